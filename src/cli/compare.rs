@@ -1,0 +1,56 @@
+//! `tieout compare`
+
+use std::path::PathBuf;
+
+use super::Exit;
+use super::options::{JobOptions, KeyOptions, assignments};
+use crate::compare::Compare;
+use crate::error::Result;
+use crate::job::Task;
+
+/// Show what differs between two or more files
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tieout compare march.csv april.csv --key account --sum balance -o changes.csv\n\n\
+    Exit code: 0 for no differences, 1 for differences, 2 for an error.")]
+pub struct Arguments {
+    /// The first is the baseline; - is standard input
+    #[arg(required = true, num_args = 2.., value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Add up this column for each key and each file
+    #[arg(long, value_name = "COL")]
+    sum: Option<String>,
+    /// Judge a key by its totals alone
+    #[arg(long, requires = "sum", conflicts_with = "group")]
+    by_total: bool,
+    /// Do not compare these columns
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// Compare these columns as text, not by value
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    text: Vec<String>,
+    /// Tolerate a difference up to this amount, or this many days
+    #[arg(long, value_name = "COL=AMOUNT")]
+    tolerance: Vec<String>,
+    /// Write the rows that cancel too
+    #[arg(long)]
+    all: bool,
+    /// Judge nothing: write every row of every file, key by key
+    #[arg(long)]
+    group: bool,
+    #[command(flatten)]
+    key: KeyOptions,
+    #[command(flatten)]
+    job: JobOptions,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<Exit> {
+        let Arguments { sum, by_total, ignore, text, all, group, .. } = self;
+        let tolerance =
+            assignments("--tolerance", &self.tolerance)?.into_iter().map(|(name, size)| Ok((name, size.parse()?)));
+        let options = Compare { sum, by_total, ignore, text, tolerance: tolerance.collect::<Result<_>>()?, all, group };
+        let mut job = self.job.job(Task::Compare(options), &self.files)?;
+        self.key.apply(&mut job)?;
+        super::run::run(&job, self.job.json)
+    }
+}

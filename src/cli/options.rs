@@ -1,0 +1,182 @@
+//! Options that several commands share.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::{Args, ValueEnum};
+
+use crate::budget::{Budget, ByteSize};
+use crate::error::{Error, Result};
+use crate::job::{Job, Task};
+use crate::source::{Reading, Source};
+use crate::value::TextRules;
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading (each applies to all sources, or with a prefix such as 2= to one)")]
+pub struct ReadingOptions {
+    /// comma, semicolon, tab, bar, or none for a list
+    #[arg(long, value_name = "MARK")]
+    delimiter: Vec<String>,
+    /// Such as utf-8 or windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Vec<String>,
+    /// The line with the column names, or none
+    #[arg(long, value_name = "LINE")]
+    header: Vec<String>,
+    /// point or comma, for amounts that could have either
+    #[arg(long, value_name = "MARK")]
+    decimal: Vec<String>,
+    /// dmy, mdy or ymd, for dates that could have several
+    #[arg(long, value_name = "ORDER")]
+    date_order: Vec<String>,
+    /// A workbook's sheet, by name or position
+    #[arg(long, value_name = "SHEET")]
+    sheet: Vec<String>,
+    /// Reverse the sign of the amount in this source, counted from 1
+    #[arg(long, value_name = "SOURCE")]
+    flip_sign: Vec<usize>,
+    /// Read totals and notes below the table as rows
+    #[arg(long)]
+    keep_footer: bool,
+}
+
+impl ReadingOptions {
+    pub fn sources(&self, files: &[PathBuf]) -> Result<Vec<Source>> {
+        let each = [&self.delimiter, &self.encoding, &self.header, &self.decimal, &self.date_order, &self.sheet];
+        let mut numbers =
+            each.into_iter().flatten().filter_map(|value| split_source(value).0).chain(self.flip_sign.iter().copied());
+        if let Some(number) = numbers.find(|number| !(1..=files.len()).contains(number)) {
+            return Err(Error::Setting(format!("there is no source {number}: they are numbered 1 to {}", files.len())));
+        }
+        let source = |(number, path): (usize, &PathBuf)| {
+            let reading = Reading {
+                delimiter: value_for(&self.delimiter, number).map(|value| choice("--delimiter", value)).transpose()?,
+                encoding: value_for(&self.encoding, number).map(str::to_owned),
+                header: value_for(&self.header, number).map(FromStr::from_str).transpose()?,
+                decimal: value_for(&self.decimal, number).map(|value| choice("--decimal", value)).transpose()?,
+                date_order: value_for(&self.date_order, number)
+                    .map(|value| choice("--date-order", value))
+                    .transpose()?,
+                sheet: value_for(&self.sheet, number).map(str::to_owned),
+                flip_sign: self.flip_sign.contains(&number),
+                keep_footer: self.keep_footer,
+            };
+            Ok(Source { path: path.clone(), reading })
+        };
+        (1..).zip(files).map(source).collect()
+    }
+}
+
+/// Splits `2=comma` into its source and its value.
+fn split_source(text: &str) -> (Option<usize>, &str) {
+    text.split_once('=').and_then(|(source, value)| Some((Some(source.parse().ok()?), value))).unwrap_or((None, text))
+}
+
+fn value_for(values: &[String], number: usize) -> Option<&str> {
+    let applying = values
+        .iter()
+        .map(|value| split_source(value))
+        .filter(|(source, _)| source.is_none_or(|source| source == number));
+    applying.max_by_key(|(source, _)| *source).map(|(_, value)| value)
+}
+
+fn choice<T: ValueEnum>(option: &str, value: &str) -> Result<T> {
+    T::from_str(value, true).map_err(|_| {
+        let names: Vec<_> = T::value_variants()
+            .iter()
+            .filter_map(|variant| Some(variant.to_possible_value()?.get_name().to_owned()))
+            .collect();
+        Error::Setting(format!("{option} cannot be \"{value}\". It is one of: {}", names.join(", ")))
+    })
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Budget")]
+pub struct BudgetOptions {
+    /// The cap on memory, such as 256MiB [default: 1GiB, or a quarter of the machine if less]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<ByteSize>,
+    /// [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
+    /// Where rows spill [default: the user's cache folder]
+    #[arg(long, value_name = "DIR")]
+    temp_dir: Option<PathBuf>,
+}
+
+impl BudgetOptions {
+    pub fn budget(&self) -> Budget {
+        Budget { memory: self.memory, threads: self.threads.map(usize::from), temp_dir: self.temp_dir.clone() }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = None::<&str>)]
+pub struct KeyOptions {
+    /// The columns that identify a row, by name or position [default: the whole row]
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    key: Vec<String>,
+    /// Pair two columns of different names
+    #[arg(long, value_name = "A_COL=B_COL")]
+    map: Vec<String>,
+    /// Take "ab" and "AB" as the same
+    #[arg(long)]
+    ignore_case: bool,
+    /// Take "007" and "7" as the same
+    #[arg(long)]
+    ignore_zeros: bool,
+    /// Take URIs as the same where RFC 3986 does
+    #[arg(long)]
+    uri: bool,
+}
+
+impl KeyOptions {
+    pub fn apply(&self, job: &mut Job) -> Result<()> {
+        job.key = self.key.clone();
+        job.map = assignments("--map", &self.map)?.into_iter().collect();
+        job.rules = TextRules { ignore_case: self.ignore_case, ignore_zeros: self.ignore_zeros, uri: self.uri };
+        Ok(())
+    }
+}
+
+/// Reads values such as `a=b`. One value may hold several, as in `a=b,c=d`.
+pub fn assignments(option: &str, values: &[String]) -> Result<Vec<(String, String)>> {
+    let parts = values.iter().flat_map(|value| {
+        if value.matches('=').count() > 1 { value.split(',').collect() } else { vec![value.as_str()] }
+    });
+    let split =
+        |part: &str| part.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
+    parts
+        .map(|part| {
+            split(part).ok_or_else(|| Error::Setting(format!("{option} needs the form NAME=VALUE, not \"{part}\"")))
+        })
+        .collect()
+}
+
+/// What every command that runs a job takes.
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct JobOptions {
+    /// Write the result to this file, whose ending picks the format
+    #[arg(short, long, value_name = "OUT")]
+    output: Vec<PathBuf>,
+    /// Print the summary as JSON in place of the result
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    reading: ReadingOptions,
+    #[command(flatten)]
+    budget: BudgetOptions,
+}
+
+impl JobOptions {
+    pub fn job(&self, task: Task, files: &[PathBuf]) -> Result<Job> {
+        let outputs = self.output.iter().filter(|path| path.as_os_str() != "-").cloned().collect();
+        Ok(Job {
+            sources: self.reading.sources(files)?,
+            outputs,
+            budget: self.budget.budget(),
+            ..Job::new(task, files)
+        })
+    }
+}

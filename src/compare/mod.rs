@@ -1,0 +1,130 @@
+//! Compares the rows that two or more sources have for each key.
+
+mod details;
+mod doubts;
+mod judge;
+mod pairs;
+mod shortcut;
+mod summary;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use details::{Details, changed_columns};
+pub use summary::{CompareSummary, KeyCounts, SourceSummary, Status};
+
+use crate::control::Crew;
+use crate::engine::{self, Store};
+use crate::error::{Error, Restart, Result};
+use crate::schema::{self, Purpose, Request, Schema};
+use crate::source::Table;
+use crate::value::Amount;
+use judge::{Comparer, Counts};
+
+/// How rows are compared. Columns go by name, or by position from 1.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Compare {
+    /// The column to add up, for each key and each source.
+    pub sum: Option<String>,
+    /// Judges a key by its totals alone.
+    pub by_total: bool,
+    /// Columns that are not compared.
+    pub ignore: Vec<String>,
+    /// Columns that are compared as text, whatever they hold.
+    pub text: Vec<String>,
+    /// The largest difference to tolerate in a column: an amount, or a number of days.
+    pub tolerance: BTreeMap<String, Amount>,
+    /// Keeps the rows that cancel too.
+    pub all: bool,
+    /// Judges nothing, and keeps every row of every source, key by key.
+    pub group: bool,
+}
+
+impl Compare {
+    pub(crate) fn request(&self, base: Request) -> Result<Request> {
+        if self.by_total && (self.sum.is_none() || self.group) {
+            return Err(Error::Setting(
+                "--by-total needs --sum to name the column to add up, and cannot go with --group".into(),
+            ));
+        }
+        let purpose = if self.group {
+            Purpose::Groups
+        } else if self.by_total {
+            Purpose::Totals
+        } else {
+            Purpose::Rows
+        };
+        let Compare { sum, ignore, text, tolerance, .. } = self.clone();
+        Ok(Request { purpose, ignore, text, tolerance, sum, ..base })
+    }
+}
+
+/// A finished comparison.
+pub(crate) struct Comparison {
+    pub schema: Schema,
+    pub store: Arc<Store>,
+    pub summary: CompareSummary,
+    pub options: Compare,
+    /// The most cells that any kept row has beyond its source's columns.
+    pub overflow: usize,
+    counts: Counts,
+}
+
+/// `context` keeps the rows that cancel within a key that differs, for the window to show.
+pub(crate) fn compare(
+    tables: &mut [Table],
+    request: &Request,
+    options: &Compare,
+    context: bool,
+    crew: &Crew,
+) -> Result<Comparison> {
+    let learn_all = |tables: &mut [Table]| tables.iter_mut().try_for_each(|table| table.learn_all(crew));
+    loop {
+        let provisional = tables.iter().any(|table| !table.complete);
+        let run = |schema: Schema| run(tables, schema, options, context, crew);
+        let mut comparison = match Schema::new(tables, request).and_then(run) {
+            Err(Error::Restart(Restart::Surprise)) if provisional => {
+                learn_all(tables)?;
+                continue;
+            }
+            result => result?,
+        };
+        if provisional && (comparison.counts.leaned_on_sample || doubts::any_matter(&comparison)) {
+            learn_all(tables)?;
+            let schema = Schema::new(tables, request)?;
+            if !schema.means_the_same(&comparison.schema) {
+                continue;
+            }
+            comparison.schema = schema;
+        }
+        doubts::test(&mut comparison, |schema| self::run(tables, schema, options, false, crew))?;
+        return Ok(comparison);
+    }
+}
+
+fn run(tables: &[Table], schema: Schema, options: &Compare, context: bool, crew: &Crew) -> Result<Comparison> {
+    let spare = engine::Shelf::new(crew, 0);
+    let done = engine::correlate(
+        || schema::feeds(tables, &schema, crew),
+        || Comparer::new(&schema, options, context, &spare, crew),
+        crew,
+    )?;
+    let counts = done.judges.into_iter().try_fold(Counts::new(&schema), |all, judge| all.merged(judge.counts))?;
+    let summary = CompareSummary::new(
+        &schema,
+        options,
+        done.feeds.into_iter().map(schema::TableFeed::finish).collect(),
+        &counts,
+    )?;
+    Ok(Comparison {
+        store: Arc::new(done.store),
+        summary,
+        options: options.clone(),
+        overflow: counts.overflow,
+        counts,
+        schema,
+    })
+}

@@ -1,0 +1,58 @@
+//! Rows to per-key groups, within a memory budget.
+//!
+//! [`correlate`] first merges the sources as if they were sorted, and partitions them by key hash
+//! if they turn out not to be. Either way a [`Judge`] sees each key once, with all its rows, and
+//! what it keeps lands in a [`Store`] in key order.
+
+mod batch;
+mod correlator;
+mod group;
+mod merge;
+mod partition;
+mod scatter;
+mod settle;
+mod shelf;
+mod sorter;
+mod store;
+mod tape;
+pub(crate) mod wire;
+
+pub(crate) use batch::{Batch, Feed, Row};
+pub use correlator::{CorrelateError, Correlator, PairCorrelator};
+pub(crate) use group::{Group, GroupWriter, Line};
+pub(crate) use partition::settle_scattered;
+pub(crate) use scatter::Scatter;
+pub(crate) use settle::{Judge, StoredRow};
+pub(crate) use shelf::Shelf;
+pub(crate) use sorter::{SortWriter, Sorter};
+pub(crate) use store::{CLASSES, Classes, Store, View};
+pub(crate) use tape::{Cursor, Sink, Tape};
+
+use crate::control::Crew;
+use crate::error::{Error, Restart, Result};
+
+/// The most sources that one job can have.
+pub const MOST_SOURCES: usize = 32;
+
+/// The result, with the feeds and the workers' judges for what they have counted.
+pub(crate) struct Correlated<F, J> {
+    pub store: Store,
+    pub feeds: Vec<F>,
+    pub judges: Vec<J>,
+}
+
+/// `open` starts a pass over all sources, and may be called twice.
+pub(crate) fn correlate<F: Feed, J: Judge>(
+    open: impl Fn() -> Result<Vec<F>>,
+    judge: impl Fn() -> J + Sync,
+    crew: &Crew,
+) -> Result<Correlated<F, J>> {
+    let feeds = open()?;
+    match merge::merge(&feeds, &judge, crew) {
+        Err(Error::Restart(Restart::Unsorted)) => drop(feeds),
+        merged => return merged.map(|(store, judges)| Correlated { store, feeds, judges }),
+    }
+    let feeds = open()?;
+    let (store, judges) = partition::partition(&feeds, &judge, crew)?;
+    Ok(Correlated { store, feeds, judges })
+}

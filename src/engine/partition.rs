@@ -1,0 +1,263 @@
+//! The path for unsorted sources: scatter the rows into buckets, then settle each in cache.
+//!
+//! A bucket that is too large is scattered again with another hash. One that a few keys have
+//! swollen cannot be split that way, and is sorted on disk. Only the groups that are kept are
+//! ever sorted by key.
+
+use foldhash::fast::RandomState;
+use parking_lot::Mutex;
+
+use super::batch::{Batch, Feed, Row};
+use super::scatter::{Record, Routing, Scatter, Scattered, hash};
+use super::settle::{Judge, Settler, StoredRow};
+use super::shelf::Shelf;
+use super::sorter::{SortWriter, Sorter};
+use super::store::Store;
+use super::tape::Sink;
+use super::wire::{self, Reader};
+use crate::budget::MIB;
+use crate::control::Crew;
+use crate::error::Result;
+
+pub(super) const ARENA_PERCENT: usize = 50;
+
+/// What settling a bucket in memory may take.
+fn bucket_limit(crew: &Crew) -> usize {
+    crew.share(16).min(256 * MIB)
+}
+
+pub fn partition<J: Judge>(
+    feeds: &[impl Feed],
+    judge: &(impl Fn() -> J + Sync),
+    crew: &Crew,
+) -> Result<(Store, Vec<J>)> {
+    crew.control.begin("Reading", feeds.iter().map(|feed| feed.size().0).sum(), 0.0..0.6);
+    let bytes: u64 = feeds.iter().map(|feed| feed.size().1).sum();
+    let arena_bytes = crew.share(ARENA_PERCENT).min(usize::try_from(bytes * 4).unwrap_or(usize::MAX));
+    let routing = Routing::new(bytes, bucket_limit(crew), arena_bytes, crew);
+    let scattered = crew.each(|worker| {
+        let (mut scatter, mut batch) = (Scatter::new(&routing, crew)?, Batch::default());
+        // Workers start on different sources, so that they seldom wait to read.
+        for source in (0..feeds.len()).map(|step| (worker + step) % feeds.len()) {
+            while batch.refill(&feeds[source])? {
+                crew.check()?;
+                batch
+                    .index
+                    .entries
+                    .iter()
+                    .try_for_each(|entry| scatter.push(batch.key(entry), batch.row(entry, source)))?;
+            }
+        }
+        scatter.finish()
+    })?;
+    settle_scattered(scattered, feeds.len(), judge, crew)
+}
+
+pub fn settle_scattered<J: Judge>(
+    scattered: Vec<Scattered>,
+    sources: usize,
+    judge: &impl Fn() -> J,
+    crew: &Crew,
+) -> Result<(Store, Vec<J>)> {
+    let (shelf, spare, sorter) = (Store::new_shelf(crew), Shelf::new(crew, 0), Sorter::new(crew));
+    let worker =
+        |_| Mutex::new(Worker { settler: Settler::new(judge(), sources, &shelf, &spare, crew), kept: sorter.writer() });
+    let settling = Settling { workers: (0..crew.threads).map(worker).collect(), crew };
+    let buckets = Buckets(scattered);
+    crew.control.begin("Grouping", (0..buckets.count()).map(|bucket| buckets.size(bucket).0).sum(), 0.6..0.9);
+    settling.settle_all(buckets)?;
+    let judges = crew.map(settling.workers.into_iter().map(Mutex::into_inner), |mut worker| {
+        worker.kept.flush().map(|()| worker.settler.judge)
+    })?;
+    Ok((Store::from_sorter(sorter, shelf, crew)?, judges))
+}
+
+/// All workers' parts of the same buckets.
+struct Buckets<'c>(Vec<Scattered<'c>>);
+
+impl Buckets<'_> {
+    fn count(&self) -> usize {
+        self.0[0].buckets.len()
+    }
+
+    /// Bytes and rows.
+    fn size(&self, bucket: usize) -> (u64, u64) {
+        self.0
+            .iter()
+            .map(|part| part.buckets[bucket])
+            .fold((0, 0), |(bytes, rows), part| (bytes + part.bytes, rows + part.rows))
+    }
+
+    /// Deals one bucket's records out to the workers.
+    fn deal<S: Send>(
+        &self,
+        bucket: usize,
+        crew: &Crew,
+        start: impl Fn(usize) -> Result<S> + Sync,
+        take: impl Fn(&mut S, Record) -> Result<()> + Sync,
+    ) -> Result<Vec<S>> {
+        let parts: Vec<_> = self.0.iter().map(|part| Mutex::new(part.chunks(bucket))).collect();
+        crew.each(|worker| {
+            let (mut state, mut buffer) = (start(worker)?, Vec::new());
+            for part in (0..parts.len()).map(|step| &parts[(worker + step) % parts.len()]) {
+                loop {
+                    crew.check()?;
+                    let Some(end) = part.lock().read(&mut buffer, 0)? else { break };
+                    Record::all(&buffer[..end]).try_for_each(|(_, record)| take(&mut state, record))?;
+                }
+            }
+            Ok(state)
+        })
+    }
+}
+
+struct Worker<'s, J> {
+    settler: Settler<'s, J>,
+    kept: SortWriter<'s>,
+}
+
+struct Settling<'s, J> {
+    workers: Vec<Mutex<Worker<'s, J>>>,
+    crew: &'s Crew,
+}
+
+impl<J: Judge> Settling<'_, J> {
+    fn settle_all(&self, buckets: Buckets) -> Result<()> {
+        let crew = self.crew;
+        let fits = |bucket: &usize| {
+            let (bytes, rows) = buckets.size(*bucket);
+            3 * bytes + rows * Settler::<J>::BYTES_PER_ROW as u64 <= bucket_limit(crew) as u64
+        };
+        let (small, large): (Vec<_>, Vec<_>) = (0..buckets.count()).partition(fits);
+        crew.deal(
+            small.into_iter(),
+            |worker| (worker, Grouper::default()),
+            |(worker, grouper), bucket| {
+                let Worker { settler, kept } = &mut *self.workers[*worker].lock();
+                crew.control.advance(buckets.size(bucket).0);
+                grouper.group(&buckets, bucket, |key, rows| settler.take(key, rows, kept))
+            },
+        )?;
+        let mean = (0..buckets.count()).map(|bucket| buckets.size(bucket).0).sum::<u64>() / buckets.count() as u64;
+        for bucket in large {
+            let (bytes, rows) = buckets.size(bucket);
+            if bytes > 3 * mean {
+                self.settle_by_sorting(&buckets, bucket)?;
+            } else {
+                let routing = Routing::new(bytes.max(rows * 24), bucket_limit(crew), 0, crew);
+                let parts = buckets.deal(
+                    bucket,
+                    crew,
+                    |_| Scatter::new(&routing, crew),
+                    |scatter, record| scatter.push(record.key, record.row),
+                )?;
+                self.settle_all(Buckets(crew.map(parts.into_iter(), Scatter::finish)?))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn settle_by_sorting(&self, buckets: &Buckets, bucket: usize) -> Result<()> {
+        let sorter = Sorter::new(self.crew);
+        let start = |worker: usize| Ok((&self.workers[worker], sorter.writer(), Vec::new(), Vec::new()));
+        let writers = buckets.deal(bucket, self.crew, start, |(worker, writer, place, row), record| {
+            place.clear();
+            wire::put_bytes(place, record.key);
+            place.push(record.row.source as u8);
+            worker.lock().settler.judge.rank(record.row, place)?;
+            row.clear();
+            StoredRow { line: record.row.line, bytes: record.row.bytes }.write(row);
+            writer.push(place, row)
+        })?;
+        self.crew.map(writers.into_iter(), |(_, mut writer, ..)| writer.flush())?;
+
+        let Worker { settler, kept } = &mut *self.workers[0].lock();
+        let mut current: Option<Vec<u8>> = None;
+        sorter.finish()?.each(|place, row| {
+            let mut place = Reader(place);
+            let (key, source) = (place.bytes(), place.byte());
+            if current.as_deref() != Some(key)
+                && let Some(finished) = current.replace(key.to_vec())
+            {
+                settler.settle_sides(&finished, kept)?;
+            }
+            settler.sides[usize::from(source)].push(place.0, row)
+        })?;
+        current.map_or(Ok(()), |key| settler.settle_sides(&key, kept))
+    }
+}
+
+/// Groups one bucket's rows by key, in buffers that the next bucket uses again.
+#[derive(Default)]
+struct Grouper {
+    bytes: Vec<u8>,
+    /// An open-addressed table: half of a key's hash, and its first link counted from 1.
+    slots: Vec<(u32, u32)>,
+    /// A record's offset, and the next link of its key.
+    links: Vec<(u32, u32)>,
+    firsts: Vec<u32>,
+    hasher: RandomState,
+}
+
+impl Grouper {
+    fn group(
+        &mut self,
+        buckets: &Buckets,
+        bucket: usize,
+        mut take: impl FnMut(&[u8], &[Row]) -> Result<()>,
+    ) -> Result<()> {
+        let mut length = 0;
+        for part in &buckets.0 {
+            let mut chunks = part.chunks(bucket);
+            while let Some(end) = chunks.read(&mut self.bytes, length)? {
+                length = end;
+            }
+        }
+        let bytes = &self.bytes[..length];
+        let mask = (buckets.size(bucket).1 as usize * 3 / 2 + 1).next_power_of_two() - 1;
+        self.slots.clear();
+        self.slots.resize(mask + 1, (0, 0));
+        self.links.clear();
+        self.links.push((0, 0));
+        self.firsts.clear();
+        for (at, record) in Record::all(bytes) {
+            let (hash, link) = (hash(&self.hasher, record.key), self.links.len() as u32);
+            let (mut slot, tag) = (hash as usize & mask, (hash >> 32) as u32);
+            let next = loop {
+                let (their_tag, first) = self.slots[slot];
+                if first == 0 {
+                    self.slots[slot] = (tag, link);
+                    self.firsts.push(link);
+                    break 0;
+                }
+                if their_tag == tag {
+                    let (their_at, next) = &mut self.links[first as usize];
+                    if Record::read(&bytes[*their_at as usize..]).key == record.key {
+                        break std::mem::replace(next, link);
+                    }
+                }
+                slot = (slot + 1) & mask;
+            };
+            self.links.push((at as u32, next));
+        }
+        let mut rows = Vec::new();
+        for first in &self.firsts {
+            let (mut link, mut key) = (*first, &[][..]);
+            rows.clear();
+            while link != 0 {
+                let (at, next) = self.links[link as usize];
+                let record = Record::read(&bytes[at as usize..]);
+                rows.push(record.row);
+                (link, key) = (next, record.key);
+            }
+            match &mut rows[..] {
+                [_] => {}
+                [a, b] if a.source > b.source => std::mem::swap(a, b),
+                [_, _] => {}
+                rows => rows.sort_unstable_by_key(|row| row.source),
+            }
+            take(key, &rows)?;
+        }
+        Ok(())
+    }
+}

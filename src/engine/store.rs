@@ -1,0 +1,250 @@
+//! A result: groups in order, on a shelf, reachable by `u64` position.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::group::Group;
+use super::shelf::{Shelf, Slot};
+use super::sorter::Sorter;
+use super::tape::Sink;
+use super::wire;
+use crate::control::Crew;
+use crate::error::Result;
+
+/// Of the budget, for a result's first pages.
+const SHELF_PERCENT: usize = 5;
+
+/// A group's class is below this.
+pub const CLASSES: usize = 6;
+
+/// A set of classes, one bit each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Classes(pub u8);
+
+impl Classes {
+    pub const ALL: Classes = Classes(u8::MAX);
+
+    #[inline]
+    pub fn has(self, class: u8) -> bool {
+        self.0 >> class & 1 == 1
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Page {
+    slot: Slot,
+    /// Pages are written out of order, and sorted by this.
+    part: u32,
+    counts: [u16; CLASSES],
+}
+
+impl Page {
+    fn count(&self, classes: Classes) -> u64 {
+        (0..).zip(self.counts).filter(|(class, _)| classes.has(*class)).map(|(_, count)| u64::from(count)).sum()
+    }
+}
+
+pub struct Store {
+    shelf: Arc<Shelf>,
+    /// Holds the lines of large groups. A store made from another shares that one's.
+    lines: Arc<Shelf>,
+    pages: Vec<Page>,
+}
+
+impl Store {
+    pub fn new_shelf(crew: &Crew) -> Arc<Shelf> {
+        Arc::new(Shelf::new(crew, SHELF_PERCENT))
+    }
+
+    pub fn from_pages(shelf: Arc<Shelf>, pages: impl IntoIterator<Item = Vec<Page>>) -> Store {
+        let mut pages: Vec<_> = pages.into_iter().flatten().collect();
+        pages.sort_by_key(|page| page.part);
+        Store { lines: Arc::clone(&shelf), shelf, pages }
+    }
+
+    /// Puts the groups of `sorter`, whose lines are on `shelf`, in order.
+    pub fn from_sorter(sorter: Sorter, shelf: Arc<Shelf>, crew: &Crew) -> Result<Store> {
+        let sorted = sorter.finish()?;
+        crew.control.begin("Sorting", sorted.bytes(), 0.9..1.0);
+        let writers = crew.deal(
+            (0..).zip(sorted.ranges()?),
+            |_| PageWriter::new(&shelf, crew),
+            |writer, (part, range)| {
+                sorted.each_in(&range, |key, value| writer.push(key, value))?;
+                writer.end_part(part)
+            },
+        )?;
+        let pages: Vec<_> = writers.into_iter().map(PageWriter::into_pages).collect();
+        Ok(Store::from_pages(shelf, pages))
+    }
+
+    /// A new store of the groups for which `place` gives true, in the order of the keys it writes.
+    pub fn select<S: Send>(
+        &self,
+        classes: Classes,
+        crew: &Crew,
+        start: impl Fn() -> S + Sync,
+        place: impl Fn(&mut S, &Group, &mut Vec<u8>) -> Result<bool> + Sync,
+    ) -> Result<Store> {
+        let sorter = Sorter::new(crew);
+        let writers = self.visit(
+            classes,
+            crew,
+            || (start(), sorter.writer(), Vec::new()),
+            |(state, writer, key), group| {
+                key.clear();
+                if place(state, group, key)? { writer.push(key, group.value) } else { Ok(()) }
+            },
+        )?;
+        crew.map(writers.into_iter(), |(_, mut writer, _)| writer.flush())?;
+        Ok(Store { lines: Arc::clone(&self.lines), ..Store::from_sorter(sorter, Store::new_shelf(crew), crew)? })
+    }
+
+    /// Visits the groups on all workers, in no order, and returns the workers' states.
+    pub fn visit<S: Send>(
+        &self,
+        classes: Classes,
+        crew: &Crew,
+        start: impl Fn() -> S + Sync,
+        visit: impl Fn(&mut S, &Group) -> Result<()> + Sync,
+    ) -> Result<Vec<S>> {
+        let states = crew.deal(
+            0..self.page_count(),
+            |_| (start(), Vec::new()),
+            |(state, buffer), page| {
+                crew.control.advance(1);
+                self.each_on_page(page, classes, buffer, |group| visit(state, group))
+            },
+        )?;
+        Ok(states.into_iter().map(|(state, _)| state).collect())
+    }
+
+    /// Visits the groups in order, on this thread.
+    pub fn each(&self, classes: Classes, crew: &Crew, mut visit: impl FnMut(&Group) -> Result<()>) -> Result<()> {
+        let mut buffer = Vec::new();
+        (0..self.page_count()).try_for_each(|page| {
+            crew.check()?;
+            crew.control.advance(1);
+            self.each_on_page(page, classes, &mut buffer, &mut visit)
+        })
+    }
+
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    #[inline]
+    pub fn each_on_page(
+        &self,
+        page: usize,
+        classes: Classes,
+        buffer: &mut Vec<u8>,
+        mut visit: impl FnMut(&Group) -> Result<()>,
+    ) -> Result<()> {
+        if self.pages[page].count(classes) == 0 {
+            return Ok(());
+        }
+        self.shelf.get(self.pages[page].slot, buffer)?;
+        wire::records(buffer)
+            .filter(|(_, value)| classes.has(value[0]))
+            .try_for_each(|(key, value)| visit(&Group::read(key, value, &self.lines)))
+    }
+}
+
+/// The groups of some classes, numbered from 0.
+#[derive(Clone)]
+pub struct View {
+    pub store: Arc<Store>,
+    pub classes: Classes,
+    /// The number of groups up to the end of each page.
+    ends: Arc<[u64]>,
+}
+
+impl View {
+    pub fn new(store: Arc<Store>, classes: Classes) -> View {
+        let mut total = 0;
+        let ends = store.pages.iter().map(|page| {
+            total += page.count(classes);
+            total
+        });
+        View { ends: ends.collect(), store, classes }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    /// Visits the groups at these positions, reading only their pages.
+    pub fn each_in(&self, wanted: Range<u64>, mut visit: impl FnMut(&Group) -> Result<()>) -> Result<()> {
+        let first_page = self.ends.partition_point(|end| *end <= wanted.start);
+        let mut position = first_page.checked_sub(1).map_or(0, |before| self.ends[before]);
+        let mut buffer = Vec::new();
+        for page in first_page..self.ends.len() {
+            if position >= wanted.end {
+                break;
+            }
+            self.store.each_on_page(page, self.classes, &mut buffer, |group| {
+                position += 1;
+                if wanted.contains(&(position - 1)) { visit(group) } else { Ok(()) }
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// Takes groups in order, for one part of a store after another.
+pub struct PageWriter<'s> {
+    shelf: &'s Shelf,
+    page_bytes: usize,
+    bytes: Vec<u8>,
+    counts: [u16; CLASSES],
+    pages: Vec<Page>,
+    part_start: usize,
+}
+
+impl<'s> PageWriter<'s> {
+    pub fn new(shelf: &'s Shelf, crew: &Crew) -> PageWriter<'s> {
+        PageWriter {
+            shelf,
+            page_bytes: crew.page_bytes(),
+            bytes: Vec::new(),
+            counts: [0; CLASSES],
+            pages: Vec::new(),
+            part_start: 0,
+        }
+    }
+
+    /// Gives what was pushed since the last call its place among all writers' parts.
+    pub fn end_part(&mut self, part: u32) -> Result<()> {
+        self.end_page()?;
+        self.pages[self.part_start..].iter_mut().for_each(|page| page.part = part);
+        self.part_start = self.pages.len();
+        Ok(())
+    }
+
+    pub fn into_pages(self) -> Vec<Page> {
+        self.pages
+    }
+
+    fn end_page(&mut self) -> Result<()> {
+        if !self.bytes.is_empty() {
+            self.pages.push(Page {
+                slot: self.shelf.put(&self.bytes)?,
+                part: 0,
+                counts: std::mem::take(&mut self.counts),
+            });
+            self.bytes.clear();
+        }
+        Ok(())
+    }
+}
+
+impl Sink for PageWriter<'_> {
+    /// A record takes over 8 bytes and a page about 128 KiB at most, so the counts fit.
+    #[inline]
+    fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        wire::put_record(&mut self.bytes, key, value);
+        self.counts[usize::from(value[0])] += 1;
+        if self.bytes.len() >= self.page_bytes { self.end_page() } else { Ok(()) }
+    }
+}

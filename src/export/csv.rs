@@ -1,0 +1,82 @@
+//! A report as CSV that is safe to open in a spreadsheet or to print.
+
+use super::ordered::{Destination, Turn, write_in_order};
+use super::report::{Holds, Report, RowWriter};
+use super::safe;
+use crate::control::Crew;
+use crate::engine::View;
+use crate::error::Result;
+
+/// `for_file` starts with a byte order mark, without which Excel garbles accents.
+pub fn write_csv(
+    report: &dyn Report,
+    view: &View,
+    for_file: bool,
+    destination: &mut Destination,
+    crew: &Crew,
+) -> Result<()> {
+    let mut start = if for_file { "\u{feff}".into() } else { Vec::new() };
+    let header = report.header();
+    if !header.is_empty() {
+        header.iter().for_each(|name| write_cell(name.as_bytes(), b',', &mut start));
+        end_row(&mut start);
+    }
+    destination.write(&start)?;
+    write_in_order(view, destination, crew, |group, splitter, turn| report.rows(group, splitter, turn))
+}
+
+impl RowWriter for Turn<'_, '_, '_> {
+    fn cell(&mut self, text: &[u8], _: Holds, _: bool) {
+        write_cell(text, b',', &mut self.bytes);
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        end_row(&mut self.bytes);
+        self.relieve()
+    }
+}
+
+/// Turns the last cell's delimiter into a line end.
+pub fn end_row(out: &mut Vec<u8>) {
+    out.pop();
+    out.push(b'\n');
+}
+
+const NEEDS_QUOTES: u8 = 1;
+const MAY_BE_CODE: u8 = 2;
+
+const BYTE_CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            // Where a spreadsheet splits at semicolons or tabs, what follows one could be a formula.
+            b',' | b'"' | b'\n' | b'\t' | b';' => NEEDS_QUOTES,
+            b'\r' => NEEDS_QUOTES | MAY_BE_CODE,
+            0..0x20 | 0x7F | 0xC2 | 0xE2 => MAY_BE_CODE,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// Appends the cell and a delimiter.
+#[inline]
+pub fn write_cell(cell: &[u8], delimiter: u8, out: &mut Vec<u8>) {
+    let classes = cell.iter().fold(0, |classes, byte| classes | BYTE_CLASSES[usize::from(*byte)]);
+    let is_formula = !cell.first().is_some_and(u8::is_ascii_alphanumeric) && safe::is_formula(cell);
+    let shown = (classes & MAY_BE_CODE != 0).then(|| safe::visible(&String::from_utf8_lossy(cell)).into_owned());
+    let cell = shown.as_ref().map_or(cell, String::as_bytes);
+    if classes & NEEDS_QUOTES == 0 {
+        out.extend(is_formula.then_some(b'\''));
+        out.extend_from_slice(cell);
+    } else {
+        out.extend_from_slice(if is_formula { b"\"'" } else { b"\"" });
+        let start = out.len();
+        out.resize(start + 2 * cell.len(), 0);
+        let (_, _, written) = csv_core::quote(cell, &mut out[start..], b'"', b'"', true);
+        out.truncate(start + written);
+        out.push(b'"');
+    }
+    out.push(delimiter);
+}

@@ -1,0 +1,19 @@
+//! Results to files and streams.
+
+mod compare_rows;
+mod csv;
+mod list;
+mod ordered;
+mod output;
+mod report;
+pub(crate) mod safe;
+mod subtract_rows;
+
+pub(crate) use compare_rows::CompareRows;
+pub(crate) use csv::write_csv;
+pub(crate) use list::{Entries, write_list};
+pub(crate) use ordered::Destination;
+pub use output::Format;
+pub(crate) use output::{check_output, write_whole};
+pub(crate) use report::Report;
+pub(crate) use subtract_rows::SubtractRows;

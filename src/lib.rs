@@ -1,0 +1,52 @@
+//! The engine behind the tieout workbench: it groups the rows of files of any size by key, within
+//! a memory budget, and says what differs.
+//!
+//! - [`Job`] is one piece of work on files, exactly as the window and the commands run it.
+//! - [`Subtractor`] and [`Correlator`] work on the caller's own iterators.
+//! - [`inspect`] shows how a file is read.
+
+#![warn(missing_docs)]
+// Some of the library is there for the window alone.
+#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
+
+// Each module uses only those above it.
+mod platform;
+
+mod error;
+
+mod budget;
+mod control;
+
+mod value;
+
+mod source;
+
+mod engine;
+
+mod schema;
+
+mod compare;
+mod subtract;
+
+mod export;
+
+mod job;
+
+#[cfg(feature = "gui")]
+#[doc(hidden)]
+pub mod app;
+#[doc(hidden)]
+pub mod cli;
+
+pub use budget::{Budget, ByteSize};
+pub use compare::{Compare, CompareSummary, KeyCounts, SourceSummary, Status};
+pub use control::{Control, Progress};
+pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
+pub use error::{Doubt, Error, LineFault, Question, Result};
+pub use export::Format;
+pub use job::{Job, Outcome, Summary, Task};
+pub use source::{
+    ColumnReport, Delimiter, Header, Inspection, Kind, Reading, SkipReason, Skipped, Source, inspect, inspect_rows,
+};
+pub use subtract::{Difference, Subtract, SubtractSummary, Subtractor};
+pub use value::{Amount, Currency, DateOrder, Decimal, TextRules, Totals};

@@ -1,0 +1,5 @@
+//! The `tieout` program.
+
+fn main() -> std::process::ExitCode {
+    tieout::cli::main()
+}

@@ -1,0 +1,286 @@
+//! Reads one paired column from any source's row, in the form that equal values share.
+
+use std::borrow::Cow;
+
+use super::currencies::Currencies;
+use crate::error::{Doubt, Error, LineFault, Restart, Result};
+use crate::source::vocabulary::is_debit;
+use crate::source::{Cells, Evidence, Kind, Notation, Place};
+use crate::value::text::is_nothing;
+use crate::value::words::excerpt;
+use crate::value::{Amount, Currency, Mark, Moment, TextRules, WrittenAmount, read_amount, read_date};
+
+const SURPRISE: Error = Error::Restart(Restart::Surprise);
+
+/// A buffer that normalising may use.
+#[derive(Default)]
+pub struct Scratch(Vec<u8>);
+
+/// One source's part in a [`Paired`] column.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Field {
+    pub place: Place,
+    pub notation: Notation,
+    pub flip_sign: bool,
+    /// Its dates are a spreadsheet's day numbers.
+    pub serial_dates: bool,
+    /// Where an amount that names no currency finds one: in a cell, or in the column's name.
+    pub currency_cell: Option<usize>,
+    pub stated_currency: Currency,
+    /// What the start of the file showed, while that is all that is known. A cell that shows
+    /// more is a surprise.
+    pub sample: Option<Box<Evidence>>,
+    /// A cell whose value rests on a guess.
+    pub doubt: Option<Doubt>,
+    /// Another source writes this column in the same form.
+    pub has_twin: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Paired {
+    pub name: String,
+    pub kind: Kind,
+    pub fields: Vec<Option<Field>>,
+    pub rules: TextRules,
+    pub tolerance: Option<Amount>,
+    pub currencies: Currencies,
+    /// Amounts in different currencies differ. Off if one of two sources never states any.
+    pub compares_currency: bool,
+    /// Its numbers name things, and so stay text in a workbook.
+    pub is_identifier: bool,
+    /// It is text only for what its start lacks: any values at all, or any beyond whole numbers.
+    pub text_for_now: bool,
+    /// It is text by the majority of its start, which the rest of the file may overturn.
+    pub text_by_sample: bool,
+}
+
+/// What a row holds where an amount should be.
+enum Money {
+    Nothing,
+    Amount(Amount, Currency),
+    /// The position of the cell that is in the way.
+    Unreadable(usize),
+}
+
+impl Paired {
+    pub fn place(&self, source: usize) -> Option<Place> {
+        self.fields[source].as_ref().map(|field| field.place)
+    }
+
+    /// Leaves only what decides the meaning of its cells.
+    pub(super) fn forget_doubts(&mut self) {
+        (self.text_for_now, self.text_by_sample) = (false, false);
+        for field in self.fields.iter_mut().flatten() {
+            (field.sample, field.doubt, field.has_twin) = (None, None, false);
+            (field.notation.decimal_is_open, field.notation.other_order) = (false, None);
+        }
+    }
+
+    /// Whether a cell of `source` means what the same bytes mean in the first source.
+    pub fn reads_alike(&self, source: usize) -> bool {
+        let (Some(first), Some(other)) = (&self.fields[0], &self.fields[source]) else { return false };
+        match self.kind {
+            Kind::Text => true,
+            Kind::Date => (first.notation.order, first.serial_dates) == (other.notation.order, other.serial_dates),
+            Kind::Amount => {
+                let reading = |field: &Field| {
+                    (field.notation.decimal, field.flip_sign, field.currency_cell, field.stated_currency)
+                };
+                reading(first) == reading(other)
+            }
+        }
+    }
+
+    /// The cell, if it is its own canonical form. Nearly every key is.
+    #[inline(always)]
+    pub(super) fn plain_text<'a>(&self, source: usize, cells: &Cells<'a>, ascii: bool) -> Option<&'a [u8]> {
+        let (Kind::Text, Some(Field { place: Place::Cell(column), .. })) = (self.kind, &self.fields[source]) else {
+            return None;
+        };
+        let Cow::Borrowed(text) = cells.value(*column) else { return None };
+        (self.rules.leave_alone(text, ascii) && (!self.text_for_now || text.iter().all(u8::is_ascii_digit)))
+            .then_some(text)
+    }
+
+    /// Appends the canonical form. A cell that is not of the column's kind counts as text.
+    #[inline]
+    pub fn write(&self, source: usize, cells: &Cells, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+        let Some(field) = &self.fields[source] else { return Ok(()) };
+        let [column, second] = field.place.columns();
+        let cell = cells.value(column);
+        match self.kind {
+            Kind::Text
+                if self.text_for_now
+                    && read_amount(&cell, field.notation.decimal)
+                        .map_or_else(|| read_date(&cell).is_some(), |written| !written.whole) =>
+            {
+                return Err(SURPRISE);
+            }
+            Kind::Text => {}
+            Kind::Date if is_nothing(&cell) => return Ok(()),
+            Kind::Date => {
+                if let Some(moment) = field.moment(&cell)? {
+                    moment.write_canonical(out);
+                    return Ok(());
+                }
+            }
+            Kind::Amount => match self.money(field, cells)? {
+                Money::Nothing => return Ok(()),
+                Money::Amount(amount, currency) => {
+                    amount.write_canonical(out);
+                    if self.compares_currency && currency != Currency::UNSTATED {
+                        out.push(b' ');
+                        out.extend_from_slice(currency.as_str().as_bytes());
+                    }
+                    return Ok(());
+                }
+                Money::Unreadable(_) if second != column => {
+                    out.extend_from_slice(&cells.value(second));
+                    out.push(b'/');
+                }
+                Money::Unreadable(_) => {}
+            },
+        }
+        out.extend_from_slice(self.rules.normalise(&cell, &mut scratch.0));
+        Ok(())
+    }
+
+    /// The amount to add up: `None` for a blank, and an error for anything else.
+    #[inline(always)]
+    pub fn amount(&self, source: usize, cells: &Cells, file: &str, line: u64) -> Result<Option<(Currency, Amount)>> {
+        let Some(field) = &self.fields[source] else { return Ok(None) };
+        match self.money(field, cells)? {
+            Money::Nothing => Ok(None),
+            Money::Amount(amount, currency) => Ok(Some((currency, amount))),
+            Money::Unreadable(column) => {
+                let cell = excerpt(&cells.value(column)).into();
+                Err(Error::line(file, line, LineFault::NotAnAmount { column: self.name.as_str().into(), cell }))
+            }
+        }
+    }
+
+    /// The row's date in this column, if it has one.
+    pub fn moment(&self, source: usize, cells: &Cells) -> Result<Option<Moment>> {
+        self.fields[source].as_ref().map_or(Ok(None), |field| field.moment(&cells.value(field.place.columns()[0])))
+    }
+
+    #[inline(always)]
+    fn money(&self, field: &Field, cells: &Cells) -> Result<Money> {
+        let (amount, written) = match field.money(cells)? {
+            Money::Amount(amount, Currency::UNSTATED) => (amount, field.currency_beside(cells)),
+            Money::Amount(amount, written) => (amount, written),
+            other => return Ok(other),
+        };
+        let currency = match self.currencies.meaning(written) {
+            None if field.sample.is_some() => return Err(SURPRISE),
+            meaning => meaning.unwrap_or(written),
+        };
+        Ok(Money::Amount(if field.flip_sign { -amount } else { amount }, currency))
+    }
+
+    /// Whether two canonical cells that differ are within the tolerance.
+    pub fn tolerates(&self, a: &[u8], b: &[u8]) -> bool {
+        self.tolerance.is_some_and(|tolerance| self.distance(a, b).is_some_and(|distance| distance <= tolerance))
+    }
+
+    /// How far apart two canonical cells are, in money or in days.
+    pub fn distance(&self, a: &[u8], b: &[u8]) -> Option<Amount> {
+        match self.kind {
+            Kind::Text => None,
+            Kind::Date => {
+                let [a, b] = [a, b].map(|cell| read_date(cell).map(|written| written.moment(Default::default()).day()));
+                Some(Amount::new(a?.abs_diff(b?).into(), 0))
+            }
+            Kind::Amount => {
+                let [a, b] = [a, b].map(canonical_amount);
+                a.zip(b).filter(|(a, b)| a.1 == b.1).and_then(|(a, b)| a.0.minus(b.0).ok()).map(Amount::abs)
+            }
+        }
+    }
+}
+
+/// The amount in a canonical cell, and the currency after it.
+fn canonical_amount(cell: &[u8]) -> Option<(Amount, &[u8])> {
+    let (number, currency) = cell.split_at(cell.iter().position(|byte| *byte == b' ').unwrap_or(cell.len()));
+    Some((read_amount(number, Default::default())?.amount, currency))
+}
+
+impl Field {
+    #[inline(always)]
+    fn money(&self, cells: &Cells) -> Result<Money> {
+        Ok(match self.place {
+            Place::Cell(column) => self.cell_money(cells, column)?,
+            Place::Net { debit, credit, debits_negative } => {
+                let signed = |debit: Amount| if debits_negative { debit } else { -debit };
+                match (self.cell_money(cells, debit)?, self.cell_money(cells, credit)?) {
+                    (unreadable @ Money::Unreadable(_), _) | (_, unreadable @ Money::Unreadable(_)) => unreadable,
+                    (Money::Nothing, credit) => credit,
+                    (Money::Amount(debit, currency), Money::Nothing) => Money::Amount(signed(debit), currency),
+                    (Money::Amount(debit, ours), Money::Amount(other, theirs))
+                        if ours == theirs || ours.min(theirs) == Currency::UNSTATED =>
+                    {
+                        Money::Amount(other.plus(signed(debit))?, ours.max(theirs))
+                    }
+                    (Money::Amount(..), Money::Amount(..)) => Money::Unreadable(credit),
+                }
+            }
+            Place::Directed { amount, direction } => {
+                match (self.cell_money(cells, amount)?, is_debit(&cells.value(direction))) {
+                    (Money::Amount(amount, _), debit)
+                        if (amount.is_negative() || debit.is_none()) && self.sample.is_some() =>
+                    {
+                        return Err(SURPRISE);
+                    }
+                    (Money::Amount(amount, currency), Some(true)) => Money::Amount(-amount, currency),
+                    (Money::Amount(amount, _), None) if !amount.is_zero() => Money::Unreadable(direction),
+                    (money, _) => money,
+                }
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn cell_money(&self, cells: &Cells, column: usize) -> Result<Money> {
+        let cell = cells.value(column);
+        match read_amount(&cell, self.notation.decimal) {
+            Some(written) if self.sample.as_ref().is_some_and(|sample| self.is_surprising(&written, sample)) => {
+                Err(SURPRISE)
+            }
+            Some(written) => Ok(Money::Amount(written.amount, written.currency)),
+            None => Ok(if is_nothing(&cell) { Money::Nothing } else { Money::Unreadable(column) }),
+        }
+    }
+
+    #[inline(always)]
+    fn is_surprising(&self, written: &WrittenAmount, sample: &Evidence) -> bool {
+        let by_mark = match written.mark {
+            Mark::Absent => false,
+            Mark::Only(decimal) => decimal != self.notation.decimal && sample.marks[decimal as usize] == 0,
+            Mark::Either => sample.either_mark.is_none() && (self.notation.decimal_is_open || sample.marks == [0, 0]),
+        };
+        by_mark || (written.leading_zero && sample.leading_zeros == 0)
+    }
+
+    #[inline(always)]
+    fn currency_beside(&self, cells: &Cells) -> Currency {
+        self.currency_cell
+            .map(|column| cells.value(column))
+            .filter(|cell| !is_nothing(cell))
+            .map_or(self.stated_currency, |cell| Currency::of_cell(&cell))
+    }
+
+    #[inline]
+    fn moment(&self, cell: &[u8]) -> Result<Option<Moment>> {
+        let Some(written) = read_date(cell) else { return Ok(Moment::from_serial(cell).filter(|_| self.serial_dates)) };
+        let order = self.notation.order;
+        if let Some(sample) = &self.sample {
+            let contradicts = written.orders[order as usize].is_none() && sample.against[order as usize] == 0;
+            if contradicts
+                || (self.notation.other_order.is_some() && sample.either_order.is_none() && written.is_doubtful())
+            {
+                return Err(SURPRISE);
+            }
+        }
+        Ok(Some(written.moment(order)))
+    }
+}

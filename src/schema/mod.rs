@@ -1,0 +1,220 @@
+//! How the columns of several sources correspond, and how each is read for comparing.
+
+mod build;
+mod currencies;
+mod feed;
+mod field;
+mod pairing;
+mod suggest;
+
+pub(crate) use feed::{TableFeed, feeds};
+pub(crate) use field::{Paired, Scratch};
+pub(crate) use suggest::{likely_key, likely_sum};
+
+use std::collections::BTreeMap;
+
+use crate::error::Result;
+use crate::source::{Cells, Dialect, Kind};
+use crate::value::{Amount, TextRules};
+
+/// Ends each cell of a canonical row. UTF-8 never holds it.
+pub const CELL_END: u8 = 0xFF;
+
+/// What the sources are lined up for.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Purpose {
+    /// Rows are compared, so a column without a partner matters.
+    #[default]
+    Rows,
+    /// Only the totals of each key are compared.
+    Totals,
+    /// Rows are only gathered by key.
+    Groups,
+    /// Only keys matter, and they are text.
+    Ids,
+}
+
+/// The user's settings, with columns by name.
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    pub purpose: Purpose,
+    pub key: Vec<String>,
+    pub rules: TextRules,
+    pub map: BTreeMap<String, String>,
+    pub ignore: Vec<String>,
+    pub text: Vec<String>,
+    pub tolerance: BTreeMap<String, Amount>,
+    pub sum: Option<String>,
+}
+
+/// One source's part in a [`Schema`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Side {
+    pub name: String,
+    pub dialect: Dialect,
+    /// Cells from this position on belong to no column, yet are compared and reported.
+    pub width: usize,
+    /// The cells that a scan must split to find the key and the sum.
+    pub scanned_cells: usize,
+}
+
+/// A column of a report: the same column of each source that has it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Shown {
+    pub name: String,
+    pub cells: Vec<Option<usize>>,
+    /// The compared column that it is, or is a part of.
+    pub paired: Option<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Schema {
+    pub sides: Vec<Side>,
+    pub columns: Vec<Paired>,
+    pub shown: Vec<Shown>,
+    /// These three hold positions in `columns`.
+    pub key: Vec<usize>,
+    pub compared: Vec<usize>,
+    pub sum: Option<usize>,
+    /// No key was named, so the whole row is the key.
+    pub whole_row: bool,
+    /// Rows with a blank key each stand alone.
+    pub blank_keys_apart: bool,
+    /// What the user should know about how the columns were paired.
+    pub notes: Vec<String>,
+}
+
+impl Schema {
+    /// Whether rows with equal bytes are equal, whichever sources they are from.
+    pub fn reads_alike(&self) -> bool {
+        let used = self.key.iter().chain(&self.compared).chain(&self.sum);
+        self.sides.iter().all(|side| (side.dialect, side.width) == (self.sides[0].dialect, self.sides[0].width))
+            && used.map(|at| &self.columns[*at]).all(|column| {
+                (1..self.sides.len())
+                    .all(|source| column.reads_alike(source) && column.place(source) == column.place(0))
+            })
+    }
+
+    /// Whether every cell means the same under both.
+    pub fn means_the_same(&self, other: &Schema) -> bool {
+        let meaning = |schema: &Schema| {
+            let mut schema = schema.clone();
+            schema.columns.iter_mut().for_each(Paired::forget_doubts);
+            schema
+        };
+        meaning(self) == meaning(other)
+    }
+
+    /// With the other notation for the doubtful amounts or dates of these sources.
+    pub fn read_the_other_way(&self, sources: &[usize], kind: Kind) -> Schema {
+        let mut schema = self.clone();
+        let fields = schema
+            .columns
+            .iter_mut()
+            .filter(|column| column.kind == kind)
+            .flat_map(|column| column.fields.iter_mut().flatten());
+        for field in fields.filter(|field| field.doubt.as_ref().is_some_and(|doubt| sources.contains(&doubt.source))) {
+            field.notation.decimal = field.notation.decimal.other();
+            field.notation.order = field.notation.other_order.unwrap_or(field.notation.order);
+        }
+        schema
+    }
+
+    /// A row's key: a part of the row where it can be, and else built in `built`. It is `None` if
+    /// every part is blank.
+    ///
+    /// Parts are joined by a zero byte, which is escaped inside them, so that keys sort part by part.
+    #[inline(always)]
+    pub fn key<'a>(
+        &self,
+        source: usize,
+        cells: &Cells<'a>,
+        ascii: bool,
+        built: &'a mut Vec<u8>,
+        scratch: &mut Scratch,
+    ) -> Result<Option<&'a [u8]>> {
+        if let [only] = self.key[..]
+            && let Some(key) = self.columns[only].plain_text(source, cells, ascii)
+            && (!self.whole_row || cells.count() <= self.sides[source].width)
+        {
+            return Ok(Some(key).filter(|key| !key.is_empty()));
+        }
+        self.build_key(source, cells, built, scratch)
+    }
+
+    fn build_key<'a>(
+        &self,
+        source: usize,
+        cells: &Cells,
+        built: &'a mut Vec<u8>,
+        scratch: &mut Scratch,
+    ) -> Result<Option<&'a [u8]>> {
+        built.clear();
+        for at in &self.key {
+            let start = built.len();
+            self.columns[*at].write(source, cells, built, scratch)?;
+            if self.key.len() > 1 && built[start..].iter().fold(false, |low, byte| low | (*byte < 2)) {
+                let part = built.split_off(start);
+                built.extend(
+                    part.into_iter()
+                        .flat_map(|byte| if byte < 2 { [Some(1), Some(byte + 1)] } else { [Some(byte), None] })
+                        .flatten(),
+                );
+            }
+            built.push(0);
+        }
+        built.pop();
+        if self.whole_row {
+            self.write_overflow(source, cells, 0, built);
+        }
+        Ok(Some(&built[..]).filter(|key| key.len() >= self.key.len()))
+    }
+
+    /// The key of a row whose own is blank. It is below all others, and equal only for equal rows.
+    pub fn blank_key(&self, source: usize, cells: &Cells, built: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+        built.clear();
+        built.resize(self.key.len(), 0);
+        if self.blank_keys_apart { self.write_row(source, cells, built, scratch) } else { Ok(()) }
+    }
+
+    pub fn is_blank_key(&self, key: &[u8]) -> bool {
+        key.get(..self.key.len()).is_some_and(|start| start.iter().all(|byte| *byte == 0))
+    }
+
+    /// Appends the compared cells in the form that equal rows share, and then any overflow.
+    #[inline]
+    pub fn write_row(&self, source: usize, cells: &Cells, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+        for at in &self.compared {
+            self.columns[*at].write(source, cells, out, scratch)?;
+            out.push(CELL_END);
+        }
+        self.write_overflow(source, cells, CELL_END - 1, out);
+        Ok(())
+    }
+
+    #[inline]
+    fn write_overflow(&self, source: usize, cells: &Cells, separator: u8, out: &mut Vec<u8>) {
+        let width = self.sides[source].width;
+        if cells.count() > width {
+            for column in width..cells.used() {
+                out.push(separator);
+                out.extend_from_slice(&cells.value(column));
+            }
+        }
+    }
+
+    /// The positions of the cells that make up the key.
+    pub fn key_cells(&self, source: usize) -> impl Iterator<Item = usize> {
+        let cells = self.key.iter().filter_map(move |at| self.columns[*at].place(source)).map(|place| place.columns());
+        cells.flat_map(|[first, second]| [Some(first), (second != first).then_some(second)]).flatten()
+    }
+
+    pub fn names(&self, columns: impl IntoIterator<Item = usize>) -> Vec<String> {
+        columns.into_iter().map(|at| self.column_name(at).to_owned()).collect()
+    }
+
+    /// One past the last column stands for the overflow.
+    pub fn column_name(&self, at: usize) -> &str {
+        self.columns.get(at).map_or("extra cells", |column| &column.name)
+    }
+}

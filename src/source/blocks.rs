@@ -1,0 +1,209 @@
+//! Cuts a stream into blocks of whole records.
+
+use std::io;
+use std::ops::Range;
+
+use super::marks::{Dialect, Marks};
+use super::origin::{Stream, fill};
+use crate::budget::{KIB, MIB};
+use crate::error::LineFault;
+
+/// The last block always holds this much of the end of the text, where a footer may be.
+pub const TAIL_BYTES: usize = 4 * KIB;
+
+/// Whole records, in a buffer that is used again and again.
+#[derive(Default)]
+pub struct Block {
+    buffer: Vec<u8>,
+    length: usize,
+    pub(super) marks: Marks,
+    pub(super) last: bool,
+    pub first_line: u64,
+    /// Its position among the source's blocks, from 0.
+    pub sequence: u64,
+}
+
+/// Where a record stands in its block, without its line end.
+#[derive(Debug, Clone)]
+pub struct Span {
+    pub bytes: Range<usize>,
+    pub line: u64,
+}
+
+impl Block {
+    /// The whole records of `text`, which starts at line 1.
+    pub(super) fn of(text: &[u8], dialect: Dialect, last: bool) -> Block {
+        let mut block = Block { buffer: text.to_vec(), length: text.len(), last, first_line: 1, ..Block::default() };
+        block.marks.scan(text, dialect);
+        if !last || block.marks.open_quote {
+            block.length = block.marks.last_end(text.len()).map_or(0, |end| after_break(text, end));
+        }
+        block
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.buffer[..self.length]
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.buffer.len()
+    }
+
+    #[inline]
+    pub(super) fn spans(&self) -> impl Iterator<Item = Span> {
+        let (bytes, mut ends) = (self.bytes(), self.marks.ends());
+        let (mut start, mut line) = (0, self.first_line);
+        std::iter::from_fn(move || {
+            if start >= bytes.len() {
+                return None;
+            }
+            let end = ends.next().unwrap_or(bytes.len());
+            let span = Span { bytes: start..end, line };
+            line += 1 + if self.marks.inner_breaks { self.marks.lines(start, end) } else { 0 };
+            start = after_break(bytes, end);
+            Some(span)
+        })
+    }
+
+    /// Where the text ends, short of any empty rows.
+    pub(super) fn content_end(bytes: &[u8], dialect: Dialect) -> usize {
+        let content = |byte: &u8| !byte.is_ascii_whitespace() && *byte != b'"' && *byte != dialect.delimiter.byte();
+        bytes.iter().rposition(content).map_or(0, |last| last + 1)
+    }
+}
+
+#[inline]
+fn after_break(bytes: &[u8], end: usize) -> usize {
+    end + if bytes.get(end..end + 2) == Some(b"\r\n") { 2 } else { 1 }
+}
+
+#[derive(Debug)]
+pub enum Fault {
+    Io(io::Error),
+    Line(u64, LineFault),
+}
+
+pub struct Blocks {
+    stream: Option<Stream>,
+    dialect: Dialect,
+    carry: Vec<u8>,
+    line: u64,
+    sequence: u64,
+    block_bytes: usize,
+    record_limit: usize,
+}
+
+impl Blocks {
+    /// `stream` starts at the start of a record, on `line`.
+    pub fn new(stream: Stream, dialect: Dialect, line: u64, block_bytes: usize, record_limit: usize) -> Blocks {
+        Blocks { stream: Some(stream), dialect, carry: Vec::new(), line, sequence: 0, block_bytes, record_limit }
+    }
+
+    /// Fills `block`, unless the last one has been given.
+    pub fn next(&mut self, block: &mut Block) -> Result<bool, Fault> {
+        let Some(mut stream) = self.stream.take() else { return Ok(false) };
+        let mut filled = self.carry.len();
+        let mut size = self.block_bytes.max(filled + self.block_bytes / 2);
+        block.buffer.resize(size, 0);
+        block.buffer.shrink_to(2 * size);
+        block.buffer[..filled].copy_from_slice(&self.carry);
+        block.length = loop {
+            filled += fill(&mut stream, &mut block.buffer[filled..]).map_err(Fault::Io)?;
+            let bytes = &block.buffer[..filled];
+            block.marks.scan(bytes, self.dialect);
+            block.last = filled < size;
+            if block.marks.ends().next().unwrap_or(filled) > self.record_limit {
+                return Err(Fault::Line(self.line, LineFault::TooLong(self.record_limit / MIB)));
+            }
+            if block.last && block.marks.open_quote {
+                let start = block.marks.last_end(filled).map_or(0, |end| end + 1);
+                return Err(Fault::Line(self.line + block.marks.lines(0, start), LineFault::UnclosedQuote));
+            }
+            if block.last {
+                break filled;
+            }
+            // Past a megabyte of empty rows, the search for a footer above them is given up.
+            let text_end = if filled > MIB { filled } else { Block::content_end(bytes, self.dialect) };
+            if let Some(end) = block.marks.last_end(text_end.saturating_sub(TAIL_BYTES + 2)) {
+                self.stream = Some(stream);
+                break after_break(bytes, end);
+            }
+            size += size / 2;
+            block.buffer.resize(size, 0);
+        };
+        self.carry.clear();
+        self.carry.extend_from_slice(&block.buffer[block.length..filled]);
+        (block.first_line, block.sequence) = (self.line, self.sequence);
+        self.line += block.marks.lines(0, block.length);
+        self.sequence += 1;
+        Ok(true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::{Cells, Delimiter, Splitter};
+
+    const DIALECT: Dialect = Dialect::table(Delimiter::Comma);
+
+    /// Each record's line and cells, split both in its block and alone.
+    fn split(text: &[u8], block_bytes: usize) -> Result<Vec<(u64, Vec<String>)>, Fault> {
+        let mut blocks = Blocks::new(Box::new(io::Cursor::new(text.to_vec())), DIALECT, 1, block_bytes, MIB);
+        let (mut block, mut ends, mut records) = (Block::default(), Vec::new(), Vec::new());
+        while blocks.next(&mut block)? {
+            for span in block.spans().filter(|span| !span.bytes.is_empty()) {
+                block.marks.cell_ends(span.bytes.start, span.bytes.end, usize::MAX, &mut ends);
+                let row = &block.bytes()[span.bytes];
+                let cells = Cells::new(row, &ends, DIALECT).texts();
+                assert_eq!(cells, Splitter::default().split(row, DIALECT).texts());
+                records.push((span.line, cells));
+            }
+        }
+        Ok(records)
+    }
+
+    fn split_with_csv(text: &[u8]) -> Vec<(u64, Vec<String>)> {
+        let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text);
+        let (mut counted, mut line) = (0, 1);
+        let record = |record: csv::Result<csv::StringRecord>| {
+            let record = record.unwrap();
+            let from = record.position().unwrap().byte() as usize;
+            let start = from + text[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+            line += (counted..start)
+                .filter(|at| text[*at] == b'\n' || (text[*at] == b'\r' && text[at + 1] != b'\n'))
+                .count() as u64;
+            counted = start;
+            (line, record.iter().map(str::to_owned).collect())
+        };
+        reader.records().map(record).collect()
+    }
+
+    #[test]
+    fn the_splitter_equals_csv_across_block_edges() {
+        let pieces =
+            [",", ",", "\n", "\r\n", "\r", "abc", "é", " ", ",\"a,b\"", ",\"x\"\"\r\n\"", "\n\"\"", "5\" pipe", "\""];
+        for seed in 0..150 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            // Two thirds of the files have no stray quote, and so stay on the fast path.
+            let kinds = pieces.len() - if seed % 3 == 0 { 0 } else { 2 };
+            let text: String = (0..random.usize(..12_000)).map(|_| pieces[random.usize(..kinds)]).collect();
+            let want = split_with_csv(text.as_bytes());
+            match split(text.as_bytes(), random.usize(64..9000)) {
+                Ok(got) => assert_eq!(got, want, "seed {seed}"),
+                Err(Fault::Line(line, LineFault::UnclosedQuote)) => {
+                    let swallowed = split_with_csv(format!("{text}\nz").as_bytes());
+                    assert_eq!((swallowed.len(), want.last().unwrap().0), (want.len(), line), "seed {seed}");
+                }
+                Err(other) => panic!("{other:?}"),
+            }
+        }
+    }
+
+    #[test]
+    fn a_record_over_the_limit_is_refused_with_its_line() {
+        let text = format!("a\nb\n\"{}", "x\n".repeat(MIB));
+        assert!(matches!(split(text.as_bytes(), 32 * KIB), Err(Fault::Line(3, LineFault::TooLong(1)))));
+    }
+}

@@ -1,0 +1,104 @@
+//! One row's cells, unquoted only when asked for.
+
+use std::borrow::Cow;
+
+use super::marks::{Dialect, Marks, with_csv};
+use crate::value::text::trim;
+
+#[derive(Clone, Copy)]
+pub struct Cells<'a> {
+    row: &'a [u8],
+    ends: &'a [u32],
+    dialect: Dialect,
+}
+
+impl<'a> Cells<'a> {
+    #[inline(always)]
+    pub(super) fn new(row: &'a [u8], ends: &'a [u32], dialect: Dialect) -> Cells<'a> {
+        Cells { row, ends, dialect }
+    }
+
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The cell with its quotes. One past the row's end is empty.
+    #[inline(always)]
+    pub fn raw(&self, column: usize) -> &'a [u8] {
+        let Some(end) = self.ends.get(column) else { return &[] };
+        let start = column.checked_sub(1).map_or(0, |before| self.ends[before] + 1);
+        &self.row[start as usize..*end as usize]
+    }
+
+    /// The cell as written, for reports.
+    #[inline(always)]
+    pub fn get(&self, column: usize) -> Cow<'a, [u8]> {
+        match self.raw(column) {
+            raw @ [b'"' | b'=' | b' ', ..] if self.dialect.quotes => self.unquote(raw),
+            raw => Cow::Borrowed(raw),
+        }
+    }
+
+    /// The cell without outer spaces, for comparing.
+    #[inline(always)]
+    pub fn value(&self, column: usize) -> Cow<'a, [u8]> {
+        match self.get(column) {
+            Cow::Borrowed(cell) => match trim(cell) {
+                // A list saved by a spreadsheet has quotes around the entries that hold a comma.
+                cell @ [b'"', .., b'"'] if !self.dialect.quotes => self.unquote(cell),
+                cell => Cow::Borrowed(cell),
+            },
+            Cow::Owned(cell) => Cow::Owned(trim(&cell).to_vec()),
+        }
+    }
+
+    pub fn text(&self, column: usize) -> String {
+        String::from_utf8_lossy(&self.get(column)).into_owned()
+    }
+
+    pub fn texts(&self) -> Vec<String> {
+        (0..self.count()).map(|column| self.text(column)).collect()
+    }
+
+    /// The number of cells up to the last that is not blank.
+    pub fn used(&self) -> usize {
+        (0..self.count()).rfind(|column| !self.value(*column).is_empty()).map_or(0, |last| last + 1)
+    }
+
+    fn unquote(&self, raw: &'a [u8]) -> Cow<'a, [u8]> {
+        let unpadded = if self.dialect.padded { raw.trim_ascii_start() } else { raw };
+        match unpadded {
+            [b'"', inner @ .., b'"'] | [b'=', b'"', inner @ .., b'"'] if !inner.contains(&b'"') => Cow::Borrowed(inner),
+            [b'"', ..] => {
+                let mut cell = vec![0; unpadded.len()];
+                let (_, _, written) = with_csv(self.dialect, |reader| reader.read_field(unpadded, &mut cell));
+                Cow::Owned(match &cell[..written] {
+                    [b'=', b'"', inner @ .., b'"'] if !inner.contains(&b'"') => inner.to_vec(),
+                    cell => cell.to_vec(),
+                })
+            }
+            _ => Cow::Borrowed(raw),
+        }
+    }
+}
+
+/// Splits rows that have left their block.
+#[derive(Default)]
+pub struct Splitter {
+    marks: Marks,
+    ends: Vec<u32>,
+}
+
+impl Splitter {
+    #[inline]
+    pub fn split<'a>(&'a mut self, row: &'a [u8], dialect: Dialect) -> Cells<'a> {
+        if dialect == Dialect::LIST {
+            self.ends.clear();
+            self.ends.push(row.len() as u32);
+        } else {
+            self.marks.scan(row, dialect);
+            self.marks.cell_ends(0, row.len(), usize::MAX, &mut self.ends);
+        }
+        Cells::new(row, &self.ends, dialect)
+    }
+}

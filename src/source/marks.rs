@@ -1,0 +1,277 @@
+//! Finds the record ends and delimiters of a block, 64 bytes at a time.
+//!
+//! The `csv` crate defines what a file means. Counting quotes gives the same answer as long as
+//! every opening quote starts a cell, which is checked on the way; a block where one does not
+//! (`5" pipe`) goes through `csv` itself. Either way the result is a bit for each byte.
+
+use csv_core::{ReadFieldResult, ReaderBuilder};
+
+use super::Delimiter;
+
+/// How a source's rows are split.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Dialect {
+    pub delimiter: Delimiter,
+    /// Off for a list, whose lines are taken as they are.
+    pub quotes: bool,
+    /// Spaces may stand before an opening quote.
+    pub padded: bool,
+    /// A line break in a cell starts no new line, as in a workbook.
+    pub sheet: bool,
+}
+
+impl Dialect {
+    pub const LIST: Dialect = Dialect { delimiter: Delimiter::None, quotes: false, padded: false, sheet: false };
+
+    pub const fn table(delimiter: Delimiter) -> Dialect {
+        Dialect { delimiter, quotes: true, padded: false, sheet: false }
+    }
+}
+
+/// The marks of 64 bytes. A line break is marked at its first byte.
+#[derive(Debug, Clone, Copy, Default)]
+struct Word {
+    ends: u64,
+    delimiters: u64,
+    breaks: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Marks {
+    words: Vec<Word>,
+    /// The bytes end inside quotes.
+    pub open_quote: bool,
+    /// Some line break is inside quotes.
+    pub inner_breaks: bool,
+    pub ascii: bool,
+}
+
+/// Where each telling byte stands among 64.
+#[derive(Debug, Default, PartialEq)]
+struct Found {
+    quotes: u64,
+    delimiters: u64,
+    returns: u64,
+    feeds: u64,
+    high: u64,
+}
+
+impl Marks {
+    /// Marks `bytes`, which must start at the start of a record.
+    pub fn scan(&mut self, bytes: &[u8], dialect: Dialect) {
+        if !self.scan_by_counting(bytes, dialect) {
+            self.scan_with_csv(bytes, dialect);
+        }
+        if dialect.sheet {
+            self.words.iter_mut().for_each(|word| word.breaks = word.ends);
+            self.inner_breaks = false;
+        }
+    }
+
+    fn scan_by_counting(&mut self, bytes: &[u8], dialect: Dialect) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            // SAFETY: the processor has just been seen to have AVX2.
+            return unsafe { avx2::scan(self, bytes, dialect) };
+        }
+        self.count_quotes(bytes, dialect, find_portably)
+    }
+
+    /// Returns whether every opening quote starts a cell.
+    #[inline(always)]
+    fn count_quotes(&mut self, bytes: &[u8], dialect: Dialect, find: impl Fn(&[u8; 64], u8) -> Found) -> bool {
+        let (chunks, rest) = bytes.as_chunks::<64>();
+        let mut last = [0; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        self.words.resize(chunks.len() + 1, Word::default());
+        let quoting = if dialect.quotes { u64::MAX } else { 0 };
+        let splitting = if dialect.delimiter == Delimiter::None { 0 } else { u64::MAX };
+        let delimiter = dialect.delimiter.byte();
+        let (mut was_inside, mut after_return, mut may_open) = (0u64, 0, 1);
+        let (mut stray, mut high, mut inner_breaks) = (0, 0, 0);
+        for (at, word) in self.words.iter_mut().enumerate() {
+            let found = find(chunks.get(at).unwrap_or(&last), delimiter);
+            let (quotes, delimiters) = (found.quotes & quoting, found.delimiters & splitting);
+            let inside =
+                [1, 2, 4, 8, 16, 32].iter().fold(quotes, |parity, shift| parity ^ (parity << shift)) ^ was_inside;
+            let edges = quotes | delimiters | found.returns | found.feeds;
+            let breaks = found.returns | (found.feeds & !(found.returns << 1 | after_return));
+            *word = Word { ends: breaks & !inside, delimiters: delimiters & !inside, breaks };
+            stray |= quotes & inside & !(edges << 1 | may_open);
+            inner_breaks |= breaks & inside;
+            high |= found.high;
+            (was_inside, after_return, may_open) = (((inside as i64) >> 63) as u64, found.returns >> 63, edges >> 63);
+        }
+        (self.open_quote, self.inner_breaks, self.ascii) = (was_inside != 0, inner_breaks != 0, high == 0);
+        stray == 0
+    }
+
+    /// Corrects the ends and delimiters. The line breaks stay as counted.
+    #[cold]
+    fn scan_with_csv(&mut self, bytes: &[u8], dialect: Dialect) {
+        self.words.iter_mut().for_each(|word| (word.ends, word.delimiters) = (0, 0));
+        let mut at = 0;
+        self.open_quote = false;
+        with_csv(dialect, |reader| {
+            let mut sink = [0; 256];
+            let (mut record_starts, mut cell_starts) = (true, true);
+            while let Some(byte) = bytes.get(at) {
+                // `csv` passes over empty lines, which here are records to be accounted for.
+                if record_starts && matches!(byte, b'\r' | b'\n') {
+                    self.words[at / 64].ends |= self.words[at / 64].breaks & 1 << (at % 64);
+                    at += 1;
+                    continue;
+                }
+                if cell_starts && dialect.padded {
+                    let spaces = bytes[at..].iter().take_while(|byte| **byte == b' ').count();
+                    at += if bytes.get(at + spaces) == Some(&b'"') { spaces } else { 0 };
+                }
+                let (result, read, _) = reader.read_field(&bytes[at..], &mut sink);
+                at += read;
+                (record_starts, cell_starts) = (false, false);
+                if let ReadFieldResult::Field { record_end } = result {
+                    let word = &mut self.words[(at - 1) / 64];
+                    *if record_end { &mut word.ends } else { &mut word.delimiters } |= 1 << ((at - 1) % 64);
+                    (record_starts, cell_starts) = (record_end, true);
+                }
+            }
+            self.open_quote = !cell_starts && reader.read_field(b"\n", &mut sink).0 == ReadFieldResult::InputEmpty;
+        });
+        self.inner_breaks = self.words.iter().any(|word| word.breaks != word.ends);
+    }
+
+    /// The positions of the record ends, in order.
+    #[inline]
+    pub fn ends(&self) -> impl Iterator<Item = usize> {
+        let (mut words, mut base, mut bits) = (self.words.iter(), 0usize.wrapping_sub(64), 0u64);
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                (base, bits) = (base.wrapping_add(64), words.next()?.ends);
+            }
+            let at = base + bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            Some(at)
+        })
+    }
+
+    /// The last record end before `limit`.
+    pub fn last_end(&self, limit: usize) -> Option<usize> {
+        let bits = |at: usize| self.words[at].ends & if at == limit / 64 { (1 << (limit % 64)) - 1 } else { u64::MAX };
+        (0..=limit / 64).rev().find_map(|at| Some(at * 64 + bits(at).checked_ilog2()? as usize))
+    }
+
+    /// The number of line breaks in `from..to`.
+    pub fn lines(&self, from: usize, to: usize) -> u64 {
+        let below = |at: usize| u64::from((self.words[at / 64].breaks & ((1 << (at % 64)) - 1)).count_ones());
+        self.words[from / 64..to / 64].iter().map(|word| u64::from(word.breaks.count_ones())).sum::<u64>() + below(to)
+            - below(from)
+    }
+
+    /// Sets `ends` to where the first `most` cells of the record `from..to` end, counted from `from`.
+    #[inline(always)]
+    pub fn cell_ends(&self, from: usize, to: usize, most: usize, ends: &mut Vec<u32>) {
+        ends.clear();
+        let mut word = from / 64;
+        let mut bits = self.words[word].delimiters & (u64::MAX << (from % 64));
+        while ends.len() < most {
+            while bits == 0 && word < to / 64 {
+                word += 1;
+                bits = self.words[word].delimiters;
+            }
+            let at = word * 64 + bits.trailing_zeros() as usize;
+            ends.push((at.min(to) - from) as u32);
+            if at >= to {
+                break;
+            }
+            bits &= bits - 1;
+        }
+    }
+}
+
+/// Lends a `csv` reader that is at the start of a record. Building one takes microseconds, so
+/// each thread keeps its own.
+pub fn with_csv<T>(dialect: Dialect, work: impl FnOnce(&mut csv_core::Reader) -> T) -> T {
+    thread_local!(static READERS: std::cell::RefCell<[Option<csv_core::Reader>; 5]> = const { std::cell::RefCell::new([const { None }; 5]) });
+    READERS.with_borrow_mut(|readers| {
+        let build = || ReaderBuilder::new().delimiter(dialect.delimiter.byte()).build();
+        let reader = readers[dialect.delimiter as usize].get_or_insert_with(build);
+        reader.reset();
+        // A new reader would strip a byte order mark, but here one is part of its cell.
+        reader.read_field(b"\n", &mut [0]);
+        work(reader)
+    })
+}
+
+/// Eight bytes at a time, in ordinary registers.
+#[inline(always)]
+fn find_portably(chunk: &[u8; 64], delimiter: u8) -> Found {
+    const LOW: u64 = u64::from_ne_bytes([0x7F; 8]);
+    let gather = |bit_of: &dyn Fn(u64) -> u64| {
+        let eights = chunk.as_chunks::<8>().0.iter().map(|eight| bit_of(u64::from_le_bytes(*eight)) & !LOW);
+        eights.enumerate().fold(0, |all, (at, tops)| all | (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) << (8 * at))
+    };
+    let equal = |byte: u8| {
+        gather(&|eight| {
+            let differing = eight ^ u64::from_ne_bytes([byte; 8]);
+            !(((differing & LOW) + LOW) | differing)
+        })
+    };
+    Found {
+        quotes: equal(b'"'),
+        delimiters: equal(delimiter),
+        returns: equal(b'\r'),
+        feeds: equal(b'\n'),
+        high: gather(&|eight| eight),
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx2 {
+    use std::arch::x86_64::{__m256i, _mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set1_epi8};
+
+    use super::{Dialect, Found, Marks};
+
+    #[target_feature(enable = "avx2")]
+    pub fn scan(marks: &mut Marks, bytes: &[u8], dialect: Dialect) -> bool {
+        marks.count_quotes(bytes, dialect, |chunk, delimiter| {
+            // SAFETY: both types are 64 bytes, and every bit pattern is a valid vector.
+            let [low, high] = unsafe { std::mem::transmute::<[u8; 64], [__m256i; 2]>(*chunk) };
+            let bits = |low, high| {
+                u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
+            };
+            let equal = |byte: u8| {
+                let byte = _mm256_set1_epi8(byte as i8);
+                bits(_mm256_cmpeq_epi8(low, byte), _mm256_cmpeq_epi8(high, byte))
+            };
+            Found {
+                quotes: equal(b'"'),
+                delimiters: equal(delimiter),
+                returns: equal(b'\r'),
+                feeds: equal(b'\n'),
+                high: bits(low, high),
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_portable_scan_agrees_with_the_one_chosen_at_run_time_and_with_csv() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let dialect = Dialect::table(Delimiter::Comma);
+        let pieces: [&[u8]; 9] =
+            [b"a", b",", b",\"x,\"\"\n\"", b"\n", b"\r", b"\r\n", b"\xc3\xa9", b"bcdefgh", b"\x80\xa2\xac\x8a"];
+        for _ in 0..2000 {
+            let mut bytes: Vec<u8> = (0..random.usize(..90)).flat_map(|_| pieces[random.usize(..9)]).copied().collect();
+            bytes.truncate(random.usize(..=bytes.len()));
+            let (mut chosen, mut other) = (Marks::default(), Marks::default());
+            assert!(chosen.scan_by_counting(&bytes, dialect) && other.count_quotes(&bytes, dialect, find_portably));
+            assert_eq!(format!("{chosen:?}"), format!("{other:?}"));
+            other.scan_with_csv(&bytes, dialect);
+            assert_eq!(format!("{chosen:?}"), format!("{other:?}"), "{}", bytes.escape_ascii());
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Bytes to rows: opening a source, working out its layout, and splitting it.
+
+mod blocks;
+mod cells;
+mod column;
+mod decode;
+mod evidence;
+mod footer;
+mod header;
+mod inspect;
+mod layout;
+mod marks;
+mod origin;
+mod reading;
+mod sample;
+mod scan;
+mod signed;
+mod table;
+pub(crate) mod vocabulary;
+mod workbook;
+
+pub(crate) use blocks::Block;
+pub(crate) use cells::{Cells, Splitter};
+pub use column::Kind;
+pub(crate) use column::{Column, Notation};
+pub(crate) use evidence::Evidence;
+pub(crate) use inspect::preview;
+pub use inspect::{ColumnReport, Inspection, Preview, PreviewLine, inspect, inspect_rows};
+pub(crate) use layout::Expect;
+pub(crate) use marks::Dialect;
+pub use reading::{Delimiter, Header, Reading, Source};
+pub(crate) use scan::{Row, Scan, Tally};
+pub use scan::{SkipReason, Skipped};
+pub(crate) use signed::Place;
+pub(crate) use table::Table;

@@ -1,0 +1,159 @@
+//! A source's bytes, readable as often as a run needs them.
+//!
+//! The user's files are never mapped, since another program may truncate them. One handle is held
+//! throughout, so a file that is replaced by name goes on being read as it was.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::Source;
+use crate::budget::KIB;
+use crate::control::{Control, Crew};
+use crate::error::{Error, Result};
+use crate::platform;
+
+pub type Stream = Box<dyn Read + Send>;
+
+/// What a file's first bytes say that it is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Container {
+    Plain,
+    Gzip,
+    Zstd,
+    Workbook,
+}
+
+#[derive(Debug, Clone)]
+pub struct Origin {
+    pub path: PathBuf,
+    pub file: Arc<File>,
+    pub bytes: u64,
+    pub container: Container,
+    modified: Option<SystemTime>,
+    memory: usize,
+}
+
+impl Origin {
+    /// Opens a file, or drains a pipe into the work folder.
+    pub fn open(source: &Source, crew: &Crew) -> Result<Origin> {
+        let path = &source.path;
+        if source.is_standard_input() {
+            return Origin::drain(&mut io::stdin().lock(), path, crew);
+        }
+        if path.is_dir() {
+            return Err(Error::file(path.display(), "is a folder, not a file"));
+        }
+        let mut file = File::open(path).map_err(Error::io("open", path))?;
+        if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+            Origin::of(file, path, crew)
+        } else {
+            Origin::drain(&mut file, path, crew)
+        }
+    }
+
+    pub fn drain(stream: &mut dyn Read, path: &Path, crew: &Crew) -> Result<Origin> {
+        let mut spool = crew.work.file()?;
+        let mut buffer = vec![0; 128 * KIB];
+        loop {
+            crew.check()?;
+            match fill(stream, &mut buffer).map_err(Error::io("read", path))? {
+                0 => return Origin::of(spool, path, crew),
+                read => spool.write_all(&buffer[..read]).map_err(crew.work.failure())?,
+            }
+        }
+    }
+
+    pub fn of(file: File, path: &Path, crew: &Crew) -> Result<Origin> {
+        let mut magic = [0; 4];
+        let metadata =
+            platform::read_at(&file, &mut magic, 0).and_then(|_| file.metadata()).map_err(Error::io("read", path))?;
+        let container = match magic {
+            [0x1F, 0x8B, ..] => Container::Gzip,
+            [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => Container::Zstd,
+            [b'P', b'K', 3, 4] | [0xD0, 0xCF, 0x11, 0xE0] => Container::Workbook,
+            _ => Container::Plain,
+        };
+        let (bytes, modified) = stamp(&metadata);
+        Ok(Origin { path: path.to_owned(), file: Arc::new(file), bytes, container, modified, memory: crew.memory })
+    }
+
+    /// The bytes as stored. Each one read advances `progress`.
+    pub fn stored(&self, progress: Option<Control>) -> Stored {
+        Stored { origin: self.clone(), offset: 0, progress }
+    }
+
+    /// The bytes with any compression undone.
+    pub fn stream(&self, progress: Option<Control>) -> Result<Stream> {
+        let stored = self.stored(progress);
+        Ok(match self.container {
+            Container::Gzip => Box::new(flate2::read::MultiGzDecoder::new(stored)),
+            Container::Zstd => {
+                let mut decoder = zstd::Decoder::new(stored).map_err(Error::io("read", &self.path))?;
+                // Every standard level fits a window of 8 MiB; `--long` archives need a larger budget.
+                decoder
+                    .window_log_max((self.memory / 8).ilog2().clamp(23, 31))
+                    .map_err(Error::io("read", &self.path))?;
+                Box::new(decoder)
+            }
+            Container::Plain | Container::Workbook => Box::new(stored),
+        })
+    }
+
+    /// For `map_err` on a read from [`Origin::stream`].
+    pub fn failure(&self) -> impl Fn(io::Error) -> Error + '_ {
+        |error| match Error::io("read", &self.path)(error) {
+            Error::Io { path, source, .. } if self.container != Container::Plain && source.raw_os_error().is_none() => {
+                if source.to_string().contains("too much memory") {
+                    return Error::OverBudget(format!("unpacking {path}"));
+                }
+                Error::file(path, format!("is cut short or damaged, and cannot be unpacked to its end ({source})"))
+            }
+            error => error,
+        }
+    }
+}
+
+fn stamp(metadata: &Metadata) -> (u64, Option<SystemTime>) {
+    (metadata.len(), metadata.modified().ok())
+}
+
+pub struct Stored {
+    origin: Origin,
+    offset: u64,
+    progress: Option<Control>,
+}
+
+impl Read for Stored {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let origin = &self.origin;
+        let read = platform::read_at(&origin.file, buffer, self.offset)?;
+        self.offset += read as u64;
+        if let Some(progress) = &self.progress {
+            progress.advance(read as u64);
+        }
+        if read == 0 && !buffer.is_empty() && stamp(&origin.file.metadata()?) != (origin.bytes, origin.modified) {
+            return Err(io::Error::other(Error::file(
+                origin.path.display(),
+                "changed while it was being read. Run again once it is complete",
+            )));
+        }
+        Ok(read)
+    }
+}
+
+/// Reads until the buffer is full or the stream ends.
+pub fn fill(stream: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match stream.read(&mut buffer[filled..]) {
+            Ok(0) => break,
+            Ok(read) => filled += read,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
+}

@@ -1,0 +1,300 @@
+//! An opened source: its bytes, its layout, and what is known about its columns.
+//!
+//! Opening reads only the start of a large file. A run that meets a row which contradicts that
+//! start calls [`Table::learn_all`] and begins again.
+
+use std::io::{self, Read};
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::blocks::{Block, Blocks};
+use super::column::settle_notations;
+use super::evidence::Evidence;
+use super::layout::{Expect, Layout};
+use super::marks::Dialect;
+use super::origin::{Container, Origin, Stream};
+use super::scan::{Row, Scan};
+use super::vocabulary::CURRENCY;
+use super::workbook::{self, SheetChoice};
+use super::{Column, Place, Source, decode, signed};
+use crate::budget::KIB;
+use crate::control::{Control, Crew};
+use crate::error::{Error, Restart, Result};
+use crate::value::text::fold_name;
+
+/// A spreadsheet's own limit.
+pub const MOST_COLUMNS: usize = 16_384;
+const SAMPLE_BYTES: usize = 128 * KIB;
+
+#[derive(Debug, Clone)]
+pub struct Table {
+    pub name: String,
+    pub source: Source,
+    pub columns: Vec<Column>,
+    /// The evidence covers every row.
+    pub complete: bool,
+    pub sheets: Option<SheetChoice>,
+    /// The file as the user gave it.
+    pub(super) stored: Origin,
+    /// The file as text. For a workbook that is a conversion.
+    pub(super) text: Origin,
+    /// `None` while all that was read is ASCII.
+    pub(super) encoding: Option<&'static Encoding>,
+    pub(super) layout: Layout,
+    /// The length of the byte order mark, as UTF-8.
+    mark_bytes: usize,
+}
+
+impl Table {
+    /// Opens all sources at once, since one program may be feeding several pipes.
+    pub fn open_all(sources: &[Source], expect: impl Fn(usize) -> Expect + Sync, crew: &Crew) -> Result<Vec<Table>> {
+        if sources.iter().filter(|source| source.is_standard_input()).count() > 1 {
+            return Err(Error::Setting("standard input can be only one of the sources".into()));
+        }
+        crew.control.begin("Opening", 1, 0.0..0.0);
+        let origins = std::thread::scope(|scope| {
+            let opening: Vec<_> = sources
+                .iter()
+                .map(|source| (!source.path.is_file()).then(|| scope.spawn(|| Origin::open(source, crew))))
+                .collect();
+            let finish = |(source, thread): (_, Option<std::thread::ScopedJoinHandle<_>>)| match thread {
+                Some(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                None => Origin::open(source, crew),
+            };
+            sources.iter().zip(opening).map(finish).collect::<Result<Vec<_>>>()
+        })?;
+        let names = Source::names(sources);
+        let open = |(at, origin): (usize, Origin)| Table::of(origin, &sources[at], &names[at], &expect(at), crew);
+        // Workbooks take turns, as each may need half of the memory.
+        if origins.iter().filter(|origin| origin.container == Container::Workbook).count() > 2 {
+            return origins.into_iter().enumerate().map(open).collect();
+        }
+        let tables = crew.map(origins.into_iter().enumerate(), |item| Ok(open(item)))?;
+        tables.into_iter().collect()
+    }
+
+    pub fn open(source: &Source, expect: &Expect, crew: &Crew) -> Result<Table> {
+        Table::of(Origin::open(source, crew)?, source, &source.name(), expect, crew)
+    }
+
+    fn of(stored: Origin, source: &Source, name: &str, expect: &Expect, crew: &Crew) -> Result<Table> {
+        let (text, sheets) = match stored.container {
+            Container::Workbook => {
+                let (text, sheets) = workbook::convert(&stored, name, source.reading.sheet.as_deref(), crew)?;
+                (text, Some(sheets))
+            }
+            _ => (stored.clone(), None),
+        };
+        let (start, _) = read_start(text.stream(None)?, crew).map_err(text.failure())?;
+        let mark = Encoding::for_bom(&start).map(|(encoding, _)| encoding);
+        let encoding = match (mark, &source.reading.encoding) {
+            _ if sheets.is_some() => Some(UTF_8),
+            (Some(encoding), _) => Some(encoding),
+            (None, Some(label)) => {
+                let unknown =
+                    || Error::Setting(format!("\"{label}\" is not an encoding such as utf-8 or windows-1252"));
+                Some(Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)?)
+            }
+            (None, None) if is_binary(&start) => {
+                return Err(Error::file(
+                    name,
+                    "is not text: line 1 starts a binary file. Give a CSV file, a list or a workbook",
+                ));
+            }
+            (None, None) => decode::detect(&start[..]).map_err(text.failure())?,
+        };
+        let (start, whole) =
+            read_start(decode::to_utf8(text.stream(None)?, encoding.unwrap_or(UTF_8)), crew).map_err(text.failure())?;
+        let mark_bytes = if mark.is_some() { '\u{feff}'.len_utf8() } else { 0 };
+        let layout = Layout::detect(&start[mark_bytes..], whole, source, expect, sheets.is_some())?;
+        if layout.names.len() > MOST_COLUMNS {
+            return Err(Error::file(name, format!("has more than {MOST_COLUMNS} columns")));
+        }
+        let columns = layout
+            .names
+            .iter()
+            .map(|(name, named)| Column { name: name.clone(), named: *named, ..Column::default() })
+            .collect();
+        let (name, source) = (name.to_owned(), source.clone());
+        let mut table =
+            Table { name, source, columns, complete: false, sheets, stored, text, encoding, layout, mark_bytes };
+        match table.learn_start(crew) {
+            Err(Error::Restart(Restart::Surprise)) => table.learn_encoding().and_then(|()| table.learn_start(crew))?,
+            other => other?,
+        }
+        Ok(table)
+    }
+
+    fn learn_start(&mut self, crew: &Crew) -> Result<()> {
+        let (scan, mut block) = (self.scan_in(SAMPLE_BYTES, None, crew)?, Block::default());
+        let mut witness = Witness::new(self);
+        scan.read(&mut block)?;
+        scan.rows(&block, self.columns.len(), |row| witness.observe(&row))?;
+        self.accept(witness.evidence, block.last);
+        Ok(())
+    }
+
+    /// Settles the encoding of a file that starts as plain ASCII.
+    pub fn learn_encoding(&mut self) -> Result<()> {
+        if self.encoding.is_none() {
+            self.encoding =
+                Some(decode::detect(self.text.stream(None)?).map_err(self.text.failure())?.unwrap_or(UTF_8));
+        }
+        Ok(())
+    }
+
+    /// Reads the whole file, so that nothing about it rests on its start any more.
+    pub fn learn_all(&mut self, crew: &Crew) -> Result<()> {
+        if self.complete {
+            return Ok(());
+        }
+        crew.control.begin("Checking every row", self.text.bytes, 0.0..1.0);
+        let scan = self.scan(crew)?;
+        let witnesses = crew.each(|_| {
+            let (mut witness, mut block) = (Witness::new(self), Block::default());
+            while scan.read(&mut block)? {
+                crew.check()?;
+                scan.rows(&block, self.columns.len(), |row| witness.observe(&row))?;
+            }
+            Ok(witness.evidence)
+        });
+        if let Err(Error::Restart(Restart::Surprise)) = witnesses {
+            self.learn_encoding()?;
+            return self.learn_all(crew);
+        }
+        let mut all = vec![Evidence::default(); self.columns.len()];
+        witnesses?.into_iter().for_each(|seen| all.iter_mut().zip(seen).for_each(|(all, seen)| all.merge(seen)));
+        self.accept(all, true);
+        Ok(())
+    }
+
+    fn accept(&mut self, evidence: Vec<Evidence>, complete: bool) {
+        self.columns.iter_mut().zip(evidence).for_each(|(column, evidence)| column.evidence = evidence);
+        settle_notations(&mut self.columns, &self.source.reading, self.layout.dialect);
+        self.complete = complete;
+    }
+
+    /// Starts a pass over the rows, which advances the job's progress by [`Table::bytes`].
+    pub fn scan(&self, crew: &Crew) -> Result<Scan<'_>> {
+        self.scan_in(crew.block_bytes(), Some(crew.control.clone()), crew)
+    }
+
+    pub(super) fn scan_in(&self, block_bytes: usize, progress: Option<Control>, crew: &Crew) -> Result<Scan<'_>> {
+        let (offset, line) = self.layout.data_start;
+        let blocks =
+            Blocks::new(self.stream_from(offset, progress)?, self.dialect(), line, block_bytes, crew.record_limit());
+        Ok(Scan::new(self, blocks))
+    }
+
+    pub(super) fn stream_from(&self, offset: usize, progress: Option<Control>) -> Result<Stream> {
+        let mut stream = decode::to_utf8(self.text.stream(progress)?, self.encoding.unwrap_or(UTF_8));
+        io::copy(&mut stream.by_ref().take((self.mark_bytes + offset) as u64), &mut io::sink())
+            .map_err(self.text.failure())?;
+        Ok(stream)
+    }
+
+    /// The size of what a scan reads.
+    pub fn bytes(&self) -> u64 {
+        self.text.bytes
+    }
+
+    /// About how large the text is, unpacked.
+    pub fn text_bytes(&self) -> u64 {
+        self.text.bytes * if self.text.container == Container::Plain { 1 } else { 6 }
+    }
+
+    #[inline]
+    pub fn dialect(&self) -> Dialect {
+        self.layout.dialect
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.layout.header_line.is_some()
+    }
+
+    /// The header as it stands in the file.
+    pub fn header(&self) -> &[u8] {
+        &self.layout.header.0
+    }
+
+    pub fn encoding_name(&self) -> &'static str {
+        self.encoding.unwrap_or(UTF_8).name()
+    }
+
+    pub fn column_names(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.name.clone()).collect()
+    }
+
+    /// The column with this name, whatever its case or spacing, or else at this position from 1.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let folded = fold_name(name);
+        let by_position = || name.trim().parse::<usize>().ok()?.checked_sub(1).filter(|at| *at < self.columns.len());
+        let exactly = self.columns.iter().position(|column| column.name == name);
+        exactly
+            .or_else(|| self.columns.iter().position(|column| fold_name(&column.name) == folded))
+            .or_else(by_position)
+    }
+
+    pub fn unknown_column(&self, name: &str) -> Error {
+        Error::UnknownColumn { file: self.name.clone(), name: name.trim().to_owned(), columns: self.column_names() }
+    }
+
+    /// A debit and credit pair.
+    pub fn net(&self) -> Option<Place> {
+        signed::find_net(&self.columns)
+    }
+
+    /// Where the one signed amount of a row is.
+    pub fn signed_amount(&self) -> Option<Place> {
+        let amount = signed::find_amount(&self.columns);
+        let net = self.net().filter(|net| {
+            amount.is_none_or(|at| net.columns().contains(&at) || !super::vocabulary::AMOUNT.is(&self.columns[at].name))
+        });
+        net.or_else(|| signed::find_directed(&self.columns)).or(amount.map(Place::Cell))
+    }
+
+    /// The column that gives the currency of the amounts in `column`.
+    pub fn currency_of(&self, column: usize) -> Option<usize> {
+        signed::find_currency(&self.columns, column)
+    }
+}
+
+/// Gathers evidence from rows.
+struct Witness {
+    evidence: Vec<Evidence>,
+    names_currency: Vec<bool>,
+}
+
+impl Witness {
+    fn new(table: &Table) -> Witness {
+        let names_currency = table.columns.iter().map(|column| CURRENCY.in_name(&column.name)).collect();
+        Witness { evidence: vec![Evidence::default(); table.columns.len()], names_currency }
+    }
+
+    fn observe(&mut self, row: &Row) -> Result<()> {
+        for (column, evidence) in self.evidence.iter_mut().enumerate().take(row.cells.count()) {
+            evidence.observe(&row.cells.value(column), row.line, self.names_currency[column]);
+        }
+        Ok(())
+    }
+}
+
+/// The first bytes, with a few lines among them, and whether they are all.
+fn read_start(mut stream: Stream, crew: &Crew) -> io::Result<(Vec<u8>, bool)> {
+    let mut start = Vec::new();
+    loop {
+        let whole = stream.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut start)? < SAMPLE_BYTES;
+        if whole || start.len() > 2 * crew.record_limit() || memchr::memchr2_iter(b'\n', b'\r', &start).nth(8).is_some()
+        {
+            return Ok((start, whole));
+        }
+    }
+}
+
+/// Text may hold the odd control code, but not this many.
+fn is_binary(start: &[u8]) -> bool {
+    let controls = start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25 | 28..=31)).count();
+    start.starts_with(b"%PDF-")
+        || controls * 25 > start.len()
+        || (start.contains(&0) && controls * 200 > start.len() && str::from_utf8(start).is_err())
+}

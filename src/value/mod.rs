@@ -1,0 +1,19 @@
+//! Amounts, dates and text, and the rules by which two spellings are one value.
+
+mod amount;
+mod currency;
+mod date;
+mod money;
+pub(crate) mod text;
+mod totals;
+mod uri;
+pub(crate) mod words;
+
+pub use amount::Amount;
+pub use currency::Currency;
+pub use date::DateOrder;
+pub(crate) use date::{Moment, Orders, WrittenDate, read_date};
+pub use money::Decimal;
+pub(crate) use money::{Mark, WrittenAmount, read_amount};
+pub use text::TextRules;
+pub use totals::Totals;
