@@ -54,14 +54,8 @@ impl Budget {
     }
 
     pub(crate) fn work_folder(&self) -> WorkFolder {
-        let cache = || Some(project_folders()?.cache_dir().to_owned());
-        let own = || std::env::var_os("TIEOUT_HOME").map(|home| PathBuf::from(home).join("spill")).or_else(cache);
-        WorkFolder(self.temp_dir.clone().or_else(own).unwrap_or_else(std::env::temp_dir))
+        WorkFolder(self.temp_dir.clone().unwrap_or_else(crate::home::spill_folder))
     }
-}
-
-pub(crate) fn project_folders() -> Option<directories::ProjectDirs> {
-    directories::ProjectDirs::from("", "", "tieout")
 }
 
 /// The folder that takes what does not fit in memory.

@@ -14,6 +14,8 @@ mod platform;
 
 mod error;
 
+mod home;
+
 mod budget;
 mod control;
 
@@ -44,6 +46,7 @@ pub use control::{Control, Progress};
 pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
 pub use error::{Doubt, Error, LineFault, Question, Result};
 pub use export::Format;
+pub use home::Home;
 pub use job::{Job, Outcome, Summary, Task};
 pub use source::{
     ColumnReport, Delimiter, Header, Inspection, Kind, Reading, SkipReason, Skipped, Source, inspect, inspect_rows,

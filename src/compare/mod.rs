@@ -5,6 +5,7 @@ mod doubts;
 mod judge;
 mod pairs;
 mod shortcut;
+mod split_line;
 mod summary;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use details::{Details, changed_columns};
+pub(crate) use split_line::SplitLine;
 pub use summary::{CompareSummary, KeyCounts, SourceSummary, Status};
 
 use crate::control::Crew;
@@ -44,6 +46,14 @@ pub struct Compare {
 }
 
 impl Compare {
+    /// Drops every setting that names this column.
+    pub(crate) fn forget_column(&mut self, name: &str) {
+        [&mut self.ignore, &mut self.text].into_iter().for_each(|names| names.retain(|known| known.trim() != name));
+        self.tolerance.remove(name);
+        self.sum.take_if(|sum| sum == name);
+        self.by_total &= self.sum.is_some();
+    }
+
     pub(crate) fn request(&self, base: Request) -> Result<Request> {
         if self.by_total && (self.sum.is_none() || self.group) {
             return Err(Error::Setting(

@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::Compare;
 use super::judge::Counts;
+use crate::engine::Classes;
 use crate::error::Result;
 use crate::schema::Schema;
 use crate::source::{SkipReason, Skipped, Tally};
@@ -32,6 +33,8 @@ impl Status {
     /// In the order of their numbers.
     pub const ALL: [Status; 5] =
         [Status::Equal, Status::Tolerated, Status::Changed, Status::OnlyLeft, Status::OnlyRight];
+
+    pub(crate) const NOT_EQUAL: Classes = Classes(!1);
 
     pub(super) fn by_presence(in_first: bool, sources: usize) -> Status {
         match (in_first, sources) {

@@ -93,6 +93,6 @@ impl Batch {
 
     /// The memory that it holds.
     pub(super) fn weight(&self) -> usize {
-        self.block.capacity() + self.index.built_keys.len() + size_of_val(&self.index.entries[..])
+        self.block.weight() + self.index.built_keys.len() + size_of_val(&self.index.entries[..])
     }
 }

@@ -104,7 +104,7 @@ pub fn merge<J: Judge>(feeds: &[impl Feed], judge: &(impl Fn() -> J + Sync), cre
     let (shelf, spare) = (Store::new_shelf(crew), Shelf::new(crew, 0));
     let window = Mutex::new(Window { lanes: feeds.iter().map(|_| Lane::default()).collect(), parts: 0 });
     let (progressed, unused) = (Condvar::new(), Mutex::new(Vec::<Batch>::new()));
-    let most_weight = crew.share(12).max(12 * feeds.len() * crew.block_bytes());
+    let most_weight = crew.share(12).max(20 * feeds.len() * crew.block_bytes());
     let most_rows = crew.share(12) / Settler::<J>::BYTES_PER_ROW;
     let workers = crew.each(|_| {
         let mut settler = Settler::new(judge(), feeds.len(), &shelf, &spare, crew);
@@ -122,7 +122,7 @@ pub fn merge<J: Judge>(feeds: &[impl Feed], judge: &(impl Fn() -> J + Sync), cre
             }
             let open = state.lanes.iter_mut().enumerate().filter(|(_, lane)| !lane.ended);
             let Some((source, lane)) =
-                open.min_by_key(|(_, lane)| lane.weight() + lane.readers * 2 * crew.block_bytes())
+                open.min_by_key(|(_, lane)| lane.weight() + lane.readers * 3 * crew.block_bytes())
             else {
                 return Ok((settler.judge, pages.into_pages()));
             };

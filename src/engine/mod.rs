@@ -7,6 +7,7 @@
 mod batch;
 mod correlator;
 mod group;
+mod grouper;
 mod merge;
 mod partition;
 mod scatter;
@@ -25,7 +26,7 @@ pub(crate) use scatter::Scatter;
 pub(crate) use settle::{Judge, StoredRow};
 pub(crate) use shelf::Shelf;
 pub(crate) use sorter::{SortWriter, Sorter};
-pub(crate) use store::{CLASSES, Classes, Store, View};
+pub(crate) use store::{Classes, Store, View};
 pub(crate) use tape::{Cursor, Sink, Tape};
 
 use crate::control::Crew;

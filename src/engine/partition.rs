@@ -4,11 +4,11 @@
 //! swollen cannot be split that way, and is sorted on disk. Only the groups that are kept are
 //! ever sorted by key.
 
-use foldhash::fast::RandomState;
 use parking_lot::Mutex;
 
-use super::batch::{Batch, Feed, Row};
-use super::scatter::{Record, Routing, Scatter, Scattered, hash};
+use super::batch::{Batch, Feed};
+use super::grouper::Grouper;
+use super::scatter::{Record, Routing, Scatter, Scattered};
 use super::settle::{Judge, Settler, StoredRow};
 use super::shelf::Shelf;
 use super::sorter::{SortWriter, Sorter};
@@ -135,7 +135,7 @@ impl<J: Judge> Settling<'_, J> {
             |(worker, grouper), bucket| {
                 let Worker { settler, kept } = &mut *self.workers[*worker].lock();
                 crew.control.advance(buckets.size(bucket).0);
-                grouper.group(&buckets, bucket, |key, rows| settler.take(key, rows, kept))
+                grouper.group(&buckets.0, bucket, |key, rows| settler.take(key, rows, kept))
             },
         )?;
         let mean = (0..buckets.count()).map(|bucket| buckets.size(bucket).0).sum::<u64>() / buckets.count() as u64;
@@ -154,7 +154,8 @@ impl<J: Judge> Settling<'_, J> {
                 self.settle_all(Buckets(crew.map(parts.into_iter(), Scatter::finish)?))?;
             }
         }
-        Ok(())
+        // Letting go of a large file takes the system a while.
+        crew.map(buckets.0.into_iter(), |part| Ok(drop(part))).map(drop)
     }
 
     fn settle_by_sorting(&self, buckets: &Buckets, bucket: usize) -> Result<()> {
@@ -184,80 +185,5 @@ impl<J: Judge> Settling<'_, J> {
             settler.sides[usize::from(source)].push(place.0, row)
         })?;
         current.map_or(Ok(()), |key| settler.settle_sides(&key, kept))
-    }
-}
-
-/// Groups one bucket's rows by key, in buffers that the next bucket uses again.
-#[derive(Default)]
-struct Grouper {
-    bytes: Vec<u8>,
-    /// An open-addressed table: half of a key's hash, and its first link counted from 1.
-    slots: Vec<(u32, u32)>,
-    /// A record's offset, and the next link of its key.
-    links: Vec<(u32, u32)>,
-    firsts: Vec<u32>,
-    hasher: RandomState,
-}
-
-impl Grouper {
-    fn group(
-        &mut self,
-        buckets: &Buckets,
-        bucket: usize,
-        mut take: impl FnMut(&[u8], &[Row]) -> Result<()>,
-    ) -> Result<()> {
-        let mut length = 0;
-        for part in &buckets.0 {
-            let mut chunks = part.chunks(bucket);
-            while let Some(end) = chunks.read(&mut self.bytes, length)? {
-                length = end;
-            }
-        }
-        let bytes = &self.bytes[..length];
-        let mask = (buckets.size(bucket).1 as usize * 3 / 2 + 1).next_power_of_two() - 1;
-        self.slots.clear();
-        self.slots.resize(mask + 1, (0, 0));
-        self.links.clear();
-        self.links.push((0, 0));
-        self.firsts.clear();
-        for (at, record) in Record::all(bytes) {
-            let (hash, link) = (hash(&self.hasher, record.key), self.links.len() as u32);
-            let (mut slot, tag) = (hash as usize & mask, (hash >> 32) as u32);
-            let next = loop {
-                let (their_tag, first) = self.slots[slot];
-                if first == 0 {
-                    self.slots[slot] = (tag, link);
-                    self.firsts.push(link);
-                    break 0;
-                }
-                if their_tag == tag {
-                    let (their_at, next) = &mut self.links[first as usize];
-                    if Record::read(&bytes[*their_at as usize..]).key == record.key {
-                        break std::mem::replace(next, link);
-                    }
-                }
-                slot = (slot + 1) & mask;
-            };
-            self.links.push((at as u32, next));
-        }
-        let mut rows = Vec::new();
-        for first in &self.firsts {
-            let (mut link, mut key) = (*first, &[][..]);
-            rows.clear();
-            while link != 0 {
-                let (at, next) = self.links[link as usize];
-                let record = Record::read(&bytes[at as usize..]);
-                rows.push(record.row);
-                (link, key) = (next, record.key);
-            }
-            match &mut rows[..] {
-                [_] => {}
-                [a, b] if a.source > b.source => std::mem::swap(a, b),
-                [_, _] => {}
-                rows => rows.sort_unstable_by_key(|row| row.source),
-            }
-            take(key, &rows)?;
-        }
-        Ok(())
     }
 }

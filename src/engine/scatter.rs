@@ -19,6 +19,8 @@ use crate::platform;
 
 const BUFFER_PERCENT: usize = 12;
 const LEAST_CHUNK: usize = 4 * KIB;
+/// Beyond this, the system's file cache takes the rows as fast as fresh memory does.
+const MOST_ARENA: usize = 32 * MIB;
 const LINK_BYTES: usize = 16;
 
 /// What the workers of one scattering agree on.
@@ -30,19 +32,12 @@ pub struct Routing {
 }
 
 impl Routing {
-    /// Aims at buckets that fit a core's cache, for about `bytes` of rows.
+    /// Aims at buckets that fit the cache, for about `bytes` of rows.
     pub fn new(bytes: u64, bucket_limit: usize, arena_bytes: usize, crew: &Crew) -> Routing {
-        let most = (crew.share(BUFFER_PERCENT) / LEAST_CHUNK).clamp(4, 1024);
-        let buckets = (bytes / (bucket_limit / 8).clamp(1, 3 * MIB / 2) as u64).clamp(4, most as u64) as usize;
+        let most = (crew.share(BUFFER_PERCENT) / LEAST_CHUNK).clamp(4, 2048);
+        let buckets = (bytes / (bucket_limit / 8).clamp(1, 3 * MIB) as u64).clamp(4, most as u64) as usize;
         Routing { hasher: RandomState::default(), buckets, arena_bytes }
     }
-}
-
-#[inline(always)]
-pub fn hash(state: &RandomState, key: &[u8]) -> u64 {
-    let mut hasher = state.build_hasher();
-    hasher.write(key);
-    hasher.finish()
 }
 
 /// A chunk's address and length, with its link. Addresses past the arena are in the file.
@@ -79,7 +74,7 @@ impl<'c> Scatter<'c> {
 
     pub fn new(routing: &Routing, crew: &'c Crew) -> Result<Scatter<'c>> {
         let chunk_bytes = (crew.share(BUFFER_PERCENT) / routing.buckets).clamp(LEAST_CHUNK, 16 * KIB);
-        let arena = platform::arena(routing.arena_bytes)
+        let arena = platform::arena(routing.arena_bytes.min(MOST_ARENA))
             .map_err(|_| Error::Setting("the system cannot give this much memory. Lower --memory".into()))?;
         let buckets = vec![Bucket::default(); routing.buckets];
         let done = Scattered { crew, buckets, arena, arena_used: 0, file: None, file_bytes: 0, staged: Vec::new() };
@@ -93,8 +88,11 @@ impl<'c> Scatter<'c> {
 
     #[inline(always)]
     pub fn push(&mut self, key: &[u8], row: Row) -> Result<()> {
-        let index = ((hash(&self.hasher, key) >> 32) * self.done.buckets.len() as u64 >> 32) as usize;
-        let record = Record::new(key, row);
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(key);
+        let hash = hasher.finish();
+        let index = (((hash >> 32) * self.done.buckets.len() as u64) >> 32) as usize;
+        let record = Record::new(key, hash as u32, row);
         let buffer = &mut self.buffers[index * self.chunk_bytes..][..self.chunk_bytes];
         let mut at = self.done.buckets[index].buffered;
         if at + record.length() > buffer.len() {
@@ -116,7 +114,7 @@ impl<'c> Scatter<'c> {
         for (index, buffer) in self.buffers.chunks(self.chunk_bytes).enumerate() {
             self.done.store(index, &buffer[..self.done.buckets[index].buffered])?;
         }
-        self.done.write_staged()?;
+        self.done.write_staged(self.done.staged.len())?;
         self.done.staged = Vec::new();
         Ok(self.done)
     }
@@ -155,18 +153,20 @@ impl Scattered<'_> {
         bucket.last = Link { at: (self.arena.len() + self.staged.len()) as u64 + self.file_bytes, length };
         self.staged.extend_from_slice(records);
         self.staged.extend_from_slice(&link);
-        if self.staged.len() >= 2 * self.crew.block_bytes() { self.write_staged() } else { Ok(()) }
+        // Writes of a round size let the system cache them in large pages.
+        let round = 2 << self.crew.block_bytes().ilog2();
+        if self.staged.len() >= round { self.write_staged(self.staged.len() / round * round) } else { Ok(()) }
     }
 
-    fn write_staged(&mut self) -> Result<()> {
-        if !self.staged.is_empty() {
+    fn write_staged(&mut self, length: usize) -> Result<()> {
+        if length > 0 {
             let file = match &self.file {
                 Some(file) => file,
                 None => self.file.insert(self.crew.work.file()?),
             };
-            platform::write_all_at(file, &self.staged, self.file_bytes).map_err(self.crew.work.failure())?;
-            self.file_bytes += self.staged.len() as u64;
-            self.staged.clear();
+            platform::write_all_at(file, &self.staged[..length], self.file_bytes).map_err(self.crew.work.failure())?;
+            self.file_bytes += length as u64;
+            self.staged.drain(..length);
         }
         Ok(())
     }
@@ -203,7 +203,7 @@ impl Chunks<'_> {
     }
 }
 
-/// A row in a bucket: a head, the row's bytes, and then its key unless that lies within them.
+/// A row in a bucket: a hash, a head, the row's bytes, and then its key unless that lies within them.
 ///
 /// The head is one word for the usual row, and three for a long one. From its lowest bit: long (1),
 /// source (6), then line (30), row length, key start and key length (9 each) or just the line.
@@ -211,20 +211,22 @@ impl Chunks<'_> {
 pub struct Record<'a> {
     pub key: &'a [u8],
     pub row: Row<'a>,
+    /// The half of the key's hash that did not choose the bucket.
+    pub hash: u32,
     key_start: usize,
     long: bool,
 }
 
 impl<'a> Record<'a> {
     #[inline(always)]
-    fn new(key: &'a [u8], row: Row<'a>) -> Record<'a> {
+    fn new(key: &'a [u8], hash: u32, row: Row<'a>) -> Record<'a> {
         let key_start = offset_within(row.bytes, key).unwrap_or(row.bytes.len());
-        Record { key, row, key_start, long: (row.bytes.len() | key.len()) >> 9 != 0 || row.line >> 30 != 0 }
+        Record { key, row, hash, key_start, long: (row.bytes.len() | key.len()) >> 9 != 0 || row.line >> 30 != 0 }
     }
 
     #[inline(always)]
     pub fn length(&self) -> usize {
-        (if self.long { 24 } else { 8 }) + self.row.bytes.len().max(self.key_start + self.key.len())
+        (if self.long { 28 } else { 12 }) + self.row.bytes.len().max(self.key_start + self.key.len())
     }
 
     #[inline(always)]
@@ -232,6 +234,8 @@ impl<'a> Record<'a> {
         let [row_length, key_start, key_length] =
             [self.row.bytes.len(), self.key_start, self.key.len()].map(|size| size as u64);
         let head = (self.row.source as u64) << 1 | self.row.line << 7;
+        let (hash, out) = out.split_at_mut(4);
+        hash.copy_from_slice(&self.hash.to_le_bytes());
         let body = if self.long {
             out[..24].copy_from_slice(
                 [head | 1, row_length | key_start << 32, key_length].map(u64::to_le_bytes).as_flattened(),
@@ -249,6 +253,7 @@ impl<'a> Record<'a> {
 
     #[inline(always)]
     pub fn read(bytes: &'a [u8]) -> Record<'a> {
+        let (hash, bytes) = (word(bytes) as u32, &bytes[4..]);
         let head = word(bytes);
         let long = head & 1 == 1;
         let (line, sizes, body) = if long {
@@ -259,17 +264,20 @@ impl<'a> Record<'a> {
         };
         let [row_length, key_start, key_length] = sizes.map(|size| size as usize);
         let row = Row { source: (head >> 1 & 63) as usize, line, bytes: &body[..row_length] };
-        Record { key: &body[key_start..][..key_length], row, key_start, long }
+        Record { key: &body[key_start..][..key_length], row, hash, key_start, long }
     }
 
     /// Each record with its offset.
     #[inline(always)]
     pub fn all(bytes: &'a [u8]) -> impl Iterator<Item = (usize, Record<'a>)> {
         let mut at = 0;
-        std::iter::from_fn(move || {
-            let record = (at < bytes.len()).then(|| Record::read(&bytes[at..]))?;
-            at += record.length();
-            Some((at - record.length(), record))
-        })
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let record = (at < bytes.len()).then(|| Record::read(&bytes[at..]))?;
+                at += record.length();
+                Some((at - record.length(), record))
+            },
+        )
     }
 }

@@ -55,7 +55,7 @@ pub struct Settler<'s, J> {
 
 impl<'s, J: Judge> Settler<'s, J> {
     /// What a key in memory takes for each row, beyond a few copies of its bytes.
-    pub const BYTES_PER_ROW: usize = 128;
+    pub const BYTES_PER_ROW: usize = 160;
 
     pub fn new(judge: J, sources: usize, result: &'s Shelf, spare: &'s Shelf, crew: &Crew) -> Settler<'s, J> {
         let sides = (0..sources).map(|_| Tape::new(spare, crew.page_bytes())).collect();

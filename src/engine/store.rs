@@ -24,6 +24,10 @@ pub struct Classes(pub u8);
 impl Classes {
     pub const ALL: Classes = Classes(u8::MAX);
 
+    pub const fn only(class: u8) -> Classes {
+        Classes(1 << class)
+    }
+
     #[inline]
     pub fn has(self, class: u8) -> bool {
         self.0 >> class & 1 == 1
@@ -174,8 +178,9 @@ impl View {
         self.ends.last().copied().unwrap_or(0)
     }
 
-    /// Visits the groups at these positions, reading only their pages.
-    pub fn each_in(&self, wanted: Range<u64>, mut visit: impl FnMut(&Group) -> Result<()>) -> Result<()> {
+    /// Converts the groups at these positions, reading only their pages.
+    pub fn map<T>(&self, wanted: Range<u64>, mut convert: impl FnMut(&Group) -> Result<T>) -> Result<Vec<T>> {
+        let mut converted = Vec::new();
         let first_page = self.ends.partition_point(|end| *end <= wanted.start);
         let mut position = first_page.checked_sub(1).map_or(0, |before| self.ends[before]);
         let mut buffer = Vec::new();
@@ -185,10 +190,13 @@ impl View {
             }
             self.store.each_on_page(page, self.classes, &mut buffer, |group| {
                 position += 1;
-                if wanted.contains(&(position - 1)) { visit(group) } else { Ok(()) }
+                if wanted.contains(&(position - 1)) {
+                    converted.push(convert(group)?);
+                }
+                Ok(())
             })?;
         }
-        Ok(())
+        Ok(converted)
     }
 }
 

@@ -47,7 +47,17 @@ impl Entries<'_> {
     }
 }
 
-pub fn written_key<'a>(
+/// The line of a group's first row, and the key as that row spells it.
+pub fn first_key(schema: &Schema, group: &Group) -> Result<(u64, String)> {
+    let mut first = (0, String::new());
+    Entries::OneKey(schema).each(group, &mut Splitter::default(), |key, _, line| {
+        first = (line, String::from_utf8_lossy(key).into_owned());
+        Ok(())
+    })?;
+    Ok(first)
+}
+
+fn written_key<'a>(
     schema: &Schema,
     source: usize,
     row: StoredRow<'a>,

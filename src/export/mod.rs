@@ -1,7 +1,7 @@
 //! Results to files and streams.
 
 mod compare_rows;
-mod csv;
+pub(crate) mod csv;
 mod list;
 mod ordered;
 mod output;
@@ -11,7 +11,7 @@ mod subtract_rows;
 
 pub(crate) use compare_rows::CompareRows;
 pub(crate) use csv::write_csv;
-pub(crate) use list::{Entries, write_list};
+pub(crate) use list::{Entries, first_key, write_list};
 pub(crate) use ordered::Destination;
 pub use output::Format;
 pub(crate) use output::{check_output, write_whole};

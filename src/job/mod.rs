@@ -1,6 +1,9 @@
 //! A job as a plain value, and running it. The window and the commands both come through here.
 
+#[cfg(test)]
+mod model_tests;
 mod outcome;
+mod survey;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -9,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use outcome::Findings;
 pub use outcome::{Outcome, Summary};
+pub(crate) use survey::Survey;
 
 use crate::budget::Budget;
 use crate::compare::{self, Compare};
@@ -30,6 +34,19 @@ pub enum Task {
     Compare(Compare),
     /// Gives what the first source has and the second lacks.
     Subtract(Subtract),
+}
+
+impl Task {
+    pub(crate) fn with_defaults(&self) -> Task {
+        match self {
+            Task::Compare(_) => Task::Compare(Compare::default()),
+            Task::Subtract(_) => Task::Subtract(Subtract::default()),
+        }
+    }
+
+    pub(crate) fn most_sources(&self) -> usize {
+        if matches!(self, Task::Compare(_)) { MOST_SOURCES } else { 2 }
+    }
 }
 
 /// Everything about one piece of work.
@@ -75,8 +92,10 @@ pub struct Job {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Audience {
     Script,
-    /// Keeps what only the window shows.
-    Window,
+    /// Keeps what only the window shows, and equal keys if asked.
+    Window {
+        keep_equal: bool,
+    },
 }
 
 impl Job {
@@ -109,17 +128,34 @@ impl Job {
             let (crew, request) = (&Crew::new(&self.budget, control)?, &self.request()?);
             let mut tables = self.open(crew)?;
             let findings = match &self.task {
-                Task::Compare(options) => Findings::Compare(compare::compare(
-                    &mut tables,
-                    request,
-                    options,
-                    audience == Audience::Window,
-                    crew,
-                )?),
-                Task::Subtract(options) => Findings::Subtract(subtract::subtract(&mut tables, request, options, crew)?),
+                Task::Compare(options) => {
+                    let all = options.all || audience == Audience::Window { keep_equal: true };
+                    Findings::Compare(
+                        compare::compare(
+                            &mut tables,
+                            request,
+                            &Compare { all, ..options.clone() },
+                            audience != Audience::Script,
+                            crew,
+                        )?
+                        .into(),
+                    )
+                }
+                Task::Subtract(options) => {
+                    Findings::Subtract(subtract::subtract(&mut tables, request, options, crew)?.into())
+                }
             };
             Ok(Outcome { job: self.clone(), findings })
         })
+    }
+
+    /// Drops every setting that names this column.
+    pub(crate) fn forget_column(&mut self, name: &str) {
+        self.key.retain(|key| key.trim() != name);
+        self.map.retain(|first, other| first != name && other != name);
+        if let Task::Compare(options) = &mut self.task {
+            options.forget_column(name);
+        }
     }
 
     pub(crate) fn request(&self) -> Result<Request> {

@@ -2,11 +2,12 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::Job;
-use crate::compare::{CompareSummary, Comparison, SourceSummary};
+use super::{Job, Task};
+use crate::compare::{CompareSummary, Comparison, SourceSummary, Status};
 use crate::control::{Control, Crew, without_panic};
 use crate::engine::{Classes, View};
 use crate::error::Result;
@@ -14,8 +15,8 @@ use crate::export::{self, CompareRows, Destination, Format, SubtractRows};
 use crate::subtract::{SubtractSummary, Subtraction};
 
 pub(crate) enum Findings {
-    Compare(Comparison),
-    Subtract(Subtraction),
+    Compare(Arc<Comparison>),
+    Subtract(Arc<Subtraction>),
 }
 
 /// The result of a [`Job`]. A large one lives in unnamed files, which go when it is dropped.
@@ -96,7 +97,10 @@ impl Outcome {
     /// Every group that belongs in an export.
     pub(crate) fn whole(&self) -> View {
         match &self.findings {
-            Findings::Compare(comparison) => View::new(comparison.store.clone(), Classes::ALL),
+            Findings::Compare(comparison) => {
+                let all = matches!(&self.job.task, Task::Compare(options) if options.all);
+                View::new(comparison.store.clone(), if all { Classes::ALL } else { Status::NOT_EQUAL })
+            }
             Findings::Subtract(subtraction) => View::new(subtraction.store.clone(), Classes::ALL),
         }
     }
@@ -117,7 +121,7 @@ impl Outcome {
     ) -> Result<()> {
         match (&self.findings, format) {
             (Findings::Compare(comparison), _) => {
-                let rows = CompareRows::new(comparison, comparison.options.all);
+                let rows = CompareRows::new(comparison, view.classes.has(Status::Equal as u8));
                 match format {
                     Format::List => export::write_list(rows.entries(), view, for_terminal, destination, crew),
                     _ => export::write_csv(&rows, view, format == Format::Csv, destination, crew),

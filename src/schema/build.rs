@@ -86,15 +86,10 @@ impl Schema {
             let fields = |at: &usize| columns[*at].fields[source].as_ref();
             let reach =
                 |field: &Field| field.place.columns().into_iter().chain(field.currency_cell).max().unwrap_or(0) + 1;
-            let scanned = key.iter().chain(&sum).filter_map(fields).map(reach).max().unwrap_or(0);
+
             let width =
                 (0..columns.len()).filter_map(|at| fields(&at)).map(reach).fold(table.columns.len(), usize::max);
-            Side {
-                name: table.name.clone(),
-                dialect: table.dialect(),
-                width,
-                scanned_cells: if whole_row { usize::MAX } else { scanned },
-            }
+            Side { name: table.name.clone(), dialect: table.dialect(), width }
         };
         let sides = tables.iter().enumerate().map(side).collect();
         let notes = if request.purpose == Purpose::Ids {
@@ -155,13 +150,7 @@ impl Paired {
         let names_currency =
             columns().any(|column| !column.evidence.currencies.is_empty() || Currency::in_name(&column.name).is_some());
         let field = |(source, table): (usize, &Table)| {
-            Some(Field::new(
-                pair.places[source]?,
-                source,
-                table,
-                kind,
-                role.sum || (kind == Kind::Amount && names_currency),
-            ))
+            Some(Field::new(pair.places[source]?, source, table, kind, role.sum, names_currency))
         };
         let mut fields: Vec<_> = tables.iter().enumerate().map(field).collect();
         borrow_notations(&mut fields, tables, kind);
@@ -216,16 +205,16 @@ impl Paired {
 }
 
 impl Field {
-    fn new(place: Place, source: usize, table: &Table, kind: Kind, needs_currency: bool) -> Field {
+    fn new(place: Place, source: usize, table: &Table, kind: Kind, is_summed: bool, names_currency: bool) -> Field {
         let missing = Column::default();
         let column = main_column(place, table).unwrap_or(&missing);
-        let seen = &column.evidence;
+        let (seen, needs_currency) = (&column.evidence, is_summed || (kind == Kind::Amount && names_currency));
         let doubt = |(line, cell)| Doubt { source, file: table.name.clone(), line, column: column.name.clone(), cell };
         let is_amount = table.signed_amount().is_some_and(|amount| amount.columns().contains(&place.columns()[0]));
         Field {
             place,
             notation: column.notation.clone(),
-            flip_sign: table.source.reading.flip_sign && is_amount,
+            flip_sign: table.source.reading.flip_sign && (is_amount || is_summed),
             serial_dates: seen.serials > 0 && seen.serials == seen.amounts,
             currency_cell: table
                 .currency_of(place.columns()[0].min(table.columns.len() - 1))

@@ -2,11 +2,12 @@
 
 use parking_lot::Mutex;
 
+use super::adder::Adder;
 use super::{Schema, Scratch};
 use crate::control::Crew;
 use crate::engine::{Batch, Feed};
 use crate::error::Result;
-use crate::source::{Scan, Splitter, Table, Tally};
+use crate::source::{Row, Scan, Table, Tally};
 use crate::value::Totals;
 
 pub struct TableFeed<'a> {
@@ -25,6 +26,14 @@ pub fn feeds<'a>(tables: &'a [Table], schema: &'a Schema, crew: &Crew) -> Result
 }
 
 impl TableFeed<'_> {
+    #[inline(never)]
+    fn build_key<'k>(&self, row: Row, built: &'k mut Vec<u8>, scratch: &mut Scratch) -> Result<&'k [u8]> {
+        if self.schema.key(self.source, &row.cells, built, scratch)?.is_none() {
+            self.schema.blank_key(self.source, &row.cells, built, scratch)?;
+        }
+        Ok(built)
+    }
+
     /// What was read, once the pass is over.
     pub fn finish(self) -> (Tally, Totals) {
         (self.scan.tally(), self.totals.into_inner())
@@ -37,24 +46,27 @@ impl Feed for TableFeed<'_> {
             return Ok(false);
         }
         let (schema, source) = (self.schema, self.source);
-        let (side, sum) = (&schema.sides[source], schema.sum.map(|at| &schema.columns[at]));
-        let (mut built, mut scratch, mut splitter, mut totals) =
-            (Vec::new(), Scratch::default(), Splitter::default(), Totals::default());
-        self.scan.rows(block, side.scanned_cells, |row| {
-            if let Some(key) = schema.key(source, &row.cells, row.ascii, &mut built, &mut scratch)? {
+        let (plain_key, ascii) = (schema.plain_key(source), block.is_ascii());
+        let (mut built, mut scratch, mut adder) = (Vec::new(), Scratch::default(), Adder::new(schema, source));
+        self.scan.rows(
+            block,
+            #[inline(always)]
+            |row| {
+                let key = match plain_key.and_then(|plain| plain.find(&row.cells, ascii)) {
+                    Some(key) => key,
+                    None => self.build_key(row, &mut built, &mut scratch)?,
+                };
                 index.push(block, row.start, row.bytes, row.line, key);
-            } else {
-                schema.blank_key(source, &splitter.split(row.bytes, side.dialect), &mut built, &mut scratch)?;
-                index.push(block, row.start, row.bytes, row.line, &built);
-            }
-            if let Some(sum) = sum
-                && let Some((currency, amount)) = sum.amount(source, &row.cells, &side.name, row.line)?
-            {
-                totals.add(currency, amount)?;
-            }
-            Ok(())
-        })?;
-        self.totals.lock().add_all(&totals)?;
+                adder.as_mut().map_or(
+                    Ok(()),
+                    #[inline(always)]
+                    |adder| adder.add(row),
+                )
+            },
+        )?;
+        if let Some(adder) = adder {
+            self.totals.lock().add_all(&adder.finish()?)?;
+        }
         Ok(true)
     }
 

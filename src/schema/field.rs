@@ -1,7 +1,5 @@
 //! Reads one paired column from any source's row, in the form that equal values share.
 
-use std::borrow::Cow;
-
 use super::currencies::Currencies;
 use crate::error::{Doubt, Error, LineFault, Restart, Result};
 use crate::source::vocabulary::is_debit;
@@ -54,6 +52,33 @@ pub struct Paired {
     pub text_by_sample: bool,
 }
 
+/// Finds a key that is simply a part of its row, as nearly every key is.
+#[derive(Clone, Copy)]
+pub struct PlainKey {
+    column: usize,
+    most_cells: usize,
+    digits_only: bool,
+}
+
+impl PlainKey {
+    /// `None` leaves the key to be built. `ascii` says that the row is known to be ASCII.
+    #[inline(always)]
+    pub fn find<'a>(self, cells: &Cells<'a>, ascii: bool) -> Option<&'a [u8]> {
+        let cell = match cells.raw(self.column) {
+            [b'"', inner @ .., b'"'] if inner.iter().fold(true, |plain, byte| plain & (*byte != b'"')) => inner,
+            cell => cell,
+        };
+        let is_bare = |byte: &u8| matches!(byte, b'#'..=b'<' | b'>'..=b'~');
+        let is_normal = if self.digits_only {
+            cell.iter().fold(true, |all, byte| all & byte.is_ascii_digit())
+        } else {
+            ascii || cell.is_ascii()
+        };
+        (is_bare(cell.first()?) & is_bare(cell.last()?) & is_normal & (cells.count() <= self.most_cells))
+            .then_some(cell)
+    }
+}
+
 /// What a row holds where an amount should be.
 enum Money {
     Nothing,
@@ -91,15 +116,9 @@ impl Paired {
         }
     }
 
-    /// The cell, if it is its own canonical form. Nearly every key is.
-    #[inline(always)]
-    pub(super) fn plain_text<'a>(&self, source: usize, cells: &Cells<'a>, ascii: bool) -> Option<&'a [u8]> {
-        let (Kind::Text, Some(Field { place: Place::Cell(column), .. })) = (self.kind, &self.fields[source]) else {
-            return None;
-        };
-        let Cow::Borrowed(text) = cells.value(*column) else { return None };
-        (self.rules.leave_alone(text, ascii) && (!self.text_for_now || text.iter().all(u8::is_ascii_digit)))
-            .then_some(text)
+    pub(super) fn plain_key(&self, source: usize, most_cells: usize) -> Option<PlainKey> {
+        let (Kind::Text, Some(Place::Cell(column))) = (self.kind, self.place(source)) else { return None };
+        (self.rules == TextRules::default()).then_some(PlainKey { column, most_cells, digits_only: self.text_for_now })
     }
 
     /// Appends the canonical form. A cell that is not of the column's kind counts as text.

@@ -1,5 +1,6 @@
 //! How the columns of several sources correspond, and how each is read for comparing.
 
+mod adder;
 mod build;
 mod currencies;
 mod feed;
@@ -8,7 +9,7 @@ mod pairing;
 mod suggest;
 
 pub(crate) use feed::{TableFeed, feeds};
-pub(crate) use field::{Paired, Scratch};
+pub(crate) use field::{Paired, PlainKey, Scratch};
 pub(crate) use suggest::{likely_key, likely_sum};
 
 use std::collections::BTreeMap;
@@ -54,8 +55,6 @@ pub struct Side {
     pub dialect: Dialect,
     /// Cells from this position on belong to no column, yet are compared and reported.
     pub width: usize,
-    /// The cells that a scan must split to find the key and the sum.
-    pub scanned_cells: usize,
 }
 
 /// A column of a report: the same column of each source that has it.
@@ -120,29 +119,17 @@ impl Schema {
         schema
     }
 
-    /// A row's key: a part of the row where it can be, and else built in `built`. It is `None` if
-    /// every part is blank.
-    ///
-    /// Parts are joined by a zero byte, which is escaped inside them, so that keys sort part by part.
-    #[inline(always)]
-    pub fn key<'a>(
-        &self,
-        source: usize,
-        cells: &Cells<'a>,
-        ascii: bool,
-        built: &'a mut Vec<u8>,
-        scratch: &mut Scratch,
-    ) -> Result<Option<&'a [u8]>> {
-        if let [only] = self.key[..]
-            && let Some(key) = self.columns[only].plain_text(source, cells, ascii)
-            && (!self.whole_row || cells.count() <= self.sides[source].width)
-        {
-            return Ok(Some(key).filter(|key| !key.is_empty()));
-        }
-        self.build_key(source, cells, built, scratch)
+    /// The cell that is the whole key, if the key is text that may be its own canonical form.
+    pub fn plain_key(&self, source: usize) -> Option<PlainKey> {
+        let [only] = self.key[..] else { return None };
+        let most_cells = if self.whole_row { self.sides[source].width } else { usize::MAX };
+        self.columns[only].plain_key(source, most_cells)
     }
 
-    fn build_key<'a>(
+    /// Builds a row's key, or gives `None` if every part is blank.
+    ///
+    /// Parts are joined by a zero byte, which is escaped inside them, so that keys sort part by part.
+    pub fn key<'a>(
         &self,
         source: usize,
         cells: &Cells,

@@ -8,7 +8,7 @@ use crate::source::vocabulary::{ACCOUNT, AMOUNT, BALANCE, IDENTIFIER, REFERENCE}
 use crate::source::{Kind, Place, Preview, Table};
 
 /// The column, or two, that best tell the rows apart. Empty if the whole row does it better.
-pub fn likely_key(tables: &[Table], previews: &[Preview], request: &Request) -> Vec<String> {
+pub fn likely_key(tables: &[Table], previews: &[&Preview], request: &Request) -> Vec<String> {
     let Ok(pairing) = Pairing::new(tables, &Request { key: Vec::new(), ..request.clone() }) else {
         return list_key(tables, previews);
     };
@@ -45,16 +45,19 @@ pub fn likely_key(tables: &[Table], previews: &[Preview], request: &Request) -> 
         )
     };
     let singles = candidates.iter().map(|pair| vec![*pair]);
-    let doubles = (0..candidates.len().min(6))
+    // A second column is only worth adding to one that repeats.
+    let repeats = |pair: &&Pair| previews.iter().enumerate().any(|(source, preview)| cell_of(pair, source).is_some_and(|(column, _)| distinct(preview, &[column]).1 < 0.98));
+    let repeating: Vec<_> = candidates.iter().copied().filter(repeats).take(6).collect();
+    let doubles = (0..repeating.len())
         .flat_map(|second| (0..second).map(move |first| [first, second]))
-        .map(|both| both.map(|at| candidates[at]).to_vec());
+        .map(|both| both.map(|at| repeating[at]).to_vec());
     let scored = singles.chain(doubles).map(|pairs| (score(&pairs), pairs)).filter(|((_, will_do), _)| *will_do);
     let best = scored.reduce(|best, next| if next.0.0 > best.0.0 + 0.02 { next } else { best });
     best.map_or_else(Vec::new, |(_, pairs)| pairs.iter().map(|pair| pair.name.clone()).collect())
 }
 
 /// The column of a table that shares most values with a list.
-fn list_key(tables: &[Table], previews: &[Preview]) -> Vec<String> {
+fn list_key(tables: &[Table], previews: &[&Preview]) -> Vec<String> {
     let with = |wide: bool| tables.iter().zip(previews).find(|(table, _)| (table.columns.len() > 1) == wide);
     let (Some((table, rows)), Some((_, list))) = (with(true), with(false)) else { return Vec::new() };
     let (entries, _) = distinct(list, &[0]);

@@ -1,9 +1,9 @@
 //! Cuts a stream into blocks of whole records.
 
 use std::io;
-use std::ops::Range;
 
-use super::marks::{Dialect, Marks};
+use super::cells::Cells;
+use super::marks::{Dialect, Marks, Positions};
 use super::origin::{Stream, fill};
 use crate::budget::{KIB, MIB};
 use crate::error::LineFault;
@@ -17,17 +17,22 @@ pub struct Block {
     buffer: Vec<u8>,
     length: usize,
     pub(super) marks: Marks,
+    positions: Positions,
     pub(super) last: bool,
     pub first_line: u64,
     /// Its position among the source's blocks, from 0.
     pub sequence: u64,
 }
 
-/// Where a record stands in its block, without its line end.
-#[derive(Debug, Clone)]
-pub struct Span {
-    pub bytes: Range<usize>,
+/// A record inside its block.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    /// Without its line end.
+    pub bytes: &'a [u8],
+    /// Its offset in the block.
+    pub start: usize,
     pub line: u64,
+    pub cells: Cells<'a>,
 }
 
 impl Block {
@@ -38,6 +43,7 @@ impl Block {
         if !last || block.marks.open_quote {
             block.length = block.marks.last_end(text.len()).map_or(0, |end| after_break(text, end));
         }
+        block.find_rows();
         block
     }
 
@@ -46,24 +52,34 @@ impl Block {
         &self.buffer[..self.length]
     }
 
-    pub fn capacity(&self) -> usize {
-        self.buffer.len()
+    /// The memory that it holds.
+    pub fn weight(&self) -> usize {
+        self.buffer.len() + self.buffer.len() / 2 + self.positions.bytes()
     }
 
-    #[inline]
-    pub(super) fn spans(&self) -> impl Iterator<Item = Span> {
-        let (bytes, mut ends) = (self.bytes(), self.marks.ends());
-        let (mut start, mut line) = (0, self.first_line);
-        std::iter::from_fn(move || {
-            if start >= bytes.len() {
-                return None;
-            }
-            let end = ends.next().unwrap_or(bytes.len());
-            let span = Span { bytes: start..end, line };
-            line += 1 + if self.marks.inner_breaks { self.marks.lines(start, end) } else { 0 };
-            start = after_break(bytes, end);
-            Some(span)
-        })
+    pub fn is_ascii(&self) -> bool {
+        self.marks.ascii
+    }
+
+    /// Must come before [`Block::rows`]. It is a step of its own so that it needs no lock.
+    pub(super) fn find_rows(&mut self) {
+        self.marks.list(self.length, &mut self.positions);
+    }
+
+    /// Every record, empty ones too.
+    #[inline(always)]
+    pub(super) fn rows(&self, dialect: Dialect) -> impl Iterator<Item = Row<'_>> {
+        let (text, mut start, mut line) = (self.bytes(), 0, self.first_line);
+        self.positions.records().map_while(
+            #[inline(always)]
+            move |ends| {
+                let end = *ends.last().filter(|_| start < text.len())? as usize;
+                let row = Row { bytes: &text[start..end], start, line, cells: Cells::new(text, start, ends, dialect) };
+                line += 1 + if self.marks.inner_breaks { self.marks.lines(start, end) } else { 0 };
+                start = after_break(text, end);
+                Some(row)
+            },
+        )
     }
 
     /// Where the text ends, short of any empty rows.
@@ -113,7 +129,7 @@ impl Blocks {
             let bytes = &block.buffer[..filled];
             block.marks.scan(bytes, self.dialect);
             block.last = filled < size;
-            if block.marks.ends().next().unwrap_or(filled) > self.record_limit {
+            if block.marks.first_end().unwrap_or(filled) > self.record_limit {
                 return Err(Fault::Line(self.line, LineFault::TooLong(self.record_limit / MIB)));
             }
             if block.last && block.marks.open_quote {
@@ -144,21 +160,19 @@ impl Blocks {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::{Cells, Delimiter, Splitter};
+    use crate::source::{Delimiter, Splitter};
 
     const DIALECT: Dialect = Dialect::table(Delimiter::Comma);
 
     /// Each record's line and cells, split both in its block and alone.
     fn split(text: &[u8], block_bytes: usize) -> Result<Vec<(u64, Vec<String>)>, Fault> {
         let mut blocks = Blocks::new(Box::new(io::Cursor::new(text.to_vec())), DIALECT, 1, block_bytes, MIB);
-        let (mut block, mut ends, mut records) = (Block::default(), Vec::new(), Vec::new());
+        let (mut block, mut records) = (Block::default(), Vec::new());
         while blocks.next(&mut block)? {
-            for span in block.spans().filter(|span| !span.bytes.is_empty()) {
-                block.marks.cell_ends(span.bytes.start, span.bytes.end, usize::MAX, &mut ends);
-                let row = &block.bytes()[span.bytes];
-                let cells = Cells::new(row, &ends, DIALECT).texts();
-                assert_eq!(cells, Splitter::default().split(row, DIALECT).texts());
-                records.push((span.line, cells));
+            block.find_rows();
+            for row in block.rows(DIALECT).filter(|row| !row.bytes.is_empty()) {
+                assert_eq!(row.cells.texts(), Splitter::default().split(row.bytes, DIALECT).texts());
+                records.push((row.line, row.cells.texts()));
             }
         }
         Ok(records)

@@ -2,20 +2,22 @@
 
 use std::borrow::Cow;
 
-use super::marks::{Dialect, Marks, with_csv};
+use super::marks::{Dialect, Marks, Positions, with_csv};
 use crate::value::text::trim;
 
 #[derive(Clone, Copy)]
 pub struct Cells<'a> {
-    row: &'a [u8],
+    /// The row's block, or just the row. The positions count from its start.
+    text: &'a [u8],
+    start: u32,
     ends: &'a [u32],
     dialect: Dialect,
 }
 
 impl<'a> Cells<'a> {
     #[inline(always)]
-    pub(super) fn new(row: &'a [u8], ends: &'a [u32], dialect: Dialect) -> Cells<'a> {
-        Cells { row, ends, dialect }
+    pub(super) fn new(text: &'a [u8], start: usize, ends: &'a [u32], dialect: Dialect) -> Cells<'a> {
+        Cells { text, start: start as u32, ends, dialect }
     }
 
     pub fn count(&self) -> usize {
@@ -26,8 +28,14 @@ impl<'a> Cells<'a> {
     #[inline(always)]
     pub fn raw(&self, column: usize) -> &'a [u8] {
         let Some(end) = self.ends.get(column) else { return &[] };
-        let start = column.checked_sub(1).map_or(0, |before| self.ends[before] + 1);
-        &self.row[start as usize..*end as usize]
+        let start = column.checked_sub(1).map_or(self.start, |before| self.ends[before] + 1);
+        &self.text[start as usize..*end as usize]
+    }
+
+    /// The sixteen bytes that end with the cell, if there are that many, for reading it in one go.
+    #[inline(always)]
+    pub fn window(&self, column: usize) -> Option<&'a [u8; 16]> {
+        self.text[..*self.ends.get(column)? as usize].last_chunk()
     }
 
     /// The cell as written, for reports.
@@ -86,19 +94,14 @@ impl<'a> Cells<'a> {
 #[derive(Default)]
 pub struct Splitter {
     marks: Marks,
-    ends: Vec<u32>,
+    positions: Positions,
 }
 
 impl Splitter {
     #[inline]
     pub fn split<'a>(&'a mut self, row: &'a [u8], dialect: Dialect) -> Cells<'a> {
-        if dialect == Dialect::LIST {
-            self.ends.clear();
-            self.ends.push(row.len() as u32);
-        } else {
-            self.marks.scan(row, dialect);
-            self.marks.cell_ends(0, row.len(), usize::MAX, &mut self.ends);
-        }
-        Cells::new(row, &self.ends, dialect)
+        self.marks.scan(row, dialect);
+        self.marks.list(row.len(), &mut self.positions);
+        Cells::new(row, 0, self.positions.records().next().unwrap_or_default(), dialect)
     }
 }

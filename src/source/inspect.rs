@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::blocks::{Block, Blocks};
 use super::scan::Tally;
-use super::{Column, Delimiter, Expect, Kind, Place, SkipReason, Skipped, Source, Splitter, Table};
+use super::{Column, Delimiter, Expect, Kind, Place, SkipReason, Skipped, Source, Table};
 use crate::budget::{Budget, KIB};
 use crate::control::{Control, Crew};
 use crate::error::Result;
@@ -230,24 +230,24 @@ pub struct PreviewLine {
 pub(crate) fn preview(table: &Table, crew: &Crew) -> Result<Preview> {
     let (scan, mut block) = (table.scan_in(128 * KIB, None, crew)?, Block::default());
     scan.read(&mut block)?;
-    scan.rows(&block, 0, |_| Ok(()))?;
+    scan.rows(&block, |_| Ok(()))?;
     let (tally, complete) = (scan.tally(), block.last);
-    let last_line = block.spans().last().map_or(block.first_line, |span| span.line);
+    let last_line = block.rows(table.dialect()).last().map_or(block.first_line, |row| row.line);
     let mut blocks = Blocks::new(table.stream_from(0, None)?, table.dialect(), 1, 256 * KIB, crew.record_limit());
-    let (mut splitter, mut lines) = (Splitter::default(), Vec::new());
+    let mut lines = Vec::new();
     // A fault past the start is for the run to report.
     if blocks.next(&mut block).is_ok() {
-        for span in block.spans().filter(|span| span.line <= last_line && Some(span.line) != table.layout.header_line) {
+        block.find_rows();
+        for row in block
+            .rows(table.dialect())
+            .filter(|row| row.line <= last_line && Some(row.line) != table.layout.header_line)
+        {
             let skipped = tally
                 .skipped
-                .binary_search_by_key(&span.line, |skipped| skipped.line)
+                .binary_search_by_key(&row.line, |skipped| skipped.line)
                 .ok()
                 .map(|at| tally.skipped[at].reason);
-            lines.push(PreviewLine {
-                line: span.line,
-                cells: splitter.split(&block.bytes()[span.bytes], table.dialect()).texts(),
-                skipped,
-            });
+            lines.push(PreviewLine { line: row.line, cells: row.cells.texts(), skipped });
         }
     }
     Ok(Preview { inspection: Inspection::of(table, tally), complete, bytes: table.stored.bytes, lines })

@@ -120,7 +120,7 @@ impl Candidate {
             complete &= wanted;
             wanted
         };
-        let records: Vec<_> = sample::records(&block, block.spans(), dialect).take_while(wanted).collect();
+        let records: Vec<_> = sample::records(block.rows(dialect)).take_while(wanted).collect();
         let mut candidate = Candidate { dialect, block, records, complete, start: Start::Data(0) };
         let declared = usize::from(declared_delimiter(text).is_some()).min(candidate.records.len());
         let records = &candidate.records[declared..];
@@ -187,8 +187,8 @@ impl Candidate {
         };
         let rows = self.records.split_off(first_row);
         let last_above = self.records.last().map_or(0, |record| record.line);
-        let data_start = match self.block.spans().find(|span| span.line > last_above) {
-            Some(span) => (span.bytes.start, span.line),
+        let data_start = match self.block.rows(self.dialect).find(|row| row.line > last_above) {
+            Some(row) => (row.start, row.line),
             None => {
                 (self.block.bytes().len(), self.block.first_line + self.block.marks.lines(0, self.block.bytes().len()))
             }

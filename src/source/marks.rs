@@ -70,16 +70,22 @@ impl Marks {
 
     fn scan_by_counting(&mut self, bytes: &[u8], dialect: Dialect) -> bool {
         #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") {
-            // SAFETY: the processor has just been seen to have AVX2.
+        if avx2::is_present() {
+            // SAFETY: the processor has just been seen to have these instructions.
             return unsafe { avx2::scan(self, bytes, dialect) };
         }
-        self.count_quotes(bytes, dialect, find_portably)
+        self.count_quotes(bytes, dialect, find_portably, parity_portably)
     }
 
     /// Returns whether every opening quote starts a cell.
     #[inline(always)]
-    fn count_quotes(&mut self, bytes: &[u8], dialect: Dialect, find: impl Fn(&[u8; 64], u8) -> Found) -> bool {
+    fn count_quotes(
+        &mut self,
+        bytes: &[u8],
+        dialect: Dialect,
+        find: impl Fn(&[u8; 64], u8) -> Found,
+        parity: impl Fn(u64) -> u64,
+    ) -> bool {
         let (chunks, rest) = bytes.as_chunks::<64>();
         let mut last = [0; 64];
         last[..rest.len()].copy_from_slice(rest);
@@ -92,8 +98,7 @@ impl Marks {
         for (at, word) in self.words.iter_mut().enumerate() {
             let found = find(chunks.get(at).unwrap_or(&last), delimiter);
             let (quotes, delimiters) = (found.quotes & quoting, found.delimiters & splitting);
-            let inside =
-                [1, 2, 4, 8, 16, 32].iter().fold(quotes, |parity, shift| parity ^ (parity << shift)) ^ was_inside;
+            let inside = parity(quotes) ^ was_inside;
             let edges = quotes | delimiters | found.returns | found.feeds;
             let breaks = found.returns | (found.feeds & !(found.returns << 1 | after_return));
             *word = Word { ends: breaks & !inside, delimiters: delimiters & !inside, breaks };
@@ -140,18 +145,12 @@ impl Marks {
         self.inner_breaks = self.words.iter().any(|word| word.breaks != word.ends);
     }
 
-    /// The positions of the record ends, in order.
-    #[inline]
-    pub fn ends(&self) -> impl Iterator<Item = usize> {
-        let (mut words, mut base, mut bits) = (self.words.iter(), 0usize.wrapping_sub(64), 0u64);
-        std::iter::from_fn(move || {
-            while bits == 0 {
-                (base, bits) = (base.wrapping_add(64), words.next()?.ends);
-            }
-            let at = base + bits.trailing_zeros() as usize;
-            bits &= bits - 1;
-            Some(at)
-        })
+    pub fn first_end(&self) -> Option<usize> {
+        self.words
+            .iter()
+            .enumerate()
+            .find(|(_, word)| word.ends != 0)
+            .map(|(at, word)| at * 64 + word.ends.trailing_zeros() as usize)
     }
 
     /// The last record end before `limit`.
@@ -161,30 +160,87 @@ impl Marks {
     }
 
     /// The number of line breaks in `from..to`.
+    #[inline]
     pub fn lines(&self, from: usize, to: usize) -> u64 {
         let below = |at: usize| u64::from((self.words[at / 64].breaks & ((1 << (at % 64)) - 1)).count_ones());
         self.words[from / 64..to / 64].iter().map(|word| u64::from(word.breaks.count_ones())).sum::<u64>() + below(to)
             - below(from)
     }
 
-    /// Sets `ends` to where the first `most` cells of the record `from..to` end, counted from `from`.
-    #[inline(always)]
-    pub fn cell_ends(&self, from: usize, to: usize, most: usize, ends: &mut Vec<u32>) {
-        ends.clear();
-        let mut word = from / 64;
-        let mut bits = self.words[word].delimiters & (u64::MAX << (from % 64));
-        while ends.len() < most {
-            while bits == 0 && word < to / 64 {
-                word += 1;
-                bits = self.words[word].delimiters;
-            }
-            let at = word * 64 + bits.trailing_zeros() as usize;
-            ends.push((at.min(to) - from) as u32);
-            if at >= to {
-                break;
-            }
-            bits &= bits - 1;
+    /// Lists the marks of the first `length` bytes, and a record end at `length`.
+    #[inline]
+    pub fn list(&self, length: usize, out: &mut Positions) {
+        #[cfg(target_arch = "x86_64")]
+        if avx2::is_present() {
+            // SAFETY: the processor has just been seen to have these instructions.
+            return unsafe { avx2::list(self, length, out) };
         }
+        self.list_portably(length, out);
+    }
+
+    /// Writing a fixed number of positions for every word, wanted or not, spares the processor a
+    /// wrong guess at each record's end.
+    #[inline(always)]
+    fn list_portably(&self, length: usize, out: &mut Positions) {
+        let (mut cells, mut records) = (0, 0);
+        let end = 1 << (length % 64);
+        let last = self.words[length / 64];
+        let last = Word { ends: last.ends & (end - 1) | end, delimiters: last.delimiters & (end - 1), breaks: 0 };
+        for at in 0..=length / 64 {
+            let word = self.words[..length / 64].get(at).unwrap_or(&last);
+            let all = word.ends | word.delimiters;
+            records += spread::<2>(word.ends, &mut out.record_ends, records, |ends| {
+                cells as u32 + (all & (ends ^ ends.wrapping_sub(1))).count_ones()
+            });
+            cells += match word.delimiters {
+                0 => spread::<2>(all, &mut out.cell_ends, cells, |all| at as u32 * 64 + all.trailing_zeros()),
+                _ => spread::<8>(all, &mut out.cell_ends, cells, |all| at as u32 * 64 + all.trailing_zeros()),
+            };
+        }
+        out.records = records;
+    }
+}
+
+/// Writes a value for each of `bits` from `at` on, `STEP` at a time, and returns how many count.
+#[inline(always)]
+fn spread<const STEP: usize>(mut bits: u64, out: &mut Vec<u32>, at: usize, value: impl Fn(u64) -> u32) -> usize {
+    if out.len() < at + 64 {
+        out.resize(at + at / 4 + 64, 0);
+    }
+    let count = bits.count_ones() as usize;
+    for step in out[at..at + 64].as_chunks_mut::<STEP>().0 {
+        for slot in step {
+            *slot = value(bits);
+            bits &= bits.wrapping_sub(1);
+        }
+        if bits == 0 {
+            break;
+        }
+    }
+    count
+}
+
+/// Where cells and records end. The lists only grow, and hold leftovers past their ends.
+#[derive(Debug, Default)]
+pub struct Positions {
+    cell_ends: Vec<u32>,
+    /// For each record, the number of cells up to its end.
+    record_ends: Vec<u32>,
+    records: usize,
+}
+
+impl Positions {
+    /// For each record, where its cells end.
+    #[inline(always)]
+    pub fn records(&self) -> impl Iterator<Item = &[u32]> {
+        let mut first = 0;
+        self.record_ends[..self.records]
+            .iter()
+            .map(move |end| &self.cell_ends[std::mem::replace(&mut first, *end as usize)..*end as usize])
+    }
+
+    pub fn bytes(&self) -> usize {
+        4 * (self.cell_ends.len() + self.record_ends.len())
     }
 }
 
@@ -200,6 +256,12 @@ pub fn with_csv<T>(dialect: Dialect, work: impl FnOnce(&mut csv_core::Reader) ->
         reader.read_field(b"\n", &mut [0]);
         work(reader)
     })
+}
+
+/// Sets each bit that has an odd number of set bits at or below it.
+#[inline(always)]
+fn parity_portably(bits: u64) -> u64 {
+    [1, 2, 4, 8, 16, 32].iter().fold(bits, |parity, shift| parity ^ (parity << shift))
 }
 
 /// Eight bytes at a time, in ordinary registers.
@@ -227,13 +289,26 @@ fn find_portably(chunk: &[u8; 64], delimiter: u8) -> Found {
 
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
-    use std::arch::x86_64::{__m256i, _mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set1_epi8};
+    use std::arch::x86_64::*;
 
-    use super::{Dialect, Found, Marks};
+    use super::{Dialect, Found, Marks, Positions};
 
-    #[target_feature(enable = "avx2")]
+    #[inline]
+    pub fn is_present() -> bool {
+        is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("popcnt")
+            && is_x86_feature_detected!("pclmulqdq")
+    }
+
+    #[target_feature(enable = "avx2,bmi1,popcnt,pclmulqdq")]
+    pub fn list(marks: &Marks, length: usize, out: &mut Positions) {
+        marks.list_portably(length, out);
+    }
+
+    #[target_feature(enable = "avx2,bmi1,popcnt,pclmulqdq")]
     pub fn scan(marks: &mut Marks, bytes: &[u8], dialect: Dialect) -> bool {
-        marks.count_quotes(bytes, dialect, |chunk, delimiter| {
+        let find = |chunk: &[u8; 64], delimiter| {
             // SAFETY: both types are 64 bytes, and every bit pattern is a valid vector.
             let [low, high] = unsafe { std::mem::transmute::<[u8; 64], [__m256i; 2]>(*chunk) };
             let bits = |low, high| {
@@ -250,7 +325,11 @@ mod avx2 {
                 feeds: equal(b'\n'),
                 high: bits(low, high),
             }
-        })
+        };
+        let parity = |bits: u64| {
+            _mm_cvtsi128_si64(_mm_clmulepi64_si128::<0>(_mm_cvtsi64_si128(bits as i64), _mm_set1_epi8(-1))) as u64
+        };
+        marks.count_quotes(bytes, dialect, find, parity)
     }
 }
 
@@ -268,7 +347,10 @@ mod tests {
             let mut bytes: Vec<u8> = (0..random.usize(..90)).flat_map(|_| pieces[random.usize(..9)]).copied().collect();
             bytes.truncate(random.usize(..=bytes.len()));
             let (mut chosen, mut other) = (Marks::default(), Marks::default());
-            assert!(chosen.scan_by_counting(&bytes, dialect) && other.count_quotes(&bytes, dialect, find_portably));
+            assert!(
+                chosen.scan_by_counting(&bytes, dialect)
+                    && other.count_quotes(&bytes, dialect, find_portably, parity_portably)
+            );
             assert_eq!(format!("{chosen:?}"), format!("{other:?}"));
             other.scan_with_csv(&bytes, dialect);
             assert_eq!(format!("{chosen:?}"), format!("{other:?}"), "{}", bytes.escape_ascii());

@@ -19,7 +19,7 @@ mod table;
 pub(crate) mod vocabulary;
 mod workbook;
 
-pub(crate) use blocks::Block;
+pub(crate) use blocks::{Block, Row};
 pub(crate) use cells::{Cells, Splitter};
 pub use column::Kind;
 pub(crate) use column::{Column, Notation};
@@ -29,7 +29,7 @@ pub use inspect::{ColumnReport, Inspection, Preview, PreviewLine, inspect, inspe
 pub(crate) use layout::Expect;
 pub(crate) use marks::Dialect;
 pub use reading::{Delimiter, Header, Reading, Source};
-pub(crate) use scan::{Row, Scan, Tally};
+pub(crate) use scan::{Scan, Tally};
 pub use scan::{SkipReason, Skipped};
 pub(crate) use signed::Place;
 pub(crate) use table::Table;

@@ -80,6 +80,10 @@ impl Origin {
         Ok(Origin { path: path.to_owned(), file: Arc::new(file), bytes, container, modified, memory: crew.memory })
     }
 
+    pub fn has_changed(&self) -> bool {
+        !std::fs::metadata(&self.path).is_ok_and(|metadata| stamp(&metadata) == (self.bytes, self.modified))
+    }
+
     /// The bytes as stored. Each one read advances `progress`.
     pub fn stored(&self, progress: Option<Control>) -> Stored {
         Stored { origin: self.clone(), offset: 0, progress }

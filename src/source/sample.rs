@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use super::blocks::{Block, Span};
-use super::cells::Splitter;
-use super::marks::Dialect;
+use super::blocks::Row;
 use super::vocabulary::is_total_label;
 use crate::value::text::is_nothing;
 use crate::value::{Decimal, read_amount, read_date};
@@ -74,17 +72,23 @@ impl Record {
     }
 }
 
-/// The records among `spans` that are not blank.
-pub fn records(block: &Block, spans: impl Iterator<Item = Span>, dialect: Dialect) -> impl Iterator<Item = Record> {
-    let (mut splitter, mut gap) = (Splitter::default(), false);
-    spans.filter_map(move |span| {
-        let split = splitter.split(&block.bytes()[span.bytes.clone()], dialect);
-        let values = (0..split.count().min(super::table::MOST_COLUMNS + 1)).map(|column| split.value(column));
+/// The records among `rows` that are not blank.
+pub fn records<'a>(rows: impl Iterator<Item = Row<'a>>) -> impl Iterator<Item = Record> {
+    let mut gap = false;
+    rows.filter_map(move |row| {
+        let values = (0..row.cells.count().min(super::table::MOST_COLUMNS + 1)).map(|column| row.cells.value(column));
         let (cells, classes): (Vec<_>, Vec<_>) =
             values.map(|cell| (String::from_utf8_lossy(&cell).into_owned(), Class::of(&cell))).unzip();
         let filled = classes.iter().filter(|class| **class != Class::Blank).count();
         let after_gap = std::mem::replace(&mut gap, filled == 0);
-        (filled > 0).then_some(Record { line: span.line, bytes: span.bytes, cells, classes, filled, after_gap })
+        (filled > 0).then_some(Record {
+            line: row.line,
+            bytes: row.start..row.start + row.bytes.len(),
+            cells,
+            classes,
+            filled,
+            after_gap,
+        })
     })
 }
 

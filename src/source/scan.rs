@@ -3,13 +3,24 @@
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use super::blocks::{Block, Blocks, Fault, Span, TAIL_BYTES};
-use super::cells::{Cells, Splitter};
+use super::blocks::{Block, Blocks, Fault, Row, TAIL_BYTES};
+use super::cells::Splitter;
 use super::{Table, sample};
 use crate::error::{Error, LineFault, Restart, Result};
 
 /// Past this many, skipped lines are only counted.
 const MOST_LISTED: usize = 1000;
+
+/// The bytes that start a letter or digit. No row that holds one is empty.
+const STARTS_CONTENT: [bool; 256] = {
+    let (mut starts, mut byte) = ([false; 256], 0);
+    while byte < 256 {
+        // The invisible characters start with 0xC2, 0xE1 to 0xE3, or 0xEF.
+        starts[byte] = (byte as u8).is_ascii_alphanumeric() || matches!(byte, 0xC3..=0xE0 | 0xE4..=0xEE);
+        byte += 1;
+    }
+    starts
+};
 
 /// Why a line is not a row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -71,18 +82,6 @@ impl Tally {
     }
 }
 
-/// A row inside its block.
-pub struct Row<'a> {
-    pub bytes: &'a [u8],
-    /// Its offset in the block.
-    pub start: usize,
-    pub line: u64,
-    /// As many cells as were asked for.
-    pub cells: Cells<'a>,
-    /// The whole block is ASCII.
-    pub ascii: bool,
-}
-
 pub struct Scan<'t> {
     table: &'t Table,
     blocks: Mutex<Blocks>,
@@ -103,47 +102,69 @@ impl<'t> Scan<'t> {
 
     /// Takes the next block, unless the source has ended. Only this step is one worker at a time.
     pub fn read(&self, block: &mut Block) -> Result<bool> {
-        self.blocks.lock().next(block).map_err(|fault| match fault {
+        let more = self.blocks.lock().next(block).map_err(|fault| match fault {
             Fault::Io(error) => self.table.text.failure()(error),
             Fault::Line(line, fault) => Error::line(&self.table.name, line, fault),
-        })
+        })?;
+        if more {
+            block.find_rows();
+        }
+        Ok(more)
     }
 
-    /// Visits the rows of a block, with their first `most_cells` cells.
-    #[inline]
-    pub fn rows(&self, block: &Block, most_cells: usize, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
+    /// Visits the data rows of a block, and accounts for its other records.
+    #[inline(always)]
+    pub fn rows(&self, block: &Block, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
         self.check_text(block)?;
-        let (dialect, header) = (self.table.dialect(), &self.table.layout.header.0[..]);
-        let has_header = !header.is_empty() && self.table.columns.len() > 1;
-        let mut footer = self.footer(block);
-        let (mut tally, mut ends) = (Tally::default(), Vec::new());
-        for Span { bytes: span, line } in block.spans() {
-            let (start, bytes) = (span.start, &block.bytes()[span.clone()]);
-            if !bytes.first().is_some_and(u8::is_ascii_alphanumeric) && self.is_empty(bytes) {
-                tally.skip(line, SkipReason::Empty);
-            } else if let Some((_, reason)) = footer.pop_if(|(first, _)| *first == line) {
-                tally.skip(line, reason);
-            } else if has_header && bytes.len() == header.len() && bytes == header {
-                tally.skip(line, SkipReason::RepeatedHeader);
+        let header = Some(self.table.header()).filter(|_| self.table.columns.len() > 1).unwrap_or_default();
+        let (mut footer, mut tally, mut rows) = (self.footer(block), Tally::default(), 0);
+        if block.marks.inner_breaks {
+            let has_break = |row: &Row| block.marks.lines(row.start, row.start + row.bytes.len()) > 0;
+            block.rows(self.table.dialect()).filter(has_break).try_for_each(|row| self.check_quotes(row))?;
+        }
+        for row in block.rows(self.table.dialect()) {
+            // Every export that quotes its cells starts each row with a quote.
+            let shows = |at: usize| row.bytes.get(at).is_some_and(|byte| STARTS_CONTENT[usize::from(*byte)]);
+            let may_be_other = !(shows(0) || shows(1)) || row.bytes.len() == header.len();
+            if (may_be_other || block.last)
+                && let Some(reason) = self.reason_to_skip(row.bytes, row.line, header, &mut footer)
+            {
+                tally.skip(row.line, reason);
             } else {
-                if block.marks.inner_breaks {
-                    self.check_quotes(block, &span, line, &mut ends)?;
-                }
-                block.marks.cell_ends(start, span.end, most_cells, &mut ends);
-                tally.rows += 1;
-                visit(Row { bytes, start, line, cells: Cells::new(bytes, &ends, dialect), ascii: block.marks.ascii })?;
+                rows += 1;
+                visit(row)?;
             }
         }
-        self.tally.lock().merge(tally);
+        self.tally.lock().merge(Tally { rows, ..tally });
         Ok(())
     }
 
-    /// Visits every remaining row on this thread, with all its cells.
+    #[inline(never)]
+    fn reason_to_skip(
+        &self,
+        row: &[u8],
+        line: u64,
+        header: &[u8],
+        footer: &mut Vec<(u64, SkipReason)>,
+    ) -> Option<SkipReason> {
+        let split = |splitter: &mut Splitter| splitter.split(row, self.table.dialect()).used();
+        if !row.iter().any(|byte| STARTS_CONTENT[usize::from(*byte)])
+            && (row.is_empty() || split(&mut Splitter::default()) == 0)
+        {
+            return Some(SkipReason::Empty);
+        }
+        footer
+            .pop_if(|(first, _)| *first == line)
+            .map(|(_, reason)| reason)
+            .or((row == header).then_some(SkipReason::RepeatedHeader))
+    }
+
+    /// Visits every remaining row on this thread.
     pub fn each_row(&self, crew: &crate::control::Crew, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
         let mut block = Block::default();
         while self.read(&mut block)? {
             crew.check()?;
-            self.rows(&block, usize::MAX, &mut visit)?;
+            self.rows(&block, &mut visit)?;
         }
         Ok(())
     }
@@ -166,21 +187,9 @@ impl<'t> Scan<'t> {
         }
     }
 
-    fn is_empty(&self, row: &[u8]) -> bool {
-        let dialect = self.table.dialect();
-        // The first bytes of the invisible characters are 0xC2 and 0xE1 to 0xEF.
-        let shows = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, 0xC3..=0xE0 | 0xE4..=0xEE);
-        row.is_empty() || (!row.iter().any(shows) && Splitter::default().split(row, dialect).used() == 0)
-    }
-
     /// A quote that was left open is closed by the next one in the file, and takes rows with it.
-    fn check_quotes(&self, block: &Block, span: &std::ops::Range<usize>, line: u64, ends: &mut Vec<u32>) -> Result<()> {
-        if block.marks.lines(span.start, span.end) == 0 {
-            return Ok(());
-        }
+    fn check_quotes(&self, Row { cells, line, .. }: Row) -> Result<()> {
         let dialect = self.table.dialect();
-        block.marks.cell_ends(span.start, span.end, usize::MAX, ends);
-        let cells = Cells::new(&block.bytes()[span.clone()], ends, dialect);
         let swallows = |raw: &[u8]| {
             let Some(line_end) = memchr::memchr2(b'\n', b'\r', raw) else { return false };
             let is_sound = matches!(raw.trim_ascii(), [b'"', inner @ .., b'"'] if inner.chunk_by(u8::eq).all(|run| run[0] != b'"' || run.len() % 2 == 0));
@@ -198,8 +207,7 @@ impl<'t> Scan<'t> {
         }
         let (layout, dialect) = (&self.table.layout, self.table.dialect());
         let from = Block::content_end(block.bytes(), dialect).saturating_sub(TAIL_BYTES);
-        let tail: Vec<_> =
-            sample::records(block, block.spans().filter(|span| span.bytes.start >= from), dialect).collect();
+        let tail: Vec<_> = sample::records(block.rows(dialect).filter(|row| row.start >= from)).collect();
         layout.body.footer(&tail, &layout.header.1)
     }
 }

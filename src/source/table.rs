@@ -7,13 +7,13 @@ use std::io::{self, Read};
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::blocks::{Block, Blocks};
+use super::blocks::{Block, Blocks, Row};
 use super::column::settle_notations;
 use super::evidence::Evidence;
 use super::layout::{Expect, Layout};
 use super::marks::Dialect;
 use super::origin::{Container, Origin, Stream};
-use super::scan::{Row, Scan};
+use super::scan::Scan;
 use super::vocabulary::CURRENCY;
 use super::workbook::{self, SheetChoice};
 use super::{Column, Place, Source, decode, signed};
@@ -129,7 +129,7 @@ impl Table {
         let (scan, mut block) = (self.scan_in(SAMPLE_BYTES, None, crew)?, Block::default());
         let mut witness = Witness::new(self);
         scan.read(&mut block)?;
-        scan.rows(&block, self.columns.len(), |row| witness.observe(&row))?;
+        scan.rows(&block, |row| witness.observe(&row))?;
         self.accept(witness.evidence, block.last);
         Ok(())
     }
@@ -154,7 +154,7 @@ impl Table {
             let (mut witness, mut block) = (Witness::new(self), Block::default());
             while scan.read(&mut block)? {
                 crew.check()?;
-                scan.rows(&block, self.columns.len(), |row| witness.observe(&row))?;
+                scan.rows(&block, |row| witness.observe(&row))?;
             }
             Ok(witness.evidence)
         });
@@ -191,6 +191,15 @@ impl Table {
         io::copy(&mut stream.by_ref().take((self.mark_bytes + offset) as u64), &mut io::sink())
             .map_err(self.text.failure())?;
         Ok(stream)
+    }
+
+    pub fn named(self, name: String) -> Table {
+        Table { name, ..self }
+    }
+
+    /// Whether its path now holds something else than was opened.
+    pub fn has_changed(&self) -> bool {
+        self.stored.has_changed()
     }
 
     /// The size of what a scan reads.

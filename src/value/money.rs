@@ -58,6 +58,30 @@ pub fn read_amount(cell: &[u8], decimal: Decimal) -> Option<WrittenAmount> {
     read_plain(cell).or_else(|| read_any(cell, decimal))
 }
 
+/// Reads `-1234.50` in hundredths, with no branch on its length or sign. `window` ends with `cell`.
+#[inline(always)]
+pub fn read_cents(cell: &[u8], window: &[u8; 16], decimal: Decimal) -> Option<i64> {
+    let negative = *cell.first()? == b'-';
+    let length = cell.len() - usize::from(negative);
+    if !(4..=16).contains(&length) {
+        return None;
+    }
+    let own = (u128::from_le_bytes(*window) ^ u128::from_ne_bytes([b'0'; 16])) & (u128::MAX << (8 * (16 - length)));
+    // The whole units move up over the mark, which leaves sixteen digits.
+    let digits = (own & (u128::MAX << 112)) | ((own << 8) & (u128::MAX >> 16));
+    let halves = [digits as u64, (digits >> 64) as u64];
+    let strays = halves.iter().fold(0, |strays, half| strays | half | half.wrapping_add(0x7676_7676_7676_7676))
+        & 0x8080_8080_8080_8080;
+    let [high, low] = halves.map(|eight| {
+        let pairs = (eight.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+        let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+        (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64
+    });
+    let is_plain =
+        (strays == 0) & (window[13] == b".,"[decimal as usize]) & ((window[16 - length] != b'0') | (length == 4));
+    is_plain.then_some((high * 100_000_000 + low) * (1 - 2 * i64::from(negative)))
+}
+
 /// The usual `-1234.50`, in one pass.
 #[inline]
 fn read_plain(cell: &[u8]) -> Option<WrittenAmount> {
@@ -272,5 +296,28 @@ mod tests {
             }
         }
         assert!(quick > 10_000);
+    }
+
+    #[test]
+    fn the_reader_of_cents_agrees_with_the_full_one() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..100_000 {
+            let cents = random.i64(..) >> random.u32(8..64);
+            let mut text = format!("{:9>16}{}", "-", Amount::new(cents.into(), 2)).into_bytes();
+            let is_spoilt = random.bool();
+            if is_spoilt {
+                let at = random.usize(16..text.len());
+                text[at] = b"0-.,:/ \xff"[random.usize(..8)];
+            }
+            let got = read_cents(&text[16..], text.last_chunk().unwrap(), Decimal::Point);
+            let want = read_any(&text[16..], Decimal::Point)
+                .filter(|written| !written.leading_zero)
+                .and_then(|written| written.amount.units_at(2));
+            assert!(
+                got.map_or(is_spoilt || cents.abs() >= 10i64.pow(15), |got| Some(got.into()) == want),
+                "{}",
+                text.escape_ascii()
+            );
+        }
     }
 }

@@ -23,13 +23,7 @@ impl TextRules {
     /// The spelling that a trimmed text shares with its equals: a part of it, or built in `scratch`.
     #[inline]
     pub(crate) fn normalise<'a>(&self, text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
-        if self.leave_alone(text, false) { text } else { self.normalise_fully(text, scratch) }
-    }
-
-    /// A quick test that the text is its own normal form. `ascii` says that it is known to be ASCII.
-    #[inline(always)]
-    pub(crate) fn leave_alone(&self, text: &[u8], ascii: bool) -> bool {
-        *self == TextRules::default() && (ascii || text.is_ascii())
+        if *self == TextRules::default() && text.is_ascii() { text } else { self.normalise_fully(text, scratch) }
     }
 
     fn normalise_fully<'a>(&self, mut text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {

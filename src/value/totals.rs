@@ -73,6 +73,11 @@ impl Totals {
         self.iter().all(|(_, amount)| amount.is_zero())
     }
 
+    /// Like its display, but without a currency that goes without saying.
+    pub(crate) fn brief(&self) -> String {
+        self.single().map_or_else(|| self.to_string(), Amount::grouped)
+    }
+
     /// The size of the largest total, whatever its currency. It serves for ranking only.
     pub(crate) fn largest(&self) -> Amount {
         self.iter().map(|(_, amount)| amount).max_by_key(|amount| amount.abs()).unwrap_or_default()

@@ -1,0 +1,9 @@
+//! The parts that the screens share.
+
+pub mod chart;
+pub mod export;
+pub mod grid;
+pub mod path_field;
+pub mod pending;
+mod scroll_bar;
+pub mod widgets;

@@ -1,0 +1,288 @@
+//! A job as it is set up and run. Every screen that runs one is built on this.
+
+mod problem;
+mod reading;
+mod settings;
+mod source_panel;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{Context, Margin, Panel, Ui};
+
+pub use settings::{budget_rows, rule_rows};
+
+use super::parts::pending::Pending;
+use super::parts::widgets;
+use super::theme::GAP;
+use crate::error::Error;
+use crate::job::{Audience, Job, Outcome, Survey, Task};
+use crate::schema::Schema;
+use crate::source::Source;
+use crate::value::text::fold_name;
+use crate::value::words::listed;
+use source_panel::SourcePanel;
+
+/// What a screen calls things.
+pub struct Wording {
+    pub title: &'static str,
+    pub purpose: &'static str,
+    /// The first two sources.
+    pub roles: [&'static str; 2],
+    pub run: &'static str,
+}
+
+pub struct Workspace {
+    pub job: Job,
+    wording: &'static Wording,
+    panels: Vec<SourcePanel>,
+    pub survey: Survey,
+    surveying: Pending<Survey>,
+    /// The job that the survey is of, or will be.
+    surveyed: Option<Job>,
+    /// The key, and the sum, are still for the survey to suggest.
+    pub suggests: [bool; 2],
+    running: Pending<Outcome>,
+    run_once_surveyed: bool,
+    problem: Option<Error>,
+    pub outcome: Option<Arc<Outcome>>,
+    pub took: Duration,
+    /// The set-up shows, and not the result.
+    pub editing: bool,
+    /// The user has asked to see equal keys, however large the files.
+    pub keeps_equal: bool,
+}
+
+impl Workspace {
+    pub fn new(task: Task, wording: &'static Wording) -> Workspace {
+        let (panels, survey, surveying, running, took) = Default::default();
+        let job = Job::new(task, ["", ""]);
+        Workspace {
+            job,
+            wording,
+            panels,
+            survey,
+            surveying,
+            surveyed: None,
+            suggests: [true; 2],
+            running,
+            run_once_surveyed: false,
+            problem: None,
+            outcome: None,
+            took,
+            editing: true,
+            keeps_equal: false,
+        }
+    }
+
+    /// Starts afresh with these files.
+    pub fn open_files(&mut self, files: impl IntoIterator<Item = PathBuf>) {
+        let (task, budget) = (self.job.task.with_defaults(), self.job.budget.clone());
+        *self = Workspace::new(task, self.wording);
+        self.job.budget = budget;
+        files.into_iter().for_each(|file| self.add_file(file, None));
+    }
+
+    /// Puts a file in the panel under `pointer`, else in the first free one, else in the last.
+    pub fn add_file(&mut self, path: PathBuf, pointer: Option<egui::Pos2>) {
+        let sources = &mut self.job.sources;
+        let aimed = self
+            .panels
+            .iter()
+            .position(|panel| self.editing && pointer.is_some_and(|pointer| panel.area.contains(pointer)));
+        match aimed.or_else(|| sources.iter().position(|source| source.path.as_os_str().is_empty())) {
+            Some(at) => sources[at].path = path,
+            None if sources.len() < self.job.task.most_sources() => sources.push(Source::new(path)),
+            None => sources[1].path = path,
+        }
+        self.editing = true;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.job.sources.iter().all(|source| source.path.as_os_str().is_empty())
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.running.is_running()
+            || self.surveying.is_running()
+            || self.surveyed.as_ref() != Some(&self.job)
+            || self.run_once_surveyed
+    }
+
+    pub fn schema(&self) -> Option<&Schema> {
+        self.survey.schema.as_ref()?.as_ref().ok()
+    }
+
+    /// Runs the job as soon as its settings have been filled in.
+    pub fn run(&mut self) {
+        self.run_once_surveyed = true;
+    }
+
+    /// Takes in finished work and starts what is due. It returns a new outcome, once.
+    pub fn update(&mut self, context: &Context) -> Option<Arc<Outcome>> {
+        match self.surveying.take().filter(|_| self.surveyed.as_ref() == Some(&self.job)) {
+            Some(Ok(survey)) => self.accept(survey),
+            Some(Err(error)) => (self.problem, self.run_once_surveyed) = (Some(error), false),
+            None => {}
+        }
+        if self.surveyed.as_ref() != Some(&self.job) {
+            let (job, known, suggests) = (self.job.clone(), self.survey.all_opened(), self.suggests);
+            (self.surveyed, self.problem) = (Some(job.clone()), None);
+            self.running.cancel();
+            self.surveying.start(context, move |control| job.survey(&known, suggests, control));
+        }
+        if !self.surveying.is_running() && std::mem::take(&mut self.run_once_surveyed) {
+            let job = self.job.clone();
+            // Small files keep their equal keys from the start, so that a search finds any key.
+            let keep_equal = self.keeps_equal
+                || self.survey.all_opened().iter().map(|opened| opened.table.text_bytes()).sum::<u64>() < 8 << 20;
+            self.problem = None;
+            self.running.start(context, move |control| job.compute(Audience::Window { keep_equal }, control));
+        }
+        let took = self.running.elapsed();
+        match self.running.take()? {
+            Ok(outcome) => (self.outcome, self.took, self.editing) = (Some(Arc::new(outcome)), took, false),
+            Err(error) => (self.outcome, self.problem, self.editing) = (None, Some(error), true),
+        }
+        self.outcome.clone()
+    }
+
+    fn accept(&mut self, survey: Survey) {
+        self.job.key.clone_from(&survey.key);
+        if let Task::Compare(options) = &mut self.job.task {
+            options.sum.clone_from(&survey.sum);
+        }
+        self.panels.iter_mut().for_each(SourcePanel::refresh);
+        (self.survey, self.surveyed) = (survey, Some(self.job.clone()));
+    }
+
+    /// The sources above, and below them the settings that `settings` draws and the button that runs.
+    /// It returns whether the user asked for the sample.
+    pub fn setup_ui(&mut self, ui: &mut Ui, settings: impl FnOnce(&mut Ui, &mut Workspace)) -> bool {
+        let mut wants_sample = false;
+        let title = |ui: &mut Ui, this: &mut Workspace| {
+            ui.heading(this.wording.title);
+            widgets::weak_line(ui, this.wording.purpose);
+        };
+        widgets::split_row(ui, self, title, |ui, this| {
+            if this.is_empty() {
+                wants_sample = ui.button("Try a sample").clicked();
+                return;
+            }
+            if ui.button("Clear").clicked() {
+                this.open_files([]);
+            }
+            if this.job.sources.len() < this.job.task.most_sources() && ui.button("Add a file").clicked() {
+                this.job.sources.push(Source::default());
+            }
+            if ui.button("Swap sides").clicked() {
+                this.job.sources.swap(0, 1);
+            }
+        });
+        let below = Panel::bottom("settings")
+            .resizable(false)
+            .show_separator_line(false)
+            .frame(widgets::gap_frame(Margin { top: GAP as i8, ..Margin::ZERO }));
+        below.show(ui, |ui| {
+            self.problem_ui(ui);
+            widgets::card(ui).show(ui, |ui| self.settings_ui(ui, settings));
+        });
+        egui::CentralPanel::no_frame().show(ui, |ui| self.sources_ui(ui));
+        wants_sample
+    }
+
+    fn settings_ui(&mut self, ui: &mut Ui, settings: impl FnOnce(&mut Ui, &mut Workspace)) {
+        ui.take_available_width();
+        if self.running.is_running() {
+            return ui.allocate_ui(egui::vec2(ui.available_width(), 28.0), |ui| self.running.progress(ui)).inner;
+        }
+        widgets::split_row(ui, self, settings, |ui, this| {
+            let is_ready = this.survey.all_opened().len() == this.job.sources.len();
+            let button =
+                widgets::primary(ui, this.wording.run, is_ready).accessible_name(format!("Run: {}", this.wording.run));
+            if button.on_hover_text("F5").on_disabled_hover_text("Choose the files first").clicked() {
+                this.run();
+            }
+            if this.outcome.is_some() && ui.button("Back to the result").clicked() {
+                this.editing = false;
+            }
+        });
+    }
+
+    fn sources_ui(&mut self, ui: &mut Ui) {
+        let count = self.job.sources.len();
+        self.panels.resize_with(count, SourcePanel::default);
+        let size = egui::vec2(
+            ((ui.available_width() - GAP * (count - 1) as f32) / count as f32).max(340.0),
+            ui.available_height(),
+        );
+        egui::ScrollArea::horizontal().show(ui, |ui| {
+            ui.horizontal_top(|ui| {
+                for source in 0..count {
+                    let (area, _) = ui.allocate_exact_size(size, egui::Sense::hover());
+                    if source < self.job.sources.len() {
+                        self.source_ui(
+                            &mut ui.new_child(
+                                egui::UiBuilder::new().id_salt(source).max_rect(area).layout(egui::Layout::default()),
+                            ),
+                            source,
+                        );
+                    }
+                }
+            });
+        });
+    }
+
+    /// Adds a source's column to the key, or takes it out.
+    fn toggle_key(&mut self, source: usize, column: usize, name: &str) {
+        let paired = self.schema().and_then(|schema| {
+            Some(schema.column_name(schema.shown.iter().find(|shown| shown.cells[source] == Some(column))?.paired?))
+        });
+        let name = paired.unwrap_or(name).to_owned();
+        match self.job.key.iter().position(|known| fold_name(known) == fold_name(&name)) {
+            Some(at) => drop(self.job.key.remove(at)),
+            // The first click replaces a suggestion, and later ones add to the choice.
+            None if self.suggests[0] => self.job.key = vec![name],
+            None => self.job.key.push(name),
+        }
+        self.suggests[0] = false;
+    }
+
+    /// The key in words, with how to change it.
+    pub fn key_ui(&self, ui: &mut Ui) {
+        let is_table = self.survey.all_opened().iter().any(|opened| opened.table.columns.len() > 1);
+        widgets::weak(ui, "Key");
+        let key = if !self.job.key.is_empty() {
+            listed(&self.job.key)
+        } else if is_table {
+            "the whole row".into()
+        } else {
+            "the whole line".into()
+        };
+        widgets::strong(ui, crate::value::words::excerpt(key.as_bytes()))
+            .on_hover_text("Rows with the same key are compared with each other. Click column headers to change it.");
+    }
+
+    /// The folded set-up above a result, with the screen's own buttons at its end.
+    pub fn bar_ui(&mut self, ui: &mut Ui, buttons: impl FnOnce(&mut Ui, &mut Workspace)) {
+        if self.running.is_running() {
+            return ui.allocate_ui(egui::vec2(ui.available_width(), 28.0), |ui| self.running.progress(ui)).inner;
+        }
+        let folded = |ui: &mut Ui, this: &mut Workspace| {
+            this.editing |= ui.button("‹ Files and settings").clicked();
+            let Some(job) = this.outcome.as_ref().map(|outcome| &outcome.job) else { return };
+            let by = if job.key.is_empty() { String::new() } else { format!(", by {}", listed(&job.key)) };
+            widgets::weak_line(
+                ui,
+                format!("{}{by}, in {:.2} s", listed(&Source::names(&job.sources)), this.took.as_secs_f32()),
+            );
+        };
+        widgets::split_row(ui, self, folded, buttons);
+    }
+
+    /// A path beside the first source.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.job.sources[0].path.with_file_name(name)
+    }
+}

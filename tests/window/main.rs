@@ -1,0 +1,5 @@
+//! The window, driven as a user would drive it.
+
+mod compare;
+mod delete_list;
+mod user;

@@ -1,0 +1,112 @@
+//! A window in a scratch folder, and the things that a user does with it.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use egui::{Key, Modifiers};
+use egui_kittest::Harness;
+use egui_kittest::kittest::{NodeT, Queryable};
+use tieout::Home;
+use tieout::app::App;
+
+pub struct User {
+    pub window: Harness<'static, App>,
+    pub folder: tempfile::TempDir,
+}
+
+impl User {
+    /// Writes these files, and opens the window on them.
+    pub fn with(files: &[(&str, &str)]) -> User {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        User::opening(folder, &files.iter().map(|(name, _)| *name).collect::<Vec<_>>())
+    }
+
+    pub fn opening(folder: tempfile::TempDir, files: &[&str]) -> User {
+        let (home, files) =
+            (Home::at(folder.path().join("home")), files.iter().map(|name| folder.path().join(name)).collect());
+        let window = Harness::builder()
+            .with_size([1400.0, 900.0])
+            .build_eframe(|creation| App::new(&creation.egui_ctx, home, files));
+        let mut user = User { window, folder };
+        user.wait();
+        user
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Draws frames until no work is pending.
+    pub fn wait(&mut self) {
+        let started = Instant::now();
+        self.window.run_steps(3);
+        while self.window.state().is_busy() {
+            assert!(started.elapsed() < Duration::from_secs(120), "the window stayed busy");
+            std::thread::sleep(Duration::from_millis(2));
+            self.window.run_steps(2);
+        }
+        self.window.run_steps(2);
+    }
+
+    /// Clicks the last widget whose name is, or else holds, this text. The last is the one on top.
+    #[track_caller]
+    pub fn click(&mut self, text: &str) {
+        self.sees(text);
+        let exact = self.window.query_all_by_label(text).last();
+        exact.or_else(|| self.window.query_all_by_label_contains(text).last()).unwrap().click();
+        self.wait();
+    }
+
+    pub fn press(&mut self, key: Key) {
+        self.press_with(Modifiers::NONE, key);
+    }
+
+    pub fn press_with(&mut self, modifiers: Modifiers, key: Key) {
+        self.window.key_press_modifiers(modifiers, key);
+        self.wait();
+    }
+
+    /// Replaces a field's text.
+    #[track_caller]
+    pub fn fill(&mut self, field: &str, text: &str) {
+        self.click(field);
+        self.press_with(Modifiers::COMMAND, Key::A);
+        self.window.event(egui::Event::Text(text.into()));
+        self.wait();
+    }
+
+    /// Types the path of a file in the folder, and presses Enter.
+    #[track_caller]
+    pub fn enter_path(&mut self, field: &str, name: &str) {
+        self.fill(field, &self.path(name).display().to_string());
+        self.press(Key::Enter);
+    }
+
+    #[track_caller]
+    pub fn export(&mut self, name: &str) -> String {
+        self.click("Export…");
+        self.enter_path("Export to", name);
+        String::from_utf8_lossy(&fs::read(self.path(name)).unwrap()).into_owned()
+    }
+
+    fn texts(&self) -> Vec<String> {
+        let nodes = self.window.root().children_recursive();
+        nodes.filter_map(|node| node.accesskit_node().label().or(node.accesskit_node().value())).collect()
+    }
+
+    #[track_caller]
+    pub fn sees(&self, text: &str) {
+        assert!(self.texts().iter().any(|shown| shown.contains(text)), "\"{text}\" is not in {:#?}", self.texts());
+    }
+
+    #[track_caller]
+    pub fn sees_no(&self, text: &str) {
+        assert!(!self.texts().iter().any(|shown| shown.contains(text)), "\"{text}\" is in {:#?}", self.texts());
+    }
+}
