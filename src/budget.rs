@@ -68,6 +68,10 @@ impl WorkFolder {
         platform::create_private_folder(&self.0).and_then(|()| tempfile::tempfile_in(&self.0)).map_err(self.failure())
     }
 
+    pub fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
     pub fn failure(&self) -> impl Fn(std::io::Error) -> Error + '_ {
         Error::io("use the work folder (--temp-dir)", &self.0)
     }

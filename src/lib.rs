@@ -3,6 +3,7 @@
 //!
 //! - [`Job`] is one piece of work on files, exactly as the window and the commands run it.
 //! - [`Subtractor`] and [`Correlator`] work on the caller's own iterators.
+//! - [`PackedDeletionSet`] and [`Dataset`] load published deletions, and [`Catalog`] answers people.
 //! - [`inspect`] shows how a file is read.
 
 #![warn(missing_docs)]
@@ -15,11 +16,14 @@ mod platform;
 mod error;
 
 mod home;
+mod whole_file;
 
 mod budget;
 mod control;
 
 mod value;
+
+mod packed;
 
 mod source;
 
@@ -29,6 +33,9 @@ mod schema;
 
 mod compare;
 mod subtract;
+
+mod lookup;
+mod publish;
 
 mod export;
 
@@ -44,10 +51,13 @@ pub use budget::{Budget, ByteSize};
 pub use compare::{Compare, CompareSummary, KeyCounts, SourceSummary, Status};
 pub use control::{Control, Progress};
 pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
-pub use error::{Doubt, Error, LineFault, Question, Result};
+pub use error::{Doubt, Error, LineFault, Question, Result, SetFault};
 pub use export::Format;
 pub use home::Home;
 pub use job::{Job, Outcome, Summary, Task};
+pub use lookup::{Answer, Catalog};
+pub use packed::{Dataset, PackedDeletionSet, Release};
+pub use publish::{PackSummary, Publish};
 pub use source::{
     ColumnReport, Delimiter, Header, Inspection, Kind, Reading, SkipReason, Skipped, Source, inspect, inspect_rows,
 };

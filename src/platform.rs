@@ -55,3 +55,14 @@ pub fn arena(bytes: usize) -> io::Result<memmap2::MmapMut> {
     let _ = map.advise(memmap2::Advice::HugePage);
     Ok(map)
 }
+
+/// One argument of a command, as the platform's shell (PowerShell on Windows) must get it.
+pub fn quote_argument(argument: &str) -> String {
+    let is_plain = !argument.is_empty()
+        && argument.chars().all(|character| character.is_alphanumeric() || "-_./\\:=".contains(character));
+    match cfg!(windows) {
+        true if is_plain => argument.to_owned(),
+        true => format!("'{}'", argument.replace('\'', "''").replace('‘', "‘‘").replace('’', "’’")),
+        false => shlex::Quoter::new().allow_nul(true).quote(argument).unwrap_or_default().into_owned(),
+    }
+}

@@ -12,13 +12,13 @@ use crate::home::Home;
 
 /// Opens the window on these files, and returns when it is closed.
 pub fn open(files: Vec<PathBuf>) -> Result<()> {
-    let started = Cell::new(false);
+    let (started, size) = (Cell::new(false), super::Settings::load(&Home::of_user()).get().window);
     let run = |renderer| {
         let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default();
         let viewport = egui::ViewportBuilder::default()
             .with_app_id("tieout")
             .with_icon(icon)
-            .with_inner_size([1200.0, 760.0])
+            .with_inner_size(size)
             .with_min_inner_size([860.0, 540.0]);
         let create = |creation: &eframe::CreationContext| {
             started.set(true);

@@ -1,59 +1,113 @@
-//! The window. It edits and runs a [`Job`](crate::Job), and holds no reconciliation logic itself.
+//! The window. It edits and runs a [`Job`], and holds no reconciliation logic itself.
 
 mod compare;
 mod delete;
 mod launch;
+mod look_up;
 mod parts;
 mod rail;
 mod samples;
+mod settings;
+mod start;
 mod theme;
 mod workspace;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use egui::{CentralPanel, Context, Frame, Key, Ui};
 
 pub use launch::open;
 
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::home::Home;
+use crate::job::{Job, Task};
+use crate::packed::MANIFEST;
+use parts::autosave::Autosave;
 use parts::widgets;
+use settings::Settings;
 use workspace::Workspace;
 
 /// One task's part of the window.
 trait Screen {
-    fn ui(&mut self, ui: &mut Ui) -> Option<Request>;
+    fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request>;
 
     /// The job that it sets up, if it runs one.
-    fn workspace(&mut self) -> Option<&mut Workspace>;
+    fn workspace(&mut self) -> Option<&mut Workspace> {
+        None
+    }
 
     /// Whether work is going on whose result it will show.
-    fn is_busy(&self) -> bool;
+    fn is_busy(&self) -> bool {
+        false
+    }
+}
+
+/// What every screen may use.
+struct Shared {
+    home: Home,
+    settings: Settings,
 }
 
 /// What a screen asks of the window.
 enum Request {
-    /// Open its sample.
-    Sample,
+    Show(Tab),
+    /// Open a task's sample, and perhaps run it at once.
+    Sample(Tab, bool),
+    Open(PathBuf),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Tab {
+    Start,
     Compare,
     Delete,
+    LookUp,
 }
 
 impl Tab {
-    const ALL: [Tab; 2] = [Tab::Compare, Tab::Delete];
+    const ALL: [Tab; 4] = [Tab::Start, Tab::Compare, Tab::Delete, Tab::LookUp];
 
     fn name(self) -> &'static str {
-        ["Compare", "Delete list"][self as usize]
+        match self {
+            Tab::Start => "Start",
+            Tab::Compare => "Compare",
+            Tab::Delete => "Delete list",
+            Tab::LookUp => "Look up",
+        }
+    }
+
+    fn screen(self) -> Box<dyn Screen> {
+        match self {
+            Tab::Start => Box::<start::StartScreen>::default(),
+            Tab::Compare => Box::<compare::CompareScreen>::default(),
+            Tab::Delete => Box::<delete::DeleteScreen>::default(),
+            Tab::LookUp => Box::<look_up::LookUpScreen>::default(),
+        }
+    }
+
+    fn sample(self) -> samples::Sample {
+        match self {
+            Tab::Compare => samples::ACCOUNTS,
+            Tab::Delete => samples::DELETE_LIST,
+            Tab::LookUp => samples::SET,
+            _ => &[],
+        }
+    }
+
+    /// The screen that sets up this task.
+    fn of(task: &Task) -> Option<Tab> {
+        match task {
+            Task::Compare(_) => Some(Tab::Compare),
+            Task::Subtract(_) => Some(Tab::Delete),
+            Task::Pack => None,
+        }
     }
 }
 
 /// The whole window.
 pub struct App {
-    home: Home,
+    shared: Shared,
+    saved: Autosave<Settings>,
     tab: Tab,
     /// Indexed by [`Tab`].
     screens: Vec<Box<dyn Screen>>,
@@ -64,10 +118,21 @@ impl App {
     /// A window with these files open, which keeps its settings in `home`.
     pub fn new(context: &Context, home: Home, files: Vec<PathBuf>) -> App {
         theme::install(context);
-        let screens: Vec<Box<dyn Screen>> =
-            vec![Box::<compare::CompareScreen>::default(), Box::<delete::DeleteScreen>::default()];
-        let mut app = App { home, tab: Tab::Compare, screens, error: None };
-        files.into_iter().for_each(|file| app.take_file(file, None));
+        let saved = Settings::load(&home);
+        let settings = saved.get().clone();
+        context.set_zoom_factor(settings.zoom.clamp(0.5, 3.0));
+        let tab = if settings.starts_in_look_up && files.is_empty() { Tab::LookUp } else { Tab::Start };
+        let mut app = App {
+            shared: Shared { home, settings },
+            saved,
+            tab,
+            screens: Tab::ALL.map(Tab::screen).into(),
+            error: None,
+        };
+        for workspace in app.screens.iter_mut().filter_map(|screen| screen.workspace()) {
+            workspace.job.budget = app.shared.settings.budget.clone();
+        }
+        app.error = files.iter().try_for_each(|file| app.open_file(file, None)).err();
         app
     }
 
@@ -76,31 +141,91 @@ impl App {
         self.screens[self.tab as usize].is_busy()
     }
 
-    fn screen(&mut self) -> &mut dyn Screen {
-        &mut *self.screens[self.tab as usize]
+    fn workspace(&mut self) -> Option<&mut Workspace> {
+        self.screens[self.tab as usize].workspace()
     }
 
-    fn take_file(&mut self, path: PathBuf, pointer: Option<egui::Pos2>) {
-        if let Some(workspace) = self.screen().workspace() {
-            workspace.add_file(path, pointer);
+    /// Takes a job, a set or a source to the screen where it belongs.
+    fn open_file(&mut self, path: &Path, pointer: Option<egui::Pos2>) -> Result<()> {
+        let ends_in = |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+        if ends_in("toml") {
+            return self.open_job(path);
         }
+        // A set is a source only where it joins files that are already there.
+        let is_set = ends_in("dat") || path.ends_with(MANIFEST) || path.join(MANIFEST).exists();
+        if self.tab == Tab::LookUp || (is_set && self.workspace().is_none_or(|workspace| workspace.is_empty())) {
+            self.shared.settings.add_set(path);
+            self.tab = Tab::LookUp;
+            return Ok(());
+        }
+        if self.workspace().is_none() {
+            self.tab = Tab::Compare;
+        }
+        self.workspace().map(|workspace| workspace.add_file(path.to_owned(), pointer));
+        Ok(())
     }
 
-    fn open_sample(&mut self) -> crate::Result<()> {
-        let files = samples::unpack([samples::ACCOUNTS, samples::DELETE_LIST][self.tab as usize], &self.home)?;
-        if let Some(workspace) = self.screen().workspace() {
-            workspace.open_files(files);
+    fn open_job(&mut self, path: &Path) -> Result<()> {
+        let job = Job::load(path)?;
+        self.tab = Tab::of(&job.task).ok_or_else(|| {
+            Error::file(
+                path.display(),
+                "only packs a list, which the window has no screen for. Run it with: tieout run",
+            )
+        })?;
+        job.check_source_count()?;
+        self.shared.settings.add_job(path);
+        self.workspace().map(|workspace| workspace.open_job(job));
+        Ok(())
+    }
+
+    fn grant(&mut self, request: Request) -> Result<()> {
+        match request {
+            Request::Show(tab) => self.tab = tab,
+            Request::Open(path) => self.open_file(&path, None)?,
+            Request::Sample(tab, runs) => {
+                let files = samples::unpack(tab.sample(), &self.shared.home)?;
+                self.tab = tab;
+                match self.workspace() {
+                    Some(workspace) => {
+                        workspace.open_files(files);
+                        runs.then(|| workspace.run());
+                    }
+                    None => self.open_file(&files[0], None)?,
+                }
+            }
         }
         Ok(())
     }
 
     fn follow_input(&mut self, ui: &Ui) {
         let (dropped, pointer) = ui.input(|input| (input.raw.dropped_files.clone(), input.pointer.latest_pos()));
-        dropped.iter().for_each(|file| self.take_file(file.path().to_owned(), pointer.filter(|_| dropped.len() == 1)));
+        if !dropped.is_empty() {
+            self.error = dropped
+                .iter()
+                .try_for_each(|file| self.open_file(file.path(), pointer.filter(|_| dropped.len() == 1)))
+                .err();
+        }
         if ui.input(|input| input.key_pressed(Key::F5))
-            && let Some(workspace) = self.screen().workspace()
+            && let Some(workspace) = self.workspace().filter(|workspace| !workspace.is_empty())
         {
             workspace.run();
+        }
+    }
+
+    fn remember(&mut self, ui: &Ui) {
+        let budget = self
+            .workspace()
+            .filter(|workspace| workspace.job.location.is_none())
+            .map(|workspace| workspace.job.budget.clone());
+        let (settings, zoom) = (&mut self.shared.settings, ui.ctx().zoom_factor());
+        let size = ui.ctx().content_rect().size() * zoom;
+        (settings.zoom, settings.window, settings.starts_in_look_up) =
+            (zoom, [size.x.round(), size.y.round()], self.tab == Tab::LookUp);
+        settings.budget = budget.unwrap_or_else(|| settings.budget.clone());
+        ui.ctx().set_theme(settings.theme);
+        if settings != self.saved.get() {
+            self.saved.set(ui.ctx(), settings.clone());
         }
     }
 }
@@ -108,7 +233,7 @@ impl App {
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         self.follow_input(ui);
-        rail::ui(ui, &mut self.tab);
+        rail::ui(ui, &mut self.tab, &mut self.shared.settings);
         CentralPanel::default_margins()
             .frame(Frame::new().fill(theme::palette(ui).page).inner_margin(theme::MARGIN))
             .show(ui, |ui| {
@@ -119,11 +244,14 @@ impl eframe::App for App {
                 {
                     self.error = None;
                 }
-                let request = ui.push_id(self.tab.name(), |ui| self.screen().ui(ui)).inner;
-                if let Some(Request::Sample) = request {
-                    self.error = self.open_sample().err();
+                if let Some(request) =
+                    ui.push_id(self.tab.name(), |ui| self.screens[self.tab as usize].ui(ui, &mut self.shared)).inner
+                {
+                    self.error = self.grant(request).err();
+                    ui.ctx().request_repaint();
                 }
             });
+        self.remember(ui);
         if self.is_busy() {
             ui.ctx().request_repaint_after(std::time::Duration::from_millis(30));
         }

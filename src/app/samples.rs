@@ -15,6 +15,7 @@ macro_rules! sample {
 
 pub const ACCOUNTS: Sample = sample!("accounts-march.csv", "accounts-april.csv");
 pub const DELETE_LIST: Sample = sample!("index.txt", "still-exists.txt");
+pub const SET: Sample = sample!("frozen/users-v2.dat");
 
 /// Writes a sample into the user's folder, and gives the paths.
 pub fn unpack(sample: Sample, home: &Home) -> Result<Vec<PathBuf>> {

@@ -27,6 +27,7 @@ pub struct Palette {
     pub selected: Color32,
     pub good: Color32,
     pub changed: Color32,
+    pub changed_cell: Color32,
     /// Only in the first source, deleted, or failed.
     pub loss: Color32,
     /// Only in a later source.
@@ -51,6 +52,7 @@ const LIGHT: Palette = Palette {
     selected: rgb(0xDCE9FB),
     good: rgb(0x1E7B45),
     changed: rgb(0xA86200),
+    changed_cell: rgb(0xFFEFCB),
     loss: rgb(0xC0332B),
     gain: rgb(0x7443C4),
     tolerated: rgb(0x0E7480),
@@ -69,6 +71,7 @@ const DARK: Palette = Palette {
     selected: rgb(0x253C5E),
     good: rgb(0x5CC689),
     changed: rgb(0xF0B04A),
+    changed_cell: rgb(0x4A3B1C),
     loss: rgb(0xF5847B),
     gain: rgb(0xBB9AF5),
     tolerated: rgb(0x54C3CF),
@@ -106,6 +109,7 @@ pub fn install(context: &Context) {
         fonts.families.insert(family, [vec![name.into()], fallbacks.clone()].concat());
     }
     context.set_fonts(fonts);
+    context.options_mut(|options| options.fallback_theme = Theme::Light);
     for (theme, palette) in [(Theme::Light, &LIGHT), (Theme::Dark, &DARK)] {
         context.style_mut_of(theme, |style| apply(style, palette));
     }

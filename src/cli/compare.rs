@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::Exit;
-use super::options::{JobOptions, KeyOptions, assignments};
+use super::options::{JobOptions, KeyOptions, OutputOptions, assignments, columns, pick_entity};
 use crate::compare::Compare;
 use crate::error::Result;
-use crate::job::Task;
+use crate::job::{Job, Task};
 
 /// Show what differs between two or more files
 #[derive(clap::Args)]
@@ -23,10 +22,10 @@ pub struct Arguments {
     #[arg(long, requires = "sum", conflicts_with = "group")]
     by_total: bool,
     /// Do not compare these columns
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    #[arg(long, value_name = "COLS")]
     ignore: Vec<String>,
     /// Compare these columns as text, not by value
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    #[arg(long, value_name = "COLS")]
     text: Vec<String>,
     /// Tolerate a difference up to this amount, or this many days
     #[arg(long, value_name = "COL=AMOUNT")]
@@ -37,6 +36,9 @@ pub struct Arguments {
     /// Judge nothing: write every row of every file, key by key
     #[arg(long)]
     group: bool,
+    /// The entity type to read from a source that is a dataset
+    #[arg(long, value_name = "NAME")]
+    entity: Option<String>,
     #[command(flatten)]
     key: KeyOptions,
     #[command(flatten)]
@@ -44,13 +46,15 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self) -> Result<Exit> {
-        let Arguments { sum, by_total, ignore, text, all, group, .. } = self;
+    pub fn job(&self) -> Result<(Job, &OutputOptions)> {
+        let Arguments { by_total, all, group, .. } = *self;
+        let (sum, ignore, text) = (self.sum.clone(), columns(&self.ignore), columns(&self.text));
         let tolerance =
             assignments("--tolerance", &self.tolerance)?.into_iter().map(|(name, size)| Ok((name, size.parse()?)));
         let options = Compare { sum, by_total, ignore, text, tolerance: tolerance.collect::<Result<_>>()?, all, group };
         let mut job = self.job.job(Task::Compare(options), &self.files)?;
         self.key.apply(&mut job)?;
-        super::run::run(&job, self.job.json)
+        pick_entity(&mut job, &self.entity);
+        Ok((job, &self.job.output))
     }
 }

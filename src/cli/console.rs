@@ -17,13 +17,26 @@ pub fn say(text: &str) {
     let _ = writeln!(io::stderr(), "{}", visible(text));
 }
 
-/// Writes to standard output. A reader that has seen enough, such as `head`, is no error.
-pub fn print(write: impl FnOnce(&mut io::BufWriter<io::Stdout>) -> Result<()>) -> Result<()> {
-    let mut out = io::BufWriter::new(io::stdout());
-    match write(&mut out).and_then(|()| out.flush().map_err(failure)) {
-        Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result,
+/// Standard output, where a reader that has seen enough, such as `head`, is no error.
+pub struct Forgiving(io::Stdout);
+
+fn forgive<T>(result: io::Result<T>, otherwise: T) -> io::Result<T> {
+    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(otherwise) } else { Err(error) })
+}
+
+impl Write for Forgiving {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        forgive(self.0.write(bytes), bytes.len())
     }
+
+    fn flush(&mut self) -> io::Result<()> {
+        forgive(self.0.flush(), ())
+    }
+}
+
+pub fn print(write: impl FnOnce(&mut io::BufWriter<Forgiving>) -> Result<()>) -> Result<()> {
+    let mut out = io::BufWriter::new(Forgiving(io::stdout()));
+    write(&mut out).and_then(|()| out.flush().map_err(failure))
 }
 
 pub fn failure(error: io::Error) -> Error {

@@ -28,8 +28,8 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self) -> Result<Exit> {
-        let (source, budget) = (&self.reading.sources(&[self.file])?[0], &self.budget.budget());
+    pub fn run(&self) -> Result<Exit> {
+        let (source, budget) = (&self.reading.sources(std::slice::from_ref(&self.file))?[0], &self.budget.budget());
         if self.rows {
             console::print(|out| {
                 source::inspect_rows(source, budget, &Control::default(), |cells| {

@@ -1,18 +1,25 @@
 //! The command line: arguments in, a [`Job`](crate::Job) run, an exit code out.
 
+mod command_line;
 mod compare;
 mod console;
 mod inspect;
+mod lookup;
 mod options;
+mod pack;
 mod run;
 mod subtract;
+mod verify;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+pub(crate) use command_line::command_line;
+
 use crate::error::{Error, Result};
+use crate::job::Job;
 
 /// Reconciles files of any size. Without a command, it opens the window.
 #[derive(Parser)]
@@ -21,7 +28,7 @@ use crate::error::{Error, Result};
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
-    /// Files to open in the window
+    /// Files, a job or a set to open in the window
     files: Vec<PathBuf>,
 }
 
@@ -30,6 +37,35 @@ enum Command {
     Inspect(inspect::Arguments),
     Compare(compare::Arguments),
     Subtract(subtract::Arguments),
+    Pack(pack::Arguments),
+    Lookup(lookup::Arguments),
+    Verify(verify::Arguments),
+    Run(run::Arguments),
+}
+
+impl Command {
+    /// The job that the command stands for, if it is one of those.
+    fn job(&self) -> Option<Result<(Job, &options::OutputOptions)>> {
+        match self {
+            Command::Compare(arguments) => Some(arguments.job()),
+            Command::Subtract(arguments) => Some(arguments.job()),
+            Command::Pack(arguments) => Some(arguments.job()),
+            Command::Run(arguments) => Some(arguments.job()),
+            _ => None,
+        }
+    }
+
+    fn run(&self) -> Result<Exit> {
+        match self {
+            Command::Inspect(arguments) => arguments.run(),
+            Command::Lookup(arguments) => arguments.run(),
+            Command::Verify(arguments) => arguments.run(),
+            _ => self
+                .job()
+                .expect("every other command makes a job")
+                .and_then(|(job, options)| run::run_or_save(&job, options)),
+        }
+    }
 }
 
 /// How a command ended, short of an error.
@@ -42,17 +78,12 @@ enum Exit {
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let result = match arguments.command {
-        Some(Command::Inspect(arguments)) => arguments.run(),
-        Some(Command::Compare(arguments)) => arguments.run(),
-        Some(Command::Subtract(arguments)) => arguments.run(),
-        None => open_window(arguments.files),
-    };
+    let result = arguments.command.map_or_else(|| open_window(arguments.files), |command| command.run());
     match result {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(error) => {
             console::say(&format!("tieout: {error}"));
-            ExitCode::from(2)
+            ExitCode::from(if matches!(error, Error::Held(_)) { 3 } else { 2 })
         }
     }
 }

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use crate::budget::{Budget, ByteSize};
 use crate::error::{Error, Result};
 use crate::job::{Job, Task};
-use crate::source::{Reading, Source};
+use crate::source::{Delimiter, Dialect, Reading, Source, Splitter};
 use crate::value::TextRules;
 
 #[derive(Args)]
@@ -36,8 +36,8 @@ pub struct ReadingOptions {
     #[arg(long, value_name = "SOURCE")]
     flip_sign: Vec<usize>,
     /// Read totals and notes below the table as rows
-    #[arg(long)]
-    keep_footer: bool,
+    #[arg(long, value_name = "SOURCE", num_args = 0..=1, require_equals = true, default_missing_value = "0")]
+    keep_footer: Vec<usize>,
 }
 
 impl ReadingOptions {
@@ -58,8 +58,9 @@ impl ReadingOptions {
                     .map(|value| choice("--date-order", value))
                     .transpose()?,
                 sheet: value_for(&self.sheet, number).map(str::to_owned),
+                entity: None,
                 flip_sign: self.flip_sign.contains(&number),
-                keep_footer: self.keep_footer,
+                keep_footer: self.keep_footer.iter().any(|source| [0, number].contains(source)),
             };
             Ok(Source { path: path.clone(), reading })
         };
@@ -106,7 +107,15 @@ pub struct BudgetOptions {
 
 impl BudgetOptions {
     pub fn budget(&self) -> Budget {
-        Budget { memory: self.memory, threads: self.threads.map(usize::from), temp_dir: self.temp_dir.clone() }
+        self.over(Budget::default())
+    }
+
+    pub fn over(&self, saved: Budget) -> Budget {
+        Budget {
+            memory: self.memory.or(saved.memory),
+            threads: self.threads.map(usize::from).or(saved.threads),
+            temp_dir: self.temp_dir.clone().or(saved.temp_dir),
+        }
     }
 }
 
@@ -114,7 +123,7 @@ impl BudgetOptions {
 #[command(next_help_heading = None::<&str>)]
 pub struct KeyOptions {
     /// The columns that identify a row, by name or position [default: the whole row]
-    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    #[arg(long, value_name = "COLS")]
     key: Vec<String>,
     /// Pair two columns of different names
     #[arg(long, value_name = "A_COL=B_COL")]
@@ -132,7 +141,7 @@ pub struct KeyOptions {
 
 impl KeyOptions {
     pub fn apply(&self, job: &mut Job) -> Result<()> {
-        job.key = self.key.clone();
+        job.key = columns(&self.key);
         job.map = assignments("--map", &self.map)?.into_iter().collect();
         job.rules = TextRules { ignore_case: self.ignore_case, ignore_zeros: self.ignore_zeros, uri: self.uri };
         Ok(())
@@ -153,16 +162,67 @@ pub fn assignments(option: &str, values: &[String]) -> Result<Vec<(String, Strin
         .collect()
 }
 
-/// What every command that runs a job takes.
+#[derive(Args)]
+#[command(next_help_heading = "Packed sets")]
+pub struct PublishOptions {
+    /// What the IDs identify, such as user
+    #[arg(long, value_name = "NAME")]
+    entity: Option<String>,
+    /// Start the dataset's entity type afresh, where it would be added to
+    #[arg(long)]
+    replace: bool,
+}
+
+impl PublishOptions {
+    pub fn apply(&self, job: &mut Job) {
+        (job.publish.entity, job.publish.replace) = (self.entity.clone(), self.replace);
+        pick_entity(job, &self.entity);
+    }
+}
+
+/// Chooses the entity type of the sources that are datasets.
+pub fn pick_entity(job: &mut Job, entity: &Option<String>) {
+    job.sources
+        .iter_mut()
+        .filter(|source| source.path.is_dir())
+        .for_each(|source| source.reading.entity.clone_from(entity));
+}
+
+/// Reads a list of columns. A name that holds a comma stands in double quotes, as in CSV.
+pub fn columns(values: &[String]) -> Vec<String> {
+    values
+        .iter()
+        .flat_map(|value| Splitter::default().split(value.as_bytes(), Dialect::table(Delimiter::Comma)).texts())
+        .collect()
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
-pub struct JobOptions {
-    /// Write the result to this file, whose ending picks the format
+pub struct OutputOptions {
+    /// Write the result here. The ending picks the format: .csv, .xlsx, .html, .txt, .dat, or / for a dataset
     #[arg(short, long, value_name = "OUT")]
     output: Vec<PathBuf>,
     /// Print the summary as JSON in place of the result
     #[arg(long)]
     pub json: bool,
+    /// Write the job to this file, and do not run it
+    #[arg(long, value_name = "JOB.toml")]
+    pub save: Option<PathBuf>,
+}
+
+impl OutputOptions {
+    pub fn apply(&self, job: &mut Job) {
+        if !self.output.is_empty() {
+            job.outputs = self.output.iter().filter(|path| path.as_os_str() != "-").cloned().collect();
+        }
+    }
+}
+
+/// What every command that makes a job takes.
+#[derive(Args)]
+pub struct JobOptions {
+    #[command(flatten)]
+    pub output: OutputOptions,
     #[command(flatten)]
     reading: ReadingOptions,
     #[command(flatten)]
@@ -171,12 +231,9 @@ pub struct JobOptions {
 
 impl JobOptions {
     pub fn job(&self, task: Task, files: &[PathBuf]) -> Result<Job> {
-        let outputs = self.output.iter().filter(|path| path.as_os_str() != "-").cloned().collect();
-        Ok(Job {
-            sources: self.reading.sources(files)?,
-            outputs,
-            budget: self.budget.budget(),
-            ..Job::new(task, files)
-        })
+        let mut job =
+            Job { sources: self.reading.sources(files)?, budget: self.budget.budget(), ..Job::new(task, files) };
+        self.output.apply(&mut job);
+        Ok(job)
     }
 }

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
-use super::Exit;
-use super::options::{JobOptions, KeyOptions};
+use super::options::{JobOptions, KeyOptions, OutputOptions, PublishOptions};
 use crate::error::Result;
-use crate::job::Task;
+use crate::job::{Job, Task};
 use crate::subtract::Subtract;
 
 /// Write what one file has and another lacks
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tieout subtract index.txt still-exists.txt -o delete.txt")]
+#[command(
+    after_help = "Example:\n  tieout subtract index.txt still-exists.txt -o delete.txt\n\nExit code: 0 when done, 2 for an error, 3 if a delete guard held the result."
+)]
 pub struct Arguments {
     /// What is in the index
     #[arg(value_name = "A")]
@@ -21,16 +22,37 @@ pub struct Arguments {
     /// Count copies: "a a b" minus "a" is "a b"
     #[arg(long)]
     each: bool,
+    /// Keep entries that still exist but for case, a trailing slash, http or https, or www.
+    #[arg(long)]
+    keep_near_misses: bool,
+    /// Keep whatever this file lists
+    #[arg(long, value_name = "FILE")]
+    never_delete: Option<PathBuf>,
+    /// Keep this entry
+    #[arg(long, value_name = "ENTRY")]
+    spare: Vec<String>,
+    /// Write the result even if a delete guard would hold it
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     key: KeyOptions,
+    #[command(flatten)]
+    publish: PublishOptions,
     #[command(flatten)]
     job: JobOptions,
 }
 
 impl Arguments {
-    pub fn run(self) -> Result<Exit> {
-        let mut job = self.job.job(Task::Subtract(Subtract { each: self.each }), &[self.index, self.source])?;
+    pub fn job(&self) -> Result<(Job, &OutputOptions)> {
+        let spared = self.spare.iter().map(|entry| (entry.clone(), String::new())).collect();
+        let files: Vec<_> = [&self.index, &self.source].into_iter().chain(&self.never_delete).cloned().collect();
+        let mut job = self.job.job(
+            Task::Subtract(Subtract { each: self.each, keep_near_misses: self.keep_near_misses, spared }),
+            &files,
+        )?;
         self.key.apply(&mut job)?;
-        super::run::run(&job, self.job.json)
+        self.publish.apply(&mut job);
+        job.publish.force = self.force;
+        Ok((job, &self.job.output))
     }
 }

@@ -2,8 +2,11 @@
 
 mod details;
 mod doubts;
+mod insight;
 mod judge;
+mod notes;
 mod pairs;
+mod query;
 mod shortcut;
 mod split_line;
 mod summary;
@@ -14,6 +17,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use details::{Details, changed_columns};
+pub(crate) use insight::{Fix, Insight};
+pub(crate) use notes::Notes;
+pub(crate) use query::{Order, Query};
 pub(crate) use split_line::SplitLine;
 pub use summary::{CompareSummary, KeyCounts, SourceSummary, Status};
 

@@ -43,25 +43,14 @@ impl<'s> GroupWriter<'s> {
             self.lines.clear();
         }
         self.count += 1;
-        self.lines.push(class);
-        wire::put_bytes(&mut self.lines, note);
-        for (source, row) in rows {
-            self.lines.push(source as u8);
-            wire::put_number(&mut self.lines, row.line);
-            wire::put_bytes(&mut self.lines, row.bytes);
-        }
-        self.lines.push(END_OF_ROWS);
+        write_line(&mut self.lines, class, note, rows);
         Ok(())
     }
 
     /// Ends the group, and is ready for the next.
     #[inline]
     pub fn finish(&mut self, key: &[u8], class: u8, details: &[u8], sink: &mut dyn Sink) -> Result<()> {
-        self.value.clear();
-        self.value.push(class);
-        wire::put_bytes(&mut self.value, details);
-        wire::put_number(&mut self.value, self.count);
-        wire::put_bytes(&mut self.value, &self.pages);
+        write_head(&mut self.value, class, details, self.count, &self.pages);
         self.value.extend_from_slice(&self.lines);
         self.discard();
         sink.push(key, &self.value)
@@ -77,6 +66,27 @@ impl<'s> GroupWriter<'s> {
 
 const END_OF_ROWS: u8 = 0xFF;
 
+#[inline]
+fn write_head(value: &mut Vec<u8>, class: u8, details: &[u8], lines: u64, pages: &[u8]) {
+    value.clear();
+    value.push(class);
+    wire::put_bytes(value, details);
+    wire::put_number(value, lines);
+    wire::put_bytes(value, pages);
+}
+
+#[inline]
+fn write_line<'r>(out: &mut Vec<u8>, class: u8, note: &[u8], rows: impl IntoIterator<Item = (usize, StoredRow<'r>)>) {
+    out.push(class);
+    wire::put_bytes(out, note);
+    for (source, row) in rows {
+        out.push(source as u8);
+        wire::put_number(out, row.line);
+        wire::put_bytes(out, row.bytes);
+    }
+    out.push(END_OF_ROWS);
+}
+
 #[derive(Clone, Copy)]
 pub struct Group<'a> {
     pub key: &'a [u8],
@@ -91,11 +101,21 @@ pub struct Group<'a> {
 }
 
 impl<'a> Group<'a> {
+    /// The value of a group that is only a key.
+    pub const EMPTY: &'static [u8] = &[0; 4];
+
     #[inline]
     pub(super) fn read(key: &'a [u8], value: &'a [u8], shelf: &'a Shelf) -> Group<'a> {
         let mut reader = Reader(value);
         let (class, details, line_count, pages) = (reader.byte(), reader.bytes(), reader.number(), reader.bytes());
         Group { key, value, class, details, line_count, pages, lines: reader.0, shelf }
+    }
+
+    /// The value of a group like this one, but with just one of its lines.
+    pub fn with_only<'v>(&self, line: Line, value: &'v mut Vec<u8>) -> &'v [u8] {
+        write_head(value, self.class, self.details, 1, &[]);
+        write_line(value, line.class, line.note, line.rows());
+        value
     }
 
     #[inline]

@@ -11,10 +11,10 @@ use super::wire::{self, RECORD_HEAD};
 use crate::budget::MIB;
 use crate::control::Crew;
 use crate::error::Result;
+use crate::value::text::digits;
 
-/// Of the budget: for the workers' buffers and later their merges, and for runs kept in memory.
+/// Of the budget, for the workers' buffers. A third as much again holds runs in memory.
 const BUFFER_PERCENT: usize = 14;
-const SHELF_PERCENT: usize = 5;
 
 type Run = Vec<Slot>;
 
@@ -22,11 +22,22 @@ pub struct Sorter<'c> {
     crew: &'c Crew,
     shelf: Shelf,
     runs: Mutex<Vec<Run>>,
+    percent: usize,
 }
 
 impl<'c> Sorter<'c> {
     pub fn new(crew: &'c Crew) -> Sorter<'c> {
-        Sorter { crew, shelf: Shelf::new(crew, SHELF_PERCENT), runs: Mutex::default() }
+        Sorter::within(crew, BUFFER_PERCENT)
+    }
+
+    /// For a sorter that works beside another, with buffers of this share of the budget.
+    pub fn within(crew: &'c Crew, percent: usize) -> Sorter<'c> {
+        Sorter { crew, shelf: Shelf::new(crew, percent / 3), runs: Mutex::default(), percent }
+    }
+
+    /// Forgets what has been flushed.
+    pub fn clear(&self) {
+        self.runs.lock().clear();
     }
 
     /// One for each worker. It must be flushed before [`Sorter::finish`].
@@ -34,7 +45,7 @@ impl<'c> Sorter<'c> {
         // A larger buffer would only sort more slowly, out of the cache.
         SortWriter {
             sorter: self,
-            limit: self.crew.share(BUFFER_PERCENT).min(32 * MIB),
+            limit: self.crew.share(self.percent).min(32 * MIB),
             bytes: Vec::new(),
             items: Vec::new(),
         }
@@ -124,16 +135,6 @@ impl Item {
     #[inline]
     fn record(self, bytes: &[u8]) -> (&[u8], &[u8]) {
         wire::record(&bytes[self.key_at as usize - RECORD_HEAD..])
-    }
-}
-
-/// Eight bytes of a key from `depth` on, padded with zeros, as a number of the same order.
-#[inline]
-fn digits(key: &[u8], depth: usize) -> u64 {
-    let rest = key.get(depth..).unwrap_or_default();
-    match rest.first_chunk() {
-        Some(eight) => u64::from_be_bytes(*eight),
-        None => rest.iter().enumerate().fold(0, |digits, (at, byte)| digits | u64::from(*byte) << (56 - 8 * at)),
     }
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::group::Group;
 use super::shelf::{Shelf, Slot};
-use super::sorter::Sorter;
-use super::tape::Sink;
+use super::sorter::{SortWriter, Sorter};
+use super::tape::{Sink, Tape};
 use super::wire;
 use crate::control::Crew;
 use crate::error::Result;
@@ -53,6 +53,25 @@ pub struct Store {
     /// Holds the lines of large groups. A store made from another shares that one's.
     lines: Arc<Shelf>,
     pages: Vec<Page>,
+    /// The bytes before each key that only served to order it.
+    rank_bytes: usize,
+}
+
+/// Takes the groups of a derived store.
+pub struct Ranked<'s> {
+    writer: SortWriter<'s>,
+    /// Of the groups that come next.
+    pub rank: u64,
+    key: Vec<u8>,
+}
+
+impl Sink for Ranked<'_> {
+    fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        self.key.clear();
+        self.key.extend(self.rank.to_be_bytes());
+        self.key.extend_from_slice(key);
+        self.writer.push(&self.key, value)
+    }
 }
 
 impl Store {
@@ -63,7 +82,7 @@ impl Store {
     pub fn from_pages(shelf: Arc<Shelf>, pages: impl IntoIterator<Item = Vec<Page>>) -> Store {
         let mut pages: Vec<_> = pages.into_iter().flatten().collect();
         pages.sort_by_key(|page| page.part);
-        Store { lines: Arc::clone(&shelf), shelf, pages }
+        Store { lines: Arc::clone(&shelf), shelf, pages, rank_bytes: 0 }
     }
 
     /// Puts the groups of `sorter`, whose lines are on `shelf`, in order.
@@ -82,26 +101,34 @@ impl Store {
         Ok(Store::from_pages(shelf, pages))
     }
 
-    /// A new store of the groups for which `place` gives true, in the order of the keys it writes.
-    pub fn select<S: Send>(
+    /// A new store of the groups that `choose` passes on, each with the rank that orders it before its key.
+    pub fn derive<S: Send>(
         &self,
         classes: Classes,
         crew: &Crew,
         start: impl Fn() -> S + Sync,
-        place: impl Fn(&mut S, &Group, &mut Vec<u8>) -> Result<bool> + Sync,
+        choose: impl Fn(&mut S, &Group, &mut Ranked) -> Result<()> + Sync,
     ) -> Result<Store> {
+        crew.control.begin("Searching", self.page_count() as u64, 0.0..0.9);
         let sorter = Sorter::new(crew);
-        let writers = self.visit(
-            classes,
-            crew,
-            || (start(), sorter.writer(), Vec::new()),
-            |(state, writer, key), group| {
-                key.clear();
-                if place(state, group, key)? { writer.push(key, group.value) } else { Ok(()) }
-            },
-        )?;
-        crew.map(writers.into_iter(), |(_, mut writer, _)| writer.flush())?;
-        Ok(Store { lines: Arc::clone(&self.lines), ..Store::from_sorter(sorter, Store::new_shelf(crew), crew)? })
+        let start = || (start(), Ranked { writer: sorter.writer(), rank: 0, key: Vec::new() });
+        let writers = self.visit(classes, crew, start, |(state, ranked), group| choose(state, group, ranked))?;
+        crew.map(writers.into_iter(), |(_, mut ranked)| ranked.writer.flush())?;
+        Ok(Store {
+            lines: Arc::clone(&self.lines),
+            rank_bytes: size_of::<u64>(),
+            ..Store::from_sorter(sorter, Store::new_shelf(crew), crew)?
+        })
+    }
+
+    /// For a store whose judge wrote other keys than it was given.
+    pub fn in_key_order(&self, crew: &Crew) -> Result<Store> {
+        self.derive(Classes::ALL, crew, || (), |(), group, ranked| ranked.push(group.key, group.value))
+    }
+
+    /// Every group's record, in order.
+    pub fn tape(&self) -> Tape<'_> {
+        Tape::of_pages(&self.shelf, self.pages.iter().map(|page| page.slot).collect())
     }
 
     /// Visits the groups on all workers, in no order, and returns the workers' states.
@@ -151,7 +178,7 @@ impl Store {
         self.shelf.get(self.pages[page].slot, buffer)?;
         wire::records(buffer)
             .filter(|(_, value)| classes.has(value[0]))
-            .try_for_each(|(key, value)| visit(&Group::read(key, value, &self.lines)))
+            .try_for_each(|(key, value)| visit(&Group::read(&key[self.rank_bytes..], value, &self.lines)))
     }
 }
 
@@ -176,6 +203,19 @@ impl View {
 
     pub fn count(&self) -> u64 {
         self.ends.last().copied().unwrap_or(0)
+    }
+
+    /// The groups for which `choose` gives true, ordered by the rank that it sets and then by key.
+    pub fn select<S: Send>(
+        &self,
+        crew: &Crew,
+        start: impl Fn() -> S + Sync,
+        choose: impl Fn(&mut S, &Group, &mut u64) -> Result<bool> + Sync,
+    ) -> Result<View> {
+        let store = self.store.derive(self.classes, crew, start, |state, group, ranked| {
+            if choose(state, group, &mut ranked.rank)? { ranked.push(group.key, group.value) } else { Ok(()) }
+        })?;
+        Ok(View::new(Arc::new(store), self.classes))
     }
 
     /// Converts the groups at these positions, reading only their pages.

@@ -23,6 +23,11 @@ impl<'s> Tape<'s> {
         Tape { shelf, page_bytes, pages: Vec::new(), tail: Vec::new(), count: 0 }
     }
 
+    /// For reading only.
+    pub(super) fn of_pages(shelf: &'s Shelf, pages: Vec<Slot>) -> Tape<'s> {
+        Tape { pages, ..Tape::new(shelf, 0) }
+    }
+
     #[inline]
     pub fn count(&self) -> u64 {
         self.count

@@ -1,8 +1,7 @@
 //! The rows of a comparison's report: one for each source row that it reports.
 
-use super::list::Entries;
 use super::report::{Holds, Report, RowWriter, SourceColumns};
-use crate::compare::{Comparison, Details, Status, changed_columns};
+use crate::compare::{Comparison, Details, Notes, Status, changed_columns};
 use crate::engine::{Group, Line};
 use crate::error::Result;
 use crate::source::Splitter;
@@ -13,16 +12,12 @@ pub struct CompareRows<'a> {
     columns: SourceColumns<'a>,
     /// The rows that cancel are written too.
     all: bool,
+    notes: &'a Notes,
 }
 
 impl<'a> CompareRows<'a> {
-    pub fn new(comparison: &'a Comparison, all: bool) -> CompareRows<'a> {
-        CompareRows { comparison, columns: SourceColumns::new(&comparison.schema, comparison.overflow), all }
-    }
-
-    /// For a list of the keys.
-    pub fn entries(&self) -> Entries<'a> {
-        Entries::OneKey(&self.comparison.schema)
+    pub fn new(comparison: &'a Comparison, all: bool, notes: &'a Notes) -> CompareRows<'a> {
+        CompareRows { comparison, columns: SourceColumns::new(&comparison.schema, comparison.overflow), all, notes }
     }
 
     fn total_names(&self) -> Vec<String> {
@@ -34,7 +29,9 @@ impl<'a> CompareRows<'a> {
 
 impl Report for CompareRows<'_> {
     fn header(&self) -> Vec<String> {
-        self.columns.header(&["status", "source", "line"], &[vec!["changed".to_owned()], self.total_names()].concat())
+        let noted = if self.notes.is_empty() { Vec::new() } else { vec!["reviewed".to_owned(), "note".to_owned()] };
+        self.columns
+            .header(&["status", "source", "line"], &[vec!["changed".to_owned()], self.total_names(), noted].concat())
     }
 
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()> {
@@ -46,6 +43,7 @@ impl Report for CompareRows<'_> {
             let difference = details.difference()?;
             totals = details.totals.iter().chain(&difference).map(total_cell).collect();
         }
+        let noted = (!self.notes.is_empty()).then(|| self.notes.get(schema, group)).transpose()?;
         let (mut changed, mut names) = (Vec::new(), String::new());
         let mut write = |line: Line, only: Option<usize>| {
             let status = Status::ALL[usize::from(line.class)];
@@ -67,6 +65,10 @@ impl Report for CompareRows<'_> {
                 totals
                     .iter_mut()
                     .for_each(|total| out.cell(std::mem::take(total).as_bytes(), Holds::Amount(Decimal::Point), false));
+                noted
+                    .into_iter()
+                    .flat_map(|(reviewed, note)| [if reviewed { "yes" } else { "" }, note])
+                    .for_each(|text| out.text(text));
                 out.end_row()?;
             }
             Ok(())

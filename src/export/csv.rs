@@ -18,8 +18,7 @@ pub fn write_csv(
     let mut start = if for_file { "\u{feff}".into() } else { Vec::new() };
     let header = report.header();
     if !header.is_empty() {
-        header.iter().for_each(|name| write_cell(name.as_bytes(), b',', &mut start));
-        end_row(&mut start);
+        write_row(&header, &mut start);
     }
     destination.write(&start)?;
     write_in_order(view, destination, crew, |group, splitter, turn| report.rows(group, splitter, turn))
@@ -34,6 +33,11 @@ impl RowWriter for Turn<'_, '_, '_> {
         end_row(&mut self.bytes);
         self.relieve()
     }
+}
+
+pub fn write_row(cells: &[String], out: &mut Vec<u8>) {
+    cells.iter().for_each(|cell| write_cell(cell.as_bytes(), b',', out));
+    end_row(out);
 }
 
 /// Turns the last cell's delimiter into a line end.

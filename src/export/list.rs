@@ -3,7 +3,7 @@
 use super::ordered::{Destination, write_in_order};
 use super::safe;
 use crate::control::Crew;
-use crate::engine::{Group, StoredRow, View};
+use crate::engine::{Group, View};
 use crate::error::{Error, LineFault, Result};
 use crate::schema::Schema;
 use crate::source::Splitter;
@@ -41,32 +41,10 @@ impl Entries<'_> {
         let mut spellings = foldhash::HashSet::default();
         group.each_line_in(0..lines, |line| {
             let Some((source, row)) = line.rows().next() else { return Ok(()) };
-            let key = written_key(schema, source, row, splitter);
+            let key = schema.written_key(source, row.bytes, splitter);
             if distinct && !spellings.insert(key.to_vec()) { Ok(()) } else { visit(&key, source, row.line) }
         })
     }
-}
-
-/// The line of a group's first row, and the key as that row spells it.
-pub fn first_key(schema: &Schema, group: &Group) -> Result<(u64, String)> {
-    let mut first = (0, String::new());
-    Entries::OneKey(schema).each(group, &mut Splitter::default(), |key, _, line| {
-        first = (line, String::from_utf8_lossy(key).into_owned());
-        Ok(())
-    })?;
-    Ok(first)
-}
-
-fn written_key<'a>(
-    schema: &Schema,
-    source: usize,
-    row: StoredRow<'a>,
-    splitter: &'a mut Splitter,
-) -> std::borrow::Cow<'a, [u8]> {
-    let cells = splitter.split(row.bytes, schema.sides[source].dialect);
-    let mut parts = schema.key_cells(source).map(|column| cells.get(column));
-    let first = parts.next().unwrap_or_default();
-    parts.fold(first, |key, part| [&key[..], b"\t", &part].concat().into())
 }
 
 /// For a terminal, control codes are made visible.

@@ -3,11 +3,11 @@
 use std::fs::{self, File};
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
-
 use super::Destination;
 use crate::error::{Error, Result};
+use crate::packed::MANIFEST;
 use crate::source::Source;
+use crate::whole_file;
 
 /// What an output holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,22 +15,45 @@ use crate::source::Source;
 pub enum Format {
     /// `.csv`: a report for people.
     Csv,
+    /// `.xlsx`: a summary sheet, and the rows with their changed cells coloured.
+    Xlsx,
+    /// `.html`: one page, with the first 10,000 rows.
+    Html,
     /// `.txt`: one key a line, for machines.
     List,
+    /// `.dat`: one packed set.
+    Set,
+    /// A name that ends in `/`: a packed dataset, with its manifest.
+    Dataset,
     /// What standard output gets, here for a device or a named pipe.
     Stream,
 }
 
 impl Format {
+    pub(crate) fn is_packed(self) -> bool {
+        matches!(self, Format::Set | Format::Dataset)
+    }
+
     /// The format that a path's ending picks.
     pub fn of(path: &Path) -> Result<Format> {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            _ if names_folder(path) || path.join(MANIFEST).is_file() => Ok(Format::Dataset),
+            "dat" => Ok(Format::Set),
             "csv" => Ok(Format::Csv),
+            "xlsx" => Ok(Format::Xlsx),
+            "html" | "htm" => Ok(Format::Html),
             "txt" => Ok(Format::List),
             _ if is_stream(path) => Ok(Format::Stream),
-            _ => Err(Error::file(path.display(), "has no ending that picks a format. Use .csv or .txt")),
+            _ => Err(Error::file(
+                path.display(),
+                "has no ending that picks a format. Use .csv, .xlsx, .html, .txt, .dat, or / for a dataset",
+            )),
         }
     }
+}
+
+pub fn names_folder(path: &Path) -> bool {
+    path.as_os_str().to_string_lossy().ends_with(std::path::is_separator)
 }
 
 fn is_stream(path: &Path) -> bool {
@@ -40,12 +63,13 @@ fn is_stream(path: &Path) -> bool {
 
 /// Refuses an output that is an input under any name, or whose folder is missing.
 pub fn check_output(path: &Path, inputs: &[Source]) -> Result<()> {
-    if path.is_file()
+    if path.exists()
+        && !is_stream(path)
         && let Ok(output) = same_file::Handle::from_path(path)
     {
         let handle = |source: &Source| match source.is_standard_input() {
             true => same_file::Handle::stdin().ok(),
-            false => source.path.is_file().then(|| same_file::Handle::from_path(&source.path).ok())?,
+            false => (!is_stream(&source.path)).then(|| same_file::Handle::from_path(&source.path).ok())?,
         };
         if let Some(input) = inputs.iter().find(|source| handle(source).is_some_and(|input| input == output)) {
             return Err(Error::file(
@@ -54,7 +78,9 @@ pub fn check_output(path: &Path, inputs: &[Source]) -> Result<()> {
             ));
         }
     }
-    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+    match path.parent().filter(|folder| {
+        !folder.as_os_str().is_empty() && !folder.is_dir() && Format::of(path).ok() != Some(Format::Dataset)
+    }) {
         Some(folder) => {
             Err(Error::file(path.display(), format!("cannot be written: there is no folder {}", folder.display())))
         }
@@ -64,17 +90,11 @@ pub fn check_output(path: &Path, inputs: &[Source]) -> Result<()> {
 
 /// The file takes its name only once `write` has succeeded and the bytes are on disk.
 pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut Destination) -> Result<T>) -> Result<T> {
-    let failure = Error::io("write", path);
     if is_stream(path) {
-        return write(&mut Destination { out: &mut File::options().append(true).open(path).map_err(failure)?, path });
+        return write(&mut Destination {
+            out: &mut File::options().append(true).open(path).map_err(Error::io("write", path))?,
+            path,
+        });
     }
-    // A link is followed, so that it still points to the output afterwards.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    if fs::metadata(&target).is_ok_and(|metadata| metadata.permissions().readonly()) {
-        return Err(Error::file(path.display(), "is read-only"));
-    }
-    let mut file = AtomicWriteFile::open(target).map_err(&failure)?;
-    let written = write(&mut Destination { out: &mut file, path })?;
-    file.commit().map_err(&failure)?;
-    Ok(written)
+    whole_file::write(path, |out| write(&mut Destination { out, path }))
 }

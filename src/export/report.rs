@@ -53,6 +53,7 @@ impl<'a> SourceColumns<'a> {
             let is_direction =
                 matches!(field.place, crate::source::Place::Directed { direction, .. } if Some(direction) == cell);
             match column.kind {
+                _ if !schema.whole_row && schema.key.contains(&paired) && schema.sum != Some(paired) => None,
                 Kind::Amount if !is_direction && !column.is_identifier => Some(Holds::Amount(field.notation.decimal)),
                 Kind::Date if field.doubt.is_none() => Some(Holds::Date(field.notation.order)),
                 _ => None,
@@ -95,4 +96,16 @@ impl<'a> SourceColumns<'a> {
             out.cell(&cells.get(cell), Holds::Text, changed.contains(&self.schema.columns.len()));
         }
     }
+}
+
+/// What stands before the rows of a workbook or a page.
+pub struct Cover {
+    pub headline: String,
+    pub sections: Vec<Section>,
+}
+
+pub struct Section {
+    pub title: String,
+    /// Each with its label.
+    pub facts: Vec<(String, String)>,
 }

@@ -1,16 +1,20 @@
 //! A job as a plain value, and running it. The window and the commands both come through here.
 
+mod file;
 #[cfg(test)]
 mod model_tests;
 mod outcome;
+mod packing;
+mod provenance;
 mod survey;
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use outcome::Findings;
+pub(crate) use outcome::{Extras, Findings};
 pub use outcome::{Outcome, Summary};
 pub(crate) use survey::Survey;
 
@@ -20,9 +24,10 @@ use crate::control::{Control, Crew, without_panic};
 use crate::engine::MOST_SOURCES;
 use crate::error::{Error, Result};
 use crate::export::{self, Format};
+use crate::publish::{self, Publish};
 use crate::schema::{Purpose, Request};
 use crate::source::{Expect, Source, Table};
-use crate::subtract::{self, Subtract};
+use crate::subtract::{self, Depth, Subtract};
 use crate::value::TextRules;
 
 /// What a job does with its sources.
@@ -32,8 +37,10 @@ use crate::value::TextRules;
 pub enum Task {
     /// Shows what differs between two or more sources.
     Compare(Compare),
-    /// Gives what the first source has and the second lacks.
+    /// Gives what the first source has and the second lacks. A third lists what must never be deleted.
     Subtract(Subtract),
+    /// Reads one list, to write it as a packed set.
+    Pack,
 }
 
 impl Task {
@@ -41,11 +48,29 @@ impl Task {
         match self {
             Task::Compare(_) => Task::Compare(Compare::default()),
             Task::Subtract(_) => Task::Subtract(Subtract::default()),
+            Task::Pack => Task::Pack,
+        }
+    }
+
+    /// Its command.
+    pub(crate) fn verb(&self) -> &'static str {
+        match self {
+            Task::Compare(_) => "compare",
+            Task::Subtract(_) => "subtract",
+            Task::Pack => "pack",
         }
     }
 
     pub(crate) fn most_sources(&self) -> usize {
-        if matches!(self, Task::Compare(_)) { MOST_SOURCES } else { 2 }
+        *self.source_counts().end()
+    }
+
+    fn source_counts(&self) -> RangeInclusive<usize> {
+        match self {
+            Task::Compare(_) => 2..=MOST_SOURCES,
+            Task::Subtract(_) => 2..=3,
+            Task::Pack => 1..=1,
+        }
     }
 }
 
@@ -83,50 +108,101 @@ pub struct Job {
     /// Differences in text that do not count.
     #[serde(default)]
     pub rules: TextRules,
+    /// How a delete list is written.
+    #[serde(default)]
+    pub publish: Publish,
     /// Memory, threads and the work folder.
     #[serde(default)]
     pub budget: Budget,
+    /// The file that it was loaded from or saved to.
+    #[serde(skip)]
+    pub(crate) location: Option<PathBuf>,
 }
 
 /// Who will look at a result.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Audience {
-    Script,
+    /// `guarded` asks for all that the strict delete guards need.
+    Script { guarded: bool },
     /// Keeps what only the window shows, and equal keys if asked.
-    Window {
-        keep_equal: bool,
-    },
+    Window { keep_equal: bool },
 }
 
 impl Job {
     /// A job on these files, with every setting at its default.
     pub fn new(task: Task, files: impl IntoIterator<Item = impl Into<PathBuf>>) -> Job {
-        let (key, outputs, map, rules, budget) = Default::default();
-        Job { key, outputs, sources: files.into_iter().map(Source::new).collect(), task, map, rules, budget }
+        let (key, outputs, map, rules, publish, budget) = Default::default();
+        Job {
+            key,
+            outputs,
+            sources: files.into_iter().map(Source::new).collect(),
+            task,
+            map,
+            rules,
+            publish,
+            budget,
+            location: None,
+        }
     }
 
-    /// Runs the job and writes its outputs.
+    /// Runs the job and writes its outputs. A delete list that trips a guard is [`Error::Held`].
     pub fn run(&self, control: &Control) -> Result<Outcome> {
-        self.outputs
-            .iter()
-            .try_for_each(|path| Format::of(path).and_then(|_| export::check_output(path, &self.sources)))?;
-        let outcome = self.compute(Audience::Script, control)?;
-        self.outputs.iter().try_for_each(|path| outcome.export(path, control))?;
+        let packs = self.check()?;
+        let mut outcome = self.compute(Audience::Script { guarded: packs }, control)?;
+        outcome.check_guards(packs, &self.publish, &Crew::new(&self.budget, control)?)?;
+        for path in &self.outputs {
+            let release = outcome.export(path, control)?;
+            outcome.releases.extend(release);
+        }
         Ok(outcome)
+    }
+
+    /// Refuses before any work what could not be written after it. Returns whether some output is packed.
+    pub(crate) fn check(&self) -> Result<bool> {
+        let mut packs = false;
+        for path in &self.outputs {
+            export::check_output(path, &self.sources)?;
+            packs |= self.check_format(path)?.is_packed();
+        }
+        if self.task == Task::Pack && !packs {
+            return Err(Error::Setting(
+                "pack needs -o with a .dat file, or with a dataset's folder such as deleted/".into(),
+            ));
+        }
+        if packs { self.publish.entity().map(|_| true) } else { Ok(false) }
+    }
+
+    pub(crate) fn check_format(&self, path: &std::path::Path) -> Result<Format> {
+        match (Format::of(path)?, &self.task) {
+            (format, Task::Subtract(_)) => Ok(format),
+            (format, task) if format.is_packed() == (*task == Task::Pack) => Ok(format),
+            (_, Task::Pack) => Err(Error::file(
+                path.display(),
+                "is neither a .dat file nor a dataset's folder, which is all that pack writes",
+            )),
+            _ => Err(Error::file(path.display(), "would be a packed set, which only subtract and pack write")),
+        }
+    }
+
+    pub(crate) fn check_source_count(&self) -> Result<()> {
+        let counts = self.task.source_counts();
+        if !counts.contains(&self.sources.len()) {
+            return Err(Error::Setting(format!(
+                "this job takes {} to {} sources, not {}",
+                counts.start(),
+                counts.end(),
+                self.sources.len()
+            )));
+        }
+        Ok(())
     }
 
     /// Finds the result, and writes nothing.
     pub(crate) fn compute(&self, audience: Audience, control: &Control) -> Result<Outcome> {
-        let (allowed, wording) = match self.task {
-            Task::Compare(_) => (2..=MOST_SOURCES, format!("a comparison takes 2 to {MOST_SOURCES} sources")),
-            Task::Subtract(_) => (2..=2, "a subtraction takes two sources".to_owned()),
-        };
-        if !allowed.contains(&self.sources.len()) {
-            return Err(Error::Setting(wording));
-        }
+        self.check_source_count()?;
         without_panic(|| {
             let (crew, request) = (&Crew::new(&self.budget, control)?, &self.request()?);
-            let mut tables = self.open(crew)?;
+            let (at, mut tables) = (jiff::Timestamp::now(), self.open(crew)?);
             let findings = match &self.task {
                 Task::Compare(options) => {
                     let all = options.all || audience == Audience::Window { keep_equal: true };
@@ -135,17 +211,30 @@ impl Job {
                             &mut tables,
                             request,
                             &Compare { all, ..options.clone() },
-                            audience != Audience::Script,
+                            matches!(audience, Audience::Window { .. }),
                             crew,
                         )?
                         .into(),
                     )
                 }
                 Task::Subtract(options) => {
-                    Findings::Subtract(subtract::subtract(&mut tables, request, options, crew)?.into())
+                    let depth = match audience {
+                        Audience::Script { guarded: false } => Depth::List,
+                        Audience::Script { guarded: true } => Depth::Areas,
+                        Audience::Window { .. } => Depth::Review,
+                    };
+                    Findings::Subtract(
+                        Table::with_encodings(&mut tables, |tables| {
+                            subtract::subtract(tables, request, options, depth, crew)
+                        })?
+                        .into(),
+                    )
                 }
+                Task::Pack => Findings::Pack(Table::with_encodings(&mut tables, |tables| {
+                    publish::pack(&tables[0], &self.key, crew)
+                })?),
             };
-            Ok(Outcome { job: self.clone(), findings })
+            Ok(Outcome { job: self.clone(), findings, inputs: tables, at, releases: Vec::new(), audience })
         })
     }
 
@@ -162,13 +251,13 @@ impl Job {
         let request = Request { key: self.key.clone(), map: self.map.clone(), rules: self.rules, ..Request::default() };
         match &self.task {
             Task::Compare(options) => options.request(request),
-            Task::Subtract(_) => Ok(Request { purpose: Purpose::Ids, ..request }),
+            Task::Subtract(_) | Task::Pack => Ok(Request { purpose: Purpose::Ids, ..request }),
         }
     }
 
     /// What the job knows about a source before it is opened.
     pub(crate) fn expect(&self, source: usize) -> Expect {
-        let list = matches!(self.task, Task::Subtract(_));
+        let list = matches!(self.task, Task::Subtract(_) | Task::Pack);
         let fold = crate::value::text::fold_name;
         let mapped = |name: &String| {
             self.map

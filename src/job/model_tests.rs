@@ -160,9 +160,10 @@ fn subtracting_equals_the_model() {
         let (random, folder) = (&mut Rng::with_seed(seed), tempfile::tempdir().unwrap());
         let (sources, crew, each) = (sources(random, 2), random_crew(random), random.bool());
         let request = Request { key: vec!["id".into()], purpose: Purpose::Ids, ..Request::default() };
-        let options = Subtract { each, ..Subtract::default() };
-        let got =
-            subtract::subtract(&mut open(&sources, random.bool(), &folder, &crew), &request, &options, &crew).unwrap();
+        let (options, depth) =
+            (Subtract { each, ..Subtract::default() }, [Depth::List, Depth::Review][random.usize(..2)]);
+        let got = subtract::subtract(&open(&sources, random.bool(), &folder, &crew), &request, &options, depth, &crew)
+            .unwrap();
 
         let left = |sides: &[Vec<_>]| {
             if each || sides[1].is_empty() { sides[0].len().saturating_sub(sides[1].len()) as u64 } else { 0 }

@@ -6,23 +6,41 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Job, Task};
-use crate::compare::{CompareSummary, Comparison, SourceSummary, Status};
+use super::{Audience, Job, Task};
+use crate::compare::{CompareSummary, Comparison, Notes, SourceSummary, Status};
 use crate::control::{Control, Crew, without_panic};
 use crate::engine::{Classes, View};
-use crate::error::Result;
-use crate::export::{self, CompareRows, Destination, Format, SubtractRows};
+use crate::error::{Error, Result};
+use crate::export::{self, CompareRows, Destination, Entries, Format, Report, SubtractRows};
+use crate::packed::Release;
+use crate::publish::{PackSummary, Packing, Publish};
+use crate::source::Table;
 use crate::subtract::{SubtractSummary, Subtraction};
+use crate::whole_file;
 
 pub(crate) enum Findings {
     Compare(Arc<Comparison>),
     Subtract(Arc<Subtraction>),
+    Pack(Packing),
 }
 
 /// The result of a [`Job`]. A large one lives in unnamed files, which go when it is dropped.
 pub struct Outcome {
     pub(crate) job: Job,
     pub(crate) findings: Findings,
+    pub(super) inputs: Vec<Table>,
+    pub(super) at: jiff::Timestamp,
+    pub(super) releases: Vec<Release>,
+    pub(super) audience: Audience,
+}
+
+/// What an export takes beyond the result itself.
+#[derive(Default)]
+pub(crate) struct Extras {
+    /// Only these groups, and what they are in words.
+    pub part: Option<(View, String)>,
+    pub publish: Publish,
+    pub notes: Notes,
 }
 
 /// A job's figures. They serialise as the commands' `--json` prints them.
@@ -34,6 +52,8 @@ pub enum Summary<'a> {
     Compare(&'a CompareSummary),
     /// Of [`Task::Subtract`](crate::Task::Subtract).
     Subtract(&'a SubtractSummary),
+    /// Of [`Task::Pack`](crate::Task::Pack).
+    Pack(&'a PackSummary),
 }
 
 impl Summary<'_> {
@@ -42,6 +62,7 @@ impl Summary<'_> {
         match self {
             Summary::Compare(summary) => summary.headline(),
             Summary::Subtract(summary) => summary.headline(),
+            Summary::Pack(summary) => summary.headline(),
         }
     }
 
@@ -50,6 +71,7 @@ impl Summary<'_> {
         match self {
             Summary::Compare(summary) => &summary.sources,
             Summary::Subtract(summary) => &summary.sources,
+            Summary::Pack(summary) => &summary.sources,
         }
     }
 
@@ -74,69 +96,107 @@ impl Outcome {
         match &self.findings {
             Findings::Compare(comparison) => Summary::Compare(&comparison.summary),
             Findings::Subtract(subtraction) => Summary::Subtract(&subtraction.summary),
+            Findings::Pack(packing) => Summary::Pack(&packing.summary),
         }
     }
 
-    /// Writes the result to a file, whole or not at all. Its ending picks the [`Format`].
-    pub fn export(&self, path: &Path, control: &Control) -> Result<()> {
-        self.export_view(&self.whole(), path, control)
+    /// The releases that [`Job::run`] published. A dataset that needed no change has none.
+    pub fn releases(&self) -> &[Release] {
+        &self.releases
+    }
+
+    /// Writes the result to a file, whole or not at all. Its ending picks the [`Format`]. For a
+    /// dataset this returns the new release, if anything changed.
+    pub fn export(&self, path: &Path, control: &Control) -> Result<Option<Release>> {
+        self.export_with(&self.saved_extras()?, path, control)
     }
 
     /// Writes the result as the commands print it. For a terminal, control codes are made visible.
     pub fn write_to(&self, out: &mut (dyn Write + Send), for_terminal: bool, control: &Control) -> Result<()> {
         let crew = Crew::new(&self.job.budget, control)?;
-        self.write(
-            &self.whole(),
-            Format::Stream,
-            for_terminal,
-            &mut Destination { out, path: Path::new("the output") },
-            &crew,
-        )
+        let destination = &mut Destination { out, path: Path::new("the output") };
+        self.whole().map_or(Ok(()), |view| {
+            self.write(&view, &self.saved_extras()?, Format::Stream, for_terminal, destination, &crew)
+        })
     }
 
-    /// Every group that belongs in an export.
-    pub(crate) fn whole(&self) -> View {
+    fn saved_extras(&self) -> Result<Extras> {
+        let notes = self.job.companion("notes").map(|path| whole_file::load_or_default(&path)).transpose()?;
+        Ok(Extras { part: None, publish: self.job.publish.clone(), notes: notes.unwrap_or_default() })
+    }
+
+    /// The names of the sources that have changed since the run.
+    pub(crate) fn changed_sources(&self) -> Vec<String> {
+        self.inputs.iter().filter(|input| input.has_changed()).map(|input| input.name.clone()).collect()
+    }
+
+    /// Every group that belongs in a report or a list.
+    pub(crate) fn whole(&self) -> Option<View> {
         match &self.findings {
             Findings::Compare(comparison) => {
                 let all = matches!(&self.job.task, Task::Compare(options) if options.all);
-                View::new(comparison.store.clone(), if all { Classes::ALL } else { Status::NOT_EQUAL })
+                Some(View::new(comparison.store.clone(), if all { Classes::ALL } else { Status::NOT_EQUAL }))
             }
-            Findings::Subtract(subtraction) => View::new(subtraction.store.clone(), Classes::ALL),
+            Findings::Subtract(subtraction) => Some(subtraction.deleted()),
+            Findings::Pack(_) => None,
         }
     }
 
-    pub(crate) fn export_view(&self, view: &View, path: &Path, control: &Control) -> Result<()> {
-        let (format, crew) = (Format::of(path)?, Crew::new(&self.job.budget, control)?);
+    /// Fails if a delete guard holds the result, or else returns the guards that were overridden.
+    pub(crate) fn check_guards(&self, is_packed: bool, options: &Publish, crew: &Crew) -> Result<Vec<String>> {
+        let Findings::Subtract(subtraction) = &self.findings else { return Ok(Vec::new()) };
+        let holds = subtraction.holds(is_packed || self.audience != Audience::Script { guarded: false }, crew)?;
+        if holds.is_empty() || options.force { Ok(holds) } else { Err(Error::Held(holds)) }
+    }
+
+    pub(crate) fn export_with(&self, extras: &Extras, path: &Path, control: &Control) -> Result<Option<Release>> {
+        let (format, crew) = (self.job.check_format(path)?, &Crew::new(&self.job.budget, control)?);
         export::check_output(path, &self.job.sources)?;
-        without_panic(|| export::write_whole(path, |destination| self.write(view, format, false, destination, &crew)))
+        without_panic(|| {
+            let overridden = self.check_guards(format.is_packed(), &extras.publish, crew)?;
+            match extras
+                .part
+                .as_ref()
+                .map(|(view, _)| view.clone())
+                .or_else(|| self.whole())
+                .filter(|_| !format.is_packed())
+            {
+                Some(view) => {
+                    export::write_whole(path, |destination| self.write(&view, extras, format, false, destination, crew))
+                        .map(|()| None)
+                }
+                None => self.pack(path, format, &extras.publish, overridden, crew),
+            }
+        })
     }
 
     fn write(
         &self,
         view: &View,
+        extras: &Extras,
         format: Format,
         for_terminal: bool,
         destination: &mut Destination,
         crew: &Crew,
     ) -> Result<()> {
-        match (&self.findings, format) {
-            (Findings::Compare(comparison), _) => {
-                let rows = CompareRows::new(comparison, view.classes.has(Status::Equal as u8));
-                match format {
-                    Format::List => export::write_list(rows.entries(), view, for_terminal, destination, crew),
-                    _ => export::write_csv(&rows, view, format == Format::Csv, destination, crew),
-                }
+        let (report, entries): (&dyn Report, _) = match &self.findings {
+            Findings::Compare(comparison) => {
+                let entries = (format == Format::List).then_some(Entries::OneKey(&comparison.schema));
+                (&CompareRows::new(comparison, view.classes.has(Status::Equal as u8), &extras.notes), entries)
             }
-            (Findings::Subtract(subtraction), Format::Csv) => {
-                export::write_csv(&SubtractRows(subtraction), view, true, destination, crew)
+            Findings::Subtract(subtraction) => {
+                let entries = matches!(format, Format::List | Format::Stream)
+                    .then(|| SubtractRows(subtraction).entries(format == Format::Stream));
+                (&SubtractRows(subtraction), entries)
             }
-            (Findings::Subtract(subtraction), _) => export::write_list(
-                SubtractRows(subtraction).entries(format == Format::Stream),
-                view,
-                for_terminal,
-                destination,
-                crew,
-            ),
+            Findings::Pack(_) => return Ok(()),
+        };
+        let cover = || self.cover(extras.part.as_ref().map(|(_, words)| words.as_str()), crew);
+        match (entries, format) {
+            (Some(entries), _) => export::write_list(entries, view, for_terminal, destination, crew),
+            (_, Format::Xlsx) => export::write_xlsx(report, view, &cover()?, destination, crew),
+            (_, Format::Html) => export::write_html(report, view, &cover()?, destination, crew),
+            _ => export::write_csv(report, view, format == Format::Csv, destination, crew),
         }
     }
 }

@@ -107,6 +107,7 @@ impl Schema {
             sum,
             whole_row,
             blank_keys_apart: request.purpose != Purpose::Groups,
+            loose_keys: false,
             notes,
         })
     }
@@ -195,6 +196,7 @@ impl Paired {
             tolerance: None,
             compares_currency: currencies.several && (silent.is_none() || tables.len() > 2),
             currencies,
+            can_flip: role.sum || tables.get(1).is_some_and(|table| table.signed_amount() == pair.places[1]),
             is_identifier: only_whole
                 && !role.sum
                 && [IDENTIFIER, ACCOUNT, REFERENCE].iter().any(|words| words.in_name(&pair.name)),

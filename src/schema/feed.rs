@@ -28,9 +28,7 @@ pub fn feeds<'a>(tables: &'a [Table], schema: &'a Schema, crew: &Crew) -> Result
 impl TableFeed<'_> {
     #[inline(never)]
     fn build_key<'k>(&self, row: Row, built: &'k mut Vec<u8>, scratch: &mut Scratch) -> Result<&'k [u8]> {
-        if self.schema.key(self.source, &row.cells, built, scratch)?.is_none() {
-            self.schema.blank_key(self.source, &row.cells, built, scratch)?;
-        }
+        self.schema.key(self.source, &row.cells, built, scratch)?;
         Ok(built)
     }
 

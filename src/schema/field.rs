@@ -4,7 +4,7 @@ use super::currencies::Currencies;
 use crate::error::{Doubt, Error, LineFault, Restart, Result};
 use crate::source::vocabulary::is_debit;
 use crate::source::{Cells, Evidence, Kind, Notation, Place};
-use crate::value::text::is_nothing;
+use crate::value::text::{is_nothing, without_web_trimmings};
 use crate::value::words::excerpt;
 use crate::value::{Amount, Currency, Mark, Moment, TextRules, WrittenAmount, read_amount, read_date};
 
@@ -13,6 +13,19 @@ const SURPRISE: Error = Error::Restart(Restart::Surprise);
 /// A buffer that normalising may use.
 #[derive(Default)]
 pub struct Scratch(Vec<u8>);
+
+impl Scratch {
+    /// Leaves what a key shares with its near misses.
+    pub(super) fn loosen(&mut self, key: &mut Vec<u8>) {
+        let rules = TextRules { ignore_case: true, ..TextRules::default() };
+        let bare = without_web_trimmings(key);
+        if !bare.is_empty() {
+            // Ignoring case always builds its result in the scratch.
+            rules.normalise(bare, &mut self.0);
+            std::mem::swap(key, &mut self.0);
+        }
+    }
+}
 
 /// One source's part in a [`Paired`] column.
 #[derive(Debug, Clone, PartialEq)]
@@ -44,6 +57,8 @@ pub struct Paired {
     pub currencies: Currencies,
     /// Amounts in different currencies differ. Off if one of two sources never states any.
     pub compares_currency: bool,
+    /// Flipping the sign of the second source would reach this column.
+    pub can_flip: bool,
     /// Its numbers name things, and so stay text in a workbook.
     pub is_identifier: bool,
     /// It is text only for what its start lacks: any values at all, or any beyond whole numbers.

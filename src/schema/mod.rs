@@ -12,10 +12,13 @@ pub(crate) use feed::{TableFeed, feeds};
 pub(crate) use field::{Paired, PlainKey, Scratch};
 pub(crate) use suggest::{likely_key, likely_sum};
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use crate::engine::Group;
 use crate::error::Result;
-use crate::source::{Cells, Dialect, Kind};
+use crate::source::{Cells, Dialect, Kind, Splitter};
+use crate::value::text::trim;
 use crate::value::{Amount, TextRules};
 
 /// Ends each cell of a canonical row. UTF-8 never holds it.
@@ -79,6 +82,8 @@ pub struct Schema {
     pub whole_row: bool,
     /// Rows with a blank key each stand alone.
     pub blank_keys_apart: bool,
+    /// The engine groups by keys without case, `http`, `www.` or trailing slashes.
+    pub loose_keys: bool,
     /// What the user should know about how the columns were paired.
     pub notes: Vec<String>,
 }
@@ -123,19 +128,22 @@ impl Schema {
     pub fn plain_key(&self, source: usize) -> Option<PlainKey> {
         let [only] = self.key[..] else { return None };
         let most_cells = if self.whole_row { self.sides[source].width } else { usize::MAX };
-        self.columns[only].plain_key(source, most_cells)
+        self.columns[only].plain_key(source, most_cells).filter(|_| !self.loose_keys)
     }
 
-    /// Builds a row's key, or gives `None` if every part is blank.
-    ///
-    /// Parts are joined by a zero byte, which is escaped inside them, so that keys sort part by part.
-    pub fn key<'a>(
-        &self,
-        source: usize,
-        cells: &Cells,
-        built: &'a mut Vec<u8>,
-        scratch: &mut Scratch,
-    ) -> Result<Option<&'a [u8]>> {
+    /// Builds the key by which the engine groups a row.
+    #[inline]
+    pub fn key(&self, source: usize, cells: &Cells, built: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+        self.exact_key(source, cells, built, scratch)?;
+        if self.loose_keys && !self.is_blank_key(built) {
+            scratch.loosen(built);
+        }
+        Ok(())
+    }
+
+    /// Parts are joined by a zero byte, which is escaped inside them, so that keys sort part by
+    /// part. A blank key is below all others, and equal only for equal rows.
+    pub fn exact_key(&self, source: usize, cells: &Cells, built: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
         built.clear();
         for at in &self.key {
             let start = built.len();
@@ -154,14 +162,47 @@ impl Schema {
         if self.whole_row {
             self.write_overflow(source, cells, 0, built);
         }
-        Ok(Some(&built[..]).filter(|key| key.len() >= self.key.len()))
+        if built.len() >= self.key.len() {
+            return Ok(());
+        }
+        built.push(0);
+        if self.blank_keys_apart { self.write_row(source, cells, built, scratch) } else { Ok(()) }
     }
 
-    /// The key of a row whose own is blank. It is below all others, and equal only for equal rows.
-    pub fn blank_key(&self, source: usize, cells: &Cells, built: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
-        built.clear();
-        built.resize(self.key.len(), 0);
-        if self.blank_keys_apart { self.write_row(source, cells, built, scratch) } else { Ok(()) }
+    /// A row's key as it spells it. A tab joins the parts.
+    pub fn written_key<'a>(&self, source: usize, row: &'a [u8], splitter: &'a mut Splitter) -> Cow<'a, [u8]> {
+        let cells = splitter.split(row, self.sides[source].dialect);
+        let mut parts = self.key_cells(source).map(|column| cells.get(column));
+        let first = parts.next().unwrap_or_default();
+        parts.fold(first, |key, part| [&key[..], b"\t", &part].concat().into())
+    }
+
+    /// The line of a group's first row, and the key as that row spells it.
+    pub fn first_key(&self, group: &Group) -> Result<(u64, String)> {
+        let mut first = (0, String::new());
+        group.each_line_in(0..1, |line| {
+            for (source, row) in line.rows().take(1) {
+                first = (
+                    row.line,
+                    String::from_utf8_lossy(&self.written_key(source, row.bytes, &mut Splitter::default()))
+                        .into_owned(),
+                );
+            }
+            Ok(())
+        })?;
+        Ok(first)
+    }
+
+    /// The key of text columns that [`Schema::written_key`] spells as `entry`.
+    pub fn key_of_entry(&self, entry: &str) -> Vec<u8> {
+        let (mut splitter, mut scratch) = (Splitter::default(), Vec::new());
+        let part = |(part, at): (&str, &usize)| {
+            self.columns[*at]
+                .rules
+                .normalise(trim(&splitter.split(part.as_bytes(), Dialect::LIST).value(0)), &mut scratch)
+                .to_vec()
+        };
+        entry.splitn(self.key.len(), '\t').zip(&self.key).map(part).collect::<Vec<_>>().join(&0)
     }
 
     pub fn is_blank_key(&self, key: &[u8]) -> bool {

@@ -46,7 +46,11 @@ pub fn likely_key(tables: &[Table], previews: &[&Preview], request: &Request) ->
     };
     let singles = candidates.iter().map(|pair| vec![*pair]);
     // A second column is only worth adding to one that repeats.
-    let repeats = |pair: &&Pair| previews.iter().enumerate().any(|(source, preview)| cell_of(pair, source).is_some_and(|(column, _)| distinct(preview, &[column]).1 < 0.98));
+    let repeats = |pair: &&Pair| {
+        previews.iter().enumerate().any(|(source, preview)| {
+            cell_of(pair, source).is_some_and(|(column, _)| distinct(preview, &[column]).1 < 0.98)
+        })
+    };
     let repeating: Vec<_> = candidates.iter().copied().filter(repeats).take(6).collect();
     let doubles = (0..repeating.len())
         .flat_map(|second| (0..second).map(move |first| [first, second]))

@@ -139,6 +139,19 @@ impl Inspection {
     }
 }
 
+impl Table {
+    /// Its layout, and the notations that are not the usual ones.
+    pub fn reading_sentence(&self) -> String {
+        let found = Inspection::of(self, Tally::default());
+        let special =
+            found.columns.iter().filter(|column| column.decimal == Some(Decimal::Comma) || column.date_order.is_some());
+        let mut parts = vec![found.layout_sentence()];
+        parts.extend(special.map(|column| format!("{}: {}", column.name, column.kind_sentence())));
+        parts.extend(self.source.reading.flip_sign.then(|| "signs flipped".to_owned()));
+        parts.join("; ")
+    }
+}
+
 /// Reads the whole source, and says how.
 ///
 /// ```

@@ -7,6 +7,7 @@ mod decode;
 mod evidence;
 mod footer;
 mod header;
+mod ids;
 mod inspect;
 mod layout;
 mod marks;

@@ -9,11 +9,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use sha2::{Digest, Sha256};
+
 use super::Source;
 use crate::budget::KIB;
 use crate::control::{Control, Crew};
 use crate::error::{Error, Result};
+use crate::packed::{self, MANIFEST};
 use crate::platform;
+use crate::value::words::hex;
 
 pub type Stream = Box<dyn Read + Send>;
 
@@ -24,6 +28,9 @@ pub enum Container {
     Gzip,
     Zstd,
     Workbook,
+    Set,
+    /// A folder, whose manifest stands for it.
+    Dataset,
 }
 
 #[derive(Debug, Clone)]
@@ -43,6 +50,12 @@ impl Origin {
         if source.is_standard_input() {
             return Origin::drain(&mut io::stdin().lock(), path, crew);
         }
+        if path.join(MANIFEST).is_file() {
+            return Ok(Origin {
+                container: Container::Dataset,
+                ..Origin::open(&Source::new(path.join(MANIFEST)), crew)?
+            });
+        }
         if path.is_dir() {
             return Err(Error::file(path.display(), "is a folder, not a file"));
         }
@@ -56,14 +69,8 @@ impl Origin {
 
     pub fn drain(stream: &mut dyn Read, path: &Path, crew: &Crew) -> Result<Origin> {
         let mut spool = crew.work.file()?;
-        let mut buffer = vec![0; 128 * KIB];
-        loop {
-            crew.check()?;
-            match fill(stream, &mut buffer).map_err(Error::io("read", path))? {
-                0 => return Origin::of(spool, path, crew),
-                read => spool.write_all(&buffer[..read]).map_err(crew.work.failure())?,
-            }
-        }
+        pour(stream, path, crew, |bytes| spool.write_all(bytes).map_err(crew.work.failure()))?;
+        Origin::of(spool, path, crew)
     }
 
     pub fn of(file: File, path: &Path, crew: &Crew) -> Result<Origin> {
@@ -74,6 +81,7 @@ impl Origin {
             [0x1F, 0x8B, ..] => Container::Gzip,
             [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => Container::Zstd,
             [b'P', b'K', 3, 4] | [0xD0, 0xCF, 0x11, 0xE0] => Container::Workbook,
+            packed::MAGIC => Container::Set,
             _ => Container::Plain,
         };
         let (bytes, modified) = stamp(&metadata);
@@ -89,6 +97,12 @@ impl Origin {
         Stored { origin: self.clone(), offset: 0, progress }
     }
 
+    pub fn sha256(&self, crew: &Crew) -> Result<String> {
+        let mut digest = Sha256::new();
+        pour(&mut self.stored(Some(crew.control.clone())), &self.path, crew, |bytes| Ok(digest.update(bytes)))?;
+        Ok(hex(&digest.finalize()))
+    }
+
     /// The bytes with any compression undone.
     pub fn stream(&self, progress: Option<Control>) -> Result<Stream> {
         let stored = self.stored(progress);
@@ -102,7 +116,7 @@ impl Origin {
                     .map_err(Error::io("read", &self.path))?;
                 Box::new(decoder)
             }
-            Container::Plain | Container::Workbook => Box::new(stored),
+            _ => Box::new(stored),
         })
     }
 
@@ -116,6 +130,18 @@ impl Origin {
                 Error::file(path, format!("is cut short or damaged, and cannot be unpacked to its end ({source})"))
             }
             error => error,
+        }
+    }
+}
+
+/// Hands a stream to `take`, piece by piece.
+fn pour(stream: &mut dyn Read, path: &Path, crew: &Crew, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    let mut buffer = vec![0; 128 * KIB];
+    loop {
+        crew.check()?;
+        match fill(stream, &mut buffer).map_err(Error::io("read", path))? {
+            0 => return Ok(()),
+            read => take(&buffer[..read])?,
         }
     }
 }
@@ -141,7 +167,7 @@ impl Read for Stored {
         if read == 0 && !buffer.is_empty() && stamp(&origin.file.metadata()?) != (origin.bytes, origin.modified) {
             return Err(io::Error::other(Error::file(
                 origin.path.display(),
-                "changed while it was being read. Run again once it is complete",
+                "has changed since it was opened. Run again once it is complete",
             )));
         }
         Ok(read)

@@ -81,6 +81,8 @@ pub struct Reading {
     pub date_order: Option<DateOrder>,
     /// A workbook's sheet, by name or by position from 1.
     pub sheet: Option<String>,
+    /// A dataset's entity type, if it has several.
+    pub entity: Option<String>,
     /// Reverses the sign of the source's amount.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub flip_sign: bool,
@@ -90,6 +92,15 @@ pub struct Reading {
 }
 
 impl Reading {
+    pub(super) fn of_ids() -> Reading {
+        Reading {
+            delimiter: Some(Delimiter::None),
+            encoding: Some("utf-8".into()),
+            header: Some(Header::None),
+            ..Reading::default()
+        }
+    }
+
     fn is_guessed(&self) -> bool {
         *self == Reading::default()
     }

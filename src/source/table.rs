@@ -16,7 +16,7 @@ use super::origin::{Container, Origin, Stream};
 use super::scan::Scan;
 use super::vocabulary::CURRENCY;
 use super::workbook::{self, SheetChoice};
-use super::{Column, Place, Source, decode, signed};
+use super::{Column, Place, Reading, Source, decode, ids, signed};
 use crate::budget::KIB;
 use crate::control::{Control, Crew};
 use crate::error::{Error, Restart, Result};
@@ -77,11 +77,22 @@ impl Table {
         Table::of(Origin::open(source, crew)?, source, &source.name(), expect, crew)
     }
 
+    /// A list of these IDs.
+    pub fn of_ids<'a>(name: &str, ids: impl Iterator<Item = &'a [u8]>, crew: &Crew) -> Result<Table> {
+        let source = Source { path: name.into(), reading: Reading::of_ids() };
+        Table::of(ids::list(ids, &source.path, crew)?, &source, name, &Expect::default(), crew)
+    }
+
     fn of(stored: Origin, source: &Source, name: &str, expect: &Expect, crew: &Crew) -> Result<Table> {
         let (text, sheets) = match stored.container {
             Container::Workbook => {
                 let (text, sheets) = workbook::convert(&stored, name, source.reading.sheet.as_deref(), crew)?;
                 (text, Some(sheets))
+            }
+            Container::Set | Container::Dataset => {
+                let list = Source { path: source.path.clone(), reading: Reading::of_ids() };
+                let table = Table::of(ids::convert(&stored, source, crew)?, &list, name, expect, crew)?;
+                return Ok(Table { stored, source: source.clone(), ..table });
             }
             _ => (stored.clone(), None),
         };
@@ -135,12 +146,27 @@ impl Table {
     }
 
     /// Settles the encoding of a file that starts as plain ASCII.
-    pub fn learn_encoding(&mut self) -> Result<()> {
+    fn learn_encoding(&mut self) -> Result<()> {
         if self.encoding.is_none() {
             self.encoding =
                 Some(decode::detect(self.text.stream(None)?).map_err(self.text.failure())?.unwrap_or(UTF_8));
         }
         Ok(())
+    }
+
+    /// Runs `work`, which reads no values, and once more if an encoding has surprised it.
+    pub fn with_encodings<T>(tables: &mut [Table], work: impl Fn(&[Table]) -> Result<T>) -> Result<T> {
+        match work(tables) {
+            Err(Error::Restart(Restart::Surprise)) => {
+                tables.iter_mut().try_for_each(Table::learn_encoding).and_then(|()| work(tables))
+            }
+            result => result,
+        }
+    }
+
+    /// Reads the whole file only to find its faults.
+    pub fn check_all(&mut self, crew: &Crew) -> Result<()> {
+        Table::with_encodings(std::slice::from_mut(self), |tables| tables[0].scan(crew)?.each_row(crew, |_| Ok(())))
     }
 
     /// Reads the whole file, so that nothing about it rests on its start any more.
@@ -202,6 +228,15 @@ impl Table {
         self.stored.has_changed()
     }
 
+    /// The size of the file as it was given.
+    pub fn stored_bytes(&self) -> u64 {
+        self.stored.bytes
+    }
+
+    pub fn sha256(&self, crew: &Crew) -> Result<String> {
+        self.stored.sha256(crew)
+    }
+
     /// The size of what a scan reads.
     pub fn bytes(&self) -> u64 {
         self.text.bytes
@@ -244,7 +279,25 @@ impl Table {
             .or_else(by_position)
     }
 
+    /// The one column that holds IDs: that of a list, or the one that `key` names.
+    pub fn id_column(&self, key: &[String]) -> Result<usize> {
+        match key {
+            _ if self.columns.len() == 1 => Ok(0),
+            [name] => self.find(name).ok_or_else(|| self.unknown_column(name)),
+            _ => Err(Error::file(
+                &self.name,
+                format!(
+                    "has several columns. Name the one with the IDs with --key: {}",
+                    self.column_names().join(", ")
+                ),
+            )),
+        }
+    }
+
     pub fn unknown_column(&self, name: &str) -> Error {
+        if self.complete && !self.has_header() && self.columns.iter().all(|column| column.evidence.filled == 0) {
+            return Error::file(&self.name, format!("is empty, so it has no column \"{}\"", name.trim()));
+        }
         Error::UnknownColumn { file: self.name.clone(), name: name.trim().to_owned(), columns: self.column_names() }
     }
 

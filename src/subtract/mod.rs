@@ -1,19 +1,27 @@
 //! What one source has and another lacks: the delete list.
+//!
+//! The first source is the index, the second what still exists, and an optional third what must
+//! never be deleted.
 
+mod areas;
 mod judge;
+mod restore;
 mod subtractor;
 mod summary;
+mod survivor;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use areas::{Breakdown, areas_of};
 pub use subtractor::{Difference, Subtractor};
 pub use summary::SubtractSummary;
 
 use crate::control::Crew;
-use crate::engine::{self, Store};
-use crate::error::{Error, Restart, Result};
+use crate::engine::{self, Classes, Needle, Shelf, Sorter, Store, View};
+use crate::error::{Error, Result};
 use crate::schema::{self, Request, Schema};
 use crate::source::{Delimiter, Table};
 use judge::{Counts, Remover};
@@ -24,6 +32,35 @@ use judge::{Counts, Remover};
 pub struct Subtract {
     /// Counts copies: `a a b` minus `a` is `a b`.
     pub each: bool,
+    /// Keeps an entry that differs from one that still exists only in case, a trailing slash,
+    /// `http` or `https`, or `www.`.
+    pub keep_near_misses: bool,
+    /// Entries that are not to be deleted, each with a note.
+    pub spared: BTreeMap<String, String>,
+}
+
+/// What becomes of a key that only the index has. It is the class of its group.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Delete,
+    /// The group's details hold the entry that it nearly is.
+    NearMiss,
+    /// The details hold the note.
+    Spared,
+}
+
+impl Verdict {
+    pub const ALL: [Verdict; 3] = [Verdict::Delete, Verdict::NearMiss, Verdict::Spared];
+}
+
+/// How much more than the list is worked out.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Depth {
+    List,
+    /// The share that each host or folder loses.
+    Areas,
+    /// That, and the near misses.
+    Review,
 }
 
 /// A finished subtraction. Each group is a key, with one line for each entry to write.
@@ -31,37 +68,93 @@ pub(crate) struct Subtraction {
     pub schema: Schema,
     pub store: Arc<Store>,
     pub summary: SubtractSummary,
+    pub breakdown: Option<Breakdown>,
     /// The first source's header as it stands in the file, unless that source is a list.
     pub header: Option<Vec<u8>>,
     pub is_list: bool,
     pub options: Subtract,
+    tables: Vec<Table>,
+    request: Request,
 }
 
 pub(crate) fn subtract(
-    tables: &mut [Table],
+    tables: &[Table],
     request: &Request,
     options: &Subtract,
+    depth: Depth,
     crew: &Crew,
 ) -> Result<Subtraction> {
-    match run(tables, request, options, crew) {
-        // Keys are text here, so only an encoding can surprise.
-        Err(Error::Restart(Restart::Surprise)) => {
-            tables.iter_mut().try_for_each(Table::learn_encoding)?;
-            run(tables, request, options, crew)
-        }
-        result => result,
-    }
-}
-
-fn run(tables: &[Table], request: &Request, options: &Subtract, crew: &Crew) -> Result<Subtraction> {
     let (index, schema) = (&tables[0], Schema::new(tables, request)?);
     let dialect = index.dialect();
     let is_list = !dialect.quotes
         || (index.columns.len() == 1 && !index.has_header() && (dialect.sheet || dialect.delimiter == Delimiter::None));
-    let done =
-        engine::correlate(|| schema::feeds(tables, &schema, crew), || Remover::new(options.each, is_list), crew)?;
-    let counts = done.judges.into_iter().fold(Counts::default(), |all, judge| all.merged(judge.counts));
-    let summary = SubtractSummary::new(&schema, done.feeds.into_iter().map(|feed| feed.finish().0), counts);
-    let header = (index.has_header() && !is_list).then(|| index.header().to_vec());
-    Ok(Subtraction { store: Arc::new(done.store), summary, header, is_list, options: options.clone(), schema })
+    // Near misses are found by grouping on the loose key, and telling exact keys apart within each group.
+    let grouping = Schema { loose_keys: depth == Depth::Review || options.keep_near_misses, ..schema.clone() };
+    let (areas, spare) = (Sorter::within(crew, 3), Shelf::new(crew, 0));
+    let judge = || Remover::new(&grouping, options, is_list, (depth >= Depth::Areas).then_some(&areas), &spare, crew);
+    let done = engine::correlate(|| schema::feeds(tables, &grouping, crew).inspect(|_| areas.clear()), judge, crew)?;
+    let counts = done
+        .judges
+        .into_iter()
+        .try_fold(Counts::default(), |all, judge| judge.finish().map(|counts| all.merged(counts)))?;
+    let store = if grouping.loose_keys { done.store.in_key_order(crew)? } else { done.store };
+    Ok(Subtraction {
+        summary: SubtractSummary::new(
+            &schema,
+            done.feeds.into_iter().map(|feed| feed.finish().0),
+            counts,
+            grouping.loose_keys,
+        ),
+        breakdown: (depth >= Depth::Areas).then(|| Breakdown::of(areas)).transpose()?,
+        header: (index.has_header() && !is_list).then(|| index.header().to_vec()),
+        store: Arc::new(store),
+        is_list,
+        options: options.clone(),
+        tables: tables.to_vec(),
+        request: request.clone(),
+        schema,
+    })
+}
+
+impl Subtraction {
+    /// The groups that are to be deleted.
+    pub fn deleted(&self) -> View {
+        let near_misses = if self.options.keep_near_misses { 0 } else { Classes::only(Verdict::NearMiss as u8).0 };
+        View::new(self.store.clone(), Classes(Classes::only(Verdict::Delete as u8).0 | near_misses))
+    }
+
+    /// Why the list must not be written unasked. `strict` adds the guards on share and on whole areas.
+    pub fn holds(&self, strict: bool, crew: &Crew) -> Result<Vec<String>> {
+        if strict && self.breakdown.is_none() && self.summary.deleted > areas::MOST_UNGUARDED {
+            return Ok(subtract(&self.tables, &self.request, &self.options, Depth::Areas, crew)?.known_holds(strict));
+        }
+        Ok(self.known_holds(strict))
+    }
+
+    /// The holds that are known without another pass, which is all of them from [`Depth::Areas`] on.
+    pub fn known_holds(&self, strict: bool) -> Vec<String> {
+        let emptied = self.breakdown.iter().filter(|_| strict && self.summary.kept > 0).flat_map(Breakdown::holds);
+        self.summary.holds(strict, self.options.each).into_iter().chain(emptied).collect()
+    }
+
+    /// The groups of `view` that hold some text, and lie in some area.
+    pub fn narrow(view: &View, search: &str, area: Option<&[u8]>, crew: &Crew) -> Result<View> {
+        view.select(
+            crew,
+            || Needle::new(search),
+            |needle, group, _| {
+                Ok(area.is_none_or(|area| areas_of(group.key).0.contains(&Some(area))) && needle.is_in(group)?)
+            },
+        )
+    }
+
+    /// A packed set says only whether an ID is gone.
+    pub fn check_packable(&self) -> Result<()> {
+        if self.options.each || self.schema.key.len() > 1 {
+            return Err(Error::Setting(
+                "a packed set holds single IDs. Name their one column with --key, and leave out --each".into(),
+            ));
+        }
+        Ok(())
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::judge::Remover;
+use super::survivor::Survivor;
 use crate::budget::{Budget, ByteSize};
 use crate::control::{Control, Crew};
 use crate::engine::{self, Classes, Row, Scatter, Store};
@@ -54,7 +54,7 @@ impl Subtractor {
         };
         have.into_iter().try_for_each(|item| push(0, item.map_err(|error| Error::Iterator(error.into()))?.as_ref()))?;
         take.into_iter().try_for_each(|item| push(1, item.map_err(|error| Error::Iterator(error.into()))?.as_ref()))?;
-        let (store, _) = engine::settle_scattered(vec![scatter.finish()?], 2, &|| Remover::new(false, true), crew)?;
+        let (store, _) = engine::settle_scattered(vec![scatter.finish()?], 2, &|| Survivor { if_shared: false }, crew)?;
         Ok(Difference { pages: 0..store.page_count(), store, page: Vec::new().into_iter() })
     }
 }

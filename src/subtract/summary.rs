@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
+use super::areas::MOST_UNGUARDED;
 use super::judge::Counts;
 use crate::compare::SourceSummary;
 use crate::schema::Schema;
 use crate::source::Tally;
-use crate::value::words::{grouped, percent};
+use crate::value::words::{counted, grouped, percent};
 
 /// The figures of a subtraction. The first source is the index, and the second what still exists.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -19,16 +20,53 @@ pub struct SubtractSummary {
     pub kept: u64,
     /// The distinct keys that the index lacks.
     pub only_in_source: u64,
+    /// The keys that a looser rule would keep, where that was looked into.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub near_misses: Option<u64>,
+    /// The kept keys that were spared by hand, or are on the never-delete list.
+    pub spared: u64,
     /// In the job's order.
     pub sources: Vec<SourceSummary>,
 }
 
 impl SubtractSummary {
-    pub(super) fn new(schema: &Schema, read: impl Iterator<Item = Tally>, counts: Counts) -> SubtractSummary {
+    pub(super) fn new(
+        schema: &Schema,
+        read: impl Iterator<Item = Tally>,
+        counts: Counts,
+        loose: bool,
+    ) -> SubtractSummary {
         let sources =
             schema.sides.iter().zip(read).map(|(side, tally)| SourceSummary::new(&side.name, tally)).collect();
-        let Counts { result, deleted, kept, only_in_source } = counts;
-        SubtractSummary { result, deleted, kept, only_in_source, sources }
+        let Counts { result, deleted, kept, only_in_source, near_misses, spared } = counts;
+        SubtractSummary {
+            result,
+            deleted,
+            kept,
+            only_in_source,
+            near_misses: loose.then_some(near_misses),
+            spared,
+            sources,
+        }
+    }
+
+    /// The guards that the counts alone can trip.
+    pub(super) fn holds(&self, strict: bool, each: bool) -> Vec<String> {
+        let (index, source, all) = (&self.sources[0], &self.sources[1], self.deleted + self.kept);
+        let basis = format!("and {} has {}", source.name, counted(source.rows, "entry"));
+        if self.deleted > 0 && self.kept == 0 && (self.result == index.rows || !each) {
+            vec![format!("it would delete everything in {}, {basis}", index.name)]
+        } else if strict && self.deleted > MOST_UNGUARDED && self.deleted * 10 > all {
+            vec![format!(
+                "it would delete {} of {}, {} of {}, {basis}",
+                percent(self.deleted, all),
+                index.name,
+                grouped(self.deleted),
+                counted(all, "entry")
+            )]
+        } else {
+            Vec::new()
+        }
     }
 
     /// As `Delete 5 of 10,000 (0.1%), keep 9,995; 2 only in source.txt`.

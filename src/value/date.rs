@@ -55,6 +55,11 @@ impl Moment {
         }
     }
 
+    /// The date, unless there is a time too.
+    pub fn plain_date(self) -> Option<Date> {
+        (self.time == Time::midnight()).then_some(self.date)
+    }
+
     /// The date as a number, for distances.
     pub fn day(self) -> i32 {
         (self.date.duration_since(Date::constant(1970, 1, 1)).as_secs() / 86_400) as i32
@@ -94,6 +99,11 @@ impl WrittenDate {
         let date = self.orders[order as usize].or_else(|| self.orders.into_iter().flatten().next());
         Moment { date: date.unwrap_or_default(), time: self.time, offset_minutes: self.offset_minutes }
     }
+}
+
+/// The date that [`Moment::day`] gives this number for.
+pub fn date_of_day(day: i32) -> Date {
+    Date::constant(1970, 1, 1).saturating_add(SignedDuration::from_hours(24 * i64::from(day)))
 }
 
 /// Reads a trimmed cell.

@@ -99,6 +99,27 @@ pub fn is_nothing(cell: &[u8]) -> bool {
     matches!(cell, b"" | b"-" | b"--" | b"---" | b"\xe2\x80\x93" | b"\xe2\x80\x94")
 }
 
+/// Eight bytes of a key from `depth` on, padded with zeros, as a number of the same order.
+#[inline]
+pub fn digits(key: &[u8], depth: usize) -> u64 {
+    let rest = key.get(depth..).unwrap_or_default();
+    match rest.first_chunk() {
+        Some(eight) => u64::from_be_bytes(*eight),
+        None => rest.iter().enumerate().fold(0, |digits, (at, byte)| digits | u64::from(*byte) << (56 - 8 * at)),
+    }
+}
+
+/// A web address without `http://` or `https://`, `www.` and trailing slashes.
+pub fn without_web_trimmings(mut text: &[u8]) -> &[u8] {
+    for start in [&b"https://"[..], b"http://", b"www."] {
+        text = text
+            .split_at_checked(start.len())
+            .filter(|(own, _)| own.eq_ignore_ascii_case(start))
+            .map_or(text, |(_, rest)| rest);
+    }
+    &text[..text.iter().rposition(|byte| *byte != b'/').map_or(text.len(), |last| last + 1)]
+}
+
 /// A column's name without case, spacing or Unicode form.
 pub fn fold_name(name: &str) -> String {
     name.to_lowercase().nfc().filter(|character| !is_invisible(*character) && *character != '_').collect()

@@ -15,8 +15,12 @@ pub struct Run {
     pub err: String,
 }
 
+pub fn fixture_path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
+}
+
 pub fn fixture(name: &str) -> String {
-    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)).unwrap()
+    fs::read_to_string(fixture_path(name)).unwrap()
 }
 
 impl Folder {

@@ -2,6 +2,9 @@
 
 mod compare;
 mod folder;
+mod jobs;
 mod reading;
+mod reports;
+mod sets;
 mod subtract;
 mod values;

@@ -1,4 +1,4 @@
-use egui::Key;
+use egui::{Key, Modifiers};
 
 use crate::user::User;
 
@@ -16,7 +16,7 @@ fn two_files_and_one_click_give_a_result() {
     let user = compared();
     user.sees("3 of 4 accounts differ, by 23.50 in all");
     user.sees("Changed, A2, -5.50, 20.00 › 25.50, Birch");
-    user.sees("3, Birch, 25.50");
+    user.sees("3, 25.50, Birch");
 }
 
 #[test]
@@ -37,6 +37,7 @@ fn the_figures_filter_and_the_filter_exports() {
 #[test]
 fn paths_are_typed_headers_pick_the_key_and_sides_swap() {
     let mut user = User::with(&[]);
+    user.click("Start Compare");
     std::fs::write(user.path("march.csv"), MARCH).unwrap();
     std::fs::write(user.path("april.csv"), APRIL).unwrap();
     user.enter_path("First file", "march.csv");
@@ -84,10 +85,88 @@ fn the_grids_reach_their_last_rows_exactly() {
     user.click("id in First file");
     user.click("Run: Compare");
     user.sees("100,001 rows");
-    user.click("Rows in a.csv");
+    user.focus("Rows in a.csv");
     user.press(Key::End);
     user.sees("100,001, 99999");
     user.click("Changed, k100001");
     user.press(Key::End);
     user.sees("Changed, k149999");
+}
+
+#[test]
+fn an_analyst_searches_sorts_filters_by_chart_and_copies() {
+    let mut user = User::with(&[]);
+    user.click("Sample of Compare");
+    user.sees("24 accounts shown");
+    user.fill("Search", "harbour TEXTILES");
+    user.sees("Changed, 0040015321");
+    user.click("Clear filters");
+    user.click("Difference in Keys");
+    user.press(Key::F8);
+    user.press_with(Modifiers::SHIFT, Key::F8);
+    assert!(user.copied_from("Keys").contains("\nOnly in accounts-march.csv\t0040016007\t\"38,709.67\"\t"));
+    user.click("status: 5");
+    user.sees("5 accounts shown");
+    user.click("Clear filters");
+    user.click("10,000 to 100,000: 2 accounts");
+    user.sees("2 accounts shown");
+    user.click("Clear filters");
+    user.click("View…");
+    user.click("Every row, side by side");
+    user.click("Hide unchanged columns");
+    user.fill("Row number", "24");
+    user.sees_no("EUR, EUR");
+    user.sees("24 rows shown");
+}
+
+#[test]
+fn each_explanation_offers_its_fix() {
+    let rows = |form: fn(usize) -> String| format!("id,amount,updated_at\n{}", (1..9).map(form).collect::<String>());
+    let mut user = User::with(&[
+        ("a.csv", &rows(|n| format!("00{n},{n}.50,mon\n"))),
+        ("b.csv", &rows(|n| format!("{n},-{n}.50,tue\n"))),
+    ]);
+    user.click("Run: Compare");
+    user.sees("16 unmatched keys differ only in leading zeros");
+    user.click("Ignore leading zeros");
+    user.sees("In 8 rows, amount is equal but for its sign");
+    user.click("Flip the signs of b.csv");
+    user.sees("updated_at differs in every row");
+    user.click("Ignore it");
+    user.sees("No differences in 8 keys");
+}
+
+#[test]
+fn a_saved_job_keeps_its_notes_and_takes_next_months_file() {
+    let mut user = compared();
+    user.click("Reviewed");
+    user.fill("Note", "Interest, confirmed");
+    user.press_with(Modifiers::COMMAND, Key::S);
+    user.enter_path("Save to", "month.toml");
+    assert!(user.export("report.csv").contains(",yes,\"Interest, confirmed\"\n"));
+
+    let mut user = User::opening(user.close(), &[]);
+    user.click("month");
+    user.sees("Changed, A2, Reviewed. Interest, confirmed");
+    std::fs::write(user.path("april.csv"), APRIL.replace("25.50", "126.50")).unwrap();
+    user.waits_for("Changed since this run: april.csv");
+    user.click("Run again");
+    user.sees("Changed, A2, Interest, confirmed");
+
+    std::fs::write(user.path("may.csv"), "account,holder\nA1,Alder\n").unwrap();
+    user.click("Files and settings");
+    user.enter_path("Second file", "may.csv");
+    user.sees("may.csv has no column \"balance\"");
+    user.click("Go on without balance");
+    user.click("Run: Compare");
+    user.sees("2 of 3 accounts differ");
+}
+
+#[test]
+fn the_theme_is_remembered() {
+    let mut user = User::with(&[]);
+    user.click("Appearance…");
+    user.click("Theme");
+    user.click("Light");
+    assert_eq!(User::opening(user.close(), &[]).window.ctx.theme(), egui::Theme::Light);
 }

@@ -1,11 +1,89 @@
+use tieout::{Control, Job, Task};
+
 use crate::user::User;
 
-#[test]
-fn the_sample_gives_a_list_to_export() {
+fn reviewing(index: &str, source: &str) -> User {
     let mut user = User::with(&[]);
-    user.click("Delete list");
-    user.click("Try a sample");
+    user.click("Start Delete list");
+    for (role, name, text) in [("In the index", "index.txt", index), ("Still exists", "source.txt", source)] {
+        std::fs::write(user.path(name), text).unwrap();
+        user.enter_path(role, name);
+    }
     user.click("Run: Make the list");
-    user.sees("of 600");
-    assert!(user.export("delete.txt").starts_with("https://docs.example.com/"));
+    user
+}
+
+#[test]
+fn a_reviewer_checks_spares_publishes_and_support_looks_up() {
+    let mut user = reviewing(
+        "https://a.example/x/1\nhttps://a.example/x/2\nhttps://a.example/y/3\nhttps://b.example/4\nhttps://b.example/5\n",
+        "https://a.example/x/1\nhttp://b.example/5/\n",
+    );
+    user.sees("Delete 4 of 5 (80.0%), keep 1; 1 only in source.txt");
+    user.sees("Still exists as http://b.example/5/");
+    user.click("Keep them");
+    user.click("a.example/y/: 100% of 1");
+    user.sees_no("https://b.example/4");
+    user.click("3, https://a.example/y/3");
+    user.fill("Note", "Legal hold");
+    user.click("Spare this entry");
+    user.sees("Delete 2 of 5");
+    user.click("1 Spared");
+    user.sees("Spared. Legal hold");
+    assert_eq!(user.export("delete.txt"), "https://a.example/x/2\nhttps://b.example/4\n");
+
+    user.click("Export…");
+    user.click("Dataset");
+    user.fill("Entity type", "doc");
+    user.click("Write");
+    user.sees("Published doc: 2 added");
+    user.click("Go to Look up");
+    user.type_text(" \"https://b.example/4\"");
+    user.sees("Deleted since");
+    user.type_text("\nhttps://A.example/x/2\nhttps://b.example/5");
+    user.sees("1 of 3 IDs deleted");
+    user.sees("but a similar ID is: https://a.example/x/2");
+    assert!(user.export("answers.csv").contains("\nhttps://b.example/5,not_in_set,"));
+    user.fill("IDs", "https://a");
+    user.click("Browse by prefix");
+    user.sees("1 deleted ID");
+}
+
+#[test]
+fn a_large_share_needs_a_confirmation() {
+    let ids = |count| (0..count).map(|n| format!("doc-{n}\n")).collect::<String>();
+    let mut user = reviewing(&ids(1000), &ids(500));
+    user.sees("Held for your confirmation");
+    user.fill("Search", "DOC-77");
+    user.sees("10 entries shown");
+    user.fill("Search", " ");
+    user.click("Random sample");
+    user.sees("50 entries shown");
+    user.click("Export…");
+    user.enter_path("Export to", "delete.txt");
+    assert!(!user.path("delete.txt").exists());
+    user.click("I have checked");
+    user.click("Write");
+    assert_eq!(user.read("delete.txt").lines().count(), 500);
+}
+
+#[test]
+fn look_up_reopens_its_sets_and_follows_their_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let (list, set) = (folder.path().join("ids.txt"), folder.path().join("ids.dat"));
+    let pack = |ids: &str| {
+        std::fs::write(&list, ids).unwrap();
+        let mut job = Job::new(Task::Pack, [&list]);
+        (job.outputs, job.publish.entity) = (vec![set.clone()], Some("user".into()));
+        job.run(&Control::default()).unwrap();
+    };
+    pack("u-1\n");
+    let mut user = User::opening(User::opening(folder, &["ids.dat"]).close(), &[]);
+    user.type_text("u-2");
+    user.sees("Not in this set");
+    pack("u-1\nu-2\n");
+    user.waits_for("Deleted (user)");
+    std::fs::File::options().write(true).open(&set).unwrap().set_len(40).unwrap();
+    user.waits_for("Cannot tell");
+    user.sees("truncated");
 }

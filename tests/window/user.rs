@@ -77,8 +77,45 @@ impl User {
     pub fn fill(&mut self, field: &str, text: &str) {
         self.click(field);
         self.press_with(Modifiers::COMMAND, Key::A);
-        self.window.event(egui::Event::Text(text.into()));
+        self.type_text(text);
+    }
+
+    /// Types into whatever has the focus.
+    pub fn type_text(&mut self, text: &str) {
+        self.window.event(egui::Event::Paste(text.into()));
         self.wait();
+    }
+
+    pub fn focus(&mut self, name: &str) {
+        self.window.get_by_label(name).focus();
+        self.wait();
+    }
+
+    /// Gives a grid the focus, and copies its selection.
+    pub fn copied_from(&mut self, grid: &str) -> String {
+        self.focus(grid);
+        self.window.event(egui::Event::Copy);
+        self.window.step();
+        let copied = |command: &egui::OutputCommand| {
+            if let egui::OutputCommand::CopyText(text) = command { Some(text.clone()) } else { None }
+        };
+        self.window.output().platform_output.commands.iter().find_map(copied).unwrap()
+    }
+
+    /// Closes the window, and keeps its folder.
+    pub fn close(self) -> tempfile::TempDir {
+        self.folder
+    }
+
+    /// For what comes about by itself.
+    #[track_caller]
+    pub fn waits_for(&mut self, text: &str) {
+        let started = Instant::now();
+        while started.elapsed() < Duration::from_secs(60) && !self.texts().iter().any(|shown| shown.contains(text)) {
+            std::thread::sleep(Duration::from_millis(20));
+            self.wait();
+        }
+        self.sees(text);
     }
 
     /// Types the path of a file in the folder, and presses Enter.

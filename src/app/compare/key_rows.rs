@@ -13,19 +13,22 @@ use crate::value::words::{counted, grouped};
 pub struct KeyRows {
     /// The key's position in the view, its number of lines, and its details.
     shown: Option<(u64, u64, Details)>,
+    hides_unchanged: bool,
     grids: Vec<Grid>,
 }
 
 impl KeyRows {
-    pub fn ui(&mut self, ui: &mut Ui, comparison: &Comparison, view: &View, key: u64) {
+    pub fn ui(&mut self, ui: &mut Ui, comparison: &Comparison, view: &View, key: u64, hide_unchanged: bool) {
         let schema = &comparison.schema;
-        let (key_columns, others) = split_columns(comparison);
+        let (key_columns, others) = split_columns(comparison, hide_unchanged);
         let of_source = |source: usize| {
             let own: Vec<_> = others.iter().filter(|shown| shown.cells[source].is_some()).collect();
             if own.is_empty() { key_columns.iter().collect() } else { own }
         };
         self.grids.resize_with(schema.sides.len(), Grid::default);
-        if self.shown.as_ref().is_none_or(|(shown, ..)| *shown != key) {
+        if std::mem::replace(&mut self.hides_unchanged, hide_unchanged) != hide_unchanged
+            || self.shown.as_ref().is_none_or(|(shown, ..)| *shown != key)
+        {
             // A key that cannot be read is reported by the grids.
             let found = view.map(key..key + 1, |group| Ok((key, group.line_count, Details::read(group.details))));
             let (_, _, details) =

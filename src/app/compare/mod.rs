@@ -5,12 +5,13 @@ mod key_grid;
 mod key_rows;
 mod result;
 mod settings;
+mod toolbar;
 
 use egui::{Color32, Ui};
 
 use super::theme::Palette;
 use super::workspace::{Wording, Workspace};
-use super::{Request, Screen};
+use super::{Request, Screen, Shared, Tab};
 use crate::compare::Status;
 use crate::job::Task;
 use result::ResultView;
@@ -18,7 +19,8 @@ use result::ResultView;
 const WORDING: Wording = Wording {
     title: "Compare",
     purpose: "See what differs between two files, row by row and to the cent.",
-    roles: ["First file", "Second file"],
+    roles: &["First file", "Second file"],
+    add: "Add a file",
     run: "Compare",
 };
 
@@ -34,16 +36,21 @@ impl Default for CompareScreen {
 }
 
 impl Screen for CompareScreen {
-    fn ui(&mut self, ui: &mut Ui) -> Option<Request> {
+    fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
         if let Some(outcome) = self.workspace.update(ui.ctx()) {
-            self.result = ResultView::new(outcome, self.result.take());
+            self.result = ResultView::new(outcome, self.result.take(), ui.ctx(), shared);
         }
         if self.workspace.outcome.is_none() {
             self.result = None;
         }
         match self.result.as_mut().filter(|_| !self.workspace.editing) {
-            Some(result) => result.ui(ui, &mut self.workspace),
-            None => return self.workspace.setup_ui(ui, settings::ui).then_some(Request::Sample),
+            Some(result) => result.ui(ui, &mut self.workspace, shared),
+            None => {
+                return self
+                    .workspace
+                    .setup_ui(ui, shared, settings::ui)
+                    .then_some(Request::Sample(Tab::Compare, false));
+            }
         }
         None
     }

@@ -1,19 +1,21 @@
 //! The Delete list screen.
 
+mod publish;
 mod review;
 
 use egui::Ui;
 
 use super::parts::widgets::{self, form, form_row};
 use super::workspace::{Wording, Workspace, budget_rows, rule_rows};
-use super::{Request, Screen};
+use super::{Request, Screen, Shared, Tab};
 use crate::job::Task;
 use review::Review;
 
 const WORDING: Wording = Wording {
     title: "Delete list",
     purpose: "Find what is in the index but no longer exists.",
-    roles: ["In the index", "Still exists"],
+    roles: &["In the index", "Still exists", "Never delete"],
+    add: "Add a never-delete list",
     run: "Make the list",
 };
 
@@ -29,7 +31,7 @@ impl Default for DeleteScreen {
 }
 
 impl Screen for DeleteScreen {
-    fn ui(&mut self, ui: &mut Ui) -> Option<Request> {
+    fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
         if let Some(outcome) = self.workspace.update(ui.ctx()) {
             self.review = Review::new(outcome, self.review.take());
         }
@@ -37,8 +39,10 @@ impl Screen for DeleteScreen {
             self.review = None;
         }
         match self.review.as_mut().filter(|_| !self.workspace.editing) {
-            Some(review) => review.ui(ui, &mut self.workspace),
-            None => return self.workspace.setup_ui(ui, settings_ui).then_some(Request::Sample),
+            Some(review) => review.ui(ui, &mut self.workspace, shared),
+            None => {
+                return self.workspace.setup_ui(ui, shared, settings_ui).then_some(Request::Sample(Tab::Delete, false));
+            }
         }
         None
     }
@@ -63,6 +67,7 @@ fn settings_ui(ui: &mut Ui, workspace: &mut Workspace) {
     widgets::popup(ui, "More…", |ui| {
         form(ui, "more", |ui| {
             rule_rows(ui, &mut job.rules);
+            form_row(ui, "Near misses", |ui| ui.checkbox(&mut options.keep_near_misses, "Keep them"));
             form_row(ui, "Copies", |ui| ui.checkbox(&mut options.each, "Count each: a a b less a leaves a b"));
             budget_rows(ui, &mut job.budget);
         });

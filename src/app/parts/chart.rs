@@ -51,11 +51,14 @@ fn clicked(ui: &Ui, title: &str, bars: &[Bar], area: impl Fn(usize) -> egui::Rec
 }
 
 /// Bars that run to the right, each under its label and figure. It returns the one that was clicked.
-pub fn rows(ui: &mut Ui, title: &str, bars: &[Bar]) -> Option<usize> {
+/// The full width stands for `scale`, or else for the longest bar.
+pub fn rows(ui: &mut Ui, title: &str, bars: &[Bar], scale: Option<f64>) -> Option<usize> {
     const BAR_HEIGHT: f32 = 30.0;
+    bars.first()?;
     widgets::strong(ui, title);
-    let (most, palette) = (bars.iter().map(|bar| bar.size.abs()).fold(f64::MIN_POSITIVE, f64::max), palette(ui));
-    let characters = (ui.available_width() / 6.0) as usize;
+    let (most, palette) =
+        (bars.iter().map(|bar| bar.size.abs()).fold(scale.unwrap_or(f64::MIN_POSITIVE), f64::max), palette(ui));
+    let characters = (ui.available_width() / 5.6) as usize;
     let shown =
         still(title, BAR_HEIGHT * bars.len() as f32).min_size(egui::Vec2::ZERO).show_axes(false).show(ui, |plot| {
             plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max([0.0, -(bars.len() as f64)], [1.0, 0.0]));
@@ -66,7 +69,7 @@ pub fn rows(ui: &mut Ui, title: &str, bars: &[Bar]) -> Option<usize> {
                 drawn.push(
                     egui_plot::Bar::new(top - 0.7, length).width(0.24).fill(fill(bars, bar)).stroke(egui::Stroke::NONE),
                 );
-                let room = characters.saturating_sub(bar.figure.len() + 2).max(8);
+                let room = characters.saturating_sub(bar.figure.len() + 1).max(8);
                 let label = match bar.label.chars().count().checked_sub(room) {
                     Some(over @ 1..) => format!("…{}", bar.label.chars().skip(over + 1).collect::<String>()),
                     _ => bar.label.clone(),
@@ -95,8 +98,9 @@ pub fn rows(ui: &mut Ui, title: &str, bars: &[Bar]) -> Option<usize> {
     })
 }
 
-/// Upright bars along an axis, with the first and last label below. It returns the one that was clicked.
-pub fn columns(ui: &mut Ui, title: &str, bars: &[Bar]) -> Option<usize> {
+/// Upright bars along an axis, with its `ends` named below. It returns the one that was clicked.
+pub fn columns(ui: &mut Ui, title: &str, bars: &[Bar], ends: [String; 2]) -> Option<usize> {
+    bars.first()?;
     widgets::strong(ui, title);
     let most = bars.iter().map(|bar| bar.size).fold(f64::MIN_POSITIVE, f64::max);
     let baseline = |_| vec![GridMark { value: 0.0, step_size: f64::MAX }];
@@ -113,10 +117,7 @@ pub fn columns(ui: &mut Ui, title: &str, bars: &[Bar]) -> Option<usize> {
     });
     let area = shown.response.rect;
     let (below, _) = ui.allocate_exact_size(egui::vec2(area.width(), 8.0), egui::Sense::hover());
-    for (bar, anchor) in
-        [(bars.first(), Align2::LEFT_BOTTOM), (bars.last().filter(|_| bars.len() > 1), Align2::RIGHT_BOTTOM)]
-    {
-        let label = bar.map_or("", |bar| &bar.label);
+    for (label, anchor) in ends.into_iter().zip([Align2::LEFT_BOTTOM, Align2::RIGHT_BOTTOM]) {
         ui.painter().text(
             anchor.pos_in_rect(&below),
             anchor,

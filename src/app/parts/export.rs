@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Id, Modal, Ui};
+use egui::Ui;
 
 use super::path_field::{PathField, Pick};
 use super::pending::Pending;
@@ -14,23 +14,37 @@ use crate::error::{Error, Result};
 /// A file ending, its name, and what it is good for.
 pub type Offer = (&'static str, &'static str, &'static str);
 
+pub const XLSX: Offer = ("xlsx", "Excel workbook", "A summary with the proof, and the rows with changes in colour");
+pub const HTML: Offer = ("html", "Web page", "The same on one page, to print or to send");
 pub const CSV: Offer = ("csv", "CSV", "Every row, for a spreadsheet or another program");
 pub const LIST: Offer = ("txt", "Plain list", "One key a line, exactly as written");
 
-/// Writes to the path that was chosen.
-pub type Writer = Box<dyn FnOnce(&Path, &Control) -> Result<()> + Send>;
+/// Writes to the path that was chosen, and may have something to say about it.
+pub type Writer = Box<dyn FnOnce(&Path, &Control) -> Result<Option<String>> + Send>;
 
-#[derive(Default)]
 pub struct ExportDialog {
+    /// Its title, its path field's name, and how it reports success.
+    words: [&'static str; 3],
     open: bool,
     path: PathBuf,
     field: PathField,
-    writing: Pending<PathBuf>,
+    writing: Pending<String>,
     error: Option<Error>,
-    written: Option<PathBuf>,
+    written: Option<String>,
+}
+
+impl Default for ExportDialog {
+    fn default() -> ExportDialog {
+        ExportDialog::named("Export", "Export to", "Exported to")
+    }
 }
 
 impl ExportDialog {
+    pub fn named(title: &'static str, field_name: &'static str, done: &'static str) -> ExportDialog {
+        let (path, field, writing) = Default::default();
+        ExportDialog { words: [title, field_name, done], open: false, path, field, writing, error: None, written: None }
+    }
+
     /// `suggestion` is used unless the user has already chosen a path.
     pub fn open(&mut self, suggestion: PathBuf) {
         (self.open, self.error) = (true, None);
@@ -44,31 +58,38 @@ impl ExportDialog {
     }
 
     /// `options` draws the screen's own choices for the path, and gives a writer if they allow one.
-    pub fn ui(&mut self, ui: &mut Ui, offers: &[Offer], options: impl FnOnce(&mut Ui, &Path) -> Option<Writer>) {
-        match self.writing.take() {
-            Some(Ok(path)) => (self.written, self.open) = (Some(path), false),
+    /// This returns the path once it has been written.
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        offers: &[Offer],
+        options: impl FnOnce(&mut Ui, &Path) -> Option<Writer>,
+    ) -> Option<PathBuf> {
+        let finished = self.writing.take();
+        let written = matches!(finished, Some(Ok(_))).then(|| self.path.clone());
+        match finished {
+            Some(Ok(news)) => (self.written, self.open) = (Some(news), false),
             Some(Err(error)) => self.error = Some(error),
             None => {}
         }
-        if let Some(path) = &self.written
-            && widgets::notice(ui, palette(ui).good, &format!("Exported to {}", path.display()), |ui| {
-                ui.button("Dismiss").clicked()
-            })
+        if let Some(news) = &self.written
+            && widgets::notice(ui, palette(ui).good, news, |ui| ui.button("Dismiss").clicked())
         {
             self.written = None;
         }
         if self.open
-            && Modal::new(Id::unique("export")).show(ui.ctx(), |ui| self.form(ui, offers, options)).should_close()
+            && widgets::modal(ui, self.words[0]).show(ui.ctx(), |ui| self.form(ui, offers, options)).should_close()
             && !self.is_busy()
         {
             self.open = false;
         }
+        written
     }
 
     fn form(&mut self, ui: &mut Ui, offers: &[Offer], options: impl FnOnce(&mut Ui, &Path) -> Option<Writer>) {
         ui.set_width(540.0);
-        ui.heading("Export");
-        let is_folder = self.path.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
+        ui.heading(self.words[0]);
+        let is_folder = crate::export::names_folder(&self.path);
         let current = self.path.extension().filter(|_| !is_folder).unwrap_or_default().to_string_lossy().to_lowercase();
         widgets::form(ui, "formats", |ui| {
             ui.spacing_mut().interact_size.y = 20.0;
@@ -83,7 +104,7 @@ impl ExportDialog {
                 ui.end_row();
             }
         });
-        let entered = self.field.ui(ui, "Export to", &mut self.path, Pick::NewFile);
+        let entered = self.field.ui(ui, self.words[1], &mut self.path, Pick::NewFile);
         let writer = options(ui, &self.path);
         let replaces = self.path.is_file();
         if replaces && !self.is_busy() {
@@ -97,9 +118,11 @@ impl ExportDialog {
             let confirmed =
                 widgets::primary(ui, if replaces { "Replace" } else { "Write" }, writer.is_some()).clicked();
             if let Some(writer) = writer.filter(|_| confirmed || (entered && !replaces)) {
-                let path = self.path.clone();
+                let (path, done) = (self.path.clone(), self.words[2]);
                 self.error = None;
-                self.writing.start(ui.ctx(), move |control| writer(&path, control).map(|()| path));
+                self.writing.start(ui.ctx(), move |control| {
+                    Ok(format!("{done} {}. {}", path.display(), writer(&path, control)?.unwrap_or_default()))
+                });
             }
             self.open &= !ui.button("Close").clicked();
         });

@@ -1,8 +1,10 @@
 //! The parts that the screens share.
 
+pub mod autosave;
 pub mod chart;
 pub mod export;
 pub mod grid;
+pub mod narrowed;
 pub mod path_field;
 pub mod pending;
 mod scroll_bar;

@@ -44,7 +44,7 @@ impl PathField {
             let field = widgets::text_field(ui, &mut self.text, name, hint, ui.available_width() - 92.0);
             if field.lost_focus() || (field.changed() && pick == Pick::NewFile) {
                 (*path, self.shown) = (typed_path(&self.text), typed_path(&self.text));
-                entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+                entered = widgets::was_entered(ui, &field);
             }
             let browse = ui
                 .add_enabled(!self.dialog.is_running(), egui::Button::new("Browse…"))

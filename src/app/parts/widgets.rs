@@ -16,11 +16,6 @@ pub fn card(ui: &Ui) -> Frame {
         .inner_margin(10)
 }
 
-/// A panel's frame that adds nothing but a gap on the side that faces the rest.
-pub fn gap_frame(margin: Margin) -> Frame {
-    Frame::new().inner_margin(margin)
-}
-
 pub fn strong(ui: &mut Ui, text: impl Into<String>) -> Response {
     ui.label(RichText::new(text).font(theme::strong(BODY_SIZE)))
 }
@@ -169,14 +164,6 @@ pub fn form_row<T>(ui: &mut Ui, label: &str, control: impl FnOnce(&mut Ui) -> T)
     value
 }
 
-/// Puts `item` in the list or takes it out.
-pub fn toggle<T: PartialEq>(list: &mut Vec<T>, item: T) {
-    match list.iter().position(|known| *known == item) {
-        Some(at) => drop(list.remove(at)),
-        None => list.push(item),
-    }
-}
-
 /// What a screen is for, in the middle of an empty area.
 pub fn empty_state(ui: &mut Ui, title: &str, text: &str, actions: impl FnOnce(&mut Ui)) {
     ui.vertical_centered(|ui| {
@@ -186,4 +173,65 @@ pub fn empty_state(ui: &mut Ui, title: &str, text: &str, actions: impl FnOnce(&m
         weak(ui, text);
         actions(ui);
     });
+}
+
+pub fn modal(ui: &Ui, name: &str) -> egui::Modal {
+    egui::Modal::new(egui::Id::unique(name)).frame(Frame::popup(ui.style()).inner_margin(18))
+}
+
+/// A panel below the rest, with a gap above it.
+pub fn below(name: &str) -> egui::Panel {
+    egui::Panel::bottom(name)
+        .resizable(false)
+        .show_separator_line(false)
+        .frame(Frame::new().inner_margin(Margin { top: GAP as i8, ..Margin::ZERO }))
+}
+
+/// A scrolling card to the right of the rest.
+pub fn beside<T>(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui) -> T) -> T {
+    let panel = egui::Panel::right(name)
+        .resizable(false)
+        .exact_size((ui.available_width() * 0.24).clamp(264.0, 360.0))
+        .show_separator_line(false);
+    let scrolling = |ui: &mut Ui| egui::ScrollArea::vertical().auto_shrink(false).show(ui, content).inner;
+    panel
+        .frame(Frame::new().inner_margin(Margin { left: GAP as i8, ..Margin::ZERO }))
+        .show(ui, |ui| card(ui).show(ui, scrolling).inner)
+        .inner
+}
+
+pub fn title(ui: &mut Ui, title: &str, purpose: &str) {
+    ui.heading(title);
+    weak_line(ui, purpose);
+}
+
+/// A result's sentence, and below it what was read.
+pub fn headline(ui: &mut Ui, summary: &crate::Summary) {
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 3.0;
+        ui.heading(summary.headline());
+        let details = summary.details();
+        let (sources, rest) = details.split_at(summary.sources().len());
+        weak_line(ui, sources.join("   ·   "));
+        if !rest.is_empty() {
+            weak(ui, rest.join(" "));
+        }
+    });
+}
+
+/// Ctrl+F leads to it.
+pub fn search_field(ui: &mut Ui, text: &mut String) {
+    let field = text_field(ui, text, "Search", "Search", 170.0);
+    if ui.input_mut(|input| input.consume_key(egui::Modifiers::COMMAND, egui::Key::F)) {
+        field.request_focus();
+    }
+}
+
+pub fn was_entered(ui: &Ui, field: &Response) -> bool {
+    field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
+}
+
+/// Sets a filter, or clears it if it is the one in force.
+pub fn toggle<T: PartialEq>(filter: &mut Option<T>, value: T) {
+    *filter = (filter.as_ref() != Some(&value)).then_some(value);
 }

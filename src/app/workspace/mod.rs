@@ -1,5 +1,6 @@
 //! A job as it is set up and run. Every screen that runs one is built on this.
 
+mod job_menu;
 mod problem;
 mod reading;
 mod settings;
@@ -9,10 +10,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Context, Margin, Panel, Ui};
+use egui::{Context, Ui};
 
 pub use settings::{budget_rows, rule_rows};
 
+use super::Shared;
 use super::parts::pending::Pending;
 use super::parts::widgets;
 use super::theme::GAP;
@@ -22,14 +24,17 @@ use crate::schema::Schema;
 use crate::source::Source;
 use crate::value::text::fold_name;
 use crate::value::words::listed;
+use job_menu::JobMenu;
 use source_panel::SourcePanel;
 
 /// What a screen calls things.
 pub struct Wording {
     pub title: &'static str,
     pub purpose: &'static str,
-    /// The first two sources.
-    pub roles: [&'static str; 2],
+    /// The first sources.
+    pub roles: &'static [&'static str],
+    /// The button for one more.
+    pub add: &'static str,
     pub run: &'static str,
 }
 
@@ -37,6 +42,7 @@ pub struct Workspace {
     pub job: Job,
     wording: &'static Wording,
     panels: Vec<SourcePanel>,
+    menu: JobMenu,
     pub survey: Survey,
     surveying: Pending<Survey>,
     /// The job that the survey is of, or will be.
@@ -56,12 +62,13 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(task: Task, wording: &'static Wording) -> Workspace {
-        let (panels, survey, surveying, running, took) = Default::default();
+        let (panels, menu, survey, surveying, running, took) = Default::default();
         let job = Job::new(task, ["", ""]);
         Workspace {
             job,
             wording,
             panels,
+            menu,
             survey,
             surveying,
             surveyed: None,
@@ -82,6 +89,12 @@ impl Workspace {
         *self = Workspace::new(task, self.wording);
         self.job.budget = budget;
         files.into_iter().for_each(|file| self.add_file(file, None));
+    }
+
+    /// Opens a saved job as it is, and runs it.
+    pub fn open_job(&mut self, job: Job) {
+        *self = Workspace { job: job.clone(), suggests: [false; 2], ..Workspace::new(job.task, self.wording) };
+        self.run();
     }
 
     /// Puts a file in the panel under `pointer`, else in the first free one, else in the last.
@@ -108,6 +121,7 @@ impl Workspace {
             || self.surveying.is_running()
             || self.surveyed.as_ref() != Some(&self.job)
             || self.run_once_surveyed
+            || self.menu.is_busy()
     }
 
     pub fn schema(&self) -> Option<&Schema> {
@@ -133,6 +147,11 @@ impl Workspace {
             self.surveying.start(context, move |control| job.survey(&known, suggests, control));
         }
         if !self.surveying.is_running() && std::mem::take(&mut self.run_once_surveyed) {
+            // A source that did not open says so in its own panel.
+            if self.survey.all_opened().len() < self.job.sources.len() {
+                self.editing = true;
+                return None;
+            }
             let job = self.job.clone();
             // Small files keep their equal keys from the start, so that a search finds any key.
             let keep_equal = self.keeps_equal
@@ -141,7 +160,9 @@ impl Workspace {
             self.running.start(context, move |control| job.compute(Audience::Window { keep_equal }, control));
         }
         let took = self.running.elapsed();
-        match self.running.take()? {
+        let finished = self.running.take()?;
+        self.menu.forget_changes();
+        match finished {
             Ok(outcome) => (self.outcome, self.took, self.editing) = (Some(Arc::new(outcome)), took, false),
             Err(error) => (self.outcome, self.problem, self.editing) = (None, Some(error), true),
         }
@@ -159,32 +180,32 @@ impl Workspace {
 
     /// The sources above, and below them the settings that `settings` draws and the button that runs.
     /// It returns whether the user asked for the sample.
-    pub fn setup_ui(&mut self, ui: &mut Ui, settings: impl FnOnce(&mut Ui, &mut Workspace)) -> bool {
+    pub fn setup_ui(
+        &mut self,
+        ui: &mut Ui,
+        shared: &mut Shared,
+        settings: impl FnOnce(&mut Ui, &mut Workspace),
+    ) -> bool {
         let mut wants_sample = false;
-        let title = |ui: &mut Ui, this: &mut Workspace| {
-            ui.heading(this.wording.title);
-            widgets::weak_line(ui, this.wording.purpose);
-        };
+        let title = |ui: &mut Ui, this: &mut Workspace| widgets::title(ui, this.wording.title, this.wording.purpose);
         widgets::split_row(ui, self, title, |ui, this| {
             if this.is_empty() {
                 wants_sample = ui.button("Try a sample").clicked();
                 return;
             }
+            this.job_button(ui);
             if ui.button("Clear").clicked() {
                 this.open_files([]);
             }
-            if this.job.sources.len() < this.job.task.most_sources() && ui.button("Add a file").clicked() {
+            if this.job.sources.len() < this.job.task.most_sources() && ui.button(this.wording.add).clicked() {
                 this.job.sources.push(Source::default());
             }
             if ui.button("Swap sides").clicked() {
                 this.job.sources.swap(0, 1);
             }
         });
-        let below = Panel::bottom("settings")
-            .resizable(false)
-            .show_separator_line(false)
-            .frame(widgets::gap_frame(Margin { top: GAP as i8, ..Margin::ZERO }));
-        below.show(ui, |ui| {
+        self.job_notices(ui, shared);
+        widgets::below("settings").show(ui, |ui| {
             self.problem_ui(ui);
             widgets::card(ui).show(ui, |ui| self.settings_ui(ui, settings));
         });
@@ -265,7 +286,7 @@ impl Workspace {
     }
 
     /// The folded set-up above a result, with the screen's own buttons at its end.
-    pub fn bar_ui(&mut self, ui: &mut Ui, buttons: impl FnOnce(&mut Ui, &mut Workspace)) {
+    pub fn bar_ui(&mut self, ui: &mut Ui, shared: &mut Shared, buttons: impl FnOnce(&mut Ui, &mut Workspace)) {
         if self.running.is_running() {
             return ui.allocate_ui(egui::vec2(ui.available_width(), 28.0), |ui| self.running.progress(ui)).inner;
         }
@@ -278,11 +299,15 @@ impl Workspace {
                 format!("{}{by}, in {:.2} s", listed(&Source::names(&job.sources)), this.took.as_secs_f32()),
             );
         };
-        widgets::split_row(ui, self, folded, buttons);
+        widgets::split_row(ui, self, folded, |ui, this| {
+            buttons(ui, this);
+            this.job_button(ui);
+        });
+        self.job_notices(ui, shared);
     }
 
-    /// A path beside the first source.
-    pub fn beside(&self, name: &str) -> PathBuf {
-        self.job.sources[0].path.with_file_name(name)
+    /// The job's output, or else a file of this name beside the first source.
+    pub fn output_or(&self, name: &str) -> PathBuf {
+        self.job.outputs.first().cloned().unwrap_or_else(|| self.job.sources[0].path.with_file_name(name))
     }
 }

@@ -44,7 +44,9 @@ impl Workspace {
                 }
             };
             widgets::split_row(ui, self, title, |ui, this| {
-                removed = this.job.sources.len() > 2 && ui.button("Remove").clicked();
+                removed = this.job.sources.len() > 2
+                    && (source > 1 || this.wording.roles.len() == 2)
+                    && ui.button("Remove").clicked();
                 if this.survey.sources.get(source).is_some_and(Option::is_some) {
                     let found = opened.as_ref().map(|opened| &opened.preview.inspection);
                     widgets::popup(ui, "Reading…", |ui| {
@@ -103,8 +105,13 @@ impl Workspace {
             }
         });
         let columns: Vec<_> = [Column::number("Line")].into_iter().chain(own).collect();
-        let content =
-            Content { name: role, columns: &columns, pinned: 1, rows: preview.lines.len() as u64, empty: "No rows" };
+        let content = Content {
+            name: &format!("{role}, first rows"),
+            columns: &columns,
+            pinned: 1,
+            rows: preview.lines.len() as u64,
+            empty: "No rows",
+        };
         let events = self.panels[source].grid.show(ui, content, |rows| {
             Ok(preview.lines[rows.start as usize..rows.end as usize].iter().map(preview_row).collect())
         });

@@ -153,14 +153,17 @@ impl Cell {
     /// Returns whether the text was cut short.
     pub(super) fn paint(&self, painter: &Painter, rect: Rect, column: &Column, palette: &Palette) -> bool {
         if self.changed {
-            painter.rect_filled(rect.shrink(1.0), 3, palette.changed.gamma_multiply(0.16));
+            painter.rect_filled(rect.shrink(1.0), 3, palette.changed_cell);
         }
         // A difference far into a long cell is brought into sight.
         let fitting = (rect.width() / 7.5) as usize;
+        let is_long = !self.marks.is_empty()
+            && painter.layout_job(self.layout(0, MOST_BYTES_DRAWN, palette)).size().x
+                > rect.width() - 2.0 * PADDING + 2.0;
         let from = self
             .marks
             .first()
-            .filter(|mark| mark.start + 4 > fitting)
+            .filter(|mark| is_long && mark.start + 4 > fitting)
             .map_or(0, |mark| self.text.floor_char_boundary(mark.start.saturating_sub(fitting / 4)));
         !self.text.is_empty()
             && (draw(painter, self.layout(from, MOST_BYTES_DRAWN, palette), rect, column.numeric) || from > 0)

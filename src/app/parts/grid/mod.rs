@@ -145,14 +145,16 @@ impl Grid {
         for (at, column) in columns.iter().enumerate().take(400) {
             let (width, by_hand) =
                 self.widths.entry(column.identity()).or_insert_with(|| (column.natural_width(ui), false));
-            let longest = rows
-                .iter()
-                .filter(|row| row.banner.is_none())
-                .filter_map(|row| row.cells.get(at))
-                .max_by_key(|cell| cell.text.len());
-            if let Some(cell) = longest.filter(|_| !*by_hand) {
-                *width = width.max(cell.natural_width(ui).min(if columns.len() > 3 { 280.0 } else { 620.0 }));
-            }
+            let cells =
+                || rows.iter().filter(|row| row.banner.is_none() && !*by_hand).filter_map(|row| row.cells.get(at));
+            // Letters differ in width, so the few longest are all measured.
+            let longest = cells().map(|cell| cell.text.len()).max().unwrap_or(0);
+            let widest = cells()
+                .filter(|cell| cell.text.len() + 2 >= longest)
+                .take(12)
+                .map(|cell| cell.natural_width(ui))
+                .fold(0.0, f32::max);
+            *width = width.max(widest.min(if columns.len() > 3 { 280.0 } else { 620.0 }));
         }
     }
 

@@ -1,0 +1,58 @@
+//! The part of a result that is in sight, which may take a while to find.
+
+use egui::{Context, Ui};
+
+use super::pending::Pending;
+use super::widgets;
+use crate::budget::Budget;
+use crate::control::Crew;
+use crate::engine::View;
+use crate::error::{Error, Result};
+
+/// `Q` is what the user has asked to see.
+pub struct Narrowed<Q> {
+    pub view: View,
+    /// What `view` answers, and what is being worked on.
+    pub shown: Q,
+    asked: Option<Q>,
+    finding: Pending<View>,
+    error: Option<Error>,
+}
+
+impl<Q: Clone + PartialEq + Send + 'static> Narrowed<Q> {
+    pub fn new(view: View, shown: Q) -> Narrowed<Q> {
+        Narrowed { view, shown, asked: None, finding: Pending::default(), error: None }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.finding.is_running()
+    }
+
+    /// Starts on a query if it is new, and returns whether the view has just changed.
+    pub fn update(
+        &mut self,
+        context: &Context,
+        query: &Q,
+        budget: &Budget,
+        find: impl FnOnce(&Q, &Crew) -> Result<View> + Send + 'static,
+    ) -> bool {
+        if self.asked.as_ref() != Some(query) {
+            let (query, budget) = (self.asked.insert(query.clone()).clone(), budget.clone());
+            self.finding.start(context, move |control| find(&query, &Crew::new(&budget, control)?));
+        }
+        match self.finding.take() {
+            Some(Ok(view)) => (self.view, self.shown, self.error) = (view, query.clone(), None),
+            Some(Err(error)) => self.error = Some(error),
+            None => return false,
+        }
+        true
+    }
+
+    /// The progress of a search that takes a while, or why it failed.
+    pub fn ui(&mut self, ui: &mut Ui) {
+        if self.finding.elapsed().as_millis() > 300 {
+            self.finding.progress(ui);
+        }
+        self.error.as_ref().inspect(|error| widgets::error(ui, error));
+    }
+}

@@ -1,0 +1,129 @@
+//! A job as the command that would run it.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+
+use crate::job::{Job, Task};
+use crate::source::Reading;
+
+/// Quoted for the platform's shell.
+pub fn command_line(job: &Job) -> String {
+    arguments(job).iter().map(|argument| crate::platform::quote_argument(argument)).collect::<Vec<_>>().join(" ")
+}
+
+#[derive(Default)]
+struct Arguments(Vec<String>);
+
+impl Arguments {
+    fn flag(&mut self, name: &str, is_on: bool) {
+        self.0.extend(is_on.then(|| format!("--{name}")));
+    }
+
+    fn each(&mut self, name: &str, values: impl IntoIterator<Item = impl ToString>) {
+        for value in values.into_iter().map(|value| value.to_string()) {
+            // Standing alone, a value that starts with a dash would be taken for an option.
+            self.0.extend(if value.starts_with('-') {
+                vec![format!("--{name}={value}")]
+            } else {
+                vec![format!("--{name}"), value]
+            });
+        }
+    }
+
+    fn columns(&mut self, name: &str, columns: &[String]) {
+        let quoted = |column: &String| {
+            if column.contains([',', '"']) { format!("\"{}\"", column.replace('"', "\"\"")) } else { column.clone() }
+        };
+        self.each(name, (!columns.is_empty()).then(|| columns.iter().map(quoted).collect::<Vec<_>>().join(",")));
+    }
+
+    fn reading(&mut self, number: usize, reading: &Reading) {
+        fn word(value: Option<impl ValueEnum>) -> Option<String> {
+            Some(value?.to_possible_value()?.get_name().to_owned())
+        }
+        let header = reading.header.map(|header| u64::from(header).to_string());
+        let values = [
+            word(reading.delimiter),
+            reading.encoding.clone(),
+            header,
+            word(reading.decimal),
+            word(reading.date_order),
+            reading.sheet.clone(),
+        ];
+        for (name, value) in
+            ["delimiter", "encoding", "header", "decimal", "date-order", "sheet"].into_iter().zip(values)
+        {
+            self.each(name, value.map(|value| format!("{number}={value}")));
+        }
+        self.each("flip-sign", reading.flip_sign.then_some(number));
+        self.0.extend(reading.keep_footer.then(|| format!("--keep-footer={number}")));
+    }
+}
+
+fn arguments(job: &Job) -> Vec<String> {
+    let path = |path: &Path| {
+        format!("{}{}", if path.to_string_lossy().starts_with('-') && path != "-" { "./" } else { "" }, path.display())
+    };
+    let mut line = Arguments(vec!["tieout".into(), job.task.verb().into()]);
+    let positional = if matches!(job.task, Task::Subtract(_)) { 2 } else { job.sources.len() };
+    line.0.extend(job.sources.iter().take(positional).map(|source| path(&source.path)));
+    line.columns("key", &job.key);
+    line.each("map", job.map.iter().map(|(first, other)| format!("{first}={other}")));
+    match &job.task {
+        Task::Compare(options) => {
+            line.each("sum", &options.sum);
+            line.columns("ignore", &options.ignore);
+            line.columns("text", &options.text);
+            line.each("tolerance", options.tolerance.iter().map(|(name, size)| format!("{name}={size}")));
+            [("by-total", options.by_total), ("all", options.all), ("group", options.group)]
+                .into_iter()
+                .for_each(|(name, is_on)| line.flag(name, is_on));
+        }
+        Task::Subtract(options) => {
+            line.each("never-delete", job.sources.get(2).map(|source| path(&source.path)));
+            line.each("spare", options.spared.keys());
+            line.flag("each", options.each);
+            line.flag("keep-near-misses", options.keep_near_misses);
+        }
+        Task::Pack => {}
+    }
+    [("ignore-case", job.rules.ignore_case), ("ignore-zeros", job.rules.ignore_zeros), ("uri", job.rules.uri)]
+        .into_iter()
+        .for_each(|(name, is_on)| line.flag(name, is_on));
+    (1..).zip(&job.sources).for_each(|(number, source)| line.reading(number, &source.reading));
+    line.each(
+        "entity",
+        job.publish.entity.as_ref().or_else(|| job.sources.iter().find_map(|source| source.reading.entity.as_ref())),
+    );
+    line.flag("replace", job.publish.replace);
+    line.each("memory", job.budget.memory);
+    line.each("threads", job.budget.threads);
+    line.each("temp-dir", job.budget.temp_dir.as_deref().map(path));
+    line.each("output", job.outputs.iter().map(|output| path(output)));
+    line.0
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    fn job_of(arguments: &[String]) -> Job {
+        crate::cli::Arguments::parse_from(arguments).command.unwrap().job().unwrap().unwrap().0
+    }
+
+    #[test]
+    fn a_jobs_command_parses_to_the_same_job() {
+        let commands = [
+            r#"tieout compare "it's a.csv" ./-b.csv --key '"a, b",c' --sum=-x --by-total --ignore m,n --text t --tolerance 'a b=0.50' --map 'x=$y'
+               --ignore-case --decimal 2=comma --header none --sheet 1=2=x --flip-sign 2 --keep-footer=1 --memory 5MB --threads 3 -o r.xlsx"#,
+            "tieout subtract a b --never-delete c --spare=-1 --spare 'x y' --keep-near-misses --uri --entity doc --replace -o set/ --delimiter 3=tab",
+        ];
+        for command in commands {
+            let job = job_of(&shlex::split(command).unwrap());
+            assert_eq!(job_of(&arguments(&job)), job);
+        }
+    }
+}

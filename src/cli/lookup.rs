@@ -1,0 +1,89 @@
+//! `tieout lookup`
+
+use std::path::{Path, PathBuf};
+
+use super::options::{BudgetOptions, ReadingOptions};
+use super::{Exit, console};
+use crate::control::{Control, Crew};
+use crate::error::{Error, Result};
+use crate::export::{self, AnswerForm, Destination, Format};
+use crate::lookup::Catalog;
+use crate::source::{Block, Expect, Source, Table};
+use crate::value::words::{counted, grouped};
+
+/// Say whether IDs are in a packed set or dataset
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  tieout lookup deleted/ u-17 u-18\n\nExit code: 0 if every ID is in the set, 1 if some is not, 2 if it cannot tell."
+)]
+pub struct Arguments {
+    /// A .dat file, or a dataset's folder
+    set: PathBuf,
+    #[arg(value_name = "ID", required_unless_present = "from")]
+    ids: Vec<String>,
+    /// Read more IDs from this file, one a line; - is standard input
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// The column of that file which holds the IDs
+    #[arg(long, value_name = "COL", requires = "from")]
+    key: Option<String>,
+    /// Ask only this entity type [default: all]
+    #[arg(long, value_name = "NAME")]
+    entity: Option<String>,
+    /// Write the answers to this .csv file
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Print the answers as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: ReadingOptions,
+    #[command(flatten)]
+    budget: BudgetOptions,
+}
+
+impl Arguments {
+    pub fn run(&self) -> Result<Exit> {
+        let crew = &Crew::new(&self.budget.budget(), &Control::default())?;
+        let (sources, key) = (self.reading.sources(self.from.as_slice())?, self.key.as_slice());
+        if let Some(path) = &self.output {
+            export::check_output(path, &[&sources[..], &[Source::new(&self.set)]].concat())?;
+            if !matches!(Format::of(path)?, Format::Csv | Format::Stream) {
+                return Err(Error::file(path.display(), "must end in .csv"));
+            }
+        }
+        let catalog = Catalog::open(&self.set, self.entity.as_deref())?;
+        let expect = Expect { names: key.to_vec(), list: true, keep_list: true };
+        let mut table = sources.first().map(|source| Table::open(source, &expect, crew)).transpose()?;
+        // A fault in the file must come before the first answer.
+        table.iter_mut().try_for_each(|table| table.id_column(key).and_then(|_| table.check_all(crew)))?;
+
+        let mut counts = [0; 2];
+        let mut answer = |form: AnswerForm, destination: &mut Destination| {
+            let mut writer = form.writer(&catalog, destination)?;
+            writer.answer(&self.ids)?;
+            if let Some(table) = &table {
+                let (column, scan, mut block) = (table.id_column(key)?, table.scan(crew)?, Block::default());
+                while scan.read(&mut block)? {
+                    let mut ids = Vec::new();
+                    scan.rows(&block, |row| Ok(ids.push(row.cells.text(column))))?;
+                    writer.answer(&ids)?;
+                }
+            }
+            writer.finish().map(|found| counts = found)
+        };
+        if let Some(path) = &self.output {
+            export::write_whole(path, |destination| answer(AnswerForm::Csv, destination))?;
+        }
+        if self.json || self.output.is_none() {
+            let form = if self.json { AnswerForm::Json } else { AnswerForm::Sentences };
+            console::print(|out| answer(form, &mut Destination { out, path: Path::new("standard output") }))?;
+        }
+        let [asked, deleted] = counts;
+        if asked == 0 {
+            return Err(Error::Setting("there are no IDs to look up".into()));
+        }
+        console::say(&format!("{} of {} in {}.", grouped(deleted), counted(asked, "ID"), catalog.title()));
+        Ok(if deleted == asked { Exit::Done } else { Exit::Differences })
+    }
+}

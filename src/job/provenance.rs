@@ -1,0 +1,101 @@
+//! What a report says about where its figures come from.
+
+use super::{Job, Outcome, Summary, Task};
+use crate::compare::Status;
+use crate::control::Crew;
+use crate::error::Result;
+use crate::export::{Cover, Section};
+use crate::value::words::{grouped, listed};
+
+impl Outcome {
+    /// `part` describes the filter, if only a part of the result is reported.
+    pub(super) fn cover(&self, part: Option<&str>, crew: &Crew) -> Result<Cover> {
+        let summary = self.summary();
+        crew.control.begin(
+            "Fingerprinting the files",
+            self.inputs.iter().map(|input| input.stored_bytes()).sum(),
+            0.0..1.0,
+        );
+        let digests = crew.map(self.inputs.iter(), |input| input.sha256(crew))?;
+        let mut sections = vec![Section { title: "Result".into(), facts: figures(&summary, part) }];
+        for (number, ((input, read), digest)) in (1..).zip(self.inputs.iter().zip(summary.sources()).zip(digests)) {
+            let mut facts = vec![
+                fact("Size in bytes", grouped(input.stored_bytes())),
+                fact("SHA-256", digest),
+                fact("Rows", grouped(read.rows)),
+            ];
+            facts.extend(read.sum.as_ref().map(|sum| fact("Control total", sum)));
+            facts.extend(read.skipped_sentence().map(|skipped| fact("Skipped", skipped)));
+            facts.push(fact("Read as", input.reading_sentence()));
+            sections.push(Section { title: format!("Source {number}: {}", read.name), facts });
+        }
+        sections.push(Section { title: "Rules".into(), facts: self.job.rule_facts() });
+        let made = vec![
+            fact("Program", concat!("tieout ", env!("CARGO_PKG_VERSION"))),
+            fact("Time of the run", format!("{:.0}", self.at)),
+        ];
+        sections.push(Section { title: "Made".into(), facts: made });
+        Ok(Cover { headline: summary.headline(), sections })
+    }
+}
+
+fn fact(label: impl ToString, value: impl ToString) -> (String, String) {
+    (label.to_string(), value.to_string())
+}
+
+fn figures(summary: &Summary, part: Option<&str>) -> Vec<(String, String)> {
+    let mut facts = Vec::new();
+    if let Summary::Compare(summary) = summary {
+        facts.extend(
+            Status::ALL.into_iter().map(|status| fact(summary.label(status), grouped(summary.keys.get(status)))),
+        );
+        facts.extend(summary.proof().map(|proof| fact("Proof", proof)));
+        facts.extend(summary.notes.iter().map(|note| fact("Note", note)));
+    }
+    facts.extend(part.map(|part| fact("Rows in this report", format!("Only a part of the result: {part}"))));
+    facts
+}
+
+impl Job {
+    fn rule_facts(&self) -> Vec<(String, String)> {
+        let mut facts = vec![fact("Key", if self.key.is_empty() { "The whole row".into() } else { listed(&self.key) })];
+        let mut list =
+            |label, items: Vec<String>| facts.extend((!items.is_empty()).then(|| fact(label, listed(&items))));
+        let those = |options: &[(bool, &str)]| {
+            options.iter().filter(|(is_on, _)| *is_on).map(|(_, text)| text.to_string()).collect()
+        };
+        list("Paired columns", self.map.iter().map(|(first, other)| format!("{first} with {other}")).collect());
+        list(
+            "Taken as the same",
+            those(&[
+                (self.rules.ignore_case, "upper and lower case"),
+                (self.rules.ignore_zeros, "with and without leading zeros"),
+                (self.rules.uri, "equivalent URIs"),
+            ]),
+        );
+        match &self.task {
+            Task::Compare(options) => {
+                list("Added up", options.sum.iter().cloned().collect());
+                list(
+                    "Keys judged",
+                    those(&[
+                        (options.by_total, "by their totals alone"),
+                        (options.group, "not at all: rows are only grouped"),
+                    ]),
+                );
+                list("Ignored", options.ignore.clone());
+                list("Compared as text", options.text.clone());
+                list("Tolerance", options.tolerance.iter().map(|(name, size)| format!("{size} in {name}")).collect());
+            }
+            Task::Subtract(options) => {
+                list(
+                    "Also",
+                    those(&[(options.each, "copies are counted"), (options.keep_near_misses, "near misses are kept")]),
+                );
+                list("Spared", options.spared.iter().map(|(entry, note)| format!("{entry} ({note})")).collect());
+            }
+            Task::Pack => {}
+        }
+        facts
+    }
+}

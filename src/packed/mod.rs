@@ -1,0 +1,23 @@
+//! Packed deletion sets and datasets, in the format of `msayson/deletion-checker-java`.
+//!
+//! `docs/formats.md` gives the layout.
+
+mod bloom;
+mod dataset;
+mod layout;
+mod manifest;
+mod releases;
+mod search;
+mod set;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+pub use dataset::Dataset;
+pub(crate) use layout::{MAGIC, check_entity_type};
+pub(crate) use manifest::{Entry, MANIFEST, Manifest};
+pub use releases::Release;
+pub(crate) use releases::Releases;
+pub use set::PackedDeletionSet;
+pub(crate) use set::{Access, checksum_text};
+pub(crate) use writer::write_set;

@@ -1,0 +1,59 @@
+//! Turns IDs into a packed set, or into a new release of a dataset.
+
+mod ids;
+mod pack;
+mod release;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use ids::Ids;
+pub use pack::PackSummary;
+pub(crate) use pack::{Packing, pack};
+pub(crate) use release::{Change, publish};
+
+use crate::control::Crew;
+use crate::engine::{Shelf, Tape};
+use crate::error::Result;
+use crate::{packed, whole_file};
+
+/// How a delete list is written.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Publish {
+    /// What the IDs identify, such as `user`. A packed set or a dataset needs it.
+    pub entity: Option<String>,
+    /// Starts a dataset's entity type afresh, where it would be added to.
+    pub replace: bool,
+    /// Overrides the delete guards. It holds for one run, and is never saved with a job.
+    #[serde(skip)]
+    pub force: bool,
+}
+
+impl Publish {
+    pub(crate) fn entity(&self) -> Result<&str> {
+        let entity = self.entity.as_deref().unwrap_or_default();
+        packed::check_entity_type(entity).map(|()| entity)
+    }
+}
+
+/// Writes one set, whole or not at all.
+pub(crate) fn write_ids(ids: &Ids, entity: &str, path: &Path, crew: &Crew) -> Result<()> {
+    let shelf = Shelf::new(crew, 20);
+    let mut distinct = Tape::new(&shelf, crew.page_bytes());
+    ids.each(crew, |id| crate::engine::Sink::push(&mut distinct, id, &[]))?;
+    write_tape(&distinct, entity, path, crew).map(drop)
+}
+
+/// Returns the set's count and checksum.
+fn write_tape(ids: &Tape, entity: &str, path: &Path, crew: &Crew) -> Result<(u64, u32)> {
+    const PASSES: u64 = 5;
+    crew.control.begin("Packing", PASSES, 0.0..1.0);
+    let each_id = |visit: &mut dyn FnMut(&[u8]) -> Result<()>| {
+        ids.cursor()?.each(|id, _| crew.check().and_then(|()| visit(id)))?;
+        crew.control.advance(1);
+        Ok(())
+    };
+    whole_file::write(path, |file| packed::write_set(file, path, entity, crew.memory / 3, each_id))
+}

@@ -1,0 +1,76 @@
+//! Files that appear whole or not at all, and the versioned documents kept in them.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+
+/// The file takes its name only once `write` has succeeded and the bytes are on disk.
+pub fn write<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
+    // A link is followed, so that it still points to the file afterwards.
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    if fs::metadata(&target).is_ok_and(|metadata| metadata.permissions().readonly()) {
+        return Err(Error::file(path.display(), "is read-only"));
+    }
+    let mut file = AtomicWriteFile::open(target).map_err(Error::io("write", path))?;
+    let written = write(file.as_file_mut())?;
+    file.commit().map_err(Error::io("write", path))?;
+    Ok(written)
+}
+
+pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
+    write(path, |file| file.write_all(bytes).map_err(Error::io("write", path)))
+}
+
+/// The version of every document format so far.
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Versioned<'a, T> {
+    version: u32,
+    #[serde(flatten)]
+    body: &'a T,
+}
+
+/// Saves a document as TOML, with its format's version on the first line.
+pub fn save(path: &Path, body: &impl Serialize) -> Result<()> {
+    let text = toml::to_string(&Versioned { version: VERSION, body })
+        .map_err(|error| Error::file(path.display(), format!("cannot be written: {error}")))?;
+    write_bytes(path, text.as_bytes())
+}
+
+pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Head {
+        version: toml::Spanned<u32>,
+    }
+    let mut text = fs::read_to_string(path).map_err(Error::io("read", path))?;
+    let fault = |text: &str, error: toml::de::Error| {
+        let line =
+            1 + text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|byte| *byte == b'\n').count();
+        Error::file(path.display(), format!("cannot be read at line {line}: {}", error.message()))
+    };
+    let Head { version } = toml::from_str(&text).map_err(|error| fault(&text, error))?;
+    if *version.get_ref() != VERSION {
+        return Err(Error::file(path.display(), format!("has format version {version}, which needs a newer tieout")));
+    }
+    // The version's line becomes a comment, so that the other lines keep their numbers in messages.
+    text.insert(
+        text[..version.span().start].rfind(['\n', '\u{feff}']).map_or(0, |at| text.ceil_char_boundary(at + 1)),
+        '#',
+    );
+    toml::from_str(&text).map_err(|error| fault(&text, error))
+}
+
+/// A document that does not exist yet is empty.
+pub fn load_or_default<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    match load(path) {
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::NotFound => Ok(T::default()),
+        loaded => loaded,
+    }
+}
