@@ -12,10 +12,10 @@ use egui_kittest::kittest::Queryable;
 use tieout::Home;
 use tieout::app::App;
 
-fn settle(window: &mut Harness<App>) -> Duration {
+fn settle(window: &mut Harness<Option<App>>) -> Duration {
     let started = Instant::now();
     window.run_steps(3);
-    while window.state().is_busy() {
+    while window.state().as_ref().is_some_and(App::is_busy) {
         std::thread::sleep(Duration::from_millis(16));
         window.step();
     }
@@ -44,9 +44,11 @@ fn main() -> std::io::Result<()> {
         out.flush()?;
     }
     let home = Home::at(folder.path().join("home"));
-    let mut window = Harness::builder()
-        .with_size([1920.0, 1080.0])
-        .build_eframe(|creation| App::new(&creation.egui_ctx, home, files.to_vec()));
+    let draw = |ui: &mut egui::Ui, app: &mut Option<App>| match app {
+        Some(app) => app.show(ui),
+        None => *app = Some(App::new(ui.ctx(), home.clone(), files.to_vec())),
+    };
+    let mut window = Harness::builder().with_size([1920.0, 1080.0]).build_ui_state(draw, None);
     settle(&mut window);
     window.key_press(Key::F5);
     println!("{keys} keys, all changed: compared and charted in {:.1?}", settle(&mut window));

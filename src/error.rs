@@ -115,6 +115,15 @@ pub enum LineFault {
         /// The cell as written.
         cell: Box<str>,
     },
+    /// A row's cells may have moved to other columns, where that would do harm.
+    #[error("this row has more cells than the header has names. Look for a delimiter that lacks its quotes")]
+    TooManyCells,
+    /// Column names stand among the rows.
+    #[error("another table starts here, with other columns. Save the tables apart, or pick one with --header")]
+    SecondTable,
+    /// A workbook was saved by a program that does not calculate.
+    #[error("a formula here has no stored result. Open the workbook in a spreadsheet and save it again")]
+    Uncalculated,
     /// An ID would read back from a list as two.
     #[error("this ID holds a line break, so it cannot be written to a list. Export to .csv instead")]
     BreakInId,
@@ -170,6 +179,18 @@ pub enum Question {
         .0.place(), .0.cell, .0.column, .0.source + 1
     )]
     DateOrder(Doubt),
+    /// One statement would supersede another, and that looks wrong.
+    #[error("{}. {}", .reason.sentence(.newer, .older), .reason.advice(.newer, .older))]
+    Overlap {
+        /// The folder's position among the job's sources, from 0.
+        folder: usize,
+        /// The file that would supersede.
+        newer: String,
+        /// The file that would be superseded.
+        older: String,
+        /// Why that is in doubt.
+        reason: Overlap,
+    },
     /// Each side has columns that the other lacks, so "no differences" could be false.
     #[error(
         "these columns have no partner: {} in {}, and {} in {}. \
@@ -186,6 +207,49 @@ pub enum Question {
         /// Likely pairs, best first; never empty.
         suggested: Vec<(String, String)>,
     },
+}
+
+/// Why two overlapping statements may not be versions of each other.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Overlap {
+    /// They have no row in common.
+    NothingShared,
+    /// They disagree, and neither is the newer.
+    SameTime,
+    /// The newer would take days on which only the older has rows.
+    TakesDays {
+        /// How many.
+        days: u64,
+        /// Where the newer may really start, if one back-dated row is the cause.
+        resumes: Option<jiff::civil::Date>,
+    },
+}
+
+impl Overlap {
+    pub(crate) fn sentence(&self, newer: &str, older: &str) -> String {
+        match self {
+            Overlap::NothingShared => format!(
+                "{newer} and {older} cover the same days but share no rows, so they may be of different accounts"
+            ),
+            Overlap::SameTime => {
+                format!("{newer} and {older} disagree about the same days, and their times do not say which is newer")
+            }
+            Overlap::TakesDays { days, .. } => format!(
+                "{newer} would take {days} days on which it has no rows and {older} has, as one back-dated row can cause"
+            ),
+        }
+    }
+
+    fn advice(&self, newer: &str, older: &str) -> String {
+        let otherwise = match self {
+            Overlap::NothingShared => format!(", or tell them apart with subfolders or --account \"{newer}=NAME\""),
+            Overlap::TakesDays { resumes: Some(day), .. } => {
+                format!(", or give its real start with --period \"{newer}={day}..\"")
+            }
+            _ => ", or the other way round".to_owned(),
+        };
+        format!("Settle it with --replaces \"{newer}={older}\"{otherwise}")
+    }
 }
 
 /// A cell that can be read in two ways.

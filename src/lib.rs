@@ -24,6 +24,7 @@ mod control;
 mod value;
 
 mod packed;
+pub mod timeline;
 
 mod source;
 
@@ -32,6 +33,7 @@ mod engine;
 mod schema;
 
 mod compare;
+mod statements;
 mod subtract;
 
 mod lookup;
@@ -51,15 +53,18 @@ pub use budget::{Budget, ByteSize};
 pub use compare::{Compare, CompareSummary, KeyCounts, SourceSummary, Status};
 pub use control::{Control, Progress};
 pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
-pub use error::{Doubt, Error, LineFault, Question, Result, SetFault};
+pub use error::{Doubt, Error, LineFault, Overlap, Question, Result, SetFault};
 pub use export::Format;
 pub use home::Home;
-pub use job::{Job, Outcome, Summary, Task};
+pub use job::{Job, Outcome, Summary, Task, inspect, inspect_rows};
 pub use lookup::{Answer, Catalog};
 pub use packed::{Dataset, PackedDeletionSet, Release};
 pub use publish::{PackSummary, Publish};
 pub use source::{
-    ColumnReport, Delimiter, Header, Inspection, Kind, Reading, SkipReason, Skipped, Source, inspect, inspect_rows,
+    ColumnReport, Correction, Delimiter, FolderReading, Header, Inspection, Kind, Reading, SkipReason, Skipped, Source,
+};
+pub use statements::{
+    AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, Statements, StatementsSummary,
 };
 pub use subtract::{Difference, Subtract, SubtractSummary, Subtractor};
 pub use value::{Amount, Currency, DateOrder, Decimal, TextRules, Totals};

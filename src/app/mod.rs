@@ -9,6 +9,7 @@ mod rail;
 mod samples;
 mod settings;
 mod start;
+mod statements;
 mod theme;
 mod workspace;
 
@@ -22,6 +23,7 @@ use crate::error::{Error, Result};
 use crate::home::Home;
 use crate::job::{Job, Task};
 use crate::packed::MANIFEST;
+use crate::source::Source;
 use parts::autosave::Autosave;
 use parts::widgets;
 use settings::Settings;
@@ -54,6 +56,8 @@ enum Request {
     /// Open a task's sample, and perhaps run it at once.
     Sample(Tab, bool),
     Open(PathBuf),
+    /// Set up a comparison of these, and run it if none is still to be chosen.
+    Compare(Vec<Source>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -62,10 +66,11 @@ enum Tab {
     Compare,
     Delete,
     LookUp,
+    Statements,
 }
 
 impl Tab {
-    const ALL: [Tab; 4] = [Tab::Start, Tab::Compare, Tab::Delete, Tab::LookUp];
+    const ALL: [Tab; 5] = [Tab::Start, Tab::Compare, Tab::Delete, Tab::LookUp, Tab::Statements];
 
     fn name(self) -> &'static str {
         match self {
@@ -73,6 +78,7 @@ impl Tab {
             Tab::Compare => "Compare",
             Tab::Delete => "Delete list",
             Tab::LookUp => "Look up",
+            Tab::Statements => "Statements",
         }
     }
 
@@ -82,6 +88,7 @@ impl Tab {
             Tab::Compare => Box::<compare::CompareScreen>::default(),
             Tab::Delete => Box::<delete::DeleteScreen>::default(),
             Tab::LookUp => Box::<look_up::LookUpScreen>::default(),
+            Tab::Statements => Box::<statements::StatementsScreen>::default(),
         }
     }
 
@@ -90,6 +97,7 @@ impl Tab {
             Tab::Compare => samples::ACCOUNTS,
             Tab::Delete => samples::DELETE_LIST,
             Tab::LookUp => samples::SET,
+            Tab::Statements => samples::STATEMENTS,
             _ => &[],
         }
     }
@@ -99,6 +107,7 @@ impl Tab {
         match task {
             Task::Compare(_) => Some(Tab::Compare),
             Task::Subtract(_) => Some(Tab::Delete),
+            Task::Statements(_) => Some(Tab::Statements),
             Task::Pack => None,
         }
     }
@@ -159,7 +168,7 @@ impl App {
             return Ok(());
         }
         if self.workspace().is_none() {
-            self.tab = Tab::Compare;
+            self.tab = if path.is_dir() { Tab::Statements } else { Tab::Compare };
         }
         self.workspace().map(|workspace| workspace.add_file(path.to_owned(), pointer));
         Ok(())
@@ -183,8 +192,17 @@ impl App {
         match request {
             Request::Show(tab) => self.tab = tab,
             Request::Open(path) => self.open_file(&path, None)?,
+            Request::Compare(sources) => {
+                self.tab = Tab::Compare;
+                self.workspace().map(|workspace| workspace.open_sources(sources));
+            }
             Request::Sample(tab, runs) => {
                 let files = samples::unpack(tab.sample(), &self.shared.home)?;
+                let files = if tab == Tab::Statements {
+                    vec![files[0].with_file_name("").components().collect()]
+                } else {
+                    files
+                };
                 self.tab = tab;
                 match self.workspace() {
                     Some(workspace) => {
@@ -228,10 +246,9 @@ impl App {
             self.saved.set(ui.ctx(), settings.clone());
         }
     }
-}
 
-impl eframe::App for App {
-    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+    /// Draws one frame.
+    pub fn show(&mut self, ui: &mut Ui) {
         self.follow_input(ui);
         rail::ui(ui, &mut self.tab, &mut self.shared.settings);
         CentralPanel::default_margins()
@@ -255,5 +272,11 @@ impl eframe::App for App {
         if self.is_busy() {
             ui.ctx().request_repaint_after(std::time::Duration::from_millis(30));
         }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.show(ui);
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::ValueEnum;
 
 use crate::job::{Job, Task};
-use crate::source::Reading;
+use crate::source::{FolderReading, Reading};
 
 /// Quoted for the platform's shell.
 pub fn command_line(job: &Job) -> String {
@@ -36,6 +36,21 @@ impl Arguments {
             if column.contains([',', '"']) { format!("\"{}\"", column.replace('"', "\"\"")) } else { column.clone() }
         };
         self.each(name, (!columns.is_empty()).then(|| columns.iter().map(quoted).collect::<Vec<_>>().join(",")));
+    }
+
+    fn folder(&mut self, folder: &FolderReading) {
+        self.each("from", folder.from);
+        self.each("to", folder.to);
+        self.each("date-column", &folder.date_column);
+        self.each("account-column", &folder.account_column);
+        self.each("only-account", &folder.only_account);
+        for (file, correction) in &folder.files {
+            let [from, to] =
+                [correction.from, correction.to].map(|day| day.map(|day| day.to_string()).unwrap_or_default());
+            self.each("period", correction.from.or(correction.to).map(|_| format!("{file}={from}..{to}")));
+            self.each("account", correction.account.iter().map(|account| format!("{file}={account}")));
+            self.each("replaces", correction.replaces.iter().map(|older| format!("{file}={older}")));
+        }
     }
 
     fn reading(&mut self, number: usize, reading: &Reading) {
@@ -87,11 +102,20 @@ fn arguments(job: &Job) -> Vec<String> {
             line.flag("keep-near-misses", options.keep_near_misses);
         }
         Task::Pack => {}
+        Task::Statements(options) => {
+            line.flag("restated", options.restated);
+            line.flag("archive", options.archive);
+        }
     }
     [("ignore-case", job.rules.ignore_case), ("ignore-zeros", job.rules.ignore_zeros), ("uri", job.rules.uri)]
         .into_iter()
         .for_each(|(name, is_on)| line.flag(name, is_on));
     (1..).zip(&job.sources).for_each(|(number, source)| line.reading(number, &source.reading));
+    job.sources
+        .iter()
+        .map(|source| &source.reading.folder)
+        .find(|folder| **folder != FolderReading::default())
+        .inspect(|folder| line.folder(folder));
     line.each(
         "entity",
         job.publish.entity.as_ref().or_else(|| job.sources.iter().find_map(|source| source.reading.entity.as_ref())),
@@ -120,6 +144,7 @@ mod tests {
             r#"tieout compare "it's a.csv" ./-b.csv --key '"a, b",c' --sum=-x --by-total --ignore m,n --text t --tolerance 'a b=0.50' --map 'x=$y'
                --ignore-case --decimal 2=comma --header none --sheet 1=2=x --flip-sign 2 --keep-footer=1 --memory 5MB --threads 3 -o r.xlsx"#,
             "tieout subtract a b --never-delete c --spare=-1 --spare 'x y' --keep-near-misses --uri --entity doc --replace -o set/ --delimiter 3=tab",
+            "tieout statements src --from 2026-01-01 --period a=..2026-02-01 --account a=x --replaces a=b --account-column none --restated",
         ];
         for command in commands {
             let job = job_of(&shlex::split(command).unwrap());

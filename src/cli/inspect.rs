@@ -7,7 +7,7 @@ use super::options::{BudgetOptions, ReadingOptions};
 use super::{Exit, console};
 use crate::control::Control;
 use crate::error::Result;
-use crate::source::{self, Inspection};
+use crate::source::Inspection;
 use crate::value::words::{counted, grouped};
 
 /// Show how a file is read
@@ -32,12 +32,12 @@ impl Arguments {
         let (source, budget) = (&self.reading.sources(std::slice::from_ref(&self.file))?[0], &self.budget.budget());
         if self.rows {
             console::print(|out| {
-                source::inspect_rows(source, budget, &Control::default(), |cells| {
+                crate::job::inspect_rows(source, budget, &Control::default(), |cells| {
                     writeln!(out, "{}", serde_json::json!(cells)).map_err(console::failure)
                 })
             })?;
         } else {
-            let inspection = console::with_progress(|control| source::inspect(source, budget, control))?;
+            let inspection = console::with_progress(|control| crate::job::inspect(source, budget, control))?;
             if self.json { console::print_json(&inspection)? } else { console::print_lines(describe(&inspection))? }
         }
         Ok(Exit::Done)
@@ -69,6 +69,6 @@ fn describe(inspection: &Inspection) -> Vec<String> {
             .map(|skipped| format!("Skipped line {}: {}", skipped.line, <&str>::from(skipped.reason))),
     );
     let unlisted = inspection.skipped_lines - inspection.skipped.len() as u64;
-    lines.extend((unlisted > 0).then(|| format!("Skipped {} more empty lines or repeated headers", grouped(unlisted))));
+    lines.extend((unlisted > 0).then(|| format!("Skipped {} more lines", grouped(unlisted))));
     lines
 }

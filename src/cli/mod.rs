@@ -3,11 +3,13 @@
 mod command_line;
 mod compare;
 mod console;
+mod folder_options;
 mod inspect;
 mod lookup;
 mod options;
 mod pack;
 mod run;
+mod statements;
 mod subtract;
 mod verify;
 
@@ -40,6 +42,7 @@ enum Command {
     Pack(pack::Arguments),
     Lookup(lookup::Arguments),
     Verify(verify::Arguments),
+    Statements(statements::Arguments),
     Run(run::Arguments),
 }
 
@@ -50,6 +53,7 @@ impl Command {
             Command::Compare(arguments) => Some(arguments.job()),
             Command::Subtract(arguments) => Some(arguments.job()),
             Command::Pack(arguments) => Some(arguments.job()),
+            Command::Statements(arguments) => Some(arguments.job()),
             Command::Run(arguments) => Some(arguments.job()),
             _ => None,
         }

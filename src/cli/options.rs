@@ -58,9 +58,10 @@ impl ReadingOptions {
                     .map(|value| choice("--date-order", value))
                     .transpose()?,
                 sheet: value_for(&self.sheet, number).map(str::to_owned),
-                entity: None,
+
                 flip_sign: self.flip_sign.contains(&number),
                 keep_footer: self.keep_footer.iter().any(|source| [0, number].contains(source)),
+                ..Reading::default()
             };
             Ok(Source { path: path.clone(), reading })
         };
@@ -184,7 +185,7 @@ impl PublishOptions {
 pub fn pick_entity(job: &mut Job, entity: &Option<String>) {
     job.sources
         .iter_mut()
-        .filter(|source| source.path.is_dir())
+        .filter(|source| source.path.is_dir() && !source.is_statements())
         .for_each(|source| source.reading.entity.clone_from(entity));
 }
 
@@ -226,6 +227,8 @@ pub struct JobOptions {
     #[command(flatten)]
     reading: ReadingOptions,
     #[command(flatten)]
+    folders: super::folder_options::FolderOptions,
+    #[command(flatten)]
     budget: BudgetOptions,
 }
 
@@ -234,6 +237,7 @@ impl JobOptions {
         let mut job =
             Job { sources: self.reading.sources(files)?, budget: self.budget.budget(), ..Job::new(task, files) };
         self.output.apply(&mut job);
+        self.folders.apply(&mut job.sources)?;
         Ok(job)
     }
 }

@@ -7,6 +7,7 @@ use super::Comparison;
 use crate::error::{Doubt, Question, Result};
 use crate::schema::Schema;
 use crate::source::Kind;
+use crate::value::DateOrder;
 
 struct Open<'a> {
     doubt: &'a Doubt,
@@ -35,7 +36,11 @@ fn open(comparison: &Comparison) -> Vec<Open<'_>> {
             if !has_twin || disagrees {
                 trials.push((vec![doubt.source], !has_twin));
             }
-            if is_measured {
+            // Year first is only ever a suspicion.
+            let is_suspicion = column.fields[doubt.source]
+                .as_ref()
+                .is_some_and(|field| *has_twin && field.notation.other_order == Some(DateOrder::Ymd));
+            if is_measured && !is_suspicion {
                 trials.push((doubts.iter().map(|(doubt, _)| doubt.source).collect(), true));
             }
             for (sources, strict) in trials {

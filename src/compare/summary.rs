@@ -100,7 +100,7 @@ pub struct SourceSummary {
     pub unmatched_sum: Option<Totals>,
     /// The number of lines that are not rows.
     pub skipped_lines: u64,
-    /// The first thousand of them, and the footer.
+    /// The first thousand of them.
     pub skipped: Vec<Skipped>,
 }
 

@@ -111,6 +111,13 @@ impl<'a> Group<'a> {
         Group { key, value, class, details, line_count, pages, lines: reader.0, shelf }
     }
 
+    /// For groups that hold just one row.
+    pub fn first_row(&self) -> Result<Vec<u8>> {
+        let mut first = Vec::new();
+        self.each_line_in(0..1, |line| Ok(first.extend(line.rows().take(1).flat_map(|(_, row)| row.bytes))))?;
+        Ok(first)
+    }
+
     /// The value of a group like this one, but with just one of its lines.
     pub fn with_only<'v>(&self, line: Line, value: &'v mut Vec<u8>) -> &'v [u8] {
         write_head(value, self.class, self.details, 1, &[]);

@@ -71,16 +71,6 @@ pub fn write_cell(cell: &[u8], delimiter: u8, out: &mut Vec<u8>) {
     let is_formula = !cell.first().is_some_and(u8::is_ascii_alphanumeric) && safe::is_formula(cell);
     let shown = (classes & MAY_BE_CODE != 0).then(|| safe::visible(&String::from_utf8_lossy(cell)).into_owned());
     let cell = shown.as_ref().map_or(cell, String::as_bytes);
-    if classes & NEEDS_QUOTES == 0 {
-        out.extend(is_formula.then_some(b'\''));
-        out.extend_from_slice(cell);
-    } else {
-        out.extend_from_slice(if is_formula { b"\"'" } else { b"\"" });
-        let start = out.len();
-        out.resize(start + 2 * cell.len(), 0);
-        let (_, _, written) = csv_core::quote(cell, &mut out[start..], b'"', b'"', true);
-        out.truncate(start + written);
-        out.push(b'"');
-    }
+    crate::source::write_quoted_if(classes & NEEDS_QUOTES != 0, if is_formula { b"'" } else { b"" }, cell, out);
     out.push(delimiter);
 }

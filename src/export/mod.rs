@@ -9,6 +9,7 @@ mod ordered;
 mod output;
 mod report;
 pub(crate) mod safe;
+mod statement_rows;
 mod subtract_rows;
 mod xlsx;
 
@@ -21,5 +22,6 @@ pub(crate) use ordered::Destination;
 pub use output::Format;
 pub(crate) use output::{check_output, names_folder, write_whole};
 pub(crate) use report::{Cover, Report, Section};
+pub(crate) use statement_rows::StatementRows;
 pub(crate) use subtract_rows::SubtractRows;
 pub(crate) use xlsx::write_xlsx;

@@ -78,6 +78,22 @@ pub fn check_output(path: &Path, inputs: &[Source]) -> Result<()> {
             ));
         }
     }
+    let folder = dunce::canonicalize(Path::new(".").join(path).with_file_name(""))
+        .ok()
+        .filter(|_| path.extension().is_some_and(|ending| ending != "toml" && ending != "html"));
+    let holds_it = |source: &&Source| {
+        source.is_statements()
+            && folder
+                .as_ref()
+                .zip(dunce::canonicalize(&source.path).ok())
+                .is_some_and(|(folder, statements)| folder.starts_with(statements))
+    };
+    if let Some(source) = inputs.iter().find(holds_it) {
+        return Err(Error::file(
+            path.display(),
+            format!("is inside {}, where it would be read as a statement", source.name()),
+        ));
+    }
     match path.parent().filter(|folder| {
         !folder.as_os_str().is_empty() && !folder.is_dir() && Format::of(path).ok() != Some(Format::Dataset)
     }) {

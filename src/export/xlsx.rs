@@ -184,7 +184,7 @@ fn number_in(cell: &[u8], holds: Holds) -> Option<(f64, Look)> {
         Holds::Text => None,
         Holds::Count => Some((str::from_utf8(cell).ok()?.parse().ok()?, Look::Count)),
         Holds::Amount(decimal) => {
-            let written = read_amount(cell, decimal).filter(|written| !written.leading_zero)?;
+            let written = read_amount(cell, decimal).filter(|written| !written.leading_zero && !written.is_credit)?;
             Some((exactly(written.amount)?, Look::Money(written.amount.parts().1, written.currency)))
         }
         Holds::Date(order) => {

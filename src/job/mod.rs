@@ -3,6 +3,7 @@
 mod file;
 #[cfg(test)]
 mod model_tests;
+mod open;
 mod outcome;
 mod packing;
 mod provenance;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use open::{inspect, inspect_rows};
 pub(crate) use outcome::{Extras, Findings};
 pub use outcome::{Outcome, Summary};
 pub(crate) use survey::Survey;
@@ -27,6 +29,7 @@ use crate::export::{self, Format};
 use crate::publish::{self, Publish};
 use crate::schema::{Purpose, Request};
 use crate::source::{Expect, Source, Table};
+use crate::statements::{self, Statements};
 use crate::subtract::{self, Depth, Subtract};
 use crate::value::TextRules;
 
@@ -41,6 +44,8 @@ pub enum Task {
     Subtract(Subtract),
     /// Reads one list, to write it as a packed set.
     Pack,
+    /// Merges one folder of overlapping statements.
+    Statements(Statements),
 }
 
 impl Task {
@@ -49,6 +54,7 @@ impl Task {
             Task::Compare(_) => Task::Compare(Compare::default()),
             Task::Subtract(_) => Task::Subtract(Subtract::default()),
             Task::Pack => Task::Pack,
+            Task::Statements(_) => Task::Statements(Statements::default()),
         }
     }
 
@@ -58,7 +64,12 @@ impl Task {
             Task::Compare(_) => "compare",
             Task::Subtract(_) => "subtract",
             Task::Pack => "pack",
+            Task::Statements(_) => "statements",
         }
+    }
+
+    pub(crate) fn least_sources(&self) -> usize {
+        *self.source_counts().start()
     }
 
     pub(crate) fn most_sources(&self) -> usize {
@@ -69,7 +80,7 @@ impl Task {
         match self {
             Task::Compare(_) => 2..=MOST_SOURCES,
             Task::Subtract(_) => 2..=3,
-            Task::Pack => 1..=1,
+            Task::Pack | Task::Statements(_) => 1..=1,
         }
     }
 }
@@ -154,6 +165,11 @@ impl Job {
             let release = outcome.export(path, control)?;
             outcome.releases.extend(release);
         }
+        if let (Task::Statements(Statements { archive: true, .. }), Findings::Statements(merged)) =
+            (&self.task, &outcome.findings)
+        {
+            statements::archive(&self.sources[0].path, &merged.summary.overshadowed)?;
+        }
         Ok(outcome)
     }
 
@@ -175,6 +191,10 @@ impl Job {
     pub(crate) fn check_format(&self, path: &std::path::Path) -> Result<Format> {
         match (Format::of(path)?, &self.task) {
             (format, Task::Subtract(_)) => Ok(format),
+            (Format::List, Task::Statements(_)) => Err(Error::file(
+                path.display(),
+                "would be a list of keys, and this result has none. Use .csv, .xlsx or .html",
+            )),
             (format, task) if format.is_packed() == (*task == Task::Pack) => Ok(format),
             (_, Task::Pack) => Err(Error::file(
                 path.display(),
@@ -202,7 +222,8 @@ impl Job {
         self.check_source_count()?;
         without_panic(|| {
             let (crew, request) = (&Crew::new(&self.budget, control)?, &self.request()?);
-            let (at, mut tables) = (jiff::Timestamp::now(), self.open(crew)?);
+            let at = jiff::Timestamp::now();
+            let mut tables = if matches!(self.task, Task::Statements(_)) { Vec::new() } else { self.open(crew)? };
             let findings = match &self.task {
                 Task::Compare(options) => {
                     let all = options.all || audience == Audience::Window { keep_equal: true };
@@ -233,6 +254,10 @@ impl Job {
                 Task::Pack => Findings::Pack(Table::with_encodings(&mut tables, |tables| {
                     publish::pack(&tables[0], &self.key, crew)
                 })?),
+                Task::Statements(_) if !self.sources[0].is_statements() => {
+                    return Err(Error::file(self.sources[0].path.display(), "is not a folder of statements"));
+                }
+                Task::Statements(_) => Findings::Statements(statements::merge(&self.sources[0], crew)?.into()),
             };
             Ok(Outcome { job: self.clone(), findings, inputs: tables, at, releases: Vec::new(), audience })
         })
@@ -251,7 +276,7 @@ impl Job {
         let request = Request { key: self.key.clone(), map: self.map.clone(), rules: self.rules, ..Request::default() };
         match &self.task {
             Task::Compare(options) => options.request(request),
-            Task::Subtract(_) | Task::Pack => Ok(Request { purpose: Purpose::Ids, ..request }),
+            _ => Ok(Request { purpose: Purpose::Ids, ..request }),
         }
     }
 
@@ -267,9 +292,5 @@ impl Job {
                 .clone()
         };
         Expect { names: self.key.iter().map(mapped).collect(), list, keep_list: list && source > 0 }
-    }
-
-    fn open(&self, crew: &Crew) -> Result<Vec<Table>> {
-        Table::open_all(&self.sources, |source| self.expect(source), crew)
     }
 }

@@ -11,10 +11,11 @@ use crate::compare::{CompareSummary, Comparison, Notes, SourceSummary, Status};
 use crate::control::{Control, Crew, without_panic};
 use crate::engine::{Classes, View};
 use crate::error::{Error, Result};
-use crate::export::{self, CompareRows, Destination, Entries, Format, Report, SubtractRows};
+use crate::export::{self, CompareRows, Destination, Entries, Format, Report, StatementRows, SubtractRows};
 use crate::packed::Release;
 use crate::publish::{PackSummary, Packing, Publish};
 use crate::source::Table;
+use crate::statements::{Fate, Merged, StatementsSummary};
 use crate::subtract::{SubtractSummary, Subtraction};
 use crate::whole_file;
 
@@ -22,6 +23,7 @@ pub(crate) enum Findings {
     Compare(Arc<Comparison>),
     Subtract(Arc<Subtraction>),
     Pack(Packing),
+    Statements(Arc<Merged>),
 }
 
 /// The result of a [`Job`]. A large one lives in unnamed files, which go when it is dropped.
@@ -54,6 +56,8 @@ pub enum Summary<'a> {
     Subtract(&'a SubtractSummary),
     /// Of [`Task::Pack`](crate::Task::Pack).
     Pack(&'a PackSummary),
+    /// Of [`Task::Statements`](crate::Task::Statements).
+    Statements(&'a StatementsSummary),
 }
 
 impl Summary<'_> {
@@ -63,6 +67,7 @@ impl Summary<'_> {
             Summary::Compare(summary) => summary.headline(),
             Summary::Subtract(summary) => summary.headline(),
             Summary::Pack(summary) => summary.headline(),
+            Summary::Statements(summary) => summary.headline(),
         }
     }
 
@@ -72,14 +77,19 @@ impl Summary<'_> {
             Summary::Compare(summary) => &summary.sources,
             Summary::Subtract(summary) => &summary.sources,
             Summary::Pack(summary) => &summary.sources,
+            Summary::Statements(_) => &[],
         }
     }
 
     /// The sentences that go below the headline.
     pub fn details(&self) -> Vec<String> {
         let mut details: Vec<_> = self.sources().iter().map(SourceSummary::sentence).collect();
-        if let Summary::Compare(summary) = self {
-            details.extend(summary.proof().into_iter().chain(summary.notes.iter().cloned()));
+        match self {
+            Summary::Compare(summary) => {
+                details.extend(summary.proof().into_iter().chain(summary.notes.iter().cloned()))
+            }
+            Summary::Statements(summary) => details.extend(summary.remarks()),
+            _ => {}
         }
         details
     }
@@ -97,6 +107,7 @@ impl Outcome {
             Findings::Compare(comparison) => Summary::Compare(&comparison.summary),
             Findings::Subtract(subtraction) => Summary::Subtract(&subtraction.summary),
             Findings::Pack(packing) => Summary::Pack(&packing.summary),
+            Findings::Statements(merged) => Summary::Statements(&merged.summary),
         }
     }
 
@@ -127,6 +138,15 @@ impl Outcome {
 
     /// The names of the sources that have changed since the run.
     pub(crate) fn changed_sources(&self) -> Vec<String> {
+        if let Findings::Statements(merged) = &self.findings {
+            return self
+                .job
+                .sources
+                .iter()
+                .filter(|folder| merged.has_changed(folder))
+                .map(crate::Source::name)
+                .collect();
+        }
         self.inputs.iter().filter(|input| input.has_changed()).map(|input| input.name.clone()).collect()
     }
 
@@ -139,6 +159,13 @@ impl Outcome {
             }
             Findings::Subtract(subtraction) => Some(subtraction.deleted()),
             Findings::Pack(_) => None,
+            Findings::Statements(merged) => {
+                Some(merged.view(if matches!(&self.job.task, Task::Statements(options) if options.restated) {
+                    Fate::Restated
+                } else {
+                    Fate::Kept
+                }))
+            }
         }
     }
 
@@ -189,6 +216,7 @@ impl Outcome {
                     .then(|| SubtractRows(subtraction).entries(format == Format::Stream));
                 (&SubtractRows(subtraction), entries)
             }
+            Findings::Statements(merged) => (&StatementRows(merged), None),
             Findings::Pack(_) => return Ok(()),
         };
         let cover = || self.cover(extras.part.as_ref().map(|(_, words)| words.as_str()), crew);

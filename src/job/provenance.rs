@@ -35,6 +35,7 @@ impl Outcome {
             fact("Time of the run", format!("{:.0}", self.at)),
         ];
         sections.push(Section { title: "Made".into(), facts: made });
+        sections.retain(|section| !section.facts.is_empty());
         Ok(Cover { headline: summary.headline(), sections })
     }
 }
@@ -51,6 +52,19 @@ fn figures(summary: &Summary, part: Option<&str>) -> Vec<(String, String)> {
         );
         facts.extend(summary.proof().map(|proof| fact("Proof", proof)));
         facts.extend(summary.notes.iter().map(|note| fact("Note", note)));
+    }
+    if let Summary::Statements(summary) = summary {
+        let pieces = summary
+            .accounts
+            .iter()
+            .flat_map(|account| account.pieces.iter().map(move |piece| (account, piece)))
+            .take(500);
+        facts.extend(
+            pieces.map(|(account, piece)| {
+                fact(format!("{} {}", account.name, piece.period).trim(), listed(&piece.files))
+            }),
+        );
+        facts.extend(summary.remarks().into_iter().map(|remark| fact("Note", remark)));
     }
     facts.extend(part.map(|part| fact("Rows in this report", format!("Only a part of the result: {part}"))));
     facts
@@ -95,6 +109,7 @@ impl Job {
                 list("Spared", options.spared.iter().map(|(entry, note)| format!("{entry} ({note})")).collect());
             }
             Task::Pack => {}
+            Task::Statements(_) => facts.clear(),
         }
         facts
     }

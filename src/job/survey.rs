@@ -38,6 +38,10 @@ impl Survey {
 impl Job {
     /// `known` are sources that are open already, and `suggest` asks for a key and for a sum.
     pub(crate) fn survey(&self, known: &[Arc<Opened>], suggest: [bool; 2], control: &Control) -> Result<Survey> {
+        // Opening a folder is all of that task's work, so there is nothing to look at beforehand.
+        if matches!(self.task, Task::Statements(_)) {
+            return Ok(Survey::default());
+        }
         let crew = &Crew::new(&self.budget, control)?;
         let open = |(at, source): (usize, &Source)| {
             if let Some(known) = known.iter().find(|known| known.table.source == *source && !known.table.has_changed())
@@ -47,7 +51,8 @@ impl Job {
             if source.is_standard_input() || (source.path.exists() && !source.path.is_file() && !source.path.is_dir()) {
                 return Err(Error::file(source.name(), "is a pipe, which only the commands can read"));
             }
-            let table = Table::open(source, &self.expect(at), crew)?;
+            let table =
+                super::open::open(source, &self.expect(at), crew).map_err(|error| super::open::of_source(error, at))?;
             Ok(Arc::new(Opened { preview: source::preview(&table, crew)?, table }))
         };
         let sources =

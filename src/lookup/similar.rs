@@ -27,7 +27,8 @@ pub fn similar(set: &PackedDeletionSet, id: &str, thorough: bool) -> Vec<String>
 }
 
 fn spellings(id: &str) -> Vec<String> {
-    let mut all = vec![id.to_owned()];
+    // A list is packed as it is written, padding and all.
+    let mut all = vec![id.to_owned(), format!("{id} "), format!(" {id}"), format!("\"{id}\"")];
     if !id.is_ascii() {
         all.extend([id.nfc().collect(), id.nfd().collect()]);
     }

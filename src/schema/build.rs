@@ -5,17 +5,18 @@ use super::field::{Field, Paired};
 use super::pairing::{Pair, Pairing};
 use super::{Purpose, Request, Schema, Shown, Side};
 use crate::error::{Doubt, Error, Result};
-use crate::source::vocabulary::{ACCOUNT, IDENTIFIER, REFERENCE};
+use crate::source::vocabulary::{self, is_identifier};
 use crate::source::{Column, Delimiter, Kind, Place, Table};
 use crate::value::words::listed;
-use crate::value::{Currency, TextRules};
+use crate::value::{Currency, DateOrder, TextRules};
 
 /// What the settings make of one column.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Role {
     /// It is named in the key.
     pub key: bool,
-    pub text: bool,
+    /// It is read as this, whatever it holds.
+    pub kind: Option<Kind>,
     pub sum: bool,
 }
 
@@ -26,7 +27,15 @@ impl Schema {
         let own_pairs = pairing.pairs.len();
         let sum = request.sum.as_ref().map(|name| pairing.find_sum(name)).transpose()?;
         let all = |names: &[String]| names.iter().map(|name| pairing.find(name)).collect::<Result<Vec<_>>>();
-        let (ignored, text) = (all(&request.ignore)?, all(&request.text)?);
+        let (mut ignored, text) = (all(&request.ignore)?, all(&request.text)?);
+        // Where a row of merged statements is from is shown, but never compared.
+        let is_origin = |pair: &Pair| {
+            pair.places
+                .iter()
+                .zip(tables)
+                .any(|(place, table)| place.is_some_and(|place| table.is_origin_column(place.columns()[0])))
+        };
+        ignored.extend((0..own_pairs).filter(|at| is_origin(&pairing.pairs[*at]) && !key.contains(at)));
         if let Some(at) = key.iter().chain(&sum).find(|at| ignored.contains(at)) {
             return Err(Error::Setting(format!(
                 "column {} is ignored, so it cannot be the key or be added up",
@@ -39,7 +48,7 @@ impl Schema {
         }
         let role = |at| Role {
             key: key.contains(&at),
-            text: text.contains(&at) || request.purpose == Purpose::Ids,
+            kind: (text.contains(&at) || request.purpose == Purpose::Ids).then_some(Kind::Text),
             sum: sum == Some(at),
         };
         let mut columns = pairing
@@ -92,11 +101,21 @@ impl Schema {
             Side { name: table.name.clone(), dialect: table.dialect(), width }
         };
         let sides = tables.iter().enumerate().map(side).collect();
-        let notes = if request.purpose == Purpose::Ids {
+        let mut notes = if request.purpose == Purpose::Ids {
             Vec::new()
         } else {
             notes(tables, &columns, &ignored, sum, request.purpose)
         };
+        let read_by_value = key
+            .iter()
+            .map(|at| &columns[*at])
+            .filter(|column| !whole_row && column.kind == Kind::Amount && !vocabulary::AMOUNT.in_name(&column.name));
+        notes.extend(read_by_value.map(|column| {
+            format!(
+                "The key {} is compared by value, so 1.1 is 1.10. Compare it as text if those are codes.",
+                column.name
+            )
+        }));
         let shown = shown(tables, &pairing.pairs[..own_pairs]);
         Ok(Schema {
             sides,
@@ -107,6 +126,7 @@ impl Schema {
             sum,
             whole_row,
             blank_keys_apart: request.purpose != Purpose::Groups,
+            guards_keys: request.purpose == Purpose::Ids,
             loose_keys: false,
             notes,
         })
@@ -129,6 +149,13 @@ fn main_column(place: Place, table: &Table) -> Option<&Column> {
 }
 
 impl Paired {
+    /// One table's column, for work that compares it with no other.
+    pub fn alone(table: &Table, place: Place, kind: Kind, rules: TextRules) -> Paired {
+        let pair = Pair { name: table.columns[place.columns()[0]].name.clone(), places: vec![Some(place)] };
+        let role = Role { kind: Some(kind), ..Role::default() };
+        Paired::new(&pair, std::slice::from_ref(table), role, rules).expect("only a sum over several sources can fail")
+    }
+
     pub fn new(pair: &Pair, tables: &[Table], role: Role, rules: TextRules) -> Result<Paired> {
         let columns = || sources_of(pair, tables);
         let provisional = tables.iter().any(|table| !table.complete);
@@ -137,7 +164,7 @@ impl Paired {
         let is_spelled_date =
             |column: &Column| column.kind() == Kind::Date && column.evidence.compact_dates < column.evidence.dates;
         let kind = match () {
-            () if role.text => Kind::Text,
+            () if role.kind.is_some() => role.kind.unwrap_or(Kind::Text),
             () if role.sum || pair.places.iter().flatten().any(|place| !matches!(place, Place::Cell(_))) => {
                 Kind::Amount
             }
@@ -155,6 +182,7 @@ impl Paired {
         };
         let mut fields: Vec<_> = tables.iter().enumerate().map(field).collect();
         borrow_notations(&mut fields, tables, kind);
+        pool_debit_signs(&mut fields, tables);
 
         let stated = |(field, table): (&Option<Field>, &Table)| -> Vec<Currency> {
             let Some(field) = field.as_ref().filter(|_| kind == Kind::Amount || role.sum) else { return Vec::new() };
@@ -182,7 +210,12 @@ impl Paired {
                 ),
             ));
         }
-        let is_open = provisional && kind == Kind::Text && !role.text && !has_codes;
+        for (source, field) in
+            fields.iter_mut().enumerate().filter(|(source, _)| kind == Kind::Date && tables[*source].complete)
+        {
+            field.as_mut().map(|field| field.suspect_year_first(source, &tables[source]));
+        }
+        let is_open = provisional && kind == Kind::Text && role.kind.is_none() && !has_codes;
         Ok(Paired {
             name: pair.name.clone(),
             kind,
@@ -197,9 +230,7 @@ impl Paired {
             compares_currency: currencies.several && (silent.is_none() || tables.len() > 2),
             currencies,
             can_flip: role.sum || tables.get(1).is_some_and(|table| table.signed_amount() == pair.places[1]),
-            is_identifier: only_whole
-                && !role.sum
-                && [IDENTIFIER, ACCOUNT, REFERENCE].iter().any(|words| words.in_name(&pair.name)),
+            is_identifier: only_whole && !role.sum && is_identifier(&pair.name),
             text_for_now: is_open && only_whole,
             text_by_sample: is_open,
         })
@@ -207,6 +238,23 @@ impl Paired {
 }
 
 impl Field {
+    /// `26/03/15` is taken day first, unless year first turns out to make more rows agree.
+    fn suspect_year_first(&mut self, source: usize, table: &Table) {
+        let Some(column) = main_column(self.place, table)
+            .filter(|_| self.doubt.is_none() && table.source.reading.date_order.is_none())
+        else {
+            return;
+        };
+        if let Some((line, cell)) =
+            column.evidence.either_order.clone().filter(|_| {
+                column.evidence.against[DateOrder::Ymd as usize] == 0 && self.notation.order != DateOrder::Ymd
+            })
+        {
+            self.doubt = Some(Doubt { source, file: table.name.clone(), line, column: column.name.clone(), cell });
+            (self.notation.other_order, self.has_twin) = (Some(DateOrder::Ymd), true);
+        }
+    }
+
     fn new(place: Place, source: usize, table: &Table, kind: Kind, is_summed: bool, names_currency: bool) -> Field {
         let missing = Column::default();
         let column = main_column(place, table).unwrap_or(&missing);
@@ -254,11 +302,36 @@ fn borrow_notations(fields: &mut [Option<Field>], tables: &[Table], kind: Kind) 
             known.iter().enumerate().filter(|(other, _)| *other != source).filter_map(|(_, other)| other.as_ref());
         let twins: Vec<_> =
             others.filter(|(_, form)| form == own_form || own_form.is_none()).map(|(twin, _)| twin).collect();
-        field.has_twin = !twins.is_empty();
+        // A column that shows both notations follows no one system.
+        let is_mixed = main_column(field.place, &tables[source]).is_some_and(|own| {
+            own.evidence.marks[0].min(own.evidence.marks[1]) > 0 || !own.evidence.against.contains(&0)
+        });
+        field.has_twin = !twins.is_empty() && !is_mixed;
         if let Some(twin) = twins.into_iter().find(|twin| !is_open(twin)) {
             field.notation.decimal = twin.notation.decimal;
             if field.notation.other_order == Some(twin.notation.order) {
                 field.notation.other_order = Some(std::mem::replace(&mut field.notation.order, twin.notation.order));
+            }
+        }
+    }
+}
+
+/// Whether debits are written with a minus is a habit of the system, so exports that name the
+/// column alike and show both signs are judged together.
+fn pool_debit_signs(fields: &mut [Option<Field>], tables: &[Table]) {
+    let debit_column = |(field, table): (&Option<Field>, &Table)| {
+        if let Place::Net { debit, .. } = field.as_ref()?.place { Some(table.columns[debit].clone()) } else { None }
+    };
+    let debits: Vec<_> = fields.iter().zip(tables).filter_map(debit_column).collect();
+    if debits.iter().all(|column| column.name == debits[0].name)
+        && debits.iter().any(|column| column.evidence.negative.min(column.evidence.positive) > 0)
+    {
+        let [negative, positive] = debits
+            .iter()
+            .fold([0; 2], |all, column| [all[0] + column.evidence.negative, all[1] + column.evidence.positive]);
+        for field in fields.iter_mut().flatten() {
+            if let Place::Net { debits_negative, .. } = &mut field.place {
+                *debits_negative = negative > 2 * positive;
             }
         }
     }
@@ -320,7 +393,23 @@ fn notes(tables: &[Table], columns: &[Paired], ignored: &[usize], sum: Option<us
                 listed(&lone)
             ));
         }
+        if let (Some(sheets), [_, ..]) = (&table.sheets, table.unread_sheets()) {
+            notes.push(format!(
+                "Of {}, only the sheet {} is read, and not {}.",
+                table.name,
+                sheets.chosen,
+                listed(table.unread_sheets())
+            ));
+        }
         for (at, column) in columns.iter().enumerate() {
+            if column.fields[source].as_ref().is_some_and(|field| field.notation.credit_is_negative)
+                && column.kind == Kind::Amount
+            {
+                notes.push(format!(
+                    "In {}, only some of {} is marked CR, and that counts as negative.",
+                    table.name, column.name
+                ));
+            }
             let Some(field) = &column.fields[source] else { continue };
             let name = |at: usize| &table.columns[at].name;
             match field.place {

@@ -6,8 +6,8 @@ use super::adder::Adder;
 use super::{Schema, Scratch};
 use crate::control::Crew;
 use crate::engine::{Batch, Feed};
-use crate::error::Result;
-use crate::source::{Row, Scan, Table, Tally};
+use crate::error::{Error, LineFault, Result};
+use crate::source::{Delimiter, Row, Scan, Table, Tally};
 use crate::value::Totals;
 
 pub struct TableFeed<'a> {
@@ -26,6 +26,28 @@ pub fn feeds<'a>(tables: &'a [Table], schema: &'a Schema, crew: &Crew) -> Result
 }
 
 impl TableFeed<'_> {
+    /// An unquoted delimiter moves the cells after it. That is refused where it would put a live
+    /// entry on a delete list, or has cut an amount that is added up in two.
+    #[inline(never)]
+    fn check_shift(&self, row: Row) -> Result<()> {
+        let (schema, source, digits) =
+            (self.schema, self.source, |cell: &[u8]| cell.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        let moves_key = schema.guards_keys && source > 0 && schema.key_cells(source).any(|cell| cell > 0);
+        let is_cut = |cell: usize| {
+            row.cells.raw(cell).last().is_some_and(u8::is_ascii_digit)
+                && matches!(digits(row.cells.raw(cell + 1)), 2 | 3)
+        };
+        let cuts_amount = self.table.dialect().delimiter == Delimiter::Comma
+            && schema
+                .sum
+                .and_then(|at| schema.columns[at].place(source))
+                .is_some_and(|place| place.columns().into_iter().any(is_cut));
+        if (moves_key || cuts_amount) && row.cells.used() > schema.sides[source].width {
+            return Err(Error::line(&self.table.name, row.line, LineFault::TooManyCells));
+        }
+        Ok(())
+    }
+
     #[inline(never)]
     fn build_key<'k>(&self, row: Row, built: &'k mut Vec<u8>, scratch: &mut Scratch) -> Result<&'k [u8]> {
         self.schema.key(self.source, &row.cells, built, scratch)?;
@@ -44,12 +66,15 @@ impl Feed for TableFeed<'_> {
             return Ok(false);
         }
         let (schema, source) = (self.schema, self.source);
-        let (plain_key, ascii) = (schema.plain_key(source), block.is_ascii());
+        let (plain_key, ascii, width) = (schema.plain_key(source), block.is_ascii(), schema.sides[source].width);
         let (mut built, mut scratch, mut adder) = (Vec::new(), Scratch::default(), Adder::new(schema, source));
         self.scan.rows(
             block,
             #[inline(always)]
             |row| {
+                if row.cells.count() > width {
+                    self.check_shift(row)?;
+                }
                 let key = match plain_key.and_then(|plain| plain.find(&row.cells, ascii)) {
                     Some(key) => key,
                     None => self.build_key(row, &mut built, &mut scratch)?,

@@ -124,7 +124,13 @@ impl Paired {
             Kind::Date => (first.notation.order, first.serial_dates) == (other.notation.order, other.serial_dates),
             Kind::Amount => {
                 let reading = |field: &Field| {
-                    (field.notation.decimal, field.flip_sign, field.currency_cell, field.stated_currency)
+                    (
+                        field.notation.decimal,
+                        field.notation.credit_is_negative,
+                        field.flip_sign,
+                        field.currency_cell,
+                        field.stated_currency,
+                    )
                 };
                 reading(first) == reading(other)
             }
@@ -276,7 +282,7 @@ impl Field {
     #[inline(always)]
     fn cell_money(&self, cells: &Cells, column: usize) -> Result<Money> {
         let cell = cells.value(column);
-        match read_amount(&cell, self.notation.decimal) {
+        match self.notation.read_amount(&cell) {
             Some(written) if self.sample.as_ref().is_some_and(|sample| self.is_surprising(&written, sample)) => {
                 Err(SURPRISE)
             }
@@ -292,7 +298,12 @@ impl Field {
             Mark::Only(decimal) => decimal != self.notation.decimal && sample.marks[decimal as usize] == 0,
             Mark::Either => sample.either_mark.is_none() && (self.notation.decimal_is_open || sample.marks == [0, 0]),
         };
-        by_mark || (written.leading_zero && sample.leading_zeros == 0)
+        let by_sign = if self.notation.credit_is_negative {
+            written.amount.is_negative() && !written.is_credit
+        } else {
+            written.is_credit && (sample.marked_credits == 0 && sample.negative == 0)
+        };
+        by_mark || by_sign || (written.leading_zero && sample.leading_zeros == 0)
     }
 
     #[inline(always)]

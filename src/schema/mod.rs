@@ -21,8 +21,8 @@ use crate::source::{Cells, Dialect, Kind, Splitter};
 use crate::value::text::trim;
 use crate::value::{Amount, TextRules};
 
-/// Ends each cell of a canonical row. UTF-8 never holds it.
-pub const CELL_END: u8 = 0xFF;
+/// Ends each cell of a canonical row, so that rows sort cell by cell.
+pub const CELL_END: u8 = 0;
 
 /// What the sources are lined up for.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -82,6 +82,8 @@ pub struct Schema {
     pub whole_row: bool,
     /// Rows with a blank key each stand alone.
     pub blank_keys_apart: bool,
+    /// The later sources say what must not be deleted.
+    pub guards_keys: bool,
     /// The engine groups by keys without case, `http`, `www.` or trailing slashes.
     pub loose_keys: bool,
     /// What the user should know about how the columns were paired.
@@ -212,11 +214,14 @@ impl Schema {
     /// Appends the compared cells in the form that equal rows share, and then any overflow.
     #[inline]
     pub fn write_row(&self, source: usize, cells: &Cells, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+        let start = out.len();
         for at in &self.compared {
             self.columns[*at].write(source, cells, out, scratch)?;
-            out.push(CELL_END);
+            out.push(0xFF);
         }
-        self.write_overflow(source, cells, CELL_END - 1, out);
+        self.write_overflow(source, cells, 0xFE, out);
+        // A cell may hold a zero byte but never 0xFF, so the two change places in one quick pass.
+        out[start..].iter_mut().for_each(|byte| *byte = if matches!(*byte, CELL_END | 0xFF) { !*byte } else { *byte });
         Ok(())
     }
 

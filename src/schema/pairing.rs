@@ -38,7 +38,7 @@ impl<'a> Pairing<'a> {
         order.sort_by_key(|source| is_list(&tables[*source]));
         for source in order {
             let table = &tables[source];
-            let mut offers = offers(tables, source, request);
+            let mut offers = offers(tables, source, request)?;
             for ((first, other), mapped) in request.map.iter().zip(&mut mapped) {
                 // Either way round will do.
                 let found = [(first, other), (other, first)]
@@ -209,7 +209,7 @@ impl<'a> Pairing<'a> {
 
 /// A source's columns, with those that give one signed amount joined, unless the user has named
 /// them or every source has the same debit and credit columns.
-fn offers(tables: &[Table], source: usize, request: &Request) -> Vec<Offer> {
+fn offers(tables: &[Table], source: usize, request: &Request) -> Result<Vec<Offer>> {
     let table = &tables[source];
     let mut offers: Vec<_> = table
         .columns
@@ -241,6 +241,31 @@ fn offers(tables: &[Table], source: usize, request: &Request) -> Vec<Offer> {
         Some(place @ Place::Directed { amount, direction })
             if !is_named(direction) && !request.text.iter().any(|name| table.find(name) == Some(amount)) =>
         {
+            // Another export of the same system has directions too, but also signs or other words.
+            let has_directions = |other: &&Table| {
+                other
+                    .find(&table.columns[direction].name)
+                    .is_some_and(|at| other.columns[at].evidence.directions != [0, 0])
+            };
+            let is_unsigned = |other: &Table| {
+                other.find(&table.columns[amount].name).is_some_and(|at| {
+                    other.columns[at].evidence.negative
+                        < other
+                            .find(&table.columns[direction].name)
+                            .map_or(0, |at| other.columns[at].evidence.directions[0])
+                })
+            };
+            if let Some(other) = tables.iter().filter(has_directions).find(|other| {
+                matches!(other.signed_amount(), Some(Place::Cell(_)))
+                    && is_unsigned(other)
+                    && other.column_names() == table.column_names()
+            }) {
+                let (amount, direction) = (&table.columns[amount].name, &table.columns[direction].name);
+                let doubt = format!(
+                    "has negative amounts or unknown words in {direction}, so it is unclear whether {direction} gives {amount} its sign. To add it up as written, say --text \"{direction}\""
+                );
+                return if request.sum.is_some() { Err(Error::file(&other.name, doubt)) } else { Ok(offers) };
+            }
             offers[amount].place = place;
             // Its words differ between systems, and the sign already says all that they do.
             if !tables.iter().any(|other| {
@@ -252,7 +277,7 @@ fn offers(tables: &[Table], source: usize, request: &Request) -> Vec<Offer> {
         }
         _ => {}
     }
-    offers
+    Ok(offers)
 }
 
 fn find(offers: &[Offer], table: &Table, name: &str) -> Option<usize> {

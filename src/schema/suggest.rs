@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Request;
 use super::pairing::{Pair, Pairing};
-use crate::source::vocabulary::{ACCOUNT, AMOUNT, BALANCE, IDENTIFIER, REFERENCE};
+use crate::source::vocabulary::{AMOUNT, BALANCE, IDENTIFIER, is_identifier};
 use crate::source::{Kind, Place, Preview, Table};
 
 /// The column, or two, that best tell the rows apart. Empty if the whole row does it better.
@@ -25,7 +25,10 @@ pub fn likely_key(tables: &[Table], previews: &[&Preview], request: &Request) ->
         let is_quantity = |(_, own): (usize, &crate::source::Column)| {
             own.kind() == Kind::Amount && (own.evidence.whole < own.evidence.amounts || AMOUNT.in_name(&own.name))
         };
-        (0..tables.len()).all(|source| cell_of(pair, source).is_some_and(|column| !is_quantity(column)))
+        (0..tables.len()).all(|source| {
+            cell_of(pair, source)
+                .is_some_and(|column| !is_quantity(column) && !tables[source].is_origin_column(column.0))
+        })
     };
     let candidates: Vec<_> = pairing.pairs.iter().filter(is_usable).take(40).collect();
     let score = |pairs: &[&Pair]| {
@@ -37,8 +40,7 @@ pub fn likely_key(tables: &[Table], previews: &[&Preview], request: &Request) ->
         let uniqueness = values.iter().map(|(_, share)| *share).fold(1.0, f32::min);
         let overlap = values.last().map_or(0, |(last, _)| values[0].0.intersection(last).count()) as f32
             / values[0].0.len().max(1) as f32;
-        let is_named =
-            pairs.iter().any(|pair| [IDENTIFIER, ACCOUNT, REFERENCE].iter().any(|words| words.in_name(&pair.name)));
+        let is_named = pairs.iter().any(|pair| is_identifier(&pair.name));
         (
             uniqueness + 0.2 * overlap + 0.15 * f32::from(is_named) - 0.1 * pairs.len() as f32,
             uniqueness > 0.9 || (is_named && uniqueness > 0.05),

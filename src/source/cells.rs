@@ -105,3 +105,17 @@ impl Splitter {
         Cells::new(row, 0, self.positions.records().next().unwrap_or_default(), dialect)
     }
 }
+
+/// Appends a cell behind a prefix, in quotes if it needs them.
+#[inline]
+pub fn write_quoted_if(needs_quotes: bool, prefix: &[u8], cell: &[u8], out: &mut Vec<u8>) {
+    out.extend(needs_quotes.then_some(b'"').into_iter().chain(prefix.iter().copied()));
+    if !needs_quotes {
+        return out.extend_from_slice(cell);
+    }
+    let start = out.len();
+    out.resize(start + 2 * cell.len(), 0);
+    let (_, _, written) = csv_core::quote(cell, &mut out[start..], b'"', b'"', true);
+    out.truncate(start + written);
+    out.push(b'"');
+}

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::evidence::{Evidence, Example};
 use super::marks::Dialect;
 use super::{Delimiter, Reading};
-use crate::value::{DateOrder, Decimal};
+use crate::value::{DateOrder, Decimal, WrittenAmount, read_amount};
 
 /// What a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -35,8 +35,22 @@ pub struct Notation {
     pub order: DateOrder,
     /// Nothing in the file or the settings says which decimal mark it has.
     pub decimal_is_open: bool,
+    /// Only refunds are marked, with `CR`, as on many card statements.
+    pub credit_is_negative: bool,
     /// The order that the dates could have instead.
     pub other_order: Option<DateOrder>,
+}
+
+impl Notation {
+    #[inline(always)]
+    pub fn read_amount(&self, cell: &[u8]) -> Option<WrittenAmount> {
+        let written = read_amount(cell, self.decimal)?;
+        Some(if written.is_credit && self.credit_is_negative {
+            WrittenAmount { amount: -written.amount, ..written }
+        } else {
+            written
+        })
+    }
 }
 
 impl Column {
@@ -114,6 +128,7 @@ pub fn settle_notations(columns: &mut [Column], reading: &Reading, dialect: Dial
             decimal: decimal.unwrap_or_default(),
             order: order.or(orders.first().copied()).unwrap_or_default(),
             decimal_is_open: decimal.is_none(),
+            credit_is_negative: seen.negative == 0 && (1..seen.positive).contains(&seen.marked_credits),
             other_order: order.is_none().then_some(other_order),
         };
     }

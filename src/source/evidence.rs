@@ -25,6 +25,8 @@ pub struct Evidence {
     pub negative: u64,
     pub positive: u64,
     pub leading_zeros: u64,
+    /// Amounts marked `CR`.
+    pub marked_credits: u64,
     /// Whole numbers that could be a spreadsheet's day numbers.
     pub serials: u64,
     /// Amounts that only one decimal mark can read, indexed by [`Decimal`].
@@ -75,6 +77,7 @@ impl Evidence {
         self.whole += u64::from(written.whole);
         self.negative += u64::from(written.amount.is_negative());
         self.positive += u64::from((-written.amount).is_negative());
+        self.marked_credits += u64::from(written.is_credit);
         self.leading_zeros += u64::from(written.leading_zero);
         self.serials += u64::from(written.whole && matches!(written.amount.parts(), (10_000..80_000, 0)));
         match written.mark {
@@ -148,7 +151,7 @@ impl Evidence {
         }
     }
 
-    fn counts(&mut self) -> [&mut u64; 18] {
+    fn counts(&mut self) -> [&mut u64; 19] {
         let ([point, comma], [dmy, mdy, ymd], [debits, credits]) =
             (&mut self.marks, &mut self.against, &mut self.directions);
         [
@@ -159,6 +162,7 @@ impl Evidence {
             &mut self.positive,
             &mut self.leading_zeros,
             &mut self.serials,
+            &mut self.marked_credits,
             &mut self.dates,
             &mut self.compact_dates,
             &mut self.codes,

@@ -4,12 +4,16 @@
 
 use super::sample::{Class, Record, Shape, shapes};
 use super::scan::SkipReason;
+use super::vocabulary::is_total_label;
 use crate::value::{Amount, Decimal, read_amount};
 
 /// What a table's rows look like.
 #[derive(Debug, Clone, Default)]
 pub struct Body {
     shapes: Vec<Shape>,
+    /// The first cell is a date, a number or blank, so a row that starts with a word stands out.
+    pub starts_with_digits: bool,
+    rows: usize,
     /// Each column's sum over the whole file, totals included, if the file is that short.
     sums: Vec<Option<Amount>>,
 }
@@ -18,12 +22,23 @@ impl Body {
     pub fn of(rows: &[Record], whole_file: bool) -> Body {
         let plain: Vec<_> = rows.iter().take(50).filter(|row| row.total_label().is_none()).cloned().collect();
         let shapes = shapes(&plain);
+        let digits_first = plain.iter().filter(|row| !row.cell(0).starts_with(char::is_alphabetic)).count();
+        let starts_with_digits = shapes.len() > 2 && digits_first * 2 > plain.len();
         let sum = |column| {
             rows.iter()
                 .filter_map(|row| amount(row, column))
                 .try_fold(Amount::ZERO, |sum, amount| sum.plus(amount).ok())
         };
-        Body { sums: (0..shapes.len()).map(|column| sum(column).filter(|_| whole_file)).collect(), shapes }
+        Body {
+            sums: (0..shapes.len()).map(|column| sum(column).filter(|_| whole_file)).collect(),
+            starts_with_digits,
+            rows: rows.len(),
+            shapes,
+        }
+    }
+
+    pub fn has_fractions(&self) -> bool {
+        self.shapes.iter().any(|shape| shape.has_fractions)
     }
 
     /// The lines of the footer among the file's last records, each with its reason, last first.
@@ -49,6 +64,17 @@ impl Body {
         footer
     }
 
+    /// A line such as `Subtotal March,,495.50` among rows that start with digits.
+    pub fn is_subtotal(&self, record: &Record) -> bool {
+        let label = record.cell(0).split(' ').next().unwrap_or_default();
+        let has_date = record.classes.contains(&Class::Date);
+        self.starts_with_digits
+            && record.class(0) == Class::Text
+            && is_total_label(label)
+            && !has_date
+            && record.filled < self.shapes.len()
+    }
+
     fn is_total(&self, record: &Record, apart: bool) -> bool {
         let columns = || self.shapes.iter().enumerate();
         let is_dated =
@@ -63,7 +89,15 @@ impl Body {
         let adds_up = record.columns().any(|column| is_sum(column) == Some(true));
         let texts = record.columns().filter(|column| record.class(*column) == Class::Text).count();
         match record.total_label() {
+            Some(_) if adds_up && (texts == 1 || !is_dated) && self.rows > 2 => true,
             _ if is_dated => false,
+            None if adds_up
+                && record.filled < self.shapes.len()
+                && self.rows > 2
+                && self.shapes.iter().any(|shape| shape.class == Class::Date) =>
+            {
+                true
+            }
             Some(label) => {
                 let out_of_place =
                     self.shapes.get(label).is_none_or(|shape| shape.class != Class::Text || shape.always_digits);

@@ -83,8 +83,20 @@ fn judge(records: &[Record], at: usize, names: &[String]) -> Option<(f32, Start)
             || (has_digit(cell) && shapes.get(column).is_some_and(|shape| shape.always_digits))
     });
     let is_lone_cell = record.filled == 1 && (shapes.len() > 2 || record.cells.len() == 1 && shapes.len() > 1);
-    let plain = asked || known >= 0.5 || (contrast && (known > 0.0 || !resembles_rows));
-    if (coverage < 0.5 || is_lone_cell || (!plain && resembles_rows)) && !(asked && record.filled > 1) {
+    let years: Vec<_> = values().filter_map(|column| record.cell(column).parse::<i32>().ok()).collect();
+    let names_years = years.len() > 1 && years.windows(2).all(|pair| pair[0].abs_diff(pair[1]) == 1);
+    let plain = asked || names_years || known >= 0.5 || (contrast && (known > 0.0 || !resembles_rows));
+    if (coverage < 0.5 || is_lone_cell || (!plain && (resembles_rows || (at > 0 && below.is_empty()))))
+        && !(asked && record.filled > 1)
+    {
+        return None;
+    }
+    // The same names further up start a table of their own, which is no title.
+    if records[..at].iter().any(|above| {
+        is_another_header(record, above)
+            && above.filled * 2 > record.filled
+            && shared_names(above, record) == above.filled
+    }) {
         return None;
     }
     let rows_above =
@@ -102,6 +114,20 @@ fn judge(records: &[Record], at: usize, names: &[String]) -> Option<(f32, Start)
     let score = score - if below.is_empty() && at > 0 { 0.3 } else { 0.0 } - 0.001 * at as f32;
     let repeats = records[..at].iter().any(|above| above.cells == record.cells);
     (!repeats).then_some((score, if plain { Start::Header(at) } else { Start::DoubtfulHeader(at) }))
+}
+
+fn shared_names(a: &Record, b: &Record) -> usize {
+    a.columns().filter(|column| b.cells.iter().any(|cell| fold_name(cell) == fold_name(a.cell(*column)))).count()
+}
+
+/// Whether a row is most of the header's names, but not in the header's places.
+pub fn is_another_header(row: &Record, header: &Record) -> bool {
+    let is_in_place = || {
+        row.used() == header.used()
+            && row.columns().all(|column| fold_name(row.cell(column)) == fold_name(header.cell(column)))
+    };
+    let is_words = row.filled > 1 && row.filled <= 200 && row.classes.iter().all(|class| !class.is_value());
+    is_words && shared_names(row, header) > 1 && shared_names(row, header) * 2 >= row.filled && !is_in_place()
 }
 
 fn has_digit(cell: &str) -> bool {

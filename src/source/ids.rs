@@ -1,6 +1,5 @@
 //! IDs from a packed set, or from anywhere else, as a list.
 
-use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use super::Source;
@@ -10,19 +9,12 @@ use crate::error::{Error, LineFault, Result};
 use crate::packed::{Dataset, PackedDeletionSet};
 
 pub fn list<'a>(ids: impl Iterator<Item = &'a [u8]>, path: &Path, crew: &Crew) -> Result<Origin> {
-    let mut out = BufWriter::with_capacity(crew.block_bytes(), crew.work.file()?);
-    for (line, id) in (1..).zip(ids) {
-        crew.check()?;
-        if memchr::memchr2(b'\n', b'\r', id).is_some() {
-            return Err(Error::line(&path.display().to_string(), line, LineFault::BreakInId));
-        }
-        out.write_all(id).and_then(|()| out.write_all(b"\n")).map_err(crew.work.failure())?;
-    }
-    let mut origin =
-        Origin::of(out.into_inner().map_err(|error| crew.work.failure()(error.into_error()))?, path, crew)?;
-    // The first ID may start like a compressed file.
-    origin.container = Container::Plain;
-    Ok(origin)
+    Origin::of_lines(path, crew, |out| {
+        (1..).zip(ids).try_for_each(|(line, id)| match memchr::memchr2(b'\n', b'\r', id) {
+            Some(_) => Err(Error::line(&path.display().to_string(), line, LineFault::BreakInId)),
+            None => out(id),
+        })
+    })
 }
 
 /// `stored` is a set, or a dataset's manifest.

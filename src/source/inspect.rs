@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::blocks::{Block, Blocks};
 use super::scan::Tally;
-use super::{Column, Delimiter, Expect, Kind, Place, SkipReason, Skipped, Source, Table};
-use crate::budget::{Budget, KIB};
-use crate::control::{Control, Crew};
+use super::{Column, Delimiter, Kind, Place, SkipReason, Skipped, Table};
+use crate::budget::KIB;
+use crate::control::Crew;
 use crate::error::Result;
 use crate::value::text::is_nothing;
-use crate::value::{Amount, Currency, DateOrder, Decimal, Totals, read_amount, read_date};
+use crate::value::{Amount, Currency, DateOrder, Decimal, Totals, read_date};
 
 /// How a source is read.
 #[derive(Debug, Clone, Serialize)]
@@ -35,7 +35,7 @@ pub struct Inspection {
     /// The two columns that give one signed amount: debit and credit, or amount and direction.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub signed_amount: Option<[String; 2]>,
-    /// The first thousand skipped lines, and the footer.
+    /// The first thousand skipped lines.
     pub skipped: Vec<Skipped>,
     /// The number of skipped lines.
     pub skipped_lines: u64,
@@ -152,26 +152,17 @@ impl Table {
     }
 }
 
-/// Reads the whole source, and says how.
-///
-/// ```
-/// let source = tieout::Source::new("fixtures/accounts-march.csv");
-/// let inspection = tieout::inspect(&source, &Default::default(), &Default::default())?;
-/// assert_eq!(inspection.columns[0].name, "account");
-/// # Ok::<(), tieout::Error>(())
-/// ```
-pub fn inspect(source: &Source, budget: &Budget, control: &Control) -> Result<Inspection> {
-    let crew = &Crew::new(budget, control)?;
-    let mut table = Table::open(source, &Expect::default(), crew)?;
+/// Reads the whole table, and says how.
+pub(crate) fn inspect(mut table: Table, crew: &Crew) -> Result<Inspection> {
     table.learn_all(crew)?;
     let amounts = (0..table.columns.len()).filter(|column| table.columns[*column].kind() == Kind::Amount);
     let mut sums: Vec<_> = amounts.map(|column| (column, table.currency_of(column), Totals::default(), 0)).collect();
-    control.begin("Adding up", table.bytes(), 0.0..1.0);
+    crew.control.begin("Adding up", table.bytes(), 0.0..1.0);
     let scan = table.scan(crew)?;
     scan.each_row(crew, |row| {
         for (column, currencies, totals, unreadable) in &mut sums {
             let cell = row.cells.value(*column);
-            let Some(written) = read_amount(&cell, table.columns[*column].notation.decimal) else {
+            let Some(written) = table.columns[*column].notation.read_amount(&cell) else {
                 *unreadable += u64::from(!is_nothing(&cell));
                 continue;
             };
@@ -197,22 +188,6 @@ pub fn inspect(source: &Source, budget: &Budget, control: &Control) -> Result<In
         }
     }
     Ok(inspection)
-}
-
-/// Gives each data row's cells, once the whole source has been found sound.
-pub fn inspect_rows(
-    source: &Source,
-    budget: &Budget,
-    control: &Control,
-    mut visit: impl FnMut(&[String]) -> Result<()>,
-) -> Result<()> {
-    let crew = &Crew::new(budget, control)?;
-    let mut table = Table::open(source, &Expect::default(), crew)?;
-    table.learn_all(crew)?;
-    table.scan(crew)?.each_row(crew, |row| {
-        let value = |column| String::from_utf8_lossy(&row.cells.value(column)).into_owned();
-        visit(&(0..row.cells.used().max(table.columns.len())).map(value).collect::<Vec<_>>())
-    })
 }
 
 /// The start of a source, as it is read.

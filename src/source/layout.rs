@@ -6,7 +6,7 @@ use super::header::{self, Start};
 use super::marks::Dialect;
 use super::sample::{self, Class, Record};
 use super::{Delimiter, Header, Source};
-use crate::error::{Error, Result};
+use crate::error::{Error, LineFault, Result};
 use crate::value::text::fold_name;
 
 const RECORDS_JUDGED: usize = 160;
@@ -37,6 +37,8 @@ pub struct Layout {
     /// The lines above the data, as records.
     pub above: Vec<Record>,
     pub body: Body,
+    /// The line from which all belongs to other tables.
+    pub second_table: Option<u64>,
 }
 
 struct Candidate {
@@ -46,6 +48,8 @@ struct Candidate {
     /// The records are all that the file has.
     complete: bool,
     start: Start,
+    /// The user has named a column by its position, and so expects a table.
+    has_numbered_key: bool,
 }
 
 impl Layout {
@@ -75,7 +79,8 @@ impl Layout {
         };
         if let Start::DoubtfulHeader(at) = chosen.start {
             let is_entry = expect.keep_list || (chosen.is_one_column() && (expect.list || !is_table));
-            chosen.start = if is_entry { Start::Data(at) } else { Start::Header(at) };
+            chosen.start =
+                if is_entry { Start::Data(usize::from(declared_delimiter(text).is_some())) } else { Start::Header(at) };
         }
         if let Some(Header::Line(line)) = source.reading.header
             && !matches!(chosen.start, Start::Header(_))
@@ -85,7 +90,12 @@ impl Layout {
                 format!("has no row that starts on line {line} to take as its header"),
             ));
         }
-        Ok(chosen.into_layout())
+        let second_table = chosen.second_table();
+        if let Some(line) = second_table.filter(|_| source.reading.header.is_none()) {
+            return Err(Error::line(&source.name(), line, LineFault::SecondTable));
+        }
+        chosen.records.retain(|record| second_table.is_none_or(|line| record.line < line));
+        Ok(Layout { second_table, ..chosen.into_layout() })
     }
 }
 
@@ -121,7 +131,8 @@ impl Candidate {
             wanted
         };
         let records: Vec<_> = sample::records(block.rows(dialect)).take_while(wanted).collect();
-        let mut candidate = Candidate { dialect, block, records, complete, start: Start::Data(0) };
+        let has_numbered_key = expect.names.iter().any(|name| name.parse::<usize>().is_ok());
+        let mut candidate = Candidate { dialect, block, records, complete, start: Start::Data(0), has_numbered_key };
         let declared = usize::from(declared_delimiter(text).is_some()).min(candidate.records.len());
         let records = &candidate.records[declared..];
         let start = match source.reading.header {
@@ -142,6 +153,24 @@ impl Candidate {
 
     fn is_one_column(&self) -> bool {
         self.records.iter().all(|record| record.used() == 1)
+    }
+
+    /// The line of a second header with other names, or of the title right above it.
+    fn second_table(&self) -> Option<u64> {
+        let Start::Header(at) = self.start else { return None };
+        let (header, rows) = (&self.records[at], self.records.get(at + 2..)?);
+        let found = rows
+            .iter()
+            .position(|row| header::is_another_header(row, header))
+            .filter(|found| found + 1 < rows.len())?;
+        Some(
+            found
+                .checked_sub(1)
+                .map(|above| &rows[above])
+                .filter(|above| above.filled == 1 && above.after_gap)
+                .unwrap_or(&rows[found])
+                .line,
+        )
     }
 
     /// The first of those with the highest score above `least`.
@@ -174,7 +203,9 @@ impl Candidate {
             && (table.iter().all(|record| record.cell(0).contains("://") && !record.cell(0).contains(' '))
                 && self.dialect.delimiter != Delimiter::Tab
                 || (even < 0.8 && !has_values));
-        if first.cells.len() < 2 || (split < 0.5 && header < 1.0) || is_list {
+        if split == 0.0
+            || (!self.has_numbered_key && (first.cells.len() < 2 || (split < 0.5 && header < 1.0) || is_list))
+        {
             return 0.0;
         }
         header + even + share(cells().filter(is_clean).count(), cells().count()) - if at > 0 { 0.3 } else { 0.0 }
@@ -209,6 +240,7 @@ impl Candidate {
             data_start,
             body: Body::of(&rows, self.complete),
             above: self.records,
+            second_table: None,
         }
     }
 }

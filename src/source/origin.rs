@@ -73,6 +73,23 @@ impl Origin {
         Origin::of(spool, path, crew)
     }
 
+    /// Text of tieout's own making, in the work folder. `write` gives it line by line.
+    pub fn of_lines(
+        path: &Path,
+        crew: &Crew,
+        write: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>,
+    ) -> Result<Origin> {
+        let mut out = io::BufWriter::with_capacity(crew.block_bytes(), crew.work.file()?);
+        write(&mut |line| {
+            crew.check()
+                .and_then(|()| out.write_all(line).and_then(|()| out.write_all(b"\n")).map_err(crew.work.failure()))
+        })?;
+        let origin =
+            Origin::of(out.into_inner().map_err(|error| crew.work.failure()(error.into_error()))?, path, crew)?;
+        // Its first line may start like a compressed file.
+        Ok(Origin { container: Container::Plain, ..origin })
+    }
+
     pub fn of(file: File, path: &Path, crew: &Crew) -> Result<Origin> {
         let mut magic = [0; 4];
         let metadata =

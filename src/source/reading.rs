@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::FolderReading;
 use crate::error::{Error, Result};
 use crate::value::{DateOrder, Decimal};
 
@@ -15,7 +16,7 @@ pub struct Source {
     /// `-` is standard input.
     pub path: PathBuf,
     /// Corrections to the guessed reading.
-    #[serde(default, skip_serializing_if = "Reading::is_guessed")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub reading: Reading,
 }
 
@@ -89,6 +90,9 @@ pub struct Reading {
     /// Reads totals and notes below the table as rows.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keep_footer: bool,
+    /// For a folder of statements. The other settings apply to each of its files.
+    #[serde(skip_serializing_if = "is_default")]
+    pub folder: FolderReading,
 }
 
 impl Reading {
@@ -100,10 +104,10 @@ impl Reading {
             ..Reading::default()
         }
     }
+}
 
-    fn is_guessed(&self) -> bool {
-        *self == Reading::default()
-    }
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// What separates the cells of a row.

@@ -101,6 +101,7 @@ pub struct Shape {
     pub fill: f32,
     pub has_spaces: bool,
     pub always_digits: bool,
+    pub has_fractions: bool,
 }
 
 /// The shape of each column, judged from the fuller of `rows`.
@@ -117,6 +118,7 @@ pub fn shapes(rows: &[Record]) -> Vec<Shape> {
         Shape {
             class: class.unwrap_or(Class::Blank),
             fill: rows.iter().filter(|row| row.class(column) != Class::Blank).count() as f32 / rows.len() as f32,
+            has_fractions: class == Some(Class::Number) && cells().any(|row| row.cell(column).contains(['.', ','])),
             has_spaces: cells().any(|row| row.cell(column).contains(' ')),
             always_digits: class.is_some()
                 && cells().all(|row| row.cell(column).contains(|character: char| character.is_ascii_digit())),

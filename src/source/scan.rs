@@ -4,7 +4,6 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::blocks::{Block, Blocks, Fault, Row, TAIL_BYTES};
-use super::cells::Splitter;
 use super::{Table, sample};
 use crate::error::{Error, LineFault, Restart, Result};
 
@@ -22,6 +21,11 @@ const STARTS_CONTENT: [bool; 256] = {
     starts
 };
 
+#[inline(always)]
+fn starts_with_letter(row: &[u8]) -> bool {
+    row.get(usize::from(row.starts_with(b"\""))).is_some_and(|byte| *byte >= b'A' && *byte != b'|')
+}
+
 /// Why a line is not a row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(into = "&'static str")]
@@ -32,7 +36,9 @@ pub enum SkipReason {
     Empty,
     /// The column names again.
     RepeatedHeader,
-    /// A total or balance below the table.
+    /// Part of another table in the same file.
+    OtherTable,
+    /// A total or balance below some rows.
     Total,
     /// Prose below the table.
     Note,
@@ -40,7 +46,8 @@ pub enum SkipReason {
 
 impl From<SkipReason> for &'static str {
     fn from(reason: SkipReason) -> &'static str {
-        ["above the header", "empty", "repeats the header", "a total", "a note below the table"][reason as usize]
+        ["above the header", "empty", "repeats the header", "another table", "a total", "a note below the table"]
+            [reason as usize]
     }
 }
 
@@ -58,14 +65,14 @@ pub struct Skipped {
 pub struct Tally {
     pub rows: u64,
     pub skipped_count: u64,
-    /// The first skipped lines, and always those of the footer.
+    /// The first skipped lines.
     pub skipped: Vec<Skipped>,
 }
 
 impl Tally {
     fn skip(&mut self, line: u64, reason: SkipReason) {
         self.skipped_count += 1;
-        if self.skipped.len() < MOST_LISTED || reason >= SkipReason::Total {
+        if self.skipped.len() < MOST_LISTED {
             self.skipped.push(Skipped { line, reason });
         }
     }
@@ -76,8 +83,8 @@ impl Tally {
         if !other.skipped.is_empty() {
             self.skipped.extend(other.skipped);
             self.skipped.sort();
-            let mut position = 0..;
-            self.skipped.retain(|skipped| position.next() < Some(MOST_LISTED) || skipped.reason >= SkipReason::Total);
+
+            self.skipped.truncate(MOST_LISTED);
         }
     }
 }
@@ -118,6 +125,8 @@ impl<'t> Scan<'t> {
         self.check_text(block)?;
         let header = Some(self.table.header()).filter(|_| self.table.columns.len() > 1).unwrap_or_default();
         let (mut footer, mut tally, mut rows) = (self.footer(block), Tally::default(), 0);
+        let (has_subtotals, checks_all) =
+            (self.table.layout.body.starts_with_digits, block.last || self.table.layout.second_table.is_some());
         if block.marks.inner_breaks {
             let has_break = |row: &Row| block.marks.lines(row.start, row.start + row.bytes.len()) > 0;
             block.rows(self.table.dialect()).filter(has_break).try_for_each(|row| self.check_quotes(row))?;
@@ -125,9 +134,11 @@ impl<'t> Scan<'t> {
         for row in block.rows(self.table.dialect()) {
             // Every export that quotes its cells starts each row with a quote.
             let shows = |at: usize| row.bytes.get(at).is_some_and(|byte| STARTS_CONTENT[usize::from(*byte)]);
-            let may_be_other = !(shows(0) || shows(1)) || row.bytes.len() == header.len();
-            if (may_be_other || block.last)
-                && let Some(reason) = self.reason_to_skip(row.bytes, row.line, header, &mut footer)
+            let may_be_other = !(shows(0) || shows(1))
+                || row.bytes.len() == header.len()
+                || (has_subtotals && starts_with_letter(row.bytes));
+            if (may_be_other || checks_all)
+                && let Some(reason) = self.reason_to_skip(row, &mut footer)?
             {
                 tally.skip(row.line, reason);
             } else {
@@ -140,23 +151,34 @@ impl<'t> Scan<'t> {
     }
 
     #[inline(never)]
-    fn reason_to_skip(
-        &self,
-        row: &[u8],
-        line: u64,
-        header: &[u8],
-        footer: &mut Vec<(u64, SkipReason)>,
-    ) -> Option<SkipReason> {
-        let split = |splitter: &mut Splitter| splitter.split(row, self.table.dialect()).used();
-        if !row.iter().any(|byte| STARTS_CONTENT[usize::from(*byte)])
-            && (row.is_empty() || split(&mut Splitter::default()) == 0)
-        {
-            return Some(SkipReason::Empty);
+    fn reason_to_skip(&self, row: Row, footer: &mut Vec<(u64, SkipReason)>) -> Result<Option<SkipReason>> {
+        let layout = &self.table.layout;
+        if !row.bytes.iter().any(|byte| STARTS_CONTENT[usize::from(*byte)]) && row.cells.used() == 0 {
+            return Ok(Some(SkipReason::Empty));
         }
-        footer
-            .pop_if(|(first, _)| *first == line)
-            .map(|(_, reason)| reason)
-            .or((row == header).then_some(SkipReason::RepeatedHeader))
+        if layout.second_table.is_some_and(|line| row.line >= line) {
+            return Ok(Some(SkipReason::OtherTable));
+        }
+        if let Some((_, reason)) = footer.pop_if(|(first, _)| *first == row.line) {
+            return Ok(Some(reason));
+        }
+        // Both a header and a subtotal start with a word, and a header holds no more digits than the first.
+        let digits = |bytes: &[u8]| bytes.iter().filter(|byte| byte.is_ascii_digit()).count();
+        let may_be_header = row.bytes.len() == layout.header.0.len() && digits(row.bytes) == digits(&layout.header.0);
+        if self.table.columns.len() == 1
+            || !(may_be_header || (layout.body.starts_with_digits && starts_with_letter(row.bytes)))
+        {
+            return Ok(None);
+        }
+        let Some(record) = sample::records([row].into_iter()).next() else { return Ok(None) };
+        let is_named = |cell: &String| layout.header.1.iter().any(|name| name.eq_ignore_ascii_case(cell));
+        match may_be_header && record.cells.iter().all(is_named) {
+            true if row.bytes.eq_ignore_ascii_case(&layout.header.0) => Ok(Some(SkipReason::RepeatedHeader)),
+            true => Err(Error::line(&self.table.name, row.line, LineFault::SecondTable)),
+            false => {
+                Ok((!self.table.reading.keep_footer && layout.body.is_subtotal(&record)).then_some(SkipReason::Total))
+            }
+        }
     }
 
     /// Visits every remaining row on this thread.
@@ -202,7 +224,7 @@ impl<'t> Scan<'t> {
     }
 
     fn footer(&self, block: &Block) -> Vec<(u64, SkipReason)> {
-        if !block.last || self.table.source.reading.keep_footer || self.table.columns.len() == 1 {
+        if !block.last || self.table.reading.keep_footer || self.table.columns.len() == 1 {
             return Vec::new();
         }
         let (layout, dialect) = (&self.table.layout, self.table.dialect());

@@ -16,7 +16,7 @@ use super::origin::{Container, Origin, Stream};
 use super::scan::Scan;
 use super::vocabulary::CURRENCY;
 use super::workbook::{self, SheetChoice};
-use super::{Column, Place, Reading, Source, decode, ids, signed};
+use super::{Column, Delimiter, Header, Kind, Listed, Place, Reading, Source, decode, ids, signed};
 use crate::budget::KIB;
 use crate::control::{Control, Crew};
 use crate::error::{Error, Restart, Result};
@@ -43,6 +43,10 @@ pub struct Table {
     pub(super) layout: Layout,
     /// The length of the byte order mark, as UTF-8.
     mark_bytes: usize,
+    /// For merged statements: how many of the last columns say where a row is from, and the folder's files.
+    folder: Option<(usize, Vec<Listed>)>,
+    /// How the text is read, which for a set or a folder is not what the user has said.
+    pub(super) reading: Reading,
 }
 
 impl Table {
@@ -74,7 +78,36 @@ impl Table {
     }
 
     pub fn open(source: &Source, expect: &Expect, crew: &Crew) -> Result<Table> {
-        Table::of(Origin::open(source, crew)?, source, &source.name(), expect, crew)
+        Table::open_as(&source.name(), source, expect, crew)
+    }
+
+    pub fn open_as(name: &str, source: &Source, expect: &Expect, crew: &Crew) -> Result<Table> {
+        Table::of(Origin::open(source, crew)?, source, name, expect, crew)
+    }
+
+    /// The merged rows of a folder, which `write` gives as CSV under a header.
+    pub fn of_folder(
+        source: &Source,
+        notation: &Reading,
+        origin_columns: usize,
+        listing: Vec<Listed>,
+        write: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>,
+        crew: &Crew,
+    ) -> Result<Table> {
+        let reading = Reading {
+            delimiter: Some(Delimiter::Comma),
+            encoding: Some("utf-8".into()),
+            header: Some(Header::Line(1)),
+            keep_footer: true,
+            ..notation.clone()
+        };
+        let (origin, rows) =
+            (Origin::of_lines(&source.path, crew, write)?, Source { path: source.path.clone(), reading });
+        Ok(Table {
+            source: source.clone(),
+            folder: Some((origin_columns, listing)),
+            ..Table::of(origin, &rows, &source.name(), &Expect::default(), crew)?
+        })
     }
 
     /// A list of these IDs.
@@ -109,7 +142,13 @@ impl Table {
             (None, None) if is_binary(&start) => {
                 return Err(Error::file(
                     name,
-                    "is not text: line 1 starts a binary file. Give a CSV file, a list or a workbook",
+                    "is not text: line 1 starts a binary file. Give a CSV file, a list or a workbook. If it is UTF-16, say --encoding utf-16le",
+                ));
+            }
+            (None, None) if source.ending() == "xls" && start.trim_ascii_start().starts_with(b"<") => {
+                return Err(Error::file(
+                    name,
+                    "is a web page or XML under a workbook's name. Open it in a spreadsheet, and save it as .xlsx or .csv",
                 ));
             }
             (None, None) => decode::detect(&start[..]).map_err(text.failure())?,
@@ -126,9 +165,35 @@ impl Table {
             .iter()
             .map(|(name, named)| Column { name: name.clone(), named: *named, ..Column::default() })
             .collect();
-        let (name, source) = (name.to_owned(), source.clone());
-        let mut table =
-            Table { name, source, columns, complete: false, sheets, stored, text, encoding, layout, mark_bytes };
+        if let Some(sheets) = sheets
+            .as_ref()
+            .filter(|sheets| expect.keep_list && source.reading.sheet.is_none() && !sheets.unread.is_empty())
+        {
+            return Err(Error::file(
+                name,
+                format!(
+                    "has rows on several sheets, and what the others list would be deleted. Pick one with --sheet: {}",
+                    sheets.names.join(", ")
+                ),
+            ));
+        }
+        let (name, source, mut reading) = (name.to_owned(), source.clone(), source.reading.clone());
+        // An entry of a keep list may read like a total.
+        reading.keep_footer |= expect.keep_list && !layout.body.has_fractions();
+        let mut table = Table {
+            name,
+            source,
+            columns,
+            complete: false,
+            sheets,
+            stored,
+            text,
+            encoding,
+            layout,
+            mark_bytes,
+            folder: None,
+            reading,
+        };
         match table.learn_start(crew) {
             Err(Error::Restart(Restart::Surprise)) => table.learn_encoding().and_then(|()| table.learn_start(crew))?,
             other => other?,
@@ -171,32 +236,42 @@ impl Table {
 
     /// Reads the whole file, so that nothing about it rests on its start any more.
     pub fn learn_all(&mut self, crew: &Crew) -> Result<()> {
+        if !self.complete {
+            crew.control.begin("Checking every row", self.text.bytes, 0.0..1.0);
+        }
+        self.learn_with(Some(crew.control.clone()), crew, |work| crew.each(|_| work()))
+    }
+
+    /// The same on one thread, for a worker that has a file to itself.
+    pub fn learn_all_alone(&mut self, crew: &Crew) -> Result<()> {
+        self.learn_with(None, crew, |work| Ok(vec![work()?]))
+    }
+
+    fn learn_with(
+        &mut self,
+        progress: Option<Control>,
+        crew: &Crew,
+        run: impl Fn(&(dyn Fn() -> Result<Vec<Evidence>> + Sync)) -> Result<Vec<Vec<Evidence>>>,
+    ) -> Result<()> {
         if self.complete {
             return Ok(());
         }
-        crew.control.begin("Checking every row", self.text.bytes, 0.0..1.0);
-        let scan = self.scan(crew)?;
-        let witnesses = crew.each(|_| {
-            let (mut witness, mut block) = (Witness::new(self), Block::default());
-            while scan.read(&mut block)? {
-                crew.check()?;
-                scan.rows(&block, |row| witness.observe(&row))?;
-            }
-            Ok(witness.evidence)
-        });
-        if let Err(Error::Restart(Restart::Surprise)) = witnesses {
-            self.learn_encoding()?;
-            return self.learn_all(crew);
-        }
+        let witnesses = Table::with_encodings(std::slice::from_mut(self), |tables| {
+            let scan = tables[0].scan_in(crew.block_bytes(), progress.clone(), crew)?;
+            run(&|| {
+                let mut witness = Witness::new(&tables[0]);
+                scan.each_row(crew, |row| witness.observe(&row)).map(|()| witness.evidence)
+            })
+        })?;
         let mut all = vec![Evidence::default(); self.columns.len()];
-        witnesses?.into_iter().for_each(|seen| all.iter_mut().zip(seen).for_each(|(all, seen)| all.merge(seen)));
+        witnesses.into_iter().for_each(|seen| all.iter_mut().zip(seen).for_each(|(all, seen)| all.merge(seen)));
         self.accept(all, true);
         Ok(())
     }
 
     fn accept(&mut self, evidence: Vec<Evidence>, complete: bool) {
         self.columns.iter_mut().zip(evidence).for_each(|(column, evidence)| column.evidence = evidence);
-        settle_notations(&mut self.columns, &self.source.reading, self.layout.dialect);
+        settle_notations(&mut self.columns, &self.reading, self.layout.dialect);
         self.complete = complete;
     }
 
@@ -225,7 +300,10 @@ impl Table {
 
     /// Whether its path now holds something else than was opened.
     pub fn has_changed(&self) -> bool {
-        self.stored.has_changed()
+        self.folder.as_ref().map_or_else(
+            || self.stored.has_changed(),
+            |(_, listing)| !super::list(&self.source.path).is_ok_and(|now| now == *listing),
+        )
     }
 
     /// The size of the file as it was given.
@@ -299,6 +377,33 @@ impl Table {
             return Error::file(&self.name, format!("is empty, so it has no column \"{}\"", name.trim()));
         }
         Error::UnknownColumn { file: self.name.clone(), name: name.trim().to_owned(), columns: self.column_names() }
+    }
+
+    /// The sheets that have rows and were not read, unless the user chose.
+    pub fn unread_sheets(&self) -> &[String] {
+        self.sheets.as_ref().map_or(&[], |sheets| &sheets.unread)
+    }
+
+    pub fn is_origin_column(&self, column: usize) -> bool {
+        self.folder
+            .as_ref()
+            .is_some_and(|(count, _)| (self.columns.len() - count..self.columns.len()).contains(&column))
+    }
+
+    /// The trimmed cells of each line above the header.
+    pub fn lines_above(&self) -> impl Iterator<Item = &[String]> {
+        self.layout.above.iter().map(|record| &record.cells[..])
+    }
+
+    /// The column with the day on which each row was booked: the first of the fullest.
+    pub fn date_column(&self) -> Option<usize> {
+        let dates = || self.columns.iter().enumerate().filter(|(_, column)| column.kind() == Kind::Date);
+        let most = dates().map(|(_, column)| column.evidence.dates).max()?;
+        dates()
+            .min_by_key(|(_, column)| {
+                (column.evidence.dates * 2 <= most, super::vocabulary::is_value_date(&column.name))
+            })
+            .map(|(at, _)| at)
     }
 
     /// A debit and credit pair.

@@ -43,6 +43,9 @@ pub const ACCOUNT: Words = Words(
 pub const IDENTIFIER: Words = Words(
     "id ids key keys uri uris url urls uuid guid identifier identifiers sku isin email number nr no code link loc path",
 );
+/// What stands for the date of a row that is not booked yet.
+pub const PENDING: Words = Words("pending processing authorised authorized offen vorgemerkt pendiente");
+const VALUE_DATE: Words = Words("value valuta valeur valor wertstellung settlement due maturity");
 const OTHER_NAMES: Words =
     Words("type status category value qty quantity price note notes item user customer title address city country");
 const TOTAL: Words = Words(
@@ -80,6 +83,10 @@ pub fn words_of(name: &str) -> Vec<String> {
 }
 
 impl Words {
+    pub const fn of(words: &'static str) -> Words {
+        Words(words)
+    }
+
     /// Scripts without spaces have their words inside longer ones.
     fn has(self, word: &str) -> bool {
         self.0.split(' ').any(|known| known == word || (known.as_bytes()[0] >= 0xE3 && word.contains(known)))
@@ -116,6 +123,18 @@ pub fn is_column_name(cell: &str) -> bool {
     let is_plain =
         cell.len() <= 60 && !cell.contains(|character: char| character.is_ascii_digit() || "@:".contains(character));
     is_plain && words_of(cell).iter().any(|word| known.iter().any(|words| words.has(word)))
+}
+
+/// Whether a column's numbers name things, and so are no quantities.
+pub fn is_identifier(name: &str) -> bool {
+    [IDENTIFIER, ACCOUNT, REFERENCE].iter().any(|words| words.in_name(name))
+        && !AMOUNT.in_name(name)
+        && !BALANCE.in_name(name)
+}
+
+/// Whether a date column holds another day than the one on which a row was booked.
+pub fn is_value_date(name: &str) -> bool {
+    VALUE_DATE.in_name(name)
 }
 
 /// Whether a cell is a label such as `Total` or `Closing balance`, and not a name such as `Total Energies`.

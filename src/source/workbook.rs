@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{BufReader, Seek};
 use std::sync::Arc;
 
-use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Sheets};
 
 use super::origin::Origin;
 use crate::budget::MIB;
 use crate::control::Crew;
-use crate::error::{Error, Result};
+use crate::error::{Error, LineFault, Result};
 use crate::value::text::fold_name;
 use crate::value::words::listed;
 
@@ -18,6 +18,8 @@ use crate::value::words::listed;
 pub struct SheetChoice {
     pub names: Vec<String>,
     pub chosen: String,
+    /// The other sheets that hold anything, unless the user chose.
+    pub unread: Vec<String>,
 }
 
 /// Without `wanted`, the first visible sheet that holds anything is read.
@@ -46,16 +48,29 @@ pub fn convert(origin: &Origin, name: &str, wanted: Option<&str>, crew: &Crew) -
         }
     };
     let mut out = SheetWriter::new(crew)?;
-    let mut chosen = String::new();
+    let (mut chosen, mut unread) = (String::new(), Vec::new());
     for sheet in candidates {
+        if !out.is_empty() {
+            unread.extend(has_cells(&mut book, &sheet).then_some(sheet));
+            continue;
+        }
         chosen = sheet;
         if let Sheets::Xlsx(book) = &mut book {
             let mut cells = book.worksheet_cells_reader(&chosen).map_err(|error| unreadable(&error))?;
             let padding: Vec<_> =
                 cells.styles().iter().map(|style| zero_padding(style.number_format.as_ref())).collect();
+            let mut has_blanks = false;
             while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(|error| unreadable(&error))? {
                 let text = cell_text(cell.get_value().clone().into(), padding.get(style).copied().unwrap_or(0));
+                has_blanks |= *cell.get_value() == DataRef::Empty;
                 out.put(cell.get_position(), text, name)?;
+            }
+            drop(cells);
+            let mut cells = book.worksheet_cells_reader(&chosen).map_err(|error| unreadable(&error))?;
+            while has_blanks && let Some(cell) = cells.next_cell_with_formula().map_err(|error| unreadable(&error))? {
+                if cell.formula.is_some() && cell.value == DataRef::Empty {
+                    return Err(Error::line(name, u64::from(cell.pos.0) + 1, LineFault::Uncalculated));
+                }
             }
         } else {
             let range = book.worksheet_range(&chosen).map_err(|error| unreadable(&error))?;
@@ -64,11 +79,15 @@ pub fn convert(origin: &Origin, name: &str, wanted: Option<&str>, crew: &Crew) -
                 out.put((top + row as u32, left + column as u32), cell_text(value.clone(), 0), name)?;
             }
         }
-        if !out.is_empty() {
-            break;
-        }
     }
-    Ok((Origin::of(out.finish()?, &origin.path, crew)?, SheetChoice { names, chosen }))
+    Ok((Origin::of(out.finish()?, &origin.path, crew)?, SheetChoice { names, chosen, unread }))
+}
+
+fn has_cells(book: &mut Sheets<Rereadable>, sheet: &str) -> bool {
+    let Sheets::Xlsx(book) = book else { return book.worksheet_range(sheet).is_ok_and(|range| !range.is_empty()) };
+    book.worksheet_cells_reader(sheet).is_ok_and(|mut cells| {
+        std::iter::from_fn(|| cells.next_cell().ok()?).any(|cell| *cell.get_value() != DataRef::Empty)
+    })
 }
 
 /// An `.xlsx` sheet is streamed, and only its shared strings and styles are held. The other

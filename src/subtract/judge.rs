@@ -56,6 +56,7 @@ impl<'a> Remover<'a> {
     pub fn new(
         schema: &'a Schema,
         options: &'a Subtract,
+        spared: &'a [(String, String)],
         is_list: bool,
         areas: Option<&'a Sorter>,
         spare: &'a Shelf,
@@ -66,7 +67,7 @@ impl<'a> Remover<'a> {
             schema,
             options,
             distinct: is_list && !options.each,
-            spared: options.spared.iter().map(|(entry, note)| (schema.key_of_entry(entry), note.as_str())).collect(),
+            spared: spared.iter().map(|(entry, note)| (schema.key_of_entry(entry), note.as_str())).collect(),
             areas: areas.map(AreaCounter::new),
             exact: schema.sides.iter().map(|_| Tape::new(spare, crew.page_bytes())).collect(),
             splitter: Splitter::default(),

@@ -88,10 +88,12 @@ pub(crate) fn subtract(
     let dialect = index.dialect();
     let is_list = !dialect.quotes
         || (index.columns.len() == 1 && !index.has_header() && (dialect.sheet || dialect.delimiter == Delimiter::None));
+    let spared = &spared_entries(tables, options);
     // Near misses are found by grouping on the loose key, and telling exact keys apart within each group.
     let grouping = Schema { loose_keys: depth == Depth::Review || options.keep_near_misses, ..schema.clone() };
     let (areas, spare) = (Sorter::within(crew, 3), Shelf::new(crew, 0));
-    let judge = || Remover::new(&grouping, options, is_list, (depth >= Depth::Areas).then_some(&areas), &spare, crew);
+    let judge =
+        || Remover::new(&grouping, options, spared, is_list, (depth >= Depth::Areas).then_some(&areas), &spare, crew);
     let done = engine::correlate(|| schema::feeds(tables, &grouping, crew).inspect(|_| areas.clear()), judge, crew)?;
     let counts = done
         .judges
@@ -114,6 +116,18 @@ pub(crate) fn subtract(
         request: request.clone(),
         schema,
     })
+}
+
+/// The user's spared entries, and every cell above the header of a keep list: a line that was
+/// taken for a title there must not cost a live document.
+fn spared_entries(tables: &[Table], options: &Subtract) -> Vec<(String, String)> {
+    let above = tables[1..].iter().flat_map(|table| {
+        table
+            .lines_above()
+            .flatten()
+            .map(move |cell| (cell.clone(), format!("Named above the header of {}", table.name)))
+    });
+    above.filter(|(cell, _)| !cell.is_empty() && !cell.contains(['\r', '\n'])).chain(options.spared.clone()).collect()
 }
 
 impl Subtraction {

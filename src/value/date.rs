@@ -62,7 +62,7 @@ impl Moment {
 
     /// The date as a number, for distances.
     pub fn day(self) -> i32 {
-        (self.date.duration_since(Date::constant(1970, 1, 1)).as_secs() / 86_400) as i32
+        day_of(self.date)
     }
 
     /// The day that a spreadsheet stores as this number.
@@ -101,7 +101,12 @@ impl WrittenDate {
     }
 }
 
-/// The date that [`Moment::day`] gives this number for.
+/// A date as a number of days.
+pub fn day_of(date: Date) -> i32 {
+    (date.duration_since(Date::constant(1970, 1, 1)).as_secs() / 86_400) as i32
+}
+
+/// The date that [`day_of`] gives this number for.
 pub fn date_of_day(day: i32) -> Date {
     Date::constant(1970, 1, 1).saturating_add(SignedDuration::from_hours(24 * i64::from(day)))
 }

@@ -48,6 +48,8 @@ pub struct WrittenAmount {
     pub leading_zero: bool,
     /// Digits alone, after a sign at most.
     pub whole: bool,
+    /// It is marked `CR`.
+    pub is_credit: bool,
 }
 
 const MOST_DIGITS: usize = 30;
@@ -108,11 +110,18 @@ fn read_plain(cell: &[u8]) -> Option<WrittenAmount> {
     }
     let units = if digits.len() < cell.len() { -units } else { units };
     let amount = Amount::new(units.into(), fraction.len() as u8);
-    Some(WrittenAmount { amount, currency: Currency::UNSTATED, mark, leading_zero: false, whole: fraction.is_empty() })
+    Some(WrittenAmount {
+        amount,
+        currency: Currency::UNSTATED,
+        mark,
+        leading_zero: false,
+        whole: fraction.is_empty(),
+        is_credit: false,
+    })
 }
 
 fn read_any(cell: &[u8], decimal: Decimal) -> Option<WrittenAmount> {
-    if cell.len() > 80 || (cell.is_ascii() && !cell.iter().any(u8::is_ascii_digit)) {
+    if cell.len() > 80 || (cell.is_ascii() && !cell.iter().any(|byte| byte.is_ascii_digit() || *byte == b'-')) {
         return None;
     }
     let folded: String;
@@ -121,7 +130,11 @@ fn read_any(cell: &[u8], decimal: Decimal) -> Option<WrittenAmount> {
         folded = text.chars().filter_map(plain_character).collect();
         text = &folded;
     }
-    let mut first = text.find(|c: char| c.is_ascii_digit())?;
+    let Some(mut first) = text.find(|c: char| c.is_ascii_digit()) else {
+        // The accounting format shows zero as `$ -`.
+        let currency = Currency::known(text.strip_suffix('-').or(text.strip_prefix('-'))?.trim())?;
+        return Some(WrittenAmount { currency, whole: false, ..read_plain(b"0")? });
+    };
     let last = text.rfind(|c: char| c.is_ascii_digit())? + 1;
     // The mark of `.50` belongs to the number, and that of `Fr.50` to the currency.
     if text[..first].strip_suffix(['.', ',']).is_some_and(|before| !before.ends_with(char::is_alphabetic)) {
@@ -130,8 +143,18 @@ fn read_any(cell: &[u8], decimal: Decimal) -> Option<WrittenAmount> {
     let (before, after) = (&text[..first], &text[last..]);
     // In `12.-` the dash stands for no cents.
     let after = [".--", ",--", ".-", ",-"].iter().find_map(|cents| after.strip_prefix(cents)).unwrap_or(after);
-    let (negative, currency) = read_surroundings(before, after)?;
     let mut written = read_number(&text[first..last], decimal)?;
+    // One letter, as in `12,00 S`, is a direction only after cents: `12 C` could be anything.
+    let after = match after.trim_start() {
+        "S" | "D" if written.amount.parts().1 == 2 => "DR",
+        "H" | "C" if written.amount.parts().1 == 2 => "CR",
+        _ => after,
+    };
+    let (negative, currency) = read_surroundings(before, after)?;
+    if written.mark == Mark::Either && ["JPY", "KRW"].contains(&currency.as_str()) {
+        written = read_number(&text[first..last].replace(['.', ','], ""), decimal)?;
+    }
+    written.is_credit = after.split(' ').any(|word| word.trim_end_matches('.').eq_ignore_ascii_case("cr"));
     written.whole &= matches!(before, "" | "-" | "+") && last == text.len();
     // Fixed-width exports pad amounts with zeros: `-000012.50` is no code.
     written.leading_zero &= written.mark == Mark::Absent || (before.is_empty() && !text[first..].starts_with("00"));
@@ -220,7 +243,7 @@ fn read_number(text: &str, decimal: Decimal) -> Option<WrittenAmount> {
     };
     let leading_zero = whole.len() > 1 && whole.starts_with('0');
     let whole = exponent.is_none() && text.bytes().all(|byte| byte.is_ascii_digit());
-    Some(WrittenAmount { amount, currency: Currency::UNSTATED, mark, leading_zero, whole })
+    Some(WrittenAmount { amount, currency: Currency::UNSTATED, mark, leading_zero, whole, is_credit: false })
 }
 
 /// Whether `whole` is digits, bare or grouped in the Western or Indian way by a mark other than `not`.
@@ -253,7 +276,7 @@ mod tests {
             ("($1,234.50)", "-1234.50 $"), ("$(5)", "-5 $"), ("-2.500,00 €", "-2500.00 EUR"), ("CNY 1.99", "1.99 CNY"),
             ("40,00- CHF", "-40.00 CHF"), ("US$ -3", "-3 USD"), ("$5 CAD", "5 CAD"), (".5", "0.5"), ("Fr.50", "50 Fr"),
             ("12.-", "12"), ("0,125", "0.125"), ("1234,567", "1234.567"), ("1.234.567", "1234567"), ("-1.2345E+03", "-1234.5"),
-            ("1e-05", "0.00001"), ("１２．５", "12.5"), ("1 234.567", "1234.567"),
+            ("1e-05", "0.00001"), ("１２．５", "12.5"), ("1 234.567", "1234.567"), ("$ -", "0 $"), ("12,00 S", "-12.00"), ("1,234円", "1234 JPY"),
         ];
         for (cell, want) in cases {
             for decimal in [Decimal::Point, Decimal::Comma] {

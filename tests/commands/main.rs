@@ -6,5 +6,6 @@ mod jobs;
 mod reading;
 mod reports;
 mod sets;
+mod statements;
 mod subtract;
 mod values;

@@ -247,6 +247,8 @@ fn a_workbooks_sheet() {
     folder.write("b.xlsx", bytes);
     assert_eq!(folder.json("inspect b.xlsx")["header_line"], 3);
     assert_eq!(folder.run("inspect b.xlsx --sheet codes --rows").out, "[\"00042\",\"0.3\"]\n");
+    assert!(folder.run("compare b.xlsx b.xlsx").err.contains("only the sheet March is read, and not Codes"));
+    folder.fails("subtract b.xlsx b.xlsx", &["several sheets", "--sheet"]);
     folder.fails("inspect b.xlsx --sheet April", &["April", "Empty, March and Codes"]);
 }
 
@@ -257,4 +259,38 @@ fn each_guess_can_be_corrected_for_one_source() {
     assert_eq!(folder.json("inspect a.csv --header none")["rows"], 2);
     assert_eq!(folder.json("inspect a.csv --delimiter none --header 1")["columns"][0]["name"], "id,amount");
     folder.fails("compare a.csv b.csv --decimal 3=comma", &["no source 3"]);
+}
+
+#[test]
+fn totals_of_every_wording_and_subtotals_are_not_rows() {
+    let rows = "Date,Description,Amount\n2026-03-01,Coffee,-4.50\n2026-03-02,Salary,1000.00\n2026-03-03,Rent,-500.00\n";
+    for last in [
+        "Grand Total,3 items,495.50",
+        "2026-03-31,Closing balance,495.50",
+        "Yhteensä,,495.50",
+        "Subtotal March,,495.50\n2026-04-01,Tea,0.00\nTotal for April,,0.00",
+    ] {
+        assert_eq!(
+            Folder::with(&[("a.csv", &format!("{rows}{last}\n"))]).json("inspect a.csv")["columns"][2]["sum"],
+            "495.50",
+            "{last}"
+        );
+    }
+}
+
+#[test]
+fn a_second_table_is_asked_about() {
+    let text = "Pending\nDate,Description,Amount\n2026-03-04,Shop,-20.00\n\nPosted\nDate,Description,Amount,Balance\n2026-03-01,Cafe,-4.50,10.00\n2026-03-02,Cafe,-1.00,9.00\n";
+    let folder = Folder::with(&[("a.csv", text)]);
+    folder.fails("inspect a.csv", &["line 5", "--header"]);
+    assert_eq!(
+        json!([folder.json("inspect a.csv --header 2")["rows"], folder.json("inspect a.csv --header 6")["rows"]]),
+        json!([1, 2])
+    );
+}
+
+#[test]
+fn columns_may_be_named_after_years() {
+    let folder = Folder::with(&[("a.csv", "Account,2024,2025\nRent,100.00,110.00\nFood,50.00,60.00\n")]);
+    assert_eq!(folder.json("inspect a.csv")["columns"][1]["sum"], "150.00");
 }

@@ -70,3 +70,25 @@ fn a_closed_pipe_ends_quietly() {
     drop(child.stdout.take());
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn no_line_of_a_keep_list_is_lost_to_a_guess() {
+    let folder = Folder::with(&[("a.txt", "u1\nu2\ntotal\nu4\n")]);
+    for (keep, key) in [
+        ("u1\nu2\ntotal,on hold\n", "1"),
+        ("id,name\nu1,A\nu2,B\ntotal,\n", "id"),
+        ("u1\n\nid,name,since\nu2,B,x\ntotal,C,y\n", "id"),
+    ] {
+        folder.write("keep.csv", keep);
+        assert_eq!(folder.run(&format!("subtract a.txt keep.csv --key {key}")).out, "u4\n", "{keep}");
+    }
+    let doubtful = [
+        ("name,id\nA,u1\nSmith, Sons,u2\n", "line 3"),
+        ("id,name\nu1,A\nname,id\nB,u2\n", "line 3"),
+        ("id,name\nu1,A\nid,name,why\nu2,B,x\nu3,C,y\n", "line 3"),
+    ];
+    for (keep, line) in doubtful {
+        folder.write("keep.csv", keep);
+        folder.fails("subtract a.txt keep.csv --key id", &["keep.csv", line]);
+    }
+}

@@ -90,3 +90,33 @@ fn a_late_row_overturns_the_first_guess() {
     assert_eq!(long_pair(["5"; 2], ["$5", "€5"]).keys("--key id"), [40_000, 0, 1, 0, 0]);
     assert_eq!(long_pair(["5"; 2], ["7,5", "7,50"]).keys("--key value --ignore id"), [2, 0, 0, 0, 0]);
 }
+
+#[test]
+fn exports_of_one_system_are_signed_alike() {
+    let sums = |a: &str, more: &str| {
+        let summary = Folder::pair(a, &format!("{a}{more}")).json("compare a.csv b.csv --key id --sum amount");
+        json!([summary["sources"][0]["sum"], summary["sources"][1]["sum"], summary["unexplained"]])
+    };
+    assert_eq!(sums("id,Debit,Credit\na,10.00,\nb,-3.00,\n", "c,-1.00,\n"), json!(["-7.00", "-6.00", "0.00"]));
+    assert_eq!(sums("id,amount\na,100.00\nb,30.00 CR\n", "c,1.00\n"), json!(["70.00", "71.00", "0.00"]));
+    let typed = "id,Amount,Type\na,10.00,DEBIT\nb,50.00,CREDIT\n";
+    for odd in ["c,-3.00,DEBIT\n", "c,1.00,FEE\n"] {
+        let folder = Folder::pair(typed, &format!("{typed}{odd}"));
+        assert_eq!(folder.keys("--key id"), [2, 0, 0, 0, 1]);
+        folder.fails("compare a.csv b.csv --key id --sum amount", &["b.csv", "Type", "--text"]);
+    }
+}
+
+#[test]
+fn an_amount_cut_by_its_own_comma_is_not_added_up() {
+    Folder::pair("id,amount\na,1,005.00\nb,6.00\nc,6.00\n", "id,amount\n")
+        .fails("compare a.csv b.csv --sum amount", &["a.csv, line 2", "more cells"]);
+}
+
+#[test]
+fn a_guess_that_the_other_file_belies_is_asked_about() {
+    Folder::pair("id,d\na,26/03/15\nb,26/03/16\n", "id,d\na,2026-03-15\nb,2026-03-16\n")
+        .fails("compare a.csv b.csv --key id", &["--date-order"]);
+    Folder::pair("id;n\na;1,234\nb;5.50\nc;6,50\n", "id;n\na;1234\nb;5.50\nc;6.50\n")
+        .fails("compare a.csv b.csv --key id", &["--decimal"]);
+}

@@ -2,4 +2,5 @@
 
 mod compare;
 mod delete_list;
+mod statements;
 mod user;

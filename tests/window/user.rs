@@ -11,7 +11,7 @@ use tieout::Home;
 use tieout::app::App;
 
 pub struct User {
-    pub window: Harness<'static, App>,
+    pub window: Harness<'static, Option<App>>,
     pub folder: tempfile::TempDir,
 }
 
@@ -24,11 +24,13 @@ impl User {
     }
 
     pub fn opening(folder: tempfile::TempDir, files: &[&str]) -> User {
-        let (home, files) =
+        let (home, files): (_, Vec<_>) =
             (Home::at(folder.path().join("home")), files.iter().map(|name| folder.path().join(name)).collect());
-        let window = Harness::builder()
-            .with_size([1400.0, 900.0])
-            .build_eframe(|creation| App::new(&creation.egui_ctx, home, files));
+        let draw = move |ui: &mut egui::Ui, app: &mut Option<App>| match app {
+            Some(app) => app.show(ui),
+            None => *app = Some(App::new(ui.ctx(), home.clone(), files.clone())),
+        };
+        let window = Harness::builder().with_size([1400.0, 900.0]).build_ui_state(draw, None);
         let mut user = User { window, folder };
         user.wait();
         user
@@ -46,7 +48,7 @@ impl User {
     pub fn wait(&mut self) {
         let started = Instant::now();
         self.window.run_steps(3);
-        while self.window.state().is_busy() {
+        while self.window.state().as_ref().is_some_and(App::is_busy) {
             assert!(started.elapsed() < Duration::from_secs(120), "the window stayed busy");
             std::thread::sleep(Duration::from_millis(2));
             self.window.run_steps(2);

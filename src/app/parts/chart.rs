@@ -16,7 +16,8 @@ pub struct Bar {
     pub selected: bool,
 }
 
-fn still<'a>(name: &str, height: f32) -> Plot<'a> {
+/// A plot that stays put.
+pub fn still<'a>(name: &str, height: f32) -> Plot<'a> {
     let plot =
         Plot::new(name).height(height).allow_zoom(false).allow_drag(false).allow_scroll(false).allow_boxed_zoom(false);
     plot.allow_axis_zoom_drag(false)

@@ -212,7 +212,9 @@ pub fn headline(ui: &mut Ui, summary: &crate::Summary) {
         ui.heading(summary.headline());
         let details = summary.details();
         let (sources, rest) = details.split_at(summary.sources().len());
-        weak_line(ui, sources.join("   ·   "));
+        if !sources.is_empty() {
+            weak_line(ui, sources.join("   ·   "));
+        }
         if !rest.is_empty() {
             weak(ui, rest.join(" "));
         }
@@ -234,4 +236,15 @@ pub fn was_entered(ui: &Ui, field: &Response) -> bool {
 /// Sets a filter, or clears it if it is the one in force.
 pub fn toggle<T: PartialEq>(filter: &mut Option<T>, value: T) {
     *filter = (filter.as_ref() != Some(&value)).then_some(value);
+}
+
+/// A field that gives its trimmed text only once the user has finished changing it.
+pub fn committed_field(ui: &mut Ui, name: &str, value: &str, hint: &str) -> Option<String> {
+    let id = ui.scope_id().with(name);
+    let mut text = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.to_owned());
+    let field = text_field(ui, &mut text, name, hint, 150.0);
+    if field.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text.clone()));
+    }
+    (field.lost_focus() && text.trim() != value).then(|| text.trim().to_owned())
 }

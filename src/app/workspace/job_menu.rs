@@ -50,7 +50,7 @@ impl JobMenu {
 }
 
 impl Workspace {
-    pub(super) fn job_button(&mut self, ui: &mut Ui) {
+    pub fn job_button(&mut self, ui: &mut Ui) {
         let mut saves = ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S));
         ui.menu_button("Job…", |ui| {
             saves |= ui
@@ -74,7 +74,7 @@ impl Workspace {
     }
 
     /// The save dialog, and the warning of a changed source.
-    pub(super) fn job_notices(&mut self, ui: &mut Ui, shared: &mut Shared) {
+    pub fn job_notices(&mut self, ui: &mut Ui, shared: &mut Shared) {
         let job = &self.job;
         let saver = |ui: &mut Ui, _: &std::path::Path| {
             widgets::weak(

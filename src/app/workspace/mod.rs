@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use egui::{Context, Ui};
 
+pub use reading::ui as reading_ui;
 pub use settings::{budget_rows, rule_rows};
 
 use super::Shared;
@@ -63,7 +64,7 @@ pub struct Workspace {
 impl Workspace {
     pub fn new(task: Task, wording: &'static Wording) -> Workspace {
         let (panels, menu, survey, surveying, running, took) = Default::default();
-        let job = Job::new(task, ["", ""]);
+        let job = Job::new(task.clone(), vec![""; task.least_sources()]);
         Workspace {
             job,
             wording,
@@ -91,6 +92,13 @@ impl Workspace {
         files.into_iter().for_each(|file| self.add_file(file, None));
     }
 
+    /// Starts afresh with these sources, and runs if all have been chosen.
+    pub fn open_sources(&mut self, sources: Vec<Source>) {
+        self.open_files([]);
+        self.run_once_surveyed = sources.iter().all(|source| !source.path.as_os_str().is_empty());
+        self.job.sources = sources;
+    }
+
     /// Opens a saved job as it is, and runs it.
     pub fn open_job(&mut self, job: Job) {
         *self = Workspace { job: job.clone(), suggests: [false; 2], ..Workspace::new(job.task, self.wording) };
@@ -107,7 +115,7 @@ impl Workspace {
         match aimed.or_else(|| sources.iter().position(|source| source.path.as_os_str().is_empty())) {
             Some(at) => sources[at].path = path,
             None if sources.len() < self.job.task.most_sources() => sources.push(Source::new(path)),
-            None => sources[1].path = path,
+            None => sources[self.job.task.least_sources() - 1].path = path,
         }
         self.editing = true;
     }
@@ -148,7 +156,7 @@ impl Workspace {
         }
         if !self.surveying.is_running() && std::mem::take(&mut self.run_once_surveyed) {
             // A source that did not open says so in its own panel.
-            if self.survey.all_opened().len() < self.job.sources.len() {
+            if self.survey.all_opened().len() < self.survey.sources.len() {
                 self.editing = true;
                 return None;
             }
@@ -213,10 +221,18 @@ impl Workspace {
         wants_sample
     }
 
+    /// Returns whether the job is running.
+    pub fn progress_ui(&mut self, ui: &mut Ui) -> bool {
+        self.running
+            .is_running()
+            .then(|| ui.allocate_ui(egui::vec2(ui.available_width(), 28.0), |ui| self.running.progress(ui)))
+            .is_some()
+    }
+
     fn settings_ui(&mut self, ui: &mut Ui, settings: impl FnOnce(&mut Ui, &mut Workspace)) {
         ui.take_available_width();
-        if self.running.is_running() {
-            return ui.allocate_ui(egui::vec2(ui.available_width(), 28.0), |ui| self.running.progress(ui)).inner;
+        if self.progress_ui(ui) {
+            return;
         }
         widgets::split_row(ui, self, settings, |ui, this| {
             let is_ready = this.survey.all_opened().len() == this.job.sources.len();
@@ -287,8 +303,8 @@ impl Workspace {
 
     /// The folded set-up above a result, with the screen's own buttons at its end.
     pub fn bar_ui(&mut self, ui: &mut Ui, shared: &mut Shared, buttons: impl FnOnce(&mut Ui, &mut Workspace)) {
-        if self.running.is_running() {
-            return ui.allocate_ui(egui::vec2(ui.available_width(), 28.0), |ui| self.running.progress(ui)).inner;
+        if self.progress_ui(ui) {
+            return;
         }
         let folded = |ui: &mut Ui, this: &mut Workspace| {
             this.editing |= ui.button("‹ Files and settings").clicked();

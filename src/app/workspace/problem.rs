@@ -7,14 +7,20 @@ use super::reading::DECIMALS;
 use crate::app::parts::widgets::{self, choice, notice};
 use crate::app::theme::palette;
 use crate::budget::ByteSize;
-use crate::error::{Doubt, Error, LineFault, Question};
+use crate::error::{Doubt, Error, LineFault, Overlap, Question};
 use crate::job::{Job, Task};
 use crate::value::{DateOrder, read_amount, read_date};
 
 impl Workspace {
-    pub(super) fn problem_ui(&mut self, ui: &mut Ui) {
+    pub fn problem_ui(&mut self, ui: &mut Ui) {
         let of_survey = self.survey.schema.as_ref().and_then(|schema| schema.as_ref().err());
-        let Some(problem) = of_survey.or(self.problem.as_ref()) else { return };
+        let of_source = self
+            .survey
+            .sources
+            .iter()
+            .flatten()
+            .find_map(|opened| opened.as_ref().err().filter(|error| matches!(error, Error::Question(_))));
+        let Some(problem) = of_source.or(of_survey).or(self.problem.as_ref()) else { return };
         let (job, before) = (&mut self.job.clone(), &self.job);
         match problem {
             Error::Question(question) => ask(ui, question, job),
@@ -88,6 +94,27 @@ fn ask(ui: &mut Ui, question: &Question, job: &mut Job) {
                 }
             }
         }),
+        Question::Overlap { folder, newer, older, reason } => {
+            notice(ui, colour, &format!("{}.", reason.sentence(newer, older)), |ui| {
+                let files = &mut job.sources[*folder].reading.folder.files;
+                match reason {
+                    Overlap::NothingShared if ui.button("They are different accounts").clicked() => {
+                        files.entry(newer.clone()).or_default().account = Some(newer.clone())
+                    }
+                    Overlap::TakesDays { resumes: Some(day), .. }
+                        if ui.button(format!("{newer} starts on {day}")).clicked() =>
+                    {
+                        files.entry(newer.clone()).or_default().from = Some(*day)
+                    }
+                    _ => {}
+                }
+                for (first, second) in [(newer, older), (older, newer)] {
+                    if ui.button(format!("{first} replaces {second}")).clicked() {
+                        files.entry(first.clone()).or_default().replaces.push(second.clone());
+                    }
+                }
+            })
+        }
         Question::Unpaired { files, left, right, suggested } => {
             let text = format!(
                 "Some columns have no namesake in the other file. Which column of {} goes with each of {}?",

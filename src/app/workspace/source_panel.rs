@@ -58,6 +58,9 @@ impl Workspace {
             self.panels[source].field.ui(ui, &role, &mut self.job.sources[source].path, Pick::File);
             match (&opened, self.survey.sources.get(source)) {
                 (Some(opened), _) => self.preview_ui(ui, source, &role, &opened.preview),
+                (_, Some(Some(Err(crate::Error::Question(_))))) => {
+                    widgets::empty_state(ui, "One question first", "See below.", |_| ())
+                }
                 (_, Some(Some(Err(error)))) => widgets::error(ui, error),
                 _ if !self.job.sources[source].path.as_os_str().is_empty() => self.surveying.progress(ui),
                 _ => widgets::empty_state(ui, "Drop a file here", "CSV, Excel or a plain list, of any size.", |_| ()),

@@ -1,0 +1,295 @@
+//! Reads every file's rows into one sorter, by account, day and content.
+
+use std::collections::BTreeMap;
+
+use super::files::{File, Folder};
+use crate::control::Crew;
+use crate::engine::wire::{self, Reader};
+use crate::engine::{Sink, SortWriter, Sorted, Sorter};
+use crate::error::{Error, LineFault, Result};
+use crate::schema::{Paired, Scratch};
+use crate::source::vocabulary::{BALANCE, PENDING};
+use crate::source::{Delimiter, Dialect, Kind, Place, Row, Table};
+use crate::value::text::{fold_name, is_nothing};
+use crate::value::words::excerpt;
+use crate::value::{Amount, TextRules, read_amount};
+
+pub const DIALECT: Dialect = Dialect::table(Delimiter::Comma);
+const MOST_ACCOUNTS: usize = 10_000;
+
+/// What one file has of one account.
+#[derive(Debug, Clone)]
+pub struct Span {
+    pub file: usize,
+    pub account: String,
+    pub first: i32,
+    pub last: i32,
+    pub rows: u64,
+    /// Above zero if its rows run from old to new: by their dates, and else by their balances.
+    pub direction: [i64; 2],
+    /// The day, amount and balance of the row before.
+    previous: (i32, Option<Amount>, Option<Amount>),
+}
+
+/// A row in the sorter.
+pub struct Record<'a> {
+    pub file: usize,
+    pub line: u64,
+    pub amount: Option<Amount>,
+    pub balance: Option<Amount>,
+    /// As CSV under the folder's columns.
+    pub cells: &'a [u8],
+}
+
+impl<'a> Record<'a> {
+    fn write(&self, out: &mut Vec<u8>) {
+        out.clear();
+        out.extend(((self.file as u64) << 40 | self.line).to_be_bytes());
+        for amount in [self.amount, self.balance] {
+            out.push(amount.is_some().into());
+            amount.inspect(|amount| wire::put_amount(out, *amount));
+        }
+        out.extend_from_slice(self.cells);
+    }
+
+    pub fn read(bytes: &'a [u8]) -> Record<'a> {
+        let (place, mut reader) = (wire::word(bytes).swap_bytes(), Reader(&bytes[8..]));
+        let [amount, balance] = [(); 2].map(|()| (reader.byte() == 1).then(|| reader.amount()));
+        Record { file: (place >> 40) as usize, line: place & ((1 << 40) - 1), amount, balance, cells: reader.0 }
+    }
+}
+
+/// Starts a key that orders by account and then by day.
+pub fn start_key(account: &str, day: i32, key: &mut Vec<u8>) {
+    key.clear();
+    key.extend(account.bytes().chain([0]).chain((day as u32 ^ 1 << 31).to_be_bytes()));
+}
+
+pub fn split_key(key: &[u8]) -> (&str, i32) {
+    let end = memchr::memchr(0, key).unwrap_or(0);
+    (
+        str::from_utf8(&key[..end]).unwrap_or_default(),
+        (u32::from_be_bytes([1, 2, 3, 4].map(|at| key[end + at])) ^ 1 << 31) as i32,
+    )
+}
+
+/// Appends cells as CSV that gives them back exactly, with no line end.
+pub fn write_cells(cells: impl Iterator<Item = impl AsRef<[u8]>>, out: &mut Vec<u8>) {
+    for (at, cell) in cells.enumerate() {
+        let cell = cell.as_ref();
+        out.extend((at > 0).then_some(b','));
+        crate::source::write_quoted_if(cell.iter().any(|byte| b",\"\r\n".contains(byte)), b"", cell, out);
+    }
+}
+
+pub fn sort<'c>(folder: &Folder, crew: &'c Crew) -> Result<(Sorted<'c>, Vec<Span>)> {
+    crew.control.begin("Reading the statements", folder.files.iter().map(|file| file.listed.bytes).sum(), 0.3..0.7);
+    let sorter = Sorter::new(crew);
+    let workers = crew.deal(
+        folder.files.iter().enumerate(),
+        |_| (sorter.writer(), Vec::new()),
+        |(writer, spans), (at, file)| {
+            let table = folder.table(file, crew)?;
+            spans.extend(FileReader::new(folder, at, file, &table, writer)?.read(crew)?);
+            Ok(())
+        },
+    )?;
+    let spans = crew.map(workers.into_iter(), |(mut writer, spans)| writer.flush().map(|()| spans))?;
+    Ok((sorter.finish()?, spans.concat()))
+}
+
+struct FileReader<'a, 'w> {
+    at: usize,
+    file: &'a File,
+    table: &'a Table,
+    date: Paired,
+    amount: Option<Paired>,
+    balance: Option<Paired>,
+    account: Option<usize>,
+    identity: Vec<Paired>,
+    /// For each of the folder's columns, this file's own, and whether it must be respelled.
+    cells: Vec<Option<(usize, Option<Paired>)>>,
+    spans: BTreeMap<String, Span>,
+    writer: &'a mut SortWriter<'w>,
+}
+
+impl<'a, 'w> FileReader<'a, 'w> {
+    fn new(
+        folder: &Folder,
+        at: usize,
+        file: &'a File,
+        table: &'a Table,
+        writer: &'a mut SortWriter<'w>,
+    ) -> Result<Self> {
+        let column = |at: usize| Paired::alone(table, Place::Cell(at), table.columns[at].kind(), TextRules::default());
+        let money = |place: Place| Paired::alone(table, place, Kind::Amount, TextRules::default());
+        let named = |name: &String| table.find(name).ok_or_else(|| table.unknown_column(name));
+        let no_date = || {
+            Error::file(
+                &table.name,
+                "has no column of dates, so it is no statement. Move it out of the folder, or name the column with --date-column",
+            )
+        };
+        let date =
+            folder.options().date_column.as_ref().map_or_else(|| table.date_column().ok_or_else(no_date), named)?;
+        let positions: foldhash::HashMap<_, _> =
+            table.columns.iter().enumerate().map(|(at, column)| (fold_name(&column.name), at)).collect();
+        let (signed, merged) = (table.signed_amount(), folder.merged_reading());
+        let respelled = |at: usize| {
+            let own = &table.columns[at];
+            let differs = match own.kind() {
+                Kind::Amount => Some(own.notation.decimal) != merged.decimal && own.evidence.either_mark.is_some(),
+                Kind::Date => Some(own.notation.order) != merged.date_order && own.evidence.either_order.is_some(),
+                Kind::Text => false,
+            };
+            differs.then(|| column(at))
+        };
+        let is_apart = |at: &usize| *at != date && signed.is_none_or(|signed| !signed.columns().contains(at));
+        Ok(FileReader {
+            at,
+            file,
+            table,
+            date: Paired::alone(table, Place::Cell(date), Kind::Date, TextRules::default()),
+            amount: signed.map(money),
+            balance: table
+                .columns
+                .iter()
+                .position(|own| own.kind() == Kind::Amount && BALANCE.in_name(&own.name))
+                .map(Place::Cell)
+                .filter(|place| Some(*place) != signed)
+                .map(money),
+            account: folder.account_column.as_ref().map(named).transpose()?,
+            // The date and the amount count under whatever name they have.
+            identity: signed
+                .map(money)
+                .into_iter()
+                .chain([column(date)])
+                .chain(folder.identity.iter().map(|name| positions[name]).filter(is_apart).map(column))
+                .collect(),
+            cells: folder
+                .columns
+                .iter()
+                .map(|(name, _)| positions.get(&fold_name(name)).map(|at| (*at, respelled(*at))))
+                .collect(),
+            spans: BTreeMap::new(),
+            writer,
+        })
+    }
+
+    fn read(mut self, crew: &Crew) -> Result<Vec<Span>> {
+        let (table, mut above, mut undated) = (self.table, None, Vec::new());
+        let mut buffers = <(Vec<u8>, Vec<u8>, Vec<u8>, Scratch)>::default();
+        table.scan(crew)?.each_row(crew, |row| {
+            let cell = self.date.place(0).map(|place| row.cells.value(place.columns()[0])).unwrap_or_default();
+            let day = match self.date.moment(0, &row.cells)? {
+                Some(moment) => Some(*above.insert(moment.day())),
+                // Many statements give a date only on the first row of its day.
+                None if is_nothing(&cell) => above,
+                None if PENDING.is(&String::from_utf8_lossy(&cell)) => None,
+                None => {
+                    return Err(Error::line(
+                        &table.name,
+                        row.line,
+                        LineFault::NotADate { column: self.date.name.as_str().into(), cell: excerpt(&cell).into() },
+                    ));
+                }
+            };
+            match day {
+                Some(day) => self.push(row, day, &mut buffers),
+                None if undated.len() < 10_000 => Ok(undated.push((row.line, row.bytes.to_vec()))),
+                None => Err(Error::file(&table.name, "has over 10,000 rows without a date")),
+            }
+        })?;
+        // What is still pending belongs to the file's last day, where a newer file will restate it.
+        let (last, mut splitter) =
+            (self.spans.values().map(|span| span.last).max().unwrap_or_default(), crate::source::Splitter::default());
+        for (line, bytes) in undated {
+            self.push(
+                Row { bytes: &bytes, start: 0, line, cells: splitter.split(&bytes, table.dialect()) },
+                last,
+                &mut buffers,
+            )?;
+        }
+        Ok(self.spans.into_values().collect())
+    }
+
+    fn push(
+        &mut self,
+        row: Row,
+        day: i32,
+        (key, value, cells, scratch): &mut (Vec<u8>, Vec<u8>, Vec<u8>, Scratch),
+    ) -> Result<()> {
+        let own = self
+            .account
+            .map(|column| String::from_utf8_lossy(&row.cells.value(column)).replace('\0', ""))
+            .unwrap_or_default();
+        let account = [self.file.account.as_str(), &own]
+            .iter()
+            .filter(|part| !part.is_empty())
+            .copied()
+            .collect::<Vec<_>>()
+            .join(": ");
+        // A cell that is no amount only leaves the balance unchecked.
+        let [amount, balance] =
+            [&self.amount, &self.balance].map(|column| Some(column.as_ref()?.amount(0, &row.cells, "", 0).ok()??.1));
+        start_key(&account, day, key);
+        for column in &self.identity {
+            column.write(0, &row.cells, key, scratch)?;
+            key.push(0xFF);
+        }
+        let cell = |own: &Option<(usize, Option<Paired>)>| match own {
+            Some((at, Some(column))) => respell(column, &row.cells.value(*at)).into(),
+            Some((at, None)) => row.cells.get(*at),
+            None => Default::default(),
+        };
+        cells.clear();
+        write_cells(self.cells.iter().map(cell), cells);
+        if row.cells.used() > self.table.columns.len() {
+            return Err(Error::line(&self.table.name, row.line, LineFault::TooManyCells));
+        }
+        Record { file: self.at, line: row.line, amount, balance, cells }.write(value);
+        self.writer.push(key, value)?;
+
+        if self.spans.len() > MOST_ACCOUNTS {
+            return Err(Error::file(
+                &self.table.name,
+                format!(
+                    "has over {MOST_ACCOUNTS} accounts. If that column is the other party's, use --account-column none"
+                ),
+            ));
+        }
+        let new = |account: &String| Span {
+            file: self.at,
+            account: account.clone(),
+            first: day,
+            last: day,
+            rows: 0,
+            direction: [0; 2],
+            previous: (day, None, None),
+        };
+        let span = self.spans.entry(account).or_insert_with_key(new);
+        let (before, amount_before, balance_before) = std::mem::replace(&mut span.previous, (day, amount, balance));
+        let leads = |from: Option<Amount>, by: Option<Amount>, to: Option<Amount>| {
+            i64::from(to.is_some() && from.zip(by).and_then(|(from, by)| from.plus(by).ok()) == to)
+        };
+        (span.first, span.last, span.rows) = (span.first.min(day), span.last.max(day), span.rows + 1);
+        span.direction[0] += i64::from((day - before).signum());
+        span.direction[1] += leads(balance_before, amount, balance) - leads(balance, amount_before, balance_before);
+        Ok(())
+    }
+}
+
+/// A cell in a spelling that can be read in only one way.
+fn respell(column: &Paired, cell: &[u8]) -> Vec<u8> {
+    let Some(field) = &column.fields[0] else { return cell.to_vec() };
+    let mut out = Vec::new();
+    match (column.kind, read_amount(cell, field.notation.decimal), crate::value::read_date(cell)) {
+        (Kind::Date, _, Some(written)) => written.moment(field.notation.order).write_canonical(&mut out),
+        (Kind::Amount, Some(written), _) if written.mark == crate::value::Mark::Either => {
+            let fourth = if written.amount.parts().1 == 3 { "0" } else { "" };
+            out = format!("{}{fourth} {}", written.amount, written.currency).trim_end().into();
+        }
+        _ => out.extend_from_slice(cell),
+    }
+    out
+}
