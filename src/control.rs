@@ -48,6 +48,11 @@ impl Control {
         self.0.cancelled.load(Relaxed)
     }
 
+    #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
     /// The job's progress at this moment.
     pub fn progress(&self) -> Progress {
         let step = self.0.step.lock();
@@ -90,7 +95,7 @@ impl Crew {
     /// Fails once the job is cancelled or another worker has failed.
     #[inline]
     pub fn check(&self) -> Result<()> {
-        if self.control.is_cancelled() || self.failed.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        if self.failed.load(Relaxed) { Err(Error::Cancelled) } else { self.control.check() }
     }
 
     /// Runs `work` once on every worker. The first failure stops the others at their next check.

@@ -23,6 +23,7 @@ mod control;
 
 mod value;
 
+pub mod journal;
 mod packed;
 pub mod timeline;
 
@@ -43,6 +44,8 @@ mod export;
 
 mod job;
 
+mod watch;
+
 #[cfg(feature = "gui")]
 #[doc(hidden)]
 pub mod app;
@@ -56,7 +59,7 @@ pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
 pub use error::{Doubt, Error, LineFault, Overlap, Question, Result, SetFault};
 pub use export::Format;
 pub use home::Home;
-pub use job::{Job, Outcome, Summary, Task, inspect, inspect_rows};
+pub use job::{Ending, History, Job, Outcome, Run, Starter, Summary, Task, inspect, inspect_rows};
 pub use lookup::{Answer, Catalog};
 pub use packed::{Dataset, PackedDeletionSet, Release};
 pub use publish::{PackSummary, Publish};
@@ -68,3 +71,4 @@ pub use statements::{
 };
 pub use subtract::{Difference, Subtract, SubtractSummary, Subtractor};
 pub use value::{Amount, Currency, DateOrder, Decimal, TextRules, Totals};
+pub use watch::{Pace, Watch};

@@ -66,3 +66,29 @@ pub fn quote_argument(argument: &str) -> String {
         false => shlex::Quoter::new().allow_nul(true).quote(argument).unwrap_or_default().into_owned(),
     }
 }
+
+/// Creates a file that only its owner can read, unless it exists.
+pub fn create_private_file(path: &Path) -> io::Result<()> {
+    // Closing any handle on a file drops the whole process's locks on it, so one that exists is not opened.
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    match options.write(true).create_new(true).open(path) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        created => created.map(drop),
+    }
+}
+
+/// A file's size and times. Where there is a time of last status change, it catches a copy that
+/// has kept the size and the time of what it replaced.
+pub fn stamp(metadata: &fs::Metadata) -> [i64; 3] {
+    let modified = metadata.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    #[cfg(unix)]
+    let changed = {
+        use std::os::unix::fs::MetadataExt;
+        metadata.ctime().wrapping_mul(1_000_000_000).wrapping_add(metadata.ctime_nsec())
+    };
+    #[cfg(not(unix))]
+    let changed = 0;
+    [metadata.len() as i64, modified.unwrap_or_default().as_nanos() as i64, changed]
+}

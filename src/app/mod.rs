@@ -2,6 +2,7 @@
 
 mod compare;
 mod delete;
+mod history;
 mod launch;
 mod look_up;
 mod parts;
@@ -21,7 +22,7 @@ pub use launch::open;
 
 use crate::error::{Error, Result};
 use crate::home::Home;
-use crate::job::{Job, Task};
+use crate::job::{Job, Run, Task};
 use crate::packed::MANIFEST;
 use crate::source::Source;
 use parts::autosave::Autosave;
@@ -56,6 +57,7 @@ enum Request {
     /// Open a task's sample, and perhaps run it at once.
     Sample(Tab, bool),
     Open(PathBuf),
+    Reopen(Box<Run>),
     /// Set up a comparison of these, and run it if none is still to be chosen.
     Compare(Vec<Source>),
 }
@@ -67,10 +69,11 @@ enum Tab {
     Delete,
     LookUp,
     Statements,
+    History,
 }
 
 impl Tab {
-    const ALL: [Tab; 5] = [Tab::Start, Tab::Compare, Tab::Delete, Tab::LookUp, Tab::Statements];
+    const ALL: [Tab; 6] = [Tab::Start, Tab::Compare, Tab::Delete, Tab::LookUp, Tab::Statements, Tab::History];
 
     fn name(self) -> &'static str {
         match self {
@@ -78,6 +81,7 @@ impl Tab {
             Tab::Compare => "Compare",
             Tab::Delete => "Delete list",
             Tab::LookUp => "Look up",
+            Tab::History => "History",
             Tab::Statements => "Statements",
         }
     }
@@ -88,6 +92,7 @@ impl Tab {
             Tab::Compare => Box::<compare::CompareScreen>::default(),
             Tab::Delete => Box::<delete::DeleteScreen>::default(),
             Tab::LookUp => Box::<look_up::LookUpScreen>::default(),
+            Tab::History => Box::<history::HistoryScreen>::default(),
             Tab::Statements => Box::<statements::StatementsScreen>::default(),
         }
     }
@@ -158,7 +163,7 @@ impl App {
     fn open_file(&mut self, path: &Path, pointer: Option<egui::Pos2>) -> Result<()> {
         let ends_in = |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
         if ends_in("toml") {
-            return self.open_job(path);
+            return self.open_job(Job::load(path)?);
         }
         // A set is a source only where it joins files that are already there.
         let is_set = ends_in("dat") || path.ends_with(MANIFEST) || path.join(MANIFEST).exists();
@@ -174,16 +179,12 @@ impl App {
         Ok(())
     }
 
-    fn open_job(&mut self, path: &Path) -> Result<()> {
-        let job = Job::load(path)?;
+    fn open_job(&mut self, job: Job) -> Result<()> {
         self.tab = Tab::of(&job.task).ok_or_else(|| {
-            Error::file(
-                path.display(),
-                "only packs a list, which the window has no screen for. Run it with: tieout run",
-            )
+            Error::Setting("this job only packs a list, which the window has no screen for. Run it as a command".into())
         })?;
         job.check_source_count()?;
-        self.shared.settings.add_job(path);
+        job.location.as_ref().inspect(|path| self.shared.settings.add_job(path));
         self.workspace().map(|workspace| workspace.open_job(job));
         Ok(())
     }
@@ -191,6 +192,7 @@ impl App {
     fn grant(&mut self, request: Request) -> Result<()> {
         match request {
             Request::Show(tab) => self.tab = tab,
+            Request::Reopen(run) => self.open_job(run.reopen()?)?,
             Request::Open(path) => self.open_file(&path, None)?,
             Request::Compare(sources) => {
                 self.tab = Tab::Compare;

@@ -25,6 +25,8 @@ pub struct Settings {
     pub recent_jobs: Vec<PathBuf>,
     /// The sets and datasets that Look up asks.
     pub sets: Vec<PathBuf>,
+    /// The saved jobs that History offers to watch.
+    pub watches: Vec<PathBuf>,
     pub view: ViewPreferences,
     /// For new jobs.
     pub budget: Budget,
@@ -32,7 +34,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        let (theme, recent_jobs, sets, view, budget) = Default::default();
+        let (theme, recent_jobs, sets, watches, view, budget) = Default::default();
         Settings {
             theme,
             zoom: 1.0,
@@ -40,6 +42,7 @@ impl Default for Settings {
             starts_in_look_up: false,
             recent_jobs,
             sets,
+            watches,
             view,
             budget,
         }

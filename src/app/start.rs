@@ -9,11 +9,12 @@ use super::parts::widgets;
 use super::theme::{self, GAP, palette};
 use super::{Request, Screen, Shared, Tab};
 
-const TASKS: [(Tab, &str); 4] = [
+const TASKS: [(Tab, &str); 5] = [
     (Tab::Compare, "See what differs between two exports, row by row and to the cent."),
     (Tab::Delete, "Find what is in an index but no longer exists, check it, and publish it."),
     (Tab::LookUp, "Paste IDs from a ticket, and see whether they are deleted."),
     (Tab::Statements, "Turn a folder of overlapping downloads into one correct list."),
+    (Tab::History, "See past runs, and keep a saved job up to date as new files arrive."),
 ];
 
 #[derive(Default)]

@@ -71,6 +71,7 @@ impl Arguments {
         {
             self.each(name, value.map(|value| format!("{number}={value}")));
         }
+        self.each("previous", reading.previous.then_some(number));
         self.each("flip-sign", reading.flip_sign.then_some(number));
         self.0.extend(reading.keep_footer.then(|| format!("--keep-footer={number}")));
     }

@@ -4,6 +4,7 @@ mod command_line;
 mod compare;
 mod console;
 mod folder_options;
+mod history;
 mod inspect;
 mod lookup;
 mod options;
@@ -12,6 +13,7 @@ mod run;
 mod statements;
 mod subtract;
 mod verify;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -44,6 +46,8 @@ enum Command {
     Verify(verify::Arguments),
     Statements(statements::Arguments),
     Run(run::Arguments),
+    Watch(watch::Arguments),
+    History(history::Arguments),
 }
 
 impl Command {
@@ -64,6 +68,8 @@ impl Command {
             Command::Inspect(arguments) => arguments.run(),
             Command::Lookup(arguments) => arguments.run(),
             Command::Verify(arguments) => arguments.run(),
+            Command::Watch(arguments) => arguments.run(),
+            Command::History(arguments) => arguments.run(),
             _ => self
                 .job()
                 .expect("every other command makes a job")
@@ -72,24 +78,24 @@ impl Command {
     }
 }
 
-/// How a command ended, short of an error.
+/// How a command ended.
 #[derive(Clone, Copy)]
 enum Exit {
     Done = 0,
     Differences = 1,
+    Failed = 2,
+    Held = 3,
 }
 
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let result = arguments.command.map_or_else(|| open_window(arguments.files), |command| command.run());
-    match result {
-        Ok(exit) => ExitCode::from(exit as u8),
-        Err(error) => {
-            console::say(&format!("tieout: {error}"));
-            ExitCode::from(if matches!(error, Error::Held(_)) { 3 } else { 2 })
-        }
-    }
+    let exit = result.unwrap_or_else(|error| {
+        console::say(&format!("tieout: {error}"));
+        if matches!(error, Error::Held(_)) { Exit::Held } else { Exit::Failed }
+    });
+    ExitCode::from(exit as u8)
 }
 
 fn open_window(files: Vec<PathBuf>) -> Result<Exit> {

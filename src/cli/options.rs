@@ -35,6 +35,9 @@ pub struct ReadingOptions {
     /// Reverse the sign of the amount in this source, counted from 1
     #[arg(long, value_name = "SOURCE")]
     flip_sign: Vec<usize>,
+    /// Take the file before the newest for this source, whose name is a pattern
+    #[arg(long, value_name = "SOURCE")]
+    previous: Vec<usize>,
     /// Read totals and notes below the table as rows
     #[arg(long, value_name = "SOURCE", num_args = 0..=1, require_equals = true, default_missing_value = "0")]
     keep_footer: Vec<usize>,
@@ -43,8 +46,11 @@ pub struct ReadingOptions {
 impl ReadingOptions {
     pub fn sources(&self, files: &[PathBuf]) -> Result<Vec<Source>> {
         let each = [&self.delimiter, &self.encoding, &self.header, &self.decimal, &self.date_order, &self.sheet];
-        let mut numbers =
-            each.into_iter().flatten().filter_map(|value| split_source(value).0).chain(self.flip_sign.iter().copied());
+        let mut numbers = each
+            .into_iter()
+            .flatten()
+            .filter_map(|value| split_source(value).0)
+            .chain(self.flip_sign.iter().chain(&self.previous).copied());
         if let Some(number) = numbers.find(|number| !(1..=files.len()).contains(number)) {
             return Err(Error::Setting(format!("there is no source {number}: they are numbered 1 to {}", files.len())));
         }
@@ -60,6 +66,9 @@ impl ReadingOptions {
                 sheet: value_for(&self.sheet, number).map(str::to_owned),
 
                 flip_sign: self.flip_sign.contains(&number),
+                // The same pattern twice compares the one before with the newest.
+                previous: self.previous.contains(&number)
+                    || (self.previous.is_empty() && files[number..].contains(path) && Source::new(path).is_pattern()),
                 keep_footer: self.keep_footer.iter().any(|source| [0, number].contains(source)),
                 ..Reading::default()
             };

@@ -7,7 +7,8 @@ use super::options::{BudgetOptions, OutputOptions};
 use super::{Exit, console};
 use crate::control::Control;
 use crate::error::Result;
-use crate::job::Job;
+use crate::home::Home;
+use crate::job::{History, Job, Run, Starter};
 
 /// Run a saved job
 #[derive(clap::Args)]
@@ -42,7 +43,17 @@ pub fn run_or_save(job: &Job, options: &OutputOptions) -> Result<Exit> {
         console::say(&format!("Saved the job as {}.", path.display()));
         return Ok(Exit::Done);
     }
-    let outcome = console::with_progress(|control| job.run(control))?;
+    let at = jiff::Timestamp::now();
+    let result = console::with_progress(|control| job.run(control));
+    let run = Run::of(
+        job,
+        Starter::Command,
+        at,
+        result.as_ref(),
+        result.as_ref().map_or(&[], |outcome| &outcome.job.outputs),
+    );
+    History::try_to_record(&Home::of_user(), &run).inspect(|warning| console::say(warning));
+    let outcome = result?;
     let summary = outcome.summary();
     if options.json {
         console::print_json(&summary)?;

@@ -82,16 +82,17 @@ pub fn check_output(path: &Path, inputs: &[Source]) -> Result<()> {
         .ok()
         .filter(|_| path.extension().is_some_and(|ending| ending != "toml" && ending != "html"));
     let holds_it = |source: &&Source| {
-        source.is_statements()
-            && folder
-                .as_ref()
-                .zip(dunce::canonicalize(&source.path).ok())
-                .is_some_and(|(folder, statements)| folder.starts_with(statements))
+        source.would_match(path)
+            || source.is_statements()
+                && folder
+                    .as_ref()
+                    .zip(dunce::canonicalize(&source.path).ok())
+                    .is_some_and(|(folder, statements)| folder.starts_with(statements))
     };
     if let Some(source) = inputs.iter().find(holds_it) {
         return Err(Error::file(
             path.display(),
-            format!("is inside {}, where it would be read as a statement", source.name()),
+            format!("is inside {}, so the next run would take it for an input", source.name()),
         ));
     }
     match path.parent().filter(|folder| {

@@ -53,7 +53,7 @@ impl Job {
         Ok(Job { location: Some(folder.join(path.file_name().unwrap_or_default())), ..job })
     }
 
-    fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+    pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let sources =
             self.sources.iter_mut().filter(|source| !source.is_standard_input()).map(|source| &mut source.path);
         sources.chain(&mut self.outputs).chain(&mut self.budget.temp_dir)

@@ -1,6 +1,7 @@
 //! A job as a plain value, and running it. The window and the commands both come through here.
 
 mod file;
+mod history;
 #[cfg(test)]
 mod model_tests;
 mod open;
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use history::{Ending, History, Run, Starter};
 pub use open::{inspect, inspect_rows};
 pub(crate) use outcome::{Extras, Findings};
 pub use outcome::{Outcome, Summary};
@@ -106,7 +108,8 @@ pub struct Job {
     /// The key's columns, by name or by position from 1. Without any, the whole row is the key.
     #[serde(default)]
     pub key: Vec<String>,
-    /// The files to write. Each one's ending picks its [`Format`].
+    /// The files to write. Each one's ending picks its [`Format`]. `{date}` and `{time}` in a name
+    /// stand for those of the run.
     #[serde(default)]
     pub outputs: Vec<PathBuf>,
     /// The first is the baseline.
@@ -158,10 +161,21 @@ impl Job {
 
     /// Runs the job and writes its outputs. A delete list that trips a guard is [`Error::Held`].
     pub fn run(&self, control: &Control) -> Result<Outcome> {
-        let packs = self.check()?;
-        let mut outcome = self.compute(Audience::Script { guarded: packs }, control)?;
-        outcome.check_guards(packs, &self.publish, &Crew::new(&self.budget, control)?)?;
-        for path in &self.outputs {
+        self.run_guarded(false, control, || Ok(()))
+    }
+
+    /// `strict` gives a plain list the guards of a packed one. `before_writing` may still stop it.
+    pub(crate) fn run_guarded(
+        &self,
+        strict: bool,
+        control: &Control,
+        before_writing: impl FnOnce() -> Result<()>,
+    ) -> Result<Outcome> {
+        let guarded = self.check()? || strict;
+        let mut outcome = self.compute(Audience::Script { guarded }, control)?;
+        outcome.check_guards(guarded, &self.publish, &Crew::new(&self.budget, control)?)?;
+        before_writing()?;
+        for path in &outcome.job.outputs.clone() {
             let release = outcome.export(path, control)?;
             outcome.releases.extend(release);
         }
@@ -220,6 +234,31 @@ impl Job {
     /// Finds the result, and writes nothing.
     pub(crate) fn compute(&self, audience: Audience, control: &Control) -> Result<Outcome> {
         self.check_source_count()?;
+        self.resolved()?.compute_resolved(audience, control)
+    }
+
+    /// With the files that its patterns now stand for, and today's date in the names of its outputs.
+    fn resolved(&self) -> Result<Job> {
+        let dated = |path: &PathBuf| {
+            let name = path.to_str().filter(|name| name.contains('{'));
+            name.map_or_else(
+                || path.clone(),
+                |name| {
+                    let now = jiff::ZonedDateTime::now();
+                    name.replace("{date}", &now.date().to_string())
+                        .replace("{time}", &now.strftime("%H%M%S").to_string())
+                        .into()
+                },
+            )
+        };
+        Ok(Job {
+            sources: self.sources.iter().map(Source::resolved).collect::<Result<_>>()?,
+            outputs: self.outputs.iter().map(dated).collect(),
+            ..self.clone()
+        })
+    }
+
+    fn compute_resolved(&self, audience: Audience, control: &Control) -> Result<Outcome> {
         without_panic(|| {
             let (crew, request) = (&Crew::new(&self.budget, control)?, &self.request()?);
             let at = jiff::Timestamp::now();
@@ -259,7 +298,7 @@ impl Job {
                 }
                 Task::Statements(_) => Findings::Statements(statements::merge(&self.sources[0], crew)?.into()),
             };
-            Ok(Outcome { job: self.clone(), findings, inputs: tables, at, releases: Vec::new(), audience })
+            Ok(Outcome { job: self.clone(), findings, inputs: tables, at, releases: Vec::new(), audience, home: None })
         })
     }
 

@@ -50,7 +50,7 @@ pub(super) fn of_source(mut error: Error, at: usize) -> Error {
 /// ```
 pub fn inspect(source: &Source, budget: &Budget, control: &Control) -> Result<Inspection> {
     let crew = &Crew::new(budget, control)?;
-    source::inspect(open(source, &Expect::default(), crew)?, crew)
+    source::inspect(open(&source.resolved()?, &Expect::default(), crew)?, crew)
 }
 
 /// Gives each data row's cells, once the whole source has been found sound.
@@ -61,7 +61,7 @@ pub fn inspect_rows(
     mut visit: impl FnMut(&[String]) -> Result<()>,
 ) -> Result<()> {
     let crew = &Crew::new(budget, control)?;
-    let mut table = open(source, &Expect::default(), crew)?;
+    let mut table = open(&source.resolved()?, &Expect::default(), crew)?;
     table.check_all(crew)?;
     table.scan(crew)?.each_row(crew, |row| {
         let value = |column| String::from_utf8_lossy(&row.cells.value(column)).into_owned();

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Audience, Job, Task};
+use super::{Audience, History, Job, Run, Starter, Task};
 use crate::compare::{CompareSummary, Comparison, Notes, SourceSummary, Status};
 use crate::control::{Control, Crew, without_panic};
 use crate::engine::{Classes, View};
 use crate::error::{Error, Result};
 use crate::export::{self, CompareRows, Destination, Entries, Format, Report, StatementRows, SubtractRows};
+use crate::home::Home;
 use crate::packed::Release;
 use crate::publish::{PackSummary, Packing, Publish};
 use crate::source::Table;
@@ -34,6 +35,8 @@ pub struct Outcome {
     pub(super) at: jiff::Timestamp,
     pub(super) releases: Vec<Release>,
     pub(super) audience: Audience,
+    /// Whose history its exports go into, for a result that stays open in the window.
+    pub(crate) home: Option<Home>,
 }
 
 /// What an export takes beyond the result itself.
@@ -94,6 +97,26 @@ impl Summary<'_> {
         details
     }
 
+    /// The rows read from all sources.
+    pub fn rows(&self) -> u64 {
+        if let Summary::Statements(summary) = self {
+            summary.rows
+        } else {
+            self.sources().iter().map(|source| source.rows).sum()
+        }
+    }
+
+    /// The one figure to follow from run to run: keys that differ, entries to delete, IDs packed,
+    /// or restated rows.
+    pub fn differences(&self) -> u64 {
+        match self {
+            Summary::Compare(summary) => summary.keys.differing(),
+            Summary::Subtract(summary) => summary.deleted,
+            Summary::Pack(summary) => summary.result,
+            Summary::Statements(summary) => summary.restated_rows,
+        }
+    }
+
     /// Whether a comparison found anything beyond tolerance.
     pub fn has_differences(&self) -> bool {
         matches!(self, Summary::Compare(summary) if summary.keys.differing() > 0)
@@ -134,6 +157,12 @@ impl Outcome {
     fn saved_extras(&self) -> Result<Extras> {
         let notes = self.job.companion("notes").map(|path| whole_file::load_or_default(&path)).transpose()?;
         Ok(Extras { part: None, publish: self.job.publish.clone(), notes: notes.unwrap_or_default() })
+    }
+
+    /// As a run from the window: held if an export would be.
+    pub(crate) fn hold(&self) -> Option<Error> {
+        let Findings::Subtract(subtraction) = &self.findings else { return None };
+        Some(subtraction.known_holds(true)).filter(|holds| !holds.is_empty()).map(Error::Held)
     }
 
     /// The names of the sources that have changed since the run.
@@ -179,7 +208,8 @@ impl Outcome {
     pub(crate) fn export_with(&self, extras: &Extras, path: &Path, control: &Control) -> Result<Option<Release>> {
         let (format, crew) = (self.job.check_format(path)?, &Crew::new(&self.job.budget, control)?);
         export::check_output(path, &self.job.sources)?;
-        without_panic(|| {
+        let at = jiff::Timestamp::now();
+        let written = without_panic(|| {
             let overridden = self.check_guards(format.is_packed(), &extras.publish, crew)?;
             match extras
                 .part
@@ -194,7 +224,14 @@ impl Outcome {
                 }
                 None => self.pack(path, format, &extras.publish, overridden, crew),
             }
-        })
+        });
+        if let Some(home) = self.home.as_ref().filter(|_| !control.is_cancelled()) {
+            History::try_to_record(
+                home,
+                &Run::of(&self.job, Starter::Window, at, written.as_ref().map(|_| self), &[path.to_owned()]),
+            );
+        }
+        written
     }
 
     fn write(

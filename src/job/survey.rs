@@ -44,6 +44,7 @@ impl Job {
         }
         let crew = &Crew::new(&self.budget, control)?;
         let open = |(at, source): (usize, &Source)| {
+            let source = &source.resolved()?;
             if let Some(known) = known.iter().find(|known| known.table.source == *source && !known.table.has_changed())
             {
                 return Ok(Arc::clone(known));

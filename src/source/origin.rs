@@ -69,7 +69,7 @@ impl Origin {
 
     pub fn drain(stream: &mut dyn Read, path: &Path, crew: &Crew) -> Result<Origin> {
         let mut spool = crew.work.file()?;
-        pour(stream, path, crew, |bytes| spool.write_all(bytes).map_err(crew.work.failure()))?;
+        pour(stream, path, |bytes| crew.check().and_then(|()| spool.write_all(bytes).map_err(crew.work.failure())))?;
         Origin::of(spool, path, crew)
     }
 
@@ -115,9 +115,7 @@ impl Origin {
     }
 
     pub fn sha256(&self, crew: &Crew) -> Result<String> {
-        let mut digest = Sha256::new();
-        pour(&mut self.stored(Some(crew.control.clone())), &self.path, crew, |bytes| Ok(digest.update(bytes)))?;
-        Ok(hex(&digest.finalize()))
+        sha256(&mut self.stored(Some(crew.control.clone())), &self.path, || crew.check())
     }
 
     /// The bytes with any compression undone.
@@ -151,11 +149,17 @@ impl Origin {
     }
 }
 
+/// In hexadecimal. `check` may stop it.
+pub fn sha256(stream: &mut dyn Read, path: &Path, check: impl Fn() -> Result<()>) -> Result<String> {
+    let mut digest = Sha256::new();
+    pour(stream, path, |bytes| check().map(|()| digest.update(bytes)))?;
+    Ok(hex(&digest.finalize()))
+}
+
 /// Hands a stream to `take`, piece by piece.
-fn pour(stream: &mut dyn Read, path: &Path, crew: &Crew, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+fn pour(stream: &mut dyn Read, path: &Path, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
     let mut buffer = vec![0; 128 * KIB];
     loop {
-        crew.check()?;
         match fill(stream, &mut buffer).map_err(Error::io("read", path))? {
             0 => return Ok(()),
             read => take(&buffer[..read])?,

@@ -13,7 +13,7 @@ use crate::value::{DateOrder, Decimal};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Source {
-    /// `-` is standard input.
+    /// `-` is standard input. A name with `*` or `?` stands for the newest file that it matches.
     pub path: PathBuf,
     /// Corrections to the guessed reading.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -90,6 +90,9 @@ pub struct Reading {
     /// Reads totals and notes below the table as rows.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keep_footer: bool,
+    /// For a pattern: the file before the newest.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub previous: bool,
     /// For a folder of statements. The other settings apply to each of its files.
     #[serde(skip_serializing_if = "is_default")]
     pub folder: FolderReading,

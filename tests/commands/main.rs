@@ -9,3 +9,4 @@ mod sets;
 mod statements;
 mod subtract;
 mod values;
+mod watch;

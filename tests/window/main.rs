@@ -2,5 +2,6 @@
 
 mod compare;
 mod delete_list;
+mod history;
 mod statements;
 mod user;

@@ -37,7 +37,7 @@ impl Default for CompareScreen {
 
 impl Screen for CompareScreen {
     fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
-        if let Some(outcome) = self.workspace.update(ui.ctx()) {
+        if let Some(outcome) = self.workspace.update(ui.ctx(), &shared.home) {
             self.result = ResultView::new(outcome, self.result.take(), ui.ctx(), shared);
         }
         if self.workspace.outcome.is_none() {

@@ -32,7 +32,7 @@ impl Default for DeleteScreen {
 
 impl Screen for DeleteScreen {
     fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
-        if let Some(outcome) = self.workspace.update(ui.ctx()) {
+        if let Some(outcome) = self.workspace.update(ui.ctx(), &shared.home) {
             self.review = Review::new(outcome, self.review.take());
         }
         if self.workspace.outcome.is_none() {

@@ -54,7 +54,7 @@ impl Screen for StatementsScreen {
             }
             workspace.run();
         }
-        if let Some(outcome) = workspace.update(ui.ctx()) {
+        if let Some(outcome) = workspace.update(ui.ctx(), &shared.home) {
             self.merged = MergedView::new(outcome);
         }
         self.merged.take_if(|_| workspace.outcome.is_none() || workspace.is_empty());

@@ -75,6 +75,8 @@ impl Workspace {
 
     /// The save dialog, and the warning of a changed source.
     pub fn job_notices(&mut self, ui: &mut Ui, shared: &mut Shared) {
+        self.warning
+            .take_if(|warning| widgets::notice(ui, palette(ui).changed, warning, |ui| ui.button("Dismiss").clicked()));
         let job = &self.job;
         let saver = |ui: &mut Ui, _: &std::path::Path| {
             widgets::weak(

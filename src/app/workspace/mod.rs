@@ -20,7 +20,8 @@ use super::parts::pending::Pending;
 use super::parts::widgets;
 use super::theme::GAP;
 use crate::error::Error;
-use crate::job::{Audience, Job, Outcome, Survey, Task};
+use crate::home::Home;
+use crate::job::{Audience, History, Job, Outcome, Run, Starter, Survey, Task};
 use crate::schema::Schema;
 use crate::source::Source;
 use crate::value::text::fold_name;
@@ -50,7 +51,9 @@ pub struct Workspace {
     surveyed: Option<Job>,
     /// The key, and the sum, are still for the survey to suggest.
     pub suggests: [bool; 2],
-    running: Pending<Outcome>,
+    /// The outcome, and a warning if the history could not be written.
+    running: Pending<(Outcome, Option<String>)>,
+    warning: Option<String>,
     run_once_surveyed: bool,
     problem: Option<Error>,
     pub outcome: Option<Arc<Outcome>>,
@@ -77,6 +80,7 @@ impl Workspace {
             running,
             run_once_surveyed: false,
             problem: None,
+            warning: None,
             outcome: None,
             took,
             editing: true,
@@ -142,7 +146,7 @@ impl Workspace {
     }
 
     /// Takes in finished work and starts what is due. It returns a new outcome, once.
-    pub fn update(&mut self, context: &Context) -> Option<Arc<Outcome>> {
+    pub fn update(&mut self, context: &Context, home: &Home) -> Option<Arc<Outcome>> {
         match self.surveying.take().filter(|_| self.surveyed.as_ref() == Some(&self.job)) {
             Some(Ok(survey)) => self.accept(survey),
             Some(Err(error)) => (self.problem, self.run_once_surveyed) = (Some(error), false),
@@ -165,13 +169,25 @@ impl Workspace {
             let keep_equal = self.keeps_equal
                 || self.survey.all_opened().iter().map(|opened| opened.table.text_bytes()).sum::<u64>() < 8 << 20;
             self.problem = None;
-            self.running.start(context, move |control| job.compute(Audience::Window { keep_equal }, control));
+            let home = home.clone();
+            self.running.start(context, move |control| {
+                let (at, result) = (jiff::Timestamp::now(), job.compute(Audience::Window { keep_equal }, control));
+                let hold = result.as_ref().ok().and_then(Outcome::hold);
+                let run = Run::of(&job, Starter::Window, at, hold.as_ref().map_or(result.as_ref(), Err), &[]);
+                let warning = control.check().map(|()| History::try_to_record(&home, &run))?;
+                result.map(|mut outcome| {
+                    outcome.home = Some(home);
+                    (outcome, warning)
+                })
+            });
         }
         let took = self.running.elapsed();
         let finished = self.running.take()?;
         self.menu.forget_changes();
         match finished {
-            Ok(outcome) => (self.outcome, self.took, self.editing) = (Some(Arc::new(outcome)), took, false),
+            Ok((outcome, warning)) => {
+                (self.outcome, self.warning, self.took, self.editing) = (Some(Arc::new(outcome)), warning, took, false)
+            }
             Err(error) => (self.outcome, self.problem, self.editing) = (None, Some(error), true),
         }
         self.outcome.clone()

@@ -68,6 +68,7 @@ pub fn ui(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
         );
         guess(ui, "Dates", &mut reading.date_order, columns().find_map(|column| column.date_order), DATE_ORDERS);
     });
+    ui.checkbox(&mut reading.previous, "For a name with *: the file before the newest");
     ui.checkbox(&mut reading.flip_sign, "Flip the sign of the amounts");
     ui.checkbox(&mut reading.keep_footer, "Read totals and notes at the end as rows");
 }
