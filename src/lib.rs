@@ -34,6 +34,7 @@ mod engine;
 mod schema;
 
 mod compare;
+mod matching;
 mod statements;
 mod subtract;
 
@@ -61,6 +62,7 @@ pub use export::Format;
 pub use home::Home;
 pub use job::{Ending, History, Job, Outcome, Run, Starter, Summary, Task, inspect, inspect_rows};
 pub use lookup::{Answer, Catalog};
+pub use matching::{AgeBand, Match, MatchColumns, MatchSide, MatchStatus, MatchSummary, Pass};
 pub use packed::{Dataset, PackedDeletionSet, Release};
 pub use publish::{PackSummary, Publish};
 pub use source::{

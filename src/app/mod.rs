@@ -5,6 +5,7 @@ mod delete;
 mod history;
 mod launch;
 mod look_up;
+mod matching;
 mod parts;
 mod rail;
 mod samples;
@@ -66,6 +67,7 @@ enum Request {
 enum Tab {
     Start,
     Compare,
+    Match,
     Delete,
     LookUp,
     Statements,
@@ -73,12 +75,14 @@ enum Tab {
 }
 
 impl Tab {
-    const ALL: [Tab; 6] = [Tab::Start, Tab::Compare, Tab::Delete, Tab::LookUp, Tab::Statements, Tab::History];
+    const ALL: [Tab; 7] =
+        [Tab::Start, Tab::Compare, Tab::Match, Tab::Delete, Tab::LookUp, Tab::Statements, Tab::History];
 
     fn name(self) -> &'static str {
         match self {
             Tab::Start => "Start",
             Tab::Compare => "Compare",
+            Tab::Match => "Match",
             Tab::Delete => "Delete list",
             Tab::LookUp => "Look up",
             Tab::History => "History",
@@ -90,6 +94,7 @@ impl Tab {
         match self {
             Tab::Start => Box::<start::StartScreen>::default(),
             Tab::Compare => Box::<compare::CompareScreen>::default(),
+            Tab::Match => Box::<matching::MatchScreen>::default(),
             Tab::Delete => Box::<delete::DeleteScreen>::default(),
             Tab::LookUp => Box::<look_up::LookUpScreen>::default(),
             Tab::History => Box::<history::HistoryScreen>::default(),
@@ -100,6 +105,7 @@ impl Tab {
     fn sample(self) -> samples::Sample {
         match self {
             Tab::Compare => samples::ACCOUNTS,
+            Tab::Match => samples::MONTH_END,
             Tab::Delete => samples::DELETE_LIST,
             Tab::LookUp => samples::SET,
             Tab::Statements => samples::STATEMENTS,
@@ -113,6 +119,7 @@ impl Tab {
             Task::Compare(_) => Some(Tab::Compare),
             Task::Subtract(_) => Some(Tab::Delete),
             Task::Statements(_) => Some(Tab::Statements),
+            Task::Match(_) => Some(Tab::Match),
             Task::Pack => None,
         }
     }

@@ -17,6 +17,7 @@ macro_rules! sample {
 }
 
 pub const ACCOUNTS: Sample = sample!("accounts-march.csv", "accounts-april.csv");
+pub const MONTH_END: Sample = sample!("bank.csv", "ledger.csv");
 pub const DELETE_LIST: Sample = sample!("index.txt", "still-exists.txt");
 /// Oldest first.
 pub const STATEMENTS: Sample = sample!(

@@ -9,8 +9,9 @@ use super::parts::widgets;
 use super::theme::{self, GAP, palette};
 use super::{Request, Screen, Shared, Tab};
 
-const TASKS: [(Tab, &str); 5] = [
+const TASKS: [(Tab, &str); 6] = [
     (Tab::Compare, "See what differs between two exports, row by row and to the cent."),
+    (Tab::Match, "Tie a bank statement to the books, and see what is left open."),
     (Tab::Delete, "Find what is in an index but no longer exists, check it, and publish it."),
     (Tab::LookUp, "Paste IDs from a ticket, and see whether they are deleted."),
     (Tab::Statements, "Turn a folder of overlapping downloads into one correct list."),

@@ -5,6 +5,7 @@ use std::path::Path;
 use clap::ValueEnum;
 
 use crate::job::{Job, Task};
+use crate::matching::{Match, Role, SIDES};
 use crate::source::{FolderReading, Reading};
 
 /// Quoted for the platform's shell.
@@ -102,6 +103,22 @@ fn arguments(job: &Job) -> Vec<String> {
             line.flag("each", options.each);
             line.flag("keep-near-misses", options.keep_near_misses);
         }
+        Task::Match(options) => {
+            let usual = Match::default();
+            line.each("days", Some(options.days).filter(|days| *days != usual.days));
+            line.each("tolerance", Some(options.tolerance).filter(|size| *size != usual.tolerance));
+            line.each("carry", options.carry.as_deref().map(path));
+            line.each(
+                "skip",
+                options.skip.iter().filter_map(|pass| Some(pass.to_possible_value()?.get_name().to_owned())),
+            );
+            for (side, columns) in SIDES.iter().zip(&options.columns) {
+                line.each(
+                    "column",
+                    Role::ALL.iter().filter_map(|role| Some(format!("{side}.{}={}", role.name(), columns.get(*role)?))),
+                );
+            }
+        }
         Task::Pack => {}
         Task::Statements(options) => {
             line.flag("restated", options.restated);
@@ -145,6 +162,7 @@ mod tests {
             r#"tieout compare "it's a.csv" ./-b.csv --key '"a, b",c' --sum=-x --by-total --ignore m,n --text t --tolerance 'a b=0.50' --map 'x=$y'
                --ignore-case --decimal 2=comma --header none --sheet 1=2=x --flip-sign 2 --keep-footer=1 --memory 5MB --threads 3 -o r.xlsx"#,
             "tieout subtract a b --never-delete c --spare=-1 --spare 'x y' --keep-near-misses --uri --entity doc --replace -o set/ --delimiter 3=tab",
+            "tieout match a b --days 5 --tolerance 1.50 --carry c.csv --skip sum,near --column amount=net --column bank.reference=none",
             "tieout statements src --from 2026-01-01 --period a=..2026-02-01 --account a=x --replaces a=b --account-column none --restated",
         ];
         for command in commands {

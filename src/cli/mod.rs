@@ -7,6 +7,7 @@ mod folder_options;
 mod history;
 mod inspect;
 mod lookup;
+mod matching;
 mod options;
 mod pack;
 mod run;
@@ -45,6 +46,7 @@ enum Command {
     Lookup(lookup::Arguments),
     Verify(verify::Arguments),
     Statements(statements::Arguments),
+    Match(matching::Arguments),
     Run(run::Arguments),
     Watch(watch::Arguments),
     History(history::Arguments),
@@ -58,6 +60,7 @@ impl Command {
             Command::Subtract(arguments) => Some(arguments.job()),
             Command::Pack(arguments) => Some(arguments.job()),
             Command::Statements(arguments) => Some(arguments.job()),
+            Command::Match(arguments) => Some(arguments.job()),
             Command::Run(arguments) => Some(arguments.job()),
             _ => None,
         }

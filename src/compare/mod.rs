@@ -22,6 +22,7 @@ pub(crate) use notes::Notes;
 pub(crate) use query::{Order, Query};
 pub(crate) use split_line::SplitLine;
 pub use summary::{CompareSummary, KeyCounts, SourceSummary, Status};
+pub(crate) use summary::{serialize_totals, totals_fields};
 
 use crate::control::Crew;
 use crate::engine::{self, Store};

@@ -274,13 +274,18 @@ pub(crate) fn serialize_totals<S: Serializer>(
     map.end()
 }
 
-/// Defines functions for `serialize_with` that write optional totals under a name.
+/// Defines functions for `serialize_with` that write totals under a name.
 macro_rules! totals_fields {
     ($($function:ident: $name:literal),*) => {$(
-        fn $function<S: serde::Serializer>(totals: &Option<Totals>, serializer: S) -> Result<S::Ok, S::Error> {
-            serialize_totals($name, totals.as_ref(), serializer)
+        fn $function<'t, S: serde::Serializer>(
+            totals: impl Into<Option<&'t Totals>>,
+            serializer: S,
+        ) -> std::result::Result<S::Ok, S::Error> {
+            $crate::compare::serialize_totals($name, totals.into(), serializer)
         }
     )*};
 }
+
+pub(crate) use totals_fields;
 
 totals_fields!(as_sum: "sum", as_unmatched_sum: "unmatched_sum", as_difference: "difference", as_unexplained: "unexplained");

@@ -101,6 +101,18 @@ impl Store {
         Ok(Store::from_pages(shelf, pages))
     }
 
+    /// A store of the groups that `write` gives in order, whose lines are on `shelf`.
+    pub fn in_order(
+        shelf: Arc<Shelf>,
+        crew: &Crew,
+        write: impl FnOnce(&mut PageWriter) -> Result<()>,
+    ) -> Result<Store> {
+        let mut writer = PageWriter::new(&shelf, crew);
+        write(&mut writer).and_then(|()| writer.end_part(0))?;
+        let pages = writer.into_pages();
+        Ok(Store::from_pages(shelf, [pages]))
+    }
+
     /// A new store of the groups that `choose` passes on, each with the rank that orders it before its key.
     pub fn derive<S: Send>(
         &self,

@@ -3,8 +3,8 @@
 use super::report::{Holds, Report, RowWriter};
 use crate::engine::Group;
 use crate::error::Result;
-use crate::source::{Kind, Splitter};
-use crate::statements::{DIALECT, Merged};
+use crate::source::{Dialect, Kind, Splitter};
+use crate::statements::Merged;
 
 pub struct StatementRows<'a>(pub &'a Merged);
 
@@ -15,7 +15,7 @@ impl Report for StatementRows<'_> {
 
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()> {
         let (row, reading) = (group.first_row()?, &self.0.reading);
-        let cells = splitter.split(&row, DIALECT);
+        let cells = splitter.split(&row, Dialect::COMMAS);
         for (at, (name, kind)) in self.0.columns.iter().enumerate() {
             let holds = match kind {
                 Kind::Amount if !crate::source::vocabulary::is_identifier(name) => {

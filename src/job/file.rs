@@ -56,7 +56,12 @@ impl Job {
     pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let sources =
             self.sources.iter_mut().filter(|source| !source.is_standard_input()).map(|source| &mut source.path);
-        sources.chain(&mut self.outputs).chain(&mut self.budget.temp_dir)
+        let carried = if let super::Task::Match(options) = &mut self.task { options.carry.as_mut() } else { None };
+        sources.chain(carried).chain(&mut self.outputs).chain(&mut self.budget.temp_dir)
+    }
+
+    pub(crate) fn load_companion<T: serde::de::DeserializeOwned + Default>(&self, kind: &str) -> Result<T> {
+        self.companion(kind).map_or_else(|| Ok(T::default()), |path| whole_file::load_or_default(&path))
     }
 
     /// The file beside the saved job that holds its notes or decisions.

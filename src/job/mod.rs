@@ -28,6 +28,7 @@ use crate::control::{Control, Crew, without_panic};
 use crate::engine::MOST_SOURCES;
 use crate::error::{Error, Result};
 use crate::export::{self, Format};
+use crate::matching::{self, Decisions, Match};
 use crate::publish::{self, Publish};
 use crate::schema::{Purpose, Request};
 use crate::source::{Expect, Source, Table};
@@ -48,6 +49,8 @@ pub enum Task {
     Pack,
     /// Merges one folder of overlapping statements.
     Statements(Statements),
+    /// Matches a bank statement to a ledger.
+    Match(Box<Match>),
 }
 
 impl Task {
@@ -56,6 +59,7 @@ impl Task {
             Task::Compare(_) => Task::Compare(Compare::default()),
             Task::Subtract(_) => Task::Subtract(Subtract::default()),
             Task::Pack => Task::Pack,
+            Task::Match(_) => Task::Match(Box::default()),
             Task::Statements(_) => Task::Statements(Statements::default()),
         }
     }
@@ -66,6 +70,7 @@ impl Task {
             Task::Compare(_) => "compare",
             Task::Subtract(_) => "subtract",
             Task::Pack => "pack",
+            Task::Match(_) => "match",
             Task::Statements(_) => "statements",
         }
     }
@@ -82,6 +87,7 @@ impl Task {
         match self {
             Task::Compare(_) => 2..=MOST_SOURCES,
             Task::Subtract(_) => 2..=3,
+            Task::Match(_) => 2..=2,
             Task::Pack | Task::Statements(_) => 1..=1,
         }
     }
@@ -131,6 +137,9 @@ pub struct Job {
     /// The file that it was loaded from or saved to.
     #[serde(skip)]
     pub(crate) location: Option<PathBuf>,
+    /// For a match, in place of those that are saved beside the job.
+    #[serde(skip)]
+    pub(crate) decisions: Option<Decisions>,
 }
 
 /// Who will look at a result.
@@ -156,6 +165,7 @@ impl Job {
             publish,
             budget,
             location: None,
+            decisions: None,
         }
     }
 
@@ -191,7 +201,7 @@ impl Job {
     pub(crate) fn check(&self) -> Result<bool> {
         let mut packs = false;
         for path in &self.outputs {
-            export::check_output(path, &self.sources)?;
+            export::check_output(path, &self.inputs())?;
             packs |= self.check_format(path)?.is_packed();
         }
         if self.task == Task::Pack && !packs {
@@ -205,7 +215,7 @@ impl Job {
     pub(crate) fn check_format(&self, path: &std::path::Path) -> Result<Format> {
         match (Format::of(path)?, &self.task) {
             (format, Task::Subtract(_)) => Ok(format),
-            (Format::List, Task::Statements(_)) => Err(Error::file(
+            (Format::List, Task::Statements(_) | Task::Match(_)) => Err(Error::file(
                 path.display(),
                 "would be a list of keys, and this result has none. Use .csv, .xlsx or .html",
             )),
@@ -290,6 +300,10 @@ impl Job {
                         .into(),
                     )
                 }
+                Task::Match(options) => {
+                    let decisions = self.decisions.clone().map_or_else(|| self.load_companion("decisions"), Ok)?;
+                    Findings::Match(matching::match_up(&mut tables, options, self.rules, &decisions, crew)?.into())
+                }
                 Task::Pack => Findings::Pack(Table::with_encodings(&mut tables, |tables| {
                     publish::pack(&tables[0], &self.key, crew)
                 })?),
@@ -302,12 +316,23 @@ impl Job {
         })
     }
 
+    /// Its sources, and the report whose items it carries.
+    pub(crate) fn inputs(&self) -> Vec<Source> {
+        let carried = if let Task::Match(options) = &self.task { options.carry.clone() } else { None };
+        self.sources.iter().cloned().chain(carried.map(Source::new)).collect()
+    }
+
     /// Drops every setting that names this column.
     pub(crate) fn forget_column(&mut self, name: &str) {
         self.key.retain(|key| key.trim() != name);
         self.map.retain(|first, other| first != name && other != name);
         if let Task::Compare(options) = &mut self.task {
             options.forget_column(name);
+        }
+        if let Task::Match(options) = &mut self.task {
+            for (side, role) in (0..2).flat_map(|side| matching::Role::ALL.map(|role| (side, role))) {
+                options.columns[side].get_mut(role).take_if(|own| own == name);
+            }
         }
     }
 

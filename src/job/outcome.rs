@@ -11,20 +11,21 @@ use crate::compare::{CompareSummary, Comparison, Notes, SourceSummary, Status};
 use crate::control::{Control, Crew, without_panic};
 use crate::engine::{Classes, View};
 use crate::error::{Error, Result};
-use crate::export::{self, CompareRows, Destination, Entries, Format, Report, StatementRows, SubtractRows};
+use crate::export::{self, CompareRows, Destination, Entries, Format, MatchRows, Report, StatementRows, SubtractRows};
 use crate::home::Home;
+use crate::matching::{Decisions, MatchSummary, Matching};
 use crate::packed::Release;
 use crate::publish::{PackSummary, Packing, Publish};
 use crate::source::Table;
 use crate::statements::{Fate, Merged, StatementsSummary};
 use crate::subtract::{SubtractSummary, Subtraction};
-use crate::whole_file;
 
 pub(crate) enum Findings {
     Compare(Arc<Comparison>),
     Subtract(Arc<Subtraction>),
     Pack(Packing),
     Statements(Arc<Merged>),
+    Match(Arc<Matching>),
 }
 
 /// The result of a [`Job`]. A large one lives in unnamed files, which go when it is dropped.
@@ -46,6 +47,8 @@ pub(crate) struct Extras {
     pub part: Option<(View, String)>,
     pub publish: Publish,
     pub notes: Notes,
+    /// For their notes.
+    pub decisions: Decisions,
 }
 
 /// A job's figures. They serialise as the commands' `--json` prints them.
@@ -61,6 +64,8 @@ pub enum Summary<'a> {
     Pack(&'a PackSummary),
     /// Of [`Task::Statements`](crate::Task::Statements).
     Statements(&'a StatementsSummary),
+    /// Of [`Task::Match`](crate::Task::Match).
+    Match(&'a MatchSummary),
 }
 
 impl Summary<'_> {
@@ -70,28 +75,31 @@ impl Summary<'_> {
             Summary::Compare(summary) => summary.headline(),
             Summary::Subtract(summary) => summary.headline(),
             Summary::Pack(summary) => summary.headline(),
+            Summary::Match(summary) => summary.headline(),
             Summary::Statements(summary) => summary.headline(),
         }
     }
 
     /// What was read from each source.
-    pub fn sources(&self) -> &[SourceSummary] {
+    pub fn sources(&self) -> Vec<&SourceSummary> {
         match self {
-            Summary::Compare(summary) => &summary.sources,
-            Summary::Subtract(summary) => &summary.sources,
-            Summary::Pack(summary) => &summary.sources,
-            Summary::Statements(_) => &[],
+            Summary::Compare(summary) => summary.sources.iter().collect(),
+            Summary::Subtract(summary) => summary.sources.iter().collect(),
+            Summary::Pack(summary) => summary.sources.iter().collect(),
+            Summary::Match(summary) => summary.sources.iter().map(|side| &side.read).collect(),
+            Summary::Statements(_) => Vec::new(),
         }
     }
 
     /// The sentences that go below the headline.
     pub fn details(&self) -> Vec<String> {
-        let mut details: Vec<_> = self.sources().iter().map(SourceSummary::sentence).collect();
+        let mut details: Vec<_> = self.sources().into_iter().map(SourceSummary::sentence).collect();
         match self {
             Summary::Compare(summary) => {
                 details.extend(summary.proof().into_iter().chain(summary.notes.iter().cloned()))
             }
             Summary::Statements(summary) => details.extend(summary.remarks()),
+            Summary::Match(summary) => details.extend([summary.proof()].into_iter().chain(summary.warnings())),
             _ => {}
         }
         details
@@ -107,19 +115,20 @@ impl Summary<'_> {
     }
 
     /// The one figure to follow from run to run: keys that differ, entries to delete, IDs packed,
-    /// or restated rows.
+    /// restated rows, or open items and amount breaks.
     pub fn differences(&self) -> u64 {
         match self {
             Summary::Compare(summary) => summary.keys.differing(),
             Summary::Subtract(summary) => summary.deleted,
             Summary::Pack(summary) => summary.result,
+            Summary::Match(summary) => summary.differences(),
             Summary::Statements(summary) => summary.restated_rows,
         }
     }
 
-    /// Whether a comparison found anything beyond tolerance.
+    /// Whether a comparison or a match found anything beyond tolerance.
     pub fn has_differences(&self) -> bool {
-        matches!(self, Summary::Compare(summary) if summary.keys.differing() > 0)
+        matches!(self, Summary::Compare(_) | Summary::Match(_)) && self.differences() > 0
     }
 }
 
@@ -129,6 +138,7 @@ impl Outcome {
         match &self.findings {
             Findings::Compare(comparison) => Summary::Compare(&comparison.summary),
             Findings::Subtract(subtraction) => Summary::Subtract(&subtraction.summary),
+            Findings::Match(matching) => Summary::Match(&matching.summary),
             Findings::Pack(packing) => Summary::Pack(&packing.summary),
             Findings::Statements(merged) => Summary::Statements(&merged.summary),
         }
@@ -155,8 +165,7 @@ impl Outcome {
     }
 
     fn saved_extras(&self) -> Result<Extras> {
-        let notes = self.job.companion("notes").map(|path| whole_file::load_or_default(&path)).transpose()?;
-        Ok(Extras { part: None, publish: self.job.publish.clone(), notes: notes.unwrap_or_default() })
+        Ok(Extras { publish: self.job.publish.clone(), notes: self.job.load_companion("notes")?, ..Extras::default() })
     }
 
     /// As a run from the window: held if an export would be.
@@ -187,6 +196,7 @@ impl Outcome {
                 Some(View::new(comparison.store.clone(), if all { Classes::ALL } else { Status::NOT_EQUAL }))
             }
             Findings::Subtract(subtraction) => Some(subtraction.deleted()),
+            Findings::Match(matching) => Some(matching.view(Classes::ALL)),
             Findings::Pack(_) => None,
             Findings::Statements(merged) => {
                 Some(merged.view(if matches!(&self.job.task, Task::Statements(options) if options.restated) {
@@ -207,7 +217,7 @@ impl Outcome {
 
     pub(crate) fn export_with(&self, extras: &Extras, path: &Path, control: &Control) -> Result<Option<Release>> {
         let (format, crew) = (self.job.check_format(path)?, &Crew::new(&self.job.budget, control)?);
-        export::check_output(path, &self.job.sources)?;
+        export::check_output(path, &self.job.inputs())?;
         let at = jiff::Timestamp::now();
         let written = without_panic(|| {
             let overridden = self.check_guards(format.is_packed(), &extras.publish, crew)?;
@@ -254,6 +264,7 @@ impl Outcome {
                 (&SubtractRows(subtraction), entries)
             }
             Findings::Statements(merged) => (&StatementRows(merged), None),
+            Findings::Match(matching) => (&MatchRows::new(matching, &extras.decisions), None),
             Findings::Pack(_) => return Ok(()),
         };
         let cover = || self.cover(extras.part.as_ref().map(|(_, words)| words.as_str()), crew);

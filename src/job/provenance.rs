@@ -5,7 +5,7 @@ use crate::compare::Status;
 use crate::control::Crew;
 use crate::error::Result;
 use crate::export::{Cover, Section};
-use crate::value::words::{grouped, listed};
+use crate::value::words::{counted, grouped, listed};
 
 impl Outcome {
     /// `part` describes the filter, if only a part of the result is reported.
@@ -18,6 +18,14 @@ impl Outcome {
         );
         let digests = crew.map(self.inputs.iter(), |input| input.sha256(crew))?;
         let mut sections = vec![Section { title: "Result".into(), facts: figures(&summary, part) }];
+        if let Summary::Match(summary) = summary {
+            let parts = summary.parts().into_iter().map(|(title, facts)| Section { title: title.into(), facts });
+            let ages = summary
+                .ages
+                .iter()
+                .map(|band| fact(band.age, format!("{}, {} gross", counted(band.rows, "item"), band.gross.brief())));
+            sections.extend(parts.chain([Section { title: "Open items by age".into(), facts: ages.collect() }]));
+        }
         for (number, ((input, read), digest)) in (1..).zip(self.inputs.iter().zip(summary.sources()).zip(digests)) {
             let mut facts = vec![
                 fact("Size in bytes", grouped(input.stored_bytes())),
@@ -66,6 +74,10 @@ fn figures(summary: &Summary, part: Option<&str>) -> Vec<(String, String)> {
         );
         facts.extend(summary.remarks().into_iter().map(|remark| fact("Note", remark)));
     }
+    if let Summary::Match(summary) = summary {
+        facts.extend(summary.rows.iter().map(|(status, rows)| fact(status.label(), counted(*rows, "row"))));
+        facts.extend(summary.warnings().into_iter().map(|warning| fact("Note", warning)));
+    }
     facts.extend(part.map(|part| fact("Rows in this report", format!("Only a part of the result: {part}"))));
     facts
 }
@@ -107,6 +119,13 @@ impl Job {
                     those(&[(options.each, "copies are counted"), (options.keep_near_misses, "near misses are kept")]),
                 );
                 list("Spared", options.spared.iter().map(|(entry, note)| format!("{entry} ({note})")).collect());
+            }
+            Task::Match(options) => {
+                list("Days apart", vec![format!("up to {}", options.days)]);
+                list("Tolerance", vec![options.tolerance.grouped()]);
+                list("Passes turned off", options.skip.iter().map(|pass| pass.words().into()).collect());
+                list("Carried from", options.carry.iter().map(|path| crate::Source::new(path).name()).collect());
+                facts.remove(0);
             }
             Task::Pack => {}
             Task::Statements(_) => facts.clear(),

@@ -60,7 +60,7 @@ impl Job {
             self.sources.iter().enumerate().map(|item| (!item.1.path.as_os_str().is_empty()).then(|| open(item)));
         let mut survey = Survey { sources: sources.collect(), key: self.key.clone(), ..Survey::default() };
         let (opened, mut job) = (survey.all_opened(), self.clone());
-        if opened.len() == self.sources.len() {
+        if opened.len() == self.sources.len() && !matches!(self.task, Task::Match(_)) {
             let named = opened.iter().zip(Source::names(&self.sources));
             let tables: Vec<_> = named.map(|(opened, name)| opened.table.clone().named(name)).collect();
             let previews: Vec<_> = opened.iter().map(|opened| &opened.preview).collect();

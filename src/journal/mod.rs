@@ -240,7 +240,9 @@ mod tests {
         let wait = |at_least, timeout| Wait { at_least, timeout, ..Wait::default() };
         std::thread::scope(|scope| {
             let reading = scope.spawn(|| reader.read(0, 10, &wait(2, None)).unwrap());
-            [&reader, &other].into_iter().for_each(|journal| drop(journal.write(b"x", &[]).unwrap()));
+            for journal in [&reader, &other] {
+                journal.write(b"x", &[]).unwrap();
+            }
             assert_eq!(reading.join().unwrap().len(), 2);
         });
         assert_eq!(reader.read(0, 10, &wait(3, Some(Duration::from_millis(20)))).unwrap().len(), 2);

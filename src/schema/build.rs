@@ -338,7 +338,7 @@ fn pool_debit_signs(fields: &mut [Option<Field>], tables: &[Table]) {
 }
 
 /// The columns of a report: the first source's in its order, and then what the others add.
-fn shown(tables: &[Table], pairs: &[Pair]) -> Vec<Shown> {
+pub(super) fn shown(tables: &[Table], pairs: &[Pair]) -> Vec<Shown> {
     let mut shown: Vec<Shown> = Vec::new();
     let mut positions = std::collections::HashMap::new();
     for (source, table) in tables.iter().enumerate() {

@@ -3,6 +3,7 @@
 mod adder;
 mod build;
 mod currencies;
+mod dated;
 mod feed;
 mod field;
 mod pairing;
@@ -69,7 +70,7 @@ pub struct Shown {
     pub paired: Option<usize>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Schema {
     pub sides: Vec<Side>,
     pub columns: Vec<Paired>,

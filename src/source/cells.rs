@@ -119,3 +119,12 @@ pub fn write_quoted_if(needs_quotes: bool, prefix: &[u8], cell: &[u8], out: &mut
     out.truncate(start + written);
     out.push(b'"');
 }
+
+/// Appends cells as CSV that gives them back exactly, with no line end.
+pub fn write_cells(cells: impl Iterator<Item = impl AsRef<[u8]>>, out: &mut Vec<u8>) {
+    for (at, cell) in cells.enumerate() {
+        let cell = cell.as_ref();
+        out.extend((at > 0).then_some(b','));
+        write_quoted_if(cell.iter().any(|byte| b",\"\r\n".contains(byte)), b"", cell, out);
+    }
+}

@@ -22,6 +22,8 @@ pub struct Dialect {
 
 impl Dialect {
     pub const LIST: Dialect = Dialect { delimiter: Delimiter::None, quotes: false, padded: false, sheet: false };
+    /// How rows are kept that are put together here.
+    pub const COMMAS: Dialect = Dialect::table(Delimiter::Comma);
 
     pub const fn table(delimiter: Delimiter) -> Dialect {
         Dialect { delimiter, quotes: true, padded: false, sheet: false }

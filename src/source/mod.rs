@@ -23,7 +23,7 @@ pub(crate) mod vocabulary;
 mod workbook;
 
 pub(crate) use blocks::{Block, Row};
-pub(crate) use cells::{Cells, Splitter, write_quoted_if};
+pub(crate) use cells::{Cells, Splitter, write_cells, write_quoted_if};
 pub use column::Kind;
 pub(crate) use column::{Column, Notation};
 pub(crate) use evidence::Evidence;

@@ -424,6 +424,18 @@ impl Table {
     pub fn currency_of(&self, column: usize) -> Option<usize> {
         signed::find_currency(&self.columns, column)
     }
+
+    /// The running balance, if it has one beside its amount.
+    pub fn balance(&self) -> Option<Place> {
+        let is_balance =
+            |column: &Column| column.kind() == super::Kind::Amount && super::vocabulary::BALANCE.in_name(&column.name);
+        self.columns.iter().position(is_balance).map(Place::Cell).filter(|place| Some(*place) != self.signed_amount())
+    }
+
+    pub fn place_name(&self, place: Place) -> String {
+        let [first, second] = place.columns().map(|at| &self.columns[at].name);
+        if first == second { first.clone() } else { format!("{first} and {second}") }
+    }
 }
 
 /// Gathers evidence from rows.

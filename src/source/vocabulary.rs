@@ -39,6 +39,8 @@ pub const DESCRIPTION: Words = Words(
 pub const ACCOUNT: Words = Words(
     "account acct iban konto kontonummer girokonto compte conto cuenta rekening rekeningnummer счет 账户 账号 卡号 口座",
 );
+/// What may stand beside a word for account in the name of the statement's own account.
+const OWN_ACCOUNT: Words = Words("number no nr num name id details for de du of my own bank card");
 /// Names of columns that identify a row.
 pub const IDENTIFIER: Words = Words(
     "id ids key keys uri uris url urls uuid guid identifier identifiers sku isin email number nr no code link loc path",
@@ -83,10 +85,6 @@ pub fn words_of(name: &str) -> Vec<String> {
 }
 
 impl Words {
-    pub const fn of(words: &'static str) -> Words {
-        Words(words)
-    }
-
     /// Scripts without spaces have their words inside longer ones.
     fn has(self, word: &str) -> bool {
         self.0.split(' ').any(|known| known == word || (known.as_bytes()[0] >= 0xE3 && word.contains(known)))
@@ -95,6 +93,12 @@ impl Words {
     /// Whether some word of `name` is one of these.
     pub fn in_name(self, name: &str) -> bool {
         words_of(name).iter().any(|word| self.has(word))
+    }
+
+    /// The position of the first of these that is in `name`.
+    pub fn rank_in(self, name: &str) -> Option<usize> {
+        let words = words_of(name);
+        self.0.split(' ').position(|known| words.iter().any(|word| Words(known).has(word)))
     }
 
     /// Whether `name` is one of these and no more.
@@ -130,6 +134,11 @@ pub fn is_identifier(name: &str) -> bool {
     [IDENTIFIER, ACCOUNT, REFERENCE].iter().any(|words| words.in_name(name))
         && !AMOUNT.in_name(name)
         && !BALANCE.in_name(name)
+}
+
+/// Whether a label names the account that a statement is of.
+pub fn names_own_account(label: &str) -> bool {
+    ACCOUNT.in_name(label) && ACCOUNT.others_in(label).iter().all(|word| OWN_ACCOUNT.is(word))
 }
 
 /// Whether a date column holds another day than the one on which a row was booked.

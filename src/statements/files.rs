@@ -4,13 +4,10 @@ use std::collections::BTreeSet;
 
 use crate::control::Crew;
 use crate::error::{Doubt, Error, Question, Result};
-use crate::source::vocabulary::{ACCOUNT, BALANCE, Words, words_of};
+use crate::source::vocabulary::{BALANCE, names_own_account, words_of};
 use crate::source::{self, Expect, FolderReading, Kind, Listed, Reading, Source, Table};
 use crate::value::text::fold_name;
 use crate::value::{DateOrder, Decimal};
-
-/// What may stand beside a word for account in the name of the statement's own account.
-const OWN_ACCOUNT: Words = Words::of("number no nr num name id details for de du of my own bank card");
 
 pub struct File {
     pub listed: Listed,
@@ -176,10 +173,6 @@ impl Glance {
                 .collect(),
         }))
     }
-}
-
-fn names_own_account(label: &str) -> bool {
-    ACCOUNT.in_name(label) && ACCOUNT.others_in(label).iter().all(|word| OWN_ACCOUNT.is(word))
 }
 
 /// The account in a line such as `Account:;DE00 1234` or `Account no. 1234`.

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use super::Fate;
 use super::entries::Account;
 use super::files::Folder;
-use super::rows::{Record, split_key, start_key, write_cells};
+use super::rows::{Record, split_key, start_key};
 use crate::control::Crew;
 use crate::engine::{GroupWriter, Shelf, Sink, Sorted, Sorter, Store, StoredRow, Tape};
 use crate::error::{Error, Overlap, Question, Result};
+use crate::source::write_cells;
 use crate::value::words::listed;
 use crate::value::{date_of_day, day_of};
 

@@ -17,13 +17,12 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub(crate) use archive::archive;
-pub(crate) use rows::DIALECT;
 pub use summary::{AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, StatementsSummary};
 
 use crate::control::Crew;
 use crate::engine::{Classes, Group, Store, View};
 use crate::error::Result;
-use crate::source::{Kind, Reading, Source, Splitter, Table};
+use crate::source::{Dialect, Kind, Reading, Source, Splitter, Table};
 use files::Folder;
 
 /// What is done with a folder of statements, beyond merging it.
@@ -112,7 +111,7 @@ impl Merged {
             .pieces
             .iter()
             .find(|piece| piece.period.days().contains(&day))?;
-        let cells = Splitter::default().split(&group.first_row().ok()?, DIALECT).texts();
+        let cells = Splitter::default().split(&group.first_row().ok()?, Dialect::COMMAS).texts();
         Some([cells.iter().nth_back(1)?.clone(), owner.files.first()?.clone()])
     }
 
@@ -124,7 +123,7 @@ impl Merged {
     pub fn table(&self, source: &Source, crew: &Crew) -> Result<Table> {
         let write = |out: &mut dyn FnMut(&[u8]) -> Result<()>| {
             let mut header = Vec::new();
-            rows::write_cells(self.columns.iter().map(|(name, _)| name.as_bytes()), &mut header);
+            crate::source::write_cells(self.columns.iter().map(|(name, _)| name.as_bytes()), &mut header);
             out(&header)?;
             self.store.each(Classes::only(Fate::Kept as u8), crew, |group| {
                 group.each_line(|line| line.rows().try_for_each(|(_, row)| out(row.bytes)))

@@ -8,13 +8,10 @@ use crate::engine::wire::{self, Reader};
 use crate::engine::{Sink, SortWriter, Sorted, Sorter};
 use crate::error::{Error, LineFault, Result};
 use crate::schema::{Paired, Scratch};
-use crate::source::vocabulary::{BALANCE, PENDING};
-use crate::source::{Delimiter, Dialect, Kind, Place, Row, Table};
-use crate::value::text::{fold_name, is_nothing};
-use crate::value::words::excerpt;
+use crate::source::{Kind, Place, Row, Table, write_cells};
+use crate::value::text::fold_name;
 use crate::value::{Amount, TextRules, read_amount};
 
-pub const DIALECT: Dialect = Dialect::table(Delimiter::Comma);
 const MOST_ACCOUNTS: usize = 10_000;
 
 /// What one file has of one account.
@@ -71,15 +68,6 @@ pub fn split_key(key: &[u8]) -> (&str, i32) {
         str::from_utf8(&key[..end]).unwrap_or_default(),
         (u32::from_be_bytes([1, 2, 3, 4].map(|at| key[end + at])) ^ 1 << 31) as i32,
     )
-}
-
-/// Appends cells as CSV that gives them back exactly, with no line end.
-pub fn write_cells(cells: impl Iterator<Item = impl AsRef<[u8]>>, out: &mut Vec<u8>) {
-    for (at, cell) in cells.enumerate() {
-        let cell = cell.as_ref();
-        out.extend((at > 0).then_some(b','));
-        crate::source::write_quoted_if(cell.iter().any(|byte| b",\"\r\n".contains(byte)), b"", cell, out);
-    }
 }
 
 pub fn sort<'c>(folder: &Folder, crew: &'c Crew) -> Result<(Sorted<'c>, Vec<Span>)> {
@@ -151,13 +139,7 @@ impl<'a, 'w> FileReader<'a, 'w> {
             table,
             date: Paired::alone(table, Place::Cell(date), Kind::Date, TextRules::default()),
             amount: signed.map(money),
-            balance: table
-                .columns
-                .iter()
-                .position(|own| own.kind() == Kind::Amount && BALANCE.in_name(&own.name))
-                .map(Place::Cell)
-                .filter(|place| Some(*place) != signed)
-                .map(money),
+            balance: table.balance().map(money),
             account: folder.account_column.as_ref().map(named).transpose()?,
             // The date and the amount count under whatever name they have.
             identity: signed
@@ -179,26 +161,10 @@ impl<'a, 'w> FileReader<'a, 'w> {
     fn read(mut self, crew: &Crew) -> Result<Vec<Span>> {
         let (table, mut above, mut undated) = (self.table, None, Vec::new());
         let mut buffers = <(Vec<u8>, Vec<u8>, Vec<u8>, Scratch)>::default();
-        table.scan(crew)?.each_row(crew, |row| {
-            let cell = self.date.place(0).map(|place| row.cells.value(place.columns()[0])).unwrap_or_default();
-            let day = match self.date.moment(0, &row.cells)? {
-                Some(moment) => Some(*above.insert(moment.day())),
-                // Many statements give a date only on the first row of its day.
-                None if is_nothing(&cell) => above,
-                None if PENDING.is(&String::from_utf8_lossy(&cell)) => None,
-                None => {
-                    return Err(Error::line(
-                        &table.name,
-                        row.line,
-                        LineFault::NotADate { column: self.date.name.as_str().into(), cell: excerpt(&cell).into() },
-                    ));
-                }
-            };
-            match day {
-                Some(day) => self.push(row, day, &mut buffers),
-                None if undated.len() < 10_000 => Ok(undated.push((row.line, row.bytes.to_vec()))),
-                None => Err(Error::file(&table.name, "has over 10,000 rows without a date")),
-            }
+        table.scan(crew)?.each_row(crew, |row| match self.date.day(0, &row, &table.name, &mut above)? {
+            Some(day) => self.push(row, day, &mut buffers),
+            None if undated.len() < 10_000 => Ok(undated.push((row.line, row.bytes.to_vec()))),
+            None => Err(Error::file(&table.name, "has over 10,000 rows without a date")),
         })?;
         // What is still pending belongs to the file's last day, where a newer file will restate it.
         let (last, mut splitter) =

@@ -40,7 +40,7 @@ fn overlapping_downloads_give_back_the_history() {
         let merged = merge(&Source::new(folder.path()), &Crew::for_test([100_000, 64_000_000][random.usize(..2)], 2))
             .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         let row = |group: &crate::engine::Group| {
-            Ok(Splitter::default().split(&group.first_row()?, DIALECT).texts()[..3].join(","))
+            Ok(Splitter::default().split(&group.first_row()?, Dialect::COMMAS).texts()[..3].join(","))
         };
         let (mut got, mut want) = (merged.view(Fate::Kept).map(0..u64::MAX, row).unwrap(), history);
         assert!(got.is_sorted_by_key(|row| &row[..10]));

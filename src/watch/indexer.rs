@@ -10,21 +10,25 @@ use crate::error::{Error, Result};
 use crate::job::{History, Job, Run, Starter, Task};
 use crate::journal::Wait;
 
+const RETRY_AFTER: std::time::Duration = std::time::Duration::from_secs(300);
+
 pub struct Indexer<'a> {
     channel: &'a Channel,
     history: &'a History,
     /// The newest state that it has looked at.
     looked_at: u64,
+    /// Its last run failed for a reason that may pass, such as a full disk or an output that is open.
+    retries: bool,
 }
 
 impl<'a> Indexer<'a> {
     pub fn new(channel: &'a Channel, history: &'a History) -> Indexer<'a> {
-        Indexer { channel, history, looked_at: 0 }
+        Indexer { channel, history, looked_at: 0, retries: false }
     }
 
-    /// Until there is a state that it has not looked at.
+    /// Until there is a state that it has not looked at, or it is time to try again.
     pub fn sleep(&self, control: &Control) -> Result<()> {
-        let wait = Wait { at_least: 1, timeout: None, control: control.clone() };
+        let wait = Wait { at_least: 1, timeout: self.retries.then_some(RETRY_AFTER), control: control.clone() };
         self.channel.journal.read_tag(self.looked_at, &self.channel.state_tag, 1, &wait).map(drop)
     }
 
@@ -60,7 +64,11 @@ impl<'a> Indexer<'a> {
             result.as_ref().map_or(&[], |outcome| &outcome.job.outputs),
         );
         self.history.record(&run)?;
-        self.channel.move_to(key)?;
+        self.retries = matches!(result, Err(Error::Io { .. }))
+            || job.outputs.iter().any(|path| crate::export::check_output(path, &[]).is_err());
+        if !self.retries {
+            self.channel.move_to(key)?;
+        }
         Ok(Some(run))
     }
 }

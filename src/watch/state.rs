@@ -19,7 +19,8 @@ pub type Stamps = BTreeMap<PathBuf, Stamp>;
 
 /// A file that is missing or cannot be listed is left out, and it is for the run to say why.
 pub fn stamps(job: &PathBuf) -> Stamps {
-    let sources = Job::load(job).map(|job| job.sources).unwrap_or_default();
+    let loaded = Job::load(job).ok();
+    let (sources, decisions) = loaded.map(|job| (job.inputs(), job.companion("decisions"))).unwrap_or_default();
     let files = |source: source::Source| match source.path.is_dir() {
         true if source.is_statements() => source::list(&source.path)
             .unwrap_or_default()
@@ -30,7 +31,12 @@ pub fn stamps(job: &PathBuf) -> Stamps {
         true => vec![source.path.join(crate::packed::MANIFEST)],
         false => vec![source.path],
     };
-    let paths = sources.iter().filter_map(|source| source.resolved().ok()).flat_map(files).chain([job.clone()]);
+    let paths = sources
+        .iter()
+        .filter_map(|source| source.resolved().ok())
+        .flat_map(files)
+        .chain([job.clone()])
+        .chain(decisions);
     paths.filter_map(|path| Some((path.clone(), platform::stamp(&std::fs::metadata(path).ok()?)))).collect()
 }
 

@@ -3,6 +3,7 @@
 mod compare;
 mod folder;
 mod jobs;
+mod matching;
 mod reading;
 mod reports;
 mod sets;

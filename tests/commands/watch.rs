@@ -114,3 +114,14 @@ fn the_frozen_history_opens_whole() {
     assert_eq!(runs.iter().map(|run| run.outcome).collect::<Vec<_>>(), [tieout::Ending::Done, tieout::Ending::Held]);
     assert_eq!((runs[0].counts["differences"], runs[0].reopen().unwrap().key), (1, vec!["id".to_owned()]));
 }
+
+#[test]
+fn a_run_that_could_not_write_is_tried_again() {
+    let folder = Folder::with(&[("a.csv", "id\n1\n"), ("b.csv", "id\n2\n"), ("out/x", "")]);
+    folder.run("compare a.csv b.csv -o out/r.csv --save job.toml");
+    std::fs::rename(folder.path("out"), folder.path("away")).unwrap();
+    assert_eq!(folder.run("watch job.toml --once").code, 2);
+    std::fs::rename(folder.path("away"), folder.path("out")).unwrap();
+    folder.run("watch job.toml --once");
+    assert!(folder.read("out/r.csv").contains("only_left"));
+}

@@ -3,5 +3,6 @@
 mod compare;
 mod delete_list;
 mod history;
+mod matching;
 mod statements;
 mod user;

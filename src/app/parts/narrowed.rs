@@ -25,7 +25,12 @@ impl<Q: Clone + PartialEq + Send + 'static> Narrowed<Q> {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.finding.is_running()
+        self.asked.is_none() || self.finding.is_running()
+    }
+
+    /// The result behind it has changed.
+    pub fn ask_again(&mut self) {
+        self.asked = None;
     }
 
     /// Starts on a query if it is new, and returns whether the view has just changed.

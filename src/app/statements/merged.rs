@@ -16,8 +16,8 @@ use crate::app::theme::palette;
 use crate::app::workspace::Workspace;
 use crate::error::Error;
 use crate::job::{Extras, Findings, Outcome};
-use crate::source::{FolderReading, Kind, Reading, Source, Splitter};
-use crate::statements::{self, DIALECT, Fate, Merged, Period, StatementsSummary};
+use crate::source::{Dialect, FolderReading, Kind, Reading, Source, Splitter};
+use crate::statements::{self, Fate, Merged, Period, StatementsSummary};
 use crate::value::date_of_day;
 use crate::value::words::counted;
 
@@ -103,7 +103,12 @@ impl MergedView {
             },
         );
         let row = |group: &crate::engine::Group| {
-            Ok(Splitter::default().split(&group.first_row()?, DIALECT).texts().into_iter().map(Cell::new).collect())
+            Ok(Splitter::default()
+                .split(&group.first_row()?, Dialect::COMMAS)
+                .texts()
+                .into_iter()
+                .map(Cell::new)
+                .collect())
         };
         self.grid.show(
             ui,

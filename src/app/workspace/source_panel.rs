@@ -86,6 +86,7 @@ impl Workspace {
         };
         widgets::weak_line(ui, format!("{size}; {}{skipped}", found.layout_sentence()));
 
+        let has_key = !matches!(self.job.task, crate::job::Task::Match(_));
         let key_cells: Vec<_> = match self.schema().filter(|schema| source < schema.sides.len()) {
             Some(schema) => schema.key_cells(source).filter(|_| !schema.whole_row).collect(),
             None => (0..found.columns.len())
@@ -96,7 +97,7 @@ impl Workspace {
             let marked = key_cells.contains(&at);
             let kind =
                 if column.doubt.is_some() { format!("{}?", column.kind_sentence()) } else { column.kind_sentence() };
-            let action = (found.columns.len() > 1).then(|| {
+            let action = (found.columns.len() > 1 && has_key).then(|| {
                 if marked { "Click to take it out of the key" } else { "Click to use it as the key" }.to_owned()
             });
             Column {
@@ -118,7 +119,7 @@ impl Workspace {
         let events = self.panels[source].grid.show(ui, content, |rows| {
             Ok(preview.lines[rows.start as usize..rows.end as usize].iter().map(preview_row).collect())
         });
-        if let Some(column) = events.header_clicked.and_then(|at| at.checked_sub(1)) {
+        if let Some(column) = events.header_clicked.and_then(|at| at.checked_sub(1)).filter(|_| has_key) {
             self.toggle_key(source, column, &found.columns[column].name);
         }
     }

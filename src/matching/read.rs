@@ -1,0 +1,180 @@
+//! Reads both sources into items, and takes their control totals on the way.
+
+use std::collections::HashMap;
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
+use super::columns::{Layout, Role};
+use super::item::{Fields, Item, NO_DAY};
+use super::stages::{Stage, Waiting};
+use super::summary::MatchSide;
+use crate::compare::SourceSummary;
+use crate::control::Crew;
+use crate::engine::{Shelf, Sink, Sorter, Tape};
+use crate::error::{Error, Result};
+use crate::schema::Paired;
+use crate::source::{Kind, Table};
+use crate::value::{Amount, TextRules, Totals};
+
+/// Takes the items of one side.
+pub(super) struct Intake<'a> {
+    waiting: Waiting<'a>,
+    /// They may yet find a reference in their description.
+    unreferenced: Tape<'a>,
+    /// The hashes of its references, unless they have outgrown their room.
+    references: Option<Vec<u64>>,
+    room: usize,
+    /// The rows that decisions name, and how many more of each are wanted.
+    pub decided: Vec<Vec<u8>>,
+    wanted: HashMap<&'a str, usize>,
+    /// For a sample of the amounts' sizes, the rows of each sign.
+    signs: foldhash::HashMap<u64, [u64; 2]>,
+    one_in: u64,
+    pub side: MatchSide,
+    pub last_day: Option<i32>,
+    pub overflow: usize,
+    item: Vec<u8>,
+}
+
+fn hash(value: impl std::hash::Hash) -> u64 {
+    FixedState::default().hash_one(value)
+}
+
+impl<'a> Intake<'a> {
+    /// `bytes` is the size of both sources.
+    pub fn new(sorter: &'a Sorter, shelf: &'a Shelf, wanted: HashMap<&'a str, usize>, bytes: u64, crew: &Crew) -> Self {
+        Intake {
+            waiting: Waiting::new(Stage::Reference, sorter),
+            unreferenced: Tape::new(shelf, crew.page_bytes()),
+            references: Some(Vec::new()),
+            room: (crew.memory / 5 + (8 << 20)) / size_of::<u64>(),
+            decided: Vec::new(),
+            wanted,
+            signs: Default::default(),
+            one_in: 1 + (bytes >> 20),
+            side: MatchSide::default(),
+            last_day: None,
+            overflow: 0,
+            item: Vec::new(),
+        }
+    }
+
+    pub fn read(&mut self, side: usize, table: &Table, layout: &Layout, crew: &Crew) -> Result<()> {
+        let balance = table.balance().map(|place| Paired::alone(table, place, Kind::Amount, TextRules::default()));
+        let (mut fields, mut above, mut ends) = (Fields { side, ..Fields::default() }, None, None);
+        let scan = table.scan(crew)?;
+        scan.each_row(crew, |row| {
+            fields.day = layout.date().day(side, &row, &table.name, &mut above)?.unwrap_or(NO_DAY);
+            let unstated =
+                || (layout.amount().currencies.meaning(Default::default()).unwrap_or_default(), Amount::ZERO);
+            (fields.currency, fields.amount) =
+                layout.amount().amount(side, &row.cells, &table.name, row.line)?.unwrap_or_else(unstated);
+            layout.read_texts(side, &row.cells, &mut fields);
+            if row.cells.count() > table.columns.len() {
+                self.overflow = self.overflow.max(row.cells.used().saturating_sub(layout.schema.sides[side].width));
+            }
+            if let Some(balance) = &balance {
+                let this = balance.amount(0, &row.cells, "", 0).ok().flatten().map(|(_, after)| (after, fields.amount));
+                ends.get_or_insert([this; 2])[1] = this;
+            }
+            self.take(&fields, row.line, row.bytes)
+        })?;
+        let sum = std::mem::take(&mut self.side.read.sum).unwrap_or_default();
+        if let (Some([Some(first), Some(last)]), Some(total)) = (ends, sum.single()) {
+            // The file may run either way. A balance counts only if the rows lead from one to the other.
+            let ends =
+                [(first, last.0), (last, first.0)].map(|((after, amount), closing)| (after.minus(amount), closing));
+            let leads = |opening: &Amount, closing| opening.plus(total).is_ok_and(|end| end == closing);
+            let known = ends
+                .into_iter()
+                .find_map(|(opening, closing)| Some((opening.ok().filter(|at| leads(at, closing))?, closing)));
+            (self.side.opening_balance, self.side.closing_balance) = known.unzip();
+        }
+        self.side.read = SourceSummary { sum: Some(sum), ..SourceSummary::new(&table.name, scan.tally()) };
+        Ok(())
+    }
+
+    pub fn take(&mut self, fields: &Fields, line: u64, row: &[u8]) -> Result<()> {
+        self.side.read.sum.get_or_insert_with(Totals::default).add(fields.currency, fields.amount)?;
+        if fields.is_carried {
+            self.side.read.rows += 1;
+            self.side.carried_rows += 1;
+            self.side.carried_sum.add(fields.currency, fields.amount)?;
+        }
+        self.last_day = self.last_day.max(Some(fields.day).filter(|day| *day != NO_DAY));
+        let size = hash(fields.amount.abs().to_f64().to_bits());
+        if size.is_multiple_of(self.one_in) {
+            self.signs.entry(size).or_default()[usize::from(fields.amount.is_negative())] += 1;
+        }
+        self.references.take_if(|hashes| hashes.len() == self.room);
+        if let Some(hashes) = self.references.as_mut().filter(|_| !fields.reference.is_empty()) {
+            hashes.push(hash(&fields.reference[..]));
+        }
+
+        let mut bytes = std::mem::take(&mut self.item);
+        fields.write(line, row, &mut bytes);
+        let item = Item::read(&bytes);
+        let name = if self.wanted.is_empty() { String::new() } else { item.name() };
+        match self.wanted.get_mut(&name[..]).filter(|count| **count > 0) {
+            Some(count) => {
+                *count -= 1;
+                self.decided.push(bytes.clone());
+            }
+            None => self.pass_on(item)?,
+        }
+        self.item = bytes;
+        Ok(())
+    }
+
+    pub fn pass_on(&mut self, item: Item) -> Result<()> {
+        if item.reference().is_empty() { self.unreferenced.push(&[], item.bytes) } else { self.waiting.push(item) }
+    }
+
+    /// Its references, for the other side to look for. `None` if they did not fit.
+    pub fn take_references(&mut self) -> Option<Vec<u64>> {
+        self.references.take()
+    }
+
+    /// Gives each row without a reference the longest word of its description that is one of
+    /// `theirs`, and leaves the others to the passes that go by amount.
+    pub fn finish(&mut self, side: usize, theirs: Option<Vec<u64>>, layout: &Layout, rest: &Sorter) -> Result<()> {
+        let is_needed = self.unreferenced.count() > 0 && layout.places[side][Role::Description as usize].is_some();
+        let mut theirs = if is_needed { theirs } else { Some(Vec::new()) }
+            .ok_or_else(|| Error::OverBudget("the list of references to look for in descriptions".into()))?;
+        theirs.sort_unstable();
+        let (mut rest, mut plain) = (Waiting::new(Stage::Amount, rest), Vec::new());
+        self.unreferenced.cursor()?.each(|_, bytes| {
+            let item = Item::read(bytes);
+            let description = if theirs.is_empty() { &[] } else { item.description() };
+            let words = description.split(|byte| b" ,;:()#\"".contains(byte));
+            let is_theirs = |word: &&[u8]| {
+                layout.plain_reference(word, &mut plain);
+                !plain.is_empty() && theirs.binary_search(&hash(&plain[..])).is_ok()
+            };
+            let Some(word) = words
+                .map(|word| word.strip_suffix(b".").unwrap_or(word))
+                .filter(is_theirs)
+                .max_by_key(|word| word.len())
+            else {
+                return rest.push(item);
+            };
+            layout.plain_reference(word, &mut plain);
+            item.write_borrowing(&plain, &mut self.item);
+            self.waiting.push(Item::read(&self.item))
+        })?;
+        rest.flush().and_then(|()| self.waiting.flush())
+    }
+
+    /// Whether far more amounts have their equal on the other side once a sign is flipped.
+    pub fn agrees_better_flipped(&self, other: &Intake) -> bool {
+        let both = self.signs.iter().filter_map(|(size, ours)| Some((ours, other.signs.get(size)?)));
+        let (same, flipped) = both.fold((0, 0), |(same, flipped), (ours, theirs)| {
+            (
+                same + ours[0].min(theirs[0]) + ours[1].min(theirs[1]),
+                flipped + ours[0].min(theirs[1]) + ours[1].min(theirs[0]),
+            )
+        });
+        flipped > 2 * same && flipped * 5 > self.signs.len().min(other.signs.len()) as u64
+    }
+}

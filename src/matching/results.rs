@@ -1,0 +1,117 @@
+//! Stores each match and each open item as a group, and counts them.
+
+use std::sync::Arc;
+
+use super::item::Item;
+use super::summary::{MatchStatus, Tally};
+use super::{Match, Pass};
+use crate::control::Crew;
+use crate::engine::{Group, GroupWriter, Shelf, Sink, SortWriter, Sorter, Store, StoredRow, wire};
+use crate::error::Result;
+use crate::value::Amount;
+
+pub(crate) const SIDES: [&str; 2] = ["bank", "ledger"];
+
+/// The columns that a report has after the sources' own.
+pub(super) const ADDED: [&str; 7] =
+    ["match_pass", "match_date", "match_amount", "match_currency", "match_category", "match_note", "match_carried"];
+
+/// How rows came to be together.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Way {
+    Pass(Pass),
+    Hand,
+    None,
+}
+
+/// One worker's part of the result.
+pub(super) struct Results<'a> {
+    sorter: SortWriter<'a>,
+    group: GroupWriter<'a>,
+    tolerance: Amount,
+    /// Open items are as old as this is later.
+    last_day: Option<i32>,
+    tally: Tally,
+}
+
+impl<'a> Results<'a> {
+    pub fn new(sorter: &'a Sorter, lines: &'a Shelf, options: &Match, last_day: Option<i32>, crew: &Crew) -> Self {
+        let group = GroupWriter::new(lines, crew.page_bytes());
+        Results { sorter: sorter.writer(), group, tolerance: options.tolerance, last_day, tally: Tally::default() }
+    }
+
+    /// Adds a match whose status follows from what its sides differ by.
+    pub fn add_by_net(&mut self, way: Way, items: &[Item]) -> Result<()> {
+        let status = match Item::net(items)?.abs() {
+            net if net.is_zero() => MatchStatus::Matched,
+            net if net <= self.tolerance => MatchStatus::Tolerated,
+            _ => MatchStatus::AmountBreak,
+        };
+        self.add(status, way, items)
+    }
+
+    pub fn add(&mut self, status: MatchStatus, way: Way, items: &[Item]) -> Result<()> {
+        self.tally.count(status, items, self.last_day)?;
+        for item in (0..2).flat_map(|side| items.iter().filter(move |item| item.side == side)) {
+            self.group.line(status as u8, &[], [(item.side.into(), StoredRow { line: 0, bytes: item.bytes })])?;
+        }
+        let way = match way {
+            Way::Pass(pass) => pass as u8,
+            Way::Hand => Pass::ALL.len() as u8,
+            Way::None => u8::MAX,
+        };
+        let first = items.iter().map(Item::content).min().unwrap_or_default();
+        self.group.finish(first, status as u8, &[way], &mut self.sorter)
+    }
+
+    pub fn finish(mut self) -> Result<Tally> {
+        self.sorter.flush().map(|()| self.tally)
+    }
+}
+
+/// Puts the groups in order of date. A group's key is its position, and the number of its match.
+pub(super) fn numbered(found: Sorter, lines: Arc<Shelf>, crew: &Crew) -> Result<Store> {
+    let (sorted, mut position, mut number) = (found.finish()?, 0u64, 0u64);
+    crew.control.begin("Numbering the matches", sorted.bytes(), 0.85..1.0);
+    Store::in_order(lines, crew, |store| {
+        sorted.each(|_, value| {
+            position += 1;
+            number += u64::from(value[0] != MatchStatus::Open as u8);
+            store.push([position.to_be_bytes(), number.to_le_bytes()].as_flattened(), value)
+        })
+    })
+}
+
+/// A stored match, or an open item.
+#[derive(Clone, Copy)]
+pub(crate) struct Found<'a>(pub &'a Group<'a>);
+
+impl Found<'_> {
+    pub const COLUMNS: [&'static str; 7] = ADDED;
+
+    pub fn status(self) -> MatchStatus {
+        MatchStatus::ALL[usize::from(self.0.class)]
+    }
+
+    pub fn number(self) -> Option<u64> {
+        (self.status() != MatchStatus::Open).then(|| wire::word(&self.0.key[8..]))
+    }
+
+    /// The pass that made it, in words.
+    pub fn way(self) -> &'static str {
+        match Pass::ALL.get(usize::from(self.0.details[0])) {
+            Some(pass) => pass.words(),
+            None if self.status() == MatchStatus::Open => "",
+            None => "by hand",
+        }
+    }
+
+    /// The bank's items come first.
+    pub fn each_in(self, wanted: std::ops::Range<u64>, mut visit: impl FnMut(Item) -> Result<()>) -> Result<()> {
+        self.0.each_line_in(wanted, |line| line.rows().try_for_each(|(_, row)| visit(Item::read(row.bytes))))
+    }
+
+    pub fn each(self, visit: impl FnMut(Item) -> Result<()>) -> Result<()> {
+        self.each_in(0..u64::MAX, visit)
+    }
+}
