@@ -137,7 +137,7 @@ pub enum SetFault {
     #[error("is truncated: it ends before the data that its header and checksum describe")]
     Truncated,
     /// It does not start as a set does.
-    #[error("is not a packed set: its magic number is wrong")]
+    #[error("is not a packed set: it does not start with the magic bytes of one")]
     WrongMagic,
     /// A newer program wrote it.
     #[error("has format version {0}, which this tieout does not know")]

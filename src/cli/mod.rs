@@ -11,6 +11,7 @@ mod matching;
 mod options;
 mod pack;
 mod run;
+mod shell_files;
 mod statements;
 mod subtract;
 mod verify;
@@ -50,6 +51,7 @@ enum Command {
     Run(run::Arguments),
     Watch(watch::Arguments),
     History(history::Arguments),
+    ShellFiles(shell_files::Arguments),
 }
 
 impl Command {
@@ -71,6 +73,7 @@ impl Command {
             Command::Inspect(arguments) => arguments.run(),
             Command::Lookup(arguments) => arguments.run(),
             Command::Verify(arguments) => arguments.run(),
+            Command::ShellFiles(arguments) => arguments.run(),
             Command::Watch(arguments) => arguments.run(),
             Command::History(arguments) => arguments.run(),
             _ => self

@@ -1,6 +1,8 @@
 //! A job as a plain value, and running it. The window and the commands both come through here.
 
 mod file;
+#[cfg(test)]
+mod fuzz_tests;
 mod history;
 #[cfg(test)]
 mod model_tests;

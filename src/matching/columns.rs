@@ -54,9 +54,13 @@ impl Role {
             let is_amount = table.signed_amount().is_some_and(|place| place.columns().contains(at));
             !is_amount && Some(*at) != table.date_column() && !table.is_origin_column(*at)
         };
-        let filled = || (0..table.columns.len()).filter(is_free).filter(|at| table.columns[*at].evidence.filled > 0);
+        let free = || (0..table.columns.len()).filter(is_free);
+        let filled = || free().filter(|at| table.columns[*at].evidence.filled > 0);
         // The earlier a word stands in its list, the surer it is.
-        let best = |words: Words| filled().filter_map(|at| Some((words.rank_in(&table.columns[at].name)?, at))).min();
+        let best = |words: Words| {
+            let rank = |column: &Column| Some((column.evidence.filled == 0, words.rank_in(&column.name)?));
+            free().filter_map(|at| Some((rank(&table.columns[at])?, at))).min()
+        };
         let is_prose = |column: &Column| column.kind() == Kind::Text && words_of(&column.name) != ["currency"];
         match self {
             Role::Amount => return table.signed_amount(),

@@ -107,7 +107,7 @@ impl Default for Match {
 /// A finished match.
 pub(crate) struct Matching {
     pub schema: Schema,
-    /// Each match, and each open item, is one group. They are in order of date.
+    /// Each match, and each open item, is one group. What needs a look comes first.
     pub store: Arc<Store>,
     pub summary: MatchSummary,
     /// Those that it has followed.

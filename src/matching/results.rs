@@ -32,12 +32,20 @@ pub(super) struct Results<'a> {
     /// Open items are as old as this is later.
     last_day: Option<i32>,
     tally: Tally,
+    key: Vec<u8>,
 }
 
 impl<'a> Results<'a> {
     pub fn new(sorter: &'a Sorter, lines: &'a Shelf, options: &Match, last_day: Option<i32>, crew: &Crew) -> Self {
         let group = GroupWriter::new(lines, crew.page_bytes());
-        Results { sorter: sorter.writer(), group, tolerance: options.tolerance, last_day, tally: Tally::default() }
+        Results {
+            sorter: sorter.writer(),
+            group,
+            tolerance: options.tolerance,
+            last_day,
+            tally: Tally::default(),
+            key: Vec::new(),
+        }
     }
 
     /// Adds a match whose status follows from what its sides differ by.
@@ -60,8 +68,10 @@ impl<'a> Results<'a> {
             Way::Hand => Pass::ALL.len() as u8,
             Way::None => u8::MAX,
         };
-        let first = items.iter().map(Item::content).min().unwrap_or_default();
-        self.group.finish(first, status as u8, &[way], &mut self.sorter)
+        self.key.clear();
+        self.key.push(status.urgency());
+        self.key.extend_from_slice(items.iter().map(Item::content).min().unwrap_or_default());
+        self.group.finish(&self.key, status as u8, &[way], &mut self.sorter)
     }
 
     pub fn finish(mut self) -> Result<Tally> {
@@ -69,7 +79,7 @@ impl<'a> Results<'a> {
     }
 }
 
-/// Puts the groups in order of date. A group's key is its position, and the number of its match.
+/// Puts the groups in order of urgency, and then of date. A group's key is its position, and the number of its match.
 pub(super) fn numbered(found: Sorter, lines: Arc<Shelf>, crew: &Crew) -> Result<Store> {
     let (sorted, mut position, mut number) = (found.finish()?, 0u64, 0u64);
     crew.control.begin("Numbering the matches", sorted.bytes(), 0.85..1.0);

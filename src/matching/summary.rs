@@ -51,6 +51,11 @@ impl MatchStatus {
         ["matched", "tolerated", "amount_break", "reversed", "suggested", "open"][self as usize]
     }
 
+    /// What needs a look is lowest.
+    pub(crate) fn urgency(self) -> u8 {
+        [4, 3, 2, 5, 1, 0][self as usize]
+    }
+
     pub(crate) fn label(self) -> &'static str {
         ["Matched", "Tolerated", "Amount break", "Reversed", "Suggested", "Open"][self as usize]
     }

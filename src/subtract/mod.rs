@@ -147,7 +147,11 @@ impl Subtraction {
 
     /// The holds that are known without another pass, which is all of them from [`Depth::Areas`] on.
     pub fn known_holds(&self, strict: bool) -> Vec<String> {
-        let emptied = self.breakdown.iter().filter(|_| strict && self.summary.kept > 0).flat_map(Breakdown::holds);
+        let emptied = self
+            .breakdown
+            .iter()
+            .filter(|_| strict && self.summary.kept > self.summary.spared)
+            .flat_map(Breakdown::holds);
         self.summary.holds(strict, self.options.each).into_iter().chain(emptied).collect()
     }
 

@@ -54,8 +54,10 @@ impl SubtractSummary {
     pub(super) fn holds(&self, strict: bool, each: bool) -> Vec<String> {
         let (index, source, all) = (&self.sources[0], &self.sources[1], self.deleted + self.kept);
         let basis = format!("and {} has {}", source.name, counted(source.rows, "entry"));
-        if self.deleted > 0 && self.kept == 0 && (self.result == index.rows || !each) {
-            vec![format!("it would delete everything in {}, {basis}", index.name)]
+        // What is spared says nothing about whether the source is sound.
+        if self.deleted > 0 && self.kept == self.spared && (self.result == index.rows || source.rows == 0 || !each) {
+            let but = if self.spared > 0 { " that is not spared" } else { "" };
+            vec![format!("it would delete everything in {}{but}, {basis}", index.name)]
         } else if strict && self.deleted > MOST_UNGUARDED && self.deleted * 10 > all {
             vec![format!(
                 "it would delete {} of {}, {} of {}, {basis}",

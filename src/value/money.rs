@@ -239,7 +239,10 @@ fn read_number(text: &str, decimal: Decimal) -> Option<WrittenAmount> {
     let units = digits.fold(0i128, |units, digit| units * 10 + i128::from(digit - b'0'));
     let amount = match fraction.len() as i32 - i32::from(exponent.unwrap_or(0)) {
         scale @ 0.. => Amount::new(units, u8::try_from(scale).ok().filter(|scale| *scale <= Amount::MOST_DECIMALS)?),
-        scale => Amount::new(units.checked_mul(10i128.checked_pow(scale.unsigned_abs())?)?, 0),
+        scale => {
+            let units = units.checked_mul(10i128.checked_pow(scale.unsigned_abs())?);
+            Amount::new(units.filter(|units| *units < 10i128.pow(MOST_DIGITS as u32))?, 0)
+        }
     };
     let leading_zero = whole.len() > 1 && whole.starts_with('0');
     let whole = exponent.is_none() && text.bytes().all(|byte| byte.is_ascii_digit());

@@ -64,7 +64,7 @@ impl<'a> Indexer<'a> {
             result.as_ref().map_or(&[], |outcome| &outcome.job.outputs),
         );
         self.history.record(&run)?;
-        self.retries = matches!(result, Err(Error::Io { .. }))
+        self.retries = matches!(&result, Err(Error::Io { source, .. }) if source.kind() != std::io::ErrorKind::NotFound)
             || job.outputs.iter().any(|path| crate::export::check_output(path, &[]).is_err());
         if !self.retries {
             self.channel.move_to(key)?;

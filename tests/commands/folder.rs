@@ -48,10 +48,10 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// The arguments are split at spaces.
+    /// The arguments are split as a shell does.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tieout"));
-        command.args(arguments.split(' ')).current_dir(self.0.path()).env("TIEOUT_HOME", self.path("home"));
+        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path()).env("TIEOUT_HOME", self.path("home"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

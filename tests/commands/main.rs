@@ -1,8 +1,10 @@
 //! The commands, through the real program.
 
 mod compare;
+mod faults;
 mod folder;
 mod jobs;
+mod manual;
 mod matching;
 mod reading;
 mod reports;

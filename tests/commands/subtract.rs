@@ -92,3 +92,16 @@ fn no_line_of_a_keep_list_is_lost_to_a_guess() {
         folder.fails("subtract a.txt keep.csv --key id", &["keep.csv", line]);
     }
 }
+
+#[test]
+fn sparing_an_entry_does_not_lift_the_guard_on_everything() {
+    let folder = Folder::with(&[("index.txt", "a\nb\nc\n"), ("empty.txt", ""), ("never.txt", "a\n")]);
+    for option in ["--spare a", "--never-delete never.txt", "--spare a --each"] {
+        folder.stops(
+            &format!("subtract index.txt empty.txt {option}"),
+            3,
+            &["everything in index.txt that is not spared"],
+        );
+    }
+    assert_eq!(folder.run("subtract index.txt never.txt --spare a").out, "b\nc\n");
+}

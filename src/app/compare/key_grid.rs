@@ -70,7 +70,7 @@ impl Field<'_> {
             Field::Status => Column::text("Status"),
             Field::Note => Column::text("Note"),
             Field::RowCounts => Column::number("Rows"),
-            Field::Difference => Column::number("Difference"),
+            Field::Difference => Column::number("First less second"),
             Field::Line(source) => Column { subtitle: name_of(source), ..Column::number("Line") },
             Field::Cell(shown, source) => {
                 Column { subtitle: source.map(name_of).unwrap_or_default(), ..column_for(comparison, shown) }

@@ -77,8 +77,8 @@ impl Screen for HistoryScreen {
             let columns = [
                 Column::text("When"),
                 Column::text("Outcome"),
-                Column::text("Job"),
                 Column::text("Result"),
+                Column::text("Job"),
                 Column::number("Seconds"),
                 Column::text("Started by"),
             ];
@@ -103,7 +103,7 @@ impl Screen for HistoryScreen {
 
 fn colour_of(ending: Ending) -> fn(&Palette) -> Color32 {
     match ending {
-        Ending::Done => |palette| palette.good,
+        Ending::Done => |palette| palette.text,
         Ending::Held => |palette| palette.changed,
         Ending::Failed => |palette| palette.loss,
     }
@@ -117,8 +117,8 @@ fn row(run: &Run) -> Row {
     [
         Cell::new(local_time(run.at)),
         outcome,
-        Cell::new(&run.job),
         Cell::new(&run.message),
+        Cell::new(&run.job),
         Cell::weak(seconds),
         Cell::weak(format!("{:?}", run.by)),
     ]

@@ -78,7 +78,7 @@ impl Screen for LookUpScreen {
 fn colour_of(reply: &Reply) -> fn(&Palette) -> Color32 {
     match &reply.answer {
         Some(answer) if answer.deleted => |palette| palette.loss,
-        Some(answer) if answer.similar.is_empty() => |palette| palette.good,
+        Some(answer) if answer.similar.is_empty() => |palette| palette.weak,
         _ => |palette| palette.changed,
     }
 }
@@ -160,7 +160,14 @@ impl LookUpScreen {
         if !self.replies.is_empty() {
             let deleted =
                 self.replies.iter().filter(|reply| reply.answer.as_ref().is_some_and(|answer| answer.deleted)).count();
-            ui.heading(format!("{} of {} deleted", grouped(deleted as u64), counted(self.replies.len() as u64, "ID")));
+            let (all, unknown) =
+                (self.replies.len(), self.replies.iter().filter(|reply| reply.answer.is_none()).count());
+            let [deleted, ids] = [grouped(deleted as u64), counted(all as u64, "ID")];
+            ui.heading(match unknown {
+                0 => format!("{deleted} of {ids} deleted"),
+                _ if unknown == all => format!("Cannot tell for any of {ids}"),
+                _ => format!("{deleted} of {ids} deleted; cannot tell for the other {}", grouped(unknown as u64)),
+            });
         }
         let columns = ["ID", "Answer", "Set"].map(Column::text);
         let content = Content {

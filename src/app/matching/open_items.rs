@@ -47,7 +47,18 @@ impl OpenItems {
         let actions = |ui: &mut Ui| widgets::card(ui).show(ui, |ui| self.actions_ui(ui, shown)).inner;
         let decided = widgets::below("ticked").show(ui, actions).inner;
         egui::CentralPanel::no_frame().show(ui, |ui| {
-            ui.columns(2, |halves| halves.iter_mut().enumerate().for_each(|(side, ui)| self.side_ui(ui, side, shown)))
+            // Side by side in a narrow window, the descriptions would be out of sight.
+            if ui.available_width() < 900.0 {
+                let size =
+                    egui::vec2(ui.available_width(), (ui.available_height() - ui.spacing().item_spacing.y) / 2.0);
+                for side in 0..2 {
+                    ui.allocate_ui(size, |ui| self.side_ui(ui, side, shown));
+                }
+            } else {
+                ui.columns(2, |halves| {
+                    halves.iter_mut().enumerate().for_each(|(side, ui)| self.side_ui(ui, side, shown))
+                });
+            }
         });
         decided
     }
@@ -59,10 +70,7 @@ impl OpenItems {
             self.grids[side].refresh();
         }
         let title = ["Open at the bank", "Open in the ledger"][side];
-        ui.horizontal(|ui| {
-            widgets::strong(ui, title);
-            widgets::weak_line(ui, counted(list.view.count(), "item"));
-        });
+        widgets::strong(ui, format!("{title}: {}", counted(list.view.count(), "item")));
         list.ui(ui);
 
         let columns = ["", "Date", "Amount", "Description", "Reference", "Note"]
@@ -73,8 +81,8 @@ impl OpenItems {
             let Note { category, note } = shown.note(&item);
             let remarks = [category, note, if item.is_carried() { "carried".into() } else { String::new() }];
             let remarks: Vec<_> = remarks.into_iter().filter(|remark| !remark.is_empty()).collect();
-            let tick = if is_ticked { Cell::coloured("☑", |palette| palette.accent) } else { Cell::weak("☐") };
-            Ok([tick]
+
+            Ok([Cell::tick(is_ticked)]
                 .into_iter()
                 .chain(cells_of(&item, shown.matching))
                 .chain([Cell::weak(remarks.join(": "))])

@@ -5,7 +5,7 @@ use egui::{Align, Layout, Ui};
 use crate::app::parts::chart::{self, Bar};
 use crate::app::parts::widgets;
 use crate::app::theme::{GAP, palette};
-use crate::matching::MatchSummary;
+use crate::matching::{MatchStatus, MatchSummary};
 use crate::value::words::counted;
 
 /// Returns the band whose bar was clicked.
@@ -24,6 +24,10 @@ pub fn ui(ui: &mut Ui, summary: &MatchSummary, age: Option<usize>) -> Option<usi
                 },
             );
         }
+        ui.add_space(GAP);
+    }
+    if summary.rows[&MatchStatus::Suggested] > 0 {
+        widgets::weak(ui, "Suggestions count as open.");
         ui.add_space(GAP);
     }
     let bands: Vec<_> = summary.ages.iter().enumerate().filter(|(_, band)| band.rows > 0).collect();

@@ -19,10 +19,11 @@ use crate::home::Home;
 use crate::job::{Audience, Extras, Findings, Job, Outcome};
 use crate::matching::{Decisions, MatchStatus, Matching, Query};
 
-const ORDER: [MatchStatus; 6] = {
-    use MatchStatus::*;
-    [Open, Suggested, AmountBreak, Tolerated, Matched, Reversed]
-};
+fn statuses() -> [MatchStatus; 6] {
+    let mut all = MatchStatus::ALL;
+    all.sort_by_key(|status| status.urgency());
+    all
+}
 
 /// What the two kinds of list are given.
 pub struct Shown<'a> {
@@ -54,7 +55,8 @@ pub struct MatchView {
 impl MatchView {
     pub fn new(outcome: Arc<Outcome>, home: &Home) -> Option<MatchView> {
         let Findings::Match(matching) = &outcome.findings else { return None };
-        let status = ORDER.into_iter().find(|status| matching.summary.rows[status] > 0).unwrap_or(MatchStatus::Open);
+        let status =
+            statuses().into_iter().find(|status| matching.summary.rows[status] > 0).unwrap_or(MatchStatus::Open);
         let query = Query { status, side: None, age: None, search: String::new() };
         Some(MatchView {
             matching: matching.clone(),
@@ -153,7 +155,7 @@ impl MatchView {
     }
 
     fn statuses_ui(ui: &mut Ui, this: &mut MatchView) {
-        for status in ORDER {
+        for status in statuses() {
             let (rows, is_shown) = (this.matching.summary.rows[&status], this.query.status == status);
             if (rows > 0 || is_shown || status == MatchStatus::Open)
                 && widgets::figure(ui, rows, status.label(), colour_of(status)(palette(ui)), is_shown).clicked()

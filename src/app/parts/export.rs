@@ -1,6 +1,7 @@
 //! The dialog that writes a result to a file.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use egui::Ui;
 
@@ -22,6 +23,8 @@ pub const LIST: Offer = ("txt", "Plain list", "One key a line, exactly as writte
 /// Writes to the path that was chosen, and may have something to say about it.
 pub type Writer = Box<dyn FnOnce(&Path, &Control) -> Result<Option<String>> + Send>;
 
+const NEWS_LASTS: Duration = Duration::from_secs(15);
+
 pub struct ExportDialog {
     /// Its title, its path field's name, and how it reports success.
     words: [&'static str; 3],
@@ -30,7 +33,8 @@ pub struct ExportDialog {
     field: PathField,
     writing: Pending<String>,
     error: Option<Error>,
-    written: Option<String>,
+    /// The news of the last success, and when it came.
+    written: Option<(String, Instant)>,
 }
 
 impl Default for ExportDialog {
@@ -68,11 +72,15 @@ impl ExportDialog {
         let finished = self.writing.take();
         let written = matches!(finished, Some(Ok(_))).then(|| self.path.clone());
         match finished {
-            Some(Ok(news)) => (self.written, self.open) = (Some(news), false),
+            Some(Ok(news)) => (self.written, self.open) = (Some((news, Instant::now())), false),
             Some(Err(error)) => self.error = Some(error),
             None => {}
         }
-        if let Some(news) = &self.written
+        self.written.take_if(|(_, since)| since.elapsed() > NEWS_LASTS);
+        if self.written.is_some() {
+            ui.ctx().request_repaint_after(Duration::from_secs(1));
+        }
+        if let Some((news, _)) = &self.written
             && widgets::notice(ui, palette(ui).good, news, |ui| ui.button("Dismiss").clicked())
         {
             self.written = None;

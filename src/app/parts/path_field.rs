@@ -22,6 +22,7 @@ pub struct PathField {
     shown: PathBuf,
     dialog: Pending<Option<PathBuf>>,
     no_dialog: bool,
+    is_edited: bool,
 }
 
 impl PathField {
@@ -42,7 +43,10 @@ impl PathField {
             let hint =
                 if self.no_dialog { "This desktop has no file dialog: type the path" } else { "Type or paste a path" };
             let field = widgets::text_field(ui, &mut self.text, name, hint, ui.available_width() - 92.0);
-            if field.lost_focus() || (field.changed() && pick == Pick::NewFile) {
+            // A field that was out of sight when it lost the focus has not been told so.
+            let was_left = self.is_edited && !field.has_focus();
+            self.is_edited = field.has_focus() && (self.is_edited || field.changed());
+            if field.lost_focus() || was_left || (field.changed() && pick == Pick::NewFile) {
                 (*path, self.shown) = (typed_path(&self.text), typed_path(&self.text));
                 entered = widgets::was_entered(ui, &field);
             }

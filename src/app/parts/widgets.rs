@@ -216,7 +216,9 @@ pub fn headline(ui: &mut Ui, summary: &crate::Summary) {
             weak_line(ui, sources.join("   ·   "));
         }
         if !rest.is_empty() {
-            weak(ui, rest.join(" "));
+            let is_unsound = |account: &crate::AccountSummary| !account.gaps.is_empty() || !account.balance_breaks.is_empty();
+let warns = matches!(summary, crate::Summary::Statements(merged) if merged.accounts.iter().any(is_unsound) || !merged.incomplete.is_empty());
+ui.colored_label(if warns { palette(ui).changed } else { palette(ui).weak }, rest.join(" "));
         }
     });
 }

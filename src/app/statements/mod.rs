@@ -70,7 +70,7 @@ impl Screen for StatementsScreen {
                     return;
                 }
                 workspace.job_button(ui);
-                widgets::popup(ui, "Reading…", |ui| reading_ui(ui, &mut workspace.job.sources[0].reading, None));
+                widgets::popup(ui, "Read as…", |ui| reading_ui(ui, &mut workspace.job.sources[0].reading, None));
                 let summary = self.merged.as_ref().map(MergedView::summary);
                 widgets::popup(ui, "Correct…", |ui| {
                     corrections::ui(ui, &mut workspace.job.sources[0].reading.folder, summary)

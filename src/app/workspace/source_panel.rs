@@ -49,7 +49,7 @@ impl Workspace {
                     && ui.button("Remove").clicked();
                 if this.survey.sources.get(source).is_some_and(Option::is_some) {
                     let found = opened.as_ref().map(|opened| &opened.preview.inspection);
-                    widgets::popup(ui, "Reading…", |ui| {
+                    widgets::popup(ui, "Read as…", |ui| {
                         reading::ui(ui, &mut this.job.sources[source].reading, found)
                     })
                     .accessible_name(format!("Reading of {role}"));

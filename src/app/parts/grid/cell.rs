@@ -96,6 +96,8 @@ pub struct Cell {
     pub changed: bool,
     /// The bytes that differ from the cell it is compared with.
     pub marks: Vec<Range<usize>>,
+    /// It is drawn as a box, which may be ticked.
+    pub tick: Option<bool>,
 }
 
 impl Cell {
@@ -109,6 +111,10 @@ impl Cell {
 
     pub fn coloured(text: impl Into<String>, colour: fn(&Palette) -> Color32) -> Cell {
         Cell { colour: Some(colour), ..Cell::new(text) }
+    }
+
+    pub fn tick(is_ticked: bool) -> Cell {
+        Cell { tick: Some(is_ticked), ..Cell::new(if is_ticked { "ticked" } else { "" }) }
     }
 
     /// A changed cell. In a long one, what lies between the start and end shared with `other` is marked.
@@ -131,7 +137,7 @@ impl Cell {
     }
 
     pub(super) fn natural_width(&self, ui: &Ui) -> f32 {
-        width_of(ui, &self.text, theme::body())
+        if self.tick.is_some() { 14.0 + 2.0 * PADDING } else { width_of(ui, &self.text, theme::body()) }
     }
 
     /// The text from byte `from` on, with its marks.
@@ -152,6 +158,14 @@ impl Cell {
 
     /// Returns whether the text was cut short.
     pub(super) fn paint(&self, painter: &Painter, rect: Rect, column: &Column, palette: &Palette) -> bool {
+        if let Some(is_ticked) = self.tick {
+            let (square, stroke) = (Rect::from_center_size(rect.center(), egui::Vec2::splat(14.0)), egui::Stroke::new);
+            let (fill, edge) = if is_ticked { (palette.accent, palette.accent) } else { (palette.card, palette.weak) };
+            painter.rect(square, 3, fill, stroke(1.0, edge), egui::StrokeKind::Inside);
+            let mark = [(0.22, 0.52), (0.43, 0.73), (0.78, 0.3)].map(|(x, y)| square.lerp_inside(egui::vec2(x, y)));
+            painter.line(mark.into(), stroke(1.8, if is_ticked { palette.on_accent } else { fill }));
+            return false;
+        }
         if self.changed {
             painter.rect_filled(rect.shrink(1.0), 3, palette.changed_cell);
         }

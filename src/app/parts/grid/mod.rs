@@ -147,13 +147,10 @@ impl Grid {
                 self.widths.entry(column.identity()).or_insert_with(|| (column.natural_width(ui), false));
             let cells =
                 || rows.iter().filter(|row| row.banner.is_none() && !*by_hand).filter_map(|row| row.cells.get(at));
-            // Letters differ in width, so the few longest are all measured.
+            // Letters differ in width, so all that are nearly the longest are measured.
             let longest = cells().map(|cell| cell.text.len()).max().unwrap_or(0);
-            let widest = cells()
-                .filter(|cell| cell.text.len() + 2 >= longest)
-                .take(12)
-                .map(|cell| cell.natural_width(ui))
-                .fold(0.0, f32::max);
+            let long = cells().filter(|cell| cell.text.len() * 5 >= longest * 4).take(600 / columns.len() + 1);
+            let widest = long.map(|cell| cell.natural_width(ui)).fold(0.0, f32::max);
             *width = width.max(widest.min(if columns.len() > 3 { 280.0 } else { 620.0 }));
         }
     }

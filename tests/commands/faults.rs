@@ -1,0 +1,146 @@
+//! Whatever goes wrong, the last output stands and nothing is left behind.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use crate::folder::{Folder, lines};
+
+/// Every command that writes, with every format. Each spills, under this budget.
+const WRITERS: [&str; 11] = [
+    "compare a.csv b.csv --key reference -o out/r.csv",
+    "compare a.csv b.csv --key reference -o out/r.xlsx",
+    "compare a.csv b.csv --key reference -o out/r.html",
+    "compare a.csv b.csv --key reference -o out/r.txt",
+    "subtract a.csv b.csv --key reference --force -o out/d.txt",
+    "subtract a.csv b.csv --key reference --force --entity doc -o out/d.dat",
+    "pack a.csv --key reference --entity doc -o out/p.dat",
+    "pack a.csv --key reference --entity doc -o out/set/",
+    "match a.csv b.csv -o out/m.csv",
+    "match a.csv b.csv -o out/m.xlsx",
+    "statements s -o out/s.csv",
+];
+const BUDGET: &str = "--memory 4MiB --temp-dir spill";
+
+fn write_inputs(folder: &Folder, rows: usize) {
+    let row = |side: usize| {
+        move |n: usize| format!("2026-01-{:02},R{},{n}.50", n % 28 + 1, (2 * n + side * (n % 2)) * 7919 % 1_000_003)
+    };
+    for (name, side) in [("a.csv", 0), ("b.csv", 1), ("s/a.csv", 0)] {
+        folder.write(name, format!("date,reference,amount\n{}", lines(0..rows, row(side))));
+    }
+}
+
+/// Small inputs have been run to give every output, and large ones now stand in their place.
+fn with_earlier_outputs() -> Folder {
+    let folder = Folder::with(&[]);
+    ["out", "spill"].into_iter().for_each(|name| std::fs::create_dir(folder.path(name)).unwrap());
+    write_inputs(&folder, 10);
+    WRITERS.iter().for_each(|command| assert!(folder.run(command).code < 2, "{command}"));
+    write_inputs(&folder, 30_000);
+    folder
+}
+
+fn written(folder: &Folder) -> BTreeMap<PathBuf, Vec<u8>> {
+    let files =
+        ["out", "spill"].into_iter().flat_map(|name| walkdir::WalkDir::new(folder.path(name))).map(Result::unwrap);
+    files
+        .filter(|file| file.file_type().is_file())
+        .map(|file| (file.path().to_owned(), std::fs::read(file.path()).unwrap()))
+        .collect()
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_is_a_clear_error() {
+    let folder = with_earlier_outputs();
+    let before = written(&folder);
+    for (command, budget) in WRITERS.iter().flat_map(|command| [(command, BUDGET), (command, "--temp-dir spill")]) {
+        // No file may grow past this, which is how a disk fills without one of its own.
+        let script = format!("trap '' XFSZ; ulimit -f 64; exec \"$0\" {command} {budget}");
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", &script, env!("CARGO_BIN_EXE_tieout")])
+            .current_dir(folder.path(""))
+            .env("TIEOUT_HOME", folder.path("home"));
+        let output = shell.output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(2) && said.contains("too large") && !said.contains("panicked"),
+            "{command} {budget}: {said}"
+        );
+        assert!(written(&folder) == before, "{command}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_kill_leaves_the_old_output_or_the_whole_new_one() {
+    let (folder, mut rng) = (with_earlier_outputs(), fastrand::Rng::with_seed(1));
+    // Only these give the same bytes every time.
+    for command in
+        WRITERS.iter().filter(|command| [".csv", ".txt", ".dat"].iter().any(|ending| command.ends_with(ending)))
+    {
+        let (old, started) = (written(&folder), Instant::now());
+        assert!(folder.run(&format!("{command} {BUDGET}")).code < 2);
+        let (took, new) = (started.elapsed(), written(&folder));
+        for _ in 0..5 {
+            old.iter().for_each(|(path, bytes)| std::fs::write(path, bytes).unwrap());
+            let mut child = folder.command(&format!("{command} {BUDGET}")).stderr(Stdio::null()).spawn().unwrap();
+            std::thread::sleep(took.mul_f64(rng.f64()));
+            child.kill().and_then(|()| child.wait()).unwrap();
+            let now = written(&folder);
+            assert!(old != new && (now == old || now == new), "{command}");
+        }
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_command_without_a_crash() {
+    let folder = Folder::with(&[]);
+    write_inputs(&folder, 30_000);
+    for command in [
+        "compare a.csv b.csv",
+        "subtract a.csv b.csv --force",
+        "match a.csv b.csv",
+        "statements s",
+        "inspect a.csv --rows",
+    ] {
+        let mut child = folder.command(command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert!(
+            matches!(output.status.code(), Some(0..=2))
+                && !String::from_utf8_lossy(&output.stderr).contains("panicked"),
+            "{command}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_input_under_another_name_is_never_written() {
+    let folder = Folder::pair("date,amount\n2026-01-01,1\n", "date,amount\n2026-01-01,2\n");
+    std::fs::hard_link(folder.path("a.csv"), folder.path("hard.csv")).unwrap();
+    std::os::unix::fs::symlink("b.csv", folder.path("soft.csv")).unwrap();
+    for command in ["compare", "subtract", "match"] {
+        for output in ["hard.csv", "soft.csv"] {
+            folder.fails(&format!("{command} a.csv b.csv -o {output}"), &["never replaces an input"]);
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn what_the_program_keeps_is_private() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = Folder::pair("id\n1\n", "id\n2\n");
+    folder.run("compare a.csv b.csv -o r.csv --save job.toml");
+    folder.run("watch job.toml --once");
+    for name in ["home", "home/history.db", "home/journal.db"] {
+        assert_eq!(folder.path(name).metadata().unwrap().permissions().mode() & 0o077, 0, "{name}");
+    }
+}
