@@ -10,6 +10,8 @@ use crate::source::{Kind, Place, Splitter};
 pub struct Shortcut<'a> {
     schema: &'a Schema,
     reads_alike: bool,
+    /// Rows of a text key may differ in their bytes only for a column that is not compared.
+    ignores_some: bool,
     /// For each source and compared column, the two cells that are equal if their bytes are.
     twins: Vec<Vec<Option<(usize, usize)>>>,
     splitters: [Splitter; 2],
@@ -47,6 +49,8 @@ impl<'a> Shortcut<'a> {
             canonical,
             scratch,
             hashes: Vec::new(),
+            ignores_some: schema.key.len() + schema.compared.len() < schema.shown.len()
+                && schema.key.iter().all(|at| schema.columns[*at].kind == Kind::Text),
             equated_spellings: false,
         }
     }
@@ -56,7 +60,9 @@ impl<'a> Shortcut<'a> {
     pub fn all_cancel(&mut self, rows: &[Row]) -> Result<bool> {
         let sources = self.schema.sides.len();
         match rows {
-            [a, b] if sources == 2 && self.reads_alike => Ok(a.source != b.source && a.bytes == b.bytes),
+            [a, b] if sources == 2 && self.reads_alike => {
+                Ok(a.source != b.source && (a.bytes == b.bytes || (self.ignores_some && self.same_values(a, b)?)))
+            }
             _ if !rows.len().is_multiple_of(sources) => Ok(false),
             _ => self.all_cancel_of_many(rows, rows.len() / sources),
         }
@@ -72,7 +78,10 @@ impl<'a> Shortcut<'a> {
         }
         let (first, others) = rows.split_at(each);
         if self.reads_alike {
-            return Ok(others.chunks(each).all(|side| self.same_bytes(first, side)));
+            let is_same = others.chunks(each).all(|side| self.same_bytes(first, side));
+            if is_same || !self.ignores_some {
+                return Ok(is_same);
+            }
         }
         // Rows in the same order are the usual case, and the only one that is quick to show.
         for (ours, theirs) in first.iter().cycle().zip(others) {

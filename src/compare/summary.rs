@@ -168,13 +168,11 @@ impl CompareSummary {
         let difference = read[0].1.minus(&read[1].1)?;
         let unexplained = difference.minus(&counts.unmatched[0].1.minus(&counts.unmatched[1].1)?)?;
         let source =
-            |((side, (tally, sum)), (rows, unmatched)): ((&crate::schema::Side, (Tally, Totals)), &(u64, Totals))| {
-                SourceSummary {
-                    unmatched_rows: Some(*rows),
-                    sum: summed.then_some(sum),
-                    unmatched_sum: summed.then(|| unmatched.clone()),
-                    ..SourceSummary::new(&side.name, tally)
-                }
+            |((side, (tally, sum)), (rows, unmatched)): ((&crate::schema::Side, _), &(u64, Totals))| SourceSummary {
+                unmatched_rows: Some(*rows),
+                sum: summed.then_some(sum),
+                unmatched_sum: summed.then(|| unmatched.clone()),
+                ..SourceSummary::new(&side.name, tally)
             };
         let [equal, tolerated, changed, only_left, only_right] = counts.keys;
         let shared = options.group.then_some(changed);

@@ -60,6 +60,9 @@ impl<I: Iterator<Item = Result<T, E>>, F: FnMut(&T) -> K, K: Ord, T, E> Side<I, 
     }
 }
 
+/// A key, and each input's items.
+type KeyItems<K, T> = (K, Vec<Vec<T>>);
+
 /// Yields each key of any number of sorted iterators, with a list of items from each.
 ///
 /// It holds one key's items at a time. Disorder is found only when it is reached, so the keys
@@ -89,7 +92,7 @@ impl<I: Iterator<Item = Result<T, E>>, F: FnMut(&T) -> K, K: Ord + Clone, T, E> 
         Correlator { sides: inputs.into_iter().enumerate().map(side).collect() }
     }
 
-    fn step(&mut self) -> Result<Option<(K, Vec<Vec<T>>)>, CorrelateError<E>> {
+    fn step(&mut self) -> Result<Option<KeyItems<K, T>>, CorrelateError<E>> {
         let heads = self.sides.iter_mut().map(Side::peek).collect::<Result<Vec<_>, _>>()?;
         let Some(key) = heads.into_iter().flatten().min().cloned() else { return Ok(None) };
         let items = self.sides.iter_mut().map(|side| side.take(&key)).collect::<Result<_, _>>()?;

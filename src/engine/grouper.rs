@@ -101,8 +101,10 @@ fn order_by_source<'a>(rows: &mut Vec<Row<'a>>, spare: &mut Vec<Row<'a>>) {
     std::mem::swap(rows, spare);
 }
 
+type Take<'t> = dyn FnMut(&[u8], &[Row]) -> Result<()> + 't;
+
 #[cold]
-fn take_colliding(mut records: Vec<Record>, take: &mut dyn FnMut(&[u8], &[Row]) -> Result<()>) -> Result<()> {
+fn take_colliding(mut records: Vec<Record>, take: &mut Take) -> Result<()> {
     records.sort_unstable_by_key(|record| (record.key, record.row.source));
     records
         .chunk_by(|a, b| a.key == b.key)

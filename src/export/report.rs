@@ -38,11 +38,14 @@ pub trait Report: Sync {
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()>;
 }
 
+/// Its position, what it holds, and the compared column that it belongs to.
+type SourceCell = (Option<usize>, Holds, Option<usize>);
+
 /// The sources' own columns in a report.
 pub struct SourceColumns<'a> {
     schema: &'a Schema,
-    /// For each source and column: its cell, what that holds, and the compared column it belongs to.
-    cells: Vec<Vec<(Option<usize>, Holds, Option<usize>)>>,
+    /// By source and column.
+    cells: Vec<Vec<SourceCell>>,
     overflow: usize,
 }
 

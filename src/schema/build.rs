@@ -6,7 +6,7 @@ use super::pairing::{Pair, Pairing};
 use super::{Purpose, Request, Schema, Shown, Side};
 use crate::error::{Doubt, Error, Result};
 use crate::source::vocabulary::{self, is_identifier};
-use crate::source::{Column, Delimiter, Kind, Place, Table};
+use crate::source::{Column, Kind, Place, Table};
 use crate::value::words::listed;
 use crate::value::{Currency, DateOrder, TextRules};
 
@@ -289,7 +289,7 @@ fn borrow_notations(fields: &mut [Option<Field>], tables: &[Table], kind: Kind) 
     let is_open = |field: &Field| {
         if kind == Kind::Date { field.notation.other_order.is_some() } else { field.notation.decimal_is_open }
     };
-    let known: Vec<Option<(Field, Option<(Delimiter, u8)>)>> = fields
+    let known: Vec<_> = fields
         .iter()
         .zip(tables)
         .map(|(field, table)| field.clone().map(|field| (field.clone(), form(&field, table))))

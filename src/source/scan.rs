@@ -165,9 +165,10 @@ impl<'t> Scan<'t> {
         // Both a header and a subtotal start with a word, and a header holds no more digits than the first.
         let digits = |bytes: &[u8]| bytes.iter().filter(|byte| byte.is_ascii_digit()).count();
         let may_be_header = row.bytes.len() == layout.header.0.len() && digits(row.bytes) == digits(&layout.header.0);
-        if self.table.columns.len() == 1
-            || !(may_be_header || (layout.body.starts_with_digits && starts_with_letter(row.bytes)))
-        {
+        let has_gap =
+            || (0..self.table.columns.len()).any(|column| crate::value::text::is_nothing(&row.cells.value(column)));
+        let may_be_subtotal = layout.body.starts_with_digits && starts_with_letter(row.bytes) && has_gap();
+        if self.table.columns.len() == 1 || !(may_be_header || may_be_subtotal) {
             return Ok(None);
         }
         let Some(record) = sample::records([row].into_iter()).next() else { return Ok(None) };

@@ -47,6 +47,8 @@ pub struct Table {
     folder: Option<(usize, Vec<Listed>)>,
     /// How the text is read, which for a set or a folder is not what the user has said.
     pub(super) reading: Reading,
+    /// Found once, as every column asks for it.
+    signed: std::sync::OnceLock<Option<Place>>,
 }
 
 impl Table {
@@ -193,6 +195,7 @@ impl Table {
             mark_bytes,
             folder: None,
             reading,
+            signed: Default::default(),
         };
         match table.learn_start(crew) {
             Err(Error::Restart(Restart::Surprise)) => table.learn_encoding().and_then(|()| table.learn_start(crew))?,
@@ -272,6 +275,7 @@ impl Table {
     fn accept(&mut self, evidence: Vec<Evidence>, complete: bool) {
         self.columns.iter_mut().zip(evidence).for_each(|(column, evidence)| column.evidence = evidence);
         settle_notations(&mut self.columns, &self.reading, self.layout.dialect);
+        self.signed.take();
         self.complete = complete;
     }
 
@@ -413,6 +417,10 @@ impl Table {
 
     /// Where the one signed amount of a row is.
     pub fn signed_amount(&self) -> Option<Place> {
+        *self.signed.get_or_init(|| self.find_signed_amount())
+    }
+
+    fn find_signed_amount(&self) -> Option<Place> {
         let amount = signed::find_amount(&self.columns);
         let net = self.net().filter(|net| {
             amount.is_none_or(|at| net.columns().contains(&at) || !super::vocabulary::AMOUNT.is(&self.columns[at].name))

@@ -1,6 +1,9 @@
 //! Reads dates as banks and spreadsheets write them.
 
+use std::sync::LazyLock;
+
 use jiff::SignedDuration;
+
 use jiff::civil::{Date, Time};
 use serde::{Deserialize, Serialize};
 
@@ -164,7 +167,9 @@ fn read_any(cell: &[u8]) -> Option<WrittenDate> {
         (if year_first.is_some() { [year_first; 3] } else { [modern(year, b, a), modern(year, a, b), None] }, 0)
     } else {
         if let Some((word, after)) = rest.split_once([' ', ','])
-            && WEEKDAYS.iter().any(|name| word.len() >= 3 && name.starts_with(&word.to_ascii_lowercase()))
+            && WEEKDAYS.iter().any(|name| {
+                word.len() >= 3 && name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+            })
         {
             rest = after.trim_start();
         }
@@ -202,10 +207,11 @@ fn part(rest: &mut &str) -> Option<Part> {
         return Some(Part::Number(number, digits));
     }
     let (word, after) = rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
-    let word = Some(word).filter(|word| word.len() >= 3)?.to_lowercase();
-    let mut months = (1..).zip(MONTHS).filter(|(_, names)| names.split(' ').any(|name| name.starts_with(&word)));
+    if !(3..=LONGEST_MONTH).contains(&word.len()) {
+        return None;
+    }
     *rest = after;
-    months.next().filter(|_| months.next().is_none()).map(|(month, _)| Part::Month(month))
+    MONTH_STARTS.get(&word.to_lowercase()[..]).copied()?.map(Part::Month)
 }
 
 /// Takes up to `most` digits.
@@ -260,6 +266,20 @@ fn read_time(text: &str, compact: bool) -> Option<(Time, i16)> {
     let (minutes, _) = number(&mut zone, 2).unwrap_or_default();
     zone.is_empty().then_some((time, sign * (hours * 60 + minutes) as i16))
 }
+
+/// In bytes.
+const LONGEST_MONTH: usize = 10;
+
+/// Each start of a month's name, with that month unless several share it.
+static MONTH_STARTS: LazyLock<foldhash::HashMap<&str, Option<u32>>> = LazyLock::new(|| {
+    let mut starts = foldhash::HashMap::default();
+    for (month, name) in (1..).zip(MONTHS).flat_map(|(month, names)| names.split(' ').map(move |name| (month, name))) {
+        for start in (3..=name.len()).filter_map(|length| name.get(..length)) {
+            starts.entry(start).or_insert(Some(month)).take_if(|known| *known != month);
+        }
+    }
+    starts
+});
 
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 

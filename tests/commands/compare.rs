@@ -116,3 +116,9 @@ fn a_sum_comes_with_its_proof() {
             .contains("changed,1,3,1,0.10,amount,10.10,10.25,-0.15\nchanged,2,3,1,0.25,amount,,,\n")
     );
 }
+
+#[test]
+fn rows_that_differ_only_in_an_ignored_column_cancel() {
+    let folder = Folder::pair("id,v,at\na,1,x\nb,2,x\nc,3,x\nc,4,x\n", "id,v,at\na,1,y\nb,9,y\nc,4,y\nc,3,y\n");
+    assert_eq!(folder.keys("--key id --ignore at"), [2, 0, 1, 0, 0]);
+}

@@ -101,7 +101,7 @@ fn an_analyst_searches_sorts_filters_by_chart_and_copies() {
     user.fill("Search", "harbour TEXTILES");
     user.sees("Changed, 0040015321");
     user.click("Clear filters");
-    user.click("Difference in Keys");
+    user.click("First less second in Keys");
     user.press(Key::F8);
     user.press_with(Modifiers::SHIFT, Key::F8);
     assert!(user.copied_from("Keys").contains("\nOnly in accounts-march.csv\t0040016007\t\"38,709.67\"\t"));
