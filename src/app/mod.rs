@@ -182,7 +182,9 @@ impl App {
         if self.workspace().is_none() {
             self.tab = if path.is_dir() { Tab::Statements } else { Tab::Compare };
         }
-        self.workspace().map(|workspace| workspace.add_file(path.to_owned(), pointer));
+        if let Some(workspace) = self.workspace() {
+            workspace.add_file(path.to_owned(), pointer);
+        }
         Ok(())
     }
 
@@ -192,7 +194,9 @@ impl App {
         })?;
         job.check_source_count()?;
         job.location.as_ref().inspect(|path| self.shared.settings.add_job(path));
-        self.workspace().map(|workspace| workspace.open_job(job));
+        if let Some(workspace) = self.workspace() {
+            workspace.open_job(job);
+        }
         Ok(())
     }
 
@@ -203,7 +207,9 @@ impl App {
             Request::Open(path) => self.open_file(&path, None)?,
             Request::Compare(sources) => {
                 self.tab = Tab::Compare;
-                self.workspace().map(|workspace| workspace.open_sources(sources));
+                if let Some(workspace) = self.workspace() {
+                    workspace.open_sources(sources);
+                }
             }
             Request::Sample(tab, runs) => {
                 let files = samples::unpack(tab.sample(), &self.shared.home)?;

@@ -66,7 +66,10 @@ impl Arguments {
                 let (column, scan, mut block) = (table.id_column(key)?, table.scan(crew)?, Block::default());
                 while scan.read(&mut block)? {
                     let mut ids = Vec::new();
-                    scan.rows(&block, |row| Ok(ids.push(row.cells.text(column))))?;
+                    scan.rows(&block, |row| {
+                        ids.push(row.cells.text(column));
+                        Ok(())
+                    })?;
                     writer.answer(&ids)?;
                 }
             }

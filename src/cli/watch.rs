@@ -47,7 +47,11 @@ impl Arguments {
         };
         let Some(watch) = Watch::open(&self.job, &Home::of_user(), pace)? else {
             let taken = Error::file(self.job.display(), "is being watched by another process");
-            return if self.once { Ok(console::say(&format!("{taken}."))).map(|()| Exit::Done) } else { Err(taken) };
+            if !self.once {
+                return Err(taken);
+            }
+            console::say(&format!("{taken}."));
+            return Ok(Exit::Done);
         };
         if !self.once {
             console::say(&format!("Watching {}. Ctrl+C stops it.", self.job.display()));

@@ -142,7 +142,10 @@ impl<'a> Comparer<'a> {
         {
             let mut rows = vec![Vec::new(); sides.len()];
             for (side, rows) in sides.iter().zip(&mut rows) {
-                side.cursor()?.each(|rank, row| Ok(rows.push((rank.to_vec(), row.to_vec()))))?;
+                side.cursor()?.each(|rank, row| {
+                    rows.push((rank.to_vec(), row.to_vec()));
+                    Ok(())
+                })?;
             }
             let ranks: Vec<Vec<_>> = rows.iter().map(|rows| rows.iter().map(|(rank, _)| &rank[..]).collect()).collect();
             for line in pairs::by_likeness(self.schema, &ranks) {

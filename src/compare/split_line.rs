@@ -26,7 +26,10 @@ impl SplitLine {
 
     pub fn all_in(schema: &Schema, group: &Group, wanted: Range<u64>) -> Result<Vec<SplitLine>> {
         let mut lines = Vec::new();
-        group.each_line_in(wanted, |line| Ok(lines.push(SplitLine::of(schema, line))))?;
+        group.each_line_in(wanted, |line| {
+            lines.push(SplitLine::of(schema, line));
+            Ok(())
+        })?;
         Ok(lines)
     }
 

@@ -114,7 +114,10 @@ impl<'a> Group<'a> {
     /// For groups that hold just one row.
     pub fn first_row(&self) -> Result<Vec<u8>> {
         let mut first = Vec::new();
-        self.each_line_in(0..1, |line| Ok(first.extend(line.rows().take(1).flat_map(|(_, row)| row.bytes))))?;
+        self.each_line_in(0..1, |line| {
+            first.extend(line.rows().take(1).flat_map(|(_, row)| row.bytes));
+            Ok(())
+        })?;
         Ok(first)
     }
 

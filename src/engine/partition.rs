@@ -155,7 +155,11 @@ impl<J: Judge> Settling<'_, J> {
             }
         }
         // Letting go of a large file takes the system a while.
-        crew.map(buckets.0.into_iter(), |part| Ok(drop(part))).map(drop)
+        crew.map(buckets.0.into_iter(), |part| {
+            drop(part);
+            Ok(())
+        })
+        .map(drop)
     }
 
     fn settle_by_sorting(&self, buckets: &Buckets, bucket: usize) -> Result<()> {

@@ -273,7 +273,12 @@ mod tests {
             let (sorted, mut got) = (sorter.finish().unwrap(), Vec::new());
             for range in sorted.ranges().unwrap() {
                 let mut keep = |key: &[u8], value: &[u8]| got.push((key.to_vec(), value.to_vec()));
-                sorted.each_in(&range, |key, value| Ok(keep(key, value))).unwrap();
+                sorted
+                    .each_in(&range, |key, value| {
+                        keep(key, value);
+                        Ok(())
+                    })
+                    .unwrap();
             }
             records.sort();
             assert!(got == records, "seed {seed}");

@@ -99,7 +99,9 @@ impl Summary<'_> {
                 details.extend(summary.proof().into_iter().chain(summary.notes.iter().cloned()))
             }
             Summary::Statements(summary) => details.extend(summary.remarks()),
-            Summary::Match(summary) => details.extend([summary.proof()].into_iter().chain(summary.warnings())),
+            Summary::Match(summary) => {
+                details.extend(summary.column_sentences().chain([summary.proof()]).chain(summary.warnings()))
+            }
             _ => {}
         }
         details

@@ -76,7 +76,7 @@ fn figures(summary: &Summary, part: Option<&str>) -> Vec<(String, String)> {
     }
     if let Summary::Match(summary) = summary {
         facts.extend(summary.rows.iter().map(|(status, rows)| fact(status.label(), counted(*rows, "row"))));
-        facts.extend(summary.warnings().into_iter().map(|warning| fact("Note", warning)));
+        facts.extend(summary.warnings().into_iter().chain(summary.column_sentences()).map(|note| fact("Note", note)));
     }
     facts.extend(part.map(|part| fact("Rows in this report", format!("Only a part of the result: {part}"))));
     facts

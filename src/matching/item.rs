@@ -84,6 +84,11 @@ impl<'a> Item<'a> {
         self.bytes[5] & CARRIED != 0
     }
 
+    /// Its reference is a word of its description.
+    pub(super) fn borrows(&self) -> bool {
+        self.bytes[5] & BORROWED != 0
+    }
+
     pub fn date(&self) -> Option<jiff::civil::Date> {
         (self.day != NO_DAY).then(|| crate::value::date_of_day(self.day))
     }
@@ -106,7 +111,7 @@ impl<'a> Item<'a> {
     pub fn name(&self) -> String {
         let mut amount = Vec::new();
         self.amount.write_canonical(&mut amount);
-        let reference = if self.bytes[5] & BORROWED == 0 { self.reference() } else { b"" };
+        let reference = if self.borrows() { b"" } else { self.reference() };
         let (date, currency) = (self.date().map(|date| date.to_string()).unwrap_or_default(), self.currency());
         let (side, account) = (super::SIDES[usize::from(self.side)], after_texts(self.bytes, 3).bytes());
         let parts = [

@@ -14,7 +14,11 @@ const ROUNDS: usize = 3;
 #[derive(Clone, Copy)]
 pub(super) enum Reach {
     Nearest,
-    Within { days: u32, share_references: bool },
+    /// `shared` says for each side whether the other draws on its references.
+    Within {
+        days: u32,
+        shared: [bool; 2],
+    },
 }
 
 /// Takes the rows that pair out of `items`, and gives each pair with whether it is sure.
@@ -25,8 +29,13 @@ pub(super) fn pair<'a>(
     crew: &Crew,
     found: &mut dyn FnMut([Item<'a>; 2], bool) -> Result<()>,
 ) -> Result<()> {
-    let guards_references = matches!(reach, Reach::Within { share_references: true, .. });
-    let node = |item: &Item| (item.day, half(item), guards_references && !item.reference().is_empty());
+    let has_reference = |item: &Item| match reach {
+        Reach::Within { shared, .. } => {
+            item.borrows() || (shared[usize::from(item.side)] && !item.reference().is_empty())
+        }
+        Reach::Nearest => false,
+    };
+    let node = |item: &Item| (item.day, half(item), has_reference(item));
     items.sort_by_key(node);
     for round in 1.. {
         let mut plan = Plan::new(items, node, reach, crew)?;

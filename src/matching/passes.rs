@@ -53,12 +53,12 @@ impl<'a> Passes<'a, '_> {
         Ok(self.items.into_iter())
     }
 
-    pub fn by_amount(mut self, share_references: bool) -> Result<Rest<'a>> {
+    pub fn by_amount(mut self, shared: [bool; 2]) -> Result<Rest<'a>> {
         let undated = self.items.split_off(self.items.partition_point(|item| item.day != NO_DAY));
         for (pass, days) in [(Pass::Date, 0), (Pass::Near, self.options.days.into())] {
             if self.runs(pass) {
                 let items = std::mem::take(&mut self.items);
-                self.pair(pass, items, Reach::Within { days, share_references }, |item| item.side)?;
+                self.pair(pass, items, Reach::Within { days, shared }, |item| item.side)?;
             }
         }
         self.items.extend(undated);

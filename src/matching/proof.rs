@@ -1,5 +1,6 @@
 //! A match's figures in words.
 
+use super::Role;
 use super::summary::{MatchStatus, MatchSummary};
 use crate::value::Totals;
 use crate::value::words::{counted, grouped, listed};
@@ -33,6 +34,16 @@ impl MatchSummary {
         format!(
             "Difference {difference} = open at the bank {bank}, less open in the ledger {ledger}, plus {within} within matches; unexplained: {unexplained}."
         )
+    }
+
+    /// Which columns were taken for what.
+    pub(crate) fn column_sentences(&self) -> impl Iterator<Item = String> {
+        self.sources.iter().map(|side| {
+            let named = Role::ALL
+                .iter()
+                .filter_map(|role| Some(format!("{} from {}", role.name(), side.columns.get(role.name())?)));
+            format!("{} gave the {}.", side.read.name, named.collect::<Vec<_>>().join(", the "))
+        })
     }
 
     /// What needs a look.

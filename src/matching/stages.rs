@@ -106,18 +106,17 @@ pub(super) fn run(
         })?;
         done.into_iter().try_for_each(|done| tally.add(done))
     };
-    let share_references = AtomicBool::new(false);
+    let shared = [false; 2].map(AtomicBool::new);
     stage(by_reference, 0.4..0.6, &[(Stage::Amount, &by_amount)], &|passes, next| {
-        if passes.has_both_sides() && !share_references.load(Ordering::Relaxed) {
-            share_references.store(true, Ordering::Relaxed);
+        if passes.has_both_sides() {
+            let sides = passes.items.iter().filter(|item| !item.borrows()).map(|item| &shared[usize::from(item.side)]);
+            sides.filter(|side| !side.load(Ordering::Relaxed)).for_each(|side| side.store(true, Ordering::Relaxed));
         }
         passes.by_reference()?.try_for_each(|item| next[0].push(item))
     })?;
-    let share_references = share_references.into_inner();
+    let shared = shared.map(AtomicBool::into_inner);
     stage(by_amount, 0.6..0.8, &[(Stage::Reference, &by_reference_again), (Stage::Book, &by_day)], &|passes, next| {
-        passes
-            .by_amount(share_references)?
-            .try_for_each(|item| next[usize::from(item.reference().is_empty())].push(item))
+        passes.by_amount(shared)?.try_for_each(|item| next[usize::from(item.reference().is_empty())].push(item))
     })?;
     stage(by_reference_again, 0.8..0.85, &[(Stage::Book, &by_day)], &|passes, next| {
         passes.by_reference_alone()?.try_for_each(|item| next[0].push(item))

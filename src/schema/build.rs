@@ -213,7 +213,9 @@ impl Paired {
         for (source, field) in
             fields.iter_mut().enumerate().filter(|(source, _)| kind == Kind::Date && tables[*source].complete)
         {
-            field.as_mut().map(|field| field.suspect_year_first(source, &tables[source]));
+            if let Some(field) = field {
+                field.suspect_year_first(source, &tables[source]);
+            }
         }
         let is_open = provisional && kind == Kind::Text && role.kind.is_none() && !has_codes;
         Ok(Paired {

@@ -81,9 +81,10 @@ pub fn list(folder: &Path) -> Result<Vec<Listed>> {
     };
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_wanted) {
-        let (metadata, entry) = entry
-            .and_then(|entry| Ok((entry.metadata()?, entry)))
-            .map_err(|error| Error::io("read", &error.path().unwrap_or(folder).to_owned())(error.into()))?;
+        let (metadata, entry) = entry.and_then(|entry| Ok((entry.metadata()?, entry))).map_err(|error| {
+            let path = error.path().unwrap_or(folder).to_owned();
+            Error::io("read", &path)(error.into())
+        })?;
         if files.len() == MOST_FILES || entry.depth() > MOST_DEPTH {
             return Err(Error::file(
                 folder.display(),

@@ -163,7 +163,10 @@ impl<'a, 'w> FileReader<'a, 'w> {
         let mut buffers = <(Vec<u8>, Vec<u8>, Vec<u8>, Scratch)>::default();
         table.scan(crew)?.each_row(crew, |row| match self.date.day(0, &row, &table.name, &mut above)? {
             Some(day) => self.push(row, day, &mut buffers),
-            None if undated.len() < 10_000 => Ok(undated.push((row.line, row.bytes.to_vec()))),
+            None if undated.len() < 10_000 => {
+                undated.push((row.line, row.bytes.to_vec()));
+                Ok(())
+            }
             None => Err(Error::file(&table.name, "has over 10,000 rows without a date")),
         })?;
         // What is still pending belongs to the file's last day, where a newer file will restate it.

@@ -73,7 +73,8 @@ impl Iterator for Difference {
         if self.page.len() == 0 {
             let mut keys = Vec::new();
             if let Err(error) = self.store.each_on_page(self.pages.next()?, Classes::ALL, &mut Vec::new(), |group| {
-                Ok(keys.push(group.key.to_vec()))
+                keys.push(group.key.to_vec());
+                Ok(())
             }) {
                 self.pages = 0..0;
                 return Some(Err(error));

@@ -38,6 +38,7 @@ fn each_pass_finds_its_own() {
         ("9,,x,9", "8,,y,4;8,,z,5", "", "suggested b1 l1 l2"),
         ("9,,x,9", "8,,y,4;8,,z,5", "--skip sum", "open b1, open l1, open l2"),
         ("1,1003,x,5", "1,1004,y,5", "", "matched b1 l1"),
+        ("1,T9,x,5;1,,for A7,6", "1,A6,y,5;1,A7,y,7;1,A8,y,6", "", "amount_break b2 l2, matched b1 l1, open l3"),
         ("1,1003,x,5;2,9,x,7", "1,1004,y,5;2,9,y,7", "", "matched b2 l2, open b1, open l1"),
     ];
     for (bank, ledger, options, expected) in cases {

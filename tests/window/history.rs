@@ -14,7 +14,7 @@ fn a_watch_changes_the_answer_in_look_up_and_a_held_run_leads_to_its_review() {
 
     user.click("Go to History");
     user.enter_path("Job to watch", "prune.toml");
-    user.waits_for("Done, prune.toml, Delete 1 of 3");
+    user.waits_for("Done, Delete 1 of 3");
     user.click("Go to Look up");
     user.enter_path("Set or dataset", "set");
     user.fill("IDs", "b");
