@@ -27,7 +27,7 @@ fn a_watch_changes_the_answer_in_look_up_and_a_held_run_leads_to_its_review() {
     keep("");
     user.waits_for("Waiting: source.txt");
     user.click("Resume prune.toml");
-    user.waits_for("Held, prune.toml");
+    user.waits_for("Held, it would");
     user.click("Stop prune.toml");
     user.click("Review");
     user.sees("Held for your confirmation");
@@ -36,5 +36,5 @@ fn a_watch_changes_the_answer_in_look_up_and_a_held_run_leads_to_its_review() {
     user.waits_for("Window");
     user.click("Clear…");
     user.click("Forget them");
-    user.sees_no("Held, prune.toml");
+    user.sees_no("Held, it would");
 }
