@@ -17,12 +17,13 @@ pub struct MatchRows<'a> {
 }
 
 impl<'a> MatchRows<'a> {
-    /// `newer` has the notes that were written since the run.
-    pub fn new(matching: &'a Matching, newer: &Decisions) -> MatchRows<'a> {
+    /// `newer` has the notes that were written since the run. A page cannot be carried, and
+    /// prints better without the columns for that.
+    pub fn new(matching: &'a Matching, newer: &Decisions, for_page: bool) -> MatchRows<'a> {
         let (decisions, summary) = (matching.decisions.with_notes_of(newer), &matching.summary);
         let has_currency = summary.difference.iter().any(|(currency, _)| currency != Default::default());
         let (has_notes, carries) = (decisions.has_notes(), summary.sources.iter().any(|side| side.carried_rows > 0));
-        let added = [true, true, true, has_currency, has_notes, has_notes, carries];
+        let added = [true, !for_page, !for_page, has_currency && !for_page, has_notes, has_notes, carries];
         MatchRows { matching, columns: SourceColumns::new(&matching.schema, matching.overflow), decisions, added }
     }
 }
@@ -36,7 +37,7 @@ impl Report for MatchRows<'_> {
 
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()> {
         let (found, mut text) = (Found(group), Vec::with_capacity(48));
-        let [.., has_currency, has_notes, _, carries] = self.added;
+        let [_, has_values, _, has_currency, has_notes, _, carries] = self.added;
         found.each(|item| {
             let (source, (_, line)) = (usize::from(item.side), item.row());
             out.text(found.status().as_str());
@@ -48,16 +49,18 @@ impl Report for MatchRows<'_> {
             out.count(line);
             self.columns.write(source, &self.matching.cells(&item, splitter), &[], out);
             out.text(found.way());
-            text.clear();
-            if let Some(date) = item.date() {
-                let _ = jiff::fmt::temporal::DateTimePrinter::new().print_date(&date, &mut text);
+            if has_values {
+                text.clear();
+                if let Some(date) = item.date() {
+                    let _ = jiff::fmt::temporal::DateTimePrinter::new().print_date(&date, &mut text);
+                }
+                out.cell(&text, Holds::Date(DateOrder::Ymd), false);
+                text.clear();
+                item.amount.write(&mut text);
+                // Read again, `1.234` could be a thousand and more.
+                text.extend((item.amount.parts().1 == 3).then_some(b'0'));
+                out.cell(&text, Holds::Amount(Decimal::Point), false);
             }
-            out.cell(&text, Holds::Date(DateOrder::Ymd), false);
-            text.clear();
-            item.amount.write(&mut text);
-            // Read again, `1.234` could be a thousand and more.
-            text.extend((item.amount.parts().1 == 3).then_some(b'0'));
-            out.cell(&text, Holds::Amount(Decimal::Point), false);
             if has_currency {
                 out.text(item.currency().as_str());
             }

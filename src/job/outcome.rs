@@ -266,7 +266,7 @@ impl Outcome {
                 (&SubtractRows(subtraction), entries)
             }
             Findings::Statements(merged) => (&StatementRows(merged), None),
-            Findings::Match(matching) => (&MatchRows::new(matching, &extras.decisions), None),
+            Findings::Match(matching) => (&MatchRows::new(matching, &extras.decisions, format == Format::Html), None),
             Findings::Pack(_) => return Ok(()),
         };
         let cover = || self.cover(extras.part.as_ref().map(|(_, words)| words.as_str()), crew);

@@ -402,7 +402,15 @@ impl Table {
     /// The column with the day on which each row was booked: the first of the fullest.
     pub fn date_column(&self) -> Option<usize> {
         let dates = || self.columns.iter().enumerate().filter(|(_, column)| column.kind() == Kind::Date);
-        let most = dates().map(|(_, column)| column.evidence.dates).max()?;
+        let Some(most) = dates().map(|(_, column)| column.evidence.dates).max() else {
+            // A spreadsheet's day numbers count only under a name that says so.
+            let has_serials =
+                |column: &Column| column.evidence.serials > 0 && column.evidence.serials == column.evidence.filled;
+            return self
+                .columns
+                .iter()
+                .position(|column| has_serials(column) && super::vocabulary::DATE.in_name(&column.name));
+        };
         dates()
             .min_by_key(|(_, column)| {
                 (column.evidence.dates * 2 <= most, super::vocabulary::is_value_date(&column.name))

@@ -1,4 +1,4 @@
-//! Whatever goes wrong, the last output stands and nothing is left behind.
+//! Whatever goes wrong, the last output stands and no part of a file is left behind.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -91,7 +91,12 @@ fn a_kill_leaves_the_old_output_or_the_whole_new_one() {
             let mut child = folder.command(&format!("{command} {BUDGET}")).stderr(Stdio::null()).spawn().unwrap();
             std::thread::sleep(took.mul_f64(rng.f64()));
             child.kill().and_then(|()| child.wait()).unwrap();
-            let now = written(&folder);
+            let mut now = written(&folder);
+            // A finished file gets a hidden name just before its own, and a kill can fall in between.
+            for (path, bytes) in now.extract_if(.., |path, _| path.file_name().unwrap().as_encoded_bytes()[0] == b'.') {
+                assert!(new.values().any(|whole| *whole == bytes), "{command}");
+                std::fs::remove_file(path).unwrap();
+            }
             assert!(old != new && (now == old || now == new), "{command}");
         }
     }

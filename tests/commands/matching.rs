@@ -115,3 +115,10 @@ fn the_frozen_decisions_are_followed() {
     assert!(rows.lines().any(|row| row.starts_with("open,") && row.contains("Payroll")));
     assert!(rows.contains(",Bank charge,Book in April"));
 }
+
+#[test]
+fn a_spreadsheets_day_numbers_are_dates() {
+    let folder = books("", "2,,x,5;9,,x,5");
+    folder.write("bank.csv", "Date,Amount\n46090,5.00\n");
+    assert_eq!(matches(&folder, ""), "matched b1 l2, open l1");
+}

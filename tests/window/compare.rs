@@ -170,3 +170,14 @@ fn the_theme_is_remembered() {
     user.click("Light");
     assert_eq!(User::opening(user.close(), &[]).window.ctx.theme(), egui::Theme::Light);
 }
+
+#[test]
+fn a_path_that_was_typed_and_left_is_the_one_that_runs() {
+    let mut user = User::with(&[("a.csv", MARCH), ("b.csv", MARCH)]);
+    std::fs::write(user.path("c.csv"), MARCH.replace("30.00", "31.00")).unwrap();
+    user.fill("Second file", &user.path("c.csv").display().to_string());
+    user.press_with(Modifiers::COMMAND, Key::Num3);
+    user.press_with(Modifiers::COMMAND, Key::Num1);
+    user.click("Run: Compare");
+    user.sees("1 of 3 accounts differ");
+}
