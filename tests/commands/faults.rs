@@ -93,7 +93,8 @@ fn a_kill_leaves_the_old_output_or_the_whole_new_one() {
             child.kill().and_then(|()| child.wait()).unwrap();
             let mut now = written(&folder);
             // A finished file gets a hidden name just before its own, and a kill can fall in between.
-            for (path, bytes) in now.extract_if(.., |path, _| path.file_name().unwrap().as_encoded_bytes()[0] == b'.') {
+            for (path, bytes) in now.extract_if(.., |path, _| !new.contains_key(path)) {
+                assert!(path.file_name().unwrap().as_encoded_bytes().starts_with(b"."), "{command}");
                 assert!(new.values().any(|whole| *whole == bytes), "{command}");
                 std::fs::remove_file(path).unwrap();
             }
