@@ -118,7 +118,10 @@ impl Layout {
             let has_rows = table.columns.iter().any(|column| column.evidence.filled > 0);
             if places[side][role as usize].is_none() && matches!(role, Role::Date | Role::Amount) && has_rows {
                 let option = format!("--column {}.{name}=NAME", super::SIDES[side]);
-                return Err(Error::file(&table.name, format!("has no column of {name}s. Name it with {option}")));
+                return Err(Error::file(
+                    &table.name,
+                    format!("has no column of {name}s. Choose it under Columns, or with {option}"),
+                ));
             }
         }
         let of = |role: Role| places.map(|own| own[role as usize]);
