@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use crate::budget::{Budget, ByteSize};
 use crate::error::{Error, Result};
 use crate::job::{Job, Task};
-use crate::source::{Delimiter, Dialect, Reading, Source, Splitter};
+use crate::source::{Dialect, Reading, Source, Splitter};
 use crate::value::TextRules;
 
 #[derive(Args)]
@@ -200,10 +200,7 @@ pub fn pick_entity(job: &mut Job, entity: &Option<String>) {
 
 /// Reads a list of columns. A name that holds a comma stands in double quotes, as in CSV.
 pub fn columns(values: &[String]) -> Vec<String> {
-    values
-        .iter()
-        .flat_map(|value| Splitter::default().split(value.as_bytes(), Dialect::table(Delimiter::Comma)).texts())
-        .collect()
+    values.iter().flat_map(|value| Splitter::default().split(value.as_bytes(), Dialect::COMMAS).texts()).collect()
 }
 
 #[derive(Args)]

@@ -50,9 +50,10 @@ impl Role {
 
     /// An account column is only a candidate, until the other source shares its values.
     pub fn suggested(self, table: &Table) -> Option<Place> {
+        let (amount, date) = (table.signed_amount(), table.date_column());
         let is_free = |at: &usize| {
-            let is_amount = table.signed_amount().is_some_and(|place| place.columns().contains(at));
-            !is_amount && Some(*at) != table.date_column() && !table.is_origin_column(*at)
+            let is_amount = amount.is_some_and(|place| place.columns().contains(at));
+            !is_amount && Some(*at) != date && !table.is_origin_column(*at)
         };
         let free = || (0..table.columns.len()).filter(is_free);
         let filled = || free().filter(|at| table.columns[*at].evidence.filled > 0);
@@ -63,8 +64,8 @@ impl Role {
         };
         let is_prose = |column: &Column| column.kind() == Kind::Text && words_of(&column.name) != ["currency"];
         match self {
-            Role::Amount => return table.signed_amount(),
-            Role::Date => table.date_column(),
+            Role::Amount => return amount,
+            Role::Date => date,
             Role::Reference => {
                 best(REFERENCE).map(|(_, at)| at).filter(|at| !vocabulary::DATE.in_name(&table.columns[*at].name))
             }

@@ -58,7 +58,7 @@ impl Layout {
         let is_table = sheet || matches!(source.ending().as_str(), "csv" | "tsv");
         let try_out = |dialect| Candidate::new(text, whole, dialect, source, expect);
         let mut chosen = match source.reading.delimiter.or_else(|| declared_delimiter(text)) {
-            _ if sheet => try_out(Dialect { sheet, ..Dialect::table(Delimiter::Comma) }),
+            _ if sheet => try_out(Dialect { sheet, ..Dialect::COMMAS }),
             Some(Delimiter::None) => try_out(Dialect::LIST),
             Some(delimiter) => Candidate::best(dialects(text, delimiter).map(try_out), f32::MIN)
                 .unwrap_or_else(|| try_out(Dialect::table(delimiter))),

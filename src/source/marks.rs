@@ -22,7 +22,7 @@ pub struct Dialect {
 
 impl Dialect {
     pub const LIST: Dialect = Dialect { delimiter: Delimiter::None, quotes: false, padded: false, sheet: false };
-    /// How rows are kept that are put together here.
+    /// Plain CSV, in which rows that are put together here are kept.
     pub const COMMAS: Dialect = Dialect::table(Delimiter::Comma);
 
     pub const fn table(delimiter: Delimiter) -> Dialect {
