@@ -47,13 +47,17 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// Zeroed memory that costs nothing until touched, in huge pages where they exist: page faults
-/// are the largest single cost of partitioning.
-pub fn arena(bytes: usize) -> io::Result<memmap2::MmapMut> {
-    let map = memmap2::MmapMut::map_anon(bytes)?;
+/// Zeroed memory whose pages come all at once, where the system can do that: it is several times as
+/// fast as a fault for each.
+pub fn touched_memory(bytes: usize) -> io::Result<memmap2::MmapMut> {
+    memmap2::MmapOptions::new().len(bytes).populate().map_anon()
+}
+
+/// Sets disk space aside for writes to come, which makes them faster. They report a full disk themselves.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub fn reserve(file: &File, offset: u64, bytes: u64) {
     #[cfg(target_os = "linux")]
-    let _ = map.advise(memmap2::Advice::HugePage);
-    Ok(map)
+    let _ = rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), offset, bytes);
 }
 
 /// One argument of a command, as the platform's shell (PowerShell on Windows) must get it.
@@ -91,4 +95,16 @@ pub fn stamp(metadata: &fs::Metadata) -> [i64; 3] {
     #[cfg(not(unix))]
     let changed = 0;
     [metadata.len() as i64, modified.unwrap_or_default().as_nanos() as i64, changed]
+}
+
+/// Starts to fetch the item at `at` into the cache. Past the end it does no harm.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub fn prefetch<T>(items: &[T], at: usize) {
+    // SAFETY: every such processor has the instruction, which reads nothing and cannot fault.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(at).cast());
+    }
 }

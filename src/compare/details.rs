@@ -15,6 +15,12 @@ pub struct Details {
 }
 
 impl Details {
+    pub fn clear(&mut self) {
+        self.rows.fill(0);
+        self.changed.clear();
+        self.totals.iter_mut().for_each(Totals::clear);
+    }
+
     pub fn write(&self, out: &mut Vec<u8>) {
         out.clear();
         out.extend([self.rows.len() as u8, self.totals.len() as u8]);

@@ -62,10 +62,12 @@ pub struct Comparer<'a> {
     details: Details,
     changed: Vec<usize>,
     buffer: Vec<u8>,
+    /// The canonical rows of a key that has one from each source.
+    singles: Vec<Vec<u8>>,
 }
 
 /// One source's row on a line, with its canonical form.
-type Ranked<'r> = (usize, (&'r [u8], &'r [u8]));
+type Ranked<'r> = (usize, &'r [u8], StoredRow<'r>);
 
 impl<'a> Comparer<'a> {
     pub fn new(
@@ -92,6 +94,7 @@ impl<'a> Comparer<'a> {
             details: Details { rows: vec![0; sources], changed: Vec::new(), totals },
             changed: Vec::new(),
             buffer: Vec::new(),
+            singles: vec![Vec::new(); sources],
         }
     }
 
@@ -126,16 +129,8 @@ impl<'a> Comparer<'a> {
         let mut tolerated = true;
         let (filled, longest) =
             (sides.iter().filter(|side| side.count() > 0).count(), sides.iter().map(Tape::count).max().unwrap_or(0));
-        if longest == 1
-            && let Some(rows) =
-                sides.iter().map(Tape::in_memory).enumerate().try_fold([None; 4], |mut rows, (source, side)| {
-                    *rows.get_mut(source)? = side?.next().map(|row| (source, row));
-                    Some(rows)
-                })
-        {
-            return self.write_line(rows.into_iter().flatten(), out);
-        }
         if filled > 1
+            && longest > 1
             && longest <= MOST_ROWS_PAIRED_BY_LIKENESS
             && !self.options.group
             && sides.iter().all(|side| side.bytes() <= MOST_BYTES_PAIRED_BY_LIKENESS)
@@ -150,7 +145,7 @@ impl<'a> Comparer<'a> {
             let ranks: Vec<Vec<_>> = rows.iter().map(|rows| rows.iter().map(|(rank, _)| &rank[..]).collect()).collect();
             for line in pairs::by_likeness(self.schema, &ranks) {
                 let line = line.iter().enumerate().filter_map(|(source, at)| {
-                    at.map(|at| (source, (&rows[source][at].0[..], &rows[source][at].1[..])))
+                    at.map(|at| (source, &rows[source][at].0[..], StoredRow::read(&rows[source][at].1)))
                 });
                 tolerated &= self.write_line(line, out)?;
             }
@@ -160,7 +155,9 @@ impl<'a> Comparer<'a> {
         for _ in 0..longest {
             self.crew.check()?;
             tolerated &= self.write_line(
-                cursors.iter().enumerate().filter_map(|(source, cursor)| Some((source, cursor.current()?))),
+                cursors.iter().enumerate().filter_map(|(source, cursor)| {
+                    cursor.current().map(|(rank, row)| (source, rank, StoredRow::read(row)))
+                }),
                 out,
             )?;
             cursors.iter_mut().filter(|cursor| cursor.current().is_some()).try_for_each(Cursor::advance)?;
@@ -173,7 +170,7 @@ impl<'a> Comparer<'a> {
         rows: impl Iterator<Item = Ranked<'r>> + Clone,
         out: &mut GroupWriter,
     ) -> Result<bool> {
-        let ranks = rows.clone().map(|(source, (rank, _))| (source, rank));
+        let ranks = rows.clone().map(|(source, rank, _)| (source, rank));
         let status = if self.options.group {
             Status::Changed
         } else {
@@ -189,7 +186,7 @@ impl<'a> Comparer<'a> {
         }
         self.buffer.clear();
         write_columns(&self.changed, &mut self.buffer);
-        out.line(status as u8, &self.buffer, rows.map(|(source, (_, row))| (source, StoredRow::read(row))))?;
+        out.line(status as u8, &self.buffer, rows.map(|(source, _, row)| (source, row)))?;
         Ok(status == Status::Tolerated)
     }
 
@@ -205,6 +202,17 @@ impl<'a> Comparer<'a> {
                 Ok(())
             }
         })
+    }
+
+    /// Counts a key whose lines and details are complete, and ends its group if it is kept.
+    fn keep(&mut self, key: &[u8], status: Status, out: &mut GroupWriter, sink: &mut dyn Sink) -> Result<()> {
+        self.counts.keys[status as usize] += 1;
+        if status == Status::Equal && !self.options.all {
+            return Ok(());
+        }
+        self.details.changed.iter().for_each(|column| self.counts.changed[*column] += 1);
+        self.details.write(&mut self.buffer);
+        out.finish(key, status as u8, &self.buffer, sink)
     }
 
     /// Whether the key's totals make it equal, tolerated or changed.
@@ -245,6 +253,16 @@ fn differ_only_in_spelling<'r>(schema: &Schema, mut ranks: impl Iterator<Item = 
 }
 
 impl Judge for Comparer<'_> {
+    fn drops_twins(&self) -> bool {
+        self.reads_alike && !self.options.all && !self.options.group
+    }
+
+    #[inline(always)]
+    fn count_twins(&mut self, _: &[u8]) -> Result<()> {
+        self.counts.keys[Status::Equal as usize] += 1;
+        Ok(())
+    }
+
     #[inline(always)]
     fn dismiss(&mut self, _: &[u8], rows: &[Row]) -> Result<bool> {
         if self.options.all || self.options.group {
@@ -262,7 +280,7 @@ impl Judge for Comparer<'_> {
                     self.schema,
                     &mut self.splitter,
                     row.source,
-                    StoredRow { line: row.line, bytes: row.bytes },
+                    row.stored(),
                     &mut self.details.totals[row.source],
                 )?;
             }
@@ -282,15 +300,47 @@ impl Judge for Comparer<'_> {
         self.schema.write_row(row.source, &cells, out, &mut self.scratch)
     }
 
+    fn settle_singles(&mut self, key: &[u8], rows: &[Row], out: &mut GroupWriter, sink: &mut dyn Sink) -> Result<bool> {
+        if self.options.by_total || self.schema.is_blank_key(key) {
+            return Ok(false);
+        }
+        let mut ranks = std::mem::take(&mut self.singles);
+        self.details.clear();
+        for (row, rank) in rows.iter().zip(&mut ranks) {
+            rank.clear();
+            self.rank(*row, rank)?;
+            self.details.rows[row.source] = 1;
+            if let Some(totals) = self.details.totals.get_mut(row.source) {
+                add_row(self.schema, &mut self.splitter, row.source, row.stored(), totals)?;
+            }
+        }
+        let line = rows.iter().zip(&ranks).map(|(row, rank)| (row.source, &rank[..], row.stored()));
+        let status =
+            if rows.len() == ranks.len() && !self.options.group && ranks[1..].iter().all(|rank| *rank == ranks[0]) {
+                self.counts.leaned_on_sample |=
+                    self.reads_alike && rows[1..].iter().any(|row| row.bytes != rows[0].bytes);
+                Status::Equal
+            } else if self.write_line(line.clone(), out)? {
+                Status::Tolerated
+            } else {
+                Status::by_presence(rows[0].source == 0, rows.len())
+            };
+        if status != Status::Equal {
+            for row in rows {
+                let (count, totals) = &mut self.counts.unmatched[row.source];
+                *count += 1;
+                self.details.totals.get(row.source).map_or(Ok(()), |own| totals.add_all(own))?;
+            }
+        } else if self.options.all {
+            out.line(Status::Equal as u8, &[], line.map(|(source, _, row)| (source, row)))?;
+        }
+        self.singles = ranks;
+        self.keep(key, status, out, sink).map(|()| true)
+    }
+
     fn settle(&mut self, key: &[u8], sides: &[Tape], out: &mut GroupWriter, sink: &mut dyn Sink) -> Result<()> {
         let present = sides.iter().filter(|side| side.count() > 0).count();
-        // One row each, and not all the same, is by far the most common key that differs.
-        fn first_rank<'t>(side: &'t Tape) -> Option<&'t [u8]> {
-            side.in_memory()?.next().map(|(rank, _)| rank)
-        }
-        let plainly_differs = sides.iter().all(|side| side.count() == 1)
-            && sides.iter().any(|side| first_rank(side) != first_rank(&sides[0]));
-        let may_cancel = present == sides.len() && !self.options.group && !plainly_differs;
+        let may_cancel = present == sides.len() && !self.options.group;
         if may_cancel {
             self.cancel(sides)?;
         }
@@ -330,17 +380,12 @@ impl Judge for Comparer<'_> {
                     None => {}
                 }
             }
-            self.details.changed.iter().for_each(|column| self.counts.changed[*column] += 1);
         }
-        self.counts.keys[status as usize] += 1;
-        if status != Status::Equal || self.options.all {
-            if self.cancelled.count() > 0 {
-                self.write_cancelled(out)?;
-            }
-            self.details.rows.iter_mut().zip(sides).for_each(|(rows, side)| *rows = side.count());
-            self.details.write(&mut self.buffer);
-            out.finish(key, status as u8, &self.buffer, sink)?;
+        if self.cancelled.count() > 0 && (status != Status::Equal || self.options.all) {
+            self.write_cancelled(out)?;
         }
+        self.details.rows.iter_mut().zip(sides).for_each(|(rows, side)| *rows = side.count());
+        self.keep(key, status, out, sink)?;
         taken.iter_mut().chain([&mut self.cancelled]).for_each(Tape::clear);
         self.left_over = taken;
         Ok(())

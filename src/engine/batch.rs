@@ -1,7 +1,8 @@
 //! What the engine takes in: blocks of rows with their keys.
 
+use super::settle::StoredRow;
 use crate::error::Result;
-use crate::source::Block;
+use crate::source::{self, Block};
 
 /// A source of batches, which several workers may draw on at once.
 pub trait Feed: Sync {
@@ -17,6 +18,13 @@ pub struct Row<'a> {
     pub source: usize,
     pub line: u64,
     pub bytes: &'a [u8],
+}
+
+impl<'a> Row<'a> {
+    #[inline]
+    pub fn stored(&self) -> StoredRow<'a> {
+        StoredRow { line: self.line, bytes: self.bytes }
+    }
 }
 
 #[derive(Default)]
@@ -45,21 +53,28 @@ pub(super) struct Entry {
 }
 
 impl Index {
-    /// Adds a row of `block`, which starts at `start`.
+    /// Adds a row of `block`, whose key is a slice of it.
     #[inline(always)]
-    pub fn push(&mut self, block: &Block, start: usize, row: &[u8], line: u64, key: &[u8]) {
-        let inside = offset_within(row, key);
-        let key_start = inside.map_or(self.built_keys.len(), |offset| start + offset);
-        if inside.is_none() {
-            self.built_keys.extend_from_slice(key);
-        }
+    pub fn push_plain(&mut self, block: &Block, row: &source::Row, key: &[u8]) {
+        self.push(block, row, row.start + (key.as_ptr().addr() - row.bytes.as_ptr().addr()), key.len(), false);
+    }
+
+    pub fn push_built(&mut self, block: &Block, row: &source::Row, key: &[u8]) {
+        self.push(block, row, self.built_keys.len(), key.len(), true);
+        self.built_keys.extend_from_slice(key);
+    }
+
+    #[inline(always)]
+    fn push(&mut self, block: &Block, row: &source::Row, key_start: usize, key_length: usize, key_is_built: bool) {
+        // Another core may have had this batch last.
+        crate::platform::prefetch(&self.entries, self.entries.len() + 40);
         self.entries.push(Entry {
-            start: start as u32,
-            length: row.len() as u32,
+            start: row.start as u32,
+            length: row.bytes.len() as u32,
             key_start: key_start as u32,
-            key_length: key.len() as u32,
-            lines_in: (line - block.first_line) as u32,
-            key_is_built: inside.is_none(),
+            key_length: key_length as u32,
+            lines_in: (row.line - block.first_line) as u32,
+            key_is_built,
             repeats_key: false,
         });
     }
@@ -86,9 +101,13 @@ impl Batch {
     }
 
     #[inline(always)]
+    pub(super) fn bytes(&self, entry: &Entry) -> &[u8] {
+        &self.block.bytes()[entry.start as usize..][..entry.length as usize]
+    }
+
+    #[inline(always)]
     pub(super) fn row(&self, entry: &Entry, source: usize) -> Row<'_> {
-        let bytes = &self.block.bytes()[entry.start as usize..][..entry.length as usize];
-        Row { source, line: self.block.first_line + u64::from(entry.lines_in), bytes }
+        Row { source, line: self.block.first_line + u64::from(entry.lines_in), bytes: self.bytes(entry) }
     }
 
     /// The memory that it holds.

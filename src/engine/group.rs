@@ -37,7 +37,7 @@ impl<'s> GroupWriter<'s> {
     ) -> Result<()> {
         // The pages grow with their number, which keeps their list short.
         if self.lines.len() >= self.page_bytes.max(self.pages.len() * 8) {
-            self.shelf.put(&self.lines)?.write(&mut self.pages);
+            self.pages.extend(self.shelf.put(&self.lines)?.to_bytes());
             wire::put_number(&mut self.pages, self.count - self.shelved);
             self.shelved = self.count;
             self.lines.clear();

@@ -1,57 +1,77 @@
 //! Groups one bucket's rows by key, in buffers that the next bucket uses again.
 //!
 //! Rows are chained by their stored hash alone, which touches no key. Whether a chain's keys
-//! really are equal is decided on their bytes when it is walked.
+//! really are equal is decided on their bytes.
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
 use super::batch::Row;
-use super::scatter::{Record, Scattered};
+use super::scatter::{Record, Scattered, doubled};
+use super::settle::{Judge, Settler};
+use super::tape::Sink;
+use super::twins::{Met, Twins};
+use super::wire::prefetch_row;
 use crate::error::Result;
+
+/// The rows that share a hash.
+#[derive(Clone, Copy)]
+struct Chain {
+    number: u32,
+    /// The offset of its first record.
+    first: u32,
+    last_link: u32,
+    rows: u32,
+    /// From three rows on: zero if it is one key, and each of its rows has a twin.
+    unsettled: u32,
+}
 
 #[derive(Default)]
 pub struct Grouper {
     bytes: Vec<u8>,
-    /// An open-addressed table of hashes, each with its chain counted from 1.
-    slots: Vec<(u32, u32)>,
-    /// Each chain's last link.
-    chains: Vec<u32>,
+    /// Each hash with its chain.
+    hashes: HashTable<(u32, u32)>,
+    chains: Vec<Chain>,
     /// A record's offset, and the link before it in its chain. Link 0 is none.
     links: Vec<(u32, u32)>,
+    twins: Twins,
 }
 
 impl Grouper {
-    /// `take` gets each key with its rows, source by source.
-    pub fn group(
+    pub fn settle(
         &mut self,
         parts: &[Scattered],
         bucket: usize,
-        mut take: impl FnMut(&[u8], &[Row]) -> Result<()>,
+        settler: &mut Settler<impl Judge>,
+        kept: &mut impl Sink,
     ) -> Result<()> {
-        let mut length = 0;
-        for part in parts {
-            let mut chunks = part.chunks(bucket);
-            while let Some(end) = chunks.read(&mut self.bytes, length)? {
-                length = end;
-            }
-        }
-        self.chain(length, parts.iter().map(|part| part.buckets[bucket].rows as usize).sum());
-        let record = |link: u32| Record::read(&self.bytes[self.links[link as usize].0 as usize..]);
+        let finds_twins = settler.sides.len() == 2 && settler.judge.drops_twins();
+        self.load(parts, bucket, finds_twins)?;
+        let record = |at: u32| Record::read(&self.bytes[at as usize..]);
         let (mut rows, mut spare) = (Vec::new(), Vec::new());
-        for last in &self.chains[1..] {
-            let first = record(*last);
-            let (mut link, mut is_one_key) = (self.links[*last as usize].1, true);
+        let last = |chain: &Chain| self.links[chain.last_link as usize].0;
+        for (at, chain) in self.chains.iter().enumerate() {
+            if let Some(later) = self.chains.get(at + 12) {
+                prefetch_row(&self.bytes, last(later) as usize);
+            }
+            let Record { key, row: first, .. } = record(chain.first);
+            // Most keys have one row a side, which are simply compared.
+            let is_twin = |other: Row| other.source != first.source && other.bytes == first.bytes;
+            if finds_twins && if chain.rows == 2 { is_twin(record(last(chain)).row) } else { chain.unsettled == 0 } {
+                settler.judge.count_twins(key)?;
+                continue;
+            }
+            let mut is_one_key = true;
             rows.clear();
-            rows.push(first.row);
-            while link != 0 {
-                let record = record(link);
+            for at in offsets(&self.links, chain) {
+                let record = record(at);
                 rows.push(record.row);
-                is_one_key &= record.key == first.key;
-                link = self.links[link as usize].1;
+                is_one_key &= at == chain.first || record.key == key;
             }
             if !is_one_key {
-                let chain = std::iter::successors(Some(*last), |link| {
-                    Some(self.links[*link as usize].1).filter(|link| *link != 0)
-                });
-                take_colliding(chain.map(record).collect(), &mut take)?;
+                take_colliding(offsets(&self.links, chain).map(record).collect(), &mut |key, rows| {
+                    settler.take(key, rows, kept)
+                })?;
                 continue;
             }
             match &mut rows[..] {
@@ -60,29 +80,90 @@ impl Grouper {
                 [_, _] => {}
                 _ => order_by_source(&mut rows, &mut spare),
             }
-            take(first.key, &rows)?;
+            settler.take(key, &rows, kept)?;
         }
         Ok(())
     }
 
-    fn chain(&mut self, length: usize, rows: usize) {
-        let mask = (rows * 3 / 2 + 1).next_power_of_two() - 1;
-        self.slots.clear();
-        self.slots.resize(mask + 1, (0, 0));
-        self.chains.resize(1, 0);
+    fn load(&mut self, parts: &[Scattered], bucket: usize, finds_twins: bool) -> Result<()> {
+        self.hashes.clear();
+        self.chains.clear();
+        self.twins.clear();
         self.links.resize(1, (0, 0));
-        for (at, record) in Record::all(&self.bytes[..length]) {
-            let mut slot = record.hash as usize & mask;
-            while self.slots[slot].1 != 0 && self.slots[slot].0 != record.hash {
-                slot = (slot + 1) & mask;
+        let mut length = 0;
+        for part in parts {
+            let mut chunks = part.chunks(bucket);
+            while let Some(end) = chunks.read(&mut self.bytes, length)? {
+                self.chain(std::mem::replace(&mut length, end), end, finds_twins);
             }
-            if self.slots[slot].1 == 0 {
-                self.slots[slot] = (record.hash, self.chains.len() as u32);
-                self.chains.push(0);
-            }
-            let before = std::mem::replace(&mut self.chains[self.slots[slot].1 as usize], self.links.len() as u32);
-            self.links.push((at as u32, before));
         }
+        self.twins.mistaken(&self.bytes).for_each(|chain| self.chains[chain as usize].unsettled += 1);
+        Ok(())
+    }
+
+    /// Takes in the records from `next` up to `length`, while they are still in the nearest cache.
+    #[inline(never)]
+    fn chain(&mut self, mut next: usize, length: usize, finds_twins: bool) {
+        let Grouper { bytes, hashes, chains, links, twins } = self;
+        let bytes = &bytes[..length];
+        while next < length {
+            let (at, record, link) = (next as u32, Record::read(&bytes[next..]), links.len() as u32);
+            next += record.length();
+            let chain = match hashes.entry(
+                doubled(record.hash),
+                |(hash, _)| *hash == record.hash,
+                |(hash, _)| doubled(*hash),
+            ) {
+                Entry::Occupied(entry) => &mut chains[entry.get().1 as usize],
+                Entry::Vacant(entry) => {
+                    entry.insert((record.hash, chains.len() as u32));
+                    chains.push(Chain {
+                        number: chains.len() as u32,
+                        first: at,
+                        last_link: link,
+                        rows: 1,
+                        unsettled: 1,
+                    });
+                    links.push((at, 0));
+                    continue;
+                }
+            };
+            if finds_twins && chain.rows > 1 {
+                if chain.rows == 2 {
+                    chain.add_first_two(bytes, links, twins);
+                }
+                chain.add(bytes, at, &record, twins);
+            }
+            links.push((at, std::mem::replace(&mut chain.last_link, link)));
+            chain.rows += 1;
+        }
+    }
+}
+
+/// The offsets of a chain's records, last first.
+#[inline(always)]
+fn offsets<'l>(links: &'l [(u32, u32)], chain: &Chain) -> impl Iterator<Item = u32> + use<'l> {
+    std::iter::successors(Some(links[chain.last_link as usize]), |(_, before)| {
+        (*before != 0).then(|| links[*before as usize])
+    })
+    .map(|(at, _)| at)
+}
+
+impl Chain {
+    #[inline(never)]
+    fn add_first_two(&mut self, bucket: &[u8], links: &[(u32, u32)], twins: &mut Twins) {
+        self.unsettled = 0;
+        offsets(links, self).for_each(|at| self.add(bucket, at, &Record::read(&bucket[at as usize..]), twins));
+    }
+
+    #[inline(always)]
+    fn add(&mut self, bucket: &[u8], at: u32, record: &Record, twins: &mut Twins) {
+        self.unsettled = match twins.add(self.number, at, record) {
+            Met::Twin => self.unsettled - 1,
+            // Its twin takes only one away again, so that a chain with two keys is never settled.
+            Met::Nothing if record.key != Record::read(&bucket[self.first as usize..]).key => self.unsettled + 2,
+            Met::Nothing | Met::Copy => self.unsettled + 1,
+        };
     }
 }
 

@@ -145,7 +145,7 @@ pub fn merge<J: Judge>(feeds: &[impl Feed], judge: &(impl Fn() -> J + Sync), cre
             progressed.notify_all();
 
             if let Some((part, stretches)) = complete {
-                merge_stretches(&stretches, most_rows, |key, rows| settler.take(key, rows, &mut pages))?;
+                merge_stretches(&stretches, most_rows, &mut settler, &mut pages)?;
                 pages.end_part(part)?;
                 unused.lock().extend(stretches.into_iter().flatten().filter_map(|(batch, _)| Arc::into_inner(batch)));
             }
@@ -204,15 +204,37 @@ impl<'a> Head<'a> {
     }
 }
 
-#[inline]
+/// Passes over the keys whose rows are the same bytes, in the same order, in every source.
+#[inline(always)]
+fn skip_twins(heads: &mut [Head], judge: &mut impl Judge) -> Result<()> {
+    let Some((first, others)) = heads.split_first() else { return Ok(()) };
+    let most = heads.iter().map(|head| head.entries.len() - 1).min().unwrap_or(0);
+    let is_twin = |at: &usize| {
+        let row = first.batch.bytes(&first.entries[*at]);
+        others.iter().all(|other| other.batch.bytes(&other.entries[*at]) == row)
+    };
+    let alike = (0..most).take_while(is_twin).count();
+    let whole = (1..=alike).rfind(|at| heads.iter().all(|head| !head.entries[*at].repeats_key)).unwrap_or(0);
+    for entry in first.entries[..whole].iter().filter(|entry| !entry.repeats_key) {
+        judge.count_twins(first.batch.key(entry))?;
+    }
+    for head in heads {
+        head.entries = &head.entries[whole..];
+        head.key = head.batch.key(&head.entries[0]);
+    }
+    Ok(())
+}
+
+#[inline(never)]
 fn merge_stretches(
     stretches: &[Vec<Stretch>],
     most_rows: usize,
-    mut take: impl FnMut(&[u8], &[Row]) -> Result<()>,
+    settler: &mut Settler<impl Judge>,
+    pages: &mut PageWriter,
 ) -> Result<()> {
     let mut heads: Vec<_> =
         stretches.iter().enumerate().filter_map(|(source, stretches)| Head::first(source, stretches)).collect();
-    let mut rows = Vec::new();
+    let (mut rows, drops_twins) = (Vec::new(), settler.judge.drops_twins());
     while let Some((first, others)) = heads.split_first() {
         // A bit for each head that has the least key.
         let (mut key, mut least) = (first.key, 1u64);
@@ -236,7 +258,10 @@ fn merge_stretches(
         if rows.len() > most_rows {
             return Err(UNSORTED);
         }
-        take(key, &rows)?;
+        settler.take(key, &rows, pages)?;
+        if drops_twins && heads.len() == stretches.len() {
+            skip_twins(&mut heads, &mut settler.judge)?;
+        }
     }
     Ok(())
 }

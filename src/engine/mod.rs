@@ -17,9 +17,10 @@ mod shelf;
 mod sorter;
 mod store;
 mod tape;
+mod twins;
 pub(crate) mod wire;
 
-pub(crate) use batch::{Batch, Feed, Row};
+pub(crate) use batch::{Batch, Feed, Index, Row};
 pub use correlator::{CorrelateError, Correlator, PairCorrelator};
 pub(crate) use group::{Group, GroupWriter, Line};
 pub(crate) use needle::Needle;

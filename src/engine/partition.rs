@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::batch::{Batch, Feed};
 use super::grouper::Grouper;
 use super::scatter::{Record, Routing, Scatter, Scattered};
-use super::settle::{Judge, Settler, StoredRow};
+use super::settle::{Judge, Settler};
 use super::shelf::Shelf;
 use super::sorter::{SortWriter, Sorter};
 use super::store::Store;
@@ -18,8 +18,6 @@ use super::wire::{self, Reader};
 use crate::budget::MIB;
 use crate::control::Crew;
 use crate::error::Result;
-
-pub(super) const ARENA_PERCENT: usize = 50;
 
 /// What settling a bucket in memory may take.
 fn bucket_limit(crew: &Crew) -> usize {
@@ -33,19 +31,14 @@ pub fn partition<J: Judge>(
 ) -> Result<(Store, Vec<J>)> {
     crew.control.begin("Reading", feeds.iter().map(|feed| feed.size().0).sum(), 0.0..0.6);
     let bytes: u64 = feeds.iter().map(|feed| feed.size().1).sum();
-    let arena_bytes = crew.share(ARENA_PERCENT).min(usize::try_from(bytes * 4).unwrap_or(usize::MAX));
-    let routing = Routing::new(bytes, bucket_limit(crew), arena_bytes, crew);
+    let routing = Routing::new(bytes, bucket_limit(crew), crew);
     let scattered = crew.each(|worker| {
         let (mut scatter, mut batch) = (Scatter::new(&routing, crew)?, Batch::default());
         // Workers start on different sources, so that they seldom wait to read.
         for source in (0..feeds.len()).map(|step| (worker + step) % feeds.len()) {
             while batch.refill(&feeds[source])? {
                 crew.check()?;
-                batch
-                    .index
-                    .entries
-                    .iter()
-                    .try_for_each(|entry| scatter.push(batch.key(entry), batch.row(entry, source)))?;
+                scatter.push_all(&batch, source)?;
             }
         }
         scatter.finish()
@@ -56,13 +49,14 @@ pub fn partition<J: Judge>(
 pub fn settle_scattered<J: Judge>(
     scattered: Vec<Scattered>,
     sources: usize,
-    judge: &impl Fn() -> J,
+    judge: &(impl Fn() -> J + Sync),
     crew: &Crew,
 ) -> Result<(Store, Vec<J>)> {
     let (shelf, spare, sorter) = (Store::new_shelf(crew), Shelf::new(crew, 0), Sorter::new(crew));
-    let worker =
-        |_| Mutex::new(Worker { settler: Settler::new(judge(), sources, &shelf, &spare, crew), kept: sorter.writer() });
-    let settling = Settling { workers: (0..crew.threads).map(worker).collect(), crew };
+    let worker = |_| {
+        Ok(Mutex::new(Worker { settler: Settler::new(judge(), sources, &shelf, &spare, crew), kept: sorter.writer() }))
+    };
+    let settling = Settling { workers: crew.each(worker)?, crew };
     let buckets = Buckets(scattered);
     crew.control.begin("Grouping", (0..buckets.count()).map(|bucket| buckets.size(bucket).0).sum(), 0.6..0.9);
     settling.settle_all(buckets)?;
@@ -73,9 +67,9 @@ pub fn settle_scattered<J: Judge>(
 }
 
 /// All workers' parts of the same buckets.
-struct Buckets<'c>(Vec<Scattered<'c>>);
+struct Buckets(Vec<Scattered>);
 
-impl Buckets<'_> {
+impl Buckets {
     fn count(&self) -> usize {
         self.0[0].buckets.len()
     }
@@ -111,6 +105,8 @@ impl Buckets<'_> {
     }
 }
 
+/// Aligned, and made on its own thread, so that no two workers write to one cache line.
+#[repr(align(128))]
 struct Worker<'s, J> {
     settler: Settler<'s, J>,
     kept: SortWriter<'s>,
@@ -135,7 +131,7 @@ impl<J: Judge> Settling<'_, J> {
             |(worker, grouper), bucket| {
                 let Worker { settler, kept } = &mut *self.workers[*worker].lock();
                 crew.control.advance(buckets.size(bucket).0);
-                grouper.group(&buckets.0, bucket, |key, rows| settler.take(key, rows, kept))
+                grouper.settle(&buckets.0, bucket, settler, kept)
             },
         )?;
         let mean = (0..buckets.count()).map(|bucket| buckets.size(bucket).0).sum::<u64>() / buckets.count() as u64;
@@ -144,7 +140,7 @@ impl<J: Judge> Settling<'_, J> {
             if bytes > 3 * mean {
                 self.settle_by_sorting(&buckets, bucket)?;
             } else {
-                let routing = Routing::new(bytes.max(rows * 24), bucket_limit(crew), 0, crew);
+                let routing = Routing::new(bytes.max(rows * 24), bucket_limit(crew), crew);
                 let parts = buckets.deal(
                     bucket,
                     crew,
@@ -171,7 +167,7 @@ impl<J: Judge> Settling<'_, J> {
             place.push(record.row.source as u8);
             worker.lock().settler.judge.rank(record.row, place)?;
             row.clear();
-            StoredRow { line: record.row.line, bytes: record.row.bytes }.write(row);
+            record.row.stored().write(row);
             writer.push(place, row)
         })?;
         self.crew.map(writers.into_iter(), |(_, mut writer, ..)| writer.flush())?;

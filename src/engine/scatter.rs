@@ -1,205 +1,203 @@
 //! Routes rows into buckets by the hash of their key.
 //!
-//! Each worker fills one small buffer for each bucket. A full buffer becomes a chunk in that
-//! worker's arena while it lasts, and in its file after that. Every chunk ends in a link to the
-//! bucket's previous one, so the memory that lists them does not grow with the input.
+//! Each worker fills one small buffer for each bucket. A full buffer becomes a chunk on that worker's
+//! shelf. Every chunk ends in the slot of the bucket's previous one, so the memory that lists them does
+//! not grow with the input.
 
-use std::fs::File;
 use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::RandomState;
 use memmap2::MmapMut;
 
-use super::batch::{Row, offset_within};
-use super::wire::word;
+use super::batch::{Batch, Row, offset_within};
+use super::shelf::{Shelf, Slot};
+use super::wire::{Reader, prefetch_row, word};
 use crate::budget::{KIB, MIB};
 use crate::control::Crew;
 use crate::error::{Error, Result};
 use crate::platform;
 
-const BUFFER_PERCENT: usize = 12;
+const BUFFER_PERCENT: usize = 20;
 const LEAST_CHUNK: usize = 4 * KIB;
-/// Beyond this, the system's file cache takes the rows as fast as fresh memory does.
-const MOST_ARENA: usize = 32 * MIB;
-const LINK_BYTES: usize = 16;
+/// The slot of the chunk before, and the length of its records.
+const LINK_BYTES: usize = Slot::BYTES + 4;
+
+fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+
+#[inline(always)]
+pub fn hash_of(state: &RandomState, bytes: &[u8]) -> u64 {
+    let mut hasher = state.build_hasher();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+/// For a hash table, which looks at both ends of a hash.
+#[inline(always)]
+pub fn doubled(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
 
 /// What the workers of one scattering agree on.
 #[derive(Clone)]
 pub struct Routing {
     hasher: RandomState,
     pub buckets: usize,
-    arena_bytes: usize,
 }
 
 impl Routing {
     /// Aims at buckets that fit the cache, for about `bytes` of rows.
-    pub fn new(bytes: u64, bucket_limit: usize, arena_bytes: usize, crew: &Crew) -> Routing {
+    pub fn new(bytes: u64, bucket_limit: usize, crew: &Crew) -> Routing {
         let most = (crew.share(BUFFER_PERCENT) / LEAST_CHUNK).clamp(4, 2048);
-        let buckets = (bytes / (bucket_limit / 8).clamp(1, 3 * MIB) as u64).clamp(4, most as u64) as usize;
-        Routing { hasher: RandomState::default(), buckets, arena_bytes }
+        let buckets =
+            (bytes / (bucket_limit / 8).clamp(1, knob("BUCKET", 3000) * KIB) as u64).clamp(4, most as u64) as usize;
+        Routing { hasher: RandomState::default(), buckets }
     }
 }
 
-/// A chunk's address and length, with its link. Addresses past the arena are in the file.
+/// A chunk, and how many of its bytes are records: none at the end of a bucket.
 #[derive(Clone, Copy, Default)]
 struct Link {
-    at: u64,
-    length: usize,
+    slot: Slot,
+    used: u32,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Bucket {
     last: Link,
-    buffered: usize,
     pub bytes: u64,
     pub rows: u64,
 }
 
 /// One worker's buckets while they fill.
-pub struct Scatter<'c> {
+pub struct Scatter {
     hasher: RandomState,
+    /// A power of two, since the system caches a file fastest in round pieces.
     chunk_bytes: usize,
-    buffers: Vec<u8>,
-    done: Scattered<'c>,
+    buffers: MmapMut,
+    /// The bytes and rows in each buffer.
+    filled: Vec<(u32, u32)>,
+    done: Scattered,
 }
 
-impl<'c> Scatter<'c> {
-    /// For one writer that has the whole arena to itself, and does not know how much is coming.
-    pub fn alone(crew: &'c Crew) -> Result<Scatter<'c>> {
-        Scatter::new(
-            &Routing::new(512 * MIB as u64, MIB * 12, crew.memory / 100 * super::partition::ARENA_PERCENT, crew),
-            crew,
-        )
+impl Scatter {
+    /// For one writer that does not know how much is coming.
+    pub fn alone(crew: &Crew) -> Result<Scatter> {
+        Scatter::new(&Routing::new(256 * MIB as u64, MIB * 12, crew), crew)
     }
 
-    pub fn new(routing: &Routing, crew: &'c Crew) -> Result<Scatter<'c>> {
-        let chunk_bytes = (crew.share(BUFFER_PERCENT) / routing.buckets).clamp(LEAST_CHUNK, 16 * KIB);
-        let arena = platform::arena(routing.arena_bytes.min(MOST_ARENA))
+    pub fn new(routing: &Routing, crew: &Crew) -> Result<Scatter> {
+        let chunk_bytes =
+            1 << (crew.share(BUFFER_PERCENT) / routing.buckets).clamp(LEAST_CHUNK, knob("CHUNK", 32) * KIB).ilog2();
+        let buffers = platform::touched_memory(routing.buckets * chunk_bytes)
             .map_err(|_| Error::Setting("the system cannot give this much memory. Lower --memory".into()))?;
-        let buckets = vec![Bucket::default(); routing.buckets];
-        let done = Scattered { crew, buckets, arena, arena_used: 0, file: None, file_bytes: 0, staged: Vec::new() };
+        let shelf = Shelf::holding(crew, crew.share(10));
+        let done = Scattered { buckets: vec![Bucket::default(); routing.buckets], shelf };
         Ok(Scatter {
             hasher: routing.hasher.clone(),
             chunk_bytes,
-            buffers: vec![0; routing.buckets * chunk_bytes],
+            buffers,
+            filled: vec![(0, 0); routing.buckets],
             done,
         })
     }
 
-    #[inline(always)]
-    pub fn push(&mut self, key: &[u8], row: Row) -> Result<()> {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(key);
-        let hash = hasher.finish();
-        let index = (((hash >> 32) * self.done.buckets.len() as u64) >> 32) as usize;
-        let record = Record::new(key, hash as u32, row);
-        let buffer = &mut self.buffers[index * self.chunk_bytes..][..self.chunk_bytes];
-        let mut at = self.done.buckets[index].buffered;
-        if at + record.length() > buffer.len() {
-            self.done.store(index, &buffer[..at])?;
-            at = 0;
+    #[inline(never)]
+    pub fn push_all(&mut self, batch: &Batch, source: usize) -> Result<()> {
+        for entry in &batch.index.entries {
+            self.push(batch.key(entry), batch.row(entry, source))?;
         }
-        self.done.buckets[index].rows += 1;
-        if record.length() > buffer.len() {
-            let mut alone = vec![0; record.length()];
-            record.write(&mut alone);
-            return self.done.store(index, &alone);
-        }
-        record.write(&mut buffer[at..]);
-        self.done.buckets[index].buffered = at + record.length();
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Scattered<'c>> {
-        for (index, buffer) in self.buffers.chunks(self.chunk_bytes).enumerate() {
-            self.done.store(index, &buffer[..self.done.buckets[index].buffered])?;
+    #[inline(always)]
+    pub fn push(&mut self, key: &[u8], row: Row) -> Result<()> {
+        let hash = hash_of(&self.hasher, key);
+        let index = (((hash >> 32) * self.filled.len() as u64) >> 32) as usize;
+        let record = Record::new(key, hash as u32, row);
+        if self.filled[index].0 as usize + record.length() + LINK_BYTES > self.chunk_bytes {
+            return self.push_past_the_end(index, key, hash as u32, row);
         }
-        self.done.write_staged(self.done.staged.len())?;
-        self.done.staged = Vec::new();
+        self.buffer(index, &record);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn buffer(&mut self, index: usize, record: &Record) {
+        let (bytes, rows) = &mut self.filled[index];
+        let room = &mut self.buffers[index * self.chunk_bytes + *bytes as usize..];
+        record.write(room);
+        // By the bucket's next turn, its next lines will be at hand.
+        prefetch_row(room, record.length() + 64);
+        (*bytes, *rows) = (*bytes + record.length() as u32, *rows + 1);
+    }
+
+    #[inline(never)]
+    fn push_past_the_end(&mut self, index: usize, key: &[u8], hash: u32, row: Row) -> Result<()> {
+        let record = Record::new(key, hash, row);
+        if record.length() + LINK_BYTES > self.chunk_bytes {
+            let mut alone = vec![0; record.length() + LINK_BYTES];
+            record.write(&mut alone);
+            return self.done.store(index, &mut alone, (record.length() as u32, 1));
+        }
+        self.flush(index, self.chunk_bytes).map(|()| self.buffer(index, &record))
+    }
+
+    fn flush(&mut self, index: usize, length: usize) -> Result<()> {
+        let chunk = &mut self.buffers[index * self.chunk_bytes..][..length];
+        self.done.store(index, chunk, std::mem::take(&mut self.filled[index]))
+    }
+
+    pub fn finish(mut self) -> Result<Scattered> {
+        (0..self.filled.len()).try_for_each(|index| self.flush(index, self.filled[index].0 as usize + LINK_BYTES))?;
         Ok(self.done)
     }
 }
 
 /// One worker's buckets, stored.
-pub struct Scattered<'c> {
-    crew: &'c Crew,
+pub struct Scattered {
     pub buckets: Vec<Bucket>,
-    arena: MmapMut,
-    arena_used: usize,
-    file: Option<File>,
-    file_bytes: u64,
-    /// Chunks on their way to the file: one large write costs far less than many small ones.
-    staged: Vec<u8>,
+    shelf: Shelf,
 }
 
-impl Scattered<'_> {
-    #[inline(never)]
-    fn store(&mut self, index: usize, records: &[u8]) -> Result<()> {
-        let bucket = &mut self.buckets[index];
-        bucket.buffered = 0;
-        if records.is_empty() {
-            return Ok(());
-        }
-        let link = (u128::from(bucket.last.at) | (bucket.last.length as u128) << 64).to_le_bytes();
-        let length = records.len() + LINK_BYTES;
-        bucket.bytes += records.len() as u64;
-        if let Some(room) = self.arena.get_mut(self.arena_used..self.arena_used + length) {
-            room[..records.len()].copy_from_slice(records);
-            room[records.len()..].copy_from_slice(&link);
-            bucket.last = Link { at: self.arena_used as u64, length };
-            self.arena_used += length;
-            return Ok(());
-        }
-        bucket.last = Link { at: (self.arena.len() + self.staged.len()) as u64 + self.file_bytes, length };
-        self.staged.extend_from_slice(records);
-        self.staged.extend_from_slice(&link);
-        // Writes of a round size let the system cache them in large pages.
-        let round = 2 << self.crew.block_bytes().ilog2();
-        if self.staged.len() >= round { self.write_staged(self.staged.len() / round * round) } else { Ok(()) }
-    }
-
-    fn write_staged(&mut self, length: usize) -> Result<()> {
-        if length > 0 {
-            let file = match &self.file {
-                Some(file) => file,
-                None => self.file.insert(self.crew.work.file()?),
-            };
-            platform::write_all_at(file, &self.staged[..length], self.file_bytes).map_err(self.crew.work.failure())?;
-            self.file_bytes += length as u64;
-            self.staged.drain(..length);
+impl Scattered {
+    /// `chunk` has room for a link after its records.
+    fn store(&mut self, index: usize, chunk: &mut [u8], (used, rows): (u32, u32)) -> Result<()> {
+        if rows > 0 {
+            let Bucket { last, bytes, rows: all_rows } = &mut self.buckets[index];
+            let (slot, length) = chunk[used as usize..][..LINK_BYTES].split_at_mut(Slot::BYTES);
+            slot.copy_from_slice(&last.slot.to_bytes());
+            length.copy_from_slice(&last.used.to_le_bytes());
+            *last = Link { slot: self.shelf.put(chunk)?, used };
+            (*bytes, *all_rows) = (*bytes + u64::from(used), *all_rows + u64::from(rows));
         }
         Ok(())
     }
 
     pub fn chunks(&self, bucket: usize) -> Chunks<'_> {
-        Chunks { scattered: self, next: self.buckets[bucket].last }
+        Chunks { shelf: &self.shelf, next: self.buckets[bucket].last }
     }
 }
 
 /// A bucket's chunks, last first.
 pub struct Chunks<'s> {
-    scattered: &'s Scattered<'s>,
+    shelf: &'s Shelf,
     next: Link,
 }
 
 impl Chunks<'_> {
     /// Puts the next chunk's records into `buffer` from `at` on, and returns where they end.
     pub fn read(&mut self, buffer: &mut Vec<u8>, at: usize) -> Result<Option<usize>> {
-        let (Link { at: address, length }, from) = (self.next, self.scattered);
-        if length == 0 {
+        if self.next.used == 0 {
             return Ok(None);
         }
-        buffer.resize(buffer.len().max(at + length), 0);
-        let chunk = &mut buffer[at..at + length];
-        match (address.checked_sub(from.arena.len() as u64), &from.file) {
-            (Some(offset), Some(file)) => {
-                platform::read_exact_at(file, chunk, offset).map_err(from.crew.work.failure())?
-            }
-            _ => chunk.copy_from_slice(&from.arena[address as usize..][..length]),
-        }
-        let link = &chunk[length - LINK_BYTES..];
-        self.next = Link { at: word(link), length: word(&link[8..]) as usize };
-        Ok(Some(at + length - LINK_BYTES))
+        let end = at + self.next.used as usize;
+        buffer.resize(buffer.len().max(end + LINK_BYTES), 0);
+        self.shelf.read_start(self.next.slot, &mut buffer[at..end + LINK_BYTES])?;
+        let mut link = Reader(&buffer[end..]);
+        self.next = Link { slot: Slot::read(&mut link), used: u32::from_le_bytes(link.array()) };
+        Ok(Some(end))
     }
 }
 

@@ -11,9 +11,31 @@ use crate::error::Result;
 
 /// Decides what becomes of each key. Every worker has its own.
 pub trait Judge: Send {
+    /// Whether rows with the same bytes have the same key, and a key whose rows are the same bytes in
+    /// every source is never kept. Most such keys then come to [`Judge::count_twins`] alone.
+    fn drops_twins(&self) -> bool {
+        false
+    }
+
+    fn count_twins(&mut self, _key: &[u8]) -> Result<()> {
+        Ok(())
+    }
+
     /// A shortcut: if it is plain that nothing of this key will be kept, counts the key and says
     /// so. The rows come source by source. It is not asked about keys too large for memory.
     fn dismiss(&mut self, key: &[u8], rows: &[Row]) -> Result<bool>;
+
+    /// Another shortcut, for a key with at most one row from each source: does all that
+    /// [`Judge::settle`] would and says so, or nothing.
+    fn settle_singles(
+        &mut self,
+        _key: &[u8],
+        _rows: &[Row],
+        _out: &mut GroupWriter,
+        _sink: &mut dyn Sink,
+    ) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Appends what orders this row among those of its key.
     fn rank(&mut self, row: Row, out: &mut Vec<u8>) -> Result<()>;
@@ -76,13 +98,18 @@ impl<'s, J: Judge> Settler<'s, J> {
 
     #[inline(never)]
     fn rank_and_settle(&mut self, key: &[u8], rows: &[Row], sink: &mut dyn Sink) -> Result<()> {
+        if rows.is_sorted_by(|a, b| a.source < b.source)
+            && self.judge.settle_singles(key, rows, &mut self.writer, sink)?
+        {
+            return Ok(());
+        }
         self.scratch.clear();
         self.ranked.clear();
         for row in rows {
             let start = self.scratch.len();
             self.judge.rank(*row, &mut self.scratch)?;
             let middle = self.scratch.len();
-            StoredRow { line: row.line, bytes: row.bytes }.write(&mut self.scratch);
+            row.stored().write(&mut self.scratch);
             self.ranked.push((row.source, start..middle, middle..self.scratch.len()));
         }
         let parts = |(source, rank, row): &(usize, Range<usize>, Range<usize>)| {

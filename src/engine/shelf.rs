@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::wire::{self, Reader};
-use crate::budget::WorkFolder;
+use super::wire::Reader;
+use crate::budget::{MIB, WorkFolder};
 use crate::control::Crew;
 use crate::error::Result;
 use crate::platform;
 
 /// Where a page is on its shelf.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Slot {
     /// An offset in the file, or a position among the pages in memory.
     at: u64,
@@ -21,16 +21,23 @@ pub struct Slot {
 }
 
 impl Slot {
-    pub fn write(self, out: &mut Vec<u8>) {
-        wire::put_number(out, self.at << 1 | u64::from(self.in_memory));
-        wire::put_number(out, self.length.into());
+    pub const BYTES: usize = 12;
+
+    pub fn to_bytes(self) -> [u8; Slot::BYTES] {
+        let mut bytes = [0; Slot::BYTES];
+        bytes[..8].copy_from_slice(&(self.at << 1 | u64::from(self.in_memory)).to_le_bytes());
+        bytes[8..].copy_from_slice(&self.length.to_le_bytes());
+        bytes
     }
 
     pub fn read(reader: &mut Reader) -> Slot {
-        let at = reader.number();
-        Slot { at: at >> 1, in_memory: at & 1 == 1, length: reader.number() as u32 }
+        let at = u64::from_le_bytes(reader.array());
+        Slot { at: at >> 1, in_memory: at & 1 == 1, length: u32::from_le_bytes(reader.array()) }
     }
 }
+
+/// Beyond this, the system's file cache takes pages faster than fresh memory does.
+const MOST_IN_MEMORY: usize = 2 * MIB;
 
 pub struct Shelf {
     work: WorkFolder,
@@ -43,15 +50,18 @@ struct State {
     pages: Vec<Arc<[u8]>>,
     file: Option<Arc<File>>,
     file_bytes: u64,
+    reserved_bytes: u64,
 }
 
 impl Shelf {
     /// Holds up to `percent` of the memory budget.
     pub fn new(crew: &Crew, percent: usize) -> Shelf {
-        Shelf {
-            work: crew.work.clone(),
-            state: Mutex::new(State { allowance: crew.share(percent) * crew.threads, ..State::default() }),
-        }
+        Shelf::holding(crew, crew.share(percent) * crew.threads)
+    }
+
+    pub fn holding(crew: &Crew, bytes: usize) -> Shelf {
+        let state = State { allowance: bytes.min(MOST_IN_MEMORY), ..State::default() };
+        Shelf { work: crew.work.clone(), state: Mutex::new(state) }
     }
 
     pub fn put(&self, page: &[u8]) -> Result<Slot> {
@@ -71,6 +81,11 @@ impl Shelf {
         };
         let at = state.file_bytes;
         state.file_bytes += u64::from(length);
+        if state.file_bytes > state.reserved_bytes {
+            let more = (state.file_bytes / 2).min(32 * MIB as u64) + u64::from(length);
+            platform::reserve(&file, at, more);
+            state.reserved_bytes = at + more;
+        }
         drop(state);
         platform::write_all_at(&file, page, at).map_err(self.work.failure())?;
         Ok(Slot { at, length, in_memory: false })
@@ -83,9 +98,14 @@ impl Shelf {
 
     pub fn get_start(&self, slot: Slot, length: usize, page: &mut Vec<u8>) -> Result<()> {
         page.resize(length, 0);
+        self.read_start(slot, page)
+    }
+
+    /// Fills `page`.
+    pub fn read_start(&self, slot: Slot, page: &mut [u8]) -> Result<()> {
         if slot.in_memory {
             let held = Arc::clone(&self.state.lock().pages[slot.at as usize]);
-            page.copy_from_slice(&held[..length]);
+            page.copy_from_slice(&held[..page.len()]);
             return Ok(());
         }
         let file = self.state.lock().file.clone().expect("a slot on disk comes from a shelf with a file");

@@ -16,6 +16,8 @@ use crate::value::text::digits;
 /// Of the budget, for the workers' buffers. A third as much again holds runs in memory.
 const BUFFER_PERCENT: usize = 14;
 
+const MOST_BUFFER_BYTES: usize = 64 * MIB;
+
 type Run = Vec<Slot>;
 
 pub struct Sorter<'c> {
@@ -42,13 +44,12 @@ impl<'c> Sorter<'c> {
 
     /// One for each worker. It must be flushed before [`Sorter::finish`].
     pub fn writer(&self) -> SortWriter<'_> {
-        // A larger buffer would only sort more slowly, out of the cache.
-        SortWriter {
-            sorter: self,
-            limit: self.crew.share(self.percent).min(32 * MIB),
-            bytes: Vec::new(),
-            items: Vec::new(),
-        }
+        SortWriter { sorter: self, limit: self.buffer_bytes(), bytes: Vec::new(), items: Vec::new() }
+    }
+
+    /// A small buffer sorts in the cache, and takes little fresh memory. It grows only to keep the runs few.
+    fn buffer_bytes(&self) -> usize {
+        self.crew.share(self.percent).min((4 + self.runs.lock().len() / 2) * MIB).min(MOST_BUFFER_BYTES)
     }
 
     /// Merges until so few runs are left that every worker can hold a page of each.
@@ -95,8 +96,9 @@ impl Sink for SortWriter<'_> {
         }
         if self.bytes.capacity() == 0 {
             // Untouched memory costs nothing, and a buffer that never moves leaves no holes behind.
-            self.bytes.reserve(self.limit);
-            self.items.reserve(self.limit / 32);
+            let most = self.sorter.crew.share(self.sorter.percent).min(MOST_BUFFER_BYTES);
+            self.bytes.reserve(most);
+            self.items.reserve(most / 32);
         }
         self.items.push(Item {
             digits: 0,
@@ -115,13 +117,18 @@ impl SortWriter<'_> {
         }
         sort(&mut self.items, &self.bytes, 0, 0);
         let mut tape = Tape::new(&self.sorter.shelf, self.sorter.crew.page_bytes());
-        for item in self.items.drain(..) {
+        for (at, item) in self.items.iter().enumerate() {
+            if let Some(later) = self.items.get(at + 8) {
+                wire::prefetch_row(&self.bytes, later.key_at as usize - RECORD_HEAD);
+            }
             let (key, value) = item.record(&self.bytes);
             tape.push(key, value)?;
         }
+        self.items.clear();
         self.bytes.clear();
         let run = tape.into_pages()?;
         self.sorter.runs.lock().push(run);
+        self.limit = self.sorter.buffer_bytes();
         self.sorter.crew.check()
     }
 }
@@ -216,29 +223,39 @@ impl Sorted<'_> {
         to: Option<&[u8]>,
         mut visit: impl FnMut(&[u8], &[u8]) -> Result<()>,
     ) -> Result<()> {
+        const ENDED: u128 = u128::MAX;
         let mut cursors =
             runs.iter().map(|run| self.seek(run, from.unwrap_or_default())).collect::<Result<Vec<_>>>()?;
-        let beats = |a: &Cursor, b: &Cursor| match (a.current(), b.current()) {
-            (Some(a), Some(b)) => a < b,
-            (a, _) => a.is_some(),
+        // Most matches are decided by sixteen bytes of the keys, past the start that all in the range share.
+        let shared = from.zip(to).map_or(0, |(from, to)| from.iter().zip(to).take_while(|(a, b)| a == b).count());
+        let lead = |cursor: &Cursor| match cursor.current().filter(|(key, _)| to.is_none_or(|to| *key < to)) {
+            Some((key, _)) => {
+                (u128::from(digits(key, shared)) << 64 | u128::from(digits(key, shared + 8))).min(ENDED - 1)
+            }
+            None => ENDED,
         };
+        let mut leads: Vec<_> = cursors.iter().map(lead).collect();
         let count = cursors.len();
         let mut tree = vec![usize::MAX; count];
-        let replay = |tree: &mut [usize], cursors: &[Cursor], mut winner: usize| {
+        let replay = |tree: &mut [usize], leads: &[u128], cursors: &[Cursor], mut winner: usize| {
             let mut node = (winner + count) / 2;
             while node > 0 && winner != usize::MAX {
-                if tree[node] == usize::MAX || beats(&cursors[tree[node]], &cursors[winner]) {
-                    std::mem::swap(&mut tree[node], &mut winner);
-                }
+                let rival = tree[node];
+                let loses = match leads.get(rival) {
+                    None => true,
+                    Some(lead) if *lead == leads[winner] => cursors[rival].current() < cursors[winner].current(),
+                    Some(lead) => *lead < leads[winner],
+                };
+                (tree[node], winner) = std::hint::select_unpredictable(loses, (winner, rival), (rival, winner));
                 node /= 2;
             }
             tree[0] = winner;
         };
-        (0..count).for_each(|run| replay(&mut tree, &cursors, run));
+        (0..count).for_each(|run| replay(&mut tree, &leads, &cursors, run));
         let mut unchecked_bytes = 0;
         while let Some(&least) = tree.first()
+            && leads[least] != ENDED
             && let Some((key, value)) = cursors[least].current()
-            && to.is_none_or(|to| key < to)
         {
             unchecked_bytes += RECORD_HEAD + key.len() + value.len();
             if unchecked_bytes > MIB {
@@ -247,7 +264,8 @@ impl Sorted<'_> {
             }
             visit(key, value)?;
             cursors[least].advance()?;
-            replay(&mut tree, &cursors, least);
+            leads[least] = lead(&cursors[least]);
+            replay(&mut tree, &leads, &cursors, least);
         }
         Ok(())
     }

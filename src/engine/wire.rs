@@ -45,6 +45,10 @@ impl<'a> Reader<'a> {
         taken
     }
 
+    pub fn array<const N: usize>(&mut self) -> [u8; N] {
+        std::array::from_fn(|_| self.byte())
+    }
+
     #[inline]
     pub fn byte(&mut self) -> u8 {
         self.take(1)[0]
@@ -117,4 +121,11 @@ pub fn records(mut page: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
 #[inline]
 pub fn word(bytes: &[u8]) -> u64 {
     u64::from_le_bytes(*bytes.first_chunk().expect("the engine wrote these eight bytes"))
+}
+
+/// Starts to fetch the usual row's worth of bytes from `at` on.
+#[inline(always)]
+pub fn prefetch_row(bytes: &[u8], at: usize) {
+    crate::platform::prefetch(bytes, at);
+    crate::platform::prefetch(bytes, at + 64);
 }

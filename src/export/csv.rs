@@ -6,6 +6,7 @@ use super::safe;
 use crate::control::Crew;
 use crate::engine::View;
 use crate::error::Result;
+use crate::source::Cells;
 
 /// `for_file` starts with a byte order mark, without which Excel garbles accents.
 pub fn write_csv(
@@ -29,6 +30,21 @@ impl RowWriter for Turn<'_, '_, '_> {
         write_cell(text, b',', &mut self.bytes);
     }
 
+    fn count(&mut self, count: u64) {
+        self.bytes.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
+        self.bytes.push(b',');
+    }
+
+    fn whole_row(&mut self, cells: &Cells) -> bool {
+        let is_plain =
+            classes_of(cells.row()) & !COMMA == 0 && !(0..cells.count()).any(|column| is_formula(cells.raw(column)));
+        if is_plain {
+            self.bytes.extend_from_slice(cells.row());
+            self.bytes.push(b',');
+        }
+        is_plain
+    }
+
     fn end_row(&mut self) -> Result<()> {
         end_row(&mut self.bytes);
         self.relieve()
@@ -48,13 +64,15 @@ pub fn end_row(out: &mut Vec<u8>) {
 
 const NEEDS_QUOTES: u8 = 1;
 const MAY_BE_CODE: u8 = 2;
+const COMMA: u8 = 4;
 
 const BYTE_CLASSES: [u8; 256] = {
     let (mut classes, mut byte) = ([0; 256], 0);
     while byte < 256 {
         classes[byte] = match byte as u8 {
             // Where a spreadsheet splits at semicolons or tabs, what follows one could be a formula.
-            b',' | b'"' | b'\n' | b'\t' | b';' => NEEDS_QUOTES,
+            b'"' | b'\n' | b'\t' | b';' => NEEDS_QUOTES,
+            b',' => COMMA,
             b'\r' => NEEDS_QUOTES | MAY_BE_CODE,
             0..0x20 | 0x7F | 0xC2 | 0xE2 => MAY_BE_CODE,
             _ => 0,
@@ -64,13 +82,32 @@ const BYTE_CLASSES: [u8; 256] = {
     classes
 };
 
+#[inline(always)]
+fn classes_of(text: &[u8]) -> u8 {
+    text.iter().fold(0, |classes, byte| classes | BYTE_CLASSES[usize::from(*byte)])
+}
+
+#[inline(always)]
+fn is_formula(cell: &[u8]) -> bool {
+    cell.first().is_some_and(|first| !first.is_ascii_alphanumeric()) && safe::is_formula(cell)
+}
+
 /// Appends the cell and a delimiter.
 #[inline]
 pub fn write_cell(cell: &[u8], delimiter: u8, out: &mut Vec<u8>) {
-    let classes = cell.iter().fold(0, |classes, byte| classes | BYTE_CLASSES[usize::from(*byte)]);
-    let is_formula = !cell.first().is_some_and(u8::is_ascii_alphanumeric) && safe::is_formula(cell);
-    let shown = (classes & MAY_BE_CODE != 0).then(|| safe::visible(&String::from_utf8_lossy(cell)).into_owned());
-    let cell = shown.as_ref().map_or(cell, String::as_bytes);
-    crate::source::write_quoted_if(classes & NEEDS_QUOTES != 0, if is_formula { b"'" } else { b"" }, cell, out);
+    match (classes_of(cell), is_formula(cell)) {
+        (0, false) => out.extend_from_slice(cell),
+        (classes, is_formula) => {
+            let shown =
+                (classes & MAY_BE_CODE != 0).then(|| safe::visible(&String::from_utf8_lossy(cell)).into_owned());
+            let cell = shown.as_ref().map_or(cell, String::as_bytes);
+            crate::source::write_quoted_if(
+                classes & (NEEDS_QUOTES | COMMA) != 0,
+                if is_formula { b"'" } else { b"" },
+                cell,
+                out,
+            );
+        }
+    }
     out.push(delimiter);
 }

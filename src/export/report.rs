@@ -3,7 +3,7 @@
 use crate::engine::Group;
 use crate::error::Result;
 use crate::schema::Schema;
-use crate::source::{Cells, Kind, Splitter};
+use crate::source::{Cells, Dialect, Kind, Splitter};
 use crate::value::text::fold_name;
 use crate::value::{DateOrder, Decimal};
 
@@ -21,6 +21,11 @@ pub trait RowWriter {
     fn cell(&mut self, text: &[u8], holds: Holds, changed: bool);
 
     fn end_row(&mut self) -> Result<()>;
+
+    /// A shortcut: takes all cells of a row with commas at once and says so, or does nothing.
+    fn whole_row(&mut self, _cells: &Cells) -> bool {
+        false
+    }
 
     fn count(&mut self, count: u64) {
         self.cell(itoa::Buffer::new().format(count).as_bytes(), Holds::Count, false);
@@ -47,6 +52,8 @@ pub struct SourceColumns<'a> {
     /// By source and column.
     cells: Vec<Vec<SourceCell>>,
     overflow: usize,
+    /// For each source, whether the report has just its columns, in its order and with its delimiter.
+    as_in_source: Vec<bool>,
 }
 
 impl<'a> SourceColumns<'a> {
@@ -72,7 +79,16 @@ impl<'a> SourceColumns<'a> {
             };
             schema.shown.iter().map(cell).collect()
         };
-        SourceColumns { schema, cells: (0..schema.sides.len()).map(of_source).collect(), overflow }
+        let as_in_source = schema.sides.iter().enumerate().map(|(source, side)| {
+            let in_order = schema.shown.iter().map(|shown| shown.cells[source]).eq((0..side.width).map(Some));
+            in_order && overflow == 0 && side.dialect == Dialect::COMMAS
+        });
+        SourceColumns {
+            schema,
+            cells: (0..schema.sides.len()).map(of_source).collect(),
+            overflow,
+            as_in_source: as_in_source.collect(),
+        }
     }
 
     /// Their names between the report's own, which keep theirs in a clash.
@@ -91,6 +107,9 @@ impl<'a> SourceColumns<'a> {
 
     #[inline]
     pub fn write(&self, source: usize, cells: &Cells, changed: &[usize], out: &mut dyn RowWriter) {
+        if self.as_in_source[source] && cells.count() == self.cells[source].len() && out.whole_row(cells) {
+            return;
+        }
         for (cell, holds, paired) in &self.cells[source] {
             let text = cell.map(|cell| cells.get(cell)).unwrap_or_default();
             out.cell(&text, *holds, cell.is_some() && paired.is_some_and(|paired| changed.contains(&paired)));

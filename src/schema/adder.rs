@@ -13,6 +13,11 @@ struct Lane {
     cents: i128,
 }
 
+#[inline(always)]
+fn lane_of(cell: u64) -> usize {
+    (cell.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58) as usize
+}
+
 pub struct Adder<'a> {
     column: &'a Paired,
     source: usize,
@@ -42,14 +47,24 @@ impl<'a> Adder<'a> {
         })
     }
 
+    /// Adds the amount if it is plain and has a lane.
     #[inline(always)]
+    pub fn add_quickly(&mut self, row: &Row) -> bool {
+        let Some((cents, cell)) = self.read_plainly(row) else { return false };
+        let Some(lane) = self.lanes[lane_of(cell)].as_mut().filter(|lane| lane.cell == cell) else { return false };
+        lane.cents += i128::from(cents);
+        true
+    }
+
+    /// Opens a lane, if it can, for the rows that are like this.
     pub fn add(&mut self, row: Row) -> Result<()> {
-        let Some((cents, cell)) = self.read_plainly(&row) else { return self.add_fully(row, None) };
-        let at = (cell.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58) as usize;
-        match &mut self.lanes[at] {
-            Some(lane) if lane.cell == cell => lane.cents += i128::from(cents),
-            Some(_) => self.add_fully(row, None)?,
-            None => self.add_fully(row, Some((at, cell)))?,
+        if !self.add_quickly(&row)
+            && let Some((currency, amount)) = self.column.amount(self.source, &row.cells, self.file, row.line)?
+        {
+            if let Some((_, cell)) = self.read_plainly(&row) {
+                self.lanes[lane_of(cell)].get_or_insert(Lane { cell, currency, cents: 0 });
+            }
+            self.totals.add(currency, amount)?;
         }
         Ok(())
     }
@@ -65,18 +80,6 @@ impl<'a> Adder<'a> {
             cents,
             u64::from_le_bytes(*row.cells.window(currency)?.last_chunk()?) >> (64 - 8 * length) << 8 | length as u64,
         ))
-    }
-
-    /// Opens a lane, if given one, for the rows that are like this.
-    #[inline(never)]
-    fn add_fully(&mut self, row: Row, lane: Option<(usize, u64)>) -> Result<()> {
-        let Some((currency, amount)) = self.column.amount(self.source, &row.cells, self.file, row.line)? else {
-            return Ok(());
-        };
-        if let Some((at, cell)) = lane {
-            self.lanes[at] = Some(Lane { cell, currency, cents: 0 });
-        }
-        self.totals.add(currency, amount)
     }
 
     pub fn finish(mut self) -> Result<Totals> {

@@ -5,7 +5,7 @@ use parking_lot::Mutex;
 use super::adder::Adder;
 use super::{Schema, Scratch};
 use crate::control::Crew;
-use crate::engine::{Batch, Feed};
+use crate::engine::{Batch, Feed, Index};
 use crate::error::{Error, LineFault, Result};
 use crate::source::{Delimiter, Row, Scan, Table, Tally};
 use crate::value::Totals;
@@ -67,27 +67,34 @@ impl Feed for TableFeed<'_> {
         }
         let (schema, source) = (self.schema, self.source);
         let (plain_key, ascii, width) = (schema.plain_key(source), block.is_ascii(), schema.sides[source].width);
-        let (mut built, mut scratch, mut adder) = (Vec::new(), Scratch::default(), Adder::new(schema, source));
-        self.scan.rows(
-            block,
+        let (mut built, mut scratch, block) = (Vec::new(), Scratch::default(), &*block);
+        let mut state = (index, Adder::new(schema, source));
+        let quick = plain_key.map(|plain| {
             #[inline(always)]
-            |row| {
-                if row.cells.count() > width {
-                    self.check_shift(row)?;
-                }
-                let key = match plain_key.and_then(|plain| plain.find(&row.cells, ascii)) {
-                    Some(key) => key,
-                    None => self.build_key(row, &mut built, &mut scratch)?,
+            move |(index, adder): &mut (&mut Index, Option<Adder>), row: Row| {
+                let Some(key) = plain.find(&row.cells, ascii).filter(|_| row.cells.count() <= width) else {
+                    return false;
                 };
-                index.push(block, row.start, row.bytes, row.line, key);
-                adder.as_mut().map_or(
-                    Ok(()),
-                    #[inline(always)]
-                    |adder| adder.add(row),
-                )
-            },
-        )?;
-        if let Some(adder) = adder {
+                if let Some(adder) = adder
+                    && !adder.add_quickly(&row)
+                {
+                    return false;
+                }
+                index.push_plain(block, &row, key);
+                true
+            }
+        });
+        self.scan.rows_with(block, &mut state, quick, |(index, adder), row| {
+            if row.cells.count() > width {
+                self.check_shift(row)?;
+            }
+            match plain_key.and_then(|plain| plain.find(&row.cells, ascii)) {
+                Some(key) => index.push_plain(block, &row, key),
+                None => index.push_built(block, &row, self.build_key(row, &mut built, &mut scratch)?),
+            }
+            adder.as_mut().map_or(Ok(()), |adder| adder.add(row))
+        })?;
+        if let Some(adder) = state.1 {
             self.totals.lock().add_all(&adder.finish()?)?;
         }
         Ok(true)

@@ -4,9 +4,12 @@ use super::currencies::Currencies;
 use crate::error::{Doubt, Error, LineFault, Restart, Result};
 use crate::source::vocabulary::is_debit;
 use crate::source::{Cells, Evidence, Kind, Notation, Place};
-use crate::value::text::{is_nothing, without_web_trimmings};
+use crate::value::text::{is_ascii, is_digits, is_nothing, is_plain_script, without_web_trimmings};
 use crate::value::words::excerpt;
-use crate::value::{Amount, Currency, Mark, Moment, TextRules, WrittenAmount, read_amount, read_date};
+use crate::value::{
+    Amount, Currency, Decimal, Mark, Moment, TextRules, WrittenAmount, canonical_cents, is_iso_day, read_amount,
+    read_date,
+};
 
 const SURPRISE: Error = Error::Restart(Restart::Surprise);
 
@@ -79,19 +82,20 @@ impl PlainKey {
     /// `None` leaves the key to be built. `ascii` says that the row is known to be ASCII.
     #[inline(always)]
     pub fn find<'a>(self, cells: &Cells<'a>, ascii: bool) -> Option<&'a [u8]> {
-        let cell = match cells.raw(self.column) {
-            [b'"', inner @ .., b'"'] if inner.iter().fold(true, |plain, byte| plain & (*byte != b'"')) => inner,
-            cell => cell,
-        };
-        let is_bare = |byte: &u8| matches!(byte, b'#'..=b'<' | b'>'..=b'~');
-        let is_normal = if self.digits_only {
-            cell.iter().fold(true, |all, byte| all & byte.is_ascii_digit())
-        } else {
-            ascii || cell.is_ascii()
-        };
-        (is_bare(cell.first()?) & is_bare(cell.last()?) & is_normal & (cells.count() <= self.most_cells))
-            .then_some(cell)
+        plain_text(cells.raw(self.column), self.digits_only, ascii).filter(|_| cells.count() <= self.most_cells)
     }
+}
+
+/// A raw cell without its quotes, if there is nothing more to trim or to compose.
+#[inline(always)]
+fn plain_text(raw: &[u8], digits_only: bool, ascii: bool) -> Option<&[u8]> {
+    let cell = match raw {
+        [b'"', inner @ .., b'"'] if inner.iter().fold(true, |plain, byte| plain & (*byte != b'"')) => inner,
+        cell => cell,
+    };
+    let is_bare = |byte: &u8| matches!(byte, b'#'..=b'<' | b'>'..=b'~' | 0x80..);
+    let is_normal = if digits_only { is_digits(cell) } else { ascii || is_ascii(cell) || is_plain_script(cell) };
+    (is_bare(cell.first()?) & is_bare(cell.last()?) & is_normal).then_some(cell)
 }
 
 /// What a row holds where an amount should be.
@@ -143,9 +147,35 @@ impl Paired {
     }
 
     /// Appends the canonical form. A cell that is not of the column's kind counts as text.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, source: usize, cells: &Cells, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
         let Some(field) = &self.fields[source] else { return Ok(()) };
+        match self.own_form(field, cells) {
+            Some(cell) => out.extend_from_slice(cell),
+            None => self.build_form(field, cells, out, scratch)?,
+        }
+        Ok(())
+    }
+
+    /// The canonical form, if it is plainly a part of the cell and no surprise.
+    #[inline(always)]
+    fn own_form<'c>(&self, field: &Field, cells: &Cells<'c>) -> Option<&'c [u8]> {
+        let Place::Cell(column) = field.place else { return None };
+        let cell = cells.raw(column);
+        match self.kind {
+            Kind::Text => plain_text(cell, self.text_for_now, false).filter(|_| self.rules == TextRules::default()),
+            Kind::Date => is_iso_day(cell).then_some(cell),
+            Kind::Amount => {
+                let is_simple = !(field.flip_sign || field.notation.credit_is_negative || self.compares_currency)
+                    && field.currency_cell.is_none()
+                    && field.stated_currency == Currency::UNSTATED
+                    && field.notation.decimal == Decimal::Point;
+                is_simple.then(|| canonical_cents(cell))?
+            }
+        }
+    }
+
+    fn build_form(&self, field: &Field, cells: &Cells, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
         let [column, second] = field.place.columns();
         let cell = cells.value(column);
         match self.kind {
@@ -327,5 +357,57 @@ impl Field {
             }
         }
         Ok(Some(written.moment(order)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::{Dialect, Splitter};
+
+    #[test]
+    fn a_cell_that_is_its_own_form_has_the_form_that_would_be_built() {
+        let mut random = fastrand::Rng::with_seed(8);
+        let pieces = [
+            "1", "20", "0", ".", ".50", ".00", ".07", "-", "2026-02-", "28", "30", "a", "\"", " ", "=", "é",
+            "e\u{301}", "счёт", "\u{a0}",
+        ];
+        let mut own_forms = [0; 4];
+        for _ in 0..100_000 {
+            let row: String = (0..random.usize(1..5)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let variant = random.usize(..4);
+            let field = Field {
+                place: Place::Cell(0),
+                notation: Notation::default(),
+                flip_sign: random.u8(..4) == 0,
+                serial_dates: false,
+                currency_cell: None,
+                stated_currency: Currency::UNSTATED,
+                sample: Some(Box::default()),
+                doubt: None,
+                has_twin: false,
+            };
+            let column = Paired {
+                name: String::new(),
+                kind: [Kind::Text, Kind::Text, Kind::Date, Kind::Amount][variant],
+                fields: Vec::new(),
+                rules: TextRules::default(),
+                tolerance: None,
+                currencies: Currencies::default(),
+                compares_currency: false,
+                can_flip: false,
+                is_identifier: false,
+                text_for_now: variant == 1,
+                text_by_sample: false,
+            };
+            let (mut splitter, mut built) = (Splitter::default(), Vec::new());
+            let cells = splitter.split(row.as_bytes(), [Dialect::COMMAS, Dialect::LIST][random.usize(..2)]);
+            if let Some(own) = column.own_form(&field, &cells) {
+                column.build_form(&field, &cells, &mut built, &mut Scratch::default()).expect(&row);
+                assert_eq!(own, built, "{row}");
+                own_forms[variant] += 1;
+            }
+        }
+        assert!(own_forms.iter().all(|count| *count > 10), "{own_forms:?}");
     }
 }

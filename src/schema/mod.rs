@@ -148,10 +148,11 @@ impl Schema {
     /// part. A blank key is below all others, and equal only for equal rows.
     pub fn exact_key(&self, source: usize, cells: &Cells, built: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
         built.clear();
+        let has_low = self.key.len() > 1 && memchr::memchr2(0, 1, cells.row()).is_some();
         for at in &self.key {
             let start = built.len();
             self.columns[*at].write(source, cells, built, scratch)?;
-            if self.key.len() > 1 && built[start..].iter().fold(false, |low, byte| low | (*byte < 2)) {
+            if has_low && built[start..].iter().fold(false, |low, byte| low | (*byte < 2)) {
                 let part = built.split_off(start);
                 built.extend(
                     part.into_iter()
@@ -215,14 +216,19 @@ impl Schema {
     /// Appends the compared cells in the form that equal rows share, and then any overflow.
     #[inline]
     pub fn write_row(&self, source: usize, cells: &Cells, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
-        let start = out.len();
+        let (start, has_zero) = (out.len(), memchr::memchr(CELL_END, cells.row()).is_some());
         for at in &self.compared {
             self.columns[*at].write(source, cells, out, scratch)?;
-            out.push(0xFF);
+            out.push(if has_zero { 0xFF } else { CELL_END });
         }
         self.write_overflow(source, cells, 0xFE, out);
-        // A cell may hold a zero byte but never 0xFF, so the two change places in one quick pass.
-        out[start..].iter_mut().for_each(|byte| *byte = if matches!(*byte, CELL_END | 0xFF) { !*byte } else { *byte });
+        // A cell may hold a zero byte but never 0xFF, so the two change places.
+        if has_zero {
+            out[start..]
+                .iter_mut()
+                .filter(|byte| matches!(byte, &&mut (CELL_END | 0xFF)))
+                .for_each(|byte| *byte = !*byte);
+        }
         Ok(())
     }
 

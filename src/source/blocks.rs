@@ -18,6 +18,8 @@ pub struct Block {
     length: usize,
     pub(super) marks: Marks,
     positions: Positions,
+    pub(super) is_utf8: bool,
+    squeezed: Vec<u8>,
     pub(super) last: bool,
     pub first_line: u64,
     /// Its position among the source's blocks, from 0.
@@ -54,7 +56,7 @@ impl Block {
 
     /// The memory that it holds.
     pub fn weight(&self) -> usize {
-        self.buffer.len() + self.buffer.len() / 2 + self.positions.bytes()
+        self.buffer.len() + self.buffer.len() / 2 + self.positions.bytes() + self.squeezed.capacity()
     }
 
     pub fn is_ascii(&self) -> bool {
@@ -64,22 +66,24 @@ impl Block {
     /// Must come before [`Block::rows`]. It is a step of its own so that it needs no lock.
     pub(super) fn find_rows(&mut self) {
         self.marks.list(self.length, &mut self.positions);
+        self.is_utf8 = self.marks.ascii || super::marks::is_utf8(&self.buffer[..self.length], &mut self.squeezed);
     }
 
     /// Every record, empty ones too.
     #[inline(always)]
-    pub(super) fn rows(&self, dialect: Dialect) -> impl Iterator<Item = Row<'_>> {
-        let (text, mut start, mut line) = (self.bytes(), 0, self.first_line);
-        self.positions.records().map_while(
-            #[inline(always)]
-            move |ends| {
-                let end = *ends.last().filter(|_| start < text.len())? as usize;
-                let row = Row { bytes: &text[start..end], start, line, cells: Cells::new(text, start, ends, dialect) };
-                line += 1 + if self.marks.inner_breaks { self.marks.lines(start, end) } else { 0 };
-                start = after_break(text, end);
-                Some(row)
-            },
-        )
+    pub(super) fn rows(&self, dialect: Dialect) -> Rows<'_> {
+        let (cell_ends, record_ends) = self.positions.ends();
+        let marks = Some(&self.marks).filter(|marks| marks.inner_breaks);
+        Rows {
+            text: self.bytes(),
+            cell_ends,
+            record_ends: record_ends.iter(),
+            marks,
+            dialect,
+            cell: 0,
+            start: 0,
+            line: self.first_line,
+        }
     }
 
     /// Where the text ends, short of any empty rows.
@@ -89,7 +93,56 @@ impl Block {
     }
 }
 
-#[inline]
+#[derive(Clone)]
+pub struct Rows<'a> {
+    text: &'a [u8],
+    cell_ends: &'a [u32],
+    record_ends: std::slice::Iter<'a, u32>,
+    /// Only if some record has several lines.
+    marks: Option<&'a Marks>,
+    dialect: Dialect,
+    /// These three are the next record's.
+    cell: usize,
+    start: usize,
+    line: u64,
+}
+
+impl Rows<'_> {
+    /// Goes on to the first row that `take` refuses, and returns how many it took. With no call in it,
+    /// this loop stays in registers.
+    #[inline(never)]
+    pub fn take_quickly(&mut self, mut take: impl FnMut(Row) -> bool) -> u64 {
+        let (mut rows, mut taken) = (Rows { marks: None, ..self.clone() }, 0);
+        while self.marks.is_none() {
+            let before = rows.clone();
+            match rows.next() {
+                Some(row) if take(row) => taken += 1,
+                _ => {
+                    *self = before;
+                    break;
+                }
+            }
+        }
+        taken
+    }
+}
+
+impl<'a> Iterator for Rows<'a> {
+    type Item = Row<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Row<'a>> {
+        let (text, start, line) = (self.text, self.start, self.line);
+        let next_cell = *self.record_ends.next().filter(|_| start < text.len())? as usize;
+        let ends = &self.cell_ends[std::mem::replace(&mut self.cell, next_cell)..next_cell];
+        let end = *ends.last()? as usize;
+        self.line += 1 + self.marks.map_or(0, |marks| marks.lines(start, end));
+        self.start = after_break(text, end);
+        Some(Row { bytes: &text[start..end], start, line, cells: Cells::new(text, start, ends, self.dialect) })
+    }
+}
+
+#[inline(always)]
 fn after_break(bytes: &[u8], end: usize) -> usize {
     end + if bytes.get(end..end + 2) == Some(b"\r\n") { 2 } else { 1 }
 }
@@ -151,7 +204,7 @@ impl Blocks {
         self.carry.clear();
         self.carry.extend_from_slice(&block.buffer[block.length..filled]);
         (block.first_line, block.sequence) = (self.line, self.sequence);
-        self.line += block.marks.lines(0, block.length);
+        self.line += block.marks.breaks - block.marks.lines(block.length, filled);
         self.sequence += 1;
         Ok(true)
     }

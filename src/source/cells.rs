@@ -24,6 +24,12 @@ impl<'a> Cells<'a> {
         self.ends.len()
     }
 
+    /// The whole row.
+    #[inline(always)]
+    pub fn row(&self) -> &'a [u8] {
+        &self.text[self.start as usize..self.ends.last().map_or(self.start, |end| *end) as usize]
+    }
+
     /// The cell with its quotes. One past the row's end is empty.
     #[inline(always)]
     pub fn raw(&self, column: usize) -> &'a [u8] {
@@ -102,7 +108,8 @@ impl Splitter {
     pub fn split<'a>(&'a mut self, row: &'a [u8], dialect: Dialect) -> Cells<'a> {
         self.marks.scan(row, dialect);
         self.marks.list(row.len(), &mut self.positions);
-        Cells::new(row, 0, self.positions.records().next().unwrap_or_default(), dialect)
+        let (cells, records) = self.positions.ends();
+        Cells::new(row, 0, &cells[..records[0] as usize], dialect)
     }
 }
 

@@ -7,6 +7,8 @@
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
 use super::Delimiter;
+#[cfg(target_arch = "x86_64")]
+use super::vector::Vectors;
 
 /// How a source's rows are split.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,16 +48,32 @@ pub struct Marks {
     /// Some line break is inside quotes.
     pub inner_breaks: bool,
     pub ascii: bool,
+    /// The number of line breaks.
+    pub breaks: u64,
 }
 
 /// Where each telling byte stands among 64.
 #[derive(Debug, Default, PartialEq)]
-struct Found {
+pub(super) struct Found {
     quotes: u64,
     delimiters: u64,
     returns: u64,
     feeds: u64,
     high: u64,
+}
+
+impl Found {
+    /// `equal` finds a byte, and `high` has those beyond ASCII.
+    #[inline(always)]
+    pub(super) fn of(delimiter: u8, high: u64, equal: impl Fn(u8) -> u64) -> Found {
+        Found { quotes: equal(b'"'), delimiters: equal(delimiter), returns: equal(b'\r'), feeds: equal(b'\n'), high }
+    }
+}
+
+/// Room for the positions of one word's marks, which count from `base`.
+pub(super) struct Room<'a> {
+    pub slots: &'a mut [u32; 64],
+    pub base: u32,
 }
 
 impl Marks {
@@ -66,39 +84,38 @@ impl Marks {
         }
         if dialect.sheet {
             self.words.iter_mut().for_each(|word| word.breaks = word.ends);
+            self.breaks = self.lines(0, bytes.len());
             self.inner_breaks = false;
         }
     }
 
     fn scan_by_counting(&mut self, bytes: &[u8], dialect: Dialect) -> bool {
         #[cfg(target_arch = "x86_64")]
-        if avx2::is_present() {
-            // SAFETY: the processor has just been seen to have these instructions.
-            return unsafe { avx2::scan(self, bytes, dialect) };
+        if let Some(vectors) = Vectors::fastest() {
+            return vectors.scan(self, bytes, dialect);
         }
         self.count_quotes(bytes, dialect, find_portably, parity_portably)
     }
 
-    /// Returns whether every opening quote starts a cell.
+    /// `find` looks at the first 64 bytes. Returns whether every opening quote starts a cell.
     #[inline(always)]
-    fn count_quotes(
+    pub(super) fn count_quotes(
         &mut self,
         bytes: &[u8],
         dialect: Dialect,
-        find: impl Fn(&[u8; 64], u8) -> Found,
+        find: impl Fn(&[u8], u8) -> Found,
         parity: impl Fn(u64) -> u64,
     ) -> bool {
-        let (chunks, rest) = bytes.as_chunks::<64>();
-        let mut last = [0; 64];
-        last[..rest.len()].copy_from_slice(rest);
-        self.words.resize(chunks.len() + 1, Word::default());
+        self.words.resize(bytes.len() / 64 + 1, Word::default());
         let quoting = if dialect.quotes { u64::MAX } else { 0 };
         let splitting = if dialect.delimiter == Delimiter::None { 0 } else { u64::MAX };
         let delimiter = dialect.delimiter.byte();
         let (mut was_inside, mut after_return, mut may_open) = (0u64, 0, 1);
-        let (mut stray, mut high, mut inner_breaks) = (0, 0, 0);
-        for (at, word) in self.words.iter_mut().enumerate() {
-            let found = find(chunks.get(at).unwrap_or(&last), delimiter);
+        let (mut stray, mut high, mut inner_breaks, mut count) = (0, 0, 0, 0);
+        let mut rest = bytes;
+        for word in &mut self.words {
+            let found = find(rest, delimiter);
+            rest = rest.get(64..).unwrap_or_default();
             let (quotes, delimiters) = (found.quotes & quoting, found.delimiters & splitting);
             let inside = parity(quotes) ^ was_inside;
             let edges = quotes | delimiters | found.returns | found.feeds;
@@ -107,8 +124,10 @@ impl Marks {
             stray |= quotes & inside & !(edges << 1 | may_open);
             inner_breaks |= breaks & inside;
             high |= found.high;
+            count += u64::from(breaks.count_ones());
             (was_inside, after_return, may_open) = (((inside as i64) >> 63) as u64, found.returns >> 63, edges >> 63);
         }
+        self.breaks = count;
         (self.open_quote, self.inner_breaks, self.ascii) = (was_inside != 0, inner_breaks != 0, high == 0);
         stray == 0
     }
@@ -173,9 +192,8 @@ impl Marks {
     #[inline]
     pub fn list(&self, length: usize, out: &mut Positions) {
         #[cfg(target_arch = "x86_64")]
-        if avx2::is_present() {
-            // SAFETY: the processor has just been seen to have these instructions.
-            return unsafe { avx2::list(self, length, out) };
+        if let Some(vectors) = Vectors::fastest() {
+            return vectors.list(self, length, out);
         }
         self.list_portably(length, out);
     }
@@ -183,43 +201,71 @@ impl Marks {
     /// Writing a fixed number of positions for every word, wanted or not, spares the processor a
     /// wrong guess at each record's end.
     #[inline(always)]
-    fn list_portably(&self, length: usize, out: &mut Positions) {
+    pub(super) fn list_portably(&self, length: usize, out: &mut Positions) {
+        self.list_with(
+            length,
+            out,
+            #[inline(always)]
+            |all, ends, cells, records| {
+                spread::<2>(ends, records, |ends| (all & (ends ^ ends.wrapping_sub(1))).count_ones().wrapping_sub(1));
+                if all == ends {
+                    spread::<2>(all, cells, u64::trailing_zeros)
+                } else {
+                    spread::<8>(all, cells, u64::trailing_zeros)
+                }
+            },
+        );
+    }
+
+    /// `list` gets a word's cell ends and the record ends among them. It writes where each cell ends, and
+    /// which of the cells end a record.
+    #[inline(always)]
+    pub(super) fn list_with(&self, length: usize, out: &mut Positions, list: impl Fn(u64, u64, Room, Room)) {
         let (mut cells, mut records) = (0, 0);
         let end = 1 << (length % 64);
         let last = self.words[length / 64];
         let last = Word { ends: last.ends & (end - 1) | end, delimiters: last.delimiters & (end - 1), breaks: 0 };
-        for at in 0..=length / 64 {
-            let word = self.words[..length / 64].get(at).unwrap_or(&last);
+        let words = &self.words[..length / 64];
+        for at in 0..words.len() + 1 {
+            let word = words.get(at).unwrap_or(&last);
             let all = word.ends | word.delimiters;
-            records += spread::<2>(word.ends, &mut out.record_ends, records, |ends| {
-                cells as u32 + (all & (ends ^ ends.wrapping_sub(1))).count_ones()
-            });
-            cells += match word.delimiters {
-                0 => spread::<2>(all, &mut out.cell_ends, cells, |all| at as u32 * 64 + all.trailing_zeros()),
-                _ => spread::<8>(all, &mut out.cell_ends, cells, |all| at as u32 * 64 + all.trailing_zeros()),
-            };
+            list(
+                all,
+                word.ends,
+                room(&mut out.cell_ends, cells, at * 64),
+                room(&mut out.record_ends, records, cells + 1),
+            );
+            cells += all.count_ones() as usize;
+            records += word.ends.count_ones() as usize;
         }
         out.records = records;
     }
 }
 
-/// Writes a value for each of `bits` from `at` on, `STEP` at a time, and returns how many count.
 #[inline(always)]
-fn spread<const STEP: usize>(mut bits: u64, out: &mut Vec<u32>, at: usize, value: impl Fn(u64) -> u32) -> usize {
-    if out.len() < at + 64 {
-        out.resize(at + at / 4 + 64, 0);
+fn room(list: &mut Vec<u32>, at: usize, base: usize) -> Room<'_> {
+    #[cold]
+    fn grow(list: &mut Vec<u32>, at: usize) {
+        list.resize(at + at / 4 + 64, 0);
     }
-    let count = bits.count_ones() as usize;
-    for step in out[at..at + 64].as_chunks_mut::<STEP>().0 {
+    if list.len() < at + 64 {
+        grow(list, at);
+    }
+    Room { slots: list[at..at + 64].first_chunk_mut().expect("it has just grown"), base: base as u32 }
+}
+
+/// Writes a position for each of `bits`, `STEP` at a time.
+#[inline(always)]
+fn spread<const STEP: usize>(mut bits: u64, room: Room, offset: impl Fn(u64) -> u32) {
+    for step in room.slots.as_chunks_mut::<STEP>().0 {
         for slot in step {
-            *slot = value(bits);
+            *slot = room.base.wrapping_add(offset(bits));
             bits &= bits.wrapping_sub(1);
         }
         if bits == 0 {
             break;
         }
     }
-    count
 }
 
 /// Where cells and records end. The lists only grow, and hold leftovers past their ends.
@@ -232,18 +278,23 @@ pub struct Positions {
 }
 
 impl Positions {
-    /// For each record, where its cells end.
+    /// The ends of all cells, and for each record the number of cells up to its end.
     #[inline(always)]
-    pub fn records(&self) -> impl Iterator<Item = &[u32]> {
-        let mut first = 0;
-        self.record_ends[..self.records]
-            .iter()
-            .map(move |end| &self.cell_ends[std::mem::replace(&mut first, *end as usize)..*end as usize])
+    pub fn ends(&self) -> (&[u32], &[u32]) {
+        (&self.cell_ends, &self.record_ends[..self.records])
     }
 
     pub fn bytes(&self) -> usize {
         4 * (self.cell_ends.len() + self.record_ends.len())
     }
+}
+
+/// A few accents among much ASCII make the check guess wrong at every turn, unless they are gathered first.
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, clippy::ptr_arg))]
+pub fn is_utf8(text: &[u8], scratch: &mut Vec<u8>) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    let text = Vectors::fastest().map_or(text, |vectors| vectors.squeeze(text, scratch));
+    simdutf8::basic::from_utf8(text).is_ok()
 }
 
 /// Lends a `csv` reader that is at the start of a record. Building one takes microseconds, so
@@ -266,9 +317,20 @@ fn parity_portably(bits: u64) -> u64 {
     [1, 2, 4, 8, 16, 32].iter().fold(bits, |parity, shift| parity ^ (parity << shift))
 }
 
+/// The first 64 bytes, padded with zeros.
+#[inline(always)]
+pub(super) fn first_chunk(bytes: &[u8]) -> [u8; 64] {
+    bytes.first_chunk().copied().unwrap_or_else(|| {
+        let mut chunk = [0; 64];
+        chunk[..bytes.len()].copy_from_slice(bytes);
+        chunk
+    })
+}
+
 /// Eight bytes at a time, in ordinary registers.
 #[inline(always)]
-fn find_portably(chunk: &[u8; 64], delimiter: u8) -> Found {
+fn find_portably(bytes: &[u8], delimiter: u8) -> Found {
+    let chunk = first_chunk(bytes);
     const LOW: u64 = u64::from_ne_bytes([0x7F; 8]);
     let gather = |bit_of: &dyn Fn(u64) -> u64| {
         let eights = chunk.as_chunks::<8>().0.iter().map(|eight| bit_of(u64::from_le_bytes(*eight)) & !LOW);
@@ -280,59 +342,7 @@ fn find_portably(chunk: &[u8; 64], delimiter: u8) -> Found {
             !(((differing & LOW) + LOW) | differing)
         })
     };
-    Found {
-        quotes: equal(b'"'),
-        delimiters: equal(delimiter),
-        returns: equal(b'\r'),
-        feeds: equal(b'\n'),
-        high: gather(&|eight| eight),
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-mod avx2 {
-    use std::arch::x86_64::*;
-
-    use super::{Dialect, Found, Marks, Positions};
-
-    #[inline]
-    pub fn is_present() -> bool {
-        is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("popcnt")
-            && is_x86_feature_detected!("pclmulqdq")
-    }
-
-    #[target_feature(enable = "avx2,bmi1,popcnt,pclmulqdq")]
-    pub fn list(marks: &Marks, length: usize, out: &mut Positions) {
-        marks.list_portably(length, out);
-    }
-
-    #[target_feature(enable = "avx2,bmi1,popcnt,pclmulqdq")]
-    pub fn scan(marks: &mut Marks, bytes: &[u8], dialect: Dialect) -> bool {
-        let find = |chunk: &[u8; 64], delimiter| {
-            // SAFETY: both types are 64 bytes, and every bit pattern is a valid vector.
-            let [low, high] = unsafe { std::mem::transmute::<[u8; 64], [__m256i; 2]>(*chunk) };
-            let bits = |low, high| {
-                u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
-            };
-            let equal = |byte: u8| {
-                let byte = _mm256_set1_epi8(byte as i8);
-                bits(_mm256_cmpeq_epi8(low, byte), _mm256_cmpeq_epi8(high, byte))
-            };
-            Found {
-                quotes: equal(b'"'),
-                delimiters: equal(delimiter),
-                returns: equal(b'\r'),
-                feeds: equal(b'\n'),
-                high: bits(low, high),
-            }
-        };
-        let parity = |bits: u64| {
-            _mm_cvtsi128_si64(_mm_clmulepi64_si128::<0>(_mm_cvtsi64_si128(bits as i64), _mm_set1_epi8(-1))) as u64
-        };
-        marks.count_quotes(bytes, dialect, find, parity)
-    }
+    Found::of(delimiter, gather(&|eight| eight), equal)
 }
 
 #[cfg(test)]
@@ -340,22 +350,33 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_portable_scan_agrees_with_the_one_chosen_at_run_time_and_with_csv() {
+    fn the_portable_scan_agrees_with_each_vector_scan_and_with_csv() {
         let mut random = fastrand::Rng::with_seed(3);
         let dialect = Dialect::table(Delimiter::Comma);
         let pieces: [&[u8]; 9] =
-            [b"a", b",", b",\"x,\"\"\n\"", b"\n", b"\r", b"\r\n", b"\xc3\xa9", b"bcdefgh", b"\x80\xa2\xac\x8a"];
+            [b"\n", b",", b",\"x,\"\"\n\"", b"a", b"\r", b"\r\n", b"\xc3\xa9", b"bcdefgh", b"\x80\xa2\xac\x8a"];
         for _ in 0..2000 {
-            let mut bytes: Vec<u8> = (0..random.usize(..90)).flat_map(|_| pieces[random.usize(..9)]).copied().collect();
+            let kinds = random.usize(2..=9);
+            let mut bytes: Vec<u8> =
+                (0..random.usize(..200)).flat_map(|_| pieces[random.usize(..kinds)]).copied().collect();
             bytes.truncate(random.usize(..=bytes.len()));
-            let (mut chosen, mut other) = (Marks::default(), Marks::default());
-            assert!(
-                chosen.scan_by_counting(&bytes, dialect)
-                    && other.count_quotes(&bytes, dialect, find_portably, parity_portably)
-            );
-            assert_eq!(format!("{chosen:?}"), format!("{other:?}"));
-            other.scan_with_csv(&bytes, dialect);
-            assert_eq!(format!("{chosen:?}"), format!("{other:?}"), "{}", bytes.escape_ascii());
+            let split = |scan: &dyn Fn(&mut Marks) -> bool, list: &dyn Fn(&Marks, &mut Positions)| {
+                let (mut marks, mut positions) = Default::default();
+                assert!(scan(&mut marks));
+                list(&marks, &mut positions);
+                let (cells, records) = positions.ends();
+                format!("{marks:?} {:?} {records:?}", &cells[..records[records.len() - 1] as usize])
+            };
+            let count = |marks: &mut Marks| marks.count_quotes(&bytes, dialect, find_portably, parity_portably);
+            let list = |marks: &Marks, out: &mut Positions| marks.list_portably(bytes.len(), out);
+            let with_csv = |marks: &mut Marks| count(marks).then(|| marks.scan_with_csv(&bytes, dialect)).is_some();
+            let portable = split(&count, &list);
+            assert_eq!(split(&with_csv, &list), portable, "{}", bytes.escape_ascii());
+            #[cfg(target_arch = "x86_64")]
+            for vectors in Vectors::present() {
+                let scan = |marks: &mut Marks| vectors.scan(marks, &bytes, dialect);
+                assert_eq!(split(&scan, &|marks, out| vectors.list(marks, bytes.len(), out)), portable, "{vectors:?}");
+            }
         }
     }
 }

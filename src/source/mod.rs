@@ -19,6 +19,8 @@ mod sample;
 mod scan;
 mod signed;
 mod table;
+#[cfg(target_arch = "x86_64")]
+mod vector;
 pub(crate) mod vocabulary;
 mod workbook;
 

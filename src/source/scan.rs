@@ -122,8 +122,20 @@ impl<'t> Scan<'t> {
     /// Visits the data rows of a block, and accounts for its other records.
     #[inline(always)]
     pub fn rows(&self, block: &Block, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
+        self.rows_with(block, &mut (), None::<fn(&mut (), Row) -> bool>, |(), row| visit(row))
+    }
+
+    /// `quick` gets most rows first, and leaves to `visit` those that it refuses.
+    #[inline(always)]
+    pub fn rows_with<S>(
+        &self,
+        block: &Block,
+        state: &mut S,
+        quick: Option<impl Fn(&mut S, Row) -> bool>,
+        mut visit: impl FnMut(&mut S, Row) -> Result<()>,
+    ) -> Result<()> {
         self.check_text(block)?;
-        let header = Some(self.table.header()).filter(|_| self.table.columns.len() > 1).unwrap_or_default();
+        let header_bytes = if self.table.columns.len() > 1 { self.table.header().len() } else { 0 };
         let (mut footer, mut tally, mut rows) = (self.footer(block), Tally::default(), 0);
         let (has_subtotals, checks_all) =
             (self.table.layout.body.starts_with_digits, block.last || self.table.layout.second_table.is_some());
@@ -131,19 +143,27 @@ impl<'t> Scan<'t> {
             let has_break = |row: &Row| block.marks.lines(row.start, row.start + row.bytes.len()) > 0;
             block.rows(self.table.dialect()).filter(has_break).try_for_each(|row| self.check_quotes(row))?;
         }
-        for row in block.rows(self.table.dialect()) {
+        let may_be_other = move |row: &[u8]| {
             // Every export that quotes its cells starts each row with a quote.
-            let shows = |at: usize| row.bytes.get(at).is_some_and(|byte| STARTS_CONTENT[usize::from(*byte)]);
-            let may_be_other = !(shows(0) || shows(1))
-                || row.bytes.len() == header.len()
-                || (has_subtotals && starts_with_letter(row.bytes));
-            if (may_be_other || checks_all)
+            let shows = |at: usize| row.get(at).is_some_and(|byte| STARTS_CONTENT[usize::from(*byte)]);
+            !(shows(0) || shows(1)) || row.len() == header_bytes || (has_subtotals && starts_with_letter(row))
+        };
+        let (mut all, quick) = (block.rows(self.table.dialect()), quick.filter(|_| !checks_all));
+        loop {
+            if let Some(quick) = &quick {
+                rows += all.take_quickly(
+                    #[inline(always)]
+                    |row| !may_be_other(row.bytes) && quick(state, row),
+                );
+            }
+            let Some(row) = all.next() else { break };
+            if (may_be_other(row.bytes) || checks_all)
                 && let Some(reason) = self.reason_to_skip(row, &mut footer)?
             {
                 tally.skip(row.line, reason);
             } else {
                 rows += 1;
-                visit(row)?;
+                visit(state, row)?;
             }
         }
         self.tally.lock().merge(Tally { rows, ..tally });
@@ -197,7 +217,7 @@ impl<'t> Scan<'t> {
     }
 
     fn check_text(&self, block: &Block) -> Result<()> {
-        if block.marks.ascii {
+        if block.is_utf8 {
             return Ok(());
         }
         match simdutf8::compat::from_utf8(block.bytes()) {

@@ -173,6 +173,15 @@ impl<'a> Remover<'a> {
 }
 
 impl Judge for Remover<'_> {
+    fn drops_twins(&self) -> bool {
+        self.schema.reads_alike() && !self.schema.loose_keys
+    }
+
+    #[inline(always)]
+    fn count_twins(&mut self, key: &[u8]) -> Result<()> {
+        self.is_settled(key, 1, 1).map(drop)
+    }
+
     #[inline(always)]
     fn dismiss(&mut self, key: &[u8], rows: &[Row]) -> Result<bool> {
         if self.schema.loose_keys { self.dismiss_loose(rows) } else { self.dismiss_exact(key, rows) }

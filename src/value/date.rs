@@ -120,8 +120,14 @@ pub fn read_date(cell: &[u8]) -> Option<WrittenDate> {
     read_plain(cell).or_else(|| read_any(cell))
 }
 
+/// Whether the cell is a day in canonical form.
+#[inline(always)]
+pub fn is_iso_day(cell: &[u8]) -> bool {
+    matches!(cell, [_, _, _, _, b'-', _, _, b'-', _, _]) && read_plain(cell).is_some()
+}
+
 /// The usual ten characters, with no loop.
-#[inline]
+#[inline(always)]
 fn read_plain(cell: &[u8]) -> Option<WrittenDate> {
     let two = |a: u8, b: u8| {
         (a.is_ascii_digit() && b.is_ascii_digit()).then(|| u32::from(a - b'0') * 10 + u32::from(b - b'0'))
@@ -139,6 +145,7 @@ fn read_plain(cell: &[u8]) -> Option<WrittenDate> {
     (orders != [None; 3]).then_some(WrittenDate { orders, separator, time: Time::midnight(), offset_minutes: 0 })
 }
 
+#[inline]
 fn day(year: u32, month: u32, day: u32) -> Option<Date> {
     let year = i16::try_from(year).ok().filter(|year| *year > 0)?;
     Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()

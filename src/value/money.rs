@@ -84,6 +84,16 @@ pub fn read_cents(cell: &[u8], window: &[u8; 16], decimal: Decimal) -> Option<i6
     is_plain.then_some((high * 100_000_000 + low) * (1 - 2 * i64::from(negative)))
 }
 
+/// The canonical form of `-1234.50`, which is its start.
+#[inline(always)]
+pub fn canonical_cents(cell: &[u8]) -> Option<&[u8]> {
+    let [whole @ .., b'.', tenths @ b'0'..=b'9', cents @ b'0'..=b'9'] = cell else { return None };
+    let digits = whole.strip_prefix(b"-").unwrap_or(whole);
+    let zeros = usize::from(*cents == b'0') + 2 * usize::from([*tenths, *cents] == *b"00");
+    (*digits.first()? != b'0' && digits.len() <= 16 && super::text::is_digits(digits))
+        .then(|| &cell[..cell.len() - zeros])
+}
+
 /// The usual `-1234.50`, in one pass.
 #[inline]
 fn read_plain(cell: &[u8]) -> Option<WrittenAmount> {

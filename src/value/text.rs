@@ -23,7 +23,7 @@ impl TextRules {
     /// The spelling that a trimmed text shares with its equals: a part of it, or built in `scratch`.
     #[inline]
     pub(crate) fn normalise<'a>(&self, text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
-        if *self == TextRules::default() && text.is_ascii() { text } else { self.normalise_fully(text, scratch) }
+        if *self == TextRules::default() && is_ascii(text) { text } else { self.normalise_fully(text, scratch) }
     }
 
     fn normalise_fully<'a>(&self, mut text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
@@ -52,8 +52,7 @@ impl TextRules {
                     .into(),
             );
         }
-        // Combining marks start at U+0300, whose first byte is 0xCC.
-        if !ascii && text.iter().any(|byte| *byte >= 0xCC) {
+        if !ascii && !is_plain_script(&text) {
             let unicode = String::from_utf8_lossy(&text);
             if is_nfc_quick(unicode.chars()) != IsNormalized::Yes {
                 text = Cow::Owned(unicode.nfc().collect::<String>().into());
@@ -99,13 +98,53 @@ pub fn is_nothing(cell: &[u8]) -> bool {
     matches!(cell, b"" | b"-" | b"--" | b"---" | b"\xe2\x80\x93" | b"\xe2\x80\x94")
 }
 
+/// Each eight bytes of a text, or'ed together after `convert`. A short text is padded with `0`.
+#[inline(always)]
+fn fold_eights(text: &[u8], convert: impl Fn(u64) -> u64) -> u64 {
+    let eight = |bytes: &[u8; 8]| convert(u64::from_le_bytes(*bytes));
+    match (text.first_chunk(), text.last_chunk()) {
+        (Some(first), Some(last)) if text.len() <= 16 => eight(first) | eight(last),
+        (_, Some(last)) => text.as_chunks().0.iter().fold(eight(last), |all, bytes| all | eight(bytes)),
+        _ => convert(text.iter().fold(0x3030_3030_3030_3030, |word, byte| word << 8 | u64::from(*byte))),
+    }
+}
+
+const HIGH_BITS: u64 = 0x8080_8080_8080_8080;
+
+/// Like the standard library's, but with no loop for the usual key.
+#[inline(always)]
+pub fn is_ascii(text: &[u8]) -> bool {
+    fold_eights(text, |eight| eight) & HIGH_BITS == 0
+}
+
+#[inline(always)]
+pub fn is_digits(text: &[u8]) -> bool {
+    let strays = |eight: u64| {
+        let values = eight ^ 0x3030_3030_3030_3030;
+        values | values.wrapping_add(0x7676_7676_7676_7676)
+    };
+    fold_eights(text, strays) & HIGH_BITS == 0
+}
+
+/// Whether UTF-8 keeps to the parts of Latin, Cyrillic, Chinese and Korean in which no character is
+/// invisible, combines with another or has a second form.
+#[inline]
+pub fn is_plain_script(text: &[u8]) -> bool {
+    text.iter().fold(true, |plain, byte| {
+        plain & matches!(byte, 0..=0xBF | 0xC3..=0xCB | 0xD0 | 0xD1 | 0xE4..=0xE9 | 0xEB | 0xEC)
+    })
+}
+
 /// Eight bytes of a key from `depth` on, padded with zeros, as a number of the same order.
 #[inline]
 pub fn digits(key: &[u8], depth: usize) -> u64 {
     let rest = key.get(depth..).unwrap_or_default();
-    match rest.first_chunk() {
-        Some(eight) => u64::from_be_bytes(*eight),
-        None => rest.iter().enumerate().fold(0, |digits, (at, byte)| digits | u64::from(*byte) << (56 - 8 * at)),
+    match (rest.first_chunk(), key.last_chunk()) {
+        (Some(eight), _) => u64::from_be_bytes(*eight),
+        (None, Some(last)) => u64::from_be_bytes(*last).unbounded_shl(64 - 8 * rest.len() as u32),
+        (None, None) => {
+            rest.iter().enumerate().fold(0, |digits, (at, byte)| digits | u64::from(*byte) << (56 - 8 * at))
+        }
     }
 }
 
@@ -145,5 +184,33 @@ mod tests {
         let rules = TextRules { ignore_case: true, ignore_zeros: true, uri: false };
         assert!(same(rules, "STRASSE", "Straße") && same(rules, "ÉA", "e\u{301}a") && same(rules, "000", "0"));
         assert!(same(rules, "007", "7") && !same(rules, "0.5", ".5") && !same(rules, "70", "7"));
+    }
+
+    #[test]
+    fn no_character_of_a_plain_script_needs_trimming_or_composing() {
+        for character in ('\u{80}'..=char::MAX).filter(|character| is_plain_script(character.to_string().as_bytes())) {
+            assert!(
+                !is_invisible(character) && is_nfc_quick([character].into_iter()) == IsNormalized::Yes,
+                "{character:?}"
+            );
+            assert_eq!(unicode_normalization::char::canonical_combining_class(character), 0, "{character:?}");
+        }
+    }
+
+    #[test]
+    fn eight_bytes_at_a_time_agree_with_one_at_a_time() {
+        let mut random = fastrand::Rng::with_seed(6);
+        for _ in 0..20_000 {
+            let mut text: Vec<_> = (0..random.usize(..40)).map(|_| random.u8(b'0'..=b'9')).collect();
+            if random.bool() {
+                text.insert(random.usize(..=text.len()), random.u8(..));
+            }
+            assert_eq!((is_ascii(&text), is_digits(&text)), (text.is_ascii(), text.iter().all(u8::is_ascii_digit)));
+            let depth = random.usize(..42);
+            assert_eq!(
+                digits(&text, depth).to_be_bytes(),
+                std::array::from_fn(|at| text.get(depth + at).copied().unwrap_or(0))
+            );
+        }
     }
 }
