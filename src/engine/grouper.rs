@@ -7,7 +7,8 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::batch::Row;
-use super::scatter::{Record, Scattered, doubled};
+use super::record::Record;
+use super::scatter::{Scattered, doubled};
 use super::settle::{Judge, Settler};
 use super::tape::Sink;
 use super::twins::{Met, Twins};

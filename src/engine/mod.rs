@@ -6,11 +6,13 @@
 
 mod batch;
 mod correlator;
+mod giant;
 mod group;
 mod grouper;
 mod merge;
 mod needle;
 mod partition;
+mod record;
 mod scatter;
 mod settle;
 mod shelf;

@@ -7,14 +7,14 @@
 use parking_lot::Mutex;
 
 use super::batch::{Batch, Feed};
+use super::giant;
 use super::grouper::Grouper;
-use super::scatter::{Record, Routing, Scatter, Scattered};
+use super::record::Record;
+use super::scatter::{Routing, Scatter, Scattered};
 use super::settle::{Judge, Settler};
 use super::shelf::Shelf;
 use super::sorter::{SortWriter, Sorter};
 use super::store::Store;
-use super::tape::Sink;
-use super::wire::{self, Reader};
 use crate::budget::MIB;
 use crate::control::Crew;
 use crate::error::Result;
@@ -82,13 +82,13 @@ impl Buckets {
             .fold((0, 0), |(bytes, rows), part| (bytes + part.bytes, rows + part.rows))
     }
 
-    /// Deals one bucket's records out to the workers.
+    /// Deals one bucket's chunks of records out to the workers.
     fn deal<S: Send>(
         &self,
         bucket: usize,
         crew: &Crew,
         start: impl Fn(usize) -> Result<S> + Sync,
-        take: impl Fn(&mut S, Record) -> Result<()> + Sync,
+        take: impl Fn(&mut S, &[u8]) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
         let parts: Vec<_> = self.0.iter().map(|part| Mutex::new(part.chunks(bucket))).collect();
         crew.each(|worker| {
@@ -97,7 +97,7 @@ impl Buckets {
                 loop {
                     crew.check()?;
                     let Some(end) = part.lock().read(&mut buffer, 0)? else { break };
-                    Record::all(&buffer[..end]).try_for_each(|(_, record)| take(&mut state, record))?;
+                    take(&mut state, &buffer[..end])?;
                 }
             }
             Ok(state)
@@ -107,9 +107,9 @@ impl Buckets {
 
 /// Aligned, and made on its own thread, so that no two workers write to one cache line.
 #[repr(align(128))]
-struct Worker<'s, J> {
-    settler: Settler<'s, J>,
-    kept: SortWriter<'s>,
+pub struct Worker<'s, J> {
+    pub settler: Settler<'s, J>,
+    pub kept: SortWriter<'s>,
 }
 
 struct Settling<'s, J> {
@@ -145,7 +145,7 @@ impl<J: Judge> Settling<'_, J> {
                     bucket,
                     crew,
                     |_| Scatter::new(&routing, crew),
-                    |scatter, record| scatter.push(record.key, record.row),
+                    |scatter, records| Record::all(records).try_for_each(|record| scatter.push(record.key, record.row)),
                 )?;
                 self.settle_all(Buckets(crew.map(parts.into_iter(), Scatter::finish)?))?;
             }
@@ -160,30 +160,11 @@ impl<J: Judge> Settling<'_, J> {
 
     fn settle_by_sorting(&self, buckets: &Buckets, bucket: usize) -> Result<()> {
         let sorter = Sorter::new(self.crew);
-        let start = |worker: usize| Ok((&self.workers[worker], sorter.writer(), Vec::new(), Vec::new()));
-        let writers = buckets.deal(bucket, self.crew, start, |(worker, writer, place, row), record| {
-            place.clear();
-            wire::put_bytes(place, record.key);
-            place.push(record.row.source as u8);
-            worker.lock().settler.judge.rank(record.row, place)?;
-            row.clear();
-            record.row.stored().write(row);
-            writer.push(place, row)
+        let start = |worker: usize| Ok((&self.workers[worker], sorter.writer()));
+        let writers = buckets.deal(bucket, self.crew, start, |(worker, writer), records| {
+            giant::file_records(records, &mut worker.lock().settler.judge, writer)
         })?;
-        self.crew.map(writers.into_iter(), |(_, mut writer, ..)| writer.flush())?;
-
-        let Worker { settler, kept } = &mut *self.workers[0].lock();
-        let mut current: Option<Vec<u8>> = None;
-        sorter.finish()?.each(|place, row| {
-            let mut place = Reader(place);
-            let (key, source) = (place.bytes(), place.byte());
-            if current.as_deref() != Some(key)
-                && let Some(finished) = current.replace(key.to_vec())
-            {
-                settler.settle_sides(&finished, kept)?;
-            }
-            settler.sides[usize::from(source)].push(place.0, row)
-        })?;
-        current.map_or(Ok(()), |key| settler.settle_sides(&key, kept))
+        self.crew.map(writers.into_iter(), |(_, mut writer)| writer.flush())?;
+        giant::settle(&sorter.finish()?, &self.workers, self.crew)
     }
 }

@@ -9,9 +9,10 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::RandomState;
 use memmap2::MmapMut;
 
-use super::batch::{Batch, Row, offset_within};
+use super::batch::{Batch, Row};
+use super::record::Record;
 use super::shelf::{Shelf, Slot};
-use super::wire::{Reader, prefetch_row, word};
+use super::wire::{Reader, prefetch_row};
 use crate::budget::{KIB, MIB};
 use crate::control::Crew;
 use crate::error::{Error, Result};
@@ -19,12 +20,10 @@ use crate::platform;
 
 const BUFFER_PERCENT: usize = 20;
 const LEAST_CHUNK: usize = 4 * KIB;
+/// Larger writes need larger stretches of free memory for the file cache, which can be slow to find.
+const MOST_CHUNK: usize = 32 * KIB;
 /// The slot of the chunk before, and the length of its records.
 const LINK_BYTES: usize = Slot::BYTES + 4;
-
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
 
 #[inline(always)]
 pub fn hash_of(state: &RandomState, bytes: &[u8]) -> u64 {
@@ -50,8 +49,7 @@ impl Routing {
     /// Aims at buckets that fit the cache, for about `bytes` of rows.
     pub fn new(bytes: u64, bucket_limit: usize, crew: &Crew) -> Routing {
         let most = (crew.share(BUFFER_PERCENT) / LEAST_CHUNK).clamp(4, 2048);
-        let buckets =
-            (bytes / (bucket_limit / 8).clamp(1, knob("BUCKET", 3000) * KIB) as u64).clamp(4, most as u64) as usize;
+        let buckets = (bytes / (bucket_limit / 8).clamp(1, 4 * MIB) as u64).clamp(4, most as u64) as usize;
         Routing { hasher: RandomState::default(), buckets }
     }
 }
@@ -88,8 +86,7 @@ impl Scatter {
     }
 
     pub fn new(routing: &Routing, crew: &Crew) -> Result<Scatter> {
-        let chunk_bytes =
-            1 << (crew.share(BUFFER_PERCENT) / routing.buckets).clamp(LEAST_CHUNK, knob("CHUNK", 32) * KIB).ilog2();
+        let chunk_bytes = 1 << (crew.share(BUFFER_PERCENT) / routing.buckets).clamp(LEAST_CHUNK, MOST_CHUNK).ilog2();
         let buffers = platform::touched_memory(routing.buckets * chunk_bytes)
             .map_err(|_| Error::Setting("the system cannot give this much memory. Lower --memory".into()))?;
         let shelf = Shelf::holding(crew, crew.share(10));
@@ -198,84 +195,5 @@ impl Chunks<'_> {
         let mut link = Reader(&buffer[end..]);
         self.next = Link { slot: Slot::read(&mut link), used: u32::from_le_bytes(link.array()) };
         Ok(Some(end))
-    }
-}
-
-/// A row in a bucket: a hash, a head, the row's bytes, and then its key unless that lies within them.
-///
-/// The head is one word for the usual row, and three for a long one. From its lowest bit: long (1),
-/// source (6), then line (30), row length, key start and key length (9 each) or just the line.
-#[derive(Clone, Copy)]
-pub struct Record<'a> {
-    pub key: &'a [u8],
-    pub row: Row<'a>,
-    /// The half of the key's hash that did not choose the bucket.
-    pub hash: u32,
-    key_start: usize,
-    long: bool,
-}
-
-impl<'a> Record<'a> {
-    #[inline(always)]
-    fn new(key: &'a [u8], hash: u32, row: Row<'a>) -> Record<'a> {
-        let key_start = offset_within(row.bytes, key).unwrap_or(row.bytes.len());
-        Record { key, row, hash, key_start, long: (row.bytes.len() | key.len()) >> 9 != 0 || row.line >> 30 != 0 }
-    }
-
-    #[inline(always)]
-    pub fn length(&self) -> usize {
-        (if self.long { 28 } else { 12 }) + self.row.bytes.len().max(self.key_start + self.key.len())
-    }
-
-    #[inline(always)]
-    fn write(&self, out: &mut [u8]) {
-        let [row_length, key_start, key_length] =
-            [self.row.bytes.len(), self.key_start, self.key.len()].map(|size| size as u64);
-        let head = (self.row.source as u64) << 1 | self.row.line << 7;
-        let (hash, out) = out.split_at_mut(4);
-        hash.copy_from_slice(&self.hash.to_le_bytes());
-        let body = if self.long {
-            out[..24].copy_from_slice(
-                [head | 1, row_length | key_start << 32, key_length].map(u64::to_le_bytes).as_flattened(),
-            );
-            &mut out[24..]
-        } else {
-            out[..8].copy_from_slice(&(head | row_length << 37 | key_start << 46 | key_length << 55).to_le_bytes());
-            &mut out[8..]
-        };
-        body[..self.row.bytes.len()].copy_from_slice(self.row.bytes);
-        if key_start == row_length {
-            body[self.key_start..][..self.key.len()].copy_from_slice(self.key);
-        }
-    }
-
-    #[inline(always)]
-    pub fn read(bytes: &'a [u8]) -> Record<'a> {
-        let (hash, bytes) = (word(bytes) as u32, &bytes[4..]);
-        let head = word(bytes);
-        let long = head & 1 == 1;
-        let (line, sizes, body) = if long {
-            let sizes = word(&bytes[8..]);
-            (head >> 7, [sizes & 0xFFFF_FFFF, sizes >> 32, word(&bytes[16..])], &bytes[24..])
-        } else {
-            (head >> 7 & 0x3FFF_FFFF, [head >> 37 & 511, head >> 46 & 511, head >> 55], &bytes[8..])
-        };
-        let [row_length, key_start, key_length] = sizes.map(|size| size as usize);
-        let row = Row { source: (head >> 1 & 63) as usize, line, bytes: &body[..row_length] };
-        Record { key: &body[key_start..][..key_length], row, hash, key_start, long }
-    }
-
-    /// Each record with its offset.
-    #[inline(always)]
-    pub fn all(bytes: &'a [u8]) -> impl Iterator<Item = (usize, Record<'a>)> {
-        let mut at = 0;
-        std::iter::from_fn(
-            #[inline(always)]
-            move || {
-                let record = (at < bytes.len()).then(|| Record::read(&bytes[at..]))?;
-                at += record.length();
-                Some((at - record.length(), record))
-            },
-        )
     }
 }

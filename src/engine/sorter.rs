@@ -66,7 +66,7 @@ impl<'c> Sorter<'c> {
             let runs = crew.map(sorted.runs.chunks(fan_in), |runs| {
                 let mut tape = Tape::new(&shelf, crew.page_bytes());
                 sorted.merge(runs, None, None, |key, value| tape.push(key, value))?;
-                tape.into_pages()
+                Ok(tape.cut()?.pages)
             })?;
             sorted = Sorted { crew, shelf, runs };
         }
@@ -126,7 +126,7 @@ impl SortWriter<'_> {
         }
         self.items.clear();
         self.bytes.clear();
-        let run = tape.into_pages()?;
+        let run = tape.cut()?.pages;
         self.sorter.runs.lock().push(run);
         self.limit = self.sorter.buffer_bytes();
         self.sorter.crew.check()

@@ -18,6 +18,12 @@ pub struct Tape<'s> {
     count: u64,
 }
 
+/// Records that were taken off a tape, for another on the same shelf.
+pub struct Reel {
+    pub(super) pages: Vec<Slot>,
+    count: u64,
+}
+
 impl<'s> Tape<'s> {
     pub fn new(shelf: &'s Shelf, page_bytes: usize) -> Tape<'s> {
         Tape { shelf, page_bytes, pages: Vec::new(), tail: Vec::new(), count: 0 }
@@ -49,17 +55,19 @@ impl<'s> Tape<'s> {
         Cursor::new(self.shelf, &self.pages, &self.tail)
     }
 
-    /// The records, if they are all in memory.
-    #[inline]
-    pub fn in_memory(&self) -> Option<impl Iterator<Item = (&[u8], &[u8])>> {
-        self.pages.is_empty().then(|| wire::records(&self.tail))
-    }
-
-    pub(super) fn into_pages(mut self) -> Result<Vec<Slot>> {
+    /// Takes all records off.
+    pub(super) fn cut(&mut self) -> Result<Reel> {
         if !self.tail.is_empty() {
             self.pages.push(self.shelf.put(&self.tail)?);
         }
-        Ok(self.pages)
+        self.tail.clear();
+        Ok(Reel { pages: std::mem::take(&mut self.pages), count: std::mem::take(&mut self.count) })
+    }
+
+    /// Appends to a tape that holds nothing but other reels.
+    pub(super) fn splice(&mut self, reel: &Reel) {
+        self.pages.extend(&reel.pages);
+        self.count += reel.count;
     }
 }
 

@@ -7,7 +7,8 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use super::scatter::{Record, doubled, hash_of};
+use super::record::Record;
+use super::scatter::{doubled, hash_of};
 use super::wire::prefetch_row;
 
 /// The rows of one chain that have the same hash.

@@ -76,13 +76,26 @@ pub struct PlainKey {
     column: usize,
     most_cells: usize,
     digits_only: bool,
+    /// Its case does not count, so it is plain only in lower case.
+    any_case: bool,
+    loose: bool,
 }
 
 impl PlainKey {
     /// `None` leaves the key to be built. `ascii` says that the row is known to be ASCII.
     #[inline(always)]
     pub fn find<'a>(self, cells: &Cells<'a>, ascii: bool) -> Option<&'a [u8]> {
-        plain_text(cells.raw(self.column), self.digits_only, ascii).filter(|_| cells.count() <= self.most_cells)
+        let key =
+            plain_text(cells.raw(self.column), self.digits_only, ascii).filter(|_| cells.count() <= self.most_cells)?;
+        if self.any_case || self.loose { self.folded(key) } else { Some(key) }
+    }
+
+    #[inline(never)]
+    fn folded(self, key: &[u8]) -> Option<&[u8]> {
+        let key = if self.loose { without_web_trimmings(key) } else { key };
+        key.iter()
+            .fold(!key.is_empty(), |lower, byte| lower & byte.is_ascii() & !byte.is_ascii_uppercase())
+            .then_some(key)
     }
 }
 
@@ -141,9 +154,11 @@ impl Paired {
         }
     }
 
-    pub(super) fn plain_key(&self, source: usize, most_cells: usize) -> Option<PlainKey> {
+    pub(super) fn plain_key(&self, source: usize, most_cells: usize, loose: bool) -> Option<PlainKey> {
         let (Kind::Text, Some(Place::Cell(column))) = (self.kind, self.place(source)) else { return None };
-        (self.rules == TextRules::default()).then_some(PlainKey { column, most_cells, digits_only: self.text_for_now })
+        let plain =
+            PlainKey { column, most_cells, digits_only: self.text_for_now, any_case: self.rules.ignore_case, loose };
+        (!self.rules.ignore_zeros && !self.rules.uri).then_some(plain)
     }
 
     /// Appends the canonical form. A cell that is not of the column's kind counts as text.

@@ -131,7 +131,7 @@ impl Schema {
     pub fn plain_key(&self, source: usize) -> Option<PlainKey> {
         let [only] = self.key[..] else { return None };
         let most_cells = if self.whole_row { self.sides[source].width } else { usize::MAX };
-        self.columns[only].plain_key(source, most_cells).filter(|_| !self.loose_keys)
+        self.columns[only].plain_key(source, most_cells, self.loose_keys)
     }
 
     /// Builds the key by which the engine groups a row.

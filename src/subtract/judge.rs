@@ -42,6 +42,7 @@ pub struct Remover<'a> {
     options: &'a Subtract,
     /// A list gives each spelling once, and a table every row.
     distinct: bool,
+    reads_alike: bool,
     /// The notes of the spared entries, by key.
     spared: HashMap<Vec<u8>, &'a str>,
     areas: Option<AreaCounter<'a>>,
@@ -66,6 +67,7 @@ impl<'a> Remover<'a> {
             counts: Counts::default(),
             schema,
             options,
+            reads_alike: schema.reads_alike(),
             distinct: is_list && !options.each,
             spared: spared.iter().map(|(entry, note)| (schema.key_of_entry(entry), note.as_str())).collect(),
             areas: areas.map(AreaCounter::new),
@@ -102,7 +104,9 @@ impl<'a> Remover<'a> {
     fn dismiss_loose(&mut self, rows: &[Row]) -> Result<bool> {
         let ([first] | [first, _]) = *rows else { return Ok(false) };
         self.exact_key(first, 0)?;
-        if let [_, second] = *rows {
+        if let [_, second] = *rows
+            && !(self.reads_alike && first.bytes == second.bytes)
+        {
             self.exact_key(second, 1)?;
             if self.keys[0] != self.keys[1] {
                 return Ok(false);
@@ -174,7 +178,7 @@ impl<'a> Remover<'a> {
 
 impl Judge for Remover<'_> {
     fn drops_twins(&self) -> bool {
-        self.schema.reads_alike() && !self.schema.loose_keys
+        self.reads_alike && !self.schema.loose_keys
     }
 
     #[inline(always)]
