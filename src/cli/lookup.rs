@@ -8,7 +8,7 @@ use crate::control::{Control, Crew};
 use crate::error::{Error, Result};
 use crate::export::{self, AnswerForm, Destination, Format};
 use crate::lookup::Catalog;
-use crate::source::{Block, Expect, Source, Table};
+use crate::source::{Expect, Source, Table};
 use crate::value::words::{counted, grouped};
 
 /// Say whether IDs are in a packed set or dataset
@@ -63,15 +63,7 @@ impl Arguments {
             let mut writer = form.writer(&catalog, destination)?;
             writer.answer(&self.ids)?;
             if let Some(table) = &table {
-                let (column, scan, mut block) = (table.id_column(key)?, table.scan(crew)?, Block::default());
-                while scan.read(&mut block)? {
-                    let mut ids = Vec::new();
-                    scan.rows(&block, |row| {
-                        ids.push(row.cells.text(column));
-                        Ok(())
-                    })?;
-                    writer.answer(&ids)?;
-                }
+                writer.answer_table(table, table.id_column(key)?, crew)?;
             }
             writer.finish().map(|found| counts = found)
         };

@@ -30,7 +30,7 @@ pub(crate) use partition::settle_scattered;
 pub(crate) use scatter::Scatter;
 pub(crate) use settle::{Judge, StoredRow};
 pub(crate) use shelf::Shelf;
-pub(crate) use sorter::{SortWriter, Sorted, Sorter};
+pub(crate) use sorter::{KeyRange, SortWriter, Sorted, Sorter};
 pub(crate) use store::{Classes, Store, View};
 pub(crate) use tape::{Cursor, Sink, Tape};
 

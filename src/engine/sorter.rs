@@ -181,6 +181,15 @@ impl Sorted<'_> {
         self.merge(&self.runs, from.as_deref(), to.as_deref(), visit)
     }
 
+    pub fn each_in_any_order(&self, (from, to): &KeyRange, mut visit: impl FnMut(&[u8], &[u8])) -> Result<()> {
+        self.runs.chunks(1).try_for_each(|run| {
+            self.merge(run, from.as_deref(), to.as_deref(), |key, value| {
+                visit(key, value);
+                Ok(())
+            })
+        })
+    }
+
     /// Ranges of about equal size that cover all keys, in order: a few for each worker.
     pub fn ranges(&self) -> Result<Vec<KeyRange>> {
         let pages: Vec<_> = self.runs.iter().flatten().collect();

@@ -89,28 +89,24 @@ impl Store {
     pub fn from_sorter(sorter: Sorter, shelf: Arc<Shelf>, crew: &Crew) -> Result<Store> {
         let sorted = sorter.finish()?;
         crew.control.begin("Sorting", sorted.bytes(), 0.9..1.0);
-        let writers = crew.deal(
-            (0..).zip(sorted.ranges()?),
-            |_| PageWriter::new(&shelf, crew),
-            |writer, (part, range)| {
-                sorted.each_in(&range, |key, value| writer.push(key, value))?;
-                writer.end_part(part)
-            },
-        )?;
-        let pages: Vec<_> = writers.into_iter().map(PageWriter::into_pages).collect();
-        Ok(Store::from_pages(shelf, pages))
+        let ranges = sorted.ranges()?;
+        Store::in_parts(shelf, ranges.len(), crew, |part, writer| {
+            sorted.each_in(&ranges[part], |key, value| writer.push(key, value))
+        })
     }
 
-    /// A store of the groups that `write` gives in order, whose lines are on `shelf`.
-    pub fn in_order(
+    /// A store of the groups that `write` gives in order for each part, whose lines are on `shelf`.
+    pub fn in_parts(
         shelf: Arc<Shelf>,
+        parts: usize,
         crew: &Crew,
-        write: impl FnOnce(&mut PageWriter) -> Result<()>,
+        write: impl Fn(usize, &mut PageWriter) -> Result<()> + Sync,
     ) -> Result<Store> {
-        let mut writer = PageWriter::new(&shelf, crew);
-        write(&mut writer).and_then(|()| writer.end_part(0))?;
-        let pages = writer.into_pages();
-        Ok(Store::from_pages(shelf, [pages]))
+        let start = |_| PageWriter::new(&shelf, crew);
+        let writers =
+            crew.deal(0..parts, start, |writer, part| write(part, writer).and_then(|()| writer.end_part(part as u32)))?;
+        let pages: Vec<_> = writers.into_iter().map(PageWriter::into_pages).collect();
+        Ok(Store::from_pages(shelf, pages))
     }
 
     /// A new store of the groups that `choose` passes on, each with the rank that orders it before its key.
@@ -136,6 +132,10 @@ impl Store {
     /// For a store whose judge wrote other keys than it was given.
     pub fn in_key_order(&self, crew: &Crew) -> Result<Store> {
         self.derive(Classes::ALL, crew, || (), |(), group, ranked| ranked.push(group.key, group.value))
+    }
+
+    pub fn count(&self) -> u64 {
+        self.pages.iter().map(|page| page.count(Classes::ALL)).sum()
     }
 
     /// Every group's record, in order.

@@ -18,6 +18,7 @@ pub fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
     out.extend_from_slice(bytes);
 }
 
+#[inline]
 pub fn put_amount(out: &mut Vec<u8>, amount: Amount) {
     let (units, scale) = amount.parts();
     out.push(scale << 1 | u8::from(units < 0));
@@ -28,7 +29,7 @@ pub fn put_amount(out: &mut Vec<u8>, amount: Amount) {
 pub fn put_totals(out: &mut Vec<u8>, totals: &Totals) {
     put_number(out, totals.iter().len() as u64);
     for (currency, amount) in totals.iter() {
-        put_bytes(out, currency.as_str().as_bytes());
+        put_bytes(out, currency.as_bytes());
         put_amount(out, amount);
     }
 }
@@ -73,6 +74,7 @@ impl<'a> Reader<'a> {
         self.take(length as usize)
     }
 
+    #[inline(always)]
     pub fn amount(&mut self) -> Amount {
         let head = self.byte();
         let size = i128::from(self.number()) | i128::from(self.number()) << 64;

@@ -2,8 +2,10 @@
 
 use super::csv::write_row;
 use super::{Destination, safe};
+use crate::control::Crew;
 use crate::error::Result;
 use crate::lookup::{Answer, Catalog, Reply};
+use crate::source::{Block, Table};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum AnswerForm {
@@ -21,6 +23,25 @@ pub struct AnswerWriter<'a, 'd> {
 }
 
 impl AnswerForm {
+    /// The answers, their number, and the number of deleted IDs.
+    fn format(self, catalog: &Catalog, ids: &[impl AsRef<str>], asked: u64) -> (Vec<u8>, [u64; 2]) {
+        let (mut out, title, set, mut deleted) = (Vec::new(), catalog.title(), catalog.cells(), 0);
+        for answer in catalog.look_up_from(ids, asked) {
+            match self {
+                AnswerForm::Sentences => {
+                    out.extend_from_slice(format!("{}\n", safe::visible(&answer.sentence(&title))).as_bytes())
+                }
+                AnswerForm::Json => {
+                    out.extend_from_slice(b",\n  ");
+                    serde_json::to_writer(&mut out, &answer).expect("an answer always serialises");
+                }
+                AnswerForm::Csv => write_row(&answer.cells(&set), &mut out),
+            }
+            deleted += u64::from(answer.deleted);
+        }
+        (out, [ids.len() as u64, deleted])
+    }
+
     pub fn writer<'a, 'd>(
         self,
         catalog: &'a Catalog,
@@ -44,21 +65,37 @@ impl AnswerForm {
 
 impl AnswerWriter<'_, '_> {
     pub fn answer(&mut self, ids: &[impl AsRef<str>]) -> Result<()> {
-        let (mut out, title) = (Vec::new(), self.catalog.title());
-        for answer in self.catalog.look_up_from(ids, self.counts[0]) {
-            match self.form {
-                AnswerForm::Sentences => {
-                    out.extend_from_slice(format!("{}\n", safe::visible(&answer.sentence(&title))).as_bytes())
-                }
-                AnswerForm::Json => {
-                    out.extend_from_slice(if self.counts[0] == 0 { b"\n  " } else { b",\n  " });
-                    serde_json::to_writer(&mut out, &answer).expect("an answer always serialises");
-                }
-                AnswerForm::Csv => write_row(&answer.cells(self.catalog), &mut out),
+        self.write(self.form.format(self.catalog, ids, 0))
+    }
+
+    /// Answers for the IDs in one column of a table.
+    pub fn answer_table(&mut self, table: &Table, column: usize, crew: &Crew) -> Result<()> {
+        let (scan, form, catalog) = (table.scan(crew)?, self.form, self.catalog);
+        let mut blocks: Vec<_> = (0..2 * crew.threads).map(|_| Block::default()).collect();
+        loop {
+            let mut filled = 0;
+            while filled < blocks.len() && scan.read(&mut blocks[filled])? {
+                filled += 1;
             }
-            self.counts = [self.counts[0] + 1, self.counts[1] + u64::from(answer.deleted)];
+            let answered = crew.map(blocks[..filled].iter(), |block| {
+                let mut ids = Vec::new();
+                scan.rows(block, |row| {
+                    ids.push(row.cells.text(column));
+                    Ok(())
+                })?;
+                Ok(form.format(catalog, &ids, block.first_line - 1))
+            })?;
+            answered.into_iter().try_for_each(|answered| self.write(answered))?;
+            if filled < blocks.len() {
+                return Ok(());
+            }
         }
-        self.destination.write(&out)
+    }
+
+    fn write(&mut self, (bytes, [asked, deleted]): (Vec<u8>, [u64; 2])) -> Result<()> {
+        let first_comma = usize::from(self.form == AnswerForm::Json && self.counts[0] == 0 && asked > 0);
+        self.counts = [self.counts[0] + asked, self.counts[1] + deleted];
+        self.destination.write(&bytes[first_comma..])
     }
 
     /// Returns how many IDs were asked about, and how many of them are deleted.

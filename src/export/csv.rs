@@ -51,8 +51,8 @@ impl RowWriter for Turn<'_, '_, '_> {
     }
 }
 
-pub fn write_row(cells: &[String], out: &mut Vec<u8>) {
-    cells.iter().for_each(|cell| write_cell(cell.as_bytes(), b',', out));
+pub fn write_row(cells: &[impl AsRef<str>], out: &mut Vec<u8>) {
+    cells.iter().for_each(|cell| write_cell(cell.as_ref().as_bytes(), b',', out));
     end_row(out);
 }
 

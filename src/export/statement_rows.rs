@@ -3,29 +3,40 @@
 use super::report::{Holds, Report, RowWriter};
 use crate::engine::Group;
 use crate::error::Result;
+use crate::source::vocabulary::is_identifier;
 use crate::source::{Dialect, Kind, Splitter};
 use crate::statements::Merged;
 
-pub struct StatementRows<'a>(pub &'a Merged);
+pub struct StatementRows<'a> {
+    merged: &'a Merged,
+    holds: Vec<Holds>,
+}
+
+impl StatementRows<'_> {
+    pub fn new(merged: &Merged) -> StatementRows<'_> {
+        let holds = |(name, kind): &(String, Kind)| match kind {
+            Kind::Amount if !is_identifier(name) => Holds::Amount(merged.reading.decimal.unwrap_or_default()),
+            Kind::Date => Holds::Date(merged.reading.date_order.unwrap_or_default()),
+            _ => Holds::Text,
+        };
+        StatementRows { merged, holds: merged.columns.iter().map(holds).collect() }
+    }
+}
 
 impl Report for StatementRows<'_> {
     fn header(&self) -> Vec<String> {
-        self.0.columns.iter().map(|(name, _)| name.clone()).collect()
+        self.merged.columns.iter().map(|(name, _)| name.clone()).collect()
     }
 
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()> {
-        let (row, reading) = (group.first_row()?, &self.0.reading);
-        let cells = splitter.split(&row, Dialect::COMMAS);
-        for (at, (name, kind)) in self.0.columns.iter().enumerate() {
-            let holds = match kind {
-                Kind::Amount if !crate::source::vocabulary::is_identifier(name) => {
-                    Holds::Amount(reading.decimal.unwrap_or_default())
+        group.each_line(|line| {
+            for (_, row) in line.rows() {
+                let cells = splitter.split(row.bytes, Dialect::COMMAS);
+                if !out.whole_row(&cells) {
+                    self.holds.iter().enumerate().for_each(|(at, holds)| out.cell(&cells.get(at), *holds, false));
                 }
-                Kind::Date => Holds::Date(reading.date_order.unwrap_or_default()),
-                _ => Holds::Text,
-            };
-            out.cell(&cells.get(at), holds, false);
-        }
-        out.end_row()
+            }
+            out.end_row()
+        })
     }
 }

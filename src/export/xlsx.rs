@@ -127,7 +127,7 @@ struct Sheets<'a> {
 impl Sheets<'_> {
     fn next_sheet(&mut self) -> Result<(), XlsxError> {
         self.sheets += 1;
-        let name = if self.sheets == 1 { "Rows".to_owned() } else { format!("Rows {}", self.sheets) };
+        let name = crate::value::words::rows_sheet(self.sheets);
         let sheet = self
             .book
             .add_worksheet_with_constant_memory()?

@@ -265,7 +265,7 @@ impl Outcome {
                     .then(|| SubtractRows(subtraction).entries(format == Format::Stream));
                 (&SubtractRows(subtraction), entries)
             }
-            Findings::Statements(merged) => (&StatementRows(merged), None),
+            Findings::Statements(merged) => (&StatementRows::new(merged), None),
             Findings::Match(matching) => (&MatchRows::new(matching, &extras.decisions, format == Format::Html), None),
             Findings::Pack(_) => return Ok(()),
         };

@@ -1,5 +1,7 @@
 //! What a lookup says about one ID.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -42,8 +44,8 @@ impl Answer {
         sentence(&self.id, &self.verdict(), set)
     }
 
-    /// Under [`Answer::COLUMNS`].
-    pub(crate) fn cells(&self, catalog: &Catalog) -> [String; 7] {
+    /// Under [`Answer::COLUMNS`], of which [`Catalog::cells`] gives the last two.
+    pub(crate) fn cells<'a>(&'a self, [set, date]: &'a [String; 2]) -> [Cow<'a, str>; 7] {
         let word = if self.deleted {
             "deleted"
         } else if self.similar.is_empty() {
@@ -51,15 +53,16 @@ impl Answer {
         } else {
             "similar_in_set"
         };
+        let joined = |words: &'a [String]| if let [only] = words { only.into() } else { words.join(" ").into() };
         let since = self.since.map(|since| since.to_string()).unwrap_or_default();
         [
-            self.id.clone(),
+            (&self.id).into(),
             word.into(),
-            self.entities.join(" "),
-            since,
-            self.similar.join(" "),
-            catalog.name(),
-            format!("{:.0}", catalog.date),
+            joined(&self.entities),
+            since.into(),
+            joined(&self.similar),
+            set.into(),
+            date.into(),
         ]
     }
 }
@@ -69,6 +72,10 @@ pub(super) fn sentence(id: &str, verdict: &str, set: &str) -> String {
 }
 
 impl Catalog {
+    pub(crate) fn cells(&self) -> [String; 2] {
+        [self.name(), format!("{:.0}", self.date)]
+    }
+
     /// Its name and date, as `deleted of 2 Mar 2026, 09:00`.
     pub fn title(&self) -> String {
         format!("{} of {}", self.name(), local_time(self.date))

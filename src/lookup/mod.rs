@@ -90,17 +90,17 @@ impl Catalog {
     /// One answer for each ID, in order. An ID is tried as given, and then without the spaces,
     /// quotes and invisible characters that cling to it in a ticket.
     pub fn look_up(&self, ids: &[impl AsRef<str>]) -> Vec<Answer> {
-        self.look_up_from(ids, 0)
+        self.look_up_from(ids, 0).collect()
     }
 
-    /// `asked` is the number of IDs that came before these in the same batch.
-    pub(crate) fn look_up_from(&self, ids: &[impl AsRef<str>], asked: u64) -> Vec<Answer> {
+    /// About `asked` IDs came before these in the same batch.
+    pub(crate) fn look_up_from(&self, ids: &[impl AsRef<str>], asked: u64) -> impl Iterator<Item = Answer> {
         let given: Vec<_> = ids.iter().map(AsRef::as_ref).collect();
         let hits: Vec<_> = self.sets.iter().map(|set| set.contains_each(&given)).collect();
-        let answer = |(at, given): (usize, &&str)| {
+        let answer = move |(at, given): (usize, &str)| {
             let mut holders: Vec<_> = (0..self.sets.len()).filter(|set| hits[*set][at]).collect();
-            let id = if holders.is_empty() { pasted::cleaned(given) } else { (*given).to_owned() };
-            if id != *given {
+            let id = if holders.is_empty() { pasted::cleaned(given) } else { given.to_owned() };
+            if id != given {
                 holders.extend((0..self.sets.len()).filter(|set| self.sets[*set].contains(&id)));
             }
             let is_thorough = asked + (at as u64) < similar::MOST_SEARCHED_THOROUGHLY;
@@ -118,7 +118,7 @@ impl Catalog {
                 id,
             }
         };
-        given.iter().enumerate().map(answer).collect()
+        given.into_iter().enumerate().map(answer)
     }
 
     /// When an ID of a set was last added to it, if that is on record.

@@ -4,6 +4,12 @@ use crate::value::text::is_invisible;
 
 /// The ID without invisible characters, and without the spaces, quotes and commas around it.
 pub fn cleaned(id: &str) -> String {
+    let ends = [id.bytes().next(), id.bytes().next_back()];
+    if id.bytes().fold(true, |shows, byte| shows & byte.is_ascii_graphic())
+        && ends.iter().flatten().all(u8::is_ascii_alphanumeric)
+    {
+        return id.to_owned();
+    }
     let is_wrapping = |character: char| is_invisible(character) || "\"'`“”‘’„«»<>,;".contains(character);
     let id = id.trim_matches(is_wrapping);
     let id =

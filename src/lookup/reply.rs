@@ -40,7 +40,12 @@ pub fn replies(pasted: &str, catalogs: &[&Catalog], unreadable: &[String]) -> Ve
         };
         let answer = answers[best][at].clone();
         let sets = if answer.deleted || !answer.similar.is_empty() { titles[best].clone() } else { listed(&titles) };
-        Reply { id: answer.id.clone(), cells: answer.cells(catalogs[best]), answer: Some(answer), sets }
+        Reply {
+            id: answer.id.clone(),
+            cells: answer.cells(&catalogs[best].cells()).map(Into::into),
+            answer: Some(answer),
+            sets,
+        }
     };
     ids.iter().enumerate().map(reply).collect()
 }

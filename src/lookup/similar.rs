@@ -10,43 +10,53 @@ const MOST_FOUND: usize = 5;
 
 pub fn similar(set: &PackedDeletionSet, id: &str, thorough: bool) -> Vec<String> {
     let mut found = Vec::new();
-    for spelling in spellings(id) {
-        match thorough {
-            true => in_any_case(set, &spelling, &mut found),
-            false => found.extend(
-                [spelling.to_lowercase(), spelling.to_uppercase(), spelling]
-                    .into_iter()
-                    .filter(|other| other != id && set.contains(other)),
-            ),
+    let mut other = String::with_capacity(id.len() + 16);
+    each_spelling(id, |parts| {
+        other.clear();
+        other.extend(parts.iter().copied());
+        if thorough {
+            return in_any_case(set, &other, &mut found);
         }
-    }
+        let has =
+            |is_case: fn(&u8) -> bool| other.bytes().fold(false, |has, byte| has | is_case(&byte) | !byte.is_ascii());
+        // Most sets hold nothing that starts with a space or a quote.
+        if set.identifier_count() > 0
+            && (other.as_bytes().first() >= set.id(0).first() || other.starts_with(char::is_alphabetic))
+        {
+            let lower = has(u8::is_ascii_uppercase).then(|| other.to_lowercase());
+            let upper = has(u8::is_ascii_lowercase).then(|| other.to_uppercase());
+            let cases = [Some(&other), lower.as_ref(), upper.as_ref()].into_iter().flatten();
+            found.extend(cases.filter(|other| *other != id && set.contains(other)).cloned());
+        }
+    });
     found.sort();
     found.dedup();
     found.truncate(MOST_FOUND);
     found
 }
 
-fn spellings(id: &str) -> Vec<String> {
+/// Each spelling comes in parts.
+fn each_spelling(id: &str, mut visit: impl FnMut(&[&str])) {
     // A list is packed as it is written, padding and all.
-    let mut all = vec![id.to_owned(), format!("{id} "), format!(" {id}"), format!("\"{id}\"")];
+    [["", id, ""], ["", id, " "], [" ", id, ""], ["\"", id, "\""]].iter().for_each(|parts| visit(parts));
     if !id.is_ascii() {
-        all.extend([id.nfc().collect(), id.nfd().collect()]);
+        [id.nfc().collect(), id.nfd().collect()].iter().for_each(|form: &String| visit(&[form]));
     }
     // A sentence's full stop or bracket is easily copied along.
-    all.extend(
-        Some(id.trim_matches(['.', '(', ')', '[', ']', '{', '}', ':'])).filter(|bare| *bare != id).map(str::to_owned),
-    );
+    Some(id.trim_matches(['.', '(', ')', '[', ']', '{', '}', ':']))
+        .filter(|bare| bare.len() < id.len())
+        .inspect(|bare| visit(&[bare]));
     if id.bytes().all(|byte| byte.is_ascii_digit()) {
-        all.extend((1..=20).map(|width| format!("{:0>width$}", id.trim_start_matches('0'))));
+        const ZEROS: &str = "00000000000000000000";
+        let number = id.trim_start_matches('0');
+        (0..=ZEROS.len().saturating_sub(number.len())).for_each(|zeros| visit(&[&ZEROS[..zeros], number]));
     }
     if id.contains('/') {
         let place = String::from_utf8_lossy(crate::value::text::without_web_trimmings(id.as_bytes()));
-        let starts = ["https://", "http://", "https://www.", "http://www.", ""];
-        all.extend(starts.iter().flat_map(|start| ["", "/"].map(|end| format!("{start}{place}{end}"))));
+        for start in ["https://", "http://", "https://www.", "http://www.", ""] {
+            ["", "/"].iter().for_each(|end| visit(&[start, &place, end]));
+        }
     }
-    all.sort();
-    all.dedup();
-    all
 }
 
 /// The set is sorted, so it can be walked like a trie, trying each letter in both cases.

@@ -9,6 +9,7 @@ use crate::control::Crew;
 use crate::error::{Error, Result};
 use crate::schema::Paired;
 use crate::source::{Cells, Dialect, Expect, Kind, Place, Source, Splitter, Table, write_cells};
+use crate::value::words::rows_sheet;
 use crate::value::{Currency, TextRules};
 
 /// Gives each open item with its line and its row, whose cells stand where this month's do.
@@ -20,12 +21,29 @@ pub(super) fn each(
     crew: &Crew,
     mut visit: impl FnMut(&Fields, u64, &[u8]) -> Result<()>,
 ) -> Result<()> {
+    let is_workbook = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xlsx"));
     let mut source = Source::new(path);
     source.reading.keep_footer = true;
-    if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xlsx")) {
-        source.reading.sheet = Some("Rows".into());
+    for number in 1.. {
+        source.reading.sheet = is_workbook.then(|| rows_sheet(number));
+        let report = Table::open(&source, &Expect::default(), crew)?;
+        let has_more = report.sheets.as_ref().is_some_and(|sheets| sheets.names.contains(&rows_sheet(number + 1)));
+        each_in(report, tables, layout, decisions, crew, &mut visit)?;
+        if !has_more {
+            break;
+        }
     }
-    let mut report = Table::open(&source, &Expect::default(), crew)?;
+    Ok(())
+}
+
+fn each_in(
+    mut report: Table,
+    tables: &[Table],
+    layout: &Layout,
+    decisions: &mut Decisions,
+    crew: &Crew,
+    mut visit: impl FnMut(&Fields, u64, &[u8]) -> Result<()>,
+) -> Result<()> {
     report.learn_all(crew)?;
     let [_, date, amount, currency, category, note, _] = ADDED.map(|name| report.find(name));
     let (Some(status), Some(side), Some(date), Some(amount)) =

@@ -27,7 +27,7 @@ impl Fields {
         out.clear();
         out.extend((self.day as u32 ^ 1 << 31).to_be_bytes());
         out.extend([self.side as u8, if self.is_carried { CARRIED } else { 0 }]);
-        for text in [&self.reference, &self.description, self.currency.as_str().as_bytes(), &self.account] {
+        for text in [&self.reference, &self.description, self.currency.as_bytes(), &self.account] {
             wire::put_bytes(out, text);
         }
         wire::put_amount(out, self.amount);
@@ -48,6 +48,7 @@ pub(crate) struct Item<'a> {
 }
 
 impl<'a> Item<'a> {
+    #[inline(always)]
     pub fn read(bytes: &'a [u8]) -> Item<'a> {
         let day = (u32::from_be_bytes([0, 1, 2, 3].map(|at| bytes[at])) ^ 1 << 31) as i32;
         Item { bytes, amount: after_texts(bytes, 4).amount(), day, side: bytes[4], is_doubtful: false }
@@ -73,6 +74,7 @@ impl<'a> Item<'a> {
     }
 
     /// The row as written, and its line.
+    #[inline]
     pub fn row(&self) -> (&'a [u8], u64) {
         let mut reader = after_texts(self.bytes, 4);
         reader.amount();
@@ -114,15 +116,8 @@ impl<'a> Item<'a> {
         let reference = if self.borrows() { b"" } else { self.reference() };
         let (date, currency) = (self.date().map(|date| date.to_string()).unwrap_or_default(), self.currency());
         let (side, account) = (super::SIDES[usize::from(self.side)], after_texts(self.bytes, 3).bytes());
-        let parts = [
-            side.as_bytes(),
-            date.as_bytes(),
-            &amount,
-            currency.as_str().as_bytes(),
-            account,
-            reference,
-            self.description(),
-        ];
+        let parts =
+            [side.as_bytes(), date.as_bytes(), &amount, currency.as_bytes(), account, reference, self.description()];
         String::from_utf8_lossy(&parts.join(&b'|')).to_lowercase()
     }
 }

@@ -5,19 +5,19 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
-use super::columns::{Layout, Role};
+use super::columns::Layout;
 use super::item::{Fields, Item, NO_DAY};
 use super::stages::{Stage, Waiting};
 use super::summary::MatchSide;
 use crate::compare::SourceSummary;
 use crate::control::Crew;
 use crate::engine::{Shelf, Sink, Sorter, Tape};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::schema::Paired;
-use crate::source::{Kind, Table};
+use crate::source::{Kind, Scan, Table, Tally};
 use crate::value::{Amount, TextRules, Totals};
 
-/// Takes the items of one side.
+/// Takes some or all items of one side.
 pub(super) struct Intake<'a> {
     waiting: Waiting<'a>,
     /// They may yet find a reference in their description.
@@ -31,27 +31,40 @@ pub(super) struct Intake<'a> {
     /// For a sample of the amounts' sizes, the rows of each sign.
     signs: foldhash::HashMap<u64, [u64; 2]>,
     one_in: u64,
+    /// The first and the last row, if there is a running balance.
+    ends: Option<[End; 2]>,
     pub side: MatchSide,
     pub last_day: Option<i32>,
     pub overflow: usize,
     item: Vec<u8>,
 }
 
+/// A row's line, and the balance after it with its amount.
+type End = (u64, Option<(Amount, Amount)>);
+
 fn hash(value: impl std::hash::Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 
 impl<'a> Intake<'a> {
-    /// `bytes` is the size of both sources.
-    pub fn new(sorter: &'a Sorter, shelf: &'a Shelf, wanted: HashMap<&'a str, usize>, bytes: u64, crew: &Crew) -> Self {
+    /// `bytes` is the size of both sources. The side has this many `readers`.
+    pub fn new(
+        sorter: &'a Sorter,
+        shelf: &'a Shelf,
+        wanted: HashMap<&'a str, usize>,
+        bytes: u64,
+        readers: usize,
+        crew: &Crew,
+    ) -> Self {
         Intake {
             waiting: Waiting::new(Stage::Reference, sorter),
             unreferenced: Tape::new(shelf, crew.page_bytes()),
             references: Some(Vec::new()),
-            room: (crew.memory / 5 + (8 << 20)) / size_of::<u64>(),
+            room: (crew.memory / 5 + (8 << 20)) / size_of::<u64>() / readers,
             decided: Vec::new(),
             wanted,
             signs: Default::default(),
+            ends: None,
             one_in: 1 + (bytes >> 20),
             side: MatchSide::default(),
             last_day: None,
@@ -60,10 +73,10 @@ impl<'a> Intake<'a> {
         }
     }
 
-    pub fn read(&mut self, side: usize, table: &Table, layout: &Layout, crew: &Crew) -> Result<()> {
+    /// Reads blocks of `scan` until it ends.
+    pub fn read(&mut self, side: usize, table: &Table, scan: &Scan, layout: &Layout, crew: &Crew) -> Result<()> {
         let balance = table.balance().map(|place| Paired::alone(table, place, Kind::Amount, TextRules::default()));
-        let (mut fields, mut above, mut ends) = (Fields { side, ..Fields::default() }, None, None);
-        let scan = table.scan(crew)?;
+        let (mut fields, mut above) = (Fields { side, ..Fields::default() }, None);
         scan.each_row(crew, |row| {
             fields.day = layout.date().day(side, &row, &table.name, &mut above)?.unwrap_or(NO_DAY);
             let unstated =
@@ -76,12 +89,31 @@ impl<'a> Intake<'a> {
             }
             if let Some(balance) = &balance {
                 let this = balance.amount(0, &row.cells, "", 0).ok().flatten().map(|(_, after)| (after, fields.amount));
-                ends.get_or_insert([this; 2])[1] = this;
+                self.ends.get_or_insert([(row.line, this); 2])[1] = (row.line, this);
             }
             self.take(&fields, row.line, row.bytes)
-        })?;
-        let sum = std::mem::take(&mut self.side.read.sum).unwrap_or_default();
-        if let (Some([Some(first), Some(last)]), Some(total)) = (ends, sum.single()) {
+        })
+    }
+
+    /// Takes over what the side's other readers have counted, once all have ended.
+    pub fn gather(&mut self, others: &mut [Intake], name: &str, tally: Tally) -> Result<()> {
+        let mut sum = self.side.read.sum.take().unwrap_or_default();
+        for other in others {
+            sum.add_all(&other.side.read.sum.take().unwrap_or_default())?;
+            (self.last_day, self.overflow) = (self.last_day.max(other.last_day), self.overflow.max(other.overflow));
+            let ends = || self.ends.into_iter().chain(other.ends).flatten();
+            self.ends = ends().min().zip(ends().max()).map(Into::into);
+            for (size, [above, below]) in other.signs.drain() {
+                let signs = self.signs.entry(size).or_default();
+                *signs = [signs[0] + above, signs[1] + below];
+            }
+            self.room += other.room;
+            self.references = self.references.take().zip(other.references.take()).map(|(mut ours, theirs)| {
+                ours.extend(theirs);
+                ours
+            });
+        }
+        if let (Some([(_, Some(first)), (_, Some(last))]), Some(total)) = (self.ends, sum.single()) {
             // The file may run either way. A balance counts only if the rows lead from one to the other.
             let ends =
                 [(first, last.0), (last, first.0)].map(|((after, amount), closing)| (after.minus(amount), closing));
@@ -91,7 +123,7 @@ impl<'a> Intake<'a> {
                 .find_map(|(opening, closing)| Some((opening.ok().filter(|at| leads(at, closing))?, closing)));
             (self.side.opening_balance, self.side.closing_balance) = known.unzip();
         }
-        self.side.read = SourceSummary { sum: Some(sum), ..SourceSummary::new(&table.name, scan.tally()) };
+        self.side.read = SourceSummary { sum: Some(sum), ..SourceSummary::new(name, tally) };
         Ok(())
     }
 
@@ -136,13 +168,13 @@ impl<'a> Intake<'a> {
         self.references.take()
     }
 
+    pub fn has_unreferenced(&self) -> bool {
+        self.unreferenced.count() > 0
+    }
+
     /// Gives each row without a reference the longest word of its description that is one of
-    /// `theirs`, and leaves the others to the passes that go by amount.
-    pub fn finish(&mut self, side: usize, theirs: Option<Vec<u64>>, layout: &Layout, rest: &Sorter) -> Result<()> {
-        let is_needed = self.unreferenced.count() > 0 && layout.places[side][Role::Description as usize].is_some();
-        let mut theirs = if is_needed { theirs } else { Some(Vec::new()) }
-            .ok_or_else(|| Error::OverBudget("the list of references to look for in descriptions".into()))?;
-        theirs.sort_unstable();
+    /// `theirs`, which are sorted, and leaves the others to the passes that go by amount.
+    pub fn finish(&mut self, theirs: &[u64], layout: &Layout, rest: &Sorter) -> Result<()> {
         let (mut rest, mut plain) = (Waiting::new(Stage::Amount, rest), Vec::new());
         self.unreferenced.cursor()?.each(|_, bytes| {
             let item = Item::read(bytes);

@@ -81,13 +81,21 @@ impl<'a> Results<'a> {
 
 /// Puts the groups in order of urgency, and then of date. A group's key is its position, and the number of its match.
 pub(super) fn numbered(found: Sorter, lines: Arc<Shelf>, crew: &Crew) -> Result<Store> {
-    let (sorted, mut position, mut number) = (found.finish()?, 0u64, 0u64);
-    crew.control.begin("Numbering the matches", sorted.bytes(), 0.85..1.0);
-    Store::in_order(lines, crew, |store| {
-        sorted.each(|_, value| {
-            position += 1;
-            number += u64::from(value[0] != MatchStatus::Open as u8);
-            store.push([position.to_be_bytes(), number.to_le_bytes()].as_flattened(), value)
+    let sorted = found.finish()?;
+    crew.control.begin("Numbering the matches", 2 * sorted.bytes(), 0.85..1.0);
+    let step = |[position, number]: [u64; 2], value: &[u8]| {
+        [position + 1, number + u64::from(value[0] != MatchStatus::Open as u8)]
+    };
+    let ranges = sorted.ranges()?;
+    let counts = crew.map(ranges.iter(), |range| {
+        let mut count = [0; 2];
+        sorted.each_in_any_order(range, |_, value| count = step(count, value)).map(|()| count)
+    })?;
+    Store::in_parts(lines, ranges.len(), crew, |part, store| {
+        let mut at = counts[..part].iter().fold([0; 2], |all, count| [all[0] + count[0], all[1] + count[1]]);
+        sorted.each_in(&ranges[part], |_, value| {
+            at = step(at, value);
+            store.push([at[0].to_be_bytes(), at[1].to_le_bytes()].as_flattened(), value)
         })
     })
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use super::columns::Layout;
+use super::columns::{Layout, Role};
 use super::decisions::Decisions;
 use super::item::Item;
 use super::passes::Passes;
@@ -71,10 +71,19 @@ pub(super) fn run(
 
     let bytes = tables.iter().map(Table::text_bytes).sum();
     crew.control.begin("Reading", bytes, 0.0..0.4);
-    let mut sides = crew.map(0..2, |side| {
-        let mut intake = Intake::new(&by_reference, &spare, decisions.named(), bytes, crew);
-        intake.read(side, &tables[side], layout, crew).map(|()| intake)
+    let (scans, readers) = ([tables[0].scan(crew)?, tables[1].scan(crew)?], readers(tables, layout, decisions, crew));
+    let intakes = crew.map((0..2 * readers).map(|reader| reader % 2), |side| {
+        let mut intake = Intake::new(&by_reference, &spare, decisions.named(), bytes, readers, crew);
+        intake.read(side, &tables[side], &scans[side], layout, crew).map(|()| (side, intake))
     })?;
+    let mut all: [Vec<Intake>; 2] = Default::default();
+    intakes.into_iter().for_each(|(side, intake)| all[side].push(intake));
+    let mut sides = Vec::new();
+    for ((intakes, table), scan) in all.iter_mut().zip(tables).zip(&scans) {
+        let (first, others) = intakes.split_first_mut().expect("each side has a reader");
+        first.gather(others, &table.name, scan.tally())?;
+        sides.push(first);
+    }
     if let Some(path) = &options.carry {
         carry::each(path, tables, layout, &mut noted, crew, |fields, line, row| {
             sides[fields.side].take(fields, line, row)
@@ -92,10 +101,22 @@ pub(super) fn run(
 
     let is_flipped = sides[0].agrees_better_flipped(&sides[1]);
     let overflow = sides[0].overflow.max(sides[1].overflow);
-    let theirs = [1, 0].map(|other| sides[other].take_references());
-    let sides = crew.map(sides.into_iter().zip(theirs).enumerate(), |(side, (mut intake, theirs))| {
-        intake.finish(side, theirs, layout, &by_amount).map(|()| intake.side)
+    let references = [1, 0].map(|other| sides[other].take_references());
+    let sides: Vec<_> = sides.into_iter().map(|intake| std::mem::take(&mut intake.side)).collect();
+    let theirs = crew.map(references.into_iter().enumerate(), |(side, references)| {
+        let is_needed =
+            all[side].iter().any(Intake::has_unreferenced) && layout.places[side][Role::Description as usize].is_some();
+        let mut theirs = if is_needed { references } else { Some(Vec::new()) }
+            .ok_or_else(|| Error::OverBudget("the list of references to look for in descriptions".into()))?;
+        theirs.sort_unstable();
+        Ok(theirs)
     })?;
+    let intakes = all
+        .into_iter()
+        .zip(theirs.iter())
+        .flat_map(|(intakes, theirs)| intakes.into_iter().map(move |intake| (intake, theirs)));
+    crew.map(intakes, |(mut intake, theirs)| intake.finish(theirs, layout, &by_amount))?;
+    drop(theirs);
 
     let mut stage = |sorter: Sorter, share, next: &[(Stage, &Sorter)], work: &Work| {
         let sorted = sorter.finish()?;
@@ -129,6 +150,18 @@ pub(super) fn run(
     let mut summary = MatchSummary::new(sides, tally, is_flipped, followed.broken)?;
     summary.name_columns(tables, layout, last_day);
     Ok(Matching { schema: layout.schema.clone(), store, summary, decisions: noted, overflow, places: layout.places })
+}
+
+/// How many workers read each source. The order of the rows matters if one may take its date from the
+/// row above, or if a decision names one of several.
+fn readers(tables: &[Table], layout: &Layout, decisions: &Decisions, crew: &Crew) -> usize {
+    let all_dated = tables.iter().enumerate().all(|(side, table)| {
+        layout
+            .date()
+            .place(side)
+            .is_some_and(|place| table.columns[place.columns()[0]].evidence.dates == table.rows_seen)
+    });
+    if all_dated && decisions.named().is_empty() { crew.threads.div_ceil(2) } else { 1 }
 }
 
 type Work<'w> = dyn Fn(Passes, &mut [Waiting]) -> Result<()> + Sync + 'w;

@@ -1,10 +1,10 @@
 //! IDs in byte order, exactly as they were written.
 
 use crate::control::Crew;
-use crate::engine::{Classes, Group, SortWriter, Sorter, Store, Tape};
+use crate::engine::{Classes, Group, Sink, SortWriter, Sorter, Store, Tape};
 use crate::error::Result;
 
-/// It may hold an ID several times.
+/// Each ID is there once.
 pub struct Ids(Store);
 
 /// Takes IDs in any order, on one worker.
@@ -13,7 +13,7 @@ pub struct IdWriter<'s>(SortWriter<'s>);
 impl IdWriter<'_> {
     #[inline]
     pub fn push(&mut self, id: &[u8]) -> Result<()> {
-        crate::engine::Sink::push(&mut self.0, id, Group::EMPTY)
+        self.0.push(id, Group::EMPTY)
     }
 }
 
@@ -25,22 +25,31 @@ impl Ids {
     ) -> Result<Ids> {
         let sorter = Sorter::new(crew);
         crew.map(fill(&|| IdWriter(sorter.writer()))?.into_iter(), |mut writer| writer.0.flush())?;
-        Store::from_sorter(sorter, Store::new_shelf(crew), crew).map(Ids)
+        let sorted = sorter.finish()?;
+        crew.control.begin("Sorting", sorted.bytes(), 0.9..1.0);
+        let ranges = sorted.ranges()?;
+        let store = Store::in_parts(Store::new_shelf(crew), ranges.len(), crew, |part, writer| {
+            let mut previous = Vec::new();
+            sorted.each_in(&ranges[part], |id, value| {
+                if id == previous {
+                    return Ok(());
+                }
+                id.clone_into(&mut previous);
+                writer.push(id, value)
+            })
+        });
+        store.map(Ids)
     }
 
     pub fn tape(&self) -> Tape<'_> {
         self.0.tape()
     }
 
-    /// Visits each ID once.
+    pub fn count(&self) -> u64 {
+        self.0.count()
+    }
+
     pub fn each(&self, crew: &Crew, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let mut previous = Vec::new();
-        self.0.each(Classes::ALL, crew, |group| {
-            if group.key == previous {
-                return Ok(());
-            }
-            group.key.clone_into(&mut previous);
-            visit(group.key)
-        })
+        self.0.each(Classes::ALL, crew, |group| visit(group.key))
     }
 }

@@ -14,7 +14,7 @@ pub(crate) use pack::{Packing, pack};
 pub(crate) use release::{Change, publish};
 
 use crate::control::Crew;
-use crate::engine::{Shelf, Tape};
+use crate::engine::Tape;
 use crate::error::Result;
 use crate::{packed, whole_file};
 
@@ -40,10 +40,7 @@ impl Publish {
 
 /// Writes one set, whole or not at all.
 pub(crate) fn write_ids(ids: &Ids, entity: &str, path: &Path, crew: &Crew) -> Result<()> {
-    let shelf = Shelf::new(crew, 20);
-    let mut distinct = Tape::new(&shelf, crew.page_bytes());
-    ids.each(crew, |id| crate::engine::Sink::push(&mut distinct, id, &[]))?;
-    write_tape(&distinct, entity, path, crew).map(drop)
+    write_tape(&ids.tape(), entity, path, crew).map(drop)
 }
 
 /// Returns the set's count and checksum.

@@ -46,10 +46,6 @@ pub fn pack(table: &Table, key: &[String], crew: &Crew) -> Result<Packing> {
             Ok(writer)
         })
     })?;
-    let mut result = 0;
-    ids.each(crew, |_| {
-        result += 1;
-        Ok(())
-    })?;
-    Ok(Packing { ids, summary: PackSummary { result, sources: vec![SourceSummary::new(&table.name, scan.tally())] } })
+    let summary = PackSummary { result: ids.count(), sources: vec![SourceSummary::new(&table.name, scan.tally())] };
+    Ok(Packing { ids, summary })
 }

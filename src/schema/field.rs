@@ -215,7 +215,7 @@ impl Paired {
                     amount.write_canonical(out);
                     if self.compares_currency && currency != Currency::UNSTATED {
                         out.push(b' ');
-                        out.extend_from_slice(currency.as_str().as_bytes());
+                        out.extend_from_slice(currency.as_bytes());
                     }
                     return Ok(());
                 }

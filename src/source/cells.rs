@@ -116,7 +116,7 @@ impl Splitter {
 /// Appends a cell behind a prefix, in quotes if it needs them.
 #[inline]
 pub fn write_quoted_if(needs_quotes: bool, prefix: &[u8], cell: &[u8], out: &mut Vec<u8>) {
-    out.extend(needs_quotes.then_some(b'"').into_iter().chain(prefix.iter().copied()));
+    needs_quotes.then_some(&b'"').into_iter().chain(prefix).for_each(|byte| out.push(*byte));
     if !needs_quotes {
         return out.extend_from_slice(cell);
     }
@@ -132,6 +132,7 @@ pub fn write_cells(cells: impl Iterator<Item = impl AsRef<[u8]>>, out: &mut Vec<
     for (at, cell) in cells.enumerate() {
         let cell = cell.as_ref();
         out.extend((at > 0).then_some(b','));
-        write_quoted_if(cell.iter().any(|byte| b",\"\r\n".contains(byte)), b"", cell, out);
+        let needs_quotes = cell.iter().fold(false, |needs, byte| needs | matches!(byte, b',' | b'"' | b'\r' | b'\n'));
+        write_quoted_if(needs_quotes, b"", cell, out);
     }
 }

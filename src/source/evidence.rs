@@ -10,6 +10,7 @@ const MOST_CURRENCIES: usize = 256;
 /// A cell and its line. The earliest is kept, so that messages do not depend on the threads.
 pub type Example = Option<(u64, String)>;
 
+#[inline]
 fn keep_earliest(example: &mut Example, line: u64, cell: &[u8]) {
     if example.as_ref().is_none_or(|(earliest, _)| line < *earliest) {
         *example = Some((line, excerpt(cell)));

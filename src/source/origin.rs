@@ -105,8 +105,12 @@ impl Origin {
         Ok(Origin { path: path.to_owned(), file: Arc::new(file), bytes, container, modified, memory: crew.memory })
     }
 
+    pub fn stamp(&self) -> Stamp {
+        (self.bytes, self.modified)
+    }
+
     pub fn has_changed(&self) -> bool {
-        !std::fs::metadata(&self.path).is_ok_and(|metadata| stamp(&metadata) == (self.bytes, self.modified))
+        !std::fs::metadata(&self.path).is_ok_and(|metadata| stamp(&metadata) == self.stamp())
     }
 
     /// The bytes as stored. Each one read advances `progress`.
@@ -167,7 +171,10 @@ fn pour(stream: &mut dyn Read, path: &Path, mut take: impl FnMut(&[u8]) -> Resul
     }
 }
 
-fn stamp(metadata: &Metadata) -> (u64, Option<SystemTime>) {
+/// A file's size, and when it was last written.
+pub type Stamp = (u64, Option<SystemTime>);
+
+fn stamp(metadata: &Metadata) -> Stamp {
     (metadata.len(), metadata.modified().ok())
 }
 
@@ -185,7 +192,7 @@ impl Read for Stored {
         if let Some(progress) = &self.progress {
             progress.advance(read as u64);
         }
-        if read == 0 && !buffer.is_empty() && stamp(&origin.file.metadata()?) != (origin.bytes, origin.modified) {
+        if read == 0 && !buffer.is_empty() && stamp(&origin.file.metadata()?) != origin.stamp() {
             return Err(io::Error::other(Error::file(
                 origin.path.display(),
                 "has changed since it was opened. Run again once it is complete",

@@ -7,14 +7,11 @@ use std::io::{self, Read};
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::blocks::{Block, Blocks, Row};
-use super::column::settle_notations;
-use super::evidence::Evidence;
+use super::blocks::Blocks;
 use super::layout::{Expect, Layout};
 use super::marks::Dialect;
 use super::origin::{Container, Origin, Stream};
 use super::scan::Scan;
-use super::vocabulary::CURRENCY;
 use super::workbook::{self, SheetChoice};
 use super::{Column, Delimiter, Header, Kind, Listed, Place, Reading, Source, decode, ids, signed};
 use crate::budget::KIB;
@@ -24,7 +21,7 @@ use crate::value::text::fold_name;
 
 /// A spreadsheet's own limit.
 pub const MOST_COLUMNS: usize = 16_384;
-const SAMPLE_BYTES: usize = 128 * KIB;
+pub(super) const SAMPLE_BYTES: usize = 128 * KIB;
 
 #[derive(Debug, Clone)]
 pub struct Table {
@@ -33,6 +30,8 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// The evidence covers every row.
     pub complete: bool,
+    /// The rows that the evidence covers.
+    pub rows_seen: u64,
     pub sheets: Option<SheetChoice>,
     /// The file as the user gave it.
     pub(super) stored: Origin,
@@ -48,7 +47,7 @@ pub struct Table {
     /// How the text is read, which for a set or a folder is not what the user has said.
     pub(super) reading: Reading,
     /// Found once, as every column asks for it.
-    signed: std::sync::OnceLock<Option<Place>>,
+    pub(super) signed: std::sync::OnceLock<Option<Place>>,
 }
 
 impl Table {
@@ -187,6 +186,7 @@ impl Table {
             source,
             columns,
             complete: false,
+            rows_seen: 0,
             sheets,
             stored,
             text,
@@ -202,81 +202,6 @@ impl Table {
             other => other?,
         }
         Ok(table)
-    }
-
-    fn learn_start(&mut self, crew: &Crew) -> Result<()> {
-        let (scan, mut block) = (self.scan_in(SAMPLE_BYTES, None, crew)?, Block::default());
-        let mut witness = Witness::new(self);
-        scan.read(&mut block)?;
-        scan.rows(&block, |row| witness.observe(&row))?;
-        self.accept(witness.evidence, block.last);
-        Ok(())
-    }
-
-    /// Settles the encoding of a file that starts as plain ASCII.
-    fn learn_encoding(&mut self) -> Result<()> {
-        if self.encoding.is_none() {
-            self.encoding =
-                Some(decode::detect(self.text.stream(None)?).map_err(self.text.failure())?.unwrap_or(UTF_8));
-        }
-        Ok(())
-    }
-
-    /// Runs `work`, which reads no values, and once more if an encoding has surprised it.
-    pub fn with_encodings<T>(tables: &mut [Table], work: impl Fn(&[Table]) -> Result<T>) -> Result<T> {
-        match work(tables) {
-            Err(Error::Restart(Restart::Surprise)) => {
-                tables.iter_mut().try_for_each(Table::learn_encoding).and_then(|()| work(tables))
-            }
-            result => result,
-        }
-    }
-
-    /// Reads the whole file only to find its faults.
-    pub fn check_all(&mut self, crew: &Crew) -> Result<()> {
-        Table::with_encodings(std::slice::from_mut(self), |tables| tables[0].scan(crew)?.each_row(crew, |_| Ok(())))
-    }
-
-    /// Reads the whole file, so that nothing about it rests on its start any more.
-    pub fn learn_all(&mut self, crew: &Crew) -> Result<()> {
-        if !self.complete {
-            crew.control.begin("Checking every row", self.text.bytes, 0.0..1.0);
-        }
-        self.learn_with(Some(crew.control.clone()), crew, |work| crew.each(|_| work()))
-    }
-
-    /// The same on one thread, for a worker that has a file to itself.
-    pub fn learn_all_alone(&mut self, crew: &Crew) -> Result<()> {
-        self.learn_with(None, crew, |work| Ok(vec![work()?]))
-    }
-
-    fn learn_with(
-        &mut self,
-        progress: Option<Control>,
-        crew: &Crew,
-        run: impl Fn(&(dyn Fn() -> Result<Vec<Evidence>> + Sync)) -> Result<Vec<Vec<Evidence>>>,
-    ) -> Result<()> {
-        if self.complete {
-            return Ok(());
-        }
-        let witnesses = Table::with_encodings(std::slice::from_mut(self), |tables| {
-            let scan = tables[0].scan_in(crew.block_bytes(), progress.clone(), crew)?;
-            run(&|| {
-                let mut witness = Witness::new(&tables[0]);
-                scan.each_row(crew, |row| witness.observe(&row)).map(|()| witness.evidence)
-            })
-        })?;
-        let mut all = vec![Evidence::default(); self.columns.len()];
-        witnesses.into_iter().for_each(|seen| all.iter_mut().zip(seen).for_each(|(all, seen)| all.merge(seen)));
-        self.accept(all, true);
-        Ok(())
-    }
-
-    fn accept(&mut self, evidence: Vec<Evidence>, complete: bool) {
-        self.columns.iter_mut().zip(evidence).for_each(|(column, evidence)| column.evidence = evidence);
-        settle_notations(&mut self.columns, &self.reading, self.layout.dialect);
-        self.signed.take();
-        self.complete = complete;
     }
 
     /// Starts a pass over the rows, which advances the job's progress by [`Table::bytes`].
@@ -451,26 +376,6 @@ impl Table {
     pub fn place_name(&self, place: Place) -> String {
         let [first, second] = place.columns().map(|at| &self.columns[at].name);
         if first == second { first.clone() } else { format!("{first} and {second}") }
-    }
-}
-
-/// Gathers evidence from rows.
-struct Witness {
-    evidence: Vec<Evidence>,
-    names_currency: Vec<bool>,
-}
-
-impl Witness {
-    fn new(table: &Table) -> Witness {
-        let names_currency = table.columns.iter().map(|column| CURRENCY.in_name(&column.name)).collect();
-        Witness { evidence: vec![Evidence::default(); table.columns.len()], names_currency }
-    }
-
-    fn observe(&mut self, row: &Row) -> Result<()> {
-        for (column, evidence) in self.evidence.iter_mut().enumerate().take(row.cells.count()) {
-            evidence.observe(&row.cells.value(column), row.line, self.names_currency[column]);
-        }
-        Ok(())
     }
 }
 

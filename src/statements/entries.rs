@@ -42,9 +42,14 @@ pub struct Account {
     pub entries: Vec<Entry>,
     /// An entry's version is its position. A day that an older entry keeps has a version above all.
     timeline: Timeline<i32, (bool, usize), ()>,
+    entry_of_file: foldhash::HashMap<usize, usize>,
 }
 
 impl Account {
+    pub fn entry_of(&self, file: usize) -> usize {
+        self.entry_of_file[&file]
+    }
+
     pub fn owner(&self, day: i32) -> Option<usize> {
         self.timeline.lookup(day..day + 1).first().map(|piece| piece.version.1)
     }
@@ -149,7 +154,9 @@ pub fn accounts(folder: &Folder, spans: Vec<Span>) -> Result<BTreeMap<String, Ac
                 entry.slots.iter().try_for_each(|slot| timeline.add(entry.days.clone(), (false, version), *slot, ()));
             added.map_err(|error| Error::file(name, format!("cannot be placed in time: {error}")))?;
         }
-        Ok::<_, Error>(Account { entries, timeline })
+        let files =
+            entries.iter().enumerate().flat_map(|(at, entry)| entry.spans.iter().map(move |span| (span.file, at)));
+        Ok::<_, Error>(Account { entry_of_file: files.collect(), entries, timeline })
     };
     grouped.into_iter().map(|(name, exports)| Ok((name, account(exports)?))).collect()
 }

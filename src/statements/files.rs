@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::control::Crew;
 use crate::error::{Doubt, Error, Question, Result};
 use crate::source::vocabulary::{BALANCE, names_own_account, words_of};
-use crate::source::{self, Expect, FolderReading, Kind, Listed, Reading, Source, Table};
+use crate::source::{self, Expect, FolderReading, Kind, Learnt, Listed, Reading, Source, Table};
 use crate::value::text::fold_name;
 use crate::value::{DateOrder, Decimal};
 
@@ -13,6 +13,7 @@ pub struct File {
     pub listed: Listed,
     /// Its subfolder, and the account named above its header or by the user.
     pub account: String,
+    learnt: Learnt,
 }
 
 pub struct Folder {
@@ -39,6 +40,7 @@ struct Glance {
     account_columns: Vec<String>,
     decimals: Vec<Decimal>,
     orders: Vec<DateOrder>,
+    learnt: Learnt,
 }
 
 impl Folder {
@@ -87,10 +89,10 @@ impl Folder {
             one_of(glances.iter().flat_map(|glance| &glance.decimals)),
             one_of(glances.iter().flat_map(|glance| &glance.orders)),
         );
-        let files = glances
-            .iter()
-            .zip(accounts_of(&glances, options))
-            .map(|(glance, account)| File { listed: glance.listed.clone(), account })
+        let files = accounts_of(&glances, options)
+            .into_iter()
+            .zip(glances)
+            .map(|(account, Glance { listed, learnt, .. })| File { listed, account, learnt })
             .collect();
         Ok(Folder { source: source.clone(), listing, files, columns, identity, account_column, decimal, order })
     }
@@ -109,6 +111,7 @@ impl Folder {
                 date_order: own.date_order.or(self.order),
                 ..own.clone()
             },
+            Some(&file.learnt),
             crew,
         )?;
         for column in &table.columns {
@@ -137,10 +140,11 @@ impl Folder {
     }
 }
 
-fn open(listed: &Listed, reading: &Reading, crew: &Crew) -> Result<Table> {
+fn open(listed: &Listed, reading: &Reading, learnt: Option<&Learnt>, crew: &Crew) -> Result<Table> {
     let source =
         Source { path: listed.path.clone(), reading: Reading { folder: FolderReading::default(), ..reading.clone() } };
     let mut table = Table::open_as(&listed.name, &source, &Expect::default(), crew)?;
+    learnt.inspect(|learnt| table.recall(learnt));
     table.learn_all_alone(crew).map(|()| table)
 }
 
@@ -150,7 +154,7 @@ fn one_of<'a, T: Copy + PartialEq + 'a>(mut values: impl Iterator<Item = &'a T>)
 
 impl Glance {
     fn of(listed: &Listed, reading: &Reading, crew: &Crew) -> Result<Option<Glance>> {
-        let table = open(listed, reading, crew)?;
+        let table = open(listed, reading, None, crew)?;
         crew.control.advance(1);
         let of_kind = |kind| table.columns.iter().filter(move |column| column.kind() == kind);
         let rows = table.columns.iter().map(|column| column.evidence.filled).max().unwrap_or(0);
@@ -160,6 +164,7 @@ impl Glance {
             table.columns.iter().filter(|column| names_own_account(&column.name) && column.evidence.filled >= dated);
         Ok((rows > 0).then(|| Glance {
             listed: listed.clone(),
+            learnt: table.learnt(),
             columns: table.columns.iter().map(|column| (column.name.clone(), column.kind())).collect(),
             account_line: table.lines_above().find_map(account_in),
             account_columns: own_accounts.map(|column| fold_name(&column.name)).collect(),

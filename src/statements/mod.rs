@@ -1,13 +1,15 @@
 //! A folder of overlapping statements as one source.
 //!
 //! Every file's rows are sorted by account, day and content, so that all versions of a day come
-//! together whatever their number. A timeline says which file should own each day; one pass over
-//! the rows corrects that for downloads cut in mid-day, and a second takes the owners' rows.
+//! together whatever their number. A timeline says which file should own each day, and the day's
+//! rows correct that for a download that was cut in mid-day.
 
 mod archive;
+mod days;
 mod entries;
 mod files;
 mod merge;
+mod rivalry;
 mod rows;
 mod summary;
 #[cfg(test)]

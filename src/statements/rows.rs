@@ -1,7 +1,5 @@
 //! Reads every file's rows into one sorter, by account, day and content.
 
-use std::collections::BTreeMap;
-
 use super::files::{File, Folder};
 use crate::control::Crew;
 use crate::engine::wire::{self, Reader};
@@ -49,17 +47,29 @@ impl<'a> Record<'a> {
         out.extend_from_slice(self.cells);
     }
 
+    pub fn file_of(bytes: &[u8]) -> usize {
+        (wire::word(bytes).swap_bytes() >> 40) as usize
+    }
+
+    #[inline]
     pub fn read(bytes: &'a [u8]) -> Record<'a> {
         let (place, mut reader) = (wire::word(bytes).swap_bytes(), Reader(&bytes[8..]));
         let [amount, balance] = [(); 2].map(|()| (reader.byte() == 1).then(|| reader.amount()));
-        Record { file: (place >> 40) as usize, line: place & ((1 << 40) - 1), amount, balance, cells: reader.0 }
+        Record { file: Record::file_of(bytes), line: place & ((1 << 40) - 1), amount, balance, cells: reader.0 }
     }
 }
 
 /// Starts a key that orders by account and then by day.
 pub fn start_key(account: &str, day: i32, key: &mut Vec<u8>) {
     key.clear();
-    key.extend(account.bytes().chain([0]).chain((day as u32 ^ 1 << 31).to_be_bytes()));
+    key.extend_from_slice(account.as_bytes());
+    key.push(0);
+    key.extend((day as u32 ^ 1 << 31).to_be_bytes());
+}
+
+/// The account and the day that start a key, or as much of them as it has.
+pub fn day_part(key: &[u8]) -> &[u8] {
+    memchr::memchr(0, key).and_then(|end| key.get(..end + 5)).unwrap_or(key)
 }
 
 pub fn split_key(key: &[u8]) -> (&str, i32) {
@@ -97,7 +107,9 @@ struct FileReader<'a, 'w> {
     identity: Vec<Paired>,
     /// For each of the folder's columns, this file's own, and whether it must be respelled.
     cells: Vec<Option<(usize, Option<Paired>)>>,
-    spans: BTreeMap<String, Span>,
+    spans: Vec<Span>,
+    /// The position of the span for each value of the account column.
+    span_of: foldhash::HashMap<Vec<u8>, usize>,
     writer: &'a mut SortWriter<'w>,
 }
 
@@ -153,7 +165,8 @@ impl<'a, 'w> FileReader<'a, 'w> {
                 .iter()
                 .map(|(name, _)| positions.get(&fold_name(name)).map(|at| (*at, respelled(*at))))
                 .collect(),
-            spans: BTreeMap::new(),
+            spans: Vec::new(),
+            span_of: Default::default(),
             writer,
         })
     }
@@ -171,7 +184,7 @@ impl<'a, 'w> FileReader<'a, 'w> {
         })?;
         // What is still pending belongs to the file's last day, where a newer file will restate it.
         let (last, mut splitter) =
-            (self.spans.values().map(|span| span.last).max().unwrap_or_default(), crate::source::Splitter::default());
+            (self.spans.iter().map(|span| span.last).max().unwrap_or_default(), crate::source::Splitter::default());
         for (line, bytes) in undated {
             self.push(
                 Row { bytes: &bytes, start: 0, line, cells: splitter.split(&bytes, table.dialect()) },
@@ -179,7 +192,32 @@ impl<'a, 'w> FileReader<'a, 'w> {
                 &mut buffers,
             )?;
         }
-        Ok(self.spans.into_values().collect())
+        Ok(self.spans)
+    }
+
+    fn span_of(&mut self, row: &Row, day: i32) -> Result<usize> {
+        let mut own = match self.account {
+            None if !self.spans.is_empty() => return Ok(0),
+            column => column.map(|column| row.cells.value(column)).unwrap_or_default(),
+        };
+        if own.contains(&0) {
+            own.to_mut().retain(|byte| *byte != 0);
+        }
+        if let Some(span) = self.span_of.get(&own[..]) {
+            return Ok(*span);
+        }
+        if self.spans.len() == MOST_ACCOUNTS {
+            let reason = format!(
+                "has over {MOST_ACCOUNTS} accounts. If that column is the other party's, use --account-column none"
+            );
+            return Err(Error::file(&self.table.name, reason));
+        }
+        let parts = [&self.file.account[..], &String::from_utf8_lossy(&own)];
+        let account = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
+        self.span_of.insert(own.to_vec(), self.spans.len());
+        let previous = (day, None, None);
+        self.spans.push(Span { file: self.at, account, first: day, last: day, rows: 0, direction: [0; 2], previous });
+        Ok(self.spans.len() - 1)
     }
 
     fn push(
@@ -188,20 +226,11 @@ impl<'a, 'w> FileReader<'a, 'w> {
         day: i32,
         (key, value, cells, scratch): &mut (Vec<u8>, Vec<u8>, Vec<u8>, Scratch),
     ) -> Result<()> {
-        let own = self
-            .account
-            .map(|column| String::from_utf8_lossy(&row.cells.value(column)).replace('\0', ""))
-            .unwrap_or_default();
-        let account = [self.file.account.as_str(), &own]
-            .iter()
-            .filter(|part| !part.is_empty())
-            .copied()
-            .collect::<Vec<_>>()
-            .join(": ");
+        let span = self.span_of(&row, day)?;
         // A cell that is no amount only leaves the balance unchecked.
         let [amount, balance] =
             [&self.amount, &self.balance].map(|column| Some(column.as_ref()?.amount(0, &row.cells, "", 0).ok()??.1));
-        start_key(&account, day, key);
+        start_key(&self.spans[span].account, day, key);
         for column in &self.identity {
             column.write(0, &row.cells, key, scratch)?;
             key.push(0xFF);
@@ -213,30 +242,13 @@ impl<'a, 'w> FileReader<'a, 'w> {
         };
         cells.clear();
         write_cells(self.cells.iter().map(cell), cells);
-        if row.cells.used() > self.table.columns.len() {
+        if row.cells.count() > self.table.columns.len() && row.cells.used() > self.table.columns.len() {
             return Err(Error::line(&self.table.name, row.line, LineFault::TooManyCells));
         }
         Record { file: self.at, line: row.line, amount, balance, cells }.write(value);
         self.writer.push(key, value)?;
 
-        if self.spans.len() > MOST_ACCOUNTS {
-            return Err(Error::file(
-                &self.table.name,
-                format!(
-                    "has over {MOST_ACCOUNTS} accounts. If that column is the other party's, use --account-column none"
-                ),
-            ));
-        }
-        let new = |account: &String| Span {
-            file: self.at,
-            account: account.clone(),
-            first: day,
-            last: day,
-            rows: 0,
-            direction: [0; 2],
-            previous: (day, None, None),
-        };
-        let span = self.spans.entry(account).or_insert_with_key(new);
+        let span = &mut self.spans[span];
         let (before, amount_before, balance_before) = std::mem::replace(&mut span.previous, (day, amount, balance));
         let leads = |from: Option<Amount>, by: Option<Amount>, to: Option<Amount>| {
             i64::from(to.is_some() && from.zip(by).and_then(|(from, by)| from.plus(by).ok()) == to)

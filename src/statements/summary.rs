@@ -205,7 +205,8 @@ impl StatementsSummary {
                 self.restated.extend((self.restated.len() < 1000).then(|| (name(record.file), record.line)));
                 return Ok(());
             }
-            while self.accounts[account].name != own_account {
+            // Some processors are very slow to compare an empty string in one step.
+            while self.accounts[account].name.bytes().ne(own_account.bytes()) {
                 (account, last) = (account + 1, None);
             }
             since = since.plus(record.amount.unwrap_or_default())?;

@@ -1,6 +1,7 @@
 //! Currency signs and codes.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 /// ISO 4217, with a few retired and informal codes that exports still carry.
 const CODES: &str = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTC BTN BWP \
@@ -47,6 +48,22 @@ impl Currency {
         is_code.then_some(text).or_else(shared).or_else(sign).map(Currency::named)
     }
 
+    /// A quick test, which passes all text that starts with a known sign or code.
+    #[inline]
+    pub(crate) fn may_start(text: &[u8]) -> bool {
+        fn first_letters(text: &[u8]) -> u64 {
+            text.iter()
+                .take_while(|byte| byte.is_ascii_alphabetic())
+                .take(8)
+                .fold(0, |word, byte| word << 8 | u64::from(byte | 0x20))
+        }
+        static STARTS: LazyLock<foldhash::HashSet<u64>> = LazyLock::new(|| {
+            let signs = SIGNS.iter().chain(SHARED_SIGNS).map(|(sign, _)| *sign);
+            CODES.split(' ').chain(signs).map(|known| first_letters(known.as_bytes())).collect()
+        });
+        STARTS.contains(&first_letters(text))
+    }
+
     /// Whatever a currency column holds, known or not.
     pub(crate) fn of_cell(cell: &[u8]) -> Currency {
         let text = String::from_utf8_lossy(cell);
@@ -76,7 +93,12 @@ impl Currency {
 
     /// The code or sign; empty if not stated.
     pub fn as_str(&self) -> &str {
-        str::from_utf8(&self.0).unwrap_or_default().trim_end_matches('\0')
+        str::from_utf8(self.as_bytes()).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.0[..Currency::BYTES - u128::from_le_bytes(self.0).leading_zeros() as usize / 8]
     }
 }
 

@@ -160,7 +160,7 @@ enum Part {
 
 fn read_any(cell: &[u8]) -> Option<WrittenDate> {
     use Part::{Month, Number};
-    if !(6..=60).contains(&cell.len()) {
+    if !(6..=60).contains(&cell.len()) || starts_with_other_word(cell) {
         return None;
     }
     let mut rest = str::from_utf8(cell).ok()?;
@@ -206,6 +206,17 @@ fn read_any(cell: &[u8]) -> Option<WrittenDate> {
     };
     let (time, offset_minutes) = read_time(rest, separator == 0)?;
     (orders != [None; 3]).then_some(WrittenDate { orders, separator, time, offset_minutes })
+}
+
+/// A quick test for text, which would else be taken apart as far as its first word.
+#[inline]
+fn starts_with_other_word(cell: &[u8]) -> bool {
+    let Some(start) = cell.first_chunk::<3>().filter(|start| start[0].is_ascii_alphabetic() && start.is_ascii()) else {
+        return false;
+    };
+    let start = start.map(|byte| byte.to_ascii_lowercase());
+    !WEEKDAYS.iter().any(|name| name.as_bytes()[..3] == start)
+        && !str::from_utf8(&start).is_ok_and(|start| MONTH_STARTS.contains_key(start))
 }
 
 fn part(rest: &mut &str) -> Option<Part> {

@@ -57,7 +57,7 @@ const MOST_DIGITS: usize = 30;
 /// Reads a trimmed cell. `decimal` matters only if the cell can be read either way.
 #[inline]
 pub fn read_amount(cell: &[u8], decimal: Decimal) -> Option<WrittenAmount> {
-    read_plain(cell).or_else(|| read_any(cell, decimal))
+    read_plain(cell).or_else(|| if super::is_iso_day(cell) { None } else { read_any(cell, decimal) })
 }
 
 /// Reads `-1234.50` in hundredths, with no branch on its length or sign. `window` ends with `cell`.
@@ -131,7 +131,11 @@ fn read_plain(cell: &[u8]) -> Option<WrittenAmount> {
 }
 
 fn read_any(cell: &[u8], decimal: Decimal) -> Option<WrittenAmount> {
-    if cell.len() > 80 || (cell.is_ascii() && !cell.iter().any(|byte| byte.is_ascii_digit() || *byte == b'-')) {
+    let starts_with_other_word = cell.first().is_some_and(u8::is_ascii_alphabetic) && !Currency::may_start(cell);
+    if cell.len() > 80
+        || starts_with_other_word
+        || (cell.is_ascii() && !cell.iter().any(|byte| byte.is_ascii_digit() || *byte == b'-'))
+    {
         return None;
     }
     let folded: String;

@@ -16,6 +16,11 @@ pub(super) fn grouped_digits(number: &str) -> String {
     text
 }
 
+/// The name of a workbook's sheet of rows, counted from 1.
+pub fn rows_sheet(number: usize) -> String {
+    if number == 1 { "Rows".into() } else { format!("Rows {number}") }
+}
+
 /// As `1 row` or `1,200 rows`.
 pub fn counted(count: u64, noun: &str) -> String {
     let plural = match noun.strip_suffix("ry") {
