@@ -1,18 +1,23 @@
-//! Times the window's own work on a result of ten million keys: each frame of scrolling, and a
-//! search, a sort and a filter. Drawing the frame is the graphics card's work, and is left out.
+//! Times the window's own work on ten million keys: the run beside the command's, each frame of
+//! scrolling, and a search, a sort and a filter. Drawing the frame is the graphics card's work, and is left out.
 //!
 //! `cargo bench --bench window [-- KEYS]`
 
-use std::io::Write;
+mod common;
+
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use common::{Fallible, best_of, run_command, write_pair};
 use egui::{Event, Key, Modifiers};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use tieout::Home;
 use tieout::app::App;
 
-fn settle(window: &mut Harness<Option<App>>) -> Duration {
+type Window<'a> = Harness<'a, Option<App>>;
+
+fn settle(window: &mut Window) -> Duration {
     let started = Instant::now();
     window.run_steps(3);
     while window.state().as_ref().is_some_and(App::is_busy) {
@@ -24,39 +29,55 @@ fn settle(window: &mut Harness<Option<App>>) -> Duration {
     took
 }
 
-fn main() -> std::io::Result<()> {
+fn main() -> Fallible<()> {
     let keys: u64 = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(10_000_000);
     let folder = tempfile::tempdir()?;
-    let files = ["a.csv", "b.csv"].map(|name| folder.path().join(name));
-    for (shift, path) in (0..).zip(&files) {
-        let mut out = std::io::BufWriter::new(std::fs::File::create(path)?);
-        writeln!(out, "account,holder,opened,balance")?;
-        (0..keys).try_for_each(|n| {
-            writeln!(
-                out,
-                "A{n:09},Holder {},2026-03-{:02},{}.{:02}",
-                n % 977,
-                1 + n % 28,
-                n % 9973 + shift * (1 + n % 89),
-                n % 100
-            )
-        })?;
-        out.flush()?;
+    for (name, one_in) in [("1%", 100), ("all", 1)] {
+        let files = write_pair(folder.path(), keys, one_in)?;
+        let command =
+            best_of(|| run_command(folder.path(), "compare a.csv b.csv --key reference --sum amount --json"))?;
+        let mut window = open(&files);
+        let run = (0..3).map(|_| run(&mut window)).min().unwrap_or_default();
+        println!(
+            "{keys} keys, {name} changed: window {run:.2?}, {:.2} times the command",
+            run.div_duration_f64(command)
+        );
+        if one_in == 1 {
+            explore(&mut window, keys);
+        }
     }
-    let home = Home::at(folder.path().join("home"));
+    Ok(())
+}
+
+/// From the key press to the first frame with the new result.
+fn run(window: &mut Window) -> Duration {
+    window.key_press(Key::F5);
+    let started = Instant::now();
+    window.run_steps(2);
+    while window.query_by_label("Cancel").is_some() {
+        std::thread::sleep(Duration::from_millis(16));
+        window.step();
+    }
+    let took = started.elapsed();
+    settle(window);
+    took
+}
+
+fn open(files: &[PathBuf; 2]) -> Window<'_> {
     let draw = |ui: &mut egui::Ui, app: &mut Option<App>| match app {
         Some(app) => app.show(ui),
-        None => *app = Some(App::new(ui.ctx(), home.clone(), files.to_vec())),
+        None => *app = Some(App::new(ui.ctx(), Home::at(files[0].with_file_name("home")), files.to_vec())),
     };
     let mut window = Harness::builder().with_size([1920.0, 1080.0]).build_ui_state(draw, None);
     settle(&mut window);
-    window.key_press(Key::F5);
-    println!("{keys} keys, all changed: compared and charted in {:.1?}", settle(&mut window));
+    window
+}
 
+fn explore(window: &mut Window, keys: u64) {
     window.get_by_label("Keys").focus();
     window.key_press(Key::End);
-    settle(&mut window);
-    window.get_by_label_contains(&format!("Changed, A{:09}", keys - 1));
+    settle(window);
+    window.get_by_label_contains(&format!("Changed, R{:09}", keys - 1));
     let mut frames: Vec<_> = (0..600)
         .map(|_| {
             let started = Instant::now();
@@ -78,12 +99,11 @@ fn main() -> std::io::Result<()> {
     window.get_by_label("Search").focus();
     window.step();
     window.event(Event::Paste("holder 976".into()));
-    println!("search {:.1?}", settle(&mut window));
+    println!("search {:.1?}", settle(window));
     for (name, label) in [("filter by a chart's bar", "-10 to -1:"), ("sort by difference", "Difference in Keys")] {
         window.get_by_label("Clear filters").click();
-        settle(&mut window);
+        settle(window);
         window.get_by_label_contains(label).click();
-        println!("{name} {:.1?}", settle(&mut window));
+        println!("{name} {:.1?}", settle(window));
     }
-    Ok(())
 }
