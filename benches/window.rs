@@ -100,7 +100,9 @@ fn explore(window: &mut Window, keys: u64) {
     window.step();
     window.event(Event::Paste("holder 976".into()));
     println!("search {:.1?}", settle(window));
-    for (name, label) in [("filter by a chart's bar", "-10 to -1:"), ("sort by difference", "Difference in Keys")] {
+    for (name, label) in
+        [("filter by a chart's bar", "-10 to -1:"), ("sort by difference", "First less second in Keys")]
+    {
         window.get_by_label("Clear filters").click();
         settle(window);
         window.get_by_label_contains(label).click();

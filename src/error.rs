@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// The system refused to read or write.
-    #[error("cannot {action} {path}: {source}")]
+    #[error("cannot {action} {path}: {}", without_code(source))]
     Io {
         /// A verb, such as `read`.
         action: &'static str,
@@ -281,6 +281,12 @@ pub enum Restart {
     Unsorted,
     /// A row contradicts what the first rows suggested about its file.
     Surprise,
+}
+
+/// The system's words, without the number that means nothing to a user.
+fn without_code(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or(&text).trim_end_matches('.').to_owned()
 }
 
 impl Error {

@@ -11,6 +11,7 @@
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
 // Each module uses only those above it.
+mod paths;
 mod platform;
 
 mod error;
@@ -54,7 +55,7 @@ pub mod app;
 pub mod cli;
 
 pub use budget::{Budget, ByteSize};
-pub use compare::{Compare, CompareSummary, KeyCounts, SourceSummary, Status};
+pub use compare::{Compare, CompareSummary, KeyCounts, Status};
 pub use control::{Control, Progress};
 pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
 pub use error::{Doubt, Error, LineFault, Overlap, Question, Result, SetFault};
@@ -67,6 +68,7 @@ pub use packed::{Dataset, PackedDeletionSet, Release};
 pub use publish::{PackSummary, Publish};
 pub use source::{
     ColumnReport, Correction, Delimiter, FolderReading, Header, Inspection, Kind, Reading, SkipReason, Skipped, Source,
+    SourceSummary,
 };
 pub use statements::{
     AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, Statements, StatementsSummary,

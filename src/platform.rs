@@ -1,8 +1,9 @@
-//! Everything that differs between operating systems.
+//! Everything that differs between operating systems, and a hint that only some processors take.
 
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
+use std::process::Command;
 
 /// Reads at an offset, so that threads can share one handle.
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
@@ -83,9 +84,12 @@ pub fn create_private_file(path: &Path) -> io::Result<()> {
     }
 }
 
+/// Changes whenever a file's bytes do, and sometimes when they do not.
+pub type Stamp = [i64; 3];
+
 /// A file's size and times. Where there is a time of last status change, it catches a copy that
 /// has kept the size and the time of what it replaced.
-pub fn stamp(metadata: &fs::Metadata) -> [i64; 3] {
+pub fn stamp(metadata: &fs::Metadata) -> Stamp {
     let modified = metadata.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
     #[cfg(unix)]
     let changed = {
@@ -107,4 +111,28 @@ pub fn prefetch<T>(items: &[T], at: usize) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(at).cast());
     }
+}
+
+/// Whether another program holds the file open, as a spreadsheet on Windows does. Elsewhere that stops nothing.
+pub fn is_in_use(path: &Path) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    cfg!(windows)
+        && File::options().write(true).open(path).is_err_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION))
+}
+
+/// Leaves a file to its owner alone. On Windows the user's profile sees to that.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub fn make_private(file: &File) -> io::Result<()> {
+    #[cfg(unix)]
+    file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    Ok(())
+}
+
+pub fn without_console(command: &mut Command) -> &mut Command {
+    #[cfg(windows)]
+    {
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW);
+    }
+    command
 }

@@ -9,14 +9,23 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::platform;
+
+pub fn check_replaceable(path: &Path) -> Result<()> {
+    if fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.permissions().readonly()) {
+        return Err(Error::file(path.display(), "is read-only"));
+    }
+    if platform::is_in_use(path) {
+        return Err(Error::file(path.display(), "is open in another program. Close it there, or choose another name"));
+    }
+    Ok(())
+}
 
 /// The file takes its name only once `write` has succeeded and the bytes are on disk.
 pub fn write<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
     // A link is followed, so that it still points to the file afterwards.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    if fs::metadata(&target).is_ok_and(|metadata| metadata.permissions().readonly()) {
-        return Err(Error::file(path.display(), "is read-only"));
-    }
+    check_replaceable(path)?;
     let mut file = AtomicWriteFile::open(target).map_err(Error::io("write", path))?;
     let written = write(file.as_file_mut())?;
     file.commit().map_err(Error::io("write", path))?;
@@ -39,9 +48,20 @@ struct Versioned<'a, T> {
 
 /// Saves a document as TOML, with its format's version on the first line.
 pub fn save(path: &Path, body: &impl Serialize) -> Result<()> {
-    let text = toml::to_string(&Versioned { version: VERSION, body })
-        .map_err(|error| Error::file(path.display(), format!("cannot be written: {error}")))?;
-    write_bytes(path, text.as_bytes())
+    write_bytes(path, as_toml(path, body)?.as_bytes())
+}
+
+/// The same, for its owner's eyes alone.
+pub fn save_privately(path: &Path, body: &impl Serialize) -> Result<()> {
+    let text = as_toml(path, body)?;
+    write(path, |file| {
+        platform::make_private(file).and_then(|()| file.write_all(text.as_bytes())).map_err(Error::io("write", path))
+    })
+}
+
+fn as_toml(path: &Path, body: &impl Serialize) -> Result<String> {
+    toml::to_string(&Versioned { version: VERSION, body })
+        .map_err(|error| Error::file(path.display(), format!("cannot be written: {error}")))
 }
 
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {

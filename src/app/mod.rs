@@ -29,7 +29,7 @@ use crate::source::Source;
 use parts::autosave::Autosave;
 use parts::widgets;
 use settings::Settings;
-use workspace::Workspace;
+use workspace::{TaskScreen, Workspace};
 
 /// One task's part of the window.
 trait Screen {
@@ -90,12 +90,29 @@ impl Tab {
         }
     }
 
+    fn purpose(self) -> &'static str {
+        match self {
+            Tab::Start => "Pick a task, or drop files on this window. Nothing leaves this computer.",
+            Tab::Compare => "See what differs between two files, row by row and to the cent.",
+            Tab::Match => "Tie a bank statement to the books, and see what is left open.",
+            Tab::Delete => "Find what is in an index but no longer exists, check it and publish it.",
+            Tab::LookUp => "Paste IDs from a ticket, and see whether they are deleted.",
+            Tab::Statements => "Turn a folder of overlapping downloads into one correct list.",
+            Tab::History => "See past runs, and keep a saved job up to date as new files arrive.",
+        }
+    }
+
+    fn title_ui(self, ui: &mut Ui) {
+        ui.heading(if self == Tab::Start { "What do you need to do?" } else { self.name() });
+        widgets::weak_line(ui, self.purpose());
+    }
+
     fn screen(self) -> Box<dyn Screen> {
         match self {
             Tab::Start => Box::<start::StartScreen>::default(),
-            Tab::Compare => Box::<compare::CompareScreen>::default(),
-            Tab::Match => Box::<matching::MatchScreen>::default(),
-            Tab::Delete => Box::<delete::DeleteScreen>::default(),
+            Tab::Compare => Box::<TaskScreen<compare::ResultView>>::default(),
+            Tab::Match => Box::<TaskScreen<matching::MatchView>>::default(),
+            Tab::Delete => Box::<TaskScreen<delete::Review>>::default(),
             Tab::LookUp => Box::<look_up::LookUpScreen>::default(),
             Tab::History => Box::<history::HistoryScreen>::default(),
             Tab::Statements => Box::<statements::StatementsScreen>::default(),

@@ -9,6 +9,7 @@ use super::parts::autosave::Autosave;
 use crate::budget::Budget;
 use crate::home::Home;
 use crate::lookup::Catalog;
+use crate::paths::absolute;
 
 const MOST_RECENT_JOBS: usize = 8;
 
@@ -75,7 +76,7 @@ impl From<ThemeChoice> for ThemePreference {
 impl Settings {
     /// Settings are a convenience, so the window works on if they cannot be read or written.
     pub fn load(home: &Home) -> Autosave<Settings> {
-        Autosave::load(home.file("settings.toml"))
+        Autosave::load(home.file("settings.toml")).private()
     }
 
     pub fn add_set(&mut self, path: &Path) {
@@ -91,8 +92,4 @@ impl Settings {
         self.recent_jobs.insert(0, path);
         self.recent_jobs.truncate(MOST_RECENT_JOBS);
     }
-}
-
-fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }

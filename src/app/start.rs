@@ -1,27 +1,15 @@
 //! The start screen: the tasks, their samples, and recent jobs.
 
-use std::path::PathBuf;
-
 use egui::{RichText, Ui, vec2};
 
-use super::parts::path_field::{PathField, Pick};
+use super::parts::path_field::PathField;
 use super::parts::widgets;
 use super::theme::{self, GAP, palette};
 use super::{Request, Screen, Shared, Tab};
 
-const TASKS: [(Tab, &str); 6] = [
-    (Tab::Compare, "See what differs between two exports, row by row and to the cent."),
-    (Tab::Match, "Tie a bank statement to the books, and see what is left open."),
-    (Tab::Delete, "Find what is in an index but no longer exists, check it, and publish it."),
-    (Tab::LookUp, "Paste IDs from a ticket, and see whether they are deleted."),
-    (Tab::Statements, "Turn a folder of overlapping downloads into one correct list."),
-    (Tab::History, "See past runs, and keep a saved job up to date as new files arrive."),
-];
-
 #[derive(Default)]
 pub struct StartScreen {
     field: PathField,
-    typed: PathBuf,
 }
 
 impl Screen for StartScreen {
@@ -29,19 +17,10 @@ impl Screen for StartScreen {
         let mut request = None;
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.set_max_width(ui.available_width().min(1000.0));
-            ui.horizontal(|ui| {
-                widgets::title(
-                    ui,
-                    "What do you need to do?",
-                    "Pick a task, or drop files on this window. Nothing leaves this computer.",
-                )
-            });
-            for tasks in TASKS.chunks(3) {
+            ui.horizontal(|ui| Tab::Start.title_ui(ui));
+            for tasks in Tab::ALL[1..].chunks(3) {
                 ui.columns(3, |cards| {
-                    cards
-                        .iter_mut()
-                        .zip(tasks)
-                        .for_each(|(ui, (tab, purpose))| request = request.take().or(task_ui(ui, *tab, purpose)))
+                    cards.iter_mut().zip(tasks).for_each(|(ui, tab)| request = request.take().or(task_ui(ui, *tab)))
                 });
             }
             ui.add_space(GAP);
@@ -64,23 +43,21 @@ impl Screen for StartScreen {
                 }
                 ui.horizontal(|ui| {
                     widgets::weak(ui, "Open");
-                    self.field.ui(ui, "Job to open", &mut self.typed, Pick::File);
+                    request = request.take().or(self.field.take(ui, "Job to open").map(Request::Open));
                 });
             });
         });
-        request.or_else(|| {
-            Some(std::mem::take(&mut self.typed)).filter(|path| !path.as_os_str().is_empty()).map(Request::Open)
-        })
+        request
     }
 }
 
-fn task_ui(ui: &mut Ui, tab: Tab, purpose: &str) -> Option<Request> {
+fn task_ui(ui: &mut Ui, tab: Tab) -> Option<Request> {
     let content = |ui: &mut Ui| {
         ui.take_available_width();
         ui.label(RichText::new(tab.name()).font(theme::strong(16.0)).color(palette(ui).accent));
         ui.allocate_ui(vec2(ui.available_width(), 36.0), |ui| {
             ui.set_min_height(36.0);
-            widgets::weak(ui, purpose)
+            widgets::weak(ui, tab.purpose())
         });
         let buttons = |ui: &mut Ui| {
             let start = ui

@@ -56,7 +56,11 @@ impl Arguments {
         let expect = Expect { names: key.to_vec(), list: true, keep_list: true };
         let mut table = sources.first().map(|source| Table::open(source, &expect, crew)).transpose()?;
         // A fault in the file must come before the first answer.
-        table.iter_mut().try_for_each(|table| table.id_column(key).and_then(|_| table.check_all(crew)))?;
+        let listed =
+            table.as_mut().map(|table| table.id_column(key).and_then(|_| table.check_all(crew))).transpose()?;
+        if self.ids.is_empty() && listed == Some(0) {
+            return Err(Error::Setting("there are no IDs to look up".into()));
+        }
 
         let mut counts = [0; 2];
         let mut answer = |form: AnswerForm, destination: &mut Destination| {
@@ -75,9 +79,6 @@ impl Arguments {
             console::print(|out| answer(form, &mut Destination { out, path: Path::new("standard output") }))?;
         }
         let [asked, deleted] = counts;
-        if asked == 0 {
-            return Err(Error::Setting("there are no IDs to look up".into()));
-        }
         console::say(&format!("{} of {} in {}.", grouped(deleted), counted(asked, "ID"), catalog.title()));
         Ok(if deleted == asked { Exit::Done } else { Exit::Differences })
     }

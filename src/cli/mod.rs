@@ -1,6 +1,5 @@
 //! The command line: arguments in, a [`Job`](crate::Job) run, an exit code out.
 
-mod command_line;
 mod compare;
 mod console;
 mod folder_options;
@@ -21,8 +20,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-
-pub(crate) use command_line::command_line;
 
 use crate::error::{Error, Result};
 use crate::job::Job;
@@ -104,6 +101,12 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+/// Starts the program that stands beside this one, for a launcher that has no console to give it.
+pub fn launch() -> std::io::Result<()> {
+    let mut command = std::process::Command::new(std::env::current_exe()?.with_file_name("tieout"));
+    crate::platform::without_console(&mut command).args(std::env::args_os().skip(1)).status().map(drop)
+}
+
 fn open_window(files: Vec<PathBuf>) -> Result<Exit> {
     // A mistyped command must not open a window in the middle of a script.
     if let Some(missing) = files.iter().find(|file| !file.exists()) {
@@ -113,4 +116,28 @@ fn open_window(files: Vec<PathBuf>) -> Result<Exit> {
     return crate::app::open(files).map(|()| Exit::Done);
     #[cfg(not(feature = "gui"))]
     Err(Error::Setting("this build has no window. See tieout --help for the commands".into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn job_of(arguments: &[String]) -> Job {
+        Arguments::parse_from(arguments).command.unwrap().job().unwrap().unwrap().0
+    }
+
+    #[test]
+    fn a_jobs_command_parses_to_the_same_job() {
+        let commands = [
+            r#"tieout compare "it's a.csv" ./-b.csv --key '"a, b",c' --sum=-x --by-total --ignore m,n --text t --tolerance 'a b=0.50' --map 'x=$y'
+               --ignore-case --decimal 2=comma --header none --sheet 1=2=x --flip-sign 2 --keep-footer=1 --memory 5MB --threads 3 -o r.xlsx"#,
+            "tieout subtract a b --never-delete c --spare=-1 --spare 'x y' --keep-near-misses --uri --entity doc --replace -o set/ --delimiter 3=tab",
+            "tieout match a b --days 5 --tolerance 1.50 --carry c.csv --skip sum,near --column amount=net --column bank.reference=none",
+            "tieout statements src --from 2026-01-01 --period a=..2026-02-01 --account a=x --replaces a=b --account-column none --restated",
+        ];
+        for command in commands {
+            let job = job_of(&shlex::split(command).unwrap());
+            assert_eq!(job_of(&job.arguments()), job);
+        }
+    }
 }

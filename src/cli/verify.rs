@@ -32,8 +32,10 @@ impl Arguments {
             (set.entity_type(), set.identifier_count() as u64, set.version(), checksum_text(set.checksum()))
         });
         if self.json {
-            let sets: Vec<_> = facts.map(|(entity, count, version, checksum)| json!({"entity": entity, "count": count, "version": version, "checksum": checksum})).collect();
-            console::print_json(&json!({"sets": sets}))?;
+            let sets = facts.map(|(entity, count, version, checksum)| {
+json!({"entity": entity, "count": count, "version": version, "checksum": checksum})
+});
+            console::print_json(&json!({"sets": sets.collect::<Vec<_>>()}))?;
         } else {
             console::print_lines(facts.map(|(entity, count, version, checksum)| {
                 format!("{entity}: sound, {}, format version {version}, {checksum}", counted(count, "ID"))

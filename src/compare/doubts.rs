@@ -4,7 +4,7 @@
 //! them differently makes more rows agree. Money that is added up or measured gets no such credit.
 
 use super::Comparison;
-use crate::error::{Doubt, Question, Result};
+use crate::error::{Doubt, Result};
 use crate::schema::Schema;
 use crate::source::Kind;
 use crate::value::DateOrder;
@@ -73,12 +73,7 @@ pub fn test(comparison: &mut Comparison, run: impl Fn(Schema) -> Result<Comparis
         let is_better =
             other.summary.keys.equal > comparison.summary.keys.equal || disagreement(&other) < disagreement(comparison);
         if is_better || (strict && outcome(&other) != outcome(comparison)) {
-            return Err(if kind == Kind::Date {
-                Question::DateOrder(doubt.clone())
-            } else {
-                Question::Decimal(doubt.clone())
-            }
-            .into());
+            return Err(kind.question(doubt.clone()));
         }
     }
     Ok(())

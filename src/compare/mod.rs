@@ -21,8 +21,7 @@ pub(crate) use insight::{Fix, Insight};
 pub(crate) use notes::Notes;
 pub(crate) use query::{Order, Query};
 pub(crate) use split_line::SplitLine;
-pub use summary::{CompareSummary, KeyCounts, SourceSummary, Status};
-pub(crate) use summary::{serialize_totals, totals_fields};
+pub use summary::{CompareSummary, KeyCounts, Status};
 
 use crate::control::Crew;
 use crate::engine::{self, Store};
@@ -123,7 +122,7 @@ pub(crate) fn compare(
 }
 
 fn run(tables: &[Table], schema: Schema, options: &Compare, context: bool, crew: &Crew) -> Result<Comparison> {
-    let spare = engine::Shelf::new(crew, 0);
+    let spare = engine::Shelf::on_disk(crew);
     let done = engine::correlate(
         || schema::feeds(tables, &schema, crew),
         || Comparer::new(&schema, options, context, &spare, crew),

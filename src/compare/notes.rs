@@ -56,19 +56,15 @@ impl Notes {
 
 /// A row with a blank key goes by all of its text.
 fn name(schema: &Schema, group: &Group) -> Result<String> {
-    let (mut name, mut splitter) = (String::new(), Splitter::default());
-    group.each_line_in(0..1, |line| {
-        for (source, row) in line.rows().take(1) {
-            let key = if schema.is_blank_key(group.key) {
-                row.bytes.into()
-            } else {
-                schema.written_key(source, row.bytes, &mut splitter)
-            };
-            name = String::from_utf8_lossy(trim(&key)).into_owned();
-        }
-        Ok(())
-    })?;
-    Ok(name)
+    let mut splitter = Splitter::default();
+    group.with_first_row(|source, row| {
+        let key = if schema.is_blank_key(group.key) {
+            row.bytes.into()
+        } else {
+            schema.written_key(source, row.bytes, &mut splitter)
+        };
+        Ok(String::from_utf8_lossy(trim(&key)).into_owned())
+    })
 }
 
 /// Covers the key's counts and totals and the rows that are reported, but not their line numbers.

@@ -90,16 +90,11 @@ impl<'a> Gauge<'a> {
 
     /// The source, line and day of the key's first row.
     pub fn first_row(&mut self, group: &Group) -> Result<(usize, u64, Option<i32>)> {
-        let mut first = (0, 0, None);
-        group.each_line_in(0..1, |line| {
-            for (source, row) in line.rows().take(1) {
-                let cells = self.splitter.split(row.bytes, self.schema.sides[source].dialect);
-                let moment = self.date.map(|at| self.schema.columns[at].moment(source, &cells)).transpose()?;
-                first = (source, row.line, moment.flatten().map(|moment| moment.day()));
-            }
-            Ok(())
-        })?;
-        Ok(first)
+        group.with_first_row(|source, row| {
+            let cells = self.splitter.split(row.bytes, self.schema.sides[source].dialect);
+            let moment = self.date.map(|at| self.schema.columns[at].moment(source, &cells)).transpose()?;
+            Ok((source, row.line, moment.flatten().map(|moment| moment.day())))
+        })
     }
 }
 

@@ -2,17 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::Compare;
 use super::judge::Counts;
 use crate::engine::Classes;
 use crate::error::Result;
 use crate::schema::Schema;
-use crate::source::{SkipReason, Skipped, Tally};
-use crate::value::Totals;
+use crate::source::{SourceSummary, Tally};
 use crate::value::words::{counted, grouped};
+use crate::value::{Totals, totals_fields};
 
 /// The verdict on a key, or on one line of its rows. The first source is the baseline.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,60 +78,6 @@ impl KeyCounts {
     /// The keys that are neither equal nor tolerated.
     pub fn differing(&self) -> u64 {
         if self.shared.is_some() { 0 } else { self.changed + self.only_left + self.only_right }
-    }
-}
-
-/// What was read from one source.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct SourceSummary {
-    /// The file's name.
-    pub name: String,
-    /// Its data rows.
-    pub rows: u64,
-    /// Those that are reported, as they did not cancel.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub unmatched_rows: Option<u64>,
-    /// The control total, taken as the rows were read.
-    #[serde(flatten, serialize_with = "as_sum")]
-    pub sum: Option<Totals>,
-    /// The total of the reported rows.
-    #[serde(flatten, serialize_with = "as_unmatched_sum")]
-    pub unmatched_sum: Option<Totals>,
-    /// The number of lines that are not rows.
-    pub skipped_lines: u64,
-    /// The first thousand of them.
-    pub skipped: Vec<Skipped>,
-}
-
-impl SourceSummary {
-    pub(crate) fn new(name: &str, tally: Tally) -> SourceSummary {
-        SourceSummary {
-            name: name.to_owned(),
-            rows: tally.rows,
-            skipped_lines: tally.skipped_count,
-            skipped: tally.skipped,
-            ..SourceSummary::default()
-        }
-    }
-
-    /// As `a.csv: 12 rows; skipped line 1 (above the header)`.
-    pub fn sentence(&self) -> String {
-        let mut text = format!("{}: {}", self.name, counted(self.rows, "row"));
-        if let Some(sum) = &self.sum {
-            text += &format!(", total {sum}");
-        }
-        text + &self.skipped_sentence().map_or(String::new(), |skipped| format!("; skipped {skipped}"))
-    }
-
-    /// The lines that were skipped and were not empty.
-    pub(crate) fn skipped_sentence(&self) -> Option<String> {
-        let telling = self.skipped.iter().filter(|skipped| skipped.reason != SkipReason::Empty).collect::<Vec<_>>();
-        let runs = telling.chunk_by(|a, b| a.reason == b.reason).take(4).map(|run| match run {
-            [first, .., last] => format!("lines {} to {} ({})", first.line, last.line, <&str>::from(first.reason)),
-            _ => format!("line {} ({})", run[0].line, <&str>::from(run[0].reason)),
-        });
-        let runs: Vec<_> = runs.collect();
-        (!runs.is_empty()).then(|| runs.join(", "))
     }
 }
 
@@ -255,35 +200,4 @@ impl CompareSummary {
     }
 }
 
-/// One currency gives `"name": "1.50"`. Several give `"name": null` and `"name_by_currency"`.
-pub(crate) fn serialize_totals<S: Serializer>(
-    name: &str,
-    totals: Option<&Totals>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    let mut map = serializer.serialize_map(None)?;
-    if let Some(totals) = totals {
-        map.serialize_entry(name, &totals.single())?;
-        if totals.single().is_none() {
-            let each: BTreeMap<_, _> = totals.iter().map(|(currency, amount)| (currency.to_string(), amount)).collect();
-            map.serialize_entry(&format!("{name}_by_currency"), &each)?;
-        }
-    }
-    map.end()
-}
-
-/// Defines functions for `serialize_with` that write totals under a name.
-macro_rules! totals_fields {
-    ($($function:ident: $name:literal),*) => {$(
-        fn $function<'t, S: serde::Serializer>(
-            totals: impl Into<Option<&'t Totals>>,
-            serializer: S,
-        ) -> std::result::Result<S::Ok, S::Error> {
-            $crate::compare::serialize_totals($name, totals.into(), serializer)
-        }
-    )*};
-}
-
-pub(crate) use totals_fields;
-
-totals_fields!(as_sum: "sum", as_unmatched_sum: "unmatched_sum", as_difference: "difference", as_unexplained: "unexplained");
+totals_fields!(as_difference: "difference", as_unexplained: "unexplained");

@@ -111,14 +111,18 @@ impl<'a> Group<'a> {
         Group { key, value, class, details, line_count, pages, lines: reader.0, shelf }
     }
 
-    /// For groups that hold just one row.
-    pub fn first_row(&self) -> Result<Vec<u8>> {
-        let mut first = Vec::new();
+    /// Converts the first row, with its source.
+    pub fn with_first_row<T: Default>(&self, mut convert: impl FnMut(usize, StoredRow) -> Result<T>) -> Result<T> {
+        let mut first = T::default();
         self.each_line_in(0..1, |line| {
-            first.extend(line.rows().take(1).flat_map(|(_, row)| row.bytes));
-            Ok(())
+            line.rows().take(1).try_for_each(|(source, row)| convert(source, row).map(|own| first = own))
         })?;
         Ok(first)
+    }
+
+    /// For groups that hold just one row.
+    pub fn first_row(&self) -> Result<Vec<u8>> {
+        self.with_first_row(|_, row| Ok(row.bytes.to_vec()))
     }
 
     /// The value of a group like this one, but with just one of its lines.

@@ -192,3 +192,30 @@ fn take_colliding(mut records: Vec<Record>, take: &mut Take) -> Result<()> {
         .chunk_by(|a, b| a.key == b.key)
         .try_for_each(|alike| take(alike[0].key, &alike.iter().map(|record| record.row).collect::<Vec<_>>()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For rows whose keys all have one hash.
+    fn unsettled(rows: &[(usize, &str)]) -> u32 {
+        let mut grouper = Grouper { links: vec![(0, 0)], ..Grouper::default() };
+        for (source, row) in rows {
+            let bytes = row.as_bytes();
+            let (record, at) =
+                (Record::new(&bytes[..1], 7, Row { source: *source, line: 1, bytes }), grouper.bytes.len());
+            grouper.bytes.resize(at + record.length(), 0);
+            record.write(&mut grouper.bytes[at..]);
+        }
+        grouper.chain(0, grouper.bytes.len(), true);
+        grouper.chains[0].unsettled
+    }
+
+    #[test]
+    fn keys_that_share_a_hash_are_never_counted_as_one() {
+        assert_eq!(unsettled(&[(0, "a1"), (0, "a2"), (1, "a2"), (1, "a1")]), 0);
+        assert_ne!(unsettled(&[(0, "a1"), (0, "b2"), (1, "b2"), (1, "a1")]), 0);
+        assert_ne!(unsettled(&[(0, "a1"), (1, "a1"), (0, "b2"), (1, "b2")]), 0);
+        assert_ne!(unsettled(&[(0, "a1"), (0, "a1"), (1, "a1"), (0, "a1")]), 0);
+    }
+}

@@ -101,7 +101,7 @@ impl Window {
 
 pub fn merge<J: Judge>(feeds: &[impl Feed], judge: &(impl Fn() -> J + Sync), crew: &Crew) -> Result<(Store, Vec<J>)> {
     crew.control.begin("Reading", feeds.iter().map(|feed| feed.size().0).sum(), 0.0..1.0);
-    let (shelf, spare) = (Store::new_shelf(crew), Shelf::new(crew, 0));
+    let (shelf, spare) = (Store::new_shelf(crew), Shelf::on_disk(crew));
     let window = Mutex::new(Window { lanes: feeds.iter().map(|_| Lane::default()).collect(), parts: 0 });
     let (progressed, unused) = (Condvar::new(), Mutex::new(Vec::<Batch>::new()));
     let most_weight = crew.share(12).max(20 * feeds.len() * crew.block_bytes());

@@ -52,7 +52,7 @@ pub fn settle_scattered<J: Judge>(
     judge: &(impl Fn() -> J + Sync),
     crew: &Crew,
 ) -> Result<(Store, Vec<J>)> {
-    let (shelf, spare, sorter) = (Store::new_shelf(crew), Shelf::new(crew, 0), Sorter::new(crew));
+    let (shelf, spare, sorter) = (Store::new_shelf(crew), Shelf::on_disk(crew), Sorter::new(crew));
     let worker = |_| {
         Ok(Mutex::new(Worker { settler: Settler::new(judge(), sources, &shelf, &spare, crew), kept: sorter.writer() }))
     };

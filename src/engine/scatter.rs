@@ -89,7 +89,7 @@ impl Scatter {
         let chunk_bytes = 1 << (crew.share(BUFFER_PERCENT) / routing.buckets).clamp(LEAST_CHUNK, MOST_CHUNK).ilog2();
         let buffers = platform::touched_memory(routing.buckets * chunk_bytes)
             .map_err(|_| Error::Setting("the system cannot give this much memory. Lower --memory".into()))?;
-        let shelf = Shelf::holding(crew, crew.share(10));
+        let shelf = Shelf::one_of(crew.threads, crew);
         let done = Scattered { buckets: vec![Bucket::default(); routing.buckets], shelf };
         Ok(Scatter {
             hasher: routing.hasher.clone(),

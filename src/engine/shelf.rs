@@ -54,14 +54,20 @@ struct State {
 }
 
 impl Shelf {
-    /// Holds up to `percent` of the memory budget.
-    pub fn new(crew: &Crew, percent: usize) -> Shelf {
-        Shelf::holding(crew, crew.share(percent) * crew.threads)
+    /// One whose first pages stay in memory, so that a small job never touches the disk.
+    pub fn new(crew: &Crew) -> Shelf {
+        Shelf::one_of(1, crew)
     }
 
-    pub fn holding(crew: &Crew, bytes: usize) -> Shelf {
-        let state = State { allowance: bytes.min(MOST_IN_MEMORY), ..State::default() };
+    /// The same, if the allowance is shared with others.
+    pub fn one_of(shelves: usize, crew: &Crew) -> Shelf {
+        let state = State { allowance: (crew.memory / 32 / shelves).min(MOST_IN_MEMORY), ..State::default() };
         Shelf { work: crew.work.clone(), state: Mutex::new(state) }
+    }
+
+    /// For the pages of something that is too large for memory anyway.
+    pub fn on_disk(crew: &Crew) -> Shelf {
+        Shelf { work: crew.work.clone(), state: Mutex::default() }
     }
 
     pub fn put(&self, page: &[u8]) -> Result<Slot> {

@@ -13,7 +13,7 @@ use crate::control::Crew;
 use crate::error::Result;
 use crate::value::text::digits;
 
-/// Of the budget, for the workers' buffers. A third as much again holds runs in memory.
+/// Of the budget, for the workers' buffers.
 const BUFFER_PERCENT: usize = 14;
 
 const MOST_BUFFER_BYTES: usize = 64 * MIB;
@@ -34,7 +34,7 @@ impl<'c> Sorter<'c> {
 
     /// For a sorter that works beside another, with buffers of this share of the budget.
     pub fn within(crew: &'c Crew, percent: usize) -> Sorter<'c> {
-        Sorter { crew, shelf: Shelf::new(crew, percent / 3), runs: Mutex::default(), percent }
+        Sorter { crew, shelf: Shelf::new(crew), runs: Mutex::default(), percent }
     }
 
     /// Forgets what has been flushed.
@@ -62,7 +62,7 @@ impl<'c> Sorter<'c> {
             if sorted.runs.len() <= fan_in {
                 return Ok(sorted);
             }
-            let shelf = Shelf::new(crew, 0);
+            let shelf = Shelf::on_disk(crew);
             let runs = crew.map(sorted.runs.chunks(fan_in), |runs| {
                 let mut tape = Tape::new(&shelf, crew.page_bytes());
                 sorted.merge(runs, None, None, |key, value| tape.push(key, value))?;

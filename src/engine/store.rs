@@ -11,9 +11,6 @@ use super::wire;
 use crate::control::Crew;
 use crate::error::Result;
 
-/// Of the budget, for a result's first pages.
-const SHELF_PERCENT: usize = 5;
-
 /// A group's class is below this.
 pub const CLASSES: usize = 6;
 
@@ -76,7 +73,7 @@ impl Sink for Ranked<'_> {
 
 impl Store {
     pub fn new_shelf(crew: &Crew) -> Arc<Shelf> {
-        Arc::new(Shelf::new(crew, SHELF_PERCENT))
+        Arc::new(Shelf::new(crew))
     }
 
     pub fn from_pages(shelf: Arc<Shelf>, pages: impl IntoIterator<Item = Vec<Page>>) -> Store {

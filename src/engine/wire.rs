@@ -26,6 +26,12 @@ pub fn put_amount(out: &mut Vec<u8>, amount: Amount) {
     put_number(out, (units.unsigned_abs() >> 64) as u64);
 }
 
+/// Days sort as these bytes do.
+#[inline]
+pub fn day_bytes(day: i32) -> [u8; 4] {
+    (day ^ i32::MIN).to_be_bytes()
+}
+
 pub fn put_totals(out: &mut Vec<u8>, totals: &Totals) {
     put_number(out, totals.iter().len() as u64);
     for (currency, amount) in totals.iter() {
@@ -46,8 +52,10 @@ impl<'a> Reader<'a> {
         taken
     }
 
+    #[inline]
     pub fn array<const N: usize>(&mut self) -> [u8; N] {
-        std::array::from_fn(|_| self.byte())
+        let bytes = self.take(N);
+        std::array::from_fn(|at| bytes[at])
     }
 
     #[inline]
@@ -79,6 +87,11 @@ impl<'a> Reader<'a> {
         let head = self.byte();
         let size = i128::from(self.number()) | i128::from(self.number()) << 64;
         Amount::new(if head & 1 == 1 { -size } else { size }, head >> 1)
+    }
+
+    #[inline]
+    pub fn day(&mut self) -> i32 {
+        i32::from_be_bytes(self.array()) ^ i32::MIN
     }
 
     pub fn totals(&mut self) -> Totals {

@@ -77,14 +77,18 @@ impl AnswerWriter<'_, '_> {
             while filled < blocks.len() && scan.read(&mut blocks[filled])? {
                 filled += 1;
             }
-            let answered = crew.map(blocks[..filled].iter(), |block| {
+            let ids = crew.map(blocks[..filled].iter(), |block| {
                 let mut ids = Vec::new();
                 scan.rows(block, |row| {
                     ids.push(row.cells.text(column));
                     Ok(())
                 })?;
-                Ok(form.format(catalog, &ids, block.first_line - 1))
+                Ok(ids)
             })?;
+            let asked = |block: usize| self.counts[0] + ids[..block].iter().map(|ids| ids.len() as u64).sum::<u64>();
+            let asked: Vec<_> = (0..filled).map(asked).collect();
+            let answered =
+                crew.map(ids.into_iter().zip(asked), |(ids, asked)| Ok(form.format(catalog, &ids, asked)))?;
             answered.into_iter().try_for_each(|answered| self.write(answered))?;
             if filled < blocks.len() {
                 return Ok(());

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::Destination;
 use crate::error::{Error, Result};
 use crate::packed::MANIFEST;
+use crate::paths::folder_of;
 use crate::source::Source;
 use crate::whole_file;
 
@@ -61,7 +62,7 @@ fn is_stream(path: &Path) -> bool {
         || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
-/// Refuses an output that is an input under any name, or whose folder is missing.
+/// Refuses an output that is an input under any name, cannot be replaced, or has no folder.
 pub fn check_output(path: &Path, inputs: &[Source]) -> Result<()> {
     if path.exists()
         && !is_stream(path)
@@ -77,8 +78,9 @@ pub fn check_output(path: &Path, inputs: &[Source]) -> Result<()> {
                 format!("is the input {}, and an output never replaces an input", input.name()),
             ));
         }
+        whole_file::check_replaceable(path)?;
     }
-    let folder = dunce::canonicalize(Path::new(".").join(path).with_file_name(""))
+    let folder = dunce::canonicalize(folder_of(path))
         .ok()
         .filter(|_| path.extension().is_some_and(|ending| ending != "toml" && ending != "html"));
     let holds_it = |source: &&Source| {

@@ -1,5 +1,6 @@
 //! A report as a workbook: a summary sheet, and then the rows on as many sheets as they need.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use foldhash::HashMap;
@@ -10,7 +11,7 @@ use super::{Destination, safe};
 use crate::control::Crew;
 use crate::engine::View;
 use crate::error::{Error, Result};
-use crate::source::Splitter;
+use crate::source::{Splitter, rows_sheet};
 use crate::value::text::trim;
 use crate::value::{Amount, Currency, read_amount, read_date};
 
@@ -47,7 +48,25 @@ pub fn write_xlsx(
     view.store.each(view.classes, crew, |group| report.rows(group, &mut splitter, &mut rows))?;
     rows.finish_sheet().map_err(failure(path))?;
     crew.control.begin("Packing the workbook", 1, 0.7..1.0);
-    rows.book.use_zip_large_file(rows.sheets > 1).save_to_writer(&mut *destination.out).map_err(failure(path))
+    let out = Cancellable { out: &mut *destination.out, crew };
+    let saved = rows.book.use_zip_large_file(rows.sheets > 1).save_to_writer(out);
+    crew.check().and(saved.map_err(failure(path)))
+}
+
+/// The library packs a workbook in one call, which only a failed write can stop.
+struct Cancellable<'a> {
+    out: &'a mut (dyn Write + Send),
+    crew: &'a Crew,
+}
+
+impl Write for Cancellable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.crew.check().map_err(io::Error::other).and_then(|()| self.out.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
 }
 
 fn failure(path: &Path) -> impl Fn(XlsxError) -> Error {
@@ -127,7 +146,7 @@ struct Sheets<'a> {
 impl Sheets<'_> {
     fn next_sheet(&mut self) -> Result<(), XlsxError> {
         self.sheets += 1;
-        let name = crate::value::words::rows_sheet(self.sheets);
+        let name = rows_sheet(self.sheets);
         let sheet = self
             .book
             .add_worksheet_with_constant_memory()?

@@ -10,6 +10,7 @@ use super::{Job, Outcome, Summary, Task};
 use crate::error::{Error, LineFault, Question, Result};
 use crate::home::Home;
 use crate::journal::Journal;
+use crate::paths::absolute;
 use crate::source::Source;
 
 /// How a run ended.
@@ -72,7 +73,6 @@ impl Run {
         result: Result<&Outcome, &Error>,
         outputs: &[PathBuf],
     ) -> Run {
-        let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or_else(|_| path.clone());
         let (ran, mut unsaved) = (result.map_or(job, |outcome| &outcome.job), job.clone());
         unsaved.paths().for_each(|path| *path = absolute(path));
         if let Task::Subtract(options) = &mut unsaved.task {
@@ -89,7 +89,7 @@ impl Run {
                 || format!("{} {}", job.task.verb(), Source::names(&job.sources).join(" ")),
                 |path| Source::new(path).name(),
             ),
-            job_path: job.location.as_ref().map(absolute),
+            job_path: job.location.as_deref().map(absolute),
             by,
             outcome: match result {
                 Ok(_) => Ending::Done,
@@ -99,7 +99,7 @@ impl Run {
             message: result.map_or_else(without_cells, |outcome| outcome.summary().headline()),
             milliseconds: Timestamp::now().duration_since(at).as_millis().max(0) as u64,
             inputs: ran.sources.iter().map(|source| absolute(&source.path)).collect(),
-            outputs: outputs.iter().filter(|_| result.is_ok()).map(absolute).collect(),
+            outputs: outputs.iter().filter(|_| result.is_ok()).map(|path| absolute(path)).collect(),
             counts: summary.iter().flat_map(counts).collect(),
             settings: toml::to_string(&unsaved).ok().filter(|_| job.location.is_none()),
         }

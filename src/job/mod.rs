@@ -1,5 +1,6 @@
 //! A job as a plain value, and running it. The window and the commands both come through here.
 
+mod command_line;
 mod file;
 #[cfg(test)]
 mod fuzz_tests;
@@ -322,6 +323,14 @@ impl Job {
     pub(crate) fn inputs(&self) -> Vec<Source> {
         let carried = if let Task::Match(options) = &self.task { options.carry.clone() } else { None };
         self.sources.iter().cloned().chain(carried.map(Source::new)).collect()
+    }
+
+    /// The first two sources change places, each with the settings that are its own.
+    pub(crate) fn swap_sides(&mut self) {
+        self.sources.swap(0, 1);
+        if let Task::Match(options) = &mut self.task {
+            options.columns.swap(0, 1);
+        }
     }
 
     /// Drops every setting that names this column.

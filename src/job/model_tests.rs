@@ -96,7 +96,7 @@ fn comparing_equals_the_model() {
         let (random, folder) = (&mut Rng::with_seed(seed), tempfile::tempdir().unwrap());
         let count = if seed % 4 == 3 { 3 } else { 2 };
         let (sources, crew) = (sources(random, count), random_crew(random));
-        let options = Compare { sum: Some("amount".into()), ..Compare::default() };
+        let options = Compare { sum: Some("amount".into()), all: seed % 5 == 4, ..Compare::default() };
         let request = options.request(Request { key: vec!["id".into()], ..Request::default() }).unwrap();
         let got = compare::compare(
             &mut open(&sources, random.bool(), &folder, &crew),
@@ -122,7 +122,7 @@ fn comparing_equals_the_model() {
         let want: Vec<_> = groups.iter().filter_map(verdict).collect();
 
         let cents = |amount: crate::Amount| amount.units_at(2).unwrap() as i64;
-        let stored = View::new(got.store.clone(), Classes::ALL).map(0..u64::MAX, |group| {
+        let stored = View::new(got.store.clone(), Status::NOT_EQUAL).map(0..u64::MAX, |group| {
             let mut sides = vec![Vec::new(); count];
             for line in
                 SplitLine::all_in(&got.schema, group, 0..u64::MAX)?.iter().filter(|line| line.status != Status::Equal)
@@ -141,6 +141,7 @@ fn comparing_equals_the_model() {
         });
         assert!(stored.unwrap() == want, "seed {seed}");
         assert_eq!(got.summary.keys.equal as usize, groups.len() - want.len(), "seed {seed}");
+        assert_eq!(got.store.count() as usize, if options.all { groups.len() } else { want.len() }, "seed {seed}");
         assert!(got.summary.unexplained.unwrap().is_zero(), "seed {seed}");
         for (source, (rows, summary)) in sources.iter().zip(got.summary.sources).enumerate() {
             let unmatched = want.iter().map(|(_, _, rest, _)| rest[source].len() as u64).sum();

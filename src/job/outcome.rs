@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Audience, History, Job, Run, Starter, Task};
-use crate::compare::{CompareSummary, Comparison, Notes, SourceSummary, Status};
+use crate::compare::{CompareSummary, Comparison, Notes, Status};
 use crate::control::{Control, Crew, without_panic};
 use crate::engine::{Classes, View};
 use crate::error::{Error, Result};
@@ -16,6 +16,7 @@ use crate::home::Home;
 use crate::matching::{Decisions, MatchSummary, Matching};
 use crate::packed::Release;
 use crate::publish::{PackSummary, Packing, Publish};
+use crate::source::SourceSummary;
 use crate::source::Table;
 use crate::statements::{Fate, Merged, StatementsSummary};
 use crate::subtract::{SubtractSummary, Subtraction};
@@ -98,6 +99,7 @@ impl Summary<'_> {
             Summary::Compare(summary) => {
                 details.extend(summary.proof().into_iter().chain(summary.notes.iter().cloned()))
             }
+            Summary::Subtract(summary) => details.extend(summary.warning()),
             Summary::Statements(summary) => details.extend(summary.remarks()),
             Summary::Match(summary) => {
                 details.extend(summary.column_sentences().chain([summary.proof()]).chain(summary.warnings()))
@@ -105,6 +107,17 @@ impl Summary<'_> {
             _ => {}
         }
         details
+    }
+
+    /// Whether the details hold something that the user must not miss.
+    pub(crate) fn has_warnings(&self) -> bool {
+        let is_unsound =
+            |account: &crate::AccountSummary| !account.gaps.is_empty() || !account.balance_breaks.is_empty();
+        match self {
+            Summary::Statements(merged) => merged.accounts.iter().any(is_unsound) || !merged.incomplete.is_empty(),
+            Summary::Subtract(summary) => !summary.needlessly_spared.is_empty(),
+            _ => false,
+        }
     }
 
     /// The rows read from all sources.

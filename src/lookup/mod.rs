@@ -7,15 +7,15 @@ mod similar;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::time::SystemTime;
 
 use jiff::Timestamp;
 
 pub use answer::Answer;
-pub(crate) use reply::{Reply, replies};
+pub(crate) use reply::{Gist, Replies, Reply, replies};
 
 use crate::error::{Error, Result};
 use crate::packed::{Access, Dataset, MANIFEST, PackedDeletionSet, Release, Releases, checksum_text};
+use crate::platform::{self, Stamp};
 
 /// A set or a dataset, opened for questions from people.
 ///
@@ -50,7 +50,8 @@ impl Catalog {
             let releases = Releases::read(&path, &dataset.manifest).unwrap_or_default();
             (dataset.sets, dataset.manifest.version(), releases)
         } else {
-            let written = Catalog::stamp(&path).and_then(|(_, modified)| modified.try_into().ok()).unwrap_or_default();
+            let written =
+                path.metadata().ok().and_then(|metadata| metadata.modified().ok()?.try_into().ok()).unwrap_or_default();
             (vec![PackedDeletionSet::open_with(&path, entity_type, &access)?], written, Releases::default())
         };
         if sets.is_empty() {
@@ -68,13 +69,12 @@ impl Catalog {
 
     /// A manifest stands for its folder.
     pub(crate) fn root(path: &Path) -> PathBuf {
-        if path.ends_with(MANIFEST) { Path::new(".").join(path).with_file_name("") } else { path.to_owned() }
+        if path.ends_with(MANIFEST) { crate::paths::folder_of(path) } else { path.to_owned() }
     }
 
     /// Changes whenever the path holds something new.
-    pub(crate) fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
-        let metadata = std::fs::metadata(if path.is_dir() { path.join(MANIFEST) } else { path.to_owned() }).ok()?;
-        Some((metadata.len(), metadata.modified().ok()?))
+    pub(crate) fn stamp(path: &Path) -> Option<Stamp> {
+        Some(platform::stamp(&if path.is_dir() { path.join(MANIFEST) } else { path.to_owned() }.metadata().ok()?))
     }
 
     /// The set's or dataset's name, without its folder.
@@ -93,7 +93,7 @@ impl Catalog {
         self.look_up_from(ids, 0).collect()
     }
 
-    /// About `asked` IDs came before these in the same batch.
+    /// `asked` IDs came before these in the same batch.
     pub(crate) fn look_up_from(&self, ids: &[impl AsRef<str>], asked: u64) -> impl Iterator<Item = Answer> {
         let given: Vec<_> = ids.iter().map(AsRef::as_ref).collect();
         let hits: Vec<_> = self.sets.iter().map(|set| set.contains_each(&given)).collect();

@@ -1,7 +1,8 @@
 //! One reply for each pasted ID, from all the sets that are open.
 
-use super::pasted::{cleaned, split_pasted};
+use super::pasted::{Pasted, cleaned, is_wordlike, split_pasted};
 use super::{Answer, Catalog};
+use crate::packed::PackedDeletionSet;
 use crate::value::words::listed;
 
 pub struct Reply {
@@ -14,7 +15,25 @@ pub struct Reply {
     pub cells: [String; 7],
 }
 
+/// What a reply comes to.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Gist {
+    Deleted,
+    Similar,
+    Absent,
+    Unknown,
+}
+
 impl Reply {
+    pub fn gist(&self) -> Gist {
+        match &self.answer {
+            Some(answer) if answer.deleted => Gist::Deleted,
+            Some(answer) if answer.similar.is_empty() => Gist::Absent,
+            Some(_) => Gist::Similar,
+            None => Gist::Unknown,
+        }
+    }
+
     pub fn verdict(&self) -> String {
         self.answer.as_ref().map_or("Cannot tell: a set could not be read".into(), Answer::verdict)
     }
@@ -24,9 +43,21 @@ impl Reply {
     }
 }
 
+#[derive(Default)]
+pub struct Replies {
+    pub all: Vec<Reply>,
+    /// The pasted words that were not taken for IDs.
+    pub prose: Vec<String>,
+}
+
 /// `unreadable` names the sets that should be open and are not.
-pub fn replies(pasted: &str, catalogs: &[&Catalog], unreadable: &[String]) -> Vec<Reply> {
-    let ids = split_pasted(pasted, |id| catalogs.iter().flat_map(|catalog| catalog.sets()).any(|set| set.contains(id)));
+pub fn replies(pasted: &str, catalogs: &[&Catalog], unreadable: &[String]) -> Replies {
+    let sets = || catalogs.iter().flat_map(|catalog| catalog.sets());
+    let has_words = |set: &PackedDeletionSet| {
+        let count = set.identifier_count();
+        (0..count).step_by(count / 100 + 1).any(|at| is_wordlike(&String::from_utf8_lossy(set.id(at))))
+    };
+    let Pasted { ids, prose } = split_pasted(pasted, |id| sets().any(|set| set.contains(id)), !sets().any(has_words));
     let answers: Vec<_> = catalogs.iter().map(|catalog| catalog.look_up(&ids)).collect();
     let titles: Vec<_> = catalogs.iter().map(|catalog| catalog.title()).collect();
     let reply = |(at, id): (usize, &&str)| {
@@ -47,5 +78,5 @@ pub fn replies(pasted: &str, catalogs: &[&Catalog], unreadable: &[String]) -> Ve
             sets,
         }
     };
-    ids.iter().enumerate().map(reply).collect()
+    Replies { all: ids.iter().enumerate().map(reply).collect(), prose: prose.into_iter().map(str::to_owned).collect() }
 }

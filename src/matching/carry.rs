@@ -8,8 +8,7 @@ use super::summary::MatchStatus;
 use crate::control::Crew;
 use crate::error::{Error, Result};
 use crate::schema::Paired;
-use crate::source::{Cells, Dialect, Expect, Kind, Place, Source, Splitter, Table, write_cells};
-use crate::value::words::rows_sheet;
+use crate::source::{Cells, Dialect, Expect, Kind, Place, Source, Splitter, Table, rows_sheet, write_cells};
 use crate::value::{Currency, TextRules};
 
 /// Gives each open item with its line and its row, whose cells stand where this month's do.

@@ -25,7 +25,7 @@ pub struct Fields {
 impl Fields {
     pub fn write(&self, line: u64, row: &[u8], out: &mut Vec<u8>) {
         out.clear();
-        out.extend((self.day as u32 ^ 1 << 31).to_be_bytes());
+        out.extend(wire::day_bytes(self.day));
         out.extend([self.side as u8, if self.is_carried { CARRIED } else { 0 }]);
         for text in [&self.reference, &self.description, self.currency.as_bytes(), &self.account] {
             wire::put_bytes(out, text);
@@ -50,7 +50,7 @@ pub(crate) struct Item<'a> {
 impl<'a> Item<'a> {
     #[inline(always)]
     pub fn read(bytes: &'a [u8]) -> Item<'a> {
-        let day = (u32::from_be_bytes([0, 1, 2, 3].map(|at| bytes[at])) ^ 1 << 31) as i32;
+        let day = Reader(bytes).day();
         Item { bytes, amount: after_texts(bytes, 4).amount(), day, side: bytes[4], is_doubtful: false }
     }
 

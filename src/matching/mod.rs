@@ -36,7 +36,7 @@ pub use summary::{AgeBand, MatchSide, MatchStatus, MatchSummary};
 
 use crate::control::Crew;
 use crate::engine::Store;
-use crate::error::{Error, Question, Result};
+use crate::error::{Error, Result};
 use crate::schema::Schema;
 use crate::source::{Kind, Place, Table};
 use crate::value::{Amount, DateOrder, TextRules};
@@ -142,13 +142,13 @@ pub(crate) fn match_up(
             let sources = if field.has_twin && !is_suspicion { &doubtful[..] } else { &[doubt.source] };
             let schema = layout.schema.read_the_other_way(sources, column.kind);
             let (ours, other) = (&matching.summary, run(&Layout { schema, ..layout.clone() })?.summary);
-            let question = match column.kind {
-                Kind::Date if other.open_rows() < ours.open_rows() => Question::DateOrder,
-                Kind::Date if !field.has_twin && other.rows != ours.rows => Question::DateOrder,
-                Kind::Amount if other.sources != ours.sources => Question::Decimal,
-                _ => continue,
+            let matters = match column.kind {
+                Kind::Date => other.open_rows() < ours.open_rows() || (!field.has_twin && other.rows != ours.rows),
+                _ => other.sources != ours.sources,
             };
-            return Err(question(doubt.clone()).into());
+            if matters {
+                return Err(column.kind.question(doubt.clone()));
+            }
         }
     }
     Ok(matching)

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::fast::FixedState;
 
@@ -9,13 +10,31 @@ use super::columns::Layout;
 use super::item::{Fields, Item, NO_DAY};
 use super::stages::{Stage, Waiting};
 use super::summary::MatchSide;
-use crate::compare::SourceSummary;
 use crate::control::Crew;
 use crate::engine::{Shelf, Sink, Sorter, Tape};
 use crate::error::Result;
 use crate::schema::Paired;
-use crate::source::{Kind, Scan, Table, Tally};
+use crate::source::{Kind, Scan, SourceSummary, Table, Tally};
 use crate::value::{Amount, TextRules, Totals};
+
+/// The memory for the references of one side, which its readers share.
+pub(super) struct Room {
+    most: usize,
+    claimed: AtomicUsize,
+}
+
+impl Room {
+    const STEP: usize = 1024;
+
+    pub fn new(crew: &Crew) -> Room {
+        Room { most: (crew.memory / 5 + (8 << 20)) / size_of::<u64>(), claimed: 0.into() }
+    }
+
+    /// Whether another step's worth has fitted.
+    fn claim(&self) -> bool {
+        self.claimed.fetch_add(Room::STEP, Ordering::Relaxed) + Room::STEP <= self.most
+    }
+}
 
 /// Takes some or all items of one side.
 pub(super) struct Intake<'a> {
@@ -24,7 +43,7 @@ pub(super) struct Intake<'a> {
     unreferenced: Tape<'a>,
     /// The hashes of its references, unless they have outgrown their room.
     references: Option<Vec<u64>>,
-    room: usize,
+    room: &'a Room,
     /// The rows that decisions name, and how many more of each are wanted.
     pub decided: Vec<Vec<u8>>,
     wanted: HashMap<&'a str, usize>,
@@ -47,20 +66,20 @@ fn hash(value: impl std::hash::Hash) -> u64 {
 }
 
 impl<'a> Intake<'a> {
-    /// `bytes` is the size of both sources. The side has this many `readers`.
+    /// `bytes` is the size of both sources.
     pub fn new(
         sorter: &'a Sorter,
         shelf: &'a Shelf,
         wanted: HashMap<&'a str, usize>,
         bytes: u64,
-        readers: usize,
+        room: &'a Room,
         crew: &Crew,
     ) -> Self {
         Intake {
             waiting: Waiting::new(Stage::Reference, sorter),
             unreferenced: Tape::new(shelf, crew.page_bytes()),
             references: Some(Vec::new()),
-            room: (crew.memory / 5 + (8 << 20)) / size_of::<u64>() / readers,
+            room,
             decided: Vec::new(),
             wanted,
             signs: Default::default(),
@@ -107,7 +126,6 @@ impl<'a> Intake<'a> {
                 let signs = self.signs.entry(size).or_default();
                 *signs = [signs[0] + above, signs[1] + below];
             }
-            self.room += other.room;
             self.references = self.references.take().zip(other.references.take()).map(|(mut ours, theirs)| {
                 ours.extend(theirs);
                 ours
@@ -139,9 +157,9 @@ impl<'a> Intake<'a> {
         if size.is_multiple_of(self.one_in) {
             self.signs.entry(size).or_default()[usize::from(fields.amount.is_negative())] += 1;
         }
-        self.references.take_if(|hashes| hashes.len() == self.room);
         if let Some(hashes) = self.references.as_mut().filter(|_| !fields.reference.is_empty()) {
             hashes.push(hash(&fields.reference[..]));
+            self.references.take_if(|hashes| hashes.len().is_multiple_of(Room::STEP) && !self.room.claim());
         }
 
         let mut bytes = std::mem::take(&mut self.item);
@@ -165,7 +183,7 @@ impl<'a> Intake<'a> {
 
     /// Its references, for the other side to look for. `None` if they did not fit.
     pub fn take_references(&mut self) -> Option<Vec<u64>> {
-        self.references.take()
+        self.references.take().filter(|hashes| hashes.len() <= self.room.most)
     }
 
     pub fn has_unreferenced(&self) -> bool {

@@ -8,7 +8,7 @@ use super::columns::{Layout, Role};
 use super::decisions::Decisions;
 use super::item::Item;
 use super::passes::Passes;
-use super::read::Intake;
+use super::read::{Intake, Room};
 use super::results::{self, Results, Way};
 use super::summary::{MatchStatus, MatchSummary};
 use super::{Match, Matching, carry, subsets};
@@ -67,13 +67,14 @@ pub(super) fn run(
 ) -> Result<Matching> {
     let [by_reference, by_amount, by_reference_again, by_day, found] =
         [(); 5].map(|()| Sorter::within(crew, SORTER_PERCENT));
-    let (lines, spare, mut noted) = (Store::new_shelf(crew), Shelf::new(crew, 5), decisions.clone());
+    let (lines, spare, mut noted) = (Store::new_shelf(crew), Shelf::new(crew), decisions.clone());
 
     let bytes = tables.iter().map(Table::text_bytes).sum();
     crew.control.begin("Reading", bytes, 0.0..0.4);
     let (scans, readers) = ([tables[0].scan(crew)?, tables[1].scan(crew)?], readers(tables, layout, decisions, crew));
+    let rooms = [(); 2].map(|()| Room::new(crew));
     let intakes = crew.map((0..2 * readers).map(|reader| reader % 2), |side| {
-        let mut intake = Intake::new(&by_reference, &spare, decisions.named(), bytes, readers, crew);
+        let mut intake = Intake::new(&by_reference, &spare, decisions.named(), bytes, &rooms[side], crew);
         intake.read(side, &tables[side], &scans[side], layout, crew).map(|()| (side, intake))
     })?;
     let mut all: [Vec<Intake>; 2] = Default::default();
@@ -99,7 +100,7 @@ pub(super) fn run(
     followed.free.iter().try_for_each(|item| sides[usize::from(item.side)].pass_on(*item))?;
     let mut tally = by_hand.finish()?;
 
-    let is_flipped = sides[0].agrees_better_flipped(&sides[1]);
+    let is_flipped = sides[0].agrees_better_flipped(sides[1]);
     let overflow = sides[0].overflow.max(sides[1].overflow);
     let references = [1, 0].map(|other| sides[other].take_references());
     let sides: Vec<_> = sides.into_iter().map(|intake| std::mem::take(&mut intake.side)).collect();

@@ -6,10 +6,11 @@ use serde::Serialize;
 
 use super::columns::{Layout, Role};
 use super::item::Item;
-use crate::compare::{SourceSummary, totals_fields};
 use crate::engine::Classes;
 use crate::error::Result;
+use crate::source::SourceSummary;
 use crate::source::Table;
+use crate::value::totals_fields;
 use crate::value::{Amount, Totals};
 
 /// Each band's name and its greatest age in days.
@@ -57,7 +58,7 @@ impl MatchStatus {
     }
 
     pub(crate) fn label(self) -> &'static str {
-        ["Matched", "Tolerated", "Amount break", "Reversed", "Suggested", "Open"][self as usize]
+        ["Matched", "Within tolerance", "Amount break", "Reversed", "Suggested", "Open"][self as usize]
     }
 }
 

@@ -3,10 +3,9 @@
 use serde::Serialize;
 
 use super::Ids;
-use crate::compare::SourceSummary;
 use crate::control::Crew;
 use crate::error::Result;
-use crate::source::{Block, Table};
+use crate::source::{Block, SourceSummary, Table};
 use crate::value::text::trim;
 use crate::value::words::counted;
 

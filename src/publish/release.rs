@@ -42,7 +42,7 @@ pub fn publish(folder: &Path, change: Change, options: &Publish, crew: &Crew) ->
     };
     let restored = present.as_ref().filter(|_| !options.replace).map(change.restored).transpose()?.flatten();
 
-    let shelf = Shelf::new(crew, 20);
+    let shelf = Shelf::new(crew);
     let (mut all, mut added) = (Tape::new(&shelf, crew.page_bytes()), Tape::new(&shelf, crew.page_bytes()));
     merge(present.as_ref(), change.deleted, restored.as_ref(), options.replace, [&mut all, &mut added], crew)?;
     let added_count = if present.is_some() { added.count() } else { all.count() };

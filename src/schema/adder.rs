@@ -34,7 +34,9 @@ impl<'a> Adder<'a> {
         let column = &schema.columns[schema.sum?];
         let field = column.fields[source].as_ref()?;
         let plain = match field.place {
-            Place::Cell(cell) if !field.flip_sign => Some((cell, field.notation.decimal, field.currency_cell)),
+            Place::Cell(cell) if !field.flip_sign && !field.notation.credit_is_negative => {
+                Some((cell, field.notation.decimal, field.currency_cell))
+            }
             _ => None,
         };
         Some(Adder {

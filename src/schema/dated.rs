@@ -1,7 +1,8 @@
 //! Sources of different kinds that have only a date and an amount in common.
 
-use super::build::{Role, shown};
+use super::paired::Role;
 use super::pairing::Pair;
+use super::report::shown;
 use super::{Paired, Schema, Side};
 use crate::error::{Error, LineFault, Result};
 use crate::source::vocabulary::PENDING;

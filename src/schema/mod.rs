@@ -6,9 +6,12 @@ mod currencies;
 mod dated;
 mod feed;
 mod field;
+mod paired;
 mod pairing;
+mod report;
 mod suggest;
 
+pub(crate) use currencies::Currencies;
 pub(crate) use feed::{TableFeed, feeds};
 pub(crate) use field::{Paired, PlainKey, Scratch};
 pub(crate) use suggest::{likely_key, likely_sum};
@@ -183,18 +186,12 @@ impl Schema {
 
     /// The line of a group's first row, and the key as that row spells it.
     pub fn first_key(&self, group: &Group) -> Result<(u64, String)> {
-        let mut first = (0, String::new());
-        group.each_line_in(0..1, |line| {
-            for (source, row) in line.rows().take(1) {
-                first = (
-                    row.line,
-                    String::from_utf8_lossy(&self.written_key(source, row.bytes, &mut Splitter::default()))
-                        .into_owned(),
-                );
-            }
-            Ok(())
-        })?;
-        Ok(first)
+        group.with_first_row(|source, row| {
+            Ok((
+                row.line,
+                String::from_utf8_lossy(&self.written_key(source, row.bytes, &mut Splitter::default())).into_owned(),
+            ))
+        })
     }
 
     /// The key of text columns that [`Schema::written_key`] spells as `entry`.

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::evidence::{Evidence, Example};
 use super::marks::Dialect;
 use super::{Delimiter, Reading};
+use crate::error::{Doubt, Error, Question};
 use crate::value::{DateOrder, Decimal, WrittenAmount, read_amount};
 
 /// What a column holds.
@@ -17,6 +18,13 @@ pub enum Kind {
     Amount,
     /// Compared by value.
     Date,
+}
+
+impl Kind {
+    /// What to ask about a doubtful cell of this kind.
+    pub(crate) fn question(self, doubt: Doubt) -> Error {
+        if self == Kind::Date { Question::DateOrder(doubt) } else { Question::Decimal(doubt) }.into()
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -135,6 +143,6 @@ pub fn settle_notations(columns: &mut [Column], reading: &Reading, dialect: Dial
 }
 
 /// The value, if there is just one.
-fn agreed<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
+pub fn agreed<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
     values.next().filter(|first| values.all(|value| value == *first))
 }

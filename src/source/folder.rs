@@ -112,3 +112,7 @@ pub fn list(folder: &Path) -> Result<Vec<Listed>> {
     files.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(files)
 }
+
+pub fn has_changed(folder: &Path, listing: &[Listed]) -> bool {
+    !list(folder).is_ok_and(|now| now == listing)
+}

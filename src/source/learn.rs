@@ -5,12 +5,12 @@ use encoding_rs::{Encoding, UTF_8};
 use super::blocks::{Block, Row};
 use super::column::settle_notations;
 use super::evidence::Evidence;
-use super::origin::Stamp;
 use super::table::SAMPLE_BYTES;
 use super::vocabulary::CURRENCY;
 use super::{Table, decode};
 use crate::control::{Control, Crew};
 use crate::error::{Error, Restart, Result};
+use crate::platform::Stamp;
 
 /// What all rows of a file have shown, for when it is opened again.
 pub struct Learnt {
@@ -50,9 +50,12 @@ impl Table {
         }
     }
 
-    /// Reads the whole file only to find its faults.
-    pub fn check_all(&mut self, crew: &Crew) -> Result<()> {
-        Table::with_encodings(std::slice::from_mut(self), |tables| tables[0].scan(crew)?.each_row(crew, |_| Ok(())))
+    /// Reads the whole file only to find its faults, and returns the number of rows.
+    pub fn check_all(&mut self, crew: &Crew) -> Result<u64> {
+        Table::with_encodings(std::slice::from_mut(self), |tables| {
+            let scan = tables[0].scan(crew)?;
+            crew.each(|_| scan.each_row(crew, |_| Ok(()))).map(|_| scan.tally().rows)
+        })
     }
 
     /// Reads the whole file, so that nothing about it rests on its start any more.
@@ -101,12 +104,12 @@ impl Table {
     /// For a table that is complete.
     pub fn learnt(&self) -> Learnt {
         let evidence = self.columns.iter().map(|column| column.evidence.clone()).collect();
-        Learnt { stamp: self.stored.stamp(), encoding: self.encoding, evidence, rows: self.rows_seen }
+        Learnt { stamp: self.stored.stamp, encoding: self.encoding, evidence, rows: self.rows_seen }
     }
 
     /// Does nothing if the file has changed since.
     pub fn recall(&mut self, learnt: &Learnt) {
-        if learnt.stamp == self.stored.stamp() {
+        if learnt.stamp == self.stored.stamp {
             self.encoding = learnt.encoding;
             self.accept(learnt.evidence.clone(), learnt.rows, true);
         }

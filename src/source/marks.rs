@@ -7,7 +7,6 @@
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
 use super::Delimiter;
-#[cfg(target_arch = "x86_64")]
 use super::vector::Vectors;
 
 /// How a source's rows are split.
@@ -90,7 +89,6 @@ impl Marks {
     }
 
     fn scan_by_counting(&mut self, bytes: &[u8], dialect: Dialect) -> bool {
-        #[cfg(target_arch = "x86_64")]
         if let Some(vectors) = Vectors::fastest() {
             return vectors.scan(self, bytes, dialect);
         }
@@ -191,7 +189,6 @@ impl Marks {
     /// Lists the marks of the first `length` bytes, and a record end at `length`.
     #[inline]
     pub fn list(&self, length: usize, out: &mut Positions) {
-        #[cfg(target_arch = "x86_64")]
         if let Some(vectors) = Vectors::fastest() {
             return vectors.list(self, length, out);
         }
@@ -290,9 +287,7 @@ impl Positions {
 }
 
 /// A few accents among much ASCII make the check guess wrong at every turn, unless they are gathered first.
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, clippy::ptr_arg))]
 pub fn is_utf8(text: &[u8], scratch: &mut Vec<u8>) -> bool {
-    #[cfg(target_arch = "x86_64")]
     let text = Vectors::fastest().map_or(text, |vectors| vectors.squeeze(text, scratch));
     simdutf8::basic::from_utf8(text).is_ok()
 }
@@ -372,7 +367,6 @@ mod tests {
             let with_csv = |marks: &mut Marks| count(marks).then(|| marks.scan_with_csv(&bytes, dialect)).is_some();
             let portable = split(&count, &list);
             assert_eq!(split(&with_csv, &list), portable, "{}", bytes.escape_ascii());
-            #[cfg(target_arch = "x86_64")]
             for vectors in Vectors::present() {
                 let scan = |marks: &mut Marks| vectors.scan(marks, &bytes, dialect);
                 assert_eq!(split(&scan, &|marks, out| vectors.list(marks, bytes.len(), out)), portable, "{vectors:?}");

@@ -3,11 +3,10 @@
 //! The user's files are never mapped, since another program may truncate them. One handle is held
 //! throughout, so a file that is replaced by name goes on being read as it was.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
@@ -16,7 +15,7 @@ use crate::budget::KIB;
 use crate::control::{Control, Crew};
 use crate::error::{Error, Result};
 use crate::packed::{self, MANIFEST};
-use crate::platform;
+use crate::platform::{self, Stamp, stamp};
 use crate::value::words::hex;
 
 pub type Stream = Box<dyn Read + Send>;
@@ -39,7 +38,7 @@ pub struct Origin {
     pub file: Arc<File>,
     pub bytes: u64,
     pub container: Container,
-    modified: Option<SystemTime>,
+    pub stamp: Stamp,
     memory: usize,
 }
 
@@ -101,16 +100,12 @@ impl Origin {
             packed::MAGIC => Container::Set,
             _ => Container::Plain,
         };
-        let (bytes, modified) = stamp(&metadata);
-        Ok(Origin { path: path.to_owned(), file: Arc::new(file), bytes, container, modified, memory: crew.memory })
-    }
-
-    pub fn stamp(&self) -> Stamp {
-        (self.bytes, self.modified)
+        let (bytes, stamp) = (metadata.len(), stamp(&metadata));
+        Ok(Origin { path: path.to_owned(), file: Arc::new(file), bytes, container, stamp, memory: crew.memory })
     }
 
     pub fn has_changed(&self) -> bool {
-        !std::fs::metadata(&self.path).is_ok_and(|metadata| stamp(&metadata) == self.stamp())
+        !std::fs::metadata(&self.path).is_ok_and(|metadata| stamp(&metadata) == self.stamp)
     }
 
     /// The bytes as stored. Each one read advances `progress`.
@@ -171,13 +166,6 @@ fn pour(stream: &mut dyn Read, path: &Path, mut take: impl FnMut(&[u8]) -> Resul
     }
 }
 
-/// A file's size, and when it was last written.
-pub type Stamp = (u64, Option<SystemTime>);
-
-fn stamp(metadata: &Metadata) -> Stamp {
-    (metadata.len(), metadata.modified().ok())
-}
-
 pub struct Stored {
     origin: Origin,
     offset: u64,
@@ -192,7 +180,8 @@ impl Read for Stored {
         if let Some(progress) = &self.progress {
             progress.advance(read as u64);
         }
-        if read == 0 && !buffer.is_empty() && stamp(&origin.file.metadata()?) != origin.stamp() {
+        // A file that only lost its name has a new status, and still the same bytes.
+        if read == 0 && !buffer.is_empty() && stamp(&origin.file.metadata()?)[..2] != origin.stamp[..2] {
             return Err(io::Error::other(Error::file(
                 origin.path.display(),
                 "has changed since it was opened. Run again once it is complete",

@@ -8,6 +8,7 @@ use regex_lite::Regex;
 
 use super::Source;
 use crate::error::{Error, Result};
+use crate::paths::folder_of;
 
 impl Source {
     /// Only `*` and `?` are special, and only in the file's own name.
@@ -22,7 +23,7 @@ impl Source {
 
     /// Whether a file at `path` would be one of this pattern's.
     pub(crate) fn would_match(&self, path: &Path) -> bool {
-        let folder = |path: &Path| dunce::canonicalize(Path::new(".").join(path).with_file_name("")).ok();
+        let folder = |path: &Path| dunce::canonicalize(folder_of(path)).ok();
         self.pattern().is_some_and(|pattern| {
             pattern.matches(&path.file_name().unwrap_or_default().to_string_lossy())
                 && folder(path) == folder(&self.path)
@@ -36,7 +37,7 @@ impl Source {
             Regex::new(r"((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-3]\d)?").expect("the pattern is valid")
         });
         let Some(pattern) = self.pattern() else { return Ok(self.clone()) };
-        let folder = Path::new(".").join(&self.path).with_file_name("");
+        let folder = folder_of(&self.path);
         let names = std::fs::read_dir(&folder)
             .map_err(Error::io("read", &folder))?
             .flatten()

@@ -229,10 +229,9 @@ impl Table {
 
     /// Whether its path now holds something else than was opened.
     pub fn has_changed(&self) -> bool {
-        self.folder.as_ref().map_or_else(
-            || self.stored.has_changed(),
-            |(_, listing)| !super::list(&self.source.path).is_ok_and(|now| now == *listing),
-        )
+        self.folder
+            .as_ref()
+            .map_or_else(|| self.stored.has_changed(), |(_, listing)| super::has_changed(&self.source.path, listing))
     }
 
     /// The size of the file as it was given.

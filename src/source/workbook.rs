@@ -22,6 +22,11 @@ pub struct SheetChoice {
     pub unread: Vec<String>,
 }
 
+/// The name of a report's sheet of rows, counted from 1.
+pub fn rows_sheet(number: usize) -> String {
+    if number == 1 { "Rows".into() } else { format!("Rows {number}") }
+}
+
 /// Without `wanted`, the first visible sheet that holds anything is read.
 pub fn convert(origin: &Origin, name: &str, wanted: Option<&str>, crew: &Crew) -> Result<(Origin, SheetChoice)> {
     let unreadable =

@@ -106,7 +106,7 @@ pub fn each_day(
     visitor: &mut impl DayVisitor,
     crew: &Crew,
 ) -> Result<()> {
-    let shelf = Shelf::new(crew, 0);
+    let shelf = Shelf::on_disk(crew);
     let [mut records, rows] = [(); 2].map(|()| Tape::new(&shelf, crew.page_bytes()));
     let (mut alike, mut start) = (Alike { rows, copies: Vec::new() }, Vec::new());
     let mut close = |start: &[u8], records: &mut Tape| {

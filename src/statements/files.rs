@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::control::Crew;
-use crate::error::{Doubt, Error, Question, Result};
+use crate::error::{Doubt, Error, Result};
+use crate::schema::Currencies;
 use crate::source::vocabulary::{BALANCE, names_own_account, words_of};
-use crate::source::{self, Expect, FolderReading, Kind, Learnt, Listed, Reading, Source, Table};
+use crate::source::{self, Expect, FolderReading, Kind, Learnt, Listed, Reading, Source, Table, agreed};
 use crate::value::text::fold_name;
-use crate::value::{DateOrder, Decimal};
+use crate::value::{Currency, DateOrder, Decimal, day_of};
 
 pub struct File {
     pub listed: Listed,
@@ -23,9 +24,11 @@ pub struct Folder {
     pub files: Vec<File>,
     /// Every file's columns, by name.
     pub columns: Vec<(String, Kind)>,
-    /// The folded names of the columns that tell rows apart: those that all files have, but for a
+    /// The folded names and kinds of the columns that tell rows apart: those that all files have, but for a
     /// running balance, which one correction changes in every later row.
-    pub identity: Vec<String>,
+    pub identity: Vec<(String, Kind)>,
+    /// Those that stand beside any amount.
+    pub currencies: Currencies,
     pub account_column: Option<String>,
     /// The notations that the files show. `None` if they show several.
     pub decimal: Option<Decimal>,
@@ -40,6 +43,7 @@ struct Glance {
     account_columns: Vec<String>,
     decimals: Vec<Decimal>,
     orders: Vec<DateOrder>,
+    currencies: Vec<Currency>,
     learnt: Learnt,
 }
 
@@ -75,9 +79,10 @@ impl Folder {
         let tells_apart = |(name, kind): &&(String, Kind)| {
             counts[&fold_name(name)].1 == glances.len() && !(*kind == Kind::Amount && BALANCE.in_name(name))
         };
-        let mut identity: Vec<_> = columns.iter().filter(tells_apart).map(|(name, _)| fold_name(name)).collect();
+        let mut identity: Vec<_> =
+            columns.iter().filter(tells_apart).map(|(name, kind)| (fold_name(name), *kind)).collect();
         // A row's number depends on where its download starts.
-        identity.retain(|name| name != "#");
+        identity.retain(|(name, _)| name != "#");
 
         let has_account_lines = glances.iter().any(|glance| glance.account_line.is_some());
         let guessed = glances[0]
@@ -86,19 +91,35 @@ impl Folder {
             .find(|name| !has_account_lines && glances.iter().all(|glance| glance.account_columns.contains(name)));
         let account_column = options.account_column.as_ref().or(guessed).filter(|name| *name != "none").cloned();
         let (decimal, order) = (
-            one_of(glances.iter().flat_map(|glance| &glance.decimals)),
-            one_of(glances.iter().flat_map(|glance| &glance.orders)),
+            agreed(glances.iter().flat_map(|glance| &glance.decimals)).copied(),
+            agreed(glances.iter().flat_map(|glance| &glance.orders)).copied(),
         );
+        let currencies = Currencies::of(glances.iter().flat_map(|glance| glance.currencies.iter().copied()).collect());
         let files = accounts_of(&glances, options)
             .into_iter()
             .zip(glances)
             .map(|(account, Glance { listed, learnt, .. })| File { listed, account, learnt })
             .collect();
-        Ok(Folder { source: source.clone(), listing, files, columns, identity, account_column, decimal, order })
+        Ok(Folder {
+            source: source.clone(),
+            listing,
+            files,
+            columns,
+            identity,
+            currencies,
+            account_column,
+            decimal,
+            order,
+        })
     }
 
     pub fn options(&self) -> &FolderReading {
         &self.source.reading.folder
+    }
+
+    /// The days that were asked for.
+    pub fn days(&self) -> std::ops::Range<i32> {
+        self.options().from.map_or(i32::MIN, day_of)..self.options().to.map_or(i32::MAX, |to| day_of(to) + 1)
     }
 
     /// Opens a file with what the other files have shown, and asks if that leaves a doubt.
@@ -117,12 +138,7 @@ impl Folder {
         for column in &table.columns {
             if let Some((line, cell)) = column.doubt(column.kind()) {
                 let doubt = Doubt { source: 0, file: table.name.clone(), line, column: column.name.clone(), cell };
-                return Err(if column.kind() == Kind::Date {
-                    Question::DateOrder(doubt)
-                } else {
-                    Question::Decimal(doubt)
-                }
-                .into());
+                return Err(column.kind().question(doubt));
             }
         }
         Ok(table)
@@ -148,10 +164,6 @@ fn open(listed: &Listed, reading: &Reading, learnt: Option<&Learnt>, crew: &Crew
     table.learn_all_alone(crew).map(|()| table)
 }
 
-fn one_of<'a, T: Copy + PartialEq + 'a>(mut values: impl Iterator<Item = &'a T>) -> Option<T> {
-    values.next().filter(|first| values.all(|value| value == *first)).copied()
-}
-
 impl Glance {
     fn of(listed: &Listed, reading: &Reading, crew: &Crew) -> Result<Option<Glance>> {
         let table = open(listed, reading, None, crew)?;
@@ -165,6 +177,7 @@ impl Glance {
         Ok((rows > 0).then(|| Glance {
             listed: listed.clone(),
             learnt: table.learnt(),
+            currencies: of_kind(Kind::Amount).flat_map(|column| column.evidence.currencies.clone()).collect(),
             columns: table.columns.iter().map(|column| (column.name.clone(), column.kind())).collect(),
             account_line: table.lines_above().find_map(account_in),
             account_columns: own_accounts.map(|column| fold_name(&column.name)).collect(),

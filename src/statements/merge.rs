@@ -1,7 +1,7 @@
 //! Takes each day's rows from the entry that owns it.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use super::Fate;
 use super::days::{self, Alike, Day, DayVisitor};
@@ -13,7 +13,6 @@ use crate::control::Crew;
 use crate::engine::{GroupWriter, SortWriter, Sorted, Sorter, Store, StoredRow, wire};
 use crate::error::{Error, Result};
 use crate::source::write_cells;
-use crate::value::day_of;
 use crate::value::words::listed;
 
 #[derive(Default)]
@@ -34,7 +33,7 @@ struct Findings {
 
 struct Taker<'a> {
     folder: &'a Folder,
-    days: RangeInclusive<i32>,
+    days: Range<i32>,
     shows_account: bool,
     sink: SortWriter<'a>,
     out: GroupWriter<'a>,
@@ -119,7 +118,7 @@ pub fn merge(
     let found = crew.map(days::ranges(sorted)?.into_iter(), |range| {
         let mut taker = Taker {
             folder,
-            days: options.from.map_or(i32::MIN, day_of)..=options.to.map_or(i32::MAX, day_of),
+            days: folder.days(),
             shows_account,
             sink: sorter.writer(),
             out: GroupWriter::new(&shelf, crew.page_bytes()),

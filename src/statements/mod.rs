@@ -22,7 +22,7 @@ pub(crate) use archive::archive;
 pub use summary::{AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, StatementsSummary};
 
 use crate::control::Crew;
-use crate::engine::{Classes, Group, Store, View};
+use crate::engine::{Classes, Group, Needle, Store, View};
 use crate::error::Result;
 use crate::source::{Dialect, Kind, Reading, Source, Splitter, Table};
 use files::Folder;
@@ -87,17 +87,26 @@ impl Merged {
         View::new(self.store.clone(), Classes::only(fate as u8))
     }
 
-    /// The rows of one account, and perhaps of only some days.
-    pub fn narrow(&self, fate: Fate, account: usize, days: Option<RangeInclusive<i32>>, crew: &Crew) -> Result<View> {
-        if self.summary.accounts.len() == 1 && days.is_none() {
+    /// The rows of one account, and perhaps of only some days, that hold some text.
+    pub fn narrow(
+        &self,
+        fate: Fate,
+        account: usize,
+        days: Option<RangeInclusive<i32>>,
+        search: &str,
+        crew: &Crew,
+    ) -> Result<View> {
+        if self.summary.accounts.len() == 1 && days.is_none() && search.is_empty() {
             return Ok(self.view(fate));
         }
         self.view(fate).select(
             crew,
-            || (),
-            |(), group, _| {
+            || Needle::new(search),
+            |needle, group, _| {
                 let (own, day) = rows::split_key(group.key);
-                Ok(own == self.summary.accounts[account].name && days.as_ref().is_none_or(|days| days.contains(&day)))
+                Ok(own == self.summary.accounts[account].name
+                    && days.as_ref().is_none_or(|days| days.contains(&day))
+                    && needle.is_in(group)?)
             },
         )
     }
@@ -118,7 +127,7 @@ impl Merged {
     }
 
     pub fn has_changed(&self, folder: &Source) -> bool {
-        !crate::source::list(&folder.path).is_ok_and(|now| now == self.listing)
+        crate::source::has_changed(&folder.path, &self.listing)
     }
 
     /// The merged rows as a table like any other.

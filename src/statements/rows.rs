@@ -64,7 +64,7 @@ pub fn start_key(account: &str, day: i32, key: &mut Vec<u8>) {
     key.clear();
     key.extend_from_slice(account.as_bytes());
     key.push(0);
-    key.extend((day as u32 ^ 1 << 31).to_be_bytes());
+    key.extend(wire::day_bytes(day));
 }
 
 /// The account and the day that start a key, or as much of them as it has.
@@ -74,10 +74,7 @@ pub fn day_part(key: &[u8]) -> &[u8] {
 
 pub fn split_key(key: &[u8]) -> (&str, i32) {
     let end = memchr::memchr(0, key).unwrap_or(0);
-    (
-        str::from_utf8(&key[..end]).unwrap_or_default(),
-        (u32::from_be_bytes([1, 2, 3, 4].map(|at| key[end + at])) ^ 1 << 31) as i32,
-    )
+    (str::from_utf8(&key[..end]).unwrap_or_default(), Reader(&key[end + 1..]).day())
 }
 
 pub fn sort<'c>(folder: &Folder, crew: &'c Crew) -> Result<(Sorted<'c>, Vec<Span>)> {
@@ -144,7 +141,18 @@ impl<'a, 'w> FileReader<'a, 'w> {
             };
             differs.then(|| column(at))
         };
-        let is_apart = |at: &usize| *at != date && signed.is_none_or(|signed| !signed.columns().contains(at));
+        let is_apart =
+            |(at, _): &(usize, Kind)| *at != date && signed.is_none_or(|signed| !signed.columns().contains(at));
+        let named_alike = folder.identity.iter().map(|(name, kind)| (positions[name], *kind)).filter(is_apart);
+        // The date and the amount count under whatever name they have.
+        let cells = [(date, Kind::Date)].into_iter().chain(named_alike).map(|(at, kind)| (Place::Cell(at), kind));
+        let identity = signed.map(|place| (place, Kind::Amount)).into_iter().chain(cells);
+        // A row must have one form in every file, whatever the file's other rows are like.
+        let as_in_folder = |(place, kind)| Paired {
+            currencies: folder.currencies.clone(),
+            compares_currency: folder.currencies.several,
+            ..Paired::alone(table, place, kind, TextRules::default())
+        };
         Ok(FileReader {
             at,
             file,
@@ -153,13 +161,7 @@ impl<'a, 'w> FileReader<'a, 'w> {
             amount: signed.map(money),
             balance: table.balance().map(money),
             account: folder.account_column.as_ref().map(named).transpose()?,
-            // The date and the amount count under whatever name they have.
-            identity: signed
-                .map(money)
-                .into_iter()
-                .chain([column(date)])
-                .chain(folder.identity.iter().map(|name| positions[name]).filter(is_apart).map(column))
-                .collect(),
+            identity: identity.map(as_in_folder).collect(),
             cells: folder
                 .columns
                 .iter()

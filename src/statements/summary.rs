@@ -14,7 +14,7 @@ use super::rows::{Record, split_key};
 use crate::control::Crew;
 use crate::engine::{Classes, Store};
 use crate::error::Result;
-use crate::value::words::{counted, grouped, listed};
+use crate::value::words::{counted, first_few, grouped};
 use crate::value::{Amount, date_of_day, day_of};
 
 /// Some days, with both ends included.
@@ -27,7 +27,7 @@ pub struct Period {
 }
 
 impl Period {
-    fn of(days: &Range<i32>) -> Period {
+    pub(crate) fn of(days: &Range<i32>) -> Period {
         Period { from: date_of_day(days.start), to: date_of_day(days.end - 1) }
     }
 
@@ -122,8 +122,7 @@ impl StatementsSummary {
         crew: &Crew,
     ) -> Result<StatementsSummary> {
         let name = |file: usize| folder.files[file].listed.name.clone();
-        let wanted =
-            folder.options().from.map_or(i32::MIN, day_of)..folder.options().to.map_or(i32::MAX, |to| day_of(to) + 1);
+        let wanted = folder.days();
         let clipped = |days: Range<i32>| {
             Some(days.start.max(wanted.start)..days.end.min(wanted.end)).filter(|days| !days.is_empty())
         };
@@ -244,11 +243,9 @@ impl StatementsSummary {
 
     /// What needs a look, a sentence each.
     pub fn remarks(&self) -> Vec<String> {
-        let some = |what: &str, mut items: Vec<String>| {
-            let more = items.drain(items.len().min(5)..).count();
-            items.extend((more > 0).then(|| format!("{} more", grouped(more as u64))));
-            (!items.is_empty()).then(|| format!("{what}: {}.", listed(&items)))
-        };
+        let some_of =
+            |what: &str, items: &[String], all: u64| (all > 0).then(|| format!("{what}: {}.", first_few(items, all)));
+        let some = |what: &str, items: Vec<String>| some_of(what, &items, items.len() as u64);
         let gaps = self.accounts.iter().flat_map(|account| {
             account
                 .gaps
@@ -266,11 +263,12 @@ impl StatementsSummary {
                 at.expected.grouped()
             )
         });
+        let restated: Vec<_> = self.restated.iter().map(|(file, line)| format!("{file}, line {line}")).collect();
         let remarks = [
             some("The balance breaks", breaks.collect()),
             some("Not used, as other parts are missing", self.incomplete.clone()),
             some("No file covers", gaps.collect()),
-            some("Restated", self.restated.iter().map(|(file, line)| format!("{file}, line {line}")).collect()),
+            some_of("Restated", &restated, self.restated_rows),
             some("Overshadowed", self.overshadowed.clone()),
             some("Not read", self.not_read.clone()),
         ];

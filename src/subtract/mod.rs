@@ -91,7 +91,7 @@ pub(crate) fn subtract(
     let spared = &spared_entries(tables, options);
     // Near misses are found by grouping on the loose key, and telling exact keys apart within each group.
     let grouping = Schema { loose_keys: depth == Depth::Review || options.keep_near_misses, ..schema.clone() };
-    let (areas, spare) = (Sorter::within(crew, 3), Shelf::new(crew, 0));
+    let (areas, spare) = (Sorter::within(crew, 3), Shelf::on_disk(crew));
     let judge =
         || Remover::new(&grouping, options, spared, is_list, (depth >= Depth::Areas).then_some(&areas), &spare, crew);
     let done = engine::correlate(|| schema::feeds(tables, &grouping, crew).inspect(|_| areas.clear()), judge, crew)?;
@@ -100,12 +100,19 @@ pub(crate) fn subtract(
         .into_iter()
         .try_fold(Counts::default(), |all, judge| judge.finish().map(|counts| all.merged(counts)))?;
     let store = if grouping.loose_keys { done.store.in_key_order(crew)? } else { done.store };
+    let mut unused: BTreeMap<_, _> =
+        options.spared.keys().map(|entry| (schema.key_of_entry(entry), entry.clone())).collect();
+    store.each(Classes::only(Verdict::Spared as u8), crew, |group| {
+        unused.remove(group.key);
+        Ok(())
+    })?;
     Ok(Subtraction {
         summary: SubtractSummary::new(
             &schema,
             done.feeds.into_iter().map(|feed| feed.finish().0),
             counts,
             grouping.loose_keys,
+            unused.into_values().collect(),
         ),
         breakdown: (depth >= Depth::Areas).then(|| Breakdown::of(areas)).transpose()?,
         header: (index.has_header() && !is_list).then(|| index.header().to_vec()),

@@ -4,10 +4,9 @@ use serde::Serialize;
 
 use super::areas::MOST_UNGUARDED;
 use super::judge::Counts;
-use crate::compare::SourceSummary;
 use crate::schema::Schema;
-use crate::source::Tally;
-use crate::value::words::{counted, grouped, percent};
+use crate::source::{SourceSummary, Tally};
+use crate::value::words::{counted, first_few, grouped, percent};
 
 /// The figures of a subtraction. The first source is the index, and the second what still exists.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -25,6 +24,9 @@ pub struct SubtractSummary {
     pub near_misses: Option<u64>,
     /// The kept keys that were spared by hand, or are on the never-delete list.
     pub spared: u64,
+    /// The entries that were spared by hand but are not on the list, as a mistyped one is not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub needlessly_spared: Vec<String>,
     /// In the job's order.
     pub sources: Vec<SourceSummary>,
 }
@@ -35,6 +37,7 @@ impl SubtractSummary {
         read: impl Iterator<Item = Tally>,
         counts: Counts,
         loose: bool,
+        needlessly_spared: Vec<String>,
     ) -> SubtractSummary {
         let sources =
             schema.sides.iter().zip(read).map(|(side, tally)| SourceSummary::new(&side.name, tally)).collect();
@@ -46,6 +49,7 @@ impl SubtractSummary {
             only_in_source,
             near_misses: loose.then_some(near_misses),
             spared,
+            needlessly_spared,
             sources,
         }
     }
@@ -69,6 +73,11 @@ impl SubtractSummary {
         } else {
             Vec::new()
         }
+    }
+
+    pub(crate) fn warning(&self) -> Option<String> {
+        let entries = Some(&self.needlessly_spared).filter(|entries| !entries.is_empty())?;
+        Some(format!("Spared, but not on the list: {}.", first_few(entries, entries.len() as u64)))
     }
 
     /// As `Delete 5 of 10,000 (0.1%), keep 9,995; 2 only in source.txt`.

@@ -17,3 +17,4 @@ pub use money::Decimal;
 pub(crate) use money::{Mark, WrittenAmount, canonical_cents, read_amount, read_cents};
 pub use text::TextRules;
 pub use totals::Totals;
+pub(crate) use totals::{serialize_totals, totals_fields};

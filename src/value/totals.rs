@@ -1,6 +1,9 @@
 //! Sums that keep currencies apart.
 
+use std::collections::BTreeMap;
 use std::fmt;
+
+use serde::ser::{SerializeMap, Serializer};
 
 use super::{Amount, Currency};
 use crate::error::{Error, Result};
@@ -102,3 +105,34 @@ impl FromIterator<(Currency, Amount)> for Totals {
         Totals(each)
     }
 }
+
+/// One currency gives `"name": "1.50"`. Several give `"name": null` and `"name_by_currency"`.
+pub(crate) fn serialize_totals<S: Serializer>(
+    name: &str,
+    totals: Option<&Totals>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let mut map = serializer.serialize_map(None)?;
+    if let Some(totals) = totals {
+        map.serialize_entry(name, &totals.single())?;
+        if totals.single().is_none() {
+            let each: BTreeMap<_, _> = totals.iter().map(|(currency, amount)| (currency.to_string(), amount)).collect();
+            map.serialize_entry(&format!("{name}_by_currency"), &each)?;
+        }
+    }
+    map.end()
+}
+
+/// Defines functions for `serialize_with` that write totals under a name.
+macro_rules! totals_fields {
+    ($($function:ident: $name:literal),*) => {$(
+        fn $function<'t, S: serde::Serializer>(
+            totals: impl Into<Option<&'t Totals>>,
+            serializer: S,
+        ) -> std::result::Result<S::Ok, S::Error> {
+            $crate::value::serialize_totals($name, totals.into(), serializer)
+        }
+    )*};
+}
+
+pub(crate) use totals_fields;

@@ -16,11 +16,6 @@ pub(super) fn grouped_digits(number: &str) -> String {
     text
 }
 
-/// The name of a workbook's sheet of rows, counted from 1.
-pub fn rows_sheet(number: usize) -> String {
-    if number == 1 { "Rows".into() } else { format!("Rows {number}") }
-}
-
 /// As `1 row` or `1,200 rows`.
 pub fn counted(count: u64, noun: &str) -> String {
     let plural = match noun.strip_suffix("ry") {
@@ -38,6 +33,15 @@ pub fn listed(items: &[impl AsRef<str>]) -> String {
     match items.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         _ => items.concat(),
+    }
+}
+
+/// As `a, b, c, d, e and 7 more`, for the start of a list of `all`.
+pub fn first_few(items: &[String], all: u64) -> String {
+    let few = &items[..items.len().min(5)];
+    match all - few.len() as u64 {
+        0 => listed(few),
+        more => format!("{} and {} more", few.join(", "), grouped(more)),
     }
 }
 

@@ -8,11 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::job::Job;
 use crate::journal::{Item, Journal, Wait};
-use crate::platform;
+use crate::platform::{self, Stamp};
 use crate::source;
-
-/// Changes whenever a file's bytes do, and sometimes when they do not.
-pub type Stamp = [i64; 3];
 
 /// The job's own file and every file that it reads, each with its stamp.
 pub type Stamps = BTreeMap<PathBuf, Stamp>;

@@ -68,38 +68,124 @@ fn a_full_disk_is_a_clear_error() {
         let output = shell.output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(
-            output.status.code() == Some(2) && said.contains("too large") && !said.contains("panicked"),
+            output.status.code() == Some(2)
+                && said.contains("too large")
+                && !said.contains("os error")
+                && !said.contains("panicked"),
             "{command} {budget}: {said}"
         );
         assert!(written(&folder) == before, "{command}");
     }
 }
 
+/// Runs a command that writes a CSV or a list, again and again with `harm` done to it at random moments.
+/// Each run must give the whole result, or else fail with the old one intact.
 #[cfg(target_os = "linux")]
-#[test]
-fn a_kill_leaves_the_old_output_or_the_whole_new_one() {
-    let (folder, mut rng) = (with_earlier_outputs(), fastrand::Rng::with_seed(1));
+fn survives(harm: impl Fn(&Folder, &mut std::process::Child), check_failure: impl Fn(&std::process::Output)) {
+    let (folder, mut rng, mut failures) = (with_earlier_outputs(), fastrand::Rng::with_seed(2), 0);
+    let restore = |files: &BTreeMap<PathBuf, Vec<u8>>| {
+        files.iter().for_each(|(path, bytes)| std::fs::write(path, bytes).unwrap())
+    };
+    let inputs = ["a.csv", "s/a.csv"].map(|name| (folder.path(name), folder.read(name).into_bytes())).into();
     // Only these give the same bytes every time.
     for command in
         WRITERS.iter().filter(|command| [".csv", ".txt", ".dat"].iter().any(|ending| command.ends_with(ending)))
     {
+        restore(&inputs);
         let (old, started) = (written(&folder), Instant::now());
         assert!(folder.run(&format!("{command} {BUDGET}")).code < 2);
         let (took, new) = (started.elapsed(), written(&folder));
-        for _ in 0..5 {
-            old.iter().for_each(|(path, bytes)| std::fs::write(path, bytes).unwrap());
-            let mut child = folder.command(&format!("{command} {BUDGET}")).stderr(Stdio::null()).spawn().unwrap();
+        for _ in 0..4 {
+            [&old, &inputs].into_iter().for_each(restore);
+            let mut child = folder.command(&format!("{command} {BUDGET}")).spawn().unwrap();
             std::thread::sleep(took.mul_f64(rng.f64()));
-            child.kill().and_then(|()| child.wait()).unwrap();
-            let mut now = written(&folder);
+            harm(&folder, &mut child);
+            let (output, mut now) = (child.wait_with_output().unwrap(), written(&folder));
             // A finished file gets a hidden name just before its own, and a kill can fall in between.
             for (path, bytes) in now.extract_if(.., |path, _| !new.contains_key(path)) {
                 assert!(path.file_name().unwrap().as_encoded_bytes().starts_with(b"."), "{command}");
-                assert!(new.values().any(|whole| *whole == bytes), "{command}");
+                assert!(output.status.code().is_none() && new.values().any(|whole| *whole == bytes), "{command}");
                 std::fs::remove_file(path).unwrap();
             }
             assert!(old != new && (now == old || now == new), "{command}");
+            if now == old {
+                check_failure(&output);
+                failures += 1;
+            }
         }
+    }
+    assert!(failures > 0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_kill_or_ctrl_c_leaves_the_old_output_or_the_whole_new_one() {
+    for signal in ["KILL", "INT"] {
+        let send = |_: &Folder, child: &mut std::process::Child| {
+            assert!(
+                Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success()
+            );
+        };
+        survives(send, |output| assert_eq!(output.status.code(), None));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_source_that_is_cut_short_in_mid_run_is_a_clear_error() {
+    // It is cut inside a quote, so that it is also refused if the run has not opened it yet.
+    let cut = |folder: &Folder, _: &mut _| {
+        for name in ["a.csv", "s/a.csv"] {
+            let file = std::fs::File::options().write(true).open(folder.path(name)).unwrap();
+            std::os::unix::fs::FileExt::write_all_at(&file, b"\"", 22).and_then(|()| file.set_len(40)).unwrap();
+        }
+    };
+    survives(cut, |output| {
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && said.contains("a.csv"), "{said}");
+    });
+}
+
+#[test]
+fn an_output_that_cannot_be_replaced_is_refused_and_a_locked_one_is_never_left_in_part() {
+    let folder = with_earlier_outputs();
+    for command in WRITERS.iter().filter(|command| !command.ends_with('/')) {
+        let path = folder.path(command.rsplit(' ').next().unwrap());
+        let (before, writable) = (written(&folder), path.metadata().unwrap().permissions());
+        let mut read_only = writable.clone();
+        read_only.set_readonly(true);
+        std::fs::set_permissions(&path, read_only).unwrap();
+        folder.fails(command, &["is read-only"]);
+        assert!(written(&folder) == before);
+        std::fs::set_permissions(&path, writable).unwrap();
+
+        let mut held = std::fs::File::open(&path).unwrap();
+        held.lock().unwrap();
+        let (run, mut old) = (folder.run(command), Vec::new());
+        held.read_to_end(&mut old).unwrap();
+        drop(held);
+        assert!(old == before[&path] && (run.code == 2) == (written(&folder) == before), "{command}: {}", run.err);
+    }
+}
+
+#[test]
+fn input_past_a_limit_is_refused_under_the_least_budget() {
+    let wide = (0..16_385).map(|n| format!("c{n}")).collect::<Vec<_>>().join(",");
+    let folder = Folder::with(&[
+        ("a.csv", "id\n1\n"),
+        ("wide.csv", &wide),
+        ("long.csv", &format!("id\n{}", "x".repeat(3 << 20))),
+    ]);
+    let mut book = rust_xlsxwriter::Workbook::new();
+    book.add_worksheet().write_column(0, 0, (0..400).map(|n| format!("{n:030000}"))).unwrap();
+    book.save(folder.path("big.xlsx")).unwrap();
+    for (sources, words) in [
+        ("wide.csv", "more than 16384 columns"),
+        ("long.csv", "longer than 1 MiB"),
+        ("big.xlsx", "does not fit in the memory budget"),
+        (&"a.csv ".repeat(32), "2 to 32 sources"),
+    ] {
+        folder.fails(&format!("compare a.csv {sources} --memory 4MiB"), &[words]);
     }
 }
 

@@ -122,3 +122,33 @@ fn a_spreadsheets_day_numbers_are_dates() {
     folder.write("bank.csv", "Date,Amount\n46090,5.00\n");
     assert_eq!(matches(&folder, ""), "matched b1 l2, open l1");
 }
+
+#[test]
+fn a_match_is_the_same_on_any_number_of_threads() {
+    let book = |late: usize| {
+        let row = |n: usize| {
+            let reference = if n % 3 == late { String::new() } else { format!("R{n}") };
+            format!("2026-03-{:02},{reference},for R{n},{}.00,{}.00", 1 + late + n / 800, n % 7000, n)
+        };
+        format!(
+            "date,reference,description,amount,balance\n{}",
+            crate::folder::lines((0..20_000).filter(|n| n % 97 != late), row)
+        )
+    };
+    let folder = Folder::with(&[("bank.csv", &book(0)), ("ledger.csv", &book(1))]);
+    let [one, many] =
+        [1, 6].map(|threads| folder.run(&format!("match bank.csv ledger.csv --memory 16MiB --threads {threads}")));
+    assert!(one.out.lines().count() > 39_000 && one.out == many.out);
+    assert_eq!(one.err, many.err);
+}
+
+#[test]
+fn open_items_are_carried_from_every_sheet_of_a_workbook() {
+    let (folder, mut book) = (books("9,A,x,5", "9,B,y,6"), rust_xlsxwriter::Workbook::new());
+    for (name, amount) in [("Rows", "1.00"), ("Rows 2", "2.00")] {
+        let rows = [["status", "source", "match_date", "match_amount"], ["open", "1", "2026-02-01", amount]];
+        book.add_worksheet().set_name(name).unwrap().write_row_matrix(0, 0, rows).unwrap();
+    }
+    book.save(folder.path("february.xlsx")).unwrap();
+    assert_eq!(folder.json("match bank.csv ledger.csv --carry february.xlsx")["sources"][0]["carried_sum"], "3.00");
+}

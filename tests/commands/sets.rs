@@ -173,3 +173,17 @@ fn a_lookup_answers_in_order_and_names_similar_ids() {
     folder.write("set/manifest.json", folder.read("set/manifest.json").replace(":4}", ":5}"));
     folder.fails("lookup set 00042", &["manifest.json", "checksum"]);
 }
+
+#[test]
+fn a_batch_has_the_same_answers_under_any_budget_and_an_empty_one_writes_nothing() {
+    let (ids, asked) = (lines(0..12_000, |n| format!("UsEr-{n}")), lines(0..12_000, |n| format!("user-{n}\n")));
+    let folder = Folder::with(&[("ids.txt", &ids), ("asked.txt", &asked), ("none.txt", "\n"), ("old.csv", "kept")]);
+    folder.run("pack ids.txt --entity user -o s.dat");
+    for budget in ["--memory 4MiB", "--memory 1GiB --threads 3"] {
+        let answers = folder.json(&format!("lookup s.dat --from asked.txt {budget}"));
+        let has_similar = answers["results"].as_array().unwrap().iter().map(|answer| answer["similar"].is_array());
+        assert!(has_similar.eq((0..12_000).map(|n| n < 10_000)), "{budget}");
+    }
+    folder.fails("lookup s.dat --from none.txt -o old.csv", &["no IDs"]);
+    assert_eq!(folder.read("old.csv"), "kept");
+}

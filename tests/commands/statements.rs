@@ -126,3 +126,22 @@ fn one_file_settles_the_dates_of_all() {
     folder.write("s/b.csv", "date,amount\n02/13/2026,2\n");
     assert_eq!(folder.json("statements s")["accounts"][0]["gaps"], json!([{"from": "2026-02-02", "to": "2026-02-12"}]));
 }
+
+#[test]
+fn a_row_is_the_same_whatever_else_its_file_holds() {
+    for (rest, more) in [("Cafe,-3.50,-", "Cafe,-3.50,1.50"), ("Cafe,-3.50€,", "Hotel,-90.00£,")] {
+        let rows = format!("2,{rest} 3,{rest} 4,{rest}");
+        let folder =
+            downloads("date,payee,amount,fee", &[("old.csv", &rows), ("new.csv", &format!("{rows} 5,{more}"))]);
+        let summary = folder.json("statements s");
+        assert_eq!((&summary["rows"], &summary["restated_rows"]), (&json!(4), &json!(0)), "{more}");
+    }
+}
+
+#[test]
+fn the_remark_counts_every_restated_row() {
+    let rows = |amount: u32| (0..1500).map(|n| format!(" 2,P{n},-{amount}")).collect::<String>();
+    let folder =
+        downloads(PLAIN, &[("old.csv", &format!("1,A,1{}", rows(1))), ("new.csv", &format!("1,A,1{}", rows(2)))]);
+    assert!(folder.run("statements s").err.contains("and 1,495 more."));
+}

@@ -105,3 +105,9 @@ fn sparing_an_entry_does_not_lift_the_guard_on_everything() {
     }
     assert_eq!(folder.run("subtract index.txt never.txt --spare a").out, "b\nc\n");
 }
+
+#[test]
+fn a_spared_entry_that_is_not_on_the_list_is_named() {
+    let run = Folder::pair("a\nb\nc\n", "c\n").run("subtract a.csv b.csv --header none --spare a --spare B");
+    assert!(run.out == "b\n" && run.err.contains("Spared, but not on the list: B."), "{}", run.err);
+}

@@ -120,3 +120,10 @@ fn a_guess_that_the_other_file_belies_is_asked_about() {
     Folder::pair("id;n\na;1,234\nb;5.50\nc;6,50\n", "id;n\na;1234\nb;5.50\nc;6.50\n")
         .fails("compare a.csv b.csv --key id", &["--decimal"]);
 }
+
+#[test]
+fn a_late_minus_changes_what_an_early_credit_mark_means() {
+    let text = format!("id,amount\nc,5.00 CR\n{}n,-3.00\n", lines(0..15_000, |n| format!("r{n},10.00")));
+    let summary = Folder::pair(&text, &text).json("compare a.csv b.csv --key id --sum amount");
+    assert_eq!(summary["sources"][0]["sum"], "150002.00");
+}

@@ -71,7 +71,7 @@ fn a_guess_is_a_control_with_a_live_preview() {
     user.click("Reading of First file");
     user.click("Read totals and notes at the end as rows");
     user.sees("6, Total, 6.00");
-    user.click("Separator");
+    user.click("Delimiter");
     user.click("None: a list");
     user.sees("one entry a line");
 }

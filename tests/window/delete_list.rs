@@ -44,6 +44,11 @@ fn a_reviewer_checks_spares_publishes_and_support_looks_up() {
     user.sees("1 of 3 IDs deleted");
     user.sees("but a similar ID is: https://a.example/x/2");
     assert!(user.export("answers.csv").contains("\nhttps://b.example/5,not_in_set,"));
+    user.fill("IDs", "Hello, is https://b.example/4 gone? And https://b.example/5.");
+    user.sees("Not taken for IDs: Hello, is, gone and And.");
+    user.sees("1 of 2 IDs deleted");
+    user.click("1 Not in this set");
+    user.sees_no("Deleted since");
     user.fill("IDs", "https://a");
     user.click("Browse by prefix");
     user.sees("1 deleted ID");

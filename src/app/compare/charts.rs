@@ -43,8 +43,7 @@ pub fn band_label(band: i32) -> String {
 }
 
 pub fn days_label(days: &RangeInclusive<i32>) -> String {
-    let [first, last] = [days.start(), days.end()].map(|day| date_of_day(*day));
-    if first == last { first.to_string() } else { format!("{first} to {last}") }
+    crate::statements::Period::of(&(*days.start()..days.end() + 1)).to_string()
 }
 
 pub fn ui(ui: &mut Ui, comparison: &Comparison, insight: &Insight, query: &mut Query) {

@@ -14,7 +14,7 @@ use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
-use crate::app::workspace::Workspace;
+use crate::app::workspace::{TaskView, Wording, Workspace};
 use crate::compare::{Comparison, Fix, Insight, Notes, Query, Status};
 use crate::control::Crew;
 use crate::engine::View;
@@ -35,16 +35,21 @@ pub struct ResultView {
     exports_filter: bool,
 }
 
-impl ResultView {
+impl TaskView for ResultView {
+    const WORDING: &Wording = &super::WORDING;
+    type Settings = ();
+
+    fn task() -> Task {
+        Task::Compare(Default::default())
+    }
+
+    fn settings_ui((): &mut Self::Settings, ui: &mut Ui, workspace: &mut Workspace) {
+        super::settings::ui(ui, workspace);
+    }
+
     /// A result of the same files keeps the search and the order of the one before.
-    pub fn new(
-        outcome: Arc<Outcome>,
-        before: Option<ResultView>,
-        context: &egui::Context,
-        shared: &Shared,
-    ) -> Option<ResultView> {
+    fn new(outcome: Arc<Outcome>, before: Option<Self>, context: &egui::Context, shared: &Shared) -> Option<Self> {
         let Findings::Compare(comparison) = &outcome.findings else { return None };
-        let before = before.filter(|before| before.outcome.job.sources == outcome.job.sources);
         let (query, keys, export) = before.map(|before| (before.query, before.keys, before.export)).unwrap_or_default();
         let status = query.status.filter(|status| comparison.summary.keys.get(*status) > 0);
         let query = Query { status, column: None, band: None, days: None, ..query };
@@ -69,11 +74,7 @@ impl ResultView {
         Some(result)
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.export.is_busy() || self.narrowed.is_busy() || self.learning.is_running() || self.notes.is_busy()
-    }
-
-    pub fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
+    fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
         self.update(ui, workspace);
         let comparison = self.comparison.clone();
         workspace.bar_ui(ui, shared, |ui, workspace| {
@@ -109,6 +110,12 @@ impl ResultView {
         });
     }
 
+    fn is_busy(&self) -> bool {
+        self.export.is_busy() || self.narrowed.is_busy() || self.learning.is_running() || self.notes.is_busy()
+    }
+}
+
+impl ResultView {
     fn update(&mut self, ui: &Ui, workspace: &mut Workspace) {
         if self.query.status == Some(Status::Equal)
             && !self.comparison.options.all
@@ -251,9 +258,7 @@ impl ResultView {
                     .map(|_| None)
             }))
         });
-        if let Some(path) = written.filter(|_| !self.exports_filter) {
-            workspace.job.outputs = vec![path];
-        }
+        workspace.keep_output(written.filter(|_| !self.exports_filter));
     }
 }
 

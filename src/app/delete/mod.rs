@@ -5,56 +5,18 @@ mod review;
 
 use egui::Ui;
 
+use super::Tab;
 use super::parts::widgets::{self, form, form_row};
 use super::workspace::{Wording, Workspace, budget_rows, rule_rows};
-use super::{Request, Screen, Shared, Tab};
 use crate::job::Task;
-use review::Review;
+pub use review::Review;
 
 const WORDING: Wording = Wording {
-    title: "Delete list",
-    purpose: "Find what is in the index but no longer exists.",
+    tab: Tab::Delete,
     roles: &["In the index", "Still exists", "Never delete"],
     add: "Add a never-delete list",
     run: "Make the list",
 };
-
-pub struct DeleteScreen {
-    workspace: Workspace,
-    review: Option<Review>,
-}
-
-impl Default for DeleteScreen {
-    fn default() -> DeleteScreen {
-        DeleteScreen { workspace: Workspace::new(Task::Subtract(Default::default()), &WORDING), review: None }
-    }
-}
-
-impl Screen for DeleteScreen {
-    fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
-        if let Some(outcome) = self.workspace.update(ui.ctx(), &shared.home) {
-            self.review = Review::new(outcome, self.review.take());
-        }
-        if self.workspace.outcome.is_none() {
-            self.review = None;
-        }
-        match self.review.as_mut().filter(|_| !self.workspace.editing) {
-            Some(review) => review.ui(ui, &mut self.workspace, shared),
-            None => {
-                return self.workspace.setup_ui(ui, shared, settings_ui).then_some(Request::Sample(Tab::Delete, false));
-            }
-        }
-        None
-    }
-
-    fn workspace(&mut self) -> Option<&mut Workspace> {
-        Some(&mut self.workspace)
-    }
-
-    fn is_busy(&self) -> bool {
-        self.workspace.is_busy() || self.review.as_ref().is_some_and(Review::is_busy)
-    }
-}
 
 fn settings_ui(ui: &mut Ui, workspace: &mut Workspace) {
     if workspace.survey.schema.is_none() {

@@ -84,7 +84,7 @@ impl PublishDialog {
             })
         };
         if let Some(path) = self.dialog.ui(ui, &OFFERS, options) {
-            workspace.job.outputs = vec![path];
+            workspace.keep_output(Some(path));
             if let Some(path) = &self.packed {
                 workspace.job.publish = Publish { entity: Some(self.entity.trim().to_owned()), ..Publish::default() };
                 settings.add_set(path);

@@ -11,7 +11,7 @@ use crate::app::parts::grid::{Cell, Column, Content, Grid, Row};
 use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
-use crate::app::workspace::Workspace;
+use crate::app::workspace::{TaskView, Wording, Workspace};
 use crate::engine::{Classes, Group, View};
 use crate::error::Result;
 use crate::job::{Findings, Outcome, Task};
@@ -40,11 +40,21 @@ pub struct Review {
     publish: PublishDialog,
 }
 
-impl Review {
+impl TaskView for Review {
+    const WORDING: &Wording = &super::WORDING;
+    type Settings = ();
+
+    fn task() -> Task {
+        Task::Subtract(Default::default())
+    }
+
+    fn settings_ui((): &mut Self::Settings, ui: &mut Ui, workspace: &mut Workspace) {
+        super::settings_ui(ui, workspace);
+    }
+
     /// A result of the same files keeps the place of the one before.
-    pub fn new(outcome: Arc<Outcome>, before: Option<Review>) -> Option<Review> {
+    fn new(outcome: Arc<Outcome>, before: Option<Self>, _: &egui::Context, _: &Shared) -> Option<Self> {
         let Findings::Subtract(subtraction) = &outcome.findings else { return None };
-        let before = before.filter(|before| before.outcome.job.sources == outcome.job.sources);
         let (query, mut grid, publish) =
             before.map(|before| (before.query, before.grid, before.publish)).unwrap_or_default();
         grid.selected = None;
@@ -61,11 +71,7 @@ impl Review {
         })
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.publish.is_busy() || self.narrowed.is_busy()
-    }
-
-    pub fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
+    fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
         let (subtraction, before) = (self.subtraction.clone(), self.narrowed.shown.clone());
         let find = move |query: &Query, crew: &_| {
             let view = query.verdict.map_or_else(
@@ -114,6 +120,12 @@ impl Review {
         }
     }
 
+    fn is_busy(&self) -> bool {
+        self.publish.is_busy() || self.narrowed.is_busy()
+    }
+}
+
+impl Review {
     fn near_misses_ui(&self, ui: &mut Ui, options: &mut Subtract) {
         let Some(count) = self.subtraction.summary.near_misses.filter(|count| *count > 0) else { return };
         let (colour, fate, action) = match self.subtraction.options.keep_near_misses {

@@ -13,7 +13,7 @@ use super::parts::grid::{Cell, Column, Content, Grid, Row};
 use super::parts::pending::Pending;
 use super::parts::widgets;
 use super::theme::{Palette, palette};
-use super::{Request, Screen, Shared};
+use super::{Request, Screen, Shared, Tab};
 use crate::error::Error;
 use crate::job::{Ending, History, Run};
 use crate::source::Source;
@@ -49,13 +49,7 @@ impl Screen for HistoryScreen {
         widgets::split_row(
             ui,
             self,
-            |ui, _| {
-                widgets::title(
-                    ui,
-                    "History",
-                    "Every run, by hand or by a watch. It holds names and counts, and no rows.",
-                )
-            },
+            |ui, _| Tab::History.title_ui(ui),
             |ui, this| {
                 this.asks_to_clear |= ui.add_enabled(!this.runs.is_empty(), egui::Button::new("Clear…")).clicked();
             },

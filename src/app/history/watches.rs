@@ -7,7 +7,7 @@ use std::sync::Arc;
 use egui::{Context, Ui};
 
 use crate::app::Shared;
-use crate::app::parts::path_field::{PathField, Pick};
+use crate::app::parts::path_field::PathField;
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
@@ -28,7 +28,6 @@ pub struct Watches {
     pub waiting: BTreeMap<PathBuf, Vec<String>>,
     error: Option<Error>,
     field: PathField,
-    typed: PathBuf,
 }
 
 impl Watches {
@@ -37,7 +36,7 @@ impl Watches {
     }
 
     pub fn start(&mut self, path: &Path, context: &Context, shared: &mut Shared) {
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let path = crate::paths::absolute(path);
         let opened = Watch::open(&path, &shared.home, Pace::default())
             .and_then(|watch| watch.ok_or_else(|| Error::file(path.display(), "is being watched already")));
         self.error = opened
@@ -85,13 +84,12 @@ impl Watches {
                 }
             });
         }
-        ui.horizontal(|ui| {
+        let typed = ui.horizontal(|ui| {
             widgets::weak(ui, "Watch a saved job")
                 .on_hover_text("It runs whenever its files change, for as long as this window is open.");
-            self.field.ui(ui, "Job to watch", &mut self.typed, Pick::File);
+            self.field.take(ui, "Job to watch")
         });
-        if !self.typed.as_os_str().is_empty() {
-            let path = std::mem::take(&mut self.typed);
+        if let Some(path) = typed.inner {
             self.start(&path, ui.ctx(), shared);
         }
         self.error.as_ref().inspect(|error| widgets::error(ui, error));

@@ -13,9 +13,9 @@ use super::parts::pending::Pending;
 use super::parts::widgets;
 use super::theme::{self, Palette, palette};
 use super::{Request, Screen, Shared, Tab};
-use crate::lookup::{self, Reply};
+use crate::lookup::{self, Gist, Replies, Reply};
 use crate::source::Source;
-use crate::value::words::{counted, grouped};
+use crate::value::words::{counted, first_few, grouped};
 use sets::Sets;
 
 #[derive(Default)]
@@ -24,8 +24,11 @@ pub struct LookUpScreen {
     text: String,
     /// The text is the start of IDs to list, and not IDs to look up.
     browsing: bool,
-    replies: Arc<Vec<Reply>>,
-    answering: Pending<Vec<Reply>>,
+    replies: Arc<Replies>,
+    filter: Option<Gist>,
+    /// The positions of the replies that pass the filter.
+    shown: Vec<usize>,
+    answering: Pending<Replies>,
     grid: Grid,
     export: ExportDialog,
     /// The frame in which it was last drawn, to notice when it is opened.
@@ -36,8 +39,7 @@ impl Screen for LookUpScreen {
     fn ui(&mut self, ui: &mut Ui, Shared { settings, .. }: &mut Shared) -> Option<Request> {
         let mut is_stale = self.sets.update(ui.ctx(), &settings.sets);
         let mut request = None;
-        let title =
-            |ui: &mut Ui, _: &mut _| widgets::title(ui, "Look up", "Paste IDs to see whether they are deleted.");
+        let title = |ui: &mut Ui, _: &mut _| Tab::LookUp.title_ui(ui);
         widgets::split_row(ui, self, title, |ui, _| {
             if settings.sets.is_empty() {
                 request = ui.button("Try a sample").clicked().then_some(Request::Sample(Tab::LookUp, false));
@@ -64,7 +66,7 @@ impl Screen for LookUpScreen {
         }
         if let Some(replies) = self.answering.take() {
             self.replies = Arc::new(replies.unwrap_or_default());
-            self.grid.refresh();
+            self.show_only(None);
             ui.ctx().request_repaint();
         }
         request
@@ -75,11 +77,11 @@ impl Screen for LookUpScreen {
     }
 }
 
-fn colour_of(reply: &Reply) -> fn(&Palette) -> Color32 {
-    match &reply.answer {
-        Some(answer) if answer.deleted => |palette| palette.loss,
-        Some(answer) if answer.similar.is_empty() => |palette| palette.weak,
-        _ => |palette| palette.changed,
+fn colour_of(gist: Gist) -> fn(&Palette) -> Color32 {
+    match gist {
+        Gist::Deleted => |palette| palette.loss,
+        Gist::Absent => |palette| palette.weak,
+        Gist::Similar | Gist::Unknown => |palette| palette.changed,
     }
 }
 
@@ -111,19 +113,19 @@ impl LookUpScreen {
                 | ui.selectable_value(&mut this.browsing, true, "Browse by prefix").changed();
         };
         widgets::split_row(ui, self, modes, |ui, this| {
-            ui.add_enabled_ui(!this.browsing && !this.replies.is_empty(), |ui| {
+            ui.add_enabled_ui(!this.browsing && !this.shown.is_empty(), |ui| {
                 if ui.button("Export…").clicked() {
                     this.export.open(std::env::home_dir().unwrap_or_default().join("answers.csv"));
                 }
                 let chosen = this.grid.selection().unwrap_or(0..=u64::MAX);
                 let copied = || {
                     (0..)
-                        .zip(this.replies.iter())
+                        .zip(&this.shown)
                         .filter(|(at, _)| chosen.contains(at))
-                        .map(|(_, reply)| reply.sentence())
+                        .map(|(_, at)| this.replies.all[*at].sentence())
                 };
                 if ui
-                    .button(if this.replies.len() > 1 && chosen.start() != chosen.end() {
+                    .button(if this.shown.len() > 1 && chosen.start() != chosen.end() {
                         "Copy the answers"
                     } else {
                         "Copy the answer"
@@ -139,7 +141,7 @@ impl LookUpScreen {
         self.export.ui(ui, &[export::CSV], |_, _| {
             Some(Box::new(move |path, _| {
                 crate::export::check_output(path, &inputs)?;
-                crate::export::write_whole(path, |destination| crate::export::write_replies(&replies, destination))
+                crate::export::write_whole(path, |destination| crate::export::write_replies(&replies.all, destination))
                     .map(|()| None)
             }))
         });
@@ -147,8 +149,12 @@ impl LookUpScreen {
     }
 
     fn replies_ui(&mut self, ui: &mut Ui) {
-        if let [reply] = &self.replies[..] {
-            let colour = colour_of(reply)(palette(ui));
+        let prose = &self.replies.prose;
+        if !prose.is_empty() {
+            widgets::weak_line(ui, format!("Not taken for IDs: {}.", first_few(prose, prose.len() as u64)));
+        }
+        if let [reply] = &self.replies.all[..] {
+            let colour = colour_of(reply.gist())(palette(ui));
             widgets::card(ui).fill(palette(ui).tint(colour)).inner_margin(18).show(ui, |ui| {
                 ui.take_available_width();
                 ui.label(crate::value::words::excerpt(reply.id.as_bytes()));
@@ -157,34 +163,62 @@ impl LookUpScreen {
             });
             return;
         }
-        if !self.replies.is_empty() {
-            let deleted =
-                self.replies.iter().filter(|reply| reply.answer.as_ref().is_some_and(|answer| answer.deleted)).count();
-            let (all, unknown) =
-                (self.replies.len(), self.replies.iter().filter(|reply| reply.answer.is_none()).count());
-            let [deleted, ids] = [grouped(deleted as u64), counted(all as u64, "ID")];
-            ui.heading(match unknown {
-                0 => format!("{deleted} of {ids} deleted"),
-                _ if unknown == all => format!("Cannot tell for any of {ids}"),
-                _ => format!("{deleted} of {ids} deleted; cannot tell for the other {}", grouped(unknown as u64)),
-            });
+        if !self.replies.all.is_empty() {
+            self.figures_ui(ui);
         }
         let columns = ["ID", "Answer", "Set"].map(Column::text);
         let content = Content {
             name: "Answers to each ID",
             columns: &columns,
             pinned: 1,
-            rows: self.replies.len() as u64,
+            rows: self.shown.len() as u64,
             empty: "Answers appear here as you type.",
         };
         let row = |reply: &Reply| {
-            [Cell::new(&reply.id), Cell::coloured(reply.verdict(), colour_of(reply)), Cell::weak(&reply.sets)]
+            [Cell::new(&reply.id), Cell::coloured(reply.verdict(), colour_of(reply.gist())), Cell::weak(&reply.sets)]
                 .into_iter()
                 .collect()
         };
         self.grid.show(ui, content, |wanted| {
-            Ok(self.replies[wanted.start as usize..wanted.end as usize].iter().map(row).collect())
+            Ok(self.shown[wanted.start as usize..wanted.end as usize]
+                .iter()
+                .map(|at| row(&self.replies.all[*at]))
+                .collect())
         });
+    }
+
+    fn show_only(&mut self, filter: Option<Gist>) {
+        let passes = |at: &usize| filter.is_none_or(|gist| self.replies.all[*at].gist() == gist);
+        (self.shown, self.filter) = ((0..self.replies.all.len()).filter(passes).collect(), filter);
+        self.grid.restart();
+    }
+
+    fn figures_ui(&mut self, ui: &mut Ui) {
+        let (replies, mut filter) = (&self.replies.all, self.filter);
+        let count = |gist| replies.iter().filter(|reply| reply.gist() == gist).count() as u64;
+        let (deleted, ids) = (grouped(count(Gist::Deleted)), counted(replies.len() as u64, "ID"));
+        ui.heading(match count(Gist::Unknown) {
+            0 => format!("{deleted} of {ids} deleted"),
+            unknown if unknown == replies.len() as u64 => format!("Cannot tell for any of {ids}"),
+            unknown => format!("{deleted} of {ids} deleted; cannot tell for the other {}", grouped(unknown)),
+        });
+        let figures = [
+            (Gist::Deleted, "Deleted"),
+            (Gist::Similar, "Only a similar ID is"),
+            (Gist::Absent, "Not in this set"),
+            (Gist::Unknown, "Cannot tell"),
+        ];
+        ui.horizontal(|ui| {
+            for (gist, label) in figures.into_iter().filter(|(gist, _)| count(*gist) > 0) {
+                if widgets::figure(ui, count(gist), label, colour_of(gist)(palette(ui)), filter == Some(gist)).clicked()
+                {
+                    widgets::toggle(&mut filter, gist);
+                }
+            }
+        });
+        if filter != self.filter {
+            self.show_only(filter);
+        }
     }
 
     fn browse_ui(&mut self, ui: &mut Ui) {

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use egui::{Context, Ui};
 
-use crate::app::parts::path_field::{PathField, Pick};
+use crate::app::parts::path_field::PathField;
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::settings::Settings;
@@ -15,13 +15,14 @@ use crate::budget::Budget;
 use crate::error::Result;
 use crate::lookup::Catalog;
 use crate::packed::Access;
+use crate::platform::Stamp;
 use crate::value::words::{counted, listed};
 
 const POLL: Duration = Duration::from_millis(700);
 
 pub struct Loaded {
     pub path: PathBuf,
-    stamp: Option<(u64, SystemTime)>,
+    stamp: Option<Stamp>,
     pub catalog: Result<Catalog>,
 }
 
@@ -32,7 +33,6 @@ pub struct Sets {
     /// The paths that were last looked at, and when.
     polled: Option<(Vec<PathBuf>, Instant)>,
     field: PathField,
-    typed: PathBuf,
 }
 
 impl Sets {
@@ -85,11 +85,8 @@ impl Sets {
         }
         ui.horizontal(|ui| {
             widgets::weak(ui, "Add a set");
-            self.field.ui(ui, "Set or dataset", &mut self.typed, Pick::File);
+            self.field.take(ui, "Set or dataset").inspect(|path| settings.add_set(path));
         });
-        if !self.typed.as_os_str().is_empty() {
-            settings.add_set(&std::mem::take(&mut self.typed));
-        }
     }
 }
 

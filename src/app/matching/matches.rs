@@ -68,7 +68,7 @@ impl Matches {
             columns: &columns,
             pinned: 1,
             rows: view.count(),
-            empty: if is_busy { "" } else { "None." },
+            empty: if is_busy { "" } else { "Nothing to show." },
         };
         egui::CentralPanel::no_frame().show(ui, |ui| {
             self.grid.show(ui, content, |wanted| view.map(wanted, |group| match_row(group, shown.matching)))

@@ -13,10 +13,9 @@ use crate::app::parts::export::{self, ExportDialog};
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
-use crate::app::workspace::Workspace;
+use crate::app::workspace::{TaskView, Wording, Workspace};
 use crate::error::Error;
-use crate::home::Home;
-use crate::job::{Audience, Extras, Findings, Job, Outcome};
+use crate::job::{Audience, Extras, Findings, Job, Outcome, Task};
 use crate::matching::{Decisions, MatchStatus, Matching, Query};
 
 fn statuses() -> [MatchStatus; 6] {
@@ -52,15 +51,28 @@ pub struct MatchView {
     exports_open: bool,
 }
 
-impl MatchView {
-    pub fn new(outcome: Arc<Outcome>, home: &Home) -> Option<MatchView> {
+impl TaskView for MatchView {
+    const WORDING: &Wording = &super::WORDING;
+    type Settings = super::settings::Settings;
+
+    fn task() -> Task {
+        Task::Match(Box::default())
+    }
+
+    fn settings_ui(settings: &mut Self::Settings, ui: &mut Ui, workspace: &mut Workspace) {
+        settings.ui(ui, workspace);
+    }
+
+    fn new(outcome: Arc<Outcome>, before: Option<Self>, _: &egui::Context, shared: &Shared) -> Option<Self> {
+        // The last view writes out its decisions before this one reads them.
+        drop(before);
         let Findings::Match(matching) = &outcome.findings else { return None };
         let status =
             statuses().into_iter().find(|status| matching.summary.rows[status] > 0).unwrap_or(MatchStatus::Open);
         let query = Query { status, side: None, age: None, search: String::new() };
         Some(MatchView {
             matching: matching.clone(),
-            decisions: Autosave::load(Workspace::companion(&outcome.job, "decisions", home)),
+            decisions: Autosave::load(Workspace::companion(&outcome.job, "decisions", &shared.home)),
             undo: Vec::new(),
             followed: matching.decisions.clone(),
             rerun: Pending::default(),
@@ -74,11 +86,51 @@ impl MatchView {
         })
     }
 
-    pub fn is_busy(&self) -> bool {
+    fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
+        self.decisions.move_to(ui.ctx(), workspace.job.companion("decisions"));
+        self.follow_decisions(ui);
+        let is_stale = self.rerun.is_running() || !self.matching.decisions.matches_like(self.decisions.get());
+        workspace.bar_ui(ui, shared, |ui, workspace| {
+            if widgets::primary(ui, "Export…", !is_stale).clicked() {
+                self.export.open(workspace.output_or("reconciliation.xlsx"));
+            }
+            let by_key =
+                !ui.ctx().text_edit_focused() && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Z));
+            if (ui.add_enabled(!self.undo.is_empty(), Button::new("Undo")).clicked() || by_key)
+                && let Some(before) = self.undo.pop()
+            {
+                self.decisions.set(ui.ctx(), before);
+                self.open.refresh();
+            }
+        });
+        self.notices_ui(ui, workspace);
+        self.export_ui(ui, workspace);
+        widgets::headline(ui, &self.outcome.summary());
+        widgets::split_row(ui, self, Self::statuses_ui, |ui, this| widgets::search_field(ui, &mut this.query.search));
+        if let Some(age) = widgets::beside(ui, "proof", |ui| proof::ui(ui, &self.matching.summary, self.query.age)) {
+            widgets::toggle(&mut self.query.age, age);
+            self.query.status = MatchStatus::Open;
+        }
+
+        let (outcome, matching, query) = (&*self.outcome, &self.matching, &self.query);
+        let shown = Shown { outcome, matching, query, decisions: self.decisions.get(), is_stale };
+        let list = |ui: &mut Ui| {
+            if query.status == MatchStatus::Open { self.open.ui(ui, &shown) } else { self.matches.ui(ui, &shown) }
+        };
+        if let Some(decided) = egui::CentralPanel::no_frame().show(ui, list).inner {
+            self.undo.push(self.decisions.get().clone());
+            self.decisions.set(ui.ctx(), decided);
+            self.open.refresh();
+        }
+    }
+
+    fn is_busy(&self) -> bool {
         let is_working = self.rerun.is_running() || self.export.is_busy() || self.decisions.is_busy();
         is_working || if self.query.status == MatchStatus::Open { self.open.is_busy() } else { self.matches.is_busy() }
     }
+}
 
+impl MatchView {
     fn follow_decisions(&mut self, ui: &Ui) {
         if !self.followed.matches_like(self.decisions.get()) {
             self.followed = self.decisions.get().clone();
@@ -99,49 +151,17 @@ impl MatchView {
         }
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
-        self.decisions.move_to(ui.ctx(), workspace.job.companion("decisions"));
-        self.follow_decisions(ui);
-        let is_stale = self.rerun.is_running() || !self.matching.decisions.matches_like(self.decisions.get());
-        workspace.bar_ui(ui, shared, |ui, workspace| {
-            if widgets::primary(ui, "Export…", !is_stale).clicked() {
-                self.export.open(workspace.output_or("reconciliation.xlsx"));
-            }
-            let by_key =
-                !ui.ctx().text_edit_focused() && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Z));
-            if (ui.add_enabled(!self.undo.is_empty(), Button::new("Undo")).clicked() || by_key)
-                && let Some(before) = self.undo.pop()
-            {
-                self.decisions.set(ui.ctx(), before);
-                self.open.refresh();
-            }
-        });
-        self.notices_ui(ui, workspace);
-        self.export_ui(ui);
-        ui.heading(self.matching.summary.headline());
-        widgets::split_row(ui, self, Self::statuses_ui, |ui, this| widgets::search_field(ui, &mut this.query.search));
-        if let Some(age) = widgets::beside(ui, "proof", |ui| proof::ui(ui, &self.matching.summary, self.query.age)) {
-            widgets::toggle(&mut self.query.age, age);
-            self.query.status = MatchStatus::Open;
-        }
-
-        let (outcome, matching, query) = (&*self.outcome, &self.matching, &self.query);
-        let shown = Shown { outcome, matching, query, decisions: self.decisions.get(), is_stale };
-        let list = |ui: &mut Ui| {
-            if query.status == MatchStatus::Open { self.open.ui(ui, &shown) } else { self.matches.ui(ui, &shown) }
-        };
-        if let Some(decided) = egui::CentralPanel::no_frame().show(ui, list).inner {
-            self.undo.push(self.decisions.get().clone());
-            self.decisions.set(ui.ctx(), decided);
-            self.open.refresh();
-        }
-    }
-
     fn notices_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         self.decisions.ui(ui);
         self.error.as_ref().inspect(|error| widgets::error(ui, error));
         if self.rerun.elapsed().as_millis() > 300 {
             ui.allocate_ui(egui::vec2(ui.available_width(), 28.0), |ui| self.rerun.progress(ui));
+        }
+        let was_cancelled = !self.rerun.is_running()
+            && self.error.is_none()
+            && !self.matching.decisions.matches_like(self.decisions.get());
+        if was_cancelled && widgets::stopped(ui, "Matching was stopped, so your last decision does not show yet.") {
+            self.followed = self.matching.decisions.clone();
         }
         let (summary, colour) = (&self.matching.summary, palette(ui).changed);
         let flipped = "The files agree far better with one side's signs flipped.";
@@ -165,9 +185,9 @@ impl MatchView {
         }
     }
 
-    fn export_ui(&mut self, ui: &mut Ui) {
-        self.export.ui(ui, &[export::XLSX, export::HTML, export::CSV], |ui, _| {
-            ui.radio_value(&mut self.exports_open, false, "Every row");
+    fn export_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        let written = self.export.ui(ui, &[export::XLSX, export::HTML, export::CSV], |ui, _| {
+            ui.radio_value(&mut self.exports_open, false, "The whole result");
             ui.radio_value(&mut self.exports_open, true, "Only the open items and suggestions");
             widgets::weak(ui, "Either one, as a workbook or CSV, can be carried into next month.");
             let part =
@@ -176,5 +196,6 @@ impl MatchView {
                 (self.outcome.clone(), Extras { part, decisions: self.decisions.get().clone(), ..Extras::default() });
             Some(Box::new(move |path, control| outcome.export_with(&extras, path, control).map(|_| None)))
         });
+        workspace.keep_output(written.filter(|_| !self.exports_open));
     }
 }

@@ -46,7 +46,9 @@ impl Settings {
                         options.skip.insert(pass);
                     }
                 }
-                form_row(ui, "References", |ui| ui.checkbox(&mut job.rules.ignore_zeros, "007 is the same as 7"));
+                form_row(ui, "Take as the same", |ui| {
+                    ui.checkbox(&mut job.rules.ignore_zeros, "References with and without leading zeros")
+                });
                 budget_rows(ui, &mut job.budget);
             });
         });

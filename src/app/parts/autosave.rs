@@ -1,6 +1,6 @@
 //! A document that is written to its file whenever it changes, off the frame loop.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use egui::{Context, Ui};
@@ -13,10 +13,13 @@ use super::widgets;
 use crate::error::{Error, Result};
 use crate::whole_file;
 
+type Saver<T> = fn(&Path, &T) -> Result<()>;
+
 pub struct Autosave<T: Serialize> {
     value: T,
     /// `None` if the file could not be read, so that it is never overwritten.
     path: Option<PathBuf>,
+    save: Saver<T>,
     outbox: Arc<Outbox<T>>,
     saving: Pending<()>,
     error: Option<Error>,
@@ -24,7 +27,7 @@ pub struct Autosave<T: Serialize> {
 
 struct Outbox<T> {
     /// The newest state that is not on disk yet.
-    waiting: Mutex<Option<(PathBuf, T)>>,
+    waiting: Mutex<Option<(Saver<T>, PathBuf, T)>>,
     /// Keeps an older state from being written after a newer one.
     turn: Mutex<()>,
 }
@@ -33,7 +36,7 @@ impl<T: Serialize> Outbox<T> {
     fn flush(&self) -> Result<()> {
         let _turn = self.turn.lock();
         let waiting = self.waiting.lock().take();
-        waiting.map_or(Ok(()), |(path, value)| whole_file::save(&path, &value))
+        waiting.map_or(Ok(()), |(save, path, value)| save(&path, &value))
     }
 }
 
@@ -46,10 +49,16 @@ impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq + Send + 'sta
         Autosave {
             value,
             path,
+            save: whole_file::save,
             outbox: Arc::new(Outbox { waiting: Mutex::new(None), turn: Mutex::new(()) }),
             saving: Pending::default(),
             error,
         }
+    }
+
+    pub fn private(mut self) -> Autosave<T> {
+        self.save = whole_file::save_privately;
+        self
     }
 
     pub fn get(&self) -> &T {
@@ -59,7 +68,7 @@ impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq + Send + 'sta
     pub fn set(&mut self, context: &Context, value: T) {
         self.value = value;
         let Some(path) = self.path.clone() else { return };
-        *self.outbox.waiting.lock() = Some((path, self.value.clone()));
+        *self.outbox.waiting.lock() = Some((self.save, path, self.value.clone()));
         let outbox = self.outbox.clone();
         self.saving.start(context, move |_| outbox.flush());
     }

@@ -53,7 +53,7 @@ impl ExportDialog {
     pub fn open(&mut self, suggestion: PathBuf) {
         (self.open, self.error) = (true, None);
         if self.path.as_os_str().is_empty() {
-            self.path = std::path::absolute(&suggestion).unwrap_or(suggestion);
+            self.path = crate::paths::absolute(&suggestion);
         }
     }
 

@@ -26,6 +26,13 @@ pub struct PathField {
 }
 
 impl PathField {
+    /// A field that gives a file's path once, and is then empty again.
+    pub fn take(&mut self, ui: &mut Ui, name: &str) -> Option<PathBuf> {
+        let mut path = PathBuf::new();
+        self.ui(ui, name, &mut path, Pick::File);
+        Some(path).filter(|path| !path.as_os_str().is_empty())
+    }
+
     /// Fills the row. It returns whether Enter was pressed in it.
     pub fn ui(&mut self, ui: &mut Ui, name: &str, path: &mut PathBuf, pick: Pick) -> bool {
         let was_instant = self.dialog.elapsed() < Duration::from_millis(400);

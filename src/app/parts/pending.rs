@@ -89,3 +89,16 @@ impl<T: Send + 'static> Pending<T> {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_comes_back_as_an_error() {
+        let mut pending = Pending::<()>::default();
+        pending.start(&Context::default(), |_| panic!("lost"));
+        let ended = std::iter::repeat_with(|| pending.take()).flatten().next();
+        assert!(matches!(ended, Some(Err(crate::Error::Panic(message))) if message == "lost"));
+    }
+}

@@ -6,6 +6,7 @@ use egui::{
 };
 
 use crate::app::theme::{self, BODY_SIZE, GAP, RADIUS, palette};
+use crate::job::Summary;
 use crate::value::words::grouped;
 
 pub fn card(ui: &Ui) -> Frame {
@@ -200,13 +201,8 @@ pub fn beside<T>(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui) -> T) ->
         .inner
 }
 
-pub fn title(ui: &mut Ui, title: &str, purpose: &str) {
-    ui.heading(title);
-    weak_line(ui, purpose);
-}
-
 /// A result's sentence, and below it what was read.
-pub fn headline(ui: &mut Ui, summary: &crate::Summary) {
+pub fn headline(ui: &mut Ui, summary: &Summary) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
         ui.heading(summary.headline());
@@ -215,12 +211,17 @@ pub fn headline(ui: &mut Ui, summary: &crate::Summary) {
         if !sources.is_empty() {
             weak_line(ui, sources.join("   ·   "));
         }
-        if !rest.is_empty() {
-            let is_unsound = |account: &crate::AccountSummary| !account.gaps.is_empty() || !account.balance_breaks.is_empty();
-let warns = matches!(summary, crate::Summary::Statements(merged) if merged.accounts.iter().any(is_unsound) || !merged.incomplete.is_empty());
-ui.colored_label(if warns { palette(ui).changed } else { palette(ui).weak }, rest.join(" "));
+        // A match has a panel and notices for the rest.
+        if !rest.is_empty() && !matches!(summary, Summary::Match(_)) {
+            let colour = if summary.has_warnings() { palette(ui).changed } else { palette(ui).weak };
+            ui.colored_label(colour, rest.join(" "));
         }
     });
+}
+
+/// Says that work was cancelled, and returns whether the user wants it done after all.
+pub fn stopped(ui: &mut Ui, text: &str) -> bool {
+    notice(ui, palette(ui).changed, text, |ui| ui.button("Try again").clicked())
 }
 
 /// Ctrl+F leads to it.

@@ -18,7 +18,6 @@ use crate::error::Error;
 use crate::job::{Extras, Findings, Outcome};
 use crate::source::{Dialect, FolderReading, Kind, Reading, Source, Splitter};
 use crate::statements::{self, Fate, Merged, Period, StatementsSummary};
-use crate::value::date_of_day;
 use crate::value::words::counted;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -26,6 +25,7 @@ struct Query {
     fate: Fate,
     account: usize,
     days: Option<RangeInclusive<i32>>,
+    search: String,
 }
 
 pub struct MergedView {
@@ -35,6 +35,7 @@ pub struct MergedView {
     narrowed: Narrowed<Query>,
     grid: Grid,
     export: ExportDialog,
+    exports_shown: bool,
     archiving: Pending<()>,
     error: Option<Error>,
 }
@@ -43,13 +44,14 @@ impl MergedView {
     pub fn new(outcome: Arc<Outcome>) -> Option<MergedView> {
         let Findings::Statements(merged) = &outcome.findings else { return None };
         let (query, (grid, export, archiving)) =
-            (Query { fate: Fate::Kept, account: 0, days: None }, Default::default());
+            (Query { fate: Fate::Kept, account: 0, days: None, search: String::new() }, Default::default());
         Some(MergedView {
             merged: merged.clone(),
             narrowed: Narrowed::new(merged.view(Fate::Kept), query.clone()),
             query,
             grid,
             export,
+            exports_shown: false,
             archiving,
             error: None,
             outcome,
@@ -65,13 +67,13 @@ impl MergedView {
     }
 
     fn period(&self) -> Option<Period> {
-        self.query.days.as_ref().map(|days| Period { from: date_of_day(*days.start()), to: date_of_day(*days.end()) })
+        self.query.days.as_ref().map(|days| Period::of(&(*days.start()..days.end() + 1)))
     }
 
     pub fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Option<Request> {
         let merged = self.merged.clone();
         if self.narrowed.update(ui.ctx(), &self.query, &self.outcome.job.budget, move |query, crew| {
-            merged.narrow(query.fate, query.account, query.days.clone(), crew)
+            merged.narrow(query.fate, query.account, query.days.clone(), &query.search, crew)
         }) {
             self.grid.restart();
         }
@@ -86,7 +88,7 @@ impl MergedView {
             .show(ui, |ui| timeline::ui(ui, &merged.summary.accounts[self.query.account], &mut self.query.days));
         let mut request = None;
         widgets::split_row(ui, self, Self::filters_ui, |ui, this| request = this.actions_ui(ui, workspace));
-        self.export_ui(ui);
+        self.export_ui(ui, workspace);
         self.narrowed.ui(ui);
 
         let columns: Vec<_> = merged
@@ -96,8 +98,8 @@ impl MergedView {
             .collect();
         let (view, empty) = (
             &self.narrowed.view,
-            if self.query.fate == Fate::Kept {
-                "No rows."
+            if self.query.fate == Fate::Kept || self.merged.summary.restated_rows > 0 {
+                "Nothing to show."
             } else {
                 "Every superseded row has its equal in the newer file."
             },
@@ -144,6 +146,7 @@ impl MergedView {
                     .enumerate(),
             );
         }
+        widgets::search_field(ui, &mut this.query.search);
         widgets::weak_line(
             ui,
             this.period().map_or("Drag across the bars to select days.".into(), |period| {
@@ -196,30 +199,30 @@ impl MergedView {
         })
     }
 
-    fn export_ui(&mut self, ui: &mut Ui) {
+    fn export_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         let account = Some(self.merged.summary.accounts[self.query.account].name.clone())
             .filter(|_| self.merged.summary.accounts.len() > 1);
         let words: Vec<_> = [
             (self.query.fate == Fate::Restated).then(|| "restated rows".to_owned()),
             account,
+            Some(self.query.search.trim()).filter(|text| !text.is_empty()).map(|text| format!("holding \"{text}\"")),
             self.period().map(|period| period.to_string()),
         ]
         .into_iter()
         .flatten()
         .collect();
-        self.export.ui(ui, &[export::CSV, export::XLSX, export::HTML], |ui, _| {
-            let id = ui.scope_id().with("whole");
-            let mut is_whole = words.is_empty() || ui.data(|data| data.get_temp(id).unwrap_or(false));
+        self.exports_shown &= !words.is_empty();
+        let written = self.export.ui(ui, &[export::CSV, export::XLSX, export::HTML], |ui, _| {
             if !words.is_empty() {
-                ui.radio_value(&mut is_whole, false, format!("Only what is shown: {}", words.join(", ")));
-                ui.radio_value(&mut is_whole, true, "All merged rows");
-                ui.data_mut(|data| data.insert_temp(id, is_whole));
+                ui.radio_value(&mut self.exports_shown, false, "The whole result");
+                ui.radio_value(&mut self.exports_shown, true, format!("Only what is shown: {}", words.join(", ")));
             }
             let (outcome, part) =
-                (self.outcome.clone(), (!is_whole).then(|| (self.narrowed.view.clone(), words.join(", "))));
+                (self.outcome.clone(), self.exports_shown.then(|| (self.narrowed.view.clone(), words.join(", "))));
             Some(Box::new(move |path, control| {
                 outcome.export_with(&Extras { part, ..Extras::default() }, path, control).map(|_| None)
             }))
         });
+        workspace.keep_output(written.filter(|_| !self.exports_shown));
     }
 }

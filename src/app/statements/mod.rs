@@ -13,13 +13,7 @@ use super::{Request, Screen, Shared, Tab};
 use crate::job::{Job, Task};
 use merged::MergedView;
 
-const WORDING: Wording = Wording {
-    title: "Statements",
-    purpose: "Turn a folder of overlapping downloads into one correct list.",
-    roles: &[],
-    add: "",
-    run: "",
-};
+const WORDING: Wording = Wording { tab: Tab::Statements, roles: &[], add: "", run: "" };
 
 pub struct StatementsScreen {
     workspace: Workspace,
@@ -45,13 +39,7 @@ impl Screen for StatementsScreen {
         let workspace = &mut self.workspace;
         if !workspace.is_empty() && self.started.as_ref().is_none_or(|started| started.sources != workspace.job.sources)
         {
-            if self
-                .started
-                .replace(workspace.job.clone())
-                .is_some_and(|before| before.sources[0].path != workspace.job.sources[0].path)
-            {
-                workspace.job.sources[0].reading.folder.files.retain(|_, _| workspace.job.location.is_some());
-            }
+            self.started = Some(workspace.job.clone());
             workspace.run();
         }
         if let Some(outcome) = workspace.update(ui.ctx(), &shared.home) {
@@ -63,7 +51,7 @@ impl Screen for StatementsScreen {
         widgets::split_row(
             ui,
             workspace,
-            |ui, _| widgets::title(ui, WORDING.title, WORDING.purpose),
+            |ui, _| Tab::Statements.title_ui(ui),
             |ui, workspace| {
                 if workspace.is_empty() {
                     request = ui.button("Try a sample").clicked().then_some(Request::Sample(Tab::Statements, true));
@@ -79,7 +67,11 @@ impl Screen for StatementsScreen {
         );
         ui.horizontal(|ui| {
             widgets::weak(ui, "Folder");
-            self.field.ui(ui, "Folder of statements", &mut workspace.job.sources[0].path, Pick::Folder);
+            let mut path = workspace.job.sources[0].path.clone();
+            self.field.ui(ui, "Folder of statements", &mut path, Pick::Folder);
+            if path != workspace.job.sources[0].path {
+                workspace.add_file(path, None);
+            }
         });
         workspace.job_notices(ui, shared);
         workspace.problem_ui(ui);

@@ -15,6 +15,7 @@ use crate::app::theme::palette;
 use crate::error::Result;
 use crate::home::Home;
 use crate::job::Job;
+use crate::paths::absolute;
 use crate::value::words::{hex, listed};
 
 const POLL: Duration = Duration::from_secs(1);
@@ -61,7 +62,7 @@ impl Workspace {
                 )
                 .clicked();
             if ui.button("Copy as command").clicked() {
-                ui.ctx().copy_text(crate::cli::command_line(&self.job));
+                ui.ctx().copy_text(self.job.command_line());
             }
         });
         if saves {
@@ -111,11 +112,7 @@ impl Workspace {
     /// Where the job's notes or decisions are kept: beside it, or until it is saved, in the user's
     /// folder under a name that the same files give again.
     pub fn companion(job: &Job, kind: &str, home: &Home) -> Result<PathBuf> {
-        let mut paths: Vec<_> = job
-            .sources
-            .iter()
-            .map(|source| std::path::absolute(&source.path).unwrap_or_default().display().to_string())
-            .collect();
+        let mut paths: Vec<_> = job.sources.iter().map(|source| absolute(&source.path).display().to_string()).collect();
         paths.sort();
         job.companion(kind)
             .map_or_else(|| home.file(&format!("{kind}/{}.toml", hex(&Sha256::digest(paths.join("\n"))[..10]))), Ok)

@@ -3,6 +3,7 @@
 mod job_menu;
 mod problem;
 mod reading;
+mod screen;
 mod settings;
 mod source_panel;
 
@@ -13,12 +14,13 @@ use std::time::Duration;
 use egui::{Context, Ui};
 
 pub use reading::ui as reading_ui;
+pub use screen::{TaskScreen, TaskView};
 pub use settings::{budget_rows, rule_rows};
 
-use super::Shared;
 use super::parts::pending::Pending;
 use super::parts::widgets;
 use super::theme::GAP;
+use super::{Shared, Tab};
 use crate::error::Error;
 use crate::home::Home;
 use crate::job::{Audience, History, Job, Outcome, Run, Starter, Survey, Task};
@@ -31,8 +33,7 @@ use source_panel::SourcePanel;
 
 /// What a screen calls things.
 pub struct Wording {
-    pub title: &'static str,
-    pub purpose: &'static str,
+    pub(super) tab: Tab,
     /// The first sources.
     pub roles: &'static [&'static str],
     /// The button for one more.
@@ -120,6 +121,10 @@ impl Workspace {
             Some(at) => sources[at].path = path,
             None if sources.len() < self.job.task.most_sources() => sources.push(Source::new(path)),
             None => sources[self.job.task.least_sources() - 1].path = path,
+        }
+        // Corrections name the files of one folder. A saved job's folder may only have moved.
+        if matches!(self.job.task, Task::Statements(_)) && self.job.location.is_none() {
+            self.job.sources[0].reading.folder.files.clear();
         }
         self.editing = true;
     }
@@ -211,7 +216,7 @@ impl Workspace {
         settings: impl FnOnce(&mut Ui, &mut Workspace),
     ) -> bool {
         let mut wants_sample = false;
-        let title = |ui: &mut Ui, this: &mut Workspace| widgets::title(ui, this.wording.title, this.wording.purpose);
+        let title = |ui: &mut Ui, this: &mut Workspace| this.wording.tab.title_ui(ui);
         widgets::split_row(ui, self, title, |ui, this| {
             if this.is_empty() {
                 wants_sample = ui.button("Try a sample").clicked();
@@ -225,7 +230,7 @@ impl Workspace {
                 this.job.sources.push(Source::default());
             }
             if ui.button("Swap sides").clicked() {
-                this.job.sources.swap(0, 1);
+                this.job.swap_sides();
             }
         });
         self.job_notices(ui, shared);
@@ -336,6 +341,13 @@ impl Workspace {
             this.job_button(ui);
         });
         self.job_notices(ui, shared);
+    }
+
+    /// An export of the whole result becomes the job's output, which a saved job writes again.
+    pub fn keep_output(&mut self, written: Option<PathBuf>) {
+        if let Some(path) = written {
+            self.job.outputs = vec![path];
+        }
     }
 
     /// The job's output, or else a file of this name beside the first source.

@@ -51,7 +51,7 @@ pub fn ui(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
                     .find(|mark| found.delimiter == Some(mark.byte().into()))
                     .unwrap_or(Delimiter::None)
             });
-            guess(ui, "Separator", &mut reading.delimiter, delimiter, DELIMITERS);
+            guess(ui, "Delimiter", &mut reading.delimiter, delimiter, DELIMITERS);
             let encodings = ENCODINGS.map(|(label, script)| (label.to_owned(), format!("{label}, {script}")));
             guess(ui, "Encoding", &mut reading.encoding, found.map(|found| found.encoding.clone()), encodings);
         }

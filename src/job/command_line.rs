@@ -4,13 +4,19 @@ use std::path::Path;
 
 use clap::ValueEnum;
 
-use crate::job::{Job, Task};
+use super::{Job, Task};
 use crate::matching::{Match, Role, SIDES};
 use crate::source::{FolderReading, Reading};
 
-/// Quoted for the platform's shell.
-pub fn command_line(job: &Job) -> String {
-    arguments(job).iter().map(|argument| crate::platform::quote_argument(argument)).collect::<Vec<_>>().join(" ")
+impl Job {
+    /// Quoted for the platform's shell.
+    pub(crate) fn command_line(&self) -> String {
+        self.arguments().iter().map(|argument| crate::platform::quote_argument(argument)).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(crate) fn arguments(&self) -> Vec<String> {
+        arguments(self)
+    }
 }
 
 #[derive(Default)]
@@ -144,30 +150,4 @@ fn arguments(job: &Job) -> Vec<String> {
     line.each("temp-dir", job.budget.temp_dir.as_deref().map(path));
     line.each("output", job.outputs.iter().map(|output| path(output)));
     line.0
-}
-
-#[cfg(test)]
-mod tests {
-    use clap::Parser;
-
-    use super::*;
-
-    fn job_of(arguments: &[String]) -> Job {
-        crate::cli::Arguments::parse_from(arguments).command.unwrap().job().unwrap().unwrap().0
-    }
-
-    #[test]
-    fn a_jobs_command_parses_to_the_same_job() {
-        let commands = [
-            r#"tieout compare "it's a.csv" ./-b.csv --key '"a, b",c' --sum=-x --by-total --ignore m,n --text t --tolerance 'a b=0.50' --map 'x=$y'
-               --ignore-case --decimal 2=comma --header none --sheet 1=2=x --flip-sign 2 --keep-footer=1 --memory 5MB --threads 3 -o r.xlsx"#,
-            "tieout subtract a b --never-delete c --spare=-1 --spare 'x y' --keep-near-misses --uri --entity doc --replace -o set/ --delimiter 3=tab",
-            "tieout match a b --days 5 --tolerance 1.50 --carry c.csv --skip sum,near --column amount=net --column bank.reference=none",
-            "tieout statements src --from 2026-01-01 --period a=..2026-02-01 --account a=x --replaces a=b --account-column none --restated",
-        ];
-        for command in commands {
-            let job = job_of(&shlex::split(command).unwrap());
-            assert_eq!(job_of(&arguments(&job)), job);
-        }
-    }
 }
