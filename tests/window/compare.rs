@@ -163,12 +163,26 @@ fn a_saved_job_keeps_its_notes_and_takes_next_months_file() {
 }
 
 #[test]
-fn the_theme_is_remembered() {
+fn the_theme_is_remembered_in_private() {
     let mut user = User::with(&[]);
     user.click("Appearance…");
     user.click("Theme");
     user.click("Light");
-    assert_eq!(User::opening(user.close(), &[]).window.ctx.theme(), egui::Theme::Light);
+    let user = User::opening(user.close(), &[]);
+    assert_eq!(user.window.ctx.theme(), egui::Theme::Light);
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&user.path("home/settings.toml").metadata().unwrap()) & 0o077, 0);
+}
+
+#[test]
+fn notes_outlive_a_run_that_fails() {
+    let mut user = compared();
+    user.fill("Note", "Interest");
+    for (text, shown) in [(format!("{APRIL}\"open"), "never closed"), (APRIL.to_owned(), "Changed, A2, Interest")] {
+        std::fs::write(user.path("april.csv"), text).unwrap();
+        user.press(Key::F5);
+        user.sees(shown);
+    }
 }
 
 #[test]

@@ -16,7 +16,14 @@ fn a_range_is_dragged_and_exported_and_a_restated_row_leads_to_its_files() {
     user.wait();
     user.window.drop_at(area.right_center() - vec2(4.0, 0.0));
     user.wait();
-    assert!(user.export("range.csv").lines().skip(1).all(|line| line.starts_with("2026-04-")));
+    user.click("Export…");
+    user.click("Only what is shown");
+    user.enter_path("Export to", "range.csv");
+    let range = user.read("range.csv");
+    assert!(range.lines().count() > 1 && range.lines().skip(1).all(|line| line.starts_with("2026-04-")));
+    user.fill("Search", "no such payee");
+    user.sees(": 0 rows");
+    user.fill("Search", " ");
 
     user.click("Timeline of the files");
     user.click("1 Restated");

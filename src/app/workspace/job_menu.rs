@@ -104,7 +104,6 @@ impl Workspace {
         if !self.menu.changed.is_empty()
             && widgets::notice(ui, palette(ui).changed, &text, |ui| ui.button("Run again").clicked())
         {
-            self.surveyed = None;
             self.run();
         }
     }

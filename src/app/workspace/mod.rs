@@ -147,7 +147,8 @@ impl Workspace {
 
     /// Runs the job as soon as its settings have been filled in.
     pub fn run(&mut self) {
-        self.run_once_surveyed = true;
+        // The files may have changed since they were looked at.
+        (self.surveyed, self.run_once_surveyed) = (None, true);
     }
 
     /// Takes in finished work and starts what is due. It returns a new outcome, once.
