@@ -9,7 +9,7 @@ use hashbrown::hash_table::Entry;
 use super::batch::Row;
 use super::record::Record;
 use super::scatter::{Scattered, doubled};
-use super::settle::{Judge, Settler};
+use super::settle::{Judge, SETTLING_BYTES_PER_ROW, Settler};
 use super::tape::Sink;
 use super::twins::{Met, Twins};
 use super::wire::prefetch_row;
@@ -23,6 +23,7 @@ struct Chain {
     first: u32,
     last_link: u32,
     rows: u32,
+    bytes: u32,
     /// From three rows on: zero if it is one key, and each of its rows has a twin.
     unsettled: u32,
 }
@@ -39,15 +40,27 @@ pub struct Grouper {
 }
 
 impl Grouper {
+    /// What a bucket takes for each row, beyond its bytes.
+    pub const BYTES_PER_ROW: u64 = 100;
+
+    /// Does nothing, and says so, if settling one of its keys would take more than `key_limit`.
     pub fn settle(
         &mut self,
         parts: &[Scattered],
         bucket: usize,
+        key_limit: usize,
         settler: &mut Settler<impl Judge>,
         kept: &mut impl Sink,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let finds_twins = settler.sides.len() == 2 && settler.judge.drops_twins();
         self.load(parts, bucket, finds_twins)?;
+        if self
+            .chains
+            .iter()
+            .any(|chain| 2 * chain.bytes as usize + chain.rows as usize * SETTLING_BYTES_PER_ROW > key_limit)
+        {
+            return Ok(false);
+        }
         let record = |at: u32| Record::read(&self.bytes[at as usize..]);
         let (mut rows, mut spare) = (Vec::new(), Vec::new());
         let last = |chain: &Chain| self.links[chain.last_link as usize].0;
@@ -83,7 +96,7 @@ impl Grouper {
             }
             settler.take(key, &rows, kept)?;
         }
-        Ok(())
+        Ok(true)
     }
 
     fn load(&mut self, parts: &[Scattered], bucket: usize, finds_twins: bool) -> Result<()> {
@@ -123,6 +136,7 @@ impl Grouper {
                         first: at,
                         last_link: link,
                         rows: 1,
+                        bytes: record.length() as u32,
                         unsettled: 1,
                     });
                     links.push((at, 0));
@@ -136,7 +150,7 @@ impl Grouper {
                 chain.add(bytes, at, &record, twins);
             }
             links.push((at, std::mem::replace(&mut chain.last_link, link)));
-            chain.rows += 1;
+            (chain.rows, chain.bytes) = (chain.rows + 1, chain.bytes + record.length() as u32);
         }
     }
 }

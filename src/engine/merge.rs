@@ -13,7 +13,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::batch::{Batch, Entry, Feed, Row};
-use super::settle::{Judge, Settler};
+use super::settle::{Judge, SETTLING_BYTES_PER_ROW, Settler};
 use super::shelf::Shelf;
 use super::store::{PageWriter, Store};
 use crate::control::Crew;
@@ -105,7 +105,7 @@ pub fn merge<J: Judge>(feeds: &[impl Feed], judge: &(impl Fn() -> J + Sync), cre
     let window = Mutex::new(Window { lanes: feeds.iter().map(|_| Lane::default()).collect(), parts: 0 });
     let (progressed, unused) = (Condvar::new(), Mutex::new(Vec::<Batch>::new()));
     let most_weight = crew.share(12).max(20 * feeds.len() * crew.block_bytes());
-    let most_rows = crew.share(12) / Settler::<J>::BYTES_PER_ROW;
+    let most_rows = crew.share(12) / SETTLING_BYTES_PER_ROW;
     let workers = crew.each(|_| {
         let mut settler = Settler::new(judge(), feeds.len(), &shelf, &spare, crew);
         let mut pages = PageWriter::new(&shelf, crew);

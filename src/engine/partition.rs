@@ -19,9 +19,9 @@ use crate::budget::MIB;
 use crate::control::Crew;
 use crate::error::Result;
 
-/// What settling a bucket in memory may take.
+/// What a bucket in memory may take. Settling one of its keys may take half as much again.
 fn bucket_limit(crew: &Crew) -> usize {
-    crew.share(16).min(256 * MIB)
+    crew.share(24).min(256 * MIB)
 }
 
 pub fn partition<J: Judge>(
@@ -122,25 +122,29 @@ impl<J: Judge> Settling<'_, J> {
         let crew = self.crew;
         let fits = |bucket: &usize| {
             let (bytes, rows) = buckets.size(*bucket);
-            3 * bytes + rows * Settler::<J>::BYTES_PER_ROW as u64 <= bucket_limit(crew) as u64
+            bytes + rows * Grouper::BYTES_PER_ROW <= bucket_limit(crew) as u64
         };
         let (small, large): (Vec<_>, Vec<_>) = (0..buckets.count()).partition(fits);
+        let mut with_giant_keys = Mutex::new(Vec::new());
         crew.deal(
             small.into_iter(),
             |worker| (worker, Grouper::default()),
             |(worker, grouper), bucket| {
                 let Worker { settler, kept } = &mut *self.workers[*worker].lock();
                 crew.control.advance(buckets.size(bucket).0);
-                grouper.settle(&buckets.0, bucket, settler, kept)
+                let is_settled = grouper.settle(&buckets.0, bucket, bucket_limit(crew) / 2, settler, kept)?;
+                with_giant_keys.lock().extend((!is_settled).then_some(bucket));
+                Ok(())
             },
         )?;
+        with_giant_keys.get_mut().iter().try_for_each(|bucket| self.settle_by_sorting(&buckets, *bucket))?;
         let mean = (0..buckets.count()).map(|bucket| buckets.size(bucket).0).sum::<u64>() / buckets.count() as u64;
         for bucket in large {
             let (bytes, rows) = buckets.size(bucket);
             if bytes > 3 * mean {
                 self.settle_by_sorting(&buckets, bucket)?;
             } else {
-                let routing = Routing::new(bytes.max(rows * 24), bucket_limit(crew), crew);
+                let routing = Routing::new(bytes.max(rows * 40), bucket_limit(crew), crew);
                 let parts = buckets.deal(
                     bucket,
                     crew,

@@ -46,10 +46,12 @@ pub struct Routing {
 }
 
 impl Routing {
-    /// Aims at buckets that fit the cache, for about `bytes` of rows.
+    /// For about `bytes` of rows. The buckets must be small enough to settle, and are as near to the
+    /// size of the cache as the room for whole chunks allows.
     pub fn new(bytes: u64, bucket_limit: usize, crew: &Crew) -> Routing {
-        let most = (crew.share(BUFFER_PERCENT) / LEAST_CHUNK).clamp(4, 2048);
-        let buckets = (bytes / (bucket_limit / 8).clamp(1, 4 * MIB) as u64).clamp(4, most as u64) as usize;
+        let (room, buckets_of) = (crew.share(BUFFER_PERCENT), |size: usize| (bytes / size.max(1) as u64) as usize);
+        let wanted = buckets_of(4 * MIB).min(room / MOST_CHUNK).min(1024).max(buckets_of(bucket_limit / 5));
+        let buckets = wanted.min(room / LEAST_CHUNK).clamp(4, 8192);
         Routing { hasher: RandomState::default(), buckets }
     }
 }

@@ -66,6 +66,9 @@ impl<'a> StoredRow<'a> {
     }
 }
 
+/// What a key in memory takes for each row, beyond two more copies of its bytes.
+pub const SETTLING_BYTES_PER_ROW: usize = 160;
+
 pub struct Settler<'s, J> {
     pub judge: J,
     pub sides: Vec<Tape<'s>>,
@@ -76,9 +79,6 @@ pub struct Settler<'s, J> {
 }
 
 impl<'s, J: Judge> Settler<'s, J> {
-    /// What a key in memory takes for each row, beyond a few copies of its bytes.
-    pub const BYTES_PER_ROW: usize = 160;
-
     pub fn new(judge: J, sources: usize, result: &'s Shelf, spare: &'s Shelf, crew: &Crew) -> Settler<'s, J> {
         let sides = (0..sources).map(|_| Tape::new(spare, crew.page_bytes())).collect();
         Settler {

@@ -27,7 +27,7 @@ pub struct Subtractor {
 }
 
 impl Subtractor {
-    /// What does not fit in `memory_bytes` spills to unnamed files in `work_folder`.
+    /// It keeps within `memory_bytes`. Beyond a few megabytes, the items go to unnamed files in `work_folder`.
     pub fn new(work_folder: impl Into<PathBuf>, memory_bytes: u64) -> Subtractor {
         Subtractor {
             budget: Budget { memory: Some(ByteSize(memory_bytes)), threads: None, temp_dir: Some(work_folder.into()) },
