@@ -82,7 +82,16 @@ def race(workload: Workload, arguments: argparse.Namespace) -> float | None:
     answer = reported_ids(Path(workload.out), ",", arguments.program)
     for peer in (peer for peer in rivals.JOBS if can_do(peer, workload)):
         out = Path("peer.xlsx" if workload.job == "workbook" else "peer.csv")
-        command = [sys.executable, "-B", rivals.__file__, peer, workload.job, separator, str(out), *paths[: workload.peer_files]]
+        command = [
+            sys.executable,
+            "-B",
+            rivals.__file__,
+            peer,
+            workload.job,
+            separator,
+            str(out),
+            *paths[: workload.peer_files],
+        ]
         results[peer] = measure(command, arguments.runs, lambda: out.unlink(missing_ok=True), True)
         if not answer or answer != reported_ids(out, separator if peer == "coreutils" else ",", arguments.program):
             sys.exit(f"{workload.name}: {peer} has another answer")

@@ -93,7 +93,9 @@ def statements(rows: int, _rng: random.Random, folder: Path) -> list[Path]:
     (folder / "statements").mkdir(exist_ok=True)
     for first in range(0, 360, 10):
         numbers = range(-(-first * rows // 360), min(-(-(first + 15) * rows // 360), rows))
-        path = write(folder / "statements" / f"{first:03}.csv", ["id,date,name,amount", *(entry(n, rows) for n in numbers)])
+        path = write(
+            folder / "statements" / f"{first:03}.csv", ["id,date,name,amount", *(entry(n, rows) for n in numbers)]
+        )
         os.utime(path, (1_780_000_000 + 1000 * first,) * 2)
     return [folder / "statements"]
 

@@ -10,7 +10,18 @@ from collections.abc import Callable
 
 JOBS = {
     "duckdb": {"differ", "tolerate", "totals", "all", "subtract", "unite", "look up", "statements", "match"},
-    "polars": {"differ", "tolerate", "totals", "all", "subtract", "unite", "look up", "statements", "match", "workbook"},
+    "polars": {
+        "differ",
+        "tolerate",
+        "totals",
+        "all",
+        "subtract",
+        "unite",
+        "look up",
+        "statements",
+        "match",
+        "workbook",
+    },
     "coreutils": {"differ", "subtract", "unite"},
 }
 
@@ -27,7 +38,9 @@ def with_duckdb(job: str, paths: list[str], separator: str, out: str) -> Callabl
     differs = " OR ".join(f"a.{name} IS DISTINCT FROM b.{name}" for name in ("day", "name", "amount"))
     totals = "(SELECT id, sum(amount::DECIMAL(18, 2)) AS total FROM {} GROUP BY id)"
     copies = [f"count(*) FILTER (side = {at})" for at in range(len(paths))]
-    uneven = "sum(2 * side - 1) <> 0" if len(paths) == 2 else f"least({', '.join(copies)}) < greatest({', '.join(copies)})"
+    uneven = (
+        "sum(2 * side - 1) <> 0" if len(paths) == 2 else f"least({', '.join(copies)}) < greatest({', '.join(copies)})"
+    )
     query = {
         "differ": f"SELECT * EXCLUDE (side), count(*) FROM ({united}) GROUP BY ALL HAVING {uneven} ORDER BY id",
         "tolerate": f"""SELECT *, abs(a.amount::DECIMAL(18, 2) - b.amount::DECIMAL(18, 2)) <= 0.01 AS tolerated
@@ -56,12 +69,16 @@ def with_polars(job: str, paths: list[str], separator: str, out: str) -> Callabl
         tables = [scan(path) for path in paths]
         a, b, columns = tables[0], tables[-1], tables[0].collect_schema().names()
         amount, other = (pl.col(name).cast(pl.Decimal(18, 2)) for name in ("amount", "amount_right"))
-        differs = pl.any_horizontal(pl.col(name).ne_missing(pl.col(name + "_right")) for name in ("day", "name", "amount"))
+        differs = pl.any_horizontal(
+            pl.col(name).ne_missing(pl.col(name + "_right")) for name in ("day", "name", "amount")
+        )
         joined = a.join(b, on="id", how="full", coalesce=True)
         match job:
             case "differ" | "workbook":
                 pairs = [pair for table in tables[1:] for pair in ((a, table), (table, a))]
-                return pl.concat(ours.join(theirs, on=columns, how="anti").select(columns) for ours, theirs in pairs).sort("id")
+                return pl.concat(
+                    ours.join(theirs, on=columns, how="anti").select(columns) for ours, theirs in pairs
+                ).sort("id")
             case "tolerate":
                 return joined.filter(differs).with_columns(tolerated=(amount - other).abs() <= 0.01).sort("id")
             case "totals":

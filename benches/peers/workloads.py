@@ -25,7 +25,9 @@ WORKLOADS = [
     Workload("short keys"),
     Workload("UUID keys", Tables(key=uuid)),
     Workload("composite keys", Tables(key=lambda number: account(number // 28)), COMPARE + ",day"),
-    Workload("200-byte URIs", Tables(key=lambda n: f"https://example.org/{'section/' * 18}{uuid(n)}", share_of_rows=0.5)),
+    Workload(
+        "200-byte URIs", Tables(key=lambda n: f"https://example.org/{'section/' * 18}{uuid(n)}", share_of_rows=0.5)
+    ),
     Workload("100 columns", Tables(more_columns=96, share_of_rows=0.1)),
     Workload("every field quoted", Tables(quoted=True)),
     Workload("line breaks in fields", Tables(text=lambda n: f'"Flat {n % 97}\nHigh Street"'), has_plain_lines=False),
@@ -42,14 +44,27 @@ WORKLOADS = [
     Workload("--ignore-case", command=COMPARE + " --ignore-case"),
     Workload("--uri", Tables(key=lambda number: f"https://example.org/a/{number}"), COMPARE + " --uri"),
     Workload("--tolerance", command=COMPARE + " --tolerance amount=0.01", job="tolerate"),
-    Workload("--by-total", Tables(key=lambda n: account(n // 10), changed=0.002), COMPARE + " --sum amount --by-total", "totals"),
+    Workload(
+        "--by-total",
+        Tables(key=lambda n: account(n // 10), changed=0.002),
+        COMPARE + " --sum amount --by-total",
+        "totals",
+    ),
     Workload("--all", command=COMPARE + " --all", job="all"),
     Workload("export .xlsx", job="workbook", out="out.xlsx"),
     Workload("export .html", Tables(changed=0.004), out="out.html"),
     Workload("export .txt", Lists(0.01, 1.01), "subtract {all}", "subtract", "out.txt"),
     Workload("pack", Lists(0, 0), "pack {0} --entity user", "unite", "out.dat", peer_files=1),
-    Workload("publish 1% more", Lists(1, 1.01), "pack {1} --entity user", "unite", "out/", "pack {0} --entity user -o out/"),
-    Workload("batch lookup", Lists(0.5, 1.5), "lookup set.dat --from {1}", "look up", before="pack {0} --entity user -o set.dat"),
+    Workload(
+        "publish 1% more", Lists(1, 1.01), "pack {1} --entity user", "unite", "out/", "pack {0} --entity user -o out/"
+    ),
+    Workload(
+        "batch lookup",
+        Lists(0.5, 1.5),
+        "lookup set.dat --from {1}",
+        "look up",
+        before="pack {0} --entity user -o set.dat",
+    ),
     Workload("statements", statements, "statements {0}", "statements"),
     Workload("match", books, "match {all} --column reference=id", "match"),
 ]

@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Count copies: "a a b" minus "a" is "a b"
     #[arg(long)]
     each: bool,
-    /// Keep entries that still exist but for case, a trailing slash, http or https, or www.
+    /// Keep entries that still exist but for case, a trailing slash, http or https, www., a #section or ?utm_ tracking
     #[arg(long)]
     keep_near_misses: bool,
     /// Keep whatever this file lists

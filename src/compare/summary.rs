@@ -195,7 +195,7 @@ impl CompareSummary {
         let (difference, unexplained) = self.difference.as_ref().zip(self.unexplained.as_ref())?;
         let explained = difference.minus(unexplained).ok()?;
         Some(format!(
-            "The files differ by {difference}. The reported rows add up to {explained}. Unexplained: {unexplained}."
+            "The first file less the second is {difference}. The reported rows add up to {explained}. Unexplained: {unexplained}."
         ))
     }
 }

@@ -37,6 +37,7 @@ pub fn write_xlsx(
         row: 0,
         column: 0,
         widths: Vec::new(),
+        decimals: HashMap::default(),
         formats: HashMap::default(),
         failed: None,
         path,
@@ -137,6 +138,7 @@ struct Sheets<'a> {
     row: u32,
     column: u16,
     widths: Vec<usize>,
+    decimals: HashMap<u16, u8>,
     formats: HashMap<(Look, bool), Format>,
     failed: Option<XlsxError>,
     path: &'a Path,
@@ -183,7 +185,15 @@ impl Sheets<'_> {
         self.widths[usize::from(column)] =
             self.widths[usize::from(column)].max(text.len() + usize::from(holds != Holds::Text) * 2);
         let number = number_in(trim(text), holds);
-        let look = number.map_or(Look::Text, |(_, look)| look);
+        let look = match number.map_or(Look::Text, |(_, look)| look) {
+            // A whole amount among cents gets their decimals.
+            Look::Money(decimals, currency) => {
+                let most = self.decimals.entry(column).or_default();
+                *most = decimals.min(2).max(*most);
+                Look::Money(decimals.max(*most), currency)
+            }
+            look => look,
+        };
         let format = self.formats.entry((look, changed)).or_insert_with(|| format_of(look, changed));
         let sheet = self.book.worksheet_from_index(self.sheets)?;
         match number {
@@ -226,7 +236,8 @@ fn format_of(look: Look, changed: bool) -> Format {
             format!("#,##0{}{}{unit}", if decimals > 0 { "." } else { "" }, "0".repeat(decimals.into()))
         }
     };
-    let format = Format::new().set_num_format(code);
+    // The space of a bracket keeps a number off the next column's text.
+    let format = Format::new().set_num_format(if look == Look::Text { code } else { code + "_)" });
     if changed { format.set_background_color(0xFFE7B3) } else { format }
 }
 

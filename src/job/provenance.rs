@@ -1,7 +1,7 @@
 //! What a report says about where its figures come from.
 
 use super::{Job, Outcome, Summary, Task};
-use crate::compare::Status;
+use crate::compare::{CompareSummary, Status};
 use crate::control::Crew;
 use crate::error::Result;
 use crate::export::{Cover, Section};
@@ -37,6 +37,9 @@ impl Outcome {
             facts.push(fact("Read as", input.reading_sentence()));
             sections.push(Section { title: format!("Source {number}: {}", read.name), facts });
         }
+        if let Summary::Compare(summary) = summary {
+            sections.push(Section { title: "Reading the rows".into(), facts: legend(summary) });
+        }
         sections.push(Section { title: "Rules".into(), facts: self.job.rule_facts() });
         let made = vec![
             fact("Program", concat!("tieout ", env!("CARGO_PKG_VERSION"))),
@@ -50,6 +53,25 @@ impl Outcome {
 
 fn fact(label: impl ToString, value: impl ToString) -> (String, String) {
     (label.to_string(), value.to_string())
+}
+
+fn legend(summary: &CompareSummary) -> Vec<(String, String)> {
+    let names: Vec<_> =
+        (1..).zip(&summary.sources).map(|(number, read)| format!("{number} is {}", read.name)).collect();
+    let mut facts = vec![fact("source, line", format!("Where the row stands: {}", listed(&names)))];
+    for status in [Status::OnlyLeft, Status::OnlyRight].into_iter().filter(|_| summary.keys.shared.is_none()) {
+        facts.push(fact(
+            status.as_str(),
+            format!("{}: the row has no partner, though its key may", summary.label(status)),
+        ));
+    }
+    facts.extend(
+        summary
+            .difference
+            .is_some()
+            .then(|| fact("key_difference", "The key's total in source 1 less that in source 2")),
+    );
+    facts
 }
 
 fn figures(summary: &Summary, part: Option<&str>) -> Vec<(String, String)> {

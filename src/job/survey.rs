@@ -1,5 +1,6 @@
 //! A quick look at a job that is being set up: each source's start, and settings to suggest.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Job, Task};
@@ -18,8 +19,9 @@ pub(crate) struct Opened {
 pub(crate) struct Survey {
     /// `None` for a source that has no path yet.
     pub sources: Vec<Option<Result<Arc<Opened>>>>,
-    /// The job's own key and sum, or suggestions if those were asked for.
+    /// The job's own key, pairs and sum, or suggestions if those were asked for.
     pub key: Vec<String>,
+    pub map: BTreeMap<String, String>,
     pub sum: Option<String>,
     /// How the columns pair, once every source has opened.
     pub schema: Option<Result<Schema>>,
@@ -58,14 +60,20 @@ impl Job {
         };
         let sources =
             self.sources.iter().enumerate().map(|item| (!item.1.path.as_os_str().is_empty()).then(|| open(item)));
-        let mut survey = Survey { sources: sources.collect(), key: self.key.clone(), ..Survey::default() };
+        let mut survey = Survey { sources: sources.collect(), ..Survey::default() };
         let (opened, mut job) = (survey.all_opened(), self.clone());
         if opened.len() == self.sources.len() && !matches!(self.task, Task::Match(_)) {
             let named = opened.iter().zip(Source::names(&self.sources));
             let tables: Vec<_> = named.map(|(opened, name)| opened.table.clone().named(name)).collect();
             let previews: Vec<_> = opened.iter().map(|opened| &opened.preview).collect();
             if suggest[0] && tables.iter().any(|table| table.columns.len() > 1) {
+                let is_delete_list = matches!(self.task, Task::Subtract(_));
+                job.map.retain(|_, _| !is_delete_list);
                 job.key = schema::likely_key(&tables, &previews, &job.request()?);
+                if is_delete_list && job.key.is_empty() && Schema::new(&tables, &job.request()?).is_err() {
+                    job.map.extend(schema::likely_link(&tables, &previews));
+                    job.key.extend(job.map.keys().cloned());
+                }
             } else if suggest[0] {
                 job.key.clear();
             }
@@ -79,6 +87,6 @@ impl Job {
             survey.schema = Some(job.request().and_then(|request| Schema::new(&tables, &request)));
         }
         survey.sum = if let Task::Compare(options) = job.task { options.sum } else { None };
-        Ok(Survey { key: job.key, ..survey })
+        Ok(Survey { key: job.key, map: job.map, ..survey })
     }
 }

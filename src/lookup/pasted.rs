@@ -17,6 +17,42 @@ pub fn cleaned(id: &str) -> String {
     id.chars().filter(|character| character.is_whitespace() || !is_invisible(*character)).collect()
 }
 
+/// What the IDs of a set look like, going by some of them.
+pub struct Likeness {
+    /// The features that all of them have.
+    features: [bool; 4],
+    least_length: usize,
+    /// The marks that stand between words in a ticket, and in none of them.
+    separators: Vec<char>,
+}
+
+/// A digit or another sign of no ordinary word, a letter, a slash, and nothing but digits.
+fn features(id: &str) -> [bool; 4] {
+    [
+        id.contains(|character: char| character.is_numeric() || "/\\@_".contains(character)),
+        id.contains(char::is_alphabetic),
+        id.contains('/'),
+        id.bytes().all(|byte| byte.is_ascii_digit()),
+    ]
+}
+
+impl Likeness {
+    pub fn of(examples: &[impl AsRef<str>]) -> Likeness {
+        let ids = || examples.iter().map(AsRef::as_ref);
+        let features = std::array::from_fn(|at| !examples.is_empty() && ids().all(|id| features(id)[at]));
+        let marks = if ids().any(|id| id.contains('/')) { "" } else { "#:/|=" };
+        Likeness {
+            features,
+            least_length: ids().map(|id| id.trim_start_matches('0').len() * 2 / 3).min().unwrap_or(0).min(12),
+            separators: marks.chars().filter(|mark| !ids().any(|id| id.contains(*mark))).collect(),
+        }
+    }
+
+    fn fits(&self, word: &str) -> bool {
+        word.len() >= self.least_length && self.features.iter().zip(features(word)).all(|(wanted, has)| has || !wanted)
+    }
+}
+
 /// The IDs in a pasted text, and the words that were taken for prose.
 #[derive(Default)]
 pub struct Pasted<'a> {
@@ -24,34 +60,43 @@ pub struct Pasted<'a> {
     pub prose: Vec<&'a str>,
 }
 
-/// Whether it could be a word of a sentence, which most kinds of ID could not.
-pub fn is_wordlike(text: &str) -> bool {
-    !text.contains(|character: char| character.is_numeric() || "/\\@_".contains(character))
-}
-
-/// IDs stand one a line, or with spaces, commas or semicolons between them. A line that `is_known`
-/// stays whole, since an ID may itself hold any of those. Where no ID is like a word, `drops_prose`
-/// sets the words of the ticket aside.
-pub fn split_pasted(text: &str, is_known: impl Fn(&str) -> bool, drops_prose: bool) -> Pasted<'_> {
-    let (mut ids, is_known) = (Vec::new(), |id: &str| is_known(id) || is_known(&cleaned(id)));
+/// IDs stand one a line, or among other words. A line or a word that `is_known` stays whole, since an
+/// ID may itself hold any mark. Of the others, those that are like no set's IDs are set aside.
+pub fn split_pasted<'a>(text: &'a str, is_known: impl Fn(&str) -> bool, sets: &[Likeness]) -> Pasted<'a> {
+    let is_known = |id: &str| is_known(id) || is_known(&cleaned(id));
+    let is_likely = |id: &str| is_known(id) || sets.iter().any(|set| set.fits(&cleaned(id)));
+    let mut words = Vec::new();
     for line in text.split(['\n', '\r']) {
-        let words = || {
-            line.split_whitespace()
-                .flat_map(|word| word.split(move |character| matches!(character, ',' | ';') && !word.contains("://")))
-        };
-        // In a sentence, a full stop or a bracket is not part of the ID that it touches.
-        let bare = |word| if is_known(word) { word } else { without_punctuation(word) };
-        match words().nth(1).is_none() || is_known(line) {
-            true => ids.push(line),
-            false => ids.extend(words().filter(|word| !matches!(*word, "-" | "*" | "•")).map(bare)),
+        let parts = line
+            .split_whitespace()
+            .flat_map(|word| word.split("]("))
+            .flat_map(|word| word.split(move |character| matches!(character, ',' | ';') && !word.contains("://")));
+        let is_alone = parts.clone().nth(1).is_none();
+        for word in
+            if is_known(line) { vec![line] } else { parts.filter(|word| !matches!(*word, "-" | "*" | "•")).collect() }
+        {
+            let bare = if is_alone || is_known(word) { word } else { without_punctuation(word) };
+            let pieces = sets.iter().map(|set| bare.split(&set.separators[..])).find(|pieces| {
+                !is_known(bare)
+                    && !bare.contains("://")
+                    && pieces.clone().any(|piece| piece != bare && is_likely(piece))
+            });
+            match pieces {
+                Some(pieces) => words.extend(pieces.map(|piece| (piece, is_likely(piece)))),
+                // Whatever has a line to itself may be a mistyped ID, unless it is plainly a word.
+                None => words.push((bare, is_likely(bare) || (is_alone && features(bare)[0]))),
+            }
         }
     }
-    ids.retain(|id| !cleaned(id).is_empty());
-    let has_others = drops_prose && !ids.iter().all(|id| is_wordlike(id));
-    let (prose, ids) = ids.into_iter().partition(|id| has_others && is_wordlike(id) && !is_known(id));
-    Pasted { ids, prose }
+    words.retain(|(word, _)| !cleaned(word).is_empty());
+    let (has_ids, mut pasted) = (words.iter().any(|(_, is_id)| *is_id), Pasted::default());
+    for (word, is_id) in words {
+        if is_id || !has_ids { &mut pasted.ids } else { &mut pasted.prose }.push(word);
+    }
+    pasted
 }
 
+/// In a sentence, a full stop or a bracket is not part of the ID that it touches.
 fn without_punctuation(word: &str) -> &str {
     let word = word.trim_end_matches(['.', ':', '!', '?']).trim_start_matches(['(', '[']);
     // An address may end in a bracket that it has opened itself.
@@ -62,20 +107,25 @@ fn without_punctuation(word: &str) -> &str {
 mod tests {
     use super::*;
 
+    fn ids_in(ticket: &str, set: &[&str]) -> Vec<String> {
+        split_pasted(ticket, |id| set.contains(&id), &[Likeness::of(set)]).ids.into_iter().map(cleaned).collect()
+    }
+
     #[test]
-    fn a_ticket_gives_its_ids() {
+    fn a_list_gives_its_ids() {
         let ticket = "\u{feff}“u-1”,\r\n\n- u\u{200b}-2\n'u-3', u-4;u-5\nmy file, v2\n<http://x.example/a,b> \u{a0}";
-        let ids: Vec<_> =
-            split_pasted(ticket, |line| line == "my file, v2", false).ids.into_iter().map(cleaned).collect();
-        assert_eq!(ids, ["u-1", "u-2", "u-3", "u-4", "u-5", "my file, v2", "http://x.example/a,b"]);
+        let ids = ["u-1", "u-2", "u-3", "u-4", "u-5", "my file, v2", "http://x.example/a,b"];
+        assert_eq!(ids_in(ticket, &["my file, v2", "u-9"]), ids);
+        assert_eq!(ids_in("ann bob", &["u-1"]), ["ann", "bob"]);
+        assert_eq!(ids_in("ann bob u-1", &["cleo"]), ["ann", "bob", "u-1"]);
     }
 
     #[test]
     fn the_sentences_of_a_ticket_are_no_ids() {
-        let ticket = "Hello,\nis u-1 gone (and u-2)? Also root, x/a_(b) and u-3.\nu-4.";
-        let Pasted { ids, prose } = split_pasted(ticket, |id| id == "root", true);
-        assert_eq!(ids, ["u-1", "u-2", "root", "x/a_(b)", "u-3", "u-4."]);
-        assert_eq!(prose, ["Hello", "is", "gone", "and", "Also", "and"]);
-        assert_eq!(split_pasted("ann bob", |_| false, true).ids, ["ann", "bob"]);
+        assert_eq!(ids_in("Hello,\nis u-1 gone (and u-2)?\n1. u-3.\nu-4.", &["u-9"]), ["u-1", "u-2", "u-3", "u-4."]);
+        let numbers = "On 03/11/26, see #100202, ID:100204 and 100206/100208.\n#100300\n77";
+        assert_eq!(ids_in(numbers, &["100202"]), ["100202", "100204", "100206", "100208", "100300", "77"]);
+        let pages = "Is [this page](https://a.example/1) or https://a.example/x_(y)?q=2#z gone? Call 555-0100.";
+        assert_eq!(ids_in(pages, &["https://a.example/9"]), ["https://a.example/1", "https://a.example/x_(y)?q=2#z"]);
     }
 }

@@ -1,6 +1,6 @@
 //! One reply for each pasted ID, from all the sets that are open.
 
-use super::pasted::{Pasted, cleaned, is_wordlike, split_pasted};
+use super::pasted::{Likeness, Pasted, cleaned, split_pasted};
 use super::{Answer, Catalog};
 use crate::packed::PackedDeletionSet;
 use crate::value::words::listed;
@@ -53,11 +53,12 @@ pub struct Replies {
 /// `unreadable` names the sets that should be open and are not.
 pub fn replies(pasted: &str, catalogs: &[&Catalog], unreadable: &[String]) -> Replies {
     let sets = || catalogs.iter().flat_map(|catalog| catalog.sets());
-    let has_words = |set: &PackedDeletionSet| {
-        let count = set.identifier_count();
-        (0..count).step_by(count / 100 + 1).any(|at| is_wordlike(&String::from_utf8_lossy(set.id(at))))
+    let likeness = |set: &PackedDeletionSet| {
+        let positions = (0..set.identifier_count()).step_by(set.identifier_count() / 100 + 1);
+        Likeness::of(&positions.map(|at| String::from_utf8_lossy(set.id(at))).collect::<Vec<_>>())
     };
-    let Pasted { ids, prose } = split_pasted(pasted, |id| sets().any(|set| set.contains(id)), !sets().any(has_words));
+    let likenesses: Vec<_> = sets().map(likeness).collect();
+    let Pasted { ids, prose } = split_pasted(pasted, |id| sets().any(|set| set.contains(id)), &likenesses);
     let answers: Vec<_> = catalogs.iter().map(|catalog| catalog.look_up(&ids)).collect();
     let titles: Vec<_> = catalogs.iter().map(|catalog| catalog.title()).collect();
     let reply = |(at, id): (usize, &&str)| {

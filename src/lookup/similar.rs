@@ -43,7 +43,7 @@ fn each_spelling(id: &str, mut visit: impl FnMut(&[&str])) {
         [id.nfc().collect(), id.nfd().collect()].iter().for_each(|form: &String| visit(&[form]));
     }
     // A sentence's full stop or bracket is easily copied along.
-    Some(id.trim_matches(['.', '(', ')', '[', ']', '{', '}', ':']))
+    Some(id.trim_matches(['.', '(', ')', '[', ']', '{', '}', ':', '#']))
         .filter(|bare| bare.len() < id.len())
         .inspect(|bare| visit(&[bare]));
     if id.bytes().all(|byte| byte.is_ascii_digit()) {

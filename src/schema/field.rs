@@ -21,6 +21,9 @@ impl Scratch {
     /// Leaves what a key shares with its near misses.
     pub(super) fn loosen(&mut self, key: &mut Vec<u8>) {
         let rules = TextRules { ignore_case: true, ..TextRules::default() };
+        if let Some(unescaped) = key.contains(&b'%').then(|| crate::value::uri::normalise(key)).flatten() {
+            *key = unescaped;
+        }
         let bare = without_web_trimmings(key);
         if !bare.is_empty() {
             // Ignoring case always builds its result in the scratch.
@@ -92,7 +95,7 @@ impl PlainKey {
 
     #[inline(never)]
     fn folded(self, key: &[u8]) -> Option<&[u8]> {
-        let key = if self.loose { without_web_trimmings(key) } else { key };
+        let key = if self.loose { without_web_trimmings(Some(key).filter(|key| !key.contains(&b'%'))?) } else { key };
         key.iter()
             .fold(!key.is_empty(), |lower, byte| lower & byte.is_ascii() & !byte.is_ascii_uppercase())
             .then_some(key)

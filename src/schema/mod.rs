@@ -14,7 +14,7 @@ mod suggest;
 pub(crate) use currencies::Currencies;
 pub(crate) use feed::{TableFeed, feeds};
 pub(crate) use field::{Paired, PlainKey, Scratch};
-pub(crate) use suggest::{likely_key, likely_sum};
+pub(crate) use suggest::{likely_key, likely_link, likely_sum};
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -88,7 +88,7 @@ pub struct Schema {
     pub blank_keys_apart: bool,
     /// The later sources say what must not be deleted.
     pub guards_keys: bool,
-    /// The engine groups by keys without case, `http`, `www.` or trailing slashes.
+    /// The engine groups by what a key shares with its near misses.
     pub loose_keys: bool,
     /// What the user should know about how the columns were paired.
     pub notes: Vec<String>,

@@ -78,6 +78,24 @@ fn list_key(tables: &[Table], previews: &[&Preview]) -> Vec<String> {
         .collect()
 }
 
+/// A column of each of the first two tables that hold the same IDs under different names: they share
+/// values, or else a long start, as the addresses of one site do.
+pub fn likely_link(tables: &[Table], previews: &[&Preview]) -> Option<(String, String)> {
+    let [ours, theirs] = [0, 1].map(|source| {
+        let columns =
+            tables[source].columns.iter().enumerate().take(40).filter(|(_, column)| column.kind() != Kind::Date);
+        let values = columns.map(|(at, column)| (&column.name, distinct(previews[source], &[at])));
+        values.filter(|(_, (_, share))| *share > 0.9).map(|(name, (values, _))| (name, values)).collect::<Vec<_>>()
+    });
+    let fit = |a: &HashSet<String>, b: &HashSet<String>| {
+        let (shared, [a, b]) =
+            (a.intersection(b).count(), [a, b].map(|values| values.iter().max().map_or("", String::as_str)));
+        (a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count() >= 8, shared)
+    };
+    let pairs = ours.iter().flat_map(|(name, a)| theirs.iter().map(move |(other, b)| (fit(a, b), *name, *other)));
+    pairs.filter(|(fit, ..)| *fit > (false, 0)).max().map(|(_, name, other)| (name.clone(), other.clone()))
+}
+
 /// The distinct values of some columns, and their share of the rows.
 fn distinct(preview: &Preview, columns: &[usize]) -> (HashSet<String>, f32) {
     let rows = || preview.lines.iter().filter(|line| line.skipped.is_none());

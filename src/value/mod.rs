@@ -6,7 +6,7 @@ mod date;
 mod money;
 pub(crate) mod text;
 mod totals;
-mod uri;
+pub(crate) mod uri;
 pub(crate) mod words;
 
 pub use amount::Amount;

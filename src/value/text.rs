@@ -148,13 +148,24 @@ pub fn digits(key: &[u8], depth: usize) -> u64 {
     }
 }
 
-/// A web address without `http://` or `https://`, `www.` and trailing slashes.
+/// A web address without `http://` or `https://`, `www.`, a `#section`, `?utm_` tracking and trailing slashes.
 pub fn without_web_trimmings(mut text: &[u8]) -> &[u8] {
+    let whole = text.len();
     for start in [&b"https://"[..], b"http://", b"www."] {
         text = text
             .split_at_checked(start.len())
             .filter(|(own, _)| own.eq_ignore_ascii_case(start))
             .map_or(text, |(_, rest)| rest);
+    }
+    // After `#/` and `#!` comes the address of a page within an application.
+    let is_extra = |at: &usize| match &text[*at..] {
+        [b'#', rest @ ..] => !matches!(rest, [b'/' | b'!', ..]),
+        query => query[1..].split(|byte| *byte == b'&').all(|part| part.starts_with(b"utm_")),
+    };
+    if text.len() < whole
+        && let Some(end) = memchr::memchr2_iter(b'#', b'?', text).take(2).find(is_extra)
+    {
+        text = &text[..end];
     }
     &text[..text.iter().rposition(|byte| *byte != b'/').map_or(text.len(), |last| last + 1)]
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Stdio;
 
 use crate::folder::{Folder, lines};
 
@@ -22,6 +21,7 @@ const WRITERS: [&str; 11] = [
     "match a.csv b.csv -o out/m.xlsx",
     "statements s -o out/s.csv",
 ];
+#[cfg(unix)]
 const BUDGET: &str = "--memory 4MiB --temp-dir spill";
 
 fn write_inputs(folder: &Folder, rows: usize) {
@@ -60,7 +60,7 @@ fn a_full_disk_is_a_clear_error() {
     for (command, budget) in WRITERS.iter().flat_map(|command| [(command, BUDGET), (command, "--temp-dir spill")]) {
         // No file may grow past this, which is how a disk fills without one of its own.
         let script = format!("trap '' XFSZ; ulimit -f 64; exec \"$0\" {command} {budget}");
-        let mut shell = Command::new("sh");
+        let mut shell = std::process::Command::new("sh");
         shell
             .args(["-c", &script, env!("CARGO_BIN_EXE_tieout")])
             .current_dir(folder.path(""))
@@ -92,7 +92,7 @@ fn survives(harm: impl Fn(&Folder, &mut std::process::Child), check_failure: imp
         WRITERS.iter().filter(|command| [".csv", ".txt", ".dat"].iter().any(|ending| command.ends_with(ending)))
     {
         restore(&inputs);
-        let (old, started) = (written(&folder), Instant::now());
+        let (old, started) = (written(&folder), std::time::Instant::now());
         assert!(folder.run(&format!("{command} {BUDGET}")).code < 2);
         let (took, new) = (started.elapsed(), written(&folder));
         for _ in 0..4 {
@@ -123,7 +123,11 @@ fn a_kill_or_ctrl_c_leaves_the_old_output_or_the_whole_new_one() {
     for signal in ["KILL", "INT"] {
         let send = |_: &Folder, child: &mut std::process::Child| {
             assert!(
-                Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success()
+                std::process::Command::new("sh")
+                    .args(["-c", &format!("kill -{signal} {}", child.id())])
+                    .status()
+                    .unwrap()
+                    .success()
             );
         };
         survives(send, |output| assert_eq!(output.status.code(), None));

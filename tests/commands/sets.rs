@@ -187,3 +187,13 @@ fn a_batch_has_the_same_answers_under_any_budget_and_an_empty_one_writes_nothing
     folder.fails("lookup s.dat --from none.txt -o old.csv", &["no IDs"]);
     assert_eq!(folder.read("old.csv"), "kept");
 }
+
+#[test]
+fn a_section_tracking_or_an_escape_makes_a_near_miss_and_another_page_does_not() {
+    let pages = |ends: [&str; 6]| lines(0..6, |n| format!("https://x.example/{n}{}", ends[n])) + "order#1\n";
+    let source =
+        pages(["/#top", "?utm_source=a&utm_term=b", "a%2Db", "?id=2", "#/two", "?utm_x=1&id=2"]).replace("#1", "#2");
+    let folder = Folder::with(&[("index.txt", &pages(["", "", "a-b", "", "#/one", ""])), ("source.txt", &source)]);
+    let deleted = "https://x.example/3\nhttps://x.example/4#/one\nhttps://x.example/5\norder#1\n";
+    assert_eq!(folder.run("subtract index.txt source.txt --keep-near-misses").out, deleted);
+}

@@ -3,9 +3,13 @@ use tieout::{Control, Job, Task};
 use crate::user::User;
 
 fn reviewing(index: &str, source: &str) -> User {
+    reviewing_files([("index.txt", index), ("source.txt", source)])
+}
+
+fn reviewing_files(files: [(&str, &str); 2]) -> User {
     let mut user = User::with(&[]);
     user.click("Start Delete list");
-    for (role, name, text) in [("In the index", "index.txt", index), ("Still exists", "source.txt", source)] {
+    for (role, (name, text)) in ["In the index", "Still exists"].into_iter().zip(files) {
         std::fs::write(user.path(name), text).unwrap();
         user.enter_path(role, name);
     }
@@ -91,4 +95,16 @@ fn look_up_reopens_its_sets_and_follows_their_files() {
     std::fs::File::options().write(true).open(&set).unwrap().set_len(40).unwrap();
     user.waits_for("Cannot tell");
     user.sees("truncated");
+}
+
+#[test]
+fn columns_of_different_names_are_paired_by_their_values_or_by_two_clicks() {
+    let (index, crawl) =
+        ("no,url\n1,https://a.example/1\n2,https://a.example/2\n", "Type,Address\nhtml,https://a.example/2\n");
+    let mut user = reviewing_files([("index.csv", index), ("crawl.csv", crawl)]);
+    user.sees("Delete 1 of 2");
+    user.click("Files and settings");
+    ["no in In the index", "Type in Still exists", "Run: Make the list"].into_iter().for_each(|name| user.click(name));
+    user.sees("by no");
+    user.sees("Delete 2 of 2");
 }

@@ -30,7 +30,9 @@ fn settings_ui(ui: &mut Ui, workspace: &mut Workspace) {
         form(ui, "more", |ui| {
             rule_rows(ui, &mut job.rules);
             form_row(ui, "Near misses", |ui| ui.checkbox(&mut options.keep_near_misses, "Keep them"));
-            form_row(ui, "Copies", |ui| ui.checkbox(&mut options.each, "Count each: a a b less a leaves a b"));
+            form_row(ui, "Copies", |ui| {
+                ui.checkbox(&mut options.each, "Count them: three in the index and one that exists leave two")
+            });
             budget_rows(ui, &mut job.budget);
         });
     });

@@ -133,7 +133,7 @@ impl Review {
             false => (palette(ui).changed, "on the list", "Keep them"),
         };
         let text = format!(
-            "{} {fate}: the same as one that still exists but for case, a trailing slash, http or www.",
+            "{} {fate}: one like it still exists, in another case or with a slash, www or the like.",
             counted(count, "near miss")
         );
         if widgets::notice(ui, colour, &text, |ui| ui.button(action).clicked()) {
@@ -239,7 +239,9 @@ impl Review {
                 Verdict::Delete => (Cell::new(entry), Cell::default()),
                 Verdict::NearMiss => (
                     Cell::against(&entry, &details),
-                    Cell::coloured(format!("Still exists as {details}"), |palette| palette.changed),
+                    Cell::coloured(format!("Still exists as {}", from_difference(&details, &entry)), |palette| {
+                        palette.changed
+                    }),
                 ),
                 Verdict::Spared => {
                     (Cell::new(entry), Cell::coloured(format!("Spared. {details}"), |palette| palette.good))
@@ -262,5 +264,13 @@ impl Review {
                 .concat()),
             None => view.map(wanted, row),
         });
+    }
+}
+
+/// `text` without most of a long start that it shares with `other`, so that the difference is in sight.
+fn from_difference(text: &str, other: &str) -> String {
+    match text.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count() {
+        ..24 => text.to_owned(),
+        shared => format!("…{}", &text[text.floor_char_boundary(shared - 12)..]),
     }
 }

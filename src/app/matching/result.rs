@@ -175,6 +175,7 @@ impl MatchView {
     }
 
     fn statuses_ui(ui: &mut Ui, this: &mut MatchView) {
+        widgets::weak(ui, "Rows");
         for status in statuses() {
             let (rows, is_shown) = (this.matching.summary.rows[&status], this.query.status == status);
             if (rows > 0 || is_shown || status == MatchStatus::Open)

@@ -209,7 +209,13 @@ pub fn headline(ui: &mut Ui, summary: &Summary) {
         let details = summary.details();
         let (sources, rest) = details.split_at(summary.sources().len());
         if !sources.is_empty() {
-            weak_line(ui, sources.join("   ·   "));
+            let line = sources.join("   ·   ");
+            let width = ui.painter().layout_no_wrap(line.clone(), theme::body(), palette(ui).weak).size().x;
+            if width > ui.available_width() && sources.len() == 2 {
+                sources.iter().for_each(|sentence| drop(weak_line(ui, sentence)));
+            } else {
+                weak_line(ui, line);
+            }
         }
         // A match has a panel and notices for the rest.
         if !rest.is_empty() && !matches!(summary, Summary::Match(_)) {

@@ -149,7 +149,7 @@ impl MergedView {
         widgets::search_field(ui, &mut this.query.search);
         widgets::weak_line(
             ui,
-            this.period().map_or("Drag across the bars to select days.".into(), |period| {
+            this.period().map_or("Drag on the bars to pick days.".into(), |period| {
                 format!("{period}: {}", counted(this.narrowed.view.count(), "row"))
             }),
         );

@@ -1,6 +1,7 @@
 //! A job as it is set up and run. Every screen that runs one is built on this.
 
 mod job_menu;
+mod key;
 mod problem;
 mod reading;
 mod screen;
@@ -26,7 +27,6 @@ use crate::home::Home;
 use crate::job::{Audience, History, Job, Outcome, Run, Starter, Survey, Task};
 use crate::schema::Schema;
 use crate::source::Source;
-use crate::value::text::fold_name;
 use crate::value::words::listed;
 use job_menu::JobMenu;
 use source_panel::SourcePanel;
@@ -200,7 +200,7 @@ impl Workspace {
     }
 
     fn accept(&mut self, survey: Survey) {
-        self.job.key.clone_from(&survey.key);
+        (self.job.key, self.job.map) = (survey.key.clone(), survey.map.clone());
         if let Task::Compare(options) = &mut self.job.task {
             options.sum.clone_from(&survey.sum);
         }
@@ -291,36 +291,6 @@ impl Workspace {
                 }
             });
         });
-    }
-
-    /// Adds a source's column to the key, or takes it out.
-    fn toggle_key(&mut self, source: usize, column: usize, name: &str) {
-        let paired = self.schema().and_then(|schema| {
-            Some(schema.column_name(schema.shown.iter().find(|shown| shown.cells[source] == Some(column))?.paired?))
-        });
-        let name = paired.unwrap_or(name).to_owned();
-        match self.job.key.iter().position(|known| fold_name(known) == fold_name(&name)) {
-            Some(at) => drop(self.job.key.remove(at)),
-            // The first click replaces a suggestion, and later ones add to the choice.
-            None if self.suggests[0] => self.job.key = vec![name],
-            None => self.job.key.push(name),
-        }
-        self.suggests[0] = false;
-    }
-
-    /// The key in words, with how to change it.
-    pub fn key_ui(&self, ui: &mut Ui) {
-        let is_table = self.survey.all_opened().iter().any(|opened| opened.table.columns.len() > 1);
-        widgets::weak(ui, "Key");
-        let key = if !self.job.key.is_empty() {
-            listed(&self.job.key)
-        } else if is_table {
-            "the whole row".into()
-        } else {
-            "the whole line".into()
-        };
-        widgets::strong(ui, crate::value::words::excerpt(key.as_bytes()))
-            .on_hover_text("Rows with the same key are compared with each other. Click column headers to change it.");
     }
 
     /// The folded set-up above a result, with the screen's own buttons at its end.

@@ -28,7 +28,9 @@ impl Workspace {
         }
         if job != before {
             self.suggests[1] &= sum_of(job) == sum_of(before);
-            self.suggests[0] |= job.key.is_empty() && !before.key.is_empty();
+            if job.key != before.key {
+                self.suggests[0] = job.key.is_empty();
+            }
             // A run that stopped for this goes on.
             self.run_once_surveyed = self.problem.is_some();
             self.job = job.clone();
@@ -55,8 +57,13 @@ fn offer_fix(ui: &mut Ui, problem: &Error, job: &mut Job) {
                 (options.sum, options.by_total) = (None, false);
             }
         }
-        Error::UnknownColumn { name, .. } if ui.button(format!("Go on without {name}")).clicked() => {
-            job.forget_column(name)
+        Error::UnknownColumn { name, .. } => {
+            if job.key.contains(name) {
+                widgets::strong(ui, "If it has another name there, click that column's header.");
+            }
+            if ui.button(format!("Go on without {name}")).clicked() {
+                job.forget_column(name)
+            }
         }
         _ => {}
     }
@@ -120,7 +127,10 @@ fn ask(ui: &mut Ui, question: &Question, job: &mut Job) {
                 "Some columns have no namesake in the other file. Which column of {} goes with each of {}?",
                 files[1], files[0]
             );
-            notice(ui, colour, &text, |ui| pair_columns(ui, left, right, suggested, job));
+            notice(ui, colour, &text, |ui| {
+                ui.end_row();
+                ui.vertical(|ui| pair_columns(ui, left, right, suggested, job))
+            });
         }
     }
 }
@@ -129,7 +139,6 @@ fn pair_columns(ui: &mut Ui, left: &[String], right: &[String], suggested: &[(St
     let id = ui.scope_id().with((left, right));
     let partner = |name: &String| suggested.iter().find(|(ours, _)| ours == name).map(|(_, theirs)| theirs.clone());
     let mut partners: Vec<_> = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| left.iter().map(partner).collect());
-    ui.end_row();
     egui::ScrollArea::vertical().max_height(110.0).show(ui, |ui| {
         egui::Grid::new("pairs").show(ui, |ui| {
             for (at, (name, partner)) in left.iter().zip(&mut partners).enumerate() {
@@ -142,7 +151,6 @@ fn pair_columns(ui: &mut Ui, left: &[String], right: &[String], suggested: &[(St
             }
         });
     });
-    ui.end_row();
     let is_repeated =
         partners.iter().enumerate().any(|(at, partner)| partner.is_some() && partners[..at].contains(partner));
     if widgets::primary(ui, "Use these pairs", !is_repeated)
@@ -155,6 +163,10 @@ fn pair_columns(ui: &mut Ui, left: &[String], right: &[String], suggested: &[(St
                 (None, Task::Compare(options)) => options.ignore.push(name.clone()),
                 (None, _) => {}
             }
+        }
+        // A delete list ignores nothing, so what is paired is its key.
+        if matches!(job.task, Task::Subtract(_)) {
+            job.key = job.map.keys().cloned().collect();
         }
     }
     ui.data_mut(|data| data.insert_temp(id, partners));
