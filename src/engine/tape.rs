@@ -2,6 +2,7 @@
 
 use super::shelf::{Shelf, Slot};
 use super::wire::{self, RECORD_HEAD};
+use crate::control::Crew;
 use crate::error::Result;
 
 /// Takes records.
@@ -53,6 +54,14 @@ impl<'s> Tape<'s> {
     #[inline]
     pub fn cursor(&self) -> Result<Cursor<'_>> {
         Cursor::new(self.shelf, &self.pages, &self.tail)
+    }
+
+    /// Hands the keys of each page to `visit`, on all workers.
+    pub fn visit_keys(&self, crew: &Crew, visit: impl Fn(&mut dyn Iterator<Item = &[u8]>) + Sync) -> Result<()> {
+        let visit = |page: &[u8]| visit(&mut wire::records(page).map(|(key, _)| key));
+        visit(&self.tail);
+        crew.deal(self.pages.iter(), |_| Vec::new(), |page, slot| self.shelf.get(*slot, page).map(|()| visit(page)))
+            .map(drop)
     }
 
     /// Takes all records off.

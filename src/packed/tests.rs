@@ -8,8 +8,19 @@ use crate::error::{Error, Result, SetFault};
 
 fn packed(ids: &BTreeSet<Vec<u8>>, filter_bytes: usize) -> Vec<u8> {
     let mut out = Cursor::new(Vec::new());
-    write_set(&mut out, Path::new("set"), "user", filter_bytes, |visit| ids.iter().try_for_each(|id| visit(id)))
-        .unwrap();
+    let each_batch = |visit: super::writer::VisitBatch| {
+        visit(&mut ids.iter().rev().map(Vec::as_slice));
+        Ok(())
+    };
+    write_set(
+        &mut out,
+        Path::new("set"),
+        "user",
+        filter_bytes,
+        |visit| ids.iter().try_for_each(|id| visit(id)),
+        each_batch,
+    )
+    .unwrap();
     out.into_inner()
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use crc32c::Crc32cWriter;
+use parking_lot::Mutex;
 
 use super::bloom;
 use super::layout::{BUCKET_SIZE, CHECKSUM, ENTITY_BYTES, MAGIC, MOST_BYTES, check_entity_type};
@@ -13,14 +14,18 @@ use crate::error::{Error, Result};
 /// Takes one ID.
 type Visit<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
 
-/// `each_id` gives the IDs in order and distinct, whenever it is called. The filter is built in
-/// parts of `filter_bytes`. This returns the count and the checksum.
+/// Takes some IDs, on any thread.
+pub type VisitBatch<'a> = &'a (dyn Fn(&mut dyn Iterator<Item = &[u8]>) + Sync);
+
+/// `each_id` gives the IDs in order and distinct whenever it is called, and `each_batch` gives them in
+/// any order. The filter is built in parts of `filter_bytes`. This returns the count and the checksum.
 pub fn write_set(
     out: &mut (impl Write + Seek),
     path: &Path,
     entity_type: &str,
     filter_bytes: usize,
     each_id: impl Fn(Visit) -> Result<()>,
+    each_batch: impl Fn(VisitBatch) -> Result<()>,
 ) -> Result<(u64, u32)> {
     check_entity_type(entity_type)?;
     let (mut count, mut id_bytes, mut separator_ends) = (0usize, 0, vec![0]);
@@ -61,15 +66,17 @@ pub fn write_set(
 
     let part_blocks = (filter_bytes / 32).max(1);
     for first in (0..blocks).step_by(part_blocks) {
-        let mut part = vec![[0; 32]; part_blocks.min(blocks - first)];
-        each_id(&mut |id| {
-            let hash = bloom::hash(id);
-            if let Some(block) = part.get_mut(bloom::block_of(hash, blocks).wrapping_sub(first)) {
-                bloom::insert(block, hash);
+        let part = Mutex::new(vec![[0; 32]; part_blocks.min(blocks - first)]);
+        each_batch(&|ids| {
+            let hashes: Vec<_> = ids.map(bloom::hash).collect();
+            let mut part = part.lock();
+            for hash in hashes {
+                if let Some(block) = part.get_mut(bloom::block_of(hash, blocks).wrapping_sub(first)) {
+                    bloom::insert(block, hash);
+                }
             }
-            Ok(())
         })?;
-        put(part.as_flattened())?;
+        put(part.into_inner().as_flattened())?;
     }
     let mut offset = 0;
     put(&word(0))?;

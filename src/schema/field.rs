@@ -59,6 +59,8 @@ pub struct Paired {
     pub kind: Kind,
     pub fields: Vec<Option<Field>>,
     pub rules: TextRules,
+    /// A no-break space is a space. It is not so in IDs, or where the user asks for text.
+    pub any_space: bool,
     pub tolerance: Option<Amount>,
     pub currencies: Currencies,
     /// Amounts in different currencies differ. Off if one of two sources never states any.
@@ -229,7 +231,12 @@ impl Paired {
                 Money::Unreadable(_) => {}
             },
         }
-        out.extend_from_slice(self.rules.normalise(&cell, &mut scratch.0));
+        match self.rules.normalise(&cell, &mut scratch.0) {
+            text if self.any_space && !is_ascii(text) && !is_plain_script(text) => {
+                out.extend_from_slice(String::from_utf8_lossy(text).replace(['\u{a0}', '\u{202f}'], " ").as_bytes())
+            }
+            text => out.extend_from_slice(text),
+        }
         Ok(())
     }
 
@@ -410,6 +417,7 @@ mod tests {
                 kind: [Kind::Text, Kind::Text, Kind::Date, Kind::Amount][variant],
                 fields: Vec::new(),
                 rules: TextRules::default(),
+                any_space: random.bool(),
                 tolerance: None,
                 currencies: Currencies::default(),
                 compares_currency: false,

@@ -113,6 +113,7 @@ impl Paired {
             } else {
                 TextRules { ignore_case: rules.ignore_case, ..TextRules::default() }
             },
+            any_space: role.kind.is_none(),
             tolerance: None,
             compares_currency: currencies.several && (silent.is_none() || tables.len() > 2),
             currencies,

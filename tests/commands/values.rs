@@ -127,3 +127,9 @@ fn a_late_minus_changes_what_an_early_credit_mark_means() {
     let summary = Folder::pair(&text, &text).json("compare a.csv b.csv --key id --sum amount");
     assert_eq!(summary["sources"][0]["sum"], "150002.00");
 }
+
+#[test]
+fn a_no_break_space_is_a_space_unless_the_column_is_text_by_request() {
+    let folder = Folder::pair("id,name\na,Acme\u{a0}Ltd\n", "id,name\na,Acme Ltd\n");
+    assert_eq!([folder.keys("--key id"), folder.keys("--key id --text name")], [[1, 0, 0, 0, 0], [0, 0, 1, 0, 0]]);
+}

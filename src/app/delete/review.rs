@@ -133,7 +133,7 @@ impl Review {
             false => (palette(ui).changed, "on the list", "Keep them"),
         };
         let text = format!(
-            "{} {fate}: one like it still exists, in another case or with a slash, www or the like.",
+            "{} {fate}: still there in another spelling, such as with www or a trailing slash.",
             counted(count, "near miss")
         );
         if widgets::notice(ui, colour, &text, |ui| ui.button(action).clicked()) {
