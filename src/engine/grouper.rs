@@ -219,7 +219,7 @@ mod tests {
             let (record, at) =
                 (Record::new(&bytes[..1], 7, Row { source: *source, line: 1, bytes }), grouper.bytes.len());
             grouper.bytes.resize(at + record.length(), 0);
-            record.write(&mut grouper.bytes[at..]);
+            record.write(0, &mut grouper.bytes[at..]);
         }
         grouper.chain(0, grouper.bytes.len(), true);
         grouper.chains[0].unsettled

@@ -9,6 +9,7 @@ mod correlator;
 mod giant;
 mod group;
 mod grouper;
+mod heads;
 mod merge;
 mod needle;
 mod partition;

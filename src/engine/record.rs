@@ -26,11 +26,12 @@ impl<'a> Record<'a> {
 
     #[inline(always)]
     pub fn length(&self) -> usize {
-        (if self.long { 28 } else { 12 }) + self.row.bytes.len().max(self.key_start + self.key.len())
+        Record::prefix(self.long) + self.row.bytes.len().max(self.key_start + self.key.len())
     }
 
+    /// Leaves out the first `skipped` bytes of the row, and returns how many bytes it wrote.
     #[inline(always)]
-    pub fn write(&self, out: &mut [u8]) {
+    pub fn write(&self, skipped: usize, out: &mut [u8]) -> usize {
         let [row_length, key_start, key_length] =
             [self.row.bytes.len(), self.key_start, self.key.len()].map(|size| size as u64);
         let head = (self.row.source as u64) << 1 | self.row.line << 7;
@@ -45,26 +46,46 @@ impl<'a> Record<'a> {
             out[..8].copy_from_slice(&(head | row_length << 37 | key_start << 46 | key_length << 55).to_le_bytes());
             &mut out[8..]
         };
-        body[..self.row.bytes.len()].copy_from_slice(self.row.bytes);
+        let row = &self.row.bytes[skipped..];
+        body[..row.len()].copy_from_slice(row);
         if key_start == row_length {
-            body[self.key_start..][..self.key.len()].copy_from_slice(self.key);
+            body[row.len()..][..self.key.len()].copy_from_slice(self.key);
         }
+        self.length() - skipped
+    }
+
+    /// The bytes before the row.
+    #[inline(always)]
+    fn prefix(long: bool) -> usize {
+        if long { 28 } else { 12 }
+    }
+
+    /// Whether it is long, its line, and its row length, key start and key length.
+    #[inline(always)]
+    fn read_head(bytes: &[u8]) -> (bool, u64, [usize; 3]) {
+        let head = word(&bytes[4..]);
+        let (line, sizes) = if head & 1 == 1 {
+            let sizes = word(&bytes[12..]);
+            (head >> 7, [sizes & 0xFFFF_FFFF, sizes >> 32, word(&bytes[20..])])
+        } else {
+            (head >> 7 & 0x3FFF_FFFF, [head >> 37 & 511, head >> 46 & 511, head >> 55])
+        };
+        (head & 1 == 1, line, sizes.map(|size| size as usize))
+    }
+
+    /// The bytes before the row and those of the whole record, going by its start alone.
+    #[inline(always)]
+    pub fn measure(bytes: &[u8]) -> (usize, usize) {
+        let (long, _, [row_length, key_start, key_length]) = Record::read_head(bytes);
+        (Record::prefix(long), Record::prefix(long) + row_length.max(key_start + key_length))
     }
 
     #[inline(always)]
     pub fn read(bytes: &'a [u8]) -> Record<'a> {
-        let (hash, bytes) = (word(bytes) as u32, &bytes[4..]);
-        let head = word(bytes);
-        let long = head & 1 == 1;
-        let (line, sizes, body) = if long {
-            let sizes = word(&bytes[8..]);
-            (head >> 7, [sizes & 0xFFFF_FFFF, sizes >> 32, word(&bytes[16..])], &bytes[24..])
-        } else {
-            (head >> 7 & 0x3FFF_FFFF, [head >> 37 & 511, head >> 46 & 511, head >> 55], &bytes[8..])
-        };
-        let [row_length, key_start, key_length] = sizes.map(|size| size as usize);
-        let row = Row { source: (head >> 1 & 63) as usize, line, bytes: &body[..row_length] };
-        Record { key: &body[key_start..][..key_length], row, hash, key_start, long }
+        let (long, line, [row_length, key_start, key_length]) = Record::read_head(bytes);
+        let body = &bytes[Record::prefix(long)..];
+        let row = Row { source: usize::from(bytes[4] >> 1 & 63), line, bytes: &body[..row_length] };
+        Record { key: &body[key_start..][..key_length], row, hash: word(bytes) as u32, key_start, long }
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@ use foldhash::fast::RandomState;
 use memmap2::MmapMut;
 
 use super::batch::{Batch, Row};
+use super::heads::Heads;
 use super::record::Record;
 use super::shelf::{Shelf, Slot};
 use super::wire::{Reader, prefetch_row};
@@ -66,6 +67,7 @@ struct Link {
 #[derive(Clone, Copy, Default)]
 pub struct Bucket {
     last: Link,
+    buffered: usize,
     pub bytes: u64,
     pub rows: u64,
 }
@@ -76,8 +78,6 @@ pub struct Scatter {
     /// A power of two, since the system caches a file fastest in round pieces.
     chunk_bytes: usize,
     buffers: MmapMut,
-    /// The bytes and rows in each buffer.
-    filled: Vec<(u32, u32)>,
     done: Scattered,
 }
 
@@ -92,18 +92,15 @@ impl Scatter {
         let buffers = platform::touched_memory(routing.buckets * chunk_bytes)
             .map_err(|_| Error::Setting("the system cannot give this much memory. Lower --memory".into()))?;
         let shelf = Shelf::one_of(crew.threads, crew);
-        let done = Scattered { buckets: vec![Bucket::default(); routing.buckets], shelf };
-        Ok(Scatter {
-            hasher: routing.hasher.clone(),
-            chunk_bytes,
-            buffers,
-            filled: vec![(0, 0); routing.buckets],
-            done,
-        })
+        let done = Scattered { buckets: vec![Bucket::default(); routing.buckets], shelf, heads: None };
+        Ok(Scatter { hasher: routing.hasher.clone(), chunk_bytes, buffers, done })
     }
 
     #[inline(never)]
     pub fn push_all(&mut self, batch: &Batch, source: usize) -> Result<()> {
+        if self.done.buckets.iter().all(|bucket| bucket.rows == 0) {
+            self.done.heads = Heads::suiting(batch.index.entries.iter().map(|entry| batch.bytes(entry)));
+        }
         for entry in &batch.index.entries {
             self.push(batch.key(entry), batch.row(entry, source))?;
         }
@@ -113,9 +110,9 @@ impl Scatter {
     #[inline(always)]
     pub fn push(&mut self, key: &[u8], row: Row) -> Result<()> {
         let hash = hash_of(&self.hasher, key);
-        let index = (((hash >> 32) * self.filled.len() as u64) >> 32) as usize;
+        let index = (((hash >> 32) * self.done.buckets.len() as u64) >> 32) as usize;
         let record = Record::new(key, hash as u32, row);
-        if self.filled[index].0 as usize + record.length() + LINK_BYTES > self.chunk_bytes {
+        if self.done.buckets[index].buffered + record.length() + LINK_BYTES >= self.chunk_bytes {
             return self.push_past_the_end(index, key, hash as u32, row);
         }
         self.buffer(index, &record);
@@ -124,32 +121,33 @@ impl Scatter {
 
     #[inline(always)]
     fn buffer(&mut self, index: usize, record: &Record) {
-        let (bytes, rows) = &mut self.filled[index];
-        let room = &mut self.buffers[index * self.chunk_bytes + *bytes as usize..];
-        record.write(room);
+        let room = &mut self.buffers[index * self.chunk_bytes + self.done.buckets[index].buffered..];
+        let written = self.done.write(index, record, room);
         // By the bucket's next turn, its next lines will be at hand.
-        prefetch_row(room, record.length() + 64);
-        (*bytes, *rows) = (*bytes + record.length() as u32, *rows + 1);
+        prefetch_row(room, written + 64);
     }
 
     #[inline(never)]
     fn push_past_the_end(&mut self, index: usize, key: &[u8], hash: u32, row: Row) -> Result<()> {
         let record = Record::new(key, hash, row);
-        if record.length() + LINK_BYTES > self.chunk_bytes {
-            let mut alone = vec![0; record.length() + LINK_BYTES];
-            record.write(&mut alone);
-            return self.done.store(index, &mut alone, (record.length() as u32, 1));
+        let fits = record.length() + LINK_BYTES < self.chunk_bytes;
+        self.flush(index, if fits { self.chunk_bytes } else { self.done.buckets[index].buffered + LINK_BYTES })?;
+        if fits {
+            self.buffer(index, &record);
+            return Ok(());
         }
-        self.flush(index, self.chunk_bytes).map(|()| self.buffer(index, &record))
+        let mut alone = vec![0; 1 + record.length() + LINK_BYTES];
+        self.done.write(index, &record, &mut alone);
+        self.done.store(index, &mut alone)
     }
 
     fn flush(&mut self, index: usize, length: usize) -> Result<()> {
-        let chunk = &mut self.buffers[index * self.chunk_bytes..][..length];
-        self.done.store(index, chunk, std::mem::take(&mut self.filled[index]))
+        self.done.store(index, &mut self.buffers[index * self.chunk_bytes..][..length])
     }
 
     pub fn finish(mut self) -> Result<Scattered> {
-        (0..self.filled.len()).try_for_each(|index| self.flush(index, self.filled[index].0 as usize + LINK_BYTES))?;
+        (0..self.done.buckets.len())
+            .try_for_each(|index| self.flush(index, self.done.buckets[index].buffered + LINK_BYTES))?;
         Ok(self.done)
     }
 }
@@ -158,44 +156,59 @@ impl Scatter {
 pub struct Scattered {
     pub buckets: Vec<Bucket>,
     shelf: Shelf,
+    heads: Option<Heads>,
 }
 
 impl Scattered {
-    /// `chunk` has room for a link after its records.
-    fn store(&mut self, index: usize, chunk: &mut [u8], (used, rows): (u32, u32)) -> Result<()> {
-        if rows > 0 {
-            let Bucket { last, bytes, rows: all_rows } = &mut self.buckets[index];
-            let (slot, length) = chunk[used as usize..][..LINK_BYTES].split_at_mut(Slot::BYTES);
+    /// Counts a record as buffered, and returns how much of `room` it took.
+    #[inline(always)]
+    fn write(&mut self, index: usize, record: &Record, room: &mut [u8]) -> usize {
+        let written = match &mut self.heads {
+            Some(heads) => heads.write(record, room),
+            None => record.write(0, room),
+        };
+        let Bucket { buffered, bytes, rows, .. } = &mut self.buckets[index];
+        (*buffered, *bytes, *rows) = (*buffered + written, *bytes + record.length() as u64, *rows + 1);
+        written
+    }
+
+    /// `chunk` holds the bucket's buffered records, and has room for a link after them.
+    fn store(&mut self, index: usize, chunk: &mut [u8]) -> Result<()> {
+        let Bucket { last, buffered, .. } = &mut self.buckets[index];
+        if *buffered > 0 {
+            let (slot, length) = chunk[*buffered..][..LINK_BYTES].split_at_mut(Slot::BYTES);
             slot.copy_from_slice(&last.slot.to_bytes());
             length.copy_from_slice(&last.used.to_le_bytes());
-            *last = Link { slot: self.shelf.put(chunk)?, used };
-            (*bytes, *all_rows) = (*bytes + u64::from(used), *all_rows + u64::from(rows));
+            *last = Link { slot: self.shelf.put(chunk)?, used: std::mem::take(buffered) as u32 };
         }
         Ok(())
     }
 
     pub fn chunks(&self, bucket: usize) -> Chunks<'_> {
-        Chunks { shelf: &self.shelf, next: self.buckets[bucket].last }
+        Chunks { scattered: self, next: self.buckets[bucket].last, stored: Vec::new() }
     }
 }
 
 /// A bucket's chunks, last first.
 pub struct Chunks<'s> {
-    shelf: &'s Shelf,
+    scattered: &'s Scattered,
     next: Link,
+    /// A chunk whose rows lack their heads.
+    stored: Vec<u8>,
 }
 
 impl Chunks<'_> {
     /// Puts the next chunk's records into `buffer` from `at` on, and returns where they end.
     pub fn read(&mut self, buffer: &mut Vec<u8>, at: usize) -> Result<Option<usize>> {
-        if self.next.used == 0 {
+        let (Scattered { shelf, heads, .. }, used) = (self.scattered, self.next.used as usize);
+        if used == 0 {
             return Ok(None);
         }
-        let end = at + self.next.used as usize;
-        buffer.resize(buffer.len().max(end + LINK_BYTES), 0);
-        self.shelf.read_start(self.next.slot, &mut buffer[at..end + LINK_BYTES])?;
-        let mut link = Reader(&buffer[end..]);
+        let (chunk, start) = if heads.is_some() { (&mut self.stored, 0) } else { (&mut *buffer, at) };
+        chunk.resize(chunk.len().max(start + used + LINK_BYTES), 0);
+        shelf.read_start(self.next.slot, &mut chunk[start..][..used + LINK_BYTES])?;
+        let mut link = Reader(&chunk[start + used..]);
         self.next = Link { slot: Slot::read(&mut link), used: u32::from_le_bytes(link.array()) };
-        Ok(Some(end))
+        Ok(Some(heads.as_ref().map_or(at + used, |heads| heads.restore(&self.stored[..used], buffer, at))))
     }
 }
