@@ -49,20 +49,28 @@ pub fn write_xlsx(
     view.store.each(view.classes, crew, |group| report.rows(group, &mut splitter, &mut rows))?;
     rows.finish_sheet().map_err(failure(path))?;
     crew.control.begin("Packing the workbook", 1, 0.7..1.0);
-    let out = Cancellable { out: &mut *destination.out, crew };
-    let saved = rows.book.use_zip_large_file(rows.sheets > 1).save_to_writer(out);
-    crew.check().and(saved.map_err(failure(path)))
+    let mut out = Cancellable { out: &mut *destination.out, crew, has_failed: false };
+    let saved = rows.book.use_zip_large_file(rows.sheets > 1).save_to_writer(&mut out);
+    let whole =
+        if out.has_failed { Err(Error::file(path.display(), "could not be written to its end")) } else { Ok(()) };
+    crew.check().and(saved.map_err(failure(path))).and(whole)
 }
 
 /// The library packs a workbook in one call, which only a failed write can stop.
 struct Cancellable<'a> {
     out: &'a mut (dyn Write + Send),
     crew: &'a Crew,
+    /// From then on it takes everything, or the library would complain on standard error as it cleans up.
+    has_failed: bool,
 }
 
 impl Write for Cancellable<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.crew.check().map_err(io::Error::other).and_then(|()| self.out.write(bytes))
+        if !self.has_failed {
+            let written = self.crew.check().map_err(io::Error::other).and_then(|()| self.out.write_all(bytes));
+            written.inspect_err(|_| self.has_failed = true)?;
+        }
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
