@@ -88,7 +88,7 @@ mod tests {
             let (site, tail) =
                 (random.usize(..=n / 200), "x".repeat([0, 3, 600][random.usize(..50).saturating_sub(47)]));
             let row = format!("https://site-{site:03}.example/documents/page-{n}{tail}");
-            row[..if n % 7 == 0 { n % 40 } else { row.len() }].to_owned()
+            row[..if n.is_multiple_of(7) { n % 40 } else { row.len() }].to_owned()
         };
         let rows: Vec<_> = (0..80_000).map(row).collect();
         let mut heads = Heads::suiting(rows.iter().map(String::as_bytes)).unwrap();
