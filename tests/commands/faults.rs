@@ -78,6 +78,20 @@ fn a_full_disk_is_a_clear_error() {
     }
 }
 
+/// Tests that a script starts in the background ignore Ctrl-C, and their children would too.
+#[cfg(target_os = "linux")]
+fn as_from_a_terminal(mut command: std::process::Command) -> std::process::Command {
+    use std::os::unix::process::CommandExt;
+    // SAFETY: `signal` is among the calls allowed between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            Ok(())
+        });
+    }
+    command
+}
+
 /// Runs a command that writes a CSV or a list, again and again with `harm` done to it at random moments.
 /// Each run must give the whole result, or else fail with the old one intact.
 #[cfg(target_os = "linux")]
@@ -97,7 +111,7 @@ fn survives(harm: impl Fn(&Folder, &mut std::process::Child), check_failure: imp
         let (took, new) = (started.elapsed(), written(&folder));
         for _ in 0..4 {
             [&old, &inputs].into_iter().for_each(restore);
-            let mut child = folder.command(&format!("{command} {BUDGET}")).spawn().unwrap();
+            let mut child = as_from_a_terminal(folder.command(&format!("{command} {BUDGET}"))).spawn().unwrap();
             std::thread::sleep(took.mul_f64(rng.f64()));
             harm(&folder, &mut child);
             let (output, mut now) = (child.wait_with_output().unwrap(), written(&folder));
