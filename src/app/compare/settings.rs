@@ -139,8 +139,10 @@ fn tolerance_ui(ui: &mut Ui, name: &String, kind: Kind, options: &mut Compare) {
     if size.is_none() && !text.trim().is_empty() {
         ui.colored_label(palette(ui).loss, "Not a number");
     }
+    // Asking for the focus locks the context, so it must not happen inside `data_mut`.
+    let is_being_edited = field.has_focus();
     ui.data_mut(|data| {
-        if field.has_focus() {
+        if is_being_edited {
             data.insert_temp(id, text);
         } else {
             data.remove::<String>(id)
