@@ -15,7 +15,11 @@ fn compare(files: &[PathBuf; 2], mebibytes: u64, threads: Option<usize>) -> Job 
     let mut job = Job::new(Task::Compare(Default::default()), files);
     job.key = vec!["reference".into()];
     job.outputs = vec![files[0].with_file_name("out.csv")];
-    job.budget = Budget { memory: Some(ByteSize(mebibytes << 20)), threads, temp_dir: None };
+    job.budget = Budget {
+        memory: Some(ByteSize(mebibytes << 20)),
+        threads,
+        temp_dir: None,
+    };
     job
 }
 
@@ -35,9 +39,18 @@ fn longest_stop(job: &Job) -> Fallible<Duration> {
             std::thread::sleep(whole * step / 20);
             control.cancel();
             let asked = Instant::now();
-            (running.join().expect("a job catches its panics"), asked.elapsed())
+            (
+                running.join().expect("a job catches its panics"),
+                asked.elapsed(),
+            )
         });
-        ended.or_else(|error| if matches!(error, Error::Cancelled) { Ok(()) } else { Err(error) })?;
+        ended.or_else(|error| {
+            if matches!(error, Error::Cancelled) {
+                Ok(())
+            } else {
+                Err(error)
+            }
+        })?;
         longest = longest.max(waited);
     }
     Ok(longest)
@@ -54,33 +67,78 @@ fn time_stops(folder: &Path) -> Fallible<()> {
     std::fs::create_dir(folder.join("statements"))?;
     std::fs::copy(&files[0], folder.join("statements/a.csv"))?;
     for (name, job) in [
-        ("compare, all different", with(Task::Compare(Default::default()), &files, "out.csv")),
-        ("subtract", with(Task::Subtract(Default::default()), &files, "out.dat")),
+        (
+            "compare, all different",
+            with(Task::Compare(Default::default()), &files, "out.csv"),
+        ),
+        (
+            "subtract",
+            with(Task::Subtract(Default::default()), &files, "out.dat"),
+        ),
         ("pack", with(Task::Pack, &files[..1], "out.dat")),
-        ("match", with(Task::Match(Default::default()), &files, "out.csv")),
-        ("statements", with(Task::Statements(Default::default()), &[folder.join("statements")], "out.csv")),
+        (
+            "match",
+            with(Task::Match(Default::default()), &files, "out.csv"),
+        ),
+        (
+            "statements",
+            with(
+                Task::Statements(Default::default()),
+                &[folder.join("statements")],
+                "out.csv",
+            ),
+        ),
     ] {
-        println!("cancel {name}, 5,000,000 rows: at worst {:.0?}", longest_stop(&job)?);
+        println!(
+            "cancel {name}, 5,000,000 rows: at worst {:.0?}",
+            longest_stop(&job)?
+        );
     }
-    let job = with(Task::Compare(Default::default()), &write_pair(folder, 200_000, 1)?, "out.xlsx");
-    println!("cancel a workbook of 400,000 rows: at worst {:.0?}", longest_stop(&job)?);
+    let job = with(
+        Task::Compare(Default::default()),
+        &write_pair(folder, 200_000, 1)?,
+        "out.xlsx",
+    );
+    println!(
+        "cancel a workbook of 400,000 rows: at worst {:.0?}",
+        longest_stop(&job)?
+    );
     Ok(())
 }
 
 fn main() -> Fallible<()> {
-    let most = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(10_000_000);
+    let most = std::env::args()
+        .find_map(|argument| argument.parse().ok())
+        .unwrap_or(10_000_000);
     let (folder, mut before) = (tempfile::tempdir()?, None::<Duration>);
-    for rows in (2..).map(|power| 10u64.pow(power)).take_while(|rows| *rows <= most) {
+    for rows in (2..)
+        .map(|power| 10u64.pow(power))
+        .take_while(|rows| *rows <= most)
+    {
         let files = write_pair(folder.path(), rows, 100)?;
         let library = time(&compare(&files, 256, None))?;
-        let command =
-            best_of(|| run_command(folder.path(), "compare a.csv b.csv --key reference --memory 256MiB -o out.csv"))?;
-        let growth =
-            before.replace(command).map(|before| format!(", {:.1}x the last", command.div_duration_f64(before)));
-        println!("{rows} rows: library {library:.1?}, command {command:.1?}{}", growth.unwrap_or_default());
-        for mebibytes in [16, 64, 1024, 4096].into_iter().filter(|_| rows == 10_000_000) {
+        let command = best_of(|| {
+            run_command(
+                folder.path(),
+                "compare a.csv b.csv --key reference --memory 256MiB -o out.csv",
+            )
+        })?;
+        let growth = before
+            .replace(command)
+            .map(|before| format!(", {:.1}x the last", command.div_duration_f64(before)));
+        println!(
+            "{rows} rows: library {library:.1?}, command {command:.1?}{}",
+            growth.unwrap_or_default()
+        );
+        for mebibytes in [16, 64, 1024, 4096]
+            .into_iter()
+            .filter(|_| rows == 10_000_000)
+        {
             let [one, two] = [1, 2].map(|threads| time(&compare(&files, mebibytes, Some(threads))));
-            println!("  {mebibytes} MiB: one thread {:.1?}, two {:.1?}", one?, two?);
+            println!(
+                "  {mebibytes} MiB: one thread {:.1?}, two {:.1?}",
+                one?, two?
+            );
         }
     }
     time_stops(folder.path())

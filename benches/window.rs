@@ -30,12 +30,18 @@ fn settle(window: &mut Window) -> Duration {
 }
 
 fn main() -> Fallible<()> {
-    let keys: u64 = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(10_000_000);
+    let keys: u64 = std::env::args()
+        .find_map(|argument| argument.parse().ok())
+        .unwrap_or(10_000_000);
     let folder = tempfile::tempdir()?;
     for (name, one_in) in [("1%", 100), ("all", 1)] {
         let files = write_pair(folder.path(), keys, one_in)?;
-        let command =
-            best_of(|| run_command(folder.path(), "compare a.csv b.csv --key reference --sum amount --json"))?;
+        let command = best_of(|| {
+            run_command(
+                folder.path(),
+                "compare a.csv b.csv --key reference --sum amount --json",
+            )
+        })?;
         let mut window = open(&files);
         let run = (0..3).map(|_| run(&mut window)).min().unwrap_or_default();
         println!(
@@ -66,9 +72,17 @@ fn run(window: &mut Window) -> Duration {
 fn open(files: &[PathBuf; 2]) -> Window<'_> {
     let draw = |ui: &mut egui::Ui, app: &mut Option<App>| match app {
         Some(app) => app.show(ui),
-        None => *app = Some(App::new(ui.ctx(), Home::at(files[0].with_file_name("home")), files.to_vec())),
+        None => {
+            *app = Some(App::new(
+                ui.ctx(),
+                Home::at(files[0].with_file_name("home")),
+                files.to_vec(),
+            ))
+        }
     };
-    let mut window = Harness::builder().with_size([1920.0, 1080.0]).build_ui_state(draw, None);
+    let mut window = Harness::builder()
+        .with_size([1920.0, 1080.0])
+        .build_ui_state(draw, None);
     settle(&mut window);
     window
 }
@@ -94,15 +108,19 @@ fn explore(window: &mut Window, keys: u64) {
         })
         .collect();
     frames.sort();
-    println!("a new page in every frame: median {:.1?}, 99th percentile {:.1?}", frames[300], frames[594]);
+    println!(
+        "a new page in every frame: median {:.1?}, 99th percentile {:.1?}",
+        frames[300], frames[594]
+    );
 
     window.get_by_label("Search").focus();
     window.step();
     window.event(Event::Paste("holder 976".into()));
     println!("search {:.1?}", settle(window));
-    for (name, label) in
-        [("filter by a chart's bar", "-10 to -1:"), ("sort by difference", "First less second in Keys")]
-    {
+    for (name, label) in [
+        ("filter by a chart's bar", "-10 to -1:"),
+        ("sort by difference", "First less second in Keys"),
+    ] {
         window.get_by_label("Clear filters").click();
         settle(window);
         window.get_by_label_contains(label).click();

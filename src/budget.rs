@@ -41,20 +41,32 @@ impl Budget {
         static DEFAULT: LazyLock<usize> = LazyLock::new(|| {
             let mut system = sysinfo::System::new();
             system.refresh_memory();
-            let machine = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+            let machine = system
+                .cgroup_limits()
+                .map_or(system.total_memory(), |limits| limits.total_memory);
             (machine / 4).clamp(64 << 20, 1 << 30) as usize
         });
-        self.memory.map_or_else(|| *DEFAULT, |size| usize::try_from(size.0).unwrap_or(usize::MAX))
+        self.memory.map_or_else(
+            || *DEFAULT,
+            |size| usize::try_from(size.0).unwrap_or(usize::MAX),
+        )
     }
 
     /// The number of workers that a job gets.
     pub fn thread_count(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        self.threads.unwrap_or_else(cores).min(self.memory_bytes() / (2 * MIB)).clamp(1, 256)
+        self.threads
+            .unwrap_or_else(cores)
+            .min(self.memory_bytes() / (2 * MIB))
+            .clamp(1, 256)
     }
 
     pub(crate) fn work_folder(&self) -> WorkFolder {
-        WorkFolder(self.temp_dir.clone().unwrap_or_else(crate::home::spill_folder))
+        WorkFolder(
+            self.temp_dir
+                .clone()
+                .unwrap_or_else(crate::home::spill_folder),
+        )
     }
 }
 
@@ -65,7 +77,9 @@ pub(crate) struct WorkFolder(PathBuf);
 impl WorkFolder {
     /// A private file with no name, so that it is gone after a crash.
     pub fn file(&self) -> Result<File> {
-        platform::create_private_folder(&self.0).and_then(|()| tempfile::tempfile_in(&self.0)).map_err(self.failure())
+        platform::create_private_folder(&self.0)
+            .and_then(|()| tempfile::tempfile_in(&self.0))
+            .map_err(self.failure())
     }
 
     pub fn path(&self) -> &std::path::Path {
@@ -86,7 +100,9 @@ impl FromStr for ByteSize {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<ByteSize> {
-        let size = text.parse::<bytesize::ByteSize>().map(|size| ByteSize(size.0));
+        let size = text
+            .parse::<bytesize::ByteSize>()
+            .map(|size| ByteSize(size.0));
         size.map_err(|_| Error::Setting(format!("\"{text}\" is not a size such as 256MiB or 2GB")))
     }
 }
@@ -95,7 +111,10 @@ impl fmt::Display for ByteSize {
     /// Exact, so that it reads back as the same size.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let units = [(1 << 30, "GiB"), (1 << 20, "MiB"), (1_000_000, "MB")];
-        let (size, unit) = units.into_iter().find(|(size, _)| self.0.is_multiple_of(*size)).unwrap_or((1, "B"));
+        let (size, unit) = units
+            .into_iter()
+            .find(|(size, _)| self.0.is_multiple_of(*size))
+            .unwrap_or((1, "B"));
         write!(f, "{}{unit}", self.0 / size)
     }
 }

@@ -50,14 +50,21 @@ impl Control {
 
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
-        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+        if self.is_cancelled() {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     /// The job's progress at this moment.
     pub fn progress(&self) -> Progress {
         let step = self.0.step.lock();
         let within = (self.0.done.load(Relaxed) as f32 / step.total.max(1) as f32).min(1.0);
-        Progress { step: step.name, fraction: step.share.start + within * (step.share.end - step.share.start) }
+        Progress {
+            step: step.name,
+            fraction: step.share.start + within * (step.share.end - step.share.start),
+        }
     }
 
     /// Starts a step of `total` units, which fills `share` of the whole bar.
@@ -88,14 +95,26 @@ impl Crew {
             return Err(Error::Setting("--memory must be at least 4MiB".into()));
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|error| Error::Setting(format!("cannot start {threads} threads: {error}")))?;
-        Ok(Crew { control: control.clone(), memory, threads, work: budget.work_folder(), pool, failed: false.into() })
+        let pool = pool
+            .map_err(|error| Error::Setting(format!("cannot start {threads} threads: {error}")))?;
+        Ok(Crew {
+            control: control.clone(),
+            memory,
+            threads,
+            work: budget.work_folder(),
+            pool,
+            failed: false.into(),
+        })
     }
 
     /// Fails once the job is cancelled or another worker has failed.
     #[inline]
     pub fn check(&self) -> Result<()> {
-        if self.failed.load(Relaxed) { Err(Error::Cancelled) } else { self.control.check() }
+        if self.failed.load(Relaxed) {
+            Err(Error::Cancelled)
+        } else {
+            self.control.check()
+        }
     }
 
     /// Runs `work` once on every worker. The first failure stops the others at their next check.
@@ -110,7 +129,11 @@ impl Crew {
             Error::Cancelled => u64::MAX,
             _ => 0,
         };
-        match failed.into_iter().filter_map(Result::err).min_by_key(telling) {
+        match failed
+            .into_iter()
+            .filter_map(Result::err)
+            .min_by_key(telling)
+        {
             Some(error) => Err(error),
             None => done.into_iter().collect(),
         }
@@ -132,7 +155,9 @@ impl Crew {
             let mut state = start(worker);
             loop {
                 self.check()?;
-                let Some(item) = items.lock().next() else { return Ok(state) };
+                let Some(item) = items.lock().next() else {
+                    return Ok(state);
+                };
                 work(&mut state, item)?;
             }
         })
@@ -178,7 +203,10 @@ impl Crew {
 /// Turns a panic in `work` into a failed job.
 pub(crate) fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
         Err(Error::Panic(text.unwrap_or("no message").to_owned()))
     })
 }
@@ -187,8 +215,15 @@ pub(crate) fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 impl Crew {
     /// Takes budgets far below the least that users get, so that small inputs reach every path.
     pub fn for_test(memory: usize, threads: usize) -> Crew {
-        let budget = Budget { threads: Some(threads), temp_dir: Some(std::env::temp_dir()), memory: None };
-        Crew { memory, ..Crew::new(&budget, &Control::default()).unwrap() }
+        let budget = Budget {
+            threads: Some(threads),
+            temp_dir: Some(std::env::temp_dir()),
+            memory: None,
+        };
+        Crew {
+            memory,
+            ..Crew::new(&budget, &Control::default()).unwrap()
+        }
     }
 }
 

@@ -94,10 +94,14 @@ pub enum LineFault {
     #[error("a quote opens here and is never closed")]
     UnclosedQuote,
     /// A record is over the limit, which is given in MiB.
-    #[error("this record is longer than {0} MiB. Look for a quote that is never closed, or raise --memory")]
+    #[error(
+        "this record is longer than {0} MiB. Look for a quote that is never closed, or raise --memory"
+    )]
     TooLong(usize),
     /// The bytes are not text in the named encoding.
-    #[error("these bytes are not valid {0}. If the file has another encoding, name it with --encoding")]
+    #[error(
+        "these bytes are not valid {0}. If the file has another encoding, name it with --encoding"
+    )]
     Undecodable(&'static str),
     /// A cell that must be added up is no amount.
     #[error("\"{cell}\" in column {column} is not an amount")]
@@ -116,16 +120,24 @@ pub enum LineFault {
         cell: Box<str>,
     },
     /// A row's cells may have moved to other columns, where that would do harm.
-    #[error("this row has more cells than the header has names. Look for a delimiter that lacks its quotes")]
+    #[error(
+        "this row has more cells than the header has names. Look for a delimiter that lacks its quotes"
+    )]
     TooManyCells,
     /// Column names stand among the rows.
-    #[error("another table starts here, with other columns. Save the tables apart, or pick one with --header")]
+    #[error(
+        "another table starts here, with other columns. Save the tables apart, or pick one with --header"
+    )]
     SecondTable,
     /// A workbook was saved by a program that does not calculate.
-    #[error("a formula here has no stored result. Open the workbook in a spreadsheet and save it again")]
+    #[error(
+        "a formula here has no stored result. Open the workbook in a spreadsheet and save it again"
+    )]
     Uncalculated,
     /// An ID would read back from a list as two.
-    #[error("this ID holds a line break, so it cannot be written to a list. Export to .csv instead")]
+    #[error(
+        "this ID holds a line break, so it cannot be written to a list. Export to .csv instead"
+    )]
     BreakInId,
 }
 
@@ -232,7 +244,9 @@ impl Overlap {
                 "{newer} and {older} cover the same days but share no rows, so they may be of different accounts"
             ),
             Overlap::SameTime => {
-                format!("{newer} and {older} disagree about the same days, and their times do not say which is newer")
+                format!(
+                    "{newer} and {older} disagree about the same days, and their times do not say which is newer"
+                )
             }
             Overlap::TakesDays { days, .. } => format!(
                 "{newer} would take {days} days on which it has no rows and {older} has, as one back-dated row can cause"
@@ -242,8 +256,12 @@ impl Overlap {
 
     fn advice(&self, newer: &str, older: &str) -> String {
         let otherwise = match self {
-            Overlap::NothingShared => format!(", or tell them apart with subfolders or --account \"{newer}=NAME\""),
-            Overlap::TakesDays { resumes: Some(day), .. } => {
+            Overlap::NothingShared => {
+                format!(", or tell them apart with subfolders or --account \"{newer}=NAME\"")
+            }
+            Overlap::TakesDays {
+                resumes: Some(day), ..
+            } => {
                 format!(", or give its real start with --period \"{newer}={day}..\"")
             }
             _ => ", or the other way round".to_owned(),
@@ -286,7 +304,11 @@ pub enum Restart {
 /// The system's words, without the number that means nothing to a user.
 fn without_code(error: &io::Error) -> String {
     let text = error.to_string();
-    text.split(" (os error").next().unwrap_or(&text).trim_end_matches('.').to_owned()
+    text.split(" (os error")
+        .next()
+        .unwrap_or(&text)
+        .trim_end_matches('.')
+        .to_owned()
 }
 
 impl Error {
@@ -294,16 +316,27 @@ impl Error {
     pub(crate) fn io<'a>(action: &'static str, path: &'a Path) -> impl Fn(io::Error) -> Error + 'a {
         move |source| match source.downcast::<Error>() {
             Ok(ours) => ours,
-            Err(source) => Error::Io { action, path: path.display().to_string(), source },
+            Err(source) => Error::Io {
+                action,
+                path: path.display().to_string(),
+                source,
+            },
         }
     }
 
     pub(crate) fn file(file: impl ToString, reason: impl ToString) -> Error {
-        Error::File { file: file.to_string(), reason: reason.to_string() }
+        Error::File {
+            file: file.to_string(),
+            reason: reason.to_string(),
+        }
     }
 
     pub(crate) fn line(file: &str, line: u64, fault: LineFault) -> Error {
-        Error::Line { file: file.to_owned(), line, fault }
+        Error::Line {
+            file: file.to_owned(),
+            line,
+            fault,
+        }
     }
 }
 

@@ -13,7 +13,11 @@ impl Home {
     /// The folder of the user who runs this.
     pub fn of_user() -> Home {
         let standard = || Some(project_folders()?.data_local_dir().to_owned());
-        Home(moved().or_else(standard).unwrap_or_else(|| ".tieout".into()))
+        Home(
+            moved()
+                .or_else(standard)
+                .unwrap_or_else(|| ".tieout".into()),
+        )
     }
 
     /// Any other folder.
@@ -33,11 +37,16 @@ impl Home {
 /// Where rows spill by default: the cache folder, since `/tmp` is often memory.
 pub(crate) fn spill_folder() -> PathBuf {
     let cache = || Some(project_folders()?.cache_dir().to_owned());
-    moved().map(|home| home.join("spill")).or_else(cache).unwrap_or_else(std::env::temp_dir)
+    moved()
+        .map(|home| home.join("spill"))
+        .or_else(cache)
+        .unwrap_or_else(std::env::temp_dir)
 }
 
 fn moved() -> Option<PathBuf> {
-    std::env::var_os("TIEOUT_HOME").filter(|home| !home.is_empty()).map(PathBuf::from)
+    std::env::var_os("TIEOUT_HOME")
+        .filter(|home| !home.is_empty())
+        .map(PathBuf::from)
 }
 
 fn project_folders() -> Option<directories::ProjectDirs> {

@@ -67,11 +67,12 @@ pub use matching::{AgeBand, Match, MatchColumns, MatchSide, MatchStatus, MatchSu
 pub use packed::{Dataset, PackedDeletionSet, Release};
 pub use publish::{PackSummary, Publish};
 pub use source::{
-    ColumnReport, Correction, Delimiter, FolderReading, Header, Inspection, Kind, Reading, SkipReason, Skipped, Source,
-    SourceSummary,
+    ColumnReport, Correction, Delimiter, FolderReading, Header, Inspection, Kind, Reading,
+    SkipReason, Skipped, Source, SourceSummary,
 };
 pub use statements::{
-    AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, Statements, StatementsSummary,
+    AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, Statements,
+    StatementsSummary,
 };
 pub use subtract::{Difference, Subtract, SubtractSummary, Subtractor};
 pub use value::{Amount, Currency, DateOrder, Decimal, TextRules, Totals};

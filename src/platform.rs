@@ -64,11 +64,23 @@ pub fn reserve(file: &File, offset: u64, bytes: u64) {
 /// One argument of a command, as the platform's shell (PowerShell on Windows) must get it.
 pub fn quote_argument(argument: &str) -> String {
     let is_plain = !argument.is_empty()
-        && argument.chars().all(|character| character.is_alphanumeric() || "-_./\\:=".contains(character));
+        && argument
+            .chars()
+            .all(|character| character.is_alphanumeric() || "-_./\\:=".contains(character));
     match cfg!(windows) {
         true if is_plain => argument.to_owned(),
-        true => format!("'{}'", argument.replace('\'', "''").replace('‘', "‘‘").replace('’', "’’")),
-        false => shlex::Quoter::new().allow_nul(true).quote(argument).unwrap_or_default().into_owned(),
+        true => format!(
+            "'{}'",
+            argument
+                .replace('\'', "''")
+                .replace('‘', "‘‘")
+                .replace('’', "’’")
+        ),
+        false => shlex::Quoter::new()
+            .allow_nul(true)
+            .quote(argument)
+            .unwrap_or_default()
+            .into_owned(),
     }
 }
 
@@ -90,15 +102,25 @@ pub type Stamp = [i64; 3];
 /// A file's size and times. Where there is a time of last status change, it catches a copy that
 /// has kept the size and the time of what it replaced.
 pub fn stamp(metadata: &fs::Metadata) -> Stamp {
-    let modified = metadata.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    let modified = metadata
+        .modified()
+        .ok()
+        .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
     #[cfg(unix)]
     let changed = {
         use std::os::unix::fs::MetadataExt;
-        metadata.ctime().wrapping_mul(1_000_000_000).wrapping_add(metadata.ctime_nsec())
+        metadata
+            .ctime()
+            .wrapping_mul(1_000_000_000)
+            .wrapping_add(metadata.ctime_nsec())
     };
     #[cfg(not(unix))]
     let changed = 0;
-    [metadata.len() as i64, modified.unwrap_or_default().as_nanos() as i64, changed]
+    [
+        metadata.len() as i64,
+        modified.unwrap_or_default().as_nanos() as i64,
+        changed,
+    ]
 }
 
 /// Starts to fetch the item at `at` into the cache. Past the end it does no harm.
@@ -117,7 +139,10 @@ pub fn prefetch<T>(items: &[T], at: usize) {
 pub fn is_in_use(path: &Path) -> bool {
     const SHARING_VIOLATION: i32 = 32;
     cfg!(windows)
-        && File::options().write(true).open(path).is_err_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION))
+        && File::options()
+            .write(true)
+            .open(path)
+            .is_err_and(|error| error.raw_os_error() == Some(SHARING_VIOLATION))
 }
 
 /// Leaves a file to its owner alone. On Windows the user's profile sees to that.

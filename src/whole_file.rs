@@ -12,11 +12,16 @@ use crate::error::{Error, Result};
 use crate::platform;
 
 pub fn check_replaceable(path: &Path) -> Result<()> {
-    if fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.permissions().readonly()) {
+    if fs::metadata(path)
+        .is_ok_and(|metadata| metadata.is_file() && metadata.permissions().readonly())
+    {
         return Err(Error::file(path.display(), "is read-only"));
     }
     if platform::is_in_use(path) {
-        return Err(Error::file(path.display(), "is open in another program. Close it there, or choose another name"));
+        return Err(Error::file(
+            path.display(),
+            "is open in another program. Close it there, or choose another name",
+        ));
     }
     Ok(())
 }
@@ -33,7 +38,9 @@ pub fn write<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Resu
 }
 
 pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
-    write(path, |file| file.write_all(bytes).map_err(Error::io("write", path)))
+    write(path, |file| {
+        file.write_all(bytes).map_err(Error::io("write", path))
+    })
 }
 
 /// The version of every document format so far.
@@ -55,13 +62,18 @@ pub fn save(path: &Path, body: &impl Serialize) -> Result<()> {
 pub fn save_privately(path: &Path, body: &impl Serialize) -> Result<()> {
     let text = as_toml(path, body)?;
     write(path, |file| {
-        platform::make_private(file).and_then(|()| file.write_all(text.as_bytes())).map_err(Error::io("write", path))
+        platform::make_private(file)
+            .and_then(|()| file.write_all(text.as_bytes()))
+            .map_err(Error::io("write", path))
     })
 }
 
 fn as_toml(path: &Path, body: &impl Serialize) -> Result<String> {
-    toml::to_string(&Versioned { version: VERSION, body })
-        .map_err(|error| Error::file(path.display(), format!("cannot be written: {error}")))
+    toml::to_string(&Versioned {
+        version: VERSION,
+        body,
+    })
+    .map_err(|error| Error::file(path.display(), format!("cannot be written: {error}")))
 }
 
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
@@ -71,17 +83,28 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
     }
     let mut text = fs::read_to_string(path).map_err(Error::io("read", path))?;
     let fault = |text: &str, error: toml::de::Error| {
-        let line =
-            1 + text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|byte| *byte == b'\n').count();
-        Error::file(path.display(), format!("cannot be read at line {line}: {}", error.message()))
+        let line = 1 + text
+            .bytes()
+            .take(error.span().map_or(0, |span| span.start))
+            .filter(|byte| *byte == b'\n')
+            .count();
+        Error::file(
+            path.display(),
+            format!("cannot be read at line {line}: {}", error.message()),
+        )
     };
     let Head { version } = toml::from_str(&text).map_err(|error| fault(&text, error))?;
     if *version.get_ref() != VERSION {
-        return Err(Error::file(path.display(), format!("has format version {version}, which needs a newer tieout")));
+        return Err(Error::file(
+            path.display(),
+            format!("has format version {version}, which needs a newer tieout"),
+        ));
     }
     // The version's line becomes a comment, so that the other lines keep their numbers in messages.
     text.insert(
-        text[..version.span().start].rfind(['\n', '\u{feff}']).map_or(0, |at| text.ceil_char_boundary(at + 1)),
+        text[..version.span().start]
+            .rfind(['\n', '\u{feff}'])
+            .map_or(0, |at| text.ceil_char_boundary(at + 1)),
         '#',
     );
     toml::from_str(&text).map_err(|error| fault(&text, error))

@@ -39,7 +39,14 @@ pub fn best_of(mut work: impl FnMut() -> Fallible<()>) -> Fallible<Duration> {
 
 pub fn run_command(folder: &Path, arguments: &str) -> Fallible<()> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tieout"));
-    let ended =
-        command.args(arguments.split(' ')).current_dir(folder).env("TIEOUT_HOME", folder.join("home")).output()?;
-    if matches!(ended.status.code(), Some(0 | 1)) { Ok(()) } else { Err(String::from_utf8_lossy(&ended.stderr).into()) }
+    let ended = command
+        .args(arguments.split(' '))
+        .current_dir(folder)
+        .env("TIEOUT_HOME", folder.join("home"))
+        .output()?;
+    if matches!(ended.status.code(), Some(0 | 1)) {
+        Ok(())
+    } else {
+        Err(String::from_utf8_lossy(&ended.stderr).into())
+    }
 }

@@ -75,8 +75,15 @@ enum Tab {
 }
 
 impl Tab {
-    const ALL: [Tab; 7] =
-        [Tab::Start, Tab::Compare, Tab::Match, Tab::Delete, Tab::LookUp, Tab::Statements, Tab::History];
+    const ALL: [Tab; 7] = [
+        Tab::Start,
+        Tab::Compare,
+        Tab::Match,
+        Tab::Delete,
+        Tab::LookUp,
+        Tab::Statements,
+        Tab::History,
+    ];
 
     fn name(self) -> &'static str {
         match self {
@@ -92,10 +99,14 @@ impl Tab {
 
     fn purpose(self) -> &'static str {
         match self {
-            Tab::Start => "Pick a task, or drop files on this window. Nothing leaves this computer.",
+            Tab::Start => {
+                "Pick a task, or drop files on this window. Nothing leaves this computer."
+            }
             Tab::Compare => "See what differs between two files, row by row and to the cent.",
             Tab::Match => "Tie a bank statement to the books, and see what is left open.",
-            Tab::Delete => "Find what is in an index but no longer exists, check it and publish it.",
+            Tab::Delete => {
+                "Find what is in an index but no longer exists, check it and publish it."
+            }
             Tab::LookUp => "Paste IDs from a ticket, and see whether they are deleted.",
             Tab::Statements => "Turn a folder of overlapping downloads into one correct list.",
             Tab::History => "See past runs, and keep a saved job up to date as new files arrive.",
@@ -103,7 +114,11 @@ impl Tab {
     }
 
     fn title_ui(self, ui: &mut Ui) {
-        ui.heading(if self == Tab::Start { "What do you need to do?" } else { self.name() });
+        ui.heading(if self == Tab::Start {
+            "What do you need to do?"
+        } else {
+            self.name()
+        });
         widgets::weak_line(ui, self.purpose());
     }
 
@@ -159,7 +174,11 @@ impl App {
         let saved = Settings::load(&home);
         let settings = saved.get().clone();
         context.set_zoom_factor(settings.zoom.clamp(0.5, 3.0));
-        let tab = if settings.starts_in_look_up && files.is_empty() { Tab::LookUp } else { Tab::Start };
+        let tab = if settings.starts_in_look_up && files.is_empty() {
+            Tab::LookUp
+        } else {
+            Tab::Start
+        };
         let mut app = App {
             shared: Shared { home, settings },
             saved,
@@ -167,10 +186,17 @@ impl App {
             screens: Tab::ALL.map(Tab::screen).into(),
             error: None,
         };
-        for workspace in app.screens.iter_mut().filter_map(|screen| screen.workspace()) {
+        for workspace in app
+            .screens
+            .iter_mut()
+            .filter_map(|screen| screen.workspace())
+        {
             workspace.job.budget = app.shared.settings.budget.clone();
         }
-        app.error = files.iter().try_for_each(|file| app.open_file(file, None)).err();
+        app.error = files
+            .iter()
+            .try_for_each(|file| app.open_file(file, None))
+            .err();
         app
     }
 
@@ -185,19 +211,31 @@ impl App {
 
     /// Takes a job, a set or a source to the screen where it belongs.
     fn open_file(&mut self, path: &Path, pointer: Option<egui::Pos2>) -> Result<()> {
-        let ends_in = |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+        let ends_in = |ending: &str| {
+            path.extension()
+                .is_some_and(|own| own.eq_ignore_ascii_case(ending))
+        };
         if ends_in("toml") {
             return self.open_job(Job::load(path)?);
         }
         // A set is a source only where it joins files that are already there.
         let is_set = ends_in("dat") || path.ends_with(MANIFEST) || path.join(MANIFEST).exists();
-        if self.tab == Tab::LookUp || (is_set && self.workspace().is_none_or(|workspace| workspace.is_empty())) {
+        if self.tab == Tab::LookUp
+            || (is_set
+                && self
+                    .workspace()
+                    .is_none_or(|workspace| workspace.is_empty()))
+        {
             self.shared.settings.add_set(path);
             self.tab = Tab::LookUp;
             return Ok(());
         }
         if self.workspace().is_none() {
-            self.tab = if path.is_dir() { Tab::Statements } else { Tab::Compare };
+            self.tab = if path.is_dir() {
+                Tab::Statements
+            } else {
+                Tab::Compare
+            };
         }
         if let Some(workspace) = self.workspace() {
             workspace.add_file(path.to_owned(), pointer);
@@ -210,7 +248,9 @@ impl App {
             Error::Setting("this job only packs a list, which the window has no screen for. Run it as a command".into())
         })?;
         job.check_source_count()?;
-        job.location.as_ref().inspect(|path| self.shared.settings.add_job(path));
+        job.location
+            .as_ref()
+            .inspect(|path| self.shared.settings.add_job(path));
         if let Some(workspace) = self.workspace() {
             workspace.open_job(job);
         }
@@ -249,11 +289,14 @@ impl App {
     }
 
     fn follow_input(&mut self, ui: &Ui) {
-        let (dropped, pointer) = ui.input(|input| (input.raw.dropped_files.clone(), input.pointer.latest_pos()));
+        let (dropped, pointer) =
+            ui.input(|input| (input.raw.dropped_files.clone(), input.pointer.latest_pos()));
         if !dropped.is_empty() {
             self.error = dropped
                 .iter()
-                .try_for_each(|file| self.open_file(file.path(), pointer.filter(|_| dropped.len() == 1)))
+                .try_for_each(|file| {
+                    self.open_file(file.path(), pointer.filter(|_| dropped.len() == 1))
+                })
                 .err();
         }
         if ui.input(|input| input.key_pressed(Key::F5))
@@ -270,8 +313,11 @@ impl App {
             .map(|workspace| workspace.job.budget.clone());
         let (settings, zoom) = (&mut self.shared.settings, ui.ctx().zoom_factor());
         let size = ui.ctx().content_rect().size() * zoom;
-        (settings.zoom, settings.window, settings.starts_in_look_up) =
-            (zoom, [size.x.round(), size.y.round()], self.tab == Tab::LookUp);
+        (settings.zoom, settings.window, settings.starts_in_look_up) = (
+            zoom,
+            [size.x.round(), size.y.round()],
+            self.tab == Tab::LookUp,
+        );
         settings.budget = budget.unwrap_or_else(|| settings.budget.clone());
         ui.ctx().set_theme(settings.theme);
         if settings != self.saved.get() {
@@ -284,17 +330,27 @@ impl App {
         self.follow_input(ui);
         rail::ui(ui, &mut self.tab, &mut self.shared.settings);
         CentralPanel::default_margins()
-            .frame(Frame::new().fill(theme::palette(ui).page).inner_margin(theme::MARGIN))
+            .frame(
+                Frame::new()
+                    .fill(theme::palette(ui).page)
+                    .inner_margin(theme::MARGIN),
+            )
             .show(ui, |ui| {
                 if let Some(error) = &self.error
-                    && widgets::notice(ui, theme::palette(ui).loss, &widgets::sentence(error), |ui| {
-                        ui.button("Dismiss").clicked()
-                    })
+                    && widgets::notice(
+                        ui,
+                        theme::palette(ui).loss,
+                        &widgets::sentence(error),
+                        |ui| ui.button("Dismiss").clicked(),
+                    )
                 {
                     self.error = None;
                 }
-                if let Some(request) =
-                    ui.push_id(self.tab.name(), |ui| self.screens[self.tab as usize].ui(ui, &mut self.shared)).inner
+                if let Some(request) = ui
+                    .push_id(self.tab.name(), |ui| {
+                        self.screens[self.tab as usize].ui(ui, &mut self.shared)
+                    })
+                    .inner
                 {
                     self.error = self.grant(request).err();
                     ui.ctx().request_repaint();
@@ -302,7 +358,8 @@ impl App {
             });
         self.remember(ui);
         if self.is_busy() {
-            ui.ctx().request_repaint_after(std::time::Duration::from_millis(30));
+            ui.ctx()
+                .request_repaint_after(std::time::Duration::from_millis(30));
         }
     }
 }

@@ -69,7 +69,11 @@ pub enum ThemeChoice {
 
 impl From<ThemeChoice> for ThemePreference {
     fn from(choice: ThemeChoice) -> ThemePreference {
-        [ThemePreference::System, ThemePreference::Light, ThemePreference::Dark][choice as usize]
+        [
+            ThemePreference::System,
+            ThemePreference::Light,
+            ThemePreference::Dark,
+        ][choice as usize]
     }
 }
 

@@ -54,7 +54,11 @@ impl Screen for StartScreen {
 fn task_ui(ui: &mut Ui, tab: Tab) -> Option<Request> {
     let content = |ui: &mut Ui| {
         ui.take_available_width();
-        ui.label(RichText::new(tab.name()).font(theme::strong(16.0)).color(palette(ui).accent));
+        ui.label(
+            RichText::new(tab.name())
+                .font(theme::strong(16.0))
+                .color(palette(ui).accent),
+        );
         ui.allocate_ui(vec2(ui.available_width(), 36.0), |ui| {
             ui.set_min_height(36.0);
             widgets::weak(ui, tab.purpose())
@@ -67,10 +71,18 @@ fn task_ui(ui: &mut Ui, tab: Tab) -> Option<Request> {
                 .then_some(Request::Show(tab));
             let has_sample = !tab.sample().is_empty();
             start.or((has_sample
-                && ui.button("Try a sample").accessible_name(format!("Sample of {}", tab.name())).clicked())
+                && ui
+                    .button("Try a sample")
+                    .accessible_name(format!("Sample of {}", tab.name()))
+                    .clicked())
             .then_some(Request::Sample(tab, true)))
         };
         ui.horizontal(buttons).inner
     };
-    widgets::card(ui).inner_margin(14).show(ui, |ui| ui.with_layout(egui::Layout::default(), content).inner).inner
+    widgets::card(ui)
+        .inner_margin(14)
+        .show(ui, |ui| {
+            ui.with_layout(egui::Layout::default(), content).inner
+        })
+        .inner
 }

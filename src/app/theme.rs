@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use egui::{
-    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Theme, Ui, vec2,
+    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke,
+    TextStyle, Theme, Ui, vec2,
 };
 
 pub const GAP: f32 = 8.0;
@@ -78,7 +79,11 @@ const DARK: Palette = Palette {
 };
 
 pub fn palette(ui: &Ui) -> &'static Palette {
-    if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+    if ui.visuals().dark_mode {
+        &DARK
+    } else {
+        &LIGHT
+    }
 }
 
 impl Palette {
@@ -101,12 +106,24 @@ pub fn install(context: &Context) {
     let mut fonts = FontDefinitions::default();
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
     let faces: [(&str, &'static [u8], _); 2] = [
-        ("Roboto", include_bytes!("../../assets/fonts/Roboto-Regular.ttf"), FontFamily::Proportional),
-        ("Roboto Medium", include_bytes!("../../assets/fonts/Roboto-Medium.ttf"), strong(0.0).family),
+        (
+            "Roboto",
+            include_bytes!("../../assets/fonts/Roboto-Regular.ttf"),
+            FontFamily::Proportional,
+        ),
+        (
+            "Roboto Medium",
+            include_bytes!("../../assets/fonts/Roboto-Medium.ttf"),
+            strong(0.0).family,
+        ),
     ];
     for (name, bytes, family) in faces {
-        fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
-        fonts.families.insert(family, [vec![name.into()], fallbacks.clone()].concat());
+        fonts
+            .font_data
+            .insert(name.into(), Arc::new(FontData::from_static(bytes)));
+        fonts
+            .families
+            .insert(family, [vec![name.into()], fallbacks.clone()].concat());
     }
     context.set_fonts(fonts);
     context.options_mut(|options| options.fallback_theme = Theme::Light);
@@ -124,30 +141,57 @@ fn apply(style: &mut egui::Style, palette: &Palette) {
     ];
     style.text_styles.extend(fonts);
     let spacing = &mut style.spacing;
-    (spacing.item_spacing, spacing.button_padding, spacing.interact_size) =
-        (vec2(GAP, GAP), vec2(10.0, 4.0), vec2(28.0, 26.0));
-    (spacing.window_margin, spacing.menu_margin, spacing.icon_width, spacing.combo_height) =
-        (18.into(), 8.into(), 16.0, 320.0);
+    (
+        spacing.item_spacing,
+        spacing.button_padding,
+        spacing.interact_size,
+    ) = (vec2(GAP, GAP), vec2(10.0, 4.0), vec2(28.0, 26.0));
+    (
+        spacing.window_margin,
+        spacing.menu_margin,
+        spacing.icon_width,
+        spacing.combo_height,
+    ) = (18.into(), 8.into(), 16.0, 320.0);
     spacing.scroll = egui::style::ScrollStyle::thin();
 
     let visuals = &mut style.visuals;
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color, visuals.faint_bg_color) =
-        (palette.page, palette.card, palette.card, palette.stripe);
-    (visuals.hyperlink_color, visuals.error_fg_color, visuals.warn_fg_color) =
-        (palette.accent, palette.loss, palette.changed);
-    (visuals.weak_text_color, visuals.window_stroke) = (Some(palette.weak), Stroke::new(1.0, palette.line));
-    (visuals.selection.bg_fill, visuals.selection.stroke) = (palette.selected, Stroke::new(1.0, palette.accent));
+    (
+        visuals.panel_fill,
+        visuals.window_fill,
+        visuals.extreme_bg_color,
+        visuals.faint_bg_color,
+    ) = (palette.page, palette.card, palette.card, palette.stripe);
+    (
+        visuals.hyperlink_color,
+        visuals.error_fg_color,
+        visuals.warn_fg_color,
+    ) = (palette.accent, palette.loss, palette.changed);
+    (visuals.weak_text_color, visuals.window_stroke) =
+        (Some(palette.weak), Stroke::new(1.0, palette.line));
+    (visuals.selection.bg_fill, visuals.selection.stroke) =
+        (palette.selected, Stroke::new(1.0, palette.accent));
     let widgets = &mut visuals.widgets;
     let states = [
         (&mut widgets.noninteractive, palette.page, palette.line),
-        (&mut widgets.inactive, palette.card, palette.line.lerp_to_gamma(palette.weak, 0.25)),
-        (&mut widgets.hovered, palette.tint(palette.weak), palette.weak),
+        (
+            &mut widgets.inactive,
+            palette.card,
+            palette.line.lerp_to_gamma(palette.weak, 0.25),
+        ),
+        (
+            &mut widgets.hovered,
+            palette.tint(palette.weak),
+            palette.weak,
+        ),
         (&mut widgets.active, palette.selected, palette.accent),
         (&mut widgets.open, palette.selected, palette.accent),
     ];
     for (state, fill, edge) in states {
         (state.bg_fill, state.weak_bg_fill, state.bg_stroke) = (fill, fill, Stroke::new(1.0, edge));
-        (state.fg_stroke, state.corner_radius, state.expansion) =
-            (Stroke::new(1.2, palette.text), CornerRadius::same(RADIUS - 1), 0.0);
+        (state.fg_stroke, state.corner_radius, state.expansion) = (
+            Stroke::new(1.2, palette.text),
+            CornerRadius::same(RADIUS - 1),
+            0.0,
+        );
     }
 }

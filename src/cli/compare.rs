@@ -9,8 +9,10 @@ use crate::job::{Job, Task};
 
 /// Show what differs between two or more files
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tieout compare march.csv april.csv --key account --sum balance -o changes.csv\n\n\
-    Exit code: 0 for no differences, 1 for differences, 2 for an error.")]
+#[command(
+    after_help = "Example:\n  tieout compare march.csv april.csv --key account --sum balance -o changes.csv\n\n\
+    Exit code: 0 for no differences, 1 for differences, 2 for an error."
+)]
 pub struct Arguments {
     /// The first is the baseline; - is standard input
     #[arg(required = true, num_args = 2.., value_name = "FILE")]
@@ -47,11 +49,25 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn job(&self) -> Result<(Job, &OutputOptions)> {
-        let Arguments { by_total, all, group, .. } = *self;
+        let Arguments {
+            by_total,
+            all,
+            group,
+            ..
+        } = *self;
         let (sum, ignore, text) = (self.sum.clone(), columns(&self.ignore), columns(&self.text));
-        let tolerance =
-            assignments("--tolerance", &self.tolerance)?.into_iter().map(|(name, size)| Ok((name, size.parse()?)));
-        let options = Compare { sum, by_total, ignore, text, tolerance: tolerance.collect::<Result<_>>()?, all, group };
+        let tolerance = assignments("--tolerance", &self.tolerance)?
+            .into_iter()
+            .map(|(name, size)| Ok((name, size.parse()?)));
+        let options = Compare {
+            sum,
+            by_total,
+            ignore,
+            text,
+            tolerance: tolerance.collect::<Result<_>>()?,
+            all,
+            group,
+        };
         let mut job = self.job.job(Task::Compare(options), &self.files)?;
         self.key.apply(&mut job)?;
         pick_entity(&mut job, &self.entity);

@@ -21,7 +21,13 @@ pub fn say(text: &str) {
 pub struct Forgiving(io::Stdout);
 
 fn forgive<T>(result: io::Result<T>, otherwise: T) -> io::Result<T> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(otherwise) } else { Err(error) })
+    result.or_else(|error| {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            Ok(otherwise)
+        } else {
+            Err(error)
+        }
+    })
 }
 
 impl Write for Forgiving {
@@ -44,7 +50,12 @@ pub fn failure(error: io::Error) -> Error {
 }
 
 pub fn print_lines(lines: impl IntoIterator<Item = String>) -> Result<()> {
-    print(|out| lines.into_iter().try_for_each(|line| writeln!(out, "{}", visible(&line))).map_err(failure))
+    print(|out| {
+        lines
+            .into_iter()
+            .try_for_each(|line| writeln!(out, "{}", visible(&line)))
+            .map_err(failure)
+    })
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
@@ -69,7 +80,9 @@ pub fn with_progress<T>(work: impl FnOnce(&Control) -> T) -> T {
             let style = ProgressStyle::with_template("{msg:20} {wide_bar} {percent:>3}%")
                 .unwrap_or_else(|_| ProgressStyle::default_bar());
             let bar = ProgressBar::new(1000).with_style(style);
-            while finished.recv_timeout(Duration::from_millis(200)) == Err(mpsc::RecvTimeoutError::Timeout) {
+            while finished.recv_timeout(Duration::from_millis(200))
+                == Err(mpsc::RecvTimeoutError::Timeout)
+            {
                 let progress = control.progress();
                 bar.set_message(progress.step);
                 bar.set_position((progress.fraction * 1000.0) as u64);

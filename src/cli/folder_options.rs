@@ -52,14 +52,27 @@ impl FolderOptions {
             reading.files.entry(file).or_default().account = Some(account);
         }
         for (file, period) in assignments("--period", &self.period)? {
-            let date = |text: &str| if text.is_empty() { Some(None) } else { text.parse().ok().map(Some) };
-            let ends = period.split_once("..").and_then(|(from, to)| date(from).zip(date(to)));
+            let date = |text: &str| {
+                if text.is_empty() {
+                    Some(None)
+                } else {
+                    text.parse().ok().map(Some)
+                }
+            };
+            let ends = period
+                .split_once("..")
+                .and_then(|(from, to)| date(from).zip(date(to)));
             let correction = reading.files.entry(file).or_default();
             (correction.from, correction.to) = ends.ok_or_else(|| {
-                Error::Setting(format!("\"{period}\" is not a period such as 2026-01-01..2026-01-31"))
+                Error::Setting(format!(
+                    "\"{period}\" is not a period such as 2026-01-01..2026-01-31"
+                ))
             })?;
         }
-        let folders = sources.iter().filter(|source| source.is_statements()).count();
+        let folders = sources
+            .iter()
+            .filter(|source| source.is_statements())
+            .count();
         if folders == 0 && reading != FolderReading::default() {
             return Err(Error::Setting(
                 "--from, --to and the corrections are for a folder of statements, and no source is one".into(),
@@ -67,7 +80,11 @@ impl FolderOptions {
         }
         for source in sources.iter_mut().filter(|source| source.is_statements()) {
             source.reading.folder = reading.clone();
-            source.reading.folder.files.retain(|name, _| folders == 1 || source.path.join(name).exists());
+            source
+                .reading
+                .folder
+                .files
+                .retain(|name, _| folders == 1 || source.path.join(name).exists());
         }
         Ok(())
     }

@@ -22,7 +22,13 @@ pub struct Arguments {
 }
 
 pub fn line(run: &Run) -> String {
-    format!("{}  {:6}  {}: {}", local_time(run.at), format!("{:?}", run.outcome).to_lowercase(), run.job, run.message)
+    format!(
+        "{}  {:6}  {}: {}",
+        local_time(run.at),
+        format!("{:?}", run.outcome).to_lowercase(),
+        run.job,
+        run.message
+    )
 }
 
 impl Arguments {
@@ -34,7 +40,10 @@ impl Arguments {
         let runs: Vec<_> = history
             .runs(self.last.unwrap_or(usize::MAX))?
             .into_iter()
-            .map(|run| Run { settings: None, ..run })
+            .map(|run| Run {
+                settings: None,
+                ..run
+            })
             .collect();
         if self.json {
             console::print_json(&serde_json::json!({"runs": runs}))

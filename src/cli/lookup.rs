@@ -45,7 +45,10 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
         let crew = &Crew::new(&self.budget.budget(), &Control::default())?;
-        let (sources, key) = (self.reading.sources(self.from.as_slice())?, self.key.as_slice());
+        let (sources, key) = (
+            self.reading.sources(self.from.as_slice())?,
+            self.key.as_slice(),
+        );
         if let Some(path) = &self.output {
             export::check_output(path, &[&sources[..], &[Source::new(&self.set)]].concat())?;
             if !matches!(Format::of(path)?, Format::Csv | Format::Stream) {
@@ -53,11 +56,20 @@ impl Arguments {
             }
         }
         let catalog = Catalog::open(&self.set, self.entity.as_deref())?;
-        let expect = Expect { names: key.to_vec(), list: true, keep_list: true };
-        let mut table = sources.first().map(|source| Table::open(source, &expect, crew)).transpose()?;
+        let expect = Expect {
+            names: key.to_vec(),
+            list: true,
+            keep_list: true,
+        };
+        let mut table = sources
+            .first()
+            .map(|source| Table::open(source, &expect, crew))
+            .transpose()?;
         // A fault in the file must come before the first answer.
-        let listed =
-            table.as_mut().map(|table| table.id_column(key).and_then(|_| table.check_all(crew))).transpose()?;
+        let listed = table
+            .as_mut()
+            .map(|table| table.id_column(key).and_then(|_| table.check_all(crew)))
+            .transpose()?;
         if self.ids.is_empty() && listed == Some(0) {
             return Err(Error::Setting("there are no IDs to look up".into()));
         }
@@ -75,11 +87,32 @@ impl Arguments {
             export::write_whole(path, |destination| answer(AnswerForm::Csv, destination))?;
         }
         if self.json || self.output.is_none() {
-            let form = if self.json { AnswerForm::Json } else { AnswerForm::Sentences };
-            console::print(|out| answer(form, &mut Destination { out, path: Path::new("standard output") }))?;
+            let form = if self.json {
+                AnswerForm::Json
+            } else {
+                AnswerForm::Sentences
+            };
+            console::print(|out| {
+                answer(
+                    form,
+                    &mut Destination {
+                        out,
+                        path: Path::new("standard output"),
+                    },
+                )
+            })?;
         }
         let [asked, deleted] = counts;
-        console::say(&format!("{} of {} in {}.", grouped(deleted), counted(asked, "ID"), catalog.title()));
-        Ok(if deleted == asked { Exit::Done } else { Exit::Differences })
+        console::say(&format!(
+            "{} of {} in {}.",
+            grouped(deleted),
+            counted(asked, "ID"),
+            catalog.title()
+        ));
+        Ok(if deleted == asked {
+            Exit::Done
+        } else {
+            Exit::Differences
+        })
     }
 }

@@ -45,10 +45,21 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn job(&self) -> Result<(Job, &OutputOptions)> {
-        let (tolerance, skip) = (self.tolerance.unwrap_or_default(), self.skip.iter().copied().collect());
-        let mut options = Match { days: self.days, tolerance, skip, carry: self.carry.clone(), ..Match::default() };
+        let (tolerance, skip) = (
+            self.tolerance.unwrap_or_default(),
+            self.skip.iter().copied().collect(),
+        );
+        let mut options = Match {
+            days: self.days,
+            tolerance,
+            skip,
+            carry: self.carry.clone(),
+            ..Match::default()
+        };
         for (target, column) in assignments("--column", &self.column)? {
-            let (side, role) = target.split_once('.').map_or((None, &target[..]), |(side, role)| (Some(side), role));
+            let (side, role) = target
+                .split_once('.')
+                .map_or((None, &target[..]), |(side, role)| (Some(side), role));
             let role = Role::ALL.into_iter().find(|known| known.name() == role);
             let Some(role) = role.filter(|_| side.is_none_or(|side| SIDES.contains(&side))) else {
                 let roles = Role::ALL.map(Role::name).join(", ");
@@ -56,13 +67,19 @@ impl Arguments {
                     "--column cannot set \"{target}\". It sets one of {roles}, perhaps after bank. or ledger."
                 )));
             };
-            for (columns, _) in
-                options.columns.iter_mut().zip(SIDES).filter(|(_, own)| side.is_none_or(|side| side == *own))
+            for (columns, _) in options
+                .columns
+                .iter_mut()
+                .zip(SIDES)
+                .filter(|(_, own)| side.is_none_or(|side| side == *own))
             {
                 *columns.get_mut(role) = Some(column.clone());
             }
         }
-        let mut job = self.job.job(Task::Match(options.into()), &[self.bank.clone(), self.ledger.clone()])?;
+        let mut job = self.job.job(
+            Task::Match(options.into()),
+            &[self.bank.clone(), self.ledger.clone()],
+        )?;
         job.rules.ignore_zeros = self.ignore_zeros;
         Ok((job, &self.job.output))
     }

@@ -27,7 +27,9 @@ use crate::job::Job;
 /// Reconciles files of any size. Without a command, it opens the window.
 #[derive(Parser)]
 #[command(name = "tieout", version, args_conflicts_with_subcommands = true)]
-#[command(after_help = "Example:\n  tieout compare march.csv april.csv --key account --sum balance")]
+#[command(
+    after_help = "Example:\n  tieout compare march.csv april.csv --key account --sum balance"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -93,10 +95,16 @@ enum Exit {
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let result = arguments.command.map_or_else(|| open_window(arguments.files), |command| command.run());
+    let result = arguments
+        .command
+        .map_or_else(|| open_window(arguments.files), |command| command.run());
     let exit = result.unwrap_or_else(|error| {
         console::say(&format!("tieout: {error}"));
-        if matches!(error, Error::Held(_)) { Exit::Held } else { Exit::Failed }
+        if matches!(error, Error::Held(_)) {
+            Exit::Held
+        } else {
+            Exit::Failed
+        }
     });
     ExitCode::from(exit as u8)
 }
@@ -104,18 +112,26 @@ pub fn main() -> ExitCode {
 /// Starts the program that stands beside this one, for a launcher that has no console to give it.
 pub fn launch() -> std::io::Result<()> {
     let mut command = std::process::Command::new(std::env::current_exe()?.with_file_name("tieout"));
-    crate::platform::without_console(&mut command).args(std::env::args_os().skip(1)).status().map(drop)
+    crate::platform::without_console(&mut command)
+        .args(std::env::args_os().skip(1))
+        .status()
+        .map(drop)
 }
 
 fn open_window(files: Vec<PathBuf>) -> Result<Exit> {
     // A mistyped command must not open a window in the middle of a script.
     if let Some(missing) = files.iter().find(|file| !file.exists()) {
-        return Err(Error::file(missing.display(), "is neither a file nor a command. See tieout --help"));
+        return Err(Error::file(
+            missing.display(),
+            "is neither a file nor a command. See tieout --help",
+        ));
     }
     #[cfg(feature = "gui")]
     return crate::app::open(files).map(|()| Exit::Done);
     #[cfg(not(feature = "gui"))]
-    Err(Error::Setting("this build has no window. See tieout --help for the commands".into()))
+    Err(Error::Setting(
+        "this build has no window. See tieout --help for the commands".into(),
+    ))
 }
 
 #[cfg(test)]
@@ -123,7 +139,13 @@ mod tests {
     use super::*;
 
     fn job_of(arguments: &[String]) -> Job {
-        Arguments::parse_from(arguments).command.unwrap().job().unwrap().unwrap().0
+        Arguments::parse_from(arguments)
+            .command
+            .unwrap()
+            .job()
+            .unwrap()
+            .unwrap()
+            .0
     }
 
     #[test]

@@ -12,7 +12,9 @@ use crate::source::{Dialect, Reading, Source, Splitter};
 use crate::value::TextRules;
 
 #[derive(Args)]
-#[command(next_help_heading = "Reading (each applies to all sources, or with a prefix such as 2= to one)")]
+#[command(
+    next_help_heading = "Reading (each applies to all sources, or with a prefix such as 2= to one)"
+)]
 pub struct ReadingOptions {
     /// comma, semicolon, tab, bar, or none for a list
     #[arg(long, value_name = "MARK")]
@@ -45,21 +47,37 @@ pub struct ReadingOptions {
 
 impl ReadingOptions {
     pub fn sources(&self, files: &[PathBuf]) -> Result<Vec<Source>> {
-        let each = [&self.delimiter, &self.encoding, &self.header, &self.decimal, &self.date_order, &self.sheet];
+        let each = [
+            &self.delimiter,
+            &self.encoding,
+            &self.header,
+            &self.decimal,
+            &self.date_order,
+            &self.sheet,
+        ];
         let mut numbers = each
             .into_iter()
             .flatten()
             .filter_map(|value| split_source(value).0)
             .chain(self.flip_sign.iter().chain(&self.previous).copied());
         if let Some(number) = numbers.find(|number| !(1..=files.len()).contains(number)) {
-            return Err(Error::Setting(format!("there is no source {number}: they are numbered 1 to {}", files.len())));
+            return Err(Error::Setting(format!(
+                "there is no source {number}: they are numbered 1 to {}",
+                files.len()
+            )));
         }
         let source = |(number, path): (usize, &PathBuf)| {
             let reading = Reading {
-                delimiter: value_for(&self.delimiter, number).map(|value| choice("--delimiter", value)).transpose()?,
+                delimiter: value_for(&self.delimiter, number)
+                    .map(|value| choice("--delimiter", value))
+                    .transpose()?,
                 encoding: value_for(&self.encoding, number).map(str::to_owned),
-                header: value_for(&self.header, number).map(FromStr::from_str).transpose()?,
-                decimal: value_for(&self.decimal, number).map(|value| choice("--decimal", value)).transpose()?,
+                header: value_for(&self.header, number)
+                    .map(FromStr::from_str)
+                    .transpose()?,
+                decimal: value_for(&self.decimal, number)
+                    .map(|value| choice("--decimal", value))
+                    .transpose()?,
                 date_order: value_for(&self.date_order, number)
                     .map(|value| choice("--date-order", value))
                     .transpose()?,
@@ -68,11 +86,19 @@ impl ReadingOptions {
                 flip_sign: self.flip_sign.contains(&number),
                 // The same pattern twice compares the one before with the newest.
                 previous: self.previous.contains(&number)
-                    || (self.previous.is_empty() && files[number..].contains(path) && Source::new(path).is_pattern()),
-                keep_footer: self.keep_footer.iter().any(|source| [0, number].contains(source)),
+                    || (self.previous.is_empty()
+                        && files[number..].contains(path)
+                        && Source::new(path).is_pattern()),
+                keep_footer: self
+                    .keep_footer
+                    .iter()
+                    .any(|source| [0, number].contains(source)),
                 ..Reading::default()
             };
-            Ok(Source { path: path.clone(), reading })
+            Ok(Source {
+                path: path.clone(),
+                reading,
+            })
         };
         (1..).zip(files).map(source).collect()
     }
@@ -80,7 +106,9 @@ impl ReadingOptions {
 
 /// Splits `2=comma` into its source and its value.
 fn split_source(text: &str) -> (Option<usize>, &str) {
-    text.split_once('=').and_then(|(source, value)| Some((Some(source.parse().ok()?), value))).unwrap_or((None, text))
+    text.split_once('=')
+        .and_then(|(source, value)| Some((Some(source.parse().ok()?), value)))
+        .unwrap_or((None, text))
 }
 
 fn value_for(values: &[String], number: usize) -> Option<&str> {
@@ -88,7 +116,9 @@ fn value_for(values: &[String], number: usize) -> Option<&str> {
         .iter()
         .map(|value| split_source(value))
         .filter(|(source, _)| source.is_none_or(|source| source == number));
-    applying.max_by_key(|(source, _)| *source).map(|(_, value)| value)
+    applying
+        .max_by_key(|(source, _)| *source)
+        .map(|(_, value)| value)
 }
 
 fn choice<T: ValueEnum>(option: &str, value: &str) -> Result<T> {
@@ -97,7 +127,10 @@ fn choice<T: ValueEnum>(option: &str, value: &str) -> Result<T> {
             .iter()
             .filter_map(|variant| Some(variant.to_possible_value()?.get_name().to_owned()))
             .collect();
-        Error::Setting(format!("{option} cannot be \"{value}\". It is one of: {}", names.join(", ")))
+        Error::Setting(format!(
+            "{option} cannot be \"{value}\". It is one of: {}",
+            names.join(", ")
+        ))
     })
 }
 
@@ -153,7 +186,11 @@ impl KeyOptions {
     pub fn apply(&self, job: &mut Job) -> Result<()> {
         job.key = columns(&self.key);
         job.map = assignments("--map", &self.map)?.into_iter().collect();
-        job.rules = TextRules { ignore_case: self.ignore_case, ignore_zeros: self.ignore_zeros, uri: self.uri };
+        job.rules = TextRules {
+            ignore_case: self.ignore_case,
+            ignore_zeros: self.ignore_zeros,
+            uri: self.uri,
+        };
         Ok(())
     }
 }
@@ -161,13 +198,23 @@ impl KeyOptions {
 /// Reads values such as `a=b`. One value may hold several, as in `a=b,c=d`.
 pub fn assignments(option: &str, values: &[String]) -> Result<Vec<(String, String)>> {
     let parts = values.iter().flat_map(|value| {
-        if value.matches('=').count() > 1 { value.split(',').collect() } else { vec![value.as_str()] }
+        if value.matches('=').count() > 1 {
+            value.split(',').collect()
+        } else {
+            vec![value.as_str()]
+        }
     });
-    let split =
-        |part: &str| part.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
+    let split = |part: &str| {
+        part.split_once('=')
+            .map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()))
+    };
     parts
         .map(|part| {
-            split(part).ok_or_else(|| Error::Setting(format!("{option} needs the form NAME=VALUE, not \"{part}\"")))
+            split(part).ok_or_else(|| {
+                Error::Setting(format!(
+                    "{option} needs the form NAME=VALUE, not \"{part}\""
+                ))
+            })
         })
         .collect()
 }
@@ -200,7 +247,14 @@ pub fn pick_entity(job: &mut Job, entity: &Option<String>) {
 
 /// Reads a list of columns. A name that holds a comma stands in double quotes, as in CSV.
 pub fn columns(values: &[String]) -> Vec<String> {
-    values.iter().flat_map(|value| Splitter::default().split(value.as_bytes(), Dialect::COMMAS).texts()).collect()
+    values
+        .iter()
+        .flat_map(|value| {
+            Splitter::default()
+                .split(value.as_bytes(), Dialect::COMMAS)
+                .texts()
+        })
+        .collect()
 }
 
 #[derive(Args)]
@@ -220,7 +274,12 @@ pub struct OutputOptions {
 impl OutputOptions {
     pub fn apply(&self, job: &mut Job) {
         if !self.output.is_empty() {
-            job.outputs = self.output.iter().filter(|path| path.as_os_str() != "-").cloned().collect();
+            job.outputs = self
+                .output
+                .iter()
+                .filter(|path| path.as_os_str() != "-")
+                .cloned()
+                .collect();
         }
     }
 }
@@ -240,8 +299,11 @@ pub struct JobOptions {
 
 impl JobOptions {
     pub fn job(&self, task: Task, files: &[PathBuf]) -> Result<Job> {
-        let mut job =
-            Job { sources: self.reading.sources(files)?, budget: self.budget.budget(), ..Job::new(task, files) };
+        let mut job = Job {
+            sources: self.reading.sources(files)?,
+            budget: self.budget.budget(),
+            ..Job::new(task, files)
+        };
         self.output.apply(&mut job);
         self.folders.apply(&mut job.sources)?;
         Ok(job)

@@ -58,10 +58,22 @@ pub fn run_or_save(job: &Job, options: &OutputOptions) -> Result<Exit> {
     if options.json {
         console::print_json(&summary)?;
     } else if job.outputs.is_empty() {
-        console::print(|out| outcome.write_to(out, std::io::stdout().is_terminal(), &Control::default()))?;
+        console::print(|out| {
+            outcome.write_to(out, std::io::stdout().is_terminal(), &Control::default())
+        })?;
     }
     console::say(&format!("{}.", summary.headline()));
-    summary.details().iter().for_each(|line| console::say(&format!("  {line}")));
-    outcome.releases().iter().for_each(|release| console::say(&format!("{}.", release.sentence())));
-    Ok(if summary.has_differences() { Exit::Differences } else { Exit::Done })
+    summary
+        .details()
+        .iter()
+        .for_each(|line| console::say(&format!("  {line}")));
+    outcome
+        .releases()
+        .iter()
+        .for_each(|release| console::say(&format!("{}.", release.sentence())));
+    Ok(if summary.has_differences() {
+        Exit::Differences
+    } else {
+        Exit::Done
+    })
 }

@@ -26,14 +26,23 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
         let write = || {
-            let made = |name: &str| fs::create_dir_all(self.folder.join(name)).map(|()| self.folder.join(name));
+            let made = |name: &str| {
+                fs::create_dir_all(self.folder.join(name)).map(|()| self.folder.join(name))
+            };
             for (shell, folder, name) in COMPLETIONS {
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut super::Arguments::command(), "tieout", &mut script);
+                clap_complete::generate(
+                    shell,
+                    &mut super::Arguments::command(),
+                    "tieout",
+                    &mut script,
+                );
                 fs::write(made(folder)?.join(name), script)?;
             }
             clap_mangen::generate_to(super::Arguments::command(), made("man/man1")?)
         };
-        write().map(|()| Exit::Done).map_err(Error::io("write", &self.folder))
+        write()
+            .map(|()| Exit::Done)
+            .map_err(Error::io("write", &self.folder))
     }
 }

@@ -26,7 +26,13 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn job(&self) -> Result<(Job, &OutputOptions)> {
-        let task = Task::Statements(Statements { restated: self.restated, archive: self.archive });
-        Ok((self.job.job(task, std::slice::from_ref(&self.folder))?, &self.job.output))
+        let task = Task::Statements(Statements {
+            restated: self.restated,
+            archive: self.archive,
+        });
+        Ok((
+            self.job.job(task, std::slice::from_ref(&self.folder))?,
+            &self.job.output,
+        ))
     }
 }

@@ -44,10 +44,22 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn job(&self) -> Result<(Job, &OutputOptions)> {
-        let spared = self.spare.iter().map(|entry| (entry.clone(), String::new())).collect();
-        let files: Vec<_> = [&self.index, &self.source].into_iter().chain(&self.never_delete).cloned().collect();
+        let spared = self
+            .spare
+            .iter()
+            .map(|entry| (entry.clone(), String::new()))
+            .collect();
+        let files: Vec<_> = [&self.index, &self.source]
+            .into_iter()
+            .chain(&self.never_delete)
+            .cloned()
+            .collect();
         let mut job = self.job.job(
-            Task::Subtract(Subtract { each: self.each, keep_near_misses: self.keep_near_misses, spared }),
+            Task::Subtract(Subtract {
+                each: self.each,
+                keep_near_misses: self.keep_near_misses,
+                spared,
+            }),
             &files,
         )?;
         self.key.apply(&mut job)?;

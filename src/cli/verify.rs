@@ -27,9 +27,17 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
         let catalog = Catalog::open(&self.set, self.entity.as_deref())?;
-        catalog.sets().iter().try_for_each(PackedDeletionSet::verify)?;
+        catalog
+            .sets()
+            .iter()
+            .try_for_each(PackedDeletionSet::verify)?;
         let facts = catalog.sets().iter().map(|set| {
-            (set.entity_type(), set.identifier_count() as u64, set.version(), checksum_text(set.checksum()))
+            (
+                set.entity_type(),
+                set.identifier_count() as u64,
+                set.version(),
+                checksum_text(set.checksum()),
+            )
         });
         if self.json {
             let sets = facts.map(|(entity, count, version, checksum)| {
@@ -38,7 +46,10 @@ json!({"entity": entity, "count": count, "version": version, "checksum": checksu
             console::print_json(&json!({"sets": sets.collect::<Vec<_>>()}))?;
         } else {
             console::print_lines(facts.map(|(entity, count, version, checksum)| {
-                format!("{entity}: sound, {}, format version {version}, {checksum}", counted(count, "ID"))
+                format!(
+                    "{entity}: sound, {}, format version {version}, {checksum}",
+                    counted(count, "ID")
+                )
             }))?;
         }
         Ok(Exit::Done)

@@ -42,7 +42,10 @@ impl Arguments {
     pub fn run(&self) -> Result<Exit> {
         let (usual, control) = (Pace::default(), Control::default());
         let pace = Pace {
-            interval: self.interval.unwrap_or(usual.interval).max(Duration::from_millis(10)),
+            interval: self
+                .interval
+                .unwrap_or(usual.interval)
+                .max(Duration::from_millis(10)),
             settle: self.settle.unwrap_or(usual.settle),
         };
         let Some(watch) = Watch::open(&self.job, &Home::of_user(), pace)? else {
@@ -54,11 +57,19 @@ impl Arguments {
             return Ok(Exit::Done);
         };
         if !self.once {
-            console::say(&format!("Watching {}. Ctrl+C stops it.", self.job.display()));
-            return watch.run(&control, |run| console::say(&history::line(run))).map(|()| Exit::Done);
+            console::say(&format!(
+                "Watching {}. Ctrl+C stops it.",
+                self.job.display()
+            ));
+            return watch
+                .run(&control, |run| console::say(&history::line(run)))
+                .map(|()| Exit::Done);
         }
         let run = watch.once(&control)?;
-        console::say(&run.as_ref().map_or("No change that has come to rest.".into(), history::line));
+        console::say(
+            &run.as_ref()
+                .map_or("No change that has come to rest.".into(), history::line),
+        );
         Ok(match run.map(|run| run.outcome) {
             Some(Ending::Failed) => Exit::Failed,
             Some(Ending::Held) => Exit::Held,

@@ -24,8 +24,12 @@ impl Details {
     pub fn write(&self, out: &mut Vec<u8>) {
         out.clear();
         out.extend([self.rows.len() as u8, self.totals.len() as u8]);
-        self.rows.iter().for_each(|rows| wire::put_number(out, *rows));
-        self.totals.iter().for_each(|totals| wire::put_totals(out, totals));
+        self.rows
+            .iter()
+            .for_each(|rows| wire::put_number(out, *rows));
+        self.totals
+            .iter()
+            .for_each(|totals| wire::put_totals(out, totals));
         write_columns(&self.changed, out);
     }
 
@@ -34,18 +38,28 @@ impl Details {
         let (sources, totals) = (reader.byte(), reader.byte());
         let rows = (0..sources).map(|_| reader.number()).collect();
         let totals = (0..totals).map(|_| reader.totals()).collect();
-        Details { rows, totals, changed: changed_columns(reader.0).collect() }
+        Details {
+            rows,
+            totals,
+            changed: changed_columns(reader.0).collect(),
+        }
     }
 
     /// The first source's total less the second's.
     pub fn difference(&self) -> Result<Option<Totals>> {
-        self.totals.first().zip(self.totals.get(1)).map(|(left, right)| left.minus(right)).transpose()
+        self.totals
+            .first()
+            .zip(self.totals.get(1))
+            .map(|(left, right)| left.minus(right))
+            .transpose()
     }
 }
 
 #[inline]
 pub fn write_columns(columns: &[usize], out: &mut Vec<u8>) {
-    columns.iter().for_each(|column| wire::put_number(out, *column as u64));
+    columns
+        .iter()
+        .for_each(|column| wire::put_number(out, *column as u64));
 }
 
 /// The columns in a line's note.

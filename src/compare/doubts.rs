@@ -23,11 +23,15 @@ fn open(comparison: &Comparison) -> Vec<Open<'_>> {
     let mut open: Vec<Open> = Vec::new();
     for at in schema.key.iter().chain(&schema.compared).chain(&schema.sum) {
         let column = &schema.columns[*at];
-        let doubts: Vec<_> =
-            column.fields.iter().flatten().filter_map(|field| Some((field.doubt.as_ref()?, field.has_twin))).collect();
+        let doubts: Vec<_> = column
+            .fields
+            .iter()
+            .flatten()
+            .filter_map(|field| Some((field.doubt.as_ref()?, field.has_twin)))
+            .collect();
         let is_measured = schema.sum == Some(*at) || column.tolerance.is_some();
-        let disagrees =
-            counts.changed[*at] > 0 || (schema.key.contains(at) && counts.unmatched.iter().all(|(rows, _)| *rows > 0));
+        let disagrees = counts.changed[*at] > 0
+            || (schema.key.contains(at) && counts.unmatched.iter().all(|(rows, _)| *rows > 0));
         if comparison.options.group && !is_measured && !schema.key.contains(at) {
             continue;
         }
@@ -37,18 +41,22 @@ fn open(comparison: &Comparison) -> Vec<Open<'_>> {
                 trials.push((vec![doubt.source], !has_twin));
             }
             // Year first is only ever a suspicion.
-            let is_suspicion = column.fields[doubt.source]
-                .as_ref()
-                .is_some_and(|field| *has_twin && field.notation.other_order == Some(DateOrder::Ymd));
+            let is_suspicion = column.fields[doubt.source].as_ref().is_some_and(|field| {
+                *has_twin && field.notation.other_order == Some(DateOrder::Ymd)
+            });
             if is_measured && !is_suspicion {
                 trials.push((doubts.iter().map(|(doubt, _)| doubt.source).collect(), true));
             }
             for (sources, strict) in trials {
-                if !open
-                    .iter()
-                    .any(|known| known.kind == column.kind && known.sources == sources && known.strict >= strict)
-                {
-                    open.push(Open { doubt, kind: column.kind, sources, strict });
+                if !open.iter().any(|known| {
+                    known.kind == column.kind && known.sources == sources && known.strict >= strict
+                }) {
+                    open.push(Open {
+                        doubt,
+                        kind: column.kind,
+                        sources,
+                        strict,
+                    });
                 }
             }
         }
@@ -63,15 +71,31 @@ pub fn any_matter(comparison: &Comparison) -> bool {
 /// Fails with a question if another reading gives another result.
 pub fn test(comparison: &mut Comparison, run: impl Fn(Schema) -> Result<Comparison>) -> Result<()> {
     let outcome = |comparison: &Comparison| {
-        (comparison.summary.keys, comparison.summary.sources.clone(), comparison.counts.changed.clone())
+        (
+            comparison.summary.keys,
+            comparison.summary.sources.clone(),
+            comparison.counts.changed.clone(),
+        )
     };
     let disagreement = |comparison: &Comparison| {
-        comparison.counts.unmatched.iter().map(|(rows, _)| rows).chain(&comparison.counts.changed).sum::<u64>()
+        comparison
+            .counts
+            .unmatched
+            .iter()
+            .map(|(rows, _)| rows)
+            .chain(&comparison.counts.changed)
+            .sum::<u64>()
     };
-    for Open { doubt, kind, sources, strict } in open(comparison) {
+    for Open {
+        doubt,
+        kind,
+        sources,
+        strict,
+    } in open(comparison)
+    {
         let other = run(comparison.schema.read_the_other_way(&sources, kind))?;
-        let is_better =
-            other.summary.keys.equal > comparison.summary.keys.equal || disagreement(&other) < disagreement(comparison);
+        let is_better = other.summary.keys.equal > comparison.summary.keys.equal
+            || disagreement(&other) < disagreement(comparison);
         if is_better || (strict && outcome(&other) != outcome(comparison)) {
             return Err(kind.question(doubt.clone()));
         }

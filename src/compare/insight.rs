@@ -46,8 +46,24 @@ pub struct Insight {
 
 /// Looser rules, under which keys that only one side has might meet.
 const LOOSER: [(TextRules, &str, Fix); 2] = [
-    (TextRules { ignore_case: false, ignore_zeros: true, uri: false }, "leading zeros", Fix::IgnoreZeros),
-    (TextRules { ignore_case: true, ignore_zeros: false, uri: false }, "upper and lower case", Fix::IgnoreCase),
+    (
+        TextRules {
+            ignore_case: false,
+            ignore_zeros: true,
+            uri: false,
+        },
+        "leading zeros",
+        Fix::IgnoreZeros,
+    ),
+    (
+        TextRules {
+            ignore_case: true,
+            ignore_zeros: false,
+            uri: false,
+        },
+        "upper and lower case",
+        Fix::IgnoreCase,
+    ),
 ];
 
 struct Observer<'a> {
@@ -76,18 +92,40 @@ impl Insight {
             }
         };
         let mut all = Insight {
-            date_column: Gauge::new(schema).date_name().unwrap_or_default().to_owned(),
+            date_column: Gauge::new(schema)
+                .date_name()
+                .unwrap_or_default()
+                .to_owned(),
             ..Insight::default()
         };
-        for Observer { insight, mut lone_keys, .. } in
-            comparison.store.visit(Status::NOT_EQUAL, crew, start, Observer::observe)?
+        for Observer {
+            insight,
+            mut lone_keys,
+            ..
+        } in comparison
+            .store
+            .visit(Status::NOT_EQUAL, crew, start, Observer::observe)?
         {
             lone_keys.flush()?;
-            insight.bands.into_iter().for_each(|(band, keys)| *all.bands.entry(band).or_default() += keys);
-            insight.days.into_iter().for_each(|(day, keys)| *all.days.entry(day).or_default() += keys);
-            insight.largest.into_iter().for_each(|(gap, key)| all.rank(gap, key));
+            insight
+                .bands
+                .into_iter()
+                .for_each(|(band, keys)| *all.bands.entry(band).or_default() += keys);
+            insight
+                .days
+                .into_iter()
+                .for_each(|(day, keys)| *all.days.entry(day).or_default() += keys);
+            insight
+                .largest
+                .into_iter()
+                .for_each(|(gap, key)| all.rank(gap, key));
             insight.cells.into_iter().for_each(|(column, counts)| {
-                all.cells.entry(column).or_default().iter_mut().zip(counts).for_each(|(all, count)| *all += count)
+                all.cells
+                    .entry(column)
+                    .or_default()
+                    .iter_mut()
+                    .zip(counts)
+                    .for_each(|(all, count)| *all += count)
             });
         }
         // Each record is a rule and a loosened key, with the side that has it. A change of side within a key is a meeting.
@@ -106,27 +144,58 @@ impl Insight {
 
     fn rank(&mut self, gap: Amount, key: String) {
         self.largest.push((gap, key));
-        self.largest.sort_by(|a, b| b.0.abs().cmp(&a.0.abs()).then(a.1.cmp(&b.1)));
+        self.largest
+            .sort_by(|a, b| b.0.abs().cmp(&a.0.abs()).then(a.1.cmp(&b.1)));
         self.largest.truncate(MOST_LARGEST);
     }
 
     fn explain(&mut self, comparison: &Comparison, meetings: [u64; 2]) {
         let (schema, keys) = (&comparison.schema, comparison.summary.keys);
         let mut hint = |text, fix| self.hints.push(Hint { text, fix });
-        for ((_, what, fix), pairs) in LOOSER.into_iter().zip(meetings).filter(|(_, pairs)| *pairs > 0) {
-            hint(format!("{} unmatched keys differ only in {what}.", grouped(2 * pairs)), fix);
+        for ((_, what, fix), pairs) in LOOSER
+            .into_iter()
+            .zip(meetings)
+            .filter(|(_, pairs)| *pairs > 0)
+        {
+            hint(
+                format!(
+                    "{} unmatched keys differ only in {what}.",
+                    grouped(2 * pairs)
+                ),
+                fix,
+            );
         }
-        for (at, [all, sign, cent, case, zeros]) in self.cells.iter().map(|(at, counts)| (*at, *counts)) {
-            let (name, shared) = (schema.column_name(at).to_owned(), keys.equal + keys.tolerated + keys.changed);
+        for (at, [all, sign, cent, case, zeros]) in
+            self.cells.iter().map(|(at, counts)| (*at, *counts))
+        {
+            let (name, shared) = (
+                schema.column_name(at).to_owned(),
+                keys.equal + keys.tolerated + keys.changed,
+            );
             let is_common = |count: u64| count * 2 > all;
             if is_common(sign) && schema.columns[at].can_flip {
-                hint(format!("In {}, {name} is equal but for its sign.", counted(sign, "row")), Fix::FlipSign);
+                hint(
+                    format!(
+                        "In {}, {name} is equal but for its sign.",
+                        counted(sign, "row")
+                    ),
+                    Fix::FlipSign,
+                );
             } else if is_common(case) || is_common(zeros) {
                 let (_, what, fix) = LOOSER[usize::from(case > zeros)].clone();
-                hint(format!("In {}, {name} differs only in {what}.", counted(case.max(zeros), "row")), fix);
+                hint(
+                    format!(
+                        "In {}, {name} differs only in {what}.",
+                        counted(case.max(zeros), "row")
+                    ),
+                    fix,
+                );
             } else if is_common(cent) && cent > 2 && schema.columns[at].tolerance.is_none() {
                 hint(
-                    format!("In {}, {name} differs by {CENT} or less.", counted(cent, "row")),
+                    format!(
+                        "In {}, {name} differs by {CENT} or less.",
+                        counted(cent, "row")
+                    ),
                     Fix::Tolerate(name, CENT),
                 );
             } else if shared > 2
@@ -146,7 +215,12 @@ impl Observer<'_> {
         let gap = self.gauge.gap(group)?;
         if !gap.is_zero() {
             *self.insight.bands.entry(band(gap)).or_default() += 1;
-            if self.insight.largest.get(MOST_LARGEST - 1).is_none_or(|(least, _)| gap.abs() > least.abs()) {
+            if self
+                .insight
+                .largest
+                .get(MOST_LARGEST - 1)
+                .is_none_or(|(least, _)| gap.abs() > least.abs())
+            {
                 self.insight.rank(gap, schema.first_key(group)?.1);
             }
         }
@@ -165,7 +239,9 @@ impl Observer<'_> {
             }
         }
         group.each_line(|line| {
-            for (at, column) in changed_columns(line.note).filter_map(|at| Some((at, schema.columns.get(at)?))) {
+            for (at, column) in
+                changed_columns(line.note).filter_map(|at| Some((at, schema.columns.get(at)?)))
+            {
                 for ((source, row), cell) in line.rows().zip(&mut self.buffers[..2]) {
                     cell.clear();
                     column.write(
@@ -177,12 +253,15 @@ impl Observer<'_> {
                 }
                 let [a, b, loose_a, loose_b] = &mut self.buffers;
                 let [zeros, case] = LOOSER.map(|(rules, ..)| {
-                    column.kind == Kind::Text && rules.normalise(a, loose_a) == rules.normalise(b, loose_b)
+                    column.kind == Kind::Text
+                        && rules.normalise(a, loose_a) == rules.normalise(b, loose_b)
                 });
-                let sign =
-                    column.kind == Kind::Amount && (a.strip_prefix(b"-") == Some(b) || b.strip_prefix(b"-") == Some(a));
-                let cent =
-                    column.kind == Kind::Amount && column.distance(a, b).is_some_and(|distance| distance <= CENT);
+                let sign = column.kind == Kind::Amount
+                    && (a.strip_prefix(b"-") == Some(b) || b.strip_prefix(b"-") == Some(a));
+                let cent = column.kind == Kind::Amount
+                    && column
+                        .distance(a, b)
+                        .is_some_and(|distance| distance <= CENT);
                 self.insight
                     .cells
                     .entry(at)

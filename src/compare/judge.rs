@@ -27,13 +27,24 @@ pub struct Counts {
 
 impl Counts {
     pub fn new(schema: &Schema) -> Counts {
-        let (unmatched, changed) = (vec![Default::default(); schema.sides.len()], vec![0; schema.columns.len() + 1]);
-        Counts { keys: [0; 5], unmatched, changed, overflow: 0, leaned_on_sample: false }
+        let (unmatched, changed) = (
+            vec![Default::default(); schema.sides.len()],
+            vec![0; schema.columns.len() + 1],
+        );
+        Counts {
+            keys: [0; 5],
+            unmatched,
+            changed,
+            overflow: 0,
+            leaned_on_sample: false,
+        }
     }
 
     pub fn merged(mut self, other: Counts) -> Result<Counts> {
         let counts = self.keys.iter_mut().chain(&mut self.changed);
-        counts.zip(other.keys.into_iter().chain(other.changed)).for_each(|(ours, theirs)| *ours += theirs);
+        counts
+            .zip(other.keys.into_iter().chain(other.changed))
+            .for_each(|(ours, theirs)| *ours += theirs);
         for (ours, theirs) in self.unmatched.iter_mut().zip(other.unmatched) {
             ours.0 += theirs.0;
             ours.1.add_all(&theirs.1)?;
@@ -91,7 +102,11 @@ impl<'a> Comparer<'a> {
             scratch: Scratch::default(),
             left_over: (0..sources).map(|_| tape()).collect(),
             cancelled: tape(),
-            details: Details { rows: vec![0; sources], changed: Vec::new(), totals },
+            details: Details {
+                rows: vec![0; sources],
+                changed: Vec::new(),
+                totals,
+            },
             changed: Vec::new(),
             buffer: Vec::new(),
             singles: vec![Vec::new(); sources],
@@ -101,18 +116,30 @@ impl<'a> Comparer<'a> {
     /// Takes out the rows that every source has. Ranks are canonical rows, so this is a merge.
     fn cancel(&mut self, sides: &[Tape]) -> Result<()> {
         let mut cursors = sides.iter().map(Tape::cursor).collect::<Result<Vec<_>>>()?;
-        while let Some((least, first)) = cursors.iter().filter_map(Cursor::current).min_by_key(|(rank, _)| *rank) {
+        while let Some((least, first)) = cursors
+            .iter()
+            .filter_map(Cursor::current)
+            .min_by_key(|(rank, _)| *rank)
+        {
             self.crew.check()?;
             let mut holders = 0u64;
             for (source, cursor) in cursors.iter().enumerate() {
-                holders |= u64::from(cursor.current().is_some_and(|(rank, _)| rank == least)) << source;
+                holders |=
+                    u64::from(cursor.current().is_some_and(|(rank, _)| rank == least)) << source;
             }
             let cancels = holders.count_ones() as usize == sides.len();
             let has_other_spelling = |cursor: &Cursor| {
-                cursor.current().is_some_and(|(_, row)| StoredRow::read(row).bytes != StoredRow::read(first).bytes)
+                cursor.current().is_some_and(|(_, row)| {
+                    StoredRow::read(row).bytes != StoredRow::read(first).bytes
+                })
             };
-            self.counts.leaned_on_sample |= cancels && self.reads_alike && cursors.iter().any(has_other_spelling);
-            for (source, cursor) in cursors.iter_mut().enumerate().filter(|(source, _)| holders >> source & 1 == 1) {
+            self.counts.leaned_on_sample |=
+                cancels && self.reads_alike && cursors.iter().any(has_other_spelling);
+            for (source, cursor) in cursors
+                .iter_mut()
+                .enumerate()
+                .filter(|(source, _)| holders >> source & 1 == 1)
+            {
                 match cursor.current() {
                     Some((rank, row)) if !cancels => self.left_over[source].push(rank, row)?,
                     Some((_, row)) if self.keeps_cancelled => self.cancelled.push(&[], row)?,
@@ -127,13 +154,17 @@ impl<'a> Comparer<'a> {
     /// Writes the lines of rows that did not cancel, and returns whether all are tolerated.
     fn pair(&mut self, sides: &[Tape], out: &mut GroupWriter) -> Result<bool> {
         let mut tolerated = true;
-        let (filled, longest) =
-            (sides.iter().filter(|side| side.count() > 0).count(), sides.iter().map(Tape::count).max().unwrap_or(0));
+        let (filled, longest) = (
+            sides.iter().filter(|side| side.count() > 0).count(),
+            sides.iter().map(Tape::count).max().unwrap_or(0),
+        );
         if filled > 1
             && longest > 1
             && longest <= MOST_ROWS_PAIRED_BY_LIKENESS
             && !self.options.group
-            && sides.iter().all(|side| side.bytes() <= MOST_BYTES_PAIRED_BY_LIKENESS)
+            && sides
+                .iter()
+                .all(|side| side.bytes() <= MOST_BYTES_PAIRED_BY_LIKENESS)
         {
             let mut rows = vec![Vec::new(); sides.len()];
             for (side, rows) in sides.iter().zip(&mut rows) {
@@ -142,10 +173,19 @@ impl<'a> Comparer<'a> {
                     Ok(())
                 })?;
             }
-            let ranks: Vec<Vec<_>> = rows.iter().map(|rows| rows.iter().map(|(rank, _)| &rank[..]).collect()).collect();
+            let ranks: Vec<Vec<_>> = rows
+                .iter()
+                .map(|rows| rows.iter().map(|(rank, _)| &rank[..]).collect())
+                .collect();
             for line in pairs::by_likeness(self.schema, &ranks) {
                 let line = line.iter().enumerate().filter_map(|(source, at)| {
-                    at.map(|at| (source, &rows[source][at].0[..], StoredRow::read(&rows[source][at].1)))
+                    at.map(|at| {
+                        (
+                            source,
+                            &rows[source][at].0[..],
+                            StoredRow::read(&rows[source][at].1),
+                        )
+                    })
                 });
                 tolerated &= self.write_line(line, out)?;
             }
@@ -156,11 +196,16 @@ impl<'a> Comparer<'a> {
             self.crew.check()?;
             tolerated &= self.write_line(
                 cursors.iter().enumerate().filter_map(|(source, cursor)| {
-                    cursor.current().map(|(rank, row)| (source, rank, StoredRow::read(row)))
+                    cursor
+                        .current()
+                        .map(|(rank, row)| (source, rank, StoredRow::read(row)))
                 }),
                 out,
             )?;
-            cursors.iter_mut().filter(|cursor| cursor.current().is_some()).try_for_each(Cursor::advance)?;
+            cursors
+                .iter_mut()
+                .filter(|cursor| cursor.current().is_some())
+                .try_for_each(Cursor::advance)?;
         }
         Ok(tolerated)
     }
@@ -181,12 +226,22 @@ impl<'a> Comparer<'a> {
                 self.details.changed.insert(at, *column);
             }
         }
-        if self.changed.iter().any(|at| self.schema.columns.get(*at).is_some_and(|column| column.text_by_sample)) {
-            self.counts.leaned_on_sample |= differ_only_in_spelling(self.schema, ranks.map(|(_, rank)| rank));
+        if self.changed.iter().any(|at| {
+            self.schema
+                .columns
+                .get(*at)
+                .is_some_and(|column| column.text_by_sample)
+        }) {
+            self.counts.leaned_on_sample |=
+                differ_only_in_spelling(self.schema, ranks.map(|(_, rank)| rank));
         }
         self.buffer.clear();
         write_columns(&self.changed, &mut self.buffer);
-        out.line(status as u8, &self.buffer, rows.map(|(source, _, row)| (source, row)))?;
+        out.line(
+            status as u8,
+            &self.buffer,
+            rows.map(|(source, _, row)| (source, row)),
+        )?;
         Ok(status == Status::Tolerated)
     }
 
@@ -197,7 +252,11 @@ impl<'a> Comparer<'a> {
             row.clone_into(&mut rows[next]);
             next = (next + 1) % rows.len();
             if next == 0 {
-                out.line(Status::Equal as u8, &[], rows.iter().map(|row| StoredRow::read(row)).enumerate())
+                out.line(
+                    Status::Equal as u8,
+                    &[],
+                    rows.iter().map(|row| StoredRow::read(row)).enumerate(),
+                )
             } else {
                 Ok(())
             }
@@ -205,51 +264,100 @@ impl<'a> Comparer<'a> {
     }
 
     /// Counts a key whose lines and details are complete, and ends its group if it is kept.
-    fn keep(&mut self, key: &[u8], status: Status, out: &mut GroupWriter, sink: &mut dyn Sink) -> Result<()> {
+    fn keep(
+        &mut self,
+        key: &[u8],
+        status: Status,
+        out: &mut GroupWriter,
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
         self.counts.keys[status as usize] += 1;
         if status == Status::Equal && !self.options.all {
             return Ok(());
         }
-        self.details.changed.iter().for_each(|column| self.counts.changed[*column] += 1);
+        self.details
+            .changed
+            .iter()
+            .for_each(|column| self.counts.changed[*column] += 1);
         self.details.write(&mut self.buffer);
         out.finish(key, status as u8, &self.buffer, sink)
     }
 
     /// Whether the key's totals make it equal, tolerated or changed.
     fn judge_totals(&self) -> Result<Status> {
-        let tolerance = self.schema.sum.and_then(|at| self.schema.columns[at].tolerance);
+        let tolerance = self
+            .schema
+            .sum
+            .and_then(|at| self.schema.columns[at].tolerance);
         let mut status = Status::Equal;
-        for other in self.details.totals[1..].iter().filter(|other| **other != self.details.totals[0]) {
-            for (_, gap) in self.details.totals[0].minus(other)?.iter().filter(|(_, gap)| !gap.is_zero()) {
-                status = status.max(if tolerance.is_some_and(|tolerance| gap.abs() <= tolerance) {
-                    Status::Tolerated
-                } else {
-                    Status::Changed
-                });
+        for other in self.details.totals[1..]
+            .iter()
+            .filter(|other| **other != self.details.totals[0])
+        {
+            for (_, gap) in self.details.totals[0]
+                .minus(other)?
+                .iter()
+                .filter(|(_, gap)| !gap.is_zero())
+            {
+                status = status.max(
+                    if tolerance.is_some_and(|tolerance| gap.abs() <= tolerance) {
+                        Status::Tolerated
+                    } else {
+                        Status::Changed
+                    },
+                );
             }
         }
         Ok(status)
     }
 }
 
-fn add_row(schema: &Schema, splitter: &mut Splitter, source: usize, row: StoredRow, totals: &mut Totals) -> Result<()> {
-    let (side, Some(sum)) = (&schema.sides[source], schema.sum) else { return Ok(()) };
-    let amount = schema.columns[sum].amount(source, &splitter.split(row.bytes, side.dialect), &side.name, row.line)?;
+fn add_row(
+    schema: &Schema,
+    splitter: &mut Splitter,
+    source: usize,
+    row: StoredRow,
+    totals: &mut Totals,
+) -> Result<()> {
+    let (side, Some(sum)) = (&schema.sides[source], schema.sum) else {
+        return Ok(());
+    };
+    let amount = schema.columns[sum].amount(
+        source,
+        &splitter.split(row.bytes, side.dialect),
+        &side.name,
+        row.line,
+    )?;
     amount.map_or(Ok(()), |(currency, amount)| totals.add(currency, amount))
 }
 
-fn add_side(schema: &Schema, splitter: &mut Splitter, source: usize, side: &Tape, totals: &mut Totals) -> Result<()> {
-    side.cursor()?.each(|_, row| add_row(schema, splitter, source, StoredRow::read(row), totals))
+fn add_side(
+    schema: &Schema,
+    splitter: &mut Splitter,
+    source: usize,
+    side: &Tape,
+    totals: &mut Totals,
+) -> Result<()> {
+    side.cursor()?
+        .each(|_, row| add_row(schema, splitter, source, StoredRow::read(row), totals))
 }
 
 /// Whether some text cells that differ would be equal as amounts or dates.
 fn differ_only_in_spelling<'r>(schema: &Schema, mut ranks: impl Iterator<Item = &'r [u8]>) -> bool {
     let amount = |cell| read_amount(cell, Default::default()).map(|written| written.amount);
-    let days = |cell| read_date(cell).into_iter().flat_map(|written| written.orders).flatten();
+    let days = |cell| {
+        read_date(cell)
+            .into_iter()
+            .flat_map(|written| written.orders)
+            .flatten()
+    };
     let first = ranks.next().unwrap_or_default();
-    ranks.flat_map(|rank| pairs::differences(schema, first, rank)).any(|(_, a, b)| {
-        amount(a).is_some_and(|a| Some(a) == amount(b)) || days(a).any(|day| days(b).any(|other| other == day))
-    })
+    ranks
+        .flat_map(|rank| pairs::differences(schema, first, rank))
+        .any(|(_, a, b)| {
+            amount(a).is_some_and(|a| Some(a) == amount(b))
+                || days(a).any(|day| days(b).any(|other| other == day))
+        })
 }
 
 impl Judge for Comparer<'_> {
@@ -295,12 +403,22 @@ impl Judge for Comparer<'_> {
         let side = &self.schema.sides[row.source];
         let cells = self.splitter.split(row.bytes, side.dialect);
         if cells.count() > side.width {
-            self.counts.overflow = self.counts.overflow.max(cells.used().saturating_sub(side.width));
+            self.counts.overflow = self
+                .counts
+                .overflow
+                .max(cells.used().saturating_sub(side.width));
         }
-        self.schema.write_row(row.source, &cells, out, &mut self.scratch)
+        self.schema
+            .write_row(row.source, &cells, out, &mut self.scratch)
     }
 
-    fn settle_singles(&mut self, key: &[u8], rows: &[Row], out: &mut GroupWriter, sink: &mut dyn Sink) -> Result<bool> {
+    fn settle_singles(
+        &mut self,
+        key: &[u8],
+        rows: &[Row],
+        out: &mut GroupWriter,
+        sink: &mut dyn Sink,
+    ) -> Result<bool> {
         if self.options.by_total || self.schema.is_blank_key(key) {
             return Ok(false);
         }
@@ -311,34 +429,58 @@ impl Judge for Comparer<'_> {
             self.rank(*row, rank)?;
             self.details.rows[row.source] = 1;
             if let Some(totals) = self.details.totals.get_mut(row.source) {
-                add_row(self.schema, &mut self.splitter, row.source, row.stored(), totals)?;
+                add_row(
+                    self.schema,
+                    &mut self.splitter,
+                    row.source,
+                    row.stored(),
+                    totals,
+                )?;
             }
         }
-        let line = rows.iter().zip(&ranks).map(|(row, rank)| (row.source, &rank[..], row.stored()));
-        let status =
-            if rows.len() == ranks.len() && !self.options.group && ranks[1..].iter().all(|rank| *rank == ranks[0]) {
-                self.counts.leaned_on_sample |=
-                    self.reads_alike && rows[1..].iter().any(|row| row.bytes != rows[0].bytes);
-                Status::Equal
-            } else if self.write_line(line.clone(), out)? {
-                Status::Tolerated
-            } else {
-                Status::by_presence(rows[0].source == 0, rows.len())
-            };
+        let line = rows
+            .iter()
+            .zip(&ranks)
+            .map(|(row, rank)| (row.source, &rank[..], row.stored()));
+        let status = if rows.len() == ranks.len()
+            && !self.options.group
+            && ranks[1..].iter().all(|rank| *rank == ranks[0])
+        {
+            self.counts.leaned_on_sample |=
+                self.reads_alike && rows[1..].iter().any(|row| row.bytes != rows[0].bytes);
+            Status::Equal
+        } else if self.write_line(line.clone(), out)? {
+            Status::Tolerated
+        } else {
+            Status::by_presence(rows[0].source == 0, rows.len())
+        };
         if status != Status::Equal {
             for row in rows {
                 let (count, totals) = &mut self.counts.unmatched[row.source];
                 *count += 1;
-                self.details.totals.get(row.source).map_or(Ok(()), |own| totals.add_all(own))?;
+                self.details
+                    .totals
+                    .get(row.source)
+                    .map_or(Ok(()), |own| totals.add_all(own))?;
             }
         } else if self.options.all {
-            out.line(Status::Equal as u8, &[], line.map(|(source, _, row)| (source, row)))?;
+            out.line(
+                Status::Equal as u8,
+                &[],
+                line.map(|(source, _, row)| (source, row)),
+            )?;
         }
         self.singles = ranks;
         self.keep(key, status, out, sink).map(|()| true)
     }
 
-    fn settle(&mut self, key: &[u8], sides: &[Tape], out: &mut GroupWriter, sink: &mut dyn Sink) -> Result<()> {
+    fn settle(
+        &mut self,
+        key: &[u8],
+        sides: &[Tape],
+        out: &mut GroupWriter,
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
         let present = sides.iter().filter(|side| side.count() > 0).count();
         let may_cancel = present == sides.len() && !self.options.group;
         if may_cancel {
@@ -366,16 +508,22 @@ impl Judge for Comparer<'_> {
         self.details.changed.clear();
         if status == Status::Equal {
             for (source, side) in left_over.iter().enumerate().filter(|_| self.options.all) {
-                side.cursor()?.each(|_, row| out.line(Status::Equal as u8, &[], [(source, StoredRow::read(row))]))?;
+                side.cursor()?.each(|_, row| {
+                    out.line(Status::Equal as u8, &[], [(source, StoredRow::read(row))])
+                })?;
             }
         } else {
             if self.pair(left_over, out)? && !self.options.by_total {
                 status = Status::Tolerated;
             }
-            for (source, (side, (rows, totals))) in left_over.iter().zip(&mut self.counts.unmatched).enumerate() {
+            for (source, (side, (rows, totals))) in
+                left_over.iter().zip(&mut self.counts.unmatched).enumerate()
+            {
                 *rows += side.count();
                 match self.details.totals.get(source) {
-                    Some(whole) if side.count() == sides[source].count() => totals.add_all(whole)?,
+                    Some(whole) if side.count() == sides[source].count() => {
+                        totals.add_all(whole)?
+                    }
                     Some(_) => add_side(self.schema, &mut self.splitter, source, side, totals)?,
                     None => {}
                 }
@@ -384,9 +532,16 @@ impl Judge for Comparer<'_> {
         if self.cancelled.count() > 0 && (status != Status::Equal || self.options.all) {
             self.write_cancelled(out)?;
         }
-        self.details.rows.iter_mut().zip(sides).for_each(|(rows, side)| *rows = side.count());
+        self.details
+            .rows
+            .iter_mut()
+            .zip(sides)
+            .for_each(|(rows, side)| *rows = side.count());
         self.keep(key, status, out, sink)?;
-        taken.iter_mut().chain([&mut self.cancelled]).for_each(Tape::clear);
+        taken
+            .iter_mut()
+            .chain([&mut self.cancelled])
+            .for_each(Tape::clear);
         self.left_over = taken;
         Ok(())
     }

@@ -54,7 +54,9 @@ pub struct Compare {
 impl Compare {
     /// Drops every setting that names this column.
     pub(crate) fn forget_column(&mut self, name: &str) {
-        [&mut self.ignore, &mut self.text].into_iter().for_each(|names| names.retain(|known| known.trim() != name));
+        [&mut self.ignore, &mut self.text]
+            .into_iter()
+            .for_each(|names| names.retain(|known| known.trim() != name));
         self.tolerance.remove(name);
         self.sum.take_if(|sum| sum == name);
         self.by_total &= self.sum.is_some();
@@ -63,7 +65,8 @@ impl Compare {
     pub(crate) fn request(&self, base: Request) -> Result<Request> {
         if self.by_total && (self.sum.is_none() || self.group) {
             return Err(Error::Setting(
-                "--by-total needs --sum to name the column to add up, and cannot go with --group".into(),
+                "--by-total needs --sum to name the column to add up, and cannot go with --group"
+                    .into(),
             ));
         }
         let purpose = if self.group {
@@ -73,8 +76,21 @@ impl Compare {
         } else {
             Purpose::Rows
         };
-        let Compare { sum, ignore, text, tolerance, .. } = self.clone();
-        Ok(Request { purpose, ignore, text, tolerance, sum, ..base })
+        let Compare {
+            sum,
+            ignore,
+            text,
+            tolerance,
+            ..
+        } = self.clone();
+        Ok(Request {
+            purpose,
+            ignore,
+            text,
+            tolerance,
+            sum,
+            ..base
+        })
     }
 }
 
@@ -97,7 +113,11 @@ pub(crate) fn compare(
     context: bool,
     crew: &Crew,
 ) -> Result<Comparison> {
-    let learn_all = |tables: &mut [Table]| tables.iter_mut().try_for_each(|table| table.learn_all(crew));
+    let learn_all = |tables: &mut [Table]| {
+        tables
+            .iter_mut()
+            .try_for_each(|table| table.learn_all(crew))
+    };
     loop {
         let provisional = tables.iter().any(|table| !table.complete);
         let run = |schema: Schema| run(tables, schema, options, context, crew);
@@ -116,23 +136,37 @@ pub(crate) fn compare(
             }
             comparison.schema = schema;
         }
-        doubts::test(&mut comparison, |schema| self::run(tables, schema, options, false, crew))?;
+        doubts::test(&mut comparison, |schema| {
+            self::run(tables, schema, options, false, crew)
+        })?;
         return Ok(comparison);
     }
 }
 
-fn run(tables: &[Table], schema: Schema, options: &Compare, context: bool, crew: &Crew) -> Result<Comparison> {
+fn run(
+    tables: &[Table],
+    schema: Schema,
+    options: &Compare,
+    context: bool,
+    crew: &Crew,
+) -> Result<Comparison> {
     let spare = engine::Shelf::on_disk(crew);
     let done = engine::correlate(
         || schema::feeds(tables, &schema, crew),
         || Comparer::new(&schema, options, context, &spare, crew),
         crew,
     )?;
-    let counts = done.judges.into_iter().try_fold(Counts::new(&schema), |all, judge| all.merged(judge.counts))?;
+    let counts = done
+        .judges
+        .into_iter()
+        .try_fold(Counts::new(&schema), |all, judge| all.merged(judge.counts))?;
     let summary = CompareSummary::new(
         &schema,
         options,
-        done.feeds.into_iter().map(schema::TableFeed::finish).collect(),
+        done.feeds
+            .into_iter()
+            .map(schema::TableFeed::finish)
+            .collect(),
         &counts,
     )?;
     Ok(Comparison {

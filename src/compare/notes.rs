@@ -36,14 +36,28 @@ impl Notes {
 
     /// Whether the key is reviewed as it now stands, and its note.
     pub fn get(&self, schema: &Schema, group: &Group) -> Result<(bool, &str)> {
-        let Some(note) = self.keys.get(&name(schema, group)?) else { return Ok((false, "")) };
-        Ok((note.reviewed.is_some() && note.reviewed == Some(fingerprint(group)?), &note.note))
+        let Some(note) = self.keys.get(&name(schema, group)?) else {
+            return Ok((false, ""));
+        };
+        Ok((
+            note.reviewed.is_some() && note.reviewed == Some(fingerprint(group)?),
+            &note.note,
+        ))
     }
 
-    pub fn set(&mut self, schema: &Schema, group: &Group, reviewed: bool, note: &str) -> Result<()> {
+    pub fn set(
+        &mut self,
+        schema: &Schema,
+        group: &Group,
+        reviewed: bool,
+        note: &str,
+    ) -> Result<()> {
         let (name, note) = (
             name(schema, group)?,
-            Note { note: note.to_owned(), reviewed: reviewed.then(|| fingerprint(group)).transpose()? },
+            Note {
+                note: note.to_owned(),
+                reviewed: reviewed.then(|| fingerprint(group)).transpose()?,
+            },
         );
         if note == Note::default() {
             self.keys.remove(&name)
@@ -74,11 +88,16 @@ fn fingerprint(group: &Group) -> Result<String> {
     let mut digest = Sha256::new_with_prefix(format!(
         "{:?} {:?}",
         details.rows,
-        details.totals.iter().map(ToString::to_string).collect::<Vec<_>>()
+        details
+            .totals
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
     ));
     group.each_line_in(0..10_000, |line| {
-        for (source, row) in
-            line.rows().filter(|_| line.class != Status::Equal as u8 || group.class == Status::Equal as u8)
+        for (source, row) in line
+            .rows()
+            .filter(|_| line.class != Status::Equal as u8 || group.class == Status::Equal as u8)
         {
             digest.update(format!("\n{source} {} ", row.bytes.len()));
             digest.update(row.bytes);

@@ -12,10 +12,21 @@ pub const MOST_BYTES_PAIRED_BY_LIKENESS: u64 = 1 << 20;
 /// The cells in which two canonical rows differ, each with its column. The overflow counts as one
 /// more column.
 #[inline]
-pub fn differences<'a>(schema: &Schema, a: &'a [u8], b: &'a [u8]) -> impl Iterator<Item = (usize, &'a [u8], &'a [u8])> {
+pub fn differences<'a>(
+    schema: &Schema,
+    a: &'a [u8],
+    b: &'a [u8],
+) -> impl Iterator<Item = (usize, &'a [u8], &'a [u8])> {
     let cells = |row: &'a [u8]| row.split(|byte| *byte == CELL_END);
-    let columns = schema.compared.iter().copied().chain([schema.columns.len()]);
-    columns.zip(cells(a).zip(cells(b))).filter(|(_, (a, b))| a != b).map(|(column, (a, b))| (column, a, b))
+    let columns = schema
+        .compared
+        .iter()
+        .copied()
+        .chain([schema.columns.len()]);
+    columns
+        .zip(cells(a).zip(cells(b)))
+        .filter(|(_, (a, b))| a != b)
+        .map(|(column, (a, b))| (column, a, b))
 }
 
 /// The status of a line, given each source's canonical row on it. The columns in which the rows
@@ -26,12 +37,17 @@ pub fn judge_line<'a>(
     changed: &mut Vec<usize>,
 ) -> Status {
     changed.clear();
-    let Some((first_source, first)) = rows.next() else { return Status::Equal };
+    let Some((first_source, first)) = rows.next() else {
+        return Status::Equal;
+    };
     let (mut count, mut tolerated) = (1, true);
     for (_, row) in rows {
         count += 1;
         for (column, a, b) in differences(schema, first, row) {
-            tolerated &= schema.columns.get(column).is_some_and(|column| column.tolerates(a, b));
+            tolerated &= schema
+                .columns
+                .get(column)
+                .is_some_and(|column| column.tolerates(a, b));
             if let Err(at) = changed.binary_search(&column) {
                 changed.insert(at, column);
             }
@@ -49,7 +65,9 @@ pub fn by_likeness(schema: &Schema, sides: &[Vec<&[u8]>]) -> Vec<Vec<Option<usiz
     let mut lines: Vec<(&[u8], Vec<Option<usize>>)> = Vec::new();
     for (source, rows) in sides.iter().enumerate() {
         let candidates = lines.iter().enumerate().flat_map(|(line, (first, _))| {
-            rows.iter().enumerate().map(move |(at, row)| (unlikeness(schema, first, row), line, at))
+            rows.iter()
+                .enumerate()
+                .map(move |(at, row)| (unlikeness(schema, first, row), line, at))
         });
         let mut candidates: Vec<_> = candidates.collect();
         candidates.sort_unstable();
@@ -60,7 +78,12 @@ pub fn by_likeness(schema: &Schema, sides: &[Vec<&[u8]>]) -> Vec<Vec<Option<usiz
             }
         }
         for at in (0..rows.len()).filter(|at| !placed[*at]) {
-            lines.push((rows[at], (0..sides.len()).map(|side| (side == source).then_some(at)).collect()));
+            lines.push((
+                rows[at],
+                (0..sides.len())
+                    .map(|side| (side == source).then_some(at))
+                    .collect(),
+            ));
         }
     }
     lines.into_iter().map(|(_, line)| line).collect()
@@ -74,7 +97,9 @@ fn unlikeness(schema: &Schema, a: &[u8], b: &[u8]) -> (usize, Amount) {
         let column = schema.columns.get(column);
         if !column.is_some_and(|column| column.tolerates(a, b)) {
             cells += 1;
-            distance = column.and_then(|column| distance.plus(column.distance(a, b)?).ok()).unwrap_or(distance);
+            distance = column
+                .and_then(|column| distance.plus(column.distance(a, b)?).ok())
+                .unwrap_or(distance);
         }
     }
     (cells, distance)

@@ -39,10 +39,9 @@ pub struct Query {
 /// The power of ten that an amount's size is below, from 1 for under 0.1, with the amount's sign.
 pub fn band(amount: Amount) -> i32 {
     let (units, scale) = amount.parts();
-    units
-        .unsigned_abs()
-        .checked_ilog10()
-        .map_or(0, |digits| (digits as i32 - i32::from(scale) + 3).max(1) * units.signum() as i32)
+    units.unsigned_abs().checked_ilog10().map_or(0, |digits| {
+        (digits as i32 - i32::from(scale) + 3).max(1) * units.signum() as i32
+    })
 }
 
 /// Takes from a key what the charts and the filters go by.
@@ -54,11 +53,14 @@ pub struct Gauge<'a> {
 
 impl<'a> Gauge<'a> {
     pub fn new(schema: &'a Schema) -> Gauge<'a> {
-        let date = schema
-            .columns
-            .iter()
-            .position(|column| column.kind == Kind::Date && column.fields.iter().all(Option::is_some));
-        Gauge { schema, date, splitter: Splitter::default() }
+        let date = schema.columns.iter().position(|column| {
+            column.kind == Kind::Date && column.fields.iter().all(Option::is_some)
+        });
+        Gauge {
+            schema,
+            date,
+            splitter: Splitter::default(),
+        }
     }
 
     pub fn date_name(&self) -> Option<&'a str> {
@@ -79,21 +81,40 @@ impl<'a> Gauge<'a> {
                 return Ok(());
             };
             for (source, row) in line.rows() {
-                let amount =
-                    column.amount(source, &self.splitter.split(row.bytes, self.schema.sides[source].dialect), "", 0);
+                let amount = column.amount(
+                    source,
+                    &self
+                        .splitter
+                        .split(row.bytes, self.schema.sides[source].dialect),
+                    "",
+                    0,
+                );
                 amounts.extend(amount.ok().map(|amount| amount.unwrap_or_default().1));
             }
             Ok(())
         })?;
-        if let [first, second, ..] = amounts[..] { first.minus(second) } else { Ok(Amount::ZERO) }
+        if let [first, second, ..] = amounts[..] {
+            first.minus(second)
+        } else {
+            Ok(Amount::ZERO)
+        }
     }
 
     /// The source, line and day of the key's first row.
     pub fn first_row(&mut self, group: &Group) -> Result<(usize, u64, Option<i32>)> {
         group.with_first_row(|source, row| {
-            let cells = self.splitter.split(row.bytes, self.schema.sides[source].dialect);
-            let moment = self.date.map(|at| self.schema.columns[at].moment(source, &cells)).transpose()?;
-            Ok((source, row.line, moment.flatten().map(|moment| moment.day())))
+            let cells = self
+                .splitter
+                .split(row.bytes, self.schema.sides[source].dialect);
+            let moment = self
+                .date
+                .map(|at| self.schema.columns[at].moment(source, &cells))
+                .transpose()?;
+            Ok((
+                source,
+                row.line,
+                moment.flatten().map(|moment| moment.day()),
+            ))
         })
     }
 }
@@ -101,54 +122,95 @@ impl<'a> Gauge<'a> {
 impl Comparison {
     /// Each column that differs somewhere, with the number of keys; the most changed first.
     pub fn changed_columns(&self) -> Vec<(usize, u64)> {
-        let mut columns: Vec<_> =
-            self.counts.changed.iter().copied().enumerate().filter(|(_, keys)| *keys > 0).collect();
+        let mut columns: Vec<_> = self
+            .counts
+            .changed
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|(_, keys)| *keys > 0)
+            .collect();
         columns.sort_by_key(|(_, keys)| std::cmp::Reverse(*keys));
         columns
     }
 
     pub fn find(&self, query: &Query, crew: &Crew) -> Result<View> {
-        let all = if query.search.trim().is_empty() { Status::NOT_EQUAL } else { Classes::ALL };
-        let view = View::new(self.store.clone(), query.status.map_or(all, |status| Classes::only(status as u8)));
-        if *query == (Query { status: query.status, ..Query::default() }) {
+        let all = if query.search.trim().is_empty() {
+            Status::NOT_EQUAL
+        } else {
+            Classes::ALL
+        };
+        let view = View::new(
+            self.store.clone(),
+            query
+                .status
+                .map_or(all, |status| Classes::only(status as u8)),
+        );
+        if *query
+            == (Query {
+                status: query.status,
+                ..Query::default()
+            })
+        {
             return Ok(view);
         }
-        let start = || (Needle::new(&query.search), Gauge::new(&self.schema), Vec::new());
-        let store = self.store.derive(view.classes, crew, start, |(needle, gauge, value), group, ranked| {
-            let has_column = |column| Details::read(group.details).changed.contains(&column);
-            if !query.column.is_none_or(has_column) || !needle.is_in(group)? {
-                return Ok(());
-            }
-            let gap = if query.band.is_some() || query.order == Order::Size { gauge.gap(group)? } else { Amount::ZERO };
-            let (source, line, day) = if query.days.is_some() || query.order == Order::Line {
-                gauge.first_row(group)?
-            } else {
-                Default::default()
-            };
-            if query.band.is_some_and(|wanted| band(gap) != wanted)
-                || query.days.as_ref().is_some_and(|days| !day.is_some_and(|day| days.contains(&day)))
-            {
-                return Ok(());
-            }
-            ranked.rank = match query.order {
-                Order::Key => 0,
-                Order::Line => (source as u64) << 56 | line,
-                // The bits of positive floats are in the order of their values.
-                Order::Size => !gap.abs().to_f64().to_bits(),
-            };
-            if !query.each_line {
-                return crate::engine::Sink::push(ranked, group.key, group.value);
-            }
-            group.each_line(|line| {
-                let is_wanted = (line.class != Status::Equal as u8 || group.class == line.class)
-                    && query.column.is_none_or(|column| changed_columns(line.note).any(|at| at == column));
-                if is_wanted {
-                    crate::engine::Sink::push(ranked, group.key, group.with_only(line, value))
-                } else {
-                    Ok(())
+        let start = || {
+            (
+                Needle::new(&query.search),
+                Gauge::new(&self.schema),
+                Vec::new(),
+            )
+        };
+        let store = self.store.derive(
+            view.classes,
+            crew,
+            start,
+            |(needle, gauge, value), group, ranked| {
+                let has_column = |column| Details::read(group.details).changed.contains(&column);
+                if !query.column.is_none_or(has_column) || !needle.is_in(group)? {
+                    return Ok(());
                 }
-            })
-        })?;
+                let gap = if query.band.is_some() || query.order == Order::Size {
+                    gauge.gap(group)?
+                } else {
+                    Amount::ZERO
+                };
+                let (source, line, day) = if query.days.is_some() || query.order == Order::Line {
+                    gauge.first_row(group)?
+                } else {
+                    Default::default()
+                };
+                if query.band.is_some_and(|wanted| band(gap) != wanted)
+                    || query
+                        .days
+                        .as_ref()
+                        .is_some_and(|days| !day.is_some_and(|day| days.contains(&day)))
+                {
+                    return Ok(());
+                }
+                ranked.rank = match query.order {
+                    Order::Key => 0,
+                    Order::Line => (source as u64) << 56 | line,
+                    // The bits of positive floats are in the order of their values.
+                    Order::Size => !gap.abs().to_f64().to_bits(),
+                };
+                if !query.each_line {
+                    return crate::engine::Sink::push(ranked, group.key, group.value);
+                }
+                group.each_line(|line| {
+                    let is_wanted = (line.class != Status::Equal as u8
+                        || group.class == line.class)
+                        && query
+                            .column
+                            .is_none_or(|column| changed_columns(line.note).any(|at| at == column));
+                    if is_wanted {
+                        crate::engine::Sink::push(ranked, group.key, group.with_only(line, value))
+                    } else {
+                        Ok(())
+                    }
+                })
+            },
+        )?;
         Ok(View::new(Arc::new(store), view.classes))
     }
 }

@@ -50,7 +50,10 @@ impl<'a> Shortcut<'a> {
             scratch,
             hashes: Vec::new(),
             ignores_some: schema.key.len() + schema.compared.len() < schema.shown.len()
-                && schema.key.iter().all(|at| schema.columns[*at].kind == Kind::Text),
+                && schema
+                    .key
+                    .iter()
+                    .all(|at| schema.columns[*at].kind == Kind::Text),
             equated_spellings: false,
         }
     }
@@ -60,9 +63,8 @@ impl<'a> Shortcut<'a> {
     pub fn all_cancel(&mut self, rows: &[Row]) -> Result<bool> {
         let sources = self.schema.sides.len();
         match rows {
-            [a, b] if sources == 2 && self.reads_alike => {
-                Ok(a.source != b.source && (a.bytes == b.bytes || (self.ignores_some && self.same_values(a, b)?)))
-            }
+            [a, b] if sources == 2 && self.reads_alike => Ok(a.source != b.source
+                && (a.bytes == b.bytes || (self.ignores_some && self.same_values(a, b)?))),
             _ if !rows.len().is_multiple_of(sources) => Ok(false),
             _ => self.all_cancel_of_many(rows, rows.len() / sources),
         }
@@ -94,18 +96,28 @@ impl<'a> Shortcut<'a> {
 
     /// Whether two lists of one length hold the same rows, in any order.
     fn same_bytes(&mut self, ours: &[Row], theirs: &[Row]) -> bool {
-        let in_step = ours.iter().zip(theirs).take_while(|(a, b)| a.bytes == b.bytes).count();
+        let in_step = ours
+            .iter()
+            .zip(theirs)
+            .take_while(|(a, b)| a.bytes == b.bytes)
+            .count();
         let (ours, theirs) = (&ours[in_step..], &theirs[in_step..]);
         let hasher = foldhash::fast::FixedState::default();
         self.hashes.clear();
         self.hashes.extend(
-            ours.iter().enumerate().chain(theirs.iter().enumerate()).map(|(at, row)| (hasher.hash_one(row.bytes), at)),
+            ours.iter()
+                .enumerate()
+                .chain(theirs.iter().enumerate())
+                .map(|(at, row)| (hasher.hash_one(row.bytes), at)),
         );
         let (our_hashes, their_hashes) = self.hashes.split_at_mut(ours.len());
         if ours.len() > 64 {
             our_hashes.sort_unstable();
             their_hashes.sort_unstable();
-            return our_hashes.iter().zip(their_hashes).all(|(a, b)| ours[a.1].bytes == theirs[b.1].bytes);
+            return our_hashes
+                .iter()
+                .zip(their_hashes)
+                .all(|(a, b)| ours[a.1].bytes == theirs[b.1].bytes);
         }
         // For a few rows, testing every hash with no branch beats sorting them.
         let mut taken = 0u64;
@@ -113,19 +125,26 @@ impl<'a> Shortcut<'a> {
             let free = their_hashes
                 .iter()
                 .enumerate()
-                .fold(0, |hits, (at, (theirs, _))| hits | u64::from(hash == theirs) << at)
+                .fold(0, |hits, (at, (theirs, _))| {
+                    hits | u64::from(hash == theirs) << at
+                })
                 & !taken;
             taken |= free & free.wrapping_neg();
-            theirs.get(free.trailing_zeros() as usize).is_some_and(|row| row.bytes == ours[*at].bytes)
+            theirs
+                .get(free.trailing_zeros() as usize)
+                .is_some_and(|row| row.bytes == ours[*at].bytes)
         })
     }
 
     fn same_values(&mut self, ours: &Row, theirs: &Row) -> Result<bool> {
         let schema = self.schema;
-        let ([our_splitter, their_splitter], [our_form, their_form]) = (&mut self.splitters, &mut self.canonical);
+        let ([our_splitter, their_splitter], [our_form, their_form]) =
+            (&mut self.splitters, &mut self.canonical);
         let (our_side, their_side) = (&schema.sides[0], &schema.sides[theirs.source]);
-        let (our_cells, their_cells) =
-            (our_splitter.split(ours.bytes, our_side.dialect), their_splitter.split(theirs.bytes, their_side.dialect));
+        let (our_cells, their_cells) = (
+            our_splitter.split(ours.bytes, our_side.dialect),
+            their_splitter.split(theirs.bytes, their_side.dialect),
+        );
         if (our_cells.count() > our_side.width && our_cells.used() > our_side.width)
             || (their_cells.count() > their_side.width && their_cells.used() > their_side.width)
         {

@@ -19,9 +19,18 @@ impl SplitLine {
     fn of(schema: &Schema, line: Line) -> SplitLine {
         let mut rows = vec![None; schema.sides.len()];
         for (source, row) in line.rows() {
-            rows[source] = Some((row.line, Splitter::default().split(row.bytes, schema.sides[source].dialect).texts()));
+            rows[source] = Some((
+                row.line,
+                Splitter::default()
+                    .split(row.bytes, schema.sides[source].dialect)
+                    .texts(),
+            ));
         }
-        SplitLine { status: Status::ALL[usize::from(line.class)], changed: changed_columns(line.note).collect(), rows }
+        SplitLine {
+            status: Status::ALL[usize::from(line.class)],
+            changed: changed_columns(line.note).collect(),
+            rows,
+        }
     }
 
     pub fn all_in(schema: &Schema, group: &Group, wanted: Range<u64>) -> Result<Vec<SplitLine>> {
@@ -35,11 +44,19 @@ impl SplitLine {
 
     /// The lines that differ come first, so this is one of them if there are any.
     pub fn first(schema: &Schema, group: &Group) -> Result<SplitLine> {
-        Ok(SplitLine::all_in(schema, group, 0..1)?.pop().expect("a stored group has a line"))
+        Ok(SplitLine::all_in(schema, group, 0..1)?
+            .pop()
+            .expect("a stored group has a line"))
     }
 
     /// `None` if the source lacks the row or the column.
     pub fn cell(&self, shown: &Shown, source: usize) -> Option<&str> {
-        Some(self.rows[source].as_ref()?.1.get(shown.cells[source]?).map_or("", String::as_str))
+        Some(
+            self.rows[source]
+                .as_ref()?
+                .1
+                .get(shown.cells[source]?)
+                .map_or("", String::as_str),
+        )
     }
 }

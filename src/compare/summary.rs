@@ -30,8 +30,13 @@ pub enum Status {
 
 impl Status {
     /// In the order of their numbers.
-    pub const ALL: [Status; 5] =
-        [Status::Equal, Status::Tolerated, Status::Changed, Status::OnlyLeft, Status::OnlyRight];
+    pub const ALL: [Status; 5] = [
+        Status::Equal,
+        Status::Tolerated,
+        Status::Changed,
+        Status::OnlyLeft,
+        Status::OnlyRight,
+    ];
 
     pub(crate) const NOT_EQUAL: Classes = Classes(!1);
 
@@ -66,8 +71,13 @@ pub struct KeyCounts {
 impl KeyCounts {
     /// The count for one status. Shared keys stand under [`Status::Changed`].
     pub fn get(&self, status: Status) -> u64 {
-        [self.equal, self.tolerated, self.shared.unwrap_or(self.changed), self.only_left, self.only_right]
-            [status as usize]
+        [
+            self.equal,
+            self.tolerated,
+            self.shared.unwrap_or(self.changed),
+            self.only_left,
+            self.only_right,
+        ][status as usize]
     }
 
     /// All keys.
@@ -77,7 +87,11 @@ impl KeyCounts {
 
     /// The keys that are neither equal nor tolerated.
     pub fn differing(&self) -> u64 {
-        if self.shared.is_some() { 0 } else { self.changed + self.only_left + self.only_right }
+        if self.shared.is_some() {
+            0
+        } else {
+            self.changed + self.only_left + self.only_right
+        }
     }
 }
 
@@ -111,24 +125,46 @@ impl CompareSummary {
     ) -> Result<CompareSummary> {
         let summed = schema.sum.is_some();
         let difference = read[0].1.minus(&read[1].1)?;
-        let unexplained = difference.minus(&counts.unmatched[0].1.minus(&counts.unmatched[1].1)?)?;
-        let source =
-            |((side, (tally, sum)), (rows, unmatched)): ((&crate::schema::Side, _), &(u64, Totals))| SourceSummary {
-                unmatched_rows: Some(*rows),
-                sum: summed.then_some(sum),
-                unmatched_sum: summed.then(|| unmatched.clone()),
-                ..SourceSummary::new(&side.name, tally)
-            };
+        let unexplained =
+            difference.minus(&counts.unmatched[0].1.minus(&counts.unmatched[1].1)?)?;
+        let source = |((side, (tally, sum)), (rows, unmatched)): (
+            (&crate::schema::Side, _),
+            &(u64, Totals),
+        )| SourceSummary {
+            unmatched_rows: Some(*rows),
+            sum: summed.then_some(sum),
+            unmatched_sum: summed.then(|| unmatched.clone()),
+            ..SourceSummary::new(&side.name, tally)
+        };
         let [equal, tolerated, changed, only_left, only_right] = counts.keys;
         let shared = options.group.then_some(changed);
-        let changed_columns = counts.changed.iter().enumerate().filter(|(_, keys)| **keys > 0);
+        let changed_columns = counts
+            .changed
+            .iter()
+            .enumerate()
+            .filter(|(_, keys)| **keys > 0);
         Ok(CompareSummary {
             key: schema.names(schema.key.iter().copied().filter(|_| !schema.whole_row)),
-            keys: KeyCounts { equal, tolerated, changed: changed - shared.unwrap_or(0), only_left, only_right, shared },
-            sources: schema.sides.iter().zip(read).zip(&counts.unmatched).map(source).collect(),
+            keys: KeyCounts {
+                equal,
+                tolerated,
+                changed: changed - shared.unwrap_or(0),
+                only_left,
+                only_right,
+                shared,
+            },
+            sources: schema
+                .sides
+                .iter()
+                .zip(read)
+                .zip(&counts.unmatched)
+                .map(source)
+                .collect(),
             difference: summed.then_some(difference),
             unexplained: summed.then_some(unexplained),
-            changed_columns: changed_columns.map(|(at, keys)| (schema.column_name(at).to_owned(), *keys)).collect(),
+            changed_columns: changed_columns
+                .map(|(at, keys)| (schema.column_name(at).to_owned(), *keys))
+                .collect(),
             notes: schema.notes.clone(),
         })
     }
@@ -162,16 +198,24 @@ impl CompareSummary {
 
     /// As `412 of 50,000 accounts differ, by 1,204.10 EUR in all`.
     pub fn headline(&self) -> String {
-        let (differing, all) = (self.keys.differing(), counted(self.keys.total(), &self.noun()));
+        let (differing, all) = (
+            self.keys.differing(),
+            counted(self.keys.total(), &self.noun()),
+        );
         let by = self
             .difference
             .as_ref()
             .filter(|difference| !difference.is_zero())
-            .map_or(String::new(), |difference| format!(", by {difference} in all"));
+            .map_or(String::new(), |difference| {
+                format!(", by {difference} in all")
+            });
         match (differing, self.keys.tolerated) {
             _ if self.keys.shared.is_some() => format!("{all}, with their rows from each file"),
             (0, 0) => format!("No differences in {all}"),
-            (0, tolerated) => format!("No differences beyond tolerance in {all}; {} within it{by}", grouped(tolerated)),
+            (0, tolerated) => format!(
+                "No differences beyond tolerance in {all}; {} within it{by}",
+                grouped(tolerated)
+            ),
             (1, _) => format!("1 of {all} differs{by}"),
             _ => format!("{} of {all} differ{by}", grouped(differing)),
         }
@@ -185,7 +229,9 @@ impl CompareSummary {
             (Status::Changed, [_, _]) if self.keys.shared.is_some() => "In both".into(),
             (Status::Changed, _) if self.keys.shared.is_some() => "In several".into(),
             (Status::Changed, _) => "Changed".into(),
-            (Status::OnlyLeft, [only, ..]) | (Status::OnlyRight, [_, only]) => format!("Only in {}", only.name),
+            (Status::OnlyLeft, [only, ..]) | (Status::OnlyRight, [_, only]) => {
+                format!("Only in {}", only.name)
+            }
             (_, sources) => format!("Not in {}", sources[0].name),
         }
     }

@@ -23,7 +23,10 @@ pub struct Row<'a> {
 impl<'a> Row<'a> {
     #[inline]
     pub fn stored(&self) -> StoredRow<'a> {
-        StoredRow { line: self.line, bytes: self.bytes }
+        StoredRow {
+            line: self.line,
+            bytes: self.bytes,
+        }
     }
 }
 
@@ -56,7 +59,13 @@ impl Index {
     /// Adds a row of `block`, whose key is a slice of it.
     #[inline(always)]
     pub fn push_plain(&mut self, block: &Block, row: &source::Row, key: &[u8]) {
-        self.push(block, row, row.start + (key.as_ptr().addr() - row.bytes.as_ptr().addr()), key.len(), false);
+        self.push(
+            block,
+            row,
+            row.start + (key.as_ptr().addr() - row.bytes.as_ptr().addr()),
+            key.len(),
+            false,
+        );
     }
 
     pub fn push_built(&mut self, block: &Block, row: &source::Row, key: &[u8]) {
@@ -65,7 +74,14 @@ impl Index {
     }
 
     #[inline(always)]
-    fn push(&mut self, block: &Block, row: &source::Row, key_start: usize, key_length: usize, key_is_built: bool) {
+    fn push(
+        &mut self,
+        block: &Block,
+        row: &source::Row,
+        key_start: usize,
+        key_length: usize,
+        key_is_built: bool,
+    ) {
         // Another core may have had this batch last.
         crate::platform::prefetch(&self.entries, self.entries.len() + 40);
         self.entries.push(Entry {
@@ -96,7 +112,11 @@ impl Batch {
 
     #[inline(always)]
     pub(super) fn key(&self, entry: &Entry) -> &[u8] {
-        let bytes = if entry.key_is_built { &self.index.built_keys } else { self.block.bytes() };
+        let bytes = if entry.key_is_built {
+            &self.index.built_keys
+        } else {
+            self.block.bytes()
+        };
         &bytes[entry.key_start as usize..][..entry.key_length as usize]
     }
 
@@ -107,7 +127,11 @@ impl Batch {
 
     #[inline(always)]
     pub(super) fn row(&self, entry: &Entry, source: usize) -> Row<'_> {
-        Row { source, line: self.block.first_line + u64::from(entry.lines_in), bytes: self.bytes(entry) }
+        Row {
+            source,
+            line: self.block.first_line + u64::from(entry.lines_in),
+            bytes: self.bytes(entry),
+        }
     }
 
     /// The memory that it holds.

@@ -33,14 +33,23 @@ struct Side<I, F, K, T> {
 
 impl<I: Iterator<Item = Result<T, E>>, F: FnMut(&T) -> K, K: Ord, T, E> Side<I, F, K, T> {
     fn new(input: usize, items: I, key_of: F) -> Self {
-        Side { input, items: items.fuse(), key_of, head: None, taken: 0 }
+        Side {
+            input,
+            items: items.fuse(),
+            key_of,
+            head: None,
+            taken: 0,
+        }
     }
 
     fn peek(&mut self) -> Result<Option<&K>, CorrelateError<E>> {
         if self.head.is_none()
             && let Some(item) = self.items.next()
         {
-            let item = item.map_err(|error| CorrelateError::Input { input: self.input, error })?;
+            let item = item.map_err(|error| CorrelateError::Input {
+                input: self.input,
+                error,
+            })?;
             self.head = Some(((self.key_of)(&item), item));
         }
         Ok(self.head.as_ref().map(|(key, _)| key))
@@ -49,9 +58,16 @@ impl<I: Iterator<Item = Result<T, E>>, F: FnMut(&T) -> K, K: Ord, T, E> Side<I, 
     /// Takes the items of `key`, which no earlier item of any input was above.
     fn take(&mut self, key: &K) -> Result<Vec<T>, CorrelateError<E>> {
         let mut items = Vec::new();
-        while let Some(order) = self.peek()?.map(|next| next.cmp(key)).filter(|order| order.is_le()) {
+        while let Some(order) = self
+            .peek()?
+            .map(|next| next.cmp(key))
+            .filter(|order| order.is_le())
+        {
             if order.is_lt() {
-                return Err(CorrelateError::Disorder { input: self.input, item: self.taken });
+                return Err(CorrelateError::Disorder {
+                    input: self.input,
+                    item: self.taken,
+                });
             }
             items.extend(self.head.take().map(|(_, item)| item));
             self.taken += 1;
@@ -85,22 +101,40 @@ pub struct Correlator<I, F, K, T> {
     sides: Vec<Side<I, F, K, T>>,
 }
 
-impl<I: Iterator<Item = Result<T, E>>, F: FnMut(&T) -> K, K: Ord + Clone, T, E> Correlator<I, F, K, T> {
+impl<I: Iterator<Item = Result<T, E>>, F: FnMut(&T) -> K, K: Ord + Clone, T, E>
+    Correlator<I, F, K, T>
+{
     /// Takes each iterator with the function that gives its items' keys. Box them if their types differ.
     pub fn new(inputs: impl IntoIterator<Item = (impl IntoIterator<IntoIter = I>, F)>) -> Self {
-        let side = |(input, (items, key_of)): (usize, (_, F))| Side::new(input, IntoIterator::into_iter(items), key_of);
-        Correlator { sides: inputs.into_iter().enumerate().map(side).collect() }
+        let side = |(input, (items, key_of)): (usize, (_, F))| {
+            Side::new(input, IntoIterator::into_iter(items), key_of)
+        };
+        Correlator {
+            sides: inputs.into_iter().enumerate().map(side).collect(),
+        }
     }
 
     fn step(&mut self) -> Result<Option<KeyItems<K, T>>, CorrelateError<E>> {
-        let heads = self.sides.iter_mut().map(Side::peek).collect::<Result<Vec<_>, _>>()?;
-        let Some(key) = heads.into_iter().flatten().min().cloned() else { return Ok(None) };
-        let items = self.sides.iter_mut().map(|side| side.take(&key)).collect::<Result<_, _>>()?;
+        let heads = self
+            .sides
+            .iter_mut()
+            .map(Side::peek)
+            .collect::<Result<Vec<_>, _>>()?;
+        let Some(key) = heads.into_iter().flatten().min().cloned() else {
+            return Ok(None);
+        };
+        let items = self
+            .sides
+            .iter_mut()
+            .map(|side| side.take(&key))
+            .collect::<Result<_, _>>()?;
         Ok(Some((key, items)))
     }
 }
 
-impl<I: Iterator<Item = Result<T, E>>, F: FnMut(&T) -> K, K: Ord + Clone, T, E> Iterator for Correlator<I, F, K, T> {
+impl<I: Iterator<Item = Result<T, E>>, F: FnMut(&T) -> K, K: Ord + Clone, T, E> Iterator
+    for Correlator<I, F, K, T>
+{
     type Item = Result<(K, Vec<Vec<T>>), CorrelateError<E>>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -150,7 +184,16 @@ where
     }
 
     fn step(&mut self) -> Result<Option<Pair<K, T, U>>, CorrelateError<E>> {
-        let Some(key) = self.left.peek()?.into_iter().chain(self.right.peek()?).min().cloned() else { return Ok(None) };
+        let Some(key) = self
+            .left
+            .peek()?
+            .into_iter()
+            .chain(self.right.peek()?)
+            .min()
+            .cloned()
+        else {
+            return Ok(None);
+        };
         let (left, right) = (self.left.take(&key)?, self.right.take(&key)?);
         Ok(Some((key, left, right)))
     }

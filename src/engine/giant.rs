@@ -38,27 +38,35 @@ struct Piece {
 
 pub fn settle(sorted: &Sorted, workers: &[Mutex<Worker<impl Judge>>], crew: &Crew) -> Result<()> {
     let start = |worker: usize| (&workers[worker], Vec::new());
-    let pieces = crew.deal(sorted.ranges()?.into_iter().enumerate(), start, |(worker, pieces), (range, keys)| {
-        let Worker { settler, kept } = &mut *worker.lock();
-        let mut set_aside = |key, sides: &mut [Tape]| {
-            sides.iter_mut().map(Tape::cut).collect::<Result<_>>().map(|sides| pieces.push(Piece { range, key, sides }))
-        };
-        let (mut current, mut is_first) = (None::<Vec<u8>>, true);
-        sorted.each_in(&keys, |place, row| {
-            let mut place = Reader(place);
-            let (key, source) = (place.bytes(), place.byte());
-            if current.as_deref() != Some(key)
-                && let Some(finished) = current.replace(key.to_vec())
-            {
-                match std::mem::take(&mut is_first) {
-                    true => set_aside(finished, &mut settler.sides)?,
-                    false => settler.settle_sides(&finished, kept)?,
+    let pieces = crew.deal(
+        sorted.ranges()?.into_iter().enumerate(),
+        start,
+        |(worker, pieces), (range, keys)| {
+            let Worker { settler, kept } = &mut *worker.lock();
+            let mut set_aside = |key, sides: &mut [Tape]| {
+                sides
+                    .iter_mut()
+                    .map(Tape::cut)
+                    .collect::<Result<_>>()
+                    .map(|sides| pieces.push(Piece { range, key, sides }))
+            };
+            let (mut current, mut is_first) = (None::<Vec<u8>>, true);
+            sorted.each_in(&keys, |place, row| {
+                let mut place = Reader(place);
+                let (key, source) = (place.bytes(), place.byte());
+                if current.as_deref() != Some(key)
+                    && let Some(finished) = current.replace(key.to_vec())
+                {
+                    match std::mem::take(&mut is_first) {
+                        true => set_aside(finished, &mut settler.sides)?,
+                        false => settler.settle_sides(&finished, kept)?,
+                    }
                 }
-            }
-            settler.sides[usize::from(source)].push(place.0, row)
-        })?;
-        current.map_or(Ok(()), |key| set_aside(key, &mut settler.sides))
-    })?;
+                settler.sides[usize::from(source)].push(place.0, row)
+            })?;
+            current.map_or(Ok(()), |key| set_aside(key, &mut settler.sides))
+        },
+    )?;
     let mut pieces: Vec<_> = pieces.into_iter().flat_map(|(_, pieces)| pieces).collect();
     pieces.sort_by_key(|piece| piece.range);
     let keys: Vec<_> = pieces.chunk_by(|a, b| a.key == b.key).collect();
@@ -68,7 +76,11 @@ pub fn settle(sorted: &Sorted, workers: &[Mutex<Worker<impl Judge>>], crew: &Cre
         |worker, pieces| {
             let Worker { settler, kept } = &mut *worker.lock();
             for piece in pieces {
-                settler.sides.iter_mut().zip(&piece.sides).for_each(|(side, reel)| side.splice(reel));
+                settler
+                    .sides
+                    .iter_mut()
+                    .zip(&piece.sides)
+                    .for_each(|(side, reel)| side.splice(reel));
             }
             settler.settle_sides(&pieces[0].key, kept)
         },

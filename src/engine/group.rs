@@ -24,7 +24,15 @@ pub struct GroupWriter<'s> {
 
 impl<'s> GroupWriter<'s> {
     pub fn new(shelf: &'s Shelf, page_bytes: usize) -> GroupWriter<'s> {
-        GroupWriter { shelf, page_bytes, pages: Vec::new(), lines: Vec::new(), count: 0, shelved: 0, value: Vec::new() }
+        GroupWriter {
+            shelf,
+            page_bytes,
+            pages: Vec::new(),
+            lines: Vec::new(),
+            count: 0,
+            shelved: 0,
+            value: Vec::new(),
+        }
     }
 
     /// Adds a line with at most one row from each source, in the order of the sources.
@@ -49,7 +57,13 @@ impl<'s> GroupWriter<'s> {
 
     /// Ends the group, and is ready for the next.
     #[inline]
-    pub fn finish(&mut self, key: &[u8], class: u8, details: &[u8], sink: &mut dyn Sink) -> Result<()> {
+    pub fn finish(
+        &mut self,
+        key: &[u8],
+        class: u8,
+        details: &[u8],
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
         write_head(&mut self.value, class, details, self.count, &self.pages);
         self.value.extend_from_slice(&self.lines);
         self.discard();
@@ -76,7 +90,12 @@ fn write_head(value: &mut Vec<u8>, class: u8, details: &[u8], lines: u64, pages:
 }
 
 #[inline]
-fn write_line<'r>(out: &mut Vec<u8>, class: u8, note: &[u8], rows: impl IntoIterator<Item = (usize, StoredRow<'r>)>) {
+fn write_line<'r>(
+    out: &mut Vec<u8>,
+    class: u8,
+    note: &[u8],
+    rows: impl IntoIterator<Item = (usize, StoredRow<'r>)>,
+) {
     out.push(class);
     wire::put_bytes(out, note);
     for (source, row) in rows {
@@ -107,15 +126,34 @@ impl<'a> Group<'a> {
     #[inline]
     pub(super) fn read(key: &'a [u8], value: &'a [u8], shelf: &'a Shelf) -> Group<'a> {
         let mut reader = Reader(value);
-        let (class, details, line_count, pages) = (reader.byte(), reader.bytes(), reader.number(), reader.bytes());
-        Group { key, value, class, details, line_count, pages, lines: reader.0, shelf }
+        let (class, details, line_count, pages) = (
+            reader.byte(),
+            reader.bytes(),
+            reader.number(),
+            reader.bytes(),
+        );
+        Group {
+            key,
+            value,
+            class,
+            details,
+            line_count,
+            pages,
+            lines: reader.0,
+            shelf,
+        }
     }
 
     /// Converts the first row, with its source.
-    pub fn with_first_row<T: Default>(&self, mut convert: impl FnMut(usize, StoredRow) -> Result<T>) -> Result<T> {
+    pub fn with_first_row<T: Default>(
+        &self,
+        mut convert: impl FnMut(usize, StoredRow) -> Result<T>,
+    ) -> Result<T> {
         let mut first = T::default();
         self.each_line_in(0..1, |line| {
-            line.rows().take(1).try_for_each(|(source, row)| convert(source, row).map(|own| first = own))
+            line.rows()
+                .take(1)
+                .try_for_each(|(source, row)| convert(source, row).map(|own| first = own))
         })?;
         Ok(first)
     }
@@ -138,7 +176,11 @@ impl<'a> Group<'a> {
     }
 
     #[inline]
-    pub fn each_line_in(&self, wanted: Range<u64>, mut visit: impl FnMut(Line) -> Result<()>) -> Result<()> {
+    pub fn each_line_in(
+        &self,
+        wanted: Range<u64>,
+        mut visit: impl FnMut(Line) -> Result<()>,
+    ) -> Result<()> {
         let mut visit_page = |page: &[u8], first: u64| {
             let (mut reader, mut number) = (Reader(page), first);
             while !reader.0.is_empty() && number < wanted.end {
@@ -189,5 +231,11 @@ impl<'a> Line<'a> {
 #[inline]
 fn next_row<'a>(reader: &mut Reader<'a>) -> Option<(usize, StoredRow<'a>)> {
     let source = Some(reader.byte()).filter(|source| *source != END_OF_ROWS)?;
-    Some((source.into(), StoredRow { line: reader.number(), bytes: reader.bytes() }))
+    Some((
+        source.into(),
+        StoredRow {
+            line: reader.number(),
+            bytes: reader.bytes(),
+        },
+    ))
 }

@@ -54,11 +54,9 @@ impl Grouper {
     ) -> Result<bool> {
         let finds_twins = settler.sides.len() == 2 && settler.judge.drops_twins();
         self.load(parts, bucket, finds_twins)?;
-        if self
-            .chains
-            .iter()
-            .any(|chain| 2 * chain.bytes as usize + chain.rows as usize * SETTLING_BYTES_PER_ROW > key_limit)
-        {
+        if self.chains.iter().any(|chain| {
+            2 * chain.bytes as usize + chain.rows as usize * SETTLING_BYTES_PER_ROW > key_limit
+        }) {
             return Ok(false);
         }
         let record = |at: u32| Record::read(&self.bytes[at as usize..]);
@@ -68,10 +66,18 @@ impl Grouper {
             if let Some(later) = self.chains.get(at + 12) {
                 prefetch_row(&self.bytes, last(later) as usize);
             }
-            let Record { key, row: first, .. } = record(chain.first);
+            let Record {
+                key, row: first, ..
+            } = record(chain.first);
             // Most keys have one row a side, which are simply compared.
             let is_twin = |other: Row| other.source != first.source && other.bytes == first.bytes;
-            if finds_twins && if chain.rows == 2 { is_twin(record(last(chain)).row) } else { chain.unsettled == 0 } {
+            if finds_twins
+                && if chain.rows == 2 {
+                    is_twin(record(last(chain)).row)
+                } else {
+                    chain.unsettled == 0
+                }
+            {
                 settler.judge.count_twins(key)?;
                 continue;
             }
@@ -83,9 +89,10 @@ impl Grouper {
                 is_one_key &= at == chain.first || record.key == key;
             }
             if !is_one_key {
-                take_colliding(offsets(&self.links, chain).map(record).collect(), &mut |key, rows| {
-                    settler.take(key, rows, kept)
-                })?;
+                take_colliding(
+                    offsets(&self.links, chain).map(record).collect(),
+                    &mut |key, rows| settler.take(key, rows, kept),
+                )?;
                 continue;
             }
             match &mut rows[..] {
@@ -111,17 +118,29 @@ impl Grouper {
                 self.chain(std::mem::replace(&mut length, end), end, finds_twins);
             }
         }
-        self.twins.mistaken(&self.bytes).for_each(|chain| self.chains[chain as usize].unsettled += 1);
+        self.twins
+            .mistaken(&self.bytes)
+            .for_each(|chain| self.chains[chain as usize].unsettled += 1);
         Ok(())
     }
 
     /// Takes in the records from `next` up to `length`, while they are still in the nearest cache.
     #[inline(never)]
     fn chain(&mut self, mut next: usize, length: usize, finds_twins: bool) {
-        let Grouper { bytes, hashes, chains, links, twins } = self;
+        let Grouper {
+            bytes,
+            hashes,
+            chains,
+            links,
+            twins,
+        } = self;
         let bytes = &bytes[..length];
         while next < length {
-            let (at, record, link) = (next as u32, Record::read(&bytes[next..]), links.len() as u32);
+            let (at, record, link) = (
+                next as u32,
+                Record::read(&bytes[next..]),
+                links.len() as u32,
+            );
             next += record.length();
             let chain = match hashes.entry(
                 doubled(record.hash),
@@ -168,7 +187,8 @@ impl Chain {
     #[inline(never)]
     fn add_first_two(&mut self, bucket: &[u8], links: &[(u32, u32)], twins: &mut Twins) {
         self.unsettled = 0;
-        offsets(links, self).for_each(|at| self.add(bucket, at, &Record::read(&bucket[at as usize..]), twins));
+        offsets(links, self)
+            .for_each(|at| self.add(bucket, at, &Record::read(&bucket[at as usize..]), twins));
     }
 
     #[inline(always)]
@@ -176,7 +196,9 @@ impl Chain {
         self.unsettled = match twins.add(self.number, at, record) {
             Met::Twin => self.unsettled - 1,
             // Its twin takes only one away again, so that a chain with two keys is never settled.
-            Met::Nothing if record.key != Record::read(&bucket[self.first as usize..]).key => self.unsettled + 2,
+            Met::Nothing if record.key != Record::read(&bucket[self.first as usize..]).key => {
+                self.unsettled + 2
+            }
             Met::Nothing | Met::Copy => self.unsettled + 1,
         };
     }
@@ -204,7 +226,12 @@ fn take_colliding(mut records: Vec<Record>, take: &mut Take) -> Result<()> {
     records.sort_unstable_by_key(|record| (record.key, record.row.source));
     records
         .chunk_by(|a, b| a.key == b.key)
-        .try_for_each(|alike| take(alike[0].key, &alike.iter().map(|record| record.row).collect::<Vec<_>>()))
+        .try_for_each(|alike| {
+            take(
+                alike[0].key,
+                &alike.iter().map(|record| record.row).collect::<Vec<_>>(),
+            )
+        })
 }
 
 #[cfg(test)]
@@ -213,11 +240,24 @@ mod tests {
 
     /// For rows whose keys all have one hash.
     fn unsettled(rows: &[(usize, &str)]) -> u32 {
-        let mut grouper = Grouper { links: vec![(0, 0)], ..Grouper::default() };
+        let mut grouper = Grouper {
+            links: vec![(0, 0)],
+            ..Grouper::default()
+        };
         for (source, row) in rows {
             let bytes = row.as_bytes();
-            let (record, at) =
-                (Record::new(&bytes[..1], 7, Row { source: *source, line: 1, bytes }), grouper.bytes.len());
+            let (record, at) = (
+                Record::new(
+                    &bytes[..1],
+                    7,
+                    Row {
+                        source: *source,
+                        line: 1,
+                        bytes,
+                    },
+                ),
+                grouper.bytes.len(),
+            );
             grouper.bytes.resize(at + record.length(), 0);
             record.write(0, &mut grouper.bytes[at..]);
         }

@@ -30,19 +30,33 @@ impl Heads {
                 .then(|| (heads().count() * length, length))
         };
         let (saved, length) = (16..=256).step_by(8).map_while(saving).max()?;
-        let heads = Heads { length, bytes: Vec::new(), numbers: HashTable::new(), hasher: RandomState::default() };
+        let heads = Heads {
+            length,
+            bytes: Vec::new(),
+            numbers: HashTable::new(),
+            hasher: RandomState::default(),
+        };
         (3 * saved > rows.iter().map(|row| row.len() + 12).sum()).then_some(heads)
     }
 
     #[inline(always)]
     fn number_of(&mut self, row: &[u8]) -> Option<u8> {
-        let Heads { length, bytes, numbers, hasher } = self;
+        let Heads {
+            length,
+            bytes,
+            numbers,
+            hasher,
+        } = self;
         let head = row.get(..*length)?;
-        let (hash, known) = (hash_of(hasher, head), |number: &u8| &bytes[usize::from(*number) * *length..][..*length]);
+        let (hash, known) = (hash_of(hasher, head), |number: &u8| {
+            &bytes[usize::from(*number) * *length..][..*length]
+        });
         if let Some(number) = numbers.find(hash, |number| known(number) == head) {
             return Some(*number);
         }
-        let number = u8::try_from(numbers.len()).ok().filter(|number| *number != NO_HEAD)?;
+        let number = u8::try_from(numbers.len())
+            .ok()
+            .filter(|number| *number != NO_HEAD)?;
         numbers.insert_unique(hash, number, |number| hash_of(hasher, known(number)));
         bytes.extend_from_slice(head);
         Some(number)
@@ -53,13 +67,19 @@ impl Heads {
     pub fn write(&mut self, record: &Record, out: &mut [u8]) -> usize {
         let number = self.number_of(record.row.bytes);
         out[0] = number.unwrap_or(NO_HEAD);
-        1 + record.write(if number.is_some() { self.length } else { 0 }, &mut out[1..])
+        1 + record.write(
+            if number.is_some() { self.length } else { 0 },
+            &mut out[1..],
+        )
     }
 
     /// Puts the records of `stored` into `out` as they were, and returns where they end.
     pub fn restore(&self, mut stored: &[u8], out: &mut Vec<u8>, mut at: usize) -> usize {
         while let [number, record @ ..] = stored {
-            let head = self.bytes.get(usize::from(*number) * self.length..).and_then(|heads| heads.get(..self.length));
+            let head = self
+                .bytes
+                .get(usize::from(*number) * self.length..)
+                .and_then(|heads| heads.get(..self.length));
             let (head, (prefix, length)) = (head.unwrap_or_default(), Record::measure(record));
             if out.len() < at + length {
                 out.resize(at + length + 4096, 0);
@@ -85,17 +105,32 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(9);
         // Later rows have more heads than can be numbered, and some are too short for one or very long.
         let row = |n: usize| {
-            let (site, tail) =
-                (random.usize(..=n / 200), "x".repeat([0, 3, 600][random.usize(..50).saturating_sub(47)]));
+            let (site, tail) = (
+                random.usize(..=n / 200),
+                "x".repeat([0, 3, 600][random.usize(..50).saturating_sub(47)]),
+            );
             let row = format!("https://site-{site:03}.example/documents/page-{n}{tail}");
-            row[..if n.is_multiple_of(7) { n % 40 } else { row.len() }].to_owned()
+            row[..if n.is_multiple_of(7) {
+                n % 40
+            } else {
+                row.len()
+            }]
+                .to_owned()
         };
         let rows: Vec<_> = (0..80_000).map(row).collect();
         let mut heads = Heads::suiting(rows.iter().map(String::as_bytes)).unwrap();
         let (mut stored, mut plain, mut room) = (Vec::new(), Vec::new(), [0; 1000]);
         for (line, row) in (0..).zip(&rows) {
             let bytes = row.as_bytes();
-            let record = Record::new(if line % 2 == 0 { bytes } else { b"built" }, 7, Row { source: 1, line, bytes });
+            let record = Record::new(
+                if line % 2 == 0 { bytes } else { b"built" },
+                7,
+                Row {
+                    source: 1,
+                    line,
+                    bytes,
+                },
+            );
             let length = heads.write(&record, &mut room);
             stored.extend_from_slice(&room[..length]);
             let length = record.write(0, &mut room);
@@ -103,6 +138,10 @@ mod tests {
         }
         let mut restored = Vec::new();
         let end = heads.restore(&stored, &mut restored, 0);
-        assert!(restored[..end] == plain && stored.len() < plain.len() * 3 / 4 && heads.numbers.len() == 255);
+        assert!(
+            restored[..end] == plain
+                && stored.len() < plain.len() * 3 / 4
+                && heads.numbers.len() == 255
+        );
     }
 }

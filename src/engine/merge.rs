@@ -46,7 +46,11 @@ impl Lane {
                 [only] => [only; 2],
                 [first, .., last] => [first, last],
             };
-            match self.last_key.as_deref().map(|above| above.cmp(batch.key(&first))) {
+            match self
+                .last_key
+                .as_deref()
+                .map(|above| above.cmp(batch.key(&first)))
+            {
                 Some(Ordering::Greater) => return Err(UNSORTED),
                 order => batch.index.entries[0].repeats_key = order == Some(Ordering::Equal),
             }
@@ -65,7 +69,10 @@ impl Lane {
                 + batch.index.entries[rows.clone()]
                     .partition_point(|entry| bound.is_none_or(|bound| batch.key(entry) < bound));
             if cut > rows.start {
-                taken.push((Arc::clone(batch), std::mem::replace(&mut rows.start, cut)..cut));
+                taken.push((
+                    Arc::clone(batch),
+                    std::mem::replace(&mut rows.start, cut)..cut,
+                ));
             }
             if cut < rows.end {
                 break;
@@ -76,7 +83,10 @@ impl Lane {
     }
 
     fn weight(&self) -> usize {
-        let ready = self.ready.iter().map(|(batch, rows)| batch.weight() * rows.len() / batch.index.entries.len());
+        let ready = self
+            .ready
+            .iter()
+            .map(|(batch, rows)| batch.weight() * rows.len() / batch.index.entries.len());
         ready.chain(self.early.values().map(Batch::weight)).sum()
     }
 }
@@ -89,20 +99,40 @@ struct Window {
 impl Window {
     /// Every key below the least of the open sources' last keys is complete.
     fn take_complete(&mut self) -> Option<(u32, Vec<Vec<Stretch>>)> {
-        let open = self.lanes.iter().filter(|lane| !lane.ended || lane.readers > 0);
+        let open = self
+            .lanes
+            .iter()
+            .filter(|lane| !lane.ended || lane.readers > 0);
         let bound = match open.map(|lane| lane.last_key.as_ref()).min() {
             Some(None) => return None,
             least => least.flatten().cloned(),
         };
         self.parts += 1;
-        Some((self.parts, self.lanes.iter_mut().map(|lane| lane.take_below(bound.as_deref())).collect()))
+        Some((
+            self.parts,
+            self.lanes
+                .iter_mut()
+                .map(|lane| lane.take_below(bound.as_deref()))
+                .collect(),
+        ))
     }
 }
 
-pub fn merge<J: Judge>(feeds: &[impl Feed], judge: &(impl Fn() -> J + Sync), crew: &Crew) -> Result<(Store, Vec<J>)> {
-    crew.control.begin("Reading", feeds.iter().map(|feed| feed.size().0).sum(), 0.0..1.0);
+pub fn merge<J: Judge>(
+    feeds: &[impl Feed],
+    judge: &(impl Fn() -> J + Sync),
+    crew: &Crew,
+) -> Result<(Store, Vec<J>)> {
+    crew.control.begin(
+        "Reading",
+        feeds.iter().map(|feed| feed.size().0).sum(),
+        0.0..1.0,
+    );
     let (shelf, spare) = (Store::new_shelf(crew), Shelf::on_disk(crew));
-    let window = Mutex::new(Window { lanes: feeds.iter().map(|_| Lane::default()).collect(), parts: 0 });
+    let window = Mutex::new(Window {
+        lanes: feeds.iter().map(|_| Lane::default()).collect(),
+        parts: 0,
+    });
     let (progressed, unused) = (Condvar::new(), Mutex::new(Vec::<Batch>::new()));
     let most_weight = crew.share(12).max(20 * feeds.len() * crew.block_bytes());
     let most_rows = crew.share(12) / SETTLING_BYTES_PER_ROW;
@@ -120,7 +150,11 @@ pub fn merge<J: Judge>(feeds: &[impl Feed], judge: &(impl Fn() -> J + Sync), cre
                 progressed.wait_for(&mut state, Duration::from_millis(20));
                 continue;
             }
-            let open = state.lanes.iter_mut().enumerate().filter(|(_, lane)| !lane.ended);
+            let open = state
+                .lanes
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, lane)| !lane.ended);
             let Some((source, lane)) =
                 open.min_by_key(|(_, lane)| lane.weight() + lane.readers * 3 * crew.block_bytes())
             else {
@@ -147,7 +181,12 @@ pub fn merge<J: Judge>(feeds: &[impl Feed], judge: &(impl Fn() -> J + Sync), cre
             if let Some((part, stretches)) = complete {
                 merge_stretches(&stretches, most_rows, &mut settler, &mut pages)?;
                 pages.end_part(part)?;
-                unused.lock().extend(stretches.into_iter().flatten().filter_map(|(batch, _)| Arc::into_inner(batch)));
+                unused.lock().extend(
+                    stretches
+                        .into_iter()
+                        .flatten()
+                        .filter_map(|(batch, _)| Arc::into_inner(batch)),
+                );
             }
         }
     })?;
@@ -160,7 +199,10 @@ fn check_order(batch: &mut Batch) -> Result<()> {
     let mut above = None;
     for entry in &mut entries {
         let key = batch.key(entry);
-        match above.replace(key).map_or(Ordering::Less, |above| above.cmp(key)) {
+        match above
+            .replace(key)
+            .map_or(Ordering::Less, |above| above.cmp(key))
+        {
             Ordering::Greater => return Err(UNSORTED),
             order => entry.repeats_key = order.is_eq(),
         }
@@ -183,7 +225,13 @@ impl<'a> Head<'a> {
     fn first(source: usize, stretches: &'a [Stretch]) -> Option<Head<'a>> {
         let ((batch, rows), later) = stretches.split_first()?;
         let entries = &batch.index.entries[rows.clone()];
-        Some(Head { source, key: batch.key(&entries[0]), batch, entries, later })
+        Some(Head {
+            source,
+            key: batch.key(&entries[0]),
+            batch,
+            entries,
+            later,
+        })
     }
 
     /// Moves the rows of its key to `rows`, and returns whether another key follows.
@@ -193,7 +241,9 @@ impl<'a> Head<'a> {
             rows.push(self.batch.row(&self.entries[0], self.source));
             self.entries = &self.entries[1..];
             if self.entries.is_empty() {
-                let Some(next) = Head::first(self.source, self.later) else { return false };
+                let Some(next) = Head::first(self.source, self.later) else {
+                    return false;
+                };
                 *self = next;
             }
             if !self.entries[0].repeats_key {
@@ -207,15 +257,28 @@ impl<'a> Head<'a> {
 /// Passes over the keys whose rows are the same bytes, in the same order, in every source.
 #[inline(always)]
 fn skip_twins(heads: &mut [Head], judge: &mut impl Judge) -> Result<()> {
-    let Some((first, others)) = heads.split_first() else { return Ok(()) };
-    let most = heads.iter().map(|head| head.entries.len() - 1).min().unwrap_or(0);
+    let Some((first, others)) = heads.split_first() else {
+        return Ok(());
+    };
+    let most = heads
+        .iter()
+        .map(|head| head.entries.len() - 1)
+        .min()
+        .unwrap_or(0);
     let is_twin = |at: &usize| {
         let row = first.batch.bytes(&first.entries[*at]);
-        others.iter().all(|other| other.batch.bytes(&other.entries[*at]) == row)
+        others
+            .iter()
+            .all(|other| other.batch.bytes(&other.entries[*at]) == row)
     };
     let alike = (0..most).take_while(is_twin).count();
-    let whole = (1..=alike).rfind(|at| heads.iter().all(|head| !head.entries[*at].repeats_key)).unwrap_or(0);
-    for entry in first.entries[..whole].iter().filter(|entry| !entry.repeats_key) {
+    let whole = (1..=alike)
+        .rfind(|at| heads.iter().all(|head| !head.entries[*at].repeats_key))
+        .unwrap_or(0);
+    for entry in first.entries[..whole]
+        .iter()
+        .filter(|entry| !entry.repeats_key)
+    {
         judge.count_twins(first.batch.key(entry))?;
     }
     for head in heads {
@@ -232,8 +295,11 @@ fn merge_stretches(
     settler: &mut Settler<impl Judge>,
     pages: &mut PageWriter,
 ) -> Result<()> {
-    let mut heads: Vec<_> =
-        stretches.iter().enumerate().filter_map(|(source, stretches)| Head::first(source, stretches)).collect();
+    let mut heads: Vec<_> = stretches
+        .iter()
+        .enumerate()
+        .filter_map(|(source, stretches)| Head::first(source, stretches))
+        .collect();
     let (mut rows, drops_twins) = (Vec::new(), settler.judge.drops_twins());
     while let Some((first, others)) = heads.split_first() {
         // A bit for each head that has the least key.

@@ -57,9 +57,19 @@ pub(crate) fn correlate<F: Feed, J: Judge>(
     let feeds = open()?;
     match merge::merge(&feeds, &judge, crew) {
         Err(Error::Restart(Restart::Unsorted)) => drop(feeds),
-        merged => return merged.map(|(store, judges)| Correlated { store, feeds, judges }),
+        merged => {
+            return merged.map(|(store, judges)| Correlated {
+                store,
+                feeds,
+                judges,
+            });
+        }
     }
     let feeds = open()?;
     let (store, judges) = partition::partition(&feeds, &judge, crew)?;
-    Ok(Correlated { store, feeds, judges })
+    Ok(Correlated {
+        store,
+        feeds,
+        judges,
+    })
 }

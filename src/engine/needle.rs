@@ -12,15 +12,24 @@ pub struct Needle {
     scratch: Vec<u8>,
 }
 
-const ANY_CASE: TextRules = TextRules { ignore_case: true, ignore_zeros: false, uri: false };
+const ANY_CASE: TextRules = TextRules {
+    ignore_case: true,
+    ignore_zeros: false,
+    uri: false,
+};
 
 impl Needle {
     pub fn new(text: &str) -> Needle {
         let mut forms = vec![text.trim().to_owned(), text.trim().replace('"', "\"\"")];
         forms.dedup();
         forms.retain(|form| !form.is_empty());
-        let finder = |form: &String| Finder::new(ANY_CASE.normalise(form.as_bytes(), &mut Vec::new())).into_owned();
-        Needle { finders: forms.iter().map(finder).collect(), scratch: Vec::new() }
+        let finder = |form: &String| {
+            Finder::new(ANY_CASE.normalise(form.as_bytes(), &mut Vec::new())).into_owned()
+        };
+        Needle {
+            finders: forms.iter().map(finder).collect(),
+            scratch: Vec::new(),
+        }
     }
 
     /// An empty needle is in everything.
@@ -29,7 +38,11 @@ impl Needle {
         if !found {
             group.each_line(|line| {
                 let mut holds = |row| {
-                    self.finders.iter().any(|finder| finder.find(ANY_CASE.normalise(row, &mut self.scratch)).is_some())
+                    self.finders.iter().any(|finder| {
+                        finder
+                            .find(ANY_CASE.normalise(row, &mut self.scratch))
+                            .is_some()
+                    })
                 };
                 found = found || line.rows().any(|(_, row)| holds(row.bytes));
                 Ok(())

@@ -29,7 +29,11 @@ pub fn partition<J: Judge>(
     judge: &(impl Fn() -> J + Sync),
     crew: &Crew,
 ) -> Result<(Store, Vec<J>)> {
-    crew.control.begin("Reading", feeds.iter().map(|feed| feed.size().0).sum(), 0.0..0.6);
+    crew.control.begin(
+        "Reading",
+        feeds.iter().map(|feed| feed.size().0).sum(),
+        0.0..0.6,
+    );
     let bytes: u64 = feeds.iter().map(|feed| feed.size().1).sum();
     let routing = Routing::new(bytes, bucket_limit(crew), crew);
     let scattered = crew.each(|worker| {
@@ -52,17 +56,34 @@ pub fn settle_scattered<J: Judge>(
     judge: &(impl Fn() -> J + Sync),
     crew: &Crew,
 ) -> Result<(Store, Vec<J>)> {
-    let (shelf, spare, sorter) = (Store::new_shelf(crew), Shelf::on_disk(crew), Sorter::new(crew));
+    let (shelf, spare, sorter) = (
+        Store::new_shelf(crew),
+        Shelf::on_disk(crew),
+        Sorter::new(crew),
+    );
     let worker = |_| {
-        Ok(Mutex::new(Worker { settler: Settler::new(judge(), sources, &shelf, &spare, crew), kept: sorter.writer() }))
+        Ok(Mutex::new(Worker {
+            settler: Settler::new(judge(), sources, &shelf, &spare, crew),
+            kept: sorter.writer(),
+        }))
     };
-    let settling = Settling { workers: crew.each(worker)?, crew };
+    let settling = Settling {
+        workers: crew.each(worker)?,
+        crew,
+    };
     let buckets = Buckets(scattered);
-    crew.control.begin("Grouping", (0..buckets.count()).map(|bucket| buckets.size(bucket).0).sum(), 0.6..0.9);
+    crew.control.begin(
+        "Grouping",
+        (0..buckets.count())
+            .map(|bucket| buckets.size(bucket).0)
+            .sum(),
+        0.6..0.9,
+    );
     settling.settle_all(buckets)?;
-    let judges = crew.map(settling.workers.into_iter().map(Mutex::into_inner), |mut worker| {
-        worker.kept.flush().map(|()| worker.settler.judge)
-    })?;
+    let judges = crew.map(
+        settling.workers.into_iter().map(Mutex::into_inner),
+        |mut worker| worker.kept.flush().map(|()| worker.settler.judge),
+    )?;
     Ok((Store::from_sorter(sorter, shelf, crew)?, judges))
 }
 
@@ -79,7 +100,9 @@ impl Buckets {
         self.0
             .iter()
             .map(|part| part.buckets[bucket])
-            .fold((0, 0), |(bytes, rows), part| (bytes + part.bytes, rows + part.rows))
+            .fold((0, 0), |(bytes, rows), part| {
+                (bytes + part.bytes, rows + part.rows)
+            })
     }
 
     /// Deals one bucket's chunks of records out to the workers.
@@ -90,13 +113,19 @@ impl Buckets {
         start: impl Fn(usize) -> Result<S> + Sync,
         take: impl Fn(&mut S, &[u8]) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
-        let parts: Vec<_> = self.0.iter().map(|part| Mutex::new(part.chunks(bucket))).collect();
+        let parts: Vec<_> = self
+            .0
+            .iter()
+            .map(|part| Mutex::new(part.chunks(bucket)))
+            .collect();
         crew.each(|worker| {
             let (mut state, mut buffer) = (start(worker)?, Vec::new());
             for part in (0..parts.len()).map(|step| &parts[(worker + step) % parts.len()]) {
                 loop {
                     crew.check()?;
-                    let Some(end) = part.lock().read(&mut buffer, 0)? else { break };
+                    let Some(end) = part.lock().read(&mut buffer, 0)? else {
+                        break;
+                    };
                     take(&mut state, &buffer[..end])?;
                 }
             }
@@ -132,13 +161,22 @@ impl<J: Judge> Settling<'_, J> {
             |(worker, grouper), bucket| {
                 let Worker { settler, kept } = &mut *self.workers[*worker].lock();
                 crew.control.advance(buckets.size(bucket).0);
-                let is_settled = grouper.settle(&buckets.0, bucket, bucket_limit(crew) / 2, settler, kept)?;
-                with_giant_keys.lock().extend((!is_settled).then_some(bucket));
+                let is_settled =
+                    grouper.settle(&buckets.0, bucket, bucket_limit(crew) / 2, settler, kept)?;
+                with_giant_keys
+                    .lock()
+                    .extend((!is_settled).then_some(bucket));
                 Ok(())
             },
         )?;
-        with_giant_keys.get_mut().iter().try_for_each(|bucket| self.settle_by_sorting(&buckets, *bucket))?;
-        let mean = (0..buckets.count()).map(|bucket| buckets.size(bucket).0).sum::<u64>() / buckets.count() as u64;
+        with_giant_keys
+            .get_mut()
+            .iter()
+            .try_for_each(|bucket| self.settle_by_sorting(&buckets, *bucket))?;
+        let mean = (0..buckets.count())
+            .map(|bucket| buckets.size(bucket).0)
+            .sum::<u64>()
+            / buckets.count() as u64;
         for bucket in large {
             let (bytes, rows) = buckets.size(bucket);
             if bytes > 3 * mean {
@@ -149,7 +187,10 @@ impl<J: Judge> Settling<'_, J> {
                     bucket,
                     crew,
                     |_| Scatter::new(&routing, crew),
-                    |scatter, records| Record::all(records).try_for_each(|record| scatter.push(record.key, record.row)),
+                    |scatter, records| {
+                        Record::all(records)
+                            .try_for_each(|record| scatter.push(record.key, record.row))
+                    },
                 )?;
                 self.settle_all(Buckets(crew.map(parts.into_iter(), Scatter::finish)?))?;
             }
@@ -168,7 +209,8 @@ impl<J: Judge> Settling<'_, J> {
         let writers = buckets.deal(bucket, self.crew, start, |(worker, writer), records| {
             giant::file_records(records, &mut worker.lock().settler.judge, writer)
         })?;
-        self.crew.map(writers.into_iter(), |(_, mut writer)| writer.flush())?;
+        self.crew
+            .map(writers.into_iter(), |(_, mut writer)| writer.flush())?;
         giant::settle(&sorter.finish()?, &self.workers, self.crew)
     }
 }

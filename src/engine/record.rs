@@ -21,7 +21,13 @@ impl<'a> Record<'a> {
     #[inline(always)]
     pub fn new(key: &'a [u8], hash: u32, row: Row<'a>) -> Record<'a> {
         let key_start = offset_within(row.bytes, key).unwrap_or(row.bytes.len());
-        Record { key, row, hash, key_start, long: (row.bytes.len() | key.len()) >> 9 != 0 || row.line >> 30 != 0 }
+        Record {
+            key,
+            row,
+            hash,
+            key_start,
+            long: (row.bytes.len() | key.len()) >> 9 != 0 || row.line >> 30 != 0,
+        }
     }
 
     #[inline(always)]
@@ -39,11 +45,15 @@ impl<'a> Record<'a> {
         hash.copy_from_slice(&self.hash.to_le_bytes());
         let body = if self.long {
             out[..24].copy_from_slice(
-                [head | 1, row_length | key_start << 32, key_length].map(u64::to_le_bytes).as_flattened(),
+                [head | 1, row_length | key_start << 32, key_length]
+                    .map(u64::to_le_bytes)
+                    .as_flattened(),
             );
             &mut out[24..]
         } else {
-            out[..8].copy_from_slice(&(head | row_length << 37 | key_start << 46 | key_length << 55).to_le_bytes());
+            out[..8].copy_from_slice(
+                &(head | row_length << 37 | key_start << 46 | key_length << 55).to_le_bytes(),
+            );
             &mut out[8..]
         };
         let row = &self.row.bytes[skipped..];
@@ -66,9 +76,15 @@ impl<'a> Record<'a> {
         let head = word(&bytes[4..]);
         let (line, sizes) = if head & 1 == 1 {
             let sizes = word(&bytes[12..]);
-            (head >> 7, [sizes & 0xFFFF_FFFF, sizes >> 32, word(&bytes[20..])])
+            (
+                head >> 7,
+                [sizes & 0xFFFF_FFFF, sizes >> 32, word(&bytes[20..])],
+            )
         } else {
-            (head >> 7 & 0x3FFF_FFFF, [head >> 37 & 511, head >> 46 & 511, head >> 55])
+            (
+                head >> 7 & 0x3FFF_FFFF,
+                [head >> 37 & 511, head >> 46 & 511, head >> 55],
+            )
         };
         (head & 1 == 1, line, sizes.map(|size| size as usize))
     }
@@ -77,21 +93,36 @@ impl<'a> Record<'a> {
     #[inline(always)]
     pub fn measure(bytes: &[u8]) -> (usize, usize) {
         let (long, _, [row_length, key_start, key_length]) = Record::read_head(bytes);
-        (Record::prefix(long), Record::prefix(long) + row_length.max(key_start + key_length))
+        (
+            Record::prefix(long),
+            Record::prefix(long) + row_length.max(key_start + key_length),
+        )
     }
 
     #[inline(always)]
     pub fn read(bytes: &'a [u8]) -> Record<'a> {
         let (long, line, [row_length, key_start, key_length]) = Record::read_head(bytes);
         let body = &bytes[Record::prefix(long)..];
-        let row = Row { source: usize::from(bytes[4] >> 1 & 63), line, bytes: &body[..row_length] };
-        Record { key: &body[key_start..][..key_length], row, hash: word(bytes) as u32, key_start, long }
+        let row = Row {
+            source: usize::from(bytes[4] >> 1 & 63),
+            line,
+            bytes: &body[..row_length],
+        };
+        Record {
+            key: &body[key_start..][..key_length],
+            row,
+            hash: word(bytes) as u32,
+            key_start,
+            long,
+        }
     }
 
     #[inline(always)]
     pub fn all(mut bytes: &'a [u8]) -> impl Iterator<Item = Record<'a>> {
         std::iter::from_fn(move || {
-            (!bytes.is_empty()).then(|| Record::read(bytes)).inspect(|record| bytes = &bytes[record.length()..])
+            (!bytes.is_empty())
+                .then(|| Record::read(bytes))
+                .inspect(|record| bytes = &bytes[record.length()..])
         })
     }
 }

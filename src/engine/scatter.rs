@@ -50,10 +50,18 @@ impl Routing {
     /// For about `bytes` of rows. The buckets must be small enough to settle, and are as near to the
     /// size of the cache as the room for whole chunks allows.
     pub fn new(bytes: u64, bucket_limit: usize, crew: &Crew) -> Routing {
-        let (room, buckets_of) = (crew.share(BUFFER_PERCENT), |size: usize| (bytes / size.max(1) as u64) as usize);
-        let wanted = buckets_of(4 * MIB).min(room / MOST_CHUNK).min(1024).max(buckets_of(bucket_limit / 5));
+        let (room, buckets_of) = (crew.share(BUFFER_PERCENT), |size: usize| {
+            (bytes / size.max(1) as u64) as usize
+        });
+        let wanted = buckets_of(4 * MIB)
+            .min(room / MOST_CHUNK)
+            .min(1024)
+            .max(buckets_of(bucket_limit / 5));
         let buckets = wanted.min(room / LEAST_CHUNK).clamp(4, 8192);
-        Routing { hasher: RandomState::default(), buckets }
+        Routing {
+            hasher: RandomState::default(),
+            buckets,
+        }
     }
 }
 
@@ -88,18 +96,32 @@ impl Scatter {
     }
 
     pub fn new(routing: &Routing, crew: &Crew) -> Result<Scatter> {
-        let chunk_bytes = 1 << (crew.share(BUFFER_PERCENT) / routing.buckets).clamp(LEAST_CHUNK, MOST_CHUNK).ilog2();
-        let buffers = platform::touched_memory(routing.buckets * chunk_bytes)
-            .map_err(|_| Error::Setting("the system cannot give this much memory. Lower --memory".into()))?;
+        let chunk_bytes = 1
+            << (crew.share(BUFFER_PERCENT) / routing.buckets)
+                .clamp(LEAST_CHUNK, MOST_CHUNK)
+                .ilog2();
+        let buffers = platform::touched_memory(routing.buckets * chunk_bytes).map_err(|_| {
+            Error::Setting("the system cannot give this much memory. Lower --memory".into())
+        })?;
         let shelf = Shelf::one_of(crew.threads, crew);
-        let done = Scattered { buckets: vec![Bucket::default(); routing.buckets], shelf, heads: None };
-        Ok(Scatter { hasher: routing.hasher.clone(), chunk_bytes, buffers, done })
+        let done = Scattered {
+            buckets: vec![Bucket::default(); routing.buckets],
+            shelf,
+            heads: None,
+        };
+        Ok(Scatter {
+            hasher: routing.hasher.clone(),
+            chunk_bytes,
+            buffers,
+            done,
+        })
     }
 
     #[inline(never)]
     pub fn push_all(&mut self, batch: &Batch, source: usize) -> Result<()> {
         if self.done.buckets.iter().all(|bucket| bucket.rows == 0) {
-            self.done.heads = Heads::suiting(batch.index.entries.iter().map(|entry| batch.bytes(entry)));
+            self.done.heads =
+                Heads::suiting(batch.index.entries.iter().map(|entry| batch.bytes(entry)));
         }
         for entry in &batch.index.entries {
             self.push(batch.key(entry), batch.row(entry, source))?;
@@ -121,7 +143,8 @@ impl Scatter {
 
     #[inline(always)]
     fn buffer(&mut self, index: usize, record: &Record) {
-        let room = &mut self.buffers[index * self.chunk_bytes + self.done.buckets[index].buffered..];
+        let room =
+            &mut self.buffers[index * self.chunk_bytes + self.done.buckets[index].buffered..];
         let written = self.done.write(index, record, room);
         // By the bucket's next turn, its next lines will be at hand.
         prefetch_row(room, written + 64);
@@ -131,7 +154,14 @@ impl Scatter {
     fn push_past_the_end(&mut self, index: usize, key: &[u8], hash: u32, row: Row) -> Result<()> {
         let record = Record::new(key, hash, row);
         let fits = record.length() + LINK_BYTES < self.chunk_bytes;
-        self.flush(index, if fits { self.chunk_bytes } else { self.done.buckets[index].buffered + LINK_BYTES })?;
+        self.flush(
+            index,
+            if fits {
+                self.chunk_bytes
+            } else {
+                self.done.buckets[index].buffered + LINK_BYTES
+            },
+        )?;
         if fits {
             self.buffer(index, &record);
             return Ok(());
@@ -142,12 +172,16 @@ impl Scatter {
     }
 
     fn flush(&mut self, index: usize, length: usize) -> Result<()> {
-        self.done.store(index, &mut self.buffers[index * self.chunk_bytes..][..length])
+        self.done.store(
+            index,
+            &mut self.buffers[index * self.chunk_bytes..][..length],
+        )
     }
 
     pub fn finish(mut self) -> Result<Scattered> {
-        (0..self.done.buckets.len())
-            .try_for_each(|index| self.flush(index, self.done.buckets[index].buffered + LINK_BYTES))?;
+        (0..self.done.buckets.len()).try_for_each(|index| {
+            self.flush(index, self.done.buckets[index].buffered + LINK_BYTES)
+        })?;
         Ok(self.done)
     }
 }
@@ -167,8 +201,17 @@ impl Scattered {
             Some(heads) => heads.write(record, room),
             None => record.write(0, room),
         };
-        let Bucket { buffered, bytes, rows, .. } = &mut self.buckets[index];
-        (*buffered, *bytes, *rows) = (*buffered + written, *bytes + record.length() as u64, *rows + 1);
+        let Bucket {
+            buffered,
+            bytes,
+            rows,
+            ..
+        } = &mut self.buckets[index];
+        (*buffered, *bytes, *rows) = (
+            *buffered + written,
+            *bytes + record.length() as u64,
+            *rows + 1,
+        );
         written
     }
 
@@ -179,13 +222,20 @@ impl Scattered {
             let (slot, length) = chunk[*buffered..][..LINK_BYTES].split_at_mut(Slot::BYTES);
             slot.copy_from_slice(&last.slot.to_bytes());
             length.copy_from_slice(&last.used.to_le_bytes());
-            *last = Link { slot: self.shelf.put(chunk)?, used: std::mem::take(buffered) as u32 };
+            *last = Link {
+                slot: self.shelf.put(chunk)?,
+                used: std::mem::take(buffered) as u32,
+            };
         }
         Ok(())
     }
 
     pub fn chunks(&self, bucket: usize) -> Chunks<'_> {
-        Chunks { scattered: self, next: self.buckets[bucket].last, stored: Vec::new() }
+        Chunks {
+            scattered: self,
+            next: self.buckets[bucket].last,
+            stored: Vec::new(),
+        }
     }
 }
 
@@ -204,11 +254,20 @@ impl Chunks<'_> {
         if used == 0 {
             return Ok(None);
         }
-        let (chunk, start) = if heads.is_some() { (&mut self.stored, 0) } else { (&mut *buffer, at) };
+        let (chunk, start) = if heads.is_some() {
+            (&mut self.stored, 0)
+        } else {
+            (&mut *buffer, at)
+        };
         chunk.resize(chunk.len().max(start + used + LINK_BYTES), 0);
         shelf.read_start(self.next.slot, &mut chunk[start..][..used + LINK_BYTES])?;
         let mut link = Reader(&chunk[start + used..]);
-        self.next = Link { slot: Slot::read(&mut link), used: u32::from_le_bytes(link.array()) };
-        Ok(Some(heads.as_ref().map_or(at + used, |heads| heads.restore(&self.stored[..used], buffer, at))))
+        self.next = Link {
+            slot: Slot::read(&mut link),
+            used: u32::from_le_bytes(link.array()),
+        };
+        Ok(Some(heads.as_ref().map_or(at + used, |heads| {
+            heads.restore(&self.stored[..used], buffer, at)
+        })))
     }
 }

@@ -42,7 +42,13 @@ pub trait Judge: Send {
 
     /// Counts the key, and writes a group to `sink` if it is kept. Each side holds one source's
     /// rows as (rank, [`StoredRow`]), ordered by rank, then bytes, then line.
-    fn settle(&mut self, key: &[u8], sides: &[Tape], out: &mut GroupWriter, sink: &mut dyn Sink) -> Result<()>;
+    fn settle(
+        &mut self,
+        key: &[u8],
+        sides: &[Tape],
+        out: &mut GroupWriter,
+        sink: &mut dyn Sink,
+    ) -> Result<()>;
 }
 
 /// A row that has left its block.
@@ -61,8 +67,13 @@ impl<'a> StoredRow<'a> {
 
     #[inline]
     pub fn read(value: &'a [u8]) -> StoredRow<'a> {
-        let (bytes, line) = value.split_last_chunk().expect("a stored row ends in its line");
-        StoredRow { line: u64::from_be_bytes(*line), bytes }
+        let (bytes, line) = value
+            .split_last_chunk()
+            .expect("a stored row ends in its line");
+        StoredRow {
+            line: u64::from_be_bytes(*line),
+            bytes,
+        }
     }
 }
 
@@ -79,8 +90,16 @@ pub struct Settler<'s, J> {
 }
 
 impl<'s, J: Judge> Settler<'s, J> {
-    pub fn new(judge: J, sources: usize, result: &'s Shelf, spare: &'s Shelf, crew: &Crew) -> Settler<'s, J> {
-        let sides = (0..sources).map(|_| Tape::new(spare, crew.page_bytes())).collect();
+    pub fn new(
+        judge: J,
+        sources: usize,
+        result: &'s Shelf,
+        spare: &'s Shelf,
+        crew: &Crew,
+    ) -> Settler<'s, J> {
+        let sides = (0..sources)
+            .map(|_| Tape::new(spare, crew.page_bytes()))
+            .collect();
         Settler {
             judge,
             sides,
@@ -93,13 +112,19 @@ impl<'s, J: Judge> Settler<'s, J> {
     /// `rows` come source by source.
     #[inline(always)]
     pub fn take(&mut self, key: &[u8], rows: &[Row], sink: &mut impl Sink) -> Result<()> {
-        if self.judge.dismiss(key, rows)? { Ok(()) } else { self.rank_and_settle(key, rows, sink) }
+        if self.judge.dismiss(key, rows)? {
+            Ok(())
+        } else {
+            self.rank_and_settle(key, rows, sink)
+        }
     }
 
     #[inline(never)]
     fn rank_and_settle(&mut self, key: &[u8], rows: &[Row], sink: &mut dyn Sink) -> Result<()> {
         if rows.is_sorted_by(|a, b| a.source < b.source)
-            && self.judge.settle_singles(key, rows, &mut self.writer, sink)?
+            && self
+                .judge
+                .settle_singles(key, rows, &mut self.writer, sink)?
         {
             return Ok(());
         }
@@ -110,10 +135,15 @@ impl<'s, J: Judge> Settler<'s, J> {
             self.judge.rank(*row, &mut self.scratch)?;
             let middle = self.scratch.len();
             row.stored().write(&mut self.scratch);
-            self.ranked.push((row.source, start..middle, middle..self.scratch.len()));
+            self.ranked
+                .push((row.source, start..middle, middle..self.scratch.len()));
         }
         let parts = |(source, rank, row): &(usize, Range<usize>, Range<usize>)| {
-            (*source, &self.scratch[rank.clone()], &self.scratch[row.clone()])
+            (
+                *source,
+                &self.scratch[rank.clone()],
+                &self.scratch[row.clone()],
+            )
         };
         self.ranked.sort_unstable_by(|a, b| parts(a).cmp(&parts(b)));
         for (source, rank, row) in self.ranked.iter().map(parts) {
@@ -124,7 +154,8 @@ impl<'s, J: Judge> Settler<'s, J> {
 
     /// Settles a key whose rows have been put on the sides, and empties them.
     pub fn settle_sides(&mut self, key: &[u8], sink: &mut dyn Sink) -> Result<()> {
-        self.judge.settle(key, &self.sides, &mut self.writer, sink)?;
+        self.judge
+            .settle(key, &self.sides, &mut self.writer, sink)?;
         self.sides.iter_mut().for_each(Tape::clear);
         Ok(())
     }

@@ -32,7 +32,11 @@ impl Slot {
 
     pub fn read(reader: &mut Reader) -> Slot {
         let at = u64::from_le_bytes(reader.array());
-        Slot { at: at >> 1, in_memory: at & 1 == 1, length: u32::from_le_bytes(reader.array()) }
+        Slot {
+            at: at >> 1,
+            in_memory: at & 1 == 1,
+            length: u32::from_le_bytes(reader.array()),
+        }
     }
 }
 
@@ -61,13 +65,22 @@ impl Shelf {
 
     /// The same, if the allowance is shared with others.
     pub fn one_of(shelves: usize, crew: &Crew) -> Shelf {
-        let state = State { allowance: (crew.memory / 32 / shelves).min(MOST_IN_MEMORY), ..State::default() };
-        Shelf { work: crew.work.clone(), state: Mutex::new(state) }
+        let state = State {
+            allowance: (crew.memory / 32 / shelves).min(MOST_IN_MEMORY),
+            ..State::default()
+        };
+        Shelf {
+            work: crew.work.clone(),
+            state: Mutex::new(state),
+        }
     }
 
     /// For the pages of something that is too large for memory anyway.
     pub fn on_disk(crew: &Crew) -> Shelf {
-        Shelf { work: crew.work.clone(), state: Mutex::default() }
+        Shelf {
+            work: crew.work.clone(),
+            state: Mutex::default(),
+        }
     }
 
     pub fn put(&self, page: &[u8]) -> Result<Slot> {
@@ -79,7 +92,11 @@ impl Shelf {
             let page = page.into();
             let mut state = self.state.lock();
             state.pages.push(page);
-            return Ok(Slot { at: state.pages.len() as u64 - 1, length, in_memory: true });
+            return Ok(Slot {
+                at: state.pages.len() as u64 - 1,
+                length,
+                in_memory: true,
+            });
         }
         let file = match &state.file {
             Some(file) => Arc::clone(file),
@@ -94,7 +111,11 @@ impl Shelf {
         }
         drop(state);
         platform::write_all_at(&file, page, at).map_err(self.work.failure())?;
-        Ok(Slot { at, length, in_memory: false })
+        Ok(Slot {
+            at,
+            length,
+            in_memory: false,
+        })
     }
 
     /// Replaces the contents of `page`.
@@ -114,7 +135,12 @@ impl Shelf {
             page.copy_from_slice(&held[..page.len()]);
             return Ok(());
         }
-        let file = self.state.lock().file.clone().expect("a slot on disk comes from a shelf with a file");
+        let file = self
+            .state
+            .lock()
+            .file
+            .clone()
+            .expect("a slot on disk comes from a shelf with a file");
         platform::read_exact_at(&file, page, slot.at).map_err(self.work.failure())
     }
 }

@@ -34,7 +34,12 @@ impl<'c> Sorter<'c> {
 
     /// For a sorter that works beside another, with buffers of this share of the budget.
     pub fn within(crew: &'c Crew, percent: usize) -> Sorter<'c> {
-        Sorter { crew, shelf: Shelf::new(crew), runs: Mutex::default(), percent }
+        Sorter {
+            crew,
+            shelf: Shelf::new(crew),
+            runs: Mutex::default(),
+            percent,
+        }
     }
 
     /// Forgets what has been flushed.
@@ -44,20 +49,38 @@ impl<'c> Sorter<'c> {
 
     /// One for each worker. It must be flushed before [`Sorter::finish`].
     pub fn writer(&self) -> SortWriter<'_> {
-        SortWriter { sorter: self, limit: self.buffer_bytes(), bytes: Vec::new(), items: Vec::new() }
+        SortWriter {
+            sorter: self,
+            limit: self.buffer_bytes(),
+            bytes: Vec::new(),
+            items: Vec::new(),
+        }
     }
 
     /// A small buffer sorts in the cache, and takes little fresh memory. It grows only to keep the runs few.
     fn buffer_bytes(&self) -> usize {
-        self.crew.share(self.percent).min((4 + self.runs.lock().len() / 2) * MIB).min(MOST_BUFFER_BYTES)
+        self.crew
+            .share(self.percent)
+            .min((4 + self.runs.lock().len() / 2) * MIB)
+            .min(MOST_BUFFER_BYTES)
     }
 
     /// Merges until so few runs are left that every worker can hold a page of each.
     pub fn finish(self) -> Result<Sorted<'c>> {
-        let mut sorted = Sorted { crew: self.crew, shelf: self.shelf, runs: self.runs.into_inner() };
+        let mut sorted = Sorted {
+            crew: self.crew,
+            shelf: self.shelf,
+            runs: self.runs.into_inner(),
+        };
         let crew = self.crew;
         loop {
-            let largest = sorted.runs.iter().flatten().map(|slot| slot.length as usize).max().unwrap_or(1);
+            let largest = sorted
+                .runs
+                .iter()
+                .flatten()
+                .map(|slot| slot.length as usize)
+                .max()
+                .unwrap_or(1);
             let fan_in = (crew.share(2 * BUFFER_PERCENT) / largest).max(2);
             if sorted.runs.len() <= fan_in {
                 return Ok(sorted);
@@ -91,12 +114,18 @@ pub struct SortWriter<'s> {
 impl Sink for SortWriter<'_> {
     #[inline]
     fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        if self.bytes.len() + key.len() + value.len() + (self.items.len() + 2) * size_of::<Item>() > self.limit {
+        if self.bytes.len() + key.len() + value.len() + (self.items.len() + 2) * size_of::<Item>()
+            > self.limit
+        {
             self.flush()?;
         }
         if self.bytes.capacity() == 0 {
             // Untouched memory costs nothing, and a buffer that never moves leaves no holes behind.
-            let most = self.sorter.crew.share(self.sorter.percent).min(MOST_BUFFER_BYTES);
+            let most = self
+                .sorter
+                .crew
+                .share(self.sorter.percent)
+                .min(MOST_BUFFER_BYTES);
             self.bytes.reserve(most);
             self.items.reserve(most / 32);
         }
@@ -150,9 +179,14 @@ fn sort(items: &mut [Item], bytes: &[u8], depth: usize, level: usize) {
     if items.len() < 8 || level > 64 || items.iter().all(|item| item.key_length as usize <= depth) {
         return items.sort_unstable_by(|a, b| a.record(bytes).cmp(&b.record(bytes)));
     }
-    items.iter_mut().for_each(|item| item.digits = digits(item.key(bytes), depth));
+    items
+        .iter_mut()
+        .for_each(|item| item.digits = digits(item.key(bytes), depth));
     items.sort_unstable_by_key(|item| item.digits);
-    for alike in items.chunk_by_mut(|a, b| a.digits == b.digits).filter(|alike| alike.len() > 1) {
+    for alike in items
+        .chunk_by_mut(|a, b| a.digits == b.digits)
+        .filter(|alike| alike.len() > 1)
+    {
         sort(alike, bytes, depth + 8, level + 1);
     }
 }
@@ -168,7 +202,11 @@ pub type KeyRange = (Option<Vec<u8>>, Option<Vec<u8>>);
 
 impl Sorted<'_> {
     pub fn bytes(&self) -> u64 {
-        self.runs.iter().flatten().map(|slot| u64::from(slot.length)).sum()
+        self.runs
+            .iter()
+            .flatten()
+            .map(|slot| u64::from(slot.length))
+            .sum()
     }
 
     /// Visits every record in order, on this thread.
@@ -177,11 +215,19 @@ impl Sorted<'_> {
     }
 
     /// Visits one range's records in order.
-    pub fn each_in(&self, (from, to): &KeyRange, visit: impl FnMut(&[u8], &[u8]) -> Result<()>) -> Result<()> {
+    pub fn each_in(
+        &self,
+        (from, to): &KeyRange,
+        visit: impl FnMut(&[u8], &[u8]) -> Result<()>,
+    ) -> Result<()> {
         self.merge(&self.runs, from.as_deref(), to.as_deref(), visit)
     }
 
-    pub fn each_in_any_order(&self, (from, to): &KeyRange, mut visit: impl FnMut(&[u8], &[u8])) -> Result<()> {
+    pub fn each_in_any_order(
+        &self,
+        (from, to): &KeyRange,
+        mut visit: impl FnMut(&[u8], &[u8]),
+    ) -> Result<()> {
         self.runs.chunks(1).try_for_each(|run| {
             self.merge(run, from.as_deref(), to.as_deref(), |key, value| {
                 visit(key, value);
@@ -200,13 +246,23 @@ impl Sorted<'_> {
             samples.push(self.first_key(**slot, 1024)?);
         }
         samples.sort();
-        let bounds: Vec<_> = (1..wanted).map(|cut| Some(samples[cut * samples.len() / wanted].clone())).collect();
-        Ok([None].into_iter().chain(bounds.clone()).zip(bounds.into_iter().chain([None])).collect())
+        let bounds: Vec<_> = (1..wanted)
+            .map(|cut| Some(samples[cut * samples.len() / wanted].clone()))
+            .collect();
+        Ok([None]
+            .into_iter()
+            .chain(bounds.clone())
+            .zip(bounds.into_iter().chain([None]))
+            .collect())
     }
 
     fn first_key(&self, slot: Slot, most_bytes: usize) -> Result<Vec<u8>> {
         let mut start = Vec::new();
-        self.shelf.get_start(slot, (RECORD_HEAD + most_bytes).min(slot.length as usize), &mut start)?;
+        self.shelf.get_start(
+            slot,
+            (RECORD_HEAD + most_bytes).min(slot.length as usize),
+            &mut start,
+        )?;
         Ok(start[RECORD_HEAD..][..wire::record_lengths(&start).0.min(most_bytes)].to_vec())
     }
 
@@ -215,7 +271,11 @@ impl Sorted<'_> {
         let (mut low, mut high) = (0, if from.is_empty() { 0 } else { run.len() });
         while high - low > 1 {
             let middle = low.midpoint(high);
-            *if self.first_key(run[middle], from.len())?[..] < *from { &mut low } else { &mut high } = middle;
+            *if self.first_key(run[middle], from.len())?[..] < *from {
+                &mut low
+            } else {
+                &mut high
+            } = middle;
         }
         let mut cursor = Cursor::new(&self.shelf, &run[low..], &[])?;
         while cursor.current().is_some_and(|(key, _)| key < from) {
@@ -233,14 +293,21 @@ impl Sorted<'_> {
         mut visit: impl FnMut(&[u8], &[u8]) -> Result<()>,
     ) -> Result<()> {
         const ENDED: u128 = u128::MAX;
-        let mut cursors =
-            runs.iter().map(|run| self.seek(run, from.unwrap_or_default())).collect::<Result<Vec<_>>>()?;
+        let mut cursors = runs
+            .iter()
+            .map(|run| self.seek(run, from.unwrap_or_default()))
+            .collect::<Result<Vec<_>>>()?;
         // Most matches are decided by sixteen bytes of the keys, past the start that all in the range share.
-        let shared = from.zip(to).map_or(0, |(from, to)| from.iter().zip(to).take_while(|(a, b)| a == b).count());
-        let lead = |cursor: &Cursor| match cursor.current().filter(|(key, _)| to.is_none_or(|to| *key < to)) {
-            Some((key, _)) => {
-                (u128::from(digits(key, shared)) << 64 | u128::from(digits(key, shared + 8))).min(ENDED - 1)
-            }
+        let shared = from.zip(to).map_or(0, |(from, to)| {
+            from.iter().zip(to).take_while(|(a, b)| a == b).count()
+        });
+        let lead = |cursor: &Cursor| match cursor
+            .current()
+            .filter(|(key, _)| to.is_none_or(|to| *key < to))
+        {
+            Some((key, _)) => (u128::from(digits(key, shared)) << 64
+                | u128::from(digits(key, shared + 8)))
+            .min(ENDED - 1),
             None => ENDED,
         };
         let mut leads: Vec<_> = cursors.iter().map(lead).collect();
@@ -252,10 +319,13 @@ impl Sorted<'_> {
                 let rival = tree[node];
                 let loses = match leads.get(rival) {
                     None => true,
-                    Some(lead) if *lead == leads[winner] => cursors[rival].current() < cursors[winner].current(),
+                    Some(lead) if *lead == leads[winner] => {
+                        cursors[rival].current() < cursors[winner].current()
+                    }
                     Some(lead) => *lead < leads[winner],
                 };
-                (tree[node], winner) = std::hint::select_unpredictable(loses, (winner, rival), (rival, winner));
+                (tree[node], winner) =
+                    std::hint::select_unpredictable(loses, (winner, rival), (rival, winner));
                 node /= 2;
             }
             tree[0] = winner;
@@ -268,7 +338,9 @@ impl Sorted<'_> {
         {
             unchecked_bytes += RECORD_HEAD + key.len() + value.len();
             if unchecked_bytes > MIB {
-                self.crew.control.advance(std::mem::take(&mut unchecked_bytes) as u64);
+                self.crew
+                    .control
+                    .advance(std::mem::take(&mut unchecked_bytes) as u64);
                 self.crew.check()?;
             }
             visit(key, value)?;
@@ -290,13 +362,24 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             let crew = Crew::for_test(random.usize(50_000..3 * MIB), random.usize(1..4));
             let stem = vec![b'x'; random.usize(..40)];
-            let mut bytes =
-                |most| (0..random.usize(..most)).map(|_| [0, 1, b'a', 0xFF][random.usize(..4)]).collect::<Vec<u8>>();
-            let mut records: Vec<_> = (0..seed * 400).map(|_| ([&stem[..], &bytes(12)].concat(), bytes(5))).collect();
+            let mut bytes = |most| {
+                (0..random.usize(..most))
+                    .map(|_| [0, 1, b'a', 0xFF][random.usize(..4)])
+                    .collect::<Vec<u8>>()
+            };
+            let mut records: Vec<_> = (0..seed * 400)
+                .map(|_| ([&stem[..], &bytes(12)].concat(), bytes(5)))
+                .collect();
             let sorter = Sorter::new(&crew);
-            let writers =
-                crew.deal(records.iter(), |_| sorter.writer(), |writer, (key, value)| writer.push(key, value));
-            writers.unwrap().into_iter().for_each(|mut writer| writer.flush().unwrap());
+            let writers = crew.deal(
+                records.iter(),
+                |_| sorter.writer(),
+                |writer, (key, value)| writer.push(key, value),
+            );
+            writers
+                .unwrap()
+                .into_iter()
+                .for_each(|mut writer| writer.flush().unwrap());
             let (sorted, mut got) = (sorter.finish().unwrap(), Vec::new());
             for range in sorted.ranges().unwrap() {
                 let mut keep = |key: &[u8], value: &[u8]| got.push((key.to_vec(), value.to_vec()));

@@ -41,7 +41,11 @@ pub struct Page {
 
 impl Page {
     fn count(&self, classes: Classes) -> u64 {
-        (0..).zip(self.counts).filter(|(class, _)| classes.has(*class)).map(|(_, count)| u64::from(count)).sum()
+        (0..)
+            .zip(self.counts)
+            .filter(|(class, _)| classes.has(*class))
+            .map(|(_, count)| u64::from(count))
+            .sum()
     }
 }
 
@@ -79,7 +83,12 @@ impl Store {
     pub fn from_pages(shelf: Arc<Shelf>, pages: impl IntoIterator<Item = Vec<Page>>) -> Store {
         let mut pages: Vec<_> = pages.into_iter().flatten().collect();
         pages.sort_by_key(|page| page.part);
-        Store { lines: Arc::clone(&shelf), shelf, pages, rank_bytes: 0 }
+        Store {
+            lines: Arc::clone(&shelf),
+            shelf,
+            pages,
+            rank_bytes: 0,
+        }
     }
 
     /// Puts the groups of `sorter`, whose lines are on `shelf`, in order.
@@ -100,8 +109,9 @@ impl Store {
         write: impl Fn(usize, &mut PageWriter) -> Result<()> + Sync,
     ) -> Result<Store> {
         let start = |_| PageWriter::new(&shelf, crew);
-        let writers =
-            crew.deal(0..parts, start, |writer, part| write(part, writer).and_then(|()| writer.end_part(part as u32)))?;
+        let writers = crew.deal(0..parts, start, |writer, part| {
+            write(part, writer).and_then(|()| writer.end_part(part as u32))
+        })?;
         let pages: Vec<_> = writers.into_iter().map(PageWriter::into_pages).collect();
         Ok(Store::from_pages(shelf, pages))
     }
@@ -114,10 +124,22 @@ impl Store {
         start: impl Fn() -> S + Sync,
         choose: impl Fn(&mut S, &Group, &mut Ranked) -> Result<()> + Sync,
     ) -> Result<Store> {
-        crew.control.begin("Searching", self.page_count() as u64, 0.0..0.9);
+        crew.control
+            .begin("Searching", self.page_count() as u64, 0.0..0.9);
         let sorter = Sorter::new(crew);
-        let start = || (start(), Ranked { writer: sorter.writer(), rank: 0, key: Vec::new() });
-        let writers = self.visit(classes, crew, start, |(state, ranked), group| choose(state, group, ranked))?;
+        let start = || {
+            (
+                start(),
+                Ranked {
+                    writer: sorter.writer(),
+                    rank: 0,
+                    key: Vec::new(),
+                },
+            )
+        };
+        let writers = self.visit(classes, crew, start, |(state, ranked), group| {
+            choose(state, group, ranked)
+        })?;
         crew.map(writers.into_iter(), |(_, mut ranked)| ranked.writer.flush())?;
         Ok(Store {
             lines: Arc::clone(&self.lines),
@@ -128,7 +150,12 @@ impl Store {
 
     /// For a store whose judge wrote other keys than it was given.
     pub fn in_key_order(&self, crew: &Crew) -> Result<Store> {
-        self.derive(Classes::ALL, crew, || (), |(), group, ranked| ranked.push(group.key, group.value))
+        self.derive(
+            Classes::ALL,
+            crew,
+            || (),
+            |(), group, ranked| ranked.push(group.key, group.value),
+        )
     }
 
     pub fn count(&self) -> u64 {
@@ -137,7 +164,10 @@ impl Store {
 
     /// Every group's record, in order.
     pub fn tape(&self) -> Tape<'_> {
-        Tape::of_pages(&self.shelf, self.pages.iter().map(|page| page.slot).collect())
+        Tape::of_pages(
+            &self.shelf,
+            self.pages.iter().map(|page| page.slot).collect(),
+        )
     }
 
     /// Visits the groups on all workers, in no order, and returns the workers' states.
@@ -160,7 +190,12 @@ impl Store {
     }
 
     /// Visits the groups in order, on this thread.
-    pub fn each(&self, classes: Classes, crew: &Crew, mut visit: impl FnMut(&Group) -> Result<()>) -> Result<()> {
+    pub fn each(
+        &self,
+        classes: Classes,
+        crew: &Crew,
+        mut visit: impl FnMut(&Group) -> Result<()>,
+    ) -> Result<()> {
         let mut buffer = Vec::new();
         (0..self.page_count()).try_for_each(|page| {
             crew.check()?;
@@ -187,7 +222,9 @@ impl Store {
         self.shelf.get(self.pages[page].slot, buffer)?;
         wire::records(buffer)
             .filter(|(_, value)| classes.has(value[0]))
-            .try_for_each(|(key, value)| visit(&Group::read(&key[self.rank_bytes..], value, &self.lines)))
+            .try_for_each(|(key, value)| {
+                visit(&Group::read(&key[self.rank_bytes..], value, &self.lines))
+            })
     }
 }
 
@@ -207,7 +244,11 @@ impl View {
             total += page.count(classes);
             total
         });
-        View { ends: ends.collect(), store, classes }
+        View {
+            ends: ends.collect(),
+            store,
+            classes,
+        }
     }
 
     pub fn count(&self) -> u64 {
@@ -221,29 +262,42 @@ impl View {
         start: impl Fn() -> S + Sync,
         choose: impl Fn(&mut S, &Group, &mut u64) -> Result<bool> + Sync,
     ) -> Result<View> {
-        let store = self.store.derive(self.classes, crew, start, |state, group, ranked| {
-            if choose(state, group, &mut ranked.rank)? { ranked.push(group.key, group.value) } else { Ok(()) }
-        })?;
+        let store = self
+            .store
+            .derive(self.classes, crew, start, |state, group, ranked| {
+                if choose(state, group, &mut ranked.rank)? {
+                    ranked.push(group.key, group.value)
+                } else {
+                    Ok(())
+                }
+            })?;
         Ok(View::new(Arc::new(store), self.classes))
     }
 
     /// Converts the groups at these positions, reading only their pages.
-    pub fn map<T>(&self, wanted: Range<u64>, mut convert: impl FnMut(&Group) -> Result<T>) -> Result<Vec<T>> {
+    pub fn map<T>(
+        &self,
+        wanted: Range<u64>,
+        mut convert: impl FnMut(&Group) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let mut converted = Vec::new();
         let first_page = self.ends.partition_point(|end| *end <= wanted.start);
-        let mut position = first_page.checked_sub(1).map_or(0, |before| self.ends[before]);
+        let mut position = first_page
+            .checked_sub(1)
+            .map_or(0, |before| self.ends[before]);
         let mut buffer = Vec::new();
         for page in first_page..self.ends.len() {
             if position >= wanted.end {
                 break;
             }
-            self.store.each_on_page(page, self.classes, &mut buffer, |group| {
-                position += 1;
-                if wanted.contains(&(position - 1)) {
-                    converted.push(convert(group)?);
-                }
-                Ok(())
-            })?;
+            self.store
+                .each_on_page(page, self.classes, &mut buffer, |group| {
+                    position += 1;
+                    if wanted.contains(&(position - 1)) {
+                        converted.push(convert(group)?);
+                    }
+                    Ok(())
+                })?;
         }
         Ok(converted)
     }
@@ -274,7 +328,9 @@ impl<'s> PageWriter<'s> {
     /// Gives what was pushed since the last call its place among all writers' parts.
     pub fn end_part(&mut self, part: u32) -> Result<()> {
         self.end_page()?;
-        self.pages[self.part_start..].iter_mut().for_each(|page| page.part = part);
+        self.pages[self.part_start..]
+            .iter_mut()
+            .for_each(|page| page.part = part);
         self.part_start = self.pages.len();
         Ok(())
     }
@@ -302,6 +358,10 @@ impl Sink for PageWriter<'_> {
     fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
         wire::put_record(&mut self.bytes, key, value);
         self.counts[usize::from(value[0])] += 1;
-        if self.bytes.len() >= self.page_bytes { self.end_page() } else { Ok(()) }
+        if self.bytes.len() >= self.page_bytes {
+            self.end_page()
+        } else {
+            Ok(())
+        }
     }
 }

@@ -27,12 +27,21 @@ pub struct Reel {
 
 impl<'s> Tape<'s> {
     pub fn new(shelf: &'s Shelf, page_bytes: usize) -> Tape<'s> {
-        Tape { shelf, page_bytes, pages: Vec::new(), tail: Vec::new(), count: 0 }
+        Tape {
+            shelf,
+            page_bytes,
+            pages: Vec::new(),
+            tail: Vec::new(),
+            count: 0,
+        }
     }
 
     /// For reading only.
     pub(super) fn of_pages(shelf: &'s Shelf, pages: Vec<Slot>) -> Tape<'s> {
-        Tape { pages, ..Tape::new(shelf, 0) }
+        Tape {
+            pages,
+            ..Tape::new(shelf, 0)
+        }
     }
 
     #[inline]
@@ -41,7 +50,11 @@ impl<'s> Tape<'s> {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.pages.iter().map(|slot| u64::from(slot.length)).sum::<u64>() + self.tail.len() as u64
+        self.pages
+            .iter()
+            .map(|slot| u64::from(slot.length))
+            .sum::<u64>()
+            + self.tail.len() as u64
     }
 
     #[inline]
@@ -57,11 +70,19 @@ impl<'s> Tape<'s> {
     }
 
     /// Hands the keys of each page to `visit`, on all workers.
-    pub fn visit_keys(&self, crew: &Crew, visit: impl Fn(&mut dyn Iterator<Item = &[u8]>) + Sync) -> Result<()> {
+    pub fn visit_keys(
+        &self,
+        crew: &Crew,
+        visit: impl Fn(&mut dyn Iterator<Item = &[u8]>) + Sync,
+    ) -> Result<()> {
         let visit = |page: &[u8]| visit(&mut wire::records(page).map(|(key, _)| key));
         visit(&self.tail);
-        crew.deal(self.pages.iter(), |_| Vec::new(), |page, slot| self.shelf.get(*slot, page).map(|()| visit(page)))
-            .map(drop)
+        crew.deal(
+            self.pages.iter(),
+            |_| Vec::new(),
+            |page, slot| self.shelf.get(*slot, page).map(|()| visit(page)),
+        )
+        .map(drop)
     }
 
     /// Takes all records off.
@@ -70,7 +91,10 @@ impl<'s> Tape<'s> {
             self.pages.push(self.shelf.put(&self.tail)?);
         }
         self.tail.clear();
-        Ok(Reel { pages: std::mem::take(&mut self.pages), count: std::mem::take(&mut self.count) })
+        Ok(Reel {
+            pages: std::mem::take(&mut self.pages),
+            count: std::mem::take(&mut self.count),
+        })
     }
 
     /// Appends to a tape that holds nothing but other reels.
@@ -83,7 +107,9 @@ impl<'s> Tape<'s> {
 impl Sink for Tape<'_> {
     #[inline]
     fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        if self.tail.len() + RECORD_HEAD + key.len() + value.len() > self.page_bytes && !self.tail.is_empty() {
+        if self.tail.len() + RECORD_HEAD + key.len() + value.len() > self.page_bytes
+            && !self.tail.is_empty()
+        {
             self.pages.push(self.shelf.put(&self.tail)?);
             self.tail.clear();
             self.tail.shrink_to(2 * self.page_bytes);
@@ -107,27 +133,43 @@ pub struct Cursor<'t> {
 impl<'t> Cursor<'t> {
     #[inline]
     pub(super) fn new(shelf: &'t Shelf, pages: &'t [Slot], tail: &'t [u8]) -> Result<Cursor<'t>> {
-        let mut cursor = Cursor { shelf, pages, tail, page: Vec::new(), at: 0 };
+        let mut cursor = Cursor {
+            shelf,
+            pages,
+            tail,
+            page: Vec::new(),
+            at: 0,
+        };
         cursor.turn_page()?;
         Ok(cursor)
     }
 
     #[inline]
     fn rest(&self) -> &[u8] {
-        &(if self.page.is_empty() { self.tail } else { &self.page })[self.at..]
+        &(if self.page.is_empty() {
+            self.tail
+        } else {
+            &self.page
+        })[self.at..]
     }
 
     /// The key and the value.
     #[inline]
     pub fn current(&self) -> Option<(&[u8], &[u8])> {
-        Some(self.rest()).filter(|rest| !rest.is_empty()).map(wire::record)
+        Some(self.rest())
+            .filter(|rest| !rest.is_empty())
+            .map(wire::record)
     }
 
     #[inline]
     pub fn advance(&mut self) -> Result<()> {
         let (key, value) = wire::record_lengths(self.rest());
         self.at += RECORD_HEAD + key + value;
-        if self.at == self.page.len() { self.turn_page() } else { Ok(()) }
+        if self.at == self.page.len() {
+            self.turn_page()
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]

@@ -47,19 +47,33 @@ impl Twins {
     /// Takes the record at `at` in its bucket.
     #[inline(always)]
     pub fn add(&mut self, chain: u32, at: u32, record: &Record) -> Met {
-        let (hash, step) =
-            (hash_of(&self.hasher, record.row.bytes) as u32, if record.row.source == 0 { 1 } else { -1 });
+        let (hash, step) = (
+            hash_of(&self.hasher, record.row.bytes) as u32,
+            if record.row.source == 0 { 1 } else { -1 },
+        );
         let is_copy = |copies: &Copies| (copies.hash, copies.chain) == (hash, chain);
-        match self.copies.entry(doubled(hash), is_copy, |copies| doubled(copies.hash)) {
+        match self
+            .copies
+            .entry(doubled(hash), is_copy, |copies| doubled(copies.hash))
+        {
             Entry::Vacant(entry) => {
-                entry.insert(Copies { hash, chain, at, surplus: step });
+                entry.insert(Copies {
+                    hash,
+                    chain,
+                    at,
+                    surplus: step,
+                });
                 Met::Nothing
             }
             Entry::Occupied(entry) => {
                 let copies = entry.into_mut();
                 self.assumed.push((chain, [copies.at, at]));
                 copies.surplus += step;
-                if copies.surplus * step <= 0 { Met::Twin } else { Met::Copy }
+                if copies.surplus * step <= 0 {
+                    Met::Twin
+                } else {
+                    Met::Copy
+                }
             }
         }
     }
@@ -67,11 +81,14 @@ impl Twins {
     /// The chains in which rows with different bytes were taken for equal.
     pub fn mistaken(&self, bucket: &[u8]) -> impl Iterator<Item = u32> {
         let bytes = |at: u32| Record::read(&bucket[at as usize..]).row.bytes;
-        self.assumed.iter().enumerate().filter_map(move |(position, (chain, [first, other]))| {
-            if let Some((_, [later, _])) = self.assumed.get(position + 12) {
-                prefetch_row(bucket, *later as usize);
-            }
-            (bytes(*first) != bytes(*other)).then_some(*chain)
-        })
+        self.assumed
+            .iter()
+            .enumerate()
+            .filter_map(move |(position, (chain, [first, other]))| {
+                if let Some((_, [later, _])) = self.assumed.get(position + 12) {
+                    prefetch_row(bucket, *later as usize);
+                }
+                (bytes(*first) != bytes(*other)).then_some(*chain)
+            })
     }
 }

@@ -95,7 +95,14 @@ impl<'a> Reader<'a> {
     }
 
     pub fn totals(&mut self) -> Totals {
-        (0..self.number()).map(|_| (Currency::named(&String::from_utf8_lossy(self.bytes())), self.amount())).collect()
+        (0..self.number())
+            .map(|_| {
+                (
+                    Currency::named(&String::from_utf8_lossy(self.bytes())),
+                    self.amount(),
+                )
+            })
+            .collect()
     }
 }
 
@@ -135,7 +142,11 @@ pub fn records(mut page: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
 /// The first eight bytes, little-endian.
 #[inline]
 pub fn word(bytes: &[u8]) -> u64 {
-    u64::from_le_bytes(*bytes.first_chunk().expect("the engine wrote these eight bytes"))
+    u64::from_le_bytes(
+        *bytes
+            .first_chunk()
+            .expect("the engine wrote these eight bytes"),
+    )
 }
 
 /// Starts to fetch the usual row's worth of bytes from `at` on.

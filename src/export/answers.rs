@@ -28,9 +28,9 @@ impl AnswerForm {
         let (mut out, title, set, mut deleted) = (Vec::new(), catalog.title(), catalog.cells(), 0);
         for answer in catalog.look_up_from(ids, asked) {
             match self {
-                AnswerForm::Sentences => {
-                    out.extend_from_slice(format!("{}\n", safe::visible(&answer.sentence(&title))).as_bytes())
-                }
+                AnswerForm::Sentences => out.extend_from_slice(
+                    format!("{}\n", safe::visible(&answer.sentence(&title))).as_bytes(),
+                ),
                 AnswerForm::Json => {
                     out.extend_from_slice(b",\n  ");
                     serde_json::to_writer(&mut out, &answer).expect("an answer always serialises");
@@ -59,7 +59,12 @@ impl AnswerForm {
             )?,
             AnswerForm::Csv => destination.write(csv_header().as_bytes())?,
         }
-        Ok(AnswerWriter { form: self, catalog, destination, counts: [0; 2] })
+        Ok(AnswerWriter {
+            form: self,
+            catalog,
+            destination,
+            counts: [0; 2],
+        })
     }
 }
 
@@ -85,11 +90,16 @@ impl AnswerWriter<'_, '_> {
                 })?;
                 Ok(ids)
             })?;
-            let asked = |block: usize| self.counts[0] + ids[..block].iter().map(|ids| ids.len() as u64).sum::<u64>();
+            let asked = |block: usize| {
+                self.counts[0] + ids[..block].iter().map(|ids| ids.len() as u64).sum::<u64>()
+            };
             let asked: Vec<_> = (0..filled).map(asked).collect();
-            let answered =
-                crew.map(ids.into_iter().zip(asked), |(ids, asked)| Ok(form.format(catalog, &ids, asked)))?;
-            answered.into_iter().try_for_each(|answered| self.write(answered))?;
+            let answered = crew.map(ids.into_iter().zip(asked), |(ids, asked)| {
+                Ok(form.format(catalog, &ids, asked))
+            })?;
+            answered
+                .into_iter()
+                .try_for_each(|answered| self.write(answered))?;
             if filled < blocks.len() {
                 return Ok(());
             }
@@ -97,21 +107,30 @@ impl AnswerWriter<'_, '_> {
     }
 
     fn write(&mut self, (bytes, [asked, deleted]): (Vec<u8>, [u64; 2])) -> Result<()> {
-        let first_comma = usize::from(self.form == AnswerForm::Json && self.counts[0] == 0 && asked > 0);
+        let first_comma =
+            usize::from(self.form == AnswerForm::Json && self.counts[0] == 0 && asked > 0);
         self.counts = [self.counts[0] + asked, self.counts[1] + deleted];
         self.destination.write(&bytes[first_comma..])
     }
 
     /// Returns how many IDs were asked about, and how many of them are deleted.
     pub fn finish(self) -> Result<[u64; 2]> {
-        self.destination.write(if self.form == AnswerForm::Json { b"\n]}\n" } else { b"" }).map(|()| self.counts)
+        self.destination
+            .write(if self.form == AnswerForm::Json {
+                b"\n]}\n"
+            } else {
+                b""
+            })
+            .map(|()| self.counts)
     }
 }
 
 /// A batch from the window, which may have asked several sets.
 pub fn write_replies(replies: &[Reply], destination: &mut Destination) -> Result<()> {
     let mut out = csv_header().into_bytes();
-    replies.iter().for_each(|reply| write_row(&reply.cells, &mut out));
+    replies
+        .iter()
+        .for_each(|reply| write_row(&reply.cells, &mut out));
     destination.write(&out)
 }
 

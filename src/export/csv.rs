@@ -16,13 +16,19 @@ pub fn write_csv(
     destination: &mut Destination,
     crew: &Crew,
 ) -> Result<()> {
-    let mut start = if for_file { "\u{feff}".into() } else { Vec::new() };
+    let mut start = if for_file {
+        "\u{feff}".into()
+    } else {
+        Vec::new()
+    };
     let header = report.header();
     if !header.is_empty() {
         write_row(&header, &mut start);
     }
     destination.write(&start)?;
-    write_in_order(view, destination, crew, |group, splitter, turn| report.rows(group, splitter, turn))
+    write_in_order(view, destination, crew, |group, splitter, turn| {
+        report.rows(group, splitter, turn)
+    })
 }
 
 impl RowWriter for Turn<'_, '_, '_> {
@@ -31,13 +37,14 @@ impl RowWriter for Turn<'_, '_, '_> {
     }
 
     fn count(&mut self, count: u64) {
-        self.bytes.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
+        self.bytes
+            .extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
         self.bytes.push(b',');
     }
 
     fn whole_row(&mut self, cells: &Cells) -> bool {
-        let is_plain =
-            classes_of(cells.row()) & !COMMA == 0 && !(0..cells.count()).any(|column| is_formula(cells.raw(column)));
+        let is_plain = classes_of(cells.row()) & !COMMA == 0
+            && !(0..cells.count()).any(|column| is_formula(cells.raw(column)));
         if is_plain {
             self.bytes.extend_from_slice(cells.row());
             self.bytes.push(b',');
@@ -52,7 +59,9 @@ impl RowWriter for Turn<'_, '_, '_> {
 }
 
 pub fn write_row(cells: &[impl AsRef<str>], out: &mut Vec<u8>) {
-    cells.iter().for_each(|cell| write_cell(cell.as_ref().as_bytes(), b',', out));
+    cells
+        .iter()
+        .for_each(|cell| write_cell(cell.as_ref().as_bytes(), b',', out));
     end_row(out);
 }
 
@@ -84,12 +93,16 @@ const BYTE_CLASSES: [u8; 256] = {
 
 #[inline(always)]
 fn classes_of(text: &[u8]) -> u8 {
-    text.iter().fold(0, |classes, byte| classes | BYTE_CLASSES[usize::from(*byte)])
+    text.iter().fold(0, |classes, byte| {
+        classes | BYTE_CLASSES[usize::from(*byte)]
+    })
 }
 
 #[inline(always)]
 fn is_formula(cell: &[u8]) -> bool {
-    cell.first().is_some_and(|first| !first.is_ascii_alphanumeric()) && safe::is_formula(cell)
+    cell.first()
+        .is_some_and(|first| !first.is_ascii_alphanumeric())
+        && safe::is_formula(cell)
 }
 
 /// Appends the cell and a delimiter.
@@ -98,8 +111,8 @@ pub fn write_cell(cell: &[u8], delimiter: u8, out: &mut Vec<u8>) {
     match (classes_of(cell), is_formula(cell)) {
         (0, false) => out.extend_from_slice(cell),
         (classes, is_formula) => {
-            let shown =
-                (classes & MAY_BE_CODE != 0).then(|| safe::visible(&String::from_utf8_lossy(cell)).into_owned());
+            let shown = (classes & MAY_BE_CODE != 0)
+                .then(|| safe::visible(&String::from_utf8_lossy(cell)).into_owned());
             let cell = shown.as_ref().map_or(cell, String::as_bytes);
             crate::source::write_quoted_if(
                 classes & (NEEDS_QUOTES | COMMA) != 0,

@@ -37,9 +37,14 @@ pub fn write_html(
     let (mut table, mut splitter, mut buffer) = (Rows::default(), Splitter::default(), Vec::new());
     for page in 0..view.store.page_count() {
         crew.check()?;
-        view.store.each_on_page(page, view.classes, &mut buffer, |group| {
-            if table.is_cut { Ok(()) } else { report.rows(group, &mut splitter, &mut table) }
-        })?;
+        view.store
+            .each_on_page(page, view.classes, &mut buffer, |group| {
+                if table.is_cut {
+                    Ok(())
+                } else {
+                    report.rows(group, &mut splitter, &mut table)
+                }
+            })?;
         if table.is_cut {
             break;
         }
@@ -56,7 +61,11 @@ pub fn write_html(
             .iter()
             .map(|(label, value)| format!("<dt>{}</dt><dd>{}</dd>", escaped(label), escaped(value)))
             .collect();
-        let _ = writeln!(page, "<section><h2>{}</h2><dl>{facts}</dl></section>", escaped(&section.title));
+        let _ = writeln!(
+            page,
+            "<section><h2>{}</h2><dl>{facts}</dl></section>",
+            escaped(&section.title)
+        );
     }
     page += "</div>\n";
     if table.is_cut {
@@ -66,7 +75,11 @@ pub fn write_html(
             counted(table.rows, "row")
         );
     }
-    let header: String = report.header().iter().map(|name| format!("<th>{}</th>", escaped(name))).collect();
+    let header: String = report
+        .header()
+        .iter()
+        .map(|name| format!("<th>{}</th>", escaped(name)))
+        .collect();
     let _ = writeln!(page, "<table><thead><tr>{header}</tr></thead><tbody>");
     [&page, &table.text, "</tbody></table>\n</body></html>\n"]
         .into_iter()
@@ -90,8 +103,16 @@ impl RowWriter for Rows {
             Holds::Count | Holds::Amount(_) => "n",
         };
         let classes = format!("{kind}{}", if changed { " c" } else { "" });
-        let attribute = if classes.is_empty() { String::new() } else { format!(" class=\"{}\"", classes.trim()) };
-        let _ = write!(self.row, "<td{attribute}>{}</td>", escaped(&String::from_utf8_lossy(text)));
+        let attribute = if classes.is_empty() {
+            String::new()
+        } else {
+            format!(" class=\"{}\"", classes.trim())
+        };
+        let _ = write!(
+            self.row,
+            "<td{attribute}>{}</td>",
+            escaped(&String::from_utf8_lossy(text))
+        );
     }
 
     fn end_row(&mut self) -> Result<()> {

@@ -29,10 +29,14 @@ impl Entries<'_> {
     ) -> Result<()> {
         let (schema, distinct, lines) = match *self {
             Entries::Rows(_) => {
-                return group
-                    .each_line(|line| line.rows().try_for_each(|(source, row)| visit(row.bytes, source, row.line)));
+                return group.each_line(|line| {
+                    line.rows()
+                        .try_for_each(|(source, row)| visit(row.bytes, source, row.line))
+                });
             }
-            Entries::Keys { schema, distinct } => (schema, distinct && group.line_count > 1, u64::MAX),
+            Entries::Keys { schema, distinct } => {
+                (schema, distinct && group.line_count > 1, u64::MAX)
+            }
             Entries::OneKey(schema) => (schema, false, 1),
         };
         if schema.is_blank_key(group.key) {
@@ -40,9 +44,15 @@ impl Entries<'_> {
         }
         let mut spellings = foldhash::HashSet::default();
         group.each_line_in(0..lines, |line| {
-            let Some((source, row)) = line.rows().next() else { return Ok(()) };
+            let Some((source, row)) = line.rows().next() else {
+                return Ok(());
+            };
             let key = schema.written_key(source, row.bytes, splitter);
-            if distinct && !spellings.insert(key.to_vec()) { Ok(()) } else { visit(&key, source, row.line) }
+            if distinct && !spellings.insert(key.to_vec()) {
+                Ok(())
+            } else {
+                visit(&key, source, row.line)
+            }
         })
     }
 }
@@ -57,7 +67,9 @@ pub fn write_list(
 ) -> Result<()> {
     let write = |entry: &[u8], out: &mut Vec<u8>| {
         match for_terminal {
-            true => out.extend_from_slice(safe::visible(&String::from_utf8_lossy(entry)).as_bytes()),
+            true => {
+                out.extend_from_slice(safe::visible(&String::from_utf8_lossy(entry)).as_bytes())
+            }
             false => out.extend_from_slice(entry),
         }
         out.push(b'\n');
@@ -72,13 +84,24 @@ pub fn write_list(
         }
     };
     // Only a quoted cell can hold a line break. It is looked for first, so that nothing is written.
-    if let Some(schema) = schema.filter(|schema| schema.sides.iter().any(|side| side.dialect.quotes)) {
-        view.store.visit(view.classes, crew, Splitter::default, |splitter, group| {
-            entries.each(group, splitter, |entry, source, line| match memchr::memchr2(b'\n', b'\r', entry) {
-                Some(_) => Err(Error::line(&schema.sides[source].name, line, LineFault::BreakInId)),
-                None => Ok(()),
-            })
-        })?;
+    if let Some(schema) =
+        schema.filter(|schema| schema.sides.iter().any(|side| side.dialect.quotes))
+    {
+        view.store
+            .visit(view.classes, crew, Splitter::default, |splitter, group| {
+                entries.each(
+                    group,
+                    splitter,
+                    |entry, source, line| match memchr::memchr2(b'\n', b'\r', entry) {
+                        Some(_) => Err(Error::line(
+                            &schema.sides[source].name,
+                            line,
+                            LineFault::BreakInId,
+                        )),
+                        None => Ok(()),
+                    },
+                )
+            })?;
     }
     write_in_order(view, destination, crew, |group, splitter, turn| {
         entries.each(group, splitter, |entry, _, _| {

@@ -21,18 +21,43 @@ impl<'a> MatchRows<'a> {
     /// prints better without the columns for that.
     pub fn new(matching: &'a Matching, newer: &Decisions, for_page: bool) -> MatchRows<'a> {
         let (decisions, summary) = (matching.decisions.with_notes_of(newer), &matching.summary);
-        let has_currency = summary.difference.iter().any(|(currency, _)| currency != Default::default());
-        let (has_notes, carries) = (decisions.has_notes(), summary.sources.iter().any(|side| side.carried_rows > 0));
-        let added = [true, !for_page, !for_page, has_currency && !for_page, has_notes, has_notes, carries];
-        MatchRows { matching, columns: SourceColumns::new(&matching.schema, matching.overflow), decisions, added }
+        let has_currency = summary
+            .difference
+            .iter()
+            .any(|(currency, _)| currency != Default::default());
+        let (has_notes, carries) = (
+            decisions.has_notes(),
+            summary.sources.iter().any(|side| side.carried_rows > 0),
+        );
+        let added = [
+            true,
+            !for_page,
+            !for_page,
+            has_currency && !for_page,
+            has_notes,
+            has_notes,
+            carries,
+        ];
+        MatchRows {
+            matching,
+            columns: SourceColumns::new(&matching.schema, matching.overflow),
+            decisions,
+            added,
+        }
     }
 }
 
 impl Report for MatchRows<'_> {
     fn header(&self) -> Vec<String> {
-        let added =
-            Found::COLUMNS.iter().zip(self.added).filter(|(_, is_shown)| *is_shown).map(|(name, _)| name.to_string());
-        self.columns.header(&["status", "match", "source", "line"], &added.collect::<Vec<_>>())
+        let added = Found::COLUMNS
+            .iter()
+            .zip(self.added)
+            .filter(|(_, is_shown)| *is_shown)
+            .map(|(name, _)| name.to_string());
+        self.columns.header(
+            &["status", "match", "source", "line"],
+            &added.collect::<Vec<_>>(),
+        )
     }
 
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()> {
@@ -47,12 +72,14 @@ impl Report for MatchRows<'_> {
             }
             out.count(source as u64 + 1);
             out.count(line);
-            self.columns.write(source, &self.matching.cells(&item, splitter), &[], out);
+            self.columns
+                .write(source, &self.matching.cells(&item, splitter), &[], out);
             out.text(found.way());
             if has_values {
                 text.clear();
                 if let Some(date) = item.date() {
-                    let _ = jiff::fmt::temporal::DateTimePrinter::new().print_date(&date, &mut text);
+                    let _ =
+                        jiff::fmt::temporal::DateTimePrinter::new().print_date(&date, &mut text);
                 }
                 out.cell(&text, Holds::Date(DateOrder::Ymd), false);
                 text.clear();
@@ -65,8 +92,14 @@ impl Report for MatchRows<'_> {
                 out.text(item.currency().as_str());
             }
             if has_notes {
-                let note = self.decisions.note(&item.name()).cloned().unwrap_or_default();
-                [note.category, note.note].iter().for_each(|text| out.text(text));
+                let note = self
+                    .decisions
+                    .note(&item.name())
+                    .cloned()
+                    .unwrap_or_default();
+                [note.category, note.note]
+                    .iter()
+                    .for_each(|text| out.text(text));
             }
             if carries {
                 out.text(if item.is_carried() { "yes" } else { "" });

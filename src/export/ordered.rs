@@ -20,7 +20,9 @@ pub struct Destination<'a> {
 
 impl Destination<'_> {
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.out.write_all(bytes).map_err(Error::io("write", self.path))
+        self.out
+            .write_all(bytes)
+            .map_err(Error::io("write", self.path))
     }
 }
 
@@ -42,13 +44,19 @@ impl Turn<'_, '_, '_> {
     /// Call this often: it keeps a huge group from piling up in memory.
     #[inline]
     pub fn relieve(&mut self) -> Result<()> {
-        if self.bytes.len() > 32 * self.queue.crew.page_bytes().min(64 * KIB) { self.write(0) } else { Ok(()) }
+        if self.bytes.len() > 32 * self.queue.crew.page_bytes().min(64 * KIB) {
+            self.write(0)
+        } else {
+            Ok(())
+        }
     }
 
     fn write(&mut self, step: usize) -> Result<()> {
         let mut state = self.queue.state.lock();
         while self.queue.crew.check().map(|()| state.0 != self.part)? {
-            self.queue.turned.wait_for(&mut state, Duration::from_millis(20));
+            self.queue
+                .turned
+                .wait_for(&mut state, Duration::from_millis(20));
         }
         state.1.write(&self.bytes)?;
         state.0 += step;
@@ -67,15 +75,36 @@ pub fn write_in_order(
     const PAGES_PER_PART: usize = 4;
     let pages = view.store.page_count();
     crew.control.begin("Writing", pages as u64, 0.0..1.0);
-    let queue = Queue { state: Mutex::new((0, destination)), turned: Condvar::new(), crew };
-    let start = |_| (Turn { bytes: Vec::new(), part: 0, queue: &queue }, Splitter::default(), Vec::new());
-    crew.deal(0..pages.div_ceil(PAGES_PER_PART), start, |(turn, splitter, buffer), part| {
-        turn.part = part;
-        for page in (part * PAGES_PER_PART..pages).take(PAGES_PER_PART) {
-            view.store.each_on_page(page, view.classes, buffer, |group| format(group, splitter, turn))?;
-            crew.control.advance(1);
-        }
-        turn.write(1)
-    })?;
+    let queue = Queue {
+        state: Mutex::new((0, destination)),
+        turned: Condvar::new(),
+        crew,
+    };
+    let start = |_| {
+        (
+            Turn {
+                bytes: Vec::new(),
+                part: 0,
+                queue: &queue,
+            },
+            Splitter::default(),
+            Vec::new(),
+        )
+    };
+    crew.deal(
+        0..pages.div_ceil(PAGES_PER_PART),
+        start,
+        |(turn, splitter, buffer), part| {
+            turn.part = part;
+            for page in (part * PAGES_PER_PART..pages).take(PAGES_PER_PART) {
+                view.store
+                    .each_on_page(page, view.classes, buffer, |group| {
+                        format(group, splitter, turn)
+                    })?;
+                crew.control.advance(1);
+            }
+            turn.write(1)
+        },
+    )?;
     Ok(())
 }

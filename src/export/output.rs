@@ -37,7 +37,13 @@ impl Format {
 
     /// The format that a path's ending picks.
     pub fn of(path: &Path) -> Result<Format> {
-        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        match path
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase()
+            .as_str()
+        {
             _ if names_folder(path) || path.join(MANIFEST).is_file() => Ok(Format::Dataset),
             "dat" => Ok(Format::Set),
             "csv" => Ok(Format::Csv),
@@ -54,7 +60,9 @@ impl Format {
 }
 
 pub fn names_folder(path: &Path) -> bool {
-    path.as_os_str().to_string_lossy().ends_with(std::path::is_separator)
+    path.as_os_str()
+        .to_string_lossy()
+        .ends_with(std::path::is_separator)
 }
 
 fn is_stream(path: &Path) -> bool {
@@ -70,19 +78,27 @@ pub fn check_output(path: &Path, inputs: &[Source]) -> Result<()> {
     {
         let handle = |source: &Source| match source.is_standard_input() {
             true => same_file::Handle::stdin().ok(),
-            false => (!is_stream(&source.path)).then(|| same_file::Handle::from_path(&source.path).ok())?,
+            false => (!is_stream(&source.path))
+                .then(|| same_file::Handle::from_path(&source.path).ok())?,
         };
-        if let Some(input) = inputs.iter().find(|source| handle(source).is_some_and(|input| input == output)) {
+        if let Some(input) = inputs
+            .iter()
+            .find(|source| handle(source).is_some_and(|input| input == output))
+        {
             return Err(Error::file(
                 path.display(),
-                format!("is the input {}, and an output never replaces an input", input.name()),
+                format!(
+                    "is the input {}, and an output never replaces an input",
+                    input.name()
+                ),
             ));
         }
         whole_file::check_replaceable(path)?;
     }
-    let folder = dunce::canonicalize(folder_of(path))
-        .ok()
-        .filter(|_| path.extension().is_some_and(|ending| ending != "toml" && ending != "html"));
+    let folder = dunce::canonicalize(folder_of(path)).ok().filter(|_| {
+        path.extension()
+            .is_some_and(|ending| ending != "toml" && ending != "html")
+    });
     let holds_it = |source: &&Source| {
         source.would_match(path)
             || source.is_statements()
@@ -94,15 +110,21 @@ pub fn check_output(path: &Path, inputs: &[Source]) -> Result<()> {
     if let Some(source) = inputs.iter().find(holds_it) {
         return Err(Error::file(
             path.display(),
-            format!("is inside {}, so the next run would take it for an input", source.name()),
+            format!(
+                "is inside {}, so the next run would take it for an input",
+                source.name()
+            ),
         ));
     }
     match path.parent().filter(|folder| {
-        !folder.as_os_str().is_empty() && !folder.is_dir() && Format::of(path).ok() != Some(Format::Dataset)
+        !folder.as_os_str().is_empty()
+            && !folder.is_dir()
+            && Format::of(path).ok() != Some(Format::Dataset)
     }) {
-        Some(folder) => {
-            Err(Error::file(path.display(), format!("cannot be written: there is no folder {}", folder.display())))
-        }
+        Some(folder) => Err(Error::file(
+            path.display(),
+            format!("cannot be written: there is no folder {}", folder.display()),
+        )),
         None => Ok(()),
     }
 }
@@ -111,7 +133,10 @@ pub fn check_output(path: &Path, inputs: &[Source]) -> Result<()> {
 pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut Destination) -> Result<T>) -> Result<T> {
     if is_stream(path) {
         return write(&mut Destination {
-            out: &mut File::options().append(true).open(path).map_err(Error::io("write", path))?,
+            out: &mut File::options()
+                .append(true)
+                .open(path)
+                .map_err(Error::io("write", path))?,
             path,
         });
     }

@@ -28,7 +28,11 @@ pub trait RowWriter {
     }
 
     fn count(&mut self, count: u64) {
-        self.cell(itoa::Buffer::new().format(count).as_bytes(), Holds::Count, false);
+        self.cell(
+            itoa::Buffer::new().format(count).as_bytes(),
+            Holds::Count,
+            false,
+        );
     }
 
     fn text(&mut self, text: &str) {
@@ -59,12 +63,21 @@ pub struct SourceColumns<'a> {
 impl<'a> SourceColumns<'a> {
     pub fn new(schema: &'a Schema, overflow: usize) -> SourceColumns<'a> {
         let holds = |source: usize, cell: Option<usize>, paired: usize| {
-            let (column, field) = (&schema.columns[paired], schema.columns[paired].fields[source].as_ref()?);
-            let is_direction =
-                matches!(field.place, crate::source::Place::Directed { direction, .. } if Some(direction) == cell);
+            let (column, field) = (
+                &schema.columns[paired],
+                schema.columns[paired].fields[source].as_ref()?,
+            );
+            let is_direction = matches!(field.place, crate::source::Place::Directed { direction, .. } if Some(direction) == cell);
             match column.kind {
-                _ if !schema.whole_row && schema.key.contains(&paired) && schema.sum != Some(paired) => None,
-                Kind::Amount if !is_direction && !column.is_identifier => Some(Holds::Amount(field.notation.decimal)),
+                _ if !schema.whole_row
+                    && schema.key.contains(&paired)
+                    && schema.sum != Some(paired) =>
+                {
+                    None
+                }
+                Kind::Amount if !is_direction && !column.is_identifier => {
+                    Some(Holds::Amount(field.notation.decimal))
+                }
                 Kind::Date if field.doubt.is_none() => Some(Holds::Date(field.notation.order)),
                 _ => None,
             }
@@ -73,14 +86,21 @@ impl<'a> SourceColumns<'a> {
             let cell = |shown: &crate::schema::Shown| {
                 (
                     shown.cells[source],
-                    shown.paired.and_then(|at| holds(source, shown.cells[source], at)).unwrap_or(Holds::Text),
+                    shown
+                        .paired
+                        .and_then(|at| holds(source, shown.cells[source], at))
+                        .unwrap_or(Holds::Text),
                     shown.paired,
                 )
             };
             schema.shown.iter().map(cell).collect()
         };
         let as_in_source = schema.sides.iter().enumerate().map(|(source, side)| {
-            let in_order = schema.shown.iter().map(|shown| shown.cells[source]).eq((0..side.width).map(Some));
+            let in_order = schema
+                .shown
+                .iter()
+                .map(|shown| shown.cells[source])
+                .eq((0..side.width).map(Some));
             in_order && overflow == 0 && side.dialect == Dialect::COMMAS
         });
         SourceColumns {
@@ -93,7 +113,12 @@ impl<'a> SourceColumns<'a> {
 
     /// Their names between the report's own, which keep theirs in a clash.
     pub fn header(&self, before: &[&str], after: &[String]) -> Vec<String> {
-        let added: Vec<_> = before.iter().copied().chain(after.iter().map(String::as_str)).map(fold_name).collect();
+        let added: Vec<_> = before
+            .iter()
+            .copied()
+            .chain(after.iter().map(String::as_str))
+            .map(fold_name)
+            .collect();
         let own = self.schema.shown.iter().map(|shown| {
             if added.contains(&fold_name(&shown.name)) {
                 format!("{} (source)", shown.name)
@@ -102,20 +127,37 @@ impl<'a> SourceColumns<'a> {
             }
         });
         let overflow = (1..=self.overflow).map(|number| format!("extra cell {number}"));
-        before.iter().map(|name| name.to_string()).chain(own).chain(overflow).chain(after.iter().cloned()).collect()
+        before
+            .iter()
+            .map(|name| name.to_string())
+            .chain(own)
+            .chain(overflow)
+            .chain(after.iter().cloned())
+            .collect()
     }
 
     #[inline]
     pub fn write(&self, source: usize, cells: &Cells, changed: &[usize], out: &mut dyn RowWriter) {
-        if self.as_in_source[source] && cells.count() == self.cells[source].len() && out.whole_row(cells) {
+        if self.as_in_source[source]
+            && cells.count() == self.cells[source].len()
+            && out.whole_row(cells)
+        {
             return;
         }
         for (cell, holds, paired) in &self.cells[source] {
             let text = cell.map(|cell| cells.get(cell)).unwrap_or_default();
-            out.cell(&text, *holds, cell.is_some() && paired.is_some_and(|paired| changed.contains(&paired)));
+            out.cell(
+                &text,
+                *holds,
+                cell.is_some() && paired.is_some_and(|paired| changed.contains(&paired)),
+            );
         }
         for cell in (self.schema.sides[source].width..).take(self.overflow) {
-            out.cell(&cells.get(cell), Holds::Text, changed.contains(&self.schema.columns.len()));
+            out.cell(
+                &cells.get(cell),
+                Holds::Text,
+                changed.contains(&self.schema.columns.len()),
+            );
         }
     }
 }

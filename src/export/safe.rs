@@ -18,7 +18,8 @@ pub fn is_formula(cell: &[u8]) -> bool {
 /// and line breaks stay, but not a lone carriage return, which would overwrite its line.
 pub fn visible(text: &str) -> Cow<'_, str> {
     let is_code = |character: char| {
-        (character.is_control() && !matches!(character, '\t' | '\n')) || matches!(character, '\u{202d}' | '\u{202e}')
+        (character.is_control() && !matches!(character, '\t' | '\n'))
+            || matches!(character, '\u{202d}' | '\u{202e}')
     };
     if !text.contains(is_code) {
         return Cow::Borrowed(text);
@@ -40,7 +41,15 @@ mod tests {
 
     #[test]
     fn formulas_are_told_from_amounts() {
-        for cell in ["=1+2", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "-cmd|' /C calc'!A0"] {
+        for cell in [
+            "=1+2",
+            "+A1",
+            "-2+3",
+            "@SUM(A1)",
+            "\t=1",
+            " =1",
+            "-cmd|' /C calc'!A0",
+        ] {
             assert!(is_formula(cell.as_bytes()), "{cell}");
         }
         for cell in ["-5.00", "+1.234,50", "-3 EUR", "-", "--", "a=b"] {

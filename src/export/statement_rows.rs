@@ -15,17 +15,26 @@ pub struct StatementRows<'a> {
 impl StatementRows<'_> {
     pub fn new(merged: &Merged) -> StatementRows<'_> {
         let holds = |(name, kind): &(String, Kind)| match kind {
-            Kind::Amount if !is_identifier(name) => Holds::Amount(merged.reading.decimal.unwrap_or_default()),
+            Kind::Amount if !is_identifier(name) => {
+                Holds::Amount(merged.reading.decimal.unwrap_or_default())
+            }
             Kind::Date => Holds::Date(merged.reading.date_order.unwrap_or_default()),
             _ => Holds::Text,
         };
-        StatementRows { merged, holds: merged.columns.iter().map(holds).collect() }
+        StatementRows {
+            merged,
+            holds: merged.columns.iter().map(holds).collect(),
+        }
     }
 }
 
 impl Report for StatementRows<'_> {
     fn header(&self) -> Vec<String> {
-        self.merged.columns.iter().map(|(name, _)| name.clone()).collect()
+        self.merged
+            .columns
+            .iter()
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()> {
@@ -33,7 +42,10 @@ impl Report for StatementRows<'_> {
             for (_, row) in line.rows() {
                 let cells = splitter.split(row.bytes, Dialect::COMMAS);
                 if !out.whole_row(&cells) {
-                    self.holds.iter().enumerate().for_each(|(at, holds)| out.cell(&cells.get(at), *holds, false));
+                    self.holds
+                        .iter()
+                        .enumerate()
+                        .for_each(|(at, holds)| out.cell(&cells.get(at), *holds, false));
                 }
             }
             out.end_row()

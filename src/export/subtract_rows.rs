@@ -14,7 +14,10 @@ impl<'a> SubtractRows<'a> {
     pub fn entries(&self, whole_rows: bool) -> Entries<'a> {
         match whole_rows && !self.0.is_list {
             true => Entries::Rows(self.0.header.as_deref()),
-            false => Entries::Keys { schema: &self.0.schema, distinct: !self.0.options.each },
+            false => Entries::Keys {
+                schema: &self.0.schema,
+                distinct: !self.0.options.each,
+            },
         }
     }
 }
@@ -22,7 +25,11 @@ impl<'a> SubtractRows<'a> {
 impl Report for SubtractRows<'_> {
     fn header(&self) -> Vec<String> {
         let dialect = self.0.schema.sides[0].dialect;
-        self.0.header.as_ref().map(|header| Splitter::default().split(header, dialect).texts()).unwrap_or_default()
+        self.0
+            .header
+            .as_ref()
+            .map(|header| Splitter::default().split(header, dialect).texts())
+            .unwrap_or_default()
     }
 
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()> {
@@ -30,7 +37,8 @@ impl Report for SubtractRows<'_> {
         group.each_line(|line| {
             line.rows().try_for_each(|(_, row)| {
                 let cells = splitter.split(row.bytes, side.dialect);
-                (0..cells.count().max(side.width)).for_each(|column| out.cell(&cells.get(column), Holds::Text, false));
+                (0..cells.count().max(side.width))
+                    .for_each(|column| out.cell(&cells.get(column), Holds::Text, false));
                 out.end_row()
             })
         })

@@ -28,7 +28,9 @@ pub fn write_xlsx(
     let path = destination.path;
     let mut book = Workbook::new();
     // The library takes an unusable folder for granted later on, so it is tried first.
-    crew.work.file().and_then(|_| book.set_tempdir(crew.work.path()).map_err(failure(path)))?;
+    crew.work
+        .file()
+        .and_then(|_| book.set_tempdir(crew.work.path()).map_err(failure(path)))?;
     write_cover(&mut book, cover).map_err(failure(path))?;
     let mut rows = Sheets {
         book,
@@ -44,15 +46,31 @@ pub fn write_xlsx(
         crew,
     };
     rows.next_sheet().map_err(failure(path))?;
-    crew.control.begin("Writing", view.store.page_count() as u64, 0.0..0.7);
+    crew.control
+        .begin("Writing", view.store.page_count() as u64, 0.0..0.7);
     let mut splitter = Splitter::default();
-    view.store.each(view.classes, crew, |group| report.rows(group, &mut splitter, &mut rows))?;
+    view.store.each(view.classes, crew, |group| {
+        report.rows(group, &mut splitter, &mut rows)
+    })?;
     rows.finish_sheet().map_err(failure(path))?;
     crew.control.begin("Packing the workbook", 1, 0.7..1.0);
-    let mut out = Cancellable { out: &mut *destination.out, crew, has_failed: false };
-    let saved = rows.book.use_zip_large_file(rows.sheets > 1).save_to_writer(&mut out);
-    let whole =
-        if out.has_failed { Err(Error::file(path.display(), "could not be written to its end")) } else { Ok(()) };
+    let mut out = Cancellable {
+        out: &mut *destination.out,
+        crew,
+        has_failed: false,
+    };
+    let saved = rows
+        .book
+        .use_zip_large_file(rows.sheets > 1)
+        .save_to_writer(&mut out);
+    let whole = if out.has_failed {
+        Err(Error::file(
+            path.display(),
+            "could not be written to its end",
+        ))
+    } else {
+        Ok(())
+    };
     crew.check().and(saved.map_err(failure(path))).and(whole)
 }
 
@@ -67,7 +85,11 @@ struct Cancellable<'a> {
 impl Write for Cancellable<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if !self.has_failed {
-            let written = self.crew.check().map_err(io::Error::other).and_then(|()| self.out.write_all(bytes));
+            let written = self
+                .crew
+                .check()
+                .map_err(io::Error::other)
+                .and_then(|()| self.out.write_all(bytes));
             written.inspect_err(|_| self.has_failed = true)?;
         }
         Ok(bytes.len())
@@ -81,7 +103,10 @@ impl Write for Cancellable<'_> {
 fn failure(path: &Path) -> impl Fn(XlsxError) -> Error {
     move |error| match error {
         XlsxError::IoError(error) => Error::io("write", path)(error),
-        error => Error::file(path.display(), format!("cannot be written as a workbook: {error}")),
+        error => Error::file(
+            path.display(),
+            format!("cannot be written as a workbook: {error}"),
+        ),
     }
 }
 
@@ -92,28 +117,32 @@ fn write_cover(book: &mut Workbook, cover: &Cover) -> Result<(), XlsxError> {
         .set_screen_gridlines(false)
         .set_landscape()
         .set_print_fit_to_pages(1, 0);
-    sheet.set_column_width(0, 32)?.set_column_width(1, 90)?.write_string_with_format(
-        0,
-        0,
-        &cover.headline,
-        &Format::new().set_bold().set_font_size(15),
-    )?;
+    sheet
+        .set_column_width(0, 32)?
+        .set_column_width(1, 90)?
+        .write_string_with_format(
+            0,
+            0,
+            &cover.headline,
+            &Format::new().set_bold().set_font_size(15),
+        )?;
     let (title, value) = (
-        Format::new().set_bold().set_border_bottom(FormatBorder::Thin),
+        Format::new()
+            .set_bold()
+            .set_border_bottom(FormatBorder::Thin),
         Format::new().set_text_wrap().set_align(FormatAlign::Top),
     );
     let mut row = 0;
     for section in &cover.sections {
         row += 2;
-        sheet.write_string_with_format(row, 0, &section.title, &title)?.write_blank(row, 1, &title)?;
+        sheet
+            .write_string_with_format(row, 0, &section.title, &title)?
+            .write_blank(row, 1, &title)?;
         for (label, text) in &section.facts {
             row += 1;
-            sheet.write_string_with_format(row, 0, label, &value)?.write_string_with_format(
-                row,
-                1,
-                fitted(text),
-                &value,
-            )?;
+            sheet
+                .write_string_with_format(row, 0, label, &value)?
+                .write_string_with_format(row, 1, fitted(text), &value)?;
         }
     }
     Ok(())
@@ -126,7 +155,10 @@ fn fitted(text: &str) -> String {
     if text.len() <= MOST_CHARACTERS {
         text.into_owned()
     } else {
-        format!("{}{NOTICE}", &text[..text.floor_char_boundary(MOST_CHARACTERS - NOTICE.len())])
+        format!(
+            "{}{NOTICE}",
+            &text[..text.floor_char_boundary(MOST_CHARACTERS - NOTICE.len())]
+        )
     }
 }
 
@@ -164,7 +196,10 @@ impl Sheets<'_> {
             .set_landscape()
             .set_print_fit_to_pages(1, 0);
         self.row = u32::from(!self.header.is_empty());
-        let format = Format::new().set_bold().set_background_color(0xE8EBF0).set_border_bottom(FormatBorder::Thin);
+        let format = Format::new()
+            .set_bold()
+            .set_background_color(0xE8EBF0)
+            .set_border_bottom(FormatBorder::Thin);
         sheet
             .write_row_with_format(0, 0, self.header.iter().map(|name| fitted(name)), &format)?
             .set_freeze_panes(self.row, 0)?
@@ -178,9 +213,11 @@ impl Sheets<'_> {
         if let Some(last) = self.header.len().checked_sub(1) {
             sheet.autofilter(0, 0, self.row - 1, last as u16)?;
         }
-        (0..)
-            .zip(&self.widths)
-            .try_for_each(|(column, width)| sheet.set_column_width(column, (*width).min(60) as u8 + 2).map(drop))
+        (0..).zip(&self.widths).try_for_each(|(column, width)| {
+            sheet
+                .set_column_width(column, (*width).min(60) as u8 + 2)
+                .map(drop)
+        })
     }
 
     fn write(&mut self, text: &[u8], holds: Holds, changed: bool) -> Result<(), XlsxError> {
@@ -189,9 +226,10 @@ impl Sheets<'_> {
         }
         let (row, column) = (self.row, self.column);
         self.column += 1;
-        self.widths.resize(self.widths.len().max(self.column.into()), 0);
-        self.widths[usize::from(column)] =
-            self.widths[usize::from(column)].max(text.len() + usize::from(holds != Holds::Text) * 2);
+        self.widths
+            .resize(self.widths.len().max(self.column.into()), 0);
+        self.widths[usize::from(column)] = self.widths[usize::from(column)]
+            .max(text.len() + usize::from(holds != Holds::Text) * 2);
         let number = number_in(trim(text), holds);
         let look = match number.map_or(Look::Text, |(_, look)| look) {
             // A whole amount among cents gets their decimals.
@@ -202,12 +240,20 @@ impl Sheets<'_> {
             }
             look => look,
         };
-        let format = self.formats.entry((look, changed)).or_insert_with(|| format_of(look, changed));
+        let format = self
+            .formats
+            .entry((look, changed))
+            .or_insert_with(|| format_of(look, changed));
         let sheet = self.book.worksheet_from_index(self.sheets)?;
         match number {
             Some((number, _)) => sheet.write_number_with_format(row, column, number, format),
             None if text.is_empty() && !changed => return Ok(()),
-            None => sheet.write_string_with_format(row, column, fitted(&String::from_utf8_lossy(text)), format),
+            None => sheet.write_string_with_format(
+                row,
+                column,
+                fitted(&String::from_utf8_lossy(text)),
+                format,
+            ),
         }
         .map(drop)
     }
@@ -215,19 +261,27 @@ impl Sheets<'_> {
 
 /// The number that a cell can be without losing anything. A spreadsheet keeps 15 digits.
 fn number_in(cell: &[u8], holds: Holds) -> Option<(f64, Look)> {
-    let exactly =
-        |amount: Amount| (amount.parts().0.unsigned_abs() < 10u128.pow(15)).then(|| amount.to_string().parse().ok())?;
+    let exactly = |amount: Amount| {
+        (amount.parts().0.unsigned_abs() < 10u128.pow(15))
+            .then(|| amount.to_string().parse().ok())?
+    };
     match holds {
         Holds::Text => None,
         Holds::Count => Some((str::from_utf8(cell).ok()?.parse().ok()?, Look::Count)),
         Holds::Amount(decimal) => {
-            let written = read_amount(cell, decimal).filter(|written| !written.leading_zero && !written.is_credit)?;
-            Some((exactly(written.amount)?, Look::Money(written.amount.parts().1, written.currency)))
+            let written = read_amount(cell, decimal)
+                .filter(|written| !written.leading_zero && !written.is_credit)?;
+            Some((
+                exactly(written.amount)?,
+                Look::Money(written.amount.parts().1, written.currency),
+            ))
         }
         Holds::Date(order) => {
             let day = read_date(cell)?.moment(order).plain_date()?;
             Some((
-                ExcelDateTime::from_ymd(day.year() as u16, day.month() as u8, day.day() as u8).ok()?.to_excel(),
+                ExcelDateTime::from_ymd(day.year() as u16, day.month() as u8, day.day() as u8)
+                    .ok()?
+                    .to_excel(),
                 Look::Date,
             ))
         }
@@ -240,13 +294,29 @@ fn format_of(look: Look, changed: bool) -> Format {
         Look::Count | Look::Money(0, Currency::UNSTATED) => "0".to_owned(),
         Look::Date => "yyyy-mm-dd".to_owned(),
         Look::Money(decimals, currency) => {
-            let unit = if currency == Currency::UNSTATED { String::new() } else { format!("\" {currency}\"") };
-            format!("#,##0{}{}{unit}", if decimals > 0 { "." } else { "" }, "0".repeat(decimals.into()))
+            let unit = if currency == Currency::UNSTATED {
+                String::new()
+            } else {
+                format!("\" {currency}\"")
+            };
+            format!(
+                "#,##0{}{}{unit}",
+                if decimals > 0 { "." } else { "" },
+                "0".repeat(decimals.into())
+            )
         }
     };
     // The space of a bracket keeps a number off the next column's text.
-    let format = Format::new().set_num_format(if look == Look::Text { code } else { code + "_)" });
-    if changed { format.set_background_color(0xFFE7B3) } else { format }
+    let format = Format::new().set_num_format(if look == Look::Text {
+        code
+    } else {
+        code + "_)"
+    });
+    if changed {
+        format.set_background_color(0xFFE7B3)
+    } else {
+        format
+    }
 }
 
 impl RowWriter for Sheets<'_> {
@@ -258,6 +328,8 @@ impl RowWriter for Sheets<'_> {
 
     fn end_row(&mut self) -> Result<()> {
         (self.row, self.column) = (self.row + 1, 0);
-        self.failed.take().map_or_else(|| self.crew.check(), |error| Err(failure(self.path)(error)))
+        self.failed
+            .take()
+            .map_or_else(|| self.crew.check(), |error| Err(failure(self.path)(error)))
     }
 }

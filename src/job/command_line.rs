@@ -11,7 +11,11 @@ use crate::source::{FolderReading, Reading};
 impl Job {
     /// Quoted for the platform's shell.
     pub(crate) fn command_line(&self) -> String {
-        self.arguments().iter().map(|argument| crate::platform::quote_argument(argument)).collect::<Vec<_>>().join(" ")
+        self.arguments()
+            .iter()
+            .map(|argument| crate::platform::quote_argument(argument))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     pub(crate) fn arguments(&self) -> Vec<String> {
@@ -40,9 +44,16 @@ impl Arguments {
 
     fn columns(&mut self, name: &str, columns: &[String]) {
         let quoted = |column: &String| {
-            if column.contains([',', '"']) { format!("\"{}\"", column.replace('"', "\"\"")) } else { column.clone() }
+            if column.contains([',', '"']) {
+                format!("\"{}\"", column.replace('"', "\"\""))
+            } else {
+                column.clone()
+            }
         };
-        self.each(name, (!columns.is_empty()).then(|| columns.iter().map(quoted).collect::<Vec<_>>().join(",")));
+        self.each(
+            name,
+            (!columns.is_empty()).then(|| columns.iter().map(quoted).collect::<Vec<_>>().join(",")),
+        );
     }
 
     fn folder(&mut self, folder: &FolderReading) {
@@ -52,11 +63,29 @@ impl Arguments {
         self.each("account-column", &folder.account_column);
         self.each("only-account", &folder.only_account);
         for (file, correction) in &folder.files {
-            let [from, to] =
-                [correction.from, correction.to].map(|day| day.map(|day| day.to_string()).unwrap_or_default());
-            self.each("period", correction.from.or(correction.to).map(|_| format!("{file}={from}..{to}")));
-            self.each("account", correction.account.iter().map(|account| format!("{file}={account}")));
-            self.each("replaces", correction.replaces.iter().map(|older| format!("{file}={older}")));
+            let [from, to] = [correction.from, correction.to]
+                .map(|day| day.map(|day| day.to_string()).unwrap_or_default());
+            self.each(
+                "period",
+                correction
+                    .from
+                    .or(correction.to)
+                    .map(|_| format!("{file}={from}..{to}")),
+            );
+            self.each(
+                "account",
+                correction
+                    .account
+                    .iter()
+                    .map(|account| format!("{file}={account}")),
+            );
+            self.each(
+                "replaces",
+                correction
+                    .replaces
+                    .iter()
+                    .map(|older| format!("{file}={older}")),
+            );
         }
     }
 
@@ -73,55 +102,113 @@ impl Arguments {
             word(reading.date_order),
             reading.sheet.clone(),
         ];
-        for (name, value) in
-            ["delimiter", "encoding", "header", "decimal", "date-order", "sheet"].into_iter().zip(values)
+        for (name, value) in [
+            "delimiter",
+            "encoding",
+            "header",
+            "decimal",
+            "date-order",
+            "sheet",
+        ]
+        .into_iter()
+        .zip(values)
         {
             self.each(name, value.map(|value| format!("{number}={value}")));
         }
         self.each("previous", reading.previous.then_some(number));
         self.each("flip-sign", reading.flip_sign.then_some(number));
-        self.0.extend(reading.keep_footer.then(|| format!("--keep-footer={number}")));
+        self.0.extend(
+            reading
+                .keep_footer
+                .then(|| format!("--keep-footer={number}")),
+        );
     }
 }
 
 fn arguments(job: &Job) -> Vec<String> {
     let path = |path: &Path| {
-        format!("{}{}", if path.to_string_lossy().starts_with('-') && path != "-" { "./" } else { "" }, path.display())
+        format!(
+            "{}{}",
+            if path.to_string_lossy().starts_with('-') && path != "-" {
+                "./"
+            } else {
+                ""
+            },
+            path.display()
+        )
     };
     let mut line = Arguments(vec!["tieout".into(), job.task.verb().into()]);
-    let positional = if matches!(job.task, Task::Subtract(_)) { 2 } else { job.sources.len() };
-    line.0.extend(job.sources.iter().take(positional).map(|source| path(&source.path)));
+    let positional = if matches!(job.task, Task::Subtract(_)) {
+        2
+    } else {
+        job.sources.len()
+    };
+    line.0.extend(
+        job.sources
+            .iter()
+            .take(positional)
+            .map(|source| path(&source.path)),
+    );
     line.columns("key", &job.key);
-    line.each("map", job.map.iter().map(|(first, other)| format!("{first}={other}")));
+    line.each(
+        "map",
+        job.map
+            .iter()
+            .map(|(first, other)| format!("{first}={other}")),
+    );
     match &job.task {
         Task::Compare(options) => {
             line.each("sum", &options.sum);
             line.columns("ignore", &options.ignore);
             line.columns("text", &options.text);
-            line.each("tolerance", options.tolerance.iter().map(|(name, size)| format!("{name}={size}")));
-            [("by-total", options.by_total), ("all", options.all), ("group", options.group)]
-                .into_iter()
-                .for_each(|(name, is_on)| line.flag(name, is_on));
+            line.each(
+                "tolerance",
+                options
+                    .tolerance
+                    .iter()
+                    .map(|(name, size)| format!("{name}={size}")),
+            );
+            [
+                ("by-total", options.by_total),
+                ("all", options.all),
+                ("group", options.group),
+            ]
+            .into_iter()
+            .for_each(|(name, is_on)| line.flag(name, is_on));
         }
         Task::Subtract(options) => {
-            line.each("never-delete", job.sources.get(2).map(|source| path(&source.path)));
+            line.each(
+                "never-delete",
+                job.sources.get(2).map(|source| path(&source.path)),
+            );
             line.each("spare", options.spared.keys());
             line.flag("each", options.each);
             line.flag("keep-near-misses", options.keep_near_misses);
         }
         Task::Match(options) => {
             let usual = Match::default();
-            line.each("days", Some(options.days).filter(|days| *days != usual.days));
-            line.each("tolerance", Some(options.tolerance).filter(|size| *size != usual.tolerance));
+            line.each(
+                "days",
+                Some(options.days).filter(|days| *days != usual.days),
+            );
+            line.each(
+                "tolerance",
+                Some(options.tolerance).filter(|size| *size != usual.tolerance),
+            );
             line.each("carry", options.carry.as_deref().map(path));
             line.each(
                 "skip",
-                options.skip.iter().filter_map(|pass| Some(pass.to_possible_value()?.get_name().to_owned())),
+                options
+                    .skip
+                    .iter()
+                    .filter_map(|pass| Some(pass.to_possible_value()?.get_name().to_owned())),
             );
             for (side, columns) in SIDES.iter().zip(&options.columns) {
                 line.each(
                     "column",
-                    Role::ALL.iter().filter_map(|role| Some(format!("{side}.{}={}", role.name(), columns.get(*role)?))),
+                    Role::ALL.iter().filter_map(|role| {
+                        Some(format!("{side}.{}={}", role.name(), columns.get(*role)?))
+                    }),
                 );
             }
         }
@@ -131,10 +218,16 @@ fn arguments(job: &Job) -> Vec<String> {
             line.flag("archive", options.archive);
         }
     }
-    [("ignore-case", job.rules.ignore_case), ("ignore-zeros", job.rules.ignore_zeros), ("uri", job.rules.uri)]
-        .into_iter()
-        .for_each(|(name, is_on)| line.flag(name, is_on));
-    (1..).zip(&job.sources).for_each(|(number, source)| line.reading(number, &source.reading));
+    [
+        ("ignore-case", job.rules.ignore_case),
+        ("ignore-zeros", job.rules.ignore_zeros),
+        ("uri", job.rules.uri),
+    ]
+    .into_iter()
+    .for_each(|(name, is_on)| line.flag(name, is_on));
+    (1..)
+        .zip(&job.sources)
+        .for_each(|(number, source)| line.reading(number, &source.reading));
     job.sources
         .iter()
         .map(|source| &source.reading.folder)
@@ -142,7 +235,11 @@ fn arguments(job: &Job) -> Vec<String> {
         .inspect(|folder| line.folder(folder));
     line.each(
         "entity",
-        job.publish.entity.as_ref().or_else(|| job.sources.iter().find_map(|source| source.reading.entity.as_ref())),
+        job.publish.entity.as_ref().or_else(|| {
+            job.sources
+                .iter()
+                .find_map(|source| source.reading.entity.as_ref())
+        }),
     );
     line.flag("replace", job.publish.replace);
     line.each("memory", job.budget.memory);

@@ -19,7 +19,13 @@ impl Job {
                 .filter(|_| target.components().next() == folder.components().next());
             let text = relative.map_or_else(
                 || target.display().to_string(),
-                |relative| relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"),
+                |relative| {
+                    relative
+                        .iter()
+                        .map(|part| part.to_string_lossy())
+                        .collect::<Vec<_>>()
+                        .join("/")
+                },
             );
             *own = format!(
                 "{}{}",
@@ -48,36 +54,69 @@ impl Job {
                 Component::CurDir => {}
                 part => joined.push(part),
             });
-            *own = if export::names_folder(own) { joined.join("") } else { joined };
+            *own = if export::names_folder(own) {
+                joined.join("")
+            } else {
+                joined
+            };
         }
-        Ok(Job { location: Some(folder.join(path.file_name().unwrap_or_default())), ..job })
+        Ok(Job {
+            location: Some(folder.join(path.file_name().unwrap_or_default())),
+            ..job
+        })
     }
 
     pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let sources =
-            self.sources.iter_mut().filter(|source| !source.is_standard_input()).map(|source| &mut source.path);
-        let carried = if let super::Task::Match(options) = &mut self.task { options.carry.as_mut() } else { None };
-        sources.chain(carried).chain(&mut self.outputs).chain(&mut self.budget.temp_dir)
+        let sources = self
+            .sources
+            .iter_mut()
+            .filter(|source| !source.is_standard_input())
+            .map(|source| &mut source.path);
+        let carried = if let super::Task::Match(options) = &mut self.task {
+            options.carry.as_mut()
+        } else {
+            None
+        };
+        sources
+            .chain(carried)
+            .chain(&mut self.outputs)
+            .chain(&mut self.budget.temp_dir)
     }
 
-    pub(crate) fn load_companion<T: serde::de::DeserializeOwned + Default>(&self, kind: &str) -> Result<T> {
-        self.companion(kind).map_or_else(|| Ok(T::default()), |path| whole_file::load_or_default(&path))
+    pub(crate) fn load_companion<T: serde::de::DeserializeOwned + Default>(
+        &self,
+        kind: &str,
+    ) -> Result<T> {
+        self.companion(kind).map_or_else(
+            || Ok(T::default()),
+            |path| whole_file::load_or_default(&path),
+        )
     }
 
     /// The file beside the saved job that holds its notes or decisions.
     pub(crate) fn companion(&self, kind: &str) -> Option<PathBuf> {
-        Some(self.location.as_ref()?.with_extension(format!("{kind}.toml")))
+        Some(
+            self.location
+                .as_ref()?
+                .with_extension(format!("{kind}.toml")),
+        )
     }
 }
 
 /// With links resolved, so that `..` means what it seems to.
 fn folder_of(file: &Path) -> Result<PathBuf> {
-    resolved(file).map(|path| path.parent().unwrap_or(&path).to_owned()).map_err(Error::io("find", file))
+    resolved(file)
+        .map(|path| path.parent().unwrap_or(&path).to_owned())
+        .map_err(Error::io("find", file))
 }
 
 /// An absolute path with its folder resolved. The last part stays, as it may be a link to the newest file.
 fn resolved(path: &Path) -> std::io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
-    let folder = path.parent().and_then(|folder| dunce::canonicalize(folder).ok());
-    Ok(folder.zip(path.file_name()).map_or_else(|| path.clone(), |(folder, name)| folder.join(name)))
+    let folder = path
+        .parent()
+        .and_then(|folder| dunce::canonicalize(folder).ok());
+    Ok(folder
+        .zip(path.file_name())
+        .map_or_else(|| path.clone(), |(folder, name)| folder.join(name)))
 }

@@ -80,13 +80,22 @@ impl Run {
         }
         let summary = result.ok().map(Outcome::summary);
         let counts = |summary: &Summary| {
-            [("rows", summary.rows()), ("differences", summary.differences())]
-                .map(|(name, count)| (name.to_owned(), count))
+            [
+                ("rows", summary.rows()),
+                ("differences", summary.differences()),
+            ]
+            .map(|(name, count)| (name.to_owned(), count))
         };
         Run {
             at: Timestamp::from_second(at.as_second()).unwrap_or(at),
             job: job.location.as_ref().map_or_else(
-                || format!("{} {}", job.task.verb(), Source::names(&job.sources).join(" ")),
+                || {
+                    format!(
+                        "{} {}",
+                        job.task.verb(),
+                        Source::names(&job.sources).join(" ")
+                    )
+                },
                 |path| Source::new(path).name(),
             ),
             job_path: job.location.as_deref().map(absolute),
@@ -98,10 +107,20 @@ impl Run {
             },
             message: result.map_or_else(without_cells, |outcome| outcome.summary().headline()),
             milliseconds: Timestamp::now().duration_since(at).as_millis().max(0) as u64,
-            inputs: ran.sources.iter().map(|source| absolute(&source.path)).collect(),
-            outputs: outputs.iter().filter(|_| result.is_ok()).map(|path| absolute(path)).collect(),
+            inputs: ran
+                .sources
+                .iter()
+                .map(|source| absolute(&source.path))
+                .collect(),
+            outputs: outputs
+                .iter()
+                .filter(|_| result.is_ok())
+                .map(|path| absolute(path))
+                .collect(),
             counts: summary.iter().flat_map(counts).collect(),
-            settings: toml::to_string(&unsaved).ok().filter(|_| job.location.is_none()),
+            settings: toml::to_string(&unsaved)
+                .ok()
+                .filter(|_| job.location.is_none()),
         }
     }
 
@@ -120,9 +139,16 @@ fn without_cells(error: &Error) -> String {
     let cell = match error {
         Error::Held(reasons) => return reasons.join("; "),
         // Without a header, what is listed as columns may be a row.
-        Error::UnknownColumn { file, name, .. } => return format!("{file} has no column \"{name}\""),
-        Error::Line { fault: LineFault::NotAnAmount { cell, .. } | LineFault::NotADate { cell, .. }, .. } => &cell[..],
-        Error::Question(question) if let Question::Decimal(doubt) | Question::DateOrder(doubt) = &**question => {
+        Error::UnknownColumn { file, name, .. } => {
+            return format!("{file} has no column \"{name}\"");
+        }
+        Error::Line {
+            fault: LineFault::NotAnAmount { cell, .. } | LineFault::NotADate { cell, .. },
+            ..
+        } => &cell[..],
+        Error::Question(question)
+            if let Question::Decimal(doubt) | Question::DateOrder(doubt) = &**question =>
+        {
             &doubt.cell
         }
         _ => return error.to_string(),
@@ -140,8 +166,8 @@ impl History {
     }
 
     pub(crate) fn record(&self, run: &Run) -> Result<()> {
-        let value =
-            serde_json::to_vec(run).map_err(|error| Error::Setting(format!("a path cannot be recorded: {error}")))?;
+        let value = serde_json::to_vec(run)
+            .map_err(|error| Error::Setting(format!("a path cannot be recorded: {error}")))?;
         self.0.write(&value, &[]).map(drop)
     }
 
@@ -155,7 +181,12 @@ impl History {
 
     /// The newest `n` runs, oldest first.
     pub fn runs(&self, n: usize) -> Result<Vec<Run>> {
-        Ok(self.0.head(n, None)?.iter().filter_map(|item| serde_json::from_slice(&item.value).ok()).collect())
+        Ok(self
+            .0
+            .head(n, None)?
+            .iter()
+            .filter_map(|item| serde_json::from_slice(&item.value).ok())
+            .collect())
     }
 
     /// Changes whenever the history does.

@@ -209,10 +209,15 @@ impl Job {
         }
         if self.task == Task::Pack && !packs {
             return Err(Error::Setting(
-                "pack needs -o with a .dat file, or with a dataset's folder such as deleted/".into(),
+                "pack needs -o with a .dat file, or with a dataset's folder such as deleted/"
+                    .into(),
             ));
         }
-        if packs { self.publish.entity().map(|_| true) } else { Ok(false) }
+        if packs {
+            self.publish.entity().map(|_| true)
+        } else {
+            Ok(false)
+        }
     }
 
     pub(crate) fn check_format(&self, path: &std::path::Path) -> Result<Format> {
@@ -227,7 +232,10 @@ impl Job {
                 path.display(),
                 "is neither a .dat file nor a dataset's folder, which is all that pack writes",
             )),
-            _ => Err(Error::file(path.display(), "would be a packed set, which only subtract and pack write")),
+            _ => Err(Error::file(
+                path.display(),
+                "would be a packed set, which only subtract and pack write",
+            )),
         }
     }
 
@@ -265,7 +273,11 @@ impl Job {
             )
         };
         Ok(Job {
-            sources: self.sources.iter().map(Source::resolved).collect::<Result<_>>()?,
+            sources: self
+                .sources
+                .iter()
+                .map(Source::resolved)
+                .collect::<Result<_>>()?,
             outputs: self.outputs.iter().map(dated).collect(),
             ..self.clone()
         })
@@ -275,7 +287,11 @@ impl Job {
         without_panic(|| {
             let (crew, request) = (&Crew::new(&self.budget, control)?, &self.request()?);
             let at = jiff::Timestamp::now();
-            let mut tables = if matches!(self.task, Task::Statements(_)) { Vec::new() } else { self.open(crew)? };
+            let mut tables = if matches!(self.task, Task::Statements(_)) {
+                Vec::new()
+            } else {
+                self.open(crew)?
+            };
             let findings = match &self.task {
                 Task::Compare(options) => {
                     let all = options.all || audience == Audience::Window { keep_equal: true };
@@ -283,7 +299,10 @@ impl Job {
                         compare::compare(
                             &mut tables,
                             request,
-                            &Compare { all, ..options.clone() },
+                            &Compare {
+                                all,
+                                ..options.clone()
+                            },
                             matches!(audience, Audience::Window { .. }),
                             crew,
                         )?
@@ -304,25 +323,52 @@ impl Job {
                     )
                 }
                 Task::Match(options) => {
-                    let decisions = self.decisions.clone().map_or_else(|| self.load_companion("decisions"), Ok)?;
-                    Findings::Match(matching::match_up(&mut tables, options, self.rules, &decisions, crew)?.into())
+                    let decisions = self
+                        .decisions
+                        .clone()
+                        .map_or_else(|| self.load_companion("decisions"), Ok)?;
+                    Findings::Match(
+                        matching::match_up(&mut tables, options, self.rules, &decisions, crew)?
+                            .into(),
+                    )
                 }
                 Task::Pack => Findings::Pack(Table::with_encodings(&mut tables, |tables| {
                     publish::pack(&tables[0], &self.key, crew)
                 })?),
                 Task::Statements(_) if !self.sources[0].is_statements() => {
-                    return Err(Error::file(self.sources[0].path.display(), "is not a folder of statements"));
+                    return Err(Error::file(
+                        self.sources[0].path.display(),
+                        "is not a folder of statements",
+                    ));
                 }
-                Task::Statements(_) => Findings::Statements(statements::merge(&self.sources[0], crew)?.into()),
+                Task::Statements(_) => {
+                    Findings::Statements(statements::merge(&self.sources[0], crew)?.into())
+                }
             };
-            Ok(Outcome { job: self.clone(), findings, inputs: tables, at, releases: Vec::new(), audience, home: None })
+            Ok(Outcome {
+                job: self.clone(),
+                findings,
+                inputs: tables,
+                at,
+                releases: Vec::new(),
+                audience,
+                home: None,
+            })
         })
     }
 
     /// Its sources, and the report whose items it carries.
     pub(crate) fn inputs(&self) -> Vec<Source> {
-        let carried = if let Task::Match(options) = &self.task { options.carry.clone() } else { None };
-        self.sources.iter().cloned().chain(carried.map(Source::new)).collect()
+        let carried = if let Task::Match(options) = &self.task {
+            options.carry.clone()
+        } else {
+            None
+        };
+        self.sources
+            .iter()
+            .cloned()
+            .chain(carried.map(Source::new))
+            .collect()
     }
 
     /// The first two sources change places, each with the settings that are its own.
@@ -336,22 +382,34 @@ impl Job {
     /// Drops every setting that names this column.
     pub(crate) fn forget_column(&mut self, name: &str) {
         self.key.retain(|key| key.trim() != name);
-        self.map.retain(|first, other| first != name && other != name);
+        self.map
+            .retain(|first, other| first != name && other != name);
         if let Task::Compare(options) = &mut self.task {
             options.forget_column(name);
         }
         if let Task::Match(options) = &mut self.task {
-            for (side, role) in (0..2).flat_map(|side| matching::Role::ALL.map(|role| (side, role))) {
-                options.columns[side].get_mut(role).take_if(|own| own == name);
+            for (side, role) in (0..2).flat_map(|side| matching::Role::ALL.map(|role| (side, role)))
+            {
+                options.columns[side]
+                    .get_mut(role)
+                    .take_if(|own| own == name);
             }
         }
     }
 
     pub(crate) fn request(&self) -> Result<Request> {
-        let request = Request { key: self.key.clone(), map: self.map.clone(), rules: self.rules, ..Request::default() };
+        let request = Request {
+            key: self.key.clone(),
+            map: self.map.clone(),
+            rules: self.rules,
+            ..Request::default()
+        };
         match &self.task {
             Task::Compare(options) => options.request(request),
-            _ => Ok(Request { purpose: Purpose::Ids, ..request }),
+            _ => Ok(Request {
+                purpose: Purpose::Ids,
+                ..request
+            }),
         }
     }
 
@@ -366,6 +424,10 @@ impl Job {
                 .map_or(name, |(_, other)| other)
                 .clone()
         };
-        Expect { names: self.key.iter().map(mapped).collect(), list, keep_list: list && source > 0 }
+        Expect {
+            names: self.key.iter().map(mapped).collect(),
+            list,
+            keep_list: list && source > 0,
+        }
     }
 }

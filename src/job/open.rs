@@ -22,9 +22,17 @@ impl Job {
         let sources: Vec<_> = files.iter().map(|at| self.sources[*at].clone()).collect();
         let mut tables = Table::open_all(&sources, |at| self.expect(files[at]), crew)?;
         for at in folders {
-            tables.insert(at, open(&self.sources[at], &Expect::default(), crew).map_err(|error| of_source(error, at))?);
+            tables.insert(
+                at,
+                open(&self.sources[at], &Expect::default(), crew)
+                    .map_err(|error| of_source(error, at))?,
+            );
         }
-        Ok(tables.into_iter().zip(Source::names(&self.sources)).map(|(table, name)| table.named(name)).collect())
+        Ok(tables
+            .into_iter()
+            .zip(Source::names(&self.sources))
+            .map(|(table, name)| table.named(name))
+            .collect())
     }
 }
 
@@ -65,6 +73,10 @@ pub fn inspect_rows(
     table.check_all(crew)?;
     table.scan(crew)?.each_row(crew, |row| {
         let value = |column| String::from_utf8_lossy(&row.cells.value(column)).into_owned();
-        visit(&(0..row.cells.used().max(table.columns.len())).map(value).collect::<Vec<_>>())
+        visit(
+            &(0..row.cells.used().max(table.columns.len()))
+                .map(value)
+                .collect::<Vec<_>>(),
+        )
     })
 }

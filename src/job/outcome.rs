@@ -11,7 +11,9 @@ use crate::compare::{CompareSummary, Comparison, Notes, Status};
 use crate::control::{Control, Crew, without_panic};
 use crate::engine::{Classes, View};
 use crate::error::{Error, Result};
-use crate::export::{self, CompareRows, Destination, Entries, Format, MatchRows, Report, StatementRows, SubtractRows};
+use crate::export::{
+    self, CompareRows, Destination, Entries, Format, MatchRows, Report, StatementRows, SubtractRows,
+};
 use crate::home::Home;
 use crate::matching::{Decisions, MatchSummary, Matching};
 use crate::packed::Release;
@@ -94,16 +96,26 @@ impl Summary<'_> {
 
     /// The sentences that go below the headline.
     pub fn details(&self) -> Vec<String> {
-        let mut details: Vec<_> = self.sources().into_iter().map(SourceSummary::sentence).collect();
+        let mut details: Vec<_> = self
+            .sources()
+            .into_iter()
+            .map(SourceSummary::sentence)
+            .collect();
         match self {
-            Summary::Compare(summary) => {
-                details.extend(summary.proof().into_iter().chain(summary.notes.iter().cloned()))
-            }
+            Summary::Compare(summary) => details.extend(
+                summary
+                    .proof()
+                    .into_iter()
+                    .chain(summary.notes.iter().cloned()),
+            ),
             Summary::Subtract(summary) => details.extend(summary.warning()),
             Summary::Statements(summary) => details.extend(summary.remarks()),
-            Summary::Match(summary) => {
-                details.extend(summary.column_sentences().chain([summary.proof()]).chain(summary.warnings()))
-            }
+            Summary::Match(summary) => details.extend(
+                summary
+                    .column_sentences()
+                    .chain([summary.proof()])
+                    .chain(summary.warnings()),
+            ),
             _ => {}
         }
         details
@@ -111,10 +123,13 @@ impl Summary<'_> {
 
     /// Whether the details hold something that the user must not miss.
     pub(crate) fn has_warnings(&self) -> bool {
-        let is_unsound =
-            |account: &crate::AccountSummary| !account.gaps.is_empty() || !account.balance_breaks.is_empty();
+        let is_unsound = |account: &crate::AccountSummary| {
+            !account.gaps.is_empty() || !account.balance_breaks.is_empty()
+        };
         match self {
-            Summary::Statements(merged) => merged.accounts.iter().any(is_unsound) || !merged.incomplete.is_empty(),
+            Summary::Statements(merged) => {
+                merged.accounts.iter().any(is_unsound) || !merged.incomplete.is_empty()
+            }
             Summary::Subtract(summary) => !summary.needlessly_spared.is_empty(),
             _ => false,
         }
@@ -171,22 +186,45 @@ impl Outcome {
     }
 
     /// Writes the result as the commands print it. For a terminal, control codes are made visible.
-    pub fn write_to(&self, out: &mut (dyn Write + Send), for_terminal: bool, control: &Control) -> Result<()> {
+    pub fn write_to(
+        &self,
+        out: &mut (dyn Write + Send),
+        for_terminal: bool,
+        control: &Control,
+    ) -> Result<()> {
         let crew = Crew::new(&self.job.budget, control)?;
-        let destination = &mut Destination { out, path: Path::new("the output") };
+        let destination = &mut Destination {
+            out,
+            path: Path::new("the output"),
+        };
         self.whole().map_or(Ok(()), |view| {
-            self.write(&view, &self.saved_extras()?, Format::Stream, for_terminal, destination, &crew)
+            self.write(
+                &view,
+                &self.saved_extras()?,
+                Format::Stream,
+                for_terminal,
+                destination,
+                &crew,
+            )
         })
     }
 
     fn saved_extras(&self) -> Result<Extras> {
-        Ok(Extras { publish: self.job.publish.clone(), notes: self.job.load_companion("notes")?, ..Extras::default() })
+        Ok(Extras {
+            publish: self.job.publish.clone(),
+            notes: self.job.load_companion("notes")?,
+            ..Extras::default()
+        })
     }
 
     /// As a run from the window: held if an export would be.
     pub(crate) fn hold(&self) -> Option<Error> {
-        let Findings::Subtract(subtraction) = &self.findings else { return None };
-        Some(subtraction.known_holds(true)).filter(|holds| !holds.is_empty()).map(Error::Held)
+        let Findings::Subtract(subtraction) = &self.findings else {
+            return None;
+        };
+        Some(subtraction.known_holds(true))
+            .filter(|holds| !holds.is_empty())
+            .map(Error::Held)
     }
 
     /// The names of the sources that have changed since the run.
@@ -200,7 +238,11 @@ impl Outcome {
                 .map(crate::Source::name)
                 .collect();
         }
-        self.inputs.iter().filter(|input| input.has_changed()).map(|input| input.name.clone()).collect()
+        self.inputs
+            .iter()
+            .filter(|input| input.has_changed())
+            .map(|input| input.name.clone())
+            .collect()
     }
 
     /// Every group that belongs in a report or a list.
@@ -208,30 +250,55 @@ impl Outcome {
         match &self.findings {
             Findings::Compare(comparison) => {
                 let all = matches!(&self.job.task, Task::Compare(options) if options.all);
-                Some(View::new(comparison.store.clone(), if all { Classes::ALL } else { Status::NOT_EQUAL }))
+                Some(View::new(
+                    comparison.store.clone(),
+                    if all { Classes::ALL } else { Status::NOT_EQUAL },
+                ))
             }
             Findings::Subtract(subtraction) => Some(subtraction.deleted()),
             Findings::Match(matching) => Some(matching.view(Classes::ALL)),
             Findings::Pack(_) => None,
-            Findings::Statements(merged) => {
-                Some(merged.view(if matches!(&self.job.task, Task::Statements(options) if options.restated) {
+            Findings::Statements(merged) => Some(merged.view(
+                if matches!(&self.job.task, Task::Statements(options) if options.restated) {
                     Fate::Restated
                 } else {
                     Fate::Kept
-                }))
-            }
+                },
+            )),
         }
     }
 
     /// Fails if a delete guard holds the result, or else returns the guards that were overridden.
-    pub(crate) fn check_guards(&self, is_packed: bool, options: &Publish, crew: &Crew) -> Result<Vec<String>> {
-        let Findings::Subtract(subtraction) = &self.findings else { return Ok(Vec::new()) };
-        let holds = subtraction.holds(is_packed || self.audience != Audience::Script { guarded: false }, crew)?;
-        if holds.is_empty() || options.force { Ok(holds) } else { Err(Error::Held(holds)) }
+    pub(crate) fn check_guards(
+        &self,
+        is_packed: bool,
+        options: &Publish,
+        crew: &Crew,
+    ) -> Result<Vec<String>> {
+        let Findings::Subtract(subtraction) = &self.findings else {
+            return Ok(Vec::new());
+        };
+        let holds = subtraction.holds(
+            is_packed || self.audience != Audience::Script { guarded: false },
+            crew,
+        )?;
+        if holds.is_empty() || options.force {
+            Ok(holds)
+        } else {
+            Err(Error::Held(holds))
+        }
     }
 
-    pub(crate) fn export_with(&self, extras: &Extras, path: &Path, control: &Control) -> Result<Option<Release>> {
-        let (format, crew) = (self.job.check_format(path)?, &Crew::new(&self.job.budget, control)?);
+    pub(crate) fn export_with(
+        &self,
+        extras: &Extras,
+        path: &Path,
+        control: &Control,
+    ) -> Result<Option<Release>> {
+        let (format, crew) = (
+            self.job.check_format(path)?,
+            &Crew::new(&self.job.budget, control)?,
+        );
         export::check_output(path, &self.job.inputs())?;
         let at = jiff::Timestamp::now();
         let written = without_panic(|| {
@@ -243,17 +310,23 @@ impl Outcome {
                 .or_else(|| self.whole())
                 .filter(|_| !format.is_packed())
             {
-                Some(view) => {
-                    export::write_whole(path, |destination| self.write(&view, extras, format, false, destination, crew))
-                        .map(|()| None)
-                }
+                Some(view) => export::write_whole(path, |destination| {
+                    self.write(&view, extras, format, false, destination, crew)
+                })
+                .map(|()| None),
                 None => self.pack(path, format, &extras.publish, overridden, crew),
             }
         });
         if let Some(home) = self.home.as_ref().filter(|_| !control.is_cancelled()) {
             History::try_to_record(
                 home,
-                &Run::of(&self.job, Starter::Window, at, written.as_ref().map(|_| self), &[path.to_owned()]),
+                &Run::of(
+                    &self.job,
+                    Starter::Window,
+                    at,
+                    written.as_ref().map(|_| self),
+                    &[path.to_owned()],
+                ),
             );
         }
         written
@@ -270,8 +343,16 @@ impl Outcome {
     ) -> Result<()> {
         let (report, entries): (&dyn Report, _) = match &self.findings {
             Findings::Compare(comparison) => {
-                let entries = (format == Format::List).then_some(Entries::OneKey(&comparison.schema));
-                (&CompareRows::new(comparison, view.classes.has(Status::Equal as u8), &extras.notes), entries)
+                let entries =
+                    (format == Format::List).then_some(Entries::OneKey(&comparison.schema));
+                (
+                    &CompareRows::new(
+                        comparison,
+                        view.classes.has(Status::Equal as u8),
+                        &extras.notes,
+                    ),
+                    entries,
+                )
             }
             Findings::Subtract(subtraction) => {
                 let entries = matches!(format, Format::List | Format::Stream)
@@ -279,12 +360,17 @@ impl Outcome {
                 (&SubtractRows(subtraction), entries)
             }
             Findings::Statements(merged) => (&StatementRows::new(merged), None),
-            Findings::Match(matching) => (&MatchRows::new(matching, &extras.decisions, format == Format::Html), None),
+            Findings::Match(matching) => (
+                &MatchRows::new(matching, &extras.decisions, format == Format::Html),
+                None,
+            ),
             Findings::Pack(_) => return Ok(()),
         };
         let cover = || self.cover(extras.part.as_ref().map(|(_, words)| words.as_str()), crew);
         match (entries, format) {
-            (Some(entries), _) => export::write_list(entries, view, for_terminal, destination, crew),
+            (Some(entries), _) => {
+                export::write_list(entries, view, for_terminal, destination, crew)
+            }
             (_, Format::Xlsx) => export::write_xlsx(report, view, &cover()?, destination, crew),
             (_, Format::Html) => export::write_html(report, view, &cover()?, destination, crew),
             _ => export::write_csv(report, view, format == Format::Csv, destination, crew),

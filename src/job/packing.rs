@@ -28,7 +28,10 @@ impl Outcome {
                 gathered = ids_of(
                     &subtraction.store,
                     subtraction.deleted().classes,
-                    Entries::Keys { schema: &subtraction.schema, distinct: false },
+                    Entries::Keys {
+                        schema: &subtraction.schema,
+                        distinct: false,
+                    },
                     crew,
                 )?;
                 (&gathered, Some(subtraction))
@@ -41,13 +44,23 @@ impl Outcome {
         let restored = |set: &PackedDeletionSet| {
             subtraction
                 .map(|subtraction| {
-                    ids_of(&subtraction.restored_in(set, crew)?, Classes::ALL, Entries::Rows(None), crew)
+                    ids_of(
+                        &subtraction.restored_in(set, crew)?,
+                        Classes::ALL,
+                        Entries::Rows(None),
+                        crew,
+                    )
                 })
                 .transpose()
         };
         publish::publish(
             path,
-            Change { deleted, restored: &restored, sources: Source::names(&self.job.sources), overridden },
+            Change {
+                deleted,
+                restored: &restored,
+                sources: Source::names(&self.job.sources),
+                overridden,
+            },
             options,
             crew,
         )

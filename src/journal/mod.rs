@@ -70,7 +70,8 @@ impl Journal {
         let (connection, version) = loop {
             match connect(path) {
                 Err(error)
-                    if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && started.elapsed() < PATIENCE =>
+                    if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                        && started.elapsed() < PATIENCE =>
                 {
                     std::thread::sleep(Duration::from_millis(2))
                 }
@@ -83,18 +84,28 @@ impl Journal {
                 format!("has format version {version}, which needs a newer tieout"),
             ));
         }
-        Ok(Journal { connection: Mutex::new(connection), written: Condvar::new(), path: path.to_owned() })
+        Ok(Journal {
+            connection: Mutex::new(connection),
+            written: Condvar::new(),
+            path: path.to_owned(),
+        })
     }
 
     /// Appends an item and returns its key. The item is on disk when this returns.
     pub fn write(&self, value: &[u8], tags: &[&str]) -> Result<u64> {
         let append = |connection: &mut Connection| {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let insert = "INSERT INTO items SELECT max(?1, coalesce(max(key), 0) + 1), ?2 FROM items RETURNING key";
-            let key: i64 =
-                transaction.query_row(insert, (jiff::Timestamp::now().as_microsecond(), value), |row| row.get(0))?;
+            let key: i64 = transaction.query_row(
+                insert,
+                (jiff::Timestamp::now().as_microsecond(), value),
+                |row| row.get(0),
+            )?;
             tags.iter().try_for_each(|tag| {
-                transaction.execute("INSERT OR IGNORE INTO tags VALUES (?1, ?2)", (tag, key)).map(drop)
+                transaction
+                    .execute("INSERT OR IGNORE INTO tags VALUES (?1, ?2)", (tag, key))
+                    .map(drop)
             })?;
             transaction.commit().map(|()| key as u64)
         };
@@ -115,27 +126,39 @@ impl Journal {
 
     /// The newest `n` items, oldest first.
     pub fn head(&self, n: usize, tag: Option<&str>) -> Result<Vec<Item>> {
-        Ok(self.select(&self.connection.lock(), false, u64::MAX, tag, n)?.into_iter().rev().collect())
+        Ok(self
+            .select(&self.connection.lock(), false, u64::MAX, tag, n)?
+            .into_iter()
+            .rev()
+            .collect())
     }
 
     /// The item before this key.
     pub fn older(&self, key: u64, tag: Option<&str>) -> Result<Option<Item>> {
-        Ok(self.select(&self.connection.lock(), false, key, tag, 1)?.pop())
+        Ok(self
+            .select(&self.connection.lock(), false, key, tag, 1)?
+            .pop())
     }
 
     /// The item after this key.
     pub fn newer(&self, key: u64, tag: Option<&str>) -> Result<Option<Item>> {
-        Ok(self.select(&self.connection.lock(), true, key, tag, 1)?.pop())
+        Ok(self
+            .select(&self.connection.lock(), true, key, tag, 1)?
+            .pop())
     }
 
     /// Forgets every item and overwrites it on disk, for a journal that no reader has a position in.
     pub(crate) fn erase(&self) -> Result<()> {
         let erase = "PRAGMA secure_delete = ON; BEGIN IMMEDIATE; DELETE FROM tags; DELETE FROM items; COMMIT; PRAGMA wal_checkpoint(TRUNCATE);";
-        self.connection.lock().execute_batch(erase).map_err(failure(&self.path))
+        self.connection
+            .lock()
+            .execute_batch(erase)
+            .map_err(failure(&self.path))
     }
 
     fn wait_for(&self, after: u64, tag: Option<&str>, n: usize, wait: &Wait) -> Result<Vec<Item>> {
-        let (started, mut connection, mut items) = (Instant::now(), self.connection.lock(), Vec::<Item>::new());
+        let (started, mut connection, mut items) =
+            (Instant::now(), self.connection.lock(), Vec::<Item>::new());
         loop {
             items.extend(self.select(
                 &connection,
@@ -144,8 +167,11 @@ impl Journal {
                 tag,
                 n - items.len(),
             )?);
-            let left = wait.timeout.map_or(POLL, |timeout| timeout.saturating_sub(started.elapsed()));
-            if items.len() >= wait.at_least.min(n) || left.is_zero() || wait.control.is_cancelled() {
+            let left = wait
+                .timeout
+                .map_or(POLL, |timeout| timeout.saturating_sub(started.elapsed()));
+            if items.len() >= wait.at_least.min(n) || left.is_zero() || wait.control.is_cancelled()
+            {
                 return Ok(items);
             }
             self.written.wait_for(&mut connection, left.min(POLL));
@@ -161,10 +187,19 @@ impl Journal {
         tag: Option<&str>,
         n: usize,
     ) -> Result<Vec<Item>> {
-        let (side, order) = if forwards { (">", "ASC") } else { ("<", "DESC") };
-        let from = if tag.is_some() { "tags JOIN items USING (key) WHERE tag = ?1" } else { "items WHERE ?1 IS NULL" };
+        let (side, order) = if forwards {
+            (">", "ASC")
+        } else {
+            ("<", "DESC")
+        };
+        let from = if tag.is_some() {
+            "tags JOIN items USING (key) WHERE tag = ?1"
+        } else {
+            "items WHERE ?1 IS NULL"
+        };
         let query = || {
-            let mut tags = connection.prepare_cached("SELECT tag FROM tags WHERE key = ?1 ORDER BY tag")?;
+            let mut tags =
+                connection.prepare_cached("SELECT tag FROM tags WHERE key = ?1 ORDER BY tag")?;
             let mut items = connection.prepare_cached(&format!(
                 "SELECT key, value FROM {from} AND key {side} ?2 ORDER BY key {order} LIMIT ?3"
             ))?;
@@ -174,10 +209,14 @@ impl Journal {
                 Ok(Item {
                     key: key as u64,
                     value: row.get(1)?,
-                    tags: tags.query_map([key], |row| row.get(0))?.collect::<Result<_, _>>()?,
+                    tags: tags
+                        .query_map([key], |row| row.get(0))?
+                        .collect::<Result<_, _>>()?,
                 })
             };
-            items.query_map((tag, key, n), item)?.collect::<Result<_, _>>()
+            items
+                .query_map((tag, key, n), item)?
+                .collect::<Result<_, _>>()
         };
         query().map_err(failure(&self.path))
     }
@@ -217,18 +256,38 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let [writer, reader] = [(); 2].map(|()| Journal::open(folder.path().join("j.db")).unwrap());
         let keys: Vec<_> = (0..6u8)
-            .map(|n| writer.write(&[n], &[["even", "odd"][usize::from(n % 2)], "all", "all"]).unwrap())
+            .map(|n| {
+                writer
+                    .write(&[n], &[["even", "odd"][usize::from(n % 2)], "all", "all"])
+                    .unwrap()
+            })
             .collect();
-        let values = |items: Result<Vec<Item>>| items.unwrap().iter().map(|item| item.value[0]).collect::<Vec<_>>();
+        let values = |items: Result<Vec<Item>>| {
+            items
+                .unwrap()
+                .iter()
+                .map(|item| item.value[0])
+                .collect::<Vec<_>>()
+        };
         assert_eq!(values(reader.read(keys[1], 3, &Wait::default())), [2, 3, 4]);
-        assert_eq!(values(reader.read_tag(0, "odd", usize::MAX, &Wait::default())), [1, 3, 5]);
+        assert_eq!(
+            values(reader.read_tag(0, "odd", usize::MAX, &Wait::default())),
+            [1, 3, 5]
+        );
         assert_eq!(values(reader.head(2, Some("even"))), [2, 4]);
         assert_eq!(
             reader.older(keys[2], Some("even")).unwrap(),
-            Some(Item { key: keys[0], value: vec![0], tags: vec!["all".into(), "even".into()] })
+            Some(Item {
+                key: keys[0],
+                value: vec![0],
+                tags: vec!["all".into(), "even".into()]
+            })
         );
         assert_eq!(
-            (reader.newer(keys[4], None).unwrap().unwrap().key, reader.newer(keys[5], None).unwrap()),
+            (
+                reader.newer(keys[4], None).unwrap().unwrap().key,
+                reader.newer(keys[5], None).unwrap()
+            ),
             (keys[5], None)
         );
     }
@@ -237,7 +296,11 @@ mod tests {
     fn a_read_sleeps_until_it_has_enough_or_gives_up() {
         let folder = tempfile::tempdir().unwrap();
         let [reader, other] = [(); 2].map(|()| Journal::open(folder.path().join("j.db")).unwrap());
-        let wait = |at_least, timeout| Wait { at_least, timeout, ..Wait::default() };
+        let wait = |at_least, timeout| Wait {
+            at_least,
+            timeout,
+            ..Wait::default()
+        };
         std::thread::scope(|scope| {
             let reading = scope.spawn(|| reader.read(0, 10, &wait(2, None)).unwrap());
             for journal in [&reader, &other] {
@@ -245,7 +308,13 @@ mod tests {
             }
             assert_eq!(reading.join().unwrap().len(), 2);
         });
-        assert_eq!(reader.read(0, 10, &wait(3, Some(Duration::from_millis(20)))).unwrap().len(), 2);
+        assert_eq!(
+            reader
+                .read(0, 10, &wait(3, Some(Duration::from_millis(20))))
+                .unwrap()
+                .len(),
+            2
+        );
         let cancelled = wait(3, None);
         cancelled.control.cancel();
         assert_eq!(reader.read(0, 10, &cancelled).unwrap().len(), 2);
@@ -255,7 +324,11 @@ mod tests {
     fn keys_rise_even_if_the_clock_falls_back() {
         let folder = tempfile::tempdir().unwrap();
         let journal = Journal::open(folder.path().join("j.db")).unwrap();
-        journal.connection.lock().execute("INSERT INTO items VALUES (1 << 62, x'')", []).unwrap();
+        journal
+            .connection
+            .lock()
+            .execute("INSERT INTO items VALUES (1 << 62, x'')", [])
+            .unwrap();
         assert_eq!(journal.write(b"", &[]).unwrap(), (1 << 62) + 1);
     }
 }

@@ -27,15 +27,24 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub(crate) const COLUMNS: [&str; 7] = ["id", "answer", "entity", "since", "similar", "set", "set_date"];
+    pub(crate) const COLUMNS: [&str; 7] = [
+        "id", "answer", "entity", "since", "similar", "set", "set_date",
+    ];
 
     /// As `Deleted since 2 Mar 2026, 09:00 (user)`.
     pub fn verdict(&self) -> String {
         match (self.deleted, self.since) {
-            (true, Some(since)) => format!("Deleted since {} ({})", local_time(since), listed(&self.entities)),
+            (true, Some(since)) => format!(
+                "Deleted since {} ({})",
+                local_time(since),
+                listed(&self.entities)
+            ),
             (true, None) => format!("Deleted ({})", listed(&self.entities)),
             _ if self.similar.is_empty() => "Not in this set".into(),
-            _ => format!("Not in this set, but a similar ID is: {}", listed(&self.similar)),
+            _ => format!(
+                "Not in this set, but a similar ID is: {}",
+                listed(&self.similar)
+            ),
         }
     }
 
@@ -53,8 +62,17 @@ impl Answer {
         } else {
             "similar_in_set"
         };
-        let joined = |words: &'a [String]| if let [only] = words { only.into() } else { words.join(" ").into() };
-        let since = self.since.map(|since| since.to_string()).unwrap_or_default();
+        let joined = |words: &'a [String]| {
+            if let [only] = words {
+                only.into()
+            } else {
+                words.join(" ").into()
+            }
+        };
+        let since = self
+            .since
+            .map(|since| since.to_string())
+            .unwrap_or_default();
         [
             (&self.id).into(),
             word.into(),

@@ -14,7 +14,9 @@ pub use answer::Answer;
 pub(crate) use reply::{Gist, Replies, Reply, replies};
 
 use crate::error::{Error, Result};
-use crate::packed::{Access, Dataset, MANIFEST, PackedDeletionSet, Release, Releases, checksum_text};
+use crate::packed::{
+    Access, Dataset, MANIFEST, PackedDeletionSet, Release, Releases, checksum_text,
+};
 use crate::platform::{self, Stamp};
 
 /// A set or a dataset, opened for questions from people.
@@ -42,7 +44,11 @@ impl Catalog {
         Catalog::open_with(path.as_ref(), entity_type, Access::Direct)
     }
 
-    pub(crate) fn open_with(path: &Path, entity_type: Option<&str>, access: Access) -> Result<Catalog> {
+    pub(crate) fn open_with(
+        path: &Path,
+        entity_type: Option<&str>,
+        access: Access,
+    ) -> Result<Catalog> {
         let path = Catalog::root(path);
         let (sets, date, releases) = if path.is_dir() {
             let dataset = Dataset::open_with(&path, entity_type.as_slice(), &access)?;
@@ -50,9 +56,16 @@ impl Catalog {
             let releases = Releases::read(&path, &dataset.manifest).unwrap_or_default();
             (dataset.sets, dataset.manifest.version(), releases)
         } else {
-            let written =
-                path.metadata().ok().and_then(|metadata| metadata.modified().ok()?.try_into().ok()).unwrap_or_default();
-            (vec![PackedDeletionSet::open_with(&path, entity_type, &access)?], written, Releases::default())
+            let written = path
+                .metadata()
+                .ok()
+                .and_then(|metadata| metadata.modified().ok()?.try_into().ok())
+                .unwrap_or_default();
+            (
+                vec![PackedDeletionSet::open_with(&path, entity_type, &access)?],
+                written,
+                Releases::default(),
+            )
         };
         if sets.is_empty() {
             return Err(Error::file(path.display(), "holds no sets"));
@@ -64,17 +77,35 @@ impl Catalog {
                 .map(|release| (release, OnceLock::new()))
                 .collect()
         };
-        Ok(Catalog { history: sets.iter().map(history).collect(), path, date, sets, access })
+        Ok(Catalog {
+            history: sets.iter().map(history).collect(),
+            path,
+            date,
+            sets,
+            access,
+        })
     }
 
     /// A manifest stands for its folder.
     pub(crate) fn root(path: &Path) -> PathBuf {
-        if path.ends_with(MANIFEST) { crate::paths::folder_of(path) } else { path.to_owned() }
+        if path.ends_with(MANIFEST) {
+            crate::paths::folder_of(path)
+        } else {
+            path.to_owned()
+        }
     }
 
     /// Changes whenever the path holds something new.
     pub(crate) fn stamp(path: &Path) -> Option<Stamp> {
-        Some(platform::stamp(&if path.is_dir() { path.join(MANIFEST) } else { path.to_owned() }.metadata().ok()?))
+        Some(platform::stamp(
+            &if path.is_dir() {
+                path.join(MANIFEST)
+            } else {
+                path.to_owned()
+            }
+            .metadata()
+            .ok()?,
+        ))
     }
 
     /// The set's or dataset's name, without its folder.
@@ -94,25 +125,47 @@ impl Catalog {
     }
 
     /// `asked` IDs came before these in the same batch.
-    pub(crate) fn look_up_from(&self, ids: &[impl AsRef<str>], asked: u64) -> impl Iterator<Item = Answer> {
+    pub(crate) fn look_up_from(
+        &self,
+        ids: &[impl AsRef<str>],
+        asked: u64,
+    ) -> impl Iterator<Item = Answer> {
         let given: Vec<_> = ids.iter().map(AsRef::as_ref).collect();
-        let hits: Vec<_> = self.sets.iter().map(|set| set.contains_each(&given)).collect();
+        let hits: Vec<_> = self
+            .sets
+            .iter()
+            .map(|set| set.contains_each(&given))
+            .collect();
         let answer = move |(at, given): (usize, &str)| {
             let mut holders: Vec<_> = (0..self.sets.len()).filter(|set| hits[*set][at]).collect();
-            let id = if holders.is_empty() { pasted::cleaned(given) } else { given.to_owned() };
+            let id = if holders.is_empty() {
+                pasted::cleaned(given)
+            } else {
+                given.to_owned()
+            };
             if id != given {
                 holders.extend((0..self.sets.len()).filter(|set| self.sets[*set].contains(&id)));
             }
             let is_thorough = asked + (at as u64) < similar::MOST_SEARCHED_THOROUGHLY;
             let similar = if holders.is_empty() {
-                self.sets.iter().flat_map(|set| similar::similar(set, &id, is_thorough)).collect()
+                self.sets
+                    .iter()
+                    .flat_map(|set| similar::similar(set, &id, is_thorough))
+                    .collect()
             } else {
                 Vec::new()
             };
-            let since = holders.iter().map(|set| self.since(*set, &id)).min().flatten();
+            let since = holders
+                .iter()
+                .map(|set| self.since(*set, &id))
+                .min()
+                .flatten();
             Answer {
                 deleted: !holders.is_empty(),
-                entities: holders.iter().map(|set| self.sets[*set].entity_type().to_owned()).collect(),
+                entities: holders
+                    .iter()
+                    .map(|set| self.sets[*set].entity_type().to_owned())
+                    .collect(),
                 since,
                 similar,
                 id,
@@ -125,7 +178,12 @@ impl Catalog {
     fn since(&self, set: usize, id: &str) -> Option<Timestamp> {
         for (release, added) in &self.history[set] {
             let open = |name: &String| {
-                PackedDeletionSet::open_with(&self.path.join(Path::new(name).file_name()?), None, &self.access).ok()
+                PackedDeletionSet::open_with(
+                    &self.path.join(Path::new(name).file_name()?),
+                    None,
+                    &self.access,
+                )
+                .ok()
             };
             let was_added = match &release.added_file {
                 Some(name) => added.get_or_init(|| open(name)).as_ref()?.contains(id),

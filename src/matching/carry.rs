@@ -8,7 +8,9 @@ use super::summary::MatchStatus;
 use crate::control::Crew;
 use crate::error::{Error, Result};
 use crate::schema::Paired;
-use crate::source::{Cells, Dialect, Expect, Kind, Place, Source, Splitter, Table, rows_sheet, write_cells};
+use crate::source::{
+    Cells, Dialect, Expect, Kind, Place, Source, Splitter, Table, rows_sheet, write_cells,
+};
 use crate::value::{Currency, TextRules};
 
 /// Gives each open item with its line and its row, whose cells stand where this month's do.
@@ -20,13 +22,18 @@ pub(super) fn each(
     crew: &Crew,
     mut visit: impl FnMut(&Fields, u64, &[u8]) -> Result<()>,
 ) -> Result<()> {
-    let is_workbook = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xlsx"));
+    let is_workbook = path
+        .extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("xlsx"));
     let mut source = Source::new(path);
     source.reading.keep_footer = true;
     for number in 1.. {
         source.reading.sheet = is_workbook.then(|| rows_sheet(number));
         let report = Table::open(&source, &Expect::default(), crew)?;
-        let has_more = report.sheets.as_ref().is_some_and(|sheets| sheets.names.contains(&rows_sheet(number + 1)));
+        let has_more = report
+            .sheets
+            .as_ref()
+            .is_some_and(|sheets| sheets.names.contains(&rows_sheet(number + 1)));
         each_in(report, tables, layout, decisions, crew, &mut visit)?;
         if !has_more {
             break;
@@ -48,34 +55,82 @@ fn each_in(
     let (Some(status), Some(side), Some(date), Some(amount)) =
         (report.find("status"), report.find("source"), date, amount)
     else {
-        return Err(Error::file(&report.name, "is not the report of a match, so it has no open items to carry"));
+        return Err(Error::file(
+            &report.name,
+            "is not the report of a match, so it has no open items to carry",
+        ));
     };
     let [date, amount] = [(date, Kind::Date), (amount, Kind::Amount)]
         .map(|(at, kind)| Paired::alone(&report, Place::Cell(at), kind, TextRules::default()));
-    let own_column = |name: &String| report.find(&format!("{name} (source)")).or_else(|| report.find(name));
-    let positions: Vec<Vec<_>> =
-        tables.iter().map(|table| table.columns.iter().map(|column| own_column(&column.name)).collect()).collect();
+    let own_column = |name: &String| {
+        report
+            .find(&format!("{name} (source)"))
+            .or_else(|| report.find(name))
+    };
+    let positions: Vec<Vec<_>> = tables
+        .iter()
+        .map(|table| {
+            table
+                .columns
+                .iter()
+                .map(|column| own_column(&column.name))
+                .collect()
+        })
+        .collect();
 
     let (mut fields, mut row, mut splitter) = (Fields::default(), Vec::new(), Splitter::default());
     report.scan(crew)?.each_row(crew, |read| {
-        let text = |column: Option<usize>| column.map(|column| as_written(&read.cells, column)).unwrap_or_default();
+        let text = |column: Option<usize>| {
+            column
+                .map(|column| as_written(&read.cells, column))
+                .unwrap_or_default()
+        };
         let status = text(Some(status));
-        if ![MatchStatus::Open, MatchStatus::Suggested].iter().any(|open| status.eq_ignore_ascii_case(open.as_str())) {
+        if ![MatchStatus::Open, MatchStatus::Suggested]
+            .iter()
+            .any(|open| status.eq_ignore_ascii_case(open.as_str()))
+        {
             return Ok(());
         }
-        let unsided =
-            || Error::file(&report.name, format!("has a source that is neither 1 nor 2 on line {}", read.line));
-        fields.side = ["1", "2"].iter().position(|number| *number == text(Some(side))).ok_or_else(unsided)?;
-        fields.day = date.day(0, &read, &report.name, &mut None)?.unwrap_or(NO_DAY);
-        fields.amount = amount.amount(0, &read.cells, &report.name, read.line)?.unwrap_or_default().1;
+        let unsided = || {
+            Error::file(
+                &report.name,
+                format!("has a source that is neither 1 nor 2 on line {}", read.line),
+            )
+        };
+        fields.side = ["1", "2"]
+            .iter()
+            .position(|number| *number == text(Some(side)))
+            .ok_or_else(unsided)?;
+        fields.day = date
+            .day(0, &read, &report.name, &mut None)?
+            .unwrap_or(NO_DAY);
+        fields.amount = amount
+            .amount(0, &read.cells, &report.name, read.line)?
+            .unwrap_or_default()
+            .1;
         fields.currency = Currency::named(&text(currency));
-        fields.currency = layout.amount().currencies.meaning(fields.currency).unwrap_or(fields.currency);
+        fields.currency = layout
+            .amount()
+            .currencies
+            .meaning(fields.currency)
+            .unwrap_or(fields.currency);
         fields.is_carried = true;
         row.clear();
-        write_cells(positions[fields.side].iter().map(|column| text(*column)), &mut row);
-        layout.read_texts(fields.side, &splitter.split(&row, Dialect::COMMAS), &mut fields);
+        write_cells(
+            positions[fields.side].iter().map(|column| text(*column)),
+            &mut row,
+        );
+        layout.read_texts(
+            fields.side,
+            &splitter.split(&row, Dialect::COMMAS),
+            &mut fields,
+        );
 
-        let note = Note { category: text(category), note: text(note) };
+        let note = Note {
+            category: text(category),
+            note: text(note),
+        };
         if note != Note::default() {
             let mut item = Vec::new();
             fields.write(0, &[], &mut item);
@@ -88,5 +143,8 @@ fn each_in(
 /// Without the apostrophe that kept a report's cell from being a formula.
 fn as_written(cells: &Cells, column: usize) -> String {
     let text = String::from_utf8_lossy(&cells.value(column)).into_owned();
-    text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(&text).to_owned()
+    text.strip_prefix('\'')
+        .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
+        .unwrap_or(&text)
+        .to_owned()
 }

@@ -38,7 +38,13 @@ pub(crate) enum Role {
 }
 
 impl Role {
-    pub const ALL: [Role; 5] = [Role::Date, Role::Amount, Role::Reference, Role::Description, Role::Account];
+    pub const ALL: [Role; 5] = [
+        Role::Date,
+        Role::Amount,
+        Role::Reference,
+        Role::Description,
+        Role::Account,
+    ];
 
     pub fn name(self) -> &'static str {
         ["date", "amount", "reference", "description", "account"][self as usize]
@@ -59,21 +65,29 @@ impl Role {
         let filled = || free().filter(|at| table.columns[*at].evidence.filled > 0);
         // The earlier a word stands in its list, the surer it is.
         let best = |words: Words| {
-            let rank = |column: &Column| Some((column.evidence.filled == 0, words.rank_in(&column.name)?));
-            free().filter_map(|at| Some((rank(&table.columns[at])?, at))).min()
+            let rank =
+                |column: &Column| Some((column.evidence.filled == 0, words.rank_in(&column.name)?));
+            free()
+                .filter_map(|at| Some((rank(&table.columns[at])?, at)))
+                .min()
         };
-        let is_prose = |column: &Column| column.kind() == Kind::Text && words_of(&column.name) != ["currency"];
+        let is_prose =
+            |column: &Column| column.kind() == Kind::Text && words_of(&column.name) != ["currency"];
         match self {
             Role::Amount => return amount,
             Role::Date => date,
-            Role::Reference => {
-                best(REFERENCE).map(|(_, at)| at).filter(|at| !vocabulary::DATE.in_name(&table.columns[*at].name))
-            }
+            Role::Reference => best(REFERENCE)
+                .map(|(_, at)| at)
+                .filter(|at| !vocabulary::DATE.in_name(&table.columns[*at].name)),
             Role::Description => best(DESCRIPTION).map(|(_, at)| at).or_else(|| {
-                filled()
-                    .find(|at| is_prose(&table.columns[*at]) && !vocabulary::is_identifier(&table.columns[*at].name))
+                filled().find(|at| {
+                    is_prose(&table.columns[*at])
+                        && !vocabulary::is_identifier(&table.columns[*at].name)
+                })
             }),
-            Role::Account => filled().find(|at| vocabulary::names_own_account(&table.columns[*at].name)),
+            Role::Account => {
+                filled().find(|at| vocabulary::names_own_account(&table.columns[*at].name))
+            }
         }
         .map(Place::Cell)
     }
@@ -81,21 +95,45 @@ impl Role {
 
 impl MatchColumns {
     pub(crate) fn get_mut(&mut self, role: Role) -> &mut Option<String> {
-        let MatchColumns { date, amount, reference, description, account } = self;
-        [date, amount, reference, description, account].into_iter().nth(role as usize).expect("each role has a field")
+        let MatchColumns {
+            date,
+            amount,
+            reference,
+            description,
+            account,
+        } = self;
+        [date, amount, reference, description, account]
+            .into_iter()
+            .nth(role as usize)
+            .expect("each role has a field")
     }
 
     pub(crate) fn get(&self, role: Role) -> Option<&str> {
-        [&self.date, &self.amount, &self.reference, &self.description, &self.account][role as usize].as_deref()
+        [
+            &self.date,
+            &self.amount,
+            &self.reference,
+            &self.description,
+            &self.account,
+        ][role as usize]
+            .as_deref()
     }
 
     fn place(&self, role: Role, table: &Table) -> Result<Option<Place>> {
-        let Some(name) = self.get(role) else { return Ok(role.suggested(table)) };
+        let Some(name) = self.get(role) else {
+            return Ok(role.suggested(table));
+        };
         let Some(column) = table.find(name) else {
-            return if name == "none" { Ok(None) } else { Err(table.unknown_column(name)) };
+            return if name == "none" {
+                Ok(None)
+            } else {
+                Err(table.unknown_column(name))
+            };
         };
         // Either of a debit and a credit column stands for both.
-        let signed = table.signed_amount().filter(|place| role == Role::Amount && place.columns().contains(&column));
+        let signed = table
+            .signed_amount()
+            .filter(|place| role == Role::Amount && place.columns().contains(&column));
         Ok(signed.or(Some(Place::Cell(column))))
     }
 }
@@ -111,13 +149,24 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(tables: &[Table], chosen: &[MatchColumns; 2], rules: TextRules, crew: &Crew) -> Result<Layout> {
+    pub fn new(
+        tables: &[Table],
+        chosen: &[MatchColumns; 2],
+        rules: TextRules,
+        crew: &Crew,
+    ) -> Result<Layout> {
         let mut places = [[None; 5]; 2];
         for (side, role) in (0..2).flat_map(|side| Role::ALL.map(|role| (side, role))) {
             let (table, name) = (&tables[side], role.name());
             places[side][role as usize] = chosen[side].place(role, table)?;
-            let has_rows = table.columns.iter().any(|column| column.evidence.filled > 0);
-            if places[side][role as usize].is_none() && matches!(role, Role::Date | Role::Amount) && has_rows {
+            let has_rows = table
+                .columns
+                .iter()
+                .any(|column| column.evidence.filled > 0);
+            if places[side][role as usize].is_none()
+                && matches!(role, Role::Date | Role::Amount)
+                && has_rows
+            {
                 let option = format!("--column {}.{name}=NAME", super::SIDES[side]);
                 return Err(Error::file(
                     &table.name,
@@ -133,9 +182,18 @@ impl Layout {
             _ => false,
         };
         if !has_accounts {
-            places.iter_mut().for_each(|own| own[Role::Account as usize] = None);
+            places
+                .iter_mut()
+                .for_each(|own| own[Role::Account as usize] = None);
         }
-        Ok(Layout { schema, places, rules: TextRules { ignore_case: true, ..rules } })
+        Ok(Layout {
+            schema,
+            places,
+            rules: TextRules {
+                ignore_case: true,
+                ..rules
+            },
+        })
     }
 
     pub fn date(&self) -> &Paired {
@@ -149,12 +207,16 @@ impl Layout {
     /// Fills in the account, the reference and the description.
     pub fn read_texts(&self, side: usize, cells: &Cells, fields: &mut Fields) {
         let cell = |role: Role| {
-            self.places[side][role as usize].map(|place| cells.value(place.columns()[0])).unwrap_or_default()
+            self.places[side][role as usize]
+                .map(|place| cells.value(place.columns()[0]))
+                .unwrap_or_default()
         };
         plain_account(&cell(Role::Account), &mut fields.account);
         self.plain_reference(&cell(Role::Reference), &mut fields.reference);
         fields.description.clear();
-        fields.description.extend_from_slice(&cell(Role::Description));
+        fields
+            .description
+            .extend_from_slice(&cell(Role::Description));
     }
 
     /// Leaves `out` empty for a placeholder.
@@ -175,8 +237,14 @@ impl Layout {
         ];
         // Ignoring case always builds its result in `out`.
         self.rules.normalise(cell, out);
-        let letters = || out.iter().filter(|byte| !byte.is_ascii_punctuation() && !b" 0".contains(byte));
-        if PLACEHOLDERS.iter().any(|placeholder| letters().eq(*placeholder)) {
+        let letters = || {
+            out.iter()
+                .filter(|byte| !byte.is_ascii_punctuation() && !b" 0".contains(byte))
+        };
+        if PLACEHOLDERS
+            .iter()
+            .any(|placeholder| letters().eq(*placeholder))
+        {
             out.clear();
         }
     }
@@ -185,7 +253,11 @@ impl Layout {
 /// An IBAN is the same with and without its spaces.
 fn plain_account(cell: &[u8], out: &mut Vec<u8>) {
     out.clear();
-    out.extend(cell.iter().filter(|byte| !b" -".contains(byte)).map(u8::to_ascii_uppercase));
+    out.extend(
+        cell.iter()
+            .filter(|byte| !b" -".contains(byte))
+            .map(u8::to_ascii_uppercase),
+    );
 }
 
 /// Whether both columns name the same accounts. A ledger's is often one of costs, such as Rent.

@@ -45,8 +45,9 @@ impl Decisions {
     /// Unmatches rows, or rejects a suggestion.
     pub fn keep_apart(&mut self, mut rows: Vec<String>) {
         rows.sort();
-        let is_it =
-            |own: &Vec<String>| own.len() == rows.len() && own.iter().all(|row| rows.binary_search(row).is_ok());
+        let is_it = |own: &Vec<String>| {
+            own.len() == rows.len() && own.iter().all(|row| rows.binary_search(row).is_ok())
+        };
         if let Some(at) = self.matches.iter().position(is_it) {
             self.matches.remove(at);
         }
@@ -98,7 +99,11 @@ impl Decisions {
     /// How often each row is named.
     pub(super) fn named(&self) -> HashMap<&str, usize> {
         let mut counts = HashMap::new();
-        self.matches.iter().flatten().chain(&self.apart).for_each(|row| *counts.entry(&row[..]).or_default() += 1);
+        self.matches
+            .iter()
+            .flatten()
+            .chain(&self.apart)
+            .for_each(|row| *counts.entry(&row[..]).or_default() += 1);
         counts
     }
 
@@ -107,15 +112,27 @@ impl Decisions {
         items.for_each(|item| rows.entry(item.name()).or_default().push(item));
         let mut followed = Followed::default();
         for names in &self.matches {
-            let found: Vec<_> = names.iter().filter_map(|name| rows.get_mut(name)?.pop()).collect();
-            if found.len() == names.len() && found.iter().all(|item| item.book() == found[0].book()) {
-                followed.matches.extend(Some(found).filter(|found| !found.is_empty()));
+            let found: Vec<_> = names
+                .iter()
+                .filter_map(|name| rows.get_mut(name)?.pop())
+                .collect();
+            if found.len() == names.len() && found.iter().all(|item| item.book() == found[0].book())
+            {
+                followed
+                    .matches
+                    .extend(Some(found).filter(|found| !found.is_empty()));
             } else {
                 followed.broken += u64::from(!found.is_empty());
-                found.into_iter().for_each(|item| rows.entry(item.name()).or_default().push(item));
+                found
+                    .into_iter()
+                    .for_each(|item| rows.entry(item.name()).or_default().push(item));
             }
         }
-        followed.apart.extend(self.apart.iter().filter_map(|name| rows.get_mut(name)?.pop()));
+        followed.apart.extend(
+            self.apart
+                .iter()
+                .filter_map(|name| rows.get_mut(name)?.pop()),
+        );
         followed.free.extend(rows.into_values().flatten());
         followed
     }
@@ -124,8 +141,12 @@ impl Decisions {
 impl Item<'_> {
     /// The bank's total less the ledger's.
     pub fn net(items: &[Item]) -> Result<Amount> {
-        items
-            .iter()
-            .try_fold(Amount::ZERO, |net, item| net.plus(if item.side == 0 { item.amount } else { -item.amount }))
+        items.iter().try_fold(Amount::ZERO, |net, item| {
+            net.plus(if item.side == 0 {
+                item.amount
+            } else {
+                -item.amount
+            })
+        })
     }
 }

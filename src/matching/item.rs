@@ -27,7 +27,12 @@ impl Fields {
         out.clear();
         out.extend(wire::day_bytes(self.day));
         out.extend([self.side as u8, if self.is_carried { CARRIED } else { 0 }]);
-        for text in [&self.reference, &self.description, self.currency.as_bytes(), &self.account] {
+        for text in [
+            &self.reference,
+            &self.description,
+            self.currency.as_bytes(),
+            &self.account,
+        ] {
             wire::put_bytes(out, text);
         }
         wire::put_amount(out, self.amount);
@@ -51,7 +56,13 @@ impl<'a> Item<'a> {
     #[inline(always)]
     pub fn read(bytes: &'a [u8]) -> Item<'a> {
         let day = Reader(bytes).day();
-        Item { bytes, amount: after_texts(bytes, 4).amount(), day, side: bytes[4], is_doubtful: false }
+        Item {
+            bytes,
+            amount: after_texts(bytes, 4).amount(),
+            day,
+            side: bytes[4],
+            is_doubtful: false,
+        }
     }
 
     /// Without case. It is empty if the row has none.
@@ -113,11 +124,28 @@ impl<'a> Item<'a> {
     pub fn name(&self) -> String {
         let mut amount = Vec::new();
         self.amount.write_canonical(&mut amount);
-        let reference = if self.borrows() { b"" } else { self.reference() };
-        let (date, currency) = (self.date().map(|date| date.to_string()).unwrap_or_default(), self.currency());
-        let (side, account) = (super::SIDES[usize::from(self.side)], after_texts(self.bytes, 3).bytes());
-        let parts =
-            [side.as_bytes(), date.as_bytes(), &amount, currency.as_bytes(), account, reference, self.description()];
+        let reference = if self.borrows() {
+            b""
+        } else {
+            self.reference()
+        };
+        let (date, currency) = (
+            self.date().map(|date| date.to_string()).unwrap_or_default(),
+            self.currency(),
+        );
+        let (side, account) = (
+            super::SIDES[usize::from(self.side)],
+            after_texts(self.bytes, 3).bytes(),
+        );
+        let parts = [
+            side.as_bytes(),
+            date.as_bytes(),
+            &amount,
+            currency.as_bytes(),
+            account,
+            reference,
+            self.description(),
+        ];
         String::from_utf8_lossy(&parts.join(&b'|')).to_lowercase()
     }
 }

@@ -46,7 +46,9 @@ use columns::Layout;
 pub(crate) const MOST_DAYS: u16 = 366;
 
 /// One way for rows to match. They are tried in this order, each on what the last left.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Pass {
     /// The same reference and amount, at any distance
@@ -66,8 +68,15 @@ pub enum Pass {
 }
 
 impl Pass {
-    pub(crate) const ALL: [Pass; 7] =
-        [Pass::Reference, Pass::Total, Pass::Date, Pass::Near, Pass::Reversal, Pass::Break, Pass::Sum];
+    pub(crate) const ALL: [Pass; 7] = [
+        Pass::Reference,
+        Pass::Total,
+        Pass::Date,
+        Pass::Near,
+        Pass::Reversal,
+        Pass::Break,
+        Pass::Sum,
+    ];
 
     pub(crate) fn words(self) -> &'static str {
         [
@@ -100,7 +109,13 @@ pub struct Match {
 
 impl Default for Match {
     fn default() -> Match {
-        Match { days: 3, tolerance: Amount::ZERO, skip: BTreeSet::new(), carry: None, columns: Default::default() }
+        Match {
+            days: 3,
+            tolerance: Amount::ZERO,
+            skip: BTreeSet::new(),
+            carry: None,
+            columns: Default::default(),
+        }
     }
 }
 
@@ -126,9 +141,13 @@ pub(crate) fn match_up(
     crew: &Crew,
 ) -> Result<Matching> {
     if options.days > MOST_DAYS || options.tolerance.is_negative() {
-        return Err(Error::Setting(format!("--days can be 0 to {MOST_DAYS}, and --tolerance 0 or more")));
+        return Err(Error::Setting(format!(
+            "--days can be 0 to {MOST_DAYS}, and --tolerance 0 or more"
+        )));
     }
-    tables.iter_mut().try_for_each(|table| table.learn_all(crew))?;
+    tables
+        .iter_mut()
+        .try_for_each(|table| table.learn_all(crew))?;
     let layout = Layout::new(tables, &options.columns, rules, crew)?;
     let run = |layout: &Layout| stages::run(tables, layout, options, decisions, crew);
     let matching = run(&layout)?;
@@ -136,14 +155,30 @@ pub(crate) fn match_up(
     // A guessed notation stands only if the other one would change nothing.
     for column in [layout.date(), layout.amount()] {
         let fields = || column.fields.iter().flatten();
-        let doubtful: Vec<_> = fields().filter_map(|field| Some(field.doubt.as_ref()?.source)).collect();
+        let doubtful: Vec<_> = fields()
+            .filter_map(|field| Some(field.doubt.as_ref()?.source))
+            .collect();
         for (field, doubt) in fields().filter_map(|field| Some((field, field.doubt.as_ref()?))) {
             let is_suspicion = field.has_twin && field.notation.other_order == Some(DateOrder::Ymd);
-            let sources = if field.has_twin && !is_suspicion { &doubtful[..] } else { &[doubt.source] };
+            let sources = if field.has_twin && !is_suspicion {
+                &doubtful[..]
+            } else {
+                &[doubt.source]
+            };
             let schema = layout.schema.read_the_other_way(sources, column.kind);
-            let (ours, other) = (&matching.summary, run(&Layout { schema, ..layout.clone() })?.summary);
+            let (ours, other) = (
+                &matching.summary,
+                run(&Layout {
+                    schema,
+                    ..layout.clone()
+                })?
+                .summary,
+            );
             let matters = match column.kind {
-                Kind::Date => other.open_rows() < ours.open_rows() || (!field.has_twin && other.rows != ours.rows),
+                Kind::Date => {
+                    other.open_rows() < ours.open_rows()
+                        || (!field.has_twin && other.rows != ours.rows)
+                }
                 _ => other.sources != ours.sources,
             };
             if matters {

@@ -46,7 +46,8 @@ impl<'a> Passes<'a, '_> {
                 }
             }
             if has_both_sides(&rest) && Item::net(&rest)?.is_zero() {
-                self.results.add_by_net(Way::Pass(Pass::Total), &std::mem::take(&mut rest))?;
+                self.results
+                    .add_by_net(Way::Pass(Pass::Total), &std::mem::take(&mut rest))?;
             }
             self.items = rest;
         }
@@ -54,11 +55,15 @@ impl<'a> Passes<'a, '_> {
     }
 
     pub fn by_amount(mut self, shared: [bool; 2]) -> Result<Rest<'a>> {
-        let undated = self.items.split_off(self.items.partition_point(|item| item.day != NO_DAY));
+        let undated = self
+            .items
+            .split_off(self.items.partition_point(|item| item.day != NO_DAY));
         for (pass, days) in [(Pass::Date, 0), (Pass::Near, self.options.days.into())] {
             if self.runs(pass) {
                 let items = std::mem::take(&mut self.items);
-                self.pair(pass, items, Reach::Within { days, shared }, |item| item.side)?;
+                self.pair(pass, items, Reach::Within { days, shared }, |item| {
+                    item.side
+                })?;
             }
         }
         self.items.extend(undated);
@@ -82,9 +87,14 @@ impl<'a> Passes<'a, '_> {
     /// A reference that recurs is taken stretch by stretch, unless all of it together differs less.
     fn find_breaks(&mut self) -> Result<()> {
         let items = std::mem::take(&mut self.items);
-        let (close, lone): (Vec<_>, Vec<_>) = self.close_rows(&items).partition(|close| has_both_sides(close));
-        let apart = close.iter().try_fold(Amount::ZERO, |sum, close| sum.plus(Item::net(close)?.abs()))?;
-        let has_single = (0..2).any(|side| items.iter().filter(|item| item.side == side).count() == 1);
+        let (close, lone): (Vec<_>, Vec<_>) = self
+            .close_rows(&items)
+            .partition(|close| has_both_sides(close));
+        let apart = close
+            .iter()
+            .try_fold(Amount::ZERO, |sum, close| sum.plus(Item::net(close)?.abs()))?;
+        let has_single =
+            (0..2).any(|side| items.iter().filter(|item| item.side == side).count() == 1);
         let is_one = has_single && (close.is_empty() || Item::net(&items)?.abs() < apart);
         if !is_one {
             self.items = lone.concat();
@@ -101,18 +111,29 @@ impl<'a> Passes<'a, '_> {
     }
 
     /// Cuts at each gap of more than the days allowed.
-    fn close_rows<'i>(&self, items: &'i [Item<'a>]) -> impl Iterator<Item = &'i [Item<'a>]> + use<'i, 'a> {
+    fn close_rows<'i>(
+        &self,
+        items: &'i [Item<'a>],
+    ) -> impl Iterator<Item = &'i [Item<'a>]> + use<'i, 'a> {
         let days = u32::from(self.options.days);
         items.chunk_by(move |a, b| a.day.abs_diff(b.day) <= days)
     }
 
     /// Pairs the rows that share a `kind`, nearest first.
-    fn pair_within<K: Ord>(&mut self, pass: Pass, kind: impl Fn(&Item) -> K, half: fn(&Item) -> u8) -> Result<()> {
+    fn pair_within<K: Ord>(
+        &mut self,
+        pass: Pass,
+        kind: impl Fn(&Item) -> K,
+        half: fn(&Item) -> u8,
+    ) -> Result<()> {
         let mut items = std::mem::take(&mut self.items);
         items.sort_by_key(&kind);
         for alike in items.chunk_by(|a, b| kind(a) == kind(b)) {
             match alike {
-                [a, b] if half(a) != half(b) => self.results.add(sure_status(pass), Way::Pass(pass), alike)?,
+                [a, b] if half(a) != half(b) => {
+                    self.results
+                        .add(sure_status(pass), Way::Pass(pass), alike)?
+                }
                 [only] => self.items.push(*only),
                 _ => self.pair(pass, alike.to_vec(), Reach::Nearest, half)?,
             }
@@ -122,9 +143,23 @@ impl<'a> Passes<'a, '_> {
     }
 
     /// Adds the rows that find no partner to those that are open.
-    fn pair(&mut self, pass: Pass, mut items: Vec<Item<'a>>, reach: Reach, half: fn(&Item) -> u8) -> Result<()> {
+    fn pair(
+        &mut self,
+        pass: Pass,
+        mut items: Vec<Item<'a>>,
+        reach: Reach,
+        half: fn(&Item) -> u8,
+    ) -> Result<()> {
         pairs::pair(&mut items, reach, half, self.crew, &mut |rows, is_sure| {
-            self.results.add(if is_sure { sure_status(pass) } else { MatchStatus::Suggested }, Way::Pass(pass), &rows)
+            self.results.add(
+                if is_sure {
+                    sure_status(pass)
+                } else {
+                    MatchStatus::Suggested
+                },
+                Way::Pass(pass),
+                &rows,
+            )
         })?;
         if self.items.is_empty() {
             self.items = items;
@@ -136,5 +171,9 @@ impl<'a> Passes<'a, '_> {
 }
 
 fn sure_status(pass: Pass) -> MatchStatus {
-    if pass == Pass::Reversal { MatchStatus::Reversed } else { MatchStatus::Matched }
+    if pass == Pass::Reversal {
+        MatchStatus::Reversed
+    } else {
+        MatchStatus::Matched
+    }
 }

@@ -23,7 +23,10 @@ impl Matching {
 
     /// The groups in which some row fits the query.
     pub fn narrow(&self, query: &Query, crew: &Crew) -> Result<View> {
-        let (view, search) = (self.view(Classes::only(query.status as u8)), query.search.trim());
+        let (view, search) = (
+            self.view(Classes::only(query.status as u8)),
+            query.search.trim(),
+        );
         if query.side.is_none() && query.age.is_none() && search.is_empty() {
             return Ok(view);
         }
@@ -46,12 +49,24 @@ impl Matching {
 
     pub fn cells<'a>(&self, item: &Item<'a>, splitter: &'a mut Splitter) -> Cells<'a> {
         let own = self.schema.sides[usize::from(item.side)].dialect;
-        splitter.split(item.row().0, if item.is_carried() { Dialect::COMMAS } else { own })
+        splitter.split(
+            item.row().0,
+            if item.is_carried() {
+                Dialect::COMMAS
+            } else {
+                own
+            },
+        )
     }
 
     /// An item's reference as its source spells it.
     pub fn reference(&self, item: &Item) -> String {
         let place = self.places[usize::from(item.side)][Role::Reference as usize];
-        place.map(|place| self.cells(item, &mut Splitter::default()).text(place.columns()[0])).unwrap_or_default()
+        place
+            .map(|place| {
+                self.cells(item, &mut Splitter::default())
+                    .text(place.columns()[0])
+            })
+            .unwrap_or_default()
     }
 }

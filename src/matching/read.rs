@@ -27,7 +27,10 @@ impl Room {
     const STEP: usize = 1024;
 
     pub fn new(crew: &Crew) -> Room {
-        Room { most: (crew.memory / 5 + (8 << 20)) / size_of::<u64>(), claimed: 0.into() }
+        Room {
+            most: (crew.memory / 5 + (8 << 20)) / size_of::<u64>(),
+            claimed: 0.into(),
+        }
     }
 
     /// Whether another step's worth has fitted.
@@ -93,21 +96,57 @@ impl<'a> Intake<'a> {
     }
 
     /// Reads blocks of `scan` until it ends.
-    pub fn read(&mut self, side: usize, table: &Table, scan: &Scan, layout: &Layout, crew: &Crew) -> Result<()> {
-        let balance = table.balance().map(|place| Paired::alone(table, place, Kind::Amount, TextRules::default()));
-        let (mut fields, mut above) = (Fields { side, ..Fields::default() }, None);
+    pub fn read(
+        &mut self,
+        side: usize,
+        table: &Table,
+        scan: &Scan,
+        layout: &Layout,
+        crew: &Crew,
+    ) -> Result<()> {
+        let balance = table
+            .balance()
+            .map(|place| Paired::alone(table, place, Kind::Amount, TextRules::default()));
+        let (mut fields, mut above) = (
+            Fields {
+                side,
+                ..Fields::default()
+            },
+            None,
+        );
         scan.each_row(crew, |row| {
-            fields.day = layout.date().day(side, &row, &table.name, &mut above)?.unwrap_or(NO_DAY);
-            let unstated =
-                || (layout.amount().currencies.meaning(Default::default()).unwrap_or_default(), Amount::ZERO);
-            (fields.currency, fields.amount) =
-                layout.amount().amount(side, &row.cells, &table.name, row.line)?.unwrap_or_else(unstated);
+            fields.day = layout
+                .date()
+                .day(side, &row, &table.name, &mut above)?
+                .unwrap_or(NO_DAY);
+            let unstated = || {
+                (
+                    layout
+                        .amount()
+                        .currencies
+                        .meaning(Default::default())
+                        .unwrap_or_default(),
+                    Amount::ZERO,
+                )
+            };
+            (fields.currency, fields.amount) = layout
+                .amount()
+                .amount(side, &row.cells, &table.name, row.line)?
+                .unwrap_or_else(unstated);
             layout.read_texts(side, &row.cells, &mut fields);
             if row.cells.count() > table.columns.len() {
-                self.overflow = self.overflow.max(row.cells.used().saturating_sub(layout.schema.sides[side].width));
+                self.overflow = self.overflow.max(
+                    row.cells
+                        .used()
+                        .saturating_sub(layout.schema.sides[side].width),
+                );
             }
             if let Some(balance) = &balance {
-                let this = balance.amount(0, &row.cells, "", 0).ok().flatten().map(|(_, after)| (after, fields.amount));
+                let this = balance
+                    .amount(0, &row.cells, "", 0)
+                    .ok()
+                    .flatten()
+                    .map(|(_, after)| (after, fields.amount));
                 self.ends.get_or_insert([(row.line, this); 2])[1] = (row.line, this);
             }
             self.take(&fields, row.line, row.bytes)
@@ -119,53 +158,80 @@ impl<'a> Intake<'a> {
         let mut sum = self.side.read.sum.take().unwrap_or_default();
         for other in others {
             sum.add_all(&other.side.read.sum.take().unwrap_or_default())?;
-            (self.last_day, self.overflow) = (self.last_day.max(other.last_day), self.overflow.max(other.overflow));
+            (self.last_day, self.overflow) = (
+                self.last_day.max(other.last_day),
+                self.overflow.max(other.overflow),
+            );
             let ends = || self.ends.into_iter().chain(other.ends).flatten();
             self.ends = ends().min().zip(ends().max()).map(Into::into);
             for (size, [above, below]) in other.signs.drain() {
                 let signs = self.signs.entry(size).or_default();
                 *signs = [signs[0] + above, signs[1] + below];
             }
-            self.references = self.references.take().zip(other.references.take()).map(|(mut ours, theirs)| {
-                ours.extend(theirs);
-                ours
-            });
+            self.references =
+                self.references
+                    .take()
+                    .zip(other.references.take())
+                    .map(|(mut ours, theirs)| {
+                        ours.extend(theirs);
+                        ours
+                    });
         }
-        if let (Some([(_, Some(first)), (_, Some(last))]), Some(total)) = (self.ends, sum.single()) {
+        if let (Some([(_, Some(first)), (_, Some(last))]), Some(total)) = (self.ends, sum.single())
+        {
             // The file may run either way. A balance counts only if the rows lead from one to the other.
-            let ends =
-                [(first, last.0), (last, first.0)].map(|((after, amount), closing)| (after.minus(amount), closing));
-            let leads = |opening: &Amount, closing| opening.plus(total).is_ok_and(|end| end == closing);
-            let known = ends
-                .into_iter()
-                .find_map(|(opening, closing)| Some((opening.ok().filter(|at| leads(at, closing))?, closing)));
+            let ends = [(first, last.0), (last, first.0)]
+                .map(|((after, amount), closing)| (after.minus(amount), closing));
+            let leads =
+                |opening: &Amount, closing| opening.plus(total).is_ok_and(|end| end == closing);
+            let known = ends.into_iter().find_map(|(opening, closing)| {
+                Some((opening.ok().filter(|at| leads(at, closing))?, closing))
+            });
             (self.side.opening_balance, self.side.closing_balance) = known.unzip();
         }
-        self.side.read = SourceSummary { sum: Some(sum), ..SourceSummary::new(name, tally) };
+        self.side.read = SourceSummary {
+            sum: Some(sum),
+            ..SourceSummary::new(name, tally)
+        };
         Ok(())
     }
 
     pub fn take(&mut self, fields: &Fields, line: u64, row: &[u8]) -> Result<()> {
-        self.side.read.sum.get_or_insert_with(Totals::default).add(fields.currency, fields.amount)?;
+        self.side
+            .read
+            .sum
+            .get_or_insert_with(Totals::default)
+            .add(fields.currency, fields.amount)?;
         if fields.is_carried {
             self.side.read.rows += 1;
             self.side.carried_rows += 1;
             self.side.carried_sum.add(fields.currency, fields.amount)?;
         }
-        self.last_day = self.last_day.max(Some(fields.day).filter(|day| *day != NO_DAY));
+        self.last_day = self
+            .last_day
+            .max(Some(fields.day).filter(|day| *day != NO_DAY));
         let size = hash(fields.amount.abs().to_f64().to_bits());
         if size.is_multiple_of(self.one_in) {
             self.signs.entry(size).or_default()[usize::from(fields.amount.is_negative())] += 1;
         }
-        if let Some(hashes) = self.references.as_mut().filter(|_| !fields.reference.is_empty()) {
+        if let Some(hashes) = self
+            .references
+            .as_mut()
+            .filter(|_| !fields.reference.is_empty())
+        {
             hashes.push(hash(&fields.reference[..]));
-            self.references.take_if(|hashes| hashes.len().is_multiple_of(Room::STEP) && !self.room.claim());
+            self.references
+                .take_if(|hashes| hashes.len().is_multiple_of(Room::STEP) && !self.room.claim());
         }
 
         let mut bytes = std::mem::take(&mut self.item);
         fields.write(line, row, &mut bytes);
         let item = Item::read(&bytes);
-        let name = if self.wanted.is_empty() { String::new() } else { item.name() };
+        let name = if self.wanted.is_empty() {
+            String::new()
+        } else {
+            item.name()
+        };
         match self.wanted.get_mut(&name[..]).filter(|count| **count > 0) {
             Some(count) => {
                 *count -= 1;
@@ -178,12 +244,18 @@ impl<'a> Intake<'a> {
     }
 
     pub fn pass_on(&mut self, item: Item) -> Result<()> {
-        if item.reference().is_empty() { self.unreferenced.push(&[], item.bytes) } else { self.waiting.push(item) }
+        if item.reference().is_empty() {
+            self.unreferenced.push(&[], item.bytes)
+        } else {
+            self.waiting.push(item)
+        }
     }
 
     /// Its references, for the other side to look for. `None` if they did not fit.
     pub fn take_references(&mut self) -> Option<Vec<u64>> {
-        self.references.take().filter(|hashes| hashes.len() <= self.room.most)
+        self.references
+            .take()
+            .filter(|hashes| hashes.len() <= self.room.most)
     }
 
     pub fn has_unreferenced(&self) -> bool {
@@ -196,7 +268,11 @@ impl<'a> Intake<'a> {
         let (mut rest, mut plain) = (Waiting::new(Stage::Amount, rest), Vec::new());
         self.unreferenced.cursor()?.each(|_, bytes| {
             let item = Item::read(bytes);
-            let description = if theirs.is_empty() { &[] } else { item.description() };
+            let description = if theirs.is_empty() {
+                &[]
+            } else {
+                item.description()
+            };
             let words = description.split(|byte| b" ,;:()#\"".contains(byte));
             let is_theirs = |word: &&[u8]| {
                 layout.plain_reference(word, &mut plain);
@@ -218,7 +294,10 @@ impl<'a> Intake<'a> {
 
     /// Whether far more amounts have their equal on the other side once a sign is flipped.
     pub fn agrees_better_flipped(&self, other: &Intake) -> bool {
-        let both = self.signs.iter().filter_map(|(size, ours)| Some((ours, other.signs.get(size)?)));
+        let both = self
+            .signs
+            .iter()
+            .filter_map(|(size, ours)| Some((ours, other.signs.get(size)?)));
         let (same, flipped) = both.fold((0, 0), |(same, flipped), (ours, theirs)| {
             (
                 same + ours[0].min(theirs[0]) + ours[1].min(theirs[1]),

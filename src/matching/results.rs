@@ -13,8 +13,15 @@ use crate::value::Amount;
 pub(crate) const SIDES: [&str; 2] = ["bank", "ledger"];
 
 /// The columns that a report has after the sources' own.
-pub(super) const ADDED: [&str; 7] =
-    ["match_pass", "match_date", "match_amount", "match_currency", "match_category", "match_note", "match_carried"];
+pub(super) const ADDED: [&str; 7] = [
+    "match_pass",
+    "match_date",
+    "match_amount",
+    "match_currency",
+    "match_category",
+    "match_note",
+    "match_carried",
+];
 
 /// How rows came to be together.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +43,13 @@ pub(super) struct Results<'a> {
 }
 
 impl<'a> Results<'a> {
-    pub fn new(sorter: &'a Sorter, lines: &'a Shelf, options: &Match, last_day: Option<i32>, crew: &Crew) -> Self {
+    pub fn new(
+        sorter: &'a Sorter,
+        lines: &'a Shelf,
+        options: &Match,
+        last_day: Option<i32>,
+        crew: &Crew,
+    ) -> Self {
         let group = GroupWriter::new(lines, crew.page_bytes());
         Results {
             sorter: sorter.writer(),
@@ -61,7 +74,17 @@ impl<'a> Results<'a> {
     pub fn add(&mut self, status: MatchStatus, way: Way, items: &[Item]) -> Result<()> {
         self.tally.count(status, items, self.last_day)?;
         for item in (0..2).flat_map(|side| items.iter().filter(move |item| item.side == side)) {
-            self.group.line(status as u8, &[], [(item.side.into(), StoredRow { line: 0, bytes: item.bytes })])?;
+            self.group.line(
+                status as u8,
+                &[],
+                [(
+                    item.side.into(),
+                    StoredRow {
+                        line: 0,
+                        bytes: item.bytes,
+                    },
+                )],
+            )?;
         }
         let way = match way {
             Way::Pass(pass) => pass as u8,
@@ -70,8 +93,10 @@ impl<'a> Results<'a> {
         };
         self.key.clear();
         self.key.push(status.urgency());
-        self.key.extend_from_slice(items.iter().map(Item::content).min().unwrap_or_default());
-        self.group.finish(&self.key, status as u8, &[way], &mut self.sorter)
+        self.key
+            .extend_from_slice(items.iter().map(Item::content).min().unwrap_or_default());
+        self.group
+            .finish(&self.key, status as u8, &[way], &mut self.sorter)
     }
 
     pub fn finish(mut self) -> Result<Tally> {
@@ -82,20 +107,31 @@ impl<'a> Results<'a> {
 /// Puts the groups in order of urgency, and then of date. A group's key is its position, and the number of its match.
 pub(super) fn numbered(found: Sorter, lines: Arc<Shelf>, crew: &Crew) -> Result<Store> {
     let sorted = found.finish()?;
-    crew.control.begin("Numbering the matches", 2 * sorted.bytes(), 0.85..1.0);
+    crew.control
+        .begin("Numbering the matches", 2 * sorted.bytes(), 0.85..1.0);
     let step = |[position, number]: [u64; 2], value: &[u8]| {
-        [position + 1, number + u64::from(value[0] != MatchStatus::Open as u8)]
+        [
+            position + 1,
+            number + u64::from(value[0] != MatchStatus::Open as u8),
+        ]
     };
     let ranges = sorted.ranges()?;
     let counts = crew.map(ranges.iter(), |range| {
         let mut count = [0; 2];
-        sorted.each_in_any_order(range, |_, value| count = step(count, value)).map(|()| count)
+        sorted
+            .each_in_any_order(range, |_, value| count = step(count, value))
+            .map(|()| count)
     })?;
     Store::in_parts(lines, ranges.len(), crew, |part, store| {
-        let mut at = counts[..part].iter().fold([0; 2], |all, count| [all[0] + count[0], all[1] + count[1]]);
+        let mut at = counts[..part]
+            .iter()
+            .fold([0; 2], |all, count| [all[0] + count[0], all[1] + count[1]]);
         sorted.each_in(&ranges[part], |_, value| {
             at = step(at, value);
-            store.push([at[0].to_be_bytes(), at[1].to_le_bytes()].as_flattened(), value)
+            store.push(
+                [at[0].to_be_bytes(), at[1].to_le_bytes()].as_flattened(),
+                value,
+            )
         })
     })
 }
@@ -125,8 +161,15 @@ impl Found<'_> {
     }
 
     /// The bank's items come first.
-    pub fn each_in(self, wanted: std::ops::Range<u64>, mut visit: impl FnMut(Item) -> Result<()>) -> Result<()> {
-        self.0.each_line_in(wanted, |line| line.rows().try_for_each(|(_, row)| visit(Item::read(row.bytes))))
+    pub fn each_in(
+        self,
+        wanted: std::ops::Range<u64>,
+        mut visit: impl FnMut(Item) -> Result<()>,
+    ) -> Result<()> {
+        self.0.each_line_in(wanted, |line| {
+            line.rows()
+                .try_for_each(|(_, row)| visit(Item::read(row.bytes)))
+        })
     }
 
     pub fn each(self, visit: impl FnMut(Item) -> Result<()>) -> Result<()> {

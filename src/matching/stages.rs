@@ -39,7 +39,11 @@ pub(super) struct Waiting<'a> {
 
 impl<'a> Waiting<'a> {
     pub fn new(stage: Stage, sorter: &'a Sorter) -> Waiting<'a> {
-        Waiting { stage, writer: sorter.writer(), key: Vec::new() }
+        Waiting {
+            stage,
+            writer: sorter.writer(),
+            key: Vec::new(),
+        }
     }
 
     pub fn push(&mut self, item: Item) -> Result<()> {
@@ -71,14 +75,28 @@ pub(super) fn run(
 
     let bytes = tables.iter().map(Table::text_bytes).sum();
     crew.control.begin("Reading", bytes, 0.0..0.4);
-    let (scans, readers) = ([tables[0].scan(crew)?, tables[1].scan(crew)?], readers(tables, layout, decisions, crew));
+    let (scans, readers) = (
+        [tables[0].scan(crew)?, tables[1].scan(crew)?],
+        readers(tables, layout, decisions, crew),
+    );
     let rooms = [(); 2].map(|()| Room::new(crew));
     let intakes = crew.map((0..2 * readers).map(|reader| reader % 2), |side| {
-        let mut intake = Intake::new(&by_reference, &spare, decisions.named(), bytes, &rooms[side], crew);
-        intake.read(side, &tables[side], &scans[side], layout, crew).map(|()| (side, intake))
+        let mut intake = Intake::new(
+            &by_reference,
+            &spare,
+            decisions.named(),
+            bytes,
+            &rooms[side],
+            crew,
+        );
+        intake
+            .read(side, &tables[side], &scans[side], layout, crew)
+            .map(|()| (side, intake))
     })?;
     let mut all: [Vec<Intake>; 2] = Default::default();
-    intakes.into_iter().for_each(|(side, intake)| all[side].push(intake));
+    intakes
+        .into_iter()
+        .for_each(|(side, intake)| all[side].push(intake));
     let mut sides = Vec::new();
     for ((intakes, table), scan) in all.iter_mut().zip(tables).zip(&scans) {
         let (first, others) = intakes.split_first_mut().expect("each side has a reader");
@@ -86,29 +104,58 @@ pub(super) fn run(
         sides.push(first);
     }
     if let Some(path) = &options.carry {
-        carry::each(path, tables, layout, &mut noted, crew, |fields, line, row| {
-            sides[fields.side].take(fields, line, row)
-        })?;
+        carry::each(
+            path,
+            tables,
+            layout,
+            &mut noted,
+            crew,
+            |fields, line, row| sides[fields.side].take(fields, line, row),
+        )?;
     }
     let last_day = sides.iter().filter_map(|side| side.last_day).max();
     let new_results = || Results::new(&found, &lines, options, last_day, crew);
 
-    let decided: Vec<_> = sides.iter_mut().flat_map(|side| std::mem::take(&mut side.decided)).collect();
-    let (followed, mut by_hand) = (decisions.follow(decided.iter().map(|bytes| Item::read(bytes))), new_results());
-    followed.matches.iter().try_for_each(|rows| by_hand.add_by_net(Way::Hand, rows))?;
-    followed.apart.iter().try_for_each(|item| by_hand.add(MatchStatus::Open, Way::None, &[*item]))?;
-    followed.free.iter().try_for_each(|item| sides[usize::from(item.side)].pass_on(*item))?;
+    let decided: Vec<_> = sides
+        .iter_mut()
+        .flat_map(|side| std::mem::take(&mut side.decided))
+        .collect();
+    let (followed, mut by_hand) = (
+        decisions.follow(decided.iter().map(|bytes| Item::read(bytes))),
+        new_results(),
+    );
+    followed
+        .matches
+        .iter()
+        .try_for_each(|rows| by_hand.add_by_net(Way::Hand, rows))?;
+    followed
+        .apart
+        .iter()
+        .try_for_each(|item| by_hand.add(MatchStatus::Open, Way::None, &[*item]))?;
+    followed
+        .free
+        .iter()
+        .try_for_each(|item| sides[usize::from(item.side)].pass_on(*item))?;
     let mut tally = by_hand.finish()?;
 
     let is_flipped = sides[0].agrees_better_flipped(sides[1]);
     let overflow = sides[0].overflow.max(sides[1].overflow);
     let references = [1, 0].map(|other| sides[other].take_references());
-    let sides: Vec<_> = sides.into_iter().map(|intake| std::mem::take(&mut intake.side)).collect();
+    let sides: Vec<_> = sides
+        .into_iter()
+        .map(|intake| std::mem::take(&mut intake.side))
+        .collect();
     let theirs = crew.map(references.into_iter().enumerate(), |(side, references)| {
-        let is_needed =
-            all[side].iter().any(Intake::has_unreferenced) && layout.places[side][Role::Description as usize].is_some();
-        let mut theirs = if is_needed { references } else { Some(Vec::new()) }
-            .ok_or_else(|| Error::OverBudget("the list of references to look for in descriptions".into()))?;
+        let is_needed = all[side].iter().any(Intake::has_unreferenced)
+            && layout.places[side][Role::Description as usize].is_some();
+        let mut theirs = if is_needed {
+            references
+        } else {
+            Some(Vec::new())
+        }
+        .ok_or_else(|| {
+            Error::OverBudget("the list of references to look for in descriptions".into())
+        })?;
         theirs.sort_unstable();
         Ok(theirs)
     })?;
@@ -116,33 +163,77 @@ pub(super) fn run(
         .into_iter()
         .zip(theirs.iter())
         .flat_map(|(intakes, theirs)| intakes.into_iter().map(move |intake| (intake, theirs)));
-    crew.map(intakes, |(mut intake, theirs)| intake.finish(theirs, layout, &by_amount))?;
+    crew.map(intakes, |(mut intake, theirs)| {
+        intake.finish(theirs, layout, &by_amount)
+    })?;
     drop(theirs);
 
     let mut stage = |sorter: Sorter, share, next: &[(Stage, &Sorter)], work: &Work| {
         let sorted = sorter.finish()?;
         crew.control.begin("Matching", sorted.bytes(), share);
-        let start = || (new_results(), next.iter().map(|(stage, sorter)| Waiting::new(*stage, sorter)).collect());
-        let done = crew.map(each_group(&sorted, options, start, work, crew)?.into_iter(), |(results, mut next)| {
-            next.iter_mut().try_for_each(Waiting::flush).and_then(|()| results.finish())
-        })?;
+        let start = || {
+            (
+                new_results(),
+                next.iter()
+                    .map(|(stage, sorter)| Waiting::new(*stage, sorter))
+                    .collect(),
+            )
+        };
+        let done = crew.map(
+            each_group(&sorted, options, start, work, crew)?.into_iter(),
+            |(results, mut next)| {
+                next.iter_mut()
+                    .try_for_each(Waiting::flush)
+                    .and_then(|()| results.finish())
+            },
+        )?;
         done.into_iter().try_for_each(|done| tally.add(done))
     };
     let shared = [false; 2].map(AtomicBool::new);
-    stage(by_reference, 0.4..0.6, &[(Stage::Amount, &by_amount)], &|passes, next| {
-        if passes.has_both_sides() {
-            let sides = passes.items.iter().filter(|item| !item.borrows()).map(|item| &shared[usize::from(item.side)]);
-            sides.filter(|side| !side.load(Ordering::Relaxed)).for_each(|side| side.store(true, Ordering::Relaxed));
-        }
-        passes.by_reference()?.try_for_each(|item| next[0].push(item))
-    })?;
+    stage(
+        by_reference,
+        0.4..0.6,
+        &[(Stage::Amount, &by_amount)],
+        &|passes, next| {
+            if passes.has_both_sides() {
+                let sides = passes
+                    .items
+                    .iter()
+                    .filter(|item| !item.borrows())
+                    .map(|item| &shared[usize::from(item.side)]);
+                sides
+                    .filter(|side| !side.load(Ordering::Relaxed))
+                    .for_each(|side| side.store(true, Ordering::Relaxed));
+            }
+            passes
+                .by_reference()?
+                .try_for_each(|item| next[0].push(item))
+        },
+    )?;
     let shared = shared.map(AtomicBool::into_inner);
-    stage(by_amount, 0.6..0.8, &[(Stage::Reference, &by_reference_again), (Stage::Book, &by_day)], &|passes, next| {
-        passes.by_amount(shared)?.try_for_each(|item| next[usize::from(item.reference().is_empty())].push(item))
-    })?;
-    stage(by_reference_again, 0.8..0.85, &[(Stage::Book, &by_day)], &|passes, next| {
-        passes.by_reference_alone()?.try_for_each(|item| next[0].push(item))
-    })?;
+    stage(
+        by_amount,
+        0.6..0.8,
+        &[
+            (Stage::Reference, &by_reference_again),
+            (Stage::Book, &by_day),
+        ],
+        &|passes, next| {
+            passes
+                .by_amount(shared)?
+                .try_for_each(|item| next[usize::from(item.reference().is_empty())].push(item))
+        },
+    )?;
+    stage(
+        by_reference_again,
+        0.8..0.85,
+        &[(Stage::Book, &by_day)],
+        &|passes, next| {
+            passes
+                .by_reference_alone()?
+                .try_for_each(|item| next[0].push(item))
+        },
+    )?;
     let mut last = new_results();
     subsets::suggest(&by_day.finish()?, options, &mut last)?;
     tally.add(last.finish()?)?;
@@ -150,19 +241,29 @@ pub(super) fn run(
     let store = results::numbered(found, lines, crew)?.into();
     let mut summary = MatchSummary::new(sides, tally, is_flipped, followed.broken)?;
     summary.name_columns(tables, layout, last_day);
-    Ok(Matching { schema: layout.schema.clone(), store, summary, decisions: noted, overflow, places: layout.places })
+    Ok(Matching {
+        schema: layout.schema.clone(),
+        store,
+        summary,
+        decisions: noted,
+        overflow,
+        places: layout.places,
+    })
 }
 
 /// How many workers read each source. The order of the rows matters if one may take its date from the
 /// row above, or if a decision names one of several.
 fn readers(tables: &[Table], layout: &Layout, decisions: &Decisions, crew: &Crew) -> usize {
     let all_dated = tables.iter().enumerate().all(|(side, table)| {
-        layout
-            .date()
-            .place(side)
-            .is_some_and(|place| table.columns[place.columns()[0]].evidence.dates == table.rows_seen)
+        layout.date().place(side).is_some_and(|place| {
+            table.columns[place.columns()[0]].evidence.dates == table.rows_seen
+        })
     });
-    if all_dated && decisions.named().is_empty() { crew.threads.div_ceil(2) } else { 1 }
+    if all_dated && decisions.named().is_empty() {
+        crew.threads.div_ceil(2)
+    } else {
+        1
+    }
 }
 
 type Work<'w> = dyn Fn(Passes, &mut [Waiting]) -> Result<()> + Sync + 'w;
@@ -184,8 +285,18 @@ fn each_group<'a>(
         |(results, next), range| {
             let (mut key, mut group, mut size, mut own_turn) = (Vec::new(), Vec::new(), 0, None);
             let mut settle = |group: &[u8]| {
-                let items = wire::records(group).map(|(_, bytes)| Item::read(bytes)).collect();
-                work(Passes { items, options, results, crew }, next)
+                let items = wire::records(group)
+                    .map(|(_, bytes)| Item::read(bytes))
+                    .collect();
+                work(
+                    Passes {
+                        items,
+                        options,
+                        results,
+                        crew,
+                    },
+                    next,
+                )
             };
             sorted.each_in(&range, |this, bytes| {
                 if this != key && !group.is_empty() {
@@ -201,7 +312,9 @@ fn each_group<'a>(
                     own_turn = Some(turn.lock());
                 }
                 if size > most {
-                    Err(Error::OverBudget("the set of rows with one amount or one reference".into()))
+                    Err(Error::OverBudget(
+                        "the set of rows with one amount or one reference".into(),
+                    ))
                 } else {
                     Ok(())
                 }

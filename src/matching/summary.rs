@@ -45,11 +45,19 @@ impl MatchStatus {
         use MatchStatus::*;
         [Matched, Tolerated, AmountBreak, Reversed, Suggested, Open]
     };
-    pub(crate) const UNSETTLED: Classes = Classes(1 << MatchStatus::Suggested as u8 | 1 << MatchStatus::Open as u8);
+    pub(crate) const UNSETTLED: Classes =
+        Classes(1 << MatchStatus::Suggested as u8 | 1 << MatchStatus::Open as u8);
 
     /// As reports spell it.
     pub fn as_str(self) -> &'static str {
-        ["matched", "tolerated", "amount_break", "reversed", "suggested", "open"][self as usize]
+        [
+            "matched",
+            "tolerated",
+            "amount_break",
+            "reversed",
+            "suggested",
+            "open",
+        ][self as usize]
     }
 
     /// What needs a look is lowest.
@@ -58,7 +66,14 @@ impl MatchStatus {
     }
 
     pub(crate) fn label(self) -> &'static str {
-        ["Matched", "Within tolerance", "Amount break", "Reversed", "Suggested", "Open"][self as usize]
+        [
+            "Matched",
+            "Within tolerance",
+            "Amount break",
+            "Reversed",
+            "Suggested",
+            "Open",
+        ][self as usize]
     }
 }
 
@@ -147,18 +162,29 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub fn count(&mut self, status: MatchStatus, items: &[Item], last_day: Option<i32>) -> Result<()> {
+    pub fn count(
+        &mut self,
+        status: MatchStatus,
+        items: &[Item],
+        last_day: Option<i32>,
+    ) -> Result<()> {
         self.rows[status as usize] += items.len() as u64;
         self.groups[status as usize] += 1;
         if !MatchStatus::UNSETTLED.has(status as u8) {
             let net = Item::net(items)?;
-            return if net.is_zero() { Ok(()) } else { self.within.add(items[0].currency(), net) };
+            return if net.is_zero() {
+                Ok(())
+            } else {
+                self.within.add(items[0].currency(), net)
+            };
         }
         for item in items {
-            let open = &mut self.open[usize::from(item.side)][usize::from(item.amount.is_negative())];
-            for ((rows, total), amount) in
-                [(open, item.amount), (&mut self.ages[item.age_band(last_day)], item.amount.abs())]
-            {
+            let open =
+                &mut self.open[usize::from(item.side)][usize::from(item.amount.is_negative())];
+            for ((rows, total), amount) in [
+                (open, item.amount),
+                (&mut self.ages[item.age_band(last_day)], item.amount.abs()),
+            ] {
                 *rows += 1;
                 total.add(item.currency(), amount)?;
             }
@@ -168,7 +194,9 @@ impl Tally {
 
     pub fn add(&mut self, other: Tally) -> Result<()> {
         let counts = self.rows.iter_mut().chain(&mut self.groups);
-        counts.zip(other.rows.iter().chain(&other.groups)).for_each(|(count, more)| *count += more);
+        counts
+            .zip(other.rows.iter().chain(&other.groups))
+            .for_each(|(count, more)| *count += more);
         let ours = self.open.iter_mut().flatten().chain(&mut self.ages);
         for ((rows, total), more) in ours.zip(other.open.iter().flatten().chain(&other.ages)) {
             *rows += more.0;
@@ -193,19 +221,32 @@ impl MatchSummary {
         is_flipped: bool,
         broken_decisions: u64,
     ) -> Result<MatchSummary> {
-        let sums: Vec<_> = sources.iter().map(|side| side.read.sum.clone().unwrap_or_default()).collect();
+        let sums: Vec<_> = sources
+            .iter()
+            .map(|side| side.read.sum.clone().unwrap_or_default())
+            .collect();
         let difference = sums[0].minus(&sums[1])?;
         // Every figure has every currency, with its decimals.
         let zero = difference.minus(&difference)?;
         let full = |totals: &Totals| zero.minus(&Totals::default().minus(totals)?);
-        for (side, [(rows_in, money_in), (rows_out, money_out)]) in sources.iter_mut().zip(&tally.open) {
-            (side.open_rows, side.open_in, side.open_out) = (rows_in + rows_out, full(money_in)?, full(money_out)?);
+        for (side, [(rows_in, money_in), (rows_out, money_out)]) in
+            sources.iter_mut().zip(&tally.open)
+        {
+            (side.open_rows, side.open_in, side.open_out) =
+                (rows_in + rows_out, full(money_in)?, full(money_out)?);
             (side.open_sum, side.carried_sum) = (full(money_in)?, full(&side.carried_sum)?);
             side.open_sum.add_all(money_out)?;
         }
-        let unexplained = difference.minus(&sources[0].open_sum.minus(&sources[1].open_sum)?)?.minus(&tally.within)?;
-        let band =
-            |((age, _), (rows, gross)): ((_, _), &(u64, Totals))| Ok(AgeBand { age, rows: *rows, gross: full(gross)? });
+        let unexplained = difference
+            .minus(&sources[0].open_sum.minus(&sources[1].open_sum)?)?
+            .minus(&tally.within)?;
+        let band = |((age, _), (rows, gross)): ((_, _), &(u64, Totals))| {
+            Ok(AgeBand {
+                age,
+                rows: *rows,
+                gross: full(gross)?,
+            })
+        };
         Ok(MatchSummary {
             sources,
             rows: MatchStatus::ALL.into_iter().zip(tally.rows).collect(),
@@ -213,14 +254,23 @@ impl MatchSummary {
             within_matches: full(&tally.within)?,
             unexplained,
             as_of: None,
-            ages: BANDS.into_iter().zip(&tally.ages).map(band).collect::<Result<_>>()?,
+            ages: BANDS
+                .into_iter()
+                .zip(&tally.ages)
+                .map(band)
+                .collect::<Result<_>>()?,
             agrees_better_flipped: is_flipped,
             broken_decisions,
             groups: tally.groups,
         })
     }
 
-    pub(super) fn name_columns(&mut self, tables: &[Table], layout: &Layout, last_day: Option<i32>) {
+    pub(super) fn name_columns(
+        &mut self,
+        tables: &[Table],
+        layout: &Layout,
+        last_day: Option<i32>,
+    ) {
         self.as_of = last_day.map(crate::value::date_of_day);
         for ((side, table), places) in self.sources.iter_mut().zip(tables).zip(layout.places) {
             let named = Role::ALL

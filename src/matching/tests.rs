@@ -10,7 +10,9 @@ use crate::value::date_of_day;
 
 /// The most pairs and then the least distance, by trying everything.
 fn best(bank: &[Node], ledger: &mut [Node], days: u32) -> (u32, i64) {
-    let Some((first, rest)) = bank.split_first() else { return (0, 0) };
+    let Some((first, rest)) = bank.split_first() else {
+        return (0, 0);
+    };
     let mut found = best(rest, ledger, days);
     for at in 0..ledger.len() {
         let distance = first.day.abs_diff(ledger[at].day);
@@ -37,14 +39,21 @@ fn near_dates_give_the_most_pairs_and_then_the_least_distance() {
         };
         let mut nodes: Vec<_> = (0..8).map(node).collect();
         nodes.sort_by_key(|node| node.day);
-        let bank: Vec<_> =
-            nodes.iter().filter(|node| node.half == 0).flat_map(|node| vec![*node; node.spare as usize]).collect();
+        let bank: Vec<_> = nodes
+            .iter()
+            .filter(|node| node.half == 0)
+            .flat_map(|node| vec![*node; node.spare as usize])
+            .collect();
         let expected = best(&bank, &mut nodes.clone(), 3);
         let flows = assign::most_pairs(&mut nodes, 3, &crew).unwrap();
-        let distance =
-            |flow: &assign::Flow| i64::from(nodes[flow.ends[0]].day.abs_diff(nodes[flow.ends[1]].day) * flow.pairs);
+        let distance = |flow: &assign::Flow| {
+            i64::from(nodes[flow.ends[0]].day.abs_diff(nodes[flow.ends[1]].day) * flow.pairs)
+        };
         assert_eq!(
-            (flows.iter().map(|flow| flow.pairs).sum(), -flows.iter().map(distance).sum::<i64>()),
+            (
+                flows.iter().map(|flow| flow.pairs).sum(),
+                -flows.iter().map(distance).sum::<i64>()
+            ),
             expected,
             "seed {seed}"
         );
@@ -60,22 +69,35 @@ fn books(seed: u64, transactions: usize) -> Books {
     for truth in 0..transactions {
         let (kind, party) = (rng.u8(0..100), rng.usize(0..40));
         let is_recurring = kind >= 85;
-        let day = if is_recurring { (party % 7 + 7 * rng.usize(0..52)) as i32 } else { rng.i32(0..364) } + 20_454;
+        let day = if is_recurring {
+            (party % 7 + 7 * rng.usize(0..52)) as i32
+        } else {
+            rng.i32(0..364)
+        } + 20_454;
         let cents = if is_recurring {
             -2500 * (1 + party as i64)
         } else {
             rng.i64(1000..900_000) * if rng.bool() { 1 } else { -1 }
         };
-        let reference = if is_recurring { String::new() } else { format!("R{truth}") };
+        let reference = if is_recurring {
+            String::new()
+        } else {
+            format!("R{truth}")
+        };
         let mut add = |side: usize, day: i32, reference: &str, text: &str, cents: i64| {
             let (date, amount) = (date_of_day(day), Amount::new(cents.into(), 2));
-            books[side].push((format!("{date},{reference},{text} party{party},{amount}"), truth));
+            books[side].push((
+                format!("{date},{reference},{text} party{party},{amount}"),
+                truth,
+            ));
         };
         let posted = day + rng.i32(0..4);
         match kind {
             0..2 => add(0, posted, &reference, "Charge", cents),
             2..4 => add(1, day, &reference, "Invoice", cents),
-            4..10 => [cents / 3, cents - cents / 3].into_iter().for_each(|part| add(1, day, &reference, "Part", part)),
+            4..10 => [cents / 3, cents - cents / 3]
+                .into_iter()
+                .for_each(|part| add(1, day, &reference, "Part", part)),
             _ => add(1, day, &reference, "Invoice", cents),
         }
         match kind {
@@ -95,11 +117,18 @@ fn run(books: &Books, memory: u64, threads: usize) -> Arc<Matching> {
     let paths = SIDES.map(|side| folder.path().join(format!("{side}.csv")));
     for (path, rows) in paths.iter().zip(books) {
         let rows: Vec<_> = rows.iter().map(|(row, _)| &row[..]).collect();
-        std::fs::write(path, format!("date,reference,description,amount\n{}\n", rows.join("\n"))).unwrap();
+        std::fs::write(
+            path,
+            format!("date,reference,description,amount\n{}\n", rows.join("\n")),
+        )
+        .unwrap();
     }
     let mut job = Job::new(Task::Match(Box::default()), paths);
-    (job.budget.memory, job.budget.threads) = (Some(format!("{memory}MiB").parse().unwrap()), Some(threads));
-    let Findings::Match(matching) = job.run(&Default::default()).unwrap().findings else { unreachable!() };
+    (job.budget.memory, job.budget.threads) =
+        (Some(format!("{memory}MiB").parse().unwrap()), Some(threads));
+    let Findings::Match(matching) = job.run(&Default::default()).unwrap().findings else {
+        unreachable!()
+    };
     matching
 }
 
@@ -121,14 +150,25 @@ fn every_row_is_in_one_place_and_nothing_is_unexplained_at_any_budget_or_order()
     for seed in 0..4 {
         let mut books = books(seed, [30, 300, 3000, 20_000][seed as usize]);
         let spelled = |books: &Books, matching: &Matching| {
-            let mut rows: Vec<_> = groups(matching).into_iter().flat_map(|(_, rows)| rows).collect();
+            let mut rows: Vec<_> = groups(matching)
+                .into_iter()
+                .flat_map(|(_, rows)| rows)
+                .collect();
             rows.sort();
-            assert!(rows.into_iter().eq((0..2).flat_map(|side| (0..books[side].len()).map(move |at| (side, at)))));
+            assert!(
+                rows.into_iter()
+                    .eq((0..2).flat_map(|side| (0..books[side].len()).map(move |at| (side, at))))
+            );
             assert!(matching.summary.unexplained.is_zero());
             let texts = |rows: Vec<(usize, usize)>| {
-                rows.iter().map(|(side, at)| books[*side][*at].0.clone()).collect::<Vec<_>>()
+                rows.iter()
+                    .map(|(side, at)| books[*side][*at].0.clone())
+                    .collect::<Vec<_>>()
             };
-            let mut all: Vec<_> = groups(matching).into_iter().map(|(status, rows)| (status, texts(rows))).collect();
+            let mut all: Vec<_> = groups(matching)
+                .into_iter()
+                .map(|(status, rows)| (status, texts(rows)))
+                .collect();
             all.sort();
             all
         };
@@ -142,17 +182,24 @@ fn every_row_is_in_one_place_and_nothing_is_unexplained_at_any_budget_or_order()
 fn automatic_matches_are_right_and_nearly_all_are_found() {
     let books = books(9, 12_000);
     let mut truths = BTreeMap::<usize, Vec<&str>>::new();
-    books.iter().flatten().for_each(|(row, truth)| truths.entry(*truth).or_default().push(row));
+    books
+        .iter()
+        .flatten()
+        .for_each(|(row, truth)| truths.entry(*truth).or_default().push(row));
     let mut true_matches = BTreeMap::<Vec<&str>, usize>::new();
     for mut rows in truths.into_values().filter(|rows| rows.len() > 1) {
         rows.sort();
         *true_matches.entry(rows).or_default() += 1;
     }
     let (all, mut made, mut right) = (true_matches.values().sum::<usize>(), 0, 0);
-    for (_, rows) in
-        groups(&run(&books, 64, 2)).into_iter().filter(|(status, _)| !MatchStatus::UNSETTLED.has(*status as u8))
+    for (_, rows) in groups(&run(&books, 64, 2))
+        .into_iter()
+        .filter(|(status, _)| !MatchStatus::UNSETTLED.has(*status as u8))
     {
-        let mut rows: Vec<_> = rows.into_iter().map(|(side, at)| &books[side][at].0[..]).collect();
+        let mut rows: Vec<_> = rows
+            .into_iter()
+            .map(|(side, at)| &books[side][at].0[..])
+            .collect();
         rows.sort();
         made += 1;
         if let Some(left) = true_matches.get_mut(&rows).filter(|left| **left > 0) {

@@ -26,25 +26,45 @@ impl Dataset {
         Dataset::open_with(folder.as_ref(), entity_types, &Access::Direct)
     }
 
-    pub(crate) fn open_with(folder: &Path, entity_types: &[&str], access: &Access) -> Result<Dataset> {
+    pub(crate) fn open_with(
+        folder: &Path,
+        entity_types: &[&str],
+        access: &Access,
+    ) -> Result<Dataset> {
         let mut manifest = Manifest::read(folder)?;
         loop {
             let find = |name: &&str| {
-                let found =
-                    manifest.entity_types.iter().map(|entry| entry.entity_type.as_str()).collect::<Vec<_>>().join(", ");
-                let fault = SetFault::WrongEntityType { expected: (*name).into(), found: found.into() };
-                manifest.entry(name).ok_or(Error::Set { file: folder.display().to_string(), fault })
+                let found = manifest
+                    .entity_types
+                    .iter()
+                    .map(|entry| entry.entity_type.as_str())
+                    .collect::<Vec<_>>()
+                    .join(", ");
+                let fault = SetFault::WrongEntityType {
+                    expected: (*name).into(),
+                    found: found.into(),
+                };
+                manifest.entry(name).ok_or(Error::Set {
+                    file: folder.display().to_string(),
+                    fault,
+                })
             };
             let entries = if entity_types.is_empty() {
                 manifest.entity_types.iter().collect()
             } else {
                 entity_types.iter().map(find).collect::<Result<Vec<_>>>()?
             };
-            match entries.into_iter().map(|entry| entry.open(folder, access)).collect() {
+            match entries
+                .into_iter()
+                .map(|entry| entry.open(folder, access))
+                .collect()
+            {
                 Ok(sets) => return Ok(Dataset { manifest, sets }),
                 // A publisher may have cleared this release away since its manifest was read.
                 Err(error) => {
-                    manifest = Some(Manifest::read(folder)?).filter(|newer| *newer != manifest).ok_or(error)?
+                    manifest = Some(Manifest::read(folder)?)
+                        .filter(|newer| *newer != manifest)
+                        .ok_or(error)?
                 }
             }
         }
@@ -62,7 +82,9 @@ impl Dataset {
 
     /// The set of one entity type, if it was opened.
     pub fn set(&self, entity_type: &str) -> Option<&PackedDeletionSet> {
-        self.sets.iter().find(|set| set.entity_type() == entity_type)
+        self.sets
+            .iter()
+            .find(|set| set.entity_type() == entity_type)
     }
 }
 
@@ -70,8 +92,13 @@ impl Entry {
     pub(crate) fn open(&self, folder: &Path, access: &Access) -> Result<PackedDeletionSet> {
         let path = folder.join(&self.file_name);
         let set = PackedDeletionSet::open_with(&path, Some(&self.entity_type), access)?;
-        if checksum_text(set.checksum()) != self.checksum || set.identifier_count() as u64 != self.identifier_count {
-            return Err(Error::Set { file: path.display().to_string(), fault: SetFault::NotInManifest });
+        if checksum_text(set.checksum()) != self.checksum
+            || set.identifier_count() as u64 != self.identifier_count
+        {
+            return Err(Error::Set {
+                file: path.display().to_string(),
+                fault: SetFault::NotInManifest,
+            });
         }
         Ok(set)
     }

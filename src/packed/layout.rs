@@ -55,13 +55,22 @@ impl Layout {
     /// `None` if a section would end past the end of the file.
     pub fn read(bytes: &[u8], version: u32) -> Option<Layout> {
         let (count, bucket_size, buckets) = (word(bytes, 76)?, word(bytes, 80)?, word(bytes, 84)?);
-        let (blocks, mut at) =
-            if version == 1 { (0, CHECKSUM.end) } else { (word(bytes, CHECKSUM.end)?, CHECKSUM.end + 4) };
+        let (blocks, mut at) = if version == 1 {
+            (0, CHECKSUM.end)
+        } else {
+            (word(bytes, CHECKSUM.end)?, CHECKSUM.end + 4)
+        };
         let mut section = |items: usize, size: usize| {
-            let end = items.checked_mul(size)?.checked_add(at).filter(|end| *end <= bytes.len())?;
+            let end = items
+                .checked_mul(size)?
+                .checked_add(at)
+                .filter(|end| *end <= bytes.len())?;
             Some(std::mem::replace(&mut at, end)..end)
         };
-        let (bucket_starts, separator_offsets) = (section(buckets.checked_add(1)?, 4)?, section(buckets + 1, 4)?);
+        let (bucket_starts, separator_offsets) = (
+            section(buckets.checked_add(1)?, 4)?,
+            section(buckets + 1, 4)?,
+        );
         let separators = section(word(bytes, separator_offsets.end - 4)?, 1)?;
         let (bloom, offsets) = (section(blocks, 32)?, section(count.checked_add(1)?, 4)?);
         let ids = section(word(bytes, offsets.end - 4)?, 1)?;
@@ -82,27 +91,47 @@ impl Layout {
     /// Checks all that a lookup relies on to stay within the file.
     pub fn check(&self, bytes: &[u8]) -> Result<(), SetFault> {
         let words = |section: &Range<usize>| {
-            bytes[section.clone()].as_chunks().0.iter().map(|word| u32::from_le_bytes(*word) as usize)
+            bytes[section.clone()]
+                .as_chunks()
+                .0
+                .iter()
+                .map(|word| u32::from_le_bytes(*word) as usize)
         };
         let rises = |section| {
             words(section).next() == Some(0)
-                && words(section).zip(words(section).skip(1)).fold(true, |rises, (a, b)| rises & (a < b))
+                && words(section)
+                    .zip(words(section).skip(1))
+                    .fold(true, |rises, (a, b)| rises & (a < b))
         };
-        let require = |holds: bool, what| if holds { Ok(()) } else { Err(SetFault::Malformed(what)) };
-        require(self.ids.end == bytes.len(), "it has bytes after its last ID")?;
+        let require = |holds: bool, what| {
+            if holds {
+                Ok(())
+            } else {
+                Err(SetFault::Malformed(what))
+            }
+        };
+        require(
+            self.ids.end == bytes.len(),
+            "it has bytes after its last ID",
+        )?;
         require(
             self.bucket_size > 0 && self.buckets == self.count.div_ceil(self.bucket_size).max(1),
             "its number of buckets does not fit its IDs",
         )?;
         require(
             words(&self.bucket_starts)
-                .eq((0..=self.buckets).map(|at| at.saturating_mul(self.bucket_size).min(self.count))),
+                .eq((0..=self.buckets)
+                    .map(|at| at.saturating_mul(self.bucket_size).min(self.count))),
             "its buckets are out of step",
         )?;
         require(
-            rises(&self.separator_offsets) || (self.count == 0 && words(&self.separator_offsets).all(|at| at == 0)),
+            rises(&self.separator_offsets)
+                || (self.count == 0 && words(&self.separator_offsets).all(|at| at == 0)),
             "its separators are out of order",
         )?;
-        require(rises(&self.offsets), "the offsets of its IDs are out of order")
+        require(
+            rises(&self.offsets),
+            "the offsets of its IDs are out of order",
+        )
     }
 }

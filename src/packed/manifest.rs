@@ -37,20 +37,31 @@ impl Manifest {
     pub fn read(folder: &Path) -> Result<Manifest> {
         let path = folder.join(MANIFEST);
         let text = std::fs::read(&path).map_err(Error::io("read", &path))?;
-        Manifest::parse(&text).map_err(|fault| Error::Set { file: path.display().to_string(), fault })
+        Manifest::parse(&text).map_err(|fault| Error::Set {
+            file: path.display().to_string(),
+            fault,
+        })
     }
 
     fn parse(text: &[u8]) -> Result<Manifest, SetFault> {
         let value: serde_json::Value = serde_json::from_slice(text).map_err(|error| {
-            if error.is_eof() { SetFault::Truncated } else { SetFault::Malformed("it is not JSON") }
+            if error.is_eof() {
+                SetFault::Truncated
+            } else {
+                SetFault::Malformed("it is not JSON")
+            }
         })?;
-        if let Some(version) = value["formatVersion"].as_u64().filter(|version| *version != 1) {
+        if let Some(version) = value["formatVersion"]
+            .as_u64()
+            .filter(|version| *version != 1)
+        {
             return Err(SetFault::UnknownVersion(version as u32));
         }
-        let manifest: Manifest =
-            serde_json::from_value(value).map_err(|_| SetFault::Malformed("it lacks a key, or has an unknown one"))?;
+        let manifest: Manifest = serde_json::from_value(value)
+            .map_err(|_| SetFault::Malformed("it lacks a key, or has an unknown one"))?;
         let entries = &manifest.entity_types;
-        let is_bare = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', '\\', ':']);
+        let is_bare =
+            |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', '\\', ':']);
         match () {
             () if manifest.manifest_checksum != manifest.checksum() => Err(SetFault::BadChecksum),
             () if manifest.dataset_version.parse::<Timestamp>().is_err() => {
@@ -59,7 +70,11 @@ impl Manifest {
             () if !entries.iter().all(|entry| is_bare(&entry.file_name)) => {
                 Err(SetFault::Malformed("a fileName points outside the dataset"))
             }
-            () if entries.iter().map(|entry| &entry.entity_type).collect::<foldhash::HashSet<_>>().len()
+            () if entries
+                .iter()
+                .map(|entry| &entry.entity_type)
+                .collect::<foldhash::HashSet<_>>()
+                .len()
                 < entries.len() =>
             {
                 Err(SetFault::Malformed("it repeats an entity type"))
@@ -79,7 +94,11 @@ impl Manifest {
         };
         whole_file::write_bytes(
             &folder.join(MANIFEST),
-            &Manifest { manifest_checksum: unsigned.checksum(), ..unsigned }.json(),
+            &Manifest {
+                manifest_checksum: unsigned.checksum(),
+                ..unsigned
+            }
+            .json(),
         )
     }
 
@@ -88,11 +107,22 @@ impl Manifest {
     }
 
     pub fn entry(&self, entity_type: &str) -> Option<&Entry> {
-        self.entity_types.iter().find(|entry| entry.entity_type == entity_type)
+        self.entity_types
+            .iter()
+            .find(|entry| entry.entity_type == entity_type)
     }
 
     fn checksum(&self) -> String {
-        format!("sha256:{}", hex(&Sha256::digest(Manifest { manifest_checksum: String::new(), ..self.clone() }.json())))
+        format!(
+            "sha256:{}",
+            hex(&Sha256::digest(
+                Manifest {
+                    manifest_checksum: String::new(),
+                    ..self.clone()
+                }
+                .json()
+            ))
+        )
     }
 
     fn json(&self) -> Vec<u8> {

@@ -46,8 +46,12 @@ pub struct Release {
 impl Release {
     /// As `Published user: 5 added, 1 taken out, 1,004 in all`.
     pub fn sentence(&self) -> String {
-        let [added, removed, count] = [self.added, self.removed, self.count].map(crate::value::words::grouped);
-        format!("Published {}: {added} added, {removed} taken out, {count} in all", self.entity)
+        let [added, removed, count] =
+            [self.added, self.removed, self.count].map(crate::value::words::grouped);
+        format!(
+            "Published {}: {added} added, {removed} taken out, {count} in all",
+            self.entity
+        )
     }
 }
 
@@ -61,7 +65,9 @@ pub struct Releases {
 impl Releases {
     pub fn read(folder: &Path, manifest: &Manifest) -> Result<Releases> {
         let mut releases: Releases = whole_file::load_or_default(&folder.join(FILE))?;
-        releases.all.retain(|release| release.dataset_version <= manifest.version());
+        releases
+            .all
+            .retain(|release| release.dataset_version <= manifest.version());
         Ok(releases)
     }
 
@@ -73,8 +79,15 @@ impl Releases {
     pub fn leading_to(&self, entity: &str, checksum: &str) -> Vec<Release> {
         let mut wanted = Some(checksum.to_owned());
         let links = |release: &&Release| {
-            std::mem::replace(&mut wanted, release.previous_checksum.clone()).as_ref() == Some(&release.checksum)
+            std::mem::replace(&mut wanted, release.previous_checksum.clone()).as_ref()
+                == Some(&release.checksum)
         };
-        self.all.iter().rev().filter(|release| release.entity == entity).take_while(links).cloned().collect()
+        self.all
+            .iter()
+            .rev()
+            .filter(|release| release.entity == entity)
+            .take_while(links)
+            .cloned()
+            .collect()
     }
 }

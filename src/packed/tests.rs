@@ -31,7 +31,13 @@ fn open(bytes: &[u8]) -> Result<PackedDeletionSet> {
 }
 
 fn fault(bytes: &[u8]) -> Option<SetFault> {
-    open(bytes).err().map(|error| if let Error::Set { fault, .. } = error { fault } else { panic!("{error}") })
+    open(bytes).err().map(|error| {
+        if let Error::Set { fault, .. } = error {
+            fault
+        } else {
+            panic!("{error}")
+        }
+    })
 }
 
 fn repair_checksum(bytes: &mut [u8]) {
@@ -43,7 +49,9 @@ fn repair_checksum(bytes: &mut [u8]) {
 }
 
 fn small_set() -> BTreeSet<Vec<u8>> {
-    (0..260).map(|number| format!("u{}", number * 7).into_bytes()).collect()
+    (0..260)
+        .map(|number| format!("u{}", number * 7).into_bytes())
+        .collect()
 }
 
 #[test]
@@ -57,25 +65,42 @@ fn lookups_equal_a_plain_set() {
         let mut random = fastrand::Rng::with_seed(seed);
         let stem = "https://x.example/".repeat(random.usize(..2));
         let mut id = |stem: &str| {
-            format!("{stem}{}{}", "long-shared-part".repeat(random.usize(..2)), random.u32(..9000)).into_bytes()
+            format!(
+                "{stem}{}{}",
+                "long-shared-part".repeat(random.usize(..2)),
+                random.u32(..9000)
+            )
+            .into_bytes()
         };
-        let ids: BTreeSet<_> = (0..[0, 1, 128, 129, 3000][seed as usize % 5]).map(|_| id(&stem)).collect();
+        let ids: BTreeSet<_> = (0..[0, 1, 128, 129, 3000][seed as usize % 5])
+            .map(|_| id(&stem))
+            .collect();
         let asked: Vec<_> = (0..1000)
             .map(|at| id(&stem[..stem.len().min(at % 40)]))
             .chain(ids.iter().cloned())
             .chain([vec![], vec![0xFF]])
             .collect();
         let mut bytes = packed(&ids, 1 << 20);
-        assert_eq!(bytes, packed(&ids, 100), "the filter is the same when built in parts");
+        assert_eq!(
+            bytes,
+            packed(&ids, 100),
+            "the filter is the same when built in parts"
+        );
         // A filter with every bit set sends the misses through the search too.
         let filter = open(&bytes).unwrap().layout.bloom.clone();
-        bytes[filter].iter_mut().for_each(|byte| *byte |= if seed % 2 == 0 { 0xFF } else { 0 });
+        bytes[filter]
+            .iter_mut()
+            .for_each(|byte| *byte |= if seed % 2 == 0 { 0xFF } else { 0 });
         repair_checksum(&mut bytes);
-        let (set, want) = (open(&bytes).unwrap(), asked.iter().map(|id| ids.contains(id)).collect::<Vec<_>>());
+        let (set, want) = (
+            open(&bytes).unwrap(),
+            asked.iter().map(|id| ids.contains(id)).collect::<Vec<_>>(),
+        );
         set.verify().unwrap();
         assert!(set.iter().eq(ids.iter().map(Vec::as_slice)));
         assert!(
-            asked.iter().map(|id| set.contains(id)).eq(want.clone()) && set.contains_each(&asked) == want,
+            asked.iter().map(|id| set.contains(id)).eq(want.clone())
+                && set.contains_each(&asked) == want,
             "seed {seed}"
         );
     }
@@ -95,7 +120,13 @@ fn each_fault_has_its_own_error() {
     assert_eq!(altered(1, b'X', false), SetFault::WrongMagic);
     assert_eq!(altered(4, 3, false), SetFault::UnknownVersion(3));
     assert_eq!(altered(12, b'X', false), SetFault::BadChecksum);
-    assert_eq!(altered(12, b'X', true), SetFault::WrongEntityType { expected: "user".into(), found: "Xser".into() });
+    assert_eq!(
+        altered(12, b'X', true),
+        SetFault::WrongEntityType {
+            expected: "user".into(),
+            found: "Xser".into()
+        }
+    );
     assert!(matches!(altered(100, 1, true), SetFault::Malformed(_)));
 }
 
@@ -119,11 +150,20 @@ fn a_set_altered_at_any_byte_is_refused_or_reads_safely() {
         assert!(fault(&bytes).is_some(), "{at}");
         repair_checksum(&mut bytes);
         let Ok(set) = open(&bytes) else { continue };
-        let (batch, single) = (set.contains_each(&ids), ids.iter().map(|id| set.contains(id)).collect::<Vec<_>>());
+        let (batch, single) = (
+            set.contains_each(&ids),
+            ids.iter().map(|id| set.contains(id)).collect::<Vec<_>>(),
+        );
         let prefixed = set.with_prefix(b"u1").len();
         if set.verify().is_ok() {
-            assert!(batch == single && set.iter().all(|id| set.contains(id)), "{at}");
-            assert_eq!(prefixed, set.iter().filter(|id| id.starts_with(b"u1")).count());
+            assert!(
+                batch == single && set.iter().all(|id| set.contains(id)),
+                "{at}"
+            );
+            assert_eq!(
+                prefixed,
+                set.iter().filter(|id| id.starts_with(b"u1")).count()
+            );
         }
     }
 }

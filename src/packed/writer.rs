@@ -36,10 +36,18 @@ pub fn write_set(
         (count, id_bytes) = (count + 1, id_bytes + id.len());
         Ok(())
     })?;
-    let (buckets, blocks) = (count.div_ceil(BUCKET_SIZE).max(1), bloom::block_count(count));
+    let (buckets, blocks) = (
+        count.div_ceil(BUCKET_SIZE).max(1),
+        bloom::block_count(count),
+    );
     separator_ends.resize(buckets + 1, 0);
-    if (CHECKSUM.end + 4 + 8 * (buckets + 1) + separator_ends[buckets] + 32 * blocks + 4 * (count + 1) + id_bytes)
-        as u64
+    if (CHECKSUM.end
+        + 4
+        + 8 * (buckets + 1)
+        + separator_ends[buckets]
+        + 32 * blocks
+        + 4 * (count + 1)
+        + id_bytes) as u64
         > MOST_BYTES
     {
         return Err(Error::file(
@@ -54,14 +62,23 @@ pub fn write_set(
     let word = |number: usize| (number as u32).to_le_bytes();
     put([MAGIC, word(2), word(entity_type.len())].as_flattened())?;
     put(format!("{entity_type:\0<ENTITY_BYTES$}").as_bytes())?;
-    put([count, BUCKET_SIZE, buckets, 0, blocks].map(word).as_flattened())?;
+    put([count, BUCKET_SIZE, buckets, 0, blocks]
+        .map(word)
+        .as_flattened())?;
     (0..=buckets)
         .map(|bucket| (bucket * BUCKET_SIZE).min(count))
         .chain(separator_ends)
         .try_for_each(|number| put(&word(number)))?;
     let mut positions = 0usize..;
     each_id(&mut |id| {
-        if positions.next().is_some_and(|position| position.is_multiple_of(BUCKET_SIZE)) { put(id) } else { Ok(()) }
+        if positions
+            .next()
+            .is_some_and(|position| position.is_multiple_of(BUCKET_SIZE))
+        {
+            put(id)
+        } else {
+            Ok(())
+        }
     })?;
 
     let part_blocks = (filter_bytes / 32).max(1);
@@ -71,7 +88,8 @@ pub fn write_set(
             let hashes: Vec<_> = ids.map(bloom::hash).collect();
             let mut part = part.lock();
             for hash in hashes {
-                if let Some(block) = part.get_mut(bloom::block_of(hash, blocks).wrapping_sub(first)) {
+                if let Some(block) = part.get_mut(bloom::block_of(hash, blocks).wrapping_sub(first))
+                {
                     bloom::insert(block, hash);
                 }
             }
@@ -86,7 +104,11 @@ pub fn write_set(
     })?;
     each_id(&mut put)?;
 
-    let checksum = sink.into_inner().map_err(io::IntoInnerError::into_error).map_err(&failure)?.crc32c();
+    let checksum = sink
+        .into_inner()
+        .map_err(io::IntoInnerError::into_error)
+        .map_err(&failure)?
+        .crc32c();
     out.seek(SeekFrom::Start(CHECKSUM.start as u64))
         .and_then(|_| out.write_all(&checksum.to_le_bytes()))
         .map_err(&failure)?;

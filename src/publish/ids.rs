@@ -24,20 +24,28 @@ impl Ids {
         fill: impl for<'s> FnOnce(&(dyn Fn() -> IdWriter<'s> + Sync)) -> Result<Vec<IdWriter<'s>>>,
     ) -> Result<Ids> {
         let sorter = Sorter::new(crew);
-        crew.map(fill(&|| IdWriter(sorter.writer()))?.into_iter(), |mut writer| writer.0.flush())?;
+        crew.map(
+            fill(&|| IdWriter(sorter.writer()))?.into_iter(),
+            |mut writer| writer.0.flush(),
+        )?;
         let sorted = sorter.finish()?;
         crew.control.begin("Sorting", sorted.bytes(), 0.9..1.0);
         let ranges = sorted.ranges()?;
-        let store = Store::in_parts(Store::new_shelf(crew), ranges.len(), crew, |part, writer| {
-            let mut previous = Vec::new();
-            sorted.each_in(&ranges[part], |id, value| {
-                if id == previous {
-                    return Ok(());
-                }
-                id.clone_into(&mut previous);
-                writer.push(id, value)
-            })
-        });
+        let store = Store::in_parts(
+            Store::new_shelf(crew),
+            ranges.len(),
+            crew,
+            |part, writer| {
+                let mut previous = Vec::new();
+                sorted.each_in(&ranges[part], |id, value| {
+                    if id == previous {
+                        return Ok(());
+                    }
+                    id.clone_into(&mut previous);
+                    writer.push(id, value)
+                })
+            },
+        );
         store.map(Ids)
     }
 

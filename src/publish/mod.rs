@@ -48,11 +48,14 @@ fn write_tape(ids: &Tape, entity: &str, path: &Path, crew: &Crew) -> Result<(u64
     const PASSES: u64 = 4;
     crew.control.begin("Packing", PASSES, 0.0..1.0);
     let each_id = |visit: &mut dyn FnMut(&[u8]) -> Result<()>| {
-        ids.cursor()?.each(|id, _| crew.check().and_then(|()| visit(id)))?;
+        ids.cursor()?
+            .each(|id, _| crew.check().and_then(|()| visit(id)))?;
         crew.control.advance(1);
         Ok(())
     };
     whole_file::write(path, |file| {
-        packed::write_set(file, path, entity, crew.memory / 3, each_id, |visit| ids.visit_keys(crew, visit))
+        packed::write_set(file, path, entity, crew.memory / 3, each_id, |visit| {
+            ids.visit_keys(crew, visit)
+        })
     })
 }

@@ -39,12 +39,17 @@ pub fn pack(table: &Table, key: &[String], crew: &Crew) -> Result<Packing> {
             while scan.read(&mut block)? {
                 crew.check()?;
                 scan.rows(&block, |row| {
-                    Some(row.cells.get(column)).filter(|id| !trim(id).is_empty()).map_or(Ok(()), |id| writer.push(&id))
+                    Some(row.cells.get(column))
+                        .filter(|id| !trim(id).is_empty())
+                        .map_or(Ok(()), |id| writer.push(&id))
                 })?;
             }
             Ok(writer)
         })
     })?;
-    let summary = PackSummary { result: ids.count(), sources: vec![SourceSummary::new(&table.name, scan.tally())] };
+    let summary = PackSummary {
+        result: ids.count(),
+        sources: vec![SourceSummary::new(&table.name, scan.tally())],
+    };
     Ok(Packing { ids, summary })
 }

@@ -14,7 +14,9 @@ use super::{Ids, Publish, write_tape};
 use crate::control::Crew;
 use crate::engine::{Shelf, Sink, Tape};
 use crate::error::{Error, Result};
-use crate::packed::{Access, Entry, MANIFEST, Manifest, PackedDeletionSet, Release, Releases, checksum_text};
+use crate::packed::{
+    Access, Entry, MANIFEST, Manifest, PackedDeletionSet, Release, Releases, checksum_text,
+};
 
 const STAMP: &str = "%Y%m%dT%H%M%SZ";
 
@@ -27,38 +29,85 @@ pub struct Change<'a> {
 }
 
 /// Returns `None` if the dataset already holds exactly these IDs.
-pub fn publish(folder: &Path, change: Change, options: &Publish, crew: &Crew) -> Result<Option<Release>> {
+pub fn publish(
+    folder: &Path,
+    change: Change,
+    options: &Publish,
+    crew: &Crew,
+) -> Result<Option<Release>> {
     let entity = options.entity()?;
     fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
     let _lock = lock(&folder.join(".lock"), crew)?;
-    let manifest = folder.join(MANIFEST).exists().then(|| Manifest::read(folder)).transpose()?;
-    let mut releases =
-        manifest.as_ref().map(|manifest| Releases::read(folder, manifest)).transpose()?.unwrap_or_default();
-    let before = manifest.as_ref().and_then(|manifest| manifest.entry(entity));
-    let present = match before.map(|entry| entry.open(folder, &Access::Direct)).transpose() {
+    let manifest = folder
+        .join(MANIFEST)
+        .exists()
+        .then(|| Manifest::read(folder))
+        .transpose()?;
+    let mut releases = manifest
+        .as_ref()
+        .map(|manifest| Releases::read(folder, manifest))
+        .transpose()?
+        .unwrap_or_default();
+    let before = manifest
+        .as_ref()
+        .and_then(|manifest| manifest.entry(entity));
+    let present = match before
+        .map(|entry| entry.open(folder, &Access::Direct))
+        .transpose()
+    {
         // Starting afresh is the way out of a damaged set.
         Err(_) if options.replace => None,
         opened => opened?,
     };
-    let restored = present.as_ref().filter(|_| !options.replace).map(change.restored).transpose()?.flatten();
+    let restored = present
+        .as_ref()
+        .filter(|_| !options.replace)
+        .map(change.restored)
+        .transpose()?
+        .flatten();
 
     let shelf = Shelf::new(crew);
-    let (mut all, mut added) = (Tape::new(&shelf, crew.page_bytes()), Tape::new(&shelf, crew.page_bytes()));
-    merge(present.as_ref(), change.deleted, restored.as_ref(), options.replace, [&mut all, &mut added], crew)?;
-    let added_count = if present.is_some() { added.count() } else { all.count() };
-    let removed = present.as_ref().map_or(0, |set| set.identifier_count() as u64) + added_count - all.count();
+    let (mut all, mut added) = (
+        Tape::new(&shelf, crew.page_bytes()),
+        Tape::new(&shelf, crew.page_bytes()),
+    );
+    merge(
+        present.as_ref(),
+        change.deleted,
+        restored.as_ref(),
+        options.replace,
+        [&mut all, &mut added],
+        crew,
+    )?;
+    let added_count = if present.is_some() {
+        added.count()
+    } else {
+        all.count()
+    };
+    let removed = present
+        .as_ref()
+        .map_or(0, |set| set.identifier_count() as u64)
+        + added_count
+        - all.count();
     if present.is_some() && (added_count, removed) == (0, 0) {
         return Ok(None);
     }
 
     let at = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
-    let next = manifest.as_ref().and_then(|manifest| manifest.version().checked_add(SignedDuration::from_secs(1)).ok());
+    let next = manifest.as_ref().and_then(|manifest| {
+        manifest
+            .version()
+            .checked_add(SignedDuration::from_secs(1))
+            .ok()
+    });
     let version = next.map_or(at, |next| next.max(at));
     let slug = entity.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
     let name = |kind: &str| format!("{kind}-ids-{slug}-{}.dat", version.strftime(STAMP));
     let (count, checksum) = write_tape(&all, entity, &folder.join(name("deleted")), crew)?;
     let added_file = (added.count() > 0)
-        .then(|| write_tape(&added, entity, &folder.join(name("added")), crew).map(|_| name("added")))
+        .then(|| {
+            write_tape(&added, entity, &folder.join(name("added")), crew).map(|_| name("added"))
+        })
         .transpose()?;
     let entry = Entry {
         checksum: checksum_text(checksum),
@@ -82,7 +131,9 @@ pub fn publish(folder: &Path, change: Change, options: &Publish, crew: &Crew) ->
     };
     releases.all.push(release.clone());
 
-    let previous = manifest.map(|manifest| manifest.entity_types).unwrap_or_default();
+    let previous = manifest
+        .map(|manifest| manifest.entity_types)
+        .unwrap_or_default();
     let mut entries = previous.clone();
     entries.retain(|other| other.entity_type != entity);
     entries.push(entry);
@@ -91,18 +142,33 @@ pub fn publish(folder: &Path, change: Change, options: &Publish, crew: &Crew) ->
     releases.write(folder)?;
     Manifest::write(folder, version, entries.clone())?;
     // The release before stays, for readers that have just read its manifest.
-    let sets = entries.iter().chain(&previous).map(|entry| &entry.file_name);
-    clear_away(folder, &sets.chain(releases.all.iter().flat_map(|release| &release.added_file)).collect::<Vec<_>>());
+    let sets = entries
+        .iter()
+        .chain(&previous)
+        .map(|entry| &entry.file_name);
+    clear_away(
+        folder,
+        &sets
+            .chain(releases.all.iter().flat_map(|release| &release.added_file))
+            .collect::<Vec<_>>(),
+    );
     Ok(Some(release))
 }
 
 fn lock(path: &Path, crew: &Crew) -> Result<File> {
-    let file = File::options().create(true).append(true).open(path).map_err(Error::io("write", path))?;
+    let file = File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .map_err(Error::io("write", path))?;
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
             Err(TryLockError::Error(error)) => return Err(Error::io("lock", path)(error)),
-            Err(TryLockError::WouldBlock) => crew.control.begin("Waiting for another publisher", 1, 0.0..0.0),
+            Err(TryLockError::WouldBlock) => {
+                crew.control
+                    .begin("Waiting for another publisher", 1, 0.0..0.0)
+            }
         }
         std::thread::sleep(Duration::from_millis(20));
         crew.check()?;
@@ -126,10 +192,20 @@ fn merge(
                 restored.advance()?;
             }
         }
-        let is_restored = restored.as_ref().and_then(|restored| restored.current()).is_some_and(|(id, _)| id == old);
-        if replace || is_restored { Ok(()) } else { all.push(old, &[]) }
+        let is_restored = restored
+            .as_ref()
+            .and_then(|restored| restored.current())
+            .is_some_and(|(id, _)| id == old);
+        if replace || is_restored {
+            Ok(())
+        } else {
+            all.push(old, &[])
+        }
     };
-    let mut old = present.into_iter().flat_map(PackedDeletionSet::iter).peekable();
+    let mut old = present
+        .into_iter()
+        .flat_map(PackedDeletionSet::iter)
+        .peekable();
     deleted.each(crew, |id| {
         while let Some(earlier) = old.next_if(|old| *old < id) {
             keep(earlier, all)?;
@@ -144,14 +220,21 @@ fn merge(
 
 /// Removes the sets that are named as tieout names them, but for `wanted`.
 fn clear_away(folder: &Path, wanted: &[&String]) {
-    for name in
-        fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
+    for name in fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| entry.file_name().into_string().ok())
     {
         let stamp = name
             .strip_suffix(".dat")
             .and_then(|stem| stem.rsplit_once('-'))
-            .filter(|(start, _)| start.starts_with("deleted-ids-") || start.starts_with("added-ids-"));
-        if stamp.is_some_and(|(_, stamp)| civil::DateTime::strptime(STAMP, stamp).is_ok()) && !wanted.contains(&&name) {
+            .filter(|(start, _)| {
+                start.starts_with("deleted-ids-") || start.starts_with("added-ids-")
+            });
+        if stamp.is_some_and(|(_, stamp)| civil::DateTime::strptime(STAMP, stamp).is_ok())
+            && !wanted.contains(&&name)
+        {
             // On Windows a reader may still hold it. The next release tries again.
             let _ = fs::remove_file(folder.join(name));
         }

@@ -52,8 +52,15 @@ impl<'a> Adder<'a> {
     /// Adds the amount if it is plain and has a lane.
     #[inline(always)]
     pub fn add_quickly(&mut self, row: &Row) -> bool {
-        let Some((cents, cell)) = self.read_plainly(row) else { return false };
-        let Some(lane) = self.lanes[lane_of(cell)].as_mut().filter(|lane| lane.cell == cell) else { return false };
+        let Some((cents, cell)) = self.read_plainly(row) else {
+            return false;
+        };
+        let Some(lane) = self.lanes[lane_of(cell)]
+            .as_mut()
+            .filter(|lane| lane.cell == cell)
+        else {
+            return false;
+        };
         lane.cents += i128::from(cents);
         true
     }
@@ -61,10 +68,16 @@ impl<'a> Adder<'a> {
     /// Opens a lane, if it can, for the rows that are like this.
     pub fn add(&mut self, row: Row) -> Result<()> {
         if !self.add_quickly(&row)
-            && let Some((currency, amount)) = self.column.amount(self.source, &row.cells, self.file, row.line)?
+            && let Some((currency, amount)) =
+                self.column
+                    .amount(self.source, &row.cells, self.file, row.line)?
         {
             if let Some((_, cell)) = self.read_plainly(&row) {
-                self.lanes[lane_of(cell)].get_or_insert(Lane { cell, currency, cents: 0 });
+                self.lanes[lane_of(cell)].get_or_insert(Lane {
+                    cell,
+                    currency,
+                    cents: 0,
+                });
             }
             self.totals.add(currency, amount)?;
         }
@@ -76,16 +89,24 @@ impl<'a> Adder<'a> {
     fn read_plainly(&self, row: &Row) -> Option<(i64, u64)> {
         let (amount, decimal, currency) = self.plain?;
         let cents = read_cents(row.cells.raw(amount), row.cells.window(amount)?, decimal)?;
-        let Some(currency) = currency else { return Some((cents, 0)) };
-        let length = Some(row.cells.raw(currency).len()).filter(|length| (1..8).contains(length))?;
+        let Some(currency) = currency else {
+            return Some((cents, 0));
+        };
+        let length =
+            Some(row.cells.raw(currency).len()).filter(|length| (1..8).contains(length))?;
         Some((
             cents,
-            u64::from_le_bytes(*row.cells.window(currency)?.last_chunk()?) >> (64 - 8 * length) << 8 | length as u64,
+            u64::from_le_bytes(*row.cells.window(currency)?.last_chunk()?) >> (64 - 8 * length)
+                << 8
+                | length as u64,
         ))
     }
 
     pub fn finish(mut self) -> Result<Totals> {
-        self.lanes.iter().flatten().try_for_each(|lane| self.totals.add(lane.currency, Amount::new(lane.cents, 2)))?;
+        self.lanes
+            .iter()
+            .flatten()
+            .try_for_each(|lane| self.totals.add(lane.currency, Amount::new(lane.cents, 2)))?;
         Ok(self.totals)
     }
 }

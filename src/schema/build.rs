@@ -11,19 +11,33 @@ use crate::source::{Kind, Place, Table, vocabulary};
 impl Schema {
     pub fn new(tables: &[Table], request: &Request) -> Result<Schema> {
         let mut pairing = Pairing::new(tables, request)?;
-        let mut key = request.key.iter().map(|name| pairing.find_shared(name)).collect::<Result<Vec<_>>>()?;
+        let mut key = request
+            .key
+            .iter()
+            .map(|name| pairing.find_shared(name))
+            .collect::<Result<Vec<_>>>()?;
         let own_pairs = pairing.pairs.len();
-        let sum = request.sum.as_ref().map(|name| pairing.find_sum(name)).transpose()?;
-        let all = |names: &[String]| names.iter().map(|name| pairing.find(name)).collect::<Result<Vec<_>>>();
+        let sum = request
+            .sum
+            .as_ref()
+            .map(|name| pairing.find_sum(name))
+            .transpose()?;
+        let all = |names: &[String]| {
+            names
+                .iter()
+                .map(|name| pairing.find(name))
+                .collect::<Result<Vec<_>>>()
+        };
         let (mut ignored, text) = (all(&request.ignore)?, all(&request.text)?);
         // Where a row of merged statements is from is shown, but never compared.
         let is_origin = |pair: &Pair| {
-            pair.places
-                .iter()
-                .zip(tables)
-                .any(|(place, table)| place.is_some_and(|place| table.is_origin_column(place.columns()[0])))
+            pair.places.iter().zip(tables).any(|(place, table)| {
+                place.is_some_and(|place| table.is_origin_column(place.columns()[0]))
+            })
         };
-        ignored.extend((0..own_pairs).filter(|at| is_origin(&pairing.pairs[*at]) && !key.contains(at)));
+        ignored.extend(
+            (0..own_pairs).filter(|at| is_origin(&pairing.pairs[*at]) && !key.contains(at)),
+        );
         if let Some(at) = key.iter().chain(&sum).find(|at| ignored.contains(at)) {
             return Err(Error::Setting(format!(
                 "column {} is ignored, so it cannot be the key or be added up",
@@ -47,8 +61,12 @@ impl Schema {
             .collect::<Result<Vec<_>>>()?;
         for (name, tolerance) in &request.tolerance {
             let at = pairing.find_shared(name)?;
-            let is_empty = sources_of(&pairing.pairs[at], tables).all(|column| column.evidence.filled == 0);
-            if (columns[at].kind == Kind::Text && !is_empty) || key.contains(&at) || tolerance.is_negative() {
+            let is_empty =
+                sources_of(&pairing.pairs[at], tables).all(|column| column.evidence.filled == 0);
+            if (columns[at].kind == Kind::Text && !is_empty)
+                || key.contains(&at)
+                || tolerance.is_negative()
+            {
                 return Err(Error::Setting(format!(
                     "a tolerance needs a column of amounts or dates outside the key, and a size of 0 or more: {name}={tolerance}"
                 )));
@@ -56,7 +74,9 @@ impl Schema {
             // A tolerance on the sum of debits and credits is one on each.
             let parts = columns[at].place(0).map(Place::columns);
             for column in columns.iter_mut().filter(|column| {
-                column.place(0).is_some_and(|place| parts.is_some_and(|parts| parts.contains(&place.columns()[0])))
+                column.place(0).is_some_and(|place| {
+                    parts.is_some_and(|parts| parts.contains(&place.columns()[0]))
+                })
             }) {
                 column.tolerance = Some(*tolerance);
             }
@@ -64,16 +84,25 @@ impl Schema {
 
         let is_shared = |at: &usize| columns[*at].fields.iter().all(Option::is_some);
         let used: Vec<_> = (0..own_pairs)
-            .filter(|at| !ignored.contains(at) && (is_shared(at) || request.purpose == Purpose::Groups))
+            .filter(|at| {
+                !ignored.contains(at) && (is_shared(at) || request.purpose == Purpose::Groups)
+            })
             .collect();
         if whole_row {
             let is_measured = |at: &usize| {
-                columns[*at].tolerance.is_some() || (request.purpose == Purpose::Totals && sum == Some(*at))
+                columns[*at].tolerance.is_some()
+                    || (request.purpose == Purpose::Totals && sum == Some(*at))
             };
-            key = used.iter().copied().filter(|at| is_shared(at) && !is_measured(at)).collect();
+            key = used
+                .iter()
+                .copied()
+                .filter(|at| is_shared(at) && !is_measured(at))
+                .collect();
         }
         if key.is_empty() {
-            return Err(Error::Setting("no column is left to tell the rows apart. Name one with --key".into()));
+            return Err(Error::Setting(
+                "no column is left to tell the rows apart. Name one with --key".into(),
+            ));
         }
         let compared = match request.purpose {
             Purpose::Totals => sum.into_iter().collect(),
@@ -81,12 +110,26 @@ impl Schema {
         };
         let side = |(source, table): (usize, &Table)| {
             let fields = |at: &usize| columns[*at].fields[source].as_ref();
-            let reach =
-                |field: &Field| field.place.columns().into_iter().chain(field.currency_cell).max().unwrap_or(0) + 1;
+            let reach = |field: &Field| {
+                field
+                    .place
+                    .columns()
+                    .into_iter()
+                    .chain(field.currency_cell)
+                    .max()
+                    .unwrap_or(0)
+                    + 1
+            };
 
-            let width =
-                (0..columns.len()).filter_map(|at| fields(&at)).map(reach).fold(table.columns.len(), usize::max);
-            Side { name: table.name.clone(), dialect: table.dialect(), width }
+            let width = (0..columns.len())
+                .filter_map(|at| fields(&at))
+                .map(reach)
+                .fold(table.columns.len(), usize::max);
+            Side {
+                name: table.name.clone(),
+                dialect: table.dialect(),
+                width,
+            }
         };
         let sides = tables.iter().enumerate().map(side).collect();
         let mut notes = if request.purpose == Purpose::Ids {
@@ -94,10 +137,9 @@ impl Schema {
         } else {
             notes(tables, &columns, &ignored, sum, request.purpose)
         };
-        let read_by_value = key
-            .iter()
-            .map(|at| &columns[*at])
-            .filter(|column| !whole_row && column.kind == Kind::Amount && !vocabulary::AMOUNT.in_name(&column.name));
+        let read_by_value = key.iter().map(|at| &columns[*at]).filter(|column| {
+            !whole_row && column.kind == Kind::Amount && !vocabulary::AMOUNT.in_name(&column.name)
+        });
         notes.extend(read_by_value.map(|column| {
             format!(
                 "The key {} is compared by value, so 1.1 is 1.10. Compare it as text if those are codes.",

@@ -18,12 +18,24 @@ impl Currencies {
         written.retain(|currency| *currency != Currency::UNSTATED);
         let meaning = |sign: Currency| {
             let mut codes = written.iter().filter(|code| sign.can_mean(**code));
-            codes.next().filter(|_| codes.next().is_none()).map_or(sign, |code| *code)
+            codes
+                .next()
+                .filter(|_| codes.next().is_none())
+                .map_or(sign, |code| *code)
         };
-        let meanings: Vec<_> = written.iter().map(|currency| (*currency, meaning(*currency))).collect();
-        let several = meanings.iter().any(|(_, meaning)| *meaning != meanings[0].1);
+        let meanings: Vec<_> = written
+            .iter()
+            .map(|currency| (*currency, meaning(*currency)))
+            .collect();
+        let several = meanings
+            .iter()
+            .any(|(_, meaning)| *meaning != meanings[0].1);
         Currencies {
-            only: meanings.first().filter(|_| !several).map(|(_, only)| *only).unwrap_or_default(),
+            only: meanings
+                .first()
+                .filter(|_| !several)
+                .map(|(_, only)| *only)
+                .unwrap_or_default(),
             meanings,
             several,
         }
@@ -35,6 +47,9 @@ impl Currencies {
         if written == Currency::UNSTATED {
             return Some(self.only);
         }
-        self.meanings.iter().find(|(known, _)| *known == written).map(|(_, meaning)| *meaning)
+        self.meanings
+            .iter()
+            .find(|(known, _)| *known == written)
+            .map(|(_, meaning)| *meaning)
     }
 }

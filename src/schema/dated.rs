@@ -22,7 +22,10 @@ impl Schema {
         for (source, table) in tables.iter().enumerate() {
             for (at, column) in table.columns.iter().enumerate() {
                 let position = *positions.entry(fold_name(&column.name)).or_insert_with(|| {
-                    pairs.push(Pair { name: column.name.clone(), places: vec![None; tables.len()] });
+                    pairs.push(Pair {
+                        name: column.name.clone(),
+                        places: vec![None; tables.len()],
+                    });
                     pairs.len() - 1
                 });
                 pairs[position].places[source] = Some(Place::Cell(at));
@@ -30,13 +33,29 @@ impl Schema {
         }
         let shown = shown(tables, &pairs);
         let mut roles = vec![Role::default(); pairs.len()];
-        for (name, places, kind) in [("date", dates, Kind::Date), ("amount", amounts, Kind::Amount)] {
-            pairs.push(Pair { name: name.into(), places: places.into() });
-            roles.push(Role { kind: Some(kind), sum: kind == Kind::Amount, key: false });
+        for (name, places, kind) in [
+            ("date", dates, Kind::Date),
+            ("amount", amounts, Kind::Amount),
+        ] {
+            pairs.push(Pair {
+                name: name.into(),
+                places: places.into(),
+            });
+            roles.push(Role {
+                kind: Some(kind),
+                sum: kind == Kind::Amount,
+                key: false,
+            });
         }
-        let columns = pairs.iter().zip(roles).map(|(pair, role)| Paired::new(pair, tables, role, TextRules::default()));
-        let side =
-            |table: &Table| Side { name: table.name.clone(), dialect: table.dialect(), width: table.columns.len() };
+        let columns = pairs
+            .iter()
+            .zip(roles)
+            .map(|(pair, role)| Paired::new(pair, tables, role, TextRules::default()));
+        let side = |table: &Table| Side {
+            name: table.name.clone(),
+            dialect: table.dialect(),
+            width: table.columns.len(),
+        };
         Ok(Schema {
             sides: tables.iter().map(side).collect(),
             columns: columns.collect::<Result<_>>()?,
@@ -49,17 +68,30 @@ impl Schema {
 impl Paired {
     /// The day of a statement's row, or `None` if it is not booked yet. Many statements give a date
     /// only on the first row of its day, which `above` remembers.
-    pub fn day(&self, source: usize, row: &Row, file: &str, above: &mut Option<i32>) -> Result<Option<i32>> {
+    pub fn day(
+        &self,
+        source: usize,
+        row: &Row,
+        file: &str,
+        above: &mut Option<i32>,
+    ) -> Result<Option<i32>> {
         if let Some(moment) = self.moment(source, &row.cells)? {
             return Ok(Some(*above.insert(moment.day())));
         }
-        match self.place(source).map(|place| row.cells.value(place.columns()[0])).unwrap_or_default() {
+        match self
+            .place(source)
+            .map(|place| row.cells.value(place.columns()[0]))
+            .unwrap_or_default()
+        {
             cell if is_nothing(&cell) => Ok(*above),
             cell if PENDING.is(&String::from_utf8_lossy(&cell)) => Ok(None),
             cell => Err(Error::line(
                 file,
                 row.line,
-                LineFault::NotADate { column: self.name.as_str().into(), cell: excerpt(&cell).into() },
+                LineFault::NotADate {
+                    column: self.name.as_str().into(),
+                    cell: excerpt(&cell).into(),
+                },
             )),
         }
     }

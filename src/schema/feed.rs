@@ -18,9 +18,19 @@ pub struct TableFeed<'a> {
     totals: Mutex<Totals>,
 }
 
-pub fn feeds<'a>(tables: &'a [Table], schema: &'a Schema, crew: &Crew) -> Result<Vec<TableFeed<'a>>> {
+pub fn feeds<'a>(
+    tables: &'a [Table],
+    schema: &'a Schema,
+    crew: &Crew,
+) -> Result<Vec<TableFeed<'a>>> {
     let feed = |(source, table): (usize, &'a Table)| {
-        Ok(TableFeed { source, table, schema, scan: table.scan(crew)?, totals: Mutex::default() })
+        Ok(TableFeed {
+            source,
+            table,
+            schema,
+            scan: table.scan(crew)?,
+            totals: Mutex::default(),
+        })
     };
     tables.iter().enumerate().map(feed).collect()
 }
@@ -30,9 +40,11 @@ impl TableFeed<'_> {
     /// entry on a delete list, or has cut an amount that is added up in two.
     #[inline(never)]
     fn check_shift(&self, row: Row) -> Result<()> {
-        let (schema, source, digits) =
-            (self.schema, self.source, |cell: &[u8]| cell.iter().take_while(|byte| byte.is_ascii_digit()).count());
-        let moves_key = schema.guards_keys && source > 0 && schema.key_cells(source).any(|cell| cell > 0);
+        let (schema, source, digits) = (self.schema, self.source, |cell: &[u8]| {
+            cell.iter().take_while(|byte| byte.is_ascii_digit()).count()
+        });
+        let moves_key =
+            schema.guards_keys && source > 0 && schema.key_cells(source).any(|cell| cell > 0);
         let is_cut = |cell: usize| {
             row.cells.raw(cell).last().is_some_and(u8::is_ascii_digit)
                 && matches!(digits(row.cells.raw(cell + 1)), 2 | 3)
@@ -43,13 +55,22 @@ impl TableFeed<'_> {
                 .and_then(|at| schema.columns[at].place(source))
                 .is_some_and(|place| place.columns().into_iter().any(is_cut));
         if (moves_key || cuts_amount) && row.cells.used() > schema.sides[source].width {
-            return Err(Error::line(&self.table.name, row.line, LineFault::TooManyCells));
+            return Err(Error::line(
+                &self.table.name,
+                row.line,
+                LineFault::TooManyCells,
+            ));
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn build_key<'k>(&self, row: Row, built: &'k mut Vec<u8>, scratch: &mut Scratch) -> Result<&'k [u8]> {
+    fn build_key<'k>(
+        &self,
+        row: Row,
+        built: &'k mut Vec<u8>,
+        scratch: &mut Scratch,
+    ) -> Result<&'k [u8]> {
         self.schema.key(self.source, &row.cells, built, scratch)?;
         Ok(built)
     }
@@ -66,13 +87,20 @@ impl Feed for TableFeed<'_> {
             return Ok(false);
         }
         let (schema, source) = (self.schema, self.source);
-        let (plain_key, ascii, width) = (schema.plain_key(source), block.is_ascii(), schema.sides[source].width);
+        let (plain_key, ascii, width) = (
+            schema.plain_key(source),
+            block.is_ascii(),
+            schema.sides[source].width,
+        );
         let (mut built, mut scratch, block) = (Vec::new(), Scratch::default(), &*block);
         let mut state = (index, Adder::new(schema, source));
         let quick = plain_key.map(|plain| {
             #[inline(always)]
             move |(index, adder): &mut (&mut Index, Option<Adder>), row: Row| {
-                let Some(key) = plain.find(&row.cells, ascii).filter(|_| row.cells.count() <= width) else {
+                let Some(key) = plain
+                    .find(&row.cells, ascii)
+                    .filter(|_| row.cells.count() <= width)
+                else {
                     return false;
                 };
                 if let Some(adder) = adder
@@ -84,16 +112,21 @@ impl Feed for TableFeed<'_> {
                 true
             }
         });
-        self.scan.rows_with(block, &mut state, quick, |(index, adder), row| {
-            if row.cells.count() > width {
-                self.check_shift(row)?;
-            }
-            match plain_key.and_then(|plain| plain.find(&row.cells, ascii)) {
-                Some(key) => index.push_plain(block, &row, key),
-                None => index.push_built(block, &row, self.build_key(row, &mut built, &mut scratch)?),
-            }
-            adder.as_mut().map_or(Ok(()), |adder| adder.add(row))
-        })?;
+        self.scan
+            .rows_with(block, &mut state, quick, |(index, adder), row| {
+                if row.cells.count() > width {
+                    self.check_shift(row)?;
+                }
+                match plain_key.and_then(|plain| plain.find(&row.cells, ascii)) {
+                    Some(key) => index.push_plain(block, &row, key),
+                    None => index.push_built(
+                        block,
+                        &row,
+                        self.build_key(row, &mut built, &mut scratch)?,
+                    ),
+                }
+                adder.as_mut().map_or(Ok(()), |adder| adder.add(row))
+            })?;
         if let Some(adder) = state.1 {
             self.totals.lock().add_all(&adder.finish()?)?;
         }

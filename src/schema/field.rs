@@ -7,8 +7,8 @@ use crate::source::{Cells, Evidence, Kind, Notation, Place};
 use crate::value::text::{is_ascii, is_digits, is_nothing, is_plain_script, without_web_trimmings};
 use crate::value::words::excerpt;
 use crate::value::{
-    Amount, Currency, Decimal, Mark, Moment, TextRules, WrittenAmount, canonical_cents, is_iso_day, read_amount,
-    read_date,
+    Amount, Currency, Decimal, Mark, Moment, TextRules, WrittenAmount, canonical_cents, is_iso_day,
+    read_amount, read_date,
 };
 
 const SURPRISE: Error = Error::Restart(Restart::Surprise);
@@ -20,8 +20,15 @@ pub struct Scratch(Vec<u8>);
 impl Scratch {
     /// Leaves what a key shares with its near misses.
     pub(super) fn loosen(&mut self, key: &mut Vec<u8>) {
-        let rules = TextRules { ignore_case: true, ..TextRules::default() };
-        if let Some(unescaped) = key.contains(&b'%').then(|| crate::value::uri::normalise(key)).flatten() {
+        let rules = TextRules {
+            ignore_case: true,
+            ..TextRules::default()
+        };
+        if let Some(unescaped) = key
+            .contains(&b'%')
+            .then(|| crate::value::uri::normalise(key))
+            .flatten()
+        {
             *key = unescaped;
         }
         let bare = without_web_trimmings(key);
@@ -90,16 +97,26 @@ impl PlainKey {
     /// `None` leaves the key to be built. `ascii` says that the row is known to be ASCII.
     #[inline(always)]
     pub fn find<'a>(self, cells: &Cells<'a>, ascii: bool) -> Option<&'a [u8]> {
-        let key =
-            plain_text(cells.raw(self.column), self.digits_only, ascii).filter(|_| cells.count() <= self.most_cells)?;
-        if self.any_case || self.loose { self.folded(key) } else { Some(key) }
+        let key = plain_text(cells.raw(self.column), self.digits_only, ascii)
+            .filter(|_| cells.count() <= self.most_cells)?;
+        if self.any_case || self.loose {
+            self.folded(key)
+        } else {
+            Some(key)
+        }
     }
 
     #[inline(never)]
     fn folded(self, key: &[u8]) -> Option<&[u8]> {
-        let key = if self.loose { without_web_trimmings(Some(key).filter(|key| !key.contains(&b'%'))?) } else { key };
+        let key = if self.loose {
+            without_web_trimmings(Some(key).filter(|key| !key.contains(&b'%'))?)
+        } else {
+            key
+        };
         key.iter()
-            .fold(!key.is_empty(), |lower, byte| lower & byte.is_ascii() & !byte.is_ascii_uppercase())
+            .fold(!key.is_empty(), |lower, byte| {
+                lower & byte.is_ascii() & !byte.is_ascii_uppercase()
+            })
             .then_some(key)
     }
 }
@@ -108,11 +125,21 @@ impl PlainKey {
 #[inline(always)]
 fn plain_text(raw: &[u8], digits_only: bool, ascii: bool) -> Option<&[u8]> {
     let cell = match raw {
-        [b'"', inner @ .., b'"'] if inner.iter().fold(true, |plain, byte| plain & (*byte != b'"')) => inner,
+        [b'"', inner @ .., b'"']
+            if inner
+                .iter()
+                .fold(true, |plain, byte| plain & (*byte != b'"')) =>
+        {
+            inner
+        }
         cell => cell,
     };
     let is_bare = |byte: &u8| matches!(byte, b'#'..=b'<' | b'>'..=b'~' | 0x80..);
-    let is_normal = if digits_only { is_digits(cell) } else { ascii || is_ascii(cell) || is_plain_script(cell) };
+    let is_normal = if digits_only {
+        is_digits(cell)
+    } else {
+        ascii || is_ascii(cell) || is_plain_script(cell)
+    };
     (is_bare(cell.first()?) & is_bare(cell.last()?) & is_normal).then_some(cell)
 }
 
@@ -140,10 +167,15 @@ impl Paired {
 
     /// Whether a cell of `source` means what the same bytes mean in the first source.
     pub fn reads_alike(&self, source: usize) -> bool {
-        let (Some(first), Some(other)) = (&self.fields[0], &self.fields[source]) else { return false };
+        let (Some(first), Some(other)) = (&self.fields[0], &self.fields[source]) else {
+            return false;
+        };
         match self.kind {
             Kind::Text => true,
-            Kind::Date => (first.notation.order, first.serial_dates) == (other.notation.order, other.serial_dates),
+            Kind::Date => {
+                (first.notation.order, first.serial_dates)
+                    == (other.notation.order, other.serial_dates)
+            }
             Kind::Amount => {
                 let reading = |field: &Field| {
                     (
@@ -159,17 +191,37 @@ impl Paired {
         }
     }
 
-    pub(super) fn plain_key(&self, source: usize, most_cells: usize, loose: bool) -> Option<PlainKey> {
-        let (Kind::Text, Some(Place::Cell(column))) = (self.kind, self.place(source)) else { return None };
-        let plain =
-            PlainKey { column, most_cells, digits_only: self.text_for_now, any_case: self.rules.ignore_case, loose };
+    pub(super) fn plain_key(
+        &self,
+        source: usize,
+        most_cells: usize,
+        loose: bool,
+    ) -> Option<PlainKey> {
+        let (Kind::Text, Some(Place::Cell(column))) = (self.kind, self.place(source)) else {
+            return None;
+        };
+        let plain = PlainKey {
+            column,
+            most_cells,
+            digits_only: self.text_for_now,
+            any_case: self.rules.ignore_case,
+            loose,
+        };
         (!self.rules.ignore_zeros && !self.rules.uri).then_some(plain)
     }
 
     /// Appends the canonical form. A cell that is not of the column's kind counts as text.
     #[inline(always)]
-    pub fn write(&self, source: usize, cells: &Cells, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
-        let Some(field) = &self.fields[source] else { return Ok(()) };
+    pub fn write(
+        &self,
+        source: usize,
+        cells: &Cells,
+        out: &mut Vec<u8>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let Some(field) = &self.fields[source] else {
+            return Ok(());
+        };
         match self.own_form(field, cells) {
             Some(cell) => out.extend_from_slice(cell),
             None => self.build_form(field, cells, out, scratch)?,
@@ -180,13 +232,18 @@ impl Paired {
     /// The canonical form, if it is plainly a part of the cell and no surprise.
     #[inline(always)]
     fn own_form<'c>(&self, field: &Field, cells: &Cells<'c>) -> Option<&'c [u8]> {
-        let Place::Cell(column) = field.place else { return None };
+        let Place::Cell(column) = field.place else {
+            return None;
+        };
         let cell = cells.raw(column);
         match self.kind {
-            Kind::Text => plain_text(cell, self.text_for_now, false).filter(|_| self.rules == TextRules::default()),
+            Kind::Text => plain_text(cell, self.text_for_now, false)
+                .filter(|_| self.rules == TextRules::default()),
             Kind::Date => is_iso_day(cell).then_some(cell),
             Kind::Amount => {
-                let is_simple = !(field.flip_sign || field.notation.credit_is_negative || self.compares_currency)
+                let is_simple = !(field.flip_sign
+                    || field.notation.credit_is_negative
+                    || self.compares_currency)
                     && field.currency_cell.is_none()
                     && field.stated_currency == Currency::UNSTATED
                     && field.notation.decimal == Decimal::Point;
@@ -195,7 +252,13 @@ impl Paired {
         }
     }
 
-    fn build_form(&self, field: &Field, cells: &Cells, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+    fn build_form(
+        &self,
+        field: &Field,
+        cells: &Cells,
+        out: &mut Vec<u8>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
         let [column, second] = field.place.columns();
         let cell = cells.value(column);
         match self.kind {
@@ -232,9 +295,12 @@ impl Paired {
             },
         }
         match self.rules.normalise(&cell, &mut scratch.0) {
-            text if self.any_space && !is_ascii(text) && !is_plain_script(text) => {
-                out.extend_from_slice(String::from_utf8_lossy(text).replace(['\u{a0}', '\u{202f}'], " ").as_bytes())
-            }
+            text if self.any_space && !is_ascii(text) && !is_plain_script(text) => out
+                .extend_from_slice(
+                    String::from_utf8_lossy(text)
+                        .replace(['\u{a0}', '\u{202f}'], " ")
+                        .as_bytes(),
+                ),
             text => out.extend_from_slice(text),
         }
         Ok(())
@@ -242,21 +308,38 @@ impl Paired {
 
     /// The amount to add up: `None` for a blank, and an error for anything else.
     #[inline(always)]
-    pub fn amount(&self, source: usize, cells: &Cells, file: &str, line: u64) -> Result<Option<(Currency, Amount)>> {
-        let Some(field) = &self.fields[source] else { return Ok(None) };
+    pub fn amount(
+        &self,
+        source: usize,
+        cells: &Cells,
+        file: &str,
+        line: u64,
+    ) -> Result<Option<(Currency, Amount)>> {
+        let Some(field) = &self.fields[source] else {
+            return Ok(None);
+        };
         match self.money(field, cells)? {
             Money::Nothing => Ok(None),
             Money::Amount(amount, currency) => Ok(Some((currency, amount))),
             Money::Unreadable(column) => {
                 let cell = excerpt(&cells.value(column)).into();
-                Err(Error::line(file, line, LineFault::NotAnAmount { column: self.name.as_str().into(), cell }))
+                Err(Error::line(
+                    file,
+                    line,
+                    LineFault::NotAnAmount {
+                        column: self.name.as_str().into(),
+                        cell,
+                    },
+                ))
             }
         }
     }
 
     /// The row's date in this column, if it has one.
     pub fn moment(&self, source: usize, cells: &Cells) -> Result<Option<Moment>> {
-        self.fields[source].as_ref().map_or(Ok(None), |field| field.moment(&cells.value(field.place.columns()[0])))
+        self.fields[source].as_ref().map_or(Ok(None), |field| {
+            field.moment(&cells.value(field.place.columns()[0]))
+        })
     }
 
     #[inline(always)]
@@ -270,12 +353,18 @@ impl Paired {
             None if field.sample.is_some() => return Err(SURPRISE),
             meaning => meaning.unwrap_or(written),
         };
-        Ok(Money::Amount(if field.flip_sign { -amount } else { amount }, currency))
+        Ok(Money::Amount(
+            if field.flip_sign { -amount } else { amount },
+            currency,
+        ))
     }
 
     /// Whether two canonical cells that differ are within the tolerance.
     pub fn tolerates(&self, a: &[u8], b: &[u8]) -> bool {
-        self.tolerance.is_some_and(|tolerance| self.distance(a, b).is_some_and(|distance| distance <= tolerance))
+        self.tolerance.is_some_and(|tolerance| {
+            self.distance(a, b)
+                .is_some_and(|distance| distance <= tolerance)
+        })
     }
 
     /// How far apart two canonical cells are, in money or in days.
@@ -283,12 +372,17 @@ impl Paired {
         match self.kind {
             Kind::Text => None,
             Kind::Date => {
-                let [a, b] = [a, b].map(|cell| read_date(cell).map(|written| written.moment(Default::default()).day()));
+                let [a, b] = [a, b].map(|cell| {
+                    read_date(cell).map(|written| written.moment(Default::default()).day())
+                });
                 Some(Amount::new(a?.abs_diff(b?).into(), 0))
             }
             Kind::Amount => {
                 let [a, b] = [a, b].map(canonical_amount);
-                a.zip(b).filter(|(a, b)| a.1 == b.1).and_then(|(a, b)| a.0.minus(b.0).ok()).map(Amount::abs)
+                a.zip(b)
+                    .filter(|(a, b)| a.1 == b.1)
+                    .and_then(|(a, b)| a.0.minus(b.0).ok())
+                    .map(Amount::abs)
             }
         }
     }
@@ -296,7 +390,11 @@ impl Paired {
 
 /// The amount in a canonical cell, and the currency after it.
 fn canonical_amount(cell: &[u8]) -> Option<(Amount, &[u8])> {
-    let (number, currency) = cell.split_at(cell.iter().position(|byte| *byte == b' ').unwrap_or(cell.len()));
+    let (number, currency) = cell.split_at(
+        cell.iter()
+            .position(|byte| *byte == b' ')
+            .unwrap_or(cell.len()),
+    );
     Some((read_amount(number, Default::default())?.amount, currency))
 }
 
@@ -305,12 +403,22 @@ impl Field {
     fn money(&self, cells: &Cells) -> Result<Money> {
         Ok(match self.place {
             Place::Cell(column) => self.cell_money(cells, column)?,
-            Place::Net { debit, credit, debits_negative } => {
+            Place::Net {
+                debit,
+                credit,
+                debits_negative,
+            } => {
                 let signed = |debit: Amount| if debits_negative { debit } else { -debit };
-                match (self.cell_money(cells, debit)?, self.cell_money(cells, credit)?) {
-                    (unreadable @ Money::Unreadable(_), _) | (_, unreadable @ Money::Unreadable(_)) => unreadable,
+                match (
+                    self.cell_money(cells, debit)?,
+                    self.cell_money(cells, credit)?,
+                ) {
+                    (unreadable @ Money::Unreadable(_), _)
+                    | (_, unreadable @ Money::Unreadable(_)) => unreadable,
                     (Money::Nothing, credit) => credit,
-                    (Money::Amount(debit, currency), Money::Nothing) => Money::Amount(signed(debit), currency),
+                    (Money::Amount(debit, currency), Money::Nothing) => {
+                        Money::Amount(signed(debit), currency)
+                    }
                     (Money::Amount(debit, ours), Money::Amount(other, theirs))
                         if ours == theirs || ours.min(theirs) == Currency::UNSTATED =>
                     {
@@ -320,14 +428,21 @@ impl Field {
                 }
             }
             Place::Directed { amount, direction } => {
-                match (self.cell_money(cells, amount)?, is_debit(&cells.value(direction))) {
+                match (
+                    self.cell_money(cells, amount)?,
+                    is_debit(&cells.value(direction)),
+                ) {
                     (Money::Amount(amount, _), debit)
                         if (amount.is_negative() || debit.is_none()) && self.sample.is_some() =>
                     {
                         return Err(SURPRISE);
                     }
-                    (Money::Amount(amount, currency), Some(true)) => Money::Amount(-amount, currency),
-                    (Money::Amount(amount, _), None) if !amount.is_zero() => Money::Unreadable(direction),
+                    (Money::Amount(amount, currency), Some(true)) => {
+                        Money::Amount(-amount, currency)
+                    }
+                    (Money::Amount(amount, _), None) if !amount.is_zero() => {
+                        Money::Unreadable(direction)
+                    }
                     (money, _) => money,
                 }
             }
@@ -338,11 +453,20 @@ impl Field {
     fn cell_money(&self, cells: &Cells, column: usize) -> Result<Money> {
         let cell = cells.value(column);
         match self.notation.read_amount(&cell) {
-            Some(written) if self.sample.as_ref().is_some_and(|sample| self.is_surprising(&written, sample)) => {
+            Some(written)
+                if self
+                    .sample
+                    .as_ref()
+                    .is_some_and(|sample| self.is_surprising(&written, sample)) =>
+            {
                 Err(SURPRISE)
             }
             Some(written) => Ok(Money::Amount(written.amount, written.currency)),
-            None => Ok(if is_nothing(&cell) { Money::Nothing } else { Money::Unreadable(column) }),
+            None => Ok(if is_nothing(&cell) {
+                Money::Nothing
+            } else {
+                Money::Unreadable(column)
+            }),
         }
     }
 
@@ -350,8 +474,13 @@ impl Field {
     fn is_surprising(&self, written: &WrittenAmount, sample: &Evidence) -> bool {
         let by_mark = match written.mark {
             Mark::Absent => false,
-            Mark::Only(decimal) => decimal != self.notation.decimal && sample.marks[decimal as usize] == 0,
-            Mark::Either => sample.either_mark.is_none() && (self.notation.decimal_is_open || sample.marks == [0, 0]),
+            Mark::Only(decimal) => {
+                decimal != self.notation.decimal && sample.marks[decimal as usize] == 0
+            }
+            Mark::Either => {
+                sample.either_mark.is_none()
+                    && (self.notation.decimal_is_open || sample.marks == [0, 0])
+            }
         };
         let by_sign = if self.notation.credit_is_negative {
             written.amount.is_negative() && !written.is_credit
@@ -371,12 +500,17 @@ impl Field {
 
     #[inline]
     fn moment(&self, cell: &[u8]) -> Result<Option<Moment>> {
-        let Some(written) = read_date(cell) else { return Ok(Moment::from_serial(cell).filter(|_| self.serial_dates)) };
+        let Some(written) = read_date(cell) else {
+            return Ok(Moment::from_serial(cell).filter(|_| self.serial_dates));
+        };
         let order = self.notation.order;
         if let Some(sample) = &self.sample {
-            let contradicts = written.orders[order as usize].is_none() && sample.against[order as usize] == 0;
+            let contradicts =
+                written.orders[order as usize].is_none() && sample.against[order as usize] == 0;
             if contradicts
-                || (self.notation.other_order.is_some() && sample.either_order.is_none() && written.is_doubtful())
+                || (self.notation.other_order.is_some()
+                    && sample.either_order.is_none()
+                    && written.is_doubtful())
             {
                 return Err(SURPRISE);
             }
@@ -394,12 +528,14 @@ mod tests {
     fn a_cell_that_is_its_own_form_has_the_form_that_would_be_built() {
         let mut random = fastrand::Rng::with_seed(8);
         let pieces = [
-            "1", "20", "0", ".", ".50", ".00", ".07", "-", "2026-02-", "28", "30", "a", "\"", " ", "=", "é",
-            "e\u{301}", "счёт", "\u{a0}",
+            "1", "20", "0", ".", ".50", ".00", ".07", "-", "2026-02-", "28", "30", "a", "\"", " ",
+            "=", "é", "e\u{301}", "счёт", "\u{a0}",
         ];
         let mut own_forms = [0; 4];
         for _ in 0..100_000 {
-            let row: String = (0..random.usize(1..5)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let row: String = (0..random.usize(1..5))
+                .map(|_| pieces[random.usize(..pieces.len())])
+                .collect();
             let variant = random.usize(..4);
             let field = Field {
                 place: Place::Cell(0),
@@ -427,9 +563,14 @@ mod tests {
                 text_by_sample: false,
             };
             let (mut splitter, mut built) = (Splitter::default(), Vec::new());
-            let cells = splitter.split(row.as_bytes(), [Dialect::COMMAS, Dialect::LIST][random.usize(..2)]);
+            let cells = splitter.split(
+                row.as_bytes(),
+                [Dialect::COMMAS, Dialect::LIST][random.usize(..2)],
+            );
             if let Some(own) = column.own_form(&field, &cells) {
-                column.build_form(&field, &cells, &mut built, &mut Scratch::default()).expect(&row);
+                column
+                    .build_form(&field, &cells, &mut built, &mut Scratch::default())
+                    .expect(&row);
                 assert_eq!(own, built, "{row}");
                 own_forms[variant] += 1;
             }

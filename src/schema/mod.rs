@@ -98,10 +98,13 @@ impl Schema {
     /// Whether rows with equal bytes are equal, whichever sources they are from.
     pub fn reads_alike(&self) -> bool {
         let used = self.key.iter().chain(&self.compared).chain(&self.sum);
-        self.sides.iter().all(|side| (side.dialect, side.width) == (self.sides[0].dialect, self.sides[0].width))
+        self.sides
+            .iter()
+            .all(|side| (side.dialect, side.width) == (self.sides[0].dialect, self.sides[0].width))
             && used.map(|at| &self.columns[*at]).all(|column| {
-                (1..self.sides.len())
-                    .all(|source| column.reads_alike(source) && column.place(source) == column.place(0))
+                (1..self.sides.len()).all(|source| {
+                    column.reads_alike(source) && column.place(source) == column.place(0)
+                })
             })
     }
 
@@ -123,7 +126,12 @@ impl Schema {
             .iter_mut()
             .filter(|column| column.kind == kind)
             .flat_map(|column| column.fields.iter_mut().flatten());
-        for field in fields.filter(|field| field.doubt.as_ref().is_some_and(|doubt| sources.contains(&doubt.source))) {
+        for field in fields.filter(|field| {
+            field
+                .doubt
+                .as_ref()
+                .is_some_and(|doubt| sources.contains(&doubt.source))
+        }) {
             field.notation.decimal = field.notation.decimal.other();
             field.notation.order = field.notation.other_order.unwrap_or(field.notation.order);
         }
@@ -133,13 +141,23 @@ impl Schema {
     /// The cell that is the whole key, if the key is text that may be its own canonical form.
     pub fn plain_key(&self, source: usize) -> Option<PlainKey> {
         let [only] = self.key[..] else { return None };
-        let most_cells = if self.whole_row { self.sides[source].width } else { usize::MAX };
+        let most_cells = if self.whole_row {
+            self.sides[source].width
+        } else {
+            usize::MAX
+        };
         self.columns[only].plain_key(source, most_cells, self.loose_keys)
     }
 
     /// Builds the key by which the engine groups a row.
     #[inline]
-    pub fn key(&self, source: usize, cells: &Cells, built: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+    pub fn key(
+        &self,
+        source: usize,
+        cells: &Cells,
+        built: &mut Vec<u8>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
         self.exact_key(source, cells, built, scratch)?;
         if self.loose_keys && !self.is_blank_key(built) {
             scratch.loosen(built);
@@ -149,17 +167,33 @@ impl Schema {
 
     /// Parts are joined by a zero byte, which is escaped inside them, so that keys sort part by
     /// part. A blank key is below all others, and equal only for equal rows.
-    pub fn exact_key(&self, source: usize, cells: &Cells, built: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+    pub fn exact_key(
+        &self,
+        source: usize,
+        cells: &Cells,
+        built: &mut Vec<u8>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
         built.clear();
         let has_low = self.key.len() > 1 && memchr::memchr2(0, 1, cells.row()).is_some();
         for at in &self.key {
             let start = built.len();
             self.columns[*at].write(source, cells, built, scratch)?;
-            if has_low && built[start..].iter().fold(false, |low, byte| low | (*byte < 2)) {
+            if has_low
+                && built[start..]
+                    .iter()
+                    .fold(false, |low, byte| low | (*byte < 2))
+            {
                 let part = built.split_off(start);
                 built.extend(
                     part.into_iter()
-                        .flat_map(|byte| if byte < 2 { [Some(1), Some(byte + 1)] } else { [Some(byte), None] })
+                        .flat_map(|byte| {
+                            if byte < 2 {
+                                [Some(1), Some(byte + 1)]
+                            } else {
+                                [Some(byte), None]
+                            }
+                        })
                         .flatten(),
                 );
             }
@@ -173,11 +207,20 @@ impl Schema {
             return Ok(());
         }
         built.push(0);
-        if self.blank_keys_apart { self.write_row(source, cells, built, scratch) } else { Ok(()) }
+        if self.blank_keys_apart {
+            self.write_row(source, cells, built, scratch)
+        } else {
+            Ok(())
+        }
     }
 
     /// A row's key as it spells it. A tab joins the parts.
-    pub fn written_key<'a>(&self, source: usize, row: &'a [u8], splitter: &'a mut Splitter) -> Cow<'a, [u8]> {
+    pub fn written_key<'a>(
+        &self,
+        source: usize,
+        row: &'a [u8],
+        splitter: &'a mut Splitter,
+    ) -> Cow<'a, [u8]> {
         let cells = splitter.split(row, self.sides[source].dialect);
         let mut parts = self.key_cells(source).map(|column| cells.get(column));
         let first = parts.next().unwrap_or_default();
@@ -189,7 +232,12 @@ impl Schema {
         group.with_first_row(|source, row| {
             Ok((
                 row.line,
-                String::from_utf8_lossy(&self.written_key(source, row.bytes, &mut Splitter::default())).into_owned(),
+                String::from_utf8_lossy(&self.written_key(
+                    source,
+                    row.bytes,
+                    &mut Splitter::default(),
+                ))
+                .into_owned(),
             ))
         })
     }
@@ -200,19 +248,34 @@ impl Schema {
         let part = |(part, at): (&str, &usize)| {
             self.columns[*at]
                 .rules
-                .normalise(trim(&splitter.split(part.as_bytes(), Dialect::LIST).value(0)), &mut scratch)
+                .normalise(
+                    trim(&splitter.split(part.as_bytes(), Dialect::LIST).value(0)),
+                    &mut scratch,
+                )
                 .to_vec()
         };
-        entry.splitn(self.key.len(), '\t').zip(&self.key).map(part).collect::<Vec<_>>().join(&0)
+        entry
+            .splitn(self.key.len(), '\t')
+            .zip(&self.key)
+            .map(part)
+            .collect::<Vec<_>>()
+            .join(&0)
     }
 
     pub fn is_blank_key(&self, key: &[u8]) -> bool {
-        key.get(..self.key.len()).is_some_and(|start| start.iter().all(|byte| *byte == 0))
+        key.get(..self.key.len())
+            .is_some_and(|start| start.iter().all(|byte| *byte == 0))
     }
 
     /// Appends the compared cells in the form that equal rows share, and then any overflow.
     #[inline]
-    pub fn write_row(&self, source: usize, cells: &Cells, out: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+    pub fn write_row(
+        &self,
+        source: usize,
+        cells: &Cells,
+        out: &mut Vec<u8>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
         let (start, has_zero) = (out.len(), memchr::memchr(CELL_END, cells.row()).is_some());
         for at in &self.compared {
             self.columns[*at].write(source, cells, out, scratch)?;
@@ -242,16 +305,27 @@ impl Schema {
 
     /// The positions of the cells that make up the key.
     pub fn key_cells(&self, source: usize) -> impl Iterator<Item = usize> {
-        let cells = self.key.iter().filter_map(move |at| self.columns[*at].place(source)).map(|place| place.columns());
-        cells.flat_map(|[first, second]| [Some(first), (second != first).then_some(second)]).flatten()
+        let cells = self
+            .key
+            .iter()
+            .filter_map(move |at| self.columns[*at].place(source))
+            .map(|place| place.columns());
+        cells
+            .flat_map(|[first, second]| [Some(first), (second != first).then_some(second)])
+            .flatten()
     }
 
     pub fn names(&self, columns: impl IntoIterator<Item = usize>) -> Vec<String> {
-        columns.into_iter().map(|at| self.column_name(at).to_owned()).collect()
+        columns
+            .into_iter()
+            .map(|at| self.column_name(at).to_owned())
+            .collect()
     }
 
     /// One past the last column stands for the overflow.
     pub fn column_name(&self, at: usize) -> &str {
-        self.columns.get(at).map_or("extra cells", |column| &column.name)
+        self.columns
+            .get(at)
+            .map_or("extra cells", |column| &column.name)
     }
 }

@@ -12,34 +12,60 @@ pub(super) fn shown(tables: &[Table], pairs: &[Pair]) -> Vec<Shown> {
     let mut positions = std::collections::HashMap::new();
     for (source, table) in tables.iter().enumerate() {
         let mut pair_of = vec![None; table.columns.len()];
-        for (at, place) in pairs.iter().enumerate().filter_map(|(at, pair)| Some((at, pair.places[source]?))) {
-            for (part, column) in
-                place.columns().into_iter().enumerate().filter(|(_, column)| *column < table.columns.len())
+        for (at, place) in pairs
+            .iter()
+            .enumerate()
+            .filter_map(|(at, pair)| Some((at, pair.places[source]?)))
+        {
+            for (part, column) in place
+                .columns()
+                .into_iter()
+                .enumerate()
+                .filter(|(_, column)| *column < table.columns.len())
             {
                 let own = if matches!(place, Place::Net { .. }) {
                     part + 1
                 } else {
                     3 * part * usize::from(place.columns()[0] != column)
                 };
-                pair_of[column] = pair_of[column].filter(|(_, own)| *own == 0).or(Some((at, own)));
+                pair_of[column] = pair_of[column]
+                    .filter(|(_, own)| *own == 0)
+                    .or(Some((at, own)));
             }
         }
         for (column, (own, identity)) in table.columns.iter().zip(pair_of).enumerate() {
-            let at = *positions.entry(identity.ok_or((source, column))).or_insert(shown.len());
+            let at = *positions
+                .entry(identity.ok_or((source, column)))
+                .or_insert(shown.len());
             if at == shown.len() {
                 let clashes = shown.iter().any(|other| other.name == own.name);
-                let name = if clashes { format!("{} ({})", own.name, table.name) } else { own.name.clone() };
-                shown.push(Shown { name, cells: vec![None; tables.len()], paired: identity.map(|(at, _)| at) });
+                let name = if clashes {
+                    format!("{} ({})", own.name, table.name)
+                } else {
+                    own.name.clone()
+                };
+                shown.push(Shown {
+                    name,
+                    cells: vec![None; tables.len()],
+                    paired: identity.map(|(at, _)| at),
+                });
             }
             shown[at].cells[source] = Some(column);
         }
     }
     // A nameless column that a source was not seen to have may still turn up in a later row.
     for column in &mut shown {
-        for (cell, place) in
-            column.cells.iter_mut().zip(column.paired.iter().flat_map(|at| &pairs[*at].places)).zip(tables).filter_map(
-                |((cell, place), table)| Some((cell, place.filter(|place| place.columns()[0] >= table.columns.len())?)),
-            )
+        for (cell, place) in column
+            .cells
+            .iter_mut()
+            .zip(column.paired.iter().flat_map(|at| &pairs[*at].places))
+            .zip(tables)
+            .filter_map(|((cell, place), table)| {
+                Some((
+                    cell,
+                    place.filter(|place| place.columns()[0] >= table.columns.len())?,
+                ))
+            })
         {
             *cell = Some(place.columns()[0]);
         }
@@ -57,9 +83,16 @@ pub(super) fn notes(
     let mut notes = Vec::new();
     for (source, table) in tables.iter().enumerate() {
         let is_lone = |(at, column): &(usize, &Paired)| {
-            !ignored.contains(at) && column.fields[source].is_some() && column.fields.iter().any(Option::is_none)
+            !ignored.contains(at)
+                && column.fields[source].is_some()
+                && column.fields.iter().any(Option::is_none)
         };
-        let lone: Vec<_> = columns.iter().enumerate().filter(is_lone).map(|(_, column)| &column.name).collect();
+        let lone: Vec<_> = columns
+            .iter()
+            .enumerate()
+            .filter(is_lone)
+            .map(|(_, column)| &column.name)
+            .collect();
         if !lone.is_empty() && purpose == Purpose::Rows {
             notes.push(format!(
                 "Not compared, as only {} has {}: {}.",
@@ -77,7 +110,9 @@ pub(super) fn notes(
             ));
         }
         for (at, column) in columns.iter().enumerate() {
-            if column.fields[source].as_ref().is_some_and(|field| field.notation.credit_is_negative)
+            if column.fields[source]
+                .as_ref()
+                .is_some_and(|field| field.notation.credit_is_negative)
                 && column.kind == Kind::Amount
             {
                 notes.push(format!(
@@ -85,22 +120,34 @@ pub(super) fn notes(
                     table.name, column.name
                 ));
             }
-            let Some(field) = &column.fields[source] else { continue };
+            let Some(field) = &column.fields[source] else {
+                continue;
+            };
             let name = |at: usize| &table.columns[at].name;
             match field.place {
-                Place::Net { debit, credit, .. } => {
-                    notes.push(format!("In {}, {} is {} less {}.", table.name, column.name, name(credit), name(debit)))
-                }
-                Place::Directed { amount, direction } => {
-                    notes.push(format!("In {}, {} takes its sign from {}.", table.name, name(amount), name(direction)))
-                }
+                Place::Net { debit, credit, .. } => notes.push(format!(
+                    "In {}, {} is {} less {}.",
+                    table.name,
+                    column.name,
+                    name(credit),
+                    name(debit)
+                )),
+                Place::Directed { amount, direction } => notes.push(format!(
+                    "In {}, {} takes its sign from {}.",
+                    table.name,
+                    name(amount),
+                    name(direction)
+                )),
                 Place::Cell(_) => {}
             }
             let by_convention = main_column(field.place, table).filter(|own| {
-                sum == Some(at) && own.evidence.marks == [0, 0] && table.source.reading.decimal.is_none()
+                sum == Some(at)
+                    && own.evidence.marks == [0, 0]
+                    && table.source.reading.decimal.is_none()
             });
-            if let Some((_, cell)) =
-                by_convention.and_then(|own| own.evidence.either_mark.as_ref()).filter(|_| field.doubt.is_none())
+            if let Some((_, cell)) = by_convention
+                .and_then(|own| own.evidence.either_mark.as_ref())
+                .filter(|_| field.doubt.is_none())
             {
                 let value = crate::value::read_amount(cell.as_bytes(), field.notation.decimal)
                     .map(|written| written.amount)

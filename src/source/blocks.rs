@@ -40,10 +40,19 @@ pub struct Row<'a> {
 impl Block {
     /// The whole records of `text`, which starts at line 1.
     pub(super) fn of(text: &[u8], dialect: Dialect, last: bool) -> Block {
-        let mut block = Block { buffer: text.to_vec(), length: text.len(), last, first_line: 1, ..Block::default() };
+        let mut block = Block {
+            buffer: text.to_vec(),
+            length: text.len(),
+            last,
+            first_line: 1,
+            ..Block::default()
+        };
         block.marks.scan(text, dialect);
         if !last || block.marks.open_quote {
-            block.length = block.marks.last_end(text.len()).map_or(0, |end| after_break(text, end));
+            block.length = block
+                .marks
+                .last_end(text.len())
+                .map_or(0, |end| after_break(text, end));
         }
         block.find_rows();
         block
@@ -56,7 +65,10 @@ impl Block {
 
     /// The memory that it holds.
     pub fn weight(&self) -> usize {
-        self.buffer.len() + self.buffer.len() / 2 + self.positions.bytes() + self.squeezed.capacity()
+        self.buffer.len()
+            + self.buffer.len() / 2
+            + self.positions.bytes()
+            + self.squeezed.capacity()
     }
 
     pub fn is_ascii(&self) -> bool {
@@ -66,7 +78,8 @@ impl Block {
     /// Must come before [`Block::rows`]. It is a step of its own so that it needs no lock.
     pub(super) fn find_rows(&mut self) {
         self.marks.list(self.length, &mut self.positions);
-        self.is_utf8 = self.marks.ascii || super::marks::is_utf8(&self.buffer[..self.length], &mut self.squeezed);
+        self.is_utf8 = self.marks.ascii
+            || super::marks::is_utf8(&self.buffer[..self.length], &mut self.squeezed);
     }
 
     /// Every record, empty ones too.
@@ -88,7 +101,9 @@ impl Block {
 
     /// Where the text ends, short of any empty rows.
     pub(super) fn content_end(bytes: &[u8], dialect: Dialect) -> usize {
-        let content = |byte: &u8| !byte.is_ascii_whitespace() && *byte != b'"' && *byte != dialect.delimiter.byte();
+        let content = |byte: &u8| {
+            !byte.is_ascii_whitespace() && *byte != b'"' && *byte != dialect.delimiter.byte()
+        };
         bytes.iter().rposition(content).map_or(0, |last| last + 1)
     }
 }
@@ -112,7 +127,13 @@ impl Rows<'_> {
     /// this loop stays in registers.
     #[inline(never)]
     pub fn take_quickly(&mut self, mut take: impl FnMut(Row) -> bool) -> u64 {
-        let (mut rows, mut taken) = (Rows { marks: None, ..self.clone() }, 0);
+        let (mut rows, mut taken) = (
+            Rows {
+                marks: None,
+                ..self.clone()
+            },
+            0,
+        );
         while self.marks.is_none() {
             let before = rows.clone();
             match rows.next() {
@@ -138,13 +159,22 @@ impl<'a> Iterator for Rows<'a> {
         let end = *ends.last()? as usize;
         self.line += 1 + self.marks.map_or(0, |marks| marks.lines(start, end));
         self.start = after_break(text, end);
-        Some(Row { bytes: &text[start..end], start, line, cells: Cells::new(text, start, ends, self.dialect) })
+        Some(Row {
+            bytes: &text[start..end],
+            start,
+            line,
+            cells: Cells::new(text, start, ends, self.dialect),
+        })
     }
 }
 
 #[inline(always)]
 fn after_break(bytes: &[u8], end: usize) -> usize {
-    end + if bytes.get(end..end + 2) == Some(b"\r\n") { 2 } else { 1 }
+    end + if bytes.get(end..end + 2) == Some(b"\r\n") {
+        2
+    } else {
+        1
+    }
 }
 
 #[derive(Debug)]
@@ -165,13 +195,29 @@ pub struct Blocks {
 
 impl Blocks {
     /// `stream` starts at the start of a record, on `line`.
-    pub fn new(stream: Stream, dialect: Dialect, line: u64, block_bytes: usize, record_limit: usize) -> Blocks {
-        Blocks { stream: Some(stream), dialect, carry: Vec::new(), line, sequence: 0, block_bytes, record_limit }
+    pub fn new(
+        stream: Stream,
+        dialect: Dialect,
+        line: u64,
+        block_bytes: usize,
+        record_limit: usize,
+    ) -> Blocks {
+        Blocks {
+            stream: Some(stream),
+            dialect,
+            carry: Vec::new(),
+            line,
+            sequence: 0,
+            block_bytes,
+            record_limit,
+        }
     }
 
     /// Fills `block`, unless the last one has been given.
     pub fn next(&mut self, block: &mut Block) -> Result<bool, Fault> {
-        let Some(mut stream) = self.stream.take() else { return Ok(false) };
+        let Some(mut stream) = self.stream.take() else {
+            return Ok(false);
+        };
         let mut filled = self.carry.len();
         let mut size = self.block_bytes.max(filled + self.block_bytes / 2);
         block.buffer.resize(size, 0);
@@ -183,18 +229,31 @@ impl Blocks {
             block.marks.scan(bytes, self.dialect);
             block.last = filled < size;
             if block.marks.first_end().unwrap_or(filled) > self.record_limit {
-                return Err(Fault::Line(self.line, LineFault::TooLong(self.record_limit / MIB)));
+                return Err(Fault::Line(
+                    self.line,
+                    LineFault::TooLong(self.record_limit / MIB),
+                ));
             }
             if block.last && block.marks.open_quote {
                 let start = block.marks.last_end(filled).map_or(0, |end| end + 1);
-                return Err(Fault::Line(self.line + block.marks.lines(0, start), LineFault::UnclosedQuote));
+                return Err(Fault::Line(
+                    self.line + block.marks.lines(0, start),
+                    LineFault::UnclosedQuote,
+                ));
             }
             if block.last {
                 break filled;
             }
             // Past a megabyte of empty rows, the search for a footer above them is given up.
-            let text_end = if filled > MIB { filled } else { Block::content_end(bytes, self.dialect) };
-            if let Some(end) = block.marks.last_end(text_end.saturating_sub(TAIL_BYTES + 2)) {
+            let text_end = if filled > MIB {
+                filled
+            } else {
+                Block::content_end(bytes, self.dialect)
+            };
+            if let Some(end) = block
+                .marks
+                .last_end(text_end.saturating_sub(TAIL_BYTES + 2))
+            {
                 self.stream = Some(stream);
                 break after_break(bytes, end);
             }
@@ -202,7 +261,8 @@ impl Blocks {
             block.buffer.resize(size, 0);
         };
         self.carry.clear();
-        self.carry.extend_from_slice(&block.buffer[block.length..filled]);
+        self.carry
+            .extend_from_slice(&block.buffer[block.length..filled]);
         (block.first_line, block.sequence) = (self.line, self.sequence);
         self.line += block.marks.breaks - block.marks.lines(block.length, filled);
         self.sequence += 1;
@@ -219,12 +279,21 @@ mod tests {
 
     /// Each record's line and cells, split both in its block and alone.
     fn split(text: &[u8], block_bytes: usize) -> Result<Vec<(u64, Vec<String>)>, Fault> {
-        let mut blocks = Blocks::new(Box::new(io::Cursor::new(text.to_vec())), DIALECT, 1, block_bytes, MIB);
+        let mut blocks = Blocks::new(
+            Box::new(io::Cursor::new(text.to_vec())),
+            DIALECT,
+            1,
+            block_bytes,
+            MIB,
+        );
         let (mut block, mut records) = (Block::default(), Vec::new());
         while blocks.next(&mut block)? {
             block.find_rows();
             for row in block.rows(DIALECT).filter(|row| !row.bytes.is_empty()) {
-                assert_eq!(row.cells.texts(), Splitter::default().split(row.bytes, DIALECT).texts());
+                assert_eq!(
+                    row.cells.texts(),
+                    Splitter::default().split(row.bytes, DIALECT).texts()
+                );
                 records.push((row.line, row.cells.texts()));
             }
         }
@@ -232,12 +301,19 @@ mod tests {
     }
 
     fn split_with_csv(text: &[u8]) -> Vec<(u64, Vec<String>)> {
-        let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text);
+        let mut reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text);
         let (mut counted, mut line) = (0, 1);
         let record = |record: csv::Result<csv::StringRecord>| {
             let record = record.unwrap();
             let from = record.position().unwrap().byte() as usize;
-            let start = from + text[from..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+            let start = from
+                + text[from..]
+                    .iter()
+                    .take_while(|byte| b"\r\n".contains(byte))
+                    .count();
             line += (counted..start)
                 .filter(|at| text[*at] == b'\n' || (text[*at] == b'\r' && text[at + 1] != b'\n'))
                 .count() as u64;
@@ -249,19 +325,38 @@ mod tests {
 
     #[test]
     fn the_splitter_equals_csv_across_block_edges() {
-        let pieces =
-            [",", ",", "\n", "\r\n", "\r", "abc", "é", " ", ",\"a,b\"", ",\"x\"\"\r\n\"", "\n\"\"", "5\" pipe", "\""];
+        let pieces = [
+            ",",
+            ",",
+            "\n",
+            "\r\n",
+            "\r",
+            "abc",
+            "é",
+            " ",
+            ",\"a,b\"",
+            ",\"x\"\"\r\n\"",
+            "\n\"\"",
+            "5\" pipe",
+            "\"",
+        ];
         for seed in 0..150 {
             let mut random = fastrand::Rng::with_seed(seed);
             // Two thirds of the files have no stray quote, and so stay on the fast path.
             let kinds = pieces.len() - if seed % 3 == 0 { 0 } else { 2 };
-            let text: String = (0..random.usize(..12_000)).map(|_| pieces[random.usize(..kinds)]).collect();
+            let text: String = (0..random.usize(..12_000))
+                .map(|_| pieces[random.usize(..kinds)])
+                .collect();
             let want = split_with_csv(text.as_bytes());
             match split(text.as_bytes(), random.usize(64..9000)) {
                 Ok(got) => assert_eq!(got, want, "seed {seed}"),
                 Err(Fault::Line(line, LineFault::UnclosedQuote)) => {
                     let swallowed = split_with_csv(format!("{text}\nz").as_bytes());
-                    assert_eq!((swallowed.len(), want.last().unwrap().0), (want.len(), line), "seed {seed}");
+                    assert_eq!(
+                        (swallowed.len(), want.last().unwrap().0),
+                        (want.len(), line),
+                        "seed {seed}"
+                    );
                 }
                 Err(other) => panic!("{other:?}"),
             }
@@ -271,6 +366,9 @@ mod tests {
     #[test]
     fn a_record_over_the_limit_is_refused_with_its_line() {
         let text = format!("a\nb\n\"{}", "x\n".repeat(MIB));
-        assert!(matches!(split(text.as_bytes(), 32 * KIB), Err(Fault::Line(3, LineFault::TooLong(1)))));
+        assert!(matches!(
+            split(text.as_bytes(), 32 * KIB),
+            Err(Fault::Line(3, LineFault::TooLong(1)))
+        ));
     }
 }

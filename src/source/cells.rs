@@ -16,8 +16,18 @@ pub struct Cells<'a> {
 
 impl<'a> Cells<'a> {
     #[inline(always)]
-    pub(super) fn new(text: &'a [u8], start: usize, ends: &'a [u32], dialect: Dialect) -> Cells<'a> {
-        Cells { text, start: start as u32, ends, dialect }
+    pub(super) fn new(
+        text: &'a [u8],
+        start: usize,
+        ends: &'a [u32],
+        dialect: Dialect,
+    ) -> Cells<'a> {
+        Cells {
+            text,
+            start: start as u32,
+            ends,
+            dialect,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -33,8 +43,12 @@ impl<'a> Cells<'a> {
     /// The cell with its quotes. One past the row's end is empty.
     #[inline(always)]
     pub fn raw(&self, column: usize) -> &'a [u8] {
-        let Some(end) = self.ends.get(column) else { return &[] };
-        let start = column.checked_sub(1).map_or(self.start, |before| self.ends[before] + 1);
+        let Some(end) = self.ends.get(column) else {
+            return &[];
+        };
+        let start = column
+            .checked_sub(1)
+            .map_or(self.start, |before| self.ends[before] + 1);
         &self.text[start as usize..*end as usize]
     }
 
@@ -76,16 +90,26 @@ impl<'a> Cells<'a> {
 
     /// The number of cells up to the last that is not blank.
     pub fn used(&self) -> usize {
-        (0..self.count()).rfind(|column| !self.value(*column).is_empty()).map_or(0, |last| last + 1)
+        (0..self.count())
+            .rfind(|column| !self.value(*column).is_empty())
+            .map_or(0, |last| last + 1)
     }
 
     fn unquote(&self, raw: &'a [u8]) -> Cow<'a, [u8]> {
-        let unpadded = if self.dialect.padded { raw.trim_ascii_start() } else { raw };
+        let unpadded = if self.dialect.padded {
+            raw.trim_ascii_start()
+        } else {
+            raw
+        };
         match unpadded {
-            [b'"', inner @ .., b'"'] | [b'=', b'"', inner @ .., b'"'] if !inner.contains(&b'"') => Cow::Borrowed(inner),
+            [b'"', inner @ .., b'"'] | [b'=', b'"', inner @ .., b'"'] if !inner.contains(&b'"') => {
+                Cow::Borrowed(inner)
+            }
             [b'"', ..] => {
                 let mut cell = vec![0; unpadded.len()];
-                let (_, _, written) = with_csv(self.dialect, |reader| reader.read_field(unpadded, &mut cell));
+                let (_, _, written) = with_csv(self.dialect, |reader| {
+                    reader.read_field(unpadded, &mut cell)
+                });
                 Cow::Owned(match &cell[..written] {
                     [b'=', b'"', inner @ .., b'"'] if !inner.contains(&b'"') => inner.to_vec(),
                     cell => cell.to_vec(),
@@ -116,7 +140,11 @@ impl Splitter {
 /// Appends a cell behind a prefix, in quotes if it needs them.
 #[inline]
 pub fn write_quoted_if(needs_quotes: bool, prefix: &[u8], cell: &[u8], out: &mut Vec<u8>) {
-    needs_quotes.then_some(&b'"').into_iter().chain(prefix).for_each(|byte| out.push(*byte));
+    needs_quotes
+        .then_some(&b'"')
+        .into_iter()
+        .chain(prefix)
+        .for_each(|byte| out.push(*byte));
     if !needs_quotes {
         return out.extend_from_slice(cell);
     }
@@ -132,7 +160,9 @@ pub fn write_cells(cells: impl Iterator<Item = impl AsRef<[u8]>>, out: &mut Vec<
     for (at, cell) in cells.enumerate() {
         let cell = cell.as_ref();
         out.extend((at > 0).then_some(b','));
-        let needs_quotes = cell.iter().fold(false, |needs, byte| needs | matches!(byte, b',' | b'"' | b'\r' | b'\n'));
+        let needs_quotes = cell.iter().fold(false, |needs, byte| {
+            needs | matches!(byte, b',' | b'"' | b'\r' | b'\n')
+        });
         write_quoted_if(needs_quotes, b"", cell, out);
     }
 }

@@ -23,7 +23,12 @@ pub enum Kind {
 impl Kind {
     /// What to ask about a doubtful cell of this kind.
     pub(crate) fn question(self, doubt: Doubt) -> Error {
-        if self == Kind::Date { Question::DateOrder(doubt) } else { Question::Decimal(doubt) }.into()
+        if self == Kind::Date {
+            Question::DateOrder(doubt)
+        } else {
+            Question::Decimal(doubt)
+        }
+        .into()
     }
 }
 
@@ -54,7 +59,10 @@ impl Notation {
     pub fn read_amount(&self, cell: &[u8]) -> Option<WrittenAmount> {
         let written = read_amount(cell, self.decimal)?;
         Some(if written.is_credit && self.credit_is_negative {
-            WrittenAmount { amount: -written.amount, ..written }
+            WrittenAmount {
+                amount: -written.amount,
+                ..written
+            }
         } else {
             written
         })
@@ -102,8 +110,10 @@ impl Column {
     /// nothing else fits, or if the other readings would scatter the rows over many more years.
     fn orders(&self, asked: Option<DateOrder>) -> Vec<DateOrder> {
         let seen = &self.evidence;
-        let mut orders: Vec<_> =
-            DateOrder::ALL.into_iter().filter(|order| seen.against[*order as usize] == 0).collect();
+        let mut orders: Vec<_> = DateOrder::ALL
+            .into_iter()
+            .filter(|order| seen.against[*order as usize] == 0)
+            .collect();
         if orders.len() > 1
             && asked != Some(DateOrder::Ymd)
             && seen.years[0].count_ones() <= 2 * seen.years[1].count_ones()
@@ -119,24 +129,33 @@ impl Column {
 pub fn settle_notations(columns: &mut [Column], reading: &Reading, dialect: Dialect) {
     let of_kind = |kind| columns.iter().filter(move |column| column.kind() == kind);
     let file_decimal = agreed(of_kind(Kind::Amount).filter_map(Column::own_decimal));
-    let file_order = agreed(of_kind(Kind::Date).filter_map(|column| agreed(column.orders(None).into_iter())));
+    let file_order =
+        agreed(of_kind(Kind::Date).filter_map(|column| agreed(column.orders(None).into_iter())));
     for column in columns {
         let seen = &column.evidence;
         let usual_decimal = (dialect.delimiter == Delimiter::Comma).then_some(Decimal::Point);
-        let borrowed = file_decimal.or(usual_decimal).filter(|_| seen.marks == [0, 0]);
+        let borrowed = file_decimal
+            .or(usual_decimal)
+            .filter(|_| seen.marks == [0, 0]);
         let decimal = column.own_decimal().or(reading.decimal).or(borrowed);
 
         let orders = column.orders(reading.date_order);
         let fits = |order: &DateOrder| orders.contains(order) || orders.is_empty();
-        let usual_order = (seen.date_separator == b'.' && !orders.contains(&DateOrder::Ymd)).then_some(DateOrder::Dmy);
-        let borrowed = file_order.or(usual_order).filter(|order| orders.contains(order));
-        let order = agreed(orders.iter().copied()).or(reading.date_order.filter(fits)).or(borrowed);
+        let usual_order = (seen.date_separator == b'.' && !orders.contains(&DateOrder::Ymd))
+            .then_some(DateOrder::Dmy);
+        let borrowed = file_order
+            .or(usual_order)
+            .filter(|order| orders.contains(order));
+        let order = agreed(orders.iter().copied())
+            .or(reading.date_order.filter(fits))
+            .or(borrowed);
         let other_order = orders.last().copied().unwrap_or(DateOrder::Mdy);
         column.notation = Notation {
             decimal: decimal.unwrap_or_default(),
             order: order.or(orders.first().copied()).unwrap_or_default(),
             decimal_is_open: decimal.is_none(),
-            credit_is_negative: seen.negative == 0 && (1..seen.positive).contains(&seen.marked_credits),
+            credit_is_negative: seen.negative == 0
+                && (1..seen.positive).contains(&seen.marked_credits),
             other_order: order.is_none().then_some(other_order),
         };
     }
@@ -144,5 +163,7 @@ pub fn settle_notations(columns: &mut [Column], reading: &Reading, dialect: Dial
 
 /// The value, if there is just one.
 pub fn agreed<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
-    values.next().filter(|first| values.all(|value| value == *first))
+    values
+        .next()
+        .filter(|first| values.all(|value| value == *first))
 }

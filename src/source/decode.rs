@@ -21,14 +21,22 @@ pub fn detect(stream: impl Read) -> io::Result<Option<&'static Encoding>> {
             continue;
         }
         let before = telling.len();
-        stream.by_ref().take(256 * KIB as u64).read_until(b'\n', &mut telling)?;
+        stream
+            .by_ref()
+            .take(256 * KIB as u64)
+            .read_until(b'\n', &mut telling)?;
         if telling[before..].is_ascii() {
             telling.truncate(before);
         }
     }
-    let sound: usize =
-        telling.utf8_chunks().map(|chunk| chunk.valid().bytes().filter(|byte| *byte >= 0xC0).count()).sum();
-    let unsound = telling.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    let sound: usize = telling
+        .utf8_chunks()
+        .map(|chunk| chunk.valid().bytes().filter(|byte| *byte >= 0xC0).count())
+        .sum();
+    let unsound = telling
+        .utf8_chunks()
+        .filter(|chunk| !chunk.invalid().is_empty())
+        .count();
     if sound >= unsound {
         return Ok((!telling.is_empty()).then_some(UTF_8));
     }
@@ -44,7 +52,10 @@ pub fn to_utf8(stream: Stream, encoding: &'static Encoding) -> Stream {
         return stream;
     }
     let input = BufReader::with_capacity(64 * KIB, stream);
-    Box::new(BufReader::new(Decoding { input, decoder: Some(encoding.new_decoder_without_bom_handling()) }))
+    Box::new(BufReader::new(Decoding {
+        input,
+        decoder: Some(encoding.new_decoder_without_bom_handling()),
+    }))
 }
 
 /// Needs room for a whole character in every read, which the `BufReader` around it ensures.
@@ -58,7 +69,8 @@ impl Read for Decoding {
         while let Some(decoder) = &mut self.decoder {
             let input = self.input.fill_buf()?;
             let (last, room) = (input.is_empty(), out.len() - 1);
-            let (result, read, mut written) = decoder.decode_to_utf8_without_replacement(input, &mut out[..room], last);
+            let (result, read, mut written) =
+                decoder.decode_to_utf8_without_replacement(input, &mut out[..room], last);
             self.input.consume(read);
             match result {
                 DecoderResult::Malformed(..) => {

@@ -3,7 +3,9 @@
 use super::vocabulary::is_debit;
 use crate::value::text::is_nothing;
 use crate::value::words::excerpt;
-use crate::value::{Currency, DateOrder, Decimal, Mark, WrittenAmount, WrittenDate, read_amount, read_date};
+use crate::value::{
+    Currency, DateOrder, Decimal, Mark, WrittenAmount, WrittenDate, read_amount, read_date,
+};
 
 const MOST_CURRENCIES: usize = 256;
 
@@ -12,7 +14,10 @@ pub type Example = Option<(u64, String)>;
 
 #[inline]
 fn keep_earliest(example: &mut Example, line: u64, cell: &[u8]) {
-    if example.as_ref().is_none_or(|(earliest, _)| line < *earliest) {
+    if example
+        .as_ref()
+        .is_none_or(|(earliest, _)| line < *earliest)
+    {
         *example = Some((line, excerpt(cell)));
     }
 }
@@ -67,7 +72,9 @@ impl Evidence {
         if amount.is_none_or(|written| written.whole) {
             match read_date(cell) {
                 Some(written) => self.observe_date(&written, cell, line),
-                None if amount.is_none() && cell.len() <= Currency::BYTES => self.observe_word(cell, names_currency),
+                None if amount.is_none() && cell.len() <= Currency::BYTES => {
+                    self.observe_word(cell, names_currency)
+                }
                 None => {}
             }
         }
@@ -80,7 +87,8 @@ impl Evidence {
         self.positive += u64::from((-written.amount).is_negative());
         self.marked_credits += u64::from(written.is_credit);
         self.leading_zeros += u64::from(written.leading_zero);
-        self.serials += u64::from(written.whole && matches!(written.amount.parts(), (10_000..80_000, 0)));
+        self.serials +=
+            u64::from(written.whole && matches!(written.amount.parts(), (10_000..80_000, 0)));
         match written.mark {
             Mark::Absent => {}
             Mark::Either => keep_earliest(&mut self.either_mark, line, cell),
@@ -138,10 +146,19 @@ impl Evidence {
 
     pub fn merge(&mut self, other: Evidence) {
         let theirs = { other.clone() }.counts().map(|count| *count);
-        self.counts().into_iter().zip(theirs).for_each(|(ours, theirs)| *ours += theirs);
-        self.years = [self.years[0] | other.years[0], self.years[1] | other.years[1]];
+        self.counts()
+            .into_iter()
+            .zip(theirs)
+            .for_each(|(ours, theirs)| *ours += theirs);
+        self.years = [
+            self.years[0] | other.years[0],
+            self.years[1] | other.years[1],
+        ];
         self.date_separator = self.date_separator.max(other.date_separator);
-        other.currencies.into_iter().for_each(|currency| self.add_currency(currency));
+        other
+            .currencies
+            .into_iter()
+            .for_each(|currency| self.add_currency(currency));
         let examples = [
             (&mut self.either_mark, other.either_mark),
             (&mut self.either_order, other.either_order),

@@ -62,7 +62,10 @@ pub struct Listed {
 impl Listed {
     /// Whether its ending is that of a table.
     pub fn is_statement(&self) -> bool {
-        matches!(Source::new(&self.path).ending().as_str(), "csv" | "tsv" | "txt" | "xlsx" | "xlsm" | "xls" | "ods")
+        matches!(
+            Source::new(&self.path).ending().as_str(),
+            "csv" | "tsv" | "txt" | "xlsx" | "xlsm" | "xls" | "ods"
+        )
     }
 }
 
@@ -77,14 +80,23 @@ impl Source {
 pub fn list(folder: &Path) -> Result<Vec<Listed>> {
     let is_wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name.starts_with("~$") || name.eq_ignore_ascii_case(ARCHIVE))
+        entry.depth() == 0
+            || !(name.starts_with('.')
+                || name.starts_with("~$")
+                || name.eq_ignore_ascii_case(ARCHIVE))
     };
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_wanted) {
-        let (metadata, entry) = entry.and_then(|entry| Ok((entry.metadata()?, entry))).map_err(|error| {
-            let path = error.path().unwrap_or(folder).to_owned();
-            Error::io("read", &path)(error.into())
-        })?;
+    for entry in walkdir::WalkDir::new(folder)
+        .follow_links(true)
+        .into_iter()
+        .filter_entry(is_wanted)
+    {
+        let (metadata, entry) = entry
+            .and_then(|entry| Ok((entry.metadata()?, entry)))
+            .map_err(|error| {
+                let path = error.path().unwrap_or(folder).to_owned();
+                Error::io("read", &path)(error.into())
+            })?;
         if files.len() == MOST_FILES || entry.depth() > MOST_DEPTH {
             return Err(Error::file(
                 folder.display(),

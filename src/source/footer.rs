@@ -20,9 +20,17 @@ pub struct Body {
 
 impl Body {
     pub fn of(rows: &[Record], whole_file: bool) -> Body {
-        let plain: Vec<_> = rows.iter().take(50).filter(|row| row.total_label().is_none()).cloned().collect();
+        let plain: Vec<_> = rows
+            .iter()
+            .take(50)
+            .filter(|row| row.total_label().is_none())
+            .cloned()
+            .collect();
         let shapes = shapes(&plain);
-        let digits_first = plain.iter().filter(|row| !row.cell(0).starts_with(char::is_alphabetic)).count();
+        let digits_first = plain
+            .iter()
+            .filter(|row| !row.cell(0).starts_with(char::is_alphabetic))
+            .count();
         let starts_with_digits = shapes.len() > 2 && digits_first * 2 > plain.len();
         let sum = |column| {
             rows.iter()
@@ -30,7 +38,9 @@ impl Body {
                 .try_fold(Amount::ZERO, |sum, amount| sum.plus(amount).ok())
         };
         Body {
-            sums: (0..shapes.len()).map(|column| sum(column).filter(|_| whole_file)).collect(),
+            sums: (0..shapes.len())
+                .map(|column| sum(column).filter(|_| whole_file))
+                .collect(),
             starts_with_digits,
             rows: rows.len(),
             shapes,
@@ -49,10 +59,13 @@ impl Body {
         }
         for (at, record) in tail.iter().enumerate().rev() {
             // A gap or a total sets apart the short lines below it.
-            let is_short = |record: &&Record| record.filled * 2 <= self.shapes.len() || record.total_label().is_some();
+            let is_short = |record: &&Record| {
+                record.filled * 2 <= self.shapes.len() || record.total_label().is_some()
+            };
             let mut block = tail[..=at].iter().rev().take_while(is_short);
-            let apart =
-                block.any(|above| above.after_gap || (above.line != record.line && self.is_total(above, false)));
+            let apart = block.any(|above| {
+                above.after_gap || (above.line != record.line && self.is_total(above, false))
+            });
             let reason = match () {
                 () if record.cells == header => SkipReason::RepeatedHeader,
                 () if self.is_total(record, apart) => SkipReason::Total,
@@ -77,17 +90,23 @@ impl Body {
 
     fn is_total(&self, record: &Record, apart: bool) -> bool {
         let columns = || self.shapes.iter().enumerate();
-        let is_dated =
-            columns().any(|(column, shape)| shape.class == Class::Date && record.class(column) == Class::Date);
+        let is_dated = columns().any(|(column, shape)| {
+            shape.class == Class::Date && record.class(column) == Class::Date
+        });
         let leaves_gap = columns().any(|(column, shape)| {
-            shape.fill == 1.0 && shape.class != Class::Number && record.class(column) == Class::Blank
+            shape.fill == 1.0
+                && shape.class != Class::Number
+                && record.class(column) == Class::Blank
         });
         let is_sum = |column: usize| {
             let (value, sum) = (amount(record, column)?, (*self.sums.get(column)?)?);
             Some(!value.is_zero() && value.plus(value).ok()? == sum)
         };
         let adds_up = record.columns().any(|column| is_sum(column) == Some(true));
-        let texts = record.columns().filter(|column| record.class(*column) == Class::Text).count();
+        let texts = record
+            .columns()
+            .filter(|column| record.class(*column) == Class::Text)
+            .count();
         match record.total_label() {
             Some(_) if adds_up && (texts == 1 || !is_dated) && self.rows > 2 => true,
             _ if is_dated => false,
@@ -99,29 +118,49 @@ impl Body {
                 true
             }
             Some(label) => {
-                let out_of_place =
-                    self.shapes.get(label).is_none_or(|shape| shape.class != Class::Text || shape.always_digits);
+                let out_of_place = self
+                    .shapes
+                    .get(label)
+                    .is_none_or(|shape| shape.class != Class::Text || shape.always_digits);
                 let is_alone = texts == 1 || record.filled * 2 <= self.shapes.len();
                 is_alone && (out_of_place || leaves_gap || adds_up || apart)
             }
-            None => texts == 0 && adds_up && leaves_gap && record.class(0) == Class::Blank && record.line > 3,
+            None => {
+                texts == 0
+                    && adds_up
+                    && leaves_gap
+                    && record.class(0) == Class::Blank
+                    && record.line > 3
+            }
         }
     }
 
     /// Prose where the table has none, or a short `label: value` line set apart from it.
     fn is_note(&self, record: &Record, apart: bool) -> bool {
-        let Some(first) = record.columns().next().filter(|first| record.class(*first) == Class::Text) else {
+        let Some(first) = record
+            .columns()
+            .next()
+            .filter(|first| record.class(*first) == Class::Text)
+        else {
             return false;
         };
         let (cell, shape) = (record.cell(first), self.shapes.get(first));
-        let is_prose = cell.contains([' ', '：', '。']) || cell.ends_with(':') || !cell.contains(char::is_alphanumeric);
+        let is_prose = cell.contains([' ', '：', '。'])
+            || cell.ends_with(':')
+            || !cell.contains(char::is_alphanumeric);
         let in_value_column = shape.is_some_and(|shape| shape.class.is_value())
             && !cell.starts_with(|character: char| character.is_ascii_digit());
         let out_of_place = in_value_column
-            || shape.is_some_and(|shape| shape.class == Class::Text && !shape.has_spaces && shape.always_digits);
+            || shape.is_some_and(|shape| {
+                shape.class == Class::Text && !shape.has_spaces && shape.always_digits
+            });
         match record.filled {
             1 => (is_prose && (apart || out_of_place)) || (apart && in_value_column),
-            2 => apart && (cell.ends_with(':') || (in_value_column && record.used() == 2 && self.shapes.len() > 2)),
+            2 => {
+                apart
+                    && (cell.ends_with(':')
+                        || (in_value_column && record.used() == 2 && self.shapes.len() > 2))
+            }
             _ => false,
         }
     }

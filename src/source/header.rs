@@ -31,12 +31,18 @@ pub fn find_in_table(records: &[Record], names: &[String]) -> Start {
             best = Some((score, start));
         }
         // Well into the table, no header can follow.
-        full_rows =
-            if record.filled > 2 && at > 0 && record.classes == records[at - 1].classes { full_rows + 1 } else { 0 };
+        full_rows = if record.filled > 2 && at > 0 && record.classes == records[at - 1].classes {
+            full_rows + 1
+        } else {
+            0
+        };
         if full_rows > 8
-            || best.is_some_and(|(_, Start::Header(header) | Start::DoubtfulHeader(header) | Start::Data(header))| {
-                at > header + 30
-            })
+            || best.is_some_and(
+                |(
+                    _,
+                    Start::Header(header) | Start::DoubtfulHeader(header) | Start::Data(header),
+                )| { at > header + 30 },
+            )
         {
             break;
         }
@@ -48,11 +54,20 @@ fn judge(records: &[Record], at: usize, names: &[String]) -> Option<(f32, Start)
     let record = &records[at];
     let asked = holds_names(record, names);
     // A column may be named after a year or a day, but not after an amount.
-    let values = || record.columns().filter(|column| record.class(*column).is_value());
-    let is_period =
-        |column| record.class(column) == Class::Date || matches!(record.cell(column).parse(), Ok(1990..=2100));
+    let values = || {
+        record
+            .columns()
+            .filter(|column| record.class(*column).is_value())
+    };
+    let is_period = |column| {
+        record.class(column) == Class::Date
+            || matches!(record.cell(column).parse(), Ok(1990..=2100))
+    };
     let first = record.columns().next()?;
-    if !asked && values().next().is_some() && !(is_column_name(record.cell(first)) && values().all(is_period)) {
+    if !asked
+        && values().next().is_some()
+        && !(is_column_name(record.cell(first)) && values().all(is_period))
+    {
         return None;
     }
     let below = &records[at + 1..records.len().min(at + 1 + ROWS_JUDGED)];
@@ -65,9 +80,16 @@ fn judge(records: &[Record], at: usize, names: &[String]) -> Option<(f32, Start)
             .map(|(_, shape)| shape.fill)
             .sum()
     };
-    let coverage = if below.is_empty() { 1.0 } else { weight(true) / weight(false) };
-    let known =
-        record.columns().filter(|column| is_column_name(record.cell(*column))).count() as f32 / record.filled as f32;
+    let coverage = if below.is_empty() {
+        1.0
+    } else {
+        weight(true) / weight(false)
+    };
+    let known = record
+        .columns()
+        .filter(|column| is_column_name(record.cell(*column)))
+        .count() as f32
+        / record.filled as f32;
     let stands_out = |(column, shape): (usize, &Shape)| {
         let cell = record.cell(column);
         record.class(column) == Class::Text
@@ -77,16 +99,25 @@ fn judge(records: &[Record], at: usize, names: &[String]) -> Option<(f32, Start)
     let contrast = shapes.iter().enumerate().any(stands_out);
     let resembles_rows = record.columns().any(|column| {
         let cell = record.cell(column);
-        let recurs = below.iter().any(|row| row.cell(column) == cell && row.cells != record.cells);
+        let recurs = below
+            .iter()
+            .any(|row| row.cell(column) == cell && row.cells != record.cells);
         recurs
             || cell.contains("://")
             || (has_digit(cell) && shapes.get(column).is_some_and(|shape| shape.always_digits))
     });
-    let is_lone_cell = record.filled == 1 && (shapes.len() > 2 || record.cells.len() == 1 && shapes.len() > 1);
-    let years: Vec<_> = values().filter_map(|column| record.cell(column).parse::<i32>().ok()).collect();
-    let names_years = years.len() > 1 && years.windows(2).all(|pair| pair[0].abs_diff(pair[1]) == 1);
-    let plain = asked || names_years || known >= 0.5 || (contrast && (known > 0.0 || !resembles_rows));
-    if (coverage < 0.5 || is_lone_cell || (!plain && (resembles_rows || (at > 0 && below.is_empty()))))
+    let is_lone_cell =
+        record.filled == 1 && (shapes.len() > 2 || record.cells.len() == 1 && shapes.len() > 1);
+    let years: Vec<_> = values()
+        .filter_map(|column| record.cell(column).parse::<i32>().ok())
+        .collect();
+    let names_years =
+        years.len() > 1 && years.windows(2).all(|pair| pair[0].abs_diff(pair[1]) == 1);
+    let plain =
+        asked || names_years || known >= 0.5 || (contrast && (known > 0.0 || !resembles_rows));
+    if (coverage < 0.5
+        || is_lone_cell
+        || (!plain && (resembles_rows || (at > 0 && below.is_empty()))))
         && !(asked && record.filled > 1)
     {
         return None;
@@ -99,8 +130,10 @@ fn judge(records: &[Record], at: usize, names: &[String]) -> Option<(f32, Start)
     }) {
         return None;
     }
-    let rows_above =
-        records[..at].iter().filter(|above| above.cells != record.cells && is_row(above, record, &shapes)).count();
+    let rows_above = records[..at]
+        .iter()
+        .filter(|above| above.cells != record.cells && is_row(above, record, &shapes))
+        .count();
     if rows_above > 0 && !(record.after_gap && rows_above <= 8 && (asked || known >= 0.5)) {
         return None;
     }
@@ -112,22 +145,43 @@ fn judge(records: &[Record], at: usize, names: &[String]) -> Option<(f32, Start)
         + 0.02 * record.filled.min(10) as f32;
     // A repeated header, or a second table, must beat the first clearly.
     let score = score - if below.is_empty() && at > 0 { 0.3 } else { 0.0 } - 0.001 * at as f32;
-    let repeats = records[..at].iter().any(|above| above.cells == record.cells);
-    (!repeats).then_some((score, if plain { Start::Header(at) } else { Start::DoubtfulHeader(at) }))
+    let repeats = records[..at]
+        .iter()
+        .any(|above| above.cells == record.cells);
+    (!repeats).then_some((
+        score,
+        if plain {
+            Start::Header(at)
+        } else {
+            Start::DoubtfulHeader(at)
+        },
+    ))
 }
 
 fn shared_names(a: &Record, b: &Record) -> usize {
-    a.columns().filter(|column| b.cells.iter().any(|cell| fold_name(cell) == fold_name(a.cell(*column)))).count()
+    a.columns()
+        .filter(|column| {
+            b.cells
+                .iter()
+                .any(|cell| fold_name(cell) == fold_name(a.cell(*column)))
+        })
+        .count()
 }
 
 /// Whether a row is most of the header's names, but not in the header's places.
 pub fn is_another_header(row: &Record, header: &Record) -> bool {
     let is_in_place = || {
         row.used() == header.used()
-            && row.columns().all(|column| fold_name(row.cell(column)) == fold_name(header.cell(column)))
+            && row
+                .columns()
+                .all(|column| fold_name(row.cell(column)) == fold_name(header.cell(column)))
     };
-    let is_words = row.filled > 1 && row.filled <= 200 && row.classes.iter().all(|class| !class.is_value());
-    is_words && shared_names(row, header) > 1 && shared_names(row, header) * 2 >= row.filled && !is_in_place()
+    let is_words =
+        row.filled > 1 && row.filled <= 200 && row.classes.iter().all(|class| !class.is_value());
+    is_words
+        && shared_names(row, header) > 1
+        && shared_names(row, header) * 2 >= row.filled
+        && !is_in_place()
 }
 
 fn has_digit(cell: &str) -> bool {
@@ -135,16 +189,39 @@ fn has_digit(cell: &str) -> bool {
 }
 
 fn holds_names(record: &Record, names: &[String]) -> bool {
-    let mut names = names.iter().filter(|name| name.trim().parse::<usize>().is_err()).peekable();
-    names.peek().is_some() && names.all(|name| record.cells.iter().any(|cell| fold_name(cell) == fold_name(name)))
+    let mut names = names
+        .iter()
+        .filter(|name| name.trim().parse::<usize>().is_err())
+        .peekable();
+    names.peek().is_some()
+        && names.all(|name| {
+            record
+                .cells
+                .iter()
+                .any(|cell| fold_name(cell) == fold_name(name))
+        })
 }
 
 /// Whether `record` could be a row of the table with this header and these shapes.
 fn is_row(record: &Record, header: &Record, shapes: &[Shape]) -> bool {
-    let typed = || shapes.iter().enumerate().filter(|(_, shape)| shape.class.is_value() && shape.fill > 0.5);
-    let fitting = typed().filter(|(column, shape)| record.class(*column) == shape.class).count();
-    let usual: f32 = if shapes.is_empty() { header.filled as f32 } else { shapes.iter().map(|shape| shape.fill).sum() };
-    let is_label = record.columns().next().is_some_and(|first| record.cell(first).ends_with(':'));
+    let typed = || {
+        shapes
+            .iter()
+            .enumerate()
+            .filter(|(_, shape)| shape.class.is_value() && shape.fill > 0.5)
+    };
+    let fitting = typed()
+        .filter(|(column, shape)| record.class(*column) == shape.class)
+        .count();
+    let usual: f32 = if shapes.is_empty() {
+        header.filled as f32
+    } else {
+        shapes.iter().map(|shape| shape.fill).sum()
+    };
+    let is_label = record
+        .columns()
+        .next()
+        .is_some_and(|first| record.cell(first).ends_with(':'));
     record.filled as f32 > 0.7 * usual
         && fitting * 2 >= typed().count() + usize::from(typed().count() == 2)
         && !is_label
@@ -155,26 +232,45 @@ fn first_row(records: &[Record]) -> usize {
     let shapes = shapes(records);
     let is_title = |record: &&Record| {
         let fits = |column: usize| {
-            shapes.get(column).is_some_and(|shape| shape.class.is_value() && shape.class == record.class(column))
+            shapes
+                .get(column)
+                .is_some_and(|shape| shape.class.is_value() && shape.class == record.class(column))
         };
         record.filled * 2 < shapes.len() && !record.columns().any(fits)
     };
-    if shapes.iter().any(|shape| shape.class == Class::Date) { records.iter().take_while(is_title).count() } else { 0 }
+    if shapes.iter().any(|shape| shape.class == Class::Date) {
+        records.iter().take_while(is_title).count()
+    } else {
+        0
+    }
 }
 
 /// A list's first line is a header if the user named it, or if it is a column's name and the
 /// entries are not.
 pub fn find_in_list(records: &[Record], names: &[String]) -> Start {
-    if let Some(at) = records.iter().take(MOST_LINES_ABOVE).position(|record| holds_names(record, names))
+    if let Some(at) = records
+        .iter()
+        .take(MOST_LINES_ABOVE)
+        .position(|record| holds_names(record, names))
         && (at == 0 || records[at].after_gap)
     {
         return Start::Header(at);
     }
-    let Some((first, entries)) = records.split_first() else { return Start::Data(0) };
+    let Some((first, entries)) = records.split_first() else {
+        return Start::Data(0);
+    };
     let cell = first.cell(0);
-    let is_wordy = |cell: &str| cell.chars().all(|character| character.is_alphabetic() || " _-".contains(character));
-    let stands_out =
-        is_wordy(cell) && entries.iter().filter(|entry| is_wordy(entry.cell(0))).count() * 10 <= entries.len();
+    let is_wordy = |cell: &str| {
+        cell.chars()
+            .all(|character| character.is_alphabetic() || " _-".contains(character))
+    };
+    let stands_out = is_wordy(cell)
+        && entries
+            .iter()
+            .filter(|entry| is_wordy(entry.cell(0)))
+            .count()
+            * 10
+            <= entries.len();
     let words = words_of(cell);
     let names_ids = words.len() <= 3 && words.last().is_some_and(|last| IDENTIFIER.is(last));
     match stands_out {

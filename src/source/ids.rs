@@ -10,10 +10,16 @@ use crate::packed::{Dataset, PackedDeletionSet};
 
 pub fn list<'a>(ids: impl Iterator<Item = &'a [u8]>, path: &Path, crew: &Crew) -> Result<Origin> {
     Origin::of_lines(path, crew, |out| {
-        (1..).zip(ids).try_for_each(|(line, id)| match memchr::memchr2(b'\n', b'\r', id) {
-            Some(_) => Err(Error::line(&path.display().to_string(), line, LineFault::BreakInId)),
-            None => out(id),
-        })
+        (1..)
+            .zip(ids)
+            .try_for_each(|(line, id)| match memchr::memchr2(b'\n', b'\r', id) {
+                Some(_) => Err(Error::line(
+                    &path.display().to_string(),
+                    line,
+                    LineFault::BreakInId,
+                )),
+                None => out(id),
+            })
     })
 }
 
@@ -21,7 +27,11 @@ pub fn list<'a>(ids: impl Iterator<Item = &'a [u8]>, path: &Path, crew: &Crew) -
 pub fn convert(stored: &Origin, source: &Source, crew: &Crew) -> Result<Origin> {
     let entity = source.reading.entity.as_deref();
     if stored.container == Container::Set {
-        return list(PackedDeletionSet::of(&stored.file, &source.path, None)?.iter(), &source.path, crew);
+        return list(
+            PackedDeletionSet::of(&stored.file, &source.path, None)?.iter(),
+            &source.path,
+            crew,
+        );
     }
     let dataset = Dataset::open(&source.path, entity.as_slice())?;
     match dataset.sets() {
@@ -30,7 +40,10 @@ pub fn convert(stored: &Origin, source: &Source, crew: &Crew) -> Result<Origin> 
             let names: Vec<_> = sets.iter().map(PackedDeletionSet::entity_type).collect();
             Err(Error::file(
                 source.name(),
-                format!("holds several entity types. Pick one with --entity: {}", names.join(", ")),
+                format!(
+                    "holds several entity types. Pick one with --entity: {}",
+                    names.join(", ")
+                ),
             ))
         }
     }

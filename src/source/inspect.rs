@@ -79,15 +79,22 @@ fn is_zero(count: &u64) -> bool {
 impl ColumnReport {
     fn of(column: &Column) -> ColumnReport {
         let (kind, seen, notation) = (column.kind(), &column.evidence, &column.notation);
-        let first =
-            seen.first_date.as_ref().and_then(|(_, cell)| read_date(cell.as_bytes())).filter(|_| kind == Kind::Date);
+        let first = seen
+            .first_date
+            .as_ref()
+            .and_then(|(_, cell)| read_date(cell.as_bytes()))
+            .filter(|_| kind == Kind::Date);
         ColumnReport {
             name: column.name.clone(),
             kind,
             first: first.map(|written| written.moment(notation.order).date),
             sum: None,
             sums: BTreeMap::new(),
-            unreadable: if kind == Kind::Date { seen.filled - seen.dates } else { 0 },
+            unreadable: if kind == Kind::Date {
+                seen.filled - seen.dates
+            } else {
+                0
+            },
             decimal: (kind == Kind::Amount).then_some(notation.decimal),
             date_order: (kind == Kind::Date && seen.years != [0, 0]).then_some(notation.order),
             doubt: column.doubt(kind).map(|(_, cell)| cell),
@@ -101,7 +108,10 @@ impl ColumnReport {
             (_, Some(order)) => [", day first", ", month first", ", year first"][order as usize],
             _ => "",
         };
-        format!("{}{notation}", ["text", "amount", "date"][self.kind as usize])
+        format!(
+            "{}{notation}",
+            ["text", "amount", "date"][self.kind as usize]
+        )
     }
 }
 
@@ -115,24 +125,40 @@ impl Inspection {
             Some(_) => "tabs",
             None => "one entry a line",
         };
-        let form =
-            self.sheet.as_ref().map_or_else(|| format!("{}, {marks}", self.encoding), |sheet| format!("sheet {sheet}"));
-        format!("{form}, {}", self.header_line.map_or("no header".into(), |line| format!("header on line {line}")))
+        let form = self.sheet.as_ref().map_or_else(
+            || format!("{}, {marks}", self.encoding),
+            |sheet| format!("sheet {sheet}"),
+        );
+        format!(
+            "{form}, {}",
+            self.header_line
+                .map_or("no header".into(), |line| format!("header on line {line}"))
+        )
     }
 
     fn of(table: &Table, tally: Tally) -> Inspection {
         let dialect = table.dialect();
-        let signed = table.signed_amount().filter(|place| !matches!(place, Place::Cell(_)));
+        let signed = table
+            .signed_amount()
+            .filter(|place| !matches!(place, Place::Cell(_)));
         Inspection {
             encoding: table.encoding_name().to_lowercase(),
             delimiter: (dialect.delimiter != Delimiter::None && !dialect.sheet)
                 .then(|| dialect.delimiter.byte().into()),
             header_line: table.layout.header_line,
             sheet: table.sheets.as_ref().map(|sheets| sheets.chosen.clone()),
-            sheets: table.sheets.as_ref().map(|sheets| sheets.names.clone()).unwrap_or_default(),
+            sheets: table
+                .sheets
+                .as_ref()
+                .map(|sheets| sheets.names.clone())
+                .unwrap_or_default(),
             rows: tally.rows,
             columns: table.columns.iter().map(ColumnReport::of).collect(),
-            signed_amount: signed.map(|place| place.columns().map(|column| table.columns[column].name.clone())),
+            signed_amount: signed.map(|place| {
+                place
+                    .columns()
+                    .map(|column| table.columns[column].name.clone())
+            }),
             skipped: tally.skipped,
             skipped_lines: tally.skipped_count,
         }
@@ -143,11 +169,18 @@ impl Table {
     /// Its layout, and the notations that are not the usual ones.
     pub fn reading_sentence(&self) -> String {
         let found = Inspection::of(self, Tally::default());
-        let special =
-            found.columns.iter().filter(|column| column.decimal == Some(Decimal::Comma) || column.date_order.is_some());
+        let special = found
+            .columns
+            .iter()
+            .filter(|column| column.decimal == Some(Decimal::Comma) || column.date_order.is_some());
         let mut parts = vec![found.layout_sentence()];
         parts.extend(special.map(|column| format!("{}: {}", column.name, column.kind_sentence())));
-        parts.extend(self.source.reading.flip_sign.then(|| "signs flipped".to_owned()));
+        parts.extend(
+            self.source
+                .reading
+                .flip_sign
+                .then(|| "signs flipped".to_owned()),
+        );
         parts.join("; ")
     }
 }
@@ -155,8 +188,11 @@ impl Table {
 /// Reads the whole table, and says how.
 pub(crate) fn inspect(mut table: Table, crew: &Crew) -> Result<Inspection> {
     table.learn_all(crew)?;
-    let amounts = (0..table.columns.len()).filter(|column| table.columns[*column].kind() == Kind::Amount);
-    let mut sums: Vec<_> = amounts.map(|column| (column, table.currency_of(column), Totals::default(), 0)).collect();
+    let amounts =
+        (0..table.columns.len()).filter(|column| table.columns[*column].kind() == Kind::Amount);
+    let mut sums: Vec<_> = amounts
+        .map(|column| (column, table.currency_of(column), Totals::default(), 0))
+        .collect();
     crew.control.begin("Adding up", table.bytes(), 0.0..1.0);
     let scan = table.scan(crew)?;
     scan.each_row(crew, |row| {
@@ -178,7 +214,9 @@ pub(crate) fn inspect(mut table: Table, crew: &Crew) -> Result<Inspection> {
         let report = &mut inspection.columns[column];
         report.unreadable = unreadable;
         if unreadable == 0 && report.doubt.is_none() {
-            let sum = totals.iter().try_fold(Amount::ZERO, |sum, (_, amount)| sum.plus(amount))?;
+            let sum = totals
+                .iter()
+                .try_fold(Amount::ZERO, |sum, (_, amount)| sum.plus(amount))?;
             report.sum = (table.columns[column].evidence.currencies.len() <= 1).then_some(sum);
             report.sums = totals
                 .iter()
@@ -220,8 +258,17 @@ pub(crate) fn preview(table: &Table, crew: &Crew) -> Result<Preview> {
     scan.read(&mut block)?;
     scan.rows(&block, |_| Ok(()))?;
     let (tally, complete) = (scan.tally(), block.last);
-    let last_line = block.rows(table.dialect()).last().map_or(block.first_line, |row| row.line);
-    let mut blocks = Blocks::new(table.stream_from(0, None)?, table.dialect(), 1, 256 * KIB, crew.record_limit());
+    let last_line = block
+        .rows(table.dialect())
+        .last()
+        .map_or(block.first_line, |row| row.line);
+    let mut blocks = Blocks::new(
+        table.stream_from(0, None)?,
+        table.dialect(),
+        1,
+        256 * KIB,
+        crew.record_limit(),
+    );
     let mut lines = Vec::new();
     // A fault past the start is for the run to report.
     if blocks.next(&mut block).is_ok() {
@@ -235,8 +282,17 @@ pub(crate) fn preview(table: &Table, crew: &Crew) -> Result<Preview> {
                 .binary_search_by_key(&row.line, |skipped| skipped.line)
                 .ok()
                 .map(|at| tally.skipped[at].reason);
-            lines.push(PreviewLine { line: row.line, cells: row.cells.texts(), skipped });
+            lines.push(PreviewLine {
+                line: row.line,
+                cells: row.cells.texts(),
+                skipped,
+            });
         }
     }
-    Ok(Preview { inspection: Inspection::of(table, tally), complete, bytes: table.stored.bytes, lines })
+    Ok(Preview {
+        inspection: Inspection::of(table, tally),
+        complete,
+        bytes: table.stored.bytes,
+        lines,
+    })
 }

@@ -54,11 +54,24 @@ struct Candidate {
 
 impl Layout {
     /// `text` is the start of the source, or all of it if `whole`.
-    pub fn detect(text: &[u8], whole: bool, source: &Source, expect: &Expect, sheet: bool) -> Result<Layout> {
+    pub fn detect(
+        text: &[u8],
+        whole: bool,
+        source: &Source,
+        expect: &Expect,
+        sheet: bool,
+    ) -> Result<Layout> {
         let is_table = sheet || matches!(source.ending().as_str(), "csv" | "tsv");
         let try_out = |dialect| Candidate::new(text, whole, dialect, source, expect);
-        let mut chosen = match source.reading.delimiter.or_else(|| declared_delimiter(text)) {
-            _ if sheet => try_out(Dialect { sheet, ..Dialect::COMMAS }),
+        let mut chosen = match source
+            .reading
+            .delimiter
+            .or_else(|| declared_delimiter(text))
+        {
+            _ if sheet => try_out(Dialect {
+                sheet,
+                ..Dialect::COMMAS
+            }),
             Some(Delimiter::None) => try_out(Dialect::LIST),
             Some(delimiter) => Candidate::best(dialects(text, delimiter).map(try_out), f32::MIN)
                 .unwrap_or_else(|| try_out(Dialect::table(delimiter))),
@@ -68,19 +81,32 @@ impl Layout {
                     .into_iter()
                     .filter(|mark| text.contains(&mark.byte()))
                     .flat_map(|mark| dialects(text, mark));
-                let one_column = if is_table { Dialect::table(Delimiter::None) } else { Dialect::LIST };
+                let one_column = if is_table {
+                    Dialect::table(Delimiter::None)
+                } else {
+                    Dialect::LIST
+                };
                 // A key's name can only mean a column under a header.
-                let needs_header =
-                    expect.list && !is_table && expect.names.iter().all(|name| name.parse::<usize>().is_err());
-                let candidates =
-                    candidates.map(try_out).filter(|table| !needs_header || matches!(table.start, Start::Header(_)));
+                let needs_header = expect.list
+                    && !is_table
+                    && expect
+                        .names
+                        .iter()
+                        .all(|name| name.parse::<usize>().is_err());
+                let candidates = candidates
+                    .map(try_out)
+                    .filter(|table| !needs_header || matches!(table.start, Start::Header(_)));
                 Candidate::best(candidates, 0.0).unwrap_or_else(|| try_out(one_column))
             }
         };
         if let Start::DoubtfulHeader(at) = chosen.start {
-            let is_entry = expect.keep_list || (chosen.is_one_column() && (expect.list || !is_table));
-            chosen.start =
-                if is_entry { Start::Data(usize::from(declared_delimiter(text).is_some())) } else { Start::Header(at) };
+            let is_entry =
+                expect.keep_list || (chosen.is_one_column() && (expect.list || !is_table));
+            chosen.start = if is_entry {
+                Start::Data(usize::from(declared_delimiter(text).is_some()))
+            } else {
+                Start::Header(at)
+            };
         }
         if let Some(Header::Line(line)) = source.reading.header
             && !matches!(chosen.start, Start::Header(_))
@@ -94,31 +120,57 @@ impl Layout {
         if let Some(line) = second_table.filter(|_| source.reading.header.is_none()) {
             return Err(Error::line(&source.name(), line, LineFault::SecondTable));
         }
-        chosen.records.retain(|record| second_table.is_none_or(|line| record.line < line));
-        Ok(Layout { second_table, ..chosen.into_layout() })
+        chosen
+            .records
+            .retain(|record| second_table.is_none_or(|line| record.line < line));
+        Ok(Layout {
+            second_table,
+            ..chosen.into_layout()
+        })
     }
 }
 
 /// The delimiter that a first line such as `sep=;` declares.
 fn declared_delimiter(text: &[u8]) -> Option<Delimiter> {
-    let (word, rest) = text.strip_prefix(b"\"").unwrap_or(text).split_at_checked(4)?;
-    Delimiter::MARKS.into_iter().find(|mark| word.eq_ignore_ascii_case(b"sep=") && rest.first() == Some(&mark.byte()))
+    let (word, rest) = text
+        .strip_prefix(b"\"")
+        .unwrap_or(text)
+        .split_at_checked(4)?;
+    Delimiter::MARKS
+        .into_iter()
+        .find(|mark| word.eq_ignore_ascii_case(b"sep=") && rest.first() == Some(&mark.byte()))
 }
 
 /// The plain dialect, after the padded one if some quote follows a delimiter and a space.
 fn dialects(text: &[u8], delimiter: Delimiter) -> impl Iterator<Item = Dialect> {
-    let after_delimiters = || memchr::memchr_iter(delimiter.byte(), text).take(2000).map(|at| &text[at + 1..]);
-    let spaced = after_delimiters().filter(|rest| rest.starts_with(b" ")).count();
-    let quoted = after_delimiters().any(|rest| rest.starts_with(b" ") && rest.trim_ascii_start().starts_with(b"\""));
+    let after_delimiters = || {
+        memchr::memchr_iter(delimiter.byte(), text)
+            .take(2000)
+            .map(|at| &text[at + 1..])
+    };
+    let spaced = after_delimiters()
+        .filter(|rest| rest.starts_with(b" "))
+        .count();
+    let quoted = after_delimiters()
+        .any(|rest| rest.starts_with(b" ") && rest.trim_ascii_start().starts_with(b"\""));
     let padded = quoted || spaced * 10 >= after_delimiters().count() * 9;
     [true, false]
         .into_iter()
         .filter(move |variant| padded || !variant)
-        .map(move |padded| Dialect { padded, ..Dialect::table(delimiter) })
+        .map(move |padded| Dialect {
+            padded,
+            ..Dialect::table(delimiter)
+        })
 }
 
 impl Candidate {
-    fn new(text: &[u8], whole: bool, dialect: Dialect, source: &Source, expect: &Expect) -> Candidate {
+    fn new(
+        text: &[u8],
+        whole: bool,
+        dialect: Dialect,
+        source: &Source,
+        expect: &Expect,
+    ) -> Candidate {
         let block = Block::of(text, dialect, whole);
         let header_line = source.reading.header.map_or(0, u64::from);
         let (mut cells, mut count, mut complete) = (0, 0, whole);
@@ -130,16 +182,29 @@ impl Candidate {
             complete &= wanted;
             wanted
         };
-        let records: Vec<_> = sample::records(block.rows(dialect)).take_while(wanted).collect();
-        let has_numbered_key = expect.names.iter().any(|name| name.parse::<usize>().is_ok());
-        let mut candidate = Candidate { dialect, block, records, complete, start: Start::Data(0), has_numbered_key };
+        let records: Vec<_> = sample::records(block.rows(dialect))
+            .take_while(wanted)
+            .collect();
+        let has_numbered_key = expect
+            .names
+            .iter()
+            .any(|name| name.parse::<usize>().is_ok());
+        let mut candidate = Candidate {
+            dialect,
+            block,
+            records,
+            complete,
+            start: Start::Data(0),
+            has_numbered_key,
+        };
         let declared = usize::from(declared_delimiter(text).is_some()).min(candidate.records.len());
         let records = &candidate.records[declared..];
         let start = match source.reading.header {
             Some(Header::None) => Start::Data(0),
-            Some(Header::Line(line)) => {
-                records.iter().position(|record| record.line == line).map_or(Start::Data(0), Start::Header)
-            }
+            Some(Header::Line(line)) => records
+                .iter()
+                .position(|record| record.line == line)
+                .map_or(Start::Data(0), Start::Header),
             None if candidate.is_one_column() => header::find_in_list(records, &expect.names),
             None => header::find_in_table(records, &expect.names),
         };
@@ -157,7 +222,9 @@ impl Candidate {
 
     /// The line of a second header with other names, or of the title right above it.
     fn second_table(&self) -> Option<u64> {
-        let Start::Header(at) = self.start else { return None };
+        let Start::Header(at) = self.start else {
+            return None;
+        };
         let (header, rows) = (&self.records[at], self.records.get(at + 2..)?);
         let found = rows
             .iter()
@@ -175,8 +242,12 @@ impl Candidate {
 
     /// The first of those with the highest score above `least`.
     fn best(candidates: impl Iterator<Item = Candidate>, least: f32) -> Option<Candidate> {
-        let scored = candidates.map(|candidate| (candidate.score(), candidate)).filter(|(score, _)| *score > least);
-        scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, candidate)| candidate)
+        let scored = candidates
+            .map(|candidate| (candidate.score(), candidate))
+            .filter(|(score, _)| *score > least);
+        scored
+            .reduce(|best, next| if next.0 > best.0 { next } else { best })
+            .map(|(_, candidate)| candidate)
     }
 
     /// The right delimiter gives a header, rows of one width, and cells free of the other marks.
@@ -187,28 +258,47 @@ impl Candidate {
             Start::Data(at) => (at, 0.0),
         };
         let table = &self.records[at..];
-        let Some(first) = table.first() else { return 0.0 };
+        let Some(first) = table.first() else {
+            return 0.0;
+        };
         let share = |count: usize, of: usize| count as f32 / of as f32;
-        let split = share(table.iter().filter(|record| record.cells.len() > 1).count(), table.len());
-        let even = share(table.iter().filter(|record| record.cells.len() == first.cells.len()).count(), table.len());
-        let cells = || {
+        let split = share(
+            table.iter().filter(|record| record.cells.len() > 1).count(),
+            table.len(),
+        );
+        let even = share(
             table
                 .iter()
-                .flat_map(|record| record.columns().map(move |column| (record.class(column), record.cell(column))))
+                .filter(|record| record.cells.len() == first.cells.len())
+                .count(),
+            table.len(),
+        );
+        let cells = || {
+            table.iter().flat_map(|record| {
+                record
+                    .columns()
+                    .map(move |column| (record.class(column), record.cell(column)))
+            })
         };
-        let is_clean = |(class, cell): &(Class, &str)| class.is_value() || !cell.contains(['\t', ';', '|', ',', '"']);
+        let is_clean = |(class, cell): &(Class, &str)| {
+            class.is_value() || !cell.contains(['\t', ';', '|', ',', '"'])
+        };
         let has_values = cells().any(|(class, _)| class.is_value());
         // URIs hold commas and semicolons, and so do sentences.
         let is_list = header < 1.0
-            && (table.iter().all(|record| record.cell(0).contains("://") && !record.cell(0).contains(' '))
+            && (table
+                .iter()
+                .all(|record| record.cell(0).contains("://") && !record.cell(0).contains(' '))
                 && self.dialect.delimiter != Delimiter::Tab
                 || (even < 0.8 && !has_values));
         if split == 0.0
-            || (!self.has_numbered_key && (first.cells.len() < 2 || (split < 0.5 && header < 1.0) || is_list))
+            || (!self.has_numbered_key
+                && (first.cells.len() < 2 || (split < 0.5 && header < 1.0) || is_list))
         {
             return 0.0;
         }
-        header + even + share(cells().filter(is_clean).count(), cells().count()) - if at > 0 { 0.3 } else { 0.0 }
+        header + even + share(cells().filter(is_clean).count(), cells().count())
+            - if at > 0 { 0.3 } else { 0.0 }
     }
 
     fn into_layout(mut self) -> Layout {
@@ -218,25 +308,44 @@ impl Candidate {
         };
         let rows = self.records.split_off(first_row);
         let last_above = self.records.last().map_or(0, |record| record.line);
-        let data_start = match self.block.rows(self.dialect).find(|row| row.line > last_above) {
+        let data_start = match self
+            .block
+            .rows(self.dialect)
+            .find(|row| row.line > last_above)
+        {
             Some(row) => (row.start, row.line),
-            None => {
-                (self.block.bytes().len(), self.block.first_line + self.block.marks.lines(0, self.block.bytes().len()))
-            }
+            None => (
+                self.block.bytes().len(),
+                self.block.first_line + self.block.marks.lines(0, self.block.bytes().len()),
+            ),
         };
-        self.records.truncate(first_row - usize::from(header.is_some()));
+        self.records
+            .truncate(first_row - usize::from(header.is_some()));
         let used = rows.iter().map(Record::used).max().unwrap_or(0);
         // Cells past the header's end belong to no column, unless most rows have them.
-        let usual = |column: &usize| rows.iter().filter(|row| row.used() > *column).count() * 2 > rows.len();
+        let usual = |column: &usize| {
+            rows.iter().filter(|row| row.used() > *column).count() * 2 > rows.len()
+        };
         let width = header.as_ref().map_or(used, |header| {
-            header.used().max(used.min(header.cells.len())).max((0..used).take_while(usual).count())
+            header
+                .used()
+                .max(used.min(header.cells.len()))
+                .max((0..used).take_while(usual).count())
         });
-        let cells = header.as_ref().map(|header| header.cells.clone()).unwrap_or_default();
+        let cells = header
+            .as_ref()
+            .map(|header| header.cells.clone())
+            .unwrap_or_default();
         Layout {
             dialect: self.dialect,
             header_line: header.as_ref().map(|header| header.line),
             names: distinct_names(&cells, width.max(1)),
-            header: (header.map(|header| self.block.bytes()[header.bytes].to_vec()).unwrap_or_default(), cells),
+            header: (
+                header
+                    .map(|header| self.block.bytes()[header.bytes].to_vec())
+                    .unwrap_or_default(),
+                cells,
+            ),
             data_start,
             body: Body::of(&rows, self.complete),
             above: self.records,
@@ -250,10 +359,15 @@ fn distinct_names(cells: &[String], width: usize) -> Vec<(String, bool)> {
     let mut taken = std::collections::HashMap::new();
     let name = |column: usize| {
         let given = cells.get(column).filter(|cell| !cell.is_empty());
-        let base = given.cloned().unwrap_or_else(|| format!("column {}", column + 1));
+        let base = given
+            .cloned()
+            .unwrap_or_else(|| format!("column {}", column + 1));
         let mut name = base.clone();
         while taken.contains_key(&fold_name(&name)) {
-            let copies = taken.entry(fold_name(&base)).and_modify(|copies| *copies += 1).or_insert(2);
+            let copies = taken
+                .entry(fold_name(&base))
+                .and_modify(|copies| *copies += 1)
+                .or_insert(2);
             name = format!("{base} ({copies})");
         }
         taken.insert(fold_name(&name), 1);

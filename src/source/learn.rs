@@ -34,18 +34,25 @@ impl Table {
     /// Settles the encoding of a file that starts as plain ASCII.
     pub(super) fn learn_encoding(&mut self) -> Result<()> {
         if self.encoding.is_none() {
-            self.encoding =
-                Some(decode::detect(self.text.stream(None)?).map_err(self.text.failure())?.unwrap_or(UTF_8));
+            self.encoding = Some(
+                decode::detect(self.text.stream(None)?)
+                    .map_err(self.text.failure())?
+                    .unwrap_or(UTF_8),
+            );
         }
         Ok(())
     }
 
     /// Runs `work`, which reads no values, and once more if an encoding has surprised it.
-    pub fn with_encodings<T>(tables: &mut [Table], work: impl Fn(&[Table]) -> Result<T>) -> Result<T> {
+    pub fn with_encodings<T>(
+        tables: &mut [Table],
+        work: impl Fn(&[Table]) -> Result<T>,
+    ) -> Result<T> {
         match work(tables) {
-            Err(Error::Restart(Restart::Surprise)) => {
-                tables.iter_mut().try_for_each(Table::learn_encoding).and_then(|()| work(tables))
-            }
+            Err(Error::Restart(Restart::Surprise)) => tables
+                .iter_mut()
+                .try_for_each(Table::learn_encoding)
+                .and_then(|()| work(tables)),
             result => result,
         }
     }
@@ -54,16 +61,20 @@ impl Table {
     pub fn check_all(&mut self, crew: &Crew) -> Result<u64> {
         Table::with_encodings(std::slice::from_mut(self), |tables| {
             let scan = tables[0].scan(crew)?;
-            crew.each(|_| scan.each_row(crew, |_| Ok(()))).map(|_| scan.tally().rows)
+            crew.each(|_| scan.each_row(crew, |_| Ok(())))
+                .map(|_| scan.tally().rows)
         })
     }
 
     /// Reads the whole file, so that nothing about it rests on its start any more.
     pub fn learn_all(&mut self, crew: &Crew) -> Result<()> {
         if !self.complete {
-            crew.control.begin("Checking every row", self.text.bytes, 0.0..1.0);
+            crew.control
+                .begin("Checking every row", self.text.bytes, 0.0..1.0);
         }
-        self.learn_with(Some(crew.control.clone()), crew, |work| crew.each(|_| work()))
+        self.learn_with(Some(crew.control.clone()), crew, |work| {
+            crew.each(|_| work())
+        })
     }
 
     /// The same on one thread, for a worker that has a file to itself.
@@ -84,18 +95,26 @@ impl Table {
             let scan = tables[0].scan_in(crew.block_bytes(), progress.clone(), crew)?;
             run(&|| {
                 let mut witness = Witness::new(&tables[0]);
-                scan.each_row(crew, |row| witness.observe(&row)).map(|()| witness.evidence)
+                scan.each_row(crew, |row| witness.observe(&row))
+                    .map(|()| witness.evidence)
             })
             .map(|witnesses| (witnesses, scan.tally().rows))
         })?;
         let mut all = vec![Evidence::default(); self.columns.len()];
-        witnesses.into_iter().for_each(|seen| all.iter_mut().zip(seen).for_each(|(all, seen)| all.merge(seen)));
+        witnesses.into_iter().for_each(|seen| {
+            all.iter_mut()
+                .zip(seen)
+                .for_each(|(all, seen)| all.merge(seen))
+        });
         self.accept(all, rows, true);
         Ok(())
     }
 
     fn accept(&mut self, evidence: Vec<Evidence>, rows: u64, complete: bool) {
-        self.columns.iter_mut().zip(evidence).for_each(|(column, evidence)| column.evidence = evidence);
+        self.columns
+            .iter_mut()
+            .zip(evidence)
+            .for_each(|(column, evidence)| column.evidence = evidence);
         settle_notations(&mut self.columns, &self.reading, self.layout.dialect);
         self.signed.take();
         (self.rows_seen, self.complete) = (rows, complete);
@@ -103,8 +122,17 @@ impl Table {
 
     /// For a table that is complete.
     pub fn learnt(&self) -> Learnt {
-        let evidence = self.columns.iter().map(|column| column.evidence.clone()).collect();
-        Learnt { stamp: self.stored.stamp, encoding: self.encoding, evidence, rows: self.rows_seen }
+        let evidence = self
+            .columns
+            .iter()
+            .map(|column| column.evidence.clone())
+            .collect();
+        Learnt {
+            stamp: self.stored.stamp,
+            encoding: self.encoding,
+            evidence,
+            rows: self.rows_seen,
+        }
     }
 
     /// Does nothing if the file has changed since.
@@ -124,13 +152,24 @@ struct Witness {
 
 impl Witness {
     fn new(table: &Table) -> Witness {
-        let names_currency = table.columns.iter().map(|column| CURRENCY.in_name(&column.name)).collect();
-        Witness { evidence: vec![Evidence::default(); table.columns.len()], names_currency }
+        let names_currency = table
+            .columns
+            .iter()
+            .map(|column| CURRENCY.in_name(&column.name))
+            .collect();
+        Witness {
+            evidence: vec![Evidence::default(); table.columns.len()],
+            names_currency,
+        }
     }
 
     fn observe(&mut self, row: &Row) -> Result<()> {
         for (column, evidence) in self.evidence.iter_mut().enumerate().take(row.cells.count()) {
-            evidence.observe(&row.cells.value(column), row.line, self.names_currency[column]);
+            evidence.observe(
+                &row.cells.value(column),
+                row.line,
+                self.names_currency[column],
+            );
         }
         Ok(())
     }

@@ -22,12 +22,22 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    pub const LIST: Dialect = Dialect { delimiter: Delimiter::None, quotes: false, padded: false, sheet: false };
+    pub const LIST: Dialect = Dialect {
+        delimiter: Delimiter::None,
+        quotes: false,
+        padded: false,
+        sheet: false,
+    };
     /// Plain CSV, in which rows that are put together here are kept.
     pub const COMMAS: Dialect = Dialect::table(Delimiter::Comma);
 
     pub const fn table(delimiter: Delimiter) -> Dialect {
-        Dialect { delimiter, quotes: true, padded: false, sheet: false }
+        Dialect {
+            delimiter,
+            quotes: true,
+            padded: false,
+            sheet: false,
+        }
     }
 }
 
@@ -65,7 +75,13 @@ impl Found {
     /// `equal` finds a byte, and `high` has those beyond ASCII.
     #[inline(always)]
     pub(super) fn of(delimiter: u8, high: u64, equal: impl Fn(u8) -> u64) -> Found {
-        Found { quotes: equal(b'"'), delimiters: equal(delimiter), returns: equal(b'\r'), feeds: equal(b'\n'), high }
+        Found {
+            quotes: equal(b'"'),
+            delimiters: equal(delimiter),
+            returns: equal(b'\r'),
+            feeds: equal(b'\n'),
+            high,
+        }
     }
 }
 
@@ -82,7 +98,9 @@ impl Marks {
             self.scan_with_csv(bytes, dialect);
         }
         if dialect.sheet {
-            self.words.iter_mut().for_each(|word| word.breaks = word.ends);
+            self.words
+                .iter_mut()
+                .for_each(|word| word.breaks = word.ends);
             self.breaks = self.lines(0, bytes.len());
             self.inner_breaks = false;
         }
@@ -106,7 +124,11 @@ impl Marks {
     ) -> bool {
         self.words.resize(bytes.len() / 64 + 1, Word::default());
         let quoting = if dialect.quotes { u64::MAX } else { 0 };
-        let splitting = if dialect.delimiter == Delimiter::None { 0 } else { u64::MAX };
+        let splitting = if dialect.delimiter == Delimiter::None {
+            0
+        } else {
+            u64::MAX
+        };
         let delimiter = dialect.delimiter.byte();
         let (mut was_inside, mut after_return, mut may_open) = (0u64, 0, 1);
         let (mut stray, mut high, mut inner_breaks, mut count) = (0, 0, 0, 0);
@@ -118,22 +140,33 @@ impl Marks {
             let inside = parity(quotes) ^ was_inside;
             let edges = quotes | delimiters | found.returns | found.feeds;
             let breaks = found.returns | (found.feeds & !(found.returns << 1 | after_return));
-            *word = Word { ends: breaks & !inside, delimiters: delimiters & !inside, breaks };
+            *word = Word {
+                ends: breaks & !inside,
+                delimiters: delimiters & !inside,
+                breaks,
+            };
             stray |= quotes & inside & !(edges << 1 | may_open);
             inner_breaks |= breaks & inside;
             high |= found.high;
             count += u64::from(breaks.count_ones());
-            (was_inside, after_return, may_open) = (((inside as i64) >> 63) as u64, found.returns >> 63, edges >> 63);
+            (was_inside, after_return, may_open) = (
+                ((inside as i64) >> 63) as u64,
+                found.returns >> 63,
+                edges >> 63,
+            );
         }
         self.breaks = count;
-        (self.open_quote, self.inner_breaks, self.ascii) = (was_inside != 0, inner_breaks != 0, high == 0);
+        (self.open_quote, self.inner_breaks, self.ascii) =
+            (was_inside != 0, inner_breaks != 0, high == 0);
         stray == 0
     }
 
     /// Corrects the ends and delimiters. The line breaks stay as counted.
     #[cold]
     fn scan_with_csv(&mut self, bytes: &[u8], dialect: Dialect) {
-        self.words.iter_mut().for_each(|word| (word.ends, word.delimiters) = (0, 0));
+        self.words
+            .iter_mut()
+            .for_each(|word| (word.ends, word.delimiters) = (0, 0));
         let mut at = 0;
         self.open_quote = false;
         with_csv(dialect, |reader| {
@@ -148,18 +181,27 @@ impl Marks {
                 }
                 if cell_starts && dialect.padded {
                     let spaces = bytes[at..].iter().take_while(|byte| **byte == b' ').count();
-                    at += if bytes.get(at + spaces) == Some(&b'"') { spaces } else { 0 };
+                    at += if bytes.get(at + spaces) == Some(&b'"') {
+                        spaces
+                    } else {
+                        0
+                    };
                 }
                 let (result, read, _) = reader.read_field(&bytes[at..], &mut sink);
                 at += read;
                 (record_starts, cell_starts) = (false, false);
                 if let ReadFieldResult::Field { record_end } = result {
                     let word = &mut self.words[(at - 1) / 64];
-                    *if record_end { &mut word.ends } else { &mut word.delimiters } |= 1 << ((at - 1) % 64);
+                    *if record_end {
+                        &mut word.ends
+                    } else {
+                        &mut word.delimiters
+                    } |= 1 << ((at - 1) % 64);
                     (record_starts, cell_starts) = (record_end, true);
                 }
             }
-            self.open_quote = !cell_starts && reader.read_field(b"\n", &mut sink).0 == ReadFieldResult::InputEmpty;
+            self.open_quote = !cell_starts
+                && reader.read_field(b"\n", &mut sink).0 == ReadFieldResult::InputEmpty;
         });
         self.inner_breaks = self.words.iter().any(|word| word.breaks != word.ends);
     }
@@ -174,15 +216,30 @@ impl Marks {
 
     /// The last record end before `limit`.
     pub fn last_end(&self, limit: usize) -> Option<usize> {
-        let bits = |at: usize| self.words[at].ends & if at == limit / 64 { (1 << (limit % 64)) - 1 } else { u64::MAX };
-        (0..=limit / 64).rev().find_map(|at| Some(at * 64 + bits(at).checked_ilog2()? as usize))
+        let bits = |at: usize| {
+            self.words[at].ends
+                & if at == limit / 64 {
+                    (1 << (limit % 64)) - 1
+                } else {
+                    u64::MAX
+                }
+        };
+        (0..=limit / 64)
+            .rev()
+            .find_map(|at| Some(at * 64 + bits(at).checked_ilog2()? as usize))
     }
 
     /// The number of line breaks in `from..to`.
     #[inline]
     pub fn lines(&self, from: usize, to: usize) -> u64 {
-        let below = |at: usize| u64::from((self.words[at / 64].breaks & ((1 << (at % 64)) - 1)).count_ones());
-        self.words[from / 64..to / 64].iter().map(|word| u64::from(word.breaks.count_ones())).sum::<u64>() + below(to)
+        let below = |at: usize| {
+            u64::from((self.words[at / 64].breaks & ((1 << (at % 64)) - 1)).count_ones())
+        };
+        self.words[from / 64..to / 64]
+            .iter()
+            .map(|word| u64::from(word.breaks.count_ones()))
+            .sum::<u64>()
+            + below(to)
             - below(from)
     }
 
@@ -204,7 +261,11 @@ impl Marks {
             out,
             #[inline(always)]
             |all, ends, cells, records| {
-                spread::<2>(ends, records, |ends| (all & (ends ^ ends.wrapping_sub(1))).count_ones().wrapping_sub(1));
+                spread::<2>(ends, records, |ends| {
+                    (all & (ends ^ ends.wrapping_sub(1)))
+                        .count_ones()
+                        .wrapping_sub(1)
+                });
                 if all == ends {
                     spread::<2>(all, cells, u64::trailing_zeros)
                 } else {
@@ -217,11 +278,20 @@ impl Marks {
     /// `list` gets a word's cell ends and the record ends among them. It writes where each cell ends, and
     /// which of the cells end a record.
     #[inline(always)]
-    pub(super) fn list_with(&self, length: usize, out: &mut Positions, list: impl Fn(u64, u64, Room, Room)) {
+    pub(super) fn list_with(
+        &self,
+        length: usize,
+        out: &mut Positions,
+        list: impl Fn(u64, u64, Room, Room),
+    ) {
         let (mut cells, mut records) = (0, 0);
         let end = 1 << (length % 64);
         let last = self.words[length / 64];
-        let last = Word { ends: last.ends & (end - 1) | end, delimiters: last.delimiters & (end - 1), breaks: 0 };
+        let last = Word {
+            ends: last.ends & (end - 1) | end,
+            delimiters: last.delimiters & (end - 1),
+            breaks: 0,
+        };
         let words = &self.words[..length / 64];
         for at in 0..words.len() + 1 {
             let word = words.get(at).unwrap_or(&last);
@@ -248,7 +318,12 @@ fn room(list: &mut Vec<u32>, at: usize, base: usize) -> Room<'_> {
     if list.len() < at + 64 {
         grow(list, at);
     }
-    Room { slots: list[at..at + 64].first_chunk_mut().expect("it has just grown"), base: base as u32 }
+    Room {
+        slots: list[at..at + 64]
+            .first_chunk_mut()
+            .expect("it has just grown"),
+        base: base as u32,
+    }
 }
 
 /// Writes a position for each of `bits`, `STEP` at a time.
@@ -297,7 +372,11 @@ pub fn is_utf8(text: &[u8], scratch: &mut Vec<u8>) -> bool {
 pub fn with_csv<T>(dialect: Dialect, work: impl FnOnce(&mut csv_core::Reader) -> T) -> T {
     thread_local!(static READERS: std::cell::RefCell<[Option<csv_core::Reader>; 5]> = const { std::cell::RefCell::new([const { None }; 5]) });
     READERS.with_borrow_mut(|readers| {
-        let build = || ReaderBuilder::new().delimiter(dialect.delimiter.byte()).build();
+        let build = || {
+            ReaderBuilder::new()
+                .delimiter(dialect.delimiter.byte())
+                .build()
+        };
         let reader = readers[dialect.delimiter as usize].get_or_insert_with(build);
         reader.reset();
         // A new reader would strip a byte order mark, but here one is part of its cell.
@@ -309,7 +388,9 @@ pub fn with_csv<T>(dialect: Dialect, work: impl FnOnce(&mut csv_core::Reader) ->
 /// Sets each bit that has an odd number of set bits at or below it.
 #[inline(always)]
 fn parity_portably(bits: u64) -> u64 {
-    [1, 2, 4, 8, 16, 32].iter().fold(bits, |parity, shift| parity ^ (parity << shift))
+    [1, 2, 4, 8, 16, 32]
+        .iter()
+        .fold(bits, |parity, shift| parity ^ (parity << shift))
 }
 
 /// The first 64 bytes, padded with zeros.
@@ -328,8 +409,14 @@ fn find_portably(bytes: &[u8], delimiter: u8) -> Found {
     let chunk = first_chunk(bytes);
     const LOW: u64 = u64::from_ne_bytes([0x7F; 8]);
     let gather = |bit_of: &dyn Fn(u64) -> u64| {
-        let eights = chunk.as_chunks::<8>().0.iter().map(|eight| bit_of(u64::from_le_bytes(*eight)) & !LOW);
-        eights.enumerate().fold(0, |all, (at, tops)| all | (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) << (8 * at))
+        let eights = chunk
+            .as_chunks::<8>()
+            .0
+            .iter()
+            .map(|eight| bit_of(u64::from_le_bytes(*eight)) & !LOW);
+        eights.enumerate().fold(0, |all, (at, tops)| {
+            all | (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) << (8 * at)
+        })
     };
     let equal = |byte: u8| {
         gather(&|eight| {
@@ -348,28 +435,58 @@ mod tests {
     fn the_portable_scan_agrees_with_each_vector_scan_and_with_csv() {
         let mut random = fastrand::Rng::with_seed(3);
         let dialect = Dialect::table(Delimiter::Comma);
-        let pieces: [&[u8]; 9] =
-            [b"\n", b",", b",\"x,\"\"\n\"", b"a", b"\r", b"\r\n", b"\xc3\xa9", b"bcdefgh", b"\x80\xa2\xac\x8a"];
+        let pieces: [&[u8]; 9] = [
+            b"\n",
+            b",",
+            b",\"x,\"\"\n\"",
+            b"a",
+            b"\r",
+            b"\r\n",
+            b"\xc3\xa9",
+            b"bcdefgh",
+            b"\x80\xa2\xac\x8a",
+        ];
         for _ in 0..2000 {
             let kinds = random.usize(2..=9);
-            let mut bytes: Vec<u8> =
-                (0..random.usize(..200)).flat_map(|_| pieces[random.usize(..kinds)]).copied().collect();
+            let mut bytes: Vec<u8> = (0..random.usize(..200))
+                .flat_map(|_| pieces[random.usize(..kinds)])
+                .copied()
+                .collect();
             bytes.truncate(random.usize(..=bytes.len()));
-            let split = |scan: &dyn Fn(&mut Marks) -> bool, list: &dyn Fn(&Marks, &mut Positions)| {
+            let split = |scan: &dyn Fn(&mut Marks) -> bool,
+                         list: &dyn Fn(&Marks, &mut Positions)| {
                 let (mut marks, mut positions) = Default::default();
                 assert!(scan(&mut marks));
                 list(&marks, &mut positions);
                 let (cells, records) = positions.ends();
-                format!("{marks:?} {:?} {records:?}", &cells[..records[records.len() - 1] as usize])
+                format!(
+                    "{marks:?} {:?} {records:?}",
+                    &cells[..records[records.len() - 1] as usize]
+                )
             };
-            let count = |marks: &mut Marks| marks.count_quotes(&bytes, dialect, find_portably, parity_portably);
+            let count = |marks: &mut Marks| {
+                marks.count_quotes(&bytes, dialect, find_portably, parity_portably)
+            };
             let list = |marks: &Marks, out: &mut Positions| marks.list_portably(bytes.len(), out);
-            let with_csv = |marks: &mut Marks| count(marks).then(|| marks.scan_with_csv(&bytes, dialect)).is_some();
+            let with_csv = |marks: &mut Marks| {
+                count(marks)
+                    .then(|| marks.scan_with_csv(&bytes, dialect))
+                    .is_some()
+            };
             let portable = split(&count, &list);
-            assert_eq!(split(&with_csv, &list), portable, "{}", bytes.escape_ascii());
+            assert_eq!(
+                split(&with_csv, &list),
+                portable,
+                "{}",
+                bytes.escape_ascii()
+            );
             for vectors in Vectors::present() {
                 let scan = |marks: &mut Marks| vectors.scan(marks, &bytes, dialect);
-                assert_eq!(split(&scan, &|marks, out| vectors.list(marks, bytes.len(), out)), portable, "{vectors:?}");
+                assert_eq!(
+                    split(&scan, &|marks, out| vectors.list(marks, bytes.len(), out)),
+                    portable,
+                    "{vectors:?}"
+                );
             }
         }
     }

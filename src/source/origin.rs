@@ -68,7 +68,10 @@ impl Origin {
 
     pub fn drain(stream: &mut dyn Read, path: &Path, crew: &Crew) -> Result<Origin> {
         let mut spool = crew.work.file()?;
-        pour(stream, path, |bytes| crew.check().and_then(|()| spool.write_all(bytes).map_err(crew.work.failure())))?;
+        pour(stream, path, |bytes| {
+            crew.check()
+                .and_then(|()| spool.write_all(bytes).map_err(crew.work.failure()))
+        })?;
         Origin::of(spool, path, crew)
     }
 
@@ -80,19 +83,30 @@ impl Origin {
     ) -> Result<Origin> {
         let mut out = io::BufWriter::with_capacity(crew.block_bytes(), crew.work.file()?);
         write(&mut |line| {
-            crew.check()
-                .and_then(|()| out.write_all(line).and_then(|()| out.write_all(b"\n")).map_err(crew.work.failure()))
+            crew.check().and_then(|()| {
+                out.write_all(line)
+                    .and_then(|()| out.write_all(b"\n"))
+                    .map_err(crew.work.failure())
+            })
         })?;
-        let origin =
-            Origin::of(out.into_inner().map_err(|error| crew.work.failure()(error.into_error()))?, path, crew)?;
+        let origin = Origin::of(
+            out.into_inner()
+                .map_err(|error| crew.work.failure()(error.into_error()))?,
+            path,
+            crew,
+        )?;
         // Its first line may start like a compressed file.
-        Ok(Origin { container: Container::Plain, ..origin })
+        Ok(Origin {
+            container: Container::Plain,
+            ..origin
+        })
     }
 
     pub fn of(file: File, path: &Path, crew: &Crew) -> Result<Origin> {
         let mut magic = [0; 4];
-        let metadata =
-            platform::read_at(&file, &mut magic, 0).and_then(|_| file.metadata()).map_err(Error::io("read", path))?;
+        let metadata = platform::read_at(&file, &mut magic, 0)
+            .and_then(|_| file.metadata())
+            .map_err(Error::io("read", path))?;
         let container = match magic {
             [0x1F, 0x8B, ..] => Container::Gzip,
             [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => Container::Zstd,
@@ -101,7 +115,14 @@ impl Origin {
             _ => Container::Plain,
         };
         let (bytes, stamp) = (metadata.len(), stamp(&metadata));
-        Ok(Origin { path: path.to_owned(), file: Arc::new(file), bytes, container, stamp, memory: crew.memory })
+        Ok(Origin {
+            path: path.to_owned(),
+            file: Arc::new(file),
+            bytes,
+            container,
+            stamp,
+            memory: crew.memory,
+        })
     }
 
     pub fn has_changed(&self) -> bool {
@@ -110,11 +131,19 @@ impl Origin {
 
     /// The bytes as stored. Each one read advances `progress`.
     pub fn stored(&self, progress: Option<Control>) -> Stored {
-        Stored { origin: self.clone(), offset: 0, progress }
+        Stored {
+            origin: self.clone(),
+            offset: 0,
+            progress,
+        }
     }
 
     pub fn sha256(&self, crew: &Crew) -> Result<String> {
-        sha256(&mut self.stored(Some(crew.control.clone())), &self.path, || crew.check())
+        sha256(
+            &mut self.stored(Some(crew.control.clone())),
+            &self.path,
+            || crew.check(),
+        )
     }
 
     /// The bytes with any compression undone.
@@ -123,7 +152,8 @@ impl Origin {
         Ok(match self.container {
             Container::Gzip => Box::new(flate2::read::MultiGzDecoder::new(stored)),
             Container::Zstd => {
-                let mut decoder = zstd::Decoder::new(stored).map_err(Error::io("read", &self.path))?;
+                let mut decoder =
+                    zstd::Decoder::new(stored).map_err(Error::io("read", &self.path))?;
                 // Every standard level fits a window of 8 MiB; `--long` archives need a larger budget.
                 decoder
                     .window_log_max((self.memory / 8).ilog2().clamp(23, 31))
@@ -137,11 +167,18 @@ impl Origin {
     /// For `map_err` on a read from [`Origin::stream`].
     pub fn failure(&self) -> impl Fn(io::Error) -> Error + '_ {
         |error| match Error::io("read", &self.path)(error) {
-            Error::Io { path, source, .. } if self.container != Container::Plain && source.raw_os_error().is_none() => {
+            Error::Io { path, source, .. }
+                if self.container != Container::Plain && source.raw_os_error().is_none() =>
+            {
                 if source.to_string().contains("too much memory") {
                     return Error::OverBudget(format!("unpacking {path}"));
                 }
-                Error::file(path, format!("is cut short or damaged, and cannot be unpacked to its end ({source})"))
+                Error::file(
+                    path,
+                    format!(
+                        "is cut short or damaged, and cannot be unpacked to its end ({source})"
+                    ),
+                )
             }
             error => error,
         }
@@ -149,14 +186,22 @@ impl Origin {
 }
 
 /// In hexadecimal. `check` may stop it.
-pub fn sha256(stream: &mut dyn Read, path: &Path, check: impl Fn() -> Result<()>) -> Result<String> {
+pub fn sha256(
+    stream: &mut dyn Read,
+    path: &Path,
+    check: impl Fn() -> Result<()>,
+) -> Result<String> {
     let mut digest = Sha256::new();
     pour(stream, path, |bytes| check().map(|()| digest.update(bytes)))?;
     Ok(hex(&digest.finalize()))
 }
 
 /// Hands a stream to `take`, piece by piece.
-fn pour(stream: &mut dyn Read, path: &Path, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+fn pour(
+    stream: &mut dyn Read,
+    path: &Path,
+    mut take: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
     let mut buffer = vec![0; 128 * KIB];
     loop {
         match fill(stream, &mut buffer).map_err(Error::io("read", path))? {
@@ -181,7 +226,10 @@ impl Read for Stored {
             progress.advance(read as u64);
         }
         // A file that only lost its name has a new status, and still the same bytes.
-        if read == 0 && !buffer.is_empty() && stamp(&origin.file.metadata()?)[..2] != origin.stamp[..2] {
+        if read == 0
+            && !buffer.is_empty()
+            && stamp(&origin.file.metadata()?)[..2] != origin.stamp[..2]
+        {
             return Err(io::Error::other(Error::file(
                 origin.path.display(),
                 "has changed since it was opened. Run again once it is complete",

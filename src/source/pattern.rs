@@ -13,7 +13,11 @@ use crate::paths::folder_of;
 impl Source {
     /// Only `*` and `?` are special, and only in the file's own name.
     fn pattern(&self) -> Option<Pattern> {
-        let name = self.path.file_name()?.to_str().filter(|name| name.contains(['*', '?']) && !self.path.exists())?;
+        let name = self
+            .path
+            .file_name()?
+            .to_str()
+            .filter(|name| name.contains(['*', '?']) && !self.path.exists())?;
         Pattern::new(&name.replace('[', "[[]")).ok()
     }
 
@@ -34,9 +38,12 @@ impl Source {
     /// names if they all have one, since copying changes times, and else by their times.
     pub(crate) fn resolved(&self) -> Result<Source> {
         static DATE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-3]\d)?").expect("the pattern is valid")
+            Regex::new(r"((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-3]\d)?")
+                .expect("the pattern is valid")
         });
-        let Some(pattern) = self.pattern() else { return Ok(self.clone()) };
+        let Some(pattern) = self.pattern() else {
+            return Ok(self.clone());
+        };
         let folder = folder_of(&self.path);
         let names = std::fs::read_dir(&folder)
             .map_err(Error::io("read", &folder))?
@@ -46,13 +53,27 @@ impl Source {
             let (path, date) = (
                 self.path.with_file_name(&name),
                 DATE.captures(&name).map(|found| {
-                    [1, 2, 3].map(|part| found.get(part).map_or(String::new(), |part| part.as_str().to_owned()))
+                    [1, 2, 3].map(|part| {
+                        found
+                            .get(part)
+                            .map_or(String::new(), |part| part.as_str().to_owned())
+                    })
                 }),
             );
-            Some((date, std::fs::metadata(&path).ok().filter(|metadata| metadata.is_file())?.modified().ok()?, path))
+            Some((
+                date,
+                std::fs::metadata(&path)
+                    .ok()
+                    .filter(|metadata| metadata.is_file())?
+                    .modified()
+                    .ok()?,
+                path,
+            ))
         };
-        let mut files: Vec<(_, _, PathBuf)> =
-            names.filter(|name| pattern.matches(name) && !name.starts_with(['.', '~'])).filter_map(file).collect();
+        let mut files: Vec<(_, _, PathBuf)> = names
+            .filter(|name| pattern.matches(name) && !name.starts_with(['.', '~']))
+            .filter_map(file)
+            .collect();
         if files.iter().any(|(date, ..)| date.is_none()) {
             files.iter_mut().for_each(|(date, ..)| *date = None);
         }
@@ -67,7 +88,13 @@ impl Source {
                 },
             )
         };
-        let (.., path) = files.iter().nth_back(usize::from(self.reading.previous)).ok_or_else(missing)?;
-        Ok(Source { path: path.clone(), reading: self.reading.clone() })
+        let (.., path) = files
+            .iter()
+            .nth_back(usize::from(self.reading.previous))
+            .ok_or_else(missing)?;
+        Ok(Source {
+            path: path.clone(),
+            reading: self.reading.clone(),
+        })
     }
 }

@@ -23,7 +23,10 @@ pub struct Source {
 impl Source {
     /// A source whose reading is worked out from the file.
     pub fn new(path: impl Into<PathBuf>) -> Source {
-        Source { path: path.into(), ..Source::default() }
+        Source {
+            path: path.into(),
+            ..Source::default()
+        }
     }
 
     /// The file's name without its folder.
@@ -38,13 +41,16 @@ impl Source {
     /// A name for each source, with as many folders as it takes to tell them apart.
     pub fn names(sources: &[Source]) -> Vec<String> {
         let tail = |path: &Path, parts: usize| {
-            path.iter().skip(path.iter().count().saturating_sub(parts)).collect::<PathBuf>()
+            path.iter()
+                .skip(path.iter().count().saturating_sub(parts))
+                .collect::<PathBuf>()
         };
         let name = |source: &Source| {
             let clashes = |parts| {
-                sources
-                    .iter()
-                    .any(|other| other.path != source.path && tail(&other.path, parts) == tail(&source.path, parts))
+                sources.iter().any(|other| {
+                    other.path != source.path
+                        && tail(&other.path, parts) == tail(&source.path, parts)
+                })
             };
             match (1..).find(|parts| !clashes(*parts)) {
                 Some(parts @ 2..) => tail(&source.path, parts).display().to_string(),
@@ -61,8 +67,13 @@ impl Source {
     /// The ending in lower case, from before any `.gz` or `.zst`.
     pub(crate) fn ending(&self) -> String {
         let name = self.name().to_lowercase();
-        let name = [".gz", ".zst"].iter().find_map(|packed| name.strip_suffix(packed)).unwrap_or(&name);
-        name.rsplit_once('.').map_or("", |(_, ending)| ending).to_owned()
+        let name = [".gz", ".zst"]
+            .iter()
+            .find_map(|packed| name.strip_suffix(packed))
+            .unwrap_or(&name);
+        name.rsplit_once('.')
+            .map_or("", |(_, ending)| ending)
+            .to_owned()
     }
 }
 
@@ -135,7 +146,12 @@ pub enum Delimiter {
 
 impl Delimiter {
     /// The rarer a mark is in ordinary text, the earlier it stands, and so wins a tie.
-    pub(crate) const MARKS: [Delimiter; 4] = [Delimiter::Tab, Delimiter::Semicolon, Delimiter::Bar, Delimiter::Comma];
+    pub(crate) const MARKS: [Delimiter; 4] = [
+        Delimiter::Tab,
+        Delimiter::Semicolon,
+        Delimiter::Bar,
+        Delimiter::Comma,
+    ];
 
     /// `None` has a byte that UTF-8 never holds.
     pub(crate) fn byte(self) -> u8 {
@@ -155,13 +171,21 @@ pub enum Header {
 
 impl From<u64> for Header {
     fn from(line: u64) -> Header {
-        if line == 0 { Header::None } else { Header::Line(line) }
+        if line == 0 {
+            Header::None
+        } else {
+            Header::Line(line)
+        }
     }
 }
 
 impl From<Header> for u64 {
     fn from(header: Header) -> u64 {
-        if let Header::Line(line) = header { line } else { 0 }
+        if let Header::Line(line) = header {
+            line
+        } else {
+            0
+        }
     }
 }
 
@@ -169,7 +193,13 @@ impl FromStr for Header {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Header> {
-        let line = if matches!(text, "none" | "no") { Ok(0) } else { text.parse::<u64>() };
-        line.map(Header::from).map_err(|_| Error::Setting(format!("\"{text}\" is neither a line number nor \"none\"")))
+        let line = if matches!(text, "none" | "no") {
+            Ok(0)
+        } else {
+            text.parse::<u64>()
+        };
+        line.map(Header::from).map_err(|_| {
+            Error::Setting(format!("\"{text}\" is neither a line number nor \"none\""))
+        })
     }
 }

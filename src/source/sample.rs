@@ -76,10 +76,20 @@ impl Record {
 pub fn records<'a>(rows: impl Iterator<Item = Row<'a>>) -> impl Iterator<Item = Record> {
     let mut gap = false;
     rows.filter_map(move |row| {
-        let values = (0..row.cells.count().min(super::table::MOST_COLUMNS + 1)).map(|column| row.cells.value(column));
-        let (cells, classes): (Vec<_>, Vec<_>) =
-            values.map(|cell| (String::from_utf8_lossy(&cell).into_owned(), Class::of(&cell))).unzip();
-        let filled = classes.iter().filter(|class| **class != Class::Blank).count();
+        let values = (0..row.cells.count().min(super::table::MOST_COLUMNS + 1))
+            .map(|column| row.cells.value(column));
+        let (cells, classes): (Vec<_>, Vec<_>) = values
+            .map(|cell| {
+                (
+                    String::from_utf8_lossy(&cell).into_owned(),
+                    Class::of(&cell),
+                )
+            })
+            .unzip();
+        let filled = classes
+            .iter()
+            .filter(|class| **class != Class::Blank)
+            .count();
         let after_gap = std::mem::replace(&mut gap, filled == 0);
         (filled > 0).then_some(Record {
             line: row.line,
@@ -109,7 +119,10 @@ pub fn shapes(rows: &[Record]) -> Vec<Shape> {
     let fullest = rows.iter().map(|row| row.filled).max().unwrap_or(0);
     let rows: Vec<_> = rows.iter().filter(|row| row.filled * 2 > fullest).collect();
     let shape = |column| {
-        let cells = || rows.iter().filter(move |row| !is_nothing(row.cell(column).as_bytes()));
+        let cells = || {
+            rows.iter()
+                .filter(move |row| !is_nothing(row.cell(column).as_bytes()))
+        };
         let count = |class| cells().filter(|row| row.class(column) == class).count();
         let class = [Class::Text, Class::Number, Class::Date]
             .into_iter()
@@ -117,12 +130,22 @@ pub fn shapes(rows: &[Record]) -> Vec<Shape> {
             .filter(|class| count(*class) > 0);
         Shape {
             class: class.unwrap_or(Class::Blank),
-            fill: rows.iter().filter(|row| row.class(column) != Class::Blank).count() as f32 / rows.len() as f32,
-            has_fractions: class == Some(Class::Number) && cells().any(|row| row.cell(column).contains(['.', ','])),
+            fill: rows
+                .iter()
+                .filter(|row| row.class(column) != Class::Blank)
+                .count() as f32
+                / rows.len() as f32,
+            has_fractions: class == Some(Class::Number)
+                && cells().any(|row| row.cell(column).contains(['.', ','])),
             has_spaces: cells().any(|row| row.cell(column).contains(' ')),
             always_digits: class.is_some()
-                && cells().all(|row| row.cell(column).contains(|character: char| character.is_ascii_digit())),
+                && cells().all(|row| {
+                    row.cell(column)
+                        .contains(|character: char| character.is_ascii_digit())
+                }),
         }
     };
-    (0..rows.iter().map(|row| row.used()).max().unwrap_or(0)).map(shape).collect()
+    (0..rows.iter().map(|row| row.used()).max().unwrap_or(0))
+        .map(shape)
+        .collect()
 }

@@ -41,20 +41,34 @@ pub fn find_net(columns: &[Column]) -> Option<Place> {
     let named = |words: Words, opposite: Words| {
         let fits = move |column: &Column| {
             // In `Addebito in CHF`, "in" is only a preposition.
-            let name =
-                Currency::in_name(&column.name).map_or(column.name.clone(), |_| column.name.replace(" in ", " "));
-            let is_other_thing = ["limit", "score", "card", "id", "no", "number", "count", "stock", "time"]
-                .iter()
-                .any(|word| words_of(&name).contains(&word.to_string()));
-            words.in_name(&name) && !opposite.in_name(&name) && !is_other_thing && holds_money(column)
+            let name = Currency::in_name(&column.name)
+                .map_or(column.name.clone(), |_| column.name.replace(" in ", " "));
+            let is_other_thing = [
+                "limit", "score", "card", "id", "no", "number", "count", "stock", "time",
+            ]
+            .iter()
+            .any(|word| words_of(&name).contains(&word.to_string()));
+            words.in_name(&name)
+                && !opposite.in_name(&name)
+                && !is_other_thing
+                && holds_money(column)
         };
         (0..columns.len()).filter(move |at| fits(&columns[*at]))
     };
     let rest = |at: usize| CREDIT.others_in(&DEBIT.others_in(&columns[at].name).join(" "));
-    let pairs = || named(DEBIT, CREDIT).flat_map(|debit| named(CREDIT, DEBIT).map(move |credit| (debit, credit)));
-    let (debit, credit) = pairs().find(|(debit, credit)| rest(*debit) == rest(*credit)).or_else(|| pairs().next())?;
+    let pairs = || {
+        named(DEBIT, CREDIT)
+            .flat_map(|debit| named(CREDIT, DEBIT).map(move |credit| (debit, credit)))
+    };
+    let (debit, credit) = pairs()
+        .find(|(debit, credit)| rest(*debit) == rest(*credit))
+        .or_else(|| pairs().next())?;
     let seen = &columns[debit].evidence;
-    Some(Place::Net { debit, credit, debits_negative: seen.negative > seen.positive })
+    Some(Place::Net {
+        debit,
+        credit,
+        debits_negative: seen.negative > seen.positive,
+    })
 }
 
 /// The column that is most likely the amount of each row.
@@ -71,9 +85,13 @@ pub fn find_amount(columns: &[Column]) -> Option<usize> {
         )
     };
     let usable = |at: &usize| {
-        columns[*at].kind() == Kind::Amount || (columns[*at].evidence.filled == 0 && AMOUNT.in_name(&columns[*at].name))
+        columns[*at].kind() == Kind::Amount
+            || (columns[*at].evidence.filled == 0 && AMOUNT.in_name(&columns[*at].name))
     };
-    (0..columns.len()).rev().filter(usable).max_by_key(|at| rank(&columns[*at]))
+    (0..columns.len())
+        .rev()
+        .filter(usable)
+        .max_by_key(|at| rank(&columns[*at]))
 }
 
 /// The amount with its direction column, if the amounts carry no sign of their own.
@@ -84,17 +102,35 @@ pub fn find_directed(columns: &[Column]) -> Option<Place> {
     let is_direction = |column: &Column| {
         let [debits, credits] = column.evidence.directions;
         // Letters such as C and D are also grades and classes, so they count only under a fitting name.
+        let named = [
+            "dc",
+            "cd",
+            "sh",
+            "drcr",
+            "crdr",
+            "typ",
+            "dir",
+            "sign",
+            "ind",
+            "flag",
+            "kennzeichen",
+            "sens",
+            "segno",
+        ]
+        .iter()
+        .any(|word| words_of(&column.name).concat().contains(word));
         let named =
-            ["dc", "cd", "sh", "drcr", "crdr", "typ", "dir", "sign", "ind", "flag", "kennzeichen", "sens", "segno"]
-                .iter()
-                .any(|word| words_of(&column.name).concat().contains(word));
-        let named = named || DEBIT.in_name(&column.name) || CREDIT.in_name(&column.name) || !column.named;
+            named || DEBIT.in_name(&column.name) || CREDIT.in_name(&column.name) || !column.named;
         let covers_rows = debits + credits >= column.evidence.filled
             && column.evidence.filled > 0
             && (debits + credits) * 10 >= seen.amounts * 9;
         covers_rows && (named || column.evidence.direction_words > 0)
     };
-    columns.iter().position(is_direction).filter(|_| is_money).map(|direction| Place::Directed { amount, direction })
+    columns
+        .iter()
+        .position(is_direction)
+        .filter(|_| is_money)
+        .map(|direction| Place::Directed { amount, direction })
 }
 
 /// The column that gives the currency of the amounts in column `amount`.
@@ -106,7 +142,12 @@ pub fn find_currency(columns: &[Column], amount: usize) -> Option<usize> {
     let qualifier = AMOUNT.others_in(&columns[amount].name);
     let rank = |at: &usize| {
         let own = AMOUNT.others_in(&CURRENCY.others_in(&columns[*at].name).join(" "));
-        (own != qualifier, !own.is_empty(), at.abs_diff(amount), *at < amount)
+        (
+            own != qualifier,
+            !own.is_empty(),
+            at.abs_diff(amount),
+            *at < amount,
+        )
     };
     (0..columns.len())
         .filter(holds_currencies)

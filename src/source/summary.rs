@@ -45,16 +45,30 @@ impl SourceSummary {
         if let Some(sum) = &self.sum {
             text += &format!(", total {sum}");
         }
-        text + &self.skipped_sentence().map_or(String::new(), |skipped| format!("; skipped {skipped}"))
+        text + &self
+            .skipped_sentence()
+            .map_or(String::new(), |skipped| format!("; skipped {skipped}"))
     }
 
     /// The lines that were skipped and were not empty.
     pub(crate) fn skipped_sentence(&self) -> Option<String> {
-        let telling = self.skipped.iter().filter(|skipped| skipped.reason != SkipReason::Empty).collect::<Vec<_>>();
-        let runs = telling.chunk_by(|a, b| a.reason == b.reason).take(4).map(|run| match run {
-            [first, .., last] => format!("lines {} to {} ({})", first.line, last.line, <&str>::from(first.reason)),
-            _ => format!("line {} ({})", run[0].line, <&str>::from(run[0].reason)),
-        });
+        let telling = self
+            .skipped
+            .iter()
+            .filter(|skipped| skipped.reason != SkipReason::Empty)
+            .collect::<Vec<_>>();
+        let runs = telling
+            .chunk_by(|a, b| a.reason == b.reason)
+            .take(4)
+            .map(|run| match run {
+                [first, .., last] => format!(
+                    "lines {} to {} ({})",
+                    first.line,
+                    last.line,
+                    <&str>::from(first.reason)
+                ),
+                _ => format!("line {} ({})", run[0].line, <&str>::from(run[0].reason)),
+            });
         let runs: Vec<_> = runs.collect();
         (!runs.is_empty()).then(|| runs.join(", "))
     }

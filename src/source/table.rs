@@ -52,26 +52,53 @@ pub struct Table {
 
 impl Table {
     /// Opens all sources at once, since one program may be feeding several pipes.
-    pub fn open_all(sources: &[Source], expect: impl Fn(usize) -> Expect + Sync, crew: &Crew) -> Result<Vec<Table>> {
-        if sources.iter().filter(|source| source.is_standard_input()).count() > 1 {
-            return Err(Error::Setting("standard input can be only one of the sources".into()));
+    pub fn open_all(
+        sources: &[Source],
+        expect: impl Fn(usize) -> Expect + Sync,
+        crew: &Crew,
+    ) -> Result<Vec<Table>> {
+        if sources
+            .iter()
+            .filter(|source| source.is_standard_input())
+            .count()
+            > 1
+        {
+            return Err(Error::Setting(
+                "standard input can be only one of the sources".into(),
+            ));
         }
         crew.control.begin("Opening", 1, 0.0..0.0);
         let origins = std::thread::scope(|scope| {
             let opening: Vec<_> = sources
                 .iter()
-                .map(|source| (!source.path.is_file()).then(|| scope.spawn(|| Origin::open(source, crew))))
+                .map(|source| {
+                    (!source.path.is_file()).then(|| scope.spawn(|| Origin::open(source, crew)))
+                })
                 .collect();
-            let finish = |(source, thread): (_, Option<std::thread::ScopedJoinHandle<_>>)| match thread {
-                Some(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                None => Origin::open(source, crew),
-            };
-            sources.iter().zip(opening).map(finish).collect::<Result<Vec<_>>>()
+            let finish =
+                |(source, thread): (_, Option<std::thread::ScopedJoinHandle<_>>)| match thread {
+                    Some(thread) => thread
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                    None => Origin::open(source, crew),
+                };
+            sources
+                .iter()
+                .zip(opening)
+                .map(finish)
+                .collect::<Result<Vec<_>>>()
         })?;
         let names = Source::names(sources);
-        let open = |(at, origin): (usize, Origin)| Table::of(origin, &sources[at], &names[at], &expect(at), crew);
+        let open = |(at, origin): (usize, Origin)| {
+            Table::of(origin, &sources[at], &names[at], &expect(at), crew)
+        };
         // Workbooks take turns, as each may need half of the memory.
-        if origins.iter().filter(|origin| origin.container == Container::Workbook).count() > 2 {
+        if origins
+            .iter()
+            .filter(|origin| origin.container == Container::Workbook)
+            .count()
+            > 2
+        {
             return origins.into_iter().enumerate().map(open).collect();
         }
         let tables = crew.map(origins.into_iter().enumerate(), |item| Ok(open(item)))?;
@@ -102,8 +129,13 @@ impl Table {
             keep_footer: true,
             ..notation.clone()
         };
-        let (origin, rows) =
-            (Origin::of_lines(&source.path, crew, write)?, Source { path: source.path.clone(), reading });
+        let (origin, rows) = (
+            Origin::of_lines(&source.path, crew, write)?,
+            Source {
+                path: source.path.clone(),
+                reading,
+            },
+        );
         Ok(Table {
             source: source.clone(),
             folder: Some((origin_columns, listing)),
@@ -112,21 +144,54 @@ impl Table {
     }
 
     /// A list of these IDs.
-    pub fn of_ids<'a>(name: &str, ids: impl Iterator<Item = &'a [u8]>, crew: &Crew) -> Result<Table> {
-        let source = Source { path: name.into(), reading: Reading::of_ids() };
-        Table::of(ids::list(ids, &source.path, crew)?, &source, name, &Expect::default(), crew)
+    pub fn of_ids<'a>(
+        name: &str,
+        ids: impl Iterator<Item = &'a [u8]>,
+        crew: &Crew,
+    ) -> Result<Table> {
+        let source = Source {
+            path: name.into(),
+            reading: Reading::of_ids(),
+        };
+        Table::of(
+            ids::list(ids, &source.path, crew)?,
+            &source,
+            name,
+            &Expect::default(),
+            crew,
+        )
     }
 
-    fn of(stored: Origin, source: &Source, name: &str, expect: &Expect, crew: &Crew) -> Result<Table> {
+    fn of(
+        stored: Origin,
+        source: &Source,
+        name: &str,
+        expect: &Expect,
+        crew: &Crew,
+    ) -> Result<Table> {
         let (text, sheets) = match stored.container {
             Container::Workbook => {
-                let (text, sheets) = workbook::convert(&stored, name, source.reading.sheet.as_deref(), crew)?;
+                let (text, sheets) =
+                    workbook::convert(&stored, name, source.reading.sheet.as_deref(), crew)?;
                 (text, Some(sheets))
             }
             Container::Set | Container::Dataset => {
-                let list = Source { path: source.path.clone(), reading: Reading::of_ids() };
-                let table = Table::of(ids::convert(&stored, source, crew)?, &list, name, expect, crew)?;
-                return Ok(Table { stored, source: source.clone(), ..table });
+                let list = Source {
+                    path: source.path.clone(),
+                    reading: Reading::of_ids(),
+                };
+                let table = Table::of(
+                    ids::convert(&stored, source, crew)?,
+                    &list,
+                    name,
+                    expect,
+                    crew,
+                )?;
+                return Ok(Table {
+                    stored,
+                    source: source.clone(),
+                    ..table
+                });
             }
             _ => (stored.clone(), None),
         };
@@ -136,8 +201,11 @@ impl Table {
             _ if sheets.is_some() => Some(UTF_8),
             (Some(encoding), _) => Some(encoding),
             (None, Some(label)) => {
-                let unknown =
-                    || Error::Setting(format!("\"{label}\" is not an encoding such as utf-8 or windows-1252"));
+                let unknown = || {
+                    Error::Setting(format!(
+                        "\"{label}\" is not an encoding such as utf-8 or windows-1252"
+                    ))
+                };
                 Some(Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)?)
             }
             (None, None) if is_binary(&start) => {
@@ -146,7 +214,9 @@ impl Table {
                     "is not text: line 1 starts a binary file. Give a CSV file, a list or a workbook. If it is UTF-16, say --encoding utf-16le",
                 ));
             }
-            (None, None) if source.ending() == "xls" && start.trim_ascii_start().starts_with(b"<") => {
+            (None, None)
+                if source.ending() == "xls" && start.trim_ascii_start().starts_with(b"<") =>
+            {
                 return Err(Error::file(
                     name,
                     "is a web page or XML under a workbook's name. Open it in a spreadsheet, and save it as .xlsx or .csv",
@@ -154,22 +224,41 @@ impl Table {
             }
             (None, None) => decode::detect(&start[..]).map_err(text.failure())?,
         };
-        let (start, whole) =
-            read_start(decode::to_utf8(text.stream(None)?, encoding.unwrap_or(UTF_8)), crew).map_err(text.failure())?;
-        let mark_bytes = if mark.is_some() { '\u{feff}'.len_utf8() } else { 0 };
-        let layout = Layout::detect(&start[mark_bytes..], whole, source, expect, sheets.is_some())?;
+        let (start, whole) = read_start(
+            decode::to_utf8(text.stream(None)?, encoding.unwrap_or(UTF_8)),
+            crew,
+        )
+        .map_err(text.failure())?;
+        let mark_bytes = if mark.is_some() {
+            '\u{feff}'.len_utf8()
+        } else {
+            0
+        };
+        let layout = Layout::detect(
+            &start[mark_bytes..],
+            whole,
+            source,
+            expect,
+            sheets.is_some(),
+        )?;
         if layout.names.len() > MOST_COLUMNS {
-            return Err(Error::file(name, format!("has more than {MOST_COLUMNS} columns")));
+            return Err(Error::file(
+                name,
+                format!("has more than {MOST_COLUMNS} columns"),
+            ));
         }
         let columns = layout
             .names
             .iter()
-            .map(|(name, named)| Column { name: name.clone(), named: *named, ..Column::default() })
+            .map(|(name, named)| Column {
+                name: name.clone(),
+                named: *named,
+                ..Column::default()
+            })
             .collect();
-        if let Some(sheets) = sheets
-            .as_ref()
-            .filter(|sheets| expect.keep_list && source.reading.sheet.is_none() && !sheets.unread.is_empty())
-        {
+        if let Some(sheets) = sheets.as_ref().filter(|sheets| {
+            expect.keep_list && source.reading.sheet.is_none() && !sheets.unread.is_empty()
+        }) {
             return Err(Error::file(
                 name,
                 format!(
@@ -198,7 +287,9 @@ impl Table {
             signed: Default::default(),
         };
         match table.learn_start(crew) {
-            Err(Error::Restart(Restart::Surprise)) => table.learn_encoding().and_then(|()| table.learn_start(crew))?,
+            Err(Error::Restart(Restart::Surprise)) => table
+                .learn_encoding()
+                .and_then(|()| table.learn_start(crew))?,
             other => other?,
         }
         Ok(table)
@@ -209,17 +300,31 @@ impl Table {
         self.scan_in(crew.block_bytes(), Some(crew.control.clone()), crew)
     }
 
-    pub(super) fn scan_in(&self, block_bytes: usize, progress: Option<Control>, crew: &Crew) -> Result<Scan<'_>> {
+    pub(super) fn scan_in(
+        &self,
+        block_bytes: usize,
+        progress: Option<Control>,
+        crew: &Crew,
+    ) -> Result<Scan<'_>> {
         let (offset, line) = self.layout.data_start;
-        let blocks =
-            Blocks::new(self.stream_from(offset, progress)?, self.dialect(), line, block_bytes, crew.record_limit());
+        let blocks = Blocks::new(
+            self.stream_from(offset, progress)?,
+            self.dialect(),
+            line,
+            block_bytes,
+            crew.record_limit(),
+        );
         Ok(Scan::new(self, blocks))
     }
 
     pub(super) fn stream_from(&self, offset: usize, progress: Option<Control>) -> Result<Stream> {
-        let mut stream = decode::to_utf8(self.text.stream(progress)?, self.encoding.unwrap_or(UTF_8));
-        io::copy(&mut stream.by_ref().take((self.mark_bytes + offset) as u64), &mut io::sink())
-            .map_err(self.text.failure())?;
+        let mut stream =
+            decode::to_utf8(self.text.stream(progress)?, self.encoding.unwrap_or(UTF_8));
+        io::copy(
+            &mut stream.by_ref().take((self.mark_bytes + offset) as u64),
+            &mut io::sink(),
+        )
+        .map_err(self.text.failure())?;
         Ok(stream)
     }
 
@@ -229,9 +334,10 @@ impl Table {
 
     /// Whether its path now holds something else than was opened.
     pub fn has_changed(&self) -> bool {
-        self.folder
-            .as_ref()
-            .map_or_else(|| self.stored.has_changed(), |(_, listing)| super::has_changed(&self.source.path, listing))
+        self.folder.as_ref().map_or_else(
+            || self.stored.has_changed(),
+            |(_, listing)| super::has_changed(&self.source.path, listing),
+        )
     }
 
     /// The size of the file as it was given.
@@ -250,7 +356,12 @@ impl Table {
 
     /// About how large the text is, unpacked.
     pub fn text_bytes(&self) -> u64 {
-        self.text.bytes * if self.text.container == Container::Plain { 1 } else { 6 }
+        self.text.bytes
+            * if self.text.container == Container::Plain {
+                1
+            } else {
+                6
+            }
     }
 
     #[inline]
@@ -272,16 +383,29 @@ impl Table {
     }
 
     pub fn column_names(&self) -> Vec<String> {
-        self.columns.iter().map(|column| column.name.clone()).collect()
+        self.columns
+            .iter()
+            .map(|column| column.name.clone())
+            .collect()
     }
 
     /// The column with this name, whatever its case or spacing, or else at this position from 1.
     pub fn find(&self, name: &str) -> Option<usize> {
         let folded = fold_name(name);
-        let by_position = || name.trim().parse::<usize>().ok()?.checked_sub(1).filter(|at| *at < self.columns.len());
+        let by_position = || {
+            name.trim()
+                .parse::<usize>()
+                .ok()?
+                .checked_sub(1)
+                .filter(|at| *at < self.columns.len())
+        };
         let exactly = self.columns.iter().position(|column| column.name == name);
         exactly
-            .or_else(|| self.columns.iter().position(|column| fold_name(&column.name) == folded))
+            .or_else(|| {
+                self.columns
+                    .iter()
+                    .position(|column| fold_name(&column.name) == folded)
+            })
             .or_else(by_position)
     }
 
@@ -301,10 +425,23 @@ impl Table {
     }
 
     pub fn unknown_column(&self, name: &str) -> Error {
-        if self.complete && !self.has_header() && self.columns.iter().all(|column| column.evidence.filled == 0) {
-            return Error::file(&self.name, format!("is empty, so it has no column \"{}\"", name.trim()));
+        if self.complete
+            && !self.has_header()
+            && self
+                .columns
+                .iter()
+                .all(|column| column.evidence.filled == 0)
+        {
+            return Error::file(
+                &self.name,
+                format!("is empty, so it has no column \"{}\"", name.trim()),
+            );
         }
-        Error::UnknownColumn { file: self.name.clone(), name: name.trim().to_owned(), columns: self.column_names() }
+        Error::UnknownColumn {
+            file: self.name.clone(),
+            name: name.trim().to_owned(),
+            columns: self.column_names(),
+        }
     }
 
     /// The sheets that have rows and were not read, unless the user chose.
@@ -313,9 +450,9 @@ impl Table {
     }
 
     pub fn is_origin_column(&self, column: usize) -> bool {
-        self.folder
-            .as_ref()
-            .is_some_and(|(count, _)| (self.columns.len() - count..self.columns.len()).contains(&column))
+        self.folder.as_ref().is_some_and(|(count, _)| {
+            (self.columns.len() - count..self.columns.len()).contains(&column)
+        })
     }
 
     /// The trimmed cells of each line above the header.
@@ -325,19 +462,27 @@ impl Table {
 
     /// The column with the day on which each row was booked: the first of the fullest.
     pub fn date_column(&self) -> Option<usize> {
-        let dates = || self.columns.iter().enumerate().filter(|(_, column)| column.kind() == Kind::Date);
+        let dates = || {
+            self.columns
+                .iter()
+                .enumerate()
+                .filter(|(_, column)| column.kind() == Kind::Date)
+        };
         let Some(most) = dates().map(|(_, column)| column.evidence.dates).max() else {
             // A spreadsheet's day numbers count only under a name that says so.
-            let has_serials =
-                |column: &Column| column.evidence.serials > 0 && column.evidence.serials == column.evidence.filled;
-            return self
-                .columns
-                .iter()
-                .position(|column| has_serials(column) && super::vocabulary::DATE.in_name(&column.name));
+            let has_serials = |column: &Column| {
+                column.evidence.serials > 0 && column.evidence.serials == column.evidence.filled
+            };
+            return self.columns.iter().position(|column| {
+                has_serials(column) && super::vocabulary::DATE.in_name(&column.name)
+            });
         };
         dates()
             .min_by_key(|(_, column)| {
-                (column.evidence.dates * 2 <= most, super::vocabulary::is_value_date(&column.name))
+                (
+                    column.evidence.dates * 2 <= most,
+                    super::vocabulary::is_value_date(&column.name),
+                )
             })
             .map(|(at, _)| at)
     }
@@ -355,9 +500,12 @@ impl Table {
     fn find_signed_amount(&self) -> Option<Place> {
         let amount = signed::find_amount(&self.columns);
         let net = self.net().filter(|net| {
-            amount.is_none_or(|at| net.columns().contains(&at) || !super::vocabulary::AMOUNT.is(&self.columns[at].name))
+            amount.is_none_or(|at| {
+                net.columns().contains(&at) || !super::vocabulary::AMOUNT.is(&self.columns[at].name)
+            })
         });
-        net.or_else(|| signed::find_directed(&self.columns)).or(amount.map(Place::Cell))
+        net.or_else(|| signed::find_directed(&self.columns))
+            .or(amount.map(Place::Cell))
     }
 
     /// The column that gives the currency of the amounts in `column`.
@@ -367,14 +515,23 @@ impl Table {
 
     /// The running balance, if it has one beside its amount.
     pub fn balance(&self) -> Option<Place> {
-        let is_balance =
-            |column: &Column| column.kind() == super::Kind::Amount && super::vocabulary::BALANCE.in_name(&column.name);
-        self.columns.iter().position(is_balance).map(Place::Cell).filter(|place| Some(*place) != self.signed_amount())
+        let is_balance = |column: &Column| {
+            column.kind() == super::Kind::Amount && super::vocabulary::BALANCE.in_name(&column.name)
+        };
+        self.columns
+            .iter()
+            .position(is_balance)
+            .map(Place::Cell)
+            .filter(|place| Some(*place) != self.signed_amount())
     }
 
     pub fn place_name(&self, place: Place) -> String {
         let [first, second] = place.columns().map(|at| &self.columns[at].name);
-        if first == second { first.clone() } else { format!("{first} and {second}") }
+        if first == second {
+            first.clone()
+        } else {
+            format!("{first} and {second}")
+        }
     }
 }
 
@@ -382,8 +539,14 @@ impl Table {
 fn read_start(mut stream: Stream, crew: &Crew) -> io::Result<(Vec<u8>, bool)> {
     let mut start = Vec::new();
     loop {
-        let whole = stream.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut start)? < SAMPLE_BYTES;
-        if whole || start.len() > 2 * crew.record_limit() || memchr::memchr2_iter(b'\n', b'\r', &start).nth(8).is_some()
+        let whole = stream
+            .by_ref()
+            .take(SAMPLE_BYTES as u64)
+            .read_to_end(&mut start)?
+            < SAMPLE_BYTES;
+        if whole
+            || start.len() > 2 * crew.record_limit()
+            || memchr::memchr2_iter(b'\n', b'\r', &start).nth(8).is_some()
         {
             return Ok((start, whole));
         }
@@ -392,7 +555,10 @@ fn read_start(mut stream: Stream, crew: &Crew) -> io::Result<(Vec<u8>, bool)> {
 
 /// Text may hold the odd control code, but not this many.
 fn is_binary(start: &[u8]) -> bool {
-    let controls = start.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25 | 28..=31)).count();
+    let controls = start
+        .iter()
+        .filter(|byte| matches!(byte, 0..=8 | 14..=25 | 28..=31))
+        .count();
     start.starts_with(b"%PDF-")
         || controls * 25 > start.len()
         || (start.contains(&0) && controls * 200 > start.len() && str::from_utf8(start).is_err())

@@ -24,31 +24,62 @@ pub struct SheetChoice {
 
 /// The name of a report's sheet of rows, counted from 1.
 pub fn rows_sheet(number: usize) -> String {
-    if number == 1 { "Rows".into() } else { format!("Rows {number}") }
+    if number == 1 {
+        "Rows".into()
+    } else {
+        format!("Rows {number}")
+    }
 }
 
 /// Without `wanted`, the first visible sheet that holds anything is read.
-pub fn convert(origin: &Origin, name: &str, wanted: Option<&str>, crew: &Crew) -> Result<(Origin, SheetChoice)> {
-    let unreadable =
-        |error: &dyn std::fmt::Display| Error::file(name, format!("is not a workbook that can be read ({error})"));
+pub fn convert(
+    origin: &Origin,
+    name: &str,
+    wanted: Option<&str>,
+    crew: &Crew,
+) -> Result<(Origin, SheetChoice)> {
+    let unreadable = |error: &dyn std::fmt::Display| {
+        Error::file(
+            name,
+            format!("is not a workbook that can be read ({error})"),
+        )
+    };
     if memory_needed(origin) > (crew.memory / 2 + 8 * MIB) as u64 {
         return Err(Error::OverBudget(format!("the workbook {name}")));
     }
     let mut file = Arc::clone(&origin.file);
     file.rewind().map_err(origin.failure())?;
-    let mut book =
-        calamine::open_workbook_auto_from_rs(Rereadable(BufReader::new(file))).map_err(|error| unreadable(&error))?;
-    let sheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
-    let names: Vec<_> =
-        sheets.filter(|sheet| sheet.visible == SheetVisible::Visible).map(|sheet| sheet.name.clone()).collect();
+    let mut book = calamine::open_workbook_auto_from_rs(Rereadable(BufReader::new(file)))
+        .map_err(|error| unreadable(&error))?;
+    let sheets = book
+        .sheets_metadata()
+        .iter()
+        .filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let names: Vec<_> = sheets
+        .filter(|sheet| sheet.visible == SheetVisible::Visible)
+        .map(|sheet| sheet.name.clone())
+        .collect();
     let candidates = match wanted {
         None => names.clone(),
         Some(wanted) => {
-            let by_position = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?).cloned();
-            let found =
-                book.sheet_names().into_iter().find(|name| fold_name(name) == fold_name(wanted)).or_else(by_position);
+            let by_position = || {
+                names
+                    .get(wanted.parse::<usize>().ok()?.checked_sub(1)?)
+                    .cloned()
+            };
+            let found = book
+                .sheet_names()
+                .into_iter()
+                .find(|name| fold_name(name) == fold_name(wanted))
+                .or_else(by_position);
             vec![found.ok_or_else(|| {
-                Error::file(name, format!("has no sheet \"{wanted}\". Its sheets are: {}", listed(&names)))
+                Error::file(
+                    name,
+                    format!(
+                        "has no sheet \"{wanted}\". Its sheets are: {}",
+                        listed(&names)
+                    ),
+                )
             })?]
         }
     };
@@ -61,37 +92,76 @@ pub fn convert(origin: &Origin, name: &str, wanted: Option<&str>, crew: &Crew) -
         }
         chosen = sheet;
         if let Sheets::Xlsx(book) = &mut book {
-            let mut cells = book.worksheet_cells_reader(&chosen).map_err(|error| unreadable(&error))?;
-            let padding: Vec<_> =
-                cells.styles().iter().map(|style| zero_padding(style.number_format.as_ref())).collect();
+            let mut cells = book
+                .worksheet_cells_reader(&chosen)
+                .map_err(|error| unreadable(&error))?;
+            let padding: Vec<_> = cells
+                .styles()
+                .iter()
+                .map(|style| zero_padding(style.number_format.as_ref()))
+                .collect();
             let mut has_blanks = false;
-            while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(|error| unreadable(&error))? {
-                let text = cell_text(cell.get_value().clone().into(), padding.get(style).copied().unwrap_or(0));
+            while let Some((cell, style)) = cells
+                .next_cell_with_style_id()
+                .map_err(|error| unreadable(&error))?
+            {
+                let text = cell_text(
+                    cell.get_value().clone().into(),
+                    padding.get(style).copied().unwrap_or(0),
+                );
                 has_blanks |= *cell.get_value() == DataRef::Empty;
                 out.put(cell.get_position(), text, name)?;
             }
             drop(cells);
-            let mut cells = book.worksheet_cells_reader(&chosen).map_err(|error| unreadable(&error))?;
-            while has_blanks && let Some(cell) = cells.next_cell_with_formula().map_err(|error| unreadable(&error))? {
+            let mut cells = book
+                .worksheet_cells_reader(&chosen)
+                .map_err(|error| unreadable(&error))?;
+            while has_blanks
+                && let Some(cell) = cells
+                    .next_cell_with_formula()
+                    .map_err(|error| unreadable(&error))?
+            {
                 if cell.formula.is_some() && cell.value == DataRef::Empty {
-                    return Err(Error::line(name, u64::from(cell.pos.0) + 1, LineFault::Uncalculated));
+                    return Err(Error::line(
+                        name,
+                        u64::from(cell.pos.0) + 1,
+                        LineFault::Uncalculated,
+                    ));
                 }
             }
         } else {
-            let range = book.worksheet_range(&chosen).map_err(|error| unreadable(&error))?;
+            let range = book
+                .worksheet_range(&chosen)
+                .map_err(|error| unreadable(&error))?;
             let (top, left) = range.start().unwrap_or_default();
             for (row, column, value) in range.used_cells() {
-                out.put((top + row as u32, left + column as u32), cell_text(value.clone(), 0), name)?;
+                out.put(
+                    (top + row as u32, left + column as u32),
+                    cell_text(value.clone(), 0),
+                    name,
+                )?;
             }
         }
     }
-    Ok((Origin::of(out.finish()?, &origin.path, crew)?, SheetChoice { names, chosen, unread }))
+    Ok((
+        Origin::of(out.finish()?, &origin.path, crew)?,
+        SheetChoice {
+            names,
+            chosen,
+            unread,
+        },
+    ))
 }
 
 fn has_cells(book: &mut Sheets<Rereadable>, sheet: &str) -> bool {
-    let Sheets::Xlsx(book) = book else { return book.worksheet_range(sheet).is_ok_and(|range| !range.is_empty()) };
+    let Sheets::Xlsx(book) = book else {
+        return book
+            .worksheet_range(sheet)
+            .is_ok_and(|range| !range.is_empty());
+    };
     book.worksheet_cells_reader(sheet).is_ok_and(|mut cells| {
-        std::iter::from_fn(|| cells.next_cell().ok()?).any(|cell| *cell.get_value() != DataRef::Empty)
+        std::iter::from_fn(|| cells.next_cell().ok()?)
+            .any(|cell| *cell.get_value() != DataRef::Empty)
     })
 }
 
@@ -107,7 +177,9 @@ fn memory_needed(origin: &Origin) -> u64 {
         let name = String::from_utf8_lossy(entry.name_raw()).to_lowercase();
         let factor = if name.ends_with(".bin") { 6 } else { 2 };
         (name.ends_with(".bin")
-            || ["sharedstrings.xml", "styles.xml", "content.xml"].iter().any(|part| name.ends_with(part)))
+            || ["sharedstrings.xml", "styles.xml", "content.xml"]
+                .iter()
+                .any(|part| name.ends_with(part)))
         .then(|| entry.size().saturating_mul(factor))
     };
     entries.filter_map(held).fold(0, u64::saturating_add)
@@ -115,7 +187,10 @@ fn memory_needed(origin: &Origin) -> u64 {
 
 /// The digits that a format such as `000000` shows, which is how spreadsheets hold many IDs.
 fn zero_padding(format: Option<&calamine::NumberFormat>) -> usize {
-    format.map(|format| &format.format_code).filter(|code| code.bytes().all(|byte| byte == b'0')).map_or(0, String::len)
+    format
+        .map(|format| &format.format_code)
+        .filter(|code| code.bytes().all(|byte| byte == b'0'))
+        .map_or(0, String::len)
 }
 
 fn cell_text(value: Data, padding: usize) -> String {
@@ -124,16 +199,26 @@ fn cell_text(value: Data, padding: usize) -> String {
         Data::Bool(truth) => truth.to_string().to_uppercase(),
         Data::Int(number) => format!("{number:0padding$}"),
         // A spreadsheet keeps 15 digits. The rest is the noise of binary fractions.
-        Data::Float(number) if number.fract() != 0.0 => format!("{number:.14e}").parse().unwrap_or(number).to_string(),
+        Data::Float(number) if number.fract() != 0.0 => format!("{number:.14e}")
+            .parse()
+            .unwrap_or(number)
+            .to_string(),
         Data::Float(number) => format!("{number:0padding$}"),
         Data::DateTime(moment) if moment.is_duration() || moment.as_f64() < 1.0 => {
             let seconds = (moment.as_f64() * 86_400.0).round() as i64;
             let (sign, seconds) = (if seconds < 0 { "-" } else { "" }, seconds.abs());
-            format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+            format!(
+                "{sign}{:02}:{:02}:{:02}",
+                seconds / 3600,
+                seconds / 60 % 60,
+                seconds % 60
+            )
         }
         Data::DateTime(moment) => match moment.to_ymd_hms_milli() {
             (y, m, d, 0, 0, 0, 0) => format!("{y:04}-{m:02}-{d:02}"),
-            (y, m, d, hour, minute, second, 0) => format!("{y:04}-{m:02}-{d:02} {hour:02}:{minute:02}:{second:02}"),
+            (y, m, d, hour, minute, second, 0) => {
+                format!("{y:04}-{m:02}-{d:02} {hour:02}:{minute:02}:{second:02}")
+            }
             (y, m, d, hour, minute, second, milli) => {
                 format!("{y:04}-{m:02}-{d:02} {hour:02}:{minute:02}:{second:02}.{milli:03}")
             }
@@ -155,8 +240,15 @@ impl<'a> SheetWriter<'a> {
     const MOST_COLUMNS: u32 = 1 << 14;
 
     fn new(crew: &'a Crew) -> Result<SheetWriter<'a>> {
-        let out = csv::WriterBuilder::new().flexible(true).from_writer(crew.work.file()?);
-        Ok(SheetWriter { out, row: 0, cells: Vec::new(), crew })
+        let out = csv::WriterBuilder::new()
+            .flexible(true)
+            .from_writer(crew.work.file()?);
+        Ok(SheetWriter {
+            out,
+            row: 0,
+            cells: Vec::new(),
+            crew,
+        })
     }
 
     fn is_empty(&self) -> bool {
@@ -168,25 +260,36 @@ impl<'a> SheetWriter<'a> {
             return Ok(());
         }
         if row < self.row || row >= Self::MOST_ROWS || column >= Self::MOST_COLUMNS {
-            return Err(Error::file(name, format!("is damaged: a cell of row {} is out of place", u64::from(row) + 1)));
+            return Err(Error::file(
+                name,
+                format!(
+                    "is damaged: a cell of row {} is out of place",
+                    u64::from(row) + 1
+                ),
+            ));
         }
         while self.row < row {
             self.end_row()?;
         }
-        self.cells.resize(self.cells.len().max(column as usize + 1), String::new());
+        self.cells
+            .resize(self.cells.len().max(column as usize + 1), String::new());
         self.cells[column as usize] = text;
         Ok(())
     }
 
     fn end_row(&mut self) -> Result<()> {
         self.row += 1;
-        self.out.write_record(self.cells.drain(..)).map_err(|error| self.crew.work.failure()(error.into()))?;
+        self.out
+            .write_record(self.cells.drain(..))
+            .map_err(|error| self.crew.work.failure()(error.into()))?;
         self.crew.check()
     }
 
     fn finish(mut self) -> Result<File> {
         self.end_row()?;
-        self.out.into_inner().map_err(|error| self.crew.work.failure()(error.into_error()))
+        self.out
+            .into_inner()
+            .map_err(|error| self.crew.work.failure()(error.into_error()))
     }
 }
 

@@ -14,8 +14,10 @@ pub fn archive(folder: &Path, names: &[String]) -> Result<()> {
             if fs::symlink_metadata(&to).is_err() {
                 break;
             }
-            to =
-                wanted.with_file_name(format!("({copy}) {}", wanted.file_name().unwrap_or_default().to_string_lossy()));
+            to = wanted.with_file_name(format!(
+                "({copy}) {}",
+                wanted.file_name().unwrap_or_default().to_string_lossy()
+            ));
         }
         fs::create_dir_all(to.parent().unwrap_or(folder))
             .and_then(|()| fs::rename(&from, &to))

@@ -25,7 +25,10 @@ pub struct Alike<'a> {
 
 impl Alike<'_> {
     pub fn copies_of(&self, entry: Option<usize>) -> u64 {
-        self.copies.iter().find(|(own, _)| Some(*own) == entry).map_or(0, |(_, copies)| *copies)
+        self.copies
+            .iter()
+            .find(|(own, _)| Some(*own) == entry)
+            .map_or(0, |(_, copies)| *copies)
     }
 }
 
@@ -37,8 +40,14 @@ impl Day<'_> {
     /// The older entry that keeps a day of which the owner has only a part.
     fn keeper(&self, owner: usize) -> Option<usize> {
         let (entries, own_rows, mut keeper) = (&self.account.entries, self.of(owner).0, owner);
-        let covers = |entry: usize| entries[entry].is_complete && entries[entry].days.contains(&self.day);
-        for (entry, (rows, shared)) in self.rows.range(..owner).rev().filter(|(entry, _)| covers(**entry)) {
+        let covers =
+            |entry: usize| entries[entry].is_complete && entries[entry].days.contains(&self.day);
+        for (entry, (rows, shared)) in self
+            .rows
+            .range(..owner)
+            .rev()
+            .filter(|(entry, _)| covers(**entry))
+        {
             if own_rows > 0 && *shared == own_rows && *rows > self.of(keeper).0 {
                 keeper = *entry;
             }
@@ -96,7 +105,11 @@ pub trait DayVisitor {
 /// Ranges for the workers, which cut no day in two.
 pub fn ranges(sorted: &Sorted) -> Result<Vec<KeyRange>> {
     let cut = |bound: Option<Vec<u8>>| bound.map(|key| day_part(&key).to_vec());
-    Ok(sorted.ranges()?.into_iter().map(|(from, to)| (cut(from), cut(to))).collect())
+    Ok(sorted
+        .ranges()?
+        .into_iter()
+        .map(|(from, to)| (cut(from), cut(to)))
+        .collect())
 }
 
 pub fn each_day(
@@ -108,14 +121,29 @@ pub fn each_day(
 ) -> Result<()> {
     let shelf = Shelf::on_disk(crew);
     let [mut records, rows] = [(); 2].map(|()| Tape::new(&shelf, crew.page_bytes()));
-    let (mut alike, mut start) = (Alike { rows, copies: Vec::new() }, Vec::new());
+    let (mut alike, mut start) = (
+        Alike {
+            rows,
+            copies: Vec::new(),
+        },
+        Vec::new(),
+    );
     let mut close = |start: &[u8], records: &mut Tape| {
         if records.count() > 0 {
             let (name, day) = split_key(start);
             let account = &accounts[name];
-            let mut day = Day { name, account, day, owner: account.owner(day), rows: BTreeMap::new() };
+            let mut day = Day {
+                name,
+                account,
+                day,
+                owner: account.owner(day),
+                rows: BTreeMap::new(),
+            };
             let mut keeper = None;
-            if let Some(owner) = day.owner.filter(|owner| account.entries[*owner].is_edge(day.day)) {
+            if let Some(owner) = day
+                .owner
+                .filter(|owner| account.entries[*owner].is_edge(day.day))
+            {
                 day.walk(records, &mut alike, |_, _| Ok(()))?;
                 keeper = day.keeper(owner);
             }

@@ -28,7 +28,10 @@ pub struct Entry {
 
 impl Entry {
     pub fn is_as_old_as(&self, other: &Entry) -> bool {
-        self.time.max(other.time).duration_since(self.time.min(other.time)).is_ok_and(|gap| gap <= SAME_TIME)
+        self.time
+            .max(other.time)
+            .duration_since(self.time.min(other.time))
+            .is_ok_and(|gap| gap <= SAME_TIME)
     }
 
     /// A download may have been cut on its first or last day.
@@ -51,33 +54,57 @@ impl Account {
     }
 
     pub fn owner(&self, day: i32) -> Option<usize> {
-        self.timeline.lookup(day..day + 1).first().map(|piece| piece.version.1)
+        self.timeline
+            .lookup(day..day + 1)
+            .first()
+            .map(|piece| piece.version.1)
     }
 
     pub fn give_day(&mut self, day: i32, entry: usize) {
-        self.timeline.add(day..day + 1, (true, entry), Slot::WHOLE, ()).expect("each day is given once");
+        self.timeline
+            .add(day..day + 1, (true, entry), Slot::WHOLE, ())
+            .expect("each day is given once");
     }
 
     /// The stretches of days, each with the entry that owns it.
     pub fn pieces(&self) -> Vec<(Range<i32>, usize)> {
         let pieces = self.timeline.lookup(i32::MIN..i32::MAX);
-        let runs = pieces.chunk_by(|a, b| a.version.1 == b.version.1 && a.interval.end == b.interval.start);
-        runs.map(|run| (run[0].interval.start..run[run.len() - 1].interval.end, run[0].version.1)).collect()
+        let runs = pieces
+            .chunk_by(|a, b| a.version.1 == b.version.1 && a.interval.end == b.interval.start);
+        runs.map(|run| {
+            (
+                run[0].interval.start..run[run.len() - 1].interval.end,
+                run[0].version.1,
+            )
+        })
+        .collect()
     }
 }
 
 /// A name without its `part 2 of 3`, and the slot that this gives.
 fn part_of(name: &str) -> (String, Slot) {
-    static PART: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)(\d{1,4})[ _.-]?(?:of|von)[ _.-]?(\d{1,4})").expect("the pattern is valid"));
+    static PART: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)(\d{1,4})[ _.-]?(?:of|von)[ _.-]?(\d{1,4})").expect("the pattern is valid")
+    });
     let start = name.rfind('/').map_or(0, |slash| slash + 1);
     let found = PART.captures_iter(&name[start..]).last().and_then(|found| {
-        let (number, count, whole) = (found[1].parse::<u32>().ok()?, found[2].parse().ok()?, found.get(0)?.range());
+        let (number, count, whole) = (
+            found[1].parse::<u32>().ok()?,
+            found[2].parse().ok()?,
+            found.get(0)?.range(),
+        );
         // In `12 of 2026` the second number is a year.
         ((1..=count).contains(&number) && count < 1000).then(|| {
             (
-                format!("{}*{count}{}", &name[..start + whole.start], &name[start + whole.end..]),
-                Slot { index: number - 1, count },
+                format!(
+                    "{}*{count}{}",
+                    &name[..start + whole.start],
+                    &name[start + whole.end..]
+                ),
+                Slot {
+                    index: number - 1,
+                    count,
+                },
             )
         })
     });
@@ -86,36 +113,76 @@ fn part_of(name: &str) -> (String, Slot) {
 
 /// Each file's time, moved on where the user says that it replaces another.
 fn times(folder: &Folder) -> Result<Vec<SystemTime>> {
-    let mut times: Vec<_> = folder.files.iter().map(|file| file.listed.modified).collect();
-    let position = |name: &String| folder.files.binary_search_by(|file| file.listed.name.cmp(name)).ok();
-    let pairs = folder.options().files.iter().flat_map(|(name, correction)| {
-        correction.replaces.iter().filter_map(|older| position(name).zip(position(older)))
-    });
+    let mut times: Vec<_> = folder
+        .files
+        .iter()
+        .map(|file| file.listed.modified)
+        .collect();
+    let position = |name: &String| {
+        folder
+            .files
+            .binary_search_by(|file| file.listed.name.cmp(name))
+            .ok()
+    };
+    let pairs = folder
+        .options()
+        .files
+        .iter()
+        .flat_map(|(name, correction)| {
+            correction
+                .replaces
+                .iter()
+                .filter_map(|older| position(name).zip(position(older)))
+        });
     let pairs: Vec<_> = pairs.collect();
     for _ in 0..=pairs.len() {
         let before = times.clone();
-        pairs.iter().for_each(|(newer, older)| times[*newer] = times[*newer].max(times[*older] + 2 * SAME_TIME));
+        pairs.iter().for_each(|(newer, older)| {
+            times[*newer] = times[*newer].max(times[*older] + 2 * SAME_TIME)
+        });
         if times == before {
             return Ok(times);
         }
     }
-    Err(Error::Setting("the corrections say that some files replace each other".into()))
+    Err(Error::Setting(
+        "the corrections say that some files replace each other".into(),
+    ))
 }
 
 pub fn accounts(folder: &Folder, spans: Vec<Span>) -> Result<BTreeMap<String, Account>> {
-    let (times, parts) =
-        (times(folder)?, folder.files.iter().map(|file| part_of(&file.listed.name)).collect::<Vec<_>>());
+    let (times, parts) = (
+        times(folder)?,
+        folder
+            .files
+            .iter()
+            .map(|file| part_of(&file.listed.name))
+            .collect::<Vec<_>>(),
+    );
     let mut exports = BTreeMap::<&str, Vec<usize>>::new();
-    parts.iter().enumerate().for_each(|(file, (stem, _))| exports.entry(stem).or_default().push(file));
+    parts
+        .iter()
+        .enumerate()
+        .for_each(|(file, (stem, _))| exports.entry(stem).or_default().push(file));
     let mut grouped = BTreeMap::<String, BTreeMap<&str, Vec<Span>>>::new();
     spans.into_iter().for_each(|span| {
-        grouped.entry(span.account.clone()).or_default().entry(&parts[span.file].0).or_default().push(span)
+        grouped
+            .entry(span.account.clone())
+            .or_default()
+            .entry(&parts[span.file].0)
+            .or_default()
+            .push(span)
     });
 
     let entry = |(stem, mut spans): (&str, Vec<Span>)| {
         spans.sort_by_key(|span| parts[span.file].1.index);
-        let corrections =
-            || spans.iter().filter_map(|span| folder.options().files.get(&folder.files[span.file].listed.name));
+        let corrections = || {
+            spans.iter().filter_map(|span| {
+                folder
+                    .options()
+                    .files
+                    .get(&folder.files[span.file].listed.name)
+            })
+        };
         let first = corrections()
             .find_map(|correction| correction.from.map(day_of))
             .or(spans.iter().map(|span| span.first).min())
@@ -125,8 +192,14 @@ pub fn accounts(folder: &Folder, spans: Vec<Span>) -> Result<BTreeMap<String, Ac
             .or(spans.iter().map(|span| span.last).max())
             .unwrap_or(0);
         // A part that has no rows of this account still counts towards the export.
-        let (files, time) =
-            (&exports[stem], exports[stem].iter().map(|file| times[*file]).max().unwrap_or(SystemTime::UNIX_EPOCH));
+        let (files, time) = (
+            &exports[stem],
+            exports[stem]
+                .iter()
+                .map(|file| times[*file])
+                .max()
+                .unwrap_or(SystemTime::UNIX_EPOCH),
+        );
         Entry {
             days: first..last + 1,
             time,
@@ -150,13 +223,25 @@ pub fn accounts(folder: &Folder, spans: Vec<Span>) -> Result<BTreeMap<String, Ac
         let mut timeline = Timeline::new();
         for (version, entry) in entries.iter().enumerate() {
             let name = &folder.files[entry.spans[0].file].listed.name;
-            let added =
-                entry.slots.iter().try_for_each(|slot| timeline.add(entry.days.clone(), (false, version), *slot, ()));
-            added.map_err(|error| Error::file(name, format!("cannot be placed in time: {error}")))?;
+            let added = entry
+                .slots
+                .iter()
+                .try_for_each(|slot| timeline.add(entry.days.clone(), (false, version), *slot, ()));
+            added
+                .map_err(|error| Error::file(name, format!("cannot be placed in time: {error}")))?;
         }
-        let files =
-            entries.iter().enumerate().flat_map(|(at, entry)| entry.spans.iter().map(move |span| (span.file, at)));
-        Ok::<_, Error>(Account { entry_of_file: files.collect(), entries, timeline })
+        let files = entries
+            .iter()
+            .enumerate()
+            .flat_map(|(at, entry)| entry.spans.iter().map(move |span| (span.file, at)));
+        Ok::<_, Error>(Account {
+            entry_of_file: files.collect(),
+            entries,
+            timeline,
+        })
     };
-    grouped.into_iter().map(|(name, exports)| Ok((name, account(exports)?))).collect()
+    grouped
+        .into_iter()
+        .map(|(name, exports)| Ok((name, account(exports)?)))
+        .collect()
 }

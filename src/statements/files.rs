@@ -6,7 +6,9 @@ use crate::control::Crew;
 use crate::error::{Doubt, Error, Result};
 use crate::schema::Currencies;
 use crate::source::vocabulary::{BALANCE, names_own_account, words_of};
-use crate::source::{self, Expect, FolderReading, Kind, Learnt, Listed, Reading, Source, Table, agreed};
+use crate::source::{
+    self, Expect, FolderReading, Kind, Learnt, Listed, Reading, Source, Table, agreed,
+};
 use crate::value::text::fold_name;
 use crate::value::{Currency, DateOrder, Decimal, day_of};
 
@@ -50,17 +52,28 @@ struct Glance {
 impl Folder {
     pub fn open(source: &Source, crew: &Crew) -> Result<Folder> {
         let (listing, options) = (source::list(&source.path)?, &source.reading.folder);
-        if let Some(name) = options
-            .files
-            .keys()
-            .find(|name| !source.path.join(name).exists() && !source.path.join(source::ARCHIVE).join(name).exists())
-        {
-            return Err(Error::file(source.name(), format!("has no file {name} to correct")));
+        if let Some(name) = options.files.keys().find(|name| {
+            !source.path.join(name).exists()
+                && !source.path.join(source::ARCHIVE).join(name).exists()
+        }) {
+            return Err(Error::file(
+                source.name(),
+                format!("has no file {name} to correct"),
+            ));
         }
         let statements = || listing.iter().filter(|listed| listed.is_statement());
-        crew.control.begin("Opening the statements", statements().count() as u64, 0.0..0.3);
-        let glances: Vec<_> =
-            crew.map(statements(), |listed| Glance::of(listed, &source.reading, crew))?.into_iter().flatten().collect();
+        crew.control.begin(
+            "Opening the statements",
+            statements().count() as u64,
+            0.0..0.3,
+        );
+        let glances: Vec<_> = crew
+            .map(statements(), |listed| {
+                Glance::of(listed, &source.reading, crew)
+            })?
+            .into_iter()
+            .flatten()
+            .collect();
         if glances.is_empty() {
             return Err(Error::file(
                 source.path.display(),
@@ -74,31 +87,55 @@ impl Folder {
             let (at, files) = counts.entry(fold_name(name)).or_insert((columns.len(), 0));
             *files += 1;
             columns.extend((*at == columns.len()).then(|| (name.clone(), *kind)));
-            columns[*at].1 = if *kind == Kind::Text { columns[*at].1 } else { *kind };
+            columns[*at].1 = if *kind == Kind::Text {
+                columns[*at].1
+            } else {
+                *kind
+            };
         }
         let tells_apart = |(name, kind): &&(String, Kind)| {
-            counts[&fold_name(name)].1 == glances.len() && !(*kind == Kind::Amount && BALANCE.in_name(name))
+            counts[&fold_name(name)].1 == glances.len()
+                && !(*kind == Kind::Amount && BALANCE.in_name(name))
         };
-        let mut identity: Vec<_> =
-            columns.iter().filter(tells_apart).map(|(name, kind)| (fold_name(name), *kind)).collect();
+        let mut identity: Vec<_> = columns
+            .iter()
+            .filter(tells_apart)
+            .map(|(name, kind)| (fold_name(name), *kind))
+            .collect();
         // A row's number depends on where its download starts.
         identity.retain(|(name, _)| name != "#");
 
         let has_account_lines = glances.iter().any(|glance| glance.account_line.is_some());
-        let guessed = glances[0]
-            .account_columns
-            .iter()
-            .find(|name| !has_account_lines && glances.iter().all(|glance| glance.account_columns.contains(name)));
-        let account_column = options.account_column.as_ref().or(guessed).filter(|name| *name != "none").cloned();
+        let guessed = glances[0].account_columns.iter().find(|name| {
+            !has_account_lines
+                && glances
+                    .iter()
+                    .all(|glance| glance.account_columns.contains(name))
+        });
+        let account_column = options
+            .account_column
+            .as_ref()
+            .or(guessed)
+            .filter(|name| *name != "none")
+            .cloned();
         let (decimal, order) = (
             agreed(glances.iter().flat_map(|glance| &glance.decimals)).copied(),
             agreed(glances.iter().flat_map(|glance| &glance.orders)).copied(),
         );
-        let currencies = Currencies::of(glances.iter().flat_map(|glance| glance.currencies.iter().copied()).collect());
+        let currencies = Currencies::of(
+            glances
+                .iter()
+                .flat_map(|glance| glance.currencies.iter().copied())
+                .collect(),
+        );
         let files = accounts_of(&glances, options)
             .into_iter()
             .zip(glances)
-            .map(|(account, Glance { listed, learnt, .. })| File { listed, account, learnt })
+            .map(|(account, Glance { listed, learnt, .. })| File {
+                listed,
+                account,
+                learnt,
+            })
             .collect();
         Ok(Folder {
             source: source.clone(),
@@ -119,7 +156,8 @@ impl Folder {
 
     /// The days that were asked for.
     pub fn days(&self) -> std::ops::Range<i32> {
-        self.options().from.map_or(i32::MIN, day_of)..self.options().to.map_or(i32::MAX, |to| day_of(to) + 1)
+        self.options().from.map_or(i32::MIN, day_of)
+            ..self.options().to.map_or(i32::MAX, |to| day_of(to) + 1)
     }
 
     /// Opens a file with what the other files have shown, and asks if that leaves a doubt.
@@ -137,7 +175,13 @@ impl Folder {
         )?;
         for column in &table.columns {
             if let Some((line, cell)) = column.doubt(column.kind()) {
-                let doubt = Doubt { source: 0, file: table.name.clone(), line, column: column.name.clone(), cell };
+                let doubt = Doubt {
+                    source: 0,
+                    file: table.name.clone(),
+                    line,
+                    column: column.name.clone(),
+                    cell,
+                };
                 return Err(column.kind().question(doubt));
             }
         }
@@ -157,8 +201,13 @@ impl Folder {
 }
 
 fn open(listed: &Listed, reading: &Reading, learnt: Option<&Learnt>, crew: &Crew) -> Result<Table> {
-    let source =
-        Source { path: listed.path.clone(), reading: Reading { folder: FolderReading::default(), ..reading.clone() } };
+    let source = Source {
+        path: listed.path.clone(),
+        reading: Reading {
+            folder: FolderReading::default(),
+            ..reading.clone()
+        },
+    };
     let mut table = Table::open_as(&listed.name, &source, &Expect::default(), crew)?;
     learnt.inspect(|learnt| table.recall(learnt));
     table.learn_all_alone(crew).map(|()| table)
@@ -168,25 +217,50 @@ impl Glance {
     fn of(listed: &Listed, reading: &Reading, crew: &Crew) -> Result<Option<Glance>> {
         let table = open(listed, reading, None, crew)?;
         crew.control.advance(1);
-        let of_kind = |kind| table.columns.iter().filter(move |column| column.kind() == kind);
-        let rows = table.columns.iter().map(|column| column.evidence.filled).max().unwrap_or(0);
-        let dated = of_kind(Kind::Date).map(|column| column.evidence.dates).max().unwrap_or(0);
+        let of_kind = |kind| {
+            table
+                .columns
+                .iter()
+                .filter(move |column| column.kind() == kind)
+        };
+        let rows = table
+            .columns
+            .iter()
+            .map(|column| column.evidence.filled)
+            .max()
+            .unwrap_or(0);
+        let dated = of_kind(Kind::Date)
+            .map(|column| column.evidence.dates)
+            .max()
+            .unwrap_or(0);
         // The other party's account is blank for fees and card payments, and the own account never is.
-        let own_accounts =
-            table.columns.iter().filter(|column| names_own_account(&column.name) && column.evidence.filled >= dated);
+        let own_accounts = table
+            .columns
+            .iter()
+            .filter(|column| names_own_account(&column.name) && column.evidence.filled >= dated);
         Ok((rows > 0).then(|| Glance {
             listed: listed.clone(),
             learnt: table.learnt(),
-            currencies: of_kind(Kind::Amount).flat_map(|column| column.evidence.currencies.clone()).collect(),
-            columns: table.columns.iter().map(|column| (column.name.clone(), column.kind())).collect(),
+            currencies: of_kind(Kind::Amount)
+                .flat_map(|column| column.evidence.currencies.clone())
+                .collect(),
+            columns: table
+                .columns
+                .iter()
+                .map(|column| (column.name.clone(), column.kind()))
+                .collect(),
             account_line: table.lines_above().find_map(account_in),
             account_columns: own_accounts.map(|column| fold_name(&column.name)).collect(),
             decimals: of_kind(Kind::Amount)
-                .filter(|column| column.evidence.marks != [0, 0] && !column.notation.decimal_is_open)
+                .filter(|column| {
+                    column.evidence.marks != [0, 0] && !column.notation.decimal_is_open
+                })
                 .map(|column| column.notation.decimal)
                 .collect(),
             orders: of_kind(Kind::Date)
-                .filter(|column| column.evidence.years != [0, 0] && column.notation.other_order.is_none())
+                .filter(|column| {
+                    column.evidence.years != [0, 0] && column.notation.other_order.is_none()
+                })
                 .map(|column| column.notation.order)
                 .collect(),
         }))
@@ -203,9 +277,13 @@ fn account_in(cells: &[String]) -> Option<String> {
             .find(|word| word.contains(|character: char| character.is_ascii_digit()))
             .and_then(|word| first.find(word))
     };
-    let (label, rest) =
-        first.split_once([':', '：']).or_else(|| Some(first.split_at(number_starts()?))).unwrap_or((first, ""));
-    let account = Some(rest.trim()).filter(|rest| !rest.is_empty()).or_else(|| filled.next().map(String::as_str))?;
+    let (label, rest) = first
+        .split_once([':', '：'])
+        .or_else(|| Some(first.split_at(number_starts()?)))
+        .unwrap_or((first, ""));
+    let account = Some(rest.trim())
+        .filter(|rest| !rest.is_empty())
+        .or_else(|| filled.next().map(String::as_str))?;
     (names_own_account(label) && !words_of(label).is_empty()).then(|| account.to_owned())
 }
 
@@ -214,25 +292,52 @@ fn account_in(cells: &[String]) -> Option<String> {
 fn accounts_of(glances: &[Glance], options: &FolderReading) -> Vec<String> {
     let is_period = |part: &&str| {
         part.split(['-', '_', ' ']).enumerate().all(|(at, number)| {
-            matches!((at, number.trim_start_matches('Q').parse()), (0, Ok(1990..=2100)) | (1, Ok(1..=12)))
+            matches!(
+                (at, number.trim_start_matches('Q').parse()),
+                (0, Ok(1990..=2100)) | (1, Ok(1..=12))
+            )
         })
     };
     let subfolder = |glance: &Glance| {
-        glance.listed.name.rsplit_once('/').map_or(String::new(), |(folders, _)| {
-            folders.split('/').filter(|part| !is_period(part)).collect::<Vec<_>>().join("/")
-        })
+        glance
+            .listed
+            .name
+            .rsplit_once('/')
+            .map_or(String::new(), |(folders, _)| {
+                folders
+                    .split('/')
+                    .filter(|part| !is_period(part))
+                    .collect::<Vec<_>>()
+                    .join("/")
+            })
     };
-    let (mut spellings, mut named) =
-        (foldhash::HashMap::default(), foldhash::HashMap::<String, BTreeSet<String>>::default());
-    for (glance, account) in glances.iter().filter_map(|glance| Some((glance, glance.account_line.as_ref()?))) {
-        named
-            .entry(subfolder(glance))
-            .or_default()
-            .insert(spellings.entry(fold_name(account)).or_insert(account).to_string());
+    let (mut spellings, mut named) = (
+        foldhash::HashMap::default(),
+        foldhash::HashMap::<String, BTreeSet<String>>::default(),
+    );
+    for (glance, account) in glances
+        .iter()
+        .filter_map(|glance| Some((glance, glance.account_line.as_ref()?)))
+    {
+        named.entry(subfolder(glance)).or_default().insert(
+            spellings
+                .entry(fold_name(account))
+                .or_insert(account)
+                .to_string(),
+        );
     }
     let account = |glance: &Glance| {
-        let only = || named.get(&subfolder(glance)).filter(|accounts| accounts.len() == 1)?.first();
-        let own = glance.account_line.as_ref().map(|account| spellings[&fold_name(account)]).or_else(only);
+        let only = || {
+            named
+                .get(&subfolder(glance))
+                .filter(|accounts| accounts.len() == 1)?
+                .first()
+        };
+        let own = glance
+            .account_line
+            .as_ref()
+            .map(|account| spellings[&fold_name(account)])
+            .or_else(only);
         let found = || {
             [Some(&subfolder(glance)), own]
                 .into_iter()
@@ -242,7 +347,11 @@ fn accounts_of(glances: &[Glance], options: &FolderReading) -> Vec<String> {
                 .collect::<Vec<_>>()
                 .join(": ")
         };
-        options.files.get(&glance.listed.name).and_then(|correction| correction.account.clone()).unwrap_or_else(found)
+        options
+            .files
+            .get(&glance.listed.name)
+            .and_then(|correction| correction.account.clone())
+            .unwrap_or_else(found)
     };
     glances.iter().map(account).collect()
 }

@@ -44,26 +44,69 @@ struct Taker<'a> {
 
 impl Taker<'_> {
     fn wants(&self, day: &Day) -> bool {
-        self.days.contains(&day.day) && self.folder.options().only_account.as_ref().is_none_or(|only| only == day.name)
+        self.days.contains(&day.day)
+            && self
+                .folder
+                .options()
+                .only_account
+                .as_ref()
+                .is_none_or(|only| only == day.name)
     }
 
     /// Its key puts the row where it stood among those of its day.
     fn take(&mut self, day: &Day, entry: usize, value: &[u8], fate: Fate) -> Result<()> {
-        let (record, spans, counts) =
-            (Record::read(value), &day.account.entries[entry].spans, &mut self.findings.counts);
-        *if fate == Fate::Kept { &mut counts.kept } else { &mut counts.restated } += 1;
-        let place = (spans.iter().position(|span| span.file == record.file).unwrap_or(0) as u64) << 40 | record.line;
-        let direction = spans.iter().fold([0; 2], |all, span| [all[0] + span.direction[0], all[1] + span.direction[1]]);
+        let (record, spans, counts) = (
+            Record::read(value),
+            &day.account.entries[entry].spans,
+            &mut self.findings.counts,
+        );
+        *if fate == Fate::Kept {
+            &mut counts.kept
+        } else {
+            &mut counts.restated
+        } += 1;
+        let place = (spans
+            .iter()
+            .position(|span| span.file == record.file)
+            .unwrap_or(0) as u64)
+            << 40
+            | record.line;
+        let direction = spans.iter().fold([0; 2], |all, span| {
+            [all[0] + span.direction[0], all[1] + span.direction[1]]
+        });
         start_key(day.name, day.day, &mut self.key);
         self.key.extend((entry as u32).to_be_bytes());
-        self.key.extend((if direction < [0, 0] { !place } else { place }).to_be_bytes());
+        self.key
+            .extend((if direction < [0, 0] { !place } else { place }).to_be_bytes());
         record.cells.clone_into(&mut self.cells);
         let mut line = itoa::Buffer::new();
-        let origin = [day.name, &self.folder.files[record.file].listed.name, line.format(record.line)];
+        let origin = [
+            day.name,
+            &self.folder.files[record.file].listed.name,
+            line.format(record.line),
+        ];
         self.cells.push(b',');
-        write_cells(origin[usize::from(!self.shows_account)..].iter(), &mut self.cells);
-        self.out.line(0, &[], [(0, StoredRow { line: record.line, bytes: &self.cells })])?;
-        self.out.finish(&self.key, fate as u8, &value[..value.len() - record.cells.len()], &mut self.sink)
+        write_cells(
+            origin[usize::from(!self.shows_account)..].iter(),
+            &mut self.cells,
+        );
+        self.out.line(
+            0,
+            &[],
+            [(
+                0,
+                StoredRow {
+                    line: record.line,
+                    bytes: &self.cells,
+                },
+            )],
+        )?;
+        self.out.finish(
+            &self.key,
+            fate as u8,
+            &value[..value.len() - record.cells.len()],
+            &mut self.sink,
+        )
     }
 }
 
@@ -73,15 +116,22 @@ impl DayVisitor for Taker<'_> {
             return Ok(());
         }
         // A row that several older files have is restated once.
-        let complete = alike.copies.iter().filter(|(entry, _)| day.account.entries[*entry].is_complete);
-        let fullest = complete.max_by_key(|(entry, copies)| (*copies, *entry)).map(|(entry, _)| *entry);
+        let complete = alike
+            .copies
+            .iter()
+            .filter(|(entry, _)| day.account.entries[*entry].is_complete);
+        let fullest = complete
+            .max_by_key(|(entry, copies)| (*copies, *entry))
+            .map(|(entry, _)| *entry);
         let (owned, mut seen) = (alike.copies_of(day.owner), 0);
         alike.rows.cursor()?.each(|entry, value| {
             let entry = wire::word(entry) as usize;
             seen += u64::from(Some(entry) == fullest);
             match Some(entry) == day.owner {
                 true => self.take(day, entry, value, Fate::Kept),
-                false if seen > owned && Some(entry) == fullest => self.take(day, entry, value, Fate::Restated),
+                false if seen > owned && Some(entry) == fullest => {
+                    self.take(day, entry, value, Fate::Restated)
+                }
                 false => Ok(()),
             }
         })
@@ -89,10 +139,20 @@ impl DayVisitor for Taker<'_> {
 
     fn end(&mut self, day: &Day, is_kept: bool) {
         let Some(owner) = day.owner else { return };
-        self.findings.kept_days.extend(is_kept.then(|| (day.name.to_owned(), day.day, owner)));
+        self.findings
+            .kept_days
+            .extend(is_kept.then(|| (day.name.to_owned(), day.day, owner)));
         for (other, entry) in day.account.entries.iter().enumerate() {
-            if other != owner && entry.is_complete && entry.days.contains(&day.day) && self.wants(day) {
-                let rivalry = self.findings.rivalries.entry((day.name.to_owned(), owner, other)).or_default();
+            if other != owner
+                && entry.is_complete
+                && entry.days.contains(&day.day)
+                && self.wants(day)
+            {
+                let rivalry = self
+                    .findings
+                    .rivalries
+                    .entry((day.name.to_owned(), owner, other))
+                    .or_default();
                 rivalry.add(Rivalry::on(day, owner, other));
             }
         }
@@ -107,10 +167,17 @@ pub fn merge(
     crew: &Crew,
 ) -> Result<(Store, Counts)> {
     let options = folder.options();
-    if let Some(name) = options.only_account.as_ref().filter(|name| !accounts.contains_key(*name)) {
+    if let Some(name) = options
+        .only_account
+        .as_ref()
+        .filter(|name| !accounts.contains_key(*name))
+    {
         return Err(Error::file(
             folder.source.name(),
-            format!("has no account \"{name}\". Its accounts are: {}", listed(&accounts.keys().collect::<Vec<_>>())),
+            format!(
+                "has no account \"{name}\". Its accounts are: {}",
+                listed(&accounts.keys().collect::<Vec<_>>())
+            ),
         ));
     }
     crew.control.begin("Merging", sorted.bytes(), 0.7..0.9);
@@ -129,14 +196,25 @@ pub fn merge(
         days::each_day(sorted, &range, accounts, &mut taker, crew)?;
         taker.sink.flush().map(|()| taker.findings)
     })?;
-    let Findings { mut counts, mut rivalries, .. } = Findings::default();
+    let Findings {
+        mut counts,
+        mut rivalries,
+        ..
+    } = Findings::default();
     for findings in found {
-        (counts.kept, counts.restated) =
-            (counts.kept + findings.counts.kept, counts.restated + findings.counts.restated);
+        (counts.kept, counts.restated) = (
+            counts.kept + findings.counts.kept,
+            counts.restated + findings.counts.restated,
+        );
         for (account, day, keeper) in findings.kept_days {
-            accounts.entry(account).and_modify(|account| account.give_day(day, keeper));
+            accounts
+                .entry(account)
+                .and_modify(|account| account.give_day(day, keeper));
         }
-        findings.rivalries.into_iter().for_each(|(rivals, later)| rivalries.entry(rivals).or_default().add(later));
+        findings
+            .rivalries
+            .into_iter()
+            .for_each(|(rivals, later)| rivalries.entry(rivals).or_default().add(later));
     }
     for ((account, owner, other), rivalry) in &rivalries {
         question(folder, &accounts[account], *owner, *other, rivalry)?;

@@ -19,7 +19,9 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub(crate) use archive::archive;
-pub use summary::{AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, StatementsSummary};
+pub use summary::{
+    AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, StatementsSummary,
+};
 
 use crate::control::Crew;
 use crate::engine::{Classes, Group, Needle, Store, View};
@@ -65,13 +67,24 @@ pub(crate) fn merge(source: &Source, crew: &Crew) -> Result<Merged> {
     let (store, counts) = merge::merge(&folder, &mut accounts, &sorted, shows_account, crew)?;
     let summary = StatementsSummary::new(&folder, &accounts, &store, counts, crew)?;
 
-    let added: Vec<_> = ["account", "file", "line"].into_iter().skip(usize::from(!shows_account)).collect();
+    let added: Vec<_> = ["account", "file", "line"]
+        .into_iter()
+        .skip(usize::from(!shows_account))
+        .collect();
     let clashes = |name: &str| added.contains(&crate::value::text::fold_name(name).as_str());
-    let own = folder
-        .columns
-        .iter()
-        .map(|(name, kind)| (if clashes(name) { format!("{name} (source)") } else { name.clone() }, *kind));
-    let columns = own.chain(added.iter().map(|name| (name.to_string(), Kind::Text))).collect();
+    let own = folder.columns.iter().map(|(name, kind)| {
+        (
+            if clashes(name) {
+                format!("{name} (source)")
+            } else {
+                name.clone()
+            },
+            *kind,
+        )
+    });
+    let columns = own
+        .chain(added.iter().map(|name| (name.to_string(), Kind::Text)))
+        .collect();
     Ok(Merged {
         store: Arc::new(store),
         columns,
@@ -122,8 +135,13 @@ impl Merged {
             .pieces
             .iter()
             .find(|piece| piece.period.days().contains(&day))?;
-        let cells = Splitter::default().split(&group.first_row().ok()?, Dialect::COMMAS).texts();
-        Some([cells.iter().nth_back(1)?.clone(), owner.files.first()?.clone()])
+        let cells = Splitter::default()
+            .split(&group.first_row().ok()?, Dialect::COMMAS)
+            .texts();
+        Some([
+            cells.iter().nth_back(1)?.clone(),
+            owner.files.first()?.clone(),
+        ])
     }
 
     pub fn has_changed(&self, folder: &Source) -> bool {
@@ -134,12 +152,23 @@ impl Merged {
     pub fn table(&self, source: &Source, crew: &Crew) -> Result<Table> {
         let write = |out: &mut dyn FnMut(&[u8]) -> Result<()>| {
             let mut header = Vec::new();
-            crate::source::write_cells(self.columns.iter().map(|(name, _)| name.as_bytes()), &mut header);
+            crate::source::write_cells(
+                self.columns.iter().map(|(name, _)| name.as_bytes()),
+                &mut header,
+            );
             out(&header)?;
-            self.store.each(Classes::only(Fate::Kept as u8), crew, |group| {
-                group.each_line(|line| line.rows().try_for_each(|(_, row)| out(row.bytes)))
-            })
+            self.store
+                .each(Classes::only(Fate::Kept as u8), crew, |group| {
+                    group.each_line(|line| line.rows().try_for_each(|(_, row)| out(row.bytes)))
+                })
         };
-        Table::of_folder(source, &self.reading, self.added, self.listing.clone(), write, crew)
+        Table::of_folder(
+            source,
+            &self.reading,
+            self.added,
+            self.listing.clone(),
+            write,
+            crew,
+        )
     }
 }

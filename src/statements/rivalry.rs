@@ -25,27 +25,48 @@ impl Rivalry {
             rows: [own_rows, rows, shared],
             emptied: u64::from(own_rows == 0 && rows > 0),
             resumes: (own_rows > 0).then_some(day.day),
-            disagree: shared < rows || (shared < own_rows && !day.account.entries[other].is_edge(day.day)),
+            disagree: shared < rows
+                || (shared < own_rows && !day.account.entries[other].is_edge(day.day)),
         }
     }
 
     pub fn add(&mut self, later: Rivalry) {
-        self.rows.iter_mut().zip(later.rows).for_each(|(rows, more)| *rows += more);
-        self.resumes = self.resumes.filter(|_| later.emptied == 0).or(later.resumes);
+        self.rows
+            .iter_mut()
+            .zip(later.rows)
+            .for_each(|(rows, more)| *rows += more);
+        self.resumes = self
+            .resumes
+            .filter(|_| later.emptied == 0)
+            .or(later.resumes);
         self.emptied += later.emptied;
         self.disagree |= later.disagree;
     }
 }
 
 /// Fails if it is not safe for `owner` to supersede `other`, unless the user has said that it does.
-pub fn question(folder: &Folder, account: &Account, owner: usize, other: usize, rivalry: &Rivalry) -> Result<()> {
+pub fn question(
+    folder: &Folder,
+    account: &Account,
+    owner: usize,
+    other: usize,
+    rivalry: &Rivalry,
+) -> Result<()> {
     let (owner, other) = (&account.entries[owner], &account.entries[other]);
-    let [newer, older] = [owner, other].map(|entry| folder.files[entry.spans[0].file].listed.name.clone());
+    let [newer, older] =
+        [owner, other].map(|entry| folder.files[entry.spans[0].file].listed.name.clone());
     let reason = match rivalry.rows {
-        _ if folder.options().files.get(&newer).is_some_and(|correction| correction.replaces.contains(&older)) => {
+        _ if folder
+            .options()
+            .files
+            .get(&newer)
+            .is_some_and(|correction| correction.replaces.contains(&older)) =>
+        {
             return Ok(());
         }
-        [own, others, 0] if own + others > 0 && !(rivalry.emptied > 1 && own == 1) => Overlap::NothingShared,
+        [own, others, 0] if own + others > 0 && !(rivalry.emptied > 1 && own == 1) => {
+            Overlap::NothingShared
+        }
         _ if rivalry.emptied > 1 => {
             let resumes = rivalry.resumes.unwrap_or(other.days.end);
             Overlap::TakesDays {
@@ -56,5 +77,11 @@ pub fn question(folder: &Folder, account: &Account, owner: usize, other: usize, 
         _ if rivalry.disagree && owner.is_as_old_as(other) => Overlap::SameTime,
         _ => return Ok(()),
     };
-    Err(Question::Overlap { folder: 0, newer, older, reason }.into())
+    Err(Question::Overlap {
+        folder: 0,
+        newer,
+        older,
+        reason,
+    }
+    .into())
 }

@@ -55,7 +55,13 @@ impl<'a> Record<'a> {
     pub fn read(bytes: &'a [u8]) -> Record<'a> {
         let (place, mut reader) = (wire::word(bytes).swap_bytes(), Reader(&bytes[8..]));
         let [amount, balance] = [(); 2].map(|()| (reader.byte() == 1).then(|| reader.amount()));
-        Record { file: Record::file_of(bytes), line: place & ((1 << 40) - 1), amount, balance, cells: reader.0 }
+        Record {
+            file: Record::file_of(bytes),
+            line: place & ((1 << 40) - 1),
+            amount,
+            balance,
+            cells: reader.0,
+        }
     }
 }
 
@@ -69,16 +75,25 @@ pub fn start_key(account: &str, day: i32, key: &mut Vec<u8>) {
 
 /// The account and the day that start a key, or as much of them as it has.
 pub fn day_part(key: &[u8]) -> &[u8] {
-    memchr::memchr(0, key).and_then(|end| key.get(..end + 5)).unwrap_or(key)
+    memchr::memchr(0, key)
+        .and_then(|end| key.get(..end + 5))
+        .unwrap_or(key)
 }
 
 pub fn split_key(key: &[u8]) -> (&str, i32) {
     let end = memchr::memchr(0, key).unwrap_or(0);
-    (str::from_utf8(&key[..end]).unwrap_or_default(), Reader(&key[end + 1..]).day())
+    (
+        str::from_utf8(&key[..end]).unwrap_or_default(),
+        Reader(&key[end + 1..]).day(),
+    )
 }
 
 pub fn sort<'c>(folder: &Folder, crew: &'c Crew) -> Result<(Sorted<'c>, Vec<Span>)> {
-    crew.control.begin("Reading the statements", folder.files.iter().map(|file| file.listed.bytes).sum(), 0.3..0.7);
+    crew.control.begin(
+        "Reading the statements",
+        folder.files.iter().map(|file| file.listed.bytes).sum(),
+        0.3..0.7,
+    );
     let sorter = Sorter::new(crew);
     let workers = crew.deal(
         folder.files.iter().enumerate(),
@@ -89,7 +104,9 @@ pub fn sort<'c>(folder: &Folder, crew: &'c Crew) -> Result<(Sorted<'c>, Vec<Span
             Ok(())
         },
     )?;
-    let spans = crew.map(workers.into_iter(), |(mut writer, spans)| writer.flush().map(|()| spans))?;
+    let spans = crew.map(workers.into_iter(), |(mut writer, spans)| {
+        writer.flush().map(|()| spans)
+    })?;
     Ok((sorter.finish()?, spans.concat()))
 }
 
@@ -118,7 +135,14 @@ impl<'a, 'w> FileReader<'a, 'w> {
         table: &'a Table,
         writer: &'a mut SortWriter<'w>,
     ) -> Result<Self> {
-        let column = |at: usize| Paired::alone(table, Place::Cell(at), table.columns[at].kind(), TextRules::default());
+        let column = |at: usize| {
+            Paired::alone(
+                table,
+                Place::Cell(at),
+                table.columns[at].kind(),
+                TextRules::default(),
+            )
+        };
         let money = |place: Place| Paired::alone(table, place, Kind::Amount, TextRules::default());
         let named = |name: &String| table.find(name).ok_or_else(|| table.unknown_column(name));
         let no_date = || {
@@ -127,26 +151,50 @@ impl<'a, 'w> FileReader<'a, 'w> {
                 "has no column of dates, so it is no statement. Move it out of the folder, or name the column with --date-column",
             )
         };
-        let date =
-            folder.options().date_column.as_ref().map_or_else(|| table.date_column().ok_or_else(no_date), named)?;
-        let positions: foldhash::HashMap<_, _> =
-            table.columns.iter().enumerate().map(|(at, column)| (fold_name(&column.name), at)).collect();
+        let date = folder
+            .options()
+            .date_column
+            .as_ref()
+            .map_or_else(|| table.date_column().ok_or_else(no_date), named)?;
+        let positions: foldhash::HashMap<_, _> = table
+            .columns
+            .iter()
+            .enumerate()
+            .map(|(at, column)| (fold_name(&column.name), at))
+            .collect();
         let (signed, merged) = (table.signed_amount(), folder.merged_reading());
         let respelled = |at: usize| {
             let own = &table.columns[at];
             let differs = match own.kind() {
-                Kind::Amount => Some(own.notation.decimal) != merged.decimal && own.evidence.either_mark.is_some(),
-                Kind::Date => Some(own.notation.order) != merged.date_order && own.evidence.either_order.is_some(),
+                Kind::Amount => {
+                    Some(own.notation.decimal) != merged.decimal
+                        && own.evidence.either_mark.is_some()
+                }
+                Kind::Date => {
+                    Some(own.notation.order) != merged.date_order
+                        && own.evidence.either_order.is_some()
+                }
                 Kind::Text => false,
             };
             differs.then(|| column(at))
         };
-        let is_apart =
-            |(at, _): &(usize, Kind)| *at != date && signed.is_none_or(|signed| !signed.columns().contains(at));
-        let named_alike = folder.identity.iter().map(|(name, kind)| (positions[name], *kind)).filter(is_apart);
+        let is_apart = |(at, _): &(usize, Kind)| {
+            *at != date && signed.is_none_or(|signed| !signed.columns().contains(at))
+        };
+        let named_alike = folder
+            .identity
+            .iter()
+            .map(|(name, kind)| (positions[name], *kind))
+            .filter(is_apart);
         // The date and the amount count under whatever name they have.
-        let cells = [(date, Kind::Date)].into_iter().chain(named_alike).map(|(at, kind)| (Place::Cell(at), kind));
-        let identity = signed.map(|place| (place, Kind::Amount)).into_iter().chain(cells);
+        let cells = [(date, Kind::Date)]
+            .into_iter()
+            .chain(named_alike)
+            .map(|(at, kind)| (Place::Cell(at), kind));
+        let identity = signed
+            .map(|place| (place, Kind::Amount))
+            .into_iter()
+            .chain(cells);
         // A row must have one form in every file, whatever the file's other rows are like.
         let as_in_folder = |(place, kind)| Paired {
             currencies: folder.currencies.clone(),
@@ -165,7 +213,11 @@ impl<'a, 'w> FileReader<'a, 'w> {
             cells: folder
                 .columns
                 .iter()
-                .map(|(name, _)| positions.get(&fold_name(name)).map(|at| (*at, respelled(*at))))
+                .map(|(name, _)| {
+                    positions
+                        .get(&fold_name(name))
+                        .map(|at| (*at, respelled(*at)))
+                })
                 .collect(),
             spans: Vec::new(),
             span_of: Default::default(),
@@ -176,20 +228,36 @@ impl<'a, 'w> FileReader<'a, 'w> {
     fn read(mut self, crew: &Crew) -> Result<Vec<Span>> {
         let (table, mut above, mut undated) = (self.table, None, Vec::new());
         let mut buffers = <(Vec<u8>, Vec<u8>, Vec<u8>, Scratch)>::default();
-        table.scan(crew)?.each_row(crew, |row| match self.date.day(0, &row, &table.name, &mut above)? {
-            Some(day) => self.push(row, day, &mut buffers),
-            None if undated.len() < 10_000 => {
-                undated.push((row.line, row.bytes.to_vec()));
-                Ok(())
+        table.scan(crew)?.each_row(crew, |row| {
+            match self.date.day(0, &row, &table.name, &mut above)? {
+                Some(day) => self.push(row, day, &mut buffers),
+                None if undated.len() < 10_000 => {
+                    undated.push((row.line, row.bytes.to_vec()));
+                    Ok(())
+                }
+                None => Err(Error::file(
+                    &table.name,
+                    "has over 10,000 rows without a date",
+                )),
             }
-            None => Err(Error::file(&table.name, "has over 10,000 rows without a date")),
         })?;
         // What is still pending belongs to the file's last day, where a newer file will restate it.
-        let (last, mut splitter) =
-            (self.spans.iter().map(|span| span.last).max().unwrap_or_default(), crate::source::Splitter::default());
+        let (last, mut splitter) = (
+            self.spans
+                .iter()
+                .map(|span| span.last)
+                .max()
+                .unwrap_or_default(),
+            crate::source::Splitter::default(),
+        );
         for (line, bytes) in undated {
             self.push(
-                Row { bytes: &bytes, start: 0, line, cells: splitter.split(&bytes, table.dialect()) },
+                Row {
+                    bytes: &bytes,
+                    start: 0,
+                    line,
+                    cells: splitter.split(&bytes, table.dialect()),
+                },
                 last,
                 &mut buffers,
             )?;
@@ -200,7 +268,9 @@ impl<'a, 'w> FileReader<'a, 'w> {
     fn span_of(&mut self, row: &Row, day: i32) -> Result<usize> {
         let mut own = match self.account {
             None if !self.spans.is_empty() => return Ok(0),
-            column => column.map(|column| row.cells.value(column)).unwrap_or_default(),
+            column => column
+                .map(|column| row.cells.value(column))
+                .unwrap_or_default(),
         };
         if own.contains(&0) {
             own.to_mut().retain(|byte| *byte != 0);
@@ -215,10 +285,22 @@ impl<'a, 'w> FileReader<'a, 'w> {
             return Err(Error::file(&self.table.name, reason));
         }
         let parts = [&self.file.account[..], &String::from_utf8_lossy(&own)];
-        let account = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
+        let account = parts
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(": ");
         self.span_of.insert(own.to_vec(), self.spans.len());
         let previous = (day, None, None);
-        self.spans.push(Span { file: self.at, account, first: day, last: day, rows: 0, direction: [0; 2], previous });
+        self.spans.push(Span {
+            file: self.at,
+            account,
+            first: day,
+            last: day,
+            rows: 0,
+            direction: [0; 2],
+            previous,
+        });
         Ok(self.spans.len() - 1)
     }
 
@@ -230,8 +312,8 @@ impl<'a, 'w> FileReader<'a, 'w> {
     ) -> Result<()> {
         let span = self.span_of(&row, day)?;
         // A cell that is no amount only leaves the balance unchecked.
-        let [amount, balance] =
-            [&self.amount, &self.balance].map(|column| Some(column.as_ref()?.amount(0, &row.cells, "", 0).ok()??.1));
+        let [amount, balance] = [&self.amount, &self.balance]
+            .map(|column| Some(column.as_ref()?.amount(0, &row.cells, "", 0).ok()??.1));
         start_key(&self.spans[span].account, day, key);
         for column in &self.identity {
             column.write(0, &row.cells, key, scratch)?;
@@ -244,33 +326,63 @@ impl<'a, 'w> FileReader<'a, 'w> {
         };
         cells.clear();
         write_cells(self.cells.iter().map(cell), cells);
-        if row.cells.count() > self.table.columns.len() && row.cells.used() > self.table.columns.len() {
-            return Err(Error::line(&self.table.name, row.line, LineFault::TooManyCells));
+        if row.cells.count() > self.table.columns.len()
+            && row.cells.used() > self.table.columns.len()
+        {
+            return Err(Error::line(
+                &self.table.name,
+                row.line,
+                LineFault::TooManyCells,
+            ));
         }
-        Record { file: self.at, line: row.line, amount, balance, cells }.write(value);
+        Record {
+            file: self.at,
+            line: row.line,
+            amount,
+            balance,
+            cells,
+        }
+        .write(value);
         self.writer.push(key, value)?;
 
         let span = &mut self.spans[span];
-        let (before, amount_before, balance_before) = std::mem::replace(&mut span.previous, (day, amount, balance));
+        let (before, amount_before, balance_before) =
+            std::mem::replace(&mut span.previous, (day, amount, balance));
         let leads = |from: Option<Amount>, by: Option<Amount>, to: Option<Amount>| {
             i64::from(to.is_some() && from.zip(by).and_then(|(from, by)| from.plus(by).ok()) == to)
         };
-        (span.first, span.last, span.rows) = (span.first.min(day), span.last.max(day), span.rows + 1);
+        (span.first, span.last, span.rows) =
+            (span.first.min(day), span.last.max(day), span.rows + 1);
         span.direction[0] += i64::from((day - before).signum());
-        span.direction[1] += leads(balance_before, amount, balance) - leads(balance, amount_before, balance_before);
+        span.direction[1] +=
+            leads(balance_before, amount, balance) - leads(balance, amount_before, balance_before);
         Ok(())
     }
 }
 
 /// A cell in a spelling that can be read in only one way.
 fn respell(column: &Paired, cell: &[u8]) -> Vec<u8> {
-    let Some(field) = &column.fields[0] else { return cell.to_vec() };
+    let Some(field) = &column.fields[0] else {
+        return cell.to_vec();
+    };
     let mut out = Vec::new();
-    match (column.kind, read_amount(cell, field.notation.decimal), crate::value::read_date(cell)) {
-        (Kind::Date, _, Some(written)) => written.moment(field.notation.order).write_canonical(&mut out),
+    match (
+        column.kind,
+        read_amount(cell, field.notation.decimal),
+        crate::value::read_date(cell),
+    ) {
+        (Kind::Date, _, Some(written)) => written
+            .moment(field.notation.order)
+            .write_canonical(&mut out),
         (Kind::Amount, Some(written), _) if written.mark == crate::value::Mark::Either => {
-            let fourth = if written.amount.parts().1 == 3 { "0" } else { "" };
-            out = format!("{}{fourth} {}", written.amount, written.currency).trim_end().into();
+            let fourth = if written.amount.parts().1 == 3 {
+                "0"
+            } else {
+                ""
+            };
+            out = format!("{}{fourth} {}", written.amount, written.currency)
+                .trim_end()
+                .into();
         }
         _ => out.extend_from_slice(cell),
     }

@@ -28,7 +28,10 @@ pub struct Period {
 
 impl Period {
     pub(crate) fn of(days: &Range<i32>) -> Period {
-        Period { from: date_of_day(days.start), to: date_of_day(days.end - 1) }
+        Period {
+            from: date_of_day(days.start),
+            to: date_of_day(days.end - 1),
+        }
     }
 
     pub(crate) fn days(&self) -> Range<i32> {
@@ -38,7 +41,11 @@ impl Period {
 
 impl std::fmt::Display for Period {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if self.from == self.to { self.from.fmt(f) } else { write!(f, "{} to {}", self.from, self.to) }
+        if self.from == self.to {
+            self.from.fmt(f)
+        } else {
+            write!(f, "{} to {}", self.from, self.to)
+        }
     }
 }
 
@@ -124,9 +131,11 @@ impl StatementsSummary {
         let name = |file: usize| folder.files[file].listed.name.clone();
         let wanted = folder.days();
         let clipped = |days: Range<i32>| {
-            Some(days.start.max(wanted.start)..days.end.min(wanted.end)).filter(|days| !days.is_empty())
+            Some(days.start.max(wanted.start)..days.end.min(wanted.end))
+                .filter(|days| !days.is_empty())
         };
-        let (mut in_use, mut incomplete, mut summaries) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+        let (mut in_use, mut incomplete, mut summaries) =
+            (BTreeSet::new(), BTreeSet::new(), Vec::new());
         for (account_name, account) in accounts {
             let files = |entry: usize| account.entries[entry].spans.iter().map(|span| span.file);
             let piece = |days: &Range<i32>, entry: usize| StatementPiece {
@@ -136,17 +145,23 @@ impl StatementsSummary {
             let pieces = account.pieces();
             in_use.extend(pieces.iter().flat_map(|(_, entry)| files(*entry)));
             incomplete.extend(
-                (0..account.entries.len()).filter(|entry| !account.entries[*entry].is_complete).flat_map(files),
+                (0..account.entries.len())
+                    .filter(|entry| !account.entries[*entry].is_complete)
+                    .flat_map(files),
             );
             // Days that were asked for are gaps too if they lie before the first file or after the last.
             let (first, last) = (
                 pieces.first().map_or(wanted.end, |(days, _)| days.start),
                 pieces.last().map_or(wanted.end, |(days, _)| days.end),
             );
-            let outside =
-                [folder.options().from.map(|_| wanted.start..first), folder.options().to.map(|_| last..wanted.end)]
-                    .map(|days| days.filter(|days| days.end < i32::MAX));
-            let between = pieces.windows(2).map(|pair| Some(pair[0].0.end..pair[1].0.start));
+            let outside = [
+                folder.options().from.map(|_| wanted.start..first),
+                folder.options().to.map(|_| last..wanted.end),
+            ]
+            .map(|days| days.filter(|days| days.end < i32::MAX));
+            let between = pieces
+                .windows(2)
+                .map(|pair| Some(pair[0].0.end..pair[1].0.start));
             let export = |(at, entry): (usize, &super::entries::Entry)| StatementFile {
                 covers: piece(&entry.days, at),
                 rows: entry.spans.iter().map(|span| span.rows).sum(),
@@ -170,9 +185,18 @@ impl StatementsSummary {
                 exports: account.entries.iter().enumerate().map(export).collect(),
             });
         }
-        summaries.retain(|account| folder.options().only_account.as_ref().is_none_or(|only| *only == account.name));
+        summaries.retain(|account| {
+            folder
+                .options()
+                .only_account
+                .as_ref()
+                .is_none_or(|only| *only == account.name)
+        });
         let is_read = |listed: &&crate::source::Listed| {
-            folder.files.binary_search_by(|file| file.listed.name.cmp(&listed.name)).is_ok()
+            folder
+                .files
+                .binary_search_by(|file| file.listed.name.cmp(&listed.name))
+                .is_ok()
         };
         let mut summary = StatementsSummary {
             rows: counts.kept,
@@ -195,13 +219,19 @@ impl StatementsSummary {
     }
 
     /// Lists the restated rows, and checks that each balance carries over from the file before.
-    fn follow_rows(&mut self, store: &Store, name: &dyn Fn(usize) -> String, crew: &Crew) -> Result<()> {
+    fn follow_rows(
+        &mut self,
+        store: &Store,
+        name: &dyn Fn(usize) -> String,
+        crew: &Crew,
+    ) -> Result<()> {
         // The account, the last balance with its file, and the amounts since.
         let (mut account, mut last, mut since) = (0, None::<(Amount, usize)>, Amount::ZERO);
         store.each(Classes::ALL, crew, |group| {
             let ((own_account, day), record) = (split_key(group.key), Record::read(group.details));
             if group.class == Fate::Restated as u8 {
-                self.restated.extend((self.restated.len() < 1000).then(|| (name(record.file), record.line)));
+                self.restated
+                    .extend((self.restated.len() < 1000).then(|| (name(record.file), record.line)));
                 return Ok(());
             }
             // Some processors are very slow to compare an empty string in one step.
@@ -209,18 +239,25 @@ impl StatementsSummary {
                 (account, last) = (account + 1, None);
             }
             since = since.plus(record.amount.unwrap_or_default())?;
-            let Some(found) = record.balance else { return Ok(()) };
-            if let Some((before, _)) = last.replace((found, record.file)).filter(|(_, file)| *file != record.file) {
+            let Some(found) = record.balance else {
+                return Ok(());
+            };
+            if let Some((before, _)) = last
+                .replace((found, record.file))
+                .filter(|(_, file)| *file != record.file)
+            {
                 // A card's balance rises with what is spent.
                 let expected = before.plus(since)?;
                 let is_broken = found != expected && found != before.minus(since)?;
-                self.accounts[account].balance_breaks.extend(is_broken.then(|| BalanceBreak {
-                    date: date_of_day(day),
-                    file: name(record.file),
-                    line: record.line,
-                    expected,
-                    found,
-                }));
+                self.accounts[account]
+                    .balance_breaks
+                    .extend(is_broken.then(|| BalanceBreak {
+                        date: date_of_day(day),
+                        file: name(record.file),
+                        line: record.line,
+                        expected,
+                        found,
+                    }));
             }
             since = Amount::ZERO;
             Ok(())
@@ -229,30 +266,48 @@ impl StatementsSummary {
 
     /// As `58 rows from 3 files; 1 restated`.
     pub fn headline(&self) -> String {
-        let files: BTreeSet<_> =
-            self.accounts.iter().flat_map(|account| &account.pieces).flat_map(|piece| &piece.files).collect();
+        let files: BTreeSet<_> = self
+            .accounts
+            .iter()
+            .flat_map(|account| &account.pieces)
+            .flat_map(|piece| &piece.files)
+            .collect();
         let accounts = if self.accounts.len() > 1 {
             format!(" of {}", counted(self.accounts.len() as u64, "account"))
         } else {
             String::new()
         };
-        let restated =
-            if self.restated_rows > 0 { format!("; {} restated", grouped(self.restated_rows)) } else { String::new() };
-        format!("{} from {}{accounts}{restated}", counted(self.rows, "row"), counted(files.len() as u64, "file"))
+        let restated = if self.restated_rows > 0 {
+            format!("; {} restated", grouped(self.restated_rows))
+        } else {
+            String::new()
+        };
+        format!(
+            "{} from {}{accounts}{restated}",
+            counted(self.rows, "row"),
+            counted(files.len() as u64, "file")
+        )
     }
 
     /// What needs a look, a sentence each.
     pub fn remarks(&self) -> Vec<String> {
-        let some_of =
-            |what: &str, items: &[String], all: u64| (all > 0).then(|| format!("{what}: {}.", first_few(items, all)));
+        let some_of = |what: &str, items: &[String], all: u64| {
+            (all > 0).then(|| format!("{what}: {}.", first_few(items, all)))
+        };
         let some = |what: &str, items: Vec<String>| some_of(what, &items, items.len() as u64);
         let gaps = self.accounts.iter().flat_map(|account| {
-            account
-                .gaps
-                .iter()
-                .map(|gap| if self.accounts.len() > 1 { format!("{gap} ({})", account.name) } else { gap.to_string() })
+            account.gaps.iter().map(|gap| {
+                if self.accounts.len() > 1 {
+                    format!("{gap} ({})", account.name)
+                } else {
+                    gap.to_string()
+                }
+            })
         });
-        let breaks = self.accounts.iter().flat_map(|account| &account.balance_breaks);
+        let breaks = self
+            .accounts
+            .iter()
+            .flat_map(|account| &account.balance_breaks);
         let breaks = breaks.map(|at| {
             format!(
                 "{} in {}, line {} ({} where {} was due)",
@@ -263,10 +318,17 @@ impl StatementsSummary {
                 at.expected.grouped()
             )
         });
-        let restated: Vec<_> = self.restated.iter().map(|(file, line)| format!("{file}, line {line}")).collect();
+        let restated: Vec<_> = self
+            .restated
+            .iter()
+            .map(|(file, line)| format!("{file}, line {line}"))
+            .collect();
         let remarks = [
             some("The balance breaks", breaks.collect()),
-            some("Not used, as other parts are missing", self.incomplete.clone()),
+            some(
+                "Not used, as other parts are missing",
+                self.incomplete.clone(),
+            ),
             some("No file covers", gaps.collect()),
             some_of("Restated", &restated, self.restated_rows),
             some("Overshadowed", self.overshadowed.clone()),

@@ -16,23 +16,46 @@ const MOST_LISTED: usize = 200;
 /// The areas that a key is in, and whether they are places (a host, a top folder) or mere prefixes.
 #[inline]
 pub fn areas_of(key: &[u8]) -> ([Option<&[u8]>; 2], bool) {
-    let scheme = key.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
-    let end = |text: &[u8], from: usize| memchr::memchr3(b'/', b'?', b'#', &text[from..]).map(|at| from + at);
+    let scheme = key
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte))
+        .count();
+    let end = |text: &[u8], from: usize| {
+        memchr::memchr3(b'/', b'?', b'#', &text[from..]).map(|at| from + at)
+    };
     if let Some(rest) = key[scheme..].strip_prefix(b"://") {
         let host = end(rest, 0).unwrap_or(rest.len());
-        let folder =
-            (rest.get(host) == Some(&b'/')).then(|| end(rest, host + 1)).flatten().filter(|at| rest[*at] == b'/');
-        return ([Some(&rest[..host]).filter(|host| !host.is_empty()), folder.map(|at| &rest[..=at])], true);
+        let folder = (rest.get(host) == Some(&b'/'))
+            .then(|| end(rest, host + 1))
+            .flatten()
+            .filter(|at| rest[*at] == b'/');
+        return (
+            [
+                Some(&rest[..host]).filter(|host| !host.is_empty()),
+                folder.map(|at| &rest[..=at]),
+            ],
+            true,
+        );
     }
-    if let Some(at) = key.get(1..).and_then(|rest| memchr::memchr2(b'/', b'\\', rest)) {
+    if let Some(at) = key
+        .get(1..)
+        .and_then(|rest| memchr::memchr2(b'/', b'\\', rest))
+    {
         return ([Some(&key[..at + 2]), None], true);
     }
-    let letters = key.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let letters = key
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphabetic())
+        .count();
     let length = match key.get(letters) {
         Some(b'-' | b'_' | b':' | b'.' | b'|') if letters > 0 => letters + 1,
         // Hexadecimal IDs start with letters by chance.
         Some(b'0'..=b'9') if !key[..letters].iter().all(u8::is_ascii_hexdigit) => letters,
-        _ => key.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()).map_or(0, char::len_utf8),
+        _ => key
+            .utf8_chunks()
+            .next()
+            .and_then(|chunk| chunk.valid().chars().next())
+            .map_or(0, char::len_utf8),
     };
     ([Some(&key[..length]), None], false)
 }
@@ -46,24 +69,37 @@ pub struct AreaCounter<'s> {
 
 impl<'s> AreaCounter<'s> {
     pub fn new(sorter: &'s Sorter) -> AreaCounter<'s> {
-        AreaCounter { counts: HashMap::default(), writer: sorter.writer() }
+        AreaCounter {
+            counts: HashMap::default(),
+            writer: sorter.writer(),
+        }
     }
 
     pub fn count(&mut self, key: &[u8], is_lost: bool) -> Result<()> {
         let (areas, is_place) = areas_of(&key[..key.len().min(300)]);
         for area in areas.into_iter().flatten() {
             match self.counts.get_mut(area) {
-                Some([entries, lost, _]) => (*entries, *lost) = (*entries + 1, *lost + u64::from(is_lost)),
-                None => self.counts.extend([(area.to_vec(), [1, is_lost.into(), is_place.into()])]),
+                Some([entries, lost, _]) => {
+                    (*entries, *lost) = (*entries + 1, *lost + u64::from(is_lost))
+                }
+                None => self
+                    .counts
+                    .extend([(area.to_vec(), [1, is_lost.into(), is_place.into()])]),
             }
         }
-        if self.counts.len() > 2000 { self.hand_over() } else { Ok(()) }
+        if self.counts.len() > 2000 {
+            self.hand_over()
+        } else {
+            Ok(())
+        }
     }
 
     fn hand_over(&mut self) -> Result<()> {
         self.counts.drain().try_for_each(|(area, counts)| {
             let mut value = Vec::new();
-            counts.into_iter().for_each(|count| wire::put_number(&mut value, count));
+            counts
+                .into_iter()
+                .for_each(|count| wire::put_number(&mut value, count));
             self.writer.push(&area, &value)
         })
     }
@@ -105,7 +141,13 @@ impl Breakdown {
         let (mut breakdown, mut area) = (Breakdown::default(), Area::default());
         counts.finish()?.each(|name, value| {
             if name != area.name {
-                breakdown.add(std::mem::replace(&mut area, Area { name: name.to_vec(), ..Area::default() }));
+                breakdown.add(std::mem::replace(
+                    &mut area,
+                    Area {
+                        name: name.to_vec(),
+                        ..Area::default()
+                    },
+                ));
             }
             let mut reader = Reader(value);
             area.entries += reader.number();
@@ -118,10 +160,11 @@ impl Breakdown {
     }
 
     fn add(&mut self, area: Area) {
-        let is_inside_known = self
-            .emptied
-            .last()
-            .is_some_and(|host| area.name.strip_prefix(&host.name[..]).is_some_and(|rest| rest.starts_with(b"/")));
+        let is_inside_known = self.emptied.last().is_some_and(|host| {
+            area.name
+                .strip_prefix(&host.name[..])
+                .is_some_and(|rest| rest.starts_with(b"/"))
+        });
         if area.is_place
             && area.lost == area.entries
             && area.entries > MOST_UNGUARDED
@@ -131,7 +174,11 @@ impl Breakdown {
             self.emptied.push(area.clone());
         }
         if area.lost > 0 {
-            self.areas.insert(self.areas.partition_point(|listed| listed.by_loss(&area).is_le()), area);
+            self.areas.insert(
+                self.areas
+                    .partition_point(|listed| listed.by_loss(&area).is_le()),
+                area,
+            );
             self.areas.truncate(MOST_LISTED);
         }
     }
@@ -139,7 +186,13 @@ impl Breakdown {
     pub fn holds(&self) -> Vec<String> {
         self.emptied
             .iter()
-            .map(|area| format!("it would delete all of {}, {}", excerpt(&area.name), counted(area.entries, "entry")))
+            .map(|area| {
+                format!(
+                    "it would delete all of {}, {}",
+                    excerpt(&area.name),
+                    counted(area.entries, "entry")
+                )
+            })
             .collect()
     }
 }
@@ -149,9 +202,14 @@ mod tests {
     #[test]
     fn keys_fall_into_hosts_folders_or_prefixes() {
         let areas = |key: &str| {
-            super::areas_of(key.as_bytes()).0.map(|area| String::from_utf8_lossy(area.unwrap_or_default()).into_owned())
+            super::areas_of(key.as_bytes())
+                .0
+                .map(|area| String::from_utf8_lossy(area.unwrap_or_default()).into_owned())
         };
-        assert_eq!(areas("https://x.example/docs/a/b"), ["x.example", "x.example/docs/"]);
+        assert_eq!(
+            areas("https://x.example/docs/a/b"),
+            ["x.example", "x.example/docs/"]
+        );
         assert_eq!(areas("https://x.example/page?to=/a"), ["x.example", ""]);
         assert_eq!(
             ["/srv/a/b", "user-17", "doc12", "af09", "é1"].map(|key| areas(key)[0].clone()),

@@ -69,9 +69,16 @@ impl<'a> Remover<'a> {
             options,
             reads_alike: schema.reads_alike(),
             distinct: is_list && !options.each,
-            spared: spared.iter().map(|(entry, note)| (schema.key_of_entry(entry), note.as_str())).collect(),
+            spared: spared
+                .iter()
+                .map(|(entry, note)| (schema.key_of_entry(entry), note.as_str()))
+                .collect(),
             areas: areas.map(AreaCounter::new),
-            exact: schema.sides.iter().map(|_| Tape::new(spare, crew.page_bytes())).collect(),
+            exact: schema
+                .sides
+                .iter()
+                .map(|_| Tape::new(spare, crew.page_bytes()))
+                .collect(),
             splitter: Splitter::default(),
             scratch: Scratch::default(),
             keys: Default::default(),
@@ -79,7 +86,9 @@ impl<'a> Remover<'a> {
     }
 
     pub fn finish(self) -> Result<Counts> {
-        self.areas.map_or(Ok(()), AreaCounter::finish).map(|()| self.counts)
+        self.areas
+            .map_or(Ok(()), AreaCounter::finish)
+            .map(|()| self.counts)
     }
 
     /// Counts a key of which nothing is left, if it is one.
@@ -91,18 +100,27 @@ impl<'a> Remover<'a> {
         }
         let is_kept = theirs >= if self.options.each { ours } else { 1 };
         self.counts.kept += u64::from(is_kept);
-        self.areas.as_mut().filter(|_| is_kept).map_or(Ok(()), |areas| areas.count(key, false)).map(|()| is_kept)
+        self.areas
+            .as_mut()
+            .filter(|_| is_kept)
+            .map_or(Ok(()), |areas| areas.count(key, false))
+            .map(|()| is_kept)
     }
 
     /// Puts a row's exact key in `self.keys[at]`.
     fn exact_key(&mut self, row: Row, at: usize) -> Result<()> {
-        let cells = self.splitter.split(row.bytes, self.schema.sides[row.source].dialect);
-        self.schema.exact_key(row.source, &cells, &mut self.keys[at], &mut self.scratch)
+        let cells = self
+            .splitter
+            .split(row.bytes, self.schema.sides[row.source].dialect);
+        self.schema
+            .exact_key(row.source, &cells, &mut self.keys[at], &mut self.scratch)
     }
 
     #[inline(never)]
     fn dismiss_loose(&mut self, rows: &[Row]) -> Result<bool> {
-        let ([first] | [first, _]) = *rows else { return Ok(false) };
+        let ([first] | [first, _]) = *rows else {
+            return Ok(false);
+        };
         self.exact_key(first, 0)?;
         if let [_, second] = *rows
             && !(self.reads_alike && first.bytes == second.bytes)
@@ -120,7 +138,8 @@ impl<'a> Remover<'a> {
 
     #[inline(always)]
     fn dismiss_exact(&mut self, key: &[u8], rows: &[Row]) -> Result<bool> {
-        let [ours, theirs] = [0, 1].map(|source| rows.iter().filter(|row| row.source == source).count() as u64);
+        let [ours, theirs] =
+            [0, 1].map(|source| rows.iter().filter(|row| row.source == source).count() as u64);
         self.is_settled(key, ours, theirs)
     }
 
@@ -137,13 +156,18 @@ impl<'a> Remover<'a> {
         if self.is_settled(key, ours.count(), theirs.count())? {
             return Ok(());
         }
-        let protected = sides.get(2).is_some_and(|side| side.count() > 0).then_some("On the never-delete list");
-        let (verdict, details) =
-            match (self.spared.get(key).copied().or(protected), near.filter(|_| theirs.count() == 0)) {
-                (Some(note), _) => (Verdict::Spared, note.as_bytes()),
-                (None, Some(near)) => (Verdict::NearMiss, near),
-                (None, None) => (Verdict::Delete, &[][..]),
-            };
+        let protected = sides
+            .get(2)
+            .is_some_and(|side| side.count() > 0)
+            .then_some("On the never-delete list");
+        let (verdict, details) = match (
+            self.spared.get(key).copied().or(protected),
+            near.filter(|_| theirs.count() == 0),
+        ) {
+            (Some(note), _) => (Verdict::Spared, note.as_bytes()),
+            (None, Some(near)) => (Verdict::NearMiss, near),
+            (None, None) => (Verdict::Delete, &[][..]),
+        };
         // Each copy of theirs takes an identical row if there is one, and else the first other.
         let mut others = theirs.count();
         each_without_twin(ours, theirs, |_| Ok(()), || others -= 1)?;
@@ -160,9 +184,13 @@ impl<'a> Remover<'a> {
         };
         each_without_twin(ours, theirs, write, || ())?;
 
-        let is_deleted = verdict == Verdict::Delete || (verdict == Verdict::NearMiss && !self.options.keep_near_misses);
-        let (deleted, near_misses, spared) =
-            (is_deleted.into(), (verdict == Verdict::NearMiss).into(), (verdict == Verdict::Spared).into());
+        let is_deleted = verdict == Verdict::Delete
+            || (verdict == Verdict::NearMiss && !self.options.keep_near_misses);
+        let (deleted, near_misses, spared) = (
+            is_deleted.into(),
+            (verdict == Verdict::NearMiss).into(),
+            (verdict == Verdict::Spared).into(),
+        );
         self.counts = self.counts.merged(Counts {
             result: lines * deleted,
             deleted,
@@ -171,7 +199,9 @@ impl<'a> Remover<'a> {
             near_misses,
             spared,
         });
-        self.areas.as_mut().map_or(Ok(()), |areas| areas.count(key, is_deleted))?;
+        self.areas
+            .as_mut()
+            .map_or(Ok(()), |areas| areas.count(key, is_deleted))?;
         out.finish(key, verdict as u8, details, sink)
     }
 }
@@ -188,7 +218,11 @@ impl Judge for Remover<'_> {
 
     #[inline(always)]
     fn dismiss(&mut self, key: &[u8], rows: &[Row]) -> Result<bool> {
-        if self.schema.loose_keys { self.dismiss_loose(rows) } else { self.dismiss_exact(key, rows) }
+        if self.schema.loose_keys {
+            self.dismiss_loose(rows)
+        } else {
+            self.dismiss_exact(key, rows)
+        }
     }
 
     fn rank(&mut self, row: Row, out: &mut Vec<u8>) -> Result<()> {
@@ -199,7 +233,13 @@ impl Judge for Remover<'_> {
         Ok(())
     }
 
-    fn settle(&mut self, key: &[u8], sides: &[Tape], out: &mut GroupWriter, sink: &mut dyn Sink) -> Result<()> {
+    fn settle(
+        &mut self,
+        key: &[u8],
+        sides: &[Tape],
+        out: &mut GroupWriter,
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
         if !self.schema.loose_keys {
             return self.settle_exact(key, sides, None, out, sink);
         }
@@ -209,10 +249,18 @@ impl Judge for Remover<'_> {
             .enumerate()
             .skip(1)
             .find_map(|(source, cursor)| Some((source, StoredRow::read(cursor.current()?.1))));
-        let near =
-            near.map(|(source, row)| self.schema.written_key(source, row.bytes, &mut self.splitter).into_owned());
+        let near = near.map(|(source, row)| {
+            self.schema
+                .written_key(source, row.bytes, &mut self.splitter)
+                .into_owned()
+        });
         let mut exact = std::mem::take(&mut self.exact);
-        while let Some(key) = cursors.iter().filter_map(Cursor::current).map(|(rank, _)| rank).min().map(<[u8]>::to_vec)
+        while let Some(key) = cursors
+            .iter()
+            .filter_map(Cursor::current)
+            .map(|(rank, _)| rank)
+            .min()
+            .map(<[u8]>::to_vec)
         {
             for (cursor, tape) in cursors.iter_mut().zip(&mut exact) {
                 tape.clear();
@@ -238,8 +286,10 @@ fn each_without_twin(
     let mut theirs = theirs.cursor()?;
     ours.cursor()?.each(|_, row| {
         let row = StoredRow::read(row);
-        while let Some(order) =
-            theirs.current().map(|(_, other)| StoredRow::read(other).bytes.cmp(row.bytes)).filter(|order| order.is_le())
+        while let Some(order) = theirs
+            .current()
+            .map(|(_, other)| StoredRow::read(other).bytes.cmp(row.bytes))
+            .filter(|order| order.is_le())
         {
             theirs.advance()?;
             if order.is_eq() {

@@ -87,21 +87,48 @@ pub(crate) fn subtract(
     let (index, schema) = (&tables[0], Schema::new(tables, request)?);
     let dialect = index.dialect();
     let is_list = !dialect.quotes
-        || (index.columns.len() == 1 && !index.has_header() && (dialect.sheet || dialect.delimiter == Delimiter::None));
+        || (index.columns.len() == 1
+            && !index.has_header()
+            && (dialect.sheet || dialect.delimiter == Delimiter::None));
     let spared = &spared_entries(tables, options);
     // Near misses are found by grouping on the loose key, and telling exact keys apart within each group.
-    let grouping = Schema { loose_keys: depth == Depth::Review || options.keep_near_misses, ..schema.clone() };
+    let grouping = Schema {
+        loose_keys: depth == Depth::Review || options.keep_near_misses,
+        ..schema.clone()
+    };
     let (areas, spare) = (Sorter::within(crew, 3), Shelf::on_disk(crew));
-    let judge =
-        || Remover::new(&grouping, options, spared, is_list, (depth >= Depth::Areas).then_some(&areas), &spare, crew);
-    let done = engine::correlate(|| schema::feeds(tables, &grouping, crew).inspect(|_| areas.clear()), judge, crew)?;
+    let judge = || {
+        Remover::new(
+            &grouping,
+            options,
+            spared,
+            is_list,
+            (depth >= Depth::Areas).then_some(&areas),
+            &spare,
+            crew,
+        )
+    };
+    let done = engine::correlate(
+        || schema::feeds(tables, &grouping, crew).inspect(|_| areas.clear()),
+        judge,
+        crew,
+    )?;
     let counts = done
         .judges
         .into_iter()
-        .try_fold(Counts::default(), |all, judge| judge.finish().map(|counts| all.merged(counts)))?;
-    let store = if grouping.loose_keys { done.store.in_key_order(crew)? } else { done.store };
-    let mut unused: BTreeMap<_, _> =
-        options.spared.keys().map(|entry| (schema.key_of_entry(entry), entry.clone())).collect();
+        .try_fold(Counts::default(), |all, judge| {
+            judge.finish().map(|counts| all.merged(counts))
+        })?;
+    let store = if grouping.loose_keys {
+        done.store.in_key_order(crew)?
+    } else {
+        done.store
+    };
+    let mut unused: BTreeMap<_, _> = options
+        .spared
+        .keys()
+        .map(|entry| (schema.key_of_entry(entry), entry.clone()))
+        .collect();
     store.each(Classes::only(Verdict::Spared as u8), crew, |group| {
         unused.remove(group.key);
         Ok(())
@@ -114,7 +141,9 @@ pub(crate) fn subtract(
             grouping.loose_keys,
             unused.into_values().collect(),
         ),
-        breakdown: (depth >= Depth::Areas).then(|| Breakdown::of(areas)).transpose()?,
+        breakdown: (depth >= Depth::Areas)
+            .then(|| Breakdown::of(areas))
+            .transpose()?,
         header: (index.has_header() && !is_list).then(|| index.header().to_vec()),
         store: Arc::new(store),
         is_list,
@@ -129,25 +158,44 @@ pub(crate) fn subtract(
 /// taken for a title there must not cost a live document.
 fn spared_entries(tables: &[Table], options: &Subtract) -> Vec<(String, String)> {
     let above = tables[1..].iter().flat_map(|table| {
-        table
-            .lines_above()
-            .flatten()
-            .map(move |cell| (cell.clone(), format!("Named above the header of {}", table.name)))
+        table.lines_above().flatten().map(move |cell| {
+            (
+                cell.clone(),
+                format!("Named above the header of {}", table.name),
+            )
+        })
     });
-    above.filter(|(cell, _)| !cell.is_empty() && !cell.contains(['\r', '\n'])).chain(options.spared.clone()).collect()
+    above
+        .filter(|(cell, _)| !cell.is_empty() && !cell.contains(['\r', '\n']))
+        .chain(options.spared.clone())
+        .collect()
 }
 
 impl Subtraction {
     /// The groups that are to be deleted.
     pub fn deleted(&self) -> View {
-        let near_misses = if self.options.keep_near_misses { 0 } else { Classes::only(Verdict::NearMiss as u8).0 };
-        View::new(self.store.clone(), Classes(Classes::only(Verdict::Delete as u8).0 | near_misses))
+        let near_misses = if self.options.keep_near_misses {
+            0
+        } else {
+            Classes::only(Verdict::NearMiss as u8).0
+        };
+        View::new(
+            self.store.clone(),
+            Classes(Classes::only(Verdict::Delete as u8).0 | near_misses),
+        )
     }
 
     /// Why the list must not be written unasked. `strict` adds the guards on share and on whole areas.
     pub fn holds(&self, strict: bool, crew: &Crew) -> Result<Vec<String>> {
         if strict && self.breakdown.is_none() && self.summary.deleted > areas::MOST_UNGUARDED {
-            return Ok(subtract(&self.tables, &self.request, &self.options, Depth::Areas, crew)?.known_holds(strict));
+            return Ok(subtract(
+                &self.tables,
+                &self.request,
+                &self.options,
+                Depth::Areas,
+                crew,
+            )?
+            .known_holds(strict));
         }
         Ok(self.known_holds(strict))
     }
@@ -159,7 +207,11 @@ impl Subtraction {
             .iter()
             .filter(|_| strict && self.summary.kept > self.summary.spared)
             .flat_map(Breakdown::holds);
-        self.summary.holds(strict, self.options.each).into_iter().chain(emptied).collect()
+        self.summary
+            .holds(strict, self.options.each)
+            .into_iter()
+            .chain(emptied)
+            .collect()
     }
 
     /// The groups of `view` that hold some text, and lie in some area.
@@ -168,7 +220,10 @@ impl Subtraction {
             crew,
             || Needle::new(search),
             |needle, group, _| {
-                Ok(area.is_none_or(|area| areas_of(group.key).0.contains(&Some(area))) && needle.is_in(group)?)
+                Ok(
+                    area.is_none_or(|area| areas_of(group.key).0.contains(&Some(area)))
+                        && needle.is_in(group)?,
+                )
             },
         )
     }

@@ -14,17 +14,30 @@ impl Subtraction {
     /// rules. Each is the row of a line, as the set spells it.
     pub fn restored_in(&self, set: &PackedDeletionSet, crew: &Crew) -> Result<Store> {
         // An ID with a line break can be in no list, so leaving it out restores nothing wrongly.
-        let listed = set.iter().filter(|id| memchr::memchr2(b'\n', b'\r', id).is_none());
+        let listed = set
+            .iter()
+            .filter(|id| memchr::memchr2(b'\n', b'\r', id).is_none());
         let mut tables = self.tables.clone();
         tables.push(Table::of_ids(
             "the spared entries",
-            super::spared_entries(&self.tables, &self.options).iter().map(|(entry, _)| entry.as_bytes()),
+            super::spared_entries(&self.tables, &self.options)
+                .iter()
+                .map(|(entry, _)| entry.as_bytes()),
             crew,
         )?);
         tables.push(Table::of_ids("the published set", listed, crew)?);
-        let schema = Schema { loose_keys: self.options.keep_near_misses, ..Schema::new(&tables, &self.request)? };
+        let schema = Schema {
+            loose_keys: self.options.keep_near_misses,
+            ..Schema::new(&tables, &self.request)?
+        };
         // The index only lends its columns. Last to first, the published set leads.
-        let open = || Ok(schema::feeds(&tables, &schema, crew)?.into_iter().skip(1).rev().collect::<Vec<_>>());
+        let open = || {
+            Ok(schema::feeds(&tables, &schema, crew)?
+                .into_iter()
+                .skip(1)
+                .rev()
+                .collect::<Vec<_>>())
+        };
         Ok(engine::correlate(open, || Survivor { if_shared: true }, crew)?.store)
     }
 }

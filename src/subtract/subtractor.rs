@@ -30,7 +30,11 @@ impl Subtractor {
     /// It keeps within `memory_bytes`. Beyond a few megabytes, the items go to unnamed files in `work_folder`.
     pub fn new(work_folder: impl Into<PathBuf>, memory_bytes: u64) -> Subtractor {
         Subtractor {
-            budget: Budget { memory: Some(ByteSize(memory_bytes)), threads: None, temp_dir: Some(work_folder.into()) },
+            budget: Budget {
+                memory: Some(ByteSize(memory_bytes)),
+                threads: None,
+                temp_dir: Some(work_folder.into()),
+            },
         }
     }
 
@@ -49,13 +53,44 @@ impl Subtractor {
         let crew = &Crew::new(&self.budget, &Control::default())?;
         let mut scatter = Scatter::alone(crew)?;
         let mut push = |source, bytes: &[u8]| match bytes.len() > crew.record_limit() {
-            true => Err(Error::OverBudget(format!("an item of {} bytes", bytes.len()))),
-            false => scatter.push(bytes, Row { source, line: 0, bytes }),
+            true => Err(Error::OverBudget(format!(
+                "an item of {} bytes",
+                bytes.len()
+            ))),
+            false => scatter.push(
+                bytes,
+                Row {
+                    source,
+                    line: 0,
+                    bytes,
+                },
+            ),
         };
-        have.into_iter().try_for_each(|item| push(0, item.map_err(|error| Error::Iterator(error.into()))?.as_ref()))?;
-        take.into_iter().try_for_each(|item| push(1, item.map_err(|error| Error::Iterator(error.into()))?.as_ref()))?;
-        let (store, _) = engine::settle_scattered(vec![scatter.finish()?], 2, &|| Survivor { if_shared: false }, crew)?;
-        Ok(Difference { pages: 0..store.page_count(), store, page: Vec::new().into_iter() })
+        have.into_iter().try_for_each(|item| {
+            push(
+                0,
+                item.map_err(|error| Error::Iterator(error.into()))?
+                    .as_ref(),
+            )
+        })?;
+        take.into_iter().try_for_each(|item| {
+            push(
+                1,
+                item.map_err(|error| Error::Iterator(error.into()))?
+                    .as_ref(),
+            )
+        })?;
+        let (store, _) = engine::settle_scattered(
+            vec![scatter.finish()?],
+            2,
+            &|| Survivor { if_shared: false },
+            crew,
+        )?;
+        Ok(Difference {
+            pages: 0..store.page_count(),
+            store,
+            page: Vec::new().into_iter(),
+        })
     }
 }
 
@@ -72,10 +107,15 @@ impl Iterator for Difference {
     fn next(&mut self) -> Option<Result<Vec<u8>>> {
         if self.page.len() == 0 {
             let mut keys = Vec::new();
-            if let Err(error) = self.store.each_on_page(self.pages.next()?, Classes::ALL, &mut Vec::new(), |group| {
-                keys.push(group.key.to_vec());
-                Ok(())
-            }) {
+            if let Err(error) = self.store.each_on_page(
+                self.pages.next()?,
+                Classes::ALL,
+                &mut Vec::new(),
+                |group| {
+                    keys.push(group.key.to_vec());
+                    Ok(())
+                },
+            ) {
                 self.pages = 0..0;
                 return Some(Err(error));
             }

@@ -39,9 +39,20 @@ impl SubtractSummary {
         loose: bool,
         needlessly_spared: Vec<String>,
     ) -> SubtractSummary {
-        let sources =
-            schema.sides.iter().zip(read).map(|(side, tally)| SourceSummary::new(&side.name, tally)).collect();
-        let Counts { result, deleted, kept, only_in_source, near_misses, spared } = counts;
+        let sources = schema
+            .sides
+            .iter()
+            .zip(read)
+            .map(|(side, tally)| SourceSummary::new(&side.name, tally))
+            .collect();
+        let Counts {
+            result,
+            deleted,
+            kept,
+            only_in_source,
+            near_misses,
+            spared,
+        } = counts;
         SubtractSummary {
             result,
             deleted,
@@ -59,9 +70,19 @@ impl SubtractSummary {
         let (index, source, all) = (&self.sources[0], &self.sources[1], self.deleted + self.kept);
         let basis = format!("and {} has {}", source.name, counted(source.rows, "entry"));
         // What is spared says nothing about whether the source is sound.
-        if self.deleted > 0 && self.kept == self.spared && (self.result == index.rows || source.rows == 0 || !each) {
-            let but = if self.spared > 0 { " that is not spared" } else { "" };
-            vec![format!("it would delete everything in {}{but}, {basis}", index.name)]
+        if self.deleted > 0
+            && self.kept == self.spared
+            && (self.result == index.rows || source.rows == 0 || !each)
+        {
+            let but = if self.spared > 0 {
+                " that is not spared"
+            } else {
+                ""
+            };
+            vec![format!(
+                "it would delete everything in {}{but}, {basis}",
+                index.name
+            )]
         } else if strict && self.deleted > MOST_UNGUARDED && self.deleted * 10 > all {
             vec![format!(
                 "it would delete {} of {}, {} of {}, {basis}",
@@ -77,7 +98,10 @@ impl SubtractSummary {
 
     pub(crate) fn warning(&self) -> Option<String> {
         let entries = Some(&self.needlessly_spared).filter(|entries| !entries.is_empty())?;
-        Some(format!("Spared, but not on the list: {}.", first_few(entries, entries.len() as u64)))
+        Some(format!(
+            "Spared, but not on the list: {}.",
+            first_few(entries, entries.len() as u64)
+        ))
     }
 
     /// As `Delete 5 of 10,000 (0.1%), keep 9,995; 2 only in source.txt`.

@@ -18,11 +18,20 @@ impl Judge for Survivor {
         Ok(())
     }
 
-    fn settle(&mut self, key: &[u8], sides: &[Tape], out: &mut GroupWriter, sink: &mut dyn Sink) -> Result<()> {
-        if sides[0].count() == 0 || sides[1..].iter().any(|side| side.count() > 0) != self.if_shared {
+    fn settle(
+        &mut self,
+        key: &[u8],
+        sides: &[Tape],
+        out: &mut GroupWriter,
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
+        if sides[0].count() == 0 || sides[1..].iter().any(|side| side.count() > 0) != self.if_shared
+        {
             return Ok(());
         }
-        sides[0].cursor()?.each(|_, row| out.line(0, &[], [(0, StoredRow::read(row))]))?;
+        sides[0]
+            .cursor()?
+            .each(|_, row| out.line(0, &[], [(0, StoredRow::read(row))]))?;
         out.finish(key, 0, &[], sink)
     }
 }

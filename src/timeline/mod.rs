@@ -92,7 +92,10 @@ pub struct Timeline<I, V, T> {
 
 impl<I, V, T> Default for Timeline<I, V, T> {
     fn default() -> Self {
-        Timeline { entries: BTreeMap::new(), visible: OnceLock::new() }
+        Timeline {
+            entries: BTreeMap::new(),
+            visible: OnceLock::new(),
+        }
     }
 }
 
@@ -103,19 +106,37 @@ impl<I: Ord + Clone, V: Ord + Clone, T> Timeline<I, V, T> {
     }
 
     /// Creates the entry, or fills one of its slots. The order of adds does not matter.
-    pub fn add(&mut self, interval: Range<I>, version: V, slot: Slot, chunk: T) -> Result<(), AddError> {
+    pub fn add(
+        &mut self,
+        interval: Range<I>,
+        version: V,
+        slot: Slot,
+        chunk: T,
+    ) -> Result<(), AddError> {
         if interval.is_empty() {
             return Err(AddError::EmptyInterval);
         }
-        let before_end = self.entries.range(..(version.clone(), interval.end.clone())).next_back();
-        match before_end.filter(|((theirs, _), entry)| *theirs == version && entry.end > interval.start) {
-            Some(((_, start), entry)) if (start, &entry.end) != (&interval.start, &interval.end) => {
+        let before_end = self
+            .entries
+            .range(..(version.clone(), interval.end.clone()))
+            .next_back();
+        match before_end
+            .filter(|((theirs, _), entry)| *theirs == version && entry.end > interval.start)
+        {
+            Some(((_, start), entry))
+                if (start, &entry.end) != (&interval.start, &interval.end) =>
+            {
                 return Err(AddError::Overlap);
             }
-            known if slot.index >= slot.count || known.is_some_and(|(_, entry)| entry.slots != slot.count) => {
+            known
+                if slot.index >= slot.count
+                    || known.is_some_and(|(_, entry)| entry.slots != slot.count) =>
+            {
                 return Err(AddError::WrongSlot);
             }
-            Some((_, entry)) if entry.chunks.contains_key(&slot.index) => return Err(AddError::Taken),
+            Some((_, entry)) if entry.chunks.contains_key(&slot.index) => {
+                return Err(AddError::Taken);
+            }
             _ => {}
         }
         let key = (version, interval.start);
@@ -134,12 +155,19 @@ impl<I: Ord + Clone, V: Ord + Clone, T> Timeline<I, V, T> {
     /// Empties one slot of exactly this entry, and returns what it held.
     pub fn remove(&mut self, interval: Range<I>, version: &V, slot_index: u32) -> Option<T> {
         let key = (version.clone(), interval.start.clone());
-        let entry = self.entries.get_mut(&key).filter(|entry| entry.end == interval.end)?;
+        let entry = self
+            .entries
+            .get_mut(&key)
+            .filter(|entry| entry.end == interval.end)?;
         let chunk = entry.chunks.remove(&slot_index)?;
         if entry.chunks.is_empty() {
             self.entries.remove(&key);
         }
-        if self.visible.get().is_some_and(|canvas| canvas.within(&interval).any(|(_, owner)| *owner == key)) {
+        if self
+            .visible
+            .get()
+            .is_some_and(|canvas| canvas.within(&interval).any(|(_, owner)| *owner == key))
+        {
             self.visible.take();
         }
         Some(chunk)
@@ -148,21 +176,31 @@ impl<I: Ord + Clone, V: Ord + Clone, T> Timeline<I, V, T> {
     /// The pieces that complete entries own, in time order and clipped to `interval`. Gaps are
     /// left out, and neighbouring entries are never merged.
     pub fn lookup(&self, interval: Range<I>) -> Vec<Piece<'_, I, V, T>> {
-        self.visible().within(&interval).map(|(stretch, owner)| self.piece(stretch, owner)).collect()
+        self.visible()
+            .within(&interval)
+            .map(|(stretch, owner)| self.piece(stretch, owner))
+            .collect()
     }
 
     /// The entry of this version whose interval contains `interval`, visible or not.
     pub fn find_entry(&self, interval: Range<I>, version: &V) -> Option<Piece<'_, I, V, T>> {
-        let (key, entry) = self.entries.range(..=(version.clone(), interval.start)).next_back()?;
-        (key.0 == *version && entry.end >= interval.end).then(|| self.piece(key.1.clone()..entry.end.clone(), key))
+        let (key, entry) = self
+            .entries
+            .range(..=(version.clone(), interval.start))
+            .next_back()?;
+        (key.0 == *version && entry.end >= interval.end)
+            .then(|| self.piece(key.1.clone()..entry.end.clone(), key))
     }
 
     /// The entries that own no instant, neither among the complete entries nor among all.
     pub fn find_overshadowed(&self) -> Vec<Piece<'_, I, V, T>> {
         let among_all = self.paint(|_| true);
-        let owners: std::collections::BTreeSet<_> = self.visible().owners().chain(among_all.owners()).collect();
+        let owners: std::collections::BTreeSet<_> =
+            self.visible().owners().chain(among_all.owners()).collect();
         let hidden = self.entries.iter().filter(|(key, _)| !owners.contains(key));
-        hidden.map(|(key, entry)| self.piece(key.1.clone()..entry.end.clone(), key)).collect()
+        hidden
+            .map(|(key, entry)| self.piece(key.1.clone()..entry.end.clone(), key))
+            .collect()
     }
 
     fn visible(&self) -> &Canvas<I, V> {
@@ -172,12 +210,22 @@ impl<I: Ord + Clone, V: Ord + Clone, T> Timeline<I, V, T> {
     /// Painting from the lowest version up covers all that each stroke meets, so it takes `n log n`.
     fn paint(&self, counts: impl Fn(&Entry<I, T>) -> bool) -> Canvas<I, V> {
         let mut canvas = Canvas::default();
-        self.entries.iter().filter(|(_, entry)| counts(entry)).for_each(|(key, entry)| canvas.paint(key, &entry.end));
+        self.entries
+            .iter()
+            .filter(|(_, entry)| counts(entry))
+            .for_each(|(key, entry)| canvas.paint(key, &entry.end));
         canvas
     }
 
     fn piece(&self, interval: Range<I>, key: &(V, I)) -> Piece<'_, I, V, T> {
-        let ((version, _), entry) = self.entries.get_key_value(key).expect("every owner is an entry");
-        Piece { interval, version, chunks: entry.chunks.values().collect() }
+        let ((version, _), entry) = self
+            .entries
+            .get_key_value(key)
+            .expect("every owner is an entry");
+        Piece {
+            interval,
+            version,
+            chunks: entry.chunks.values().collect(),
+        }
     }
 }

@@ -44,7 +44,8 @@ impl Amount {
 
     /// The same number in units of a finer scale, if it fits.
     pub(crate) fn units_at(self, scale: u8) -> Option<i128> {
-        self.units.checked_mul(10i128.checked_pow(u32::from(scale.checked_sub(self.scale)?))?)
+        self.units
+            .checked_mul(10i128.checked_pow(u32::from(scale.checked_sub(self.scale)?))?)
     }
 
     /// The exact sum, or [`Error::Overflow`] past 38 digits.
@@ -54,7 +55,9 @@ impl Amount {
         let units = if self.scale == other.scale {
             self.units.checked_add(other.units)
         } else {
-            self.units_at(scale).zip(other.units_at(scale)).and_then(|(a, b)| a.checked_add(b))
+            self.units_at(scale)
+                .zip(other.units_at(scale))
+                .and_then(|(a, b)| a.checked_add(b))
         };
         match units {
             Some(units) if units != i128::MIN => Ok(Amount { units, scale }),
@@ -69,7 +72,10 @@ impl Amount {
 
     /// The amount without its sign.
     pub fn abs(self) -> Amount {
-        Amount { units: self.units.abs(), ..self }
+        Amount {
+            units: self.units.abs(),
+            ..self
+        }
     }
 
     /// Whether it is zero.
@@ -110,7 +116,9 @@ impl Amount {
             Err(_) => buffer.format(size),
         };
         let scale = usize::from(self.scale);
-        let (whole, fraction) = digits.as_bytes().split_at(digits.len().saturating_sub(scale));
+        let (whole, fraction) = digits
+            .as_bytes()
+            .split_at(digits.len().saturating_sub(scale));
         if self.units < 0 {
             out.push(b'-');
         }
@@ -127,7 +135,10 @@ impl std::ops::Neg for Amount {
     type Output = Amount;
 
     fn neg(self) -> Amount {
-        Amount { units: -self.units, ..self }
+        Amount {
+            units: -self.units,
+            ..self
+        }
     }
 }
 
@@ -171,7 +182,9 @@ impl FromStr for Amount {
     /// Takes every notation that a cell may have. A mark that could be either is a decimal point.
     fn from_str(text: &str) -> Result<Amount> {
         let written = read_amount(text.trim().as_bytes(), Decimal::Point);
-        written.map(|written| written.amount).ok_or_else(|| Error::Setting(format!("\"{text}\" is not an amount")))
+        written
+            .map(|written| written.amount)
+            .ok_or_else(|| Error::Setting(format!("\"{text}\" is not an amount")))
     }
 }
 
@@ -199,7 +212,12 @@ mod tests {
 
     #[test]
     fn equal_amounts_have_one_spelling() {
-        for (text, want) in [("100.00", "100"), ("-0.050", "-0.05"), ("-0.00", "0"), ("1200", "1200")] {
+        for (text, want) in [
+            ("100.00", "100"),
+            ("-0.050", "-0.05"),
+            ("-0.00", "0"),
+            ("1200", "1200"),
+        ] {
             let mut out = b"0".to_vec();
             amount(text).write_canonical(&mut out);
             assert_eq!(&out[1..], want.as_bytes());
@@ -209,7 +227,10 @@ mod tests {
     #[test]
     fn a_sum_is_exact_or_refused() {
         let large = amount("90000000000000000000000000");
-        assert_eq!(large.plus(amount("0.01")).unwrap().to_string(), "90000000000000000000000000.01");
+        assert_eq!(
+            large.plus(amount("0.01")).unwrap().to_string(),
+            "90000000000000000000000000.01"
+        );
         let tiny = amount("0.00000000000000000001");
         assert!(matches!(large.plus(tiny), Err(Error::Overflow)));
         assert!(-large < tiny && tiny < large);

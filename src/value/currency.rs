@@ -42,10 +42,26 @@ impl Currency {
     /// A known sign or code, as it stands beside an amount.
     pub(crate) fn known(text: &str) -> Option<Currency> {
         let text = text.strip_suffix('.').unwrap_or(text);
-        let is_code = text.len() == 3 && text.bytes().all(|byte| byte.is_ascii_uppercase()) && CODES.contains(text);
-        let sign = || SIGNS.iter().find(|(sign, _)| sign.eq_ignore_ascii_case(text)).map(|(_, code)| *code);
-        let shared = || SHARED_SIGNS.iter().map(|(sign, _)| *sign).find(|sign| sign.eq_ignore_ascii_case(text));
-        is_code.then_some(text).or_else(shared).or_else(sign).map(Currency::named)
+        let is_code = text.len() == 3
+            && text.bytes().all(|byte| byte.is_ascii_uppercase())
+            && CODES.contains(text);
+        let sign = || {
+            SIGNS
+                .iter()
+                .find(|(sign, _)| sign.eq_ignore_ascii_case(text))
+                .map(|(_, code)| *code)
+        };
+        let shared = || {
+            SHARED_SIGNS
+                .iter()
+                .map(|(sign, _)| *sign)
+                .find(|sign| sign.eq_ignore_ascii_case(text))
+        };
+        is_code
+            .then_some(text)
+            .or_else(shared)
+            .or_else(sign)
+            .map(Currency::named)
     }
 
     /// A quick test, which passes all text that starts with a known sign or code.
@@ -59,7 +75,11 @@ impl Currency {
         }
         static STARTS: LazyLock<foldhash::HashSet<u64>> = LazyLock::new(|| {
             let signs = SIGNS.iter().chain(SHARED_SIGNS).map(|(sign, _)| *sign);
-            CODES.split(' ').chain(signs).map(|known| first_letters(known.as_bytes())).collect()
+            CODES
+                .split(' ')
+                .chain(signs)
+                .map(|known| first_letters(known.as_bytes()))
+                .collect()
         });
         STARTS.contains(&first_letters(text))
     }
@@ -75,8 +95,13 @@ impl Currency {
 
     /// The currency that a column's name states, as in `Betrag (EUR)`.
     pub(crate) fn in_name(name: &str) -> Option<Currency> {
-        let mut words = name.split([' ', '(', ')', '[', ']', '_', '/', ',']).filter(|word| !word.is_empty());
-        words.next_back().filter(|word| !word.chars().any(char::is_lowercase)).and_then(Currency::known)
+        let mut words = name
+            .split([' ', '(', ')', '[', ']', '_', '/', ','])
+            .filter(|word| !word.is_empty());
+        words
+            .next_back()
+            .filter(|word| !word.chars().any(char::is_lowercase))
+            .and_then(Currency::known)
     }
 
     pub(crate) fn named(name: &str) -> Currency {
@@ -88,7 +113,9 @@ impl Currency {
 
     /// Whether this is a shared sign that can stand for `code`.
     pub(crate) fn can_mean(self, code: Currency) -> bool {
-        SHARED_SIGNS.iter().any(|(sign, codes)| *sign == self.as_str() && codes.split(' ').any(|c| c == code.as_str()))
+        SHARED_SIGNS.iter().any(|(sign, codes)| {
+            *sign == self.as_str() && codes.split(' ').any(|c| c == code.as_str())
+        })
     }
 
     /// The code or sign; empty if not stated.

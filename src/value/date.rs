@@ -50,7 +50,8 @@ impl Moment {
         let ([m, mm], [d, dd]) = (two(at.month().into()), two(at.day().into()));
         out.extend_from_slice(&[c, cc, y, yy, b'-', m, mm, b'-', d, dd]);
         if at.time() != Time::midnight() {
-            let [[h, hh], [m, mm], [s, ss]] = [at.hour(), at.minute(), at.second()].map(|part| two(part.into()));
+            let [[h, hh], [m, mm], [s, ss]] =
+                [at.hour(), at.minute(), at.second()].map(|part| two(part.into()));
             out.extend_from_slice(&[b'T', h, hh, b':', m, mm, b':', s, ss]);
             if at.subsec_nanosecond() != 0 {
                 out.extend_from_slice(format!(".{:09}", at.subsec_nanosecond()).as_bytes());
@@ -70,9 +71,19 @@ impl Moment {
 
     /// The day that a spreadsheet stores as this number.
     pub fn from_serial(cell: &[u8]) -> Option<Moment> {
-        let days: i64 = str::from_utf8(cell).ok()?.parse().ok().filter(|days| (10_000..80_000).contains(days))?;
-        let date = Date::constant(1899, 12, 30).checked_add(SignedDuration::from_hours(24 * days)).ok()?;
-        Some(Moment { date, time: Time::midnight(), offset_minutes: 0 })
+        let days: i64 = str::from_utf8(cell)
+            .ok()?
+            .parse()
+            .ok()
+            .filter(|days| (10_000..80_000).contains(days))?;
+        let date = Date::constant(1899, 12, 30)
+            .checked_add(SignedDuration::from_hours(24 * days))
+            .ok()?;
+        Some(Moment {
+            date,
+            time: Time::midnight(),
+            offset_minutes: 0,
+        })
     }
 }
 
@@ -94,13 +105,18 @@ impl WrittenDate {
     /// Whether two orders give two days.
     pub fn is_doubtful(&self) -> bool {
         let mut days = self.orders.iter().flatten();
-        days.next().is_some_and(|first| days.any(|day| day != first))
+        days.next()
+            .is_some_and(|first| days.any(|day| day != first))
     }
 
     /// The moment in `order`, or in the first order that gives one.
     pub fn moment(&self, order: DateOrder) -> Moment {
         let date = self.orders[order as usize].or_else(|| self.orders.into_iter().flatten().next());
-        Moment { date: date.unwrap_or_default(), time: self.time, offset_minutes: self.offset_minutes }
+        Moment {
+            date: date.unwrap_or_default(),
+            time: self.time,
+            offset_minutes: self.offset_minutes,
+        }
     }
 }
 
@@ -130,19 +146,41 @@ pub fn is_iso_day(cell: &[u8]) -> bool {
 #[inline(always)]
 fn read_plain(cell: &[u8]) -> Option<WrittenDate> {
     let two = |a: u8, b: u8| {
-        (a.is_ascii_digit() && b.is_ascii_digit()).then(|| u32::from(a - b'0') * 10 + u32::from(b - b'0'))
+        (a.is_ascii_digit() && b.is_ascii_digit())
+            .then(|| u32::from(a - b'0') * 10 + u32::from(b - b'0'))
     };
     let (orders, separator) = match *cell {
-        [c, cc, y, yy, b'-', m, mm, b'-', d, dd] => {
-            ([Some(day(two(c, cc)? * 100 + two(y, yy)?, two(m, mm)?, two(d, dd)?)?); 3], b'-')
-        }
-        [a, aa, mark @ (b'.' | b'/' | b'-'), b, bb, again, c, cc, y, yy] if mark == again => {
+        [c, cc, y, yy, b'-', m, mm, b'-', d, dd] => (
+            [Some(day(
+                two(c, cc)? * 100 + two(y, yy)?,
+                two(m, mm)?,
+                two(d, dd)?,
+            )?); 3],
+            b'-',
+        ),
+        [
+            a,
+            aa,
+            mark @ (b'.' | b'/' | b'-'),
+            b,
+            bb,
+            again,
+            c,
+            cc,
+            y,
+            yy,
+        ] if mark == again => {
             let (a, b, year) = (two(a, aa)?, two(b, bb)?, two(c, cc)? * 100 + two(y, yy)?);
             ([day(year, b, a), day(year, a, b), None], mark)
         }
         _ => return None,
     };
-    (orders != [None; 3]).then_some(WrittenDate { orders, separator, time: Time::midnight(), offset_minutes: 0 })
+    (orders != [None; 3]).then_some(WrittenDate {
+        orders,
+        separator,
+        time: Time::midnight(),
+        offset_minutes: 0,
+    })
 }
 
 #[inline]
@@ -168,14 +206,25 @@ fn read_any(cell: &[u8]) -> Option<WrittenDate> {
     let (orders, separator) = if matches!(digits, 8 | 12 | 14) {
         let number: u32 = rest[..8].parse().ok()?;
         rest = &rest[8..];
-        let modern = |year, month, date| day(year, month, date).filter(|_| (1900..2100).contains(&year));
+        let modern =
+            |year, month, date| day(year, month, date).filter(|_| (1900..2100).contains(&year));
         let (a, b, year) = (number / 1_000_000, number / 10_000 % 100, number % 10_000);
         let year_first = modern(number / 10_000, number / 100 % 100, number % 100);
-        (if year_first.is_some() { [year_first; 3] } else { [modern(year, b, a), modern(year, a, b), None] }, 0)
+        (
+            if year_first.is_some() {
+                [year_first; 3]
+            } else {
+                [modern(year, b, a), modern(year, a, b), None]
+            },
+            0,
+        )
     } else {
         if let Some((word, after)) = rest.split_once([' ', ','])
             && WEEKDAYS.iter().any(|name| {
-                word.len() >= 3 && name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+                word.len() >= 3
+                    && name
+                        .get(..word.len())
+                        .is_some_and(|start| start.eq_ignore_ascii_case(word))
             })
         {
             rest = after.trim_start();
@@ -185,7 +234,13 @@ fn read_any(cell: &[u8]) -> Option<WrittenDate> {
         let second = skip_gap(&mut rest).and_then(|()| part(&mut rest))?;
         let again = rest.bytes().next()?;
         let third = skip_gap(&mut rest).and_then(|()| part(&mut rest))?;
-        let full = |year, digits| if digits == 4 { year } else { year + if year < 69 { 2000 } else { 1900 } };
+        let full = |year, digits| {
+            if digits == 4 {
+                year
+            } else {
+                year + if year < 69 { 2000 } else { 1900 }
+            }
+        };
         let orders = match (first, second, third) {
             (Number(d, ..=2), Month(m), Number(y, n @ (2 | 4)))
             | (Month(m), Number(d, ..=2), Number(y, n @ (2 | 4))) => [day(full(y, n), m, d); 3],
@@ -196,22 +251,32 @@ fn read_any(cell: &[u8]) -> Option<WrittenDate> {
             (Number(a, ..=2), Number(b, ..=2), Number(y, 4)) => [day(y, b, a), day(y, a, b), None],
             // `1.2.10` is a version number.
             (Number(_, 1), Number(_, 1), Number(_, 2)) if separator == b'.' => return None,
-            (Number(a, n @ ..=2), Number(b, ..=2), Number(c, 2)) => {
-                [day(full(c, 2), b, a), day(full(c, 2), a, b), day(full(a, 2), b, c).filter(|_| n == 2)]
-            }
+            (Number(a, n @ ..=2), Number(b, ..=2), Number(c, 2)) => [
+                day(full(c, 2), b, a),
+                day(full(c, 2), a, b),
+                day(full(a, 2), b, c).filter(|_| n == 2),
+            ],
             _ => return None,
         };
         rest = rest.trim_start_matches(['.', '日', '일']);
         (orders, separator)
     };
     let (time, offset_minutes) = read_time(rest, separator == 0)?;
-    (orders != [None; 3]).then_some(WrittenDate { orders, separator, time, offset_minutes })
+    (orders != [None; 3]).then_some(WrittenDate {
+        orders,
+        separator,
+        time,
+        offset_minutes,
+    })
 }
 
 /// A quick test for text, which would else be taken apart as far as its first word.
 #[inline]
 fn starts_with_other_word(cell: &[u8]) -> bool {
-    let Some(start) = cell.first_chunk::<3>().filter(|start| start[0].is_ascii_alphabetic() && start.is_ascii()) else {
+    let Some(start) = cell
+        .first_chunk::<3>()
+        .filter(|start| start[0].is_ascii_alphabetic() && start.is_ascii())
+    else {
         return false;
     };
     let start = start.map(|byte| byte.to_ascii_lowercase());
@@ -221,20 +286,33 @@ fn starts_with_other_word(cell: &[u8]) -> bool {
 
 fn part(rest: &mut &str) -> Option<Part> {
     if let Some((number, digits)) = number(rest, 4) {
-        *rest = ["st", "nd", "rd", "th", "er"].iter().find_map(|ordinal| rest.strip_prefix(ordinal)).unwrap_or(rest);
+        *rest = ["st", "nd", "rd", "th", "er"]
+            .iter()
+            .find_map(|ordinal| rest.strip_prefix(ordinal))
+            .unwrap_or(rest);
         return Some(Part::Number(number, digits));
     }
-    let (word, after) = rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
+    let (word, after) = rest.split_at(
+        rest.find(|c: char| !c.is_alphabetic())
+            .unwrap_or(rest.len()),
+    );
     if !(3..=LONGEST_MONTH).contains(&word.len()) {
         return None;
     }
     *rest = after;
-    MONTH_STARTS.get(&word.to_lowercase()[..]).copied()?.map(Part::Month)
+    MONTH_STARTS
+        .get(&word.to_lowercase()[..])
+        .copied()?
+        .map(Part::Month)
 }
 
 /// Takes up to `most` digits.
 fn number(rest: &mut &str, most: usize) -> Option<(u32, usize)> {
-    let digits = rest.bytes().take(most).take_while(u8::is_ascii_digit).count();
+    let digits = rest
+        .bytes()
+        .take(most)
+        .take_while(u8::is_ascii_digit)
+        .count();
     let number = rest[..digits].parse().ok()?;
     *rest = &rest[digits..];
     Some((number, digits))
@@ -242,8 +320,10 @@ fn number(rest: &mut &str, most: usize) -> Option<(u32, usize)> {
 
 /// Steps over what stands between two parts. Only a month's name may touch a number.
 fn skip_gap(rest: &mut &str) -> Option<()> {
-    *rest =
-        rest.strip_prefix(['.', '/', '-', ',', '年', '月', '년', '월']).unwrap_or(rest).trim_start_matches([' ', ',']);
+    *rest = rest
+        .strip_prefix(['.', '/', '-', ',', '年', '月', '년', '월'])
+        .unwrap_or(rest)
+        .trim_start_matches([' ', ',']);
     *rest = rest.strip_prefix("de ").unwrap_or(rest);
     (!rest.is_empty()).then_some(())
 }
@@ -255,26 +335,51 @@ fn read_time(text: &str, compact: bool) -> Option<(Time, i16)> {
     }
     let mut rest = text.trim_start_matches([' ', 'T', ',']);
     let rest = &mut rest;
-    let take = |rest: &mut &str, marks: &[char]| rest.strip_prefix(marks).map(|after| *rest = after).is_some();
+    let take = |rest: &mut &str, marks: &[char]| {
+        rest.strip_prefix(marks)
+            .map(|after| *rest = after)
+            .is_some()
+    };
     let (mut hour, _) = number(rest, 2)?;
-    let next =
-        |rest: &mut &str| (take(rest, &[':']) || compact).then(|| number(rest, 2)).flatten().filter(|(_, n)| *n == 2);
+    let next = |rest: &mut &str| {
+        (take(rest, &[':']) || compact)
+            .then(|| number(rest, 2))
+            .flatten()
+            .filter(|(_, n)| *n == 2)
+    };
     let (minute, _) = next(rest)?;
     let (second, _) = next(rest).unwrap_or_default();
-    let (fraction, digits) = if take(rest, &['.', ',']) { number(rest, 9)? } else { (0, 9) };
+    let (fraction, digits) = if take(rest, &['.', ',']) {
+        number(rest, 9)?
+    } else {
+        (0, 9)
+    };
     *rest = rest.trim_start();
-    if let Some(half) =
-        rest.get(..2).and_then(|word| ["am", "pm"].iter().position(|half| word.eq_ignore_ascii_case(half)))
-    {
+    if let Some(half) = rest.get(..2).and_then(|word| {
+        ["am", "pm"]
+            .iter()
+            .position(|half| word.eq_ignore_ascii_case(half))
+    }) {
         hour = Some(hour).filter(|hour| *hour <= 12)? % 12 + 12 * half as u32;
         *rest = rest[2..].trim_start();
     }
-    let time =
-        Time::new(hour as i8, minute as i8, second as i8, (fraction * 10u32.pow(9 - digits as u32)) as i32).ok()?;
+    let time = Time::new(
+        hour as i8,
+        minute as i8,
+        second as i8,
+        (fraction * 10u32.pow(9 - digits as u32)) as i32,
+    )
+    .ok()?;
     // Open Financial Exchange writes `[-5:EST]`.
-    let zone = rest.strip_prefix('[').and_then(|zone| zone.strip_suffix(']')?.split(':').next());
-    let mut zone =
-        zone.unwrap_or_else(|| ["Z", "UTC", "GMT"].iter().find_map(|name| rest.strip_prefix(name)).unwrap_or(rest));
+    let zone = rest
+        .strip_prefix('[')
+        .and_then(|zone| zone.strip_suffix(']')?.split(':').next());
+    let mut zone = zone.unwrap_or_else(|| {
+        ["Z", "UTC", "GMT"]
+            .iter()
+            .find_map(|name| rest.strip_prefix(name))
+            .unwrap_or(rest)
+    });
     if matches!(zone, "" | "0") {
         return Some((time, 0));
     }
@@ -282,7 +387,8 @@ fn read_time(text: &str, compact: bool) -> Option<(Time, i16)> {
     let (hours, _) = take(&mut zone, &['+', '-']).then(|| number(&mut zone, 2))??;
     take(&mut zone, &[':']);
     let (minutes, _) = number(&mut zone, 2).unwrap_or_default();
-    zone.is_empty().then_some((time, sign * (hours * 60 + minutes) as i16))
+    zone.is_empty()
+        .then_some((time, sign * (hours * 60 + minutes) as i16))
 }
 
 /// In bytes.
@@ -291,15 +397,29 @@ const LONGEST_MONTH: usize = 10;
 /// Each start of a month's name, with that month unless several share it.
 static MONTH_STARTS: LazyLock<foldhash::HashMap<&str, Option<u32>>> = LazyLock::new(|| {
     let mut starts = foldhash::HashMap::default();
-    for (month, name) in (1..).zip(MONTHS).flat_map(|(month, names)| names.split(' ').map(move |name| (month, name))) {
+    for (month, name) in (1..)
+        .zip(MONTHS)
+        .flat_map(|(month, names)| names.split(' ').map(move |name| (month, name)))
+    {
         for start in (3..=name.len()).filter_map(|length| name.get(..length)) {
-            starts.entry(start).or_insert(Some(month)).take_if(|known| *known != month);
+            starts
+                .entry(start)
+                .or_insert(Some(month))
+                .take_if(|known| *known != month);
         }
     }
     starts
 });
 
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const WEEKDAYS: [&str; 7] = [
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+];
 
 /// English, German, French, Spanish, Italian, Dutch, Portuguese and Scandinavian. Any start of
 /// three letters or more will do, if only one month has it.
@@ -324,7 +444,9 @@ mod tests {
 
     fn canonical(cell: &str, order: DateOrder) -> Option<String> {
         let mut out = Vec::new();
-        read_date(cell.as_bytes())?.moment(order).write_canonical(&mut out);
+        read_date(cell.as_bytes())?
+            .moment(order)
+            .write_canonical(&mut out);
         String::from_utf8(out).ok()
     }
 
@@ -338,14 +460,27 @@ mod tests {
             "20260331000000[0:GMT]", "31. 3. 2026",
         ];
         for cell in cells {
-            assert_eq!(canonical(cell, DateOrder::Dmy).as_deref(), Some("2026-03-31"), "{cell}");
+            assert_eq!(
+                canonical(cell, DateOrder::Dmy).as_deref(),
+                Some("2026-03-31"),
+                "{cell}"
+            );
         }
     }
 
     #[test]
     fn times_compare_as_instants() {
-        for cell in ["2026-03-31 13:05:00", "31/03/2026 1:05 pm", "2026-03-31T15:05+02:00", "20260331080500[-5:EST]"] {
-            assert_eq!(canonical(cell, DateOrder::Dmy).as_deref(), Some("2026-03-31T13:05:00"), "{cell}");
+        for cell in [
+            "2026-03-31 13:05:00",
+            "31/03/2026 1:05 pm",
+            "2026-03-31T15:05+02:00",
+            "20260331080500[-5:EST]",
+        ] {
+            assert_eq!(
+                canonical(cell, DateOrder::Dmy).as_deref(),
+                Some("2026-03-31T13:05:00"),
+                "{cell}"
+            );
         }
     }
 

@@ -20,11 +20,19 @@ pub enum Decimal {
 
 impl Decimal {
     fn of(mark: u8) -> Decimal {
-        if mark == b'.' { Decimal::Point } else { Decimal::Comma }
+        if mark == b'.' {
+            Decimal::Point
+        } else {
+            Decimal::Comma
+        }
     }
 
     pub(crate) fn other(self) -> Decimal {
-        if self == Decimal::Point { Decimal::Comma } else { Decimal::Point }
+        if self == Decimal::Point {
+            Decimal::Comma
+        } else {
+            Decimal::Point
+        }
     }
 }
 
@@ -57,7 +65,13 @@ const MOST_DIGITS: usize = 30;
 /// Reads a trimmed cell. `decimal` matters only if the cell can be read either way.
 #[inline]
 pub fn read_amount(cell: &[u8], decimal: Decimal) -> Option<WrittenAmount> {
-    read_plain(cell).or_else(|| if super::is_iso_day(cell) { None } else { read_any(cell, decimal) })
+    read_plain(cell).or_else(|| {
+        if super::is_iso_day(cell) {
+            None
+        } else {
+            read_any(cell, decimal)
+        }
+    })
 }
 
 /// Reads `-1234.50` in hundredths, with no branch on its length or sign. `window` ends with `cell`.
@@ -68,26 +82,31 @@ pub fn read_cents(cell: &[u8], window: &[u8; 16], decimal: Decimal) -> Option<i6
     if !(4..=16).contains(&length) {
         return None;
     }
-    let own = (u128::from_le_bytes(*window) ^ u128::from_ne_bytes([b'0'; 16])) & (u128::MAX << (8 * (16 - length)));
+    let own = (u128::from_le_bytes(*window) ^ u128::from_ne_bytes([b'0'; 16]))
+        & (u128::MAX << (8 * (16 - length)));
     // The whole units move up over the mark, which leaves sixteen digits.
     let digits = (own & (u128::MAX << 112)) | ((own << 8) & (u128::MAX >> 16));
     let halves = [digits as u64, (digits >> 64) as u64];
-    let strays = halves.iter().fold(0, |strays, half| strays | half | half.wrapping_add(0x7676_7676_7676_7676))
-        & 0x8080_8080_8080_8080;
+    let strays = halves.iter().fold(0, |strays, half| {
+        strays | half | half.wrapping_add(0x7676_7676_7676_7676)
+    }) & 0x8080_8080_8080_8080;
     let [high, low] = halves.map(|eight| {
         let pairs = (eight.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
         let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
         (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64
     });
-    let is_plain =
-        (strays == 0) & (window[13] == b".,"[decimal as usize]) & ((window[16 - length] != b'0') | (length == 4));
+    let is_plain = (strays == 0)
+        & (window[13] == b".,"[decimal as usize])
+        & ((window[16 - length] != b'0') | (length == 4));
     is_plain.then_some((high * 100_000_000 + low) * (1 - 2 * i64::from(negative)))
 }
 
 /// The canonical form of `-1234.50`, which is its start.
 #[inline(always)]
 pub fn canonical_cents(cell: &[u8]) -> Option<&[u8]> {
-    let [whole @ .., b'.', tenths @ b'0'..=b'9', cents @ b'0'..=b'9'] = cell else { return None };
+    let [whole @ .., b'.', tenths @ b'0'..=b'9', cents @ b'0'..=b'9'] = cell else {
+        return None;
+    };
     let digits = whole.strip_prefix(b"-").unwrap_or(whole);
     let zeros = usize::from(*cents == b'0') + 2 * usize::from([*tenths, *cents] == *b"00");
     (*digits.first()? != b'0' && digits.len() <= 16 && super::text::is_digits(digits))
@@ -99,10 +118,16 @@ pub fn canonical_cents(cell: &[u8]) -> Option<&[u8]> {
 fn read_plain(cell: &[u8]) -> Option<WrittenAmount> {
     let digits = cell.strip_prefix(b"-").unwrap_or(cell);
     let (whole, fraction, mark) = match *digits {
-        [ref whole @ .., mark @ (b'.' | b','), _, _] => {
-            (whole, &digits[whole.len() + 1..], Mark::Only(Decimal::of(mark)))
-        }
-        [ref whole @ .., mark @ (b'.' | b','), _] => (whole, &digits[whole.len() + 1..], Mark::Only(Decimal::of(mark))),
+        [ref whole @ .., mark @ (b'.' | b','), _, _] => (
+            whole,
+            &digits[whole.len() + 1..],
+            Mark::Only(Decimal::of(mark)),
+        ),
+        [ref whole @ .., mark @ (b'.' | b','), _] => (
+            whole,
+            &digits[whole.len() + 1..],
+            Mark::Only(Decimal::of(mark)),
+        ),
         _ => (digits, &[][..], Mark::Absent),
     };
     if whole.is_empty() || whole.len() > 16 || (whole[0] == b'0' && whole.len() > 1) {
@@ -118,7 +143,11 @@ fn read_plain(cell: &[u8]) -> Option<WrittenAmount> {
             units = units * 10 + i64::from(digit);
         }
     }
-    let units = if digits.len() < cell.len() { -units } else { units };
+    let units = if digits.len() < cell.len() {
+        -units
+    } else {
+        units
+    };
     let amount = Amount::new(units.into(), fraction.len() as u8);
     Some(WrittenAmount {
         amount,
@@ -131,10 +160,14 @@ fn read_plain(cell: &[u8]) -> Option<WrittenAmount> {
 }
 
 fn read_any(cell: &[u8], decimal: Decimal) -> Option<WrittenAmount> {
-    let starts_with_other_word = cell.first().is_some_and(u8::is_ascii_alphabetic) && !Currency::may_start(cell);
+    let starts_with_other_word =
+        cell.first().is_some_and(u8::is_ascii_alphabetic) && !Currency::may_start(cell);
     if cell.len() > 80
         || starts_with_other_word
-        || (cell.is_ascii() && !cell.iter().any(|byte| byte.is_ascii_digit() || *byte == b'-'))
+        || (cell.is_ascii()
+            && !cell
+                .iter()
+                .any(|byte| byte.is_ascii_digit() || *byte == b'-'))
     {
         return None;
     }
@@ -147,16 +180,26 @@ fn read_any(cell: &[u8], decimal: Decimal) -> Option<WrittenAmount> {
     let Some(mut first) = text.find(|c: char| c.is_ascii_digit()) else {
         // The accounting format shows zero as `$ -`.
         let currency = Currency::known(text.strip_suffix('-').or(text.strip_prefix('-'))?.trim())?;
-        return Some(WrittenAmount { currency, whole: false, ..read_plain(b"0")? });
+        return Some(WrittenAmount {
+            currency,
+            whole: false,
+            ..read_plain(b"0")?
+        });
     };
     let last = text.rfind(|c: char| c.is_ascii_digit())? + 1;
     // The mark of `.50` belongs to the number, and that of `Fr.50` to the currency.
-    if text[..first].strip_suffix(['.', ',']).is_some_and(|before| !before.ends_with(char::is_alphabetic)) {
+    if text[..first]
+        .strip_suffix(['.', ','])
+        .is_some_and(|before| !before.ends_with(char::is_alphabetic))
+    {
         first -= 1;
     }
     let (before, after) = (&text[..first], &text[last..]);
     // In `12.-` the dash stands for no cents.
-    let after = [".--", ",--", ".-", ",-"].iter().find_map(|cents| after.strip_prefix(cents)).unwrap_or(after);
+    let after = [".--", ",--", ".-", ",-"]
+        .iter()
+        .find_map(|cents| after.strip_prefix(cents))
+        .unwrap_or(after);
     let mut written = read_number(&text[first..last], decimal)?;
     // One letter, as in `12,00 S`, is a direction only after cents: `12 C` could be anything.
     let after = match after.trim_start() {
@@ -168,12 +211,22 @@ fn read_any(cell: &[u8], decimal: Decimal) -> Option<WrittenAmount> {
     if written.mark == Mark::Either && ["JPY", "KRW"].contains(&currency.as_str()) {
         written = read_number(&text[first..last].replace(['.', ','], ""), decimal)?;
     }
-    written.is_credit = after.split(' ').any(|word| word.trim_end_matches('.').eq_ignore_ascii_case("cr"));
+    written.is_credit = after
+        .split(' ')
+        .any(|word| word.trim_end_matches('.').eq_ignore_ascii_case("cr"));
     written.whole &= matches!(before, "" | "-" | "+") && last == text.len();
     // Fixed-width exports pad amounts with zeros: `-000012.50` is no code.
-    written.leading_zero &= written.mark == Mark::Absent || (before.is_empty() && !text[first..].starts_with("00"));
-    written.amount = if negative { -written.amount } else { written.amount };
-    Some(WrittenAmount { currency, ..written })
+    written.leading_zero &=
+        written.mark == Mark::Absent || (before.is_empty() && !text[first..].starts_with("00"));
+    written.amount = if negative {
+        -written.amount
+    } else {
+        written.amount
+    };
+    Some(WrittenAmount {
+        currency,
+        ..written
+    })
 }
 
 /// Typographic and full-width characters as their keyboard equivalents.
@@ -205,8 +258,15 @@ fn read_surroundings(before: &str, after: &str) -> Option<(bool, Currency)> {
         for mark in side.matches(['-', '+']) {
             sign(mark == "-")?;
         }
-        for word in side.split([' ', '-', '+', bracket]).filter(|word| !word.is_empty()) {
-            let is = |marks: &[&str]| marks.iter().any(|mark| word.trim_end_matches('.').eq_ignore_ascii_case(mark));
+        for word in side
+            .split([' ', '-', '+', bracket])
+            .filter(|word| !word.is_empty())
+        {
+            let is = |marks: &[&str]| {
+                marks
+                    .iter()
+                    .any(|mark| word.trim_end_matches('.').eq_ignore_ascii_case(mark))
+            };
             if bracket == ')' && is(&["dr", "db", "cr"]) {
                 sign(!is(&["cr"]))?;
             } else {
@@ -232,47 +292,74 @@ fn read_number(text: &str, decimal: Decimal) -> Option<WrittenAmount> {
         }
         _ => (text, None),
     };
-    let as_decimal =
-        |at: usize| Some((&text[..at], &text[at + 1..])).filter(|(whole, _)| is_grouped(whole, text.as_bytes()[at]));
+    let as_decimal = |at: usize| {
+        Some((&text[..at], &text[at + 1..]))
+            .filter(|(whole, _)| is_grouped(whole, text.as_bytes()[at]))
+    };
     let (mark, (whole, fraction)) = match text.rfind(['.', ',']) {
         None => (Mark::Absent, is_grouped(text, 0).then_some((text, ""))?),
         Some(at) => {
             let last = Decimal::of(text.as_bytes()[at]);
             match (as_decimal(at), exponent.is_none() && is_grouped(text, 0)) {
-                (Some(parts), true) => (Mark::Either, if last == decimal { parts } else { (text, "") }),
+                (Some(parts), true) => (
+                    Mark::Either,
+                    if last == decimal { parts } else { (text, "") },
+                ),
                 (Some(parts), false) => (Mark::Only(last), parts),
                 (None, true) => (Mark::Only(last.other()), (text, "")),
                 (None, false) => return None,
             }
         }
     };
-    let digits = whole.bytes().filter(u8::is_ascii_digit).chain(fraction.bytes());
+    let digits = whole
+        .bytes()
+        .filter(u8::is_ascii_digit)
+        .chain(fraction.bytes());
     if digits.clone().count() > MOST_DIGITS || !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
     let units = digits.fold(0i128, |units, digit| units * 10 + i128::from(digit - b'0'));
     let amount = match fraction.len() as i32 - i32::from(exponent.unwrap_or(0)) {
-        scale @ 0.. => Amount::new(units, u8::try_from(scale).ok().filter(|scale| *scale <= Amount::MOST_DECIMALS)?),
+        scale @ 0.. => Amount::new(
+            units,
+            u8::try_from(scale)
+                .ok()
+                .filter(|scale| *scale <= Amount::MOST_DECIMALS)?,
+        ),
         scale => {
             let units = units.checked_mul(10i128.checked_pow(scale.unsigned_abs())?);
-            Amount::new(units.filter(|units| *units < 10i128.pow(MOST_DIGITS as u32))?, 0)
+            Amount::new(
+                units.filter(|units| *units < 10i128.pow(MOST_DIGITS as u32))?,
+                0,
+            )
         }
     };
     let leading_zero = whole.len() > 1 && whole.starts_with('0');
     let whole = exponent.is_none() && text.bytes().all(|byte| byte.is_ascii_digit());
-    Some(WrittenAmount { amount, currency: Currency::UNSTATED, mark, leading_zero, whole, is_credit: false })
+    Some(WrittenAmount {
+        amount,
+        currency: Currency::UNSTATED,
+        mark,
+        leading_zero,
+        whole,
+        is_credit: false,
+    })
 }
 
 /// Whether `whole` is digits, bare or grouped in the Western or Indian way by a mark other than `not`.
 fn is_grouped(whole: &str, not: u8) -> bool {
-    let Some(mark) = whole.bytes().find(|byte| !byte.is_ascii_digit()) else { return true };
+    let Some(mark) = whole.bytes().find(|byte| !byte.is_ascii_digit()) else {
+        return true;
+    };
     if mark == not || !b".,' ".contains(&mark) || whole.starts_with('0') {
         return false;
     }
     let groups = || whole.as_bytes().split(|byte| *byte == mark);
     let fits = |size: usize| {
         let mut sizes = groups().map(<[u8]>::len);
-        sizes.next().is_some_and(|first| (1..=size).contains(&first))
+        sizes
+            .next()
+            .is_some_and(|first| (1..=size).contains(&first))
             && sizes.next_back() == Some(3)
             && sizes.all(|n| n == size)
     };
@@ -297,8 +384,13 @@ mod tests {
         ];
         for (cell, want) in cases {
             for decimal in [Decimal::Point, Decimal::Comma] {
-                let got = read_amount(cell.as_bytes(), decimal).unwrap_or_else(|| panic!("{cell} was not read"));
-                assert_eq!(format!("{} {}", got.amount, got.currency).trim_end(), want, "{cell}");
+                let got = read_amount(cell.as_bytes(), decimal)
+                    .unwrap_or_else(|| panic!("{cell} was not read"));
+                assert_eq!(
+                    format!("{} {}", got.amount, got.currency).trim_end(),
+                    want,
+                    "{cell}"
+                );
             }
         }
     }
@@ -311,7 +403,10 @@ mod tests {
             "12:30", "5%", "1.234,567.8", "#REF!", "€5 USD", "1 2", "0171 123", "DR5",
         ];
         for cell in cells {
-            assert!(read_amount(cell.as_bytes(), Decimal::Point).is_none(), "{cell}");
+            assert!(
+                read_amount(cell.as_bytes(), Decimal::Point).is_none(),
+                "{cell}"
+            );
         }
     }
 
@@ -328,11 +423,18 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let mut quick = 0;
         for _ in 0..100_000 {
-            let cell: Vec<u8> = (0..random.usize(..9)).map(|_| b"0011234599.,- (e"[random.usize(..16)]).collect();
+            let cell: Vec<u8> = (0..random.usize(..9))
+                .map(|_| b"0011234599.,- (e"[random.usize(..16)])
+                .collect();
             let full = read_any(&cell, Decimal::Point);
             if let Some(plain) = read_plain(&cell) {
                 quick += 1;
-                assert_eq!(format!("{:?}", Some(plain)), format!("{full:?}"), "{}", cell.escape_ascii());
+                assert_eq!(
+                    format!("{:?}", Some(plain)),
+                    format!("{full:?}"),
+                    "{}",
+                    cell.escape_ascii()
+                );
             }
         }
         assert!(quick > 10_000);
@@ -354,7 +456,9 @@ mod tests {
                 .filter(|written| !written.leading_zero)
                 .and_then(|written| written.amount.units_at(2));
             assert!(
-                got.map_or(is_spoilt || cents.abs() >= 10i64.pow(15), |got| Some(got.into()) == want),
+                got.map_or(is_spoilt || cents.abs() >= 10i64.pow(15), |got| Some(
+                    got.into()
+                ) == want),
                 "{}",
                 text.escape_ascii()
             );

@@ -23,7 +23,11 @@ impl TextRules {
     /// The spelling that a trimmed text shares with its equals: a part of it, or built in `scratch`.
     #[inline]
     pub(crate) fn normalise<'a>(&self, text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
-        if *self == TextRules::default() && is_ascii(text) { text } else { self.normalise_fully(text, scratch) }
+        if *self == TextRules::default() && is_ascii(text) {
+            text
+        } else {
+            self.normalise_fully(text, scratch)
+        }
     }
 
     fn normalise_fully<'a>(&self, mut text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
@@ -95,7 +99,10 @@ fn trim_fully(text: &[u8]) -> &[u8] {
 /// Whether a trimmed cell is empty, or holds the dash that stands for nothing.
 #[inline]
 pub fn is_nothing(cell: &[u8]) -> bool {
-    matches!(cell, b"" | b"-" | b"--" | b"---" | b"\xe2\x80\x93" | b"\xe2\x80\x94")
+    matches!(
+        cell,
+        b"" | b"-" | b"--" | b"---" | b"\xe2\x80\x93" | b"\xe2\x80\x94"
+    )
 }
 
 /// Each eight bytes of a text, or'ed together after `convert`. A short text is padded with `0`.
@@ -104,8 +111,14 @@ fn fold_eights(text: &[u8], convert: impl Fn(u64) -> u64) -> u64 {
     let eight = |bytes: &[u8; 8]| convert(u64::from_le_bytes(*bytes));
     match (text.first_chunk(), text.last_chunk()) {
         (Some(first), Some(last)) if text.len() <= 16 => eight(first) | eight(last),
-        (_, Some(last)) => text.as_chunks().0.iter().fold(eight(last), |all, bytes| all | eight(bytes)),
-        _ => convert(text.iter().fold(0x3030_3030_3030_3030, |word, byte| word << 8 | u64::from(*byte))),
+        (_, Some(last)) => text
+            .as_chunks()
+            .0
+            .iter()
+            .fold(eight(last), |all, bytes| all | eight(bytes)),
+        _ => convert(text.iter().fold(0x3030_3030_3030_3030, |word, byte| {
+            word << 8 | u64::from(*byte)
+        })),
     }
 }
 
@@ -142,9 +155,9 @@ pub fn digits(key: &[u8], depth: usize) -> u64 {
     match (rest.first_chunk(), key.last_chunk()) {
         (Some(eight), _) => u64::from_be_bytes(*eight),
         (None, Some(last)) => u64::from_be_bytes(*last).unbounded_shl(64 - 8 * rest.len() as u32),
-        (None, None) => {
-            rest.iter().enumerate().fold(0, |digits, (at, byte)| digits | u64::from(*byte) << (56 - 8 * at))
-        }
+        (None, None) => rest.iter().enumerate().fold(0, |digits, (at, byte)| {
+            digits | u64::from(*byte) << (56 - 8 * at)
+        }),
     }
 }
 
@@ -160,19 +173,29 @@ pub fn without_web_trimmings(mut text: &[u8]) -> &[u8] {
     // After `#/` and `#!` comes the address of a page within an application.
     let is_extra = |at: &usize| match &text[*at..] {
         [b'#', rest @ ..] => !matches!(rest, [b'/' | b'!', ..]),
-        query => query[1..].split(|byte| *byte == b'&').all(|part| part.starts_with(b"utm_")),
+        query => query[1..]
+            .split(|byte| *byte == b'&')
+            .all(|part| part.starts_with(b"utm_")),
     };
     if text.len() < whole
-        && let Some(end) = memchr::memchr2_iter(b'#', b'?', text).take(2).find(is_extra)
+        && let Some(end) = memchr::memchr2_iter(b'#', b'?', text)
+            .take(2)
+            .find(is_extra)
     {
         text = &text[..end];
     }
-    &text[..text.iter().rposition(|byte| *byte != b'/').map_or(text.len(), |last| last + 1)]
+    &text[..text
+        .iter()
+        .rposition(|byte| *byte != b'/')
+        .map_or(text.len(), |last| last + 1)]
 }
 
 /// A column's name without case, spacing or Unicode form.
 pub fn fold_name(name: &str) -> String {
-    name.to_lowercase().nfc().filter(|character| !is_invisible(*character) && *character != '_').collect()
+    name.to_lowercase()
+        .nfc()
+        .filter(|character| !is_invisible(*character) && *character != '_')
+        .collect()
 }
 
 #[cfg(test)]
@@ -180,7 +203,8 @@ mod tests {
     use super::*;
 
     fn same(rules: TextRules, a: &str, b: &str) -> bool {
-        rules.normalise(trim(a.as_bytes()), &mut Vec::new()) == rules.normalise(trim(b.as_bytes()), &mut Vec::new())
+        rules.normalise(trim(a.as_bytes()), &mut Vec::new())
+            == rules.normalise(trim(b.as_bytes()), &mut Vec::new())
     }
 
     #[test]
@@ -192,19 +216,34 @@ mod tests {
 
     #[test]
     fn case_and_zeros_are_ignored_when_asked() {
-        let rules = TextRules { ignore_case: true, ignore_zeros: true, uri: false };
-        assert!(same(rules, "STRASSE", "Straße") && same(rules, "ÉA", "e\u{301}a") && same(rules, "000", "0"));
+        let rules = TextRules {
+            ignore_case: true,
+            ignore_zeros: true,
+            uri: false,
+        };
+        assert!(
+            same(rules, "STRASSE", "Straße")
+                && same(rules, "ÉA", "e\u{301}a")
+                && same(rules, "000", "0")
+        );
         assert!(same(rules, "007", "7") && !same(rules, "0.5", ".5") && !same(rules, "70", "7"));
     }
 
     #[test]
     fn no_character_of_a_plain_script_needs_trimming_or_composing() {
-        for character in ('\u{80}'..=char::MAX).filter(|character| is_plain_script(character.to_string().as_bytes())) {
+        for character in ('\u{80}'..=char::MAX)
+            .filter(|character| is_plain_script(character.to_string().as_bytes()))
+        {
             assert!(
-                !is_invisible(character) && is_nfc_quick([character].into_iter()) == IsNormalized::Yes,
+                !is_invisible(character)
+                    && is_nfc_quick([character].into_iter()) == IsNormalized::Yes,
                 "{character:?}"
             );
-            assert_eq!(unicode_normalization::char::canonical_combining_class(character), 0, "{character:?}");
+            assert_eq!(
+                unicode_normalization::char::canonical_combining_class(character),
+                0,
+                "{character:?}"
+            );
         }
     }
 
@@ -212,11 +251,16 @@ mod tests {
     fn eight_bytes_at_a_time_agree_with_one_at_a_time() {
         let mut random = fastrand::Rng::with_seed(6);
         for _ in 0..20_000 {
-            let mut text: Vec<_> = (0..random.usize(..40)).map(|_| random.u8(b'0'..=b'9')).collect();
+            let mut text: Vec<_> = (0..random.usize(..40))
+                .map(|_| random.u8(b'0'..=b'9'))
+                .collect();
             if random.bool() {
                 text.insert(random.usize(..=text.len()), random.u8(..));
             }
-            assert_eq!((is_ascii(&text), is_digits(&text)), (text.is_ascii(), text.iter().all(u8::is_ascii_digit)));
+            assert_eq!(
+                (is_ascii(&text), is_digits(&text)),
+                (text.is_ascii(), text.iter().all(u8::is_ascii_digit))
+            );
             let depth = random.usize(..42);
             assert_eq!(
                 digits(&text, depth).to_be_bytes(),

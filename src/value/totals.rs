@@ -27,18 +27,27 @@ impl Totals {
 
     fn insert(&mut self, currency: Currency, amount: Amount) -> Result<()> {
         if self.0.len() == MOST_CURRENCIES {
-            return Err(Error::Setting(format!("the amounts are in more than {MOST_CURRENCIES} currencies")));
+            return Err(Error::Setting(format!(
+                "the amounts are in more than {MOST_CURRENCIES} currencies"
+            )));
         }
-        self.0.insert(self.0.partition_point(|(known, _)| *known < currency), (currency, amount));
+        self.0.insert(
+            self.0.partition_point(|(known, _)| *known < currency),
+            (currency, amount),
+        );
         Ok(())
     }
 
     pub(crate) fn add_all(&mut self, other: &Totals) -> Result<()> {
-        other.iter().try_for_each(|(currency, amount)| self.add(currency, amount))
+        other
+            .iter()
+            .try_for_each(|(currency, amount)| self.add(currency, amount))
     }
 
     pub(crate) fn take_all(&mut self, other: &Totals) -> Result<()> {
-        other.iter().try_for_each(|(currency, amount)| self.add(currency, -amount))
+        other
+            .iter()
+            .try_for_each(|(currency, amount)| self.add(currency, -amount))
     }
 
     pub(crate) fn clear(&mut self) {
@@ -59,7 +68,9 @@ impl Totals {
 
     /// The total in one currency.
     pub fn get(&self, currency: Currency) -> Amount {
-        self.iter().find(|(known, _)| *known == currency).map_or(Amount::ZERO, |(_, amount)| amount)
+        self.iter()
+            .find(|(known, _)| *known == currency)
+            .map_or(Amount::ZERO, |(_, amount)| amount)
     }
 
     /// The total, unless there are several currencies.
@@ -78,22 +89,33 @@ impl Totals {
 
     /// Like its display, but without a currency that goes without saying.
     pub(crate) fn brief(&self) -> String {
-        self.single().map_or_else(|| self.to_string(), Amount::grouped)
+        self.single()
+            .map_or_else(|| self.to_string(), Amount::grouped)
     }
 
     /// The size of the largest total, whatever its currency. It serves for ranking only.
     pub(crate) fn largest(&self) -> Amount {
-        self.iter().map(|(_, amount)| amount).max_by_key(|amount| amount.abs()).unwrap_or_default()
+        self.iter()
+            .map(|(_, amount)| amount)
+            .max_by_key(|amount| amount.abs())
+            .unwrap_or_default()
     }
 }
 
 impl fmt::Display for Totals {
     /// As `1,204.10 EUR and -3.00 USD`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let each =
-            self.iter().map(|(currency, amount)| format!("{} {currency}", amount.grouped()).trim_end().to_owned());
+        let each = self.iter().map(|(currency, amount)| {
+            format!("{} {currency}", amount.grouped())
+                .trim_end()
+                .to_owned()
+        });
         let each: Vec<_> = each.collect();
-        f.pad(&if each.is_empty() { "0".to_owned() } else { super::words::listed(&each) })
+        f.pad(&if each.is_empty() {
+            "0".to_owned()
+        } else {
+            super::words::listed(&each)
+        })
     }
 }
 
@@ -116,7 +138,10 @@ pub(crate) fn serialize_totals<S: Serializer>(
     if let Some(totals) = totals {
         map.serialize_entry(name, &totals.single())?;
         if totals.single().is_none() {
-            let each: BTreeMap<_, _> = totals.iter().map(|(currency, amount)| (currency.to_string(), amount)).collect();
+            let each: BTreeMap<_, _> = totals
+                .iter()
+                .map(|(currency, amount)| (currency.to_string(), amount))
+                .collect();
             map.serialize_entry(&format!("{name}_by_currency"), &each)?;
         }
     }

@@ -4,7 +4,9 @@
 
 /// The normal form of a URI, or `None` if it already is normal or is no URI.
 pub fn normalise(text: &[u8]) -> Option<Vec<u8>> {
-    let colon = text.iter().position(|byte| !(byte.is_ascii_alphanumeric() || b"+-.".contains(byte)))?;
+    let colon = text
+        .iter()
+        .position(|byte| !(byte.is_ascii_alphanumeric() || b"+-.".contains(byte)))?;
     if text[colon] != b':' || !text[0].is_ascii_alphabetic() || is_plainly_normal(text, colon) {
         return None;
     }
@@ -21,8 +23,12 @@ pub fn normalise(text: &[u8]) -> Option<Vec<u8>> {
     if has_host {
         let authority;
         (authority, rest) = split_before(&rest[2..], b"/?#");
-        let (user, host) = authority.split_at(memchr::memrchr(b'@', authority).map_or(0, |at| at + 1));
-        let host = default_port.and_then(|port| host.strip_suffix(port)).or(host.strip_suffix(b":")).unwrap_or(host);
+        let (user, host) =
+            authority.split_at(memchr::memrchr(b'@', authority).map_or(0, |at| at + 1));
+        let host = default_port
+            .and_then(|port| host.strip_suffix(port))
+            .or(host.strip_suffix(b":"))
+            .unwrap_or(host);
         out.extend_from_slice(b"//");
         out.extend_from_slice(user);
         out.extend(unescape(&host.to_ascii_lowercase()));
@@ -39,18 +45,26 @@ pub fn normalise(text: &[u8]) -> Option<Vec<u8>> {
 
 /// A quick test that spares nearly every URI the rebuilding.
 fn is_plainly_normal(text: &[u8], colon: usize) -> bool {
-    let Some(after) = text[colon..].strip_prefix(b"://") else { return false };
+    let Some(after) = text[colon..].strip_prefix(b"://") else {
+        return false;
+    };
     let plain = |byte: &u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-');
     let path = &after[after.iter().take_while(|byte| plain(byte)).count()..];
     let suspect = path
         .iter()
         .zip(path.iter().skip(1))
-        .fold(false, |found, pair| found | (*pair.1 == b'%') | (pair == (&b'/', &b'.')));
+        .fold(false, |found, pair| {
+            found | (*pair.1 == b'%') | (pair == (&b'/', &b'.'))
+        });
     text[..colon].iter().all(plain) && path.starts_with(b"/") && !suspect
 }
 
 fn split_before<'a>(text: &'a [u8], marks: &[u8]) -> (&'a [u8], &'a [u8]) {
-    text.split_at(text.iter().position(|byte| marks.contains(byte)).unwrap_or(text.len()))
+    text.split_at(
+        text.iter()
+            .position(|byte| marks.contains(byte))
+            .unwrap_or(text.len()),
+    )
 }
 
 /// Decodes the escapes of unreserved characters, and puts the others in upper case.
@@ -60,7 +74,9 @@ fn unescape(mut text: &[u8]) -> Vec<u8> {
     while let [byte, rest @ ..] = text {
         text = rest;
         if let (b'%', [high, low, after @ ..]) = (byte, rest)
-            && let Some(value) = hex(*high).zip(hex(*low)).map(|(high, low)| (high * 16 + low) as u8)
+            && let Some(value) = hex(*high)
+                .zip(hex(*low))
+                .map(|(high, low)| (high * 16 + low) as u8)
         {
             text = after;
             if value.is_ascii_alphanumeric() || b"-._~".contains(&value) {
@@ -95,14 +111,21 @@ fn remove_dot_segments(path: &[u8], out: &mut Vec<u8>) {
 #[cfg(test)]
 mod tests {
     fn normal(uri: &str) -> String {
-        super::normalise(uri.as_bytes()).map_or(uri.to_owned(), |bytes| String::from_utf8(bytes).unwrap())
+        super::normalise(uri.as_bytes())
+            .map_or(uri.to_owned(), |bytes| String::from_utf8(bytes).unwrap())
     }
 
     #[test]
     fn safe_equivalences_apply() {
-        assert_eq!(normal("HTTP://Me@Example.COM:80/a/./b/../%7eC%2f?Q=%41#F"), "http://Me@example.com/a/~C%2F?Q=A#F");
+        assert_eq!(
+            normal("HTTP://Me@Example.COM:80/a/./b/../%7eC%2f?Q=%41#F"),
+            "http://Me@example.com/a/~C%2F?Q=A#F"
+        );
         assert_eq!(normal("https://example.com:443"), "https://example.com/");
-        assert_eq!(normal("https://example.com/a/b/.."), "https://example.com/a/");
+        assert_eq!(
+            normal("https://example.com/a/b/.."),
+            "https://example.com/a/"
+        );
         assert_eq!(normal("https://example.com/../a"), "https://example.com/a");
     }
 

@@ -67,7 +67,9 @@ pub fn excerpt(cell: &[u8]) -> String {
 
 /// As `2 Mar 2026, 09:00`, where the user is.
 pub fn local_time(at: jiff::Timestamp) -> String {
-    at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %b %Y, %H:%M").to_string()
+    at.to_zoned_datetime(jiff::tz::TimeZone::system())
+        .strftime("%-d %b %Y, %H:%M")
+        .to_string()
 }
 
 pub fn hex(bytes: &[u8]) -> String {

@@ -19,7 +19,12 @@ pub struct Crawler<'a> {
 
 impl<'a> Crawler<'a> {
     pub fn new(channel: &'a Channel, settle: Duration) -> Result<Crawler<'a>> {
-        Ok(Crawler { channel, settle, known: channel.newest()?.1, seen: None })
+        Ok(Crawler {
+            channel,
+            settle,
+            known: channel.newest()?.1,
+            seen: None,
+        })
     }
 
     /// Returns whether the journal now has the files as they are.
@@ -29,7 +34,11 @@ impl<'a> Crawler<'a> {
             return Ok(true);
         }
         // Only its own clock is trusted: a file server's may be minutes off.
-        let since = self.seen.take().filter(|(seen, _)| *seen == now).map_or_else(Instant::now, |(_, since)| since);
+        let since = self
+            .seen
+            .take()
+            .filter(|(seen, _)| *seen == now)
+            .map_or_else(Instant::now, |(_, since)| since);
         if since.elapsed() < self.settle {
             self.seen = Some((now, since));
             return Ok(false);
@@ -50,15 +59,24 @@ impl<'a> Crawler<'a> {
                 digest => Ok((path.clone(), digest.unwrap_or_default())),
             },
         };
-        let mut state =
-            State { digests: now.keys().map(digest).collect::<Result<_>>()?, stamps: now, changed: Vec::new() };
+        let mut state = State {
+            digests: now.keys().map(digest).collect::<Result<_>>()?,
+            stamps: now,
+            changed: Vec::new(),
+        };
         if stamps(&self.channel.job) != state.stamps {
             return Ok(false);
         }
-        let paths =
-            state.digests.keys().chain(self.known.digests.keys().filter(|path| !state.digests.contains_key(*path)));
-        state.changed =
-            paths.filter(|path| state.digests.get(*path) != self.known.digests.get(*path)).cloned().collect();
+        let paths = state.digests.keys().chain(
+            self.known
+                .digests
+                .keys()
+                .filter(|path| !state.digests.contains_key(*path)),
+        );
+        state.changed = paths
+            .filter(|path| state.digests.get(*path) != self.known.digests.get(*path))
+            .cloned()
+            .collect();
         self.channel.write(&state)?;
         self.known = state;
         Ok(true)

@@ -23,13 +23,25 @@ pub struct Indexer<'a> {
 
 impl<'a> Indexer<'a> {
     pub fn new(channel: &'a Channel, history: &'a History) -> Indexer<'a> {
-        Indexer { channel, history, looked_at: 0, retries: false }
+        Indexer {
+            channel,
+            history,
+            looked_at: 0,
+            retries: false,
+        }
     }
 
     /// Until there is a state that it has not looked at, or it is time to try again.
     pub fn sleep(&self, control: &Control) -> Result<()> {
-        let wait = Wait { at_least: 1, timeout: self.retries.then_some(RETRY_AFTER), control: control.clone() };
-        self.channel.journal.read_tag(self.looked_at, &self.channel.state_tag, 1, &wait).map(drop)
+        let wait = Wait {
+            at_least: 1,
+            timeout: self.retries.then_some(RETRY_AFTER),
+            control: control.clone(),
+        };
+        self.channel
+            .journal
+            .read_tag(self.looked_at, &self.channel.state_tag, 1, &wait)
+            .map(drop)
     }
 
     pub fn catch_up(&mut self, control: &Control) -> Result<Option<Run>> {
@@ -45,13 +57,21 @@ impl<'a> Indexer<'a> {
             Ok(job) => {
                 let result = job.run_guarded(true, control, || {
                     is_stale = !is_current();
-                    if is_stale { Err(Error::Cancelled) } else { Ok(()) }
+                    if is_stale {
+                        Err(Error::Cancelled)
+                    } else {
+                        Ok(())
+                    }
                 });
                 (job, result)
             }
-            Err(error) => {
-                (Job { location: Some(self.channel.job.clone()), ..Job::new(Task::Pack, [""; 0]) }, Err(error))
-            }
+            Err(error) => (
+                Job {
+                    location: Some(self.channel.job.clone()),
+                    ..Job::new(Task::Pack, [""; 0])
+                },
+                Err(error),
+            ),
         };
         if result.is_err() && (is_stale || control.is_cancelled() || !is_current()) {
             return Ok(None);
@@ -65,7 +85,10 @@ impl<'a> Indexer<'a> {
         );
         self.history.record(&run)?;
         self.retries = matches!(&result, Err(Error::Io { source, .. }) if source.kind() != std::io::ErrorKind::NotFound)
-            || job.outputs.iter().any(|path| crate::export::check_output(path, &[]).is_err());
+            || job
+                .outputs
+                .iter()
+                .any(|path| crate::export::check_output(path, &[]).is_err());
         if !self.retries {
             self.channel.move_to(key)?;
         }

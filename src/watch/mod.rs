@@ -38,7 +38,10 @@ pub struct Pace {
 
 impl Default for Pace {
     fn default() -> Pace {
-        Pace { interval: Duration::from_secs(2), settle: Duration::from_secs(3) }
+        Pace {
+            interval: Duration::from_secs(2),
+            settle: Duration::from_secs(3),
+        }
     }
 }
 
@@ -55,8 +58,15 @@ impl Watch {
     /// `None` if the job is being watched already.
     pub fn open(job: impl AsRef<Path>, home: &Home, pace: Pace) -> Result<Option<Watch>> {
         let path = dunce::canonicalize(&job).map_err(Error::io("open", job.as_ref()))?;
-        if Job::load(&path)?.sources.iter().any(|source| source.is_standard_input()) {
-            return Err(Error::file(path.display(), "reads standard input, which cannot be watched"));
+        if Job::load(&path)?
+            .sources
+            .iter()
+            .any(|source| source.is_standard_input())
+        {
+            return Err(Error::file(
+                path.display(),
+                "reads standard input, which cannot be watched",
+            ));
         }
         // Beside the job, the lock also keeps out other users. A folder that is read-only cannot have one.
         let name = format!(".{}.lock", path.file_name().unwrap_or_default().display());
@@ -68,19 +78,29 @@ impl Watch {
                 .or_else(|_| File::open(path))
                 .map_err(Error::io("write", path))
         };
-        let lock = open(&path.with_file_name(&name)).or_else(|_| open(&home.file(&format!("locks/{name}"))?))?;
+        let lock = open(&path.with_file_name(&name))
+            .or_else(|_| open(&home.file(&format!("locks/{name}"))?))?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(error)) => return Err(Error::io("lock", &path)(error)),
             Ok(()) => {}
         }
         let channel = Channel::new(Journal::open(home.file("journal.db")?)?, path);
-        Ok(Some(Watch { channel, history: History::open(home)?, pace, paused: false.into(), _lock: lock }))
+        Ok(Some(Watch {
+            channel,
+            history: History::open(home)?,
+            pace,
+            paused: false.into(),
+            _lock: lock,
+        }))
     }
 
     /// Looks once, and catches up. It returns the run, if there was anything to do.
     pub fn once(&self, control: &Control) -> Result<Option<Run>> {
-        let (started, mut crawler) = (Instant::now(), Crawler::new(&self.channel, self.pace.settle)?);
+        let (started, mut crawler) = (
+            Instant::now(),
+            Crawler::new(&self.channel, self.pace.settle)?,
+        );
         while !crawler.look(control)?
             && started.elapsed() < PATIENCE.max(2 * self.pace.settle)
             && !control.is_cancelled()
@@ -96,8 +116,15 @@ impl Watch {
             let mut crawler = Crawler::new(&self.channel, self.pace.settle)?;
             loop {
                 let next = Instant::now()
-                    + if crawler.look(control)? { self.pace.interval } else { self.pace.interval.min(5 * NAP) };
-                while let Some(left) = next.checked_duration_since(Instant::now()).filter(|_| !control.is_cancelled()) {
+                    + if crawler.look(control)? {
+                        self.pace.interval
+                    } else {
+                        self.pace.interval.min(5 * NAP)
+                    };
+                while let Some(left) = next
+                    .checked_duration_since(Instant::now())
+                    .filter(|_| !control.is_cancelled())
+                {
                     std::thread::sleep(left.min(NAP));
                 }
                 control.check()?;
@@ -117,7 +144,13 @@ impl Watch {
         // Whichever ends first, which only the journal's failing can make it do, ends the other.
         let ending = |result: Result<()>| {
             control.cancel();
-            result.or_else(|error| if matches!(error, Error::Cancelled) { Ok(()) } else { Err(error) })
+            result.or_else(|error| {
+                if matches!(error, Error::Cancelled) {
+                    Ok(())
+                } else {
+                    Err(error)
+                }
+            })
         };
         std::thread::scope(|scope| {
             let crawling = scope.spawn(|| ending(crate::control::without_panic(crawl)));

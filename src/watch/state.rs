@@ -17,7 +17,9 @@ pub type Stamps = BTreeMap<PathBuf, Stamp>;
 /// A file that is missing or cannot be listed is left out, and it is for the run to say why.
 pub fn stamps(job: &PathBuf) -> Stamps {
     let loaded = Job::load(job).ok();
-    let (sources, decisions) = loaded.map(|job| (job.inputs(), job.companion("decisions"))).unwrap_or_default();
+    let (sources, decisions) = loaded
+        .map(|job| (job.inputs(), job.companion("decisions")))
+        .unwrap_or_default();
     let files = |source: source::Source| match source.path.is_dir() {
         true if source.is_statements() => source::list(&source.path)
             .unwrap_or_default()
@@ -34,7 +36,14 @@ pub fn stamps(job: &PathBuf) -> Stamps {
         .flat_map(files)
         .chain([job.clone()])
         .chain(decisions);
-    paths.filter_map(|path| Some((path.clone(), platform::stamp(&std::fs::metadata(path).ok()?)))).collect()
+    paths
+        .filter_map(|path| {
+            Some((
+                path.clone(),
+                platform::stamp(&std::fs::metadata(path).ok()?),
+            ))
+        })
+        .collect()
 }
 
 /// The files at one moment, all of them whole.
@@ -61,19 +70,33 @@ impl Channel {
     pub fn new(journal: Journal, job: PathBuf) -> Channel {
         let [state_tag, change_tag, position_tag] =
             ["state", "change", "position"].map(|kind| format!("{kind}:{}", job.display()));
-        Channel { journal, job, state_tag, change_tag, position_tag }
+        Channel {
+            journal,
+            job,
+            state_tag,
+            change_tag,
+            position_tag,
+        }
     }
 
     pub fn write(&self, state: &State) -> Result<()> {
         let tags = [self.state_tag.as_str(), &self.change_tag];
         self.journal
-            .write(&serde_json::to_vec(state).unwrap_or_default(), &tags[..1 + usize::from(!state.changed.is_empty())])
+            .write(
+                &serde_json::to_vec(state).unwrap_or_default(),
+                &tags[..1 + usize::from(!state.changed.is_empty())],
+            )
             .map(drop)
     }
 
     /// The newest state, and its key.
     pub fn newest(&self) -> Result<(u64, State)> {
-        Ok(self.journal.head(1, Some(&self.state_tag))?.first().map(|item| (item.key, read(item))).unwrap_or_default())
+        Ok(self
+            .journal
+            .head(1, Some(&self.state_tag))?
+            .first()
+            .map(|item| (item.key, read(item)))
+            .unwrap_or_default())
     }
 
     /// Up to `n` changes that the indexer has not moved past.
@@ -83,11 +106,14 @@ impl Channel {
             .head(1, Some(&self.position_tag))?
             .first()
             .and_then(|item| serde_json::from_slice(&item.value).ok());
-        self.journal.read_tag(position.unwrap_or(0), &self.change_tag, n, &Wait::default())
+        self.journal
+            .read_tag(position.unwrap_or(0), &self.change_tag, n, &Wait::default())
     }
 
     pub fn move_to(&self, key: u64) -> Result<()> {
-        self.journal.write(key.to_string().as_bytes(), &[&self.position_tag]).map(drop)
+        self.journal
+            .write(key.to_string().as_bytes(), &[&self.position_tag])
+            .map(drop)
     }
 
     pub fn waiting(&self) -> Result<Vec<String>> {

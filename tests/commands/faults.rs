@@ -26,26 +26,41 @@ const BUDGET: &str = "--memory 4MiB --temp-dir spill";
 
 fn write_inputs(folder: &Folder, rows: usize) {
     let row = |side: usize| {
-        move |n: usize| format!("2026-01-{:02},R{},{n}.50", n % 28 + 1, (2 * n + side * (n % 2)) * 7919 % 1_000_003)
+        move |n: usize| {
+            format!(
+                "2026-01-{:02},R{},{n}.50",
+                n % 28 + 1,
+                (2 * n + side * (n % 2)) * 7919 % 1_000_003
+            )
+        }
     };
     for (name, side) in [("a.csv", 0), ("b.csv", 1), ("s/a.csv", 0)] {
-        folder.write(name, format!("date,reference,amount\n{}", lines(0..rows, row(side))));
+        folder.write(
+            name,
+            format!("date,reference,amount\n{}", lines(0..rows, row(side))),
+        );
     }
 }
 
 /// Small inputs have been run to give every output, and large ones now stand in their place.
 fn with_earlier_outputs() -> Folder {
     let folder = Folder::with(&[]);
-    ["out", "spill"].into_iter().for_each(|name| std::fs::create_dir(folder.path(name)).unwrap());
+    ["out", "spill"]
+        .into_iter()
+        .for_each(|name| std::fs::create_dir(folder.path(name)).unwrap());
     write_inputs(&folder, 10);
-    WRITERS.iter().for_each(|command| assert!(folder.run(command).code < 2, "{command}"));
+    WRITERS
+        .iter()
+        .for_each(|command| assert!(folder.run(command).code < 2, "{command}"));
     write_inputs(&folder, 30_000);
     folder
 }
 
 fn written(folder: &Folder) -> BTreeMap<PathBuf, Vec<u8>> {
-    let files =
-        ["out", "spill"].into_iter().flat_map(|name| walkdir::WalkDir::new(folder.path(name))).map(Result::unwrap);
+    let files = ["out", "spill"]
+        .into_iter()
+        .flat_map(|name| walkdir::WalkDir::new(folder.path(name)))
+        .map(Result::unwrap);
     files
         .filter(|file| file.file_type().is_file())
         .map(|file| (file.path().to_owned(), std::fs::read(file.path()).unwrap()))
@@ -57,7 +72,10 @@ fn written(folder: &Folder) -> BTreeMap<PathBuf, Vec<u8>> {
 fn a_full_disk_is_a_clear_error() {
     let folder = with_earlier_outputs();
     let before = written(&folder);
-    for (command, budget) in WRITERS.iter().flat_map(|command| [(command, BUDGET), (command, "--temp-dir spill")]) {
+    for (command, budget) in WRITERS
+        .iter()
+        .flat_map(|command| [(command, BUDGET), (command, "--temp-dir spill")])
+    {
         // No file may grow past this, which is how a disk fills without one of its own.
         let script = format!("trap '' XFSZ; ulimit -f 64; exec \"$0\" {command} {budget}");
         let mut shell = std::process::Command::new("sh");
@@ -95,30 +113,50 @@ fn as_from_a_terminal(mut command: std::process::Command) -> std::process::Comma
 /// Runs a command that writes a CSV or a list, again and again with `harm` done to it at random moments.
 /// Each run must give the whole result, or else fail with the old one intact.
 #[cfg(target_os = "linux")]
-fn survives(harm: impl Fn(&Folder, &mut std::process::Child), check_failure: impl Fn(&std::process::Output)) {
+fn survives(
+    harm: impl Fn(&Folder, &mut std::process::Child),
+    check_failure: impl Fn(&std::process::Output),
+) {
     let (folder, mut rng, mut failures) = (with_earlier_outputs(), fastrand::Rng::with_seed(2), 0);
     let restore = |files: &BTreeMap<PathBuf, Vec<u8>>| {
-        files.iter().for_each(|(path, bytes)| std::fs::write(path, bytes).unwrap())
+        files
+            .iter()
+            .for_each(|(path, bytes)| std::fs::write(path, bytes).unwrap())
     };
-    let inputs = ["a.csv", "s/a.csv"].map(|name| (folder.path(name), folder.read(name).into_bytes())).into();
+    let inputs = ["a.csv", "s/a.csv"]
+        .map(|name| (folder.path(name), folder.read(name).into_bytes()))
+        .into();
     // Only these give the same bytes every time.
-    for command in
-        WRITERS.iter().filter(|command| [".csv", ".txt", ".dat"].iter().any(|ending| command.ends_with(ending)))
-    {
+    for command in WRITERS.iter().filter(|command| {
+        [".csv", ".txt", ".dat"]
+            .iter()
+            .any(|ending| command.ends_with(ending))
+    }) {
         restore(&inputs);
         let (old, started) = (written(&folder), std::time::Instant::now());
         assert!(folder.run(&format!("{command} {BUDGET}")).code < 2);
         let (took, new) = (started.elapsed(), written(&folder));
         for _ in 0..4 {
             [&old, &inputs].into_iter().for_each(restore);
-            let mut child = as_from_a_terminal(folder.command(&format!("{command} {BUDGET}"))).spawn().unwrap();
+            let mut child = as_from_a_terminal(folder.command(&format!("{command} {BUDGET}")))
+                .spawn()
+                .unwrap();
             std::thread::sleep(took.mul_f64(rng.f64()));
             harm(&folder, &mut child);
             let (output, mut now) = (child.wait_with_output().unwrap(), written(&folder));
             // A finished file gets a hidden name just before its own, and a kill can fall in between.
             for (path, bytes) in now.extract_if(.., |path, _| !new.contains_key(path)) {
-                assert!(path.file_name().unwrap().as_encoded_bytes().starts_with(b"."), "{command}");
-                assert!(output.status.code().is_none() && new.values().any(|whole| *whole == bytes), "{command}");
+                assert!(
+                    path.file_name()
+                        .unwrap()
+                        .as_encoded_bytes()
+                        .starts_with(b"."),
+                    "{command}"
+                );
+                assert!(
+                    output.status.code().is_none() && new.values().any(|whole| *whole == bytes),
+                    "{command}"
+                );
                 std::fs::remove_file(path).unwrap();
             }
             assert!(old != new && (now == old || now == new), "{command}");
@@ -154,13 +192,21 @@ fn a_source_that_is_cut_short_in_mid_run_is_a_clear_error() {
     // It is cut inside a quote, so that it is also refused if the run has not opened it yet.
     let cut = |folder: &Folder, _: &mut _| {
         for name in ["a.csv", "s/a.csv"] {
-            let file = std::fs::File::options().write(true).open(folder.path(name)).unwrap();
-            std::os::unix::fs::FileExt::write_all_at(&file, b"\"", 22).and_then(|()| file.set_len(40)).unwrap();
+            let file = std::fs::File::options()
+                .write(true)
+                .open(folder.path(name))
+                .unwrap();
+            std::os::unix::fs::FileExt::write_all_at(&file, b"\"", 22)
+                .and_then(|()| file.set_len(40))
+                .unwrap();
         }
     };
     survives(cut, |output| {
         let said = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(2) && said.contains("a.csv"), "{said}");
+        assert!(
+            output.status.code() == Some(2) && said.contains("a.csv"),
+            "{said}"
+        );
     });
 }
 
@@ -182,20 +228,29 @@ fn an_output_that_cannot_be_replaced_is_refused_and_a_locked_one_is_never_left_i
         let (run, mut old) = (folder.run(command), Vec::new());
         held.read_to_end(&mut old).unwrap();
         drop(held);
-        assert!(old == before[&path] && (run.code == 2) == (written(&folder) == before), "{command}: {}", run.err);
+        assert!(
+            old == before[&path] && (run.code == 2) == (written(&folder) == before),
+            "{command}: {}",
+            run.err
+        );
     }
 }
 
 #[test]
 fn input_past_a_limit_is_refused_under_the_least_budget() {
-    let wide = (0..16_385).map(|n| format!("c{n}")).collect::<Vec<_>>().join(",");
+    let wide = (0..16_385)
+        .map(|n| format!("c{n}"))
+        .collect::<Vec<_>>()
+        .join(",");
     let folder = Folder::with(&[
         ("a.csv", "id\n1\n"),
         ("wide.csv", &wide),
         ("long.csv", &format!("id\n{}", "x".repeat(3 << 20))),
     ]);
     let mut book = rust_xlsxwriter::Workbook::new();
-    book.add_worksheet().write_column(0, 0, (0..400).map(|n| format!("{n:030000}"))).unwrap();
+    book.add_worksheet()
+        .write_column(0, 0, (0..400).map(|n| format!("{n:030000}")))
+        .unwrap();
     book.save(folder.path("big.xlsx")).unwrap();
     for (sources, words) in [
         ("wide.csv", "more than 16384 columns"),
@@ -218,8 +273,18 @@ fn a_closed_pipe_ends_the_command_without_a_crash() {
         "statements s",
         "inspect a.csv --rows",
     ] {
-        let mut child = folder.command(command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+        let mut child = folder
+            .command(command)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child
+            .stdout
+            .take()
+            .unwrap()
+            .read_exact(&mut [0; 10])
+            .unwrap();
         let output = child.wait_with_output().unwrap();
         assert!(
             matches!(output.status.code(), Some(0..=2))
@@ -237,7 +302,10 @@ fn an_input_under_another_name_is_never_written() {
     std::os::unix::fs::symlink("b.csv", folder.path("soft.csv")).unwrap();
     for command in ["compare", "subtract", "match"] {
         for output in ["hard.csv", "soft.csv"] {
-            folder.fails(&format!("{command} a.csv b.csv -o {output}"), &["never replaces an input"]);
+            folder.fails(
+                &format!("{command} a.csv b.csv -o {output}"),
+                &["never replaces an input"],
+            );
         }
     }
 }
@@ -251,6 +319,10 @@ fn what_the_program_keeps_is_private() {
     folder.run("compare a.csv b.csv -o r.csv --save job.toml");
     folder.run("watch job.toml --once");
     for name in ["home", "home/history.db", "home/journal.db"] {
-        assert_eq!(folder.path(name).metadata().unwrap().permissions().mode() & 0o077, 0, "{name}");
+        assert_eq!(
+            folder.path(name).metadata().unwrap().permissions().mode() & 0o077,
+            0,
+            "{name}"
+        );
     }
 }

@@ -16,7 +16,9 @@ pub struct Run {
 }
 
 pub fn fixture_path(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("fixtures")
+        .join(name)
 }
 
 pub fn fixture(name: &str) -> String {
@@ -26,7 +28,9 @@ pub fn fixture(name: &str) -> String {
 impl Folder {
     pub fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| folder.write(name, text));
         folder
     }
 
@@ -51,8 +55,14 @@ impl Folder {
     /// The arguments are split as a shell does.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tieout"));
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path()).env("TIEOUT_HOME", self.path("home"));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(shlex::split(arguments).unwrap())
+            .current_dir(self.0.path())
+            .env("TIEOUT_HOME", self.path("home"));
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -62,15 +72,25 @@ impl Folder {
 
     pub fn run_with_input(&self, arguments: &str, input: &str) -> Run {
         let mut child = self.command(arguments).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap();
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        Run {
+            code: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 
     pub fn json(&self, arguments: &str) -> Value {
         let run = self.run(&format!("{arguments} --json"));
-        serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{arguments} ended with {}: {}", run.code, run.err))
+        serde_json::from_str(&run.out)
+            .unwrap_or_else(|_| panic!("{arguments} ended with {}: {}", run.code, run.err))
     }
 
     /// The keys of `compare a.csv b.csv` that are equal, tolerated, changed, only left and only right.
@@ -85,7 +105,11 @@ impl Folder {
     pub fn stops(&self, arguments: &str, code: i32, words: &[&str]) {
         let run = self.run(arguments);
         assert_eq!((run.code, run.out.as_str()), (code, ""), "{}", run.err);
-        assert!(words.iter().all(|word| run.err.contains(word)), "{words:?} are not all in: {}", run.err);
+        assert!(
+            words.iter().all(|word| run.err.contains(word)),
+            "{words:?} are not all in: {}",
+            run.err
+        );
     }
 
     #[track_caller]
@@ -96,5 +120,8 @@ impl Folder {
 
 /// One line for each number.
 pub fn lines(numbers: impl IntoIterator<Item = usize>, line: impl Fn(usize) -> String) -> String {
-    numbers.into_iter().map(|number| line(number) + "\n").collect()
+    numbers
+        .into_iter()
+        .map(|number| line(number) + "\n")
+        .collect()
 }

@@ -8,16 +8,30 @@ use crate::folder::Folder;
 fn downloads(header: &str, files: &[(&str, &str)]) -> Folder {
     let folder = Folder::with(&[]);
     for (day, (name, rows)) in (1..).zip(files) {
-        let dated = |row: &str| row.split_once(',').map(|(day, rest)| format!("2026-01-{day:0>2},{rest}\n")).unwrap();
-        folder.write(&format!("s/{name}"), format!("{header}\n{}", rows.split(' ').map(dated).collect::<String>()));
+        let dated = |row: &str| {
+            row.split_once(',')
+                .map(|(day, rest)| format!("2026-01-{day:0>2},{rest}\n"))
+                .unwrap()
+        };
+        folder.write(
+            &format!("s/{name}"),
+            format!(
+                "{header}\n{}",
+                rows.split(' ').map(dated).collect::<String>()
+            ),
+        );
         set_time(&folder, name, day * 86_400);
     }
     folder
 }
 
 fn set_time(folder: &Folder, name: &str, seconds: u64) {
-    let file = std::fs::File::options().write(true).open(folder.path(&format!("s/{name}"))).unwrap();
-    file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+    let file = std::fs::File::options()
+        .write(true)
+        .open(folder.path(&format!("s/{name}")))
+        .unwrap();
+    file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds))
+        .unwrap();
 }
 
 const PLAIN: &str = "date,payee,amount";
@@ -35,7 +49,12 @@ fn each_row_remembers_its_file_and_a_reissue_says_what_it_changed() {
     let want = "date,payee,amount,file,line\n2026-01-02,Rent,-9,fix.csv,5\n2026-01-05,Shop,-45,fix.csv,4\n\
         2026-01-08,Cafe,-3,fix.csv,3\n2026-01-08,Cafe,-3,fix.csv,2\n2026-01-20,Pay,7,late.csv,2\n";
     assert_eq!(folder.run("statements s").out, want);
-    assert!(folder.run("statements s --restated").out.ends_with("line\n2026-01-05,Shop,-54,jan.csv,3\n"));
+    assert!(
+        folder
+            .run("statements s --restated")
+            .out
+            .ends_with("line\n2026-01-05,Shop,-54,jan.csv,3\n")
+    );
     let summary = folder.json("statements s --from 2026-01-06 --to 2026-01-21");
     assert_eq!(
         summary["accounts"][0]["gaps"],
@@ -47,76 +66,163 @@ fn each_row_remembers_its_file_and_a_reissue_says_what_it_changed() {
     folder.write("s/archive/jan.csv", "an earlier one");
     folder.run("statements s --archive");
     assert!(
-        folder.read("s/archive/(2) jan.csv").contains("-54") && folder.read("s/archive/jan.csv") == "an earlier one"
+        folder.read("s/archive/(2) jan.csv").contains("-54")
+            && folder.read("s/archive/jan.csv") == "an earlier one"
     );
     assert_eq!(folder.run("statements s").out, want);
 }
 
 #[test]
 fn a_folder_is_a_source() {
-    let folder = downloads(PLAIN, &[("a.csv", "2,Rent,-9.00 5,Shop,-5.00"), ("b.csv", "5,Shop,-5.00 7,Pay,20.00")]);
-    folder.write("ledger.csv", "amount,date,payee,memo\n-5,2026-01-05,Shop,x\n20,2026-01-07,Pay,y\n");
+    let folder = downloads(
+        PLAIN,
+        &[
+            ("a.csv", "2,Rent,-9.00 5,Shop,-5.00"),
+            ("b.csv", "5,Shop,-5.00 7,Pay,20.00"),
+        ],
+    );
+    folder.write(
+        "ledger.csv",
+        "amount,date,payee,memo\n-5,2026-01-05,Shop,x\n20,2026-01-07,Pay,y\n",
+    );
     assert_eq!(folder.run("compare s ledger.csv --from 2026-01-03").code, 0);
-    assert!(folder.run("compare s ledger.csv").out.contains("2026-01-02,Rent,-9.00,a.csv,2"));
+    assert!(
+        folder
+            .run("compare s ledger.csv")
+            .out
+            .contains("2026-01-02,Rent,-9.00,a.csv,2")
+    );
 }
 
 #[test]
 fn a_download_cut_in_mid_day_loses_nothing() {
-    let folder = downloads(PLAIN, &[("old.csv", "2,A,1 5,B,2 5,C,3"), ("new.csv", "5,C,3 6,D,4")]);
+    let folder = downloads(
+        PLAIN,
+        &[("old.csv", "2,A,1 5,B,2 5,C,3"), ("new.csv", "5,C,3 6,D,4")],
+    );
     let summary = folder.json("statements s");
     assert_eq!(
-        json!([summary["rows"], summary["restated_rows"], summary["accounts"][0]["pieces"][0]["to"]]),
+        json!([
+            summary["rows"],
+            summary["restated_rows"],
+            summary["accounts"][0]["pieces"][0]["to"]
+        ]),
         json!([4, 0, "2026-01-05"])
     );
 }
 
 #[test]
 fn parts_count_only_together() {
-    let folder = downloads(PLAIN, &[("old.csv", "2,A,1 5,B,2 9,C,3"), ("new part 1 of 2.csv", "2,A,1 5,B,2")]);
-    assert_eq!(folder.json("statements s")["incomplete"], json!(["new part 1 of 2.csv"]));
-    folder.write("s/new part 2 of 2.csv", "date,payee,amount\n2026-01-05,B,2\n2026-01-09,C,3\n");
+    let folder = downloads(
+        PLAIN,
+        &[
+            ("old.csv", "2,A,1 5,B,2 9,C,3"),
+            ("new part 1 of 2.csv", "2,A,1 5,B,2"),
+        ],
+    );
+    assert_eq!(
+        folder.json("statements s")["incomplete"],
+        json!(["new part 1 of 2.csv"])
+    );
+    folder.write(
+        "s/new part 2 of 2.csv",
+        "date,payee,amount\n2026-01-05,B,2\n2026-01-09,C,3\n",
+    );
     let summary = folder.json("statements s");
-    assert_eq!(json!([summary["rows"], summary["overshadowed"]]), json!([4, ["old.csv"]]));
+    assert_eq!(
+        json!([summary["rows"], summary["overshadowed"]]),
+        json!([4, ["old.csv"]])
+    );
 }
 
 #[test]
 fn accounts_are_told_apart_in_three_ways() {
     let [first, second] = ["2,A,1 9,B,2", "3,C,5 9,B,2"];
-    let by_line = downloads(&format!("Account no.,111\n\n{PLAIN}"), &[("a.csv", first), ("b.csv", second)]);
+    let by_line = downloads(
+        &format!("Account no.,111\n\n{PLAIN}"),
+        &[("a.csv", first), ("b.csv", second)],
+    );
     by_line.write("s/b.csv", by_line.read("s/b.csv").replace("111", "222"));
-    let by_column = downloads("date,account,amount", &[("a.csv", "2,X,1 9,X,2"), ("b.csv", "3,Y,5 9,Y,2")]);
-    for folder in [downloads(PLAIN, &[("x/a.csv", first), ("y/b.csv", second)]), by_line, by_column] {
+    let by_column = downloads(
+        "date,account,amount",
+        &[("a.csv", "2,X,1 9,X,2"), ("b.csv", "3,Y,5 9,Y,2")],
+    );
+    for folder in [
+        downloads(PLAIN, &[("x/a.csv", first), ("y/b.csv", second)]),
+        by_line,
+        by_column,
+    ] {
         let summary = folder.json("statements s");
-        assert_eq!((summary["rows"].as_u64(), summary["accounts"].as_array().unwrap().len()), (Some(4), 2));
+        assert_eq!(
+            (
+                summary["rows"].as_u64(),
+                summary["accounts"].as_array().unwrap().len()
+            ),
+            (Some(4), 2)
+        );
     }
-    assert_eq!(downloads(PLAIN, &[("2025/a.csv", first), ("2026/b.csv", first)]).json("statements s")["rows"], 2);
+    assert_eq!(
+        downloads(PLAIN, &[("2025/a.csv", first), ("2026/b.csv", first)]).json("statements s")["rows"],
+        2
+    );
 }
 
 #[test]
 fn doubtful_overlaps_are_asked_about_and_the_answer_is_kept() {
-    let folder = downloads(PLAIN, &[("a.csv", "2,A,1 9,B,2"), ("b.csv", "1,C,5 12,D,6")]);
+    let folder = downloads(
+        PLAIN,
+        &[("a.csv", "2,A,1 9,B,2"), ("b.csv", "1,C,5 12,D,6")],
+    );
     folder.fails("statements s", &["a.csv", "b.csv", "share no rows"]);
     folder.run("statements s --account b.csv=savings --save job.toml");
     assert_eq!(folder.json("run job.toml")["rows"], 4);
 
-    let folder = downloads(PLAIN, &[("a.csv", "2,A,1 5,B,2 9,C,3"), ("b.csv", "2,A,1 5,B,7 9,C,3")]);
+    let folder = downloads(
+        PLAIN,
+        &[
+            ("a.csv", "2,A,1 5,B,2 9,C,3"),
+            ("b.csv", "2,A,1 5,B,7 9,C,3"),
+        ],
+    );
     set_time(&folder, "b.csv", 86_400 + 50);
     folder.fails("statements s", &["which is newer"]);
-    assert_eq!(folder.json("statements s --replaces a.csv=b.csv")["overshadowed"], json!(["b.csv"]));
+    assert_eq!(
+        folder.json("statements s --replaces a.csv=b.csv")["overshadowed"],
+        json!(["b.csv"])
+    );
 
-    let folder = downloads(PLAIN, &[("a.csv", "2,A,1 5,B,2 7,C,3 9,D,4"), ("b.csv", "2,A,1 9,D,4 12,E,5")]);
-    folder.fails("statements s", &["2 days", "--period \"b.csv=2026-01-09..\""]);
-    assert_eq!(folder.json("statements s --period b.csv=2026-01-09..")["rows"], 5);
+    let folder = downloads(
+        PLAIN,
+        &[
+            ("a.csv", "2,A,1 5,B,2 7,C,3 9,D,4"),
+            ("b.csv", "2,A,1 9,D,4 12,E,5"),
+        ],
+    );
+    folder.fails(
+        "statements s",
+        &["2 days", "--period \"b.csv=2026-01-09..\""],
+    );
+    assert_eq!(
+        folder.json("statements s --period b.csv=2026-01-09..")["rows"],
+        5
+    );
 }
 
 #[test]
 fn a_running_balance_must_carry_over() {
     let folder = downloads(
         "date,amount,balance",
-        &[("a.csv", "2,5.00,105.00 2,5.00,100.00"), ("b.csv", "4,-1.00,104.00"), ("c.csv", "9,-2.00,90.00")],
+        &[
+            ("a.csv", "2,5.00,105.00 2,5.00,100.00"),
+            ("b.csv", "4,-1.00,104.00"),
+            ("c.csv", "9,-2.00,90.00"),
+        ],
     );
     let want = json!([{"date": "2026-01-09", "file": "c.csv", "line": 2, "expected": "102.00", "found": "90.00"}]);
-    assert_eq!(folder.json("statements s")["accounts"][0]["balance_breaks"], want);
+    assert_eq!(
+        folder.json("statements s")["accounts"][0]["balance_breaks"],
+        want
+    );
 }
 
 #[test]
@@ -124,24 +230,45 @@ fn one_file_settles_the_dates_of_all() {
     let folder = Folder::with(&[("s/a.csv", "date,amount\n02/01/2026,1\n")]);
     folder.fails("statements s", &["a.csv", "--date-order"]);
     folder.write("s/b.csv", "date,amount\n02/13/2026,2\n");
-    assert_eq!(folder.json("statements s")["accounts"][0]["gaps"], json!([{"from": "2026-02-02", "to": "2026-02-12"}]));
+    assert_eq!(
+        folder.json("statements s")["accounts"][0]["gaps"],
+        json!([{"from": "2026-02-02", "to": "2026-02-12"}])
+    );
 }
 
 #[test]
 fn a_row_is_the_same_whatever_else_its_file_holds() {
-    for (rest, more) in [("Cafe,-3.50,-", "Cafe,-3.50,1.50"), ("Cafe,-3.50€,", "Hotel,-90.00£,")] {
+    for (rest, more) in [
+        ("Cafe,-3.50,-", "Cafe,-3.50,1.50"),
+        ("Cafe,-3.50€,", "Hotel,-90.00£,"),
+    ] {
         let rows = format!("2,{rest} 3,{rest} 4,{rest}");
-        let folder =
-            downloads("date,payee,amount,fee", &[("old.csv", &rows), ("new.csv", &format!("{rows} 5,{more}"))]);
+        let folder = downloads(
+            "date,payee,amount,fee",
+            &[("old.csv", &rows), ("new.csv", &format!("{rows} 5,{more}"))],
+        );
         let summary = folder.json("statements s");
-        assert_eq!((&summary["rows"], &summary["restated_rows"]), (&json!(4), &json!(0)), "{more}");
+        assert_eq!(
+            (&summary["rows"], &summary["restated_rows"]),
+            (&json!(4), &json!(0)),
+            "{more}"
+        );
     }
 }
 
 #[test]
 fn the_remark_counts_every_restated_row() {
-    let rows = |amount: u32| (0..1500).map(|n| format!(" 2,P{n},-{amount}")).collect::<String>();
-    let folder =
-        downloads(PLAIN, &[("old.csv", &format!("1,A,1{}", rows(1))), ("new.csv", &format!("1,A,1{}", rows(2)))]);
+    let rows = |amount: u32| {
+        (0..1500)
+            .map(|n| format!(" 2,P{n},-{amount}"))
+            .collect::<String>()
+    };
+    let folder = downloads(
+        PLAIN,
+        &[
+            ("old.csv", &format!("1,A,1{}", rows(1))),
+            ("new.csv", &format!("1,A,1{}", rows(2))),
+        ],
+    );
     assert!(folder.run("statements s").err.contains("and 1,495 more."));
 }

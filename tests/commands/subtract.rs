@@ -2,9 +2,18 @@ use crate::folder::{Folder, lines};
 
 #[test]
 fn a_list_gives_each_spelling_once_and_exactly() {
-    let folder = Folder::with(&[("a.txt", "=b,1\nKept\nx\nX\n=b,1\n\"q\n"), ("b.txt", "\u{feff} kept\r\n\r\n")]);
-    assert_eq!(folder.run("subtract a.txt b.txt --ignore-case").out, "\"q\n=b,1\nX\nx\n");
-    assert_eq!(folder.json("subtract a.txt b.txt --ignore-case")["result"], 4);
+    let folder = Folder::with(&[
+        ("a.txt", "=b,1\nKept\nx\nX\n=b,1\n\"q\n"),
+        ("b.txt", "\u{feff} kept\r\n\r\n"),
+    ]);
+    assert_eq!(
+        folder.run("subtract a.txt b.txt --ignore-case").out,
+        "\"q\n=b,1\nX\nx\n"
+    );
+    assert_eq!(
+        folder.json("subtract a.txt b.txt --ignore-case")["result"],
+        4
+    );
 }
 
 #[test]
@@ -15,11 +24,20 @@ fn each_counts_copies() {
 
 #[test]
 fn a_table_gives_its_header_and_rows_or_a_list_of_ids() {
-    let folder = Folder::with(&[("a.csv", "name;id\n\"Al\";7\nBo;8\nCy;7\n"), ("b.txt", "8\n")]);
-    assert_eq!(folder.run("subtract a.csv b.txt --key id").out, "name;id\n\"Al\";7\nCy;7\n");
+    let folder = Folder::with(&[
+        ("a.csv", "name;id\n\"Al\";7\nBo;8\nCy;7\n"),
+        ("b.txt", "8\n"),
+    ]);
+    assert_eq!(
+        folder.run("subtract a.csv b.txt --key id").out,
+        "name;id\n\"Al\";7\nCy;7\n"
+    );
     folder.run("subtract a.csv b.txt --key id -o out.txt -o out.csv");
     assert_eq!(
-        (folder.read("out.txt").as_str(), folder.read("out.csv").as_str()),
+        (
+            folder.read("out.txt").as_str(),
+            folder.read("out.csv").as_str()
+        ),
         ("7\n", "\u{feff}name,id\nAl,7\nCy,7\n")
     );
     folder.fails("subtract a.csv b.txt", &["b.txt is a list", "--key"]);
@@ -28,7 +46,10 @@ fn a_table_gives_its_header_and_rows_or_a_list_of_ids() {
 #[test]
 fn a_list_refuses_an_id_with_a_line_break() {
     let folder = Folder::pair("id,n\nkept,1\n\"gone\nlive\",2\n", "id,n\nkept,1\nlive,1\n");
-    folder.fails("subtract a.csv b.csv --key id -o out.txt", &["a.csv, line 3", "line break"]);
+    folder.fails(
+        "subtract a.csv b.csv --key id -o out.txt",
+        &["a.csv, line 3", "line break"],
+    );
     assert!(!folder.path("out.txt").exists());
 }
 
@@ -36,7 +57,12 @@ fn a_list_refuses_an_id_with_a_line_break() {
 fn a_pipe_that_is_unsorted_in_its_last_line_gives_the_right_result() {
     let folder = Folder::with(&[("a.txt", &lines(1..200_000, |n| format!("{n:06}")))]);
     let input = lines((3..200_000).chain([1]), |n| format!("{n:06}"));
-    assert_eq!(folder.run_with_input("subtract a.txt - --memory 4MiB", &input).out, "000002\n");
+    assert_eq!(
+        folder
+            .run_with_input("subtract a.txt - --memory 4MiB", &input)
+            .out,
+        "000002\n"
+    );
 }
 
 #[test]
@@ -48,24 +74,39 @@ fn only_a_plain_header_is_not_an_entry() {
         ("keep.csv", "admin\nu-1\n"),
     ]);
     assert_eq!(folder.run("subtract plain.txt keep.txt").out, "u-2\n");
-    assert_eq!(folder.run("subtract words.txt keep.txt").out, "admin\nu-2\n");
+    assert_eq!(
+        folder.run("subtract words.txt keep.txt").out,
+        "admin\nu-2\n"
+    );
     assert_eq!(folder.run("subtract words.txt keep.csv").out, "u-2\n");
 }
 
 #[test]
 fn a_keep_list_saved_by_a_spreadsheet_keeps_its_entries() {
-    let folder = Folder::with(&[("a.txt", "http://x.example/a,1\nhttp://x.example/b\nhttp://x.example/c\n")]);
+    let folder = Folder::with(&[(
+        "a.txt",
+        "http://x.example/a,1\nhttp://x.example/b\nhttp://x.example/c\n",
+    )]);
     for name in ["keep.txt", "keep.csv"] {
         folder.write(name, "\"http://x.example/a,1\"\r\nhttp://x.example/b\r\n");
-        assert_eq!(folder.run(&format!("subtract a.txt {name}")).out, "http://x.example/c\n");
+        assert_eq!(
+            folder.run(&format!("subtract a.txt {name}")).out,
+            "http://x.example/c\n"
+        );
     }
     folder.write("keep.csv", "http://x.example/a,1\nhttp://x.example/b\n");
-    assert_eq!(folder.run("subtract a.txt keep.csv").out, "http://x.example/c\n");
+    assert_eq!(
+        folder.run("subtract a.txt keep.csv").out,
+        "http://x.example/c\n"
+    );
 }
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
-    let folder = Folder::with(&[("a.txt", &lines(0..100_000, |n| n.to_string())), ("b.txt", "1\n")]);
+    let folder = Folder::with(&[
+        ("a.txt", &lines(0..100_000, |n| n.to_string())),
+        ("b.txt", "1\n"),
+    ]);
     let mut child = folder.command("subtract a.txt b.txt").spawn().unwrap();
     drop(child.stdout.take());
     assert!(child.wait().unwrap().success());
@@ -80,7 +121,13 @@ fn no_line_of_a_keep_list_is_lost_to_a_guess() {
         ("u1\n\nid,name,since\nu2,B,x\ntotal,C,y\n", "id"),
     ] {
         folder.write("keep.csv", keep);
-        assert_eq!(folder.run(&format!("subtract a.txt keep.csv --key {key}")).out, "u4\n", "{keep}");
+        assert_eq!(
+            folder
+                .run(&format!("subtract a.txt keep.csv --key {key}"))
+                .out,
+            "u4\n",
+            "{keep}"
+        );
     }
     let doubtful = [
         ("name,id\nA,u1\nSmith, Sons,u2\n", "line 3"),
@@ -95,7 +142,11 @@ fn no_line_of_a_keep_list_is_lost_to_a_guess() {
 
 #[test]
 fn sparing_an_entry_does_not_lift_the_guard_on_everything() {
-    let folder = Folder::with(&[("index.txt", "a\nb\nc\n"), ("empty.txt", ""), ("never.txt", "a\n")]);
+    let folder = Folder::with(&[
+        ("index.txt", "a\nb\nc\n"),
+        ("empty.txt", ""),
+        ("never.txt", "a\n"),
+    ]);
     for option in ["--spare a", "--never-delete never.txt", "--spare a --each"] {
         folder.stops(
             &format!("subtract index.txt empty.txt {option}"),
@@ -103,11 +154,19 @@ fn sparing_an_entry_does_not_lift_the_guard_on_everything() {
             &["everything in index.txt that is not spared"],
         );
     }
-    assert_eq!(folder.run("subtract index.txt never.txt --spare a").out, "b\nc\n");
+    assert_eq!(
+        folder.run("subtract index.txt never.txt --spare a").out,
+        "b\nc\n"
+    );
 }
 
 #[test]
 fn a_spared_entry_that_is_not_on_the_list_is_named() {
-    let run = Folder::pair("a\nb\nc\n", "c\n").run("subtract a.csv b.csv --header none --spare a --spare B");
-    assert!(run.out == "b\n" && run.err.contains("Spared, but not on the list: B."), "{}", run.err);
+    let run = Folder::pair("a\nb\nc\n", "c\n")
+        .run("subtract a.csv b.csv --header none --spare a --spare B");
+    assert!(
+        run.out == "b\n" && run.err.contains("Spared, but not on the list: B."),
+        "{}",
+        run.err
+    );
 }

@@ -31,7 +31,10 @@ fn the_figures_filter_and_the_filter_exports() {
     user.click("Export…");
     user.click("Only what is shown");
     user.enter_path("Export to", "shown.csv");
-    assert!(user.read("shown.csv").ends_with("equal,2,4,A1,Alder,10,,,,\n"));
+    assert!(
+        user.read("shown.csv")
+            .ends_with("equal,2,4,A1,Alder,10,,,,\n")
+    );
 }
 
 #[test]
@@ -66,7 +69,10 @@ fn questions_are_answered_with_a_click() {
 
 #[test]
 fn a_guess_is_a_control_with_a_live_preview() {
-    let mut user = User::with(&[("a.csv", "Statement\n\nid,amount\n1,5.00\n2,1.00\nTotal,6.00\n")]);
+    let mut user = User::with(&[(
+        "a.csv",
+        "Statement\n\nid,amount\n1,5.00\n2,1.00\nTotal,6.00\n",
+    )]);
     user.sees("Skipped, a total");
     user.click("Reading of First file");
     user.click("Read totals and notes at the end as rows");
@@ -79,7 +85,12 @@ fn a_guess_is_a_control_with_a_live_preview() {
 #[test]
 fn the_grids_reach_their_last_rows_exactly() {
     let rows = |shift: usize| {
-        format!("id,n\n{}", (0..150_000).map(|n| format!("k{:06},{}\n", n.max(100_000), n + shift)).collect::<String>())
+        format!(
+            "id,n\n{}",
+            (0..150_000)
+                .map(|n| format!("k{:06},{}\n", n.max(100_000), n + shift))
+                .collect::<String>()
+        )
     };
     let mut user = User::with(&[("a.csv", &rows(0)), ("b.csv", &rows(500_000))]);
     user.click("id in First file");
@@ -104,7 +115,10 @@ fn an_analyst_searches_sorts_filters_by_chart_and_copies() {
     user.click("First less second in Keys");
     user.press(Key::F8);
     user.press_with(Modifiers::SHIFT, Key::F8);
-    assert!(user.copied_from("Keys").contains("\nOnly in accounts-march.csv\t0040016007\t\"38,709.67\"\t"));
+    assert!(
+        user.copied_from("Keys")
+            .contains("\nOnly in accounts-march.csv\t0040016007\t\"38,709.67\"\t")
+    );
     user.click("status: 5");
     user.sees("5 accounts shown");
     user.click("Clear filters");
@@ -121,7 +135,12 @@ fn an_analyst_searches_sorts_filters_by_chart_and_copies() {
 
 #[test]
 fn each_explanation_offers_its_fix() {
-    let rows = |form: fn(usize) -> String| format!("id,amount,updated_at\n{}", (1..9).map(form).collect::<String>());
+    let rows = |form: fn(usize) -> String| {
+        format!(
+            "id,amount,updated_at\n{}",
+            (1..9).map(form).collect::<String>()
+        )
+    };
     let mut user = User::with(&[
         ("a.csv", &rows(|n| format!("00{n},{n}.50,mon\n"))),
         ("b.csv", &rows(|n| format!("{n},-{n}.50,tue\n"))),
@@ -143,7 +162,10 @@ fn a_saved_job_keeps_its_notes_and_takes_next_months_file() {
     user.fill("Note", "Interest, confirmed");
     user.press_with(Modifiers::COMMAND, Key::S);
     user.enter_path("Save to", "month.toml");
-    assert!(user.export("report.csv").contains(",yes,\"Interest, confirmed\"\n"));
+    assert!(
+        user.export("report.csv")
+            .contains(",yes,\"Interest, confirmed\"\n")
+    );
 
     let mut user = User::opening(user.close(), &[]);
     user.click("month");
@@ -171,14 +193,21 @@ fn the_theme_is_remembered_in_private() {
     let user = User::opening(user.close(), &[]);
     assert_eq!(user.window.ctx.theme(), egui::Theme::Light);
     #[cfg(unix)]
-    assert_eq!(std::os::unix::fs::MetadataExt::mode(&user.path("home/settings.toml").metadata().unwrap()) & 0o077, 0);
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&user.path("home/settings.toml").metadata().unwrap())
+            & 0o077,
+        0
+    );
 }
 
 #[test]
 fn notes_outlive_a_run_that_fails() {
     let mut user = compared();
     user.fill("Note", "Interest");
-    for (text, shown) in [(format!("{APRIL}\"open"), "never closed"), (APRIL.to_owned(), "Changed, A2, Interest")] {
+    for (text, shown) in [
+        (format!("{APRIL}\"open"), "never closed"),
+        (APRIL.to_owned(), "Changed, A2, Interest"),
+    ] {
         std::fs::write(user.path("april.csv"), text).unwrap();
         user.press(Key::F5);
         user.sees(shown);

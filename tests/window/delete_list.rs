@@ -34,7 +34,10 @@ fn a_reviewer_checks_spares_publishes_and_support_looks_up() {
     user.sees("Delete 2 of 5");
     user.click("1 Spared");
     user.sees("Spared. Legal hold");
-    assert_eq!(user.export("delete.txt"), "https://a.example/x/2\nhttps://b.example/4\n");
+    assert_eq!(
+        user.export("delete.txt"),
+        "https://a.example/x/2\nhttps://b.example/4\n"
+    );
 
     user.click("Export…");
     user.click("Dataset");
@@ -47,8 +50,14 @@ fn a_reviewer_checks_spares_publishes_and_support_looks_up() {
     user.type_text("\nhttps://A.example/x/2\nhttps://b.example/5");
     user.sees("1 of 3 IDs deleted");
     user.sees("but a similar ID is: https://a.example/x/2");
-    assert!(user.export("answers.csv").contains("\nhttps://b.example/5,not_in_set,"));
-    user.fill("IDs", "Hello, is https://b.example/4 gone? And https://b.example/5.");
+    assert!(
+        user.export("answers.csv")
+            .contains("\nhttps://b.example/5,not_in_set,")
+    );
+    user.fill(
+        "IDs",
+        "Hello, is https://b.example/4 gone? And https://b.example/5.",
+    );
     user.sees("Not taken for IDs: Hello, is, gone and And.");
     user.sees("1 of 2 IDs deleted");
     user.click("1 Not in this set");
@@ -92,19 +101,32 @@ fn look_up_reopens_its_sets_and_follows_their_files() {
     user.sees("Not in this set");
     pack("u-1\nu-2\n");
     user.waits_for("Deleted (user)");
-    std::fs::File::options().write(true).open(&set).unwrap().set_len(40).unwrap();
+    std::fs::File::options()
+        .write(true)
+        .open(&set)
+        .unwrap()
+        .set_len(40)
+        .unwrap();
     user.waits_for("Cannot tell");
     user.sees("truncated");
 }
 
 #[test]
 fn columns_of_different_names_are_paired_by_their_values_or_by_two_clicks() {
-    let (index, crawl) =
-        ("no,url\n1,https://a.example/1\n2,https://a.example/2\n", "Type,Address\nhtml,https://a.example/2\n");
+    let (index, crawl) = (
+        "no,url\n1,https://a.example/1\n2,https://a.example/2\n",
+        "Type,Address\nhtml,https://a.example/2\n",
+    );
     let mut user = reviewing_files([("index.csv", index), ("crawl.csv", crawl)]);
     user.sees("Delete 1 of 2");
     user.click("Files and settings");
-    ["no in In the index", "Type in Still exists", "Run: Make the list"].into_iter().for_each(|name| user.click(name));
+    [
+        "no in In the index",
+        "Type in Still exists",
+        "Run: Make the list",
+    ]
+    .into_iter()
+    .for_each(|name| user.click(name));
     user.sees("by no");
     user.sees("Delete 2 of 2");
 }

@@ -7,8 +7,10 @@ fn a_watch_changes_the_answer_in_look_up_and_a_held_run_leads_to_its_review() {
     let keep = |entries: &str| std::fs::write(folder.join("source.txt"), entries).unwrap();
     std::fs::write(user.path("index.txt"), "a\nb\nc\n").unwrap();
     keep("a\nb\n");
-    let mut job =
-        tieout::Job::new(tieout::Task::Subtract(Default::default()), [user.path("index.txt"), user.path("source.txt")]);
+    let mut job = tieout::Job::new(
+        tieout::Task::Subtract(Default::default()),
+        [user.path("index.txt"), user.path("source.txt")],
+    );
     (job.outputs, job.publish.entity) = (vec![user.path("set/")], Some("doc".into()));
     job.save(user.path("prune.toml")).unwrap();
 

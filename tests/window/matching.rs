@@ -4,7 +4,10 @@ use crate::user::User;
 
 #[test]
 fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
-    let (bank, ledger) = (include_str!("../../fixtures/bank.csv"), include_str!("../../fixtures/ledger.csv"));
+    let (bank, ledger) = (
+        include_str!("../../fixtures/bank.csv"),
+        include_str!("../../fixtures/ledger.csv"),
+    );
     let mut user = User::with(&[]);
     std::fs::write(user.path("bank.csv"), bank).unwrap();
     std::fs::write(user.path("ledger.csv"), ledger).unwrap();
@@ -39,9 +42,20 @@ fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
 
     let mut rows: Vec<_> = ledger.lines().collect();
     rows[1..].reverse();
-    std::fs::write(user.path("ledger.csv"), rows.join("\n").replace(',', ";").replace('.', ",")).unwrap();
+    std::fs::write(
+        user.path("ledger.csv"),
+        rows.join("\n").replace(',', ";").replace('.', ","),
+    )
+    .unwrap();
     user.press(Key::F5);
     user.sees("5 open items and 2 amount breaks");
     let report = user.export("march.csv");
-    assert_eq!((report.matches(",by hand,").count(), report.matches(",Fees,").count()), (5, 1), "{report}");
+    assert_eq!(
+        (
+            report.matches(",by hand,").count(),
+            report.matches(",Fees,").count()
+        ),
+        (5, 1),
+        "{report}"
+    );
 }

@@ -10,7 +10,8 @@ fn a_range_is_dragged_and_exported_and_a_restated_row_leads_to_its_files() {
     user.sees("from 3 files; 1 restated");
     user.sees("No file covers: 2026-03-");
     let area = user.window.get_by_label("Timeline of the files").rect();
-    user.window.drag_at(area.right_center() - vec2(area.width() / 3.0, 0.0));
+    user.window
+        .drag_at(area.right_center() - vec2(area.width() / 3.0, 0.0));
     user.wait();
     user.window.hover_at(area.right_center() - vec2(4.0, 0.0));
     user.wait();
@@ -20,7 +21,13 @@ fn a_range_is_dragged_and_exported_and_a_restated_row_leads_to_its_files() {
     user.click("Only what is shown");
     user.enter_path("Export to", "range.csv");
     let range = user.read("range.csv");
-    assert!(range.lines().count() > 1 && range.lines().skip(1).all(|line| line.starts_with("2026-04-")));
+    assert!(
+        range.lines().count() > 1
+            && range
+                .lines()
+                .skip(1)
+                .all(|line| line.starts_with("2026-04-"))
+    );
     user.fill("Search", "no such payee");
     user.sees(": 0 rows");
     user.fill("Search", " ");
@@ -32,7 +39,10 @@ fn a_range_is_dragged_and_exported_and_a_restated_row_leads_to_its_files() {
     user.click("Go to Statements");
     user.click(" Rows");
     user.click("Archive 1 file");
-    assert!(user.path("home/samples/statements/archive/january.csv").exists());
+    assert!(
+        user.path("home/samples/statements/archive/january.csv")
+            .exists()
+    );
     user.sees_no("1 restated");
 }
 
@@ -40,7 +50,10 @@ fn a_range_is_dragged_and_exported_and_a_restated_row_leads_to_its_files() {
 fn a_doubtful_overlap_is_settled_with_a_click() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("s")).unwrap();
-    for (name, rows) in [("s/a.csv", "2026-01-02,1\n2026-01-09,2\n"), ("s/b.csv", "2026-01-01,5\n2026-01-12,6\n")] {
+    for (name, rows) in [
+        ("s/a.csv", "2026-01-02,1\n2026-01-09,2\n"),
+        ("s/b.csv", "2026-01-01,5\n2026-01-12,6\n"),
+    ] {
         std::fs::write(folder.path().join(name), format!("date,amount\n{rows}")).unwrap();
     }
     let mut user = User::opening(folder, &["s"]);

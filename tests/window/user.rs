@@ -19,18 +19,27 @@ impl User {
     /// Writes these files, and opens the window on them.
     pub fn with(files: &[(&str, &str)]) -> User {
         let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-        User::opening(folder, &files.iter().map(|(name, _)| *name).collect::<Vec<_>>())
+        files
+            .iter()
+            .for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        User::opening(
+            folder,
+            &files.iter().map(|(name, _)| *name).collect::<Vec<_>>(),
+        )
     }
 
     pub fn opening(folder: tempfile::TempDir, files: &[&str]) -> User {
-        let (home, files): (_, Vec<_>) =
-            (Home::at(folder.path().join("home")), files.iter().map(|name| folder.path().join(name)).collect());
+        let (home, files): (_, Vec<_>) = (
+            Home::at(folder.path().join("home")),
+            files.iter().map(|name| folder.path().join(name)).collect(),
+        );
         let draw = move |ui: &mut egui::Ui, app: &mut Option<App>| match app {
             Some(app) => app.show(ui),
             None => *app = Some(App::new(ui.ctx(), home.clone(), files.clone())),
         };
-        let window = Harness::builder().with_size([1400.0, 900.0]).build_ui_state(draw, None);
+        let window = Harness::builder()
+            .with_size([1400.0, 900.0])
+            .build_ui_state(draw, None);
         let mut user = User { window, folder };
         user.wait();
         user
@@ -49,7 +58,10 @@ impl User {
         let started = Instant::now();
         self.window.run_steps(3);
         while self.window.state().as_ref().is_some_and(App::is_busy) {
-            assert!(started.elapsed() < Duration::from_secs(120), "the window stayed busy");
+            assert!(
+                started.elapsed() < Duration::from_secs(120),
+                "the window stayed busy"
+            );
             std::thread::sleep(Duration::from_millis(2));
             self.window.run_steps(2);
         }
@@ -61,7 +73,10 @@ impl User {
     pub fn click(&mut self, text: &str) {
         self.sees(text);
         let exact = self.window.query_all_by_label(text).last();
-        exact.or_else(|| self.window.query_all_by_label_contains(text).last()).unwrap().click();
+        exact
+            .or_else(|| self.window.query_all_by_label_contains(text).last())
+            .unwrap()
+            .click();
         self.wait();
     }
 
@@ -99,9 +114,19 @@ impl User {
         self.window.event(egui::Event::Copy);
         self.window.step();
         let copied = |command: &egui::OutputCommand| {
-            if let egui::OutputCommand::CopyText(text) = command { Some(text.clone()) } else { None }
+            if let egui::OutputCommand::CopyText(text) = command {
+                Some(text.clone())
+            } else {
+                None
+            }
         };
-        self.window.output().platform_output.commands.iter().find_map(copied).unwrap()
+        self.window
+            .output()
+            .platform_output
+            .commands
+            .iter()
+            .find_map(copied)
+            .unwrap()
     }
 
     /// Closes the window, and keeps its folder.
@@ -113,7 +138,9 @@ impl User {
     #[track_caller]
     pub fn waits_for(&mut self, text: &str) {
         let started = Instant::now();
-        while started.elapsed() < Duration::from_secs(60) && !self.texts().iter().any(|shown| shown.contains(text)) {
+        while started.elapsed() < Duration::from_secs(60)
+            && !self.texts().iter().any(|shown| shown.contains(text))
+        {
             std::thread::sleep(Duration::from_millis(20));
             self.wait();
         }
@@ -136,16 +163,30 @@ impl User {
 
     fn texts(&self) -> Vec<String> {
         let nodes = self.window.root().children_recursive();
-        nodes.filter_map(|node| node.accesskit_node().label().or(node.accesskit_node().value())).collect()
+        nodes
+            .filter_map(|node| {
+                node.accesskit_node()
+                    .label()
+                    .or(node.accesskit_node().value())
+            })
+            .collect()
     }
 
     #[track_caller]
     pub fn sees(&self, text: &str) {
-        assert!(self.texts().iter().any(|shown| shown.contains(text)), "\"{text}\" is not in {:#?}", self.texts());
+        assert!(
+            self.texts().iter().any(|shown| shown.contains(text)),
+            "\"{text}\" is not in {:#?}",
+            self.texts()
+        );
     }
 
     #[track_caller]
     pub fn sees_no(&self, text: &str) {
-        assert!(!self.texts().iter().any(|shown| shown.contains(text)), "\"{text}\" is in {:#?}", self.texts());
+        assert!(
+            !self.texts().iter().any(|shown| shown.contains(text)),
+            "\"{text}\" is in {:#?}",
+            self.texts()
+        );
     }
 }

@@ -22,10 +22,16 @@ pub fn statuses(summary: &CompareSummary) -> Vec<Status> {
         Status::Equal => summary.keys.shared.is_none(),
         _ => true,
     };
-    [Status::Changed, Status::OnlyLeft, Status::OnlyRight, Status::Tolerated, Status::Equal]
-        .into_iter()
-        .filter(applies)
-        .collect()
+    [
+        Status::Changed,
+        Status::OnlyLeft,
+        Status::OnlyRight,
+        Status::Tolerated,
+        Status::Equal,
+    ]
+    .into_iter()
+    .filter(applies)
+    .collect()
 }
 
 pub fn band_label(band: i32) -> String {
@@ -63,7 +69,11 @@ pub fn ui(ui: &mut Ui, comparison: &Comparison, insight: &Insight, query: &mut Q
         toggle(&mut query.status, statuses[at]);
     }
 
-    let columns: Vec<_> = comparison.changed_columns().into_iter().take(MOST_COLUMNS).collect();
+    let columns: Vec<_> = comparison
+        .changed_columns()
+        .into_iter()
+        .take(MOST_COLUMNS)
+        .collect();
     let bars = columns.iter().map(|(at, keys)| Bar {
         label: comparison.schema.column_name(*at).into(),
         size: *keys as f64,
@@ -75,8 +85,10 @@ pub fn ui(ui: &mut Ui, comparison: &Comparison, insight: &Insight, query: &mut Q
         toggle(&mut query.column, columns[at].0);
     }
 
-    let (least, most) =
-        (insight.bands.keys().next().copied().unwrap_or(1), insight.bands.keys().next_back().copied().unwrap_or(0));
+    let (least, most) = (
+        insight.bands.keys().next().copied().unwrap_or(1),
+        insight.bands.keys().next_back().copied().unwrap_or(0),
+    );
     let bands: Vec<_> = (least..=most).filter(|band| *band != 0).collect();
     let bars = bands.iter().map(|band| {
         let keys = insight.bands.get(band).copied().unwrap_or(0);
@@ -84,36 +96,75 @@ pub fn ui(ui: &mut Ui, comparison: &Comparison, insight: &Insight, query: &mut Q
             label: band_label(*band),
             size: keys as f64,
             figure: counted(keys, &noun),
-            colour: if *band < 0 { palette.gain } else { palette.accent },
+            colour: if *band < 0 {
+                palette.gain
+            } else {
+                palette.accent
+            },
             selected: query.band == Some(*band),
         }
     });
     let ends = [
-        band_label(least).split(' ').next().unwrap_or_default().to_owned(),
-        band_label(most).rsplit(' ').next().unwrap_or_default().to_owned(),
+        band_label(least)
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .to_owned(),
+        band_label(most)
+            .rsplit(' ')
+            .next()
+            .unwrap_or_default()
+            .to_owned(),
     ];
-    if let Some(at) = chart::columns(ui, "Size of the differences", &bars.collect::<Vec<_>>(), ends) {
+    if let Some(at) = chart::columns(
+        ui,
+        "Size of the differences",
+        &bars.collect::<Vec<_>>(),
+        ends,
+    ) {
         toggle(&mut query.band, bands[at]);
     }
 
     // A search goes by one cell, so a key of several is found by its longest.
-    let needle = |key: &str| key.split('\t').max_by_key(|part| part.len()).unwrap_or_default().to_owned();
+    let needle = |key: &str| {
+        key.split('\t')
+            .max_by_key(|part| part.len())
+            .unwrap_or_default()
+            .to_owned()
+    };
     let bars = insight.largest.iter().map(|(gap, key)| Bar {
         label: key.replace('\t', ", "),
         size: gap.to_f64(),
         figure: gap.grouped(),
-        colour: if gap.is_negative() { palette.gain } else { palette.accent },
+        colour: if gap.is_negative() {
+            palette.gain
+        } else {
+            palette.accent
+        },
         selected: query.search == needle(key),
     });
     let bars: Vec<_> = bars.collect();
     if let Some(at) = chart::rows(ui, "Largest differences", &bars, None) {
-        query.search = if bars[at].selected { String::new() } else { needle(&insight.largest[at].1) };
+        query.search = if bars[at].selected {
+            String::new()
+        } else {
+            needle(&insight.largest[at].1)
+        };
     }
 
-    let Some((first, last)) = insight.days.keys().next().zip(insight.days.keys().next_back()) else { return };
+    let Some((first, last)) = insight
+        .days
+        .keys()
+        .next()
+        .zip(insight.days.keys().next_back())
+    else {
+        return;
+    };
     let length = (last - first) / MOST_PERIODS + 1;
-    let periods: Vec<_> =
-        (*first..=*last).step_by(length as usize).map(|start| start..=(start + length - 1).min(*last)).collect();
+    let periods: Vec<_> = (*first..=*last)
+        .step_by(length as usize)
+        .map(|start| start..=(start + length - 1).min(*last))
+        .collect();
     let bars = periods.iter().map(|days| {
         let keys: u64 = insight.days.range(days.clone()).map(|(_, keys)| keys).sum();
         Bar {
@@ -125,9 +176,12 @@ pub fn ui(ui: &mut Ui, comparison: &Comparison, insight: &Insight, query: &mut Q
         }
     });
     let title = format!("Over time, by {}", insight.date_column);
-    if let Some(at) =
-        chart::columns(ui, &title, &bars.collect::<Vec<_>>(), [first, last].map(|day| date_of_day(*day).to_string()))
-    {
+    if let Some(at) = chart::columns(
+        ui,
+        &title,
+        &bars.collect::<Vec<_>>(),
+        [first, last].map(|day| date_of_day(*day).to_string()),
+    ) {
         toggle(&mut query.days, periods[at].clone());
     }
 }

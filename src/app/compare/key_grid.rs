@@ -24,10 +24,9 @@ pub struct KeyGrid {
 /// that they are in sight however wide the table is.
 pub fn split_columns(comparison: &Comparison, hide_unchanged: bool) -> (Vec<&Shown>, Vec<&Shown>) {
     let (schema, changed) = (&comparison.schema, comparison.changed_columns());
-    let (key, mut others): (Vec<_>, Vec<_>) = schema
-        .shown
-        .iter()
-        .partition(|shown| !schema.whole_row && shown.paired.is_some_and(|at| schema.key.contains(&at)));
+    let (key, mut others): (Vec<_>, Vec<_>) = schema.shown.iter().partition(|shown| {
+        !schema.whole_row && shown.paired.is_some_and(|at| schema.key.contains(&at))
+    });
     let rank = |shown: &&Shown| changed.iter().position(|(at, _)| Some(*at) == shown.paired);
     others.sort_by_cached_key(|shown| rank(shown).unwrap_or(usize::MAX));
     others.retain(|shown| !hide_unchanged || changed.is_empty() || rank(shown).is_some());
@@ -36,15 +35,21 @@ pub fn split_columns(comparison: &Comparison, hide_unchanged: bool) -> (Vec<&Sho
 
 pub fn column_for(comparison: &Comparison, shown: &Shown) -> Column {
     Column {
-        numeric: shown.paired.is_some_and(|at| comparison.schema.columns[at].kind == Kind::Amount),
+        numeric: shown
+            .paired
+            .is_some_and(|at| comparison.schema.columns[at].kind == Kind::Amount),
         ..Column::text(&shown.name)
     }
 }
 
 /// One source's cell on a line, marked if it differs.
 pub fn cell_for(line: &SplitLine, shown: &Shown, source: usize) -> Cell {
-    let Some(text) = line.cell(shown, source) else { return Cell::default() };
-    let other = (0..shown.cells.len()).filter(|other| *other != source).find_map(|other| line.cell(shown, other));
+    let Some(text) = line.cell(shown, source) else {
+        return Cell::default();
+    };
+    let other = (0..shown.cells.len())
+        .filter(|other| *other != source)
+        .find_map(|other| line.cell(shown, other));
     match shown.paired.is_some_and(|at| line.changed.contains(&at)) {
         true => Cell::against(text, other.unwrap_or_default()),
         false => Cell::new(text),
@@ -71,10 +76,14 @@ impl Field<'_> {
             Field::Note => Column::text("Note"),
             Field::RowCounts => Column::number("Rows"),
             Field::Difference => Column::number("First less second"),
-            Field::Line(source) => Column { subtitle: name_of(source), ..Column::number("Line") },
-            Field::Cell(shown, source) => {
-                Column { subtitle: source.map(name_of).unwrap_or_default(), ..column_for(comparison, shown) }
-            }
+            Field::Line(source) => Column {
+                subtitle: name_of(source),
+                ..Column::number("Line")
+            },
+            Field::Cell(shown, source) => Column {
+                subtitle: source.map(name_of).unwrap_or_default(),
+                ..column_for(comparison, shown)
+            },
         }
     }
 
@@ -88,16 +97,27 @@ impl Field<'_> {
     ) -> Result<Cell> {
         Ok(match self {
             Field::Status => {
-                let status = if each_line { line.status } else { Status::ALL[usize::from(group.class)] };
+                let status = if each_line {
+                    line.status
+                } else {
+                    Status::ALL[usize::from(group.class)]
+                };
                 Cell::coloured(comparison.summary.label(status), colour_of(status))
             }
             Field::Note => match notes.get(&comparison.schema, group)? {
-                (true, note) => Cell::coloured(format!("Reviewed. {note}").trim_end(), |palette| palette.good),
+                (true, note) => Cell::coloured(format!("Reviewed. {note}").trim_end(), |palette| {
+                    palette.good
+                }),
                 (false, note) => Cell::new(note),
             },
-            Field::RowCounts => {
-                Cell::weak(Details::read(group.details).rows.into_iter().map(grouped).collect::<Vec<_>>().join(" and "))
-            }
+            Field::RowCounts => Cell::weak(
+                Details::read(group.details)
+                    .rows
+                    .into_iter()
+                    .map(grouped)
+                    .collect::<Vec<_>>()
+                    .join(" and "),
+            ),
             Field::Difference => Cell::new(
                 Details::read(group.details)
                     .difference()?
@@ -105,16 +125,23 @@ impl Field<'_> {
                     .map(|gap| gap.brief())
                     .unwrap_or_default(),
             ),
-            Field::Line(source) => {
-                Cell::weak(line.rows[source].as_ref().map(|(number, _)| grouped(*number)).unwrap_or_default())
-            }
+            Field::Line(source) => Cell::weak(
+                line.rows[source]
+                    .as_ref()
+                    .map(|(number, _)| grouped(*number))
+                    .unwrap_or_default(),
+            ),
             Field::Cell(shown, Some(source)) => cell_for(line, shown, source),
             Field::Cell(shown, None) => {
                 let mut cells = (0..shown.cells.len())
                     .filter(|source| line.cell(shown, *source).is_some())
                     .map(|source| cell_for(line, shown, source));
                 let first = cells.next().unwrap_or_default();
-                if first.changed { cells.fold(first, Cell::then) } else { first }
+                if first.changed {
+                    cells.fold(first, Cell::then)
+                } else {
+                    first
+                }
             }
         })
     }
@@ -133,7 +160,12 @@ impl KeyGrid {
         let (schema, summary, query) = (&comparison.schema, &comparison.summary, &narrowed.shown);
         let (key, others) = split_columns(comparison, hide_unchanged);
         let keys_in = |source| {
-            summary.keys.total() - summary.keys.get(if source == 0 { Status::OnlyRight } else { Status::OnlyLeft })
+            summary.keys.total()
+                - summary.keys.get(if source == 0 {
+                    Status::OnlyRight
+                } else {
+                    Status::OnlyLeft
+                })
         };
         let sources = || 0..schema.sides.len();
 
@@ -141,13 +173,17 @@ impl KeyGrid {
         fields.extend(key.iter().map(|shown| Field::Cell(shown, None)));
         if query.each_line {
             fields.extend(others.iter().flat_map(|shown| {
-                sources().filter(|source| shown.cells[*source].is_some()).map(|source| Field::Cell(shown, Some(source)))
+                sources()
+                    .filter(|source| shown.cells[*source].is_some())
+                    .map(|source| Field::Cell(shown, Some(source)))
             }));
             fields.extend(sources().map(Field::Line));
         } else {
             fields.extend((!notes.is_empty()).then_some(Field::Note));
             fields.extend(
-                sources().any(|source| summary.sources[source].rows > keys_in(source)).then_some(Field::RowCounts),
+                sources()
+                    .any(|source| summary.sources[source].rows > keys_in(source))
+                    .then_some(Field::RowCounts),
             );
             fields.extend(schema.sum.map(|_| Field::Difference));
             fields.extend(others.iter().map(|shown| Field::Cell(shown, None)));
@@ -176,10 +212,21 @@ impl KeyGrid {
         };
         let row = |group: &Group| -> Result<Row> {
             let line = SplitLine::first(schema, group)?;
-            fields.iter().map(|field| field.cell(comparison, notes, group, &line, query.each_line)).collect()
+            fields
+                .iter()
+                .map(|field| field.cell(comparison, notes, group, &line, query.each_line))
+                .collect()
         };
-        let content =
-            Content { name: "Keys", columns: &columns, pinned: 1 + key.len(), rows: narrowed.view.count(), empty };
-        self.grid.show(ui, content, |wanted| narrowed.view.map(wanted, row)).header_clicked.and_then(order_of)
+        let content = Content {
+            name: "Keys",
+            columns: &columns,
+            pinned: 1 + key.len(),
+            rows: narrowed.view.count(),
+            empty,
+        };
+        self.grid
+            .show(ui, content, |wanted| narrowed.view.map(wanted, row))
+            .header_clicked
+            .and_then(order_of)
     }
 }

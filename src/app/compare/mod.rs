@@ -15,8 +15,12 @@ use super::workspace::Wording;
 use crate::compare::Status;
 pub use result::ResultView;
 
-const WORDING: Wording =
-    Wording { tab: Tab::Compare, roles: &["First file", "Second file"], add: "Add a file", run: "Compare" };
+const WORDING: Wording = Wording {
+    tab: Tab::Compare,
+    roles: &["First file", "Second file"],
+    add: "Add a file",
+    run: "Compare",
+};
 
 fn colour_of(status: Status) -> fn(&Palette) -> Color32 {
     match status {

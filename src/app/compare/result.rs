@@ -48,14 +48,40 @@ impl TaskView for ResultView {
     }
 
     /// A result of the same files keeps the search and the order of the one before.
-    fn new(outcome: Arc<Outcome>, before: Option<Self>, context: &egui::Context, shared: &Shared) -> Option<Self> {
-        let Findings::Compare(comparison) = &outcome.findings else { return None };
-        let (query, keys, export) = before.map(|before| (before.query, before.keys, before.export)).unwrap_or_default();
-        let status = query.status.filter(|status| comparison.summary.keys.get(*status) > 0);
-        let query = Query { status, column: None, band: None, days: None, ..query };
-        let (mut learning, known, budget) = (Pending::default(), comparison.clone(), outcome.job.budget.clone());
-        learning.start(context, move |control| Insight::of(&known, &Crew::new(&budget, control)?));
-        let narrowed = Narrowed::new(View::new(comparison.store.clone(), Status::NOT_EQUAL), Query::default());
+    fn new(
+        outcome: Arc<Outcome>,
+        before: Option<Self>,
+        context: &egui::Context,
+        shared: &Shared,
+    ) -> Option<Self> {
+        let Findings::Compare(comparison) = &outcome.findings else {
+            return None;
+        };
+        let (query, keys, export) = before
+            .map(|before| (before.query, before.keys, before.export))
+            .unwrap_or_default();
+        let status = query
+            .status
+            .filter(|status| comparison.summary.keys.get(*status) > 0);
+        let query = Query {
+            status,
+            column: None,
+            band: None,
+            days: None,
+            ..query
+        };
+        let (mut learning, known, budget) = (
+            Pending::default(),
+            comparison.clone(),
+            outcome.job.budget.clone(),
+        );
+        learning.start(context, move |control| {
+            Insight::of(&known, &Crew::new(&budget, control)?)
+        });
+        let narrowed = Narrowed::new(
+            View::new(comparison.store.clone(), Status::NOT_EQUAL),
+            Query::default(),
+        );
         let notes = Autosave::load(Workspace::companion(&outcome.job, "notes", &shared.home));
         let mut result = ResultView {
             comparison: comparison.clone(),
@@ -93,25 +119,41 @@ impl TaskView for ResultView {
 
         let view = self.narrowed.view.clone();
         if let Some(key) = self.keys.grid.selected.filter(|key| *key < view.count()) {
-            widgets::below("rows").resizable(true).default_size(152.0).size_range(140.0..=700.0).show(ui, |ui| {
-                // A note is about a whole key, of which a row side by side is only a part.
-                if !self.narrowed.shown.each_line {
-                    ui.horizontal(|ui| self.note_ui(ui, &view, key));
-                }
-                self.rows.ui(ui, &comparison, &view, key, preferences.hide_unchanged);
-            });
+            widgets::below("rows")
+                .resizable(true)
+                .default_size(152.0)
+                .size_range(140.0..=700.0)
+                .show(ui, |ui| {
+                    // A note is about a whole key, of which a row side by side is only a part.
+                    if !self.narrowed.shown.each_line {
+                        ui.horizontal(|ui| self.note_ui(ui, &view, key));
+                    }
+                    self.rows
+                        .ui(ui, &comparison, &view, key, preferences.hide_unchanged);
+                });
         }
         if has_charts {
-            widgets::beside(ui, "charts", |ui| charts::ui(ui, &comparison, &self.insight, &mut self.query));
+            widgets::beside(ui, "charts", |ui| {
+                charts::ui(ui, &comparison, &self.insight, &mut self.query)
+            });
         }
         CentralPanel::no_frame().show(ui, |ui| {
-            let order = self.keys.ui(ui, &comparison, &self.narrowed, self.notes.get(), preferences.hide_unchanged);
+            let order = self.keys.ui(
+                ui,
+                &comparison,
+                &self.narrowed,
+                self.notes.get(),
+                preferences.hide_unchanged,
+            );
             self.query.order = order.unwrap_or(self.query.order);
         });
     }
 
     fn is_busy(&self) -> bool {
-        self.export.is_busy() || self.narrowed.is_busy() || self.learning.is_running() || self.notes.is_busy()
+        self.export.is_busy()
+            || self.narrowed.is_busy()
+            || self.learning.is_running()
+            || self.notes.is_busy()
     }
 }
 
@@ -124,10 +166,12 @@ impl ResultView {
             workspace.run();
         }
         let comparison = self.comparison.clone();
-        if self
-            .narrowed
-            .update(ui.ctx(), &self.query, &self.outcome.job.budget, move |query, crew| comparison.find(query, crew))
-        {
+        if self.narrowed.update(
+            ui.ctx(),
+            &self.query,
+            &self.outcome.job.budget,
+            move |query, crew| comparison.find(query, crew),
+        ) {
             self.rows = KeyRows::default();
             self.keys.grid.restart();
             self.keys.grid.select(0);
@@ -135,15 +179,26 @@ impl ResultView {
         if let Some(insight) = self.learning.take() {
             self.insight = insight.unwrap_or_default();
         }
-        self.notes.move_to(ui.ctx(), workspace.job.companion("notes"));
-        if let Some(back) = ui.input(|input| input.key_pressed(Key::F8).then_some(input.modifiers.shift)) {
-            let row = self.keys.grid.selected.map_or(0, |row| if back { row.saturating_sub(1) } else { row + 1 });
-            self.keys.grid.select(row.min(self.narrowed.view.count().saturating_sub(1)));
+        self.notes
+            .move_to(ui.ctx(), workspace.job.companion("notes"));
+        if let Some(back) =
+            ui.input(|input| input.key_pressed(Key::F8).then_some(input.modifiers.shift))
+        {
+            let row = self
+                .keys
+                .grid
+                .selected
+                .map_or(0, |row| if back { row.saturating_sub(1) } else { row + 1 });
+            self.keys
+                .grid
+                .select(row.min(self.narrowed.view.count().saturating_sub(1)));
         }
     }
 
     fn hint_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let Some(hint) = self.insight.hints.first() else { return };
+        let Some(hint) = self.insight.hints.first() else {
+            return;
+        };
         let action = match &hint.fix {
             Fix::Ignore(_) => "Ignore it".to_owned(),
             Fix::IgnoreZeros => "Ignore leading zeros".to_owned(),
@@ -152,7 +207,10 @@ impl ResultView {
             Fix::Tolerate(_, size) => format!("Tolerate {size}"),
         };
         let (accepted, dismissed) = widgets::notice(ui, palette(ui).accent, &hint.text, |ui| {
-            (ui.button(action).clicked(), ui.button("No thanks").clicked())
+            (
+                ui.button(action).clicked(),
+                ui.button("No thanks").clicked(),
+            )
         });
         if accepted {
             apply(&hint.fix, &mut workspace.job);
@@ -165,7 +223,11 @@ impl ResultView {
 
     fn figures_ui(&mut self, ui: &mut Ui) {
         let (summary, palette) = (&self.comparison.summary, palette(ui));
-        let all = if summary.keys.shared.is_some() { "In all" } else { "All differences" };
+        let all = if summary.keys.shared.is_some() {
+            "In all"
+        } else {
+            "All differences"
+        };
         if widgets::figure(
             ui,
             summary.keys.total() - summary.keys.equal,
@@ -196,11 +258,16 @@ impl ResultView {
         let (schema, mut changed) = (&self.comparison.schema, None);
         // A key that cannot be read is reported by the grids.
         let _ = view.map(key..key + 1, |group| {
-            let (mut reviewed, mut note) =
-                self.notes.get().get(schema, group).map(|(reviewed, note)| (reviewed, note.to_owned()))?;
+            let (mut reviewed, mut note) = self
+                .notes
+                .get()
+                .get(schema, group)
+                .map(|(reviewed, note)| (reviewed, note.to_owned()))?;
             widgets::strong(
                 ui,
-                crate::value::words::excerpt(schema.first_key(group)?.1.replace('\t', ", ").as_bytes()),
+                crate::value::words::excerpt(
+                    schema.first_key(group)?.1.replace('\t', ", ").as_bytes(),
+                ),
             );
             let is_toggled = ui.input(|input| input.key_pressed(Key::F4));
             reviewed ^= is_toggled;
@@ -208,11 +275,20 @@ impl ResultView {
                 .checkbox(&mut reviewed, "Reviewed")
                 .on_hover_text("F4. The mark clears if these rows change.")
                 .changed();
-            if widgets::text_field(ui, &mut note, "Note", "Add a note", ui.available_width() - 16.0).changed()
+            if widgets::text_field(
+                ui,
+                &mut note,
+                "Note",
+                "Add a note",
+                ui.available_width() - 16.0,
+            )
+            .changed()
                 || is_marked
                 || is_toggled
             {
-                changed.insert(self.notes.get().clone()).set(schema, group, reviewed, &note)?;
+                changed
+                    .insert(self.notes.get().clone())
+                    .set(schema, group, reviewed, &note)?;
             }
             Ok(())
         });
@@ -223,47 +299,69 @@ impl ResultView {
     }
 
     fn export_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let written = self.export.ui(ui, &[export::XLSX, export::HTML, export::CSV, export::LIST], |ui, _| {
-            let (shown, noun) = (&self.narrowed.shown, self.comparison.summary.noun());
-            self.exports_filter &= *shown != Query::default();
-            if *shown != Query::default() {
-                ui.radio_value(
-                    &mut self.exports_filter,
-                    false,
-                    format!("The whole result: {}", counted(self.outcome.whole()?.count(), &noun)),
+        let written = self.export.ui(
+            ui,
+            &[export::XLSX, export::HTML, export::CSV, export::LIST],
+            |ui, _| {
+                let (shown, noun) = (&self.narrowed.shown, self.comparison.summary.noun());
+                self.exports_filter &= *shown != Query::default();
+                if *shown != Query::default() {
+                    ui.radio_value(
+                        &mut self.exports_filter,
+                        false,
+                        format!(
+                            "The whole result: {}",
+                            counted(self.outcome.whole()?.count(), &noun)
+                        ),
+                    );
+                    ui.radio_value(
+                        &mut self.exports_filter,
+                        true,
+                        format!(
+                            "Only what is shown: {}",
+                            toolbar::describe(shown, &self.comparison)
+                        ),
+                    );
+                }
+                // Only the keys of a view with lines apart could repeat their totals, so it is found again.
+                let (outcome, comparison, notes) = (
+                    self.outcome.clone(),
+                    self.comparison.clone(),
+                    self.notes.get().clone(),
                 );
-                ui.radio_value(
-                    &mut self.exports_filter,
-                    true,
-                    format!("Only what is shown: {}", toolbar::describe(shown, &self.comparison)),
-                );
-            }
-            // Only the keys of a view with lines apart could repeat their totals, so it is found again.
-            let (outcome, comparison, notes) =
-                (self.outcome.clone(), self.comparison.clone(), self.notes.get().clone());
-            let query = self.exports_filter.then(|| Query { each_line: false, ..shown.clone() });
-            Some(Box::new(move |path, control| {
-                let find = |query: Query| {
-                    Ok::<_, crate::Error>((
-                        comparison.find(&query, &Crew::new(&outcome.job.budget, control)?)?,
-                        toolbar::describe(&query, &comparison),
-                    ))
-                };
-                outcome
-                    .export_with(
-                        &Extras { part: query.map(find).transpose()?, notes, ..Extras::default() },
-                        path,
-                        control,
-                    )
-                    .map(|_| None)
-            }))
-        });
+                let query = self.exports_filter.then(|| Query {
+                    each_line: false,
+                    ..shown.clone()
+                });
+                Some(Box::new(move |path, control| {
+                    let find = |query: Query| {
+                        Ok::<_, crate::Error>((
+                            comparison.find(&query, &Crew::new(&outcome.job.budget, control)?)?,
+                            toolbar::describe(&query, &comparison),
+                        ))
+                    };
+                    outcome
+                        .export_with(
+                            &Extras {
+                                part: query.map(find).transpose()?,
+                                notes,
+                                ..Extras::default()
+                            },
+                            path,
+                            control,
+                        )
+                        .map(|_| None)
+                }))
+            },
+        );
         workspace.keep_output(written.filter(|_| !self.exports_filter));
     }
 }
 
 fn apply(fix: &Fix, job: &mut Job) {
-    let Task::Compare(options) = &mut job.task else { return };
+    let Task::Compare(options) = &mut job.task else {
+        return;
+    };
     match fix.clone() {
         Fix::Ignore(name) => options.ignore.push(name),
         Fix::IgnoreZeros => job.rules.ignore_zeros = true,

@@ -20,18 +20,28 @@ const WORDING: Wording = Wording {
 
 fn settings_ui(ui: &mut Ui, workspace: &mut Workspace) {
     if workspace.survey.schema.is_none() {
-        widgets::weak_line(ui, "Choose two lists. Whatever the first has and the second lacks is to be deleted.");
+        widgets::weak_line(
+            ui,
+            "Choose two lists. Whatever the first has and the second lacks is to be deleted.",
+        );
         return;
     }
     workspace.key_ui(ui);
     let job = &mut workspace.job;
-    let Task::Subtract(options) = &mut job.task else { return };
+    let Task::Subtract(options) = &mut job.task else {
+        return;
+    };
     widgets::popup(ui, "More…", |ui| {
         form(ui, "more", |ui| {
             rule_rows(ui, &mut job.rules);
-            form_row(ui, "Near misses", |ui| ui.checkbox(&mut options.keep_near_misses, "Keep them"));
+            form_row(ui, "Near misses", |ui| {
+                ui.checkbox(&mut options.keep_near_misses, "Keep them")
+            });
             form_row(ui, "Copies", |ui| {
-                ui.checkbox(&mut options.each, "Count them: three in the index and one that exists leave two")
+                ui.checkbox(
+                    &mut options.each,
+                    "Count them: three in the index and one that exists leave two",
+                )
             });
             budget_rows(ui, &mut job.budget);
         });

@@ -16,10 +16,18 @@ use crate::publish::Publish;
 
 const OFFERS: [Offer; 5] = [
     export::LIST,
-    ("xlsx", "Excel workbook", "The list with a summary and the files' fingerprints, to sign off"),
+    (
+        "xlsx",
+        "Excel workbook",
+        "The list with a summary and the files' fingerprints, to sign off",
+    ),
     ("csv", "CSV", "The index's rows, to review in a spreadsheet"),
     ("dat", "Packed set", "One file that services load"),
-    ("", "Dataset", "A folder that each release adds to, and that Look up reads"),
+    (
+        "",
+        "Dataset",
+        "A folder that each release adds to, and that Look up reads",
+    ),
 ];
 
 #[derive(Default)]
@@ -39,8 +47,11 @@ impl PublishDialog {
 
     pub fn open(&mut self, workspace: &Workspace) {
         let publish = &workspace.job.publish;
-        (self.entity, self.replace, self.confirmed) =
-            (publish.entity.clone().unwrap_or_default(), publish.replace, false);
+        (self.entity, self.replace, self.confirmed) = (
+            publish.entity.clone().unwrap_or_default(),
+            publish.replace,
+            false,
+        );
         self.dialog.open(workspace.output_or("delete.txt"));
     }
 
@@ -57,36 +68,66 @@ impl PublishDialog {
             if format.is_packed() {
                 ui.horizontal(|ui| {
                     ui.label("These IDs identify a");
-                    widgets::text_field(ui, &mut self.entity, "Entity type", "user, document…", 160.0);
+                    widgets::text_field(
+                        ui,
+                        &mut self.entity,
+                        "Entity type",
+                        "user, document…",
+                        160.0,
+                    );
                 });
             }
             if format == Format::Dataset {
-                ui.checkbox(&mut self.replace, "Start afresh, and forget earlier deletions of this type");
+                ui.checkbox(
+                    &mut self.replace,
+                    "Start afresh, and forget earlier deletions of this type",
+                );
             }
             if !holds.is_empty() {
-                widgets::notice(ui, palette(ui).loss, &format!("This list is held: {}.", holds.join("; ")), |_| ());
+                widgets::notice(
+                    ui,
+                    palette(ui).loss,
+                    &format!("This list is held: {}.", holds.join("; ")),
+                    |_| (),
+                );
                 ui.checkbox(&mut self.confirmed, "I have checked that this is right");
             }
-            let publish =
-                Publish { entity: Some(self.entity.trim().to_owned()), replace: self.replace, force: self.confirmed };
+            let publish = Publish {
+                entity: Some(self.entity.trim().to_owned()),
+                replace: self.replace,
+                force: self.confirmed,
+            };
             self.packed = format.is_packed().then(|| path.to_owned());
-            let is_ready =
-                (holds.is_empty() || self.confirmed) && (!format.is_packed() || !self.entity.trim().is_empty());
+            let is_ready = (holds.is_empty() || self.confirmed)
+                && (!format.is_packed() || !self.entity.trim().is_empty());
             let outcome = outcome.clone();
             let news = move |release: Option<crate::Release>| match release {
                 Some(release) => Some(format!("{}.", release.sentence())),
-                None => (format == Format::Dataset).then(|| "It already held exactly these IDs.".to_owned()),
+                None => (format == Format::Dataset)
+                    .then(|| "It already held exactly these IDs.".to_owned()),
             };
             is_ready.then(|| {
                 Box::new(move |path: &Path, control: &_| {
-                    outcome.export_with(&Extras { publish, ..Extras::default() }, path, control).map(news)
+                    outcome
+                        .export_with(
+                            &Extras {
+                                publish,
+                                ..Extras::default()
+                            },
+                            path,
+                            control,
+                        )
+                        .map(news)
                 }) as Writer
             })
         };
         if let Some(path) = self.dialog.ui(ui, &OFFERS, options) {
             workspace.keep_output(Some(path));
             if let Some(path) = &self.packed {
-                workspace.job.publish = Publish { entity: Some(self.entity.trim().to_owned()), ..Publish::default() };
+                workspace.job.publish = Publish {
+                    entity: Some(self.entity.trim().to_owned()),
+                    ..Publish::default()
+                };
                 settings.add_set(path);
             }
         }

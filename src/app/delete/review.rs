@@ -53,10 +53,18 @@ impl TaskView for Review {
     }
 
     /// A result of the same files keeps the place of the one before.
-    fn new(outcome: Arc<Outcome>, before: Option<Self>, _: &egui::Context, _: &Shared) -> Option<Self> {
-        let Findings::Subtract(subtraction) = &outcome.findings else { return None };
-        let (query, mut grid, publish) =
-            before.map(|before| (before.query, before.grid, before.publish)).unwrap_or_default();
+    fn new(
+        outcome: Arc<Outcome>,
+        before: Option<Self>,
+        _: &egui::Context,
+        _: &Shared,
+    ) -> Option<Self> {
+        let Findings::Subtract(subtraction) = &outcome.findings else {
+            return None;
+        };
+        let (query, mut grid, publish) = before
+            .map(|before| (before.query, before.grid, before.publish))
+            .unwrap_or_default();
         grid.selected = None;
         let narrowed = Narrowed::new(subtraction.deleted(), query.clone());
         Some(Review {
@@ -84,9 +92,16 @@ impl TaskView for Review {
                 Subtraction::narrow(&view, &query.search, query.area.as_deref(), crew)
             }
         };
-        if self.narrowed.update(ui.ctx(), &self.query, &self.outcome.job.budget, find) {
+        if self
+            .narrowed
+            .update(ui.ctx(), &self.query, &self.outcome.job.budget, find)
+        {
             self.sample = None;
-            if before == self.query { self.grid.refresh() } else { self.grid.restart() }
+            if before == self.query {
+                self.grid.refresh()
+            } else {
+                self.grid.restart()
+            }
         }
         // Until a changed job has run again, the list in sight is not the one that the user means.
         let is_current = workspace.job.task == self.outcome.job.task;
@@ -105,14 +120,19 @@ impl TaskView for Review {
                 |_| (),
             );
         }
-        self.publish.ui(ui, &self.outcome, &holds, workspace, &mut shared.settings);
+        self.publish
+            .ui(ui, &self.outcome, &holds, workspace, &mut shared.settings);
 
-        let Task::Subtract(mut options) = workspace.job.task.clone() else { return };
+        let Task::Subtract(mut options) = workspace.job.task.clone() else {
+            return;
+        };
         self.near_misses_ui(ui, &mut options);
         ui.horizontal_wrapped(|ui| self.filters_ui(ui));
         self.narrowed.ui(ui);
         widgets::beside(ui, "areas", |ui| self.areas_ui(ui));
-        widgets::below("selected").show(ui, |ui| ui.horizontal(|ui| self.selected_ui(ui, &mut options)));
+        widgets::below("selected").show(ui, |ui| {
+            ui.horizontal(|ui| self.selected_ui(ui, &mut options))
+        });
         CentralPanel::no_frame().show(ui, |ui| self.grid_ui(ui));
         if workspace.job.task != Task::Subtract(options.clone()) {
             workspace.job.task = Task::Subtract(options);
@@ -127,7 +147,14 @@ impl TaskView for Review {
 
 impl Review {
     fn near_misses_ui(&self, ui: &mut Ui, options: &mut Subtract) {
-        let Some(count) = self.subtraction.summary.near_misses.filter(|count| *count > 0) else { return };
+        let Some(count) = self
+            .subtraction
+            .summary
+            .near_misses
+            .filter(|count| *count > 0)
+        else {
+            return;
+        };
         let (colour, fate, action) = match self.subtraction.options.keep_near_misses {
             true => (palette(ui).good, "kept", "Delete them after all"),
             false => (palette(ui).changed, "on the list", "Keep them"),
@@ -145,8 +172,18 @@ impl Review {
         let (summary, palette) = (&self.subtraction.summary, palette(ui));
         let figures = [
             (None, summary.deleted, "To delete", palette.loss),
-            (Some(Verdict::NearMiss), summary.near_misses.unwrap_or(0), "Near misses", palette.changed),
-            (Some(Verdict::Spared), summary.spared, "Spared", palette.good),
+            (
+                Some(Verdict::NearMiss),
+                summary.near_misses.unwrap_or(0),
+                "Near misses",
+                palette.changed,
+            ),
+            (
+                Some(Verdict::Spared),
+                summary.spared,
+                "Spared",
+                palette.good,
+            ),
         ];
         for (verdict, count, label, colour) in figures {
             if widgets::figure(ui, count, label, colour, self.query.verdict == verdict).clicked() {
@@ -154,7 +191,10 @@ impl Review {
             }
         }
         widgets::search_field(ui, &mut self.query.search);
-        if ui.add(egui::Button::new("Random sample").selected(self.sample.is_some())).clicked() {
+        if ui
+            .add(egui::Button::new("Random sample").selected(self.sample.is_some()))
+            .clicked()
+        {
             let count = self.narrowed.view.count();
             let draw = || {
                 let mut drawn = std::collections::BTreeSet::new();
@@ -173,11 +213,17 @@ impl Review {
             .subtraction
             .breakdown
             .as_ref()
-            .map_or(&[][..], |breakdown| &breakdown.areas[..breakdown.areas.len().min(40)]);
+            .map_or(&[][..], |breakdown| {
+                &breakdown.areas[..breakdown.areas.len().min(40)]
+            });
         let bars = areas.iter().map(|area| Bar {
             label: String::from_utf8_lossy(&area.name).into_owned(),
             size: area.lost as f64 / area.entries as f64,
-            figure: format!("{} of {}", percent(area.lost, area.entries), grouped(area.entries)),
+            figure: format!(
+                "{} of {}",
+                percent(area.lost, area.entries),
+                grouped(area.entries)
+            ),
             colour: palette(ui).loss,
             selected: self.query.area.as_ref() == Some(&area.name),
         });
@@ -188,7 +234,9 @@ impl Review {
     }
 
     fn position(&self, row: u64) -> u64 {
-        self.sample.as_ref().map_or(row, |sample| sample[row as usize])
+        self.sample
+            .as_ref()
+            .map_or(row, |sample| sample[row as usize])
     }
 
     fn selected_ui(&mut self, ui: &mut Ui, options: &mut Subtract) {
@@ -201,14 +249,23 @@ impl Review {
             ))
         };
         match selected.and_then(|at| self.narrowed.view.map(at..at + 1, entry).ok()?.pop()) {
-            None => {
-                drop(widgets::weak(ui, format!("{} shown. Select one to spare it.", counted(self.rows(), "entry"))))
-            }
+            None => drop(widgets::weak(
+                ui,
+                format!(
+                    "{} shown. Select one to spare it.",
+                    counted(self.rows(), "entry")
+                ),
+            )),
             Some((_, Verdict::Spared, key)) => {
                 let is_this = |entry: &String| self.subtraction.schema.key_of_entry(entry) == key;
-                let button =
-                    ui.add_enabled(options.spared.keys().any(is_this), egui::Button::new("Delete it after all"));
-                if button.on_disabled_hover_text("It is on the never-delete list").clicked() {
+                let button = ui.add_enabled(
+                    options.spared.keys().any(is_this),
+                    egui::Button::new("Delete it after all"),
+                );
+                if button
+                    .on_disabled_hover_text("It is on the never-delete list")
+                    .clicked()
+                {
                     options.spared.retain(|entry, _| !is_this(entry));
                 }
             }
@@ -228,34 +285,52 @@ impl Review {
     }
 
     fn rows(&self) -> u64 {
-        self.sample.as_ref().map_or(self.narrowed.view.count(), |sample| sample.len() as u64)
+        self.sample
+            .as_ref()
+            .map_or(self.narrowed.view.count(), |sample| sample.len() as u64)
     }
 
     fn grid_ui(&mut self, ui: &mut Ui) {
         let row = |group: &Group| -> Result<Row> {
-            let ((line, entry), details) =
-                (self.subtraction.schema.first_key(group)?, String::from_utf8_lossy(group.details));
+            let ((line, entry), details) = (
+                self.subtraction.schema.first_key(group)?,
+                String::from_utf8_lossy(group.details),
+            );
             let (entry, remark) = match Verdict::ALL[usize::from(group.class)] {
                 Verdict::Delete => (Cell::new(entry), Cell::default()),
                 Verdict::NearMiss => (
                     Cell::against(&entry, &details),
-                    Cell::coloured(format!("Still exists as {}", from_difference(&details, &entry)), |palette| {
-                        palette.changed
-                    }),
+                    Cell::coloured(
+                        format!("Still exists as {}", from_difference(&details, &entry)),
+                        |palette| palette.changed,
+                    ),
                 ),
-                Verdict::Spared => {
-                    (Cell::new(entry), Cell::coloured(format!("Spared. {details}"), |palette| palette.good))
-                }
+                Verdict::Spared => (
+                    Cell::new(entry),
+                    Cell::coloured(format!("Spared. {details}"), |palette| palette.good),
+                ),
             };
-            Ok([Cell::weak(grouped(line)), entry, remark].into_iter().collect())
+            Ok([Cell::weak(grouped(line)), entry, remark]
+                .into_iter()
+                .collect())
         };
-        let columns = [Column::number("Line"), Column::text("Entry"), Column::text("Remark")];
+        let columns = [
+            Column::number("Line"),
+            Column::text("Entry"),
+            Column::text("Remark"),
+        ];
         let empty = if self.subtraction.summary.deleted == 0 && self.query == Query::default() {
             "Nothing to delete."
         } else {
             "Nothing to show."
         };
-        let content = Content { name: "Entries", columns: &columns, pinned: 0, rows: self.rows(), empty };
+        let content = Content {
+            name: "Entries",
+            columns: &columns,
+            pinned: 0,
+            rows: self.rows(),
+            empty,
+        };
         let view = &self.narrowed.view;
         self.grid.show(ui, content, |wanted| match &self.sample {
             Some(sample) => Ok(wanted
@@ -269,7 +344,12 @@ impl Review {
 
 /// `text` without most of a long start that it shares with `other`, so that the difference is in sight.
 fn from_difference(text: &str, other: &str) -> String {
-    match text.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count() {
+    match text
+        .bytes()
+        .zip(other.bytes())
+        .take_while(|(a, b)| a == b)
+        .count()
+    {
         ..24 => text.to_owned(),
         shared => format!("…{}", &text[text.floor_char_boundary(shared - 12)..]),
     }

@@ -51,22 +51,40 @@ impl Screen for HistoryScreen {
             self,
             |ui, _| Tab::History.title_ui(ui),
             |ui, this| {
-                this.asks_to_clear |= ui.add_enabled(!this.runs.is_empty(), egui::Button::new("Clear…")).clicked();
+                this.asks_to_clear |= ui
+                    .add_enabled(!this.runs.is_empty(), egui::Button::new("Clear…"))
+                    .clicked();
             },
         );
         if self.asks_to_clear {
             let keeps;
-            (clears, keeps) =
-                widgets::notice(ui, palette(ui).changed, "Forget all runs? Jobs and outputs stay as they are.", |ui| {
-                    (ui.button("Forget them").clicked(), ui.button("Keep them").clicked())
-                });
+            (clears, keeps) = widgets::notice(
+                ui,
+                palette(ui).changed,
+                "Forget all runs? Jobs and outputs stay as they are.",
+                |ui| {
+                    (
+                        ui.button("Forget them").clicked(),
+                        ui.button("Keep them").clicked(),
+                    )
+                },
+            );
             self.asks_to_clear = !clears && !keeps;
         }
         self.poll(ui, shared, clears);
-        self.error.as_ref().inspect(|error| widgets::error(ui, error));
-        widgets::below("watches").show(ui, |ui| widgets::card(ui).show(ui, |ui| self.watches.ui(ui, shared)));
-        let selected = self.grid.selected.and_then(|at| self.runs.get(at as usize)).cloned();
-        let request = selected.and_then(|run| widgets::beside(ui, "run", |ui| self.run_ui(ui, &run, shared)));
+        self.error
+            .as_ref()
+            .inspect(|error| widgets::error(ui, error));
+        widgets::below("watches").show(ui, |ui| {
+            widgets::card(ui).show(ui, |ui| self.watches.ui(ui, shared))
+        });
+        let selected = self
+            .grid
+            .selected
+            .and_then(|at| self.runs.get(at as usize))
+            .cloned();
+        let request =
+            selected.and_then(|run| widgets::beside(ui, "run", |ui| self.run_ui(ui, &run, shared)));
         CentralPanel::no_frame().show(ui, |ui| {
             let columns = [
                 Column::text("When"),
@@ -84,7 +102,10 @@ impl Screen for HistoryScreen {
                 empty: "Nothing has run yet.",
             };
             self.grid.show(ui, content, |wanted| {
-                Ok(self.runs[wanted.start as usize..wanted.end as usize].iter().map(row).collect())
+                Ok(self.runs[wanted.start as usize..wanted.end as usize]
+                    .iter()
+                    .map(row)
+                    .collect())
             });
         });
         request
@@ -122,28 +143,53 @@ fn row(run: &Run) -> Row {
 
 impl HistoryScreen {
     fn poll(&mut self, ui: &Ui, shared: &Shared, clears: bool) {
-        if clears || (!self.polling.is_running() && self.polled.is_none_or(|polled| polled.elapsed() > POLL)) {
-            let (home, known, watches) =
-                (shared.home.clone(), self.mark.take_if(|_| clears).or(self.mark), self.watches.all());
+        if clears
+            || (!self.polling.is_running()
+                && self.polled.is_none_or(|polled| polled.elapsed() > POLL))
+        {
+            let (home, known, watches) = (
+                shared.home.clone(),
+                self.mark.take_if(|_| clears).or(self.mark),
+                self.watches.all(),
+            );
             self.polled = Some(Instant::now());
             self.polling.start(ui.ctx(), move |_| {
                 let history = History::open(&home)?;
                 clears.then(|| history.clear()).transpose()?;
                 let (mark, waiting) = (
                     history.mark()?,
-                    watches.into_iter().map(|(path, watch)| (path, watch.waiting().unwrap_or_default())).collect(),
+                    watches
+                        .into_iter()
+                        .map(|(path, watch)| (path, watch.waiting().unwrap_or_default()))
+                        .collect(),
                 );
-                Ok(Poll { runs: (mark, (Some(mark) != known).then(|| history.runs(MOST_RUNS)).transpose()?), waiting })
+                Ok(Poll {
+                    runs: (
+                        mark,
+                        (Some(mark) != known)
+                            .then(|| history.runs(MOST_RUNS))
+                            .transpose()?,
+                    ),
+                    waiting,
+                })
             });
         }
         ui.ctx().request_repaint_after(POLL);
         match self.polling.take() {
-            Some(Ok(Poll { runs: (mark, runs), waiting })) => {
+            Some(Ok(Poll {
+                runs: (mark, runs),
+                waiting,
+            })) => {
                 (self.mark, self.watches.waiting, self.error) = (Some(mark), waiting, None);
                 if let Some(runs) = runs {
                     // The selection stays on its run as newer ones come in above it.
                     let added = runs.len().saturating_sub(self.runs.len()) as u64;
-                    self.grid.selected = Some(self.grid.selected.filter(|at| *at > 0).map_or(0, |at| at + added));
+                    self.grid.selected = Some(
+                        self.grid
+                            .selected
+                            .filter(|at| *at > 0)
+                            .map_or(0, |at| at + added),
+                    );
                     self.runs = runs.into_iter().rev().collect();
                     self.grid.refresh();
                 }
@@ -155,21 +201,49 @@ impl HistoryScreen {
 
     fn run_ui(&mut self, ui: &mut Ui, run: &Run, shared: &mut Shared) -> Option<Request> {
         widgets::strong(ui, &run.job);
-        ui.colored_label(colour_of(run.outcome)(palette(ui)), crate::export::safe::visible(&run.message));
-        let names = |paths: &[PathBuf]| listed(&paths.iter().map(|path| Source::new(path).name()).collect::<Vec<_>>());
-        let rows = run.counts.get("rows").map_or(String::new(), |rows| format!(": {}", counted(*rows, "row")));
+        ui.colored_label(
+            colour_of(run.outcome)(palette(ui)),
+            crate::export::safe::visible(&run.message),
+        );
+        let names = |paths: &[PathBuf]| {
+            listed(
+                &paths
+                    .iter()
+                    .map(|path| Source::new(path).name())
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let rows = run
+            .counts
+            .get("rows")
+            .map_or(String::new(), |rows| format!(": {}", counted(*rows, "row")));
         widgets::weak(
             ui,
             format!(
                 "Read {}{rows}.{}",
                 names(&run.inputs),
-                if run.outputs.is_empty() { String::new() } else { format!(" Wrote {}.", names(&run.outputs)) }
+                if run.outputs.is_empty() {
+                    String::new()
+                } else {
+                    format!(" Wrote {}.", names(&run.outputs))
+                }
             ),
         );
         let buttons = |ui: &mut Ui| {
-            let opens = widgets::primary(ui, if run.outcome == Ending::Held { "Review" } else { "Open the job" }, true)
-                .clicked();
-            if let Some(path) = run.job_path.as_ref().filter(|path| !shared.settings.watches.contains(path))
+            let opens = widgets::primary(
+                ui,
+                if run.outcome == Ending::Held {
+                    "Review"
+                } else {
+                    "Open the job"
+                },
+                true,
+            )
+            .clicked();
+            if let Some(path) = run
+                .job_path
+                .as_ref()
+                .filter(|path| !shared.settings.watches.contains(path))
                 && ui.button("Watch it").clicked()
             {
                 self.watches.start(path, ui.ctx(), shared);
@@ -197,8 +271,11 @@ impl HistoryScreen {
             }
         });
         let bars: Vec<_> = bars.collect();
-        let ends = [bars.first(), bars.last()]
-            .map(|bar| bar.and_then(|bar| bar.label.split(',').next()).unwrap_or_default().to_owned());
+        let ends = [bars.first(), bars.last()].map(|bar| {
+            bar.and_then(|bar| bar.label.split(',').next())
+                .unwrap_or_default()
+                .to_owned()
+        });
         if bars.len() > 1
             && let Some(bar) = chart::columns(ui, "Differences over time", &bars, ends)
         {

@@ -42,10 +42,15 @@ impl Screen for LookUpScreen {
         let title = |ui: &mut Ui, _: &mut _| Tab::LookUp.title_ui(ui);
         widgets::split_row(ui, self, title, |ui, _| {
             if settings.sets.is_empty() {
-                request = ui.button("Try a sample").clicked().then_some(Request::Sample(Tab::LookUp, false));
+                request = ui
+                    .button("Try a sample")
+                    .clicked()
+                    .then_some(Request::Sample(Tab::LookUp, false));
             }
         });
-        widgets::below("sets").show(ui, |ui| widgets::card(ui).show(ui, |ui| self.sets.ui(ui, settings)));
+        widgets::below("sets").show(ui, |ui| {
+            widgets::card(ui).show(ui, |ui| self.sets.ui(ui, settings))
+        });
         CentralPanel::no_frame().show(ui, |ui| {
             if settings.sets.is_empty() {
                 let text = "Drop a .dat file or a dataset's folder here, or give its path below. The Delete list screen makes them.";
@@ -58,10 +63,20 @@ impl Screen for LookUpScreen {
             self.grid.restart();
             let (text, sets) = (self.text.clone(), self.sets.loaded.clone());
             self.answering.start(ui.ctx(), move |_| {
-                let catalogs: Vec<_> = sets.iter().filter_map(|set| set.catalog.as_ref().ok()).collect();
-                let unreadable: Vec<_> =
-                    sets.iter().filter(|set| set.catalog.is_err()).map(|set| Source::new(&set.path).name()).collect();
-                Ok(lookup::replies(if sets.is_empty() { "" } else { &text }, &catalogs, &unreadable))
+                let catalogs: Vec<_> = sets
+                    .iter()
+                    .filter_map(|set| set.catalog.as_ref().ok())
+                    .collect();
+                let unreadable: Vec<_> = sets
+                    .iter()
+                    .filter(|set| set.catalog.is_err())
+                    .map(|set| Source::new(&set.path).name())
+                    .collect();
+                Ok(lookup::replies(
+                    if sets.is_empty() { "" } else { &text },
+                    &catalogs,
+                    &unreadable,
+                ))
             });
         }
         if let Some(replies) = self.answering.take() {
@@ -88,34 +103,54 @@ fn colour_of(gist: Gist) -> fn(&Palette) -> Color32 {
 impl LookUpScreen {
     /// Returns whether the question has changed.
     fn question_ui(&mut self, ui: &mut Ui) -> bool {
-        let sets =
-            || self.sets.loaded.iter().filter_map(|set| set.catalog.as_ref().ok()).flat_map(|catalog| catalog.sets());
+        let sets = || {
+            self.sets
+                .loaded
+                .iter()
+                .filter_map(|set| set.catalog.as_ref().ok())
+                .flat_map(|catalog| catalog.sets())
+        };
         let example = sets()
             .find_map(|set| set.iter().next())
-            .map_or(String::new(), |id| format!(", such as {}", crate::value::words::excerpt(id)));
-        let hint =
-            if self.browsing { "The start of an ID".to_owned() } else { format!("One ID or thousands{example}") };
+            .map_or(String::new(), |id| {
+                format!(", such as {}", crate::value::words::excerpt(id))
+            });
+        let hint = if self.browsing {
+            "The start of an ID".to_owned()
+        } else {
+            format!("One ID or thousands{example}")
+        };
         let field = TextEdit::multiline(&mut self.text)
             .hint_text(hint)
             .desired_rows(3)
             .desired_width(f32::INFINITY)
             .margin(8)
             .font(egui::FontId::proportional(15.0));
-        let field =
-            egui::ScrollArea::vertical().max_height(92.0).show(ui, |ui| ui.add(field).accessible_name("IDs")).inner;
+        let field = egui::ScrollArea::vertical()
+            .max_height(92.0)
+            .show(ui, |ui| ui.add(field).accessible_name("IDs"))
+            .inner;
         let frame = ui.ctx().cumulative_frame_nr();
-        if self.last_frame.replace(frame).is_none_or(|last| last + 1 < frame) {
+        if self
+            .last_frame
+            .replace(frame)
+            .is_none_or(|last| last + 1 < frame)
+        {
             field.request_focus();
         }
         let mut changed = field.changed();
         let modes = |ui: &mut Ui, this: &mut Self| {
-            changed |= ui.selectable_value(&mut this.browsing, false, "Answers").changed()
-                | ui.selectable_value(&mut this.browsing, true, "Browse by prefix").changed();
+            changed |= ui
+                .selectable_value(&mut this.browsing, false, "Answers")
+                .changed()
+                | ui.selectable_value(&mut this.browsing, true, "Browse by prefix")
+                    .changed();
         };
         widgets::split_row(ui, self, modes, |ui, this| {
             ui.add_enabled_ui(!this.browsing && !this.shown.is_empty(), |ui| {
                 if ui.button("Export…").clicked() {
-                    this.export.open(std::env::home_dir().unwrap_or_default().join("answers.csv"));
+                    this.export
+                        .open(std::env::home_dir().unwrap_or_default().join("answers.csv"));
                 }
                 let chosen = this.grid.selection().unwrap_or(0..=u64::MAX);
                 let copied = || {
@@ -137,12 +172,19 @@ impl LookUpScreen {
             });
         });
         let replies = self.replies.clone();
-        let inputs: Vec<_> = self.sets.loaded.iter().map(|set| Source::new(&set.path)).collect();
+        let inputs: Vec<_> = self
+            .sets
+            .loaded
+            .iter()
+            .map(|set| Source::new(&set.path))
+            .collect();
         self.export.ui(ui, &[export::CSV], |_, _| {
             Some(Box::new(move |path, _| {
                 crate::export::check_output(path, &inputs)?;
-                crate::export::write_whole(path, |destination| crate::export::write_replies(&replies.all, destination))
-                    .map(|()| None)
+                crate::export::write_whole(path, |destination| {
+                    crate::export::write_replies(&replies.all, destination)
+                })
+                .map(|()| None)
             }))
         });
         changed
@@ -151,16 +193,29 @@ impl LookUpScreen {
     fn replies_ui(&mut self, ui: &mut Ui) {
         let prose = &self.replies.prose;
         if !prose.is_empty() {
-            widgets::weak_line(ui, format!("Not taken for IDs: {}.", first_few(prose, prose.len() as u64)));
+            widgets::weak_line(
+                ui,
+                format!(
+                    "Not taken for IDs: {}.",
+                    first_few(prose, prose.len() as u64)
+                ),
+            );
         }
         if let [reply] = &self.replies.all[..] {
             let colour = colour_of(reply.gist())(palette(ui));
-            widgets::card(ui).fill(palette(ui).tint(colour)).inner_margin(18).show(ui, |ui| {
-                ui.take_available_width();
-                ui.label(crate::value::words::excerpt(reply.id.as_bytes()));
-                ui.label(egui::RichText::new(reply.verdict()).font(theme::strong(theme::TITLE_SIZE)).color(colour));
-                widgets::weak(ui, format!("Set: {}", reply.sets));
-            });
+            widgets::card(ui)
+                .fill(palette(ui).tint(colour))
+                .inner_margin(18)
+                .show(ui, |ui| {
+                    ui.take_available_width();
+                    ui.label(crate::value::words::excerpt(reply.id.as_bytes()));
+                    ui.label(
+                        egui::RichText::new(reply.verdict())
+                            .font(theme::strong(theme::TITLE_SIZE))
+                            .color(colour),
+                    );
+                    widgets::weak(ui, format!("Set: {}", reply.sets));
+                });
             return;
         }
         if !self.replies.all.is_empty() {
@@ -175,9 +230,13 @@ impl LookUpScreen {
             empty: "Answers appear here as you type.",
         };
         let row = |reply: &Reply| {
-            [Cell::new(&reply.id), Cell::coloured(reply.verdict(), colour_of(reply.gist())), Cell::weak(&reply.sets)]
-                .into_iter()
-                .collect()
+            [
+                Cell::new(&reply.id),
+                Cell::coloured(reply.verdict(), colour_of(reply.gist())),
+                Cell::weak(&reply.sets),
+            ]
+            .into_iter()
+            .collect()
         };
         self.grid.show(ui, content, |wanted| {
             Ok(self.shown[wanted.start as usize..wanted.end as usize]
@@ -196,11 +255,17 @@ impl LookUpScreen {
     fn figures_ui(&mut self, ui: &mut Ui) {
         let (replies, mut filter) = (&self.replies.all, self.filter);
         let count = |gist| replies.iter().filter(|reply| reply.gist() == gist).count() as u64;
-        let (deleted, ids) = (grouped(count(Gist::Deleted)), counted(replies.len() as u64, "ID"));
+        let (deleted, ids) = (
+            grouped(count(Gist::Deleted)),
+            counted(replies.len() as u64, "ID"),
+        );
         ui.heading(match count(Gist::Unknown) {
             0 => format!("{deleted} of {ids} deleted"),
             unknown if unknown == replies.len() as u64 => format!("Cannot tell for any of {ids}"),
-            unknown => format!("{deleted} of {ids} deleted; cannot tell for the other {}", grouped(unknown)),
+            unknown => format!(
+                "{deleted} of {ids} deleted; cannot tell for the other {}",
+                grouped(unknown)
+            ),
         });
         let figures = [
             (Gist::Deleted, "Deleted"),
@@ -210,7 +275,14 @@ impl LookUpScreen {
         ];
         ui.horizontal(|ui| {
             for (gist, label) in figures.into_iter().filter(|(gist, _)| count(*gist) > 0) {
-                if widgets::figure(ui, count(gist), label, colour_of(gist)(palette(ui)), filter == Some(gist)).clicked()
+                if widgets::figure(
+                    ui,
+                    count(gist),
+                    label,
+                    colour_of(gist)(palette(ui)),
+                    filter == Some(gist),
+                )
+                .clicked()
                 {
                     widgets::toggle(&mut filter, gist);
                 }
@@ -222,12 +294,30 @@ impl LookUpScreen {
     }
 
     fn browse_ui(&mut self, ui: &mut Ui) {
-        let catalogs = self.sets.loaded.iter().filter_map(|set| set.catalog.as_ref().ok());
-        let prefix = self.text.lines().next().unwrap_or_default().trim().as_bytes();
+        let catalogs = self
+            .sets
+            .loaded
+            .iter()
+            .filter_map(|set| set.catalog.as_ref().ok());
+        let prefix = self
+            .text
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .as_bytes();
         let found: Vec<_> = catalogs
-            .flat_map(|catalog| catalog.sets().iter().map(move |set| (catalog, set, set.with_prefix(prefix))))
+            .flat_map(|catalog| {
+                catalog
+                    .sets()
+                    .iter()
+                    .map(move |set| (catalog, set, set.with_prefix(prefix)))
+            })
             .collect();
-        let rows = found.iter().map(|(.., positions)| positions.len() as u64).sum();
+        let rows = found
+            .iter()
+            .map(|(.., positions)| positions.len() as u64)
+            .sum();
         ui.heading(counted(rows, "deleted ID"));
         let columns = ["ID", "Type", "Set"].map(Column::text);
         let fetch = |wanted: Range<u64>| {
@@ -252,7 +342,13 @@ impl LookUpScreen {
         };
         self.grid.show(
             ui,
-            Content { name: "Deleted IDs", columns: &columns, pinned: 1, rows, empty: "No ID starts like that." },
+            Content {
+                name: "Deleted IDs",
+                columns: &columns,
+                pinned: 1,
+                rows,
+                empty: "No ID starts like that.",
+            },
             fetch,
         );
     }

@@ -38,7 +38,9 @@ pub struct Sets {
 impl Sets {
     /// Whether the sets in hand are not yet those that were asked for.
     pub fn is_busy(&self) -> bool {
-        self.polled.as_ref().is_none_or(|(paths, _)| !self.loaded.iter().map(|set| &set.path).eq(paths))
+        self.polled
+            .as_ref()
+            .is_none_or(|(paths, _)| !self.loaded.iter().map(|set| &set.path).eq(paths))
     }
 
     /// Returns whether any set has changed.
@@ -47,13 +49,26 @@ impl Sets {
             polled != paths || (at.elapsed() > POLL && !self.loading.is_running())
         };
         if self.polled.as_ref().is_none_or(is_due) {
-            let (paths, known) = (self.polled.insert((paths.to_vec(), Instant::now())).0.clone(), self.loaded.clone());
-            self.loading.start(context, move |_| Ok(paths.into_iter().map(|path| load(path, &known)).collect()));
+            let (paths, known) = (
+                self.polled
+                    .insert((paths.to_vec(), Instant::now()))
+                    .0
+                    .clone(),
+                self.loaded.clone(),
+            );
+            self.loading.start(context, move |_| {
+                Ok(paths.into_iter().map(|path| load(path, &known)).collect())
+            });
         }
         context.request_repaint_after(POLL);
-        let Some(Ok(loaded)) = self.loading.take() else { return false };
+        let Some(Ok(loaded)) = self.loading.take() else {
+            return false;
+        };
         let changed = loaded.len() != self.loaded.len()
-            || loaded.iter().zip(&self.loaded).any(|(new, old)| !Arc::ptr_eq(new, old));
+            || loaded
+                .iter()
+                .zip(&self.loaded)
+                .any(|(new, old)| !Arc::ptr_eq(new, old));
         self.loaded = loaded;
         changed
     }
@@ -68,24 +83,42 @@ impl Sets {
                         .sets()
                         .iter()
                         .map(|set| {
-                            format!("{} of type {}", counted(set.identifier_count() as u64, "ID"), set.entity_type())
+                            format!(
+                                "{} of type {}",
+                                counted(set.identifier_count() as u64, "ID"),
+                                set.entity_type()
+                            )
                         })
                         .collect();
-                    widgets::weak_line(ui, format!("{}, in {}", listed(&kinds), set.path.display()));
+                    widgets::weak_line(
+                        ui,
+                        format!("{}, in {}", listed(&kinds), set.path.display()),
+                    );
                 }
-                Err(error) => drop(ui.add(
-                    egui::Label::new(egui::RichText::new(widgets::sentence(error)).color(palette(ui).loss)).truncate(),
-                )),
+                Err(error) => drop(
+                    ui.add(
+                        egui::Label::new(
+                            egui::RichText::new(widgets::sentence(error)).color(palette(ui).loss),
+                        )
+                        .truncate(),
+                    ),
+                ),
             };
             widgets::split_row(ui, settings, describe, |ui, settings| {
-                if ui.button("Remove").accessible_name(format!("Remove {}", set.path.display())).clicked() {
+                if ui
+                    .button("Remove")
+                    .accessible_name(format!("Remove {}", set.path.display()))
+                    .clicked()
+                {
                     settings.sets.retain(|path| *path != set.path);
                 }
             });
         }
         ui.horizontal(|ui| {
             widgets::weak(ui, "Add a set");
-            self.field.take(ui, "Set or dataset").inspect(|path| settings.add_set(path));
+            self.field
+                .take(ui, "Set or dataset")
+                .inspect(|path| settings.add_set(path));
         });
     }
 }
@@ -99,9 +132,11 @@ fn load(path: PathBuf, known: &[Arc<Loaded>]) -> Arc<Loaded> {
             && !matches!(&set.catalog, Err(crate::Error::Io { .. } | crate::Error::Set { fault: crate::SetFault::Truncated, .. }) if path.is_dir())
     };
     let open = || Catalog::open_with(&path, None, Access::Copy(Budget::default().work_folder()));
-    known
-        .iter()
-        .find(is_current)
-        .cloned()
-        .unwrap_or_else(|| Arc::new(Loaded { catalog: open(), path: path.clone(), stamp }))
+    known.iter().find(is_current).cloned().unwrap_or_else(|| {
+        Arc::new(Loaded {
+            catalog: open(),
+            path: path.clone(),
+            stamp,
+        })
+    })
 }

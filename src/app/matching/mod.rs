@@ -15,7 +15,12 @@ use super::workspace::Wording;
 use crate::matching::{Item, MatchStatus, Matching};
 pub use result::MatchView;
 
-const WORDING: Wording = Wording { tab: Tab::Match, roles: &["Bank", "Ledger"], add: "", run: "Match" };
+const WORDING: Wording = Wording {
+    tab: Tab::Match,
+    roles: &["Bank", "Ledger"],
+    add: "",
+    run: "Match",
+};
 
 fn colour_of(status: MatchStatus) -> fn(&Palette) -> Color32 {
     match status {
@@ -29,10 +34,16 @@ fn colour_of(status: MatchStatus) -> fn(&Palette) -> Color32 {
 
 /// An item's date, amount, description and reference.
 fn cells_of(item: &Item, matching: &Matching) -> [Cell; 4] {
-    let currency = if matching.summary.difference.single().is_some() { Default::default() } else { item.currency() };
+    let currency = if matching.summary.difference.single().is_some() {
+        Default::default()
+    } else {
+        item.currency()
+    };
     [
         item.date().map(|date| date.to_string()).unwrap_or_default(),
-        format!("{} {currency}", item.amount.grouped()).trim_end().to_owned(),
+        format!("{} {currency}", item.amount.grouped())
+            .trim_end()
+            .to_owned(),
         String::from_utf8_lossy(item.description()).into_owned(),
         matching.reference(item),
     ]

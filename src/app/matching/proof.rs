@@ -19,8 +19,11 @@ pub fn ui(ui: &mut Ui, summary: &MatchSummary, age: Option<usize>) -> Option<usi
                 egui::vec2(ui.available_width(), 16.0),
                 Layout::right_to_left(Align::Min),
                 |ui| {
-                    ui.add(egui::Label::new(&figure).wrap()).accessible_name(format!("{label}: {figure}"));
-                    ui.with_layout(Layout::left_to_right(Align::Min), |ui| widgets::weak_line(ui, &label));
+                    ui.add(egui::Label::new(&figure).wrap())
+                        .accessible_name(format!("{label}: {figure}"));
+                    ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
+                        widgets::weak_line(ui, &label)
+                    });
                 },
             );
         }
@@ -30,7 +33,12 @@ pub fn ui(ui: &mut Ui, summary: &MatchSummary, age: Option<usize>) -> Option<usi
         widgets::weak(ui, "Suggestions count as open.");
         ui.add_space(GAP);
     }
-    let bands: Vec<_> = summary.ages.iter().enumerate().filter(|(_, band)| band.rows > 0).collect();
+    let bands: Vec<_> = summary
+        .ages
+        .iter()
+        .enumerate()
+        .filter(|(_, band)| band.rows > 0)
+        .collect();
     let bars = bands.iter().map(|(at, band)| Bar {
         label: format!("{}, {}", band.age, counted(band.rows, "item")),
         size: band.gross.largest().to_f64(),

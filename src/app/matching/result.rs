@@ -63,16 +63,34 @@ impl TaskView for MatchView {
         settings.ui(ui, workspace);
     }
 
-    fn new(outcome: Arc<Outcome>, before: Option<Self>, _: &egui::Context, shared: &Shared) -> Option<Self> {
+    fn new(
+        outcome: Arc<Outcome>,
+        before: Option<Self>,
+        _: &egui::Context,
+        shared: &Shared,
+    ) -> Option<Self> {
         // The last view writes out its decisions before this one reads them.
         drop(before);
-        let Findings::Match(matching) = &outcome.findings else { return None };
-        let status =
-            statuses().into_iter().find(|status| matching.summary.rows[status] > 0).unwrap_or(MatchStatus::Open);
-        let query = Query { status, side: None, age: None, search: String::new() };
+        let Findings::Match(matching) = &outcome.findings else {
+            return None;
+        };
+        let status = statuses()
+            .into_iter()
+            .find(|status| matching.summary.rows[status] > 0)
+            .unwrap_or(MatchStatus::Open);
+        let query = Query {
+            status,
+            side: None,
+            age: None,
+            search: String::new(),
+        };
         Some(MatchView {
             matching: matching.clone(),
-            decisions: Autosave::load(Workspace::companion(&outcome.job, "decisions", &shared.home)),
+            decisions: Autosave::load(Workspace::companion(
+                &outcome.job,
+                "decisions",
+                &shared.home,
+            )),
             undo: Vec::new(),
             followed: matching.decisions.clone(),
             rerun: Pending::default(),
@@ -87,16 +105,21 @@ impl TaskView for MatchView {
     }
 
     fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
-        self.decisions.move_to(ui.ctx(), workspace.job.companion("decisions"));
+        self.decisions
+            .move_to(ui.ctx(), workspace.job.companion("decisions"));
         self.follow_decisions(ui);
-        let is_stale = self.rerun.is_running() || !self.matching.decisions.matches_like(self.decisions.get());
+        let is_stale =
+            self.rerun.is_running() || !self.matching.decisions.matches_like(self.decisions.get());
         workspace.bar_ui(ui, shared, |ui, workspace| {
             if widgets::primary(ui, "Export…", !is_stale).clicked() {
                 self.export.open(workspace.output_or("reconciliation.xlsx"));
             }
-            let by_key =
-                !ui.ctx().text_edit_focused() && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Z));
-            if (ui.add_enabled(!self.undo.is_empty(), Button::new("Undo")).clicked() || by_key)
+            let by_key = !ui.ctx().text_edit_focused()
+                && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Z));
+            if (ui
+                .add_enabled(!self.undo.is_empty(), Button::new("Undo"))
+                .clicked()
+                || by_key)
                 && let Some(before) = self.undo.pop()
             {
                 self.decisions.set(ui.ctx(), before);
@@ -106,16 +129,30 @@ impl TaskView for MatchView {
         self.notices_ui(ui, workspace);
         self.export_ui(ui, workspace);
         widgets::headline(ui, &self.outcome.summary());
-        widgets::split_row(ui, self, Self::statuses_ui, |ui, this| widgets::search_field(ui, &mut this.query.search));
-        if let Some(age) = widgets::beside(ui, "proof", |ui| proof::ui(ui, &self.matching.summary, self.query.age)) {
+        widgets::split_row(ui, self, Self::statuses_ui, |ui, this| {
+            widgets::search_field(ui, &mut this.query.search)
+        });
+        if let Some(age) = widgets::beside(ui, "proof", |ui| {
+            proof::ui(ui, &self.matching.summary, self.query.age)
+        }) {
             widgets::toggle(&mut self.query.age, age);
             self.query.status = MatchStatus::Open;
         }
 
         let (outcome, matching, query) = (&*self.outcome, &self.matching, &self.query);
-        let shown = Shown { outcome, matching, query, decisions: self.decisions.get(), is_stale };
+        let shown = Shown {
+            outcome,
+            matching,
+            query,
+            decisions: self.decisions.get(),
+            is_stale,
+        };
         let list = |ui: &mut Ui| {
-            if query.status == MatchStatus::Open { self.open.ui(ui, &shown) } else { self.matches.ui(ui, &shown) }
+            if query.status == MatchStatus::Open {
+                self.open.ui(ui, &shown)
+            } else {
+                self.matches.ui(ui, &shown)
+            }
         };
         if let Some(decided) = egui::CentralPanel::no_frame().show(ui, list).inner {
             self.undo.push(self.decisions.get().clone());
@@ -125,8 +162,14 @@ impl TaskView for MatchView {
     }
 
     fn is_busy(&self) -> bool {
-        let is_working = self.rerun.is_running() || self.export.is_busy() || self.decisions.is_busy();
-        is_working || if self.query.status == MatchStatus::Open { self.open.is_busy() } else { self.matches.is_busy() }
+        let is_working =
+            self.rerun.is_running() || self.export.is_busy() || self.decisions.is_busy();
+        is_working
+            || if self.query.status == MatchStatus::Open {
+                self.open.is_busy()
+            } else {
+                self.matches.is_busy()
+            }
     }
 }
 
@@ -134,12 +177,19 @@ impl MatchView {
     fn follow_decisions(&mut self, ui: &Ui) {
         if !self.followed.matches_like(self.decisions.get()) {
             self.followed = self.decisions.get().clone();
-            let job = Job { decisions: Some(self.followed.clone()), ..self.outcome.job.clone() };
-            self.rerun.start(ui.ctx(), move |control| job.compute(Audience::Window { keep_equal: false }, control));
+            let job = Job {
+                decisions: Some(self.followed.clone()),
+                ..self.outcome.job.clone()
+            };
+            self.rerun.start(ui.ctx(), move |control| {
+                job.compute(Audience::Window { keep_equal: false }, control)
+            });
         }
         match self.rerun.take() {
             Some(Ok(mut outcome)) => {
-                let Findings::Match(matching) = &outcome.findings else { return };
+                let Findings::Match(matching) = &outcome.findings else {
+                    return;
+                };
                 (self.matching, self.error) = (matching.clone(), None);
                 outcome.home = self.outcome.home.clone();
                 self.outcome = outcome.into();
@@ -153,33 +203,56 @@ impl MatchView {
 
     fn notices_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         self.decisions.ui(ui);
-        self.error.as_ref().inspect(|error| widgets::error(ui, error));
+        self.error
+            .as_ref()
+            .inspect(|error| widgets::error(ui, error));
         if self.rerun.elapsed().as_millis() > 300 {
-            ui.allocate_ui(egui::vec2(ui.available_width(), 28.0), |ui| self.rerun.progress(ui));
+            ui.allocate_ui(egui::vec2(ui.available_width(), 28.0), |ui| {
+                self.rerun.progress(ui)
+            });
         }
         let was_cancelled = !self.rerun.is_running()
             && self.error.is_none()
             && !self.matching.decisions.matches_like(self.decisions.get());
-        if was_cancelled && widgets::stopped(ui, "Matching was stopped, so your last decision does not show yet.") {
+        if was_cancelled
+            && widgets::stopped(
+                ui,
+                "Matching was stopped, so your last decision does not show yet.",
+            )
+        {
             self.followed = self.matching.decisions.clone();
         }
         let (summary, colour) = (&self.matching.summary, palette(ui).changed);
         let flipped = "The files agree far better with one side's signs flipped.";
         if summary.agrees_better_flipped
-            && widgets::notice(ui, colour, flipped, |ui| ui.button("Flip the ledger's signs").clicked())
+            && widgets::notice(ui, colour, flipped, |ui| {
+                ui.button("Flip the ledger's signs").clicked()
+            })
         {
             workspace.job.sources[1].reading.flip_sign ^= true;
             workspace.run();
         }
-        summary.lost_rows().inspect(|warning| widgets::notice(ui, colour, warning, |_| ()));
+        summary
+            .lost_rows()
+            .inspect(|warning| widgets::notice(ui, colour, warning, |_| ()));
     }
 
     fn statuses_ui(ui: &mut Ui, this: &mut MatchView) {
         widgets::weak(ui, "Rows");
         for status in statuses() {
-            let (rows, is_shown) = (this.matching.summary.rows[&status], this.query.status == status);
+            let (rows, is_shown) = (
+                this.matching.summary.rows[&status],
+                this.query.status == status,
+            );
             if (rows > 0 || is_shown || status == MatchStatus::Open)
-                && widgets::figure(ui, rows, status.label(), colour_of(status)(palette(ui)), is_shown).clicked()
+                && widgets::figure(
+                    ui,
+                    rows,
+                    status.label(),
+                    colour_of(status)(palette(ui)),
+                    is_shown,
+                )
+                .clicked()
             {
                 (this.query.status, this.query.age) = (status, None);
             }
@@ -187,16 +260,37 @@ impl MatchView {
     }
 
     fn export_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let written = self.export.ui(ui, &[export::XLSX, export::HTML, export::CSV], |ui, _| {
-            ui.radio_value(&mut self.exports_open, false, "The whole result");
-            ui.radio_value(&mut self.exports_open, true, "Only the open items and suggestions");
-            widgets::weak(ui, "Either one, as a workbook or CSV, can be carried into next month.");
-            let part =
-                self.exports_open.then(|| (self.matching.view(MatchStatus::UNSETTLED), "the open items".to_owned()));
-            let (outcome, extras) =
-                (self.outcome.clone(), Extras { part, decisions: self.decisions.get().clone(), ..Extras::default() });
-            Some(Box::new(move |path, control| outcome.export_with(&extras, path, control).map(|_| None)))
-        });
+        let written = self
+            .export
+            .ui(ui, &[export::XLSX, export::HTML, export::CSV], |ui, _| {
+                ui.radio_value(&mut self.exports_open, false, "The whole result");
+                ui.radio_value(
+                    &mut self.exports_open,
+                    true,
+                    "Only the open items and suggestions",
+                );
+                widgets::weak(
+                    ui,
+                    "Either one, as a workbook or CSV, can be carried into next month.",
+                );
+                let part = self.exports_open.then(|| {
+                    (
+                        self.matching.view(MatchStatus::UNSETTLED),
+                        "the open items".to_owned(),
+                    )
+                });
+                let (outcome, extras) = (
+                    self.outcome.clone(),
+                    Extras {
+                        part,
+                        decisions: self.decisions.get().clone(),
+                        ..Extras::default()
+                    },
+                );
+                Some(Box::new(move |path, control| {
+                    outcome.export_with(&extras, path, control).map(|_| None)
+                }))
+            });
         workspace.keep_output(written.filter(|_| !self.exports_open));
     }
 }

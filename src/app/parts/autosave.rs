@@ -42,15 +42,19 @@ impl<T: Serialize> Outbox<T> {
 
 impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq + Send + 'static> Autosave<T> {
     pub fn load(path: Result<PathBuf>) -> Autosave<T> {
-        let (value, path, error) = match path.and_then(|path| Ok((whole_file::load_or_default(&path)?, path))) {
-            Ok((value, path)) => (value, Some(path), None),
-            Err(error) => (T::default(), None, Some(error)),
-        };
+        let (value, path, error) =
+            match path.and_then(|path| Ok((whole_file::load_or_default(&path)?, path))) {
+                Ok((value, path)) => (value, Some(path), None),
+                Err(error) => (T::default(), None, Some(error)),
+            };
         Autosave {
             value,
             path,
             save: whole_file::save,
-            outbox: Arc::new(Outbox { waiting: Mutex::new(None), turn: Mutex::new(()) }),
+            outbox: Arc::new(Outbox {
+                waiting: Mutex::new(None),
+                turn: Mutex::new(()),
+            }),
             saving: Pending::default(),
             error,
         }
@@ -67,7 +71,9 @@ impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq + Send + 'sta
 
     pub fn set(&mut self, context: &Context, value: T) {
         self.value = value;
-        let Some(path) = self.path.clone() else { return };
+        let Some(path) = self.path.clone() else {
+            return;
+        };
         *self.outbox.waiting.lock() = Some((self.save, path, self.value.clone()));
         let outbox = self.outbox.clone();
         self.saving.start(context, move |_| outbox.flush());
@@ -76,8 +82,13 @@ impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq + Send + 'sta
     /// Goes on in another file, as when its job is saved. What that file holds already is kept
     /// unless there is something to replace it with.
     pub fn move_to(&mut self, context: &Context, path: Option<PathBuf>) {
-        let Some(path) = path.filter(|path| self.path.as_ref().is_some_and(|own| own != path)) else { return };
-        let value = std::mem::replace(self, Autosave::load(Ok(path))).value.clone();
+        let Some(path) = path.filter(|path| self.path.as_ref().is_some_and(|own| own != path))
+        else {
+            return;
+        };
+        let value = std::mem::replace(self, Autosave::load(Ok(path)))
+            .value
+            .clone();
         if value != T::default() {
             self.set(context, value);
         }
@@ -96,7 +107,10 @@ impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq + Send + 'sta
             widgets::notice(
                 ui,
                 crate::app::theme::palette(ui).loss,
-                &format!("Your changes here are not being saved. {}", widgets::sentence(error)),
+                &format!(
+                    "Your changes here are not being saved. {}",
+                    widgets::sentence(error)
+                ),
                 |_| (),
             );
         }

@@ -15,9 +15,21 @@ use crate::error::{Error, Result};
 /// A file ending, its name, and what it is good for.
 pub type Offer = (&'static str, &'static str, &'static str);
 
-pub const XLSX: Offer = ("xlsx", "Excel workbook", "A summary with the proof, and the rows with changes in colour");
-pub const HTML: Offer = ("html", "Web page", "The same on one page, to print or to send");
-pub const CSV: Offer = ("csv", "CSV", "Every row, for a spreadsheet or another program");
+pub const XLSX: Offer = (
+    "xlsx",
+    "Excel workbook",
+    "A summary with the proof, and the rows with changes in colour",
+);
+pub const HTML: Offer = (
+    "html",
+    "Web page",
+    "The same on one page, to print or to send",
+);
+pub const CSV: Offer = (
+    "csv",
+    "CSV",
+    "Every row, for a spreadsheet or another program",
+);
 pub const LIST: Offer = ("txt", "Plain list", "One key a line, exactly as written");
 
 /// Writes to the path that was chosen, and may have something to say about it.
@@ -44,9 +56,21 @@ impl Default for ExportDialog {
 }
 
 impl ExportDialog {
-    pub fn named(title: &'static str, field_name: &'static str, done: &'static str) -> ExportDialog {
+    pub fn named(
+        title: &'static str,
+        field_name: &'static str,
+        done: &'static str,
+    ) -> ExportDialog {
         let (path, field, writing) = Default::default();
-        ExportDialog { words: [title, field_name, done], open: false, path, field, writing, error: None, written: None }
+        ExportDialog {
+            words: [title, field_name, done],
+            open: false,
+            path,
+            field,
+            writing,
+            error: None,
+            written: None,
+        }
     }
 
     /// `suggestion` is used unless the user has already chosen a path.
@@ -76,17 +100,22 @@ impl ExportDialog {
             Some(Err(error)) => self.error = Some(error),
             None => {}
         }
-        self.written.take_if(|(_, since)| since.elapsed() > NEWS_LASTS);
+        self.written
+            .take_if(|(_, since)| since.elapsed() > NEWS_LASTS);
         if self.written.is_some() {
             ui.ctx().request_repaint_after(Duration::from_secs(1));
         }
         if let Some((news, _)) = &self.written
-            && widgets::notice(ui, palette(ui).good, news, |ui| ui.button("Dismiss").clicked())
+            && widgets::notice(ui, palette(ui).good, news, |ui| {
+                ui.button("Dismiss").clicked()
+            })
         {
             self.written = None;
         }
         if self.open
-            && widgets::modal(ui, self.words[0]).show(ui.ctx(), |ui| self.form(ui, offers, options)).should_close()
+            && widgets::modal(ui, self.words[0])
+                .show(ui.ctx(), |ui| self.form(ui, offers, options))
+                .should_close()
             && !self.is_busy()
         {
             self.open = false;
@@ -94,15 +123,29 @@ impl ExportDialog {
         written
     }
 
-    fn form(&mut self, ui: &mut Ui, offers: &[Offer], options: impl FnOnce(&mut Ui, &Path) -> Option<Writer>) {
+    fn form(
+        &mut self,
+        ui: &mut Ui,
+        offers: &[Offer],
+        options: impl FnOnce(&mut Ui, &Path) -> Option<Writer>,
+    ) {
         ui.set_width(540.0);
         ui.heading(self.words[0]);
         let is_folder = crate::export::names_folder(&self.path);
-        let current = self.path.extension().filter(|_| !is_folder).unwrap_or_default().to_string_lossy().to_lowercase();
+        let current = self
+            .path
+            .extension()
+            .filter(|_| !is_folder)
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
         widgets::form(ui, "formats", |ui| {
             ui.spacing_mut().interact_size.y = 20.0;
             for (ending, name, purpose) in offers {
-                if ui.radio(current == *ending && is_folder == ending.is_empty(), *name).clicked() {
+                if ui
+                    .radio(current == *ending && is_folder == ending.is_empty(), *name)
+                    .clicked()
+                {
                     self.path = self.path.components().as_path().with_extension(ending);
                     if ending.is_empty() {
                         self.path.push("");
@@ -112,24 +155,39 @@ impl ExportDialog {
                 ui.end_row();
             }
         });
-        let entered = self.field.ui(ui, self.words[1], &mut self.path, Pick::NewFile);
+        let entered = self
+            .field
+            .ui(ui, self.words[1], &mut self.path, Pick::NewFile);
         let writer = options(ui, &self.path);
         let replaces = self.path.is_file();
         if replaces && !self.is_busy() {
-            ui.colored_label(palette(ui).changed, "This file exists, and will be replaced.");
+            ui.colored_label(
+                palette(ui).changed,
+                "This file exists, and will be replaced.",
+            );
         }
-        self.error.as_ref().inspect(|error| widgets::error(ui, error));
+        self.error
+            .as_ref()
+            .inspect(|error| widgets::error(ui, error));
         if self.is_busy() {
             return self.writing.progress(ui);
         }
         ui.horizontal(|ui| {
-            let confirmed =
-                widgets::primary(ui, if replaces { "Replace" } else { "Write" }, writer.is_some()).clicked();
+            let confirmed = widgets::primary(
+                ui,
+                if replaces { "Replace" } else { "Write" },
+                writer.is_some(),
+            )
+            .clicked();
             if let Some(writer) = writer.filter(|_| confirmed || (entered && !replaces)) {
                 let (path, done) = (self.path.clone(), self.words[2]);
                 self.error = None;
                 self.writing.start(ui.ctx(), move |control| {
-                    Ok(format!("{done} {}. {}", path.display(), writer(&path, control)?.unwrap_or_default()))
+                    Ok(format!(
+                        "{done} {}. {}",
+                        path.display(),
+                        writer(&path, control)?.unwrap_or_default()
+                    ))
                 });
             }
             self.open &= !ui.button("Close").clicked();

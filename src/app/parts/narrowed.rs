@@ -22,7 +22,14 @@ pub struct Narrowed<Q> {
 
 impl<Q: Clone + PartialEq + Send + 'static> Narrowed<Q> {
     pub fn new(view: View, shown: Q) -> Narrowed<Q> {
-        Narrowed { view, shown, asked: None, is_current: false, finding: Pending::default(), error: None }
+        Narrowed {
+            view,
+            shown,
+            asked: None,
+            is_current: false,
+            finding: Pending::default(),
+            error: None,
+        }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -45,10 +52,15 @@ impl<Q: Clone + PartialEq + Send + 'static> Narrowed<Q> {
         if self.asked.as_ref() != Some(query) {
             let (query, budget) = (self.asked.insert(query.clone()).clone(), budget.clone());
             self.is_current = false;
-            self.finding.start(context, move |control| find(&query, &Crew::new(&budget, control)?));
+            self.finding.start(context, move |control| {
+                find(&query, &Crew::new(&budget, control)?)
+            });
         }
         match self.finding.take() {
-            Some(Ok(view)) => (self.view, self.shown, self.error, self.is_current) = (view, query.clone(), None, true),
+            Some(Ok(view)) => {
+                (self.view, self.shown, self.error, self.is_current) =
+                    (view, query.clone(), None, true)
+            }
             Some(Err(error)) => self.error = Some(error),
             None => return false,
         }
@@ -61,9 +73,13 @@ impl<Q: Clone + PartialEq + Send + 'static> Narrowed<Q> {
             self.finding.progress(ui);
         }
         let was_cancelled = !self.is_busy() && self.error.is_none() && !self.is_current;
-        if was_cancelled && widgets::stopped(ui, "The search was stopped, so these are the earlier rows.") {
+        if was_cancelled
+            && widgets::stopped(ui, "The search was stopped, so these are the earlier rows.")
+        {
             self.ask_again();
         }
-        self.error.as_ref().inspect(|error| widgets::error(ui, error));
+        self.error
+            .as_ref()
+            .inspect(|error| widgets::error(ui, error));
     }
 }

@@ -47,9 +47,13 @@ impl PathField {
         }
         let mut entered = false;
         ui.horizontal(|ui| {
-            let hint =
-                if self.no_dialog { "This desktop has no file dialog: type the path" } else { "Type or paste a path" };
-            let field = widgets::text_field(ui, &mut self.text, name, hint, ui.available_width() - 92.0);
+            let hint = if self.no_dialog {
+                "This desktop has no file dialog: type the path"
+            } else {
+                "Type or paste a path"
+            };
+            let field =
+                widgets::text_field(ui, &mut self.text, name, hint, ui.available_width() - 92.0);
             // A field that was out of sight when it lost the focus has not been told so.
             let was_left = self.is_edited && !field.has_focus();
             self.is_edited = field.has_focus() && (self.is_edited || field.changed());
@@ -62,7 +66,8 @@ impl PathField {
                 .accessible_name(format!("Browse for {name}"));
             if browse.clicked() {
                 let (current, title) = (path.clone(), name.to_owned());
-                self.dialog.start(ui.ctx(), move |_| Ok(ask(&current, title, pick)));
+                self.dialog
+                    .start(ui.ctx(), move |_| Ok(ask(&current, title, pick)));
             }
         });
         entered
@@ -70,16 +75,22 @@ impl PathField {
 }
 
 fn ask(current: &Path, title: String, pick: Pick) -> Option<PathBuf> {
-    let dialog = rfd::FileDialog::new().set_title(title).set_directory(current.parent().unwrap_or(current));
+    let dialog = rfd::FileDialog::new()
+        .set_title(title)
+        .set_directory(current.parent().unwrap_or(current));
     match pick {
         Pick::File => dialog.pick_file(),
         Pick::Folder => dialog.pick_folder(),
-        Pick::NewFile => dialog.set_file_name(current.file_name().unwrap_or_default().to_string_lossy()).save_file(),
+        Pick::NewFile => dialog
+            .set_file_name(current.file_name().unwrap_or_default().to_string_lossy())
+            .save_file(),
     }
 }
 
 /// "Copy as path" on Windows adds quotes, and a shell user types `~`.
 fn typed_path(text: &str) -> PathBuf {
     let text = text.trim().trim_matches('"');
-    text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| text.into())
+    text.strip_prefix("~/")
+        .and_then(|rest| Some(std::env::home_dir()?.join(rest)))
+        .unwrap_or_else(|| text.into())
 }

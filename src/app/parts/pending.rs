@@ -33,10 +33,18 @@ impl<T> Drop for Running<T> {
 }
 
 impl<T: Send + 'static> Pending<T> {
-    pub fn start(&mut self, context: &Context, work: impl FnOnce(&Control) -> Result<T> + Send + 'static) {
+    pub fn start(
+        &mut self,
+        context: &Context,
+        work: impl FnOnce(&Control) -> Result<T> + Send + 'static,
+    ) {
         let ((done, result), control, context) = (channel(), Control::default(), context.clone());
-        self.0 =
-            Some(Running { control: control.clone(), result, started: Instant::now(), pass: (Instant::now(), 0.0) });
+        self.0 = Some(Running {
+            control: control.clone(),
+            result,
+            started: Instant::now(),
+            pass: (Instant::now(), 0.0),
+        });
         std::thread::spawn(move || {
             // Nobody listens once the work has been cancelled.
             let _ = done.send(without_panic(|| work(&control)));
@@ -53,7 +61,9 @@ impl<T: Send + 'static> Pending<T> {
     }
 
     pub fn elapsed(&self) -> Duration {
-        self.0.as_ref().map_or(Duration::ZERO, |running| running.started.elapsed())
+        self.0
+            .as_ref()
+            .map_or(Duration::ZERO, |running| running.started.elapsed())
     }
 
     /// The result, once.
@@ -68,15 +78,25 @@ impl<T: Send + 'static> Pending<T> {
         let Some(running) = &mut self.0 else { return };
         ui.ctx().request_repaint_after(Duration::from_millis(100));
         let progress = running.control.progress();
-        running.pass =
-            (if progress.fraction < running.pass.1 { Instant::now() } else { running.pass.0 }, progress.fraction);
+        running.pass = (
+            if progress.fraction < running.pass.1 {
+                Instant::now()
+            } else {
+                running.pass.0
+            },
+            progress.fraction,
+        );
         let spent = running.pass.0.elapsed().as_secs_f32();
         let left = match (spent * (1.0 - progress.fraction) / progress.fraction).ceil() {
             _ if spent < 0.3 || progress.fraction < 0.01 => String::new(),
             seconds @ ..90.0 => format!(", about {seconds} s left"),
             seconds => format!(", about {} min left", (seconds / 60.0).round()),
         };
-        let step = if progress.step.is_empty() { "Starting" } else { progress.step };
+        let step = if progress.step.is_empty() {
+            "Starting"
+        } else {
+            progress.step
+        };
         ui.horizontal(|ui| {
             if ui.button("Cancel").clicked() {
                 self.cancel();
@@ -84,7 +104,8 @@ impl<T: Send + 'static> Pending<T> {
             let bar = ProgressBar::new(progress.fraction)
                 .desired_width(ui.available_width().min(520.0) - 230.0)
                 .desired_height(8.0);
-            ui.add(bar.fill(crate::app::theme::palette(ui).accent)).accessible_name("Progress");
+            ui.add(bar.fill(crate::app::theme::palette(ui).accent))
+                .accessible_name("Progress");
             widgets::weak(ui, format!("{step}{left}"));
         });
     }

@@ -42,9 +42,18 @@ pub struct MergedView {
 
 impl MergedView {
     pub fn new(outcome: Arc<Outcome>) -> Option<MergedView> {
-        let Findings::Statements(merged) = &outcome.findings else { return None };
-        let (query, (grid, export, archiving)) =
-            (Query { fate: Fate::Kept, account: 0, days: None, search: String::new() }, Default::default());
+        let Findings::Statements(merged) = &outcome.findings else {
+            return None;
+        };
+        let (query, (grid, export, archiving)) = (
+            Query {
+                fate: Fate::Kept,
+                account: 0,
+                days: None,
+                search: String::new(),
+            },
+            Default::default(),
+        );
         Some(MergedView {
             merged: merged.clone(),
             narrowed: Narrowed::new(merged.view(Fate::Kept), query.clone()),
@@ -67,34 +76,60 @@ impl MergedView {
     }
 
     fn period(&self) -> Option<Period> {
-        self.query.days.as_ref().map(|days| Period::of(&(*days.start()..days.end() + 1)))
+        self.query
+            .days
+            .as_ref()
+            .map(|days| Period::of(&(*days.start()..days.end() + 1)))
     }
 
     pub fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Option<Request> {
         let merged = self.merged.clone();
-        if self.narrowed.update(ui.ctx(), &self.query, &self.outcome.job.budget, move |query, crew| {
-            merged.narrow(query.fate, query.account, query.days.clone(), &query.search, crew)
-        }) {
+        if self.narrowed.update(
+            ui.ctx(),
+            &self.query,
+            &self.outcome.job.budget,
+            move |query, crew| {
+                merged.narrow(
+                    query.fate,
+                    query.account,
+                    query.days.clone(),
+                    &query.search,
+                    crew,
+                )
+            },
+        ) {
             self.grid.restart();
         }
         if let Some(archived) = self.archiving.take() {
             self.error = archived.err();
             workspace.run();
         }
-        self.error.as_ref().inspect(|error| widgets::error(ui, error));
+        self.error
+            .as_ref()
+            .inspect(|error| widgets::error(ui, error));
         widgets::headline(ui, &self.outcome.summary());
         let merged = self.merged.clone();
-        widgets::card(ui)
-            .show(ui, |ui| timeline::ui(ui, &merged.summary.accounts[self.query.account], &mut self.query.days));
+        widgets::card(ui).show(ui, |ui| {
+            timeline::ui(
+                ui,
+                &merged.summary.accounts[self.query.account],
+                &mut self.query.days,
+            )
+        });
         let mut request = None;
-        widgets::split_row(ui, self, Self::filters_ui, |ui, this| request = this.actions_ui(ui, workspace));
+        widgets::split_row(ui, self, Self::filters_ui, |ui, this| {
+            request = this.actions_ui(ui, workspace)
+        });
         self.export_ui(ui, workspace);
         self.narrowed.ui(ui);
 
         let columns: Vec<_> = merged
             .columns
             .iter()
-            .map(|(name, kind)| Column { numeric: *kind == Kind::Amount, ..Column::text(name) })
+            .map(|(name, kind)| Column {
+                numeric: *kind == Kind::Amount,
+                ..Column::text(name)
+            })
             .collect();
         let (view, empty) = (
             &self.narrowed.view,
@@ -114,7 +149,13 @@ impl MergedView {
         };
         self.grid.show(
             ui,
-            Content { name: "Merged rows", columns: &columns, pinned: 1, rows: view.count(), empty },
+            Content {
+                name: "Merged rows",
+                columns: &columns,
+                pinned: 1,
+                rows: view.count(),
+                empty,
+            },
             |wanted| view.map(wanted, row),
         );
         request
@@ -124,7 +165,12 @@ impl MergedView {
         let summary = &this.merged.summary;
         for (fate, count, label, colour) in [
             (Fate::Kept, summary.rows, "Rows", palette(ui).accent),
-            (Fate::Restated, summary.restated_rows, "Restated", palette(ui).changed),
+            (
+                Fate::Restated,
+                summary.restated_rows,
+                "Restated",
+                palette(ui).changed,
+            ),
         ] {
             if widgets::figure(ui, count, label, colour, this.query.fate == fate).clicked() {
                 this.query.fate = fate;
@@ -138,27 +184,31 @@ impl MergedView {
                 summary
                     .accounts
                     .iter()
-                    .map(
-                        |account| {
-                            if account.name.is_empty() { "Unnamed account".to_owned() } else { account.name.clone() }
-                        },
-                    )
+                    .map(|account| {
+                        if account.name.is_empty() {
+                            "Unnamed account".to_owned()
+                        } else {
+                            account.name.clone()
+                        }
+                    })
                     .enumerate(),
             );
         }
         widgets::search_field(ui, &mut this.query.search);
         widgets::weak_line(
             ui,
-            this.period().map_or("Drag on the bars to pick days.".into(), |period| {
-                format!("{period}: {}", counted(this.narrowed.view.count(), "row"))
-            }),
+            this.period()
+                .map_or("Drag on the bars to pick days.".into(), |period| {
+                    format!("{period}: {}", counted(this.narrowed.view.count(), "row"))
+                }),
         );
     }
 
     fn actions_ui(&mut self, ui: &mut Ui, workspace: &Workspace) -> Option<Request> {
         let (folder, summary) = (&self.outcome.job.sources[0], &self.merged.summary);
         if widgets::primary(ui, "Export…", true).clicked() {
-            self.export.open(workspace.output_or(&format!("{}-merged.csv", folder.name())));
+            self.export
+                .open(workspace.output_or(&format!("{}-merged.csv", folder.name())));
         }
         if self.query.fate == Fate::Restated {
             let at = self.grid.selected.unwrap_or(0);
@@ -170,7 +220,10 @@ impl MergedView {
                 .and_then(|mut found| found.pop()?);
             let source = |name| Source {
                 path: folder.path.join(name),
-                reading: Reading { folder: FolderReading::default(), ..folder.reading.clone() },
+                reading: Reading {
+                    folder: FolderReading::default(),
+                    ..folder.reading.clone()
+                },
             };
             return ui
                 .add_enabled(files.is_some(), egui::Button::new("Compare the two files"))
@@ -178,7 +231,10 @@ impl MergedView {
                 .then(|| Request::Compare(files.into_iter().flatten().map(source).collect()));
         }
         let compares = ui.button("Compare with…").clicked();
-        let archive = format!("Archive {}", counted(summary.overshadowed.len() as u64, "file"));
+        let archive = format!(
+            "Archive {}",
+            counted(summary.overshadowed.len() as u64, "file")
+        );
         if !summary.overshadowed.is_empty()
             && ui
                 .button(archive)
@@ -192,37 +248,63 @@ impl MergedView {
             let mut source = folder.clone();
             let reading = &mut source.reading.folder;
             (reading.from, reading.to) =
-                self.period().map_or((reading.from, reading.to), |period| (Some(period.from), Some(period.to)));
-            reading.only_account =
-                (summary.accounts.len() > 1).then(|| summary.accounts[self.query.account].name.clone());
+                self.period().map_or((reading.from, reading.to), |period| {
+                    (Some(period.from), Some(period.to))
+                });
+            reading.only_account = (summary.accounts.len() > 1)
+                .then(|| summary.accounts[self.query.account].name.clone());
             Request::Compare(vec![source, Source::default()])
         })
     }
 
     fn export_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let account = Some(self.merged.summary.accounts[self.query.account].name.clone())
-            .filter(|_| self.merged.summary.accounts.len() > 1);
+        let account = Some(
+            self.merged.summary.accounts[self.query.account]
+                .name
+                .clone(),
+        )
+        .filter(|_| self.merged.summary.accounts.len() > 1);
         let words: Vec<_> = [
             (self.query.fate == Fate::Restated).then(|| "restated rows".to_owned()),
             account,
-            Some(self.query.search.trim()).filter(|text| !text.is_empty()).map(|text| format!("holding \"{text}\"")),
+            Some(self.query.search.trim())
+                .filter(|text| !text.is_empty())
+                .map(|text| format!("holding \"{text}\"")),
             self.period().map(|period| period.to_string()),
         ]
         .into_iter()
         .flatten()
         .collect();
         self.exports_shown &= !words.is_empty();
-        let written = self.export.ui(ui, &[export::CSV, export::XLSX, export::HTML], |ui, _| {
-            if !words.is_empty() {
-                ui.radio_value(&mut self.exports_shown, false, "The whole result");
-                ui.radio_value(&mut self.exports_shown, true, format!("Only what is shown: {}", words.join(", ")));
-            }
-            let (outcome, part) =
-                (self.outcome.clone(), self.exports_shown.then(|| (self.narrowed.view.clone(), words.join(", "))));
-            Some(Box::new(move |path, control| {
-                outcome.export_with(&Extras { part, ..Extras::default() }, path, control).map(|_| None)
-            }))
-        });
+        let written = self
+            .export
+            .ui(ui, &[export::CSV, export::XLSX, export::HTML], |ui, _| {
+                if !words.is_empty() {
+                    ui.radio_value(&mut self.exports_shown, false, "The whole result");
+                    ui.radio_value(
+                        &mut self.exports_shown,
+                        true,
+                        format!("Only what is shown: {}", words.join(", ")),
+                    );
+                }
+                let (outcome, part) = (
+                    self.outcome.clone(),
+                    self.exports_shown
+                        .then(|| (self.narrowed.view.clone(), words.join(", "))),
+                );
+                Some(Box::new(move |path, control| {
+                    outcome
+                        .export_with(
+                            &Extras {
+                                part,
+                                ..Extras::default()
+                            },
+                            path,
+                            control,
+                        )
+                        .map(|_| None)
+                }))
+            });
         workspace.keep_output(written.filter(|_| !self.exports_shown));
     }
 }

@@ -13,7 +13,12 @@ use super::{Request, Screen, Shared, Tab};
 use crate::job::{Job, Task};
 use merged::MergedView;
 
-const WORDING: Wording = Wording { tab: Tab::Statements, roles: &[], add: "", run: "" };
+const WORDING: Wording = Wording {
+    tab: Tab::Statements,
+    roles: &[],
+    add: "",
+    run: "",
+};
 
 pub struct StatementsScreen {
     workspace: Workspace,
@@ -37,7 +42,11 @@ impl Default for StatementsScreen {
 impl Screen for StatementsScreen {
     fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
         let workspace = &mut self.workspace;
-        if !workspace.is_empty() && self.started.as_ref().is_none_or(|started| started.sources != workspace.job.sources)
+        if !workspace.is_empty()
+            && self
+                .started
+                .as_ref()
+                .is_none_or(|started| started.sources != workspace.job.sources)
         {
             self.started = Some(workspace.job.clone());
             workspace.run();
@@ -45,7 +54,8 @@ impl Screen for StatementsScreen {
         if let Some(outcome) = workspace.update(ui.ctx(), &shared.home) {
             self.merged = MergedView::new(outcome);
         }
-        self.merged.take_if(|_| workspace.outcome.is_none() || workspace.is_empty());
+        self.merged
+            .take_if(|_| workspace.outcome.is_none() || workspace.is_empty());
 
         let mut request = None;
         widgets::split_row(
@@ -54,11 +64,16 @@ impl Screen for StatementsScreen {
             |ui, _| Tab::Statements.title_ui(ui),
             |ui, workspace| {
                 if workspace.is_empty() {
-                    request = ui.button("Try a sample").clicked().then_some(Request::Sample(Tab::Statements, true));
+                    request = ui
+                        .button("Try a sample")
+                        .clicked()
+                        .then_some(Request::Sample(Tab::Statements, true));
                     return;
                 }
                 workspace.job_button(ui);
-                widgets::popup(ui, "Read as…", |ui| reading_ui(ui, &mut workspace.job.sources[0].reading, None));
+                widgets::popup(ui, "Read as…", |ui| {
+                    reading_ui(ui, &mut workspace.job.sources[0].reading, None)
+                });
                 let summary = self.merged.as_ref().map(MergedView::summary);
                 widgets::popup(ui, "Correct…", |ui| {
                     corrections::ui(ui, &mut workspace.job.sources[0].reading.folder, summary)
@@ -68,7 +83,8 @@ impl Screen for StatementsScreen {
         ui.horizontal(|ui| {
             widgets::weak(ui, "Folder");
             let mut path = workspace.job.sources[0].path.clone();
-            self.field.ui(ui, "Folder of statements", &mut path, Pick::Folder);
+            self.field
+                .ui(ui, "Folder of statements", &mut path, Pick::Folder);
             if path != workspace.job.sources[0].path {
                 workspace.add_file(path, None);
             }

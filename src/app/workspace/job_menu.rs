@@ -57,7 +57,10 @@ impl Workspace {
             saves |= ui
                 .add(
                     egui::Button::new("Save the job…").shortcut_text(
-                        ui.ctx().format_shortcut(&egui::KeyboardShortcut::new(Modifiers::COMMAND, Key::S)),
+                        ui.ctx().format_shortcut(&egui::KeyboardShortcut::new(
+                            Modifiers::COMMAND,
+                            Key::S,
+                        )),
                     ),
                 )
                 .clicked();
@@ -66,18 +69,23 @@ impl Workspace {
             }
         });
         if saves {
-            self.menu.dialog.open(
-                self.job.location.clone().unwrap_or_else(|| {
-                    self.job.sources[0].path.with_file_name(format!("{}.toml", self.job.task.verb()))
-                }),
-            );
+            self.menu
+                .dialog
+                .open(self.job.location.clone().unwrap_or_else(|| {
+                    self.job.sources[0]
+                        .path
+                        .with_file_name(format!("{}.toml", self.job.task.verb()))
+                }));
         }
     }
 
     /// The save dialog, and the warning of a changed source.
     pub fn job_notices(&mut self, ui: &mut Ui, shared: &mut Shared) {
-        self.warning
-            .take_if(|warning| widgets::notice(ui, palette(ui).changed, warning, |ui| ui.button("Dismiss").clicked()));
+        self.warning.take_if(|warning| {
+            widgets::notice(ui, palette(ui).changed, warning, |ui| {
+                ui.button("Dismiss").clicked()
+            })
+        });
         let job = &self.job;
         let saver = |ui: &mut Ui, _: &std::path::Path| {
             widgets::weak(
@@ -91,18 +99,24 @@ impl Workspace {
             shared.settings.add_job(&path);
             (self.job.location, self.suggests) = (Some(path), [false; 2]);
         }
-        let Some(outcome) = self.outcome.clone().filter(|_| !self.editing) else { return };
+        let Some(outcome) = self.outcome.clone().filter(|_| !self.editing) else {
+            return;
+        };
         if let Some(Ok(changed)) = self.menu.checking.take() {
             self.menu.changed = changed;
         }
         if self.menu.checked.elapsed() > POLL && !self.menu.checking.is_running() {
             self.menu.checked = Instant::now();
-            self.menu.checking.start(ui.ctx(), move |_| Ok(outcome.changed_sources()));
+            self.menu
+                .checking
+                .start(ui.ctx(), move |_| Ok(outcome.changed_sources()));
         }
         ui.ctx().request_repaint_after(POLL);
         let text = format!("Changed since this run: {}.", listed(&self.menu.changed));
         if !self.menu.changed.is_empty()
-            && widgets::notice(ui, palette(ui).changed, &text, |ui| ui.button("Run again").clicked())
+            && widgets::notice(ui, palette(ui).changed, &text, |ui| {
+                ui.button("Run again").clicked()
+            })
         {
             self.run();
         }
@@ -111,9 +125,20 @@ impl Workspace {
     /// Where the job's notes or decisions are kept: beside it, or until it is saved, in the user's
     /// folder under a name that the same files give again.
     pub fn companion(job: &Job, kind: &str, home: &Home) -> Result<PathBuf> {
-        let mut paths: Vec<_> = job.sources.iter().map(|source| absolute(&source.path).display().to_string()).collect();
+        let mut paths: Vec<_> = job
+            .sources
+            .iter()
+            .map(|source| absolute(&source.path).display().to_string())
+            .collect();
         paths.sort();
-        job.companion(kind)
-            .map_or_else(|| home.file(&format!("{kind}/{}.toml", hex(&Sha256::digest(paths.join("\n"))[..10]))), Ok)
+        job.companion(kind).map_or_else(
+            || {
+                home.file(&format!(
+                    "{kind}/{}.toml",
+                    hex(&Sha256::digest(paths.join("\n"))[..10])
+                ))
+            },
+            Ok,
+        )
     }
 }

@@ -16,10 +16,23 @@ impl Workspace {
             return;
         }
         let paired = self.schema().and_then(|schema| {
-            Some(schema.column_name(schema.shown.iter().find(|shown| shown.cells[source] == Some(column))?.paired?))
+            Some(
+                schema.column_name(
+                    schema
+                        .shown
+                        .iter()
+                        .find(|shown| shown.cells[source] == Some(column))?
+                        .paired?,
+                ),
+            )
         });
         let name = paired.unwrap_or(name).to_owned();
-        match self.job.key.iter().position(|known| fold_name(known) == fold_name(&name)) {
+        match self
+            .job
+            .key
+            .iter()
+            .position(|known| fold_name(known) == fold_name(&name))
+        {
             Some(at) => drop(self.job.key.remove(at)),
             // The first click replaces a suggestion, and later ones add to the choice.
             None if self.suggests[0] => self.job.key = vec![name],
@@ -30,7 +43,11 @@ impl Workspace {
 
     /// The key in words, with how to change it.
     pub fn key_ui(&self, ui: &mut Ui) {
-        let is_table = self.survey.all_opened().iter().any(|opened| opened.table.columns.len() > 1);
+        let is_table = self
+            .survey
+            .all_opened()
+            .iter()
+            .any(|opened| opened.table.columns.len() > 1);
         widgets::weak(ui, "Key");
         let key = if !self.job.key.is_empty() {
             listed(&self.job.key)
@@ -46,16 +63,26 @@ impl Workspace {
     /// Takes a column that the other source lacks for the partner of a key that this one lacks, if there is one.
     fn name_partner(&mut self, source: usize, name: &str) -> bool {
         let lacks = |source: usize, name: &str| {
-            self.survey.opened(source).is_some_and(|opened| opened.table.find(name).is_none())
+            self.survey
+                .opened(source)
+                .is_some_and(|opened| opened.table.find(name).is_none())
         };
         let job = &mut self.job;
         let is_open = |key: &String| match job.map.get(key) {
             Some(partner) => {
-                matches!(job.task, Task::Subtract(_)) && job.key.len() == 1 && name != key && name != partner
+                matches!(job.task, Task::Subtract(_))
+                    && job.key.len() == 1
+                    && name != key
+                    && name != partner
             }
             None => lacks(source, key),
         };
-        let Some(at) = job.key.iter().position(is_open).filter(|_| lacks(usize::from(source == 0), name)) else {
+        let Some(at) = job
+            .key
+            .iter()
+            .position(is_open)
+            .filter(|_| lacks(usize::from(source == 0), name))
+        else {
             return false;
         };
         if source == 0 {

@@ -100,24 +100,33 @@ impl Workspace {
     /// Starts afresh with these sources, and runs if all have been chosen.
     pub fn open_sources(&mut self, sources: Vec<Source>) {
         self.open_files([]);
-        self.run_once_surveyed = sources.iter().all(|source| !source.path.as_os_str().is_empty());
+        self.run_once_surveyed = sources
+            .iter()
+            .all(|source| !source.path.as_os_str().is_empty());
         self.job.sources = sources;
     }
 
     /// Opens a saved job as it is, and runs it.
     pub fn open_job(&mut self, job: Job) {
-        *self = Workspace { job: job.clone(), suggests: [false; 2], ..Workspace::new(job.task, self.wording) };
+        *self = Workspace {
+            job: job.clone(),
+            suggests: [false; 2],
+            ..Workspace::new(job.task, self.wording)
+        };
         self.run();
     }
 
     /// Puts a file in the panel under `pointer`, else in the first free one, else in the last.
     pub fn add_file(&mut self, path: PathBuf, pointer: Option<egui::Pos2>) {
         let sources = &mut self.job.sources;
-        let aimed = self
-            .panels
-            .iter()
-            .position(|panel| self.editing && pointer.is_some_and(|pointer| panel.area.contains(pointer)));
-        match aimed.or_else(|| sources.iter().position(|source| source.path.as_os_str().is_empty())) {
+        let aimed = self.panels.iter().position(|panel| {
+            self.editing && pointer.is_some_and(|pointer| panel.area.contains(pointer))
+        });
+        match aimed.or_else(|| {
+            sources
+                .iter()
+                .position(|source| source.path.as_os_str().is_empty())
+        }) {
             Some(at) => sources[at].path = path,
             None if sources.len() < self.job.task.most_sources() => sources.push(Source::new(path)),
             None => sources[self.job.task.least_sources() - 1].path = path,
@@ -130,7 +139,10 @@ impl Workspace {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.job.sources.iter().all(|source| source.path.as_os_str().is_empty())
+        self.job
+            .sources
+            .iter()
+            .all(|source| source.path.as_os_str().is_empty())
     }
 
     pub fn is_busy(&self) -> bool {
@@ -153,16 +165,23 @@ impl Workspace {
 
     /// Takes in finished work and starts what is due. It returns a new outcome, once.
     pub fn update(&mut self, context: &Context, home: &Home) -> Option<Arc<Outcome>> {
-        match self.surveying.take().filter(|_| self.surveyed.as_ref() == Some(&self.job)) {
+        match self
+            .surveying
+            .take()
+            .filter(|_| self.surveyed.as_ref() == Some(&self.job))
+        {
             Some(Ok(survey)) => self.accept(survey),
             Some(Err(error)) => (self.problem, self.run_once_surveyed) = (Some(error), false),
             None => {}
         }
         if self.surveyed.as_ref() != Some(&self.job) {
-            let (job, known, suggests) = (self.job.clone(), self.survey.all_opened(), self.suggests);
+            let (job, known, suggests) =
+                (self.job.clone(), self.survey.all_opened(), self.suggests);
             (self.surveyed, self.problem) = (Some(job.clone()), None);
             self.running.cancel();
-            self.surveying.start(context, move |control| job.survey(&known, suggests, control));
+            self.surveying.start(context, move |control| {
+                job.survey(&known, suggests, control)
+            });
         }
         if !self.surveying.is_running() && std::mem::take(&mut self.run_once_surveyed) {
             // A source that did not open says so in its own panel.
@@ -173,14 +192,31 @@ impl Workspace {
             let job = self.job.clone();
             // Small files keep their equal keys from the start, so that a search finds any key.
             let keep_equal = self.keeps_equal
-                || self.survey.all_opened().iter().map(|opened| opened.table.text_bytes()).sum::<u64>() < 8 << 20;
+                || self
+                    .survey
+                    .all_opened()
+                    .iter()
+                    .map(|opened| opened.table.text_bytes())
+                    .sum::<u64>()
+                    < 8 << 20;
             self.problem = None;
             let home = home.clone();
             self.running.start(context, move |control| {
-                let (at, result) = (jiff::Timestamp::now(), job.compute(Audience::Window { keep_equal }, control));
+                let (at, result) = (
+                    jiff::Timestamp::now(),
+                    job.compute(Audience::Window { keep_equal }, control),
+                );
                 let hold = result.as_ref().ok().and_then(Outcome::hold);
-                let run = Run::of(&job, Starter::Window, at, hold.as_ref().map_or(result.as_ref(), Err), &[]);
-                let warning = control.check().map(|()| History::try_to_record(&home, &run))?;
+                let run = Run::of(
+                    &job,
+                    Starter::Window,
+                    at,
+                    hold.as_ref().map_or(result.as_ref(), Err),
+                    &[],
+                );
+                let warning = control
+                    .check()
+                    .map(|()| History::try_to_record(&home, &run))?;
                 result.map(|mut outcome| {
                     outcome.home = Some(home);
                     (outcome, warning)
@@ -192,7 +228,8 @@ impl Workspace {
         self.menu.forget_changes();
         match finished {
             Ok((outcome, warning)) => {
-                (self.outcome, self.warning, self.took, self.editing) = (Some(Arc::new(outcome)), warning, took, false)
+                (self.outcome, self.warning, self.took, self.editing) =
+                    (Some(Arc::new(outcome)), warning, took, false)
             }
             Err(error) => (self.outcome, self.problem, self.editing) = (None, Some(error), true),
         }
@@ -227,7 +264,9 @@ impl Workspace {
             if ui.button("Clear").clicked() {
                 this.open_files([]);
             }
-            if this.job.sources.len() < this.job.task.most_sources() && ui.button(this.wording.add).clicked() {
+            if this.job.sources.len() < this.job.task.most_sources()
+                && ui.button(this.wording.add).clicked()
+            {
                 this.job.sources.push(Source::default());
             }
             if ui.button("Swap sides").clicked() {
@@ -247,7 +286,11 @@ impl Workspace {
     pub fn progress_ui(&mut self, ui: &mut Ui) -> bool {
         self.running
             .is_running()
-            .then(|| ui.allocate_ui(egui::vec2(ui.available_width(), 28.0), |ui| self.running.progress(ui)))
+            .then(|| {
+                ui.allocate_ui(egui::vec2(ui.available_width(), 28.0), |ui| {
+                    self.running.progress(ui)
+                })
+            })
             .is_some()
     }
 
@@ -258,9 +301,13 @@ impl Workspace {
         }
         widgets::split_row(ui, self, settings, |ui, this| {
             let is_ready = this.survey.all_opened().len() == this.job.sources.len();
-            let button =
-                widgets::primary(ui, this.wording.run, is_ready).accessible_name(format!("Run: {}", this.wording.run));
-            if button.on_hover_text("F5").on_disabled_hover_text("Choose the files first").clicked() {
+            let button = widgets::primary(ui, this.wording.run, is_ready)
+                .accessible_name(format!("Run: {}", this.wording.run));
+            if button
+                .on_hover_text("F5")
+                .on_disabled_hover_text("Choose the files first")
+                .clicked()
+            {
                 this.run();
             }
             if this.outcome.is_some() && ui.button("Back to the result").clicked() {
@@ -283,7 +330,10 @@ impl Workspace {
                     if source < self.job.sources.len() {
                         self.source_ui(
                             &mut ui.new_child(
-                                egui::UiBuilder::new().id_salt(source).max_rect(area).layout(egui::Layout::default()),
+                                egui::UiBuilder::new()
+                                    .id_salt(source)
+                                    .max_rect(area)
+                                    .layout(egui::Layout::default()),
                             ),
                             source,
                         );
@@ -294,17 +344,32 @@ impl Workspace {
     }
 
     /// The folded set-up above a result, with the screen's own buttons at its end.
-    pub fn bar_ui(&mut self, ui: &mut Ui, shared: &mut Shared, buttons: impl FnOnce(&mut Ui, &mut Workspace)) {
+    pub fn bar_ui(
+        &mut self,
+        ui: &mut Ui,
+        shared: &mut Shared,
+        buttons: impl FnOnce(&mut Ui, &mut Workspace),
+    ) {
         if self.progress_ui(ui) {
             return;
         }
         let folded = |ui: &mut Ui, this: &mut Workspace| {
             this.editing |= ui.button("‹ Files and settings").clicked();
-            let Some(job) = this.outcome.as_ref().map(|outcome| &outcome.job) else { return };
-            let by = if job.key.is_empty() { String::new() } else { format!(", by {}", listed(&job.key)) };
+            let Some(job) = this.outcome.as_ref().map(|outcome| &outcome.job) else {
+                return;
+            };
+            let by = if job.key.is_empty() {
+                String::new()
+            } else {
+                format!(", by {}", listed(&job.key))
+            };
             widgets::weak_line(
                 ui,
-                format!("{}{by}, in {:.2} s", listed(&Source::names(&job.sources)), this.took.as_secs_f32()),
+                format!(
+                    "{}{by}, in {:.2} s",
+                    listed(&Source::names(&job.sources)),
+                    this.took.as_secs_f32()
+                ),
             );
         };
         widgets::split_row(ui, self, folded, |ui, this| {
@@ -323,6 +388,10 @@ impl Workspace {
 
     /// The job's output, or else a file of this name beside the first source.
     pub fn output_or(&self, name: &str) -> PathBuf {
-        self.job.outputs.first().cloned().unwrap_or_else(|| self.job.sources[0].path.with_file_name(name))
+        self.job
+            .outputs
+            .first()
+            .cloned()
+            .unwrap_or_else(|| self.job.sources[0].path.with_file_name(name))
     }
 }

@@ -13,9 +13,15 @@ const DELIMITERS: [(Delimiter, &str); 5] = [
     (Delimiter::Bar, "Bar"),
     (Delimiter::None, "None: a list"),
 ];
-pub const DECIMALS: [(Decimal, &str); 2] = [(Decimal::Point, "Point: 1,234.50"), (Decimal::Comma, "Comma: 1.234,50")];
-pub const DATE_ORDERS: [(DateOrder, &str); 3] =
-    [(DateOrder::Dmy, "Day first"), (DateOrder::Mdy, "Month first"), (DateOrder::Ymd, "Year first")];
+pub const DECIMALS: [(Decimal, &str); 2] = [
+    (Decimal::Point, "Point: 1,234.50"),
+    (Decimal::Comma, "Comma: 1.234,50"),
+];
+pub const DATE_ORDERS: [(DateOrder, &str); 3] = [
+    (DateOrder::Dmy, "Day first"),
+    (DateOrder::Mdy, "Month first"),
+    (DateOrder::Ymd, "Year first"),
+];
 const ENCODINGS: [(&str, &str); 14] = [
     ("utf-8", "Unicode"),
     ("utf-16le", "Unicode"),
@@ -51,26 +57,59 @@ pub fn ui(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
                     .find(|mark| found.delimiter == Some(mark.byte().into()))
                     .unwrap_or(Delimiter::None)
             });
-            guess(ui, "Delimiter", &mut reading.delimiter, delimiter, DELIMITERS);
-            let encodings = ENCODINGS.map(|(label, script)| (label.to_owned(), format!("{label}, {script}")));
-            guess(ui, "Encoding", &mut reading.encoding, found.map(|found| found.encoding.clone()), encodings);
+            guess(
+                ui,
+                "Delimiter",
+                &mut reading.delimiter,
+                delimiter,
+                DELIMITERS,
+            );
+            let encodings =
+                ENCODINGS.map(|(label, script)| (label.to_owned(), format!("{label}, {script}")));
+            guess(
+                ui,
+                "Encoding",
+                &mut reading.encoding,
+                found.map(|found| found.encoding.clone()),
+                encodings,
+            );
         }
         let lines = (1..=60).map(|line| (Header::Line(line), format!("Line {line}")));
         let header = found.map(|found| found.header_line.map_or(Header::None, Header::Line));
-        guess(ui, "Header", &mut reading.header, header, [(Header::None, "None".to_owned())].into_iter().chain(lines));
+        guess(
+            ui,
+            "Header",
+            &mut reading.header,
+            header,
+            [(Header::None, "None".to_owned())].into_iter().chain(lines),
+        );
         let columns = || found.iter().flat_map(|found| &found.columns);
         guess(
             ui,
             "Decimal mark",
             &mut reading.decimal,
-            columns().filter_map(|column| column.decimal).max_by_key(|mark| *mark as u8),
+            columns()
+                .filter_map(|column| column.decimal)
+                .max_by_key(|mark| *mark as u8),
             DECIMALS,
         );
-        guess(ui, "Dates", &mut reading.date_order, columns().find_map(|column| column.date_order), DATE_ORDERS);
+        guess(
+            ui,
+            "Dates",
+            &mut reading.date_order,
+            columns().find_map(|column| column.date_order),
+            DATE_ORDERS,
+        );
     });
-    ui.checkbox(&mut reading.previous, "For a name with *: the file before the newest");
+    ui.checkbox(
+        &mut reading.previous,
+        "For a name with *: the file before the newest",
+    );
     ui.checkbox(&mut reading.flip_sign, "Flip the sign of the amounts");
-    ui.checkbox(&mut reading.keep_footer, "Read totals and notes at the end as rows");
+    ui.checkbox(
+        &mut reading.keep_footer,
+        "Read totals and notes at the end as rows",
+    );
 }
 
 /// A drop-down whose first entry leaves the setting to the file, and says what that gave.
@@ -81,8 +120,22 @@ fn guess<T: PartialEq + Clone>(
     found: Option<T>,
     options: impl IntoIterator<Item = (T, impl Into<String>)>,
 ) {
-    let options: Vec<_> = options.into_iter().map(|(option, label)| (Some(option), label.into())).collect();
-    let outcome = options.iter().find(|(option, _)| *option == found && value.is_none());
-    let automatic = outcome.map_or("Automatic".to_owned(), |(_, label)| format!("Automatic ({label})"));
-    form_row(ui, name, |ui| choice(ui, name, value, [(None, automatic)].into_iter().chain(options)));
+    let options: Vec<_> = options
+        .into_iter()
+        .map(|(option, label)| (Some(option), label.into()))
+        .collect();
+    let outcome = options
+        .iter()
+        .find(|(option, _)| *option == found && value.is_none());
+    let automatic = outcome.map_or("Automatic".to_owned(), |(_, label)| {
+        format!("Automatic ({label})")
+    });
+    form_row(ui, name, |ui| {
+        choice(
+            ui,
+            name,
+            value,
+            [(None, automatic)].into_iter().chain(options),
+        )
+    });
 }

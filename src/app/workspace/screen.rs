@@ -19,7 +19,12 @@ pub trait TaskView: Sized {
     fn settings_ui(settings: &mut Self::Settings, ui: &mut Ui, workspace: &mut Workspace);
 
     /// `before` is the last result of the same files, whose place it may keep.
-    fn new(outcome: Arc<Outcome>, before: Option<Self>, context: &Context, shared: &Shared) -> Option<Self>;
+    fn new(
+        outcome: Arc<Outcome>,
+        before: Option<Self>,
+        context: &Context,
+        shared: &Shared,
+    ) -> Option<Self>;
 
     fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared);
 
@@ -34,16 +39,26 @@ pub struct TaskScreen<V: TaskView> {
 
 impl<V: TaskView> Default for TaskScreen<V> {
     fn default() -> Self {
-        TaskScreen { workspace: Workspace::new(V::task(), V::WORDING), settings: Default::default(), result: None }
+        TaskScreen {
+            workspace: Workspace::new(V::task(), V::WORDING),
+            settings: Default::default(),
+            result: None,
+        }
     }
 }
 
 impl<V: TaskView> Screen for TaskScreen<V> {
     fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
-        let TaskScreen { workspace, settings, result } = self;
+        let TaskScreen {
+            workspace,
+            settings,
+            result,
+        } = self;
         let last = workspace.outcome.clone();
         if let Some(outcome) = workspace.update(ui.ctx(), &shared.home) {
-            let before = result.take().filter(|_| last.is_some_and(|last| last.job.sources == outcome.job.sources));
+            let before = result
+                .take()
+                .filter(|_| last.is_some_and(|last| last.job.sources == outcome.job.sources));
             *result = V::new(outcome, before, ui.ctx(), shared);
         }
         result.take_if(|_| workspace.outcome.is_none());
@@ -51,7 +66,9 @@ impl<V: TaskView> Screen for TaskScreen<V> {
             result.ui(ui, workspace, shared);
             return None;
         }
-        let wants_sample = workspace.setup_ui(ui, shared, |ui, workspace| V::settings_ui(settings, ui, workspace));
+        let wants_sample = workspace.setup_ui(ui, shared, |ui, workspace| {
+            V::settings_ui(settings, ui, workspace)
+        });
         wants_sample.then_some(Request::Sample(V::WORDING.tab, false))
     }
 

@@ -25,13 +25,33 @@ pub fn budget_rows(ui: &mut Ui, budget: &mut Budget) {
         .collect();
     sizes.sort();
     sizes.dedup();
-    let automatic = format!("Automatic ({})", bytesize::ByteSize(Budget::default().memory_bytes() as u64));
-    let sizes = sizes.into_iter().map(|size| (Some(ByteSize(size)), bytesize::ByteSize(size).to_string()));
-    form_row(ui, "Memory", |ui| choice(ui, "Memory", &mut budget.memory, [(None, automatic)].into_iter().chain(sizes)));
+    let automatic = format!(
+        "Automatic ({})",
+        bytesize::ByteSize(Budget::default().memory_bytes() as u64)
+    );
+    let sizes = sizes
+        .into_iter()
+        .map(|size| (Some(ByteSize(size)), bytesize::ByteSize(size).to_string()));
+    form_row(ui, "Memory", |ui| {
+        choice(
+            ui,
+            "Memory",
+            &mut budget.memory,
+            [(None, automatic)].into_iter().chain(sizes),
+        )
+    });
 
     let cores = Budget::default().thread_count();
-    let counts = (1..=cores.max(budget.threads.unwrap_or(0))).map(|count| (Some(count), count.to_string()));
+    let counts =
+        (1..=cores.max(budget.threads.unwrap_or(0))).map(|count| (Some(count), count.to_string()));
     form_row(ui, "Threads", |ui| {
-        choice(ui, "Threads", &mut budget.threads, [(None, format!("Automatic ({cores})"))].into_iter().chain(counts))
+        choice(
+            ui,
+            "Threads",
+            &mut budget.threads,
+            [(None, format!("Automatic ({cores})"))]
+                .into_iter()
+                .chain(counts),
+        )
     });
 }

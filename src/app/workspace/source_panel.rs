@@ -18,7 +18,11 @@ pub struct SourcePanel {
 
 impl Default for SourcePanel {
     fn default() -> SourcePanel {
-        SourcePanel { area: Rect::NOTHING, field: PathField::default(), grid: Grid::default() }
+        SourcePanel {
+            area: Rect::NOTHING,
+            field: PathField::default(),
+            grid: Grid::default(),
+        }
     }
 }
 
@@ -31,8 +35,11 @@ impl SourcePanel {
 impl Workspace {
     pub(super) fn source_ui(&mut self, ui: &mut Ui, source: usize) {
         self.panels[source].area = ui.max_rect();
-        let role =
-            self.wording.roles.get(source).map_or_else(|| format!("File {}", source + 1), |role| role.to_string());
+        let role = self
+            .wording
+            .roles
+            .get(source)
+            .map_or_else(|| format!("File {}", source + 1), |role| role.to_string());
         let opened = self.survey.opened(source).cloned();
         let mut removed = false;
         widgets::card(ui).show(ui, |ui| {
@@ -55,15 +62,24 @@ impl Workspace {
                     .accessible_name(format!("Reading of {role}"));
                 }
             });
-            self.panels[source].field.ui(ui, &role, &mut self.job.sources[source].path, Pick::File);
+            self.panels[source]
+                .field
+                .ui(ui, &role, &mut self.job.sources[source].path, Pick::File);
             match (&opened, self.survey.sources.get(source)) {
                 (Some(opened), _) => self.preview_ui(ui, source, &role, &opened.preview),
                 (_, Some(Some(Err(crate::Error::Question(_))))) => {
                     widgets::empty_state(ui, "One question first", "See below.", |_| ())
                 }
                 (_, Some(Some(Err(error)))) => widgets::error(ui, error),
-                _ if !self.job.sources[source].path.as_os_str().is_empty() => self.surveying.progress(ui),
-                _ => widgets::empty_state(ui, "Drop a file here", "CSV, Excel or a plain list, of any size.", |_| ()),
+                _ if !self.job.sources[source].path.as_os_str().is_empty() => {
+                    self.surveying.progress(ui)
+                }
+                _ => widgets::empty_state(
+                    ui,
+                    "Drop a file here",
+                    "CSV, Excel or a plain list, of any size.",
+                    |_| (),
+                ),
             }
         });
         if removed {
@@ -88,17 +104,33 @@ impl Workspace {
 
         let has_key = !matches!(self.job.task, crate::job::Task::Match(_));
         let key_cells: Vec<_> = match self.schema().filter(|schema| source < schema.sides.len()) {
-            Some(schema) => schema.key_cells(source).filter(|_| !schema.whole_row).collect(),
+            Some(schema) => schema
+                .key_cells(source)
+                .filter(|_| !schema.whole_row)
+                .collect(),
             None => (0..found.columns.len())
-                .filter(|at| self.job.key.iter().any(|name| fold_name(name) == fold_name(&found.columns[*at].name)))
+                .filter(|at| {
+                    self.job
+                        .key
+                        .iter()
+                        .any(|name| fold_name(name) == fold_name(&found.columns[*at].name))
+                })
                 .collect(),
         };
         let own = found.columns.iter().enumerate().map(|(at, column)| {
             let marked = key_cells.contains(&at);
-            let kind =
-                if column.doubt.is_some() { format!("{}?", column.kind_sentence()) } else { column.kind_sentence() };
+            let kind = if column.doubt.is_some() {
+                format!("{}?", column.kind_sentence())
+            } else {
+                column.kind_sentence()
+            };
             let action = (found.columns.len() > 1 && has_key).then(|| {
-                if marked { "Click to take it out of the key" } else { "Click to use it as the key" }.to_owned()
+                if marked {
+                    "Click to take it out of the key"
+                } else {
+                    "Click to use it as the key"
+                }
+                .to_owned()
             });
             Column {
                 subtitle: if marked { "key".into() } else { kind },
@@ -117,20 +149,38 @@ impl Workspace {
             empty: "No rows",
         };
         let events = self.panels[source].grid.show(ui, content, |rows| {
-            Ok(preview.lines[rows.start as usize..rows.end as usize].iter().map(preview_row).collect())
+            Ok(preview.lines[rows.start as usize..rows.end as usize]
+                .iter()
+                .map(preview_row)
+                .collect())
         });
-        if let Some(column) = events.header_clicked.and_then(|at| at.checked_sub(1)).filter(|_| has_key) {
+        if let Some(column) = events
+            .header_clicked
+            .and_then(|at| at.checked_sub(1))
+            .filter(|_| has_key)
+        {
             self.toggle_key(source, column, &found.columns[column].name);
         }
     }
 }
 
 fn preview_row(line: &PreviewLine) -> Row {
-    let cells = [Cell::weak(grouped(line.line))].into_iter().chain(line.cells.iter().map(Cell::new)).collect();
-    let text =
-        || line.cells.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join("   ");
+    let cells = [Cell::weak(grouped(line.line))]
+        .into_iter()
+        .chain(line.cells.iter().map(Cell::new))
+        .collect();
+    let text = || {
+        line.cells
+            .iter()
+            .map(|cell| cell.trim())
+            .filter(|cell| !cell.is_empty())
+            .collect::<Vec<_>>()
+            .join("   ")
+    };
     Row {
         cells,
-        banner: line.skipped.map(|reason| Cell::weak(format!("Skipped, {}   {}", <&str>::from(reason), text()))),
+        banner: line
+            .skipped
+            .map(|reason| Cell::weak(format!("Skipped, {}   {}", <&str>::from(reason), text()))),
     }
 }

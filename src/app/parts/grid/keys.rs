@@ -24,13 +24,24 @@ impl Grid {
         ui.memory_mut(|memory| {
             memory.set_focus_lock_filter(
                 id,
-                EventFilter { horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() },
+                EventFilter {
+                    horizontal_arrows: true,
+                    vertical_arrows: true,
+                    ..EventFilter::default()
+                },
             )
         });
-        let Some(last) = content.rows.checked_sub(1) else { return };
+        let Some(last) = content.rows.checked_sub(1) else {
+            return;
+        };
         for event in ui.input(|input| input.events.clone()) {
             let (key, modifiers) = match event {
-                Event::Key { key, modifiers, pressed: true, .. } => (key, modifiers),
+                Event::Key {
+                    key,
+                    modifiers,
+                    pressed: true,
+                    ..
+                } => (key, modifiers),
                 Event::Copy => {
                     self.copy(ui, content, &fetch);
                     continue;
@@ -50,7 +61,9 @@ impl Grid {
                         Key::ArrowLeft => self.left = self.left.saturating_sub(80),
                         Key::ArrowRight => self.left += 80,
                         Key::Space => events.activated = self.selected,
-                        Key::A if modifiers.command => (self.anchor, self.selected) = (Some(last), Some(0)),
+                        Key::A if modifiers.command => {
+                            (self.anchor, self.selected) = (Some(last), Some(0))
+                        }
                         _ => {}
                     }
                     continue;
@@ -64,10 +77,23 @@ impl Grid {
 
     /// Puts the selected rows on the clipboard under their titles, as a spreadsheet pastes them.
     pub fn copy(&self, ui: &Ui, content: Content, fetch: impl Fn(Range<u64>) -> Result<Vec<Row>>) {
-        let Some((first, last)) = self.selection().map(|selection| selection.into_inner()) else { return };
-        let Ok(rows) = fetch(first..(last + 1).min(first + MOST_ROWS_COPIED)) else { return };
-        let mut lines = vec![content.columns.iter().map(|column| column.identity()).collect::<Vec<_>>()];
-        lines.extend(rows.into_iter().map(|row| row.cells.into_iter().map(|cell| cell.text).collect()));
+        let Some((first, last)) = self.selection().map(|selection| selection.into_inner()) else {
+            return;
+        };
+        let Ok(rows) = fetch(first..(last + 1).min(first + MOST_ROWS_COPIED)) else {
+            return;
+        };
+        let mut lines = vec![
+            content
+                .columns
+                .iter()
+                .map(|column| column.identity())
+                .collect::<Vec<_>>(),
+        ];
+        lines.extend(
+            rows.into_iter()
+                .map(|row| row.cells.into_iter().map(|cell| cell.text).collect()),
+        );
         if last - first >= MOST_ROWS_COPIED {
             lines.push(vec![format!(
                 "{} more rows were not copied. Export them instead.",
@@ -76,9 +102,11 @@ impl Grid {
         }
         let mut text = Vec::new();
         for line in lines {
-            line.iter().for_each(|cell| write_cell(cell.as_bytes(), b'\t', &mut text));
+            line.iter()
+                .for_each(|cell| write_cell(cell.as_bytes(), b'\t', &mut text));
             end_row(&mut text);
         }
-        ui.ctx().copy_text(String::from_utf8_lossy(&text).into_owned());
+        ui.ctx()
+            .copy_text(String::from_utf8_lossy(&text).into_owned());
     }
 }

@@ -6,7 +6,9 @@ mod keys;
 use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
-use egui::{CursorIcon, Id, Rangef, Rect, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2};
+use egui::{
+    CursorIcon, Id, Rangef, Rect, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2,
+};
 
 pub use cell::{Cell, Column, Row};
 
@@ -77,14 +79,32 @@ impl Grid {
     }
 
     /// Fills the space that is left. `fetch` gives the rows of a range.
-    pub fn show(&mut self, ui: &mut Ui, content: Content, fetch: impl Fn(Range<u64>) -> Result<Vec<Row>>) -> Events {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        content: Content,
+        fetch: impl Fn(Range<u64>) -> Result<Vec<Row>>,
+    ) -> Events {
         let (palette, id) = (palette(ui), ui.scope_id().with(content.name));
-        let (frame, _) = ui.allocate_exact_size(ui.available_size().max(vec2(60.0, 2.0 * ROW_HEIGHT)), Sense::hover());
+        let (frame, _) = ui.allocate_exact_size(
+            ui.available_size().max(vec2(60.0, 2.0 * ROW_HEIGHT)),
+            Sense::hover(),
+        );
         let whole = ui.interact(frame, id, Sense::click());
         whole.widget_info(|| WidgetInfo::labeled(Role::Table, true, content.name));
         ui.painter().rect_filled(frame, RADIUS, palette.card);
-        let header_height = if content.columns.iter().any(|column| !column.subtitle.is_empty()) { 38.0 } else { 27.0 };
-        let (header, body) = frame.shrink(1.0).split_top_bottom_at_y(frame.top() + header_height);
+        let header_height = if content
+            .columns
+            .iter()
+            .any(|column| !column.subtitle.is_empty())
+        {
+            38.0
+        } else {
+            27.0
+        };
+        let (header, body) = frame
+            .shrink(1.0)
+            .split_top_bottom_at_y(frame.top() + header_height);
         let page = (((body.height() - THICKNESS / 2.0) / ROW_HEIGHT) as u64).max(1);
 
         let mut events = Events::default();
@@ -95,13 +115,20 @@ impl Grid {
             self.follow_wheel(ui);
         }
         self.selected = self.selected.filter(|row| *row < content.rows);
-        if let Some(row) = self.selected.filter(|_| std::mem::take(&mut self.reveal_row)) {
+        if let Some(row) = self
+            .selected
+            .filter(|_| std::mem::take(&mut self.reveal_row))
+        {
             self.top = self.top.clamp(row.saturating_sub(page - 1), row);
         }
         let last_top = content.rows.saturating_sub(page);
         self.top = self.top.min(last_top);
         let wanted = self.top..(self.top + page + 1).min(content.rows);
-        if self.fetched.as_ref().is_none_or(|(range, _)| *range != wanted) {
+        if self
+            .fetched
+            .as_ref()
+            .is_none_or(|(range, _)| *range != wanted)
+        {
             let rows = fetch(wanted.clone());
             self.fit(ui, content.columns, rows.as_deref().unwrap_or_default());
             self.fetched = Some((wanted, rows));
@@ -111,11 +138,19 @@ impl Grid {
         self.paint_rows(ui, id, content, body, &spans, &mut events);
         self.paint_header(ui, id, content, header, &spans, &mut events);
         let (top, left) = (self.top, self.left);
-        scroll_bar(ui, id.with("down"), body.with_min_x(body.right() - THICKNESS), &mut self.top, last_top, page);
+        scroll_bar(
+            ui,
+            id.with("down"),
+            body.with_min_x(body.right() - THICKNESS),
+            &mut self.top,
+            last_top,
+            page,
+        );
         scroll_bar(
             ui,
             id.with("across"),
-            body.with_min_y(body.bottom() - THICKNESS).with_max_x(body.right() - THICKNESS),
+            body.with_min_y(body.bottom() - THICKNESS)
+                .with_max_x(body.right() - THICKNESS),
             &mut self.left,
             last_left,
             body.width() as u64,
@@ -126,7 +161,14 @@ impl Grid {
         ui.painter().rect_stroke(
             frame,
             RADIUS,
-            Stroke::new(1.0, if whole.has_focus() { palette.accent } else { palette.line }),
+            Stroke::new(
+                1.0,
+                if whole.has_focus() {
+                    palette.accent
+                } else {
+                    palette.line
+                },
+            ),
             StrokeKind::Inside,
         );
         events
@@ -143,13 +185,20 @@ impl Grid {
     /// Widens the columns for rows that have come into sight.
     fn fit(&mut self, ui: &Ui, columns: &[Column], rows: &[Row]) {
         for (at, column) in columns.iter().enumerate().take(400) {
-            let (width, by_hand) =
-                self.widths.entry(column.identity()).or_insert_with(|| (column.natural_width(ui), false));
-            let cells =
-                || rows.iter().filter(|row| row.banner.is_none() && !*by_hand).filter_map(|row| row.cells.get(at));
+            let (width, by_hand) = self
+                .widths
+                .entry(column.identity())
+                .or_insert_with(|| (column.natural_width(ui), false));
+            let cells = || {
+                rows.iter()
+                    .filter(|row| row.banner.is_none() && !*by_hand)
+                    .filter_map(|row| row.cells.get(at))
+            };
             // Letters differ in width, so all that are nearly the longest are measured.
             let longest = cells().map(|cell| cell.text.len()).max().unwrap_or(0);
-            let long = cells().filter(|cell| cell.text.len() * 5 >= longest * 4).take(600 / columns.len() + 1);
+            let long = cells()
+                .filter(|cell| cell.text.len() * 5 >= longest * 4)
+                .take(600 / columns.len() + 1);
             let widest = long.map(|cell| cell.natural_width(ui)).fold(0.0, f32::max);
             *width = width.max(widest.min(if columns.len() > 3 { 280.0 } else { 620.0 }));
         }
@@ -160,19 +209,35 @@ impl Grid {
         let widths: Vec<_> = content
             .columns
             .iter()
-            .map(|column| self.widths.get(&column.identity()).map_or(110.0, |(width, _)| *width))
+            .map(|column| {
+                self.widths
+                    .get(&column.identity())
+                    .map_or(110.0, |(width, _)| *width)
+            })
             .collect();
         let start_of = |column: usize| widths.iter().take(column).sum::<f32>();
-        let pinned = (0..=content.pinned).rfind(|count| start_of(*count) < within.span() * 0.6).unwrap_or(0);
+        let pinned = (0..=content.pinned)
+            .rfind(|count| start_of(*count) < within.span() * 0.6)
+            .unwrap_or(0);
         let last_left = (start_of(widths.len()) + THICKNESS - within.span()).max(0.0) as u64;
         if let Some(column) = self.reveal_column.take().filter(|column| *column >= pinned) {
-            let (least, most) = (start_of(column + 1) + THICKNESS - within.span(), start_of(column) - start_of(pinned));
+            let (least, most) = (
+                start_of(column + 1) + THICKNESS - within.span(),
+                start_of(column) - start_of(pinned),
+            );
             self.left = (self.left as f32).max(least).min(most) as u64;
         }
         self.left = self.left.min(last_left);
-        let (mut x, scrolling) = (within.min, Rangef::new(within.min + start_of(pinned), within.max));
+        let (mut x, scrolling) = (
+            within.min,
+            Rangef::new(within.min + start_of(pinned), within.max),
+        );
         let place = |(at, width): (usize, &f32)| {
-            let (shift, visible) = if at < pinned { (0.0, within) } else { (self.left as f32, scrolling) };
+            let (shift, visible) = if at < pinned {
+                (0.0, within)
+            } else {
+                (self.left as f32, scrolling)
+            };
             let extent = Rangef::new(x - shift, x - shift + width);
             x += width;
             (extent, extent.intersection(visible))
@@ -206,19 +271,40 @@ impl Grid {
         };
         for (number, row) in range.zip(rows) {
             let rect = Rect::from_min_size(
-                pos2(body.left(), body.top() + (number - self.top) as f32 * ROW_HEIGHT),
+                pos2(
+                    body.left(),
+                    body.top() + (number - self.top) as f32 * ROW_HEIGHT,
+                ),
                 vec2(body.width(), ROW_HEIGHT),
             );
-            let response = ui.interact(rect.intersect(body), id.with(number - self.top), Sense::CLICK);
-            let is_selected = selection.as_ref().is_some_and(|selection| selection.contains(&number));
-            response.widget_info(|| WidgetInfo::selected(Role::Row, true, is_selected, row.spoken()));
+            let response = ui.interact(
+                rect.intersect(body),
+                id.with(number - self.top),
+                Sense::CLICK,
+            );
+            let is_selected = selection
+                .as_ref()
+                .is_some_and(|selection| selection.contains(&number));
+            response
+                .widget_info(|| WidgetInfo::selected(Role::Row, true, is_selected, row.spoken()));
             if response.clicked() {
-                self.anchor = self.anchor.or(self.selected).filter(|_| ui.input(|input| input.modifiers.shift));
+                self.anchor = self
+                    .anchor
+                    .or(self.selected)
+                    .filter(|_| ui.input(|input| input.modifiers.shift));
                 (self.selected, events.activated) = (Some(number), Some(number));
                 ui.memory_mut(|memory| memory.request_focus(id));
             }
             if is_selected || number % 2 == 1 {
-                painter.rect_filled(rect, 0, if is_selected { palette.selected } else { palette.stripe });
+                painter.rect_filled(
+                    rect,
+                    0,
+                    if is_selected {
+                        palette.selected
+                    } else {
+                        palette.stripe
+                    },
+                );
             }
             let shown = if row.banner.is_some() { 1 } else { spans.len() };
             for ((cell, column), (extent, visible)) in row
@@ -236,12 +322,23 @@ impl Grid {
                     column,
                     palette,
                 );
-                if is_cut && response.hover_pos().is_some_and(|pointer| clip.contains(pointer)) {
-                    response.clone().on_hover_ui_at_pointer(|ui| cell.show_whole(ui));
+                if is_cut
+                    && response
+                        .hover_pos()
+                        .is_some_and(|pointer| clip.contains(pointer))
+                {
+                    response
+                        .clone()
+                        .on_hover_ui_at_pointer(|ui| cell.show_whole(ui));
                 }
             }
             if let Some((banner, (first, _))) = row.banner.as_ref().zip(spans.first()) {
-                banner.paint(&painter, rect.with_min_x(first.max), &Column::text(""), palette);
+                banner.paint(
+                    &painter,
+                    rect.with_min_x(first.max),
+                    &Column::text(""),
+                    palette,
+                );
             }
         }
     }
@@ -256,9 +353,24 @@ impl Grid {
         events: &mut Events,
     ) {
         let (palette, painter) = (palette(ui), ui.painter_at(header));
-        painter.rect_filled(header, egui::CornerRadius { nw: RADIUS, ne: RADIUS, sw: 0, se: 0 }, palette.page);
-        let in_sight =
-            || content.columns.iter().zip(spans).enumerate().filter(|(_, (_, (_, visible)))| visible.span() > 0.0);
+        painter.rect_filled(
+            header,
+            egui::CornerRadius {
+                nw: RADIUS,
+                ne: RADIUS,
+                sw: 0,
+                se: 0,
+            },
+            palette.page,
+        );
+        let in_sight = || {
+            content
+                .columns
+                .iter()
+                .zip(spans)
+                .enumerate()
+                .filter(|(_, (_, (_, visible)))| visible.span() > 0.0)
+        };
         for (at, (column, (extent, visible))) in in_sight() {
             let clip = Rect::from_x_y_ranges(*visible, header.y_range());
             let mut is_hot = false;
@@ -287,17 +399,33 @@ impl Grid {
             );
         }
         // The edges come last, so that they are on top of both their neighbours.
-        for (at, (column, (extent, _))) in in_sight().filter(|(_, (_, (extent, visible)))| extent.max <= visible.max) {
-            painter.vline(extent.max, header.y_range().shrink(5.0), Stroke::new(1.0, palette.line));
+        for (at, (column, (extent, _))) in
+            in_sight().filter(|(_, (_, (extent, visible)))| extent.max <= visible.max)
+        {
+            painter.vline(
+                extent.max,
+                header.y_range().shrink(5.0),
+                Stroke::new(1.0, palette.line),
+            );
             let edge = ui.interact(
                 Rect::from_x_y_ranges(Rangef::point(extent.max).expand(3.0), header.y_range()),
                 id.with(("edge", at)),
                 Sense::DRAG,
             );
-            if let Some(pointer) = edge.on_hover_and_drag_cursor(CursorIcon::ResizeColumn).interact_pointer_pos() {
-                self.widths.insert(column.identity(), ((pointer.x - extent.min).max(30.0), true));
+            if let Some(pointer) = edge
+                .on_hover_and_drag_cursor(CursorIcon::ResizeColumn)
+                .interact_pointer_pos()
+            {
+                self.widths.insert(
+                    column.identity(),
+                    ((pointer.x - extent.min).max(30.0), true),
+                );
             }
         }
-        painter.hline(header.x_range(), header.bottom() - 0.5, Stroke::new(1.0, palette.line));
+        painter.hline(
+            header.x_range(),
+            header.bottom() - 0.5,
+            Stroke::new(1.0, palette.line),
+        );
     }
 }
