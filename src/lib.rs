@@ -21,6 +21,7 @@ mod whole_file;
 
 mod budget;
 mod control;
+mod workers;
 
 mod value;
 
@@ -28,21 +29,20 @@ pub mod journal;
 mod packed;
 pub mod timeline;
 
-mod source;
+mod format;
+mod reading;
+mod table;
 
 mod engine;
 
 mod schema;
 
-mod compare;
-mod matching;
-mod statements;
-mod subtract;
+mod task;
 
 mod lookup;
 mod publish;
 
-mod export;
+mod report;
 
 mod job;
 
@@ -55,25 +55,26 @@ pub mod app;
 pub mod cli;
 
 pub use budget::{Budget, ByteSize};
-pub use compare::{Compare, CompareSummary, KeyCounts, Status};
 pub use control::{Control, Progress};
 pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
 pub use error::{Doubt, Error, LineFault, Overlap, Question, Result, SetFault};
-pub use export::Format;
+pub use format::Delimiter;
 pub use home::Home;
 pub use job::{Ending, History, Job, Outcome, Run, Starter, Summary, Task, inspect, inspect_rows};
 pub use lookup::{Answer, Catalog};
-pub use matching::{AgeBand, Match, MatchColumns, MatchSide, MatchStatus, MatchSummary, Pass};
 pub use packed::{Dataset, PackedDeletionSet, Release};
 pub use publish::{PackSummary, Publish};
-pub use source::{
-    ColumnReport, Correction, Delimiter, FolderReading, Header, Inspection, Kind, Reading,
-    SkipReason, Skipped, Source, SourceSummary,
+pub use reading::{Correction, FolderReading, Header, Kind, Reading, Source};
+pub use report::Format;
+pub use table::{ColumnReport, Inspection, SkipReason, Skipped, SourceSummary};
+pub use task::compare::{Compare, CompareSummary, KeyCounts, Status};
+pub use task::matching::{
+    AgeBand, Match, MatchColumns, MatchSide, MatchStatus, MatchSummary, Pass,
 };
-pub use statements::{
+pub use task::statements::{
     AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, Statements,
     StatementsSummary,
 };
-pub use subtract::{Difference, Subtract, SubtractSummary, Subtractor};
+pub use task::subtract::{Difference, Subtract, SubtractSummary, Subtractor};
 pub use value::{Amount, Currency, DateOrder, Decimal, TextRules, Totals};
 pub use watch::{Pace, Watch};

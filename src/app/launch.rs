@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use eframe::{NativeOptions, Renderer};
 
 use super::App;
-use crate::control::without_panic;
 use crate::error::{Error, Result};
 use crate::home::Home;
+use crate::workers::without_panic;
 
 /// Opens the window on these files, and returns when it is closed.
 pub fn open(files: Vec<PathBuf>) -> Result<()> {

@@ -25,7 +25,7 @@ use crate::error::{Error, Result};
 use crate::home::Home;
 use crate::job::{Job, Run, Task};
 use crate::packed::MANIFEST;
-use crate::source::Source;
+use crate::reading::Source;
 use parts::autosave::Autosave;
 use parts::widgets;
 use settings::Settings;

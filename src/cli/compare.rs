@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::options::{JobOptions, KeyOptions, OutputOptions, assignments, columns, pick_entity};
-use crate::compare::Compare;
 use crate::error::Result;
 use crate::job::{Job, Task};
+use crate::task::compare::Compare;
 
 /// Show what differs between two or more files
 #[derive(clap::Args)]

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::export::safe::visible;
+use crate::report::safe::visible;
 
 /// Writes a line for people. It may quote a user's text, so control codes are made visible.
 pub fn say(text: &str) {

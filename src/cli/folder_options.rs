@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::options::assignments;
 use crate::error::{Error, Result};
-use crate::source::{FolderReading, Source};
+use crate::reading::{FolderReading, Source};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Folders of statements")]

@@ -7,7 +7,7 @@ use super::options::{BudgetOptions, ReadingOptions};
 use super::{Exit, console};
 use crate::control::Control;
 use crate::error::Result;
-use crate::source::Inspection;
+use crate::table::Inspection;
 use crate::value::words::{counted, grouped};
 
 /// Show how a file is read

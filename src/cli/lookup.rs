@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::options::{BudgetOptions, ReadingOptions};
 use super::{Exit, console};
-use crate::control::{Control, Crew};
+use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::export::{self, AnswerForm, Destination, Format};
 use crate::lookup::Catalog;
-use crate::source::{Expect, Source, Table};
+use crate::reading::{Expectation, Source};
+use crate::report::{self, AnswerForm, Destination, Format};
+use crate::table::Table;
 use crate::value::words::{counted, grouped};
+use crate::workers::WorkerPool;
 
 /// Say whether IDs are in a packed set or dataset
 #[derive(clap::Args)]
@@ -44,31 +46,31 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
-        let crew = &Crew::new(&self.budget.budget(), &Control::default())?;
+        let pool = &WorkerPool::new(&self.budget.budget(), &Control::default())?;
         let (sources, key) = (
             self.reading.sources(self.from.as_slice())?,
             self.key.as_slice(),
         );
         if let Some(path) = &self.output {
-            export::check_output(path, &[&sources[..], &[Source::new(&self.set)]].concat())?;
+            report::check_output(path, &[&sources[..], &[Source::new(&self.set)]].concat())?;
             if !matches!(Format::of(path)?, Format::Csv | Format::Stream) {
                 return Err(Error::file(path.display(), "must end in .csv"));
             }
         }
         let catalog = Catalog::open(&self.set, self.entity.as_deref())?;
-        let expect = Expect {
+        let expect = Expectation {
             names: key.to_vec(),
             list: true,
             keep_list: true,
         };
         let mut table = sources
             .first()
-            .map(|source| Table::open(source, &expect, crew))
+            .map(|source| Table::open(source, &expect, pool))
             .transpose()?;
         // A fault in the file must come before the first answer.
         let listed = table
             .as_mut()
-            .map(|table| table.id_column(key).and_then(|_| table.check_all(crew)))
+            .map(|table| table.id_column(key).and_then(|_| table.check_all(pool)))
             .transpose()?;
         if self.ids.is_empty() && listed == Some(0) {
             return Err(Error::Setting("there are no IDs to look up".into()));
@@ -79,12 +81,12 @@ impl Arguments {
             let mut writer = form.writer(&catalog, destination)?;
             writer.answer(&self.ids)?;
             if let Some(table) = &table {
-                writer.answer_table(table, table.id_column(key)?, crew)?;
+                writer.answer_table(table, table.id_column(key)?, pool)?;
             }
             writer.finish().map(|found| counts = found)
         };
         if let Some(path) = &self.output {
-            export::write_whole(path, |destination| answer(AnswerForm::Csv, destination))?;
+            report::write_whole(path, |destination| answer(AnswerForm::Csv, destination))?;
         }
         if self.json || self.output.is_none() {
             let form = if self.json {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::options::{JobOptions, OutputOptions, assignments};
 use crate::error::{Error, Result};
 use crate::job::{Job, Task};
-use crate::matching::{Match, Pass, Role, SIDES};
+use crate::task::matching::{Match, Pass, Role, SIDES};
 use crate::value::Amount;
 
 /// Match a bank statement to a ledger that shares no key with it

@@ -7,8 +7,9 @@ use clap::{Args, ValueEnum};
 
 use crate::budget::{Budget, ByteSize};
 use crate::error::{Error, Result};
+use crate::format::{RowFormat, Splitter};
 use crate::job::{Job, Task};
-use crate::source::{Dialect, Reading, Source, Splitter};
+use crate::reading::{Reading, Source};
 use crate::value::TextRules;
 
 #[derive(Args)]
@@ -251,7 +252,7 @@ pub fn columns(values: &[String]) -> Vec<String> {
         .iter()
         .flat_map(|value| {
             Splitter::default()
-                .split(value.as_bytes(), Dialect::COMMAS)
+                .split(value.as_bytes(), RowFormat::COMMAS)
                 .texts()
         })
         .collect()

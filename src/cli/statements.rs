@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::options::{JobOptions, OutputOptions};
 use crate::error::Result;
 use crate::job::{Job, Task};
-use crate::statements::Statements;
+use crate::task::statements::Statements;
 
 /// Merge a folder of overlapping statements, so that each row counts once
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::options::{JobOptions, KeyOptions, OutputOptions, PublishOptions};
 use crate::error::Result;
 use crate::job::{Job, Task};
-use crate::subtract::Subtract;
+use crate::task::subtract::Subtract;
 
 /// Write what one file has and another lacks
 #[derive(clap::Args)]

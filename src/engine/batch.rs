@@ -2,25 +2,25 @@
 
 use super::settle::StoredRow;
 use crate::error::Result;
-use crate::source::{self, Block};
+use crate::format::Block;
 
 /// A source of batches, which several workers may draw on at once.
 pub trait Feed: Sync {
     /// Fills a cleared batch from the next block, unless the source has ended.
-    fn fill(&self, batch: &mut Batch) -> Result<bool>;
+    fn fill(&self, batch: &mut KeyedBatch) -> Result<bool>;
 
     /// The progress that a whole pass makes, and about how many bytes of rows it gives.
     fn size(&self) -> (u64, u64);
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Row<'a> {
+pub struct SourceRow<'a> {
     pub source: usize,
     pub line: u64,
     pub bytes: &'a [u8],
 }
 
-impl<'a> Row<'a> {
+impl<'a> SourceRow<'a> {
     #[inline]
     pub fn stored(&self) -> StoredRow<'a> {
         StoredRow {
@@ -31,7 +31,7 @@ impl<'a> Row<'a> {
 }
 
 #[derive(Default)]
-pub struct Batch {
+pub struct KeyedBatch {
     pub block: Block,
     pub index: Index,
 }
@@ -58,7 +58,7 @@ pub(super) struct Entry {
 impl Index {
     /// Adds a row of `block`, whose key is a slice of it.
     #[inline(always)]
-    pub fn push_plain(&mut self, block: &Block, row: &source::Row, key: &[u8]) {
+    pub fn push_plain(&mut self, block: &Block, row: &crate::format::Row, key: &[u8]) {
         self.push(
             block,
             row,
@@ -68,7 +68,7 @@ impl Index {
         );
     }
 
-    pub fn push_built(&mut self, block: &Block, row: &source::Row, key: &[u8]) {
+    pub fn push_built(&mut self, block: &Block, row: &crate::format::Row, key: &[u8]) {
         self.push(block, row, self.built_keys.len(), key.len(), true);
         self.built_keys.extend_from_slice(key);
     }
@@ -77,7 +77,7 @@ impl Index {
     fn push(
         &mut self,
         block: &Block,
-        row: &source::Row,
+        row: &crate::format::Row,
         key_start: usize,
         key_length: usize,
         key_is_built: bool,
@@ -103,7 +103,7 @@ pub(super) fn offset_within(whole: &[u8], part: &[u8]) -> Option<usize> {
     (offset <= whole.len() && part.len() <= whole.len() - offset).then_some(offset)
 }
 
-impl Batch {
+impl KeyedBatch {
     pub(super) fn refill(&mut self, feed: &impl Feed) -> Result<bool> {
         self.index.entries.clear();
         self.index.built_keys.clear();
@@ -126,8 +126,8 @@ impl Batch {
     }
 
     #[inline(always)]
-    pub(super) fn row(&self, entry: &Entry, source: usize) -> Row<'_> {
-        Row {
+    pub(super) fn row(&self, entry: &Entry, source: usize) -> SourceRow<'_> {
+        SourceRow {
             source,
             line: self.block.first_line + u64::from(entry.lines_in),
             bytes: self.bytes(entry),

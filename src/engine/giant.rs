@@ -7,12 +7,12 @@ use parking_lot::Mutex;
 
 use super::partition::Worker;
 use super::record::Record;
+use super::record_list::{DetachedRecords, RecordList, Sink};
 use super::settle::Judge;
 use super::sorter::{SortWriter, Sorted};
-use super::tape::{Reel, Sink, Tape};
 use super::wire::{self, Reader};
-use crate::control::Crew;
 use crate::error::Result;
+use crate::workers::WorkerPool;
 
 /// Files records under their key, their source and the judge's rank.
 pub fn file_records(records: &[u8], judge: &mut impl Judge, writer: &mut SortWriter) -> Result<()> {
@@ -33,20 +33,24 @@ pub fn file_records(records: &[u8], judge: &mut impl Judge, writer: &mut SortWri
 struct Piece {
     range: usize,
     key: Vec<u8>,
-    sides: Vec<Reel>,
+    sides: Vec<DetachedRecords>,
 }
 
-pub fn settle(sorted: &Sorted, workers: &[Mutex<Worker<impl Judge>>], crew: &Crew) -> Result<()> {
+pub fn settle(
+    sorted: &Sorted,
+    workers: &[Mutex<Worker<impl Judge>>],
+    pool: &WorkerPool,
+) -> Result<()> {
     let start = |worker: usize| (&workers[worker], Vec::new());
-    let pieces = crew.deal(
+    let pieces = pool.deal(
         sorted.ranges()?.into_iter().enumerate(),
         start,
         |(worker, pieces), (range, keys)| {
             let Worker { settler, kept } = &mut *worker.lock();
-            let mut set_aside = |key, sides: &mut [Tape]| {
+            let mut set_aside = |key, sides: &mut [RecordList]| {
                 sides
                     .iter_mut()
-                    .map(Tape::cut)
+                    .map(RecordList::cut)
                     .collect::<Result<_>>()
                     .map(|sides| pieces.push(Piece { range, key, sides }))
             };
@@ -70,7 +74,7 @@ pub fn settle(sorted: &Sorted, workers: &[Mutex<Worker<impl Judge>>], crew: &Cre
     let mut pieces: Vec<_> = pieces.into_iter().flat_map(|(_, pieces)| pieces).collect();
     pieces.sort_by_key(|piece| piece.range);
     let keys: Vec<_> = pieces.chunk_by(|a, b| a.key == b.key).collect();
-    crew.deal(
+    pool.deal(
         keys.into_iter(),
         |worker| &workers[worker],
         |worker, pieces| {

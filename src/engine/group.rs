@@ -1,18 +1,18 @@
 //! What is stored for one key: a class, the judge's details, and lines of rows side by side.
 //!
 //! A group's lines stand in its own record until they fill a page. Beyond that they go to the
-//! shelf, and the record lists the pages, so that any line of a huge group is one read away.
+//! spill, and the record lists the pages, so that any line of a huge group is one read away.
 
 use std::ops::Range;
 
+use super::record_list::Sink;
 use super::settle::StoredRow;
-use super::shelf::{Shelf, Slot};
-use super::tape::Sink;
+use super::spill::{Slot, SpillFile};
 use super::wire::{self, Reader};
 use crate::error::Result;
 
 pub struct GroupWriter<'s> {
-    shelf: &'s Shelf,
+    spill: &'s SpillFile,
     page_bytes: usize,
     /// Each shelved page's slot and number of lines.
     pages: Vec<u8>,
@@ -23,9 +23,9 @@ pub struct GroupWriter<'s> {
 }
 
 impl<'s> GroupWriter<'s> {
-    pub fn new(shelf: &'s Shelf, page_bytes: usize) -> GroupWriter<'s> {
+    pub fn new(spill: &'s SpillFile, page_bytes: usize) -> GroupWriter<'s> {
         GroupWriter {
-            shelf,
+            spill,
             page_bytes,
             pages: Vec::new(),
             lines: Vec::new(),
@@ -45,7 +45,7 @@ impl<'s> GroupWriter<'s> {
     ) -> Result<()> {
         // The pages grow with their number, which keeps their list short.
         if self.lines.len() >= self.page_bytes.max(self.pages.len() * 8) {
-            self.pages.extend(self.shelf.put(&self.lines)?.to_bytes());
+            self.pages.extend(self.spill.put(&self.lines)?.to_bytes());
             wire::put_number(&mut self.pages, self.count - self.shelved);
             self.shelved = self.count;
             self.lines.clear();
@@ -116,7 +116,7 @@ pub struct Group<'a> {
     pub line_count: u64,
     pages: &'a [u8],
     lines: &'a [u8],
-    shelf: &'a Shelf,
+    spill: &'a SpillFile,
 }
 
 impl<'a> Group<'a> {
@@ -124,7 +124,7 @@ impl<'a> Group<'a> {
     pub const EMPTY: &'static [u8] = &[0; 4];
 
     #[inline]
-    pub(super) fn read(key: &'a [u8], value: &'a [u8], shelf: &'a Shelf) -> Group<'a> {
+    pub(super) fn read(key: &'a [u8], value: &'a [u8], spill: &'a SpillFile) -> Group<'a> {
         let mut reader = Reader(value);
         let (class, details, line_count, pages) = (
             reader.byte(),
@@ -140,7 +140,7 @@ impl<'a> Group<'a> {
             line_count,
             pages,
             lines: reader.0,
-            shelf,
+            spill,
         }
     }
 
@@ -196,7 +196,7 @@ impl<'a> Group<'a> {
         while !pages.0.is_empty() && first < wanted.end {
             let (slot, count) = (Slot::read(&mut pages), pages.number());
             if first + count > wanted.start {
-                self.shelf.get(slot, &mut page)?;
+                self.spill.get(slot, &mut page)?;
                 visit_page(&page, first)?;
             }
             first += count;

@@ -6,12 +6,12 @@
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use super::batch::Row;
+use super::batch::SourceRow;
+use super::identical::{Met, Twins};
 use super::record::Record;
+use super::record_list::Sink;
 use super::scatter::{Scattered, doubled};
 use super::settle::{Judge, SETTLING_BYTES_PER_ROW, Settler};
-use super::tape::Sink;
-use super::twins::{Met, Twins};
 use super::wire::prefetch_row;
 use crate::error::Result;
 
@@ -70,7 +70,8 @@ impl Grouper {
                 key, row: first, ..
             } = record(chain.first);
             // Most keys have one row a side, which are simply compared.
-            let is_twin = |other: Row| other.source != first.source && other.bytes == first.bytes;
+            let is_twin =
+                |other: SourceRow| other.source != first.source && other.bytes == first.bytes;
             if finds_twins
                 && if chain.rows == 2 {
                     is_twin(record(last(chain)).row)
@@ -205,7 +206,7 @@ impl Chain {
 }
 
 /// One pass for each source, with no branch to guess wrong, beats sorting.
-fn order_by_source<'a>(rows: &mut Vec<Row<'a>>, spare: &mut Vec<Row<'a>>) {
+fn order_by_source<'a>(rows: &mut Vec<SourceRow<'a>>, spare: &mut Vec<SourceRow<'a>>) {
     spare.resize(rows.len() + 1, rows[0]);
     let (mut placed, mut source) = (0, 0);
     while placed < rows.len() {
@@ -219,7 +220,7 @@ fn order_by_source<'a>(rows: &mut Vec<Row<'a>>, spare: &mut Vec<Row<'a>>) {
     std::mem::swap(rows, spare);
 }
 
-type Take<'t> = dyn FnMut(&[u8], &[Row]) -> Result<()> + 't;
+type Take<'t> = dyn FnMut(&[u8], &[SourceRow]) -> Result<()> + 't;
 
 #[cold]
 fn take_colliding(mut records: Vec<Record>, take: &mut Take) -> Result<()> {
@@ -250,7 +251,7 @@ mod tests {
                 Record::new(
                     &bytes[..1],
                     7,
-                    Row {
+                    SourceRow {
                         source: *source,
                         line: 1,
                         bytes,

@@ -97,7 +97,7 @@ impl Heads {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Row;
+    use super::super::SourceRow;
     use super::*;
 
     #[test]
@@ -125,7 +125,7 @@ mod tests {
             let record = Record::new(
                 if line % 2 == 0 { bytes } else { b"built" },
                 7,
-                Row {
+                SourceRow {
                     source: 1,
                     line,
                     bytes,

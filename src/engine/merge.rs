@@ -12,24 +12,24 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::batch::{Batch, Entry, Feed, Row};
+use super::batch::{Entry, Feed, KeyedBatch, SourceRow};
 use super::settle::{Judge, SETTLING_BYTES_PER_ROW, Settler};
-use super::shelf::Shelf;
+use super::spill::SpillFile;
 use super::store::{PageWriter, Store};
-use crate::control::Crew;
 use crate::error::{Error, Restart, Result};
+use crate::workers::WorkerPool;
 
 const UNSORTED: Error = Error::Restart(Restart::Unsorted);
 
 /// Some rows of a batch.
-type Stretch = (Arc<Batch>, Range<usize>);
+type Stretch = (Arc<KeyedBatch>, Range<usize>);
 
 /// What has been read of one source and not yet merged.
 #[derive(Default)]
 struct Lane {
     ready: VecDeque<Stretch>,
     /// Batches that were finished before their turn.
-    early: BTreeMap<u64, Batch>,
+    early: BTreeMap<u64, KeyedBatch>,
     next_sequence: u64,
     last_key: Option<Vec<u8>>,
     readers: usize,
@@ -37,7 +37,7 @@ struct Lane {
 }
 
 impl Lane {
-    fn admit(&mut self, batch: Batch) -> Result<()> {
+    fn admit(&mut self, batch: KeyedBatch) -> Result<()> {
         self.early.insert(batch.block.sequence, batch);
         while let Some(mut batch) = self.early.remove(&self.next_sequence) {
             self.next_sequence += 1;
@@ -87,7 +87,9 @@ impl Lane {
             .ready
             .iter()
             .map(|(batch, rows)| batch.weight() * rows.len() / batch.index.entries.len());
-        ready.chain(self.early.values().map(Batch::weight)).sum()
+        ready
+            .chain(self.early.values().map(KeyedBatch::weight))
+            .sum()
     }
 }
 
@@ -121,26 +123,26 @@ impl Window {
 pub fn merge<J: Judge>(
     feeds: &[impl Feed],
     judge: &(impl Fn() -> J + Sync),
-    crew: &Crew,
+    pool: &WorkerPool,
 ) -> Result<(Store, Vec<J>)> {
-    crew.control.begin(
+    pool.control.begin(
         "Reading",
         feeds.iter().map(|feed| feed.size().0).sum(),
         0.0..1.0,
     );
-    let (shelf, spare) = (Store::new_shelf(crew), Shelf::on_disk(crew));
+    let (spill, spare) = (Store::new_spill_file(pool), SpillFile::on_disk(pool));
     let window = Mutex::new(Window {
         lanes: feeds.iter().map(|_| Lane::default()).collect(),
         parts: 0,
     });
-    let (progressed, unused) = (Condvar::new(), Mutex::new(Vec::<Batch>::new()));
-    let most_weight = crew.share(12).max(20 * feeds.len() * crew.block_bytes());
-    let most_rows = crew.share(12) / SETTLING_BYTES_PER_ROW;
-    let workers = crew.each(|_| {
-        let mut settler = Settler::new(judge(), feeds.len(), &shelf, &spare, crew);
-        let mut pages = PageWriter::new(&shelf, crew);
+    let (progressed, unused) = (Condvar::new(), Mutex::new(Vec::<KeyedBatch>::new()));
+    let most_weight = pool.share(12).max(20 * feeds.len() * pool.block_bytes());
+    let most_rows = pool.share(12) / SETTLING_BYTES_PER_ROW;
+    let workers = pool.each(|_| {
+        let mut settler = Settler::new(judge(), feeds.len(), &spill, &spare, pool);
+        let mut pages = PageWriter::new(&spill, pool);
         loop {
-            crew.check()?;
+            pool.check()?;
             let mut state = window.lock();
             if state.lanes.iter().map(Lane::weight).sum::<usize>() > most_weight {
                 // Either a slow worker holds up the rest, or one key fills the window.
@@ -156,7 +158,7 @@ pub fn merge<J: Judge>(
                 .enumerate()
                 .filter(|(_, lane)| !lane.ended);
             let Some((source, lane)) =
-                open.min_by_key(|(_, lane)| lane.weight() + lane.readers * 3 * crew.block_bytes())
+                open.min_by_key(|(_, lane)| lane.weight() + lane.readers * 3 * pool.block_bytes())
             else {
                 return Ok((settler.judge, pages.into_pages()));
             };
@@ -191,10 +193,10 @@ pub fn merge<J: Judge>(
         }
     })?;
     let (judges, pages): (Vec<_>, Vec<_>) = workers.into_iter().unzip();
-    Ok((Store::from_pages(shelf, pages), judges))
+    Ok((Store::from_pages(spill, pages), judges))
 }
 
-fn check_order(batch: &mut Batch) -> Result<()> {
+fn check_order(batch: &mut KeyedBatch) -> Result<()> {
     let mut entries = std::mem::take(&mut batch.index.entries);
     let mut above = None;
     for entry in &mut entries {
@@ -215,7 +217,7 @@ fn check_order(batch: &mut Batch) -> Result<()> {
 struct Head<'a> {
     source: usize,
     key: &'a [u8],
-    batch: &'a Batch,
+    batch: &'a KeyedBatch,
     /// Never empty.
     entries: &'a [Entry],
     later: &'a [Stretch],
@@ -236,7 +238,7 @@ impl<'a> Head<'a> {
 
     /// Moves the rows of its key to `rows`, and returns whether another key follows.
     #[inline(always)]
-    fn take_key(&mut self, rows: &mut Vec<Row<'a>>) -> bool {
+    fn take_key(&mut self, rows: &mut Vec<SourceRow<'a>>) -> bool {
         loop {
             rows.push(self.batch.row(&self.entries[0], self.source));
             self.entries = &self.entries[1..];

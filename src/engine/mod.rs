@@ -10,33 +10,31 @@ mod giant;
 mod group;
 mod grouper;
 mod heads;
+mod identical;
 mod merge;
-mod needle;
 mod partition;
 mod record;
+mod record_list;
 mod scatter;
 mod settle;
-mod shelf;
 mod sorter;
+mod spill;
 mod store;
-mod tape;
-mod twins;
 pub(crate) mod wire;
 
-pub(crate) use batch::{Batch, Feed, Index, Row};
+pub(crate) use batch::{Feed, Index, KeyedBatch, SourceRow};
 pub use correlator::{CorrelateError, Correlator, PairCorrelator};
 pub(crate) use group::{Group, GroupWriter, Line};
-pub(crate) use needle::Needle;
 pub(crate) use partition::settle_scattered;
+pub(crate) use record_list::{Cursor, RecordList, Sink};
 pub(crate) use scatter::Scatter;
 pub(crate) use settle::{Judge, StoredRow};
-pub(crate) use shelf::Shelf;
 pub(crate) use sorter::{KeyRange, SortWriter, Sorted, Sorter};
+pub(crate) use spill::SpillFile;
 pub(crate) use store::{Classes, Store, View};
-pub(crate) use tape::{Cursor, Sink, Tape};
 
-use crate::control::Crew;
 use crate::error::{Error, Restart, Result};
+use crate::workers::WorkerPool;
 
 /// The most sources that one job can have.
 pub const MOST_SOURCES: usize = 32;
@@ -52,10 +50,10 @@ pub(crate) struct Correlated<F, J> {
 pub(crate) fn correlate<F: Feed, J: Judge>(
     open: impl Fn() -> Result<Vec<F>>,
     judge: impl Fn() -> J + Sync,
-    crew: &Crew,
+    pool: &WorkerPool,
 ) -> Result<Correlated<F, J>> {
     let feeds = open()?;
-    match merge::merge(&feeds, &judge, crew) {
+    match merge::merge(&feeds, &judge, pool) {
         Err(Error::Restart(Restart::Unsorted)) => drop(feeds),
         merged => {
             return merged.map(|(store, judges)| Correlated {
@@ -66,7 +64,7 @@ pub(crate) fn correlate<F: Feed, J: Judge>(
         }
     }
     let feeds = open()?;
-    let (store, judges) = partition::partition(&feeds, &judge, crew)?;
+    let (store, judges) = partition::partition(&feeds, &judge, pool)?;
     Ok(Correlated {
         store,
         feeds,

@@ -6,73 +6,73 @@
 
 use parking_lot::Mutex;
 
-use super::batch::{Batch, Feed};
+use super::batch::{Feed, KeyedBatch};
 use super::giant;
 use super::grouper::Grouper;
 use super::record::Record;
 use super::scatter::{Routing, Scatter, Scattered};
 use super::settle::{Judge, Settler};
-use super::shelf::Shelf;
 use super::sorter::{SortWriter, Sorter};
+use super::spill::SpillFile;
 use super::store::Store;
 use crate::budget::MIB;
-use crate::control::Crew;
 use crate::error::Result;
+use crate::workers::WorkerPool;
 
 /// What a bucket in memory may take. Settling one of its keys may take half as much again.
-fn bucket_limit(crew: &Crew) -> usize {
-    crew.share(24).min(256 * MIB)
+fn bucket_limit(pool: &WorkerPool) -> usize {
+    pool.share(24).min(256 * MIB)
 }
 
 pub fn partition<J: Judge>(
     feeds: &[impl Feed],
     judge: &(impl Fn() -> J + Sync),
-    crew: &Crew,
+    pool: &WorkerPool,
 ) -> Result<(Store, Vec<J>)> {
-    crew.control.begin(
+    pool.control.begin(
         "Reading",
         feeds.iter().map(|feed| feed.size().0).sum(),
         0.0..0.6,
     );
     let bytes: u64 = feeds.iter().map(|feed| feed.size().1).sum();
-    let routing = Routing::new(bytes, bucket_limit(crew), crew);
-    let scattered = crew.each(|worker| {
-        let (mut scatter, mut batch) = (Scatter::new(&routing, crew)?, Batch::default());
+    let routing = Routing::new(bytes, bucket_limit(pool), pool);
+    let scattered = pool.each(|worker| {
+        let (mut scatter, mut batch) = (Scatter::new(&routing, pool)?, KeyedBatch::default());
         // Workers start on different sources, so that they seldom wait to read.
         for source in (0..feeds.len()).map(|step| (worker + step) % feeds.len()) {
             while batch.refill(&feeds[source])? {
-                crew.check()?;
+                pool.check()?;
                 scatter.push_all(&batch, source)?;
             }
         }
         scatter.finish()
     })?;
-    settle_scattered(scattered, feeds.len(), judge, crew)
+    settle_scattered(scattered, feeds.len(), judge, pool)
 }
 
 pub fn settle_scattered<J: Judge>(
     scattered: Vec<Scattered>,
     sources: usize,
     judge: &(impl Fn() -> J + Sync),
-    crew: &Crew,
+    pool: &WorkerPool,
 ) -> Result<(Store, Vec<J>)> {
-    let (shelf, spare, sorter) = (
-        Store::new_shelf(crew),
-        Shelf::on_disk(crew),
-        Sorter::new(crew),
+    let (spill, spare, sorter) = (
+        Store::new_spill_file(pool),
+        SpillFile::on_disk(pool),
+        Sorter::new(pool),
     );
     let worker = |_| {
         Ok(Mutex::new(Worker {
-            settler: Settler::new(judge(), sources, &shelf, &spare, crew),
+            settler: Settler::new(judge(), sources, &spill, &spare, pool),
             kept: sorter.writer(),
         }))
     };
     let settling = Settling {
-        workers: crew.each(worker)?,
-        crew,
+        workers: pool.each(worker)?,
+        pool,
     };
     let buckets = Buckets(scattered);
-    crew.control.begin(
+    pool.control.begin(
         "Grouping",
         (0..buckets.count())
             .map(|bucket| buckets.size(bucket).0)
@@ -80,11 +80,11 @@ pub fn settle_scattered<J: Judge>(
         0.6..0.9,
     );
     settling.settle_all(buckets)?;
-    let judges = crew.map(
+    let judges = pool.map(
         settling.workers.into_iter().map(Mutex::into_inner),
         |mut worker| worker.kept.flush().map(|()| worker.settler.judge),
     )?;
-    Ok((Store::from_sorter(sorter, shelf, crew)?, judges))
+    Ok((Store::from_sorter(sorter, spill, pool)?, judges))
 }
 
 /// All workers' parts of the same buckets.
@@ -109,7 +109,7 @@ impl Buckets {
     fn deal<S: Send>(
         &self,
         bucket: usize,
-        crew: &Crew,
+        pool: &WorkerPool,
         start: impl Fn(usize) -> Result<S> + Sync,
         take: impl Fn(&mut S, &[u8]) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
@@ -118,11 +118,11 @@ impl Buckets {
             .iter()
             .map(|part| Mutex::new(part.chunks(bucket)))
             .collect();
-        crew.each(|worker| {
+        pool.each(|worker| {
             let (mut state, mut buffer) = (start(worker)?, Vec::new());
             for part in (0..parts.len()).map(|step| &parts[(worker + step) % parts.len()]) {
                 loop {
-                    crew.check()?;
+                    pool.check()?;
                     let Some(end) = part.lock().read(&mut buffer, 0)? else {
                         break;
                     };
@@ -143,26 +143,26 @@ pub struct Worker<'s, J> {
 
 struct Settling<'s, J> {
     workers: Vec<Mutex<Worker<'s, J>>>,
-    crew: &'s Crew,
+    pool: &'s WorkerPool,
 }
 
 impl<J: Judge> Settling<'_, J> {
     fn settle_all(&self, buckets: Buckets) -> Result<()> {
-        let crew = self.crew;
+        let pool = self.pool;
         let fits = |bucket: &usize| {
             let (bytes, rows) = buckets.size(*bucket);
-            bytes + rows * Grouper::BYTES_PER_ROW <= bucket_limit(crew) as u64
+            bytes + rows * Grouper::BYTES_PER_ROW <= bucket_limit(pool) as u64
         };
         let (small, large): (Vec<_>, Vec<_>) = (0..buckets.count()).partition(fits);
         let mut with_giant_keys = Mutex::new(Vec::new());
-        crew.deal(
+        pool.deal(
             small.into_iter(),
             |worker| (worker, Grouper::default()),
             |(worker, grouper), bucket| {
                 let Worker { settler, kept } = &mut *self.workers[*worker].lock();
-                crew.control.advance(buckets.size(bucket).0);
+                pool.control.advance(buckets.size(bucket).0);
                 let is_settled =
-                    grouper.settle(&buckets.0, bucket, bucket_limit(crew) / 2, settler, kept)?;
+                    grouper.settle(&buckets.0, bucket, bucket_limit(pool) / 2, settler, kept)?;
                 with_giant_keys
                     .lock()
                     .extend((!is_settled).then_some(bucket));
@@ -182,21 +182,21 @@ impl<J: Judge> Settling<'_, J> {
             if bytes > 3 * mean {
                 self.settle_by_sorting(&buckets, bucket)?;
             } else {
-                let routing = Routing::new(bytes.max(rows * 40), bucket_limit(crew), crew);
+                let routing = Routing::new(bytes.max(rows * 40), bucket_limit(pool), pool);
                 let parts = buckets.deal(
                     bucket,
-                    crew,
-                    |_| Scatter::new(&routing, crew),
+                    pool,
+                    |_| Scatter::new(&routing, pool),
                     |scatter, records| {
                         Record::all(records)
                             .try_for_each(|record| scatter.push(record.key, record.row))
                     },
                 )?;
-                self.settle_all(Buckets(crew.map(parts.into_iter(), Scatter::finish)?))?;
+                self.settle_all(Buckets(pool.map(parts.into_iter(), Scatter::finish)?))?;
             }
         }
         // Letting go of a large file takes the system a while.
-        crew.map(buckets.0.into_iter(), |part| {
+        pool.map(buckets.0.into_iter(), |part| {
             drop(part);
             Ok(())
         })
@@ -204,13 +204,13 @@ impl<J: Judge> Settling<'_, J> {
     }
 
     fn settle_by_sorting(&self, buckets: &Buckets, bucket: usize) -> Result<()> {
-        let sorter = Sorter::new(self.crew);
+        let sorter = Sorter::new(self.pool);
         let start = |worker: usize| Ok((&self.workers[worker], sorter.writer()));
-        let writers = buckets.deal(bucket, self.crew, start, |(worker, writer), records| {
+        let writers = buckets.deal(bucket, self.pool, start, |(worker, writer), records| {
             giant::file_records(records, &mut worker.lock().settler.judge, writer)
         })?;
-        self.crew
+        self.pool
             .map(writers.into_iter(), |(_, mut writer)| writer.flush())?;
-        giant::settle(&sorter.finish()?, &self.workers, self.crew)
+        giant::settle(&sorter.finish()?, &self.workers, self.pool)
     }
 }

@@ -1,6 +1,6 @@
 //! How a row is kept in a bucket.
 
-use super::batch::{Row, offset_within};
+use super::batch::{SourceRow, offset_within};
 use super::wire::word;
 
 /// A row in a bucket: a hash, a head, the row's bytes, and then its key unless that lies within them.
@@ -10,7 +10,7 @@ use super::wire::word;
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
     pub key: &'a [u8],
-    pub row: Row<'a>,
+    pub row: SourceRow<'a>,
     /// The half of the key's hash that did not choose the bucket.
     pub hash: u32,
     key_start: usize,
@@ -19,7 +19,7 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     #[inline(always)]
-    pub fn new(key: &'a [u8], hash: u32, row: Row<'a>) -> Record<'a> {
+    pub fn new(key: &'a [u8], hash: u32, row: SourceRow<'a>) -> Record<'a> {
         let key_start = offset_within(row.bytes, key).unwrap_or(row.bytes.len());
         Record {
             key,
@@ -103,7 +103,7 @@ impl<'a> Record<'a> {
     pub fn read(bytes: &'a [u8]) -> Record<'a> {
         let (long, line, [row_length, key_start, key_length]) = Record::read_head(bytes);
         let body = &bytes[Record::prefix(long)..];
-        let row = Row {
+        let row = SourceRow {
             source: usize::from(bytes[4] >> 1 & 63),
             line,
             bytes: &body[..row_length],

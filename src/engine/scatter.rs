@@ -1,7 +1,7 @@
 //! Routes rows into buckets by the hash of their key.
 //!
 //! Each worker fills one small buffer for each bucket. A full buffer becomes a chunk on that worker's
-//! shelf. Every chunk ends in the slot of the bucket's previous one, so the memory that lists them does
+//! spill. Every chunk ends in the slot of the bucket's previous one, so the memory that lists them does
 //! not grow with the input.
 
 use std::hash::{BuildHasher, Hasher};
@@ -9,15 +9,15 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::RandomState;
 use memmap2::MmapMut;
 
-use super::batch::{Batch, Row};
+use super::batch::{KeyedBatch, SourceRow};
 use super::heads::Heads;
 use super::record::Record;
-use super::shelf::{Shelf, Slot};
+use super::spill::{Slot, SpillFile};
 use super::wire::{Reader, prefetch_row};
 use crate::budget::{KIB, MIB};
-use crate::control::Crew;
 use crate::error::{Error, Result};
 use crate::platform;
+use crate::workers::WorkerPool;
 
 const BUFFER_PERCENT: usize = 20;
 const LEAST_CHUNK: usize = 4 * KIB;
@@ -49,8 +49,8 @@ pub struct Routing {
 impl Routing {
     /// For about `bytes` of rows. The buckets must be small enough to settle, and are as near to the
     /// size of the cache as the room for whole chunks allows.
-    pub fn new(bytes: u64, bucket_limit: usize, crew: &Crew) -> Routing {
-        let (room, buckets_of) = (crew.share(BUFFER_PERCENT), |size: usize| {
+    pub fn new(bytes: u64, bucket_limit: usize, pool: &WorkerPool) -> Routing {
+        let (room, buckets_of) = (pool.share(BUFFER_PERCENT), |size: usize| {
             (bytes / size.max(1) as u64) as usize
         });
         let wanted = buckets_of(4 * MIB)
@@ -91,22 +91,22 @@ pub struct Scatter {
 
 impl Scatter {
     /// For one writer that does not know how much is coming.
-    pub fn alone(crew: &Crew) -> Result<Scatter> {
-        Scatter::new(&Routing::new(256 * MIB as u64, MIB * 12, crew), crew)
+    pub fn alone(pool: &WorkerPool) -> Result<Scatter> {
+        Scatter::new(&Routing::new(256 * MIB as u64, MIB * 12, pool), pool)
     }
 
-    pub fn new(routing: &Routing, crew: &Crew) -> Result<Scatter> {
+    pub fn new(routing: &Routing, pool: &WorkerPool) -> Result<Scatter> {
         let chunk_bytes = 1
-            << (crew.share(BUFFER_PERCENT) / routing.buckets)
+            << (pool.share(BUFFER_PERCENT) / routing.buckets)
                 .clamp(LEAST_CHUNK, MOST_CHUNK)
                 .ilog2();
         let buffers = platform::touched_memory(routing.buckets * chunk_bytes).map_err(|_| {
             Error::Setting("the system cannot give this much memory. Lower --memory".into())
         })?;
-        let shelf = Shelf::one_of(crew.threads, crew);
+        let spill = SpillFile::one_of(pool.threads, pool);
         let done = Scattered {
             buckets: vec![Bucket::default(); routing.buckets],
-            shelf,
+            spill,
             heads: None,
         };
         Ok(Scatter {
@@ -118,7 +118,7 @@ impl Scatter {
     }
 
     #[inline(never)]
-    pub fn push_all(&mut self, batch: &Batch, source: usize) -> Result<()> {
+    pub fn push_all(&mut self, batch: &KeyedBatch, source: usize) -> Result<()> {
         if self.done.buckets.iter().all(|bucket| bucket.rows == 0) {
             self.done.heads =
                 Heads::suiting(batch.index.entries.iter().map(|entry| batch.bytes(entry)));
@@ -130,7 +130,7 @@ impl Scatter {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, key: &[u8], row: Row) -> Result<()> {
+    pub fn push(&mut self, key: &[u8], row: SourceRow) -> Result<()> {
         let hash = hash_of(&self.hasher, key);
         let index = (((hash >> 32) * self.done.buckets.len() as u64) >> 32) as usize;
         let record = Record::new(key, hash as u32, row);
@@ -151,7 +151,13 @@ impl Scatter {
     }
 
     #[inline(never)]
-    fn push_past_the_end(&mut self, index: usize, key: &[u8], hash: u32, row: Row) -> Result<()> {
+    fn push_past_the_end(
+        &mut self,
+        index: usize,
+        key: &[u8],
+        hash: u32,
+        row: SourceRow,
+    ) -> Result<()> {
         let record = Record::new(key, hash, row);
         let fits = record.length() + LINK_BYTES < self.chunk_bytes;
         self.flush(
@@ -189,7 +195,7 @@ impl Scatter {
 /// One worker's buckets, stored.
 pub struct Scattered {
     pub buckets: Vec<Bucket>,
-    shelf: Shelf,
+    spill: SpillFile,
     heads: Option<Heads>,
 }
 
@@ -223,7 +229,7 @@ impl Scattered {
             slot.copy_from_slice(&last.slot.to_bytes());
             length.copy_from_slice(&last.used.to_le_bytes());
             *last = Link {
-                slot: self.shelf.put(chunk)?,
+                slot: self.spill.put(chunk)?,
                 used: std::mem::take(buffered) as u32,
             };
         }
@@ -250,7 +256,7 @@ pub struct Chunks<'s> {
 impl Chunks<'_> {
     /// Puts the next chunk's records into `buffer` from `at` on, and returns where they end.
     pub fn read(&mut self, buffer: &mut Vec<u8>, at: usize) -> Result<Option<usize>> {
-        let (Scattered { shelf, heads, .. }, used) = (self.scattered, self.next.used as usize);
+        let (Scattered { spill, heads, .. }, used) = (self.scattered, self.next.used as usize);
         if used == 0 {
             return Ok(None);
         }
@@ -260,7 +266,7 @@ impl Chunks<'_> {
             (&mut *buffer, at)
         };
         chunk.resize(chunk.len().max(start + used + LINK_BYTES), 0);
-        shelf.read_start(self.next.slot, &mut chunk[start..][..used + LINK_BYTES])?;
+        spill.read_start(self.next.slot, &mut chunk[start..][..used + LINK_BYTES])?;
         let mut link = Reader(&chunk[start + used..]);
         self.next = Link {
             slot: Slot::read(&mut link),

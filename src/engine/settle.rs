@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::batch::Row;
+use super::batch::SourceRow;
 use super::group::GroupWriter;
-use super::shelf::Shelf;
-use super::tape::{Sink, Tape};
-use crate::control::Crew;
+use super::record_list::{RecordList, Sink};
+use super::spill::SpillFile;
 use crate::error::Result;
+use crate::workers::WorkerPool;
 
 /// Decides what becomes of each key. Every worker has its own.
 pub trait Judge: Send {
@@ -23,14 +23,14 @@ pub trait Judge: Send {
 
     /// A shortcut: if it is plain that nothing of this key will be kept, counts the key and says
     /// so. The rows come source by source. It is not asked about keys too large for memory.
-    fn dismiss(&mut self, key: &[u8], rows: &[Row]) -> Result<bool>;
+    fn dismiss(&mut self, key: &[u8], rows: &[SourceRow]) -> Result<bool>;
 
     /// Another shortcut, for a key with at most one row from each source: does all that
     /// [`Judge::settle`] would and says so, or nothing.
     fn settle_singles(
         &mut self,
         _key: &[u8],
-        _rows: &[Row],
+        _rows: &[SourceRow],
         _out: &mut GroupWriter,
         _sink: &mut dyn Sink,
     ) -> Result<bool> {
@@ -38,14 +38,14 @@ pub trait Judge: Send {
     }
 
     /// Appends what orders this row among those of its key.
-    fn rank(&mut self, row: Row, out: &mut Vec<u8>) -> Result<()>;
+    fn rank(&mut self, row: SourceRow, out: &mut Vec<u8>) -> Result<()>;
 
     /// Counts the key, and writes a group to `sink` if it is kept. Each side holds one source's
     /// rows as (rank, [`StoredRow`]), ordered by rank, then bytes, then line.
     fn settle(
         &mut self,
         key: &[u8],
-        sides: &[Tape],
+        sides: &[RecordList],
         out: &mut GroupWriter,
         sink: &mut dyn Sink,
     ) -> Result<()>;
@@ -82,7 +82,7 @@ pub const SETTLING_BYTES_PER_ROW: usize = 160;
 
 pub struct Settler<'s, J> {
     pub judge: J,
-    pub sides: Vec<Tape<'s>>,
+    pub sides: Vec<RecordList<'s>>,
     writer: GroupWriter<'s>,
     scratch: Vec<u8>,
     /// Each row's source, and where its rank and its stored form are in the scratch.
@@ -93,17 +93,17 @@ impl<'s, J: Judge> Settler<'s, J> {
     pub fn new(
         judge: J,
         sources: usize,
-        result: &'s Shelf,
-        spare: &'s Shelf,
-        crew: &Crew,
+        result: &'s SpillFile,
+        spare: &'s SpillFile,
+        pool: &WorkerPool,
     ) -> Settler<'s, J> {
         let sides = (0..sources)
-            .map(|_| Tape::new(spare, crew.page_bytes()))
+            .map(|_| RecordList::new(spare, pool.page_bytes()))
             .collect();
         Settler {
             judge,
             sides,
-            writer: GroupWriter::new(result, crew.page_bytes()),
+            writer: GroupWriter::new(result, pool.page_bytes()),
             scratch: Vec::new(),
             ranked: Vec::new(),
         }
@@ -111,7 +111,7 @@ impl<'s, J: Judge> Settler<'s, J> {
 
     /// `rows` come source by source.
     #[inline(always)]
-    pub fn take(&mut self, key: &[u8], rows: &[Row], sink: &mut impl Sink) -> Result<()> {
+    pub fn take(&mut self, key: &[u8], rows: &[SourceRow], sink: &mut impl Sink) -> Result<()> {
         if self.judge.dismiss(key, rows)? {
             Ok(())
         } else {
@@ -120,7 +120,12 @@ impl<'s, J: Judge> Settler<'s, J> {
     }
 
     #[inline(never)]
-    fn rank_and_settle(&mut self, key: &[u8], rows: &[Row], sink: &mut dyn Sink) -> Result<()> {
+    fn rank_and_settle(
+        &mut self,
+        key: &[u8],
+        rows: &[SourceRow],
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
         if rows.is_sorted_by(|a, b| a.source < b.source)
             && self
                 .judge
@@ -156,7 +161,7 @@ impl<'s, J: Judge> Settler<'s, J> {
     pub fn settle_sides(&mut self, key: &[u8], sink: &mut dyn Sink) -> Result<()> {
         self.judge
             .settle(key, &self.sides, &mut self.writer, sink)?;
-        self.sides.iter_mut().for_each(Tape::clear);
+        self.sides.iter_mut().for_each(RecordList::clear);
         Ok(())
     }
 }

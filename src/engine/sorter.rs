@@ -5,13 +5,13 @@
 
 use parking_lot::Mutex;
 
-use super::shelf::{Shelf, Slot};
-use super::tape::{Cursor, Sink, Tape};
+use super::record_list::{Cursor, RecordList, Sink};
+use super::spill::{Slot, SpillFile};
 use super::wire::{self, RECORD_HEAD};
 use crate::budget::MIB;
-use crate::control::Crew;
 use crate::error::Result;
 use crate::value::text::digits;
+use crate::workers::WorkerPool;
 
 /// Of the budget, for the workers' buffers.
 const BUFFER_PERCENT: usize = 14;
@@ -21,22 +21,22 @@ const MOST_BUFFER_BYTES: usize = 64 * MIB;
 type Run = Vec<Slot>;
 
 pub struct Sorter<'c> {
-    crew: &'c Crew,
-    shelf: Shelf,
+    pool: &'c WorkerPool,
+    spill: SpillFile,
     runs: Mutex<Vec<Run>>,
     percent: usize,
 }
 
 impl<'c> Sorter<'c> {
-    pub fn new(crew: &'c Crew) -> Sorter<'c> {
-        Sorter::within(crew, BUFFER_PERCENT)
+    pub fn new(pool: &'c WorkerPool) -> Sorter<'c> {
+        Sorter::within(pool, BUFFER_PERCENT)
     }
 
     /// For a sorter that works beside another, with buffers of this share of the budget.
-    pub fn within(crew: &'c Crew, percent: usize) -> Sorter<'c> {
+    pub fn within(pool: &'c WorkerPool, percent: usize) -> Sorter<'c> {
         Sorter {
-            crew,
-            shelf: Shelf::new(crew),
+            pool,
+            spill: SpillFile::new(pool),
             runs: Mutex::default(),
             percent,
         }
@@ -59,7 +59,7 @@ impl<'c> Sorter<'c> {
 
     /// A small buffer sorts in the cache, and takes little fresh memory. It grows only to keep the runs few.
     fn buffer_bytes(&self) -> usize {
-        self.crew
+        self.pool
             .share(self.percent)
             .min((4 + self.runs.lock().len() / 2) * MIB)
             .min(MOST_BUFFER_BYTES)
@@ -68,11 +68,11 @@ impl<'c> Sorter<'c> {
     /// Merges until so few runs are left that every worker can hold a page of each.
     pub fn finish(self) -> Result<Sorted<'c>> {
         let mut sorted = Sorted {
-            crew: self.crew,
-            shelf: self.shelf,
+            pool: self.pool,
+            spill: self.spill,
             runs: self.runs.into_inner(),
         };
-        let crew = self.crew;
+        let pool = self.pool;
         loop {
             let largest = sorted
                 .runs
@@ -81,17 +81,17 @@ impl<'c> Sorter<'c> {
                 .map(|slot| slot.length as usize)
                 .max()
                 .unwrap_or(1);
-            let fan_in = (crew.share(2 * BUFFER_PERCENT) / largest).max(2);
+            let fan_in = (pool.share(2 * BUFFER_PERCENT) / largest).max(2);
             if sorted.runs.len() <= fan_in {
                 return Ok(sorted);
             }
-            let shelf = Shelf::on_disk(crew);
-            let runs = crew.map(sorted.runs.chunks(fan_in), |runs| {
-                let mut tape = Tape::new(&shelf, crew.page_bytes());
+            let spill = SpillFile::on_disk(pool);
+            let runs = pool.map(sorted.runs.chunks(fan_in), |runs| {
+                let mut tape = RecordList::new(&spill, pool.page_bytes());
                 sorted.merge(runs, None, None, |key, value| tape.push(key, value))?;
                 Ok(tape.cut()?.pages)
             })?;
-            sorted = Sorted { crew, shelf, runs };
+            sorted = Sorted { pool, spill, runs };
         }
     }
 }
@@ -123,7 +123,7 @@ impl Sink for SortWriter<'_> {
             // Untouched memory costs nothing, and a buffer that never moves leaves no holes behind.
             let most = self
                 .sorter
-                .crew
+                .pool
                 .share(self.sorter.percent)
                 .min(MOST_BUFFER_BYTES);
             self.bytes.reserve(most);
@@ -145,7 +145,7 @@ impl SortWriter<'_> {
             return Ok(());
         }
         sort(&mut self.items, &self.bytes, 0, 0);
-        let mut tape = Tape::new(&self.sorter.shelf, self.sorter.crew.page_bytes());
+        let mut tape = RecordList::new(&self.sorter.spill, self.sorter.pool.page_bytes());
         for (at, item) in self.items.iter().enumerate() {
             if let Some(later) = self.items.get(at + 8) {
                 wire::prefetch_row(&self.bytes, later.key_at as usize - RECORD_HEAD);
@@ -158,7 +158,7 @@ impl SortWriter<'_> {
         let run = tape.cut()?.pages;
         self.sorter.runs.lock().push(run);
         self.limit = self.sorter.buffer_bytes();
-        self.sorter.crew.check()
+        self.sorter.pool.check()
     }
 }
 
@@ -192,8 +192,8 @@ fn sort(items: &mut [Item], bytes: &[u8], depth: usize, level: usize) {
 }
 
 pub struct Sorted<'c> {
-    crew: &'c Crew,
-    shelf: Shelf,
+    pool: &'c WorkerPool,
+    spill: SpillFile,
     runs: Vec<Run>,
 }
 
@@ -239,7 +239,7 @@ impl Sorted<'_> {
     /// Ranges of about equal size that cover all keys, in order: a few for each worker.
     pub fn ranges(&self) -> Result<Vec<KeyRange>> {
         let pages: Vec<_> = self.runs.iter().flatten().collect();
-        let wanted = (pages.len() / 4).clamp(1, 4 * self.crew.threads);
+        let wanted = (pages.len() / 4).clamp(1, 4 * self.pool.threads);
         let mut samples = Vec::new();
         for slot in pages.iter().step_by((pages.len() / (16 * wanted)).max(1)) {
             // Any start of a key serves as a bound.
@@ -258,7 +258,7 @@ impl Sorted<'_> {
 
     fn first_key(&self, slot: Slot, most_bytes: usize) -> Result<Vec<u8>> {
         let mut start = Vec::new();
-        self.shelf.get_start(
+        self.spill.get_start(
             slot,
             (RECORD_HEAD + most_bytes).min(slot.length as usize),
             &mut start,
@@ -277,7 +277,7 @@ impl Sorted<'_> {
                 &mut high
             } = middle;
         }
-        let mut cursor = Cursor::new(&self.shelf, &run[low..], &[])?;
+        let mut cursor = Cursor::new(&self.spill, &run[low..], &[])?;
         while cursor.current().is_some_and(|(key, _)| key < from) {
             cursor.advance()?;
         }
@@ -338,10 +338,10 @@ impl Sorted<'_> {
         {
             unchecked_bytes += RECORD_HEAD + key.len() + value.len();
             if unchecked_bytes > MIB {
-                self.crew
+                self.pool
                     .control
                     .advance(std::mem::take(&mut unchecked_bytes) as u64);
-                self.crew.check()?;
+                self.pool.check()?;
             }
             visit(key, value)?;
             cursors[least].advance()?;
@@ -360,7 +360,7 @@ mod tests {
     fn sorting_in_ranges_equals_sorting_in_memory() {
         for seed in 0..30 {
             let mut random = fastrand::Rng::with_seed(seed);
-            let crew = Crew::for_test(random.usize(50_000..3 * MIB), random.usize(1..4));
+            let pool = WorkerPool::for_test(random.usize(50_000..3 * MIB), random.usize(1..4));
             let stem = vec![b'x'; random.usize(..40)];
             let mut bytes = |most| {
                 (0..random.usize(..most))
@@ -370,8 +370,8 @@ mod tests {
             let mut records: Vec<_> = (0..seed * 400)
                 .map(|_| ([&stem[..], &bytes(12)].concat(), bytes(5)))
                 .collect();
-            let sorter = Sorter::new(&crew);
-            let writers = crew.deal(
+            let sorter = Sorter::new(&pool);
+            let writers = pool.deal(
                 records.iter(),
                 |_| sorter.writer(),
                 |writer, (key, value)| writer.push(key, value),

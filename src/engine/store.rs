@@ -1,15 +1,15 @@
-//! A result: groups in order, on a shelf, reachable by `u64` position.
+//! A result: groups in order, on a spill, reachable by `u64` position.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::group::Group;
-use super::shelf::{Shelf, Slot};
+use super::record_list::{RecordList, Sink};
 use super::sorter::{SortWriter, Sorter};
-use super::tape::{Sink, Tape};
+use super::spill::{Slot, SpillFile};
 use super::wire;
-use crate::control::Crew;
 use crate::error::Result;
+use crate::workers::WorkerPool;
 
 /// A group's class is below this.
 pub const CLASSES: usize = 6;
@@ -50,9 +50,9 @@ impl Page {
 }
 
 pub struct Store {
-    shelf: Arc<Shelf>,
+    spill: Arc<SpillFile>,
     /// Holds the lines of large groups. A store made from another shares that one's.
-    lines: Arc<Shelf>,
+    lines: Arc<SpillFile>,
     pages: Vec<Page>,
     /// The bytes before each key that only served to order it.
     rank_bytes: usize,
@@ -76,57 +76,57 @@ impl Sink for Ranked<'_> {
 }
 
 impl Store {
-    pub fn new_shelf(crew: &Crew) -> Arc<Shelf> {
-        Arc::new(Shelf::new(crew))
+    pub fn new_spill_file(pool: &WorkerPool) -> Arc<SpillFile> {
+        Arc::new(SpillFile::new(pool))
     }
 
-    pub fn from_pages(shelf: Arc<Shelf>, pages: impl IntoIterator<Item = Vec<Page>>) -> Store {
+    pub fn from_pages(spill: Arc<SpillFile>, pages: impl IntoIterator<Item = Vec<Page>>) -> Store {
         let mut pages: Vec<_> = pages.into_iter().flatten().collect();
         pages.sort_by_key(|page| page.part);
         Store {
-            lines: Arc::clone(&shelf),
-            shelf,
+            lines: Arc::clone(&spill),
+            spill,
             pages,
             rank_bytes: 0,
         }
     }
 
-    /// Puts the groups of `sorter`, whose lines are on `shelf`, in order.
-    pub fn from_sorter(sorter: Sorter, shelf: Arc<Shelf>, crew: &Crew) -> Result<Store> {
+    /// Puts the groups of `sorter`, whose lines are on `spill`, in order.
+    pub fn from_sorter(sorter: Sorter, spill: Arc<SpillFile>, pool: &WorkerPool) -> Result<Store> {
         let sorted = sorter.finish()?;
-        crew.control.begin("Sorting", sorted.bytes(), 0.9..1.0);
+        pool.control.begin("Sorting", sorted.bytes(), 0.9..1.0);
         let ranges = sorted.ranges()?;
-        Store::in_parts(shelf, ranges.len(), crew, |part, writer| {
+        Store::in_parts(spill, ranges.len(), pool, |part, writer| {
             sorted.each_in(&ranges[part], |key, value| writer.push(key, value))
         })
     }
 
-    /// A store of the groups that `write` gives in order for each part, whose lines are on `shelf`.
+    /// A store of the groups that `write` gives in order for each part, whose lines are on `spill`.
     pub fn in_parts(
-        shelf: Arc<Shelf>,
+        spill: Arc<SpillFile>,
         parts: usize,
-        crew: &Crew,
+        pool: &WorkerPool,
         write: impl Fn(usize, &mut PageWriter) -> Result<()> + Sync,
     ) -> Result<Store> {
-        let start = |_| PageWriter::new(&shelf, crew);
-        let writers = crew.deal(0..parts, start, |writer, part| {
+        let start = |_| PageWriter::new(&spill, pool);
+        let writers = pool.deal(0..parts, start, |writer, part| {
             write(part, writer).and_then(|()| writer.end_part(part as u32))
         })?;
         let pages: Vec<_> = writers.into_iter().map(PageWriter::into_pages).collect();
-        Ok(Store::from_pages(shelf, pages))
+        Ok(Store::from_pages(spill, pages))
     }
 
     /// A new store of the groups that `choose` passes on, each with the rank that orders it before its key.
     pub fn derive<S: Send>(
         &self,
         classes: Classes,
-        crew: &Crew,
+        pool: &WorkerPool,
         start: impl Fn() -> S + Sync,
         choose: impl Fn(&mut S, &Group, &mut Ranked) -> Result<()> + Sync,
     ) -> Result<Store> {
-        crew.control
+        pool.control
             .begin("Searching", self.page_count() as u64, 0.0..0.9);
-        let sorter = Sorter::new(crew);
+        let sorter = Sorter::new(pool);
         let start = || {
             (
                 start(),
@@ -137,22 +137,22 @@ impl Store {
                 },
             )
         };
-        let writers = self.visit(classes, crew, start, |(state, ranked), group| {
+        let writers = self.visit(classes, pool, start, |(state, ranked), group| {
             choose(state, group, ranked)
         })?;
-        crew.map(writers.into_iter(), |(_, mut ranked)| ranked.writer.flush())?;
+        pool.map(writers.into_iter(), |(_, mut ranked)| ranked.writer.flush())?;
         Ok(Store {
             lines: Arc::clone(&self.lines),
             rank_bytes: size_of::<u64>(),
-            ..Store::from_sorter(sorter, Store::new_shelf(crew), crew)?
+            ..Store::from_sorter(sorter, Store::new_spill_file(pool), pool)?
         })
     }
 
     /// For a store whose judge wrote other keys than it was given.
-    pub fn in_key_order(&self, crew: &Crew) -> Result<Store> {
+    pub fn in_key_order(&self, pool: &WorkerPool) -> Result<Store> {
         self.derive(
             Classes::ALL,
-            crew,
+            pool,
             || (),
             |(), group, ranked| ranked.push(group.key, group.value),
         )
@@ -163,9 +163,9 @@ impl Store {
     }
 
     /// Every group's record, in order.
-    pub fn tape(&self) -> Tape<'_> {
-        Tape::of_pages(
-            &self.shelf,
+    pub fn tape(&self) -> RecordList<'_> {
+        RecordList::of_pages(
+            &self.spill,
             self.pages.iter().map(|page| page.slot).collect(),
         )
     }
@@ -174,15 +174,15 @@ impl Store {
     pub fn visit<S: Send>(
         &self,
         classes: Classes,
-        crew: &Crew,
+        pool: &WorkerPool,
         start: impl Fn() -> S + Sync,
         visit: impl Fn(&mut S, &Group) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
-        let states = crew.deal(
+        let states = pool.deal(
             0..self.page_count(),
             |_| (start(), Vec::new()),
             |(state, buffer), page| {
-                crew.control.advance(1);
+                pool.control.advance(1);
                 self.each_on_page(page, classes, buffer, |group| visit(state, group))
             },
         )?;
@@ -193,13 +193,13 @@ impl Store {
     pub fn each(
         &self,
         classes: Classes,
-        crew: &Crew,
+        pool: &WorkerPool,
         mut visit: impl FnMut(&Group) -> Result<()>,
     ) -> Result<()> {
         let mut buffer = Vec::new();
         (0..self.page_count()).try_for_each(|page| {
-            crew.check()?;
-            crew.control.advance(1);
+            pool.check()?;
+            pool.control.advance(1);
             self.each_on_page(page, classes, &mut buffer, &mut visit)
         })
     }
@@ -219,7 +219,7 @@ impl Store {
         if self.pages[page].count(classes) == 0 {
             return Ok(());
         }
-        self.shelf.get(self.pages[page].slot, buffer)?;
+        self.spill.get(self.pages[page].slot, buffer)?;
         wire::records(buffer)
             .filter(|(_, value)| classes.has(value[0]))
             .try_for_each(|(key, value)| {
@@ -258,13 +258,13 @@ impl View {
     /// The groups for which `choose` gives true, ordered by the rank that it sets and then by key.
     pub fn select<S: Send>(
         &self,
-        crew: &Crew,
+        pool: &WorkerPool,
         start: impl Fn() -> S + Sync,
         choose: impl Fn(&mut S, &Group, &mut u64) -> Result<bool> + Sync,
     ) -> Result<View> {
         let store = self
             .store
-            .derive(self.classes, crew, start, |state, group, ranked| {
+            .derive(self.classes, pool, start, |state, group, ranked| {
                 if choose(state, group, &mut ranked.rank)? {
                     ranked.push(group.key, group.value)
                 } else {
@@ -305,7 +305,7 @@ impl View {
 
 /// Takes groups in order, for one part of a store after another.
 pub struct PageWriter<'s> {
-    shelf: &'s Shelf,
+    spill: &'s SpillFile,
     page_bytes: usize,
     bytes: Vec<u8>,
     counts: [u16; CLASSES],
@@ -314,10 +314,10 @@ pub struct PageWriter<'s> {
 }
 
 impl<'s> PageWriter<'s> {
-    pub fn new(shelf: &'s Shelf, crew: &Crew) -> PageWriter<'s> {
+    pub fn new(spill: &'s SpillFile, pool: &WorkerPool) -> PageWriter<'s> {
         PageWriter {
-            shelf,
-            page_bytes: crew.page_bytes(),
+            spill,
+            page_bytes: pool.page_bytes(),
             bytes: Vec::new(),
             counts: [0; CLASSES],
             pages: Vec::new(),
@@ -342,7 +342,7 @@ impl<'s> PageWriter<'s> {
     fn end_page(&mut self) -> Result<()> {
         if !self.bytes.is_empty() {
             self.pages.push(Page {
-                slot: self.shelf.put(&self.bytes)?,
+                slot: self.spill.put(&self.bytes)?,
                 part: 0,
                 counts: std::mem::take(&mut self.counts),
             });

@@ -5,8 +5,8 @@ use std::path::Path;
 use clap::ValueEnum;
 
 use super::{Job, Task};
-use crate::matching::{Match, Role, SIDES};
-use crate::source::{FolderReading, Reading};
+use crate::reading::{FolderReading, Reading};
+use crate::task::matching::{Match, Role, SIDES};
 
 impl Job {
     /// Quoted for the platform's shell.

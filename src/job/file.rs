@@ -4,13 +4,13 @@ use std::path::{Component, Path, PathBuf};
 
 use super::Job;
 use crate::error::{Error, Result};
-use crate::{export, whole_file};
+use crate::{report, whole_file};
 
 impl Job {
     /// Saves the job without running it. It can then be moved together with its files.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        export::check_output(path, &self.sources)?;
+        report::check_output(path, &self.sources)?;
         let (folder, mut saved) = (folder_of(path)?, self.clone());
         for own in saved.paths() {
             let target = resolved(own).map_err(Error::io("find", own))?;
@@ -30,7 +30,7 @@ impl Job {
             *own = format!(
                 "{}{}",
                 if text.is_empty() { "." } else { &text },
-                if export::names_folder(own) { "/" } else { "" }
+                if report::names_folder(own) { "/" } else { "" }
             )
             .into();
         }
@@ -54,7 +54,7 @@ impl Job {
                 Component::CurDir => {}
                 part => joined.push(part),
             });
-            *own = if export::names_folder(own) {
+            *own = if report::names_folder(own) {
                 joined.join("")
             } else {
                 joined

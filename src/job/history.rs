@@ -11,7 +11,7 @@ use crate::error::{Error, LineFault, Question, Result};
 use crate::home::Home;
 use crate::journal::Journal;
 use crate::paths::absolute;
-use crate::source::Source;
+use crate::reading::Source;
 
 /// How a run ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

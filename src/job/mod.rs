@@ -26,18 +26,20 @@ pub use outcome::{Outcome, Summary};
 pub(crate) use survey::Survey;
 
 use crate::budget::Budget;
-use crate::compare::{self, Compare};
-use crate::control::{Control, Crew, without_panic};
+use crate::control::Control;
 use crate::engine::MOST_SOURCES;
 use crate::error::{Error, Result};
-use crate::export::{self, Format};
-use crate::matching::{self, Decisions, Match};
 use crate::publish::{self, Publish};
+use crate::reading::{Expectation, Source};
+use crate::report::{self, Format};
 use crate::schema::{Purpose, Request};
-use crate::source::{Expect, Source, Table};
-use crate::statements::{self, Statements};
-use crate::subtract::{self, Depth, Subtract};
+use crate::table::Table;
+use crate::task::compare::{self, Compare};
+use crate::task::matching::{self, Decisions, Match};
+use crate::task::statements::{self, Statements};
+use crate::task::subtract::{self, Depth, Subtract};
 use crate::value::TextRules;
+use crate::workers::{WorkerPool, without_panic};
 
 /// What a job does with its sources.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -186,7 +188,11 @@ impl Job {
     ) -> Result<Outcome> {
         let guarded = self.check()? || strict;
         let mut outcome = self.compute(Audience::Script { guarded }, control)?;
-        outcome.check_guards(guarded, &self.publish, &Crew::new(&self.budget, control)?)?;
+        outcome.check_guards(
+            guarded,
+            &self.publish,
+            &WorkerPool::new(&self.budget, control)?,
+        )?;
         before_writing()?;
         for path in &outcome.job.outputs.clone() {
             let release = outcome.export(path, control)?;
@@ -204,7 +210,7 @@ impl Job {
     pub(crate) fn check(&self) -> Result<bool> {
         let mut packs = false;
         for path in &self.outputs {
-            export::check_output(path, &self.inputs())?;
+            report::check_output(path, &self.inputs())?;
             packs |= self.check_format(path)?.is_packed();
         }
         if self.task == Task::Pack && !packs {
@@ -285,12 +291,12 @@ impl Job {
 
     fn compute_resolved(&self, audience: Audience, control: &Control) -> Result<Outcome> {
         without_panic(|| {
-            let (crew, request) = (&Crew::new(&self.budget, control)?, &self.request()?);
+            let (pool, request) = (&WorkerPool::new(&self.budget, control)?, &self.request()?);
             let at = jiff::Timestamp::now();
             let mut tables = if matches!(self.task, Task::Statements(_)) {
                 Vec::new()
             } else {
-                self.open(crew)?
+                self.open(pool)?
             };
             let findings = match &self.task {
                 Task::Compare(options) => {
@@ -304,7 +310,7 @@ impl Job {
                                 ..options.clone()
                             },
                             matches!(audience, Audience::Window { .. }),
-                            crew,
+                            pool,
                         )?
                         .into(),
                     )
@@ -317,7 +323,7 @@ impl Job {
                     };
                     Findings::Subtract(
                         Table::with_encodings(&mut tables, |tables| {
-                            subtract::subtract(tables, request, options, depth, crew)
+                            subtract::subtract(tables, request, options, depth, pool)
                         })?
                         .into(),
                     )
@@ -328,12 +334,12 @@ impl Job {
                         .clone()
                         .map_or_else(|| self.load_companion("decisions"), Ok)?;
                     Findings::Match(
-                        matching::match_up(&mut tables, options, self.rules, &decisions, crew)?
+                        matching::match_up(&mut tables, options, self.rules, &decisions, pool)?
                             .into(),
                     )
                 }
                 Task::Pack => Findings::Pack(Table::with_encodings(&mut tables, |tables| {
-                    publish::pack(&tables[0], &self.key, crew)
+                    publish::pack(&tables[0], &self.key, pool)
                 })?),
                 Task::Statements(_) if !self.sources[0].is_statements() => {
                     return Err(Error::file(
@@ -342,7 +348,7 @@ impl Job {
                     ));
                 }
                 Task::Statements(_) => {
-                    Findings::Statements(statements::merge(&self.sources[0], crew)?.into())
+                    Findings::Statements(statements::merge(&self.sources[0], pool)?.into())
                 }
             };
             Ok(Outcome {
@@ -414,7 +420,7 @@ impl Job {
     }
 
     /// What the job knows about a source before it is opened.
-    pub(crate) fn expect(&self, source: usize) -> Expect {
+    pub(crate) fn expect(&self, source: usize) -> Expectation {
         let list = matches!(self.task, Task::Subtract(_) | Task::Pack);
         let fold = crate::value::text::fold_name;
         let mapped = |name: &String| {
@@ -424,7 +430,7 @@ impl Job {
                 .map_or(name, |(_, other)| other)
                 .clone()
         };
-        Expect {
+        Expectation {
             names: self.key.iter().map(mapped).collect(),
             list,
             keep_list: list && source > 0,

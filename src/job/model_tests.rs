@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use super::*;
-use crate::compare::{Details, SplitLine, Status};
 use crate::engine::{Classes, View};
+use crate::task::compare::{Details, SplitLine, Status};
 
 type Rows = Vec<(String, String, i64)>;
 
@@ -60,7 +60,12 @@ fn sources(random: &mut Rng, count: usize) -> Vec<Rows> {
 }
 
 /// With `respell`, the later sources have other delimiters, column orders and decimal marks.
-fn open(sources: &[Rows], respell: bool, folder: &tempfile::TempDir, crew: &Crew) -> Vec<Table> {
+fn open(
+    sources: &[Rows],
+    respell: bool,
+    folder: &tempfile::TempDir,
+    pool: &WorkerPool,
+) -> Vec<Table> {
     let write = |(at, rows): (usize, &Rows)| {
         let (path, other) = (folder.path().join(format!("{at}.csv")), respell && at > 0);
         let mut out = csv::WriterBuilder::new()
@@ -86,14 +91,14 @@ fn open(sources: &[Rows], respell: bool, folder: &tempfile::TempDir, crew: &Crew
     };
     Table::open_all(
         &sources.iter().enumerate().map(write).collect::<Vec<_>>(),
-        |_| Expect::default(),
-        crew,
+        |_| Expectation::default(),
+        pool,
     )
     .unwrap()
 }
 
-fn random_crew(random: &mut Rng) -> Crew {
-    Crew::for_test(
+fn random_pool(random: &mut Rng) -> WorkerPool {
+    WorkerPool::for_test(
         [200_000, 1_000_000, 64_000_000][random.usize(..3)],
         random.usize(1..5),
     )
@@ -136,7 +141,7 @@ fn comparing_equals_the_model() {
     for seed in 0..60 {
         let (random, folder) = (&mut Rng::with_seed(seed), tempfile::tempdir().unwrap());
         let count = if seed % 4 == 3 { 3 } else { 2 };
-        let (sources, crew) = (sources(random, count), random_crew(random));
+        let (sources, pool) = (sources(random, count), random_pool(random));
         let options = Compare {
             sum: Some("amount".into()),
             all: seed % 5 == 4,
@@ -149,11 +154,11 @@ fn comparing_equals_the_model() {
             })
             .unwrap();
         let got = compare::compare(
-            &mut open(&sources, random.bool(), &folder, &crew),
+            &mut open(&sources, random.bool(), &folder, &pool),
             &request,
             &options,
             random.bool(),
-            &crew,
+            &pool,
         )
         .unwrap();
 
@@ -240,7 +245,7 @@ fn comparing_equals_the_model() {
 fn subtracting_equals_the_model() {
     for seed in 100..140 {
         let (random, folder) = (&mut Rng::with_seed(seed), tempfile::tempdir().unwrap());
-        let (sources, crew, each) = (sources(random, 2), random_crew(random), random.bool());
+        let (sources, pool, each) = (sources(random, 2), random_pool(random), random.bool());
         let request = Request {
             key: vec!["id".into()],
             purpose: Purpose::Ids,
@@ -254,11 +259,11 @@ fn subtracting_equals_the_model() {
             [Depth::List, Depth::Review][random.usize(..2)],
         );
         let got = subtract::subtract(
-            &open(&sources, random.bool(), &folder, &crew),
+            &open(&sources, random.bool(), &folder, &pool),
             &request,
             &options,
             depth,
-            &crew,
+            &pool,
         )
         .unwrap();
 

@@ -2,29 +2,31 @@
 
 use super::Job;
 use crate::budget::Budget;
-use crate::control::{Control, Crew};
+use crate::control::Control;
 use crate::error::{Error, Question, Result};
-use crate::source::{self, Expect, Inspection, Source, Table};
-use crate::statements;
+use crate::reading::{Expectation, Source};
+use crate::table::{Inspection, Table};
+use crate::task::statements;
+use crate::workers::WorkerPool;
 
-pub(super) fn open(source: &Source, expect: &Expect, crew: &Crew) -> Result<Table> {
+pub(super) fn open(source: &Source, expect: &Expectation, pool: &WorkerPool) -> Result<Table> {
     if source.is_statements() {
-        statements::merge(source, crew)?.table(source, crew)
+        statements::merge(source, pool)?.table(source, pool)
     } else {
-        Table::open(source, expect, crew)
+        Table::open(source, expect, pool)
     }
 }
 
 impl Job {
-    pub(super) fn open(&self, crew: &Crew) -> Result<Vec<Table>> {
+    pub(super) fn open(&self, pool: &WorkerPool) -> Result<Vec<Table>> {
         let (folders, files): (Vec<_>, Vec<_>) =
             (0..self.sources.len()).partition(|at| self.sources[*at].is_statements());
         let sources: Vec<_> = files.iter().map(|at| self.sources[*at].clone()).collect();
-        let mut tables = Table::open_all(&sources, |at| self.expect(files[at]), crew)?;
+        let mut tables = Table::open_all(&sources, |at| self.expect(files[at]), pool)?;
         for at in folders {
             tables.insert(
                 at,
-                open(&self.sources[at], &Expect::default(), crew)
+                open(&self.sources[at], &Expectation::default(), pool)
                     .map_err(|error| of_source(error, at))?,
             );
         }
@@ -57,8 +59,11 @@ pub(super) fn of_source(mut error: Error, at: usize) -> Error {
 /// # Ok::<(), tieout::Error>(())
 /// ```
 pub fn inspect(source: &Source, budget: &Budget, control: &Control) -> Result<Inspection> {
-    let crew = &Crew::new(budget, control)?;
-    source::inspect(open(&source.resolved()?, &Expect::default(), crew)?, crew)
+    let pool = &WorkerPool::new(budget, control)?;
+    crate::table::inspect(
+        open(&source.resolved()?, &Expectation::default(), pool)?,
+        pool,
+    )
 }
 
 /// Gives each data row's cells, once the whole source has been found sound.
@@ -68,10 +73,10 @@ pub fn inspect_rows(
     control: &Control,
     mut visit: impl FnMut(&[String]) -> Result<()>,
 ) -> Result<()> {
-    let crew = &Crew::new(budget, control)?;
-    let mut table = open(&source.resolved()?, &Expect::default(), crew)?;
-    table.check_all(crew)?;
-    table.scan(crew)?.each_row(crew, |row| {
+    let pool = &WorkerPool::new(budget, control)?;
+    let mut table = open(&source.resolved()?, &Expectation::default(), pool)?;
+    table.check_all(pool)?;
+    table.scan(pool)?.each_row(pool, |row| {
         let value = |column| String::from_utf8_lossy(&row.cells.value(column)).into_owned();
         visit(
             &(0..row.cells.used().max(table.columns.len()))

@@ -7,21 +7,22 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Audience, History, Job, Run, Starter, Task};
-use crate::compare::{CompareSummary, Comparison, Notes, Status};
-use crate::control::{Control, Crew, without_panic};
+use crate::control::Control;
 use crate::engine::{Classes, View};
 use crate::error::{Error, Result};
-use crate::export::{
-    self, CompareRows, Destination, Entries, Format, MatchRows, Report, StatementRows, SubtractRows,
-};
 use crate::home::Home;
-use crate::matching::{Decisions, MatchSummary, Matching};
 use crate::packed::Release;
 use crate::publish::{PackSummary, Packing, Publish};
-use crate::source::SourceSummary;
-use crate::source::Table;
-use crate::statements::{Fate, Merged, StatementsSummary};
-use crate::subtract::{SubtractSummary, Subtraction};
+use crate::report::{
+    self, CompareRows, Destination, Entries, Format, MatchRows, Report, StatementRows, SubtractRows,
+};
+use crate::table::SourceSummary;
+use crate::table::Table;
+use crate::task::compare::{CompareSummary, Comparison, Notes, Status};
+use crate::task::matching::{Decisions, MatchSummary, Matching};
+use crate::task::statements::{Fate, Merged, StatementsSummary};
+use crate::task::subtract::{SubtractSummary, Subtraction};
+use crate::workers::{WorkerPool, without_panic};
 
 pub(crate) enum Findings {
     Compare(Arc<Comparison>),
@@ -192,7 +193,7 @@ impl Outcome {
         for_terminal: bool,
         control: &Control,
     ) -> Result<()> {
-        let crew = Crew::new(&self.job.budget, control)?;
+        let pool = WorkerPool::new(&self.job.budget, control)?;
         let destination = &mut Destination {
             out,
             path: Path::new("the output"),
@@ -204,7 +205,7 @@ impl Outcome {
                 Format::Stream,
                 for_terminal,
                 destination,
-                &crew,
+                &pool,
             )
         })
     }
@@ -273,14 +274,14 @@ impl Outcome {
         &self,
         is_packed: bool,
         options: &Publish,
-        crew: &Crew,
+        pool: &WorkerPool,
     ) -> Result<Vec<String>> {
         let Findings::Subtract(subtraction) = &self.findings else {
             return Ok(Vec::new());
         };
         let holds = subtraction.holds(
             is_packed || self.audience != Audience::Script { guarded: false },
-            crew,
+            pool,
         )?;
         if holds.is_empty() || options.force {
             Ok(holds)
@@ -295,14 +296,14 @@ impl Outcome {
         path: &Path,
         control: &Control,
     ) -> Result<Option<Release>> {
-        let (format, crew) = (
+        let (format, pool) = (
             self.job.check_format(path)?,
-            &Crew::new(&self.job.budget, control)?,
+            &WorkerPool::new(&self.job.budget, control)?,
         );
-        export::check_output(path, &self.job.inputs())?;
+        report::check_output(path, &self.job.inputs())?;
         let at = jiff::Timestamp::now();
         let written = without_panic(|| {
-            let overridden = self.check_guards(format.is_packed(), &extras.publish, crew)?;
+            let overridden = self.check_guards(format.is_packed(), &extras.publish, pool)?;
             match extras
                 .part
                 .as_ref()
@@ -310,11 +311,11 @@ impl Outcome {
                 .or_else(|| self.whole())
                 .filter(|_| !format.is_packed())
             {
-                Some(view) => export::write_whole(path, |destination| {
-                    self.write(&view, extras, format, false, destination, crew)
+                Some(view) => report::write_whole(path, |destination| {
+                    self.write(&view, extras, format, false, destination, pool)
                 })
                 .map(|()| None),
-                None => self.pack(path, format, &extras.publish, overridden, crew),
+                None => self.pack(path, format, &extras.publish, overridden, pool),
             }
         });
         if let Some(home) = self.home.as_ref().filter(|_| !control.is_cancelled()) {
@@ -339,7 +340,7 @@ impl Outcome {
         format: Format,
         for_terminal: bool,
         destination: &mut Destination,
-        crew: &Crew,
+        pool: &WorkerPool,
     ) -> Result<()> {
         let (report, entries): (&dyn Report, _) = match &self.findings {
             Findings::Compare(comparison) => {
@@ -366,14 +367,14 @@ impl Outcome {
             ),
             Findings::Pack(_) => return Ok(()),
         };
-        let cover = || self.cover(extras.part.as_ref().map(|(_, words)| words.as_str()), crew);
+        let cover = || self.cover(extras.part.as_ref().map(|(_, words)| words.as_str()), pool);
         match (entries, format) {
             (Some(entries), _) => {
-                export::write_list(entries, view, for_terminal, destination, crew)
+                report::write_list(entries, view, for_terminal, destination, pool)
             }
-            (_, Format::Xlsx) => export::write_xlsx(report, view, &cover()?, destination, crew),
-            (_, Format::Html) => export::write_html(report, view, &cover()?, destination, crew),
-            _ => export::write_csv(report, view, format == Format::Csv, destination, crew),
+            (_, Format::Xlsx) => report::write_xlsx(report, view, &cover()?, destination, pool),
+            (_, Format::Html) => report::write_html(report, view, &cover()?, destination, pool),
+            _ => report::write_csv(report, view, format == Format::Csv, destination, pool),
         }
     }
 }

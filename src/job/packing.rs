@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use super::{Findings, Outcome};
-use crate::control::Crew;
 use crate::engine::{Classes, Store};
 use crate::error::Result;
-use crate::export::{Entries, Format};
+use crate::format::Splitter;
 use crate::packed::{PackedDeletionSet, Release};
 use crate::publish::{self, Change, Ids, Publish};
-use crate::source::{Source, Splitter};
+use crate::reading::Source;
+use crate::report::{Entries, Format};
+use crate::workers::WorkerPool;
 
 impl Outcome {
     pub(super) fn pack(
@@ -18,7 +19,7 @@ impl Outcome {
         format: Format,
         options: &Publish,
         overridden: Vec<String>,
-        crew: &Crew,
+        pool: &WorkerPool,
     ) -> Result<Option<Release>> {
         let gathered;
         let (deleted, subtraction) = match &self.findings {
@@ -32,23 +33,23 @@ impl Outcome {
                         schema: &subtraction.schema,
                         distinct: false,
                     },
-                    crew,
+                    pool,
                 )?;
                 (&gathered, Some(subtraction))
             }
             _ => unreachable!("the format has been checked against the task"),
         };
         if format == Format::Set {
-            return publish::write_ids(deleted, options.entity()?, path, crew).map(|()| None);
+            return publish::write_ids(deleted, options.entity()?, path, pool).map(|()| None);
         }
         let restored = |set: &PackedDeletionSet| {
             subtraction
                 .map(|subtraction| {
                     ids_of(
-                        &subtraction.restored_in(set, crew)?,
+                        &subtraction.restored_in(set, pool)?,
                         Classes::ALL,
                         Entries::Rows(None),
-                        crew,
+                        pool,
                     )
                 })
                 .transpose()
@@ -62,16 +63,16 @@ impl Outcome {
                 overridden,
             },
             options,
-            crew,
+            pool,
         )
     }
 }
 
-fn ids_of(store: &Store, classes: Classes, entries: Entries, crew: &Crew) -> Result<Ids> {
-    Ids::gather(crew, |writer| {
+fn ids_of(store: &Store, classes: Classes, entries: Entries, pool: &WorkerPool) -> Result<Ids> {
+    Ids::gather(pool, |writer| {
         let writers = store.visit(
             classes,
-            crew,
+            pool,
             || (writer(), Splitter::default()),
             |(writer, splitter), group| entries.each(group, splitter, |id, _, _| writer.push(id)),
         )?;

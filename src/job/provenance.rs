@@ -1,22 +1,22 @@
 //! What a report says about where its figures come from.
 
 use super::{Job, Outcome, Summary, Task};
-use crate::compare::{CompareSummary, Status};
-use crate::control::Crew;
 use crate::error::Result;
-use crate::export::{Cover, Section};
+use crate::report::{Cover, Section};
+use crate::task::compare::{CompareSummary, Status};
 use crate::value::words::{counted, grouped, listed};
+use crate::workers::WorkerPool;
 
 impl Outcome {
     /// `part` describes the filter, if only a part of the result is reported.
-    pub(super) fn cover(&self, part: Option<&str>, crew: &Crew) -> Result<Cover> {
+    pub(super) fn cover(&self, part: Option<&str>, pool: &WorkerPool) -> Result<Cover> {
         let summary = self.summary();
-        crew.control.begin(
+        pool.control.begin(
             "Fingerprinting the files",
             self.inputs.iter().map(|input| input.stored_bytes()).sum(),
             0.0..1.0,
         );
-        let digests = crew.map(self.inputs.iter(), |input| input.sha256(crew))?;
+        let digests = pool.map(self.inputs.iter(), |input| input.sha256(pool))?;
         let mut sections = vec![Section {
             title: "Result".into(),
             facts: figures(&summary, part),

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Job, Task};
-use crate::control::{Control, Crew};
+use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::reading::Source;
 use crate::schema::{self, Schema};
-use crate::source::{self, Preview, Source, Table};
+use crate::table::{Preview, Table};
+use crate::workers::WorkerPool;
 
 /// A source that has been opened.
 pub(crate) struct Opened {
@@ -51,7 +53,7 @@ impl Job {
         if matches!(self.task, Task::Statements(_)) {
             return Ok(Survey::default());
         }
-        let crew = &Crew::new(&self.budget, control)?;
+        let pool = &WorkerPool::new(&self.budget, control)?;
         let open = |(at, source): (usize, &Source)| {
             let source = &source.resolved()?;
             if let Some(known) = known
@@ -68,10 +70,10 @@ impl Job {
                     "is a pipe, which only the commands can read",
                 ));
             }
-            let table = super::open::open(source, &self.expect(at), crew)
+            let table = super::open::open(source, &self.expect(at), pool)
                 .map_err(|error| super::open::of_source(error, at))?;
             Ok(Arc::new(Opened {
-                preview: source::preview(&table, crew)?,
+                preview: crate::table::preview(&table, pool)?,
                 table,
             }))
         };

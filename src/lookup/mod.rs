@@ -110,7 +110,7 @@ impl Catalog {
 
     /// The set's or dataset's name, without its folder.
     pub fn name(&self) -> String {
-        crate::source::Source::new(&self.path).name()
+        crate::reading::Source::new(&self.path).name()
     }
 
     /// The sets that were opened.

@@ -1,8 +1,8 @@
 //! IDs in byte order, exactly as they were written.
 
-use crate::control::Crew;
-use crate::engine::{Classes, Group, Sink, SortWriter, Sorter, Store, Tape};
+use crate::engine::{Classes, Group, RecordList, Sink, SortWriter, Sorter, Store};
 use crate::error::Result;
+use crate::workers::WorkerPool;
 
 /// Each ID is there once.
 pub struct Ids(Store);
@@ -20,21 +20,21 @@ impl IdWriter<'_> {
 impl Ids {
     /// `fill` gives each worker that it uses a writer from its argument, and returns them all.
     pub fn gather(
-        crew: &Crew,
+        pool: &WorkerPool,
         fill: impl for<'s> FnOnce(&(dyn Fn() -> IdWriter<'s> + Sync)) -> Result<Vec<IdWriter<'s>>>,
     ) -> Result<Ids> {
-        let sorter = Sorter::new(crew);
-        crew.map(
+        let sorter = Sorter::new(pool);
+        pool.map(
             fill(&|| IdWriter(sorter.writer()))?.into_iter(),
             |mut writer| writer.0.flush(),
         )?;
         let sorted = sorter.finish()?;
-        crew.control.begin("Sorting", sorted.bytes(), 0.9..1.0);
+        pool.control.begin("Sorting", sorted.bytes(), 0.9..1.0);
         let ranges = sorted.ranges()?;
         let store = Store::in_parts(
-            Store::new_shelf(crew),
+            Store::new_spill_file(pool),
             ranges.len(),
-            crew,
+            pool,
             |part, writer| {
                 let mut previous = Vec::new();
                 sorted.each_in(&ranges[part], |id, value| {
@@ -49,7 +49,7 @@ impl Ids {
         store.map(Ids)
     }
 
-    pub fn tape(&self) -> Tape<'_> {
+    pub fn tape(&self) -> RecordList<'_> {
         self.0.tape()
     }
 
@@ -57,7 +57,11 @@ impl Ids {
         self.0.count()
     }
 
-    pub fn each(&self, crew: &Crew, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        self.0.each(Classes::ALL, crew, |group| visit(group.key))
+    pub fn each(
+        &self,
+        pool: &WorkerPool,
+        mut visit: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        self.0.each(Classes::ALL, pool, |group| visit(group.key))
     }
 }

@@ -13,9 +13,9 @@ pub use pack::PackSummary;
 pub(crate) use pack::{Packing, pack};
 pub(crate) use release::{Change, publish};
 
-use crate::control::Crew;
-use crate::engine::Tape;
+use crate::engine::RecordList;
 use crate::error::Result;
+use crate::workers::WorkerPool;
 use crate::{packed, whole_file};
 
 /// How a delete list is written.
@@ -39,23 +39,28 @@ impl Publish {
 }
 
 /// Writes one set, whole or not at all.
-pub(crate) fn write_ids(ids: &Ids, entity: &str, path: &Path, crew: &Crew) -> Result<()> {
-    write_tape(&ids.tape(), entity, path, crew).map(drop)
+pub(crate) fn write_ids(ids: &Ids, entity: &str, path: &Path, pool: &WorkerPool) -> Result<()> {
+    write_tape(&ids.tape(), entity, path, pool).map(drop)
 }
 
 /// Returns the set's count and checksum.
-fn write_tape(ids: &Tape, entity: &str, path: &Path, crew: &Crew) -> Result<(u64, u32)> {
+fn write_tape(
+    ids: &RecordList,
+    entity: &str,
+    path: &Path,
+    pool: &WorkerPool,
+) -> Result<(u64, u32)> {
     const PASSES: u64 = 4;
-    crew.control.begin("Packing", PASSES, 0.0..1.0);
+    pool.control.begin("Packing", PASSES, 0.0..1.0);
     let each_id = |visit: &mut dyn FnMut(&[u8]) -> Result<()>| {
         ids.cursor()?
-            .each(|id, _| crew.check().and_then(|()| visit(id)))?;
-        crew.control.advance(1);
+            .each(|id, _| pool.check().and_then(|()| visit(id)))?;
+        pool.control.advance(1);
         Ok(())
     };
     whole_file::write(path, |file| {
-        packed::write_set(file, path, entity, crew.memory / 3, each_id, |visit| {
-            ids.visit_keys(crew, visit)
+        packed::write_set(file, path, entity, pool.memory / 3, each_id, |visit| {
+            ids.visit_keys(pool, visit)
         })
     })
 }

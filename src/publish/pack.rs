@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use super::Ids;
-use crate::control::Crew;
 use crate::error::Result;
-use crate::source::{Block, SourceSummary, Table};
+use crate::format::Block;
+use crate::table::{SourceSummary, Table};
 use crate::value::text::trim;
 use crate::value::words::counted;
+use crate::workers::WorkerPool;
 
 /// The figures of packing a list.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -30,14 +31,14 @@ pub struct Packing {
     pub summary: PackSummary,
 }
 
-pub fn pack(table: &Table, key: &[String], crew: &Crew) -> Result<Packing> {
-    let (column, scan) = (table.id_column(key)?, table.scan(crew)?);
-    crew.control.begin("Reading", table.bytes(), 0.0..0.9);
-    let ids = Ids::gather(crew, |writer| {
-        crew.each(|_| {
+pub fn pack(table: &Table, key: &[String], pool: &WorkerPool) -> Result<Packing> {
+    let (column, scan) = (table.id_column(key)?, table.scan(pool)?);
+    pool.control.begin("Reading", table.bytes(), 0.0..0.9);
+    let ids = Ids::gather(pool, |writer| {
+        pool.each(|_| {
             let (mut writer, mut block) = (writer(), Block::default());
             while scan.read(&mut block)? {
-                crew.check()?;
+                pool.check()?;
                 scan.rows(&block, |row| {
                     Some(row.cells.get(column))
                         .filter(|id| !trim(id).is_empty())
@@ -49,7 +50,7 @@ pub fn pack(table: &Table, key: &[String], crew: &Crew) -> Result<Packing> {
     })?;
     let summary = PackSummary {
         result: ids.count(),
-        sources: vec![SourceSummary::new(&table.name, scan.tally())],
+        sources: vec![SourceSummary::new(&table.name, scan.line_counts())],
     };
     Ok(Packing { ids, summary })
 }

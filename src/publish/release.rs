@@ -11,12 +11,12 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp, civil};
 
 use super::{Ids, Publish, write_tape};
-use crate::control::Crew;
-use crate::engine::{Shelf, Sink, Tape};
+use crate::engine::{RecordList, Sink, SpillFile};
 use crate::error::{Error, Result};
 use crate::packed::{
     Access, Entry, MANIFEST, Manifest, PackedDeletionSet, Release, Releases, checksum_text,
 };
+use crate::workers::WorkerPool;
 
 const STAMP: &str = "%Y%m%dT%H%M%SZ";
 
@@ -33,11 +33,11 @@ pub fn publish(
     folder: &Path,
     change: Change,
     options: &Publish,
-    crew: &Crew,
+    pool: &WorkerPool,
 ) -> Result<Option<Release>> {
     let entity = options.entity()?;
     fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
-    let _lock = lock(&folder.join(".lock"), crew)?;
+    let _lock = lock(&folder.join(".lock"), pool)?;
     let manifest = folder
         .join(MANIFEST)
         .exists()
@@ -66,10 +66,10 @@ pub fn publish(
         .transpose()?
         .flatten();
 
-    let shelf = Shelf::new(crew);
+    let spill = SpillFile::new(pool);
     let (mut all, mut added) = (
-        Tape::new(&shelf, crew.page_bytes()),
-        Tape::new(&shelf, crew.page_bytes()),
+        RecordList::new(&spill, pool.page_bytes()),
+        RecordList::new(&spill, pool.page_bytes()),
     );
     merge(
         present.as_ref(),
@@ -77,7 +77,7 @@ pub fn publish(
         restored.as_ref(),
         options.replace,
         [&mut all, &mut added],
-        crew,
+        pool,
     )?;
     let added_count = if present.is_some() {
         added.count()
@@ -103,10 +103,10 @@ pub fn publish(
     let version = next.map_or(at, |next| next.max(at));
     let slug = entity.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
     let name = |kind: &str| format!("{kind}-ids-{slug}-{}.dat", version.strftime(STAMP));
-    let (count, checksum) = write_tape(&all, entity, &folder.join(name("deleted")), crew)?;
+    let (count, checksum) = write_tape(&all, entity, &folder.join(name("deleted")), pool)?;
     let added_file = (added.count() > 0)
         .then(|| {
-            write_tape(&added, entity, &folder.join(name("added")), crew).map(|_| name("added"))
+            write_tape(&added, entity, &folder.join(name("added")), pool).map(|_| name("added"))
         })
         .transpose()?;
     let entry = Entry {
@@ -138,7 +138,7 @@ pub fn publish(
     entries.retain(|other| other.entity_type != entity);
     entries.push(entry);
     entries.sort_by(|a, b| a.entity_type.cmp(&b.entity_type));
-    crew.check()?;
+    pool.check()?;
     releases.write(folder)?;
     Manifest::write(folder, version, entries.clone())?;
     // The release before stays, for readers that have just read its manifest.
@@ -155,7 +155,7 @@ pub fn publish(
     Ok(Some(release))
 }
 
-fn lock(path: &Path, crew: &Crew) -> Result<File> {
+fn lock(path: &Path, pool: &WorkerPool) -> Result<File> {
     let file = File::options()
         .create(true)
         .append(true)
@@ -166,12 +166,12 @@ fn lock(path: &Path, crew: &Crew) -> Result<File> {
             Ok(()) => return Ok(file),
             Err(TryLockError::Error(error)) => return Err(Error::io("lock", path)(error)),
             Err(TryLockError::WouldBlock) => {
-                crew.control
+                pool.control
                     .begin("Waiting for another publisher", 1, 0.0..0.0)
             }
         }
         std::thread::sleep(Duration::from_millis(20));
-        crew.check()?;
+        pool.check()?;
     }
 }
 
@@ -181,12 +181,12 @@ fn merge(
     deleted: &Ids,
     restored: Option<&Ids>,
     replace: bool,
-    [all, added]: [&mut Tape; 2],
-    crew: &Crew,
+    [all, added]: [&mut RecordList; 2],
+    pool: &WorkerPool,
 ) -> Result<()> {
     let restored = restored.map(Ids::tape);
-    let mut restored = restored.as_ref().map(Tape::cursor).transpose()?;
-    let mut keep = |old: &[u8], all: &mut Tape| {
+    let mut restored = restored.as_ref().map(RecordList::cursor).transpose()?;
+    let mut keep = |old: &[u8], all: &mut RecordList| {
         if let Some(restored) = &mut restored {
             while restored.current().is_some_and(|(id, _)| id < old) {
                 restored.advance()?;
@@ -206,7 +206,7 @@ fn merge(
         .into_iter()
         .flat_map(PackedDeletionSet::iter)
         .peekable();
-    deleted.each(crew, |id| {
+    deleted.each(pool, |id| {
         while let Some(earlier) = old.next_if(|old| *old < id) {
             keep(earlier, all)?;
         }

@@ -1,8 +1,9 @@
 //! Takes a source's control total. It sees every row, so the usual amount has a lane of its own.
 
-use super::{Paired, Schema};
+use super::{PairedColumn, Schema};
 use crate::error::Result;
-use crate::source::{Place, Row};
+use crate::format::Row;
+use crate::reading::ValueCells;
 use crate::value::{Amount, Currency, Decimal, Totals, read_cents};
 
 /// The hundredths of the rows that have the same bytes in their currency cell.
@@ -19,7 +20,7 @@ fn lane_of(cell: u64) -> usize {
 }
 
 pub struct Adder<'a> {
-    column: &'a Paired,
+    column: &'a PairedColumn,
     source: usize,
     file: &'a str,
     /// The amount's cell, its decimal mark and the currency's cell, if the amount is just one cell.
@@ -34,7 +35,7 @@ impl<'a> Adder<'a> {
         let column = &schema.columns[schema.sum?];
         let field = column.fields[source].as_ref()?;
         let plain = match field.place {
-            Place::Cell(cell) if !field.flip_sign && !field.notation.credit_is_negative => {
+            ValueCells::Cell(cell) if !field.flip_sign && !field.notation.credit_is_negative => {
                 Some((cell, field.notation.decimal, field.currency_cell))
             }
             _ => None,

@@ -1,12 +1,13 @@
 //! Makes a [`Schema`] from opened sources and the user's settings.
 
-use super::field::{Field, Paired};
+use super::field::{Field, PairedColumn};
 use super::paired::{Role, sources_of};
 use super::pairing::{Pair, Pairing};
 use super::report::{notes, shown};
 use super::{Purpose, Request, Schema, Side};
 use crate::error::{Error, Result};
-use crate::source::{Kind, Place, Table, vocabulary};
+use crate::reading::{Kind, ValueCells, vocabulary};
+use crate::table::Table;
 
 impl Schema {
     pub fn new(tables: &[Table], request: &Request) -> Result<Schema> {
@@ -57,7 +58,7 @@ impl Schema {
             .pairs
             .iter()
             .enumerate()
-            .map(|(at, pair)| Paired::new(pair, tables, role(at), request.rules))
+            .map(|(at, pair)| PairedColumn::new(pair, tables, role(at), request.rules))
             .collect::<Result<Vec<_>>>()?;
         for (name, tolerance) in &request.tolerance {
             let at = pairing.find_shared(name)?;
@@ -72,9 +73,9 @@ impl Schema {
                 )));
             }
             // A tolerance on the sum of debits and credits is one on each.
-            let parts = columns[at].place(0).map(Place::columns);
+            let parts = columns[at].value_cells(0).map(ValueCells::columns);
             for column in columns.iter_mut().filter(|column| {
-                column.place(0).is_some_and(|place| {
+                column.value_cells(0).is_some_and(|place| {
                     parts.is_some_and(|parts| parts.contains(&place.columns()[0]))
                 })
             }) {
@@ -127,7 +128,7 @@ impl Schema {
                 .fold(table.columns.len(), usize::max);
             Side {
                 name: table.name.clone(),
-                dialect: table.dialect(),
+                row_format: table.row_format(),
                 width,
             }
         };

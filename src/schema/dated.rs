@@ -3,10 +3,12 @@
 use super::paired::Role;
 use super::pairing::Pair;
 use super::report::shown;
-use super::{Paired, Schema, Side};
+use super::{PairedColumn, Schema, Side};
 use crate::error::{Error, LineFault, Result};
-use crate::source::vocabulary::PENDING;
-use crate::source::{Kind, Place, Row, Table};
+use crate::format::Row;
+use crate::reading::vocabulary::PENDING;
+use crate::reading::{Kind, ValueCells};
+use crate::table::Table;
 use crate::value::TextRules;
 use crate::value::text::{fold_name, is_nothing};
 use crate::value::words::excerpt;
@@ -15,8 +17,8 @@ impl Schema {
     /// Columns of one name are shown as one. The date and the amount come after all others.
     pub fn of_dated_amounts(
         tables: &[Table],
-        dates: [Option<Place>; 2],
-        amounts: [Option<Place>; 2],
+        dates: [Option<ValueCells>; 2],
+        amounts: [Option<ValueCells>; 2],
     ) -> Result<Schema> {
         let (mut pairs, mut positions) = (Vec::new(), std::collections::HashMap::new());
         for (source, table) in tables.iter().enumerate() {
@@ -28,7 +30,7 @@ impl Schema {
                     });
                     pairs.len() - 1
                 });
-                pairs[position].places[source] = Some(Place::Cell(at));
+                pairs[position].places[source] = Some(ValueCells::Cell(at));
             }
         }
         let shown = shown(tables, &pairs);
@@ -50,10 +52,10 @@ impl Schema {
         let columns = pairs
             .iter()
             .zip(roles)
-            .map(|(pair, role)| Paired::new(pair, tables, role, TextRules::default()));
+            .map(|(pair, role)| PairedColumn::new(pair, tables, role, TextRules::default()));
         let side = |table: &Table| Side {
             name: table.name.clone(),
-            dialect: table.dialect(),
+            row_format: table.row_format(),
             width: table.columns.len(),
         };
         Ok(Schema {
@@ -65,7 +67,7 @@ impl Schema {
     }
 }
 
-impl Paired {
+impl PairedColumn {
     /// The day of a statement's row, or `None` if it is not booked yet. Many statements give a date
     /// only on the first row of its day, which `above` remembers.
     pub fn day(
@@ -79,7 +81,7 @@ impl Paired {
             return Ok(Some(*above.insert(moment.day())));
         }
         match self
-            .place(source)
+            .value_cells(source)
             .map(|place| row.cells.value(place.columns()[0]))
             .unwrap_or_default()
         {

@@ -4,11 +4,12 @@ use parking_lot::Mutex;
 
 use super::adder::Adder;
 use super::{Schema, Scratch};
-use crate::control::Crew;
-use crate::engine::{Batch, Feed, Index};
+use crate::engine::{Feed, Index, KeyedBatch};
 use crate::error::{Error, LineFault, Result};
-use crate::source::{Delimiter, Row, Scan, Table, Tally};
+use crate::format::{Delimiter, Row};
+use crate::table::{LineCounts, Scan, Table};
 use crate::value::Totals;
+use crate::workers::WorkerPool;
 
 pub struct TableFeed<'a> {
     source: usize,
@@ -21,14 +22,14 @@ pub struct TableFeed<'a> {
 pub fn feeds<'a>(
     tables: &'a [Table],
     schema: &'a Schema,
-    crew: &Crew,
+    pool: &WorkerPool,
 ) -> Result<Vec<TableFeed<'a>>> {
     let feed = |(source, table): (usize, &'a Table)| {
         Ok(TableFeed {
             source,
             table,
             schema,
-            scan: table.scan(crew)?,
+            scan: table.scan(pool)?,
             totals: Mutex::default(),
         })
     };
@@ -49,10 +50,10 @@ impl TableFeed<'_> {
             row.cells.raw(cell).last().is_some_and(u8::is_ascii_digit)
                 && matches!(digits(row.cells.raw(cell + 1)), 2 | 3)
         };
-        let cuts_amount = self.table.dialect().delimiter == Delimiter::Comma
+        let cuts_amount = self.table.row_format().delimiter == Delimiter::Comma
             && schema
                 .sum
-                .and_then(|at| schema.columns[at].place(source))
+                .and_then(|at| schema.columns[at].value_cells(source))
                 .is_some_and(|place| place.columns().into_iter().any(is_cut));
         if (moves_key || cuts_amount) && row.cells.used() > schema.sides[source].width {
             return Err(Error::line(
@@ -76,13 +77,13 @@ impl TableFeed<'_> {
     }
 
     /// What was read, once the pass is over.
-    pub fn finish(self) -> (Tally, Totals) {
-        (self.scan.tally(), self.totals.into_inner())
+    pub fn finish(self) -> (LineCounts, Totals) {
+        (self.scan.line_counts(), self.totals.into_inner())
     }
 }
 
 impl Feed for TableFeed<'_> {
-    fn fill(&self, Batch { block, index }: &mut Batch) -> Result<bool> {
+    fn fill(&self, KeyedBatch { block, index }: &mut KeyedBatch) -> Result<bool> {
         if !self.scan.read(block)? {
             return Ok(false);
         }

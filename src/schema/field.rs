@@ -2,8 +2,9 @@
 
 use super::currencies::Currencies;
 use crate::error::{Doubt, Error, LineFault, Restart, Result};
-use crate::source::vocabulary::is_debit;
-use crate::source::{Cells, Evidence, Kind, Notation, Place};
+use crate::format::Cells;
+use crate::reading::vocabulary::is_debit;
+use crate::reading::{Evidence, Kind, Notation, ValueCells};
 use crate::value::text::{is_ascii, is_digits, is_nothing, is_plain_script, without_web_trimmings};
 use crate::value::words::excerpt;
 use crate::value::{
@@ -40,10 +41,10 @@ impl Scratch {
     }
 }
 
-/// One source's part in a [`Paired`] column.
+/// One source's part in a [`PairedColumn`] column.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Field {
-    pub place: Place,
+    pub place: ValueCells,
     pub notation: Notation,
     pub flip_sign: bool,
     /// Its dates are a spreadsheet's day numbers.
@@ -61,7 +62,7 @@ pub struct Field {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Paired {
+pub struct PairedColumn {
     pub name: String,
     pub kind: Kind,
     pub fields: Vec<Option<Field>>,
@@ -151,8 +152,8 @@ enum Money {
     Unreadable(usize),
 }
 
-impl Paired {
-    pub fn place(&self, source: usize) -> Option<Place> {
+impl PairedColumn {
+    pub fn value_cells(&self, source: usize) -> Option<ValueCells> {
         self.fields[source].as_ref().map(|field| field.place)
     }
 
@@ -197,7 +198,8 @@ impl Paired {
         most_cells: usize,
         loose: bool,
     ) -> Option<PlainKey> {
-        let (Kind::Text, Some(Place::Cell(column))) = (self.kind, self.place(source)) else {
+        let (Kind::Text, Some(ValueCells::Cell(column))) = (self.kind, self.value_cells(source))
+        else {
             return None;
         };
         let plain = PlainKey {
@@ -232,7 +234,7 @@ impl Paired {
     /// The canonical form, if it is plainly a part of the cell and no surprise.
     #[inline(always)]
     fn own_form<'c>(&self, field: &Field, cells: &Cells<'c>) -> Option<&'c [u8]> {
-        let Place::Cell(column) = field.place else {
+        let ValueCells::Cell(column) = field.place else {
             return None;
         };
         let cell = cells.raw(column);
@@ -402,8 +404,8 @@ impl Field {
     #[inline(always)]
     fn money(&self, cells: &Cells) -> Result<Money> {
         Ok(match self.place {
-            Place::Cell(column) => self.cell_money(cells, column)?,
-            Place::Net {
+            ValueCells::Cell(column) => self.cell_money(cells, column)?,
+            ValueCells::Net {
                 debit,
                 credit,
                 debits_negative,
@@ -427,7 +429,7 @@ impl Field {
                     (Money::Amount(..), Money::Amount(..)) => Money::Unreadable(credit),
                 }
             }
-            Place::Directed { amount, direction } => {
+            ValueCells::Directed { amount, direction } => {
                 match (
                     self.cell_money(cells, amount)?,
                     is_debit(&cells.value(direction)),
@@ -522,7 +524,7 @@ impl Field {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::{Dialect, Splitter};
+    use crate::format::{RowFormat, Splitter};
 
     #[test]
     fn a_cell_that_is_its_own_form_has_the_form_that_would_be_built() {
@@ -538,7 +540,7 @@ mod tests {
                 .collect();
             let variant = random.usize(..4);
             let field = Field {
-                place: Place::Cell(0),
+                place: ValueCells::Cell(0),
                 notation: Notation::default(),
                 flip_sign: random.u8(..4) == 0,
                 serial_dates: false,
@@ -548,7 +550,7 @@ mod tests {
                 doubt: None,
                 has_twin: false,
             };
-            let column = Paired {
+            let column = PairedColumn {
                 name: String::new(),
                 kind: [Kind::Text, Kind::Text, Kind::Date, Kind::Amount][variant],
                 fields: Vec::new(),
@@ -565,7 +567,7 @@ mod tests {
             let (mut splitter, mut built) = (Splitter::default(), Vec::new());
             let cells = splitter.split(
                 row.as_bytes(),
-                [Dialect::COMMAS, Dialect::LIST][random.usize(..2)],
+                [RowFormat::COMMAS, RowFormat::LIST][random.usize(..2)],
             );
             if let Some(own) = column.own_form(&field, &cells) {
                 column

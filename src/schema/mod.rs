@@ -13,7 +13,7 @@ mod suggest;
 
 pub(crate) use currencies::Currencies;
 pub(crate) use feed::{TableFeed, feeds};
-pub(crate) use field::{Paired, PlainKey, Scratch};
+pub(crate) use field::{PairedColumn, PlainKey, Scratch};
 pub(crate) use suggest::{likely_key, likely_link, likely_sum};
 
 use std::borrow::Cow;
@@ -21,7 +21,8 @@ use std::collections::BTreeMap;
 
 use crate::engine::Group;
 use crate::error::Result;
-use crate::source::{Cells, Dialect, Kind, Splitter};
+use crate::format::{Cells, RowFormat, Splitter};
+use crate::reading::Kind;
 use crate::value::text::trim;
 use crate::value::{Amount, TextRules};
 
@@ -59,14 +60,14 @@ pub struct Request {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Side {
     pub name: String,
-    pub dialect: Dialect,
+    pub row_format: RowFormat,
     /// Cells from this position on belong to no column, yet are compared and reported.
     pub width: usize,
 }
 
 /// A column of a report: the same column of each source that has it.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Shown {
+pub struct ReportColumn {
     pub name: String,
     pub cells: Vec<Option<usize>>,
     /// The compared column that it is, or is a part of.
@@ -76,8 +77,8 @@ pub struct Shown {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Schema {
     pub sides: Vec<Side>,
-    pub columns: Vec<Paired>,
-    pub shown: Vec<Shown>,
+    pub columns: Vec<PairedColumn>,
+    pub shown: Vec<ReportColumn>,
     /// These three hold positions in `columns`.
     pub key: Vec<usize>,
     pub compared: Vec<usize>,
@@ -98,21 +99,23 @@ impl Schema {
     /// Whether rows with equal bytes are equal, whichever sources they are from.
     pub fn reads_alike(&self) -> bool {
         let used = self.key.iter().chain(&self.compared).chain(&self.sum);
-        self.sides
-            .iter()
-            .all(|side| (side.dialect, side.width) == (self.sides[0].dialect, self.sides[0].width))
-            && used.map(|at| &self.columns[*at]).all(|column| {
-                (1..self.sides.len()).all(|source| {
-                    column.reads_alike(source) && column.place(source) == column.place(0)
-                })
+        self.sides.iter().all(|side| {
+            (side.row_format, side.width) == (self.sides[0].row_format, self.sides[0].width)
+        }) && used.map(|at| &self.columns[*at]).all(|column| {
+            (1..self.sides.len()).all(|source| {
+                column.reads_alike(source) && column.value_cells(source) == column.value_cells(0)
             })
+        })
     }
 
     /// Whether every cell means the same under both.
     pub fn means_the_same(&self, other: &Schema) -> bool {
         let meaning = |schema: &Schema| {
             let mut schema = schema.clone();
-            schema.columns.iter_mut().for_each(Paired::forget_doubts);
+            schema
+                .columns
+                .iter_mut()
+                .for_each(PairedColumn::forget_doubts);
             schema
         };
         meaning(self) == meaning(other)
@@ -221,7 +224,7 @@ impl Schema {
         row: &'a [u8],
         splitter: &'a mut Splitter,
     ) -> Cow<'a, [u8]> {
-        let cells = splitter.split(row, self.sides[source].dialect);
+        let cells = splitter.split(row, self.sides[source].row_format);
         let mut parts = self.key_cells(source).map(|column| cells.get(column));
         let first = parts.next().unwrap_or_default();
         parts.fold(first, |key, part| [&key[..], b"\t", &part].concat().into())
@@ -249,7 +252,7 @@ impl Schema {
             self.columns[*at]
                 .rules
                 .normalise(
-                    trim(&splitter.split(part.as_bytes(), Dialect::LIST).value(0)),
+                    trim(&splitter.split(part.as_bytes(), RowFormat::LIST).value(0)),
                     &mut scratch,
                 )
                 .to_vec()
@@ -308,7 +311,7 @@ impl Schema {
         let cells = self
             .key
             .iter()
-            .filter_map(move |at| self.columns[*at].place(source))
+            .filter_map(move |at| self.columns[*at].value_cells(source))
             .map(|place| place.columns());
         cells
             .flat_map(|[first, second]| [Some(first), (second != first).then_some(second)])

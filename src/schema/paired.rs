@@ -1,11 +1,12 @@
 //! Settles one paired column: its kind, its currencies, and each source's notation.
 
 use super::currencies::Currencies;
-use super::field::{Field, Paired};
+use super::field::{Field, PairedColumn};
 use super::pairing::Pair;
 use crate::error::{Doubt, Error, Result};
-use crate::source::vocabulary::is_identifier;
-use crate::source::{Column, Kind, Place, Table};
+use crate::reading::vocabulary::is_identifier;
+use crate::reading::{Column, Kind, ValueCells};
+use crate::table::Table;
 use crate::value::{Currency, DateOrder, TextRules};
 
 /// What the settings make of one column.
@@ -30,11 +31,11 @@ pub(super) fn sources_of<'a>(
 }
 
 /// The column that speaks for a place: of a debit and a credit column, the one that shows more.
-pub(super) fn main_column(place: Place, table: &Table) -> Option<&Column> {
+pub(super) fn main_column(place: ValueCells, table: &Table) -> Option<&Column> {
     let [first, second] = place.columns();
     let columns = [
         first,
-        if matches!(place, Place::Net { .. }) {
+        if matches!(place, ValueCells::Net { .. }) {
             second
         } else {
             first
@@ -46,9 +47,9 @@ pub(super) fn main_column(place: Place, table: &Table) -> Option<&Column> {
         .max_by_key(|column| (column.doubt(Kind::Amount).is_some(), column.evidence.filled))
 }
 
-impl Paired {
+impl PairedColumn {
     /// One table's column, for work that compares it with no other.
-    pub fn alone(table: &Table, place: Place, kind: Kind, rules: TextRules) -> Paired {
+    pub fn alone(table: &Table, place: ValueCells, kind: Kind, rules: TextRules) -> PairedColumn {
         let pair = Pair {
             name: table.columns[place.columns()[0]].name.clone(),
             places: vec![Some(place)],
@@ -57,11 +58,16 @@ impl Paired {
             kind: Some(kind),
             ..Role::default()
         };
-        Paired::new(&pair, std::slice::from_ref(table), role, rules)
+        PairedColumn::new(&pair, std::slice::from_ref(table), role, rules)
             .expect("only a sum over several sources can fail")
     }
 
-    pub fn new(pair: &Pair, tables: &[Table], role: Role, rules: TextRules) -> Result<Paired> {
+    pub fn new(
+        pair: &Pair,
+        tables: &[Table],
+        role: Role,
+        rules: TextRules,
+    ) -> Result<PairedColumn> {
         let columns = || sources_of(pair, tables);
         let provisional = tables.iter().any(|table| !table.complete);
         let has_codes = columns()
@@ -77,7 +83,7 @@ impl Paired {
                     .places
                     .iter()
                     .flatten()
-                    .any(|place| !matches!(place, Place::Cell(_))) =>
+                    .any(|place| !matches!(place, ValueCells::Cell(_))) =>
             {
                 Kind::Amount
             }
@@ -155,7 +161,7 @@ impl Paired {
             }
         }
         let is_open = provisional && kind == Kind::Text && role.kind.is_none() && !has_codes;
-        Ok(Paired {
+        Ok(PairedColumn {
             name: pair.name.clone(),
             kind,
             fields,
@@ -207,7 +213,7 @@ impl Field {
     }
 
     fn new(
-        place: Place,
+        place: ValueCells,
         source: usize,
         table: &Table,
         kind: Kind,
@@ -256,7 +262,7 @@ fn borrow_notations(fields: &mut [Option<Field>], tables: &[Table], kind: Kind) 
         } else {
             seen.marks != [0, 0] || seen.either_mark.is_some()
         };
-        Some((table.dialect().delimiter, seen.date_separator)).filter(|_| shows_any)
+        Some((table.row_format().delimiter, seen.date_separator)).filter(|_| shows_any)
     };
     let is_open = |field: &Field| {
         if kind == Kind::Date {
@@ -312,7 +318,7 @@ fn borrow_notations(fields: &mut [Option<Field>], tables: &[Table], kind: Kind) 
 /// column alike and show both signs are judged together.
 fn pool_debit_signs(fields: &mut [Option<Field>], tables: &[Table]) {
     let debit_column = |(field, table): (&Option<Field>, &Table)| {
-        if let Place::Net { debit, .. } = field.as_ref()?.place {
+        if let ValueCells::Net { debit, .. } = field.as_ref()?.place {
             Some(table.columns[debit].clone())
         } else {
             None
@@ -331,7 +337,7 @@ fn pool_debit_signs(fields: &mut [Option<Field>], tables: &[Table]) {
             ]
         });
         for field in fields.iter_mut().flatten() {
-            if let Place::Net {
+            if let ValueCells::Net {
                 debits_negative, ..
             } = &mut field.place
             {

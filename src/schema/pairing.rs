@@ -2,8 +2,9 @@
 
 use super::{Purpose, Request};
 use crate::error::{Error, Question, Result};
-use crate::source::vocabulary::{self, AMOUNT, words_of};
-use crate::source::{Kind, Place, Table};
+use crate::reading::vocabulary::{self, AMOUNT, words_of};
+use crate::reading::{Kind, ValueCells};
+use crate::table::Table;
 use crate::value::text::fold_name;
 
 /// The name of the one amount that a debit and a credit column give.
@@ -13,14 +14,14 @@ const SIGNED: &str = "amount";
 #[derive(Debug, Clone)]
 struct Offer {
     name: String,
-    place: Place,
+    place: ValueCells,
 }
 
 /// One column, and where each source has it.
 #[derive(Debug, Clone)]
 pub struct Pair {
     pub name: String,
-    pub places: Vec<Option<Place>>,
+    pub places: Vec<Option<ValueCells>>,
 }
 
 pub struct Pairing<'a> {
@@ -130,8 +131,8 @@ impl<'a> Pairing<'a> {
                 pair.places[first].is_some_and(|place| place.columns()[0] == column)
             })
         };
-        let is_net = |place: &Place| matches!(place, Place::Net { .. });
-        let is_signed = |name: &str, place: &Place| is_net(place) || AMOUNT.in_name(name);
+        let is_net = |place: &ValueCells| matches!(place, ValueCells::Net { .. });
+        let is_signed = |name: &str, place: &ValueCells| is_net(place) || AMOUNT.in_name(name);
         if table.columns.len() == 1 {
             let key = request.key.first().and_then(|key| self.position(key));
             key.filter(|_| request.key.len() == 1)
@@ -171,7 +172,7 @@ impl<'a> Pairing<'a> {
                     .filter(|(place, table)| {
                         place.is_none() && table.columns.len() > 1 && column >= table.columns.len()
                     });
-                lacking.for_each(|(place, _)| *place = Some(Place::Cell(column)));
+                lacking.for_each(|(place, _)| *place = Some(ValueCells::Cell(column)));
             }
         }
     }
@@ -190,7 +191,7 @@ impl<'a> Pairing<'a> {
                 source,
                 table
                     .signed_amount()
-                    .filter(|place| folded == SIGNED && !matches!(place, Place::Cell(_)))?
+                    .filter(|place| folded == SIGNED && !matches!(place, ValueCells::Cell(_)))?
                     .columns()[0],
             )
         };
@@ -288,7 +289,7 @@ fn offers(tables: &[Table], source: usize, request: &Request) -> Result<Vec<Offe
         .enumerate()
         .map(|(at, column)| Offer {
             name: column.name.clone(),
-            place: Place::Cell(at),
+            place: ValueCells::Cell(at),
         })
         .collect();
     let named = request
@@ -312,7 +313,7 @@ fn offers(tables: &[Table], source: usize, request: &Request) -> Result<Vec<Offe
         .signed_amount()
         .filter(|_| request.purpose != Purpose::Ids)
     {
-        Some(place @ Place::Net { debit, credit, .. })
+        Some(place @ ValueCells::Net { debit, credit, .. })
             if !(is_named(debit)
                 || is_named(credit)
                 || is_positional
@@ -324,7 +325,7 @@ fn offers(tables: &[Table], source: usize, request: &Request) -> Result<Vec<Offe
             };
             offers.remove(credit);
         }
-        Some(place @ Place::Directed { amount, direction })
+        Some(place @ ValueCells::Directed { amount, direction })
             if !is_named(direction)
                 && !request
                     .text
@@ -346,7 +347,7 @@ fn offers(tables: &[Table], source: usize, request: &Request) -> Result<Vec<Offe
                 })
             };
             if let Some(other) = tables.iter().filter(has_directions).find(|other| {
-                matches!(other.signed_amount(), Some(Place::Cell(_)))
+                matches!(other.signed_amount(), Some(ValueCells::Cell(_)))
                     && is_unsigned(other)
                     && other.column_names() == table.column_names()
             }) {
@@ -365,7 +366,7 @@ fn offers(tables: &[Table], source: usize, request: &Request) -> Result<Vec<Offe
             // Its words differ between systems, and the sign already says all that they do.
             if !tables.iter().any(|other| {
                 other.find(&table.columns[direction].name).is_some()
-                    && !matches!(other.signed_amount(), Some(Place::Directed { .. }))
+                    && !matches!(other.signed_amount(), Some(ValueCells::Directed { .. }))
             }) {
                 offers.remove(direction);
             }

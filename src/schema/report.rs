@@ -2,13 +2,14 @@
 
 use super::paired::main_column;
 use super::pairing::Pair;
-use super::{Paired, Purpose, Shown};
-use crate::source::{Kind, Place, Table};
+use super::{PairedColumn, Purpose, ReportColumn};
+use crate::reading::{Kind, ValueCells};
+use crate::table::Table;
 use crate::value::words::listed;
 
 /// The columns of a report: the first source's in its order, and then what the others add.
-pub(super) fn shown(tables: &[Table], pairs: &[Pair]) -> Vec<Shown> {
-    let mut shown: Vec<Shown> = Vec::new();
+pub(super) fn shown(tables: &[Table], pairs: &[Pair]) -> Vec<ReportColumn> {
+    let mut shown: Vec<ReportColumn> = Vec::new();
     let mut positions = std::collections::HashMap::new();
     for (source, table) in tables.iter().enumerate() {
         let mut pair_of = vec![None; table.columns.len()];
@@ -23,7 +24,7 @@ pub(super) fn shown(tables: &[Table], pairs: &[Pair]) -> Vec<Shown> {
                 .enumerate()
                 .filter(|(_, column)| *column < table.columns.len())
             {
-                let own = if matches!(place, Place::Net { .. }) {
+                let own = if matches!(place, ValueCells::Net { .. }) {
                     part + 1
                 } else {
                     3 * part * usize::from(place.columns()[0] != column)
@@ -44,7 +45,7 @@ pub(super) fn shown(tables: &[Table], pairs: &[Pair]) -> Vec<Shown> {
                 } else {
                     own.name.clone()
                 };
-                shown.push(Shown {
+                shown.push(ReportColumn {
                     name,
                     cells: vec![None; tables.len()],
                     paired: identity.map(|(at, _)| at),
@@ -75,14 +76,14 @@ pub(super) fn shown(tables: &[Table], pairs: &[Pair]) -> Vec<Shown> {
 
 pub(super) fn notes(
     tables: &[Table],
-    columns: &[Paired],
+    columns: &[PairedColumn],
     ignored: &[usize],
     sum: Option<usize>,
     purpose: Purpose,
 ) -> Vec<String> {
     let mut notes = Vec::new();
     for (source, table) in tables.iter().enumerate() {
-        let is_lone = |(at, column): &(usize, &Paired)| {
+        let is_lone = |(at, column): &(usize, &PairedColumn)| {
             !ignored.contains(at)
                 && column.fields[source].is_some()
                 && column.fields.iter().any(Option::is_none)
@@ -125,20 +126,20 @@ pub(super) fn notes(
             };
             let name = |at: usize| &table.columns[at].name;
             match field.place {
-                Place::Net { debit, credit, .. } => notes.push(format!(
+                ValueCells::Net { debit, credit, .. } => notes.push(format!(
                     "In {}, {} is {} less {}.",
                     table.name,
                     column.name,
                     name(credit),
                     name(debit)
                 )),
-                Place::Directed { amount, direction } => notes.push(format!(
+                ValueCells::Directed { amount, direction } => notes.push(format!(
                     "In {}, {} takes its sign from {}.",
                     table.name,
                     name(amount),
                     name(direction)
                 )),
-                Place::Cell(_) => {}
+                ValueCells::Cell(_) => {}
             }
             let by_convention = main_column(field.place, table).filter(|own| {
                 sum == Some(at)

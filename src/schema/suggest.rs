@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::Request;
 use super::pairing::{Pair, Pairing};
-use crate::source::vocabulary::{AMOUNT, BALANCE, IDENTIFIER, is_identifier};
-use crate::source::{Kind, Place, Preview, Table};
+use crate::reading::vocabulary::{AMOUNT, BALANCE, IDENTIFIER, is_identifier};
+use crate::reading::{Kind, ValueCells};
+use crate::table::{Preview, Table};
 
 /// The column, or two, that best tell the rows apart. Empty if the whole row does it better.
 pub fn likely_key(tables: &[Table], previews: &[&Preview], request: &Request) -> Vec<String> {
@@ -20,7 +21,7 @@ pub fn likely_key(tables: &[Table], previews: &[&Preview], request: &Request) ->
     };
     let cell_of = |pair: &Pair, source: usize| {
         pair.places[source].and_then(|place| {
-            if let Place::Cell(column) = place {
+            if let ValueCells::Cell(column) = place {
                 tables[source].columns.get(column).map(|own| (column, own))
             } else {
                 None
@@ -28,7 +29,7 @@ pub fn likely_key(tables: &[Table], previews: &[&Preview], request: &Request) ->
         })
     };
     let is_usable = |pair: &&Pair| {
-        let is_quantity = |(_, own): (usize, &crate::source::Column)| {
+        let is_quantity = |(_, own): (usize, &crate::reading::Column)| {
             own.kind() == Kind::Amount
                 && (own.evidence.whole < own.evidence.amounts || AMOUNT.in_name(&own.name))
         };
@@ -181,7 +182,7 @@ pub fn likely_sum(tables: &[Table], request: &Request) -> Option<String> {
     let seen = &column.evidence;
     let is_money =
         AMOUNT.in_name(&column.name) || BALANCE.in_name(&column.name) || seen.whole < seen.amounts;
-    let name = if matches!(place, Place::Net { .. }) {
+    let name = if matches!(place, ValueCells::Net { .. }) {
         "amount".to_owned()
     } else {
         Some(column.name.clone()).filter(|_| is_money && seen.amounts == seen.filled)?

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::state::{Channel, Stamps, State, stamps};
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::source::sha256;
+use crate::format::sha256;
 
 pub struct Crawler<'a> {
     channel: &'a Channel,

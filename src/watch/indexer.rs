@@ -88,7 +88,7 @@ impl<'a> Indexer<'a> {
             || job
                 .outputs
                 .iter()
-                .any(|path| crate::export::check_output(path, &[]).is_err());
+                .any(|path| crate::report::check_output(path, &[]).is_err());
         if !self.retries {
             self.channel.move_to(key)?;
         }

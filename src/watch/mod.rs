@@ -153,8 +153,8 @@ impl Watch {
             })
         };
         std::thread::scope(|scope| {
-            let crawling = scope.spawn(|| ending(crate::control::without_panic(crawl)));
-            ending(crate::control::without_panic(index)).and(crawling.join().unwrap_or(Ok(())))
+            let crawling = scope.spawn(|| ending(crate::workers::without_panic(crawl)));
+            ending(crate::workers::without_panic(index)).and(crawling.join().unwrap_or(Ok(())))
         })
     }
 

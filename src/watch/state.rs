@@ -9,7 +9,6 @@ use crate::error::Result;
 use crate::job::Job;
 use crate::journal::{Item, Journal, Wait};
 use crate::platform::{self, Stamp};
-use crate::source;
 
 /// The job's own file and every file that it reads, each with its stamp.
 pub type Stamps = BTreeMap<PathBuf, Stamp>;
@@ -20,8 +19,8 @@ pub fn stamps(job: &PathBuf) -> Stamps {
     let (sources, decisions) = loaded
         .map(|job| (job.inputs(), job.companion("decisions")))
         .unwrap_or_default();
-    let files = |source: source::Source| match source.path.is_dir() {
-        true if source.is_statements() => source::list(&source.path)
+    let files = |source: crate::reading::Source| match source.path.is_dir() {
+        true if source.is_statements() => crate::reading::list(&source.path)
             .unwrap_or_default()
             .into_iter()
             .filter(|file| file.is_statement())
@@ -121,7 +120,7 @@ impl Channel {
             .changes(1000)?
             .iter()
             .flat_map(|item| read(item).changed)
-            .map(|path| source::Source::new(path).name())
+            .map(|path| crate::reading::Source::new(path).name())
             .collect();
         Ok(names.into_iter().collect())
     }

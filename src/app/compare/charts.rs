@@ -8,7 +8,7 @@ use super::colour_of;
 use crate::app::parts::chart::{self, Bar};
 use crate::app::parts::widgets::toggle;
 use crate::app::theme::palette;
-use crate::compare::{CompareSummary, Comparison, Insight, Query, Status};
+use crate::task::compare::{CompareSummary, Comparison, Insight, Query, Status};
 use crate::value::words::{counted, grouped, percent};
 use crate::value::{Amount, date_of_day};
 
@@ -49,7 +49,7 @@ pub fn band_label(band: i32) -> String {
 }
 
 pub fn days_label(days: &RangeInclusive<i32>) -> String {
-    crate::statements::Period::of(&(*days.start()..days.end() + 1)).to_string()
+    crate::task::statements::Period::of(&(*days.start()..days.end() + 1)).to_string()
 }
 
 pub fn ui(ui: &mut Ui, comparison: &Comparison, insight: &Insight, query: &mut Query) {

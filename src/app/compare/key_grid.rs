@@ -5,11 +5,11 @@ use egui::Ui;
 use super::colour_of;
 use crate::app::parts::grid::{Cell, Column, Content, Grid, Row};
 use crate::app::parts::narrowed::Narrowed;
-use crate::compare::{Comparison, Details, Notes, Order, Query, SplitLine, Status};
 use crate::engine::Group;
 use crate::error::Result;
-use crate::schema::Shown;
-use crate::source::Kind;
+use crate::reading::Kind;
+use crate::schema::ReportColumn;
+use crate::task::compare::{Comparison, Details, Notes, Order, Query, SplitLine, Status};
 use crate::value::words::grouped;
 
 #[derive(Default)]
@@ -22,18 +22,21 @@ pub struct KeyGrid {
 
 /// The sources' columns, as the key's and the others. Of those, the most changed come first, so
 /// that they are in sight however wide the table is.
-pub fn split_columns(comparison: &Comparison, hide_unchanged: bool) -> (Vec<&Shown>, Vec<&Shown>) {
+pub fn split_columns(
+    comparison: &Comparison,
+    hide_unchanged: bool,
+) -> (Vec<&ReportColumn>, Vec<&ReportColumn>) {
     let (schema, changed) = (&comparison.schema, comparison.changed_columns());
     let (key, mut others): (Vec<_>, Vec<_>) = schema.shown.iter().partition(|shown| {
         !schema.whole_row && shown.paired.is_some_and(|at| schema.key.contains(&at))
     });
-    let rank = |shown: &&Shown| changed.iter().position(|(at, _)| Some(*at) == shown.paired);
+    let rank = |shown: &&ReportColumn| changed.iter().position(|(at, _)| Some(*at) == shown.paired);
     others.sort_by_cached_key(|shown| rank(shown).unwrap_or(usize::MAX));
     others.retain(|shown| !hide_unchanged || changed.is_empty() || rank(shown).is_some());
     (key, others)
 }
 
-pub fn column_for(comparison: &Comparison, shown: &Shown) -> Column {
+pub fn column_for(comparison: &Comparison, shown: &ReportColumn) -> Column {
     Column {
         numeric: shown
             .paired
@@ -43,7 +46,7 @@ pub fn column_for(comparison: &Comparison, shown: &Shown) -> Column {
 }
 
 /// One source's cell on a line, marked if it differs.
-pub fn cell_for(line: &SplitLine, shown: &Shown, source: usize) -> Cell {
+pub fn cell_for(line: &SplitLine, shown: &ReportColumn, source: usize) -> Cell {
     let Some(text) = line.cell(shown, source) else {
         return Cell::default();
     };
@@ -65,7 +68,7 @@ enum Field<'a> {
     Difference,
     Line(usize),
     /// One source's cell, or all sources' in one.
-    Cell(&'a Shown, Option<usize>),
+    Cell(&'a ReportColumn, Option<usize>),
 }
 
 impl Field<'_> {

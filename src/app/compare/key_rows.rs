@@ -5,8 +5,8 @@ use egui::Ui;
 use super::key_grid::{cell_for, column_for, split_columns};
 use crate::app::parts::grid::{Cell, Column, Content, Grid, Row};
 use crate::app::parts::widgets;
-use crate::compare::{Comparison, Details, SplitLine, Status};
 use crate::engine::View;
+use crate::task::compare::{Comparison, Details, SplitLine, Status};
 use crate::value::words::{counted, grouped};
 
 #[derive(Default)]

@@ -12,7 +12,7 @@ use egui::Color32;
 use super::Tab;
 use super::theme::Palette;
 use super::workspace::Wording;
-use crate::compare::Status;
+use crate::task::compare::Status;
 pub use result::ResultView;
 
 const WORDING: Wording = Wording {

@@ -15,11 +15,11 @@ use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::app::workspace::{TaskView, Wording, Workspace};
-use crate::compare::{Comparison, Fix, Insight, Notes, Query, Status};
-use crate::control::Crew;
 use crate::engine::View;
 use crate::job::{Extras, Findings, Job, Outcome, Task};
+use crate::task::compare::{Comparison, Fix, Insight, Notes, Query, Status};
 use crate::value::words::counted;
+use crate::workers::WorkerPool;
 
 pub struct ResultView {
     outcome: Arc<Outcome>,
@@ -76,7 +76,7 @@ impl TaskView for ResultView {
             outcome.job.budget.clone(),
         );
         learning.start(context, move |control| {
-            Insight::of(&known, &Crew::new(&budget, control)?)
+            Insight::of(&known, &WorkerPool::new(&budget, control)?)
         });
         let narrowed = Narrowed::new(
             View::new(comparison.store.clone(), Status::NOT_EQUAL),
@@ -170,7 +170,7 @@ impl ResultView {
             ui.ctx(),
             &self.query,
             &self.outcome.job.budget,
-            move |query, crew| comparison.find(query, crew),
+            move |query, pool| comparison.find(query, pool),
         ) {
             self.rows = KeyRows::default();
             self.keys.grid.restart();
@@ -336,7 +336,8 @@ impl ResultView {
                 Some(Box::new(move |path, control| {
                     let find = |query: Query| {
                         Ok::<_, crate::Error>((
-                            comparison.find(&query, &Crew::new(&outcome.job.budget, control)?)?,
+                            comparison
+                                .find(&query, &WorkerPool::new(&outcome.job.budget, control)?)?,
                             toolbar::describe(&query, &comparison),
                         ))
                     };

@@ -5,9 +5,9 @@ use egui::Ui;
 use crate::app::parts::widgets::{self, choice, form, form_row};
 use crate::app::theme::{GAP, palette};
 use crate::app::workspace::{Workspace, budget_rows, rule_rows};
-use crate::compare::Compare;
 use crate::job::Task;
-use crate::source::Kind;
+use crate::reading::Kind;
+use crate::task::compare::Compare;
 use crate::value::Amount;
 
 pub fn ui(ui: &mut Ui, workspace: &mut Workspace) {

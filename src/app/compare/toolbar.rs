@@ -6,7 +6,7 @@ use super::charts::{band_label, days_label};
 use super::result::ResultView;
 use crate::app::parts::widgets::{self, choice};
 use crate::app::settings::ViewPreferences;
-use crate::compare::{Comparison, Order, Query};
+use crate::task::compare::{Comparison, Order, Query};
 use crate::value::words::{counted, grouped};
 
 const ORDERS: [(Order, &str); 3] = [

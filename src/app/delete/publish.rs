@@ -10,9 +10,9 @@ use crate::app::parts::widgets;
 use crate::app::settings::Settings;
 use crate::app::theme::palette;
 use crate::app::workspace::Workspace;
-use crate::export::Format;
 use crate::job::{Extras, Outcome};
 use crate::publish::Publish;
+use crate::report::Format;
 
 const OFFERS: [Offer; 5] = [
     export::LIST,

@@ -15,7 +15,7 @@ use crate::app::workspace::{TaskView, Wording, Workspace};
 use crate::engine::{Classes, Group, View};
 use crate::error::Result;
 use crate::job::{Findings, Outcome, Task};
-use crate::subtract::{Subtract, Subtraction, Verdict};
+use crate::task::subtract::{Subtract, Subtraction, Verdict};
 use crate::value::words::{counted, grouped, percent};
 
 const SAMPLE_SIZE: usize = 50;
@@ -81,7 +81,7 @@ impl TaskView for Review {
 
     fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
         let (subtraction, before) = (self.subtraction.clone(), self.narrowed.shown.clone());
-        let find = move |query: &Query, crew: &_| {
+        let find = move |query: &Query, pool: &_| {
             let view = query.verdict.map_or_else(
                 || subtraction.deleted(),
                 |verdict| View::new(subtraction.store.clone(), Classes::only(verdict as u8)),
@@ -89,7 +89,7 @@ impl TaskView for Review {
             if query.search.is_empty() && query.area.is_none() {
                 Ok(view)
             } else {
-                Subtraction::narrow(&view, &query.search, query.area.as_deref(), crew)
+                Subtraction::narrow(&view, &query.search, query.area.as_deref(), pool)
             }
         };
         if self

@@ -16,7 +16,7 @@ use super::theme::{Palette, palette};
 use super::{Request, Screen, Shared, Tab};
 use crate::error::Error;
 use crate::job::{Ending, History, Run};
-use crate::source::Source;
+use crate::reading::Source;
 use crate::value::words::{counted, grouped, listed, local_time};
 use watches::Watches;
 
@@ -203,7 +203,7 @@ impl HistoryScreen {
         widgets::strong(ui, &run.job);
         ui.colored_label(
             colour_of(run.outcome)(palette(ui)),
-            crate::export::safe::visible(&run.message),
+            crate::report::safe::visible(&run.message),
         );
         let names = |paths: &[PathBuf]| {
             listed(

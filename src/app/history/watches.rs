@@ -12,7 +12,7 @@ use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::error::Error;
-use crate::source::Source;
+use crate::reading::Source;
 use crate::value::words::listed;
 use crate::watch::{Pace, Watch};
 

@@ -14,7 +14,7 @@ use super::parts::widgets;
 use super::theme::{self, Palette, palette};
 use super::{Request, Screen, Shared, Tab};
 use crate::lookup::{self, Gist, Replies, Reply};
-use crate::source::Source;
+use crate::reading::Source;
 use crate::value::words::{counted, first_few, grouped};
 use sets::Sets;
 
@@ -180,9 +180,9 @@ impl LookUpScreen {
             .collect();
         self.export.ui(ui, &[export::CSV], |_, _| {
             Some(Box::new(move |path, _| {
-                crate::export::check_output(path, &inputs)?;
-                crate::export::write_whole(path, |destination| {
-                    crate::export::write_replies(&replies.all, destination)
+                crate::report::check_output(path, &inputs)?;
+                crate::report::write_whole(path, |destination| {
+                    crate::report::write_replies(&replies.all, destination)
                 })
                 .map(|()| None)
             }))

@@ -9,7 +9,7 @@ use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::widgets;
 use crate::engine::{Classes, Group, View};
 use crate::error::Result;
-use crate::matching::{Decisions, Found, MatchStatus, Matching, Query};
+use crate::task::matching::{Decisions, Found, MatchStatus, Matching, Query};
 use crate::value::Amount;
 use crate::value::words::grouped;
 
@@ -43,7 +43,7 @@ impl Matches {
             ui.ctx(),
             shown.query,
             &shown.outcome.job.budget,
-            move |query, crew| matching.narrow(query, crew),
+            move |query, pool| matching.narrow(query, pool),
         ) {
             if is_new_query {
                 self.grid.restart()

@@ -12,7 +12,7 @@ use super::Tab;
 use super::parts::grid::Cell;
 use super::theme::Palette;
 use super::workspace::Wording;
-use crate::matching::{Item, MatchStatus, Matching};
+use crate::task::matching::{Item, MatchStatus, Matching};
 pub use result::MatchView;
 
 const WORDING: Wording = Wording {

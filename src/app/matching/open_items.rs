@@ -12,7 +12,7 @@ use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::engine::{Classes, Group};
 use crate::error::Result;
-use crate::matching::{Decisions, Item, Note, Query};
+use crate::task::matching::{Decisions, Item, Note, Query};
 use crate::value::words::counted;
 
 #[derive(Default)]
@@ -91,7 +91,7 @@ impl OpenItems {
             ui.ctx(),
             &query,
             &shown.outcome.job.budget,
-            move |query, crew| matching.narrow(query, crew),
+            move |query, pool| matching.narrow(query, pool),
         ) {
             self.grids[side].refresh();
         }

@@ -5,7 +5,7 @@ use egui::{Align, Layout, Ui};
 use crate::app::parts::chart::{self, Bar};
 use crate::app::parts::widgets;
 use crate::app::theme::{GAP, palette};
-use crate::matching::{MatchStatus, MatchSummary};
+use crate::task::matching::{MatchStatus, MatchSummary};
 use crate::value::words::counted;
 
 /// Returns the band whose bar was clicked.

@@ -16,7 +16,7 @@ use crate::app::theme::palette;
 use crate::app::workspace::{TaskView, Wording, Workspace};
 use crate::error::Error;
 use crate::job::{Audience, Extras, Findings, Job, Outcome, Task};
-use crate::matching::{Decisions, MatchStatus, Matching, Query};
+use crate::task::matching::{Decisions, MatchStatus, Matching, Query};
 
 fn statuses() -> [MatchStatus; 6] {
     let mut all = MatchStatus::ALL;

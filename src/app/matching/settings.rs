@@ -6,7 +6,7 @@ use crate::app::parts::path_field::{PathField, Pick};
 use crate::app::parts::widgets::{self, choice, form, form_row};
 use crate::app::workspace::{Workspace, budget_rows};
 use crate::job::{Survey, Task};
-use crate::matching::{MOST_DAYS, Match, Pass, Role, SIDES};
+use crate::task::matching::{MOST_DAYS, Match, Pass, Role, SIDES};
 
 #[derive(Default)]
 pub struct Settings {
@@ -98,7 +98,7 @@ fn columns_ui(ui: &mut Ui, options: &mut Match, survey: &Survey) {
                 .zip(survey.all_opened())
             {
                 let table = &opened.table;
-                let suggestion = match role.suggested(table).map(|place| table.place_name(place)) {
+                let suggestion = match role.suggested(table).map(|place| table.name_of(place)) {
                     Some(name) if role == Role::Account => format!("{name}, if shared"),
                     Some(name) => format!("{name} (suggested)"),
                     None => "None found".into(),

@@ -131,7 +131,7 @@ impl ExportDialog {
     ) {
         ui.set_width(540.0);
         ui.heading(self.words[0]);
-        let is_folder = crate::export::names_folder(&self.path);
+        let is_folder = crate::report::names_folder(&self.path);
         let current = self
             .path
             .extension()

@@ -5,9 +5,9 @@ use egui::{Context, Ui};
 use super::pending::Pending;
 use super::widgets;
 use crate::budget::Budget;
-use crate::control::Crew;
 use crate::engine::View;
 use crate::error::{Error, Result};
+use crate::workers::WorkerPool;
 
 /// `Q` is what the user has asked to see.
 pub struct Narrowed<Q> {
@@ -47,13 +47,13 @@ impl<Q: Clone + PartialEq + Send + 'static> Narrowed<Q> {
         context: &Context,
         query: &Q,
         budget: &Budget,
-        find: impl FnOnce(&Q, &Crew) -> Result<View> + Send + 'static,
+        find: impl FnOnce(&Q, &WorkerPool) -> Result<View> + Send + 'static,
     ) -> bool {
         if self.asked.as_ref() != Some(query) {
             let (query, budget) = (self.asked.insert(query.clone()).clone(), budget.clone());
             self.is_current = false;
             self.finding.start(context, move |control| {
-                find(&query, &Crew::new(&budget, control)?)
+                find(&query, &WorkerPool::new(&budget, control)?)
             });
         }
         match self.finding.take() {

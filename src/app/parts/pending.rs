@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use egui::{Context, ProgressBar, Ui};
 
 use super::widgets;
-use crate::control::{Control, without_panic};
+use crate::control::Control;
 use crate::error::Result;
+use crate::workers::without_panic;
 
 /// Work on another thread, polled once a frame. Dropping or replacing it cancels the work.
 pub struct Pending<T>(Option<Running<T>>);

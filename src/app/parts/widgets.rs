@@ -111,7 +111,7 @@ pub fn notice<T>(
     let content = |ui: &mut Ui| {
         ui.take_available_width();
         let row = |ui: &mut Ui| {
-            ui.label(crate::export::safe::visible(text));
+            ui.label(crate::report::safe::visible(text));
             actions(ui)
         };
         ui.horizontal_wrapped(row).inner

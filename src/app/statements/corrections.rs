@@ -4,8 +4,8 @@ use egui::Ui;
 use jiff::civil::Date;
 
 use crate::app::parts::widgets::{self, choice, committed_field, form, form_row};
-use crate::source::{Correction, FolderReading};
-use crate::statements::StatementsSummary;
+use crate::reading::{Correction, FolderReading};
+use crate::task::statements::StatementsSummary;
 
 /// Without a `summary`, only the files that have corrections are known.
 pub fn ui(ui: &mut Ui, folder: &mut FolderReading, summary: Option<&StatementsSummary>) {

@@ -15,9 +15,10 @@ use crate::app::parts::widgets::{self, choice};
 use crate::app::theme::palette;
 use crate::app::workspace::Workspace;
 use crate::error::Error;
+use crate::format::{RowFormat, Splitter};
 use crate::job::{Extras, Findings, Outcome};
-use crate::source::{Dialect, FolderReading, Kind, Reading, Source, Splitter};
-use crate::statements::{self, Fate, Merged, Period, StatementsSummary};
+use crate::reading::{FolderReading, Kind, Reading, Source};
+use crate::task::statements::{self, Fate, Merged, Period, StatementsSummary};
 use crate::value::words::counted;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -88,13 +89,13 @@ impl MergedView {
             ui.ctx(),
             &self.query,
             &self.outcome.job.budget,
-            move |query, crew| {
+            move |query, pool| {
                 merged.narrow(
                     query.fate,
                     query.account,
                     query.days.clone(),
                     &query.search,
-                    crew,
+                    pool,
                 )
             },
         ) {
@@ -141,7 +142,7 @@ impl MergedView {
         );
         let row = |group: &crate::engine::Group| {
             Ok(Splitter::default()
-                .split(&group.first_row()?, Dialect::COMMAS)
+                .split(&group.first_row()?, RowFormat::COMMAS)
                 .texts()
                 .into_iter()
                 .map(Cell::new)

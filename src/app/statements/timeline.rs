@@ -7,7 +7,7 @@ use egui_plot::{BarChart, GridMark, PlotBounds, PlotPoint, Span, Text};
 
 use crate::app::parts::chart::still;
 use crate::app::theme::{SMALL_SIZE, palette};
-use crate::statements::AccountSummary;
+use crate::task::statements::AccountSummary;
 use crate::value::words::listed;
 use crate::value::{date_of_day, day_of};
 

@@ -3,7 +3,9 @@
 use egui::Ui;
 
 use crate::app::parts::widgets::{choice, form, form_row};
-use crate::source::{Delimiter, Header, Inspection, Reading};
+use crate::format::Delimiter;
+use crate::reading::{Header, Reading};
+use crate::table::Inspection;
 use crate::value::{DateOrder, Decimal};
 
 const DELIMITERS: [(Delimiter, &str); 5] = [

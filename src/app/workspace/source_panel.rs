@@ -6,7 +6,8 @@ use super::{Workspace, reading};
 use crate::app::parts::grid::{Cell, Column, Content, Grid, Row};
 use crate::app::parts::path_field::{PathField, Pick};
 use crate::app::parts::widgets;
-use crate::source::{Kind, Preview, PreviewLine};
+use crate::reading::Kind;
+use crate::table::{Preview, PreviewLine};
 use crate::value::text::fold_name;
 use crate::value::words::{counted, grouped};
 

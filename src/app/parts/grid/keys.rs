@@ -6,7 +6,7 @@ use egui::{Event, EventFilter, Id, Key, Ui};
 
 use super::{Content, Events, Grid, Row};
 use crate::error::Result;
-use crate::export::csv::{end_row, write_cell};
+use crate::report::csv::{end_row, write_cell};
 
 /// More than this belongs in an export, and would hold up the window.
 const MOST_ROWS_COPIED: u64 = 10_000;

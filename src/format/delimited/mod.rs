@@ -1,0 +1,7 @@
+//! Delimited text and plain lists.
+
+pub mod blocks;
+pub mod decode;
+pub mod marks;
+#[cfg_attr(not(target_arch = "x86_64"), path = "no_vector.rs")]
+mod vector;

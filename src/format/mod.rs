@@ -1,0 +1,14 @@
+//! A file's bytes as rows of cells.
+
+pub mod cells;
+pub mod delimited;
+pub mod id_set;
+pub mod input;
+pub mod workbook;
+
+pub use crate::reading::options::Delimiter;
+pub(crate) use cells::{Cells, Splitter, write_cells, write_quoted_if};
+pub(crate) use delimited::blocks::{Block, Row};
+pub(crate) use delimited::marks::RowFormat;
+pub(crate) use input::sha256;
+pub(crate) use workbook::rows_sheet;

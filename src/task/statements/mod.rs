@@ -1,0 +1,177 @@
+//! A folder of overlapping statements as one source.
+//!
+//! Every file's rows are sorted by account, day and content, so that all versions of a day come
+//! together whatever their number. A timeline says which file should own each day, and the day's
+//! rows correct that for a download that was cut in mid-day.
+
+mod archive;
+mod conflict;
+mod days;
+mod entries;
+mod files;
+mod merge;
+mod rows;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+pub(crate) use archive::archive;
+pub use summary::{
+    AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, StatementsSummary,
+};
+
+use crate::engine::{Classes, Group, Store, View};
+use crate::error::Result;
+use crate::format::{RowFormat, Splitter};
+use crate::reading::{Kind, Reading, Source};
+use crate::table::Table;
+use crate::task::search::TextSearch;
+use crate::workers::WorkerPool;
+use files::Folder;
+
+/// What is done with a folder of statements, beyond merging it.
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Statements {
+    /// Writes the restated rows in place of the merged ones.
+    pub restated: bool,
+    /// Moves the overshadowed files to the subfolder `archive`.
+    pub archive: bool,
+}
+
+/// What becomes of a row. It is the class of its group, which holds just that row.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Fate {
+    Kept,
+    /// Superseded, with no equal in the file that owns its day.
+    Restated,
+}
+
+pub(crate) struct Merged {
+    /// In order of account and time. Each row is CSV under `columns`.
+    pub store: Arc<Store>,
+    pub columns: Vec<(String, Kind)>,
+    pub summary: StatementsSummary,
+    /// How the rows are to be read again.
+    pub reading: Reading,
+    /// How many of the last columns say where a row is from.
+    added: usize,
+    listing: Vec<crate::reading::Listed>,
+}
+
+pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
+    let folder = Folder::open(source, pool)?;
+    let (sorted, spans) = rows::sort(&folder, pool)?;
+    let mut accounts = entries::accounts(&folder, spans)?;
+    let shows_account = accounts.len() > 1 && folder.account_column.is_none();
+    let (store, counts) = merge::merge(&folder, &mut accounts, &sorted, shows_account, pool)?;
+    let summary = StatementsSummary::new(&folder, &accounts, &store, counts, pool)?;
+
+    let added: Vec<_> = ["account", "file", "line"]
+        .into_iter()
+        .skip(usize::from(!shows_account))
+        .collect();
+    let clashes = |name: &str| added.contains(&crate::value::text::fold_name(name).as_str());
+    let own = folder.columns.iter().map(|(name, kind)| {
+        (
+            if clashes(name) {
+                format!("{name} (source)")
+            } else {
+                name.clone()
+            },
+            *kind,
+        )
+    });
+    let columns = own
+        .chain(added.iter().map(|name| (name.to_string(), Kind::Text)))
+        .collect();
+    Ok(Merged {
+        store: Arc::new(store),
+        columns,
+        summary,
+        reading: folder.merged_reading(),
+        added: added.len(),
+        listing: folder.listing,
+    })
+}
+
+impl Merged {
+    pub fn view(&self, fate: Fate) -> View {
+        View::new(self.store.clone(), Classes::only(fate as u8))
+    }
+
+    /// The rows of one account, and perhaps of only some days, that hold some text.
+    pub fn narrow(
+        &self,
+        fate: Fate,
+        account: usize,
+        days: Option<RangeInclusive<i32>>,
+        search: &str,
+        pool: &WorkerPool,
+    ) -> Result<View> {
+        if self.summary.accounts.len() == 1 && days.is_none() && search.is_empty() {
+            return Ok(self.view(fate));
+        }
+        self.view(fate).select(
+            pool,
+            || TextSearch::new(search),
+            |needle, group, _| {
+                let (own, day) = rows::split_key(group.key);
+                Ok(own == self.summary.accounts[account].name
+                    && days.as_ref().is_none_or(|days| days.contains(&day))
+                    && needle.is_in(group)?)
+            },
+        )
+    }
+
+    /// A restated row's file, and the file that owns its day.
+    pub fn rivals(&self, group: &Group) -> Option<[String; 2]> {
+        let (account, day) = rows::split_key(group.key);
+        let owner = self
+            .summary
+            .accounts
+            .iter()
+            .find(|own| own.name == account)?
+            .pieces
+            .iter()
+            .find(|piece| piece.period.days().contains(&day))?;
+        let cells = Splitter::default()
+            .split(&group.first_row().ok()?, RowFormat::COMMAS)
+            .texts();
+        Some([
+            cells.iter().nth_back(1)?.clone(),
+            owner.files.first()?.clone(),
+        ])
+    }
+
+    pub fn has_changed(&self, folder: &Source) -> bool {
+        crate::reading::has_changed(&folder.path, &self.listing)
+    }
+
+    /// The merged rows as a table like any other.
+    pub fn table(&self, source: &Source, pool: &WorkerPool) -> Result<Table> {
+        let write = |out: &mut dyn FnMut(&[u8]) -> Result<()>| {
+            let mut header = Vec::new();
+            crate::format::write_cells(
+                self.columns.iter().map(|(name, _)| name.as_bytes()),
+                &mut header,
+            );
+            out(&header)?;
+            self.store
+                .each(Classes::only(Fate::Kept as u8), pool, |group| {
+                    group.each_line(|line| line.rows().try_for_each(|(_, row)| out(row.bytes)))
+                })
+        };
+        Table::of_folder(
+            source,
+            &self.reading,
+            self.added,
+            self.listing.clone(),
+            write,
+            pool,
+        )
+    }
+}
