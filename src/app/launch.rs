@@ -22,7 +22,7 @@ pub fn open(files: Vec<PathBuf>) -> Result<()> {
         let viewport = egui::ViewportBuilder::default()
             .with_app_id("tieout")
             .with_icon(icon)
-            .with_inner_size(size)
+            .with_inner_size([size.width, size.height])
             .with_min_inner_size([860.0, 540.0]);
         let create = |creation: &eframe::CreationContext| {
             started.set(true);

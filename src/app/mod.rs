@@ -315,7 +315,10 @@ impl App {
         let size = ui.ctx().content_rect().size() * zoom;
         (settings.zoom, settings.window, settings.starts_in_look_up) = (
             zoom,
-            [size.x.round(), size.y.round()],
+            settings::WindowSize {
+                width: size.x.round(),
+                height: size.y.round(),
+            },
             self.tab == Tab::LookUp,
         );
         settings.budget = budget.unwrap_or_else(|| settings.budget.clone());

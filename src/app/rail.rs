@@ -5,7 +5,7 @@ use egui::{
 };
 
 use super::Tab;
-use super::parts::widgets::{self, choice, form, form_row};
+use super::parts::widgets::{self, drop_down, form, form_row};
 use super::settings::{Settings, ThemeChoice};
 use super::theme::{self, GAP, palette};
 
@@ -66,7 +66,7 @@ fn appearance_ui(ui: &mut Ui, settings: &mut Settings) {
             (ThemeChoice::Dark, "Dark"),
         ];
         form_row(ui, "Colours", |ui| {
-            choice(
+            drop_down(
                 ui,
                 "Theme",
                 &mut settings.theme,
@@ -78,7 +78,7 @@ fn appearance_ui(ui: &mut Ui, settings: &mut Settings) {
         steps.sort();
         steps.dedup();
         if form_row(ui, "Size", |ui| {
-            choice(
+            drop_down(
                 ui,
                 "Zoom",
                 &mut zoom,

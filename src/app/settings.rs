@@ -18,8 +18,7 @@ const MOST_RECENT_JOBS: usize = 8;
 pub struct Settings {
     pub theme: ThemeChoice,
     pub zoom: f32,
-    /// Its width and height.
-    pub window: [f32; 2],
+    pub window: WindowSize,
     /// It was closed there, as support staff always close it.
     pub starts_in_look_up: bool,
     /// Newest first.
@@ -39,7 +38,10 @@ impl Default for Settings {
         Settings {
             theme,
             zoom: 1.0,
-            window: [1200.0, 760.0],
+            window: WindowSize {
+                width: 1200.0,
+                height: 760.0,
+            },
             starts_in_look_up: false,
             recent_jobs,
             sets,
@@ -47,6 +49,26 @@ impl Default for Settings {
             view,
             budget,
         }
+    }
+}
+
+/// The window's size in points. The settings file holds it as `[width, height]`.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[f32; 2]", into = "[f32; 2]")]
+pub struct WindowSize {
+    pub width: f32,
+    pub height: f32,
+}
+
+impl From<[f32; 2]> for WindowSize {
+    fn from([width, height]: [f32; 2]) -> WindowSize {
+        WindowSize { width, height }
+    }
+}
+
+impl From<WindowSize> for [f32; 2] {
+    fn from(size: WindowSize) -> [f32; 2] {
+        [size.width, size.height]
     }
 }
 

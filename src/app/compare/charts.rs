@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use egui::Ui;
 
 use super::colour_of;
-use crate::app::parts::chart::{self, Bar};
+use crate::app::parts::chart::{self, AxisEnds, Bar};
 use crate::app::parts::widgets::toggle;
 use crate::app::theme::palette;
 use crate::task::compare::{CompareSummary, Comparison, Insight, Query, Status};
@@ -65,7 +65,7 @@ pub fn ui(ui: &mut Ui, comparison: &Comparison, insight: &Insight, query: &mut Q
             selected: query.status == Some(*status),
         }
     });
-    if let Some(at) = chart::rows(ui, "By status", &bars.collect::<Vec<_>>(), None) {
+    if let Some(at) = chart::horizontal_bars(ui, "By status", &bars.collect::<Vec<_>>(), None) {
         toggle(&mut query.status, statuses[at]);
     }
 
@@ -81,7 +81,9 @@ pub fn ui(ui: &mut Ui, comparison: &Comparison, insight: &Insight, query: &mut Q
         colour: palette.changed,
         selected: query.column == Some(*at),
     });
-    if let Some(at) = chart::rows(ui, "Changes by column", &bars.collect::<Vec<_>>(), None) {
+    if let Some(at) =
+        chart::horizontal_bars(ui, "Changes by column", &bars.collect::<Vec<_>>(), None)
+    {
         toggle(&mut query.column, columns[at].0);
     }
 
@@ -104,19 +106,19 @@ pub fn ui(ui: &mut Ui, comparison: &Comparison, insight: &Insight, query: &mut Q
             selected: query.band == Some(*band),
         }
     });
-    let ends = [
-        band_label(least)
+    let ends = AxisEnds {
+        first: band_label(least)
             .split(' ')
             .next()
             .unwrap_or_default()
             .to_owned(),
-        band_label(most)
+        last: band_label(most)
             .rsplit(' ')
             .next()
             .unwrap_or_default()
             .to_owned(),
-    ];
-    if let Some(at) = chart::columns(
+    };
+    if let Some(at) = chart::vertical_bars(
         ui,
         "Size of the differences",
         &bars.collect::<Vec<_>>(),
@@ -144,7 +146,7 @@ pub fn ui(ui: &mut Ui, comparison: &Comparison, insight: &Insight, query: &mut Q
         selected: query.search == needle(key),
     });
     let bars: Vec<_> = bars.collect();
-    if let Some(at) = chart::rows(ui, "Largest differences", &bars, None) {
+    if let Some(at) = chart::horizontal_bars(ui, "Largest differences", &bars, None) {
         query.search = if bars[at].selected {
             String::new()
         } else {
@@ -176,11 +178,14 @@ pub fn ui(ui: &mut Ui, comparison: &Comparison, insight: &Insight, query: &mut Q
         }
     });
     let title = format!("Over time, by {}", insight.date_column);
-    if let Some(at) = chart::columns(
+    if let Some(at) = chart::vertical_bars(
         ui,
         &title,
         &bars.collect::<Vec<_>>(),
-        [first, last].map(|day| date_of_day(*day).to_string()),
+        AxisEnds {
+            first: date_of_day(*first).to_string(),
+            last: date_of_day(*last).to_string(),
+        },
     ) {
         toggle(&mut query.days, periods[at].clone());
     }

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::colour_of;
-use crate::app::parts::grid::{Cell, Column, Content, Grid, Row};
+use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::narrowed::Narrowed;
 use crate::engine::Group;
 use crate::error::Result;
@@ -54,7 +54,7 @@ pub fn cell_for(line: &SplitLine, shown: &ReportColumn, source: usize) -> Cell {
         .filter(|other| *other != source)
         .find_map(|other| line.cell(shown, other));
     match shown.paired.is_some_and(|at| line.changed.contains(&at)) {
-        true => Cell::against(text, other.unwrap_or_default()),
+        true => Cell::changed_from(text, other.unwrap_or_default()),
         false => Cell::new(text),
     }
 }
@@ -141,7 +141,7 @@ impl Field<'_> {
                     .map(|source| cell_for(line, shown, source));
                 let first = cells.next().unwrap_or_default();
                 if first.changed {
-                    cells.fold(first, Cell::then)
+                    cells.fold(first, Cell::followed_by)
                 } else {
                     first
                 }
@@ -213,14 +213,14 @@ impl KeyGrid {
             }
             () => "Nothing to show.",
         };
-        let row = |group: &Group| -> Result<Row> {
+        let row = |group: &Group| -> Result<GridRow> {
             let line = SplitLine::first(schema, group)?;
             fields
                 .iter()
                 .map(|field| field.cell(comparison, notes, group, &line, query.each_line))
                 .collect()
         };
-        let content = Content {
+        let content = GridContent {
             name: "Keys",
             columns: &columns,
             pinned: 1 + key.len(),

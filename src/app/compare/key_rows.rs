@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::key_grid::{cell_for, column_for, split_columns};
-use crate::app::parts::grid::{Cell, Column, Content, Grid, Row};
+use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::widgets;
 use crate::engine::View;
 use crate::task::compare::{Comparison, Details, SplitLine, Status};
@@ -94,9 +94,9 @@ impl KeyRows {
                     (comparison.overflow > 0)
                         .then(|| Column::text(schema.column_name(schema.columns.len()))),
                 );
-                let row = |line: SplitLine| -> Row {
+                let row = |line: SplitLine| -> GridRow {
                     let Some((number, cells)) = &line.rows[source] else {
-                        return Row {
+                        return GridRow {
                             cells: vec![Cell::default()],
                             banner: Some(Cell::weak("No such row")),
                         };
@@ -122,14 +122,14 @@ impl KeyRows {
                         .chain(cells.map(dimmed))
                         .collect()
                 };
-                let content = Content {
+                let content = GridContent {
                     name: &format!("Rows in {}", side.name),
                     columns: &columns,
                     pinned: 1,
                     rows: *lines,
                     empty: "",
                 };
-                let position = |grid: &Grid| (grid.top, grid.left, grid.selected);
+                let position = |grid: &Grid| (grid.top_row, grid.scrolled_points, grid.selected);
                 let before = position(&self.grids[source]);
                 self.grids[source].show(ui, content, |wanted| {
                     let lines = view.map(key..key + 1, |group| {
@@ -143,9 +143,9 @@ impl KeyRows {
                         input.pointer.any_down() || !input.events.is_empty() || input.is_scrolling()
                     })
                 {
-                    self.grids
-                        .iter_mut()
-                        .for_each(|grid| (grid.top, grid.left, grid.selected) = after);
+                    self.grids.iter_mut().for_each(|grid| {
+                        (grid.top_row, grid.scrolled_points, grid.selected) = after
+                    });
                     ui.ctx().request_repaint();
                 }
             }

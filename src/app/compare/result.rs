@@ -119,7 +119,7 @@ impl TaskView for ResultView {
 
         let view = self.narrowed.view.clone();
         if let Some(key) = self.keys.grid.selected.filter(|key| *key < view.count()) {
-            widgets::below("rows")
+            widgets::bottom_panel("rows")
                 .resizable(true)
                 .default_size(152.0)
                 .size_range(140.0..=700.0)
@@ -133,7 +133,7 @@ impl TaskView for ResultView {
                 });
         }
         if has_charts {
-            widgets::beside(ui, "charts", |ui| {
+            widgets::side_card(ui, "charts", |ui| {
                 charts::ui(ui, &comparison, &self.insight, &mut self.query)
             });
         }
@@ -228,7 +228,7 @@ impl ResultView {
         } else {
             "All differences"
         };
-        if widgets::figure(
+        if widgets::filter_figure(
             ui,
             summary.keys.total() - summary.keys.equal,
             all,
@@ -240,7 +240,7 @@ impl ResultView {
             self.query.status = None;
         }
         for status in charts::statuses(summary) {
-            if widgets::figure(
+            if widgets::filter_figure(
                 ui,
                 summary.keys.get(status),
                 &summary.label(status),

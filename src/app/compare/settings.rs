@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use crate::app::parts::widgets::{self, choice, form, form_row};
+use crate::app::parts::widgets::{self, drop_down, form, form_row};
 use crate::app::theme::{GAP, palette};
 use crate::app::workspace::{Workspace, budget_rows, rule_rows};
 use crate::job::Task;
@@ -43,7 +43,7 @@ pub fn ui(ui: &mut Ui, workspace: &mut Workspace) {
         .map(|(name, _)| name.clone())
         .collect();
     amounts.extend(options.sum.clone().filter(|sum| !amounts.contains(sum)));
-    if choice(
+    if drop_down(
         ui,
         "Add up",
         &mut options.sum,
@@ -138,7 +138,7 @@ fn columns_ui(ui: &mut Ui, columns: &[(String, Kind)], options: &mut Compare) {
                 let offered = offered
                     .into_iter()
                     .filter(|(offer, _)| *offer != Treatment::AsText || usual != "As text");
-                if choice(
+                if drop_down(
                     ui,
                     &format!("Compare {name}"),
                     &mut treatment,

@@ -4,7 +4,7 @@ use egui::Ui;
 
 use super::charts::{band_label, days_label};
 use super::result::ResultView;
-use crate::app::parts::widgets::{self, choice};
+use crate::app::parts::widgets::{self, drop_down};
 use crate::app::settings::ViewPreferences;
 use crate::task::compare::{Comparison, Order, Query};
 use crate::value::words::{counted, grouped};
@@ -31,13 +31,13 @@ pub fn ui(ui: &mut Ui, result: &mut ResultView, preferences: &mut ViewPreference
                 ),
             )
         });
-        choice(
+        drop_down(
             ui,
             "Changed column",
             &mut query.column,
             [(None, "Any column".to_owned())].into_iter().chain(columns),
         );
-        choice(
+        drop_down(
             ui,
             "Order",
             &mut query.order,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::Ui;
 
-use crate::app::parts::export::{self, ExportDialog, Offer, Writer};
+use crate::app::parts::export::{self, ExportDialog, FileType, Writer};
 use crate::app::parts::widgets;
 use crate::app::settings::Settings;
 use crate::app::theme::palette;
@@ -14,20 +14,28 @@ use crate::job::{Extras, Outcome};
 use crate::publish::Publish;
 use crate::report::Format;
 
-const OFFERS: [Offer; 5] = [
+const FILE_TYPES: [FileType; 5] = [
     export::LIST,
-    (
-        "xlsx",
-        "Excel workbook",
-        "The list with a summary and the files' fingerprints, to sign off",
-    ),
-    ("csv", "CSV", "The index's rows, to review in a spreadsheet"),
-    ("dat", "Packed set", "One file that services load"),
-    (
-        "",
-        "Dataset",
-        "A folder that each release adds to, and that Look up reads",
-    ),
+    FileType {
+        extension: "xlsx",
+        name: "Excel workbook",
+        purpose: "The list with a summary and the files' fingerprints, to sign off",
+    },
+    FileType {
+        extension: "csv",
+        name: "CSV",
+        purpose: "The index's rows, to review in a spreadsheet",
+    },
+    FileType {
+        extension: "dat",
+        name: "Packed set",
+        purpose: "One file that services load",
+    },
+    FileType {
+        extension: "",
+        name: "Dataset",
+        purpose: "A folder that each release adds to, and that Look up reads",
+    },
 ];
 
 #[derive(Default)]
@@ -121,7 +129,7 @@ impl PublishDialog {
                 }) as Writer
             })
         };
-        if let Some(path) = self.dialog.ui(ui, &OFFERS, options) {
+        if let Some(path) = self.dialog.ui(ui, &FILE_TYPES, options) {
             workspace.keep_output(Some(path));
             if let Some(path) = &self.packed {
                 workspace.job.publish = Publish {

@@ -7,7 +7,7 @@ use egui::{CentralPanel, Ui};
 use super::publish::PublishDialog;
 use crate::app::Shared;
 use crate::app::parts::chart::{self, Bar};
-use crate::app::parts::grid::{Cell, Column, Content, Grid, Row};
+use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
@@ -129,8 +129,8 @@ impl TaskView for Review {
         self.near_misses_ui(ui, &mut options);
         ui.horizontal_wrapped(|ui| self.filters_ui(ui));
         self.narrowed.ui(ui);
-        widgets::beside(ui, "areas", |ui| self.areas_ui(ui));
-        widgets::below("selected").show(ui, |ui| {
+        widgets::side_card(ui, "areas", |ui| self.areas_ui(ui));
+        widgets::bottom_panel("selected").show(ui, |ui| {
             ui.horizontal(|ui| self.selected_ui(ui, &mut options))
         });
         CentralPanel::no_frame().show(ui, |ui| self.grid_ui(ui));
@@ -186,7 +186,9 @@ impl Review {
             ),
         ];
         for (verdict, count, label, colour) in figures {
-            if widgets::figure(ui, count, label, colour, self.query.verdict == verdict).clicked() {
+            if widgets::filter_figure(ui, count, label, colour, self.query.verdict == verdict)
+                .clicked()
+            {
                 self.query.verdict = verdict;
             }
         }
@@ -228,7 +230,7 @@ impl Review {
             selected: self.query.area.as_ref() == Some(&area.name),
         });
         let bars: Vec<_> = bars.collect();
-        if let Some(at) = chart::rows(ui, "Share lost", &bars, Some(1.0)) {
+        if let Some(at) = chart::horizontal_bars(ui, "Share lost", &bars, Some(1.0)) {
             self.query.area = (!bars[at].selected).then(|| areas[at].name.clone());
         }
     }
@@ -291,7 +293,7 @@ impl Review {
     }
 
     fn grid_ui(&mut self, ui: &mut Ui) {
-        let row = |group: &Group| -> Result<Row> {
+        let row = |group: &Group| -> Result<GridRow> {
             let ((line, entry), details) = (
                 self.subtraction.schema.first_key(group)?,
                 String::from_utf8_lossy(group.details),
@@ -299,7 +301,7 @@ impl Review {
             let (entry, remark) = match Verdict::ALL[usize::from(group.class)] {
                 Verdict::Delete => (Cell::new(entry), Cell::default()),
                 Verdict::NearMiss => (
-                    Cell::against(&entry, &details),
+                    Cell::changed_from(&entry, &details),
                     Cell::coloured(
                         format!("Still exists as {}", from_difference(&details, &entry)),
                         |palette| palette.changed,
@@ -324,7 +326,7 @@ impl Review {
         } else {
             "Nothing to show."
         };
-        let content = Content {
+        let content = GridContent {
             name: "Entries",
             columns: &columns,
             pinned: 0,

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use egui::{CentralPanel, Color32, Ui};
 
-use super::parts::chart::{self, Bar};
-use super::parts::grid::{Cell, Column, Content, Grid, Row};
+use super::parts::chart::{self, AxisEnds, Bar};
+use super::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use super::parts::pending::Pending;
 use super::parts::widgets;
 use super::theme::{Palette, palette};
@@ -75,7 +75,7 @@ impl Screen for HistoryScreen {
         self.error
             .as_ref()
             .inspect(|error| widgets::error(ui, error));
-        widgets::below("watches").show(ui, |ui| {
+        widgets::bottom_panel("watches").show(ui, |ui| {
             widgets::card(ui).show(ui, |ui| self.watches.ui(ui, shared))
         });
         let selected = self
@@ -83,8 +83,8 @@ impl Screen for HistoryScreen {
             .selected
             .and_then(|at| self.runs.get(at as usize))
             .cloned();
-        let request =
-            selected.and_then(|run| widgets::beside(ui, "run", |ui| self.run_ui(ui, &run, shared)));
+        let request = selected
+            .and_then(|run| widgets::side_card(ui, "run", |ui| self.run_ui(ui, &run, shared)));
         CentralPanel::no_frame().show(ui, |ui| {
             let columns = [
                 Column::text("When"),
@@ -94,7 +94,7 @@ impl Screen for HistoryScreen {
                 Column::number("Seconds"),
                 Column::text("Started by"),
             ];
-            let content = Content {
+            let content = GridContent {
                 name: "Runs",
                 columns: &columns,
                 pinned: 2,
@@ -124,7 +124,7 @@ fn colour_of(ending: Ending) -> fn(&Palette) -> Color32 {
     }
 }
 
-fn row(run: &Run) -> Row {
+fn row(run: &Run) -> GridRow {
     let (outcome, seconds) = (
         Cell::coloured(format!("{:?}", run.outcome), colour_of(run.outcome)),
         format!("{:.2}", run.milliseconds as f64 / 1000.0),
@@ -271,13 +271,14 @@ impl HistoryScreen {
             }
         });
         let bars: Vec<_> = bars.collect();
-        let ends = [bars.first(), bars.last()].map(|bar| {
+        let [first, last] = [bars.first(), bars.last()].map(|bar| {
             bar.and_then(|bar| bar.label.split(',').next())
                 .unwrap_or_default()
                 .to_owned()
         });
         if bars.len() > 1
-            && let Some(bar) = chart::columns(ui, "Differences over time", &bars, ends)
+            && let Some(bar) =
+                chart::vertical_bars(ui, "Differences over time", &bars, AxisEnds { first, last })
         {
             self.grid.select(charted[bar].0 as u64);
         }

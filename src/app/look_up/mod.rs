@@ -8,7 +8,7 @@ use std::sync::Arc;
 use egui::{CentralPanel, Color32, TextEdit, Ui};
 
 use super::parts::export::{self, ExportDialog};
-use super::parts::grid::{Cell, Column, Content, Grid, Row};
+use super::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use super::parts::pending::Pending;
 use super::parts::widgets;
 use super::theme::{self, Palette, palette};
@@ -48,7 +48,7 @@ impl Screen for LookUpScreen {
                     .then_some(Request::Sample(Tab::LookUp, false));
             }
         });
-        widgets::below("sets").show(ui, |ui| {
+        widgets::bottom_panel("sets").show(ui, |ui| {
             widgets::card(ui).show(ui, |ui| self.sets.ui(ui, settings))
         });
         CentralPanel::no_frame().show(ui, |ui| {
@@ -222,7 +222,7 @@ impl LookUpScreen {
             self.figures_ui(ui);
         }
         let columns = ["ID", "Answer", "Set"].map(Column::text);
-        let content = Content {
+        let content = GridContent {
             name: "Answers to each ID",
             columns: &columns,
             pinned: 1,
@@ -275,7 +275,7 @@ impl LookUpScreen {
         ];
         ui.horizontal(|ui| {
             for (gist, label) in figures.into_iter().filter(|(gist, _)| count(*gist) > 0) {
-                if widgets::figure(
+                if widgets::filter_figure(
                     ui,
                     count(gist),
                     label,
@@ -321,7 +321,7 @@ impl LookUpScreen {
         ui.heading(counted(rows, "deleted ID"));
         let columns = ["ID", "Type", "Set"].map(Column::text);
         let fetch = |wanted: Range<u64>| {
-            let (mut before, mut rows) = (0, Vec::<Row>::new());
+            let (mut before, mut rows) = (0, Vec::<GridRow>::new());
             for (catalog, set, positions) in &found {
                 let here = positions
                     .clone()
@@ -342,7 +342,7 @@ impl LookUpScreen {
         };
         self.grid.show(
             ui,
-            Content {
+            GridContent {
                 name: "Deleted IDs",
                 columns: &columns,
                 pinned: 1,

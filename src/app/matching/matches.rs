@@ -4,7 +4,7 @@ use egui::{Button, Ui};
 
 use super::cells_of;
 use super::result::Shown;
-use crate::app::parts::grid::{Cell, Column, Content, Grid, Row};
+use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::widgets;
 use crate::engine::{Classes, Group, View};
@@ -64,7 +64,7 @@ impl Matches {
         }
         let detail =
             |ui: &mut Ui| self.detail_ui(ui, &view, selected?, shown, !is_busy && !shown.is_stale);
-        let decided = widgets::below("match")
+        let decided = widgets::bottom_panel("match")
             .exact_size(190.0)
             .show(ui, detail)
             .inner;
@@ -86,7 +86,7 @@ impl Matches {
                 ..Column::text(*title)
             })
             .collect();
-        let content = Content {
+        let content = GridContent {
             name: "Matches",
             columns: &columns,
             pinned: 1,
@@ -142,7 +142,7 @@ impl Matches {
                 numeric: ["Line", "Amount"].contains(&title),
                 ..Column::text(title)
             });
-        let content = Content {
+        let content = GridContent {
             name: "Rows of the match",
             columns: &columns,
             pinned: 1,
@@ -186,7 +186,7 @@ impl Matches {
     }
 }
 
-fn match_row(group: &Group, matching: &Matching) -> Result<Row> {
+fn match_row(group: &Group, matching: &Matching) -> Result<GridRow> {
     let (found, mut sums, mut first) = (Found(group), [Amount::ZERO; 2], None);
     found.each(|item| {
         first.get_or_insert_with(|| cells_of(&item, matching));

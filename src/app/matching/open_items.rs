@@ -6,7 +6,7 @@ use egui::{Button, Ui};
 
 use super::cells_of;
 use super::result::Shown;
-use crate::app::parts::grid::{Cell, Column, Content, Grid, Row};
+use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
@@ -54,7 +54,7 @@ impl OpenItems {
                 .show(ui, |ui| self.actions_ui(ui, shown))
                 .inner
         };
-        let decided = widgets::below("ticked").show(ui, actions).inner;
+        let decided = widgets::bottom_panel("ticked").show(ui, actions).inner;
         egui::CentralPanel::no_frame().show(ui, |ui| {
             // Side by side in a narrow window, the descriptions would be out of sight.
             if ui.available_width() < 900.0 {
@@ -107,7 +107,7 @@ impl OpenItems {
                 numeric: title == "Amount",
                 ..Column::text(title)
             });
-        let row = |group: &Group| -> Result<Row> {
+        let row = |group: &Group| -> Result<GridRow> {
             let bytes = group.first_row()?;
             let (item, is_ticked) = (Item::read(&bytes), self.ticked.contains_key(group.key));
             let Note { category, note } = shown.note(&item);
@@ -136,7 +136,7 @@ impl OpenItems {
         } else {
             "Nothing is open here."
         };
-        let content = Content {
+        let content = GridContent {
             name: &format!("{title}, rows"),
             columns: &columns,
             pinned: 1,

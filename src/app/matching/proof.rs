@@ -47,5 +47,5 @@ pub fn ui(ui: &mut Ui, summary: &MatchSummary, age: Option<usize>) -> Option<usi
         selected: age == Some(*at),
     });
     let bars: Vec<_> = bars.collect();
-    chart::rows(ui, "Open items by age", &bars, None).map(|at| bands[at].0)
+    chart::horizontal_bars(ui, "Open items by age", &bars, None).map(|at| bands[at].0)
 }

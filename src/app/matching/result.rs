@@ -132,7 +132,7 @@ impl TaskView for MatchView {
         widgets::split_row(ui, self, Self::statuses_ui, |ui, this| {
             widgets::search_field(ui, &mut this.query.search)
         });
-        if let Some(age) = widgets::beside(ui, "proof", |ui| {
+        if let Some(age) = widgets::side_card(ui, "proof", |ui| {
             proof::ui(ui, &self.matching.summary, self.query.age)
         }) {
             widgets::toggle(&mut self.query.age, age);
@@ -215,7 +215,7 @@ impl MatchView {
             && self.error.is_none()
             && !self.matching.decisions.matches_like(self.decisions.get());
         if was_cancelled
-            && widgets::stopped(
+            && widgets::stopped_notice(
                 ui,
                 "Matching was stopped, so your last decision does not show yet.",
             )
@@ -245,7 +245,7 @@ impl MatchView {
                 this.query.status == status,
             );
             if (rows > 0 || is_shown || status == MatchStatus::Open)
-                && widgets::figure(
+                && widgets::filter_figure(
                     ui,
                     rows,
                     status.label(),

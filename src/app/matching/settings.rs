@@ -2,8 +2,8 @@
 
 use egui::Ui;
 
-use crate::app::parts::path_field::{PathField, Pick};
-use crate::app::parts::widgets::{self, choice, form, form_row};
+use crate::app::parts::path_field::{PathField, PathKind};
+use crate::app::parts::widgets::{self, drop_down, form, form_row};
 use crate::app::workspace::{Workspace, budget_rows};
 use crate::job::{Survey, Task};
 use crate::task::matching::{MOST_DAYS, Match, Pass, Role, SIDES};
@@ -54,7 +54,8 @@ impl Settings {
                     "Last month's report, as CSV or a workbook. Its open items join this match.",
                 );
                 let mut path = options.carry.clone().unwrap_or_default();
-                self.carry.ui(ui, "Report to carry", &mut path, Pick::File);
+                self.carry
+                    .ui(ui, "Report to carry", &mut path, PathKind::File);
                 options.carry = Some(path).filter(|path| !path.as_os_str().is_empty());
             },
         );
@@ -110,7 +111,7 @@ fn columns_ui(ui: &mut Ui, options: &mut Match, survey: &Survey) {
                     .into_iter()
                     .map(|name| (Some(name.clone()), name));
                 let offers = [(None, suggestion)].into_iter().chain(none).chain(own);
-                choice(
+                drop_down(
                     ui,
                     &format!("{} of the {side}", role.title()),
                     columns.get_mut(role),

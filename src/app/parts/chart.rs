@@ -16,8 +16,14 @@ pub struct Bar {
     pub selected: bool,
 }
 
+/// The labels below the first and the last of a row of vertical bars.
+pub struct AxisEnds {
+    pub first: String,
+    pub last: String,
+}
+
 /// A plot that stays put.
-pub fn still<'a>(name: &str, height: f32) -> Plot<'a> {
+pub fn fixed_plot<'a>(name: &str, height: f32) -> Plot<'a> {
     let plot = Plot::new(name)
         .height(height)
         .allow_zoom(false)
@@ -74,7 +80,12 @@ fn clicked(
 
 /// Bars that run to the right, each under its label and figure. It returns the one that was clicked.
 /// The full width stands for `scale`, or else for the longest bar.
-pub fn rows(ui: &mut Ui, title: &str, bars: &[Bar], scale: Option<f64>) -> Option<usize> {
+pub fn horizontal_bars(
+    ui: &mut Ui,
+    title: &str,
+    bars: &[Bar],
+    scale: Option<f64>,
+) -> Option<usize> {
     const BAR_HEIGHT: f32 = 30.0;
     bars.first()?;
     widgets::strong(ui, title);
@@ -85,7 +96,7 @@ pub fn rows(ui: &mut Ui, title: &str, bars: &[Bar], scale: Option<f64>) -> Optio
         palette(ui),
     );
     let characters = (ui.available_width() / 5.6) as usize;
-    let shown = still(title, BAR_HEIGHT * bars.len() as f32)
+    let shown = fixed_plot(title, BAR_HEIGHT * bars.len() as f32)
         .min_size(egui::Vec2::ZERO)
         .show_axes(false)
         .show(ui, |plot| {
@@ -140,7 +151,7 @@ pub fn rows(ui: &mut Ui, title: &str, bars: &[Bar], scale: Option<f64>) -> Optio
 }
 
 /// Upright bars along an axis, with its `ends` named below. It returns the one that was clicked.
-pub fn columns(ui: &mut Ui, title: &str, bars: &[Bar], ends: [String; 2]) -> Option<usize> {
+pub fn vertical_bars(ui: &mut Ui, title: &str, bars: &[Bar], ends: AxisEnds) -> Option<usize> {
     bars.first()?;
     widgets::strong(ui, title);
     let most = bars
@@ -153,7 +164,7 @@ pub fn columns(ui: &mut Ui, title: &str, bars: &[Bar], ends: [String; 2]) -> Opt
             step_size: f64::MAX,
         }]
     };
-    let shown = still(title, 76.0)
+    let shown = fixed_plot(title, 76.0)
         .show_axes(false)
         .show_grid([false, true])
         .y_grid_spacer(baseline)
@@ -179,7 +190,7 @@ pub fn columns(ui: &mut Ui, title: &str, bars: &[Bar], ends: [String; 2]) -> Opt
         });
     let area = shown.response.rect;
     let (below, _) = ui.allocate_exact_size(egui::vec2(area.width(), 8.0), egui::Sense::hover());
-    for (label, anchor) in ends
+    for (label, anchor) in [ends.first, ends.last]
         .into_iter()
         .zip([Align2::LEFT_BOTTOM, Align2::RIGHT_BOTTOM])
     {

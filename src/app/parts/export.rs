@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use egui::Ui;
 
-use super::path_field::{PathField, Pick};
+use super::path_field::{PathField, PathKind};
 use super::pending::Pending;
 use super::widgets;
 use crate::app::theme::palette;
@@ -13,24 +13,39 @@ use crate::control::Control;
 use crate::error::{Error, Result};
 
 /// A file ending, its name, and what it is good for.
-pub type Offer = (&'static str, &'static str, &'static str);
+pub struct FileType {
+    pub extension: &'static str,
+    pub name: &'static str,
+    pub purpose: &'static str,
+}
 
-pub const XLSX: Offer = (
-    "xlsx",
-    "Excel workbook",
-    "A summary with the proof, and the rows with changes in colour",
-);
-pub const HTML: Offer = (
-    "html",
-    "Web page",
-    "The same on one page, to print or to send",
-);
-pub const CSV: Offer = (
-    "csv",
-    "CSV",
-    "Every row, for a spreadsheet or another program",
-);
-pub const LIST: Offer = ("txt", "Plain list", "One key a line, exactly as written");
+/// The words in which a dialog speaks of what it writes.
+pub struct DialogWording {
+    pub title: &'static str,
+    pub field_name: &'static str,
+    pub success: &'static str,
+}
+
+pub const XLSX: FileType = FileType {
+    extension: "xlsx",
+    name: "Excel workbook",
+    purpose: "A summary with the proof, and the rows with changes in colour",
+};
+pub const HTML: FileType = FileType {
+    extension: "html",
+    name: "Web page",
+    purpose: "The same on one page, to print or to send",
+};
+pub const CSV: FileType = FileType {
+    extension: "csv",
+    name: "CSV",
+    purpose: "Every row, for a spreadsheet or another program",
+};
+pub const LIST: FileType = FileType {
+    extension: "txt",
+    name: "Plain list",
+    purpose: "One key a line, exactly as written",
+};
 
 /// Writes to the path that was chosen, and may have something to say about it.
 pub type Writer = Box<dyn FnOnce(&Path, &Control) -> Result<Option<String>> + Send>;
@@ -39,7 +54,7 @@ const NEWS_LASTS: Duration = Duration::from_secs(15);
 
 pub struct ExportDialog {
     /// Its title, its path field's name, and how it reports success.
-    words: [&'static str; 3],
+    wording: DialogWording,
     open: bool,
     path: PathBuf,
     field: PathField,
@@ -51,19 +66,19 @@ pub struct ExportDialog {
 
 impl Default for ExportDialog {
     fn default() -> ExportDialog {
-        ExportDialog::named("Export", "Export to", "Exported to")
+        ExportDialog::new(DialogWording {
+            title: "Export",
+            field_name: "Export to",
+            success: "Exported to",
+        })
     }
 }
 
 impl ExportDialog {
-    pub fn named(
-        title: &'static str,
-        field_name: &'static str,
-        done: &'static str,
-    ) -> ExportDialog {
+    pub fn new(wording: DialogWording) -> ExportDialog {
         let (path, field, writing) = Default::default();
         ExportDialog {
-            words: [title, field_name, done],
+            wording,
             open: false,
             path,
             field,
@@ -90,7 +105,7 @@ impl ExportDialog {
     pub fn ui(
         &mut self,
         ui: &mut Ui,
-        offers: &[Offer],
+        offers: &[FileType],
         options: impl FnOnce(&mut Ui, &Path) -> Option<Writer>,
     ) -> Option<PathBuf> {
         let finished = self.writing.take();
@@ -113,7 +128,7 @@ impl ExportDialog {
             self.written = None;
         }
         if self.open
-            && widgets::modal(ui, self.words[0])
+            && widgets::modal(ui, self.wording.title)
                 .show(ui.ctx(), |ui| self.form(ui, offers, options))
                 .should_close()
             && !self.is_busy()
@@ -126,11 +141,11 @@ impl ExportDialog {
     fn form(
         &mut self,
         ui: &mut Ui,
-        offers: &[Offer],
+        offers: &[FileType],
         options: impl FnOnce(&mut Ui, &Path) -> Option<Writer>,
     ) {
         ui.set_width(540.0);
-        ui.heading(self.words[0]);
+        ui.heading(self.wording.title);
         let is_folder = crate::report::names_folder(&self.path);
         let current = self
             .path
@@ -141,7 +156,12 @@ impl ExportDialog {
             .to_lowercase();
         widgets::form(ui, "formats", |ui| {
             ui.spacing_mut().interact_size.y = 20.0;
-            for (ending, name, purpose) in offers {
+            for FileType {
+                extension: ending,
+                name,
+                purpose,
+            } in offers
+            {
                 if ui
                     .radio(current == *ending && is_folder == ending.is_empty(), *name)
                     .clicked()
@@ -155,9 +175,12 @@ impl ExportDialog {
                 ui.end_row();
             }
         });
-        let entered = self
-            .field
-            .ui(ui, self.words[1], &mut self.path, Pick::NewFile);
+        let entered = self.field.ui(
+            ui,
+            self.wording.field_name,
+            &mut self.path,
+            PathKind::NewFile,
+        );
         let writer = options(ui, &self.path);
         let replaces = self.path.is_file();
         if replaces && !self.is_busy() {
@@ -180,7 +203,7 @@ impl ExportDialog {
             )
             .clicked();
             if let Some(writer) = writer.filter(|_| confirmed || (entered && !replaces)) {
-                let (path, done) = (self.path.clone(), self.words[2]);
+                let (path, done) = (self.path.clone(), self.wording.success);
                 self.error = None;
                 self.writing.start(ui.ctx(), move |control| {
                     Ok(format!(

@@ -74,7 +74,7 @@ impl<Q: Clone + PartialEq + Send + 'static> Narrowed<Q> {
         }
         let was_cancelled = !self.is_busy() && self.error.is_none() && !self.is_current;
         if was_cancelled
-            && widgets::stopped(ui, "The search was stopped, so these are the earlier rows.")
+            && widgets::stopped_notice(ui, "The search was stopped, so these are the earlier rows.")
         {
             self.ask_again();
         }

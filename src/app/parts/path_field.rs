@@ -9,7 +9,7 @@ use super::pending::Pending;
 use super::widgets;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Pick {
+pub enum PathKind {
     File,
     Folder,
     NewFile,
@@ -29,12 +29,12 @@ impl PathField {
     /// A field that gives a file's path once, and is then empty again.
     pub fn take(&mut self, ui: &mut Ui, name: &str) -> Option<PathBuf> {
         let mut path = PathBuf::new();
-        self.ui(ui, name, &mut path, Pick::File);
+        self.ui(ui, name, &mut path, PathKind::File);
         Some(path).filter(|path| !path.as_os_str().is_empty())
     }
 
     /// Fills the row. It returns whether Enter was pressed in it.
-    pub fn ui(&mut self, ui: &mut Ui, name: &str, path: &mut PathBuf, pick: Pick) -> bool {
+    pub fn ui(&mut self, ui: &mut Ui, name: &str, path: &mut PathBuf, pick: PathKind) -> bool {
         let was_instant = self.dialog.elapsed() < Duration::from_millis(400);
         match self.dialog.take() {
             Some(Ok(Some(picked))) => *path = picked,
@@ -57,7 +57,7 @@ impl PathField {
             // A field that was out of sight when it lost the focus has not been told so.
             let was_left = self.is_edited && !field.has_focus();
             self.is_edited = field.has_focus() && (self.is_edited || field.changed());
-            if field.lost_focus() || was_left || (field.changed() && pick == Pick::NewFile) {
+            if field.lost_focus() || was_left || (field.changed() && pick == PathKind::NewFile) {
                 (*path, self.shown) = (typed_path(&self.text), typed_path(&self.text));
                 entered = widgets::was_entered(ui, &field);
             }
@@ -74,14 +74,14 @@ impl PathField {
     }
 }
 
-fn ask(current: &Path, title: String, pick: Pick) -> Option<PathBuf> {
+fn ask(current: &Path, title: String, pick: PathKind) -> Option<PathBuf> {
     let dialog = rfd::FileDialog::new()
         .set_title(title)
         .set_directory(current.parent().unwrap_or(current));
     match pick {
-        Pick::File => dialog.pick_file(),
-        Pick::Folder => dialog.pick_folder(),
-        Pick::NewFile => dialog
+        PathKind::File => dialog.pick_file(),
+        PathKind::Folder => dialog.pick_folder(),
+        PathKind::NewFile => dialog
             .set_file_name(current.file_name().unwrap_or_default().to_string_lossy())
             .save_file(),
     }

@@ -59,7 +59,13 @@ fn focus_ring(ui: &Ui, response: &Response) {
 }
 
 /// A figure that is also a filter.
-pub fn figure(ui: &mut Ui, count: u64, label: &str, colour: Color32, selected: bool) -> Response {
+pub fn filter_figure(
+    ui: &mut Ui,
+    count: u64,
+    label: &str,
+    colour: Color32,
+    selected: bool,
+) -> Response {
     let palette = palette(ui);
     let mut text = LayoutJob::default();
     let format = |font_id, color| TextFormat {
@@ -163,7 +169,7 @@ pub fn text_field(ui: &mut Ui, text: &mut String, name: &str, hint: &str, width:
 }
 
 /// A drop-down. It returns whether the value was changed.
-pub fn choice<T: PartialEq + Clone>(
+pub fn drop_down<T: PartialEq + Clone>(
     ui: &mut Ui,
     name: &str,
     value: &mut T,
@@ -246,7 +252,7 @@ pub fn modal(ui: &Ui, name: &str) -> egui::Modal {
 }
 
 /// A panel below the rest, with a gap above it.
-pub fn below(name: &str) -> egui::Panel {
+pub fn bottom_panel(name: &str) -> egui::Panel {
     egui::Panel::bottom(name)
         .resizable(false)
         .show_separator_line(false)
@@ -257,7 +263,7 @@ pub fn below(name: &str) -> egui::Panel {
 }
 
 /// A scrolling card to the right of the rest.
-pub fn beside<T>(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui) -> T) -> T {
+pub fn side_card<T>(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui) -> T) -> T {
     let panel = egui::Panel::right(name)
         .resizable(false)
         .exact_size((ui.available_width() * 0.24).clamp(264.0, 360.0))
@@ -312,7 +318,7 @@ pub fn headline(ui: &mut Ui, summary: &Summary) {
 }
 
 /// Says that work was cancelled, and returns whether the user wants it done after all.
-pub fn stopped(ui: &mut Ui, text: &str) -> bool {
+pub fn stopped_notice(ui: &mut Ui, text: &str) -> bool {
     notice(ui, palette(ui).changed, text, |ui| {
         ui.button("Try again").clicked()
     })

@@ -3,7 +3,7 @@
 use egui::Ui;
 use jiff::civil::Date;
 
-use crate::app::parts::widgets::{self, choice, committed_field, form, form_row};
+use crate::app::parts::widgets::{self, committed_field, drop_down, form, form_row};
 use crate::reading::{Correction, FolderReading};
 use crate::task::statements::StatementsSummary;
 
@@ -32,7 +32,7 @@ pub fn ui(ui: &mut Ui, folder: &mut FolderReading, summary: Option<&StatementsSu
     };
     form(ui, "corrections", |ui| {
         form_row(ui, "File", |ui| {
-            choice(
+            drop_down(
                 ui,
                 "File to correct",
                 &mut name,
@@ -80,7 +80,7 @@ pub fn ui(ui: &mut Ui, folder: &mut FolderReading, summary: Option<&StatementsSu
                 .map(|other| (Some(other.clone()), other.clone())),
         );
         if form_row(ui, "Newer than", |ui| {
-            choice(
+            drop_down(
                 ui,
                 "Newer than",
                 &mut older,

@@ -8,10 +8,10 @@ use egui::Ui;
 use super::timeline;
 use crate::app::Request;
 use crate::app::parts::export::{self, ExportDialog};
-use crate::app::parts::grid::{Cell, Column, Content, Grid};
+use crate::app::parts::grid::{Cell, Column, Grid, GridContent};
 use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::pending::Pending;
-use crate::app::parts::widgets::{self, choice};
+use crate::app::parts::widgets::{self, drop_down};
 use crate::app::theme::palette;
 use crate::app::workspace::Workspace;
 use crate::error::Error;
@@ -150,7 +150,7 @@ impl MergedView {
         };
         self.grid.show(
             ui,
-            Content {
+            GridContent {
                 name: "Merged rows",
                 columns: &columns,
                 pinned: 1,
@@ -173,12 +173,12 @@ impl MergedView {
                 palette(ui).changed,
             ),
         ] {
-            if widgets::figure(ui, count, label, colour, this.query.fate == fate).clicked() {
+            if widgets::filter_figure(ui, count, label, colour, this.query.fate == fate).clicked() {
                 this.query.fate = fate;
             }
         }
         if summary.accounts.len() > 1 {
-            choice(
+            drop_down(
                 ui,
                 "Account",
                 &mut this.query.account,

@@ -6,7 +6,7 @@ mod timeline;
 
 use egui::Ui;
 
-use super::parts::path_field::{PathField, Pick};
+use super::parts::path_field::{PathField, PathKind};
 use super::parts::widgets;
 use super::workspace::{Wording, Workspace, reading_ui};
 use super::{Request, Screen, Shared, Tab};
@@ -84,7 +84,7 @@ impl Screen for StatementsScreen {
             widgets::weak(ui, "Folder");
             let mut path = workspace.job.sources[0].path.clone();
             self.field
-                .ui(ui, "Folder of statements", &mut path, Pick::Folder);
+                .ui(ui, "Folder of statements", &mut path, PathKind::Folder);
             if path != workspace.job.sources[0].path {
                 workspace.add_file(path, None);
             }

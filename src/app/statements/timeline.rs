@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use egui::{Align2, Color32, RichText, Stroke, Ui};
 use egui_plot::{BarChart, GridMark, PlotBounds, PlotPoint, Span, Text};
 
-use crate::app::parts::chart::still;
+use crate::app::parts::chart::fixed_plot;
 use crate::app::theme::{SMALL_SIZE, palette};
 use crate::task::statements::AccountSummary;
 use crate::value::words::listed;
@@ -44,7 +44,7 @@ pub fn ui(ui: &mut Ui, account: &AccountSummary, selected: &mut Option<RangeIncl
             .map(|piece| piece.period.days())
             .collect::<Vec<_>>()
     };
-    let plot = still(
+    let plot = fixed_plot(
         "timeline",
         (LANE_HEIGHT * lane_count as f32).min(170.0) + 22.0,
     )

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::Workspace;
 use crate::app::Shared;
-use crate::app::parts::export::ExportDialog;
+use crate::app::parts::export::{DialogWording, ExportDialog};
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
@@ -31,7 +31,11 @@ pub struct JobMenu {
 impl Default for JobMenu {
     fn default() -> JobMenu {
         JobMenu {
-            dialog: ExportDialog::named("Save the job", "Save to", "Saved as"),
+            dialog: ExportDialog::new(DialogWording {
+                title: "Save the job",
+                field_name: "Save to",
+                success: "Saved as",
+            }),
             checking: Pending::default(),
             checked: Instant::now(),
             changed: Vec::new(),

@@ -274,7 +274,7 @@ impl Workspace {
             }
         });
         self.job_notices(ui, shared);
-        widgets::below("settings").show(ui, |ui| {
+        widgets::bottom_panel("settings").show(ui, |ui| {
             self.problem_ui(ui);
             widgets::card(ui).show(ui, |ui| self.settings_ui(ui, settings));
         });

@@ -4,7 +4,7 @@ use egui::Ui;
 
 use super::Workspace;
 use super::reading::DECIMALS;
-use crate::app::parts::widgets::{self, choice, notice};
+use crate::app::parts::widgets::{self, drop_down, notice};
 use crate::app::theme::palette;
 use crate::budget::ByteSize;
 use crate::error::{Doubt, Error, LineFault, Overlap, Question};
@@ -215,7 +215,7 @@ fn pair_columns(
                 for (at, (name, partner)) in left.iter().zip(&mut partners).enumerate() {
                     widgets::strong(ui, name);
                     let options = right.iter().map(|name| (Some(name.clone()), name.clone()));
-                    choice(
+                    drop_down(
                         ui,
                         &format!("Partner of {name}"),
                         partner,

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use crate::app::parts::widgets::{choice, form, form_row};
+use crate::app::parts::widgets::{drop_down, form, form_row};
 use crate::format::Delimiter;
 use crate::reading::{Header, Reading};
 use crate::table::Inspection;
@@ -133,7 +133,7 @@ fn guess<T: PartialEq + Clone>(
         format!("Automatic ({label})")
     });
     form_row(ui, name, |ui| {
-        choice(
+        drop_down(
             ui,
             name,
             value,

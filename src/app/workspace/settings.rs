@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use crate::app::parts::widgets::{choice, form_row};
+use crate::app::parts::widgets::{drop_down, form_row};
 use crate::budget::{Budget, ByteSize};
 use crate::value::TextRules;
 
@@ -33,7 +33,7 @@ pub fn budget_rows(ui: &mut Ui, budget: &mut Budget) {
         .into_iter()
         .map(|size| (Some(ByteSize(size)), bytesize::ByteSize(size).to_string()));
     form_row(ui, "Memory", |ui| {
-        choice(
+        drop_down(
             ui,
             "Memory",
             &mut budget.memory,
@@ -45,7 +45,7 @@ pub fn budget_rows(ui: &mut Ui, budget: &mut Budget) {
     let counts =
         (1..=cores.max(budget.threads.unwrap_or(0))).map(|count| (Some(count), count.to_string()));
     form_row(ui, "Threads", |ui| {
-        choice(
+        drop_down(
             ui,
             "Threads",
             &mut budget.threads,

@@ -3,8 +3,8 @@
 use egui::{Rect, Ui};
 
 use super::{Workspace, reading};
-use crate::app::parts::grid::{Cell, Column, Content, Grid, Row};
-use crate::app::parts::path_field::{PathField, Pick};
+use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
+use crate::app::parts::path_field::{PathField, PathKind};
 use crate::app::parts::widgets;
 use crate::reading::Kind;
 use crate::table::{Preview, PreviewLine};
@@ -63,9 +63,12 @@ impl Workspace {
                     .accessible_name(format!("Reading of {role}"));
                 }
             });
-            self.panels[source]
-                .field
-                .ui(ui, &role, &mut self.job.sources[source].path, Pick::File);
+            self.panels[source].field.ui(
+                ui,
+                &role,
+                &mut self.job.sources[source].path,
+                PathKind::File,
+            );
             match (&opened, self.survey.sources.get(source)) {
                 (Some(opened), _) => self.preview_ui(ui, source, &role, &opened.preview),
                 (_, Some(Some(Err(crate::Error::Question(_))))) => {
@@ -142,7 +145,7 @@ impl Workspace {
             }
         });
         let columns: Vec<_> = [Column::number("Line")].into_iter().chain(own).collect();
-        let content = Content {
+        let content = GridContent {
             name: &format!("{role}, first rows"),
             columns: &columns,
             pinned: 1,
@@ -165,7 +168,7 @@ impl Workspace {
     }
 }
 
-fn preview_row(line: &PreviewLine) -> Row {
+fn preview_row(line: &PreviewLine) -> GridRow {
     let cells = [Cell::weak(grouped(line.line))]
         .into_iter()
         .chain(line.cells.iter().map(Cell::new))
@@ -178,7 +181,7 @@ fn preview_row(line: &PreviewLine) -> Row {
             .collect::<Vec<_>>()
             .join("   ")
     };
-    Row {
+    GridRow {
         cells,
         banner: line
             .skipped

@@ -97,13 +97,13 @@ impl Column {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Row {
+pub struct GridRow {
     pub cells: Vec<Cell>,
     /// Stands across the row, in place of all cells but the first.
     pub banner: Option<Cell>,
 }
 
-impl Row {
+impl GridRow {
     pub(super) fn spoken(&self) -> String {
         let cells = self
             .cells
@@ -118,9 +118,9 @@ impl Row {
     }
 }
 
-impl FromIterator<Cell> for Row {
-    fn from_iter<I: IntoIterator<Item = Cell>>(cells: I) -> Row {
-        Row {
+impl FromIterator<Cell> for GridRow {
+    fn from_iter<I: IntoIterator<Item = Cell>>(cells: I) -> GridRow {
+        GridRow {
             cells: cells.into_iter().collect(),
             banner: None,
         }
@@ -166,7 +166,7 @@ impl Cell {
     }
 
     /// A changed cell. In a long one, what lies between the start and end shared with `other` is marked.
-    pub fn against(text: &str, other: &str) -> Cell {
+    pub fn changed_from(text: &str, other: &str) -> Cell {
         let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| {
             pairs
                 .take_while(|(a, b)| a == b)
@@ -191,7 +191,7 @@ impl Cell {
     }
 
     /// Two cells in one, with an arrow between them.
-    pub fn then(mut self, next: Cell) -> Cell {
+    pub fn followed_by(mut self, next: Cell) -> Cell {
         self.text += if self.text.is_empty() {
             "(blank) › "
         } else {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use egui::{Event, EventFilter, Id, Key, Ui};
 
-use super::{Content, Events, Grid, Row};
+use super::{Grid, GridContent, GridEvents, GridRow};
 use crate::error::Result;
 use crate::report::csv::{end_row, write_cell};
 
@@ -16,10 +16,10 @@ impl Grid {
         &mut self,
         ui: &Ui,
         id: Id,
-        content: Content,
+        content: GridContent,
         page: u64,
-        fetch: impl Fn(Range<u64>) -> Result<Vec<Row>>,
-        events: &mut Events,
+        fetch: impl Fn(Range<u64>) -> Result<Vec<GridRow>>,
+        events: &mut GridEvents,
     ) {
         ui.memory_mut(|memory| {
             memory.set_focus_lock_filter(
@@ -48,7 +48,7 @@ impl Grid {
                 }
                 _ => continue,
             };
-            let row = self.selected.unwrap_or(self.top);
+            let row = self.selected.unwrap_or(self.top_row);
             let target = match key {
                 Key::ArrowUp if !modifiers.command => row.saturating_sub(1),
                 Key::ArrowDown if !modifiers.command => row + u64::from(self.selected.is_some()),
@@ -58,8 +58,10 @@ impl Grid {
                 Key::End | Key::ArrowDown => last,
                 _ => {
                     match key {
-                        Key::ArrowLeft => self.left = self.left.saturating_sub(80),
-                        Key::ArrowRight => self.left += 80,
+                        Key::ArrowLeft => {
+                            self.scrolled_points = self.scrolled_points.saturating_sub(80)
+                        }
+                        Key::ArrowRight => self.scrolled_points += 80,
                         Key::Space => events.activated = self.selected,
                         Key::A if modifiers.command => {
                             (self.anchor, self.selected) = (Some(last), Some(0))
@@ -76,7 +78,12 @@ impl Grid {
     }
 
     /// Puts the selected rows on the clipboard under their titles, as a spreadsheet pastes them.
-    pub fn copy(&self, ui: &Ui, content: Content, fetch: impl Fn(Range<u64>) -> Result<Vec<Row>>) {
+    pub fn copy(
+        &self,
+        ui: &Ui,
+        content: GridContent,
+        fetch: impl Fn(Range<u64>) -> Result<Vec<GridRow>>,
+    ) {
         let Some((first, last)) = self.selection().map(|selection| selection.into_inner()) else {
             return;
         };

@@ -10,7 +10,7 @@ use egui::{
     CursorIcon, Id, Rangef, Rect, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2,
 };
 
-pub use cell::{Cell, Column, Row};
+pub use cell::{Cell, Column, GridRow};
 
 use super::scroll_bar::{THICKNESS, scroll_bar};
 use crate::app::theme::{RADIUS, ROW_HEIGHT, palette};
@@ -18,7 +18,7 @@ use crate::error::Result;
 
 /// What a grid shows.
 #[derive(Clone, Copy)]
-pub struct Content<'a> {
+pub struct GridContent<'a> {
     /// For screen readers.
     pub name: &'a str,
     pub columns: &'a [Column],
@@ -31,15 +31,15 @@ pub struct Content<'a> {
 
 #[derive(Default)]
 pub struct Grid {
-    pub top: u64,
+    pub top_row: u64,
     /// In points.
-    pub left: u64,
+    pub scrolled_points: u64,
     pub selected: Option<u64>,
     /// The other end of a selection of several rows.
     anchor: Option<u64>,
     /// By title, so that they outlast a change of columns. The flag marks a width set by hand.
     widths: HashMap<String, (f32, bool)>,
-    fetched: Option<(Range<u64>, Result<Vec<Row>>)>,
+    fetched: Option<(Range<u64>, Result<Vec<GridRow>>)>,
     /// Wheel movement that has not yet made a whole row.
     wheel: f32,
     reveal_row: bool,
@@ -48,7 +48,7 @@ pub struct Grid {
 
 /// What the user did in one frame.
 #[derive(Default)]
-pub struct Events {
+pub struct GridEvents {
     pub header_clicked: Option<usize>,
     /// A row was clicked, or Space was pressed on it.
     pub activated: Option<u64>,
@@ -62,7 +62,7 @@ impl Grid {
 
     /// It now shows other rows, from the top.
     pub fn restart(&mut self) {
-        (self.top, self.selected, self.anchor, self.fetched) = (0, None, None, None);
+        (self.top_row, self.selected, self.anchor, self.fetched) = (0, None, None, None);
     }
 
     pub fn select(&mut self, row: u64) {
@@ -82,9 +82,9 @@ impl Grid {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        content: Content,
-        fetch: impl Fn(Range<u64>) -> Result<Vec<Row>>,
-    ) -> Events {
+        content: GridContent,
+        fetch: impl Fn(Range<u64>) -> Result<Vec<GridRow>>,
+    ) -> GridEvents {
         let (palette, id) = (palette(ui), ui.scope_id().with(content.name));
         let (frame, _) = ui.allocate_exact_size(
             ui.available_size().max(vec2(60.0, 2.0 * ROW_HEIGHT)),
@@ -107,7 +107,7 @@ impl Grid {
             .split_top_bottom_at_y(frame.top() + header_height);
         let page = (((body.height() - THICKNESS / 2.0) / ROW_HEIGHT) as u64).max(1);
 
-        let mut events = Events::default();
+        let mut events = GridEvents::default();
         if whole.has_focus() {
             self.follow_keys(ui, id, content, page, &fetch, &mut events);
         }
@@ -119,11 +119,11 @@ impl Grid {
             .selected
             .filter(|_| std::mem::take(&mut self.reveal_row))
         {
-            self.top = self.top.clamp(row.saturating_sub(page - 1), row);
+            self.top_row = self.top_row.clamp(row.saturating_sub(page - 1), row);
         }
         let last_top = content.rows.saturating_sub(page);
-        self.top = self.top.min(last_top);
-        let wanted = self.top..(self.top + page + 1).min(content.rows);
+        self.top_row = self.top_row.min(last_top);
+        let wanted = self.top_row..(self.top_row + page + 1).min(content.rows);
         if self
             .fetched
             .as_ref()
@@ -137,12 +137,12 @@ impl Grid {
 
         self.paint_rows(ui, id, content, body, &spans, &mut events);
         self.paint_header(ui, id, content, header, &spans, &mut events);
-        let (top, left) = (self.top, self.left);
+        let (top, left) = (self.top_row, self.scrolled_points);
         scroll_bar(
             ui,
             id.with("down"),
             body.with_min_x(body.right() - THICKNESS),
-            &mut self.top,
+            &mut self.top_row,
             last_top,
             page,
         );
@@ -151,11 +151,11 @@ impl Grid {
             id.with("across"),
             body.with_min_y(body.bottom() - THICKNESS)
                 .with_max_x(body.right() - THICKNESS),
-            &mut self.left,
+            &mut self.scrolled_points,
             last_left,
             body.width() as u64,
         );
-        if (top, left) != (self.top, self.left) || events.activated.is_some() {
+        if (top, left) != (self.top_row, self.scrolled_points) || events.activated.is_some() {
             ui.ctx().request_repaint();
         }
         ui.painter().rect_stroke(
@@ -177,13 +177,17 @@ impl Grid {
     fn follow_wheel(&mut self, ui: &Ui) {
         let moved = ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta));
         self.wheel -= moved.y / ROW_HEIGHT * 1.5;
-        self.top = self.top.saturating_add_signed(self.wheel.trunc() as i64);
+        self.top_row = self
+            .top_row
+            .saturating_add_signed(self.wheel.trunc() as i64);
         self.wheel = self.wheel.fract();
-        self.left = self.left.saturating_add_signed(-moved.x.round() as i64);
+        self.scrolled_points = self
+            .scrolled_points
+            .saturating_add_signed(-moved.x.round() as i64);
     }
 
     /// Widens the columns for rows that have come into sight.
-    fn fit(&mut self, ui: &Ui, columns: &[Column], rows: &[Row]) {
+    fn fit(&mut self, ui: &Ui, columns: &[Column], rows: &[GridRow]) {
         for (at, column) in columns.iter().enumerate().take(400) {
             let (width, by_hand) = self
                 .widths
@@ -205,7 +209,11 @@ impl Grid {
     }
 
     /// Each column's extent and the part of that which shows, and how far the columns can scroll.
-    fn place_columns(&mut self, content: Content, within: Rangef) -> (Vec<(Rangef, Rangef)>, u64) {
+    fn place_columns(
+        &mut self,
+        content: GridContent,
+        within: Rangef,
+    ) -> (Vec<(Rangef, Rangef)>, u64) {
         let widths: Vec<_> = content
             .columns
             .iter()
@@ -225,9 +233,9 @@ impl Grid {
                 start_of(column + 1) + THICKNESS - within.span(),
                 start_of(column) - start_of(pinned),
             );
-            self.left = (self.left as f32).max(least).min(most) as u64;
+            self.scrolled_points = (self.scrolled_points as f32).max(least).min(most) as u64;
         }
-        self.left = self.left.min(last_left);
+        self.scrolled_points = self.scrolled_points.min(last_left);
         let (mut x, scrolling) = (
             within.min,
             Rangef::new(within.min + start_of(pinned), within.max),
@@ -236,7 +244,7 @@ impl Grid {
             let (shift, visible) = if at < pinned {
                 (0.0, within)
             } else {
-                (self.left as f32, scrolling)
+                (self.scrolled_points as f32, scrolling)
             };
             let extent = Rangef::new(x - shift, x - shift + width);
             x += width;
@@ -249,10 +257,10 @@ impl Grid {
         &mut self,
         ui: &Ui,
         id: Id,
-        content: Content,
+        content: GridContent,
         body: Rect,
         spans: &[(Rangef, Rangef)],
-        events: &mut Events,
+        events: &mut GridEvents,
     ) {
         let (palette, painter, selection) = (palette(ui), ui.painter_at(body), self.selection());
         let message = |text: &str, colour| {
@@ -273,13 +281,13 @@ impl Grid {
             let rect = Rect::from_min_size(
                 pos2(
                     body.left(),
-                    body.top() + (number - self.top) as f32 * ROW_HEIGHT,
+                    body.top() + (number - self.top_row) as f32 * ROW_HEIGHT,
                 ),
                 vec2(body.width(), ROW_HEIGHT),
             );
             let response = ui.interact(
                 rect.intersect(body),
-                id.with(number - self.top),
+                id.with(number - self.top_row),
                 Sense::CLICK,
             );
             let is_selected = selection
@@ -347,10 +355,10 @@ impl Grid {
         &mut self,
         ui: &Ui,
         id: Id,
-        content: Content,
+        content: GridContent,
         header: Rect,
         spans: &[(Rangef, Rangef)],
-        events: &mut Events,
+        events: &mut GridEvents,
     ) {
         let (palette, painter) = (palette(ui), ui.painter_at(header));
         painter.rect_filled(
