@@ -57,7 +57,9 @@ pub mod cli;
 pub use budget::{Budget, ByteSize};
 pub use control::{Control, Progress};
 pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
-pub use error::{Doubt, Error, LineFault, Overlap, Question, Result, SetFault};
+pub use error::{
+    Doubt, Error, FileFault, LineFault, Overlap, Question, Result, SetFault, SettingFault,
+};
 pub use format::Delimiter;
 pub use home::Home;
 pub use job::{Ending, History, Job, Outcome, Run, Starter, Summary, Task, inspect, inspect_rows};

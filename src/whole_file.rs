@@ -8,20 +8,17 @@ use atomic_write_file::AtomicWriteFile;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, FileFault, Result};
 use crate::platform;
 
 pub fn check_replaceable(path: &Path) -> Result<()> {
     if fs::metadata(path)
         .is_ok_and(|metadata| metadata.is_file() && metadata.permissions().readonly())
     {
-        return Err(Error::file(path.display(), "is read-only"));
+        return Err(Error::file_fault(path.display(), FileFault::ReadOnly));
     }
     if platform::is_in_use(path) {
-        return Err(Error::file(
-            path.display(),
-            "is open in another program. Close it there, or choose another name",
-        ));
+        return Err(Error::file_fault(path.display(), FileFault::InUse));
     }
     Ok(())
 }
@@ -95,9 +92,11 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
     };
     let Head { version } = toml::from_str(&text).map_err(|error| fault(&text, error))?;
     if *version.get_ref() != VERSION {
-        return Err(Error::file(
+        return Err(Error::file_fault(
             path.display(),
-            format!("has format version {version}, which needs a newer tieout"),
+            FileFault::NewerVersion {
+                version: version.into_inner().into(),
+            },
         ));
     }
     // The version's line becomes a comment, so that the other lines keep their numbers in messages.

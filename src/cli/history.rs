@@ -27,7 +27,7 @@ pub fn line(run: &Run) -> String {
         local_time(run.at),
         format!("{:?}", run.outcome).to_lowercase(),
         run.job,
-        run.message
+        super::wording::run_message(run)
     )
 }
 

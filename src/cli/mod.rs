@@ -15,6 +15,7 @@ mod statements;
 mod subtract;
 mod verify;
 mod watch;
+mod wording;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -99,7 +100,7 @@ pub fn main() -> ExitCode {
         .command
         .map_or_else(|| open_window(arguments.files), |command| command.run());
     let exit = result.unwrap_or_else(|error| {
-        console::say(&format!("tieout: {error}"));
+        console::say(&format!("tieout: {}", wording::error(&error)));
         if matches!(error, Error::Held(_)) {
             Exit::Held
         } else {

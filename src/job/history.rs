@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Outcome, Summary, Task};
-use crate::error::{Error, LineFault, Question, Result};
+use crate::error::{Error, Need, Result};
 use crate::home::Home;
 use crate::journal::Journal;
 use crate::paths::absolute;
@@ -59,6 +59,9 @@ pub struct Run {
     pub outputs: Vec<PathBuf>,
     /// `rows` read, and `differences` found: keys that differ, entries to delete, restated rows or open items.
     pub counts: BTreeMap<String, u64>,
+    /// What would let a failed run go on, for `tieout history` to word.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) need: Option<Need>,
     /// A job that was not saved, as TOML.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) settings: Option<String>,
@@ -105,7 +108,8 @@ impl Run {
                 Err(Error::Held(_)) => Ending::Held,
                 Err(_) => Ending::Failed,
             },
-            message: result.map_or_else(without_cells, |outcome| outcome.summary().headline()),
+            message: result
+                .map_or_else(Error::without_cells, |outcome| outcome.summary().headline()),
             milliseconds: Timestamp::now().duration_since(at).as_millis().max(0) as u64,
             inputs: ran
                 .sources
@@ -118,6 +122,7 @@ impl Run {
                 .map(|path| absolute(path))
                 .collect(),
             counts: summary.iter().flat_map(counts).collect(),
+            need: result.err().and_then(Error::need_without_cells),
             settings: toml::to_string(&unsaved)
                 .ok()
                 .filter(|_| job.location.is_none()),
@@ -132,28 +137,6 @@ impl Run {
         };
         self.job_path.as_ref().map_or_else(as_run, Job::load)
     }
-}
-
-/// An error's message, less any cell that it quotes.
-fn without_cells(error: &Error) -> String {
-    let cell = match error {
-        Error::Held(reasons) => return reasons.join("; "),
-        // Without a header, what is listed as columns may be a row.
-        Error::UnknownColumn { file, name, .. } => {
-            return format!("{file} has no column \"{name}\"");
-        }
-        Error::Line {
-            fault: LineFault::NotAnAmount { cell, .. } | LineFault::NotADate { cell, .. },
-            ..
-        } => &cell[..],
-        Error::Question(question)
-            if let Question::Decimal(doubt) | Question::DateOrder(doubt) = &**question =>
-        {
-            &doubt.cell
-        }
-        _ => return error.to_string(),
-    };
-    error.to_string().replace(&format!("\"{cell}\""), "a cell")
 }
 
 /// The runs of one user, in a file that only that user can read.

@@ -11,7 +11,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 use crate::control::Control;
-use crate::error::{Error, Result};
+use crate::error::{Error, FileFault, Result};
 use crate::platform;
 
 const VERSION: i64 = 1;
@@ -79,9 +79,9 @@ impl Journal {
             }
         };
         if version > VERSION {
-            return Err(Error::file(
+            return Err(Error::file_fault(
                 path.display(),
-                format!("has format version {version}, which needs a newer tieout"),
+                FileFault::NewerVersion { version },
             ));
         }
         Ok(Journal {

@@ -84,7 +84,7 @@ impl<'a> Indexer<'a> {
             result.as_ref().map_or(&[], |outcome| &outcome.job.outputs),
         );
         self.history.record(&run)?;
-        self.retries = matches!(&result, Err(Error::Io { source, .. }) if source.kind() != std::io::ErrorKind::NotFound)
+        self.retries = matches!(&result, Err(Error::Io { source, .. } | Error::WorkFolder { source, .. }) if source.kind() != std::io::ErrorKind::NotFound)
             || job
                 .outputs
                 .iter()

@@ -1,0 +1,82 @@
+//! Adds to the core's messages the advice that names a flag.
+
+use crate::error::{Error, Need};
+use crate::job::Run;
+
+/// Returns an error's message, with the flag that settles it.
+pub fn error(error: &Error) -> String {
+    with_advice(&error.to_string(), error.need().as_ref())
+}
+
+/// Returns a run's message, with the flag that settles it if it failed.
+pub fn run_message(run: &Run) -> String {
+    with_advice(&run.message, run.need.as_ref())
+}
+
+fn with_advice(message: &str, need: Option<&Need>) -> String {
+    match need {
+        Some(need) => format!("{message}{}", advice(need)),
+        None => message.to_owned(),
+    }
+}
+
+/// Returns the words that follow the message. They start a new sentence, unless the message ends
+/// in advice of its own, to which they add another way.
+fn advice(need: &Need) -> String {
+    match need {
+        Need::Force => ". If that is right, run again with --force".into(),
+        Need::MoreMemory => ". Raise it with --memory".into(),
+        Need::MemoryForRecord => ", or raise --memory".into(),
+        Need::LessMemory => ". Lower --memory".into(),
+        Need::WorkFolder => ". Choose another with --temp-dir".into(),
+        Need::Encoding => ". If the file has another encoding, name it with --encoding".into(),
+        Need::Utf16Encoding => ". If it is UTF-16, say --encoding utf-16le".into(),
+        Need::HeaderOfTable => ", or pick one with --header".into(),
+        Need::Sheet => ". Pick one with --sheet".into(),
+        Need::EntityToRead => ". Pick one with --entity".into(),
+        Need::EntityToWrite => ". Give it with --entity".into(),
+        Need::Key => ". Name one with --key".into(),
+        Need::SingleIds => ". Name their one column with --key, and leave out --each".into(),
+        Need::DecimalMark => ". Settle it with --decimal point or --decimal comma".into(),
+        Need::DateOrder { source } => format!(
+            ". Settle it with --date-order dmy, mdy or ymd \
+             (for this file alone, as in --date-order {}=dmy)",
+            source + 1
+        ),
+        Need::Pairs {
+            example: Some((left, right)),
+        } => {
+            format!(". Pair them with --map \"{left}={right}\", or leave them out with --ignore")
+        }
+        Need::Pairs { example: None } => {
+            ". Pair them with --map, or leave them out with --ignore".into()
+        }
+        Need::TextColumn { column } => {
+            format!(". To add it up as written, say --text \"{column}\"")
+        }
+        Need::Sum => ". With --by-total, give --sum and leave out --group".into(),
+        Need::MatchLimits => ". Change --days or --tolerance".into(),
+        Need::MatchColumn { side, role } => format!(". Name it with --column {side}.{role}=NAME"),
+        Need::DateColumn => ", or name the column with --date-column".into(),
+        Need::NoAccountColumn => {
+            ". If that column is the other party's, use --account-column none".into()
+        }
+        Need::Replacement { newer, older } => {
+            format!(". Settle it with --replaces \"{newer}={older}\", or the other way round")
+        }
+        Need::ReplacementOrAccount { newer, older } => format!(
+            ". Settle it with --replaces \"{newer}={older}\", \
+             or tell them apart with subfolders or --account \"{newer}=NAME\""
+        ),
+        Need::ReplacementOrStart {
+            newer,
+            older,
+            start,
+        } => format!(
+            ". Settle it with --replaces \"{newer}={older}\", \
+             or give its real start with --period \"{newer}={start}..\""
+        ),
+        Need::PackedOutput => ". Name it with -o".into(),
+        Need::Unknown => String::new(),
+    }
+}

@@ -1,0 +1,51 @@
+//! What can be wrong with one line of a source.
+
+/// What is wrong with a line.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LineFault {
+    /// A quoted cell swallows the rows below it.
+    #[error("a quote opens here and is never closed")]
+    UnclosedQuote,
+    /// A record is over the limit, which is given in MiB.
+    #[error("this record is longer than {0} MiB. Look for a quote that is never closed")]
+    TooLong(usize),
+    /// The bytes are not text in the named encoding.
+    #[error("these bytes are not valid {0}")]
+    Undecodable(&'static str),
+    /// A cell that must be added up is no amount.
+    #[error("\"{cell}\" in column {column} is not an amount")]
+    NotAnAmount {
+        /// The column's name.
+        column: Box<str>,
+        /// The cell as written.
+        cell: Box<str>,
+    },
+    /// A cell that must be a date is none.
+    #[error("\"{cell}\" in column {column} is not a date")]
+    NotADate {
+        /// The column's name.
+        column: Box<str>,
+        /// The cell as written.
+        cell: Box<str>,
+    },
+    /// A row's cells may have moved to other columns, where that would do harm.
+    #[error(
+        "this row has more cells than the header has names. \
+         Look for a delimiter that lacks its quotes"
+    )]
+    TooManyCells,
+    /// Column names stand among the rows.
+    #[error("another table starts here, with other columns. Save the tables apart")]
+    SecondTable,
+    /// A workbook was saved by a program that does not calculate.
+    #[error(
+        "a formula here has no stored result. Open the workbook in a spreadsheet and save it again"
+    )]
+    Uncalculated,
+    /// An ID would read back from a list as two.
+    #[error(
+        "this ID holds a line break, so it cannot be written to a list. Export to .csv instead"
+    )]
+    BreakInId,
+}

@@ -1,0 +1,105 @@
+//! What a job asks when its sources can be understood in two ways.
+
+/// Something only the user can settle.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Question {
+    /// Is the mark in `1.234` a decimal mark?
+    #[error(
+        "{}: \"{}\" in column {} can be read with a decimal point or a decimal comma, \
+         and the result depends on it",
+        .0.place(), .0.cell, .0.column
+    )]
+    Decimal(Doubt),
+    /// Is `01/02/2026` in January or February?
+    #[error(
+        "{}: \"{}\" in column {} can be read as more than one date, \
+         and the result depends on it",
+        .0.place(), .0.cell, .0.column
+    )]
+    DateOrder(Doubt),
+    /// One statement would supersede another, and that looks wrong.
+    #[error("{}", .reason.sentence(.newer, .older))]
+    Overlap {
+        /// The folder's position among the job's sources, from 0.
+        folder: usize,
+        /// The file that would supersede.
+        newer: String,
+        /// The file that would be superseded.
+        older: String,
+        /// Why that is in doubt.
+        reason: Overlap,
+    },
+    /// Each side has columns that the other lacks, so "no differences" could be false.
+    #[error(
+        "these columns have no partner: {} in {}, and {} in {}",
+        .left.join(", "), .files[0], .right.join(", "), .files[1]
+    )]
+    Unpaired {
+        /// The two sources' names.
+        files: [String; 2],
+        /// The first one's lone columns.
+        left: Vec<String>,
+        /// The second one's lone columns.
+        right: Vec<String>,
+        /// Likely pairs, best first; never empty.
+        suggested: Vec<(String, String)>,
+    },
+}
+
+/// Why two overlapping statements may not be versions of each other.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Overlap {
+    /// They have no row in common.
+    NothingShared,
+    /// They disagree, and neither is the newer.
+    SameTime,
+    /// The newer would take days on which only the older has rows.
+    TakesDays {
+        /// How many.
+        days: u64,
+        /// Where the newer may really start, if one back-dated row is the cause.
+        resumes: Option<jiff::civil::Date>,
+    },
+}
+
+impl Overlap {
+    /// Says why `newer` may not be a version of `older`, without a full stop.
+    pub(crate) fn sentence(&self, newer: &str, older: &str) -> String {
+        match self {
+            Overlap::NothingShared => format!(
+                "{newer} and {older} cover the same days but share no rows, \
+                 so they may be of different accounts"
+            ),
+            Overlap::SameTime => format!(
+                "{newer} and {older} disagree about the same days, \
+                 and their times do not say which is newer"
+            ),
+            Overlap::TakesDays { days, .. } => format!(
+                "{newer} would take {days} days on which it has no rows and {older} has, \
+                 as one back-dated row can cause"
+            ),
+        }
+    }
+}
+
+/// A cell that can be read in two ways.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Doubt {
+    /// The source's position in the job, from 0.
+    pub source: usize,
+    /// The source's name.
+    pub file: String,
+    /// The cell's line.
+    pub line: u64,
+    /// The column's name.
+    pub column: String,
+    /// The cell as written.
+    pub cell: String,
+}
+
+impl Doubt {
+    fn place(&self) -> String {
+        format!("{}, line {}", self.file, self.line)
+    }
+}
