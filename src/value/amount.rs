@@ -10,7 +10,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::money::{Decimal, read_amount};
-use super::words::grouped_digits;
+use super::words::group_thousands;
 use crate::error::{Error, Result};
 
 /// An exact decimal number. `1.50` equals `1.5`, and each prints as it was made.
@@ -24,40 +24,55 @@ use crate::error::{Error, Result};
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Amount {
+    /// The digits as one integer: 150 for `1.50`. It is never `i128::MIN`, so it can be negated.
     units: i128,
+    /// The number of decimals: 2 for `1.50`.
     scale: u8,
 }
 
 impl Amount {
-    /// Nothing.
+    /// Zero, with no decimals.
     pub const ZERO: Amount = Amount { units: 0, scale: 0 };
-    pub(crate) const MOST_DECIMALS: u8 = 24;
 
-    /// `units` divided by ten to the power of `scale`.
+    /// The most decimals that an amount is read with. A total still has 14 digits before them.
+    pub(crate) const MAX_DECIMALS: u8 = 24;
+
+    /// Returns `units` divided by ten to the power of `scale`.
     pub(crate) const fn new(units: i128, scale: u8) -> Amount {
         Amount { units, scale }
     }
 
-    pub(crate) fn parts(self) -> (i128, u8) {
-        (self.units, self.scale)
-    }
-
-    /// The same number in units of a finer scale, if it fits.
-    pub(crate) fn units_at(self, scale: u8) -> Option<i128> {
+    /// Returns the digits as one integer: 150 for `1.50`.
+    pub(crate) fn units(self) -> i128 {
         self.units
-            .checked_mul(10i128.checked_pow(u32::from(scale.checked_sub(self.scale)?))?)
     }
 
-    /// The exact sum, or [`Error::Overflow`] past 38 digits.
+    /// Returns the number of decimals: 2 for `1.50`.
+    pub(crate) fn scale(self) -> u8 {
+        self.scale
+    }
+
+    /// Returns the [units](Self::units) and the [scale](Self::scale).
+    pub(crate) fn parts(self) -> (i128, u8) {
+        (self.units(), self.scale())
+    }
+
+    /// Returns the units that the amount has with `scale` decimals. Returns `None` if that is fewer
+    /// decimals than it has now, or if the units overflow.
+    pub(crate) fn units_at(self, scale: u8) -> Option<i128> {
+        let extra_decimals = scale.checked_sub(self.scale)?;
+        let factor = 10i128.checked_pow(extra_decimals.into())?;
+        self.units.checked_mul(factor)
+    }
+
+    /// Returns the exact sum, or [`Error::Overflow`] past 38 digits.
     #[inline]
     pub fn plus(self, other: Amount) -> Result<Amount> {
         let scale = self.scale.max(other.scale);
         let units = if self.scale == other.scale {
             self.units.checked_add(other.units)
         } else {
-            self.units_at(scale)
-                .zip(other.units_at(scale))
-                .and_then(|(a, b)| a.checked_add(b))
+            self.sum_of_units_at(other, scale)
         };
         match units {
             Some(units) if units != i128::MIN => Ok(Amount { units, scale }),
@@ -65,67 +80,79 @@ impl Amount {
         }
     }
 
-    /// The exact difference, or [`Error::Overflow`] past 38 digits.
+    fn sum_of_units_at(self, other: Amount, scale: u8) -> Option<i128> {
+        self.units_at(scale)?.checked_add(other.units_at(scale)?)
+    }
+
+    /// Returns the exact difference, or [`Error::Overflow`] past 38 digits.
     pub fn minus(self, other: Amount) -> Result<Amount> {
         self.plus(-other)
     }
 
-    /// The amount without its sign.
+    /// Returns the amount without its sign.
     pub fn abs(self) -> Amount {
-        Amount {
-            units: self.units.abs(),
-            ..self
-        }
+        Amount::new(self.units.abs(), self.scale)
     }
 
-    /// Whether it is zero.
+    /// Returns whether the amount is zero.
     pub fn is_zero(self) -> bool {
         self.units == 0
     }
 
-    /// Whether it is below zero.
+    /// Returns whether the amount is below zero.
     pub fn is_negative(self) -> bool {
         self.units < 0
     }
 
-    /// An approximation, for drawing charts.
+    /// Returns an approximation, for drawing charts.
     pub fn to_f64(self) -> f64 {
         self.units as f64 / 10f64.powi(self.scale.into())
     }
 
-    /// With commas between thousands, for people to read.
+    /// Returns the amount with commas between thousands, for people to read.
     pub fn grouped(self) -> String {
-        grouped_digits(&self.to_string())
+        group_thousands(&self.to_string())
     }
 
-    /// Appends the one spelling that all equal amounts share: no trailing zeros.
+    /// Appends the one spelling that all equal amounts share, which has no trailing zeros.
     #[inline]
     pub(crate) fn write_canonical(self, out: &mut Vec<u8>) {
         self.write(out);
-        if self.scale > 0 {
-            while out.pop_if(|byte| *byte == b'0').is_some() {}
-            out.pop_if(|byte| *byte == b'.');
+        if self.scale == 0 {
+            return;
+        }
+        while out.last() == Some(&b'0') {
+            out.pop();
+        }
+        if out.last() == Some(&b'.') {
+            out.pop();
         }
     }
 
+    /// Appends the amount with a decimal point and all of its decimals, as in `-1234.50`.
     pub(crate) fn write(self, out: &mut Vec<u8>) {
         let mut buffer = itoa::Buffer::new();
-        let size = self.units.unsigned_abs();
-        let digits = match u64::try_from(size) {
+        let magnitude = self.units.unsigned_abs();
+        // Nearly every amount fits in 64 bits, which are quicker to format than 128.
+        let digits = match u64::try_from(magnitude) {
             Ok(small) => buffer.format(small),
-            Err(_) => buffer.format(size),
+            Err(_) => buffer.format(magnitude),
         };
         let scale = usize::from(self.scale);
-        let (whole, fraction) = digits
-            .as_bytes()
-            .split_at(digits.len().saturating_sub(scale));
-        if self.units < 0 {
+        let integer_digits = digits.len().saturating_sub(scale);
+        let (integer, fraction) = digits.as_bytes().split_at(integer_digits);
+        if self.is_negative() {
             out.push(b'-');
         }
-        out.extend_from_slice(if whole.is_empty() { b"0" } else { whole });
+        if integer.is_empty() {
+            out.push(b'0');
+        } else {
+            out.extend_from_slice(integer);
+        }
         if scale > 0 {
             out.push(b'.');
-            out.resize(out.len() + scale - fraction.len(), b'0');
+            let leading_zeros = scale - fraction.len();
+            out.resize(out.len() + leading_zeros, b'0');
             out.extend_from_slice(fraction);
         }
     }
@@ -135,10 +162,7 @@ impl std::ops::Neg for Amount {
     type Output = Amount;
 
     fn neg(self) -> Amount {
-        Amount {
-            units: -self.units,
-            ..self
-        }
+        Amount::new(-self.units, self.scale)
     }
 }
 
@@ -146,7 +170,7 @@ impl Ord for Amount {
     fn cmp(&self, other: &Amount) -> Ordering {
         let scale = self.scale.max(other.scale);
         match (self.units_at(scale), other.units_at(scale)) {
-            (Some(a), Some(b)) => a.cmp(&b),
+            (Some(left), Some(right)) => left.cmp(&right),
             // The one that cannot be rescaled is the larger in size, so its sign decides.
             (None, _) => self.units.cmp(&0),
             (_, None) => 0.cmp(&other.units),
@@ -179,12 +203,12 @@ impl fmt::Display for Amount {
 impl FromStr for Amount {
     type Err = Error;
 
-    /// Takes every notation that a cell may have. A mark that could be either is a decimal point.
+    /// Accepts every notation that a cell may have. `1.234` is read with a decimal point.
     fn from_str(text: &str) -> Result<Amount> {
-        let written = read_amount(text.trim().as_bytes(), Decimal::Point);
-        written
-            .map(|written| written.amount)
-            .ok_or_else(|| Error::Setting(format!("\"{text}\" is not an amount")))
+        match read_amount(text.trim().as_bytes(), Decimal::Point) {
+            Some(written) => Ok(written.amount),
+            None => Err(Error::Setting(format!("\"{text}\" is not an amount"))),
+        }
     }
 }
 
@@ -212,15 +236,16 @@ mod tests {
 
     #[test]
     fn equal_amounts_have_one_spelling() {
-        for (text, want) in [
+        for (text, expected) in [
             ("100.00", "100"),
             ("-0.050", "-0.05"),
             ("-0.00", "0"),
             ("1200", "1200"),
         ] {
+            // A zero that is in the buffer already must not be trimmed.
             let mut out = b"0".to_vec();
             amount(text).write_canonical(&mut out);
-            assert_eq!(&out[1..], want.as_bytes());
+            assert_eq!(&out[1..], expected.as_bytes());
         }
     }
 

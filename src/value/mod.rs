@@ -1,12 +1,14 @@
 //! Amounts, dates and text, and the rules by which two spellings are one value.
 
 mod amount;
+pub(crate) mod bytes;
 mod currency;
 mod date;
 mod money;
 pub(crate) mod text;
 mod totals;
 pub(crate) mod uri;
+mod web_address;
 pub(crate) mod words;
 
 pub use amount::Amount;

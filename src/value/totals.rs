@@ -5,11 +5,12 @@ use std::fmt;
 
 use serde::ser::{SerializeMap, Serializer};
 
+use super::words::listed;
 use super::{Amount, Currency};
 use crate::error::{Error, Result};
 
-/// More than exist: past this, the column taken for currencies holds something else.
-const MOST_CURRENCIES: usize = 1000;
+/// This is more currencies than exist. Past it, the currency column must hold something else.
+const MAX_CURRENCIES: usize = 1000;
 
 /// One exact total for each currency, in the order of their codes.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -18,62 +19,67 @@ pub struct Totals(Vec<(Currency, Amount)>);
 impl Totals {
     #[inline]
     pub(crate) fn add(&mut self, currency: Currency, amount: Amount) -> Result<()> {
-        match self.0.iter_mut().find(|(known, _)| *known == currency) {
-            Some((_, total)) => *total = total.plus(amount)?,
-            None => self.insert(currency, amount)?,
+        // There is nearly always just one currency, so a scan beats a binary search.
+        for (known, total) in &mut self.0 {
+            if *known == currency {
+                *total = total.plus(amount)?;
+                return Ok(());
+            }
         }
-        Ok(())
+        self.add_new_currency(currency, amount)
     }
 
-    fn insert(&mut self, currency: Currency, amount: Amount) -> Result<()> {
-        if self.0.len() == MOST_CURRENCIES {
+    fn add_new_currency(&mut self, currency: Currency, amount: Amount) -> Result<()> {
+        if self.0.len() == MAX_CURRENCIES {
             return Err(Error::Setting(format!(
-                "the amounts are in more than {MOST_CURRENCIES} currencies"
+                "the amounts are in more than {MAX_CURRENCIES} currencies"
             )));
         }
-        self.0.insert(
-            self.0.partition_point(|(known, _)| *known < currency),
-            (currency, amount),
-        );
+        let position = self.0.partition_point(|(known, _)| *known < currency);
+        self.0.insert(position, (currency, amount));
         Ok(())
     }
 
+    /// Adds `other`, currency by currency.
     pub(crate) fn add_all(&mut self, other: &Totals) -> Result<()> {
-        other
-            .iter()
-            .try_for_each(|(currency, amount)| self.add(currency, amount))
+        for (currency, amount) in other.iter() {
+            self.add(currency, amount)?;
+        }
+        Ok(())
     }
 
+    /// Subtracts `other`, currency by currency.
     pub(crate) fn take_all(&mut self, other: &Totals) -> Result<()> {
-        other
-            .iter()
-            .try_for_each(|(currency, amount)| self.add(currency, -amount))
+        for (currency, amount) in other.iter() {
+            self.add(currency, -amount)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn clear(&mut self) {
         self.0.clear();
     }
 
-    /// These totals less `other`, currency by currency.
+    /// Returns these totals less `other`, currency by currency.
     pub fn minus(&self, other: &Totals) -> Result<Totals> {
         let mut difference = self.clone();
         difference.take_all(other)?;
         Ok(difference)
     }
 
-    /// Each currency with its total.
+    /// Returns each currency with its total.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Currency, Amount)> + '_ {
         self.0.iter().copied()
     }
 
-    /// The total in one currency.
+    /// Returns the total in one currency, which is zero if there is no amount in it.
     pub fn get(&self, currency: Currency) -> Amount {
         self.iter()
             .find(|(known, _)| *known == currency)
             .map_or(Amount::ZERO, |(_, amount)| amount)
     }
 
-    /// The total, unless there are several currencies.
+    /// Returns the total, unless there are several currencies.
     pub fn single(&self) -> Option<Amount> {
         match self.0[..] {
             [] => Some(Amount::ZERO),
@@ -82,18 +88,20 @@ impl Totals {
         }
     }
 
-    /// Whether the total is zero in every currency.
+    /// Returns whether the total is zero in every currency.
     pub fn is_zero(&self) -> bool {
         self.iter().all(|(_, amount)| amount.is_zero())
     }
 
-    /// Like its display, but without a currency that goes without saying.
+    /// Returns the totals as text, naming the currencies only if there are several.
     pub(crate) fn brief(&self) -> String {
-        self.single()
-            .map_or_else(|| self.to_string(), Amount::grouped)
+        match self.single() {
+            Some(total) => total.grouped(),
+            None => self.to_string(),
+        }
     }
 
-    /// The size of the largest total, whatever its currency. It serves for ranking only.
+    /// Returns the total that is furthest from zero, whatever its currency. It serves for ranking.
     pub(crate) fn largest(&self) -> Amount {
         self.iter()
             .map(|(_, amount)| amount)
@@ -103,31 +111,31 @@ impl Totals {
 }
 
 impl fmt::Display for Totals {
-    /// As `1,204.10 EUR and -3.00 USD`.
+    /// Writes the totals as in `1,204.10 EUR and -3.00 USD`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let each = self.iter().map(|(currency, amount)| {
-            format!("{} {currency}", amount.grouped())
-                .trim_end()
-                .to_owned()
-        });
-        let each: Vec<_> = each.collect();
-        f.pad(&if each.is_empty() {
-            "0".to_owned()
-        } else {
-            super::words::listed(&each)
-        })
+        if self.0.is_empty() {
+            return f.pad("0");
+        }
+        let mut phrases = Vec::new();
+        for (currency, amount) in self.iter() {
+            let phrase = format!("{} {currency}", amount.grouped());
+            phrases.push(phrase.trim_end().to_owned());
+        }
+        f.pad(&listed(&phrases))
     }
 }
 
 impl FromIterator<(Currency, Amount)> for Totals {
-    /// Each currency must come once.
-    fn from_iter<I: IntoIterator<Item = (Currency, Amount)>>(each: I) -> Totals {
-        let mut each: Vec<_> = each.into_iter().collect();
-        each.sort();
-        Totals(each)
+    /// Collects totals in any order. Each currency must come only once.
+    fn from_iter<I: IntoIterator<Item = (Currency, Amount)>>(totals: I) -> Totals {
+        let mut totals: Vec<_> = totals.into_iter().collect();
+        totals.sort();
+        Totals(totals)
     }
 }
 
+/// Serialises totals as a map, to be flattened into a summary.
+///
 /// One currency gives `"name": "1.50"`. Several give `"name": null` and `"name_by_currency"`.
 pub(crate) fn serialize_totals<S: Serializer>(
     name: &str,
@@ -135,20 +143,24 @@ pub(crate) fn serialize_totals<S: Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let mut map = serializer.serialize_map(None)?;
-    if let Some(totals) = totals {
-        map.serialize_entry(name, &totals.single())?;
-        if totals.single().is_none() {
-            let each: BTreeMap<_, _> = totals
-                .iter()
-                .map(|(currency, amount)| (currency.to_string(), amount))
-                .collect();
-            map.serialize_entry(&format!("{name}_by_currency"), &each)?;
-        }
+    let Some(totals) = totals else {
+        return map.end();
+    };
+    let single = totals.single();
+    map.serialize_entry(name, &single)?;
+    if single.is_none() {
+        let by_currency: BTreeMap<_, _> = totals
+            .iter()
+            .map(|(currency, amount)| (currency.to_string(), amount))
+            .collect();
+        map.serialize_entry(&format!("{name}_by_currency"), &by_currency)?;
     }
     map.end()
 }
 
-/// Defines functions for `serialize_with` that write totals under a name.
+/// Defines, for each `function: "name"`, a function that calls [`serialize_totals`] with that name.
+///
+/// Serde's `serialize_with` takes only a function's path, so each field needs its own function.
 macro_rules! totals_fields {
     ($($function:ident: $name:literal),*) => {$(
         fn $function<'t, S: serde::Serializer>(

@@ -1,77 +1,99 @@
-//! Numbers and lists in sentences.
+//! Writes numbers, lists and times as they appear in sentences.
 
-/// A count with commas between thousands.
+/// The number of items that [`first_few`] names.
+const NAMED_ITEMS: usize = 5;
+
+/// The length to which [`excerpt`] cuts a cell.
+const EXCERPT_CHARS: usize = 80;
+
+/// Returns a count with commas between thousands.
 pub fn grouped(count: u64) -> String {
-    grouped_digits(&count.to_string())
+    group_thousands(&count.to_string())
 }
 
-pub(super) fn grouped_digits(number: &str) -> String {
-    let first = usize::from(number.starts_with('-'));
+/// Puts commas between the thousands of a number such as `-1234.50`.
+pub(super) fn group_thousands(number: &str) -> String {
+    let first_digit = usize::from(number.starts_with('-'));
     let mut text = number.to_owned();
-    let mut at = number.find('.').unwrap_or(number.len());
-    while at > first + 3 {
-        at -= 3;
-        text.insert(at, ',');
+    let mut group_end = number.find('.').unwrap_or(number.len());
+    while group_end > first_digit + 3 {
+        group_end -= 3;
+        text.insert(group_end, ',');
     }
     text
 }
 
-/// As `1 row` or `1,200 rows`.
+/// Returns a count with its noun, as in `1 row` or `1,200 rows`.
 pub fn counted(count: u64, noun: &str) -> String {
-    let plural = match noun.strip_suffix("ry") {
-        _ if count == 1 => noun.to_owned(),
-        Some(stem) => format!("{stem}ries"),
-        None if noun.ends_with("ch") || noun.ends_with("ss") => format!("{noun}es"),
-        None => format!("{noun}s"),
-    };
-    format!("{} {plural}", grouped(count))
+    if count == 1 {
+        format!("1 {noun}")
+    } else {
+        format!("{} {}", grouped(count), plural(noun))
+    }
 }
 
-/// As `a, b and c`.
+/// Returns the plural of a regular noun, such as `entry`, `match` or `row`.
+fn plural(noun: &str) -> String {
+    if let Some(stem) = noun.strip_suffix("ry") {
+        format!("{stem}ries")
+    } else if noun.ends_with("ch") || noun.ends_with("ss") {
+        format!("{noun}es")
+    } else {
+        format!("{noun}s")
+    }
+}
+
+/// Joins items as in `a, b and c`.
 pub fn listed(items: &[impl AsRef<str>]) -> String {
     let items: Vec<_> = items.iter().map(AsRef::as_ref).collect();
-    match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
+    match items.as_slice() {
+        [] => String::new(),
+        [only] => only.to_string(),
+        [others @ .., last] => format!("{} and {last}", others.join(", ")),
     }
 }
 
-/// As `a, b, c, d, e and 7 more`, for the start of a list of `all`.
-pub fn first_few(items: &[String], all: u64) -> String {
-    let few = &items[..items.len().min(5)];
-    match all - few.len() as u64 {
-        0 => listed(few),
-        more => format!("{} and {} more", few.join(", "), grouped(more)),
+/// Names the first items of a list that has `total` in all, as in `a, b, c, d, e and 7 more`.
+pub fn first_few(items: &[String], total: u64) -> String {
+    let named = &items[..items.len().min(NAMED_ITEMS)];
+    match total - named.len() as u64 {
+        0 => listed(named),
+        more => format!("{} and {} more", named.join(", "), grouped(more)),
     }
 }
 
-/// A share as `12.5%`, which never shows a part as nothing or as everything.
+/// Returns a share as in `12.5%`. Rounding never makes a part look like nothing or everything.
 pub fn percent(part: u64, whole: u64) -> String {
+    if part == 0 {
+        return "0%".into();
+    }
+    if part == whole {
+        return "100%".into();
+    }
     match part as f64 * 100.0 / whole.max(1) as f64 {
-        _ if part == 0 => "0%".into(),
-        _ if part == whole => "100%".into(),
         ..0.1 => "under 0.1%".into(),
         99.9.. => "over 99.9%".into(),
         share => format!("{share:.1}%"),
     }
 }
 
-/// The start of a cell, short enough for a message.
+/// Returns the start of a cell, short enough for a message.
 pub fn excerpt(cell: &[u8]) -> String {
     let text = String::from_utf8_lossy(cell);
-    match text.char_indices().nth(80) {
-        Some((cut, _)) => format!("{}…", &text[..cut]),
+    match text.char_indices().nth(EXCERPT_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into_owned(),
     }
 }
 
-/// As `2 Mar 2026, 09:00`, where the user is.
-pub fn local_time(at: jiff::Timestamp) -> String {
-    at.to_zoned_datetime(jiff::tz::TimeZone::system())
+/// Returns a time in the user's zone, as in `2 Mar 2026, 09:00`.
+pub fn local_time(time: jiff::Timestamp) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system())
         .strftime("%-d %b %Y, %H:%M")
         .to_string()
 }
 
+/// Returns the bytes as lower-case hexadecimal digits.
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
