@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::format::delimited::marks::{Marks, Positions, RowFormat, with_csv};
+use crate::format::RowFormat;
+use crate::format::delimited::marks::{Marks, Positions, with_csv};
 use crate::value::text::trim;
 
 #[derive(Clone, Copy)]

@@ -6,9 +6,9 @@ pub mod id_set;
 pub mod input;
 pub mod workbook;
 
-pub use crate::reading::options::Delimiter;
 pub(crate) use cells::{Cells, Splitter, write_cells, write_quoted_if};
 pub(crate) use delimited::blocks::{Block, Row};
-pub(crate) use delimited::marks::RowFormat;
+pub use delimited::dialect::Delimiter;
+pub(crate) use delimited::dialect::Dialect as RowFormat;
 pub(crate) use input::sha256;
 pub(crate) use workbook::rows_sheet;

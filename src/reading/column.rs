@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::error::{Doubt, Error, Question};
 use crate::format::Delimiter;
-use crate::format::delimited::marks::RowFormat;
+use crate::format::RowFormat;
 use crate::reading::Reading;
 use crate::reading::evidence::{Evidence, Example};
 use crate::value::{DateOrder, Decimal, WrittenAmount, read_amount};

@@ -2,8 +2,8 @@
 
 use crate::error::{Error, LineFault, Result};
 use crate::format::Delimiter;
+use crate::format::RowFormat;
 use crate::format::delimited::blocks::Block;
-use crate::format::delimited::marks::RowFormat;
 use crate::reading::footer::Body;
 use crate::reading::header::{self, Start};
 use crate::reading::sample::{self, Class, Record};

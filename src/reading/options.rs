@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::format::Delimiter;
 use crate::reading::FolderReading;
 use crate::value::{DateOrder, Decimal};
 
@@ -122,41 +123,6 @@ impl Reading {
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-/// What separates the cells of a row.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Delimiter {
-    /// A tab.
-    #[value(alias = "\t", alias = "\\t")]
-    Tab,
-    /// `;`
-    #[value(alias = ";")]
-    Semicolon,
-    /// `|`
-    #[value(alias = "|", alias = "pipe")]
-    Bar,
-    /// `,`
-    #[value(alias = ",")]
-    Comma,
-    /// Nothing: each line is one entry.
-    None,
-}
-
-impl Delimiter {
-    /// The rarer a mark is in ordinary text, the earlier it stands, and so wins a tie.
-    pub(crate) const MARKS: [Delimiter; 4] = [
-        Delimiter::Tab,
-        Delimiter::Semicolon,
-        Delimiter::Bar,
-        Delimiter::Comma,
-    ];
-
-    /// `None` has a byte that UTF-8 never holds.
-    pub(crate) fn byte(self) -> u8 {
-        [b'\t', b';', b'|', b',', 0xFF][self as usize]
-    }
 }
 
 /// Where a source's column names are.

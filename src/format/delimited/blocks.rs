@@ -4,8 +4,9 @@ use std::io;
 
 use crate::budget::{KIB, MIB};
 use crate::error::LineFault;
+use crate::format::RowFormat;
 use crate::format::cells::Cells;
-use crate::format::delimited::marks::{Marks, Positions, RowFormat};
+use crate::format::delimited::marks::{Marks, Positions};
 use crate::format::input::{Stream, fill};
 
 /// The last block always holds this much of the end of the text, where a footer may be.

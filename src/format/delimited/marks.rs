@@ -6,40 +6,8 @@
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
+use super::dialect::{Delimiter, Dialect};
 use super::vector::Vectors;
-use crate::format::Delimiter;
-
-/// How a source's rows are split.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct RowFormat {
-    pub delimiter: Delimiter,
-    /// Off for a list, whose lines are taken as they are.
-    pub quotes: bool,
-    /// Spaces may stand before an opening quote.
-    pub padded: bool,
-    /// A line break in a cell starts no new line, as in a workbook.
-    pub sheet: bool,
-}
-
-impl RowFormat {
-    pub const LIST: RowFormat = RowFormat {
-        delimiter: Delimiter::None,
-        quotes: false,
-        padded: false,
-        sheet: false,
-    };
-    /// Plain CSV, in which rows that are put together here are kept.
-    pub const COMMAS: RowFormat = RowFormat::table(Delimiter::Comma);
-
-    pub const fn table(delimiter: Delimiter) -> RowFormat {
-        RowFormat {
-            delimiter,
-            quotes: true,
-            padded: false,
-            sheet: false,
-        }
-    }
-}
 
 /// The marks of 64 bytes. A line break is marked at its first byte.
 #[derive(Debug, Clone, Copy, Default)]
@@ -93,24 +61,17 @@ pub(crate) struct Room<'a> {
 
 impl Marks {
     /// Marks `bytes`, which must start at the start of a record.
-    pub fn scan(&mut self, bytes: &[u8], row_format: RowFormat) {
-        if !self.scan_by_counting(bytes, row_format) {
-            self.scan_with_csv(bytes, row_format);
-        }
-        if row_format.sheet {
-            self.words
-                .iter_mut()
-                .for_each(|word| word.breaks = word.ends);
-            self.breaks = self.lines(0, bytes.len());
-            self.inner_breaks = false;
+    pub fn scan(&mut self, bytes: &[u8], dialect: Dialect) {
+        if !self.scan_by_counting(bytes, dialect) {
+            self.scan_with_csv(bytes, dialect);
         }
     }
 
-    fn scan_by_counting(&mut self, bytes: &[u8], row_format: RowFormat) -> bool {
+    fn scan_by_counting(&mut self, bytes: &[u8], dialect: Dialect) -> bool {
         if let Some(vectors) = Vectors::fastest() {
-            return vectors.scan(self, bytes, row_format);
+            return vectors.scan(self, bytes, dialect);
         }
-        self.count_quotes(bytes, row_format, find_portably, parity_portably)
+        self.count_quotes(bytes, dialect, find_portably, parity_portably)
     }
 
     /// `find` looks at the first 64 bytes. Returns whether every opening quote starts a cell.
@@ -118,18 +79,18 @@ impl Marks {
     pub(crate) fn count_quotes(
         &mut self,
         bytes: &[u8],
-        row_format: RowFormat,
+        dialect: Dialect,
         find: impl Fn(&[u8], u8) -> Found,
         parity: impl Fn(u64) -> u64,
     ) -> bool {
         self.words.resize(bytes.len() / 64 + 1, Word::default());
-        let quoting = if row_format.quotes { u64::MAX } else { 0 };
-        let splitting = if row_format.delimiter == Delimiter::None {
+        let quoting = if dialect.quotes { u64::MAX } else { 0 };
+        let splitting = if dialect.delimiter == Delimiter::None {
             0
         } else {
             u64::MAX
         };
-        let delimiter = row_format.delimiter.byte();
+        let delimiter = dialect.delimiter.byte();
         let (mut was_inside, mut after_return, mut may_open) = (0u64, 0, 1);
         let (mut stray, mut high, mut inner_breaks, mut count) = (0, 0, 0, 0);
         let mut rest = bytes;
@@ -163,13 +124,13 @@ impl Marks {
 
     /// Corrects the ends and delimiters. The line breaks stay as counted.
     #[cold]
-    fn scan_with_csv(&mut self, bytes: &[u8], row_format: RowFormat) {
+    fn scan_with_csv(&mut self, bytes: &[u8], dialect: Dialect) {
         self.words
             .iter_mut()
             .for_each(|word| (word.ends, word.delimiters) = (0, 0));
         let mut at = 0;
         self.open_quote = false;
-        with_csv(row_format, |reader| {
+        with_csv(dialect, |reader| {
             let mut sink = [0; 256];
             let (mut record_starts, mut cell_starts) = (true, true);
             while let Some(byte) = bytes.get(at) {
@@ -179,7 +140,7 @@ impl Marks {
                     at += 1;
                     continue;
                 }
-                if cell_starts && row_format.padded {
+                if cell_starts && dialect.padded {
                     let spaces = bytes[at..].iter().take_while(|byte| **byte == b' ').count();
                     at += if bytes.get(at + spaces) == Some(&b'"') {
                         spaces
@@ -369,15 +330,15 @@ pub fn is_utf8(text: &[u8], scratch: &mut Vec<u8>) -> bool {
 
 /// Lends a `csv` reader that is at the start of a record. Building one takes microseconds, so
 /// each thread keeps its own.
-pub fn with_csv<T>(row_format: RowFormat, work: impl FnOnce(&mut csv_core::Reader) -> T) -> T {
+pub fn with_csv<T>(dialect: Dialect, work: impl FnOnce(&mut csv_core::Reader) -> T) -> T {
     thread_local!(static READERS: std::cell::RefCell<[Option<csv_core::Reader>; 5]> = const { std::cell::RefCell::new([const { None }; 5]) });
     READERS.with_borrow_mut(|readers| {
         let build = || {
             ReaderBuilder::new()
-                .delimiter(row_format.delimiter.byte())
+                .delimiter(dialect.delimiter.byte())
                 .build()
         };
-        let reader = readers[row_format.delimiter as usize].get_or_insert_with(build);
+        let reader = readers[dialect.delimiter as usize].get_or_insert_with(build);
         reader.reset();
         // A new reader would strip a byte order mark, but here one is part of its cell.
         reader.read_field(b"\n", &mut [0]);
@@ -434,7 +395,7 @@ mod tests {
     #[test]
     fn the_portable_scan_agrees_with_each_vector_scan_and_with_csv() {
         let mut random = fastrand::Rng::with_seed(3);
-        let row_format = RowFormat::table(Delimiter::Comma);
+        let dialect = Dialect::table(Delimiter::Comma);
         let pieces: [&[u8]; 9] = [
             b"\n",
             b",",
@@ -465,12 +426,12 @@ mod tests {
                 )
             };
             let count = |marks: &mut Marks| {
-                marks.count_quotes(&bytes, row_format, find_portably, parity_portably)
+                marks.count_quotes(&bytes, dialect, find_portably, parity_portably)
             };
             let list = |marks: &Marks, out: &mut Positions| marks.list_portably(bytes.len(), out);
             let with_csv = |marks: &mut Marks| {
                 count(marks)
-                    .then(|| marks.scan_with_csv(&bytes, row_format))
+                    .then(|| marks.scan_with_csv(&bytes, dialect))
                     .is_some()
             };
             let portable = split(&count, &list);
@@ -481,7 +442,7 @@ mod tests {
                 bytes.escape_ascii()
             );
             for vectors in Vectors::present() {
-                let scan = |marks: &mut Marks| vectors.scan(marks, &bytes, row_format);
+                let scan = |marks: &mut Marks| vectors.scan(marks, &bytes, dialect);
                 assert_eq!(
                     split(&scan, &|marks, out| vectors.list(marks, bytes.len(), out)),
                     portable,

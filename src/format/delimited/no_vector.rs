@@ -1,6 +1,6 @@
 //! Stands in for the vector steps on processors for which there are none.
 
-use crate::format::delimited::marks::{Marks, Positions, RowFormat};
+use crate::format::delimited::marks::{Dialect, Marks, Positions};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Vectors {}
@@ -14,7 +14,7 @@ impl Vectors {
         Vectors::present().last()
     }
 
-    pub fn scan(self, _: &mut Marks, _: &[u8], _: RowFormat) -> bool {
+    pub fn scan(self, _: &mut Marks, _: &[u8], _: Dialect) -> bool {
         match self {}
     }
 

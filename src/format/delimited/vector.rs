@@ -3,7 +3,8 @@
 use std::arch::x86_64::*;
 use std::sync::LazyLock;
 
-use crate::format::delimited::marks::{Found, Marks, Positions, Room, RowFormat, first_chunk};
+use super::dialect::Dialect;
+use crate::format::delimited::marks::{Found, Marks, Positions, Room, first_chunk};
 
 /// Instructions that this processor has been seen to have.
 #[derive(Debug, Clone, Copy)]
@@ -33,13 +34,13 @@ impl Vectors {
     }
 
     #[inline]
-    pub fn scan(self, marks: &mut Marks, bytes: &[u8], row_format: RowFormat) -> bool {
+    pub fn scan(self, marks: &mut Marks, bytes: &[u8], dialect: Dialect) -> bool {
         // SAFETY: only `present` makes a `Vectors`.
         unsafe {
             if self.wide {
-                scan_wide(marks, bytes, row_format)
+                scan_wide(marks, bytes, dialect)
             } else {
-                scan_narrow(marks, bytes, row_format)
+                scan_narrow(marks, bytes, dialect)
             }
         }
     }
@@ -77,7 +78,7 @@ fn parity(bits: u64) -> u64 {
 }
 
 #[target_feature(enable = "avx2,bmi1,popcnt,pclmulqdq")]
-fn scan_narrow(marks: &mut Marks, bytes: &[u8], row_format: RowFormat) -> bool {
+fn scan_narrow(marks: &mut Marks, bytes: &[u8], dialect: Dialect) -> bool {
     let find = |bytes: &[u8], delimiter| {
         let [low, high]: [__m256i; 2] = bytemuck::cast(first_chunk(bytes));
         let bits = |low, high| {
@@ -89,7 +90,7 @@ fn scan_narrow(marks: &mut Marks, bytes: &[u8], row_format: RowFormat) -> bool {
             bits(_mm256_cmpeq_epi8(low, byte), _mm256_cmpeq_epi8(high, byte))
         })
     };
-    marks.count_quotes(bytes, row_format, find, |bits| parity(bits))
+    marks.count_quotes(bytes, dialect, find, |bits| parity(bits))
 }
 
 #[target_feature(enable = "avx2,bmi1,popcnt")]
@@ -113,18 +114,18 @@ fn find_wide(bytes: &[u8], delimiter: u8) -> Found {
 }
 
 #[target_feature(enable = "avx512vbmi2,bmi1,bmi2,popcnt,pclmulqdq")]
-fn scan_wide(marks: &mut Marks, bytes: &[u8], row_format: RowFormat) -> bool {
+fn scan_wide(marks: &mut Marks, bytes: &[u8], dialect: Dialect) -> bool {
     // A list gets a copy of the loop, without the steps for quotes and delimiters.
-    match row_format {
-        RowFormat::LIST => marks.count_quotes(
+    match dialect {
+        Dialect::LIST => marks.count_quotes(
             bytes,
-            RowFormat::LIST,
+            Dialect::LIST,
             |bytes, delimiter| find_wide(bytes, delimiter),
             |_| 0,
         ),
         _ => marks.count_quotes(
             bytes,
-            row_format,
+            dialect,
             |bytes, delimiter| find_wide(bytes, delimiter),
             |bits| parity(bits),
         ),
