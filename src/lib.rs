@@ -37,12 +37,12 @@ mod engine;
 
 mod schema;
 
-mod task;
-
 mod lookup;
 mod publish;
 
 mod report;
+
+mod task;
 
 mod job;
 
@@ -65,7 +65,7 @@ pub use home::Home;
 pub use job::{Ending, History, Job, Outcome, Run, Starter, Summary, Task, inspect, inspect_rows};
 pub use lookup::{Answer, Catalog};
 pub use packed::{Dataset, PackedDeletionSet, Release};
-pub use publish::{PackSummary, Publish};
+pub use publish::Publish;
 pub use reading::{Correction, FolderReading, Header, Kind, Reading, Source};
 pub use report::Format;
 pub use table::{ColumnReport, Inspection, SkipReason, Skipped, SourceSummary};
@@ -73,6 +73,7 @@ pub use task::compare::{Compare, CompareSummary, KeyCounts, Status};
 pub use task::matching::{
     AgeBand, Match, MatchColumns, MatchSide, MatchStatus, MatchSummary, Pass,
 };
+pub use task::pack::PackSummary;
 pub use task::statements::{
     AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, Statements,
     StatementsSummary,

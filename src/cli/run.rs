@@ -39,7 +39,8 @@ impl Arguments {
 
 pub fn run_or_save(job: &Job, options: &OutputOptions) -> Result<Exit> {
     if let Some(path) = &options.save {
-        job.check().and_then(|_| job.save(path))?;
+        job.check()?;
+        job.save(path)?;
         console::say(&format!("Saved the job as {}.", path.display()));
         return Ok(Exit::Done);
     }

@@ -1,6 +1,9 @@
 //! A job as a TOML file, with its paths relative to that file.
 
+use std::io;
 use std::path::{Component, Path, PathBuf};
+
+use serde::de::DeserializeOwned;
 
 use super::Job;
 use crate::error::{Error, Result};
@@ -11,28 +14,10 @@ impl Job {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         report::check_output(path, &self.sources)?;
-        let (folder, mut saved) = (folder_of(path)?, self.clone());
-        for own in saved.paths() {
-            let target = resolved(own).map_err(Error::io("find", own))?;
-            // On Windows, a file on another drive has no relative path.
-            let relative = pathdiff::diff_paths(&target, &folder)
-                .filter(|_| target.components().next() == folder.components().next());
-            let text = relative.map_or_else(
-                || target.display().to_string(),
-                |relative| {
-                    relative
-                        .iter()
-                        .map(|part| part.to_string_lossy())
-                        .collect::<Vec<_>>()
-                        .join("/")
-                },
-            );
-            *own = format!(
-                "{}{}",
-                if text.is_empty() { "." } else { &text },
-                if report::names_folder(own) { "/" } else { "" }
-            )
-            .into();
+        let folder = real_folder_of(path)?;
+        let mut saved = self.clone();
+        for named in saved.paths() {
+            *named = relative_to(&folder, named)?;
         }
         whole_file::save(path, &saved)
     }
@@ -46,77 +31,97 @@ impl Job {
     /// ```
     pub fn load(path: impl AsRef<Path>) -> Result<Job> {
         let path = path.as_ref();
-        let (mut job, folder): (Job, _) = (whole_file::load(path)?, folder_of(path)?);
-        for own in job.paths() {
-            let mut joined = folder.clone();
-            own.components().for_each(|part| match part {
-                Component::ParentDir => drop(joined.pop()),
-                Component::CurDir => {}
-                part => joined.push(part),
-            });
-            *own = if report::names_folder(own) {
-                joined.join("")
-            } else {
-                joined
-            };
+        let mut job: Job = whole_file::load(path)?;
+        let folder = real_folder_of(path)?;
+        for named in job.paths() {
+            *named = joined_to(&folder, named);
         }
-        Ok(Job {
-            location: Some(folder.join(path.file_name().unwrap_or_default())),
-            ..job
-        })
+        job.location = Some(folder.join(path.file_name().unwrap_or_default()));
+        Ok(job)
     }
 
+    /// Returns every path that the job names.
     pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let sources = self
             .sources
             .iter_mut()
             .filter(|source| !source.is_standard_input())
             .map(|source| &mut source.path);
-        let carried = if let super::Task::Match(options) = &mut self.task {
-            options.carry.as_mut()
-        } else {
-            None
-        };
         sources
-            .chain(carried)
+            .chain(self.task.definition_mut().extra_input_mut())
             .chain(&mut self.outputs)
             .chain(&mut self.budget.temp_dir)
     }
 
-    pub(crate) fn load_companion<T: serde::de::DeserializeOwned + Default>(
-        &self,
-        kind: &str,
-    ) -> Result<T> {
-        self.companion(kind).map_or_else(
-            || Ok(T::default()),
-            |path| whole_file::load_or_default(&path),
-        )
+    /// Reads the saved job's notes or decisions. A job that has none gets the default.
+    pub(crate) fn load_companion<T: DeserializeOwned + Default>(&self, kind: &str) -> Result<T> {
+        match self.companion(kind) {
+            Some(path) => whole_file::load_or_default(&path),
+            None => Ok(T::default()),
+        }
     }
 
-    /// The file beside the saved job that holds its notes or decisions.
+    /// Returns the file beside the saved job that holds its notes or decisions.
     pub(crate) fn companion(&self, kind: &str) -> Option<PathBuf> {
-        Some(
-            self.location
-                .as_ref()?
-                .with_extension(format!("{kind}.toml")),
-        )
+        let job_file = self.location.as_ref()?;
+        Some(job_file.with_extension(format!("{kind}.toml")))
     }
 }
 
-/// With links resolved, so that `..` means what it seems to.
-fn folder_of(file: &Path) -> Result<PathBuf> {
-    resolved(file)
-        .map(|path| path.parent().unwrap_or(&path).to_owned())
-        .map_err(Error::io("find", file))
+/// Spells a path as a job file in `folder` holds it: relative, and with `/` on every system.
+fn relative_to(folder: &Path, path: &Path) -> Result<PathBuf> {
+    let target = real_path(path).map_err(Error::io("find", path))?;
+    // On Windows, a file on another drive has no relative path.
+    let is_on_same_drive = target.components().next() == folder.components().next();
+    let mut text = match pathdiff::diff_paths(&target, folder) {
+        Some(relative) if is_on_same_drive => {
+            let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
+            parts.join("/")
+        }
+        _ => target.display().to_string(),
+    };
+    if text.is_empty() {
+        text.push('.');
+    }
+    if report::names_folder(path) {
+        text.push('/');
+    }
+    Ok(text.into())
 }
 
-/// An absolute path with its folder resolved. The last part stays, as it may be a link to the newest file.
-fn resolved(path: &Path) -> std::io::Result<PathBuf> {
+/// Returns the file that a path in a job file in `folder` stands for, without `.` or `..`.
+fn joined_to(folder: &Path, path: &Path) -> PathBuf {
+    let mut joined = folder.to_owned();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => {
+                joined.pop();
+            }
+            Component::CurDir => {}
+            part => joined.push(part),
+        }
+    }
+    // The closing slash is what makes an output a dataset.
+    if report::names_folder(path) {
+        joined.push("");
+    }
+    joined
+}
+
+/// Returns a file's folder with links resolved, so that `..` means what it seems to.
+fn real_folder_of(file: &Path) -> Result<PathBuf> {
+    let path = real_path(file).map_err(Error::io("find", file))?;
+    Ok(path.parent().unwrap_or(&path).to_owned())
+}
+
+/// Returns an absolute path with the links in its folder resolved. The last part stays, as it may
+/// be a link to the newest file.
+fn real_path(path: &Path) -> io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
-    let folder = path
-        .parent()
-        .and_then(|folder| dunce::canonicalize(folder).ok());
-    Ok(folder
-        .zip(path.file_name())
-        .map_or_else(|| path.clone(), |(folder, name)| folder.join(name)))
+    if let (Some(folder), Some(name)) = (path.parent(), path.file_name())
+        && let Ok(folder) = dunce::canonicalize(folder)
+    {
+        return Ok(folder.join(name));
+    }
+    Ok(path)
 }

@@ -3,13 +3,13 @@
 use super::Job;
 use crate::budget::Budget;
 use crate::control::Control;
-use crate::error::{Error, Question, Result};
+use crate::error::Result;
 use crate::reading::{Expectation, Source};
-use crate::table::{Inspection, Table};
+use crate::table::{self, Inspection, Table};
 use crate::task::statements;
 use crate::workers::WorkerPool;
 
-pub(super) fn open(source: &Source, expect: &Expectation, pool: &WorkerPool) -> Result<Table> {
+fn open(source: &Source, expect: &Expectation, pool: &WorkerPool) -> Result<Table> {
     if source.is_statements() {
         statements::merge(source, pool)?.table(source, pool)
     } else {
@@ -18,36 +18,38 @@ pub(super) fn open(source: &Source, expect: &Expectation, pool: &WorkerPool) -> 
 }
 
 impl Job {
+    /// Opens every source, each under a name that tells it from the others.
     pub(super) fn open(&self, pool: &WorkerPool) -> Result<Vec<Table>> {
-        let (folders, files): (Vec<_>, Vec<_>) =
-            (0..self.sources.len()).partition(|at| self.sources[*at].is_statements());
-        let sources: Vec<_> = files.iter().map(|at| self.sources[*at].clone()).collect();
-        let mut tables = Table::open_all(&sources, |at| self.expect(files[at]), pool)?;
-        for at in folders {
-            tables.insert(
-                at,
-                open(&self.sources[at], &Expectation::default(), pool)
-                    .map_err(|error| of_source(error, at))?,
-            );
+        let mut files = Vec::new();
+        let mut file_positions = Vec::new();
+        let mut folder_positions = Vec::new();
+        for (position, source) in self.sources.iter().enumerate() {
+            if source.is_statements() {
+                folder_positions.push(position);
+            } else {
+                files.push(source.clone());
+                file_positions.push(position);
+            }
         }
-        Ok(tables
-            .into_iter()
-            .zip(Source::names(&self.sources))
-            .map(|(table, name)| table.named(name))
-            .collect())
+        // Files are opened side by side. Merging a folder takes all the workers by itself.
+        let mut tables = Table::open_all(&files, |file| self.expect(file_positions[file]), pool)?;
+        for position in folder_positions {
+            let table = self.open_source(&self.sources[position], position, pool)?;
+            tables.insert(position, table);
+        }
+        let named = tables.into_iter().zip(Source::names(&self.sources));
+        Ok(named.map(|(table, name)| table.named(name)).collect())
     }
-}
 
-/// A folder does not know which of the job's sources it is.
-pub(super) fn of_source(mut error: Error, at: usize) -> Error {
-    if let Error::Question(question) = &mut error {
-        match &mut **question {
-            Question::Decimal(doubt) | Question::DateOrder(doubt) => doubt.source = at,
-            Question::Overlap { folder, .. } => *folder = at,
-            _ => {}
-        }
+    /// Opens `source` as the one at this position in the job.
+    pub(super) fn open_source(
+        &self,
+        source: &Source,
+        position: usize,
+        pool: &WorkerPool,
+    ) -> Result<Table> {
+        open(source, &self.expect(position), pool).map_err(|error| error.of_source(position))
     }
-    error
 }
 
 /// Reads the whole source, and says how.
@@ -59,11 +61,9 @@ pub(super) fn of_source(mut error: Error, at: usize) -> Error {
 /// # Ok::<(), tieout::Error>(())
 /// ```
 pub fn inspect(source: &Source, budget: &Budget, control: &Control) -> Result<Inspection> {
-    let pool = &WorkerPool::new(budget, control)?;
-    crate::table::inspect(
-        open(&source.resolved()?, &Expectation::default(), pool)?,
-        pool,
-    )
+    let pool = WorkerPool::new(budget, control)?;
+    let table = open(&source.resolved()?, &Expectation::default(), &pool)?;
+    table::inspect(table, &pool)
 }
 
 /// Gives each data row's cells, once the whole source has been found sound.
@@ -77,11 +77,11 @@ pub fn inspect_rows(
     let mut table = open(&source.resolved()?, &Expectation::default(), pool)?;
     table.check_all(pool)?;
     table.scan(pool)?.each_row(pool, |row| {
-        let value = |column| String::from_utf8_lossy(&row.cells.value(column)).into_owned();
-        visit(
-            &(0..row.cells.used().max(table.columns.len()))
-                .map(value)
-                .collect::<Vec<_>>(),
-        )
+        let width = row.cells.used().max(table.columns.len());
+        let mut cells = Vec::with_capacity(width);
+        for column in 0..width {
+            cells.push(String::from_utf8_lossy(&row.cells.value(column)).into_owned());
+        }
+        visit(&cells)
     })
 }

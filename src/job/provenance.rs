@@ -1,176 +1,81 @@
 //! What a report says about where its figures come from.
 
-use super::{Job, Outcome, Summary, Task};
+use super::{Job, Outcome, Task};
 use crate::error::Result;
 use crate::report::{Cover, Section};
-use crate::task::compare::{CompareSummary, Status};
-use crate::value::words::{counted, grouped, listed};
+use crate::table::{SourceSummary, Table};
+use crate::task::{Fact, fact};
+use crate::value::words::{grouped, listed};
 use crate::workers::WorkerPool;
 
 impl Outcome {
-    /// `part` describes the filter, if only a part of the result is reported.
+    /// Returns a report's cover. `part` describes the filter, if only a part of the result is
+    /// reported.
     pub(super) fn cover(&self, part: Option<&str>, pool: &WorkerPool) -> Result<Cover> {
-        let summary = self.summary();
-        pool.control.begin(
-            "Fingerprinting the files",
-            self.inputs.iter().map(|input| input.stored_bytes()).sum(),
-            0.0..1.0,
-        );
-        let digests = pool.map(self.inputs.iter(), |input| input.sha256(pool))?;
-        let mut sections = vec![Section {
-            title: "Result".into(),
-            facts: figures(&summary, part),
-        }];
-        if let Summary::Match(summary) = summary {
-            let parts = summary.parts().into_iter().map(|(title, facts)| Section {
-                title: title.into(),
-                facts,
-            });
-            let ages = summary.ages.iter().map(|band| {
-                fact(
-                    band.age,
-                    format!(
-                        "{}, {} gross",
-                        counted(band.rows, "item"),
-                        band.gross.brief()
-                    ),
-                )
-            });
-            sections.extend(parts.chain([Section {
-                title: "Open items by age".into(),
-                facts: ages.collect(),
-            }]));
+        let figures = self.summary().figures();
+        let mut result = figures.result_facts();
+        if let Some(part) = part {
+            let words = format!("Only a part of the result: {part}");
+            result.push(fact("Rows in this report", words));
         }
-        for (number, ((input, read), digest)) in
-            (1..).zip(self.inputs.iter().zip(summary.sources()).zip(digests))
-        {
-            let mut facts = vec![
-                fact("Size in bytes", grouped(input.stored_bytes())),
-                fact("SHA-256", digest),
-                fact("Rows", grouped(read.rows)),
-            ];
-            facts.extend(read.sum.as_ref().map(|sum| fact("Control total", sum)));
-            facts.extend(
-                read.skipped_sentence()
-                    .map(|skipped| fact("Skipped", skipped)),
-            );
-            facts.push(fact("Read as", input.reading_sentence()));
-            sections.push(Section {
-                title: format!("Source {number}: {}", read.name),
-                facts,
-            });
-        }
-        if let Summary::Compare(summary) = summary {
-            sections.push(Section {
-                title: "Reading the rows".into(),
-                facts: legend(summary),
-            });
-        }
-        sections.push(Section {
-            title: "Rules".into(),
-            facts: self.job.rule_facts(),
-        });
         let made = vec![
             fact("Program", concat!("tieout ", env!("CARGO_PKG_VERSION"))),
-            fact("Time of the run", format!("{:.0}", self.at)),
+            fact("Time of the run", format!("{:.0}", self.started_at)),
         ];
-        sections.push(Section {
-            title: "Made".into(),
-            facts: made,
-        });
+
+        let mut sections = vec![section("Result", result)];
+        sections.extend(figures.result_sections());
+        sections.extend(self.source_sections(pool)?);
+        sections.push(section("Reading the rows", figures.legend()));
+        sections.push(section("Rules", self.job.rule_facts()));
+        sections.push(section("Made", made));
         sections.retain(|section| !section.facts.is_empty());
         Ok(Cover {
-            headline: summary.headline(),
+            headline: figures.headline(),
             sections,
         })
     }
+
+    /// Returns a section for each source. It reads every file again, for its checksum.
+    fn source_sections(&self, pool: &WorkerPool) -> Result<Vec<Section>> {
+        let bytes = self.tables.iter().map(Table::stored_bytes).sum();
+        pool.control
+            .begin("Fingerprinting the files", bytes, 0.0..1.0);
+        let checksums = pool.map(self.tables.iter(), |table| table.sha256(pool))?;
+        let sources = self.summary().figures().sources();
+
+        let mut sections = Vec::new();
+        for (index, (table, read)) in self.tables.iter().zip(sources).enumerate() {
+            let title = format!("Source {}: {}", index + 1, read.name);
+            sections.push(section(
+                &title,
+                source_facts(table, read, &checksums[index]),
+            ));
+        }
+        Ok(sections)
+    }
 }
 
-fn fact(label: impl ToString, value: impl ToString) -> (String, String) {
-    (label.to_string(), value.to_string())
+fn section(title: &str, facts: Vec<Fact>) -> Section {
+    Section {
+        title: title.to_owned(),
+        facts,
+    }
 }
 
-fn legend(summary: &CompareSummary) -> Vec<(String, String)> {
-    let names: Vec<_> = (1..)
-        .zip(&summary.sources)
-        .map(|(number, read)| format!("{number} is {}", read.name))
-        .collect();
-    let mut facts = vec![fact(
-        "source, line",
-        format!("Where the row stands: {}", listed(&names)),
-    )];
-    for status in [Status::OnlyLeft, Status::OnlyRight]
-        .into_iter()
-        .filter(|_| summary.keys.shared.is_none())
-    {
-        facts.push(fact(
-            status.as_str(),
-            format!(
-                "{}: the row has no partner, though its key may",
-                summary.label(status)
-            ),
-        ));
+fn source_facts(table: &Table, read: &SourceSummary, checksum: &str) -> Vec<Fact> {
+    let mut facts = vec![
+        fact("Size in bytes", grouped(table.stored_bytes())),
+        fact("SHA-256", checksum),
+        fact("Rows", grouped(read.rows)),
+    ];
+    if let Some(sum) = &read.sum {
+        facts.push(fact("Control total", sum));
     }
-    facts.extend(summary.difference.is_some().then(|| {
-        fact(
-            "key_difference",
-            "The key's total in source 1 less that in source 2",
-        )
-    }));
-    facts
-}
-
-fn figures(summary: &Summary, part: Option<&str>) -> Vec<(String, String)> {
-    let mut facts = Vec::new();
-    if let Summary::Compare(summary) = summary {
-        facts.extend(
-            Status::ALL
-                .into_iter()
-                .map(|status| fact(summary.label(status), grouped(summary.keys.get(status)))),
-        );
-        facts.extend(summary.proof().map(|proof| fact("Proof", proof)));
-        facts.extend(summary.notes.iter().map(|note| fact("Note", note)));
+    if let Some(skipped) = read.skipped_sentence() {
+        facts.push(fact("Skipped", skipped));
     }
-    if let Summary::Statements(summary) = summary {
-        let pieces = summary
-            .accounts
-            .iter()
-            .flat_map(|account| account.pieces.iter().map(move |piece| (account, piece)))
-            .take(500);
-        facts.extend(pieces.map(|(account, piece)| {
-            fact(
-                format!("{} {}", account.name, piece.period).trim(),
-                listed(&piece.files),
-            )
-        }));
-        facts.extend(
-            summary
-                .remarks()
-                .into_iter()
-                .map(|remark| fact("Note", remark)),
-        );
-    }
-    if let Summary::Match(summary) = summary {
-        facts.extend(
-            summary
-                .rows
-                .iter()
-                .map(|(status, rows)| fact(status.label(), counted(*rows, "row"))),
-        );
-        facts.extend(
-            summary
-                .warnings()
-                .into_iter()
-                .chain(summary.column_sentences())
-                .map(|note| fact("Note", note)),
-        );
-    }
-    facts.extend(part.map(|part| {
-        fact(
-            "Rows in this report",
-            format!("Only a part of the result: {part}"),
-        )
-    }));
+    facts.push(fact("Read as", table.reading_sentence()));
     facts
 }
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Job, Task};
+use super::Job;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::reading::Source;
-use crate::schema::{self, Schema};
-use crate::table::{Preview, Table};
+use crate::schema::Schema;
+use crate::table::{self, Preview, Table};
+use crate::task::SourceForm;
 use crate::workers::WorkerPool;
 
 /// A source that has been opened.
@@ -17,6 +18,7 @@ pub(crate) struct Opened {
     pub preview: Preview,
 }
 
+/// What is known about a job before it runs.
 #[derive(Default)]
 pub(crate) struct Survey {
     /// `None` for a source that has no path yet.
@@ -42,93 +44,93 @@ impl Survey {
 }
 
 impl Job {
-    /// `known` are sources that are open already, and `suggest` asks for a key and for a sum.
+    /// Looks at the start of each source. `known` are sources that are open already.
     pub(crate) fn survey(
         &self,
         known: &[Arc<Opened>],
-        suggest: [bool; 2],
+        [suggest_key, suggest_sum]: [bool; 2],
         control: &Control,
     ) -> Result<Survey> {
-        // Opening a folder is all of that task's work, so there is nothing to look at beforehand.
-        if matches!(self.task, Task::Statements(_)) {
-            return Ok(Survey::default());
+        let form = self.task.definition().source_form();
+        let mut survey = Survey::default();
+        if form == SourceForm::Folder {
+            return Ok(survey);
         }
-        let pool = &WorkerPool::new(&self.budget, control)?;
-        let open = |(at, source): (usize, &Source)| {
-            let source = &source.resolved()?;
-            if let Some(known) = known
-                .iter()
-                .find(|known| known.table.source == *source && !known.table.has_changed())
-            {
-                return Ok(Arc::clone(known));
+        let pool = WorkerPool::new(&self.budget, control)?;
+        for (position, source) in self.sources.iter().enumerate() {
+            if source.path.as_os_str().is_empty() {
+                survey.sources.push(None);
+            } else {
+                survey
+                    .sources
+                    .push(Some(self.open_with_preview(position, known, &pool)));
             }
-            if source.is_standard_input()
-                || (source.path.exists() && !source.path.is_file() && !source.path.is_dir())
-            {
-                return Err(Error::file(
-                    source.name(),
-                    "is a pipe, which only the commands can read",
-                ));
-            }
-            let table = super::open::open(source, &self.expect(at), pool)
-                .map_err(|error| super::open::of_source(error, at))?;
-            Ok(Arc::new(Opened {
-                preview: crate::table::preview(&table, pool)?,
-                table,
-            }))
-        };
-        let sources = self
-            .sources
-            .iter()
-            .enumerate()
-            .map(|item| (!item.1.path.as_os_str().is_empty()).then(|| open(item)));
-        let mut survey = Survey {
-            sources: sources.collect(),
-            ..Survey::default()
-        };
-        let (opened, mut job) = (survey.all_opened(), self.clone());
-        if opened.len() == self.sources.len() && !matches!(self.task, Task::Match(_)) {
-            let named = opened.iter().zip(Source::names(&self.sources));
-            let tables: Vec<_> = named
-                .map(|(opened, name)| opened.table.clone().named(name))
-                .collect();
-            let previews: Vec<_> = opened.iter().map(|opened| &opened.preview).collect();
-            if suggest[0] && tables.iter().any(|table| table.columns.len() > 1) {
-                let is_delete_list = matches!(self.task, Task::Subtract(_));
-                job.map.retain(|_, _| !is_delete_list);
-                job.key = schema::likely_key(&tables, &previews, &job.request()?);
-                if is_delete_list
-                    && job.key.is_empty()
-                    && Schema::new(&tables, &job.request()?).is_err()
-                {
-                    job.map.extend(schema::likely_link(&tables, &previews));
-                    job.key.extend(job.map.keys().cloned());
-                }
-            } else if suggest[0] {
-                job.key.clear();
-            }
-            let request = job.request()?;
-            if let Task::Compare(options) = &mut job.task
-                && suggest[1]
-                && !options.by_total
-            {
-                options.sum = schema::likely_sum(&tables, &request)
-                    .filter(|name| !options.ignore.contains(name));
-            }
-            survey.schema = Some(
-                job.request()
-                    .and_then(|request| Schema::new(&tables, &request)),
-            );
         }
-        survey.sum = if let Task::Compare(options) = job.task {
-            options.sum
-        } else {
-            None
-        };
-        Ok(Survey {
-            key: job.key,
-            map: job.map,
-            ..survey
-        })
+
+        let mut job = self.clone();
+        let opened = survey.all_opened();
+        if opened.len() == self.sources.len() && form != SourceForm::UnkeyedTables {
+            let mut tables = Vec::new();
+            for (source, name) in opened.iter().zip(Source::names(&self.sources)) {
+                tables.push(source.table.clone().named(name));
+            }
+            if suggest_key {
+                job.suggest_key(&tables, &opened)?;
+            }
+            if suggest_sum {
+                let request = job.request()?;
+                job.task.definition_mut().suggest_sum(&tables, &request);
+            }
+            survey.schema = Some(Schema::new(&tables, &job.request()?));
+        }
+        survey.sum = job.task.definition().sum().map(str::to_owned);
+        survey.key = job.key;
+        survey.map = job.map;
+        Ok(survey)
     }
+
+    fn open_with_preview(
+        &self,
+        position: usize,
+        known: &[Arc<Opened>],
+        pool: &WorkerPool,
+    ) -> Result<Arc<Opened>> {
+        let source = self.sources[position].resolved()?;
+        for opened in known {
+            if opened.table.source == source && !opened.table.has_changed() {
+                return Ok(Arc::clone(opened));
+            }
+        }
+        // A pipe can be read only once, and the run would then find it empty.
+        if is_pipe(&source) {
+            return Err(Error::file(
+                source.name(),
+                "is a pipe, which only the commands can read",
+            ));
+        }
+        let table = self.open_source(&source, position, pool)?;
+        let preview = table::preview(&table, pool)?;
+        Ok(Arc::new(Opened { table, preview }))
+    }
+
+    fn suggest_key(&mut self, tables: &[Table], opened: &[Arc<Opened>]) -> Result<()> {
+        // In a plain list the whole row is the key.
+        if tables.iter().all(|table| table.columns.len() <= 1) {
+            self.key.clear();
+            return Ok(());
+        }
+        let previews: Vec<&Preview> = opened.iter().map(|source| &source.preview).collect();
+        let mut request = self.request()?;
+        self.task
+            .definition()
+            .suggest_key(tables, &previews, &mut request);
+        self.key = request.key;
+        self.map = request.map;
+        Ok(())
+    }
+}
+
+fn is_pipe(source: &Source) -> bool {
+    let path = &source.path;
+    source.is_standard_input() || (path.exists() && !path.is_file() && !path.is_dir())
 }

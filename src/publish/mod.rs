@@ -1,7 +1,6 @@
 //! Turns IDs into a packed set, or into a new release of a dataset.
 
 mod ids;
-mod pack;
 mod release;
 
 use std::path::Path;
@@ -9,8 +8,6 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use ids::Ids;
-pub use pack::PackSummary;
-pub(crate) use pack::{Packing, pack};
 pub(crate) use release::{Change, publish};
 
 use crate::engine::RecordList;

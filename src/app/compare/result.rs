@@ -16,7 +16,7 @@ use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::app::workspace::{TaskView, Wording, Workspace};
 use crate::engine::View;
-use crate::job::{Extras, Findings, Job, Outcome, Task};
+use crate::job::{Extras, Job, Outcome, Task};
 use crate::task::compare::{Comparison, Fix, Insight, Notes, Query, Status};
 use crate::value::words::counted;
 use crate::workers::WorkerPool;
@@ -54,9 +54,7 @@ impl TaskView for ResultView {
         context: &egui::Context,
         shared: &Shared,
     ) -> Option<Self> {
-        let Findings::Compare(comparison) = &outcome.findings else {
-            return None;
-        };
+        let comparison = outcome.findings::<Comparison>()?;
         let (query, keys, export) = before
             .map(|before| (before.query, before.keys, before.export))
             .unwrap_or_default();

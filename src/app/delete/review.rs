@@ -14,7 +14,7 @@ use crate::app::theme::palette;
 use crate::app::workspace::{TaskView, Wording, Workspace};
 use crate::engine::{Classes, Group, View};
 use crate::error::Result;
-use crate::job::{Findings, Outcome, Task};
+use crate::job::{Outcome, Task};
 use crate::task::subtract::{Subtract, Subtraction, Verdict};
 use crate::value::words::{counted, grouped, percent};
 
@@ -59,9 +59,7 @@ impl TaskView for Review {
         _: &egui::Context,
         _: &Shared,
     ) -> Option<Self> {
-        let Findings::Subtract(subtraction) = &outcome.findings else {
-            return None;
-        };
+        let subtraction = outcome.findings::<Subtraction>()?;
         let (query, mut grid, publish) = before
             .map(|before| (before.query, before.grid, before.publish))
             .unwrap_or_default();

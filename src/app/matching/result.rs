@@ -15,7 +15,7 @@ use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::app::workspace::{TaskView, Wording, Workspace};
 use crate::error::Error;
-use crate::job::{Audience, Extras, Findings, Job, Outcome, Task};
+use crate::job::{Audience, Extras, Job, Outcome, Task};
 use crate::task::matching::{Decisions, MatchStatus, Matching, Query};
 
 fn statuses() -> [MatchStatus; 6] {
@@ -71,9 +71,7 @@ impl TaskView for MatchView {
     ) -> Option<Self> {
         // The last view writes out its decisions before this one reads them.
         drop(before);
-        let Findings::Match(matching) = &outcome.findings else {
-            return None;
-        };
+        let matching = outcome.findings::<Matching>()?;
         let status = statuses()
             .into_iter()
             .find(|status| matching.summary.rows[status] > 0)
@@ -187,7 +185,7 @@ impl MatchView {
         }
         match self.rerun.take() {
             Some(Ok(mut outcome)) => {
-                let Findings::Match(matching) = &outcome.findings else {
+                let Some(matching) = outcome.findings::<Matching>() else {
                     return;
                 };
                 (self.matching, self.error) = (matching.clone(), None);

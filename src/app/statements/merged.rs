@@ -16,7 +16,7 @@ use crate::app::theme::palette;
 use crate::app::workspace::Workspace;
 use crate::error::Error;
 use crate::format::{RowFormat, Splitter};
-use crate::job::{Extras, Findings, Outcome};
+use crate::job::{Extras, Outcome};
 use crate::reading::{FolderReading, Kind, Reading, Source};
 use crate::task::statements::{self, Fate, Merged, Period, StatementsSummary};
 use crate::value::words::counted;
@@ -43,9 +43,7 @@ pub struct MergedView {
 
 impl MergedView {
     pub fn new(outcome: Arc<Outcome>) -> Option<MergedView> {
-        let Findings::Statements(merged) = &outcome.findings else {
-            return None;
-        };
+        let merged = outcome.findings::<Merged>()?;
         let (query, (grid, export, archiving)) = (
             Query {
                 fate: Fate::Kept,

@@ -5,8 +5,9 @@ use fastrand::Rng;
 use super::assign::{self, Node};
 use super::*;
 use crate::engine::Classes;
-use crate::job::{Findings, Job, Task};
-use crate::value::date_of_day;
+use crate::job::{Job, Task};
+use crate::value::{Amount, date_of_day};
+use crate::workers::WorkerPool;
 
 /// The most pairs and then the least distance, by trying everything.
 fn best(bank: &[Node], ledger: &mut [Node], days: u32) -> (u32, i64) {
@@ -126,10 +127,7 @@ fn run(books: &Books, memory: u64, threads: usize) -> Arc<Matching> {
     let mut job = Job::new(Task::Match(Box::default()), paths);
     (job.budget.memory, job.budget.threads) =
         (Some(format!("{memory}MiB").parse().unwrap()), Some(threads));
-    let Findings::Match(matching) = job.run(&Default::default()).unwrap().findings else {
-        unreachable!()
-    };
-    matching
+    job.run(&Default::default()).unwrap().findings().unwrap()
 }
 
 /// Each group's status, and its rows by side and position.

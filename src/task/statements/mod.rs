@@ -7,10 +7,15 @@
 mod archive;
 mod conflict;
 mod days;
+mod definition;
 mod entries;
 mod files;
+mod findings;
 mod merge;
+mod options;
+mod report_rows;
 mod rows;
+mod run;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -19,6 +24,8 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub(crate) use archive::archive;
+pub use options::Statements;
+pub(crate) use run::merge;
 pub use summary::{
     AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, StatementsSummary,
 };
@@ -30,17 +37,6 @@ use crate::reading::{Kind, Reading, Source};
 use crate::table::Table;
 use crate::task::search::TextSearch;
 use crate::workers::WorkerPool;
-use files::Folder;
-
-/// What is done with a folder of statements, beyond merging it.
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Statements {
-    /// Writes the restated rows in place of the merged ones.
-    pub restated: bool,
-    /// Moves the overshadowed files to the subfolder `archive`.
-    pub archive: bool,
-}
 
 /// What becomes of a row. It is the class of its group, which holds just that row.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -50,6 +46,7 @@ pub(crate) enum Fate {
     Restated,
 }
 
+/// A folder of statements that has been merged.
 pub(crate) struct Merged {
     /// In order of account and time. Each row is CSV under `columns`.
     pub store: Arc<Store>,
@@ -57,45 +54,11 @@ pub(crate) struct Merged {
     pub summary: StatementsSummary,
     /// How the rows are to be read again.
     pub reading: Reading,
+    /// What the job does with it. A folder that is another task's source has the defaults.
+    options: Statements,
     /// How many of the last columns say where a row is from.
     added: usize,
     listing: Vec<crate::reading::Listed>,
-}
-
-pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
-    let folder = Folder::open(source, pool)?;
-    let (sorted, spans) = rows::sort(&folder, pool)?;
-    let mut accounts = entries::accounts(&folder, spans)?;
-    let shows_account = accounts.len() > 1 && folder.account_column.is_none();
-    let (store, counts) = merge::merge(&folder, &mut accounts, &sorted, shows_account, pool)?;
-    let summary = StatementsSummary::new(&folder, &accounts, &store, counts, pool)?;
-
-    let added: Vec<_> = ["account", "file", "line"]
-        .into_iter()
-        .skip(usize::from(!shows_account))
-        .collect();
-    let clashes = |name: &str| added.contains(&crate::value::text::fold_name(name).as_str());
-    let own = folder.columns.iter().map(|(name, kind)| {
-        (
-            if clashes(name) {
-                format!("{name} (source)")
-            } else {
-                name.clone()
-            },
-            *kind,
-        )
-    });
-    let columns = own
-        .chain(added.iter().map(|name| (name.to_string(), Kind::Text)))
-        .collect();
-    Ok(Merged {
-        store: Arc::new(store),
-        columns,
-        summary,
-        reading: folder.merged_reading(),
-        added: added.len(),
-        listing: folder.listing,
-    })
 }
 
 impl Merged {

@@ -4,42 +4,31 @@
 //! never be deleted.
 
 mod areas;
+mod definition;
+mod findings;
 mod judge;
+mod options;
+mod report_rows;
 mod restore;
+mod run;
 mod subtractor;
 mod summary;
 mod survivor;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use areas::{Breakdown, areas_of};
+pub use options::Subtract;
+pub(crate) use run::subtract;
 pub use subtractor::{Difference, Subtractor};
 pub use summary::SubtractSummary;
 
-use crate::engine::{self, Classes, Sorter, SpillFile, Store, View};
-use crate::error::{Error, Result};
-use crate::format::Delimiter;
-use crate::schema::{self, Request, Schema};
+use crate::engine::{Classes, Store, View};
+use crate::error::{Result, SettingFault};
+use crate::schema::{Request, Schema};
 use crate::table::Table;
 use crate::task::search::TextSearch;
 use crate::workers::WorkerPool;
-use judge::{Counts, Remover};
-
-/// How the second source is taken from the first.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Subtract {
-    /// Counts copies: `a a b` minus `a` is `a b`.
-    pub each: bool,
-    /// Keeps an entry that differs from one that still exists only in case, a trailing slash,
-    /// `http` or `https`, `www.`, a `#section`, `?utm_` tracking or a needless `%` escape.
-    pub keep_near_misses: bool,
-    /// Entries that are not to be deleted, each with a note.
-    pub spared: BTreeMap<String, String>,
-}
+use areas::{Breakdown, areas_of};
 
 /// What becomes of a key that only the index has. It is the class of its group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,100 +66,6 @@ pub(crate) struct Subtraction {
     pub options: Subtract,
     tables: Vec<Table>,
     request: Request,
-}
-
-pub(crate) fn subtract(
-    tables: &[Table],
-    request: &Request,
-    options: &Subtract,
-    depth: Depth,
-    pool: &WorkerPool,
-) -> Result<Subtraction> {
-    let (index, schema) = (&tables[0], Schema::new(tables, request)?);
-    let row_format = index.row_format();
-    let is_list = !row_format.quotes
-        || (index.columns.len() == 1
-            && !index.has_header()
-            && (row_format.sheet || row_format.delimiter == Delimiter::None));
-    let spared = &spared_entries(tables, options);
-    // Near misses are found by grouping on the loose key, and telling exact keys apart within each group.
-    let grouping = Schema {
-        loose_keys: depth == Depth::Review || options.keep_near_misses,
-        ..schema.clone()
-    };
-    let (areas, spare) = (Sorter::within(pool, 3), SpillFile::on_disk(pool));
-    let judge = || {
-        Remover::new(
-            &grouping,
-            options,
-            spared,
-            is_list,
-            (depth >= Depth::Areas).then_some(&areas),
-            &spare,
-            pool,
-        )
-    };
-    let done = engine::correlate(
-        || schema::feeds(tables, &grouping, pool).inspect(|_| areas.clear()),
-        judge,
-        pool,
-    )?;
-    let counts = done
-        .judges
-        .into_iter()
-        .try_fold(Counts::default(), |all, judge| {
-            judge.finish().map(|counts| all.merged(counts))
-        })?;
-    let store = if grouping.loose_keys {
-        done.store.in_key_order(pool)?
-    } else {
-        done.store
-    };
-    let mut unused: BTreeMap<_, _> = options
-        .spared
-        .keys()
-        .map(|entry| (schema.key_of_entry(entry), entry.clone()))
-        .collect();
-    store.each(Classes::only(Verdict::Spared as u8), pool, |group| {
-        unused.remove(group.key);
-        Ok(())
-    })?;
-    Ok(Subtraction {
-        summary: SubtractSummary::new(
-            &schema,
-            done.feeds.into_iter().map(|feed| feed.finish().0),
-            counts,
-            grouping.loose_keys,
-            unused.into_values().collect(),
-        ),
-        breakdown: (depth >= Depth::Areas)
-            .then(|| Breakdown::of(areas))
-            .transpose()?,
-        header: (index.has_header() && !is_list).then(|| index.header().to_vec()),
-        store: Arc::new(store),
-        is_list,
-        options: options.clone(),
-        tables: tables.to_vec(),
-        request: request.clone(),
-        schema,
-    })
-}
-
-/// The user's spared entries, and every cell above the header of a keep list: a line that was
-/// taken for a title there must not cost a live document.
-fn spared_entries(tables: &[Table], options: &Subtract) -> Vec<(String, String)> {
-    let above = tables[1..].iter().flat_map(|table| {
-        table.lines_above().flatten().map(move |cell| {
-            (
-                cell.clone(),
-                format!("Named above the header of {}", table.name),
-            )
-        })
-    });
-    above
-        .filter(|(cell, _)| !cell.is_empty() && !cell.contains(['\r', '\n']))
-        .chain(options.spared.clone())
-        .collect()
 }
 
 impl Subtraction {
@@ -238,9 +133,7 @@ impl Subtraction {
     /// A packed set says only whether an ID is gone.
     pub fn check_packable(&self) -> Result<()> {
         if self.options.each || self.schema.key.len() > 1 {
-            return Err(Error::Setting(
-                "a packed set holds single IDs. Name their one column with --key, and leave out --each".into(),
-            ));
+            return Err(SettingFault::PackedSetNeedsSingleIds.into());
         }
         Ok(())
     }

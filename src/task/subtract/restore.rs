@@ -20,7 +20,7 @@ impl Subtraction {
         let mut tables = self.tables.clone();
         tables.push(Table::of_ids(
             "the spared entries",
-            super::spared_entries(&self.tables, &self.options)
+            super::run::spared_entries(&self.tables, &self.options)
                 .iter()
                 .map(|(entry, _)| entry.as_bytes()),
             pool,

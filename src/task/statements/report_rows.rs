@@ -1,11 +1,11 @@
 //! The rows of merged statements, each with the file and line that it is from.
 
-use super::report::{Holds, Report, RowWriter};
 use crate::engine::Group;
 use crate::error::Result;
 use crate::format::{RowFormat, Splitter};
 use crate::reading::Kind;
 use crate::reading::vocabulary::is_identifier;
+use crate::report::{Holds, Report, RowWriter};
 use crate::task::statements::Merged;
 
 pub struct StatementRows<'a> {

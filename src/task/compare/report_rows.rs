@@ -1,9 +1,9 @@
 //! The rows of a comparison's report: one for each source row that it reports.
 
-use super::report::{Holds, Report, RowWriter, SourceColumns};
 use crate::engine::{Group, Line};
 use crate::error::Result;
 use crate::format::Splitter;
+use crate::report::{Holds, Report, RowWriter, SourceColumns};
 use crate::task::compare::{Comparison, Details, Notes, Status, changed_columns};
 use crate::value::{Decimal, Totals};
 

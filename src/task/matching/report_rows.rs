@@ -1,10 +1,10 @@
 //! The rows of a match. Each also has its date and signed amount in one spelling, which is what
 //! lets a report be carried into the next month.
 
-use super::report::{Holds, Report, RowWriter, SourceColumns};
 use crate::engine::Group;
 use crate::error::Result;
 use crate::format::Splitter;
+use crate::report::{Holds, Report, RowWriter, SourceColumns};
 use crate::task::matching::{Decisions, Found, Matching};
 use crate::value::{DateOrder, Decimal};
 

@@ -1,10 +1,10 @@
 //! The rows of a subtraction's report: the first source's own.
 
-use super::list::Entries;
-use super::report::{Holds, Report, RowWriter};
 use crate::engine::Group;
 use crate::error::Result;
 use crate::format::Splitter;
+use crate::report::Entries;
+use crate::report::{Holds, Report, RowWriter};
 use crate::task::subtract::Subtraction;
 
 pub struct SubtractRows<'a>(pub &'a Subtraction);

@@ -1,0 +1,154 @@
+//! Writes a job's result: as a report, a list, a packed set or a release of a dataset.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::{Extras, History, Outcome, Run, Starter};
+use crate::control::Control;
+use crate::error::Result;
+use crate::packed::Release;
+use crate::publish::{self, Change, Publish};
+use crate::reading::Source;
+use crate::report::{self, Destination, Format};
+use crate::workers::{WorkerPool, without_panic};
+
+impl Outcome {
+    /// Writes the result to a file, whole or not at all. Its ending picks the [`Format`]. For a
+    /// dataset this returns the new release, if anything changed.
+    pub fn export(&self, path: &Path, control: &Control) -> Result<Option<Release>> {
+        self.export_with(&self.saved_extras()?, path, control)
+    }
+
+    /// Writes the result as the commands print it. For a terminal, control codes are made visible.
+    pub fn write_to(
+        &self,
+        out: &mut (dyn Write + Send),
+        for_terminal: bool,
+        control: &Control,
+    ) -> Result<()> {
+        let pool = WorkerPool::new(&self.job.budget, control)?;
+        let mut destination = Destination {
+            out,
+            path: Path::new("the output"),
+        };
+        let extras = self.saved_extras()?;
+        self.write_rows(
+            &extras,
+            Format::Stream,
+            for_terminal,
+            &mut destination,
+            &pool,
+        )
+    }
+
+    /// Returns what the job and the files beside it add to an export.
+    pub(super) fn saved_extras(&self) -> Result<Extras> {
+        Ok(Extras {
+            publish: self.job.publish.clone(),
+            notes: self.job.load_companion("notes")?,
+            ..Extras::default()
+        })
+    }
+
+    /// Writes the result to a file. An export from the window also goes into the history.
+    pub(crate) fn export_with(
+        &self,
+        extras: &Extras,
+        path: &Path,
+        control: &Control,
+    ) -> Result<Option<Release>> {
+        let format = self.job.check_format(path)?;
+        let pool = WorkerPool::new(&self.job.budget, control)?;
+        report::check_output(path, &self.job.inputs())?;
+        let started_at = jiff::Timestamp::now();
+        let written = without_panic(|| self.write_file(extras, path, format, &pool));
+        if let Some(home) = &self.home
+            && !control.is_cancelled()
+        {
+            let result = written.as_ref().map(|_| self);
+            let outputs = [path.to_owned()];
+            let run = Run::of(&self.job, Starter::Window, started_at, result, &outputs);
+            History::try_to_record(home, &run);
+        }
+        written
+    }
+
+    fn write_file(
+        &self,
+        extras: &Extras,
+        path: &Path,
+        format: Format,
+        pool: &WorkerPool,
+    ) -> Result<Option<Release>> {
+        let overridden = self.check_guards(format.is_packed(), &extras.publish, pool)?;
+        if format.is_packed() {
+            return self.write_packed(path, format, &extras.publish, overridden, pool);
+        }
+        report::write_whole(path, |destination| {
+            self.write_rows(extras, format, false, destination, pool)
+        })?;
+        Ok(None)
+    }
+
+    fn write_rows(
+        &self,
+        extras: &Extras,
+        format: Format,
+        for_terminal: bool,
+        destination: &mut Destination,
+        pool: &WorkerPool,
+    ) -> Result<()> {
+        let (view, part_in_words) = match &extras.part {
+            Some((view, words)) => (Some(view.clone()), Some(words.as_str())),
+            None => (self.whole(), None),
+        };
+        let Some(view) = view else {
+            return Ok(());
+        };
+        if let Some(entries) = self.findings.list(format) {
+            return report::write_list(entries, &view, for_terminal, destination, pool);
+        }
+        let Some(rows) = self.findings.report(&view, format, extras) else {
+            return Ok(());
+        };
+        match format {
+            Format::Xlsx => {
+                let cover = self.cover(part_in_words, pool)?;
+                report::write_xlsx(&*rows, &view, &cover, destination, pool)
+            }
+            Format::Html => {
+                let cover = self.cover(part_in_words, pool)?;
+                report::write_html(&*rows, &view, &cover, destination, pool)
+            }
+            _ => {
+                let for_file = format == Format::Csv;
+                report::write_csv(&*rows, &view, for_file, destination, pool)
+            }
+        }
+    }
+
+    /// Writes one set, or a release of a dataset that records the `overridden` guards.
+    fn write_packed(
+        &self,
+        path: &Path,
+        format: Format,
+        options: &Publish,
+        overridden: Vec<String>,
+        pool: &WorkerPool,
+    ) -> Result<Option<Release>> {
+        let deletions = self.findings.deletions();
+        let deletions = deletions.expect("a task with a packed format finds deletions");
+        let deleted = deletions.deleted_ids(pool)?;
+        if format == Format::Set {
+            publish::write_ids(&deleted, options.entity()?, path, pool)?;
+            return Ok(None);
+        }
+        let change = Change {
+            deleted: &deleted,
+            restored: &|set| deletions.restored_ids(set, pool),
+            sources: Source::names(&self.job.sources),
+            overridden,
+        };
+        publish::publish(path, change, options, pool)
+    }
+}

@@ -1,0 +1,164 @@
+//! Runs a job: checks it, finds its result, and writes its outputs.
+
+use std::path::{Path, PathBuf};
+
+use super::{Audience, Job, Outcome};
+use crate::control::Control;
+use crate::error::{Error, Result, SettingFault};
+use crate::report::{self, Format};
+use crate::task::matching::Decisions;
+use crate::task::{Context, SourceForm};
+use crate::workers::{WorkerPool, without_panic};
+
+impl Job {
+    /// Runs the job and writes its outputs. A delete list that trips a guard is [`Error::Held`].
+    pub fn run(&self, control: &Control) -> Result<Outcome> {
+        self.run_guarded(false, control, || Ok(()))
+    }
+
+    /// Runs the job. `strict` gives a plain list the guards of a packed one, and
+    /// `before_writing` may still stop it.
+    pub(crate) fn run_guarded(
+        &self,
+        strict: bool,
+        control: &Control,
+        before_writing: impl FnOnce() -> Result<()>,
+    ) -> Result<Outcome> {
+        self.check()?;
+        let guarded = strict || self.has_packed_output();
+        let mut outcome = self.compute(Audience::Script { guarded }, control)?;
+        let pool = WorkerPool::new(&self.budget, control)?;
+        outcome.check_guards(guarded, &self.publish, &pool)?;
+        before_writing()?;
+        for path in outcome.job.outputs.clone() {
+            if let Some(release) = outcome.export(&path, control)? {
+                outcome.releases.push(release);
+            }
+        }
+        outcome.findings.after_writing(&self.sources)?;
+        Ok(outcome)
+    }
+
+    /// Refuses, before any work, what could not be written after it.
+    pub(crate) fn check(&self) -> Result<()> {
+        for path in &self.outputs {
+            report::check_output(path, &self.inputs())?;
+            self.check_format(path)?;
+        }
+        let can_print = self.task.definition().formats().contains(&Format::Stream);
+        if self.outputs.is_empty() && !can_print {
+            return Err(SettingFault::PackNeedsOutput.into());
+        }
+        if self.has_packed_output() {
+            self.publish.entity()?;
+        }
+        Ok(())
+    }
+
+    fn has_packed_output(&self) -> bool {
+        let is_packed = |path: &PathBuf| Format::of(path).is_ok_and(Format::is_packed);
+        self.outputs.iter().any(is_packed)
+    }
+
+    /// Returns the format that a path picks, if the task can write it.
+    pub(crate) fn check_format(&self, path: &Path) -> Result<Format> {
+        let format = Format::of(path)?;
+        let formats = self.task.definition().formats();
+        if formats.contains(&format) {
+            return Ok(format);
+        }
+        let verb = self.task.verb();
+        let reason = if format.is_packed() {
+            "would be a packed set, which only subtract and pack write".to_owned()
+        } else if formats.iter().all(|format| format.is_packed()) {
+            format!(
+                "is neither a .dat file nor a dataset's folder, which is all that {verb} writes"
+            )
+        } else if format == Format::List {
+            "would be a list of keys, and this result has none. Use .csv, .xlsx or .html".to_owned()
+        } else {
+            format!("is in a format that {verb} does not write")
+        };
+        Err(Error::file(path.display(), reason))
+    }
+
+    pub(crate) fn check_source_count(&self) -> Result<()> {
+        let counts = self.task.definition().source_counts();
+        if !counts.contains(&self.sources.len()) {
+            return Err(SettingFault::SourceCount {
+                least: *counts.start(),
+                most: *counts.end(),
+                given: self.sources.len(),
+            }
+            .into());
+        }
+        Ok(())
+    }
+
+    /// Finds the result, and writes nothing.
+    pub(crate) fn compute(&self, audience: Audience, control: &Control) -> Result<Outcome> {
+        self.check_source_count()?;
+        let job = self.resolved()?;
+        without_panic(|| job.run_task(audience, control))
+    }
+
+    /// Returns the job with the files that its patterns now stand for, and with the date and time
+    /// in the names of its outputs.
+    fn resolved(&self) -> Result<Job> {
+        let mut job = self.clone();
+        for source in &mut job.sources {
+            *source = source.resolved()?;
+        }
+        for output in &mut job.outputs {
+            *output = with_date_and_time(output);
+        }
+        Ok(job)
+    }
+
+    fn run_task(self, audience: Audience, control: &Control) -> Result<Outcome> {
+        let definition = self.task.definition();
+        let pool = WorkerPool::new(&self.budget, control)?;
+        let request = self.request()?;
+        let started_at = jiff::Timestamp::now();
+        let mut tables = match definition.source_form() {
+            SourceForm::Folder => Vec::new(),
+            _ => self.open(&pool)?,
+        };
+        let findings = definition.run(Context {
+            sources: &self.sources,
+            tables: &mut tables,
+            request: &request,
+            audience,
+            load_decisions: &|| self.load_decisions(),
+            pool: &pool,
+        })?;
+        Ok(Outcome {
+            job: self,
+            findings,
+            tables,
+            started_at,
+            releases: Vec::new(),
+            audience,
+            home: None,
+        })
+    }
+
+    fn load_decisions(&self) -> Result<Decisions> {
+        match &self.decisions {
+            Some(decisions) => Ok(decisions.clone()),
+            None => self.load_companion("decisions"),
+        }
+    }
+}
+
+/// Fills in `{date}` and `{time}`.
+fn with_date_and_time(path: &Path) -> PathBuf {
+    // Looking up the time zone reads files, so it is left out where nothing needs it.
+    let Some(name) = path.to_str().filter(|name| name.contains('{')) else {
+        return path.to_owned();
+    };
+    let now = jiff::ZonedDateTime::now();
+    name.replace("{date}", &now.date().to_string())
+        .replace("{time}", &now.strftime("%H%M%S").to_string())
+        .into()
+}

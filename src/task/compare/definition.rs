@@ -1,0 +1,94 @@
+//! Compare as a task.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::{Compare, compare};
+use crate::engine::MOST_SOURCES;
+use crate::error::{Result, SettingFault};
+use crate::report::Format;
+use crate::schema::{self, Purpose, Request};
+use crate::table::Table;
+use crate::task::{Audience, Context, Definition, Findings, SourceForm, Task};
+
+impl Definition for Compare {
+    fn verb(&self) -> &'static str {
+        "compare"
+    }
+
+    fn default_task(&self) -> Task {
+        Task::Compare(Compare::default())
+    }
+
+    fn source_counts(&self) -> RangeInclusive<usize> {
+        2..=MOST_SOURCES
+    }
+
+    fn source_form(&self) -> SourceForm {
+        SourceForm::KeyedTables
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[
+            Format::Csv,
+            Format::Xlsx,
+            Format::Html,
+            Format::List,
+            Format::Stream,
+        ]
+    }
+
+    fn run(&self, context: Context) -> Result<Arc<dyn Findings>> {
+        let for_window = matches!(context.audience, Audience::Window { .. });
+        let mut options = self.clone();
+        if context.audience == (Audience::Window { keep_equal: true }) {
+            options.all = true;
+        }
+        let mut comparison = compare(
+            context.tables,
+            context.request,
+            &options,
+            for_window,
+            context.pool,
+        )?;
+        comparison.reports_equal_keys = self.all;
+        Ok(Arc::new(comparison))
+    }
+
+    fn request(&self, shared: Request) -> Result<Request> {
+        if self.by_total && (self.sum.is_none() || self.group) {
+            return Err(SettingFault::ByTotalNeedsSum.into());
+        }
+        let purpose = if self.group {
+            Purpose::Groups
+        } else if self.by_total {
+            Purpose::Totals
+        } else {
+            Purpose::Rows
+        };
+        Ok(Request {
+            purpose,
+            ignore: self.ignore.clone(),
+            text: self.text.clone(),
+            tolerance: self.tolerance.clone(),
+            sum: self.sum.clone(),
+            ..shared
+        })
+    }
+
+    fn forget_column(&mut self, name: &str) {
+        Compare::forget_column(self, name);
+    }
+
+    fn sum(&self) -> Option<&str> {
+        self.sum.as_deref()
+    }
+
+    fn suggest_sum(&mut self, tables: &[Table], request: &Request) {
+        // Judging by totals rests on the column that the user chose.
+        if !self.by_total {
+            let likely = schema::likely_sum(tables, request);
+            self.sum = likely.filter(|name| !self.ignore.contains(name));
+        }
+    }
+}

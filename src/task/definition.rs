@@ -1,0 +1,105 @@
+//! What a task says about itself, and how it is run.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::matching::Decisions;
+use super::{Findings, Task};
+use crate::error::Result;
+use crate::reading::Source;
+use crate::report::Format;
+use crate::schema::{self, Purpose, Request};
+use crate::table::{Preview, Table};
+use crate::workers::WorkerPool;
+
+/// A task with its options. A job knows a task only through this trait.
+pub(crate) trait Definition {
+    /// Returns the task's name, which is also its command.
+    fn verb(&self) -> &'static str;
+
+    /// Returns this task with every option at its default.
+    fn default_task(&self) -> Task;
+
+    /// Returns the fewest and the most sources that it takes.
+    fn source_counts(&self) -> RangeInclusive<usize>;
+
+    fn source_form(&self) -> SourceForm;
+
+    /// Returns the formats in which its result can be written.
+    fn formats(&self) -> &'static [Format];
+
+    /// Finds the result, and writes nothing.
+    fn run(&self, context: Context) -> Result<Arc<dyn Findings>>;
+
+    /// Adds the task's options to the job's key, column pairs and text rules.
+    fn request(&self, shared: Request) -> Result<Request> {
+        Ok(Request {
+            purpose: Purpose::Ids,
+            ..shared
+        })
+    }
+
+    /// Returns the file that it reads besides its sources, if there is one.
+    fn extra_input(&self) -> Option<&Path> {
+        None
+    }
+
+    /// Returns the same file, for saving and loading a job with relative paths.
+    fn extra_input_mut(&mut self) -> Option<&mut PathBuf> {
+        None
+    }
+
+    /// Swaps the options that belong to the first source with those of the second.
+    fn swap_sides(&mut self) {}
+
+    /// Drops every option that names this column.
+    fn forget_column(&mut self, _name: &str) {}
+
+    /// Puts a likely key into the request, and the column pairs that this key needs.
+    fn suggest_key(&self, tables: &[Table], previews: &[&Preview], request: &mut Request) {
+        request.key = schema::likely_key(tables, previews, request);
+    }
+
+    /// Returns the column that it adds up, if it has one.
+    fn sum(&self) -> Option<&str> {
+        None
+    }
+
+    /// Chooses a likely column to add up, if the task adds one up.
+    fn suggest_sum(&mut self, _tables: &[Table], _request: &Request) {}
+}
+
+/// What a task expects its sources to be.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum SourceForm {
+    /// Tables whose rows are brought together by the job's key.
+    KeyedTables,
+    /// Tables that share no key.
+    UnkeyedTables,
+    /// Lists of IDs, or tables with the IDs in the job's key. All but the first say what to keep.
+    Lists,
+    /// A folder of statements. Reading it is the whole of the task, so the job does not open it.
+    Folder,
+}
+
+/// Who will look at a result, which decides how much of it is worked out.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Audience {
+    /// `guarded` asks for all that the strict delete guards need.
+    Script { guarded: bool },
+    /// Keeps what only the window shows, and equal keys if asked.
+    Window { keep_equal: bool },
+}
+
+/// What a job hands its task for one run.
+pub(crate) struct Context<'a> {
+    pub sources: &'a [Source],
+    /// The opened sources. There are none for [`SourceForm::Folder`].
+    pub tables: &'a mut [Table],
+    pub request: &'a Request,
+    pub audience: Audience,
+    /// Loads what a person has decided by hand about this job's rows.
+    pub load_decisions: &'a dyn Fn() -> Result<Decisions>,
+    pub pool: &'a WorkerPool,
+}

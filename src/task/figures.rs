@@ -1,0 +1,102 @@
+//! A task's summary, as sentences and as the facts on a report's cover.
+
+use super::Summary;
+use crate::report::Section;
+use crate::table::SourceSummary;
+
+/// A label and its value, on a report's cover.
+pub(crate) type Fact = (String, String);
+
+pub(crate) fn fact(label: impl ToString, value: impl ToString) -> Fact {
+    (label.to_string(), value.to_string())
+}
+
+/// What every task's summary can say.
+pub(crate) trait Figures {
+    /// Returns the result in one sentence.
+    fn headline(&self) -> String;
+
+    /// Returns what was read from each source.
+    fn sources(&self) -> Vec<&SourceSummary>;
+
+    /// Returns the one figure to follow from run to run.
+    fn main_figure(&self) -> u64;
+
+    /// Returns whether the sources failed to agree, for a task that tests whether they do.
+    fn has_differences(&self) -> bool {
+        false
+    }
+
+    /// Returns the number of rows read from all sources.
+    fn rows_read(&self) -> u64 {
+        self.sources().iter().map(|source| source.rows).sum()
+    }
+
+    /// Returns the sentences that follow those about the sources.
+    fn remarks(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Returns whether the remarks hold something that the user must not miss.
+    fn has_warnings(&self) -> bool {
+        false
+    }
+
+    /// Returns the facts of a cover's first section, "Result".
+    fn result_facts(&self) -> Vec<Fact> {
+        Vec::new()
+    }
+
+    /// Returns the sections that stand between "Result" and the sources.
+    fn result_sections(&self) -> Vec<Section> {
+        Vec::new()
+    }
+
+    /// Returns what a reader needs to know about the columns that a report adds.
+    fn legend(&self) -> Vec<Fact> {
+        Vec::new()
+    }
+}
+
+impl Summary<'_> {
+    /// Returns the result in one sentence.
+    pub fn headline(&self) -> String {
+        self.figures().headline()
+    }
+
+    /// Returns what was read from each source.
+    pub fn sources(&self) -> Vec<&SourceSummary> {
+        self.figures().sources()
+    }
+
+    /// Returns the sentences that go below the headline.
+    pub fn details(&self) -> Vec<String> {
+        let mut details = Vec::new();
+        for source in self.sources() {
+            details.push(source.sentence());
+        }
+        details.extend(self.figures().remarks());
+        details
+    }
+
+    /// Returns whether the details hold something that the user must not miss.
+    pub(crate) fn has_warnings(&self) -> bool {
+        self.figures().has_warnings()
+    }
+
+    /// Returns the number of rows read from all sources.
+    pub fn rows(&self) -> u64 {
+        self.figures().rows_read()
+    }
+
+    /// Returns the one figure to follow from run to run: keys that differ, entries to delete, IDs
+    /// packed, restated rows, or open items and amount breaks.
+    pub fn differences(&self) -> u64 {
+        self.figures().main_figure()
+    }
+
+    /// Returns whether a comparison or a match found anything beyond tolerance.
+    pub fn has_differences(&self) -> bool {
+        self.figures().has_differences()
+    }
+}

@@ -1,0 +1,84 @@
+//! A task's result, as a job needs it to guard it and to write it.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::Summary;
+use super::compare::Notes;
+use super::matching::Decisions;
+use crate::engine::View;
+use crate::error::Result;
+use crate::packed::PackedDeletionSet;
+use crate::publish::{Ids, Publish};
+use crate::reading::Source;
+use crate::report::{Entries, Format, Report};
+use crate::workers::WorkerPool;
+
+/// What a task has found.
+pub(crate) trait Findings: Any + Send + Sync {
+    fn summary(&self) -> Summary<'_>;
+
+    /// Returns every group that belongs in a report or a list, or `None` if there are no rows.
+    fn whole(&self) -> Option<View>;
+
+    /// Returns what turns the groups of `view` into a report's rows, or `None` if there are no
+    /// rows.
+    fn report<'a>(
+        &'a self,
+        view: &View,
+        format: Format,
+        extras: &'a Extras,
+    ) -> Option<Box<dyn Report + 'a>>;
+
+    /// Returns what to write of each group, if this format gets plain lines in place of a report.
+    fn list(&self, _format: Format) -> Option<Entries<'_>> {
+        None
+    }
+
+    /// Returns the result as IDs, if it can be written as a packed set.
+    fn deletions(&self) -> Option<&dyn Deletions> {
+        None
+    }
+
+    /// Returns the reasons why the result must not be written unasked. `strict` adds the guards
+    /// of a packed set, which may take another pass over the sources.
+    fn tripped_guards(&self, _strict: bool, _pool: &WorkerPool) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Returns those of the strict reasons that are known without another pass.
+    fn known_tripped_guards(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Returns whether a source that the task opened by itself has changed since the run.
+    fn is_stale(&self, _source: &Source) -> bool {
+        false
+    }
+
+    /// Does what must wait until every output of the job has been written.
+    fn after_writing(&self, _sources: &[Source]) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A result that is a set of deleted IDs.
+pub(crate) trait Deletions {
+    fn deleted_ids(&self, pool: &WorkerPool) -> Result<Arc<Ids>>;
+
+    /// Returns the IDs of a published set that are no longer deleted, if the result can tell.
+    fn restored_ids(&self, _set: &PackedDeletionSet, _pool: &WorkerPool) -> Result<Option<Ids>> {
+        Ok(None)
+    }
+}
+
+/// What an export takes beyond the result itself.
+#[derive(Default)]
+pub(crate) struct Extras {
+    /// Only these groups, and what they are in words.
+    pub part: Option<(View, String)>,
+    pub publish: Publish,
+    pub notes: Notes,
+    /// The decisions as they are now, for the notes that were written since the run.
+    pub decisions: Decisions,
+}

@@ -1,0 +1,63 @@
+//! Match as a task.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::run::match_up;
+use super::{Match, Role};
+use crate::error::Result;
+use crate::report::Format;
+use crate::task::{Context, Definition, Findings, SourceForm, Task};
+
+impl Definition for Match {
+    fn verb(&self) -> &'static str {
+        "match"
+    }
+
+    fn default_task(&self) -> Task {
+        Task::Match(Box::default())
+    }
+
+    fn source_counts(&self) -> RangeInclusive<usize> {
+        2..=2
+    }
+
+    fn source_form(&self) -> SourceForm {
+        SourceForm::UnkeyedTables
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[Format::Csv, Format::Xlsx, Format::Html, Format::Stream]
+    }
+
+    fn run(&self, context: Context) -> Result<Arc<dyn Findings>> {
+        let decisions = (context.load_decisions)()?;
+        let rules = context.request.rules;
+        let matching = match_up(context.tables, self, rules, &decisions, context.pool)?;
+        Ok(Arc::new(matching))
+    }
+
+    fn extra_input(&self) -> Option<&Path> {
+        self.carry.as_deref()
+    }
+
+    fn extra_input_mut(&mut self) -> Option<&mut PathBuf> {
+        self.carry.as_mut()
+    }
+
+    fn swap_sides(&mut self) {
+        self.columns.swap(0, 1);
+    }
+
+    fn forget_column(&mut self, name: &str) {
+        for columns in &mut self.columns {
+            for role in Role::ALL {
+                let column = columns.get_mut(role);
+                if column.as_deref() == Some(name) {
+                    *column = None;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! What a match gives a job: its rows, its sentences and the facts for a report's cover.
+
+use super::report_rows::MatchRows;
+use super::{MatchSummary, Matching};
+use crate::engine::{Classes, View};
+use crate::report::{Format, Report, Section};
+use crate::table::SourceSummary;
+use crate::task::{Extras, Fact, Figures, Findings, Summary, fact};
+use crate::value::words::counted;
+
+impl Findings for Matching {
+    fn summary(&self) -> Summary<'_> {
+        Summary::Match(&self.summary)
+    }
+
+    fn whole(&self) -> Option<View> {
+        Some(self.view(Classes::ALL))
+    }
+
+    fn report<'a>(
+        &'a self,
+        _: &View,
+        format: Format,
+        extras: &'a Extras,
+    ) -> Option<Box<dyn Report + 'a>> {
+        let for_page = format == Format::Html;
+        Some(Box::new(MatchRows::new(self, &extras.decisions, for_page)))
+    }
+}
+
+impl Figures for MatchSummary {
+    fn headline(&self) -> String {
+        MatchSummary::headline(self)
+    }
+
+    fn sources(&self) -> Vec<&SourceSummary> {
+        self.sources.iter().map(|side| &side.read).collect()
+    }
+
+    fn main_figure(&self) -> u64 {
+        self.differences()
+    }
+
+    fn has_differences(&self) -> bool {
+        self.differences() > 0
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let mut remarks: Vec<String> = self.column_sentences().collect();
+        remarks.push(self.proof());
+        remarks.extend(self.warnings());
+        remarks
+    }
+
+    fn result_facts(&self) -> Vec<Fact> {
+        let mut facts = Vec::new();
+        for (status, rows) in &self.rows {
+            facts.push(fact(status.label(), counted(*rows, "row")));
+        }
+        for note in self.warnings().into_iter().chain(self.column_sentences()) {
+            facts.push(fact("Note", note));
+        }
+        facts
+    }
+
+    fn result_sections(&self) -> Vec<Section> {
+        let mut sections = Vec::new();
+        for (title, facts) in self.parts() {
+            let title = title.into();
+            sections.push(Section { title, facts });
+        }
+        let mut ages = Vec::new();
+        for band in &self.ages {
+            let items = counted(band.rows, "item");
+            let gross = band.gross.brief();
+            ages.push(fact(band.age, format!("{items}, {gross} gross")));
+        }
+        sections.push(Section {
+            title: "Open items by age".into(),
+            facts: ages,
+        });
+        sections
+    }
+}

@@ -1,0 +1,89 @@
+//! What merged statements give a job: rows, sentences and the facts for a report's cover.
+
+use super::report_rows::StatementRows;
+use super::{AccountSummary, Fate, Merged, StatementsSummary, archive};
+use crate::engine::View;
+use crate::error::Result;
+use crate::reading::Source;
+use crate::report::{Format, Report};
+use crate::table::SourceSummary;
+use crate::task::{Extras, Fact, Figures, Findings, Summary, fact};
+use crate::value::words::listed;
+
+/// Years of daily downloads would make a cover that nobody can read.
+const MOST_PIECES_ON_COVER: usize = 500;
+
+impl Findings for Merged {
+    fn summary(&self) -> Summary<'_> {
+        Summary::Statements(&self.summary)
+    }
+
+    fn whole(&self) -> Option<View> {
+        if self.options.restated {
+            Some(self.view(Fate::Restated))
+        } else {
+            Some(self.view(Fate::Kept))
+        }
+    }
+
+    fn report<'a>(&'a self, _: &View, _: Format, _: &'a Extras) -> Option<Box<dyn Report + 'a>> {
+        Some(Box::new(StatementRows::new(self)))
+    }
+
+    fn is_stale(&self, folder: &Source) -> bool {
+        self.has_changed(folder)
+    }
+
+    fn after_writing(&self, sources: &[Source]) -> Result<()> {
+        if self.options.archive {
+            archive(&sources[0].path, &self.summary.overshadowed)?;
+        }
+        Ok(())
+    }
+}
+
+impl Figures for StatementsSummary {
+    fn headline(&self) -> String {
+        StatementsSummary::headline(self)
+    }
+
+    /// The folder's files are listed by account, not as sources.
+    fn sources(&self) -> Vec<&SourceSummary> {
+        Vec::new()
+    }
+
+    fn main_figure(&self) -> u64 {
+        self.restated_rows
+    }
+
+    fn rows_read(&self) -> u64 {
+        self.rows
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        StatementsSummary::remarks(self)
+    }
+
+    fn has_warnings(&self) -> bool {
+        self.accounts.iter().any(has_gap_or_break) || !self.incomplete.is_empty()
+    }
+
+    fn result_facts(&self) -> Vec<Fact> {
+        let mut facts = Vec::new();
+        for account in &self.accounts {
+            for piece in &account.pieces {
+                let label = format!("{} {}", account.name, piece.period);
+                facts.push(fact(label.trim(), listed(&piece.files)));
+            }
+        }
+        facts.truncate(MOST_PIECES_ON_COVER);
+        for remark in self.remarks() {
+            facts.push(fact("Note", remark));
+        }
+        facts
+    }
+}
+
+fn has_gap_or_break(account: &AccountSummary) -> bool {
+    !account.gaps.is_empty() || !account.balance_breaks.is_empty()
+}

@@ -1,0 +1,63 @@
+//! Subtract as a task.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::{Depth, Subtract, subtract};
+use crate::error::Result;
+use crate::report::Format;
+use crate::schema::{self, Request, Schema};
+use crate::table::{Preview, Table};
+use crate::task::{Audience, Context, Definition, Findings, SourceForm, Task};
+
+impl Definition for Subtract {
+    fn verb(&self) -> &'static str {
+        "subtract"
+    }
+
+    fn default_task(&self) -> Task {
+        Task::Subtract(Subtract::default())
+    }
+
+    fn source_counts(&self) -> RangeInclusive<usize> {
+        2..=3
+    }
+
+    fn source_form(&self) -> SourceForm {
+        SourceForm::Lists
+    }
+
+    fn formats(&self) -> &'static [Format] {
+        &[
+            Format::Csv,
+            Format::Xlsx,
+            Format::Html,
+            Format::List,
+            Format::Set,
+            Format::Dataset,
+            Format::Stream,
+        ]
+    }
+
+    fn run(&self, context: Context) -> Result<Arc<dyn Findings>> {
+        let depth = match context.audience {
+            Audience::Script { guarded: false } => Depth::List,
+            Audience::Script { guarded: true } => Depth::Areas,
+            Audience::Window { .. } => Depth::Review,
+        };
+        let subtraction = Table::with_encodings(context.tables, |tables| {
+            subtract(tables, context.request, self, depth, context.pool)
+        })?;
+        Ok(Arc::new(subtraction))
+    }
+
+    fn suggest_key(&self, tables: &[Table], previews: &[&Preview], request: &mut Request) {
+        request.map.clear();
+        request.key = schema::likely_key(tables, previews, request);
+        // With no column in common, the IDs may stand under another name in each source.
+        if request.key.is_empty() && Schema::new(tables, request).is_err() {
+            request.map.extend(schema::likely_link(tables, previews));
+            request.key.extend(request.map.keys().cloned());
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! What a subtraction gives a job: its rows, its IDs, its guards and its sentences.
+
+use std::sync::Arc;
+
+use super::report_rows::SubtractRows;
+use super::{SubtractSummary, Subtraction};
+use crate::engine::{Classes, Store, View};
+use crate::error::Result;
+use crate::format::Splitter;
+use crate::packed::PackedDeletionSet;
+use crate::publish::Ids;
+use crate::report::{Entries, Format, Report};
+use crate::table::SourceSummary;
+use crate::task::{Deletions, Extras, Figures, Findings, Summary};
+use crate::workers::WorkerPool;
+
+impl Findings for Subtraction {
+    fn summary(&self) -> Summary<'_> {
+        Summary::Subtract(&self.summary)
+    }
+
+    fn whole(&self) -> Option<View> {
+        Some(self.deleted())
+    }
+
+    fn report<'a>(&'a self, _: &View, _: Format, _: &'a Extras) -> Option<Box<dyn Report + 'a>> {
+        Some(Box::new(SubtractRows(self)))
+    }
+
+    fn list(&self, format: Format) -> Option<Entries<'_>> {
+        match format {
+            Format::List | Format::Stream => {
+                let whole_rows = format == Format::Stream;
+                Some(SubtractRows(self).entries(whole_rows))
+            }
+            _ => None,
+        }
+    }
+
+    fn deletions(&self) -> Option<&dyn Deletions> {
+        Some(self)
+    }
+
+    fn tripped_guards(&self, strict: bool, pool: &WorkerPool) -> Result<Vec<String>> {
+        self.holds(strict, pool)
+    }
+
+    fn known_tripped_guards(&self) -> Vec<String> {
+        self.known_holds(true)
+    }
+}
+
+impl Deletions for Subtraction {
+    fn deleted_ids(&self, pool: &WorkerPool) -> Result<Arc<Ids>> {
+        self.check_packable()?;
+        let keys = Entries::Keys {
+            schema: &self.schema,
+            distinct: false,
+        };
+        let ids = gather_ids(&self.store, self.deleted().classes, keys, pool)?;
+        Ok(Arc::new(ids))
+    }
+
+    fn restored_ids(&self, set: &PackedDeletionSet, pool: &WorkerPool) -> Result<Option<Ids>> {
+        let restored = self.restored_in(set, pool)?;
+        let ids = gather_ids(&restored, Classes::ALL, Entries::Rows(None), pool)?;
+        Ok(Some(ids))
+    }
+}
+
+/// Collects the entries of a store's groups as IDs.
+fn gather_ids(store: &Store, classes: Classes, entries: Entries, pool: &WorkerPool) -> Result<Ids> {
+    Ids::gather(pool, |new_writer| {
+        let workers = store.visit(
+            classes,
+            pool,
+            || (new_writer(), Splitter::default()),
+            |(writer, splitter), group| entries.each(group, splitter, |id, _, _| writer.push(id)),
+        )?;
+        Ok(workers.into_iter().map(|(writer, _)| writer).collect())
+    })
+}
+
+impl Figures for SubtractSummary {
+    fn headline(&self) -> String {
+        SubtractSummary::headline(self)
+    }
+
+    fn sources(&self) -> Vec<&SourceSummary> {
+        self.sources.iter().collect()
+    }
+
+    fn main_figure(&self) -> u64 {
+        self.deleted
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        self.warning().into_iter().collect()
+    }
+
+    fn has_warnings(&self) -> bool {
+        !self.needlessly_spared.is_empty()
+    }
+}
