@@ -33,54 +33,33 @@ impl Dataset {
     ) -> Result<Dataset> {
         let mut manifest = Manifest::read(folder)?;
         loop {
-            let find = |name: &&str| {
-                let found = manifest
-                    .entity_types
-                    .iter()
-                    .map(|entry| entry.entity_type.as_str())
-                    .collect::<Vec<_>>()
-                    .join(", ");
-                let fault = SetFault::WrongEntityType {
-                    expected: (*name).into(),
-                    found: found.into(),
-                };
-                manifest.entry(name).ok_or(Error::Set {
-                    file: folder.display().to_string(),
-                    fault,
-                })
-            };
-            let entries = if entity_types.is_empty() {
-                manifest.entity_types.iter().collect()
-            } else {
-                entity_types.iter().map(find).collect::<Result<Vec<_>>>()?
-            };
-            match entries
-                .into_iter()
-                .map(|entry| entry.open(folder, access))
-                .collect()
-            {
+            let entries = wanted_entries(&manifest, entity_types, folder)?;
+            let opened = entries.iter().map(|entry| entry.open(folder, access));
+            let error = match opened.collect() {
                 Ok(sets) => return Ok(Dataset { manifest, sets }),
-                // A publisher may have cleared this release away since its manifest was read.
-                Err(error) => {
-                    manifest = Some(Manifest::read(folder)?)
-                        .filter(|newer| *newer != manifest)
-                        .ok_or(error)?
-                }
+                Err(error) => error,
+            };
+            // A publisher may have cleared this release away since its manifest was read. If the
+            // manifest has changed, the newer release is tried.
+            let current = Manifest::read(folder)?;
+            if current == manifest {
+                return Err(error);
             }
+            manifest = current;
         }
     }
 
-    /// The manifest's `datasetVersion`.
+    /// Returns the manifest's `datasetVersion`.
     pub fn version(&self) -> Timestamp {
         self.manifest.version()
     }
 
-    /// The sets that were opened.
+    /// Returns the sets that were opened.
     pub fn sets(&self) -> &[PackedDeletionSet] {
         &self.sets
     }
 
-    /// The set of one entity type, if it was opened.
+    /// Returns the set of one entity type, if it was opened.
     pub fn set(&self, entity_type: &str) -> Option<&PackedDeletionSet> {
         self.sets
             .iter()
@@ -88,7 +67,34 @@ impl Dataset {
     }
 }
 
+/// Returns the manifest's entries for these entity types, or all of them if none is named.
+fn wanted_entries<'a>(
+    manifest: &'a Manifest,
+    entity_types: &[&str],
+    folder: &Path,
+) -> Result<Vec<&'a Entry>> {
+    if entity_types.is_empty() {
+        return Ok(manifest.entity_types.iter().collect());
+    }
+    let mut entries = Vec::new();
+    for &entity_type in entity_types {
+        let Some(entry) = manifest.entry(entity_type) else {
+            let present: Vec<_> = manifest.entity_type_names().collect();
+            return Err(Error::Set {
+                file: folder.display().to_string(),
+                fault: SetFault::WrongEntityType {
+                    expected: entity_type.into(),
+                    found: present.join(", ").into(),
+                },
+            });
+        };
+        entries.push(entry);
+    }
+    Ok(entries)
+}
+
 impl Entry {
+    /// Opens the set that this entry names, and checks that it is the one that the entry describes.
     pub(crate) fn open(&self, folder: &Path, access: &Access) -> Result<PackedDeletionSet> {
         let path = folder.join(&self.file_name);
         let set = PackedDeletionSet::open_with(&path, Some(&self.entity_type), access)?;

@@ -12,10 +12,16 @@ use crate::whole_file;
 
 pub const MANIFEST: &str = "manifest.json";
 
-/// The fields stand in ascending order, as the checksum needs them.
+const FORMAT_VERSION: u32 = 1;
+
+/// The list of a dataset's current sets.
+///
+/// The checksum is that of the JSON with sorted keys, so the fields here and in [`Entry`] must stay
+/// in alphabetical order.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Manifest {
+    /// An instant. It is kept as text because the checksum covers its exact spelling.
     dataset_version: String,
     pub entity_types: Vec<Entry>,
     format_version: u32,
@@ -24,6 +30,7 @@ pub struct Manifest {
     manifest_checksum: String,
 }
 
+/// The current set of one entity type.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Entry {
@@ -34,6 +41,7 @@ pub struct Entry {
 }
 
 impl Manifest {
+    /// Reads and checks the manifest of the dataset in `folder`.
     pub fn read(folder: &Path) -> Result<Manifest> {
         let path = folder.join(MANIFEST);
         let text = std::fs::read(&path).map_err(Error::io("read", &path))?;
@@ -44,64 +52,57 @@ impl Manifest {
     }
 
     fn parse(text: &[u8]) -> Result<Manifest, SetFault> {
-        let value: serde_json::Value = serde_json::from_slice(text).map_err(|error| {
-            if error.is_eof() {
-                SetFault::Truncated
-            } else {
-                SetFault::Malformed("it is not JSON")
-            }
-        })?;
-        if let Some(version) = value["formatVersion"]
-            .as_u64()
-            .filter(|version| *version != 1)
+        let json: serde_json::Value = match serde_json::from_slice(text) {
+            Ok(json) => json,
+            Err(error) if error.is_eof() => return Err(SetFault::Truncated),
+            Err(_) => return Err(SetFault::Malformed("it is not JSON")),
+        };
+        // The version comes first, because a newer format may have other keys.
+        if let Some(version) = json["formatVersion"].as_u64()
+            && version != u64::from(FORMAT_VERSION)
         {
             return Err(SetFault::UnknownVersion(version as u32));
         }
-        let manifest: Manifest = serde_json::from_value(value)
-            .map_err(|_| SetFault::Malformed("it lacks a key, or has an unknown one"))?;
-        let entries = &manifest.entity_types;
-        let is_bare =
-            |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['/', '\\', ':']);
-        match () {
-            () if manifest.manifest_checksum != manifest.checksum() => Err(SetFault::BadChecksum),
-            () if manifest.dataset_version.parse::<Timestamp>().is_err() => {
-                Err(SetFault::Malformed("its datasetVersion is not an instant"))
-            }
-            () if !entries.iter().all(|entry| is_bare(&entry.file_name)) => {
-                Err(SetFault::Malformed("a fileName points outside the dataset"))
-            }
-            () if entries
-                .iter()
-                .map(|entry| &entry.entity_type)
-                .collect::<foldhash::HashSet<_>>()
-                .len()
-                < entries.len() =>
-            {
-                Err(SetFault::Malformed("it repeats an entity type"))
-            }
-            () => Ok(manifest),
-        }
+        let Ok(manifest) = Manifest::deserialize(json) else {
+            return Err(SetFault::Malformed("it lacks a key, or has an unknown one"));
+        };
+        manifest.check()?;
+        Ok(manifest)
     }
 
+    fn check(&self) -> Result<(), SetFault> {
+        if self.manifest_checksum != self.compute_checksum() {
+            return Err(SetFault::BadChecksum);
+        }
+        if self.dataset_version.parse::<Timestamp>().is_err() {
+            return Err(SetFault::Malformed("its datasetVersion is not an instant"));
+        }
+        for entry in &self.entity_types {
+            if !is_bare_file_name(&entry.file_name) {
+                return Err(SetFault::Malformed("a fileName points outside the dataset"));
+            }
+        }
+        let distinct_names: foldhash::HashSet<_> = self.entity_type_names().collect();
+        if distinct_names.len() < self.entity_types.len() {
+            return Err(SetFault::Malformed("it repeats an entity type"));
+        }
+        Ok(())
+    }
+
+    /// Replaces the manifest in `folder` in one step, which publishes these sets.
     pub fn write(folder: &Path, version: Timestamp, entity_types: Vec<Entry>) -> Result<()> {
-        let generator_version = format!("{}-tieout", env!("CARGO_PKG_VERSION"));
-        let unsigned = Manifest {
+        let mut manifest = Manifest {
             dataset_version: version.to_string(),
             entity_types,
-            format_version: 1,
-            generator_version,
+            format_version: FORMAT_VERSION,
+            generator_version: format!("{}-tieout", env!("CARGO_PKG_VERSION")),
             manifest_checksum: String::new(),
         };
-        whole_file::write_bytes(
-            &folder.join(MANIFEST),
-            &Manifest {
-                manifest_checksum: unsigned.checksum(),
-                ..unsigned
-            }
-            .json(),
-        )
+        manifest.manifest_checksum = manifest.compute_checksum();
+        whole_file::write_bytes(&folder.join(MANIFEST), &manifest.to_json())
     }
 
+    /// Returns the `datasetVersion`, which was checked when the manifest was read.
     pub fn version(&self) -> Timestamp {
         self.dataset_version.parse().unwrap_or_default()
     }
@@ -112,20 +113,26 @@ impl Manifest {
             .find(|entry| entry.entity_type == entity_type)
     }
 
-    fn checksum(&self) -> String {
-        format!(
-            "sha256:{}",
-            hex(&Sha256::digest(
-                Manifest {
-                    manifest_checksum: String::new(),
-                    ..self.clone()
-                }
-                .json()
-            ))
-        )
+    pub fn entity_type_names(&self) -> impl Iterator<Item = &str> {
+        self.entity_types
+            .iter()
+            .map(|entry| entry.entity_type.as_str())
     }
 
-    fn json(&self) -> Vec<u8> {
+    /// Returns the digest of the manifest without its `manifestChecksum` key.
+    fn compute_checksum(&self) -> String {
+        let mut without_checksum = self.clone();
+        without_checksum.manifest_checksum.clear();
+        let digest = Sha256::digest(without_checksum.to_json());
+        format!("sha256:{}", hex(&digest))
+    }
+
+    fn to_json(&self) -> Vec<u8> {
         serde_json::to_vec(self).expect("strings and numbers always serialise")
     }
+}
+
+/// Returns whether a name stays within its folder, on every operating system.
+fn is_bare_file_name(name: &str) -> bool {
+    !matches!(name, "" | "." | "..") && !name.contains(['/', '\\', ':'])
 }

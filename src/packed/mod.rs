@@ -4,6 +4,7 @@
 
 mod bloom;
 mod dataset;
+mod index;
 mod layout;
 mod manifest;
 mod releases;
