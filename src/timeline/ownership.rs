@@ -1,84 +1,96 @@
-//! Stretches of time that do not overlap, each with the entry that owns it.
+//! Records which entry owns each stretch of time.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// An owner is an entry's version and start.
+use super::EntryKey;
+
+/// Stretches of time that do not overlap, each with the entry that owns it.
 #[derive(Debug, Clone)]
-pub struct Canvas<I, V> {
-    /// By start: the end, and the owner.
-    stretches: BTreeMap<I, (I, (V, I))>,
+pub struct Ownership<I, V> {
+    by_start: BTreeMap<I, Stretch<I, V>>,
 }
 
-impl<I, V> Default for Canvas<I, V> {
+#[derive(Debug, Clone)]
+struct Stretch<I, V> {
+    end: I,
+    owner: EntryKey<I, V>,
+}
+
+impl<I, V> Default for Ownership<I, V> {
     fn default() -> Self {
-        Canvas {
-            stretches: BTreeMap::new(),
+        Ownership {
+            by_start: BTreeMap::new(),
         }
     }
 }
 
-impl<I: Ord + Clone, V: Ord + Clone> Canvas<I, V> {
-    /// The stretches that meet `interval`, clipped to it.
+impl<I: Ord + Clone, V: Ord + Clone> Ownership<I, V> {
+    /// Returns the stretches that overlap `interval`, clipped to it, each with its owner.
     pub fn within<'a>(
         &'a self,
         interval: &Range<I>,
-    ) -> impl Iterator<Item = (Range<I>, &'a (V, I))> {
-        let first = self
-            .stretches
-            .range(..=&interval.start)
-            .next_back()
-            .map_or(&interval.start, |(start, _)| start);
-        let meeting = self
-            .stretches
-            .range(first..)
-            .take_while(|(start, _)| **start < interval.end);
-        let clipped = meeting.map(|(start, (end, owner))| {
-            (
-                start.max(&interval.start).clone()..end.min(&interval.end).clone(),
-                owner,
-            )
-        });
-        clipped.filter(|(stretch, _)| !stretch.is_empty())
+    ) -> impl Iterator<Item = (Range<I>, &'a EntryKey<I, V>)> {
+        // The last stretch that starts before the interval may reach into it.
+        let first_start = match self.by_start.range(..=&interval.start).next_back() {
+            Some((start, _)) => start,
+            None => &interval.start,
+        };
+        self.by_start
+            .range(first_start..)
+            .take_while(|(start, _)| **start < interval.end)
+            .map(|(start, stretch)| {
+                let start = Ord::max(start, &interval.start);
+                let end = Ord::min(&stretch.end, &interval.end);
+                (start.clone()..end.clone(), &stretch.owner)
+            })
+            .filter(|(clipped, _)| !clipped.is_empty())
     }
 
-    pub fn owners(&self) -> impl Iterator<Item = &(V, I)> {
-        self.stretches.values().map(|(_, owner)| owner)
+    /// Returns the owner of each stretch. An entry that owns several comes several times.
+    pub fn owners(&self) -> impl Iterator<Item = &EntryKey<I, V>> {
+        self.by_start.values().map(|stretch| &stretch.owner)
     }
 
-    /// Gives an entry all of its interval that no higher version owns.
-    pub fn paint(&mut self, entry: &(V, I), end: &I) {
-        let (mut free, mut from) = (Vec::new(), entry.1.clone());
-        for (higher, _) in self
-            .within(&(entry.1.clone()..end.clone()))
-            .filter(|(_, owner)| owner.0 > entry.0)
-        {
-            free.push(std::mem::replace(&mut from, higher.end)..higher.start);
+    /// Gives an entry that lasts until `end` all of its time that no higher version owns.
+    pub fn claim(&mut self, entry: &EntryKey<I, V>, end: &I) {
+        let mut gaps = Vec::new();
+        let mut gap_start = entry.start.clone();
+        for (stretch, owner) in self.within(&(entry.start.clone()..end.clone())) {
+            if owner.version > entry.version {
+                gaps.push(gap_start..stretch.start);
+                gap_start = stretch.end;
+            }
         }
-        for stretch in free
-            .into_iter()
-            .chain([from..end.clone()])
-            .filter(|stretch| !stretch.is_empty())
-        {
-            self.cut_at(&stretch.start);
-            self.cut_at(&stretch.end);
-            self.stretches
-                .extract_if(stretch.clone(), |_, _| true)
-                .for_each(drop);
-            self.stretches
-                .insert(stretch.start, (stretch.end, entry.clone()));
+        gaps.push(gap_start..end.clone());
+        for gap in gaps {
+            if !gap.is_empty() {
+                self.assign(gap, entry);
+            }
         }
     }
 
-    fn cut_at(&mut self, instant: &I) {
-        if let Some((_, (end, owner))) = self
-            .stretches
-            .range_mut(..instant)
-            .next_back()
-            .filter(|(_, (end, _))| end > instant)
+    /// Makes `interval` one stretch of `owner`, whoever owned it before.
+    fn assign(&mut self, interval: Range<I>, owner: &EntryKey<I, V>) {
+        self.split_at(&interval.start);
+        self.split_at(&interval.end);
+        // `extract_if` removes the covered stretches as they are iterated over.
+        for _ in self.by_start.extract_if(interval.clone(), |_, _| true) {}
+        let stretch = Stretch {
+            end: interval.end,
+            owner: owner.clone(),
+        };
+        self.by_start.insert(interval.start, stretch);
+    }
+
+    /// Splits the stretch that runs across `instant` in two, if there is one.
+    fn split_at(&mut self, instant: &I) {
+        if let Some((_, stretch)) = self.by_start.range_mut(..instant).next_back()
+            && stretch.end > *instant
         {
-            let rest = (std::mem::replace(end, instant.clone()), owner.clone());
-            self.stretches.insert(instant.clone(), rest);
+            let second_half = stretch.clone();
+            stretch.end = instant.clone();
+            self.by_start.insert(instant.clone(), second_half);
         }
     }
 }
