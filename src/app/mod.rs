@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 use egui::{CentralPanel, Context, Frame, Key, Ui};
 
 pub use launch::open;
+pub use parts::file_dialog::turn_off_file_dialogs;
 
 use crate::error::{Error, Result};
 use crate::home::Home;

@@ -43,7 +43,7 @@ impl Screen for StartScreen {
                 }
                 ui.horizontal(|ui| {
                     widgets::weak(ui, "Open");
-                    request = request.take().or(self.field.take(ui, "Job to open").map(Request::Open));
+                    request = request.take().or(self.field.ask_for_file(ui, "Job to open").map(Request::Open));
                 });
             });
         });

@@ -115,7 +115,7 @@ impl Watches {
             widgets::weak(ui, "Watch a saved job").on_hover_text(
                 "It runs whenever its files change, for as long as this window is open.",
             );
-            self.field.take(ui, "Job to watch")
+            self.field.ask_for_file(ui, "Job to watch")
         });
         if let Some(path) = typed.inner {
             self.start(&path, ui.ctx(), shared);

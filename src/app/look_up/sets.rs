@@ -117,7 +117,7 @@ impl Sets {
         ui.horizontal(|ui| {
             widgets::weak(ui, "Add a set");
             self.field
-                .take(ui, "Set or dataset")
+                .ask_for_file(ui, "Set or dataset")
                 .inspect(|path| settings.add_set(path));
         });
     }

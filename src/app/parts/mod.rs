@@ -3,6 +3,7 @@
 pub mod autosave;
 pub mod chart;
 pub mod export;
+pub mod file_dialog;
 pub mod grid;
 pub mod narrowed;
 pub mod path_field;

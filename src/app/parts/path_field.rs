@@ -1,96 +1,113 @@
 //! A path that is typed or picked. Some desktops have no file dialog, so typing always works.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use egui::Ui;
+use egui::{Button, Ui};
 
 use super::pending::Pending;
-use super::widgets;
+use super::{file_dialog, widgets};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum PathKind {
-    File,
-    Folder,
-    NewFile,
-}
+pub use super::file_dialog::PathKind;
 
+/// A dialog that closes sooner than this never opened. A desktop without one reports no error,
+/// but answers at once as if the user had cancelled.
+const SHORTEST_DIALOG: Duration = Duration::from_millis(400);
+const BROWSE_BUTTON_WIDTH: f32 = 92.0;
+
+/// A text field for a path, with a button that opens the file dialog.
 #[derive(Default)]
 pub struct PathField {
     text: String,
-    /// The path that `text` was last set from.
-    shown: PathBuf,
-    dialog: Pending<Option<PathBuf>>,
-    no_dialog: bool,
+    /// The path that `text` stands for, to notice when the caller has changed it.
+    shown_path: PathBuf,
+    /// The user has typed since the field took the focus.
     is_edited: bool,
+    dialog: Pending<Option<PathBuf>>,
+    desktop_lacks_dialog: bool,
 }
 
 impl PathField {
-    /// A field that gives a file's path once, and is then empty again.
-    pub fn take(&mut self, ui: &mut Ui, name: &str) -> Option<PathBuf> {
+    /// Draws an empty field, and returns a file's path in the frame in which the user gives one.
+    pub fn ask_for_file(&mut self, ui: &mut Ui, name: &str) -> Option<PathBuf> {
         let mut path = PathBuf::new();
         self.ui(ui, name, &mut path, PathKind::File);
-        Some(path).filter(|path| !path.as_os_str().is_empty())
+        if path.as_os_str().is_empty() {
+            return None;
+        }
+        Some(path)
     }
 
-    /// Fills the row. It returns whether Enter was pressed in it.
-    pub fn ui(&mut self, ui: &mut Ui, name: &str, path: &mut PathBuf, pick: PathKind) -> bool {
-        let was_instant = self.dialog.elapsed() < Duration::from_millis(400);
+    /// Edits `path` in the rest of the row, and returns whether Enter was pressed in the field.
+    pub fn ui(&mut self, ui: &mut Ui, name: &str, path: &mut PathBuf, kind: PathKind) -> bool {
+        self.take_dialog_answer(path);
+        if self.shown_path != *path {
+            self.text = path.display().to_string();
+            self.shown_path = path.clone();
+        }
+        let row = ui.horizontal(|ui| {
+            let was_entered = self.text_ui(ui, name, path, kind);
+            self.browse_button(ui, name, kind);
+            was_entered
+        });
+        row.inner
+    }
+
+    fn take_dialog_answer(&mut self, path: &mut PathBuf) {
+        let was_instant = self.dialog.elapsed() < SHORTEST_DIALOG;
         match self.dialog.take() {
             Some(Ok(Some(picked))) => *path = picked,
-            // Where there is no dialog it answers at once, as if it had been cancelled.
-            Some(_) => self.no_dialog = was_instant,
+            Some(_) => self.desktop_lacks_dialog = was_instant,
             None => {}
         }
-        if self.shown != *path {
-            (self.text, self.shown) = (path.display().to_string(), path.clone());
+    }
+
+    fn text_ui(&mut self, ui: &mut Ui, name: &str, path: &mut PathBuf, kind: PathKind) -> bool {
+        let hint = if self.desktop_lacks_dialog {
+            "This desktop has no file dialog: type the path"
+        } else {
+            "Type or paste a path"
+        };
+        let width = ui.available_width() - BROWSE_BUTTON_WIDTH;
+        let field = widgets::text_field(ui, &mut self.text, name, hint, width);
+
+        // A field that was out of sight when it lost the focus has not been told so.
+        let was_left = field.lost_focus() || (self.is_edited && !field.has_focus());
+        self.is_edited = field.has_focus() && (self.is_edited || field.changed());
+        // A file to read is opened as soon as its path changes, so a half-typed one is held back.
+        if was_left || (field.changed() && kind == PathKind::NewFile) {
+            *path = parse_typed_path(&self.text);
+            self.shown_path = path.clone();
         }
-        let mut entered = false;
-        ui.horizontal(|ui| {
-            let hint = if self.no_dialog {
-                "This desktop has no file dialog: type the path"
-            } else {
-                "Type or paste a path"
-            };
-            let field =
-                widgets::text_field(ui, &mut self.text, name, hint, ui.available_width() - 92.0);
-            // A field that was out of sight when it lost the focus has not been told so.
-            let was_left = self.is_edited && !field.has_focus();
-            self.is_edited = field.has_focus() && (self.is_edited || field.changed());
-            if field.lost_focus() || was_left || (field.changed() && pick == PathKind::NewFile) {
-                (*path, self.shown) = (typed_path(&self.text), typed_path(&self.text));
-                entered = widgets::was_entered(ui, &field);
-            }
-            let browse = ui
-                .add_enabled(!self.dialog.is_running(), egui::Button::new("Browse…"))
-                .accessible_name(format!("Browse for {name}"));
-            if browse.clicked() {
-                let (current, title) = (path.clone(), name.to_owned());
-                self.dialog
-                    .start(ui.ctx(), move |_| Ok(ask(&current, title, pick)));
-            }
+        widgets::was_entered(ui, &field)
+    }
+
+    fn browse_button(&mut self, ui: &mut Ui, name: &str, kind: PathKind) {
+        let button = ui
+            .add_enabled(!self.dialog.is_running(), Button::new("Browse…"))
+            .accessible_name(format!("Browse for {name}"));
+        if !button.clicked() {
+            return;
+        }
+        if file_dialog::is_turned_off(ui.ctx()) {
+            self.desktop_lacks_dialog = true;
+            return;
+        }
+        let title = name.to_owned();
+        let current = self.shown_path.clone();
+        self.dialog.start(ui.ctx(), move |_| {
+            Ok(file_dialog::ask(&title, &current, kind))
         });
-        entered
     }
 }
 
-fn ask(current: &Path, title: String, pick: PathKind) -> Option<PathBuf> {
-    let dialog = rfd::FileDialog::new()
-        .set_title(title)
-        .set_directory(current.parent().unwrap_or(current));
-    match pick {
-        PathKind::File => dialog.pick_file(),
-        PathKind::Folder => dialog.pick_folder(),
-        PathKind::NewFile => dialog
-            .set_file_name(current.file_name().unwrap_or_default().to_string_lossy())
-            .save_file(),
-    }
-}
-
-/// "Copy as path" on Windows adds quotes, and a shell user types `~`.
-fn typed_path(text: &str) -> PathBuf {
+/// Reads a typed path. "Copy as path" on Windows adds quotes, and a shell user types `~`.
+fn parse_typed_path(text: &str) -> PathBuf {
     let text = text.trim().trim_matches('"');
-    text.strip_prefix("~/")
-        .and_then(|rest| Some(std::env::home_dir()?.join(rest)))
-        .unwrap_or_else(|| text.into())
+    if let Some(rest) = text.strip_prefix("~/")
+        && let Some(home) = std::env::home_dir()
+    {
+        return home.join(rest);
+    }
+    PathBuf::from(text)
 }
