@@ -6,7 +6,7 @@ const MARCH: &str = "account,holder,balance\nA1,Alder,10.00\nA2,Birch,20.00\nA3,
 const APRIL: &str = "account,holder,balance\nA4,Delta,1.00\nA2,Birch,25.50\nA1,Alder,10\n";
 
 pub fn compared() -> User {
-    let mut user = User::with(&[("march.csv", MARCH), ("april.csv", APRIL)]);
+    let mut user = User::with_files(&[("march.csv", MARCH), ("april.csv", APRIL)]);
     user.click("Run: Compare");
     user
 }
@@ -39,10 +39,10 @@ fn the_figures_filter_and_the_filter_exports() {
 
 #[test]
 fn paths_are_typed_headers_pick_the_key_and_sides_swap() {
-    let mut user = User::with(&[]);
+    let mut user = User::new();
     user.click("Start Compare");
-    std::fs::write(user.path("march.csv"), MARCH).unwrap();
-    std::fs::write(user.path("april.csv"), APRIL).unwrap();
+    user.write("march.csv", MARCH);
+    user.write("april.csv", APRIL);
     user.enter_path("First file", "march.csv");
     user.enter_path("Second file", "missing.csv");
     user.sees("Cannot open");
@@ -57,7 +57,7 @@ fn paths_are_typed_headers_pick_the_key_and_sides_swap() {
 
 #[test]
 fn questions_are_answered_with_a_click() {
-    let mut user = User::with(&[
+    let mut user = User::with_files(&[
         ("a.csv", "id,date,Balance\nx1,2026-01-02,5.00\n"),
         ("b.csv", "id;date;Saldo\nx1;01/02/2026;5,00\n"),
     ]);
@@ -69,7 +69,7 @@ fn questions_are_answered_with_a_click() {
 
 #[test]
 fn a_guess_is_a_control_with_a_live_preview() {
-    let mut user = User::with(&[(
+    let mut user = User::with_files(&[(
         "a.csv",
         "Statement\n\nid,amount\n1,5.00\n2,1.00\nTotal,6.00\n",
     )]);
@@ -92,7 +92,7 @@ fn the_grids_reach_their_last_rows_exactly() {
                 .collect::<String>()
         )
     };
-    let mut user = User::with(&[("a.csv", &rows(0)), ("b.csv", &rows(500_000))]);
+    let mut user = User::with_files(&[("a.csv", &rows(0)), ("b.csv", &rows(500_000))]);
     user.click("id in First file");
     user.click("Run: Compare");
     user.sees("100,001 rows");
@@ -106,7 +106,7 @@ fn the_grids_reach_their_last_rows_exactly() {
 
 #[test]
 fn an_analyst_searches_sorts_filters_by_chart_and_copies() {
-    let mut user = User::with(&[]);
+    let mut user = User::new();
     user.click("Sample of Compare");
     user.sees("24 accounts shown");
     user.fill("Search", "harbour TEXTILES");
@@ -116,7 +116,7 @@ fn an_analyst_searches_sorts_filters_by_chart_and_copies() {
     user.press(Key::F8);
     user.press_with(Modifiers::SHIFT, Key::F8);
     assert!(
-        user.copied_from("Keys")
+        user.copy_from("Keys")
             .contains("\nOnly in accounts-march.csv\t0040016007\t\"38,709.67\"\t")
     );
     user.click("status: 5");
@@ -141,7 +141,7 @@ fn each_explanation_offers_its_fix() {
             (1..9).map(form).collect::<String>()
         )
     };
-    let mut user = User::with(&[
+    let mut user = User::with_files(&[
         ("a.csv", &rows(|n| format!("00{n},{n}.50,mon\n"))),
         ("b.csv", &rows(|n| format!("{n},-{n}.50,tue\n"))),
     ]);
@@ -167,15 +167,15 @@ fn a_saved_job_keeps_its_notes_and_takes_next_months_file() {
             .contains(",yes,\"Interest, confirmed\"\n")
     );
 
-    let mut user = User::opening(user.close(), &[]);
+    let mut user = user.restart();
     user.click("month");
     user.sees("Changed, A2, Reviewed. Interest, confirmed");
-    std::fs::write(user.path("april.csv"), APRIL.replace("25.50", "126.50")).unwrap();
+    user.write("april.csv", &APRIL.replace("25.50", "126.50"));
     user.waits_for("Changed since this run: april.csv");
     user.click("Run again");
     user.sees("Changed, A2, Interest, confirmed");
 
-    std::fs::write(user.path("may.csv"), "account,holder\nA1,Alder\n").unwrap();
+    user.write("may.csv", "account,holder\nA1,Alder\n");
     user.click("Files and settings");
     user.enter_path("Second file", "may.csv");
     user.sees("may.csv has no column \"balance\"");
@@ -186,11 +186,11 @@ fn a_saved_job_keeps_its_notes_and_takes_next_months_file() {
 
 #[test]
 fn the_theme_is_remembered_in_private() {
-    let mut user = User::with(&[]);
+    let mut user = User::new();
     user.click("Appearance…");
     user.click("Theme");
     user.click("Light");
-    let user = User::opening(user.close(), &[]);
+    let user = user.restart();
     assert_eq!(user.window.ctx.theme(), egui::Theme::Light);
     #[cfg(unix)]
     assert_eq!(
@@ -208,7 +208,7 @@ fn notes_outlive_a_run_that_fails() {
         (format!("{APRIL}\"open"), "never closed"),
         (APRIL.to_owned(), "Changed, A2, Interest"),
     ] {
-        std::fs::write(user.path("april.csv"), text).unwrap();
+        user.write("april.csv", &text);
         user.press(Key::F5);
         user.sees(shown);
     }
@@ -216,8 +216,8 @@ fn notes_outlive_a_run_that_fails() {
 
 #[test]
 fn a_path_that_was_typed_and_left_is_the_one_that_runs() {
-    let mut user = User::with(&[("a.csv", MARCH), ("b.csv", MARCH)]);
-    std::fs::write(user.path("c.csv"), MARCH.replace("30.00", "31.00")).unwrap();
+    let mut user = User::with_files(&[("a.csv", MARCH), ("b.csv", MARCH)]);
+    user.write("c.csv", &MARCH.replace("30.00", "31.00"));
     user.fill("Second file", &user.path("c.csv").display().to_string());
     user.press_with(Modifiers::COMMAND, Key::Num3);
     user.press_with(Modifiers::COMMAND, Key::Num1);

@@ -7,10 +7,10 @@ fn reviewing(index: &str, source: &str) -> User {
 }
 
 fn reviewing_files(files: [(&str, &str); 2]) -> User {
-    let mut user = User::with(&[]);
+    let mut user = User::new();
     user.click("Start Delete list");
     for (role, (name, text)) in ["In the index", "Still exists"].into_iter().zip(files) {
-        std::fs::write(user.path(name), text).unwrap();
+        user.write(name, text);
         user.enter_path(role, name);
     }
     user.click("Run: Make the list");
@@ -96,7 +96,7 @@ fn look_up_reopens_its_sets_and_follows_their_files() {
         job.run(&Control::default()).unwrap();
     };
     pack("u-1\n");
-    let mut user = User::opening(User::opening(folder, &["ids.dat"]).close(), &[]);
+    let mut user = User::in_folder(folder, &["ids.dat"]).restart();
     user.type_text("u-2");
     user.sees("Not in this set");
     pack("u-1\nu-2\n");

@@ -2,10 +2,10 @@ use crate::user::User;
 
 #[test]
 fn a_watch_changes_the_answer_in_look_up_and_a_held_run_leads_to_its_review() {
-    let mut user = User::with(&[]);
+    let mut user = User::new();
     let folder = user.folder.path().to_owned();
     let keep = |entries: &str| std::fs::write(folder.join("source.txt"), entries).unwrap();
-    std::fs::write(user.path("index.txt"), "a\nb\nc\n").unwrap();
+    user.write("index.txt", "a\nb\nc\n");
     keep("a\nb\n");
     let mut job = tieout::Job::new(
         tieout::Task::Subtract(Default::default()),

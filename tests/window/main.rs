@@ -6,3 +6,4 @@ mod history;
 mod matching;
 mod statements;
 mod user;
+mod walk;

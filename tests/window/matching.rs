@@ -8,9 +8,9 @@ fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
         include_str!("../../fixtures/bank.csv"),
         include_str!("../../fixtures/ledger.csv"),
     );
-    let mut user = User::with(&[]);
-    std::fs::write(user.path("bank.csv"), bank).unwrap();
-    std::fs::write(user.path("ledger.csv"), ledger).unwrap();
+    let mut user = User::new();
+    user.write("bank.csv", bank);
+    user.write("ledger.csv", ledger);
     user.click("Go to Match");
     user.enter_path("Bank", "bank.csv");
     user.enter_path("Ledger", "ledger.csv");
@@ -42,11 +42,10 @@ fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
 
     let mut rows: Vec<_> = ledger.lines().collect();
     rows[1..].reverse();
-    std::fs::write(
-        user.path("ledger.csv"),
-        rows.join("\n").replace(',', ";").replace('.', ","),
-    )
-    .unwrap();
+    user.write(
+        "ledger.csv",
+        &rows.join("\n").replace(',', ";").replace('.', ","),
+    );
     user.press(Key::F5);
     user.sees("5 open items and 2 amount breaks");
     let report = user.export("march.csv");

@@ -5,7 +5,7 @@ use crate::user::User;
 
 #[test]
 fn a_range_is_dragged_and_exported_and_a_restated_row_leads_to_its_files() {
-    let mut user = User::with(&[]);
+    let mut user = User::new();
     user.click("Sample of Statements");
     user.sees("from 3 files; 1 restated");
     user.sees("No file covers: 2026-03-");
@@ -56,7 +56,7 @@ fn a_doubtful_overlap_is_settled_with_a_click() {
     ] {
         std::fs::write(folder.path().join(name), format!("date,amount\n{rows}")).unwrap();
     }
-    let mut user = User::opening(folder, &["s"]);
+    let mut user = User::in_folder(folder, &["s"]);
     user.click("They are different accounts");
     user.sees("4 rows from 2 files of 2 accounts");
 }

@@ -4,47 +4,64 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use egui::{Key, Modifiers};
+use egui::{Event, Key, Modifiers, OutputCommand};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
+use tempfile::TempDir;
 use tieout::Home;
-use tieout::app::App;
+use tieout::app::{App, turn_off_file_dialogs};
 
+/// How long to wait for the window. It is generous, since tests share the machine.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A user at a window whose files and settings are all in `folder`.
 pub struct User {
+    /// The app is made in the first frame, since it needs egui's context.
     pub window: Harness<'static, Option<App>>,
-    pub folder: tempfile::TempDir,
+    pub folder: TempDir,
 }
 
 impl User {
-    /// Writes these files, and opens the window on them.
-    pub fn with(files: &[(&str, &str)]) -> User {
-        let folder = tempfile::tempdir().unwrap();
-        files
-            .iter()
-            .for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-        User::opening(
-            folder,
-            &files.iter().map(|(name, _)| *name).collect::<Vec<_>>(),
-        )
+    /// Opens an empty window.
+    pub fn new() -> User {
+        User::with_files(&[])
     }
 
-    pub fn opening(folder: tempfile::TempDir, files: &[&str]) -> User {
-        let (home, files): (_, Vec<_>) = (
-            Home::at(folder.path().join("home")),
-            files.iter().map(|name| folder.path().join(name)).collect(),
-        );
+    /// Writes files, each given as its name and its text, and opens the window on them.
+    pub fn with_files(files: &[(&str, &str)]) -> User {
+        let folder = tempfile::tempdir().unwrap();
+        let mut names = Vec::new();
+        for (name, text) in files {
+            fs::write(folder.path().join(name), text).unwrap();
+            names.push(*name);
+        }
+        User::in_folder(folder, &names)
+    }
+
+    /// Opens the window on the named files, which are in `folder` already.
+    pub fn in_folder(folder: TempDir, names: &[&str]) -> User {
+        let home = Home::at(folder.path().join("home"));
+        let files: Vec<_> = names.iter().map(|name| folder.path().join(name)).collect();
         let draw = move |ui: &mut egui::Ui, app: &mut Option<App>| match app {
             Some(app) => app.show(ui),
             None => *app = Some(App::new(ui.ctx(), home.clone(), files.clone())),
         };
         let window = Harness::builder()
             .with_size([1400.0, 900.0])
+            .with_context_setup(turn_off_file_dialogs)
             .build_ui_state(draw, None);
         let mut user = User { window, folder };
         user.wait();
         user
     }
 
+    /// Closes the window and opens it again, with no files but the same settings.
+    pub fn restart(self) -> User {
+        drop(self.window);
+        User::in_folder(self.folder, &[])
+    }
+
+    /// Returns the path of a file in the folder.
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
@@ -53,30 +70,50 @@ impl User {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
     /// Draws frames until no work is pending.
     pub fn wait(&mut self) {
         let started = Instant::now();
+        // A click may take a frame to be seen, one to change the screen and one to start work.
         self.window.run_steps(3);
         while self.window.state().as_ref().is_some_and(App::is_busy) {
-            assert!(
-                started.elapsed() < Duration::from_secs(120),
-                "the window stayed busy"
-            );
+            assert!(started.elapsed() < PATIENCE, "the window stayed busy");
             std::thread::sleep(Duration::from_millis(2));
             self.window.run_steps(2);
         }
+        // What the work brought is measured in one frame and put in its place in the next.
         self.window.run_steps(2);
     }
 
-    /// Clicks the last widget whose name is, or else holds, this text. The last is the one on top.
+    /// Waits for a text that appears by itself, as when the window notices a changed file.
+    #[track_caller]
+    pub fn waits_for(&mut self, text: &str) {
+        let started = Instant::now();
+        while !self.is_shown(text) && started.elapsed() < PATIENCE {
+            std::thread::sleep(Duration::from_millis(20));
+            self.wait();
+        }
+        self.sees(text);
+    }
+
+    /// Clicks the widget whose name is this text, or else one whose name holds it.
+    /// Of several it takes the last, which is the one on top.
     #[track_caller]
     pub fn click(&mut self, text: &str) {
         self.sees(text);
-        let exact = self.window.query_all_by_label(text).last();
-        exact
-            .or_else(|| self.window.query_all_by_label_contains(text).last())
-            .unwrap()
-            .click();
+        let widget = match self.window.query_all_by_label(text).last() {
+            Some(exact) => exact,
+            None => self.window.get_all_by_label_contains(text).last().unwrap(),
+        };
+        widget.click();
+        self.wait();
+    }
+
+    pub fn focus(&mut self, name: &str) {
+        self.window.get_by_label(name).focus();
         self.wait();
     }
 
@@ -89,62 +126,18 @@ impl User {
         self.wait();
     }
 
+    /// Types into whatever has the focus.
+    pub fn type_text(&mut self, text: &str) {
+        self.window.event(Event::Paste(text.into()));
+        self.wait();
+    }
+
     /// Replaces a field's text.
     #[track_caller]
     pub fn fill(&mut self, field: &str, text: &str) {
         self.click(field);
         self.press_with(Modifiers::COMMAND, Key::A);
         self.type_text(text);
-    }
-
-    /// Types into whatever has the focus.
-    pub fn type_text(&mut self, text: &str) {
-        self.window.event(egui::Event::Paste(text.into()));
-        self.wait();
-    }
-
-    pub fn focus(&mut self, name: &str) {
-        self.window.get_by_label(name).focus();
-        self.wait();
-    }
-
-    /// Gives a grid the focus, and copies its selection.
-    pub fn copied_from(&mut self, grid: &str) -> String {
-        self.focus(grid);
-        self.window.event(egui::Event::Copy);
-        self.window.step();
-        let copied = |command: &egui::OutputCommand| {
-            if let egui::OutputCommand::CopyText(text) = command {
-                Some(text.clone())
-            } else {
-                None
-            }
-        };
-        self.window
-            .output()
-            .platform_output
-            .commands
-            .iter()
-            .find_map(copied)
-            .unwrap()
-    }
-
-    /// Closes the window, and keeps its folder.
-    pub fn close(self) -> tempfile::TempDir {
-        self.folder
-    }
-
-    /// For what comes about by itself.
-    #[track_caller]
-    pub fn waits_for(&mut self, text: &str) {
-        let started = Instant::now();
-        while started.elapsed() < Duration::from_secs(60)
-            && !self.texts().iter().any(|shown| shown.contains(text))
-        {
-            std::thread::sleep(Duration::from_millis(20));
-            self.wait();
-        }
-        self.sees(text);
     }
 
     /// Types the path of a file in the folder, and presses Enter.
@@ -154,6 +147,7 @@ impl User {
         self.press(Key::Enter);
     }
 
+    /// Exports the result to a file of this name, and returns the file's text.
     #[track_caller]
     pub fn export(&mut self, name: &str) -> String {
         self.click("Export…");
@@ -161,32 +155,42 @@ impl User {
         String::from_utf8_lossy(&fs::read(self.path(name)).unwrap()).into_owned()
     }
 
-    fn texts(&self) -> Vec<String> {
-        let nodes = self.window.root().children_recursive();
-        nodes
-            .filter_map(|node| {
-                node.accesskit_node()
-                    .label()
-                    .or(node.accesskit_node().value())
-            })
-            .collect()
+    /// Copies a grid's selection, and returns what went to the clipboard.
+    #[track_caller]
+    pub fn copy_from(&mut self, grid: &str) -> String {
+        self.focus(grid);
+        self.window.event(Event::Copy);
+        self.window.step();
+        for command in &self.window.output().platform_output.commands {
+            if let OutputCommand::CopyText(text) = command {
+                return text.clone();
+            }
+        }
+        panic!("nothing was copied from {grid}");
     }
 
     #[track_caller]
     pub fn sees(&self, text: &str) {
-        assert!(
-            self.texts().iter().any(|shown| shown.contains(text)),
-            "\"{text}\" is not in {:#?}",
-            self.texts()
-        );
+        let texts = self.texts();
+        assert!(self.is_shown(text), "\"{text}\" is not in {texts:#?}");
     }
 
     #[track_caller]
     pub fn sees_no(&self, text: &str) {
-        assert!(
-            !self.texts().iter().any(|shown| shown.contains(text)),
-            "\"{text}\" is in {:#?}",
-            self.texts()
-        );
+        let texts = self.texts();
+        assert!(!self.is_shown(text), "\"{text}\" is in {texts:#?}");
+    }
+
+    fn is_shown(&self, text: &str) -> bool {
+        self.texts().iter().any(|shown| shown.contains(text))
+    }
+
+    /// Returns all that a screen reader would read out.
+    fn texts(&self) -> Vec<String> {
+        let widgets = self.window.root().children_recursive();
+        widgets
+            .map(|widget| widget.accesskit_node())
+            .filter_map(|node| node.label().or(node.value()))
+            .collect()
     }
 }
