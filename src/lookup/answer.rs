@@ -21,67 +21,61 @@ pub struct Answer {
     /// When it was published as deleted, if the dataset records that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<Timestamp>,
-    /// If it is not deleted: IDs that are, and that differ from it only in spelling.
+    /// Deleted IDs that differ from it only in spelling. This is empty if it is deleted itself.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub similar: Vec<String>,
 }
 
-impl Answer {
-    pub(crate) const COLUMNS: [&str; 7] = [
-        "id", "answer", "entity", "since", "similar", "set", "set_date",
-    ];
+/// The kind of an answer. The kinds that say more about an ID sort first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gist {
+    Deleted,
+    /// The ID is not deleted, but another spelling of it is.
+    Similar,
+    Absent,
+    /// A set that may hold the ID could not be read.
+    Unknown,
+}
 
-    /// As `Deleted since 2 Mar 2026, 09:00 (user)`.
-    pub fn verdict(&self) -> String {
-        match (self.deleted, self.since) {
-            (true, Some(since)) => format!(
-                "Deleted since {} ({})",
-                local_time(since),
-                listed(&self.entities)
-            ),
-            (true, None) => format!("Deleted ({})", listed(&self.entities)),
-            _ if self.similar.is_empty() => "Not in this set".into(),
-            _ => format!(
-                "Not in this set, but a similar ID is: {}",
-                listed(&self.similar)
-            ),
+impl Answer {
+    pub(crate) fn gist(&self) -> Gist {
+        if self.deleted {
+            Gist::Deleted
+        } else if self.similar.is_empty() {
+            Gist::Absent
+        } else {
+            Gist::Similar
         }
     }
 
-    /// One line to paste into a reply. `set` is the catalog's [title](Catalog::title).
+    /// Returns the answer in words, such as `Deleted since 2 Mar 2026, 09:00 (user)`.
+    pub fn verdict(&self) -> String {
+        if self.deleted {
+            let entities = listed(&self.entities);
+            return match self.since {
+                Some(since) => format!("Deleted since {} ({entities})", local_time(since)),
+                None => format!("Deleted ({entities})"),
+            };
+        }
+        if self.similar.is_empty() {
+            return "Not in this set".into();
+        }
+        let similar = listed(&self.similar);
+        format!("Not in this set, but a similar ID is: {similar}")
+    }
+
+    /// Returns one line to paste into a reply. `set` is the catalog's [title](Catalog::title).
     pub fn sentence(&self, set: &str) -> String {
         sentence(&self.id, &self.verdict(), set)
     }
 
-    /// Under [`Answer::COLUMNS`], of which [`Catalog::cells`] gives the last two.
-    pub(crate) fn cells<'a>(&'a self, [set, date]: &'a [String; 2]) -> [Cow<'a, str>; 7] {
-        let word = if self.deleted {
-            "deleted"
-        } else if self.similar.is_empty() {
-            "not_in_set"
-        } else {
-            "similar_in_set"
-        };
-        let joined = |words: &'a [String]| {
-            if let [only] = words {
-                only.into()
-            } else {
-                words.join(" ").into()
-            }
-        };
-        let since = self
-            .since
-            .map(|since| since.to_string())
-            .unwrap_or_default();
-        [
-            (&self.id).into(),
-            word.into(),
-            joined(&self.entities),
-            since.into(),
-            joined(&self.similar),
-            set.into(),
-            date.into(),
-        ]
+    pub(crate) fn csv_row<'a>(&'a self, set: &'a SetColumns) -> CsvRow<'a> {
+        CsvRow {
+            entities: &self.entities,
+            since: self.since,
+            similar: &self.similar,
+            ..CsvRow::new(&self.id, self.gist(), set)
+        }
     }
 }
 
@@ -89,13 +83,75 @@ pub(super) fn sentence(id: &str, verdict: &str, set: &str) -> String {
     format!("{id}: {verdict}. Set: {set}.")
 }
 
-impl Catalog {
-    pub(crate) fn cells(&self) -> [String; 2] {
-        [self.name(), format!("{:.0}", self.date)]
+/// The cells of a CSV export that say which set was asked.
+#[derive(Clone)]
+pub struct SetColumns {
+    pub name: String,
+    pub date: String,
+}
+
+impl SetColumns {
+    pub fn of(catalog: &Catalog) -> SetColumns {
+        SetColumns {
+            name: catalog.name(),
+            // A precision of 0 leaves out the fraction of a second.
+            date: format!("{:.0}", catalog.date),
+        }
+    }
+}
+
+/// An answer as a row of a CSV export.
+pub struct CsvRow<'a> {
+    id: &'a str,
+    gist: Gist,
+    entities: &'a [String],
+    since: Option<Timestamp>,
+    similar: &'a [String],
+    set: &'a SetColumns,
+}
+
+impl<'a> CsvRow<'a> {
+    pub const HEADER: [&'static str; 7] = [
+        "id", "answer", "entity", "since", "similar", "set", "set_date",
+    ];
+
+    /// Returns a row that gives the kind of the answer, and no details.
+    pub(super) fn new(id: &'a str, gist: Gist, set: &'a SetColumns) -> CsvRow<'a> {
+        CsvRow {
+            id,
+            gist,
+            entities: &[],
+            since: None,
+            similar: &[],
+            set,
+        }
     }
 
-    /// Its name and date, as `deleted of 2 Mar 2026, 09:00`.
-    pub fn title(&self) -> String {
-        format!("{} of {}", self.name(), local_time(self.date))
+    /// Returns the cells, in the order of [`CsvRow::HEADER`].
+    pub fn cells(&self) -> [Cow<'a, str>; 7] {
+        let answer = match self.gist {
+            Gist::Deleted => "deleted",
+            Gist::Similar => "similar_in_set",
+            Gist::Absent => "not_in_set",
+            Gist::Unknown => "cannot_tell",
+        };
+        let since = self.since.map(|since| since.to_string());
+        [
+            Cow::from(self.id),
+            Cow::from(answer),
+            join_with_spaces(self.entities),
+            Cow::from(since.unwrap_or_default()),
+            join_with_spaces(self.similar),
+            Cow::from(&self.set.name),
+            Cow::from(&self.set.date),
+        ]
+    }
+}
+
+/// Joins words, without copying in the usual case that there is only one.
+fn join_with_spaces(words: &[String]) -> Cow<'_, str> {
+    match words {
+        [only] => Cow::from(only),
+        _ => Cow::from(words.join(" ")),
     }
 }

@@ -1,23 +1,28 @@
 //! Answers whether IDs are deleted, in words.
 
 mod answer;
+mod history;
+mod likeness;
 mod pasted;
 mod reply;
 mod similar;
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use jiff::Timestamp;
 
 pub use answer::Answer;
-pub(crate) use reply::{Gist, Replies, Reply, replies};
+pub(crate) use answer::{CsvRow, Gist, SetColumns};
+use history::SetHistory;
+pub(crate) use reply::{Replies, Reply, replies};
+use similar::{Cases, similar_ids};
 
 use crate::error::{Error, Result};
-use crate::packed::{
-    Access, Dataset, MANIFEST, PackedDeletionSet, Release, Releases, checksum_text,
-};
+use crate::packed::{Access, Dataset, MANIFEST, PackedDeletionSet, Releases};
+use crate::paths::folder_of;
 use crate::platform::{self, Stamp};
+use crate::reading::Source;
+use crate::value::words::local_time;
 
 /// A set or a dataset, opened for questions from people.
 ///
@@ -33,9 +38,8 @@ pub struct Catalog {
     /// The dataset's version, or when the set's file was written.
     pub(crate) date: Timestamp,
     pub(crate) sets: Vec<PackedDeletionSet>,
-    /// For each set, the releases that led to it, newest first, each with the IDs that it added.
-    history: Vec<Vec<(Release, OnceLock<Option<PackedDeletionSet>>)>>,
-    access: Access,
+    /// The history of each of the sets.
+    histories: Vec<SetHistory>,
 }
 
 impl Catalog {
@@ -50,149 +54,152 @@ impl Catalog {
         access: Access,
     ) -> Result<Catalog> {
         let path = Catalog::root(path);
-        let (sets, date, releases) = if path.is_dir() {
+        if path.is_dir() {
             let dataset = Dataset::open_with(&path, entity_type.as_slice(), &access)?;
-            // Without the record, an answer only lacks its date.
+            // Without the record of releases, an answer only lacks its date.
             let releases = Releases::read(&path, &dataset.manifest).unwrap_or_default();
-            (dataset.sets, dataset.manifest.version(), releases)
+            Catalog::new(path, dataset.version(), dataset.sets, &releases, &access)
         } else {
-            let written = path
-                .metadata()
-                .ok()
-                .and_then(|metadata| metadata.modified().ok()?.try_into().ok())
-                .unwrap_or_default();
-            (
-                vec![PackedDeletionSet::open_with(&path, entity_type, &access)?],
-                written,
-                Releases::default(),
-            )
-        };
+            let date = modified_time(&path).unwrap_or_default();
+            let set = PackedDeletionSet::open_with(&path, entity_type, &access)?;
+            Catalog::new(path, date, vec![set], &Releases::default(), &access)
+        }
+    }
+
+    fn new(
+        path: PathBuf,
+        date: Timestamp,
+        sets: Vec<PackedDeletionSet>,
+        releases: &Releases,
+        access: &Access,
+    ) -> Result<Catalog> {
         if sets.is_empty() {
             return Err(Error::file(path.display(), "holds no sets"));
         }
-        let history = |set: &PackedDeletionSet| {
-            releases
-                .leading_to(set.entity_type(), &checksum_text(set.checksum()))
-                .into_iter()
-                .map(|release| (release, OnceLock::new()))
-                .collect()
-        };
+        let histories = sets
+            .iter()
+            .map(|set| SetHistory::new(set, releases, &path, access))
+            .collect();
         Ok(Catalog {
-            history: sets.iter().map(history).collect(),
             path,
             date,
             sets,
-            access,
+            histories,
         })
     }
 
-    /// A manifest stands for its folder.
+    /// Returns the path of the set or dataset that `path` means. A manifest stands for its folder.
     pub(crate) fn root(path: &Path) -> PathBuf {
         if path.ends_with(MANIFEST) {
-            crate::paths::folder_of(path)
+            folder_of(path)
         } else {
             path.to_owned()
         }
     }
 
-    /// Changes whenever the path holds something new.
+    /// Returns a value that changes whenever the path holds a new set or release.
     pub(crate) fn stamp(path: &Path) -> Option<Stamp> {
-        Some(platform::stamp(
-            &if path.is_dir() {
-                path.join(MANIFEST)
-            } else {
-                path.to_owned()
-            }
-            .metadata()
-            .ok()?,
-        ))
+        let metadata = if path.is_dir() {
+            path.join(MANIFEST).metadata()
+        } else {
+            path.metadata()
+        };
+        Some(platform::stamp(&metadata.ok()?))
     }
 
-    /// The set's or dataset's name, without its folder.
+    /// Returns the set's or dataset's name, without its folder.
     pub fn name(&self) -> String {
-        crate::reading::Source::new(&self.path).name()
+        Source::new(&self.path).name()
     }
 
-    /// The sets that were opened.
+    /// Returns the name and the date, as in `deleted of 2 Mar 2026, 09:00`.
+    pub fn title(&self) -> String {
+        format!("{} of {}", self.name(), local_time(self.date))
+    }
+
+    /// Returns the sets that were opened.
     pub fn sets(&self) -> &[PackedDeletionSet] {
         &self.sets
     }
 
-    /// One answer for each ID, in order. An ID is tried as given, and then without the spaces,
-    /// quotes and invisible characters that cling to it in a ticket.
+    /// Returns one answer for each ID, in order.
+    ///
+    /// An ID is tried as given, and then without the spaces, quotes and invisible characters that
+    /// get copied along with it from a ticket.
     pub fn look_up(&self, ids: &[impl AsRef<str>]) -> Vec<Answer> {
         self.look_up_from(ids, 0).collect()
     }
 
-    /// `asked` IDs came before these in the same batch.
+    /// Looks up a part of a larger batch, in which the first of `ids` stands at `first_position`.
     pub(crate) fn look_up_from(
         &self,
         ids: &[impl AsRef<str>],
-        asked: u64,
+        first_position: u64,
     ) -> impl Iterator<Item = Answer> {
-        let given: Vec<_> = ids.iter().map(AsRef::as_ref).collect();
-        let hits: Vec<_> = self
+        let ids: Vec<&str> = ids.iter().map(AsRef::as_ref).collect();
+        let found_by_set: Vec<_> = self
             .sets
             .iter()
-            .map(|set| set.contains_each(&given))
+            .map(|set| set.contains_each(&ids))
             .collect();
-        let answer = move |(at, given): (usize, &str)| {
-            let mut holders: Vec<_> = (0..self.sets.len()).filter(|set| hits[*set][at]).collect();
-            let id = if holders.is_empty() {
-                pasted::cleaned(given)
+        ids.into_iter().enumerate().map(move |(index, id)| {
+            let holders = self.sets_where(|set| found_by_set[set][index]);
+            if holders.is_empty() {
+                self.answer_miss(id, Cases::for_position(first_position + index as u64))
             } else {
-                given.to_owned()
-            };
-            if id != given {
-                holders.extend((0..self.sets.len()).filter(|set| self.sets[*set].contains(&id)));
+                self.answer_deleted(id.to_owned(), &holders)
             }
-            let is_thorough = asked + (at as u64) < similar::MOST_SEARCHED_THOROUGHLY;
-            let similar = if holders.is_empty() {
-                self.sets
-                    .iter()
-                    .flat_map(|set| similar::similar(set, &id, is_thorough))
-                    .collect()
-            } else {
-                Vec::new()
-            };
-            let since = holders
-                .iter()
-                .map(|set| self.since(*set, &id))
-                .min()
-                .flatten();
-            Answer {
-                deleted: !holders.is_empty(),
-                entities: holders
-                    .iter()
-                    .map(|set| self.sets[*set].entity_type().to_owned())
-                    .collect(),
-                since,
-                similar,
-                id,
-            }
-        };
-        given.into_iter().enumerate().map(answer)
+        })
     }
 
-    /// When an ID of a set was last added to it, if that is on record.
-    fn since(&self, set: usize, id: &str) -> Option<Timestamp> {
-        for (release, added) in &self.history[set] {
-            let open = |name: &String| {
-                PackedDeletionSet::open_with(
-                    &self.path.join(Path::new(name).file_name()?),
-                    None,
-                    &self.access,
-                )
-                .ok()
-            };
-            let was_added = match &release.added_file {
-                Some(name) => added.get_or_init(|| open(name)).as_ref()?.contains(id),
-                None => release.previous_checksum.is_none(),
-            };
-            if was_added {
-                return Some(release.at);
+    /// Answers for an ID that no set holds as it was given.
+    fn answer_miss(&self, given: &str, cases: Cases) -> Answer {
+        let id = pasted::cleaned(given);
+        if id != given {
+            let holders = self.sets_where(|set| self.sets[set].contains(&id));
+            if !holders.is_empty() {
+                return self.answer_deleted(id, &holders);
             }
         }
-        None
+        let similar = self
+            .sets
+            .iter()
+            .flat_map(|set| similar_ids(set, &id, cases))
+            .collect();
+        Answer {
+            id,
+            deleted: false,
+            entities: Vec::new(),
+            since: None,
+            similar,
+        }
     }
+
+    /// Answers for an ID that is in the sets whose indices are `holders`.
+    fn answer_deleted(&self, id: String, holders: &[usize]) -> Answer {
+        let entities = holders
+            .iter()
+            .map(|&set| self.sets[set].entity_type().to_owned())
+            .collect();
+        // `None` is the least, so the earliest date is given only if every set has one on record.
+        let dates = holders.iter().map(|&set| self.histories[set].added_at(&id));
+        let since = dates.min().flatten();
+        Answer {
+            id,
+            deleted: true,
+            entities,
+            since,
+            similar: Vec::new(),
+        }
+    }
+
+    /// Returns the indices of the sets for which `is_wanted` is true.
+    fn sets_where(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+        (0..self.sets.len()).filter(|&set| is_wanted(set)).collect()
+    }
+}
+
+fn modified_time(path: &Path) -> Option<Timestamp> {
+    let modified = path.metadata().ok()?.modified().ok()?;
+    Timestamp::try_from(modified).ok()
 }

@@ -1,80 +1,44 @@
-//! IDs as they come out of a ticket or a chat.
+//! Finds the IDs in a text that was pasted from a ticket or a chat.
 
+use super::likeness::{Likeness, has_digit_or_symbol};
 use crate::value::text::is_invisible;
 
-/// The ID without invisible characters, and without the spaces, quotes and commas around it.
+/// The marks that start an item of a list.
+const BULLETS: [&str; 3] = ["-", "*", "•"];
+
+/// The quotes, brackets and list separators that get copied along with an ID.
+const WRAPPING_MARKS: &str = "\"'`“”‘’„«»<>,;";
+
+/// Returns the ID without invisible characters, and without the spaces, quotes and commas around it.
 pub fn cleaned(id: &str) -> String {
-    let ends = [id.bytes().next(), id.bytes().next_back()];
-    if id
-        .bytes()
-        .fold(true, |shows, byte| shows & byte.is_ascii_graphic())
-        && ends.iter().flatten().all(u8::is_ascii_alphanumeric)
-    {
+    if is_plainly_clean(id) {
         return id.to_owned();
     }
-    let is_wrapping =
-        |character: char| is_invisible(character) || "\"'`“”‘’„«»<>,;".contains(character);
-    let id = id.trim_matches(is_wrapping);
-    let id = ["- ", "* ", "• "]
-        .iter()
-        .find_map(|bullet| id.strip_prefix(bullet))
-        .unwrap_or(id)
-        .trim_matches(is_wrapping);
+    let is_wrapping = |character| is_invisible(character) || WRAPPING_MARKS.contains(character);
+    let id = without_bullet(id.trim_matches(is_wrapping)).trim_matches(is_wrapping);
+    // A space within an ID is part of it.
     id.chars()
         .filter(|character| character.is_whitespace() || !is_invisible(*character))
         .collect()
 }
 
-/// What the IDs of a set look like, going by some of them.
-pub struct Likeness {
-    /// The features that all of them have.
-    features: [bool; 4],
-    least_length: usize,
-    /// The marks that stand between words in a ticket, and in none of them.
-    separators: Vec<char>,
-}
-
-/// A digit or another sign of no ordinary word, a letter, a slash, and nothing but digits.
-fn features(id: &str) -> [bool; 4] {
-    [
-        id.contains(|character: char| character.is_numeric() || "/\\@_".contains(character)),
-        id.contains(char::is_alphabetic),
-        id.contains('/'),
-        id.bytes().all(|byte| byte.is_ascii_digit()),
-    ]
-}
-
-impl Likeness {
-    pub fn of(examples: &[impl AsRef<str>]) -> Likeness {
-        let ids = || examples.iter().map(AsRef::as_ref);
-        let features =
-            std::array::from_fn(|at| !examples.is_empty() && ids().all(|id| features(id)[at]));
-        let marks = if ids().any(|id| id.contains('/')) {
-            ""
-        } else {
-            "#:/|="
-        };
-        Likeness {
-            features,
-            least_length: ids()
-                .map(|id| id.trim_start_matches('0').len() * 2 / 3)
-                .min()
-                .unwrap_or(0)
-                .min(12),
-            separators: marks
-                .chars()
-                .filter(|mark| !ids().any(|id| id.contains(*mark)))
-                .collect(),
-        }
+/// Returns whether the ID is visible ASCII with a letter or digit at each end, as nearly all are.
+fn is_plainly_clean(id: &str) -> bool {
+    let bytes = id.as_bytes();
+    // With no early exit, the compiler turns this loop into vector instructions.
+    let mut is_visible = true;
+    for byte in bytes {
+        is_visible &= byte.is_ascii_graphic();
     }
+    is_visible
+        && bytes.first().is_some_and(u8::is_ascii_alphanumeric)
+        && bytes.last().is_some_and(u8::is_ascii_alphanumeric)
+}
 
-    fn fits(&self, word: &str) -> bool {
-        word.len() >= self.least_length
-            && self
-                .features
-                .iter()
-                .zip(features(word))
-                .all(|(wanted, has)| has || !wanted)
+fn without_bullet(item: &str) -> &str {
+    match item.split_once(' ') {
+        Some((first_word, rest)) if BULLETS.contains(&first_word) => rest,
+        _ => item,
     }
 }
 
@@ -85,67 +49,124 @@ pub struct Pasted<'a> {
     pub prose: Vec<&'a str>,
 }
 
-/// IDs stand one a line, or among other words. A line or a word that `is_known` stays whole, since an
-/// ID may itself hold any mark. Of the others, those that are like no set's IDs are set aside.
-pub fn split_pasted<'a>(
-    text: &'a str,
-    is_known: impl Fn(&str) -> bool,
-    sets: &[Likeness],
-) -> Pasted<'a> {
-    let is_known = |id: &str| is_known(id) || is_known(&cleaned(id));
-    let is_likely = |id: &str| is_known(id) || sets.iter().any(|set| set.fits(&cleaned(id)));
-    let mut words = Vec::new();
-    for line in text.split(['\n', '\r']) {
-        let parts = line
-            .split_whitespace()
-            .flat_map(|word| word.split("]("))
-            .flat_map(|word| {
-                word.split(move |character| matches!(character, ',' | ';') && !word.contains("://"))
-            });
-        let is_alone = parts.clone().nth(1).is_none();
-        for word in if is_known(line) {
-            vec![line]
+impl<'a> Pasted<'a> {
+    fn add(&mut self, word: &'a str, is_id: bool) {
+        if cleaned(word).is_empty() {
+            return;
+        }
+        if is_id {
+            self.ids.push(word);
         } else {
-            parts
-                .filter(|word| !matches!(*word, "-" | "*" | "•"))
-                .collect()
-        } {
-            let bare = if is_alone || is_known(word) {
-                word
-            } else {
-                without_punctuation(word)
-            };
-            let pieces = sets
-                .iter()
-                .map(|set| bare.split(&set.separators[..]))
-                .find(|pieces| {
-                    !is_known(bare)
-                        && !bare.contains("://")
-                        && pieces
-                            .clone()
-                            .any(|piece| piece != bare && is_likely(piece))
-                });
-            match pieces {
-                Some(pieces) => words.extend(pieces.map(|piece| (piece, is_likely(piece)))),
-                // Whatever has a line to itself may be a mistyped ID, unless it is plainly a word.
-                None => words.push((bare, is_likely(bare) || (is_alone && features(bare)[0]))),
-            }
+            self.prose.push(word);
         }
     }
-    words.retain(|(word, _)| !cleaned(word).is_empty());
-    let (has_ids, mut pasted) = (words.iter().any(|(_, is_id)| *is_id), Pasted::default());
-    for (word, is_id) in words {
-        if is_id || !has_ids {
-            &mut pasted.ids
-        } else {
-            &mut pasted.prose
-        }
-        .push(word);
+}
+
+/// Splits a text into IDs and prose. The IDs may stand one on a line, or among other words.
+///
+/// A line or a word that `is_in_a_set` stays whole, since an ID may itself hold any mark. Any other
+/// word is prose unless it fits one of the `likenesses`.
+pub fn split_pasted<'a>(
+    text: &'a str,
+    is_in_a_set: impl Fn(&str) -> bool,
+    likenesses: &[Likeness],
+) -> Pasted<'a> {
+    let finder = IdFinder {
+        is_in_a_set: &is_in_a_set,
+        likenesses,
+    };
+    let mut pasted = Pasted::default();
+    for line in text.split(['\n', '\r']) {
+        finder.add_line(line, &mut pasted);
+    }
+    // If nothing looks like an ID, every word is looked up, so that the user still gets an answer.
+    if pasted.ids.is_empty() {
+        pasted.ids.append(&mut pasted.prose);
     }
     pasted
 }
 
-/// In a sentence, a full stop or a bracket is not part of the ID that it touches.
+/// Tells IDs from prose, by what the open sets hold.
+struct IdFinder<'s> {
+    is_in_a_set: &'s dyn Fn(&str) -> bool,
+    likenesses: &'s [Likeness],
+}
+
+impl IdFinder<'_> {
+    fn add_line<'a>(&self, line: &'a str, pasted: &mut Pasted<'a>) {
+        if self.is_known(line) {
+            pasted.add(line, true);
+            return;
+        }
+        let words = split_words(line);
+        let is_alone = words.len() == 1;
+        for mut word in words {
+            if BULLETS.contains(&word) {
+                continue;
+            }
+            if !is_alone && !self.is_known(word) {
+                word = without_punctuation(word);
+            }
+            if let Some(pieces) = self.split_joined(word) {
+                for piece in pieces {
+                    pasted.add(piece, self.is_likely(piece));
+                }
+                continue;
+            }
+            // Whatever has a line to itself may be a mistyped ID, unless it is plainly a word.
+            let may_be_mistyped = is_alone && has_digit_or_symbol(word);
+            pasted.add(word, may_be_mistyped || self.is_likely(word));
+        }
+    }
+
+    /// Returns the pieces of a word such as `ID:100204` or `100206/100208`, if one is a likely ID.
+    fn split_joined<'a>(&self, word: &'a str) -> Option<Vec<&'a str>> {
+        if is_address(word) || self.is_known(word) {
+            return None;
+        }
+        for likeness in self.likenesses {
+            let pieces = likeness.split(word);
+            if pieces.len() > 1 && pieces.iter().any(|piece| self.is_likely(piece)) {
+                return Some(pieces);
+            }
+        }
+        None
+    }
+
+    /// Returns whether a set holds the text, as it stands or cleaned.
+    fn is_known(&self, text: &str) -> bool {
+        (self.is_in_a_set)(text) || (self.is_in_a_set)(&cleaned(text))
+    }
+
+    /// Returns whether a set holds the word, or holds IDs that look like it.
+    fn is_likely(&self, word: &str) -> bool {
+        if self.is_known(word) {
+            return true;
+        }
+        let word = cleaned(word);
+        self.likenesses.iter().any(|likeness| likeness.fits(&word))
+    }
+}
+
+/// Splits a line at spaces, commas and semicolons, and in the middle of a Markdown link.
+fn split_words(line: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    for word in line.split_whitespace().flat_map(|word| word.split("](")) {
+        // A web address may have commas and semicolons of its own.
+        if is_address(word) {
+            words.push(word);
+        } else {
+            words.extend(word.split([',', ';']));
+        }
+    }
+    words
+}
+
+fn is_address(word: &str) -> bool {
+    word.contains("://")
+}
+
+/// Drops the full stop or the brackets that touch a word in a sentence.
 fn without_punctuation(word: &str) -> &str {
     let word = word
         .trim_end_matches(['.', ':', '!', '?'])
@@ -163,16 +184,18 @@ mod tests {
     use super::*;
 
     fn ids_in(ticket: &str, set: &[&str]) -> Vec<String> {
-        split_pasted(ticket, |id| set.contains(&id), &[Likeness::of(set)])
-            .ids
-            .into_iter()
-            .map(cleaned)
-            .collect()
+        let likenesses = [Likeness::of_examples(set)];
+        let pasted = split_pasted(ticket, |id| set.contains(&id), &likenesses);
+        pasted.ids.into_iter().map(cleaned).collect()
     }
 
     #[test]
     fn a_list_gives_its_ids() {
-        let ticket = "\u{feff}“u-1”,\r\n\n- u\u{200b}-2\n'u-3', u-4;u-5\nmy file, v2\n<http://x.example/a,b> \u{a0}";
+        let ticket = "\u{feff}“u-1”,\r\n\n\
+                      - u\u{200b}-2\n\
+                      'u-3', u-4;u-5\n\
+                      my file, v2\n\
+                      <http://x.example/a,b> \u{a0}";
         let ids = [
             "u-1",
             "u-2",
@@ -198,7 +221,8 @@ mod tests {
             ids_in(numbers, &["100202"]),
             ["100202", "100204", "100206", "100208", "100300", "77"]
         );
-        let pages = "Is [this page](https://a.example/1) or https://a.example/x_(y)?q=2#z gone? Call 555-0100.";
+        let pages = "Is [this page](https://a.example/1) or https://a.example/x_(y)?q=2#z gone? \
+                     Call 555-0100.";
         assert_eq!(
             ids_in(pages, &["https://a.example/9"]),
             ["https://a.example/1", "https://a.example/x_(y)?q=2#z"]

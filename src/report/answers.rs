@@ -1,13 +1,17 @@
-//! The answers of a lookup, in the order asked.
+//! Writes the answers of a lookup, in the order asked.
 
-use super::csv::write_row;
+use super::csv::{BYTE_ORDER_MARK, write_row};
 use super::{Destination, safe};
 use crate::error::Result;
 use crate::format::Block;
-use crate::lookup::{Answer, Catalog, Reply};
-use crate::table::Table;
+use crate::lookup::{Catalog, CsvRow, Reply, SetColumns};
+use crate::table::{Scan, Table};
 use crate::workers::WorkerPool;
 
+/// A round reads this many blocks for each worker, so that one slow block leaves no worker idle.
+const BLOCKS_PER_WORKER: usize = 2;
+
+/// How answers are written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum AnswerForm {
     Sentences,
@@ -15,34 +19,15 @@ pub enum AnswerForm {
     Csv,
 }
 
-pub struct AnswerWriter<'a, 'd> {
-    form: AnswerForm,
-    catalog: &'a Catalog,
-    destination: &'a mut Destination<'d>,
-    /// The IDs asked about, and those of them that are deleted.
-    counts: [u64; 2],
+/// The answers for some IDs, ready to be written.
+struct FormattedAnswers {
+    bytes: Vec<u8>,
+    asked_ids: u64,
+    deleted_ids: u64,
 }
 
 impl AnswerForm {
-    /// The answers, their number, and the number of deleted IDs.
-    fn format(self, catalog: &Catalog, ids: &[impl AsRef<str>], asked: u64) -> (Vec<u8>, [u64; 2]) {
-        let (mut out, title, set, mut deleted) = (Vec::new(), catalog.title(), catalog.cells(), 0);
-        for answer in catalog.look_up_from(ids, asked) {
-            match self {
-                AnswerForm::Sentences => out.extend_from_slice(
-                    format!("{}\n", safe::visible(&answer.sentence(&title))).as_bytes(),
-                ),
-                AnswerForm::Json => {
-                    out.extend_from_slice(b",\n  ");
-                    serde_json::to_writer(&mut out, &answer).expect("an answer always serialises");
-                }
-                AnswerForm::Csv => write_row(&answer.cells(&set), &mut out),
-            }
-            deleted += u64::from(answer.deleted);
-        }
-        (out, [ids.len() as u64, deleted])
-    }
-
+    /// Writes what comes before the first answer, and returns a writer for the answers.
     pub fn writer<'a, 'd>(
         self,
         catalog: &'a Catalog,
@@ -50,91 +35,150 @@ impl AnswerForm {
     ) -> Result<AnswerWriter<'a, 'd>> {
         match self {
             AnswerForm::Sentences => {}
-            AnswerForm::Json => destination.write(
-                format!(
-                    "{{\"set\": {}, \"set_date\": \"{:.0}\", \"results\": [",
-                    serde_json::json!(catalog.name()),
-                    catalog.date
-                )
-                .as_bytes(),
-            )?,
-            AnswerForm::Csv => destination.write(csv_header().as_bytes())?,
+            AnswerForm::Json => destination.write(json_opening(catalog).as_bytes())?,
+            AnswerForm::Csv => destination.write(&csv_header())?,
         }
         Ok(AnswerWriter {
             form: self,
             catalog,
             destination,
-            counts: [0; 2],
+            asked_ids: 0,
+            deleted_ids: 0,
         })
+    }
+
+    /// Looks up and formats a part of a batch, whose first ID stands at `first_position`.
+    fn format(
+        self,
+        catalog: &Catalog,
+        ids: &[impl AsRef<str>],
+        first_position: u64,
+    ) -> FormattedAnswers {
+        let title = catalog.title();
+        let set_columns = SetColumns::of(catalog);
+        let mut bytes = Vec::new();
+        let mut deleted_ids = 0;
+        for answer in catalog.look_up_from(ids, first_position) {
+            match self {
+                AnswerForm::Sentences => {
+                    bytes.extend_from_slice(safe::visible(&answer.sentence(&title)).as_bytes());
+                    bytes.push(b'\n');
+                }
+                AnswerForm::Json => {
+                    bytes.extend_from_slice(b",\n  ");
+                    serde_json::to_writer(&mut bytes, &answer).expect("an answer serialises");
+                }
+                AnswerForm::Csv => write_row(&answer.csv_row(&set_columns).cells(), &mut bytes),
+            }
+            deleted_ids += u64::from(answer.deleted);
+        }
+        FormattedAnswers {
+            bytes,
+            asked_ids: ids.len() as u64,
+            deleted_ids,
+        }
     }
 }
 
+/// Looks up IDs in one catalog, and writes the answers as they come.
+pub struct AnswerWriter<'a, 'd> {
+    form: AnswerForm,
+    catalog: &'a Catalog,
+    destination: &'a mut Destination<'d>,
+    asked_ids: u64,
+    deleted_ids: u64,
+}
+
 impl AnswerWriter<'_, '_> {
+    /// Writes the answers for a list of IDs.
     pub fn answer(&mut self, ids: &[impl AsRef<str>]) -> Result<()> {
         self.write(self.form.format(self.catalog, ids, 0))
     }
 
-    /// Answers for the IDs in one column of a table.
+    /// Writes the answers for the IDs in one column of a table.
     pub fn answer_table(&mut self, table: &Table, column: usize, pool: &WorkerPool) -> Result<()> {
-        let (scan, form, catalog) = (table.scan(pool)?, self.form, self.catalog);
-        let mut blocks: Vec<_> = (0..2 * pool.threads).map(|_| Block::default()).collect();
+        let scan = table.scan(pool)?;
+        let mut blocks = Vec::new();
+        blocks.resize_with(BLOCKS_PER_WORKER * pool.threads, Block::default);
         loop {
             let mut filled = 0;
             while filled < blocks.len() && scan.read(&mut blocks[filled])? {
                 filled += 1;
             }
-            let ids = pool.map(blocks[..filled].iter(), |block| {
-                let mut ids = Vec::new();
-                scan.rows(block, |row| {
-                    ids.push(row.cells.text(column));
-                    Ok(())
-                })?;
-                Ok(ids)
-            })?;
-            let asked = |block: usize| {
-                self.counts[0] + ids[..block].iter().map(|ids| ids.len() as u64).sum::<u64>()
-            };
-            let asked: Vec<_> = (0..filled).map(asked).collect();
-            let answered = pool.map(ids.into_iter().zip(asked), |(ids, asked)| {
-                Ok(form.format(catalog, &ids, asked))
-            })?;
-            answered
-                .into_iter()
-                .try_for_each(|answered| self.write(answered))?;
+            let read_ids = |block| ids_in_block(&scan, block, column);
+            let id_lists = pool.map(blocks[..filled].iter(), read_ids)?;
+            self.answer_in_parallel(id_lists, pool)?;
             if filled < blocks.len() {
                 return Ok(());
             }
         }
     }
 
-    fn write(&mut self, (bytes, [asked, deleted]): (Vec<u8>, [u64; 2])) -> Result<()> {
-        let first_comma =
-            usize::from(self.form == AnswerForm::Json && self.counts[0] == 0 && asked > 0);
-        self.counts = [self.counts[0] + asked, self.counts[1] + deleted];
-        self.destination.write(&bytes[first_comma..])
+    /// Looks up each list on a worker, and writes the answers in the order of the lists.
+    fn answer_in_parallel(&mut self, id_lists: Vec<Vec<String>>, pool: &WorkerPool) -> Result<()> {
+        let mut first_positions = Vec::new();
+        let mut position = self.asked_ids;
+        for ids in &id_lists {
+            first_positions.push(position);
+            position += ids.len() as u64;
+        }
+        let lists = id_lists.into_iter().zip(first_positions);
+        let formatted = pool.map(lists, |(ids, first_position)| {
+            Ok(self.form.format(self.catalog, &ids, first_position))
+        })?;
+        for answers in formatted {
+            self.write(answers)?;
+        }
+        Ok(())
     }
 
-    /// Returns how many IDs were asked about, and how many of them are deleted.
+    fn write(&mut self, answers: FormattedAnswers) -> Result<()> {
+        let mut bytes = answers.bytes.as_slice();
+        // Each answer in JSON starts with a comma, which the very first must not have.
+        if self.form == AnswerForm::Json && self.asked_ids == 0 {
+            bytes = bytes.strip_prefix(b",").unwrap_or(bytes);
+        }
+        self.asked_ids += answers.asked_ids;
+        self.deleted_ids += answers.deleted_ids;
+        self.destination.write(bytes)
+    }
+
+    /// Ends the output. Returns how many IDs were asked about, and how many of them are deleted.
     pub fn finish(self) -> Result<[u64; 2]> {
-        self.destination
-            .write(if self.form == AnswerForm::Json {
-                b"\n]}\n"
-            } else {
-                b""
-            })
-            .map(|()| self.counts)
+        if self.form == AnswerForm::Json {
+            self.destination.write(b"\n]}\n")?;
+        }
+        Ok([self.asked_ids, self.deleted_ids])
     }
 }
 
-/// A batch from the window, which may have asked several sets.
+fn ids_in_block(scan: &Scan, block: &Block, column: usize) -> Result<Vec<String>> {
+    let mut ids = Vec::new();
+    scan.rows(block, |row| {
+        ids.push(row.cells.text(column));
+        Ok(())
+    })?;
+    Ok(ids)
+}
+
+/// Writes replies as CSV. Unlike answers, they may each rest on another set.
 pub fn write_replies(replies: &[Reply], destination: &mut Destination) -> Result<()> {
-    let mut out = csv_header().into_bytes();
-    replies
-        .iter()
-        .for_each(|reply| write_row(&reply.cells, &mut out));
+    let mut out = csv_header();
+    for reply in replies {
+        write_row(&reply.csv_row().cells(), &mut out);
+    }
     destination.write(&out)
 }
 
-fn csv_header() -> String {
-    format!("\u{feff}{}\n", Answer::COLUMNS.join(","))
+fn csv_header() -> Vec<u8> {
+    let mut out = BYTE_ORDER_MARK.to_vec();
+    write_row(&CsvRow::HEADER, &mut out);
+    out
+}
+
+/// Returns the JSON up to the opening bracket of the list of answers.
+fn json_opening(catalog: &Catalog) -> String {
+    let SetColumns { name, date } = SetColumns::of(catalog);
+    let name = serde_json::Value::from(name);
+    format!(r#"{{"set": {name}, "set_date": "{date}", "results": ["#)
 }

@@ -1,10 +1,13 @@
-//! Formats a result's pages on all workers, and writes them in order.
+//! Formats a result on all workers, and writes it in order.
+//!
+//! The result's pages are handed out in parts. A worker formats a part into its own buffer, and
+//! then waits until all earlier parts have been written.
 
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::budget::KIB;
 use crate::engine::{Group, View};
@@ -12,7 +15,19 @@ use crate::error::{Error, Result};
 use crate::format::Splitter;
 use crate::workers::WorkerPool;
 
-/// Where bytes go, and what to call that in a message.
+/// A part has several pages, so that the workers have to take turns less often.
+const PAGES_PER_PART: usize = 4;
+
+/// A worker buffers up to this many pages' worth of output. An ordinary part stays well below that.
+const MAX_BUFFERED_PAGES: usize = 32;
+
+/// The limit on a worker's buffer, however large the budget makes the pages.
+const MAX_BUFFERED_BYTES: usize = 2048 * KIB;
+
+/// A worker that fails or is cancelled wakes nobody, so a waiting worker checks at this interval.
+const CANCEL_POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+/// Where bytes go, and what to call that place in an error.
 pub struct Destination<'a> {
     pub out: &'a mut (dyn Write + Send),
     pub path: &'a Path,
@@ -26,85 +41,123 @@ impl Destination<'_> {
     }
 }
 
-struct Queue<'a, 'd> {
-    /// The part whose turn it is.
-    state: Mutex<(usize, &'a mut Destination<'d>)>,
-    turned: Condvar,
-    pool: &'a WorkerPool,
-}
-
-/// One part's bytes on their way out.
-pub struct Turn<'q, 'a, 'd> {
-    pub bytes: Vec<u8>,
-    part: usize,
-    queue: &'q Queue<'a, 'd>,
-}
-
-impl Turn<'_, '_, '_> {
-    /// Call this often: it keeps a huge group from piling up in memory.
-    #[inline]
-    pub fn relieve(&mut self) -> Result<()> {
-        if self.bytes.len() > 32 * self.queue.pool.page_bytes().min(64 * KIB) {
-            self.write(0)
-        } else {
-            Ok(())
-        }
-    }
-
-    fn write(&mut self, step: usize) -> Result<()> {
-        let mut state = self.queue.state.lock();
-        while self.queue.pool.check().map(|()| state.0 != self.part)? {
-            self.queue
-                .turned
-                .wait_for(&mut state, Duration::from_millis(20));
-        }
-        state.1.write(&self.bytes)?;
-        state.0 += step;
-        self.bytes.clear();
-        self.queue.turned.notify_all();
-        Ok(())
-    }
-}
-
+/// Calls `format` for each group of a view, on all workers, and writes the output in key order.
 pub fn write_in_order(
     view: &View,
     destination: &mut Destination,
     pool: &WorkerPool,
-    format: impl Fn(&Group, &mut Splitter, &mut Turn) -> Result<()> + Sync,
+    format: impl Fn(&Group, &mut Splitter, &mut PartWriter) -> Result<()> + Sync,
 ) -> Result<()> {
-    const PAGES_PER_PART: usize = 4;
-    let pages = view.store.page_count();
-    pool.control.begin("Writing", pages as u64, 0.0..1.0);
-    let queue = Queue {
-        state: Mutex::new((0, destination)),
-        turned: Condvar::new(),
-        pool,
+    let page_count = view.store.page_count();
+    pool.control.begin("Writing", page_count as u64, 0.0..1.0);
+    let output = SharedOutput::new(destination, pool);
+    let parts = 0..page_count.div_ceil(PAGES_PER_PART);
+    let new_worker = |_| Worker {
+        out: PartWriter::new(&output),
+        splitter: Splitter::default(),
+        page_buffer: Vec::new(),
     };
-    let start = |_| {
-        (
-            Turn {
-                bytes: Vec::new(),
-                part: 0,
-                queue: &queue,
-            },
-            Splitter::default(),
-            Vec::new(),
-        )
-    };
-    pool.deal(
-        0..pages.div_ceil(PAGES_PER_PART),
-        start,
-        |(turn, splitter, buffer), part| {
-            turn.part = part;
-            for page in (part * PAGES_PER_PART..pages).take(PAGES_PER_PART) {
-                view.store
-                    .each_on_page(page, view.classes, buffer, |group| {
-                        format(group, splitter, turn)
-                    })?;
-                pool.control.advance(1);
-            }
-            turn.write(1)
-        },
-    )?;
+    pool.deal(parts, new_worker, |worker, part| {
+        worker.out.part = part;
+        let first_page = part * PAGES_PER_PART;
+        for page in first_page..page_count.min(first_page + PAGES_PER_PART) {
+            view.store
+                .each_on_page(page, view.classes, &mut worker.page_buffer, |group| {
+                    format(group, &mut worker.splitter, &mut worker.out)
+                })?;
+            pool.control.advance(1);
+        }
+        worker.out.finish_part()
+    })?;
     Ok(())
+}
+
+/// The buffers that one worker reuses for all of its parts.
+struct Worker<'o, 'a, 'd> {
+    out: PartWriter<'o, 'a, 'd>,
+    splitter: Splitter,
+    page_buffer: Vec<u8>,
+}
+
+/// Collects the output of one part, and writes it when that part's turn comes.
+pub struct PartWriter<'o, 'a, 'd> {
+    /// The output that has not been written yet.
+    pub bytes: Vec<u8>,
+    max_bytes: usize,
+    part: usize,
+    output: &'o SharedOutput<'a, 'd>,
+}
+
+impl<'o, 'a, 'd> PartWriter<'o, 'a, 'd> {
+    fn new(output: &'o SharedOutput<'a, 'd>) -> Self {
+        PartWriter {
+            bytes: Vec::new(),
+            max_bytes: MAX_BUFFERED_BYTES.min(MAX_BUFFERED_PAGES * output.pool.page_bytes()),
+            part: 0,
+            output,
+        }
+    }
+
+    /// Writes the buffer if it is full. Call this after each row, so that the output of a huge
+    /// group does not pile up in memory.
+    #[inline]
+    pub fn relieve(&mut self) -> Result<()> {
+        if self.bytes.len() > self.max_bytes {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    /// Waits for this part's turn, and writes the buffer.
+    fn flush(&mut self) -> Result<()> {
+        let mut turn = self.output.wait_for_turn(self.part)?;
+        turn.destination.write(&self.bytes)?;
+        self.bytes.clear();
+        Ok(())
+    }
+
+    /// Writes the rest of this part, and passes the turn on to the next.
+    fn finish_part(&mut self) -> Result<()> {
+        self.flush()?;
+        self.output.turn.lock().part += 1;
+        self.output.turn_passed.notify_all();
+        Ok(())
+    }
+}
+
+/// The destination that all workers write to, one part after another.
+struct SharedOutput<'a, 'd> {
+    turn: Mutex<Turn<'a, 'd>>,
+    turn_passed: Condvar,
+    pool: &'a WorkerPool,
+}
+
+struct Turn<'a, 'd> {
+    /// The only part that may write now.
+    part: usize,
+    destination: &'a mut Destination<'d>,
+}
+
+impl<'a, 'd> SharedOutput<'a, 'd> {
+    fn new(destination: &'a mut Destination<'d>, pool: &'a WorkerPool) -> Self {
+        SharedOutput {
+            turn: Mutex::new(Turn {
+                part: 0,
+                destination,
+            }),
+            turn_passed: Condvar::new(),
+            pool,
+        }
+    }
+
+    fn wait_for_turn(&self, part: usize) -> Result<MutexGuard<'_, Turn<'a, 'd>>> {
+        let mut turn = self.turn.lock();
+        loop {
+            self.pool.check()?;
+            if turn.part == part {
+                return Ok(turn);
+            }
+            self.turn_passed.wait_for(&mut turn, CANCEL_POLL_INTERVAL);
+        }
+    }
 }
