@@ -1,10 +1,12 @@
-//! IDs in byte order, exactly as they were written.
+//! A sorted list of distinct IDs, which may be larger than memory.
 
-use crate::engine::{Classes, Group, RecordList, Sink, SortWriter, Sorter, Store};
+use crate::engine::{
+    Classes, Group, KeyRange, RecordList, Sink, SortWriter, Sorted, Sorter, Store,
+};
 use crate::error::Result;
 use crate::workers::WorkerPool;
 
-/// Each ID is there once.
+/// Distinct IDs in byte order, exactly as they were written.
 pub struct Ids(Store);
 
 /// Takes IDs in any order, on one worker.
@@ -18,37 +20,30 @@ impl IdWriter<'_> {
 }
 
 impl Ids {
-    /// `fill` gives each worker that it uses a writer from its argument, and returns them all.
+    /// Sorts the IDs that `fill` writes, and drops repeats.
+    ///
+    /// `fill` is given a function that makes a writer. It calls that once for each worker that it
+    /// uses, and returns all the writers when it is done.
     pub fn gather(
         pool: &WorkerPool,
         fill: impl for<'s> FnOnce(&(dyn Fn() -> IdWriter<'s> + Sync)) -> Result<Vec<IdWriter<'s>>>,
     ) -> Result<Ids> {
         let sorter = Sorter::new(pool);
-        pool.map(
-            fill(&|| IdWriter(sorter.writer()))?.into_iter(),
-            |mut writer| writer.0.flush(),
-        )?;
+        let writers = fill(&|| IdWriter(sorter.writer()))?;
+        pool.map(writers.into_iter(), |mut writer| writer.0.flush())?;
         let sorted = sorter.finish()?;
+
+        // The reading in `fill` takes the progress bar up to here.
         pool.control.begin("Sorting", sorted.bytes(), 0.9..1.0);
         let ranges = sorted.ranges()?;
-        let store = Store::in_parts(
-            Store::new_spill_file(pool),
-            ranges.len(),
-            pool,
-            |part, writer| {
-                let mut previous = Vec::new();
-                sorted.each_in(&ranges[part], |id, value| {
-                    if id == previous {
-                        return Ok(());
-                    }
-                    id.clone_into(&mut previous);
-                    writer.push(id, value)
-                })
-            },
-        );
-        store.map(Ids)
+        let spill = Store::new_spill_file(pool);
+        let store = Store::in_parts(spill, ranges.len(), pool, |part, writer| {
+            copy_distinct(&sorted, &ranges[part], writer)
+        })?;
+        Ok(Ids(store))
     }
 
+    /// Returns the IDs as the keys of a list of records.
     pub fn tape(&self) -> RecordList<'_> {
         self.0.tape()
     }
@@ -57,6 +52,7 @@ impl Ids {
         self.0.count()
     }
 
+    /// Visits the IDs in order, on the calling thread.
     pub fn each(
         &self,
         pool: &WorkerPool,
@@ -64,4 +60,16 @@ impl Ids {
     ) -> Result<()> {
         self.0.each(Classes::ALL, pool, |group| visit(group.key))
     }
+}
+
+/// Copies each ID of a range once. An empty ID is left out, since a set cannot hold one.
+fn copy_distinct(sorted: &Sorted, range: &KeyRange, out: &mut impl Sink) -> Result<()> {
+    let mut previous = Vec::new();
+    sorted.each_in(range, |id, value| {
+        if id == previous {
+            return Ok(());
+        }
+        id.clone_into(&mut previous);
+        out.push(id, value)
+    })
 }

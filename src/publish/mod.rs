@@ -1,6 +1,7 @@
 //! Turns IDs into a packed set, or into a new release of a dataset.
 
 mod ids;
+mod merge;
 mod release;
 
 use std::path::Path;
