@@ -3,8 +3,10 @@
 use std::fs::{self, File};
 use std::path::Path;
 
+use same_file::Handle;
+
 use super::Destination;
-use crate::error::{Error, Result};
+use crate::error::{Error, FileFault, Result};
 use crate::packed::MANIFEST;
 use crate::paths::folder_of;
 use crate::reading::Source;
@@ -26,7 +28,7 @@ pub enum Format {
     Set,
     /// A name that ends in `/`: a packed dataset, with its manifest.
     Dataset,
-    /// What standard output gets, here for a device or a named pipe.
+    /// A device or a named pipe, which gets the same text as standard output does.
     Stream,
 }
 
@@ -35,110 +37,113 @@ impl Format {
         matches!(self, Format::Set | Format::Dataset)
     }
 
-    /// The format that a path's ending picks.
+    /// Returns the format that a path's ending picks.
     pub fn of(path: &Path) -> Result<Format> {
-        match path
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase()
-            .as_str()
-        {
-            _ if names_folder(path) || path.join(MANIFEST).is_file() => Ok(Format::Dataset),
+        if is_dataset(path) {
+            return Ok(Format::Dataset);
+        }
+        let ending = path.extension().unwrap_or_default().to_string_lossy();
+        match ending.to_lowercase().as_str() {
             "dat" => Ok(Format::Set),
             "csv" => Ok(Format::Csv),
             "xlsx" => Ok(Format::Xlsx),
             "html" | "htm" => Ok(Format::Html),
             "txt" => Ok(Format::List),
             _ if is_stream(path) => Ok(Format::Stream),
-            _ => Err(Error::file(
-                path.display(),
-                "has no ending that picks a format. Use .csv, .xlsx, .html, .txt, .dat, or / for a dataset",
-            )),
+            _ => Err(Error::file_fault(path.display(), FileFault::UnknownEnding)),
         }
     }
 }
 
+/// Returns whether a path ends with a separator, as `deleted/` does.
 pub fn names_folder(path: &Path) -> bool {
-    path.as_os_str()
-        .to_string_lossy()
-        .ends_with(std::path::is_separator)
+    path.to_string_lossy().ends_with(std::path::is_separator)
 }
 
+/// Returns whether a path is written as a folder, or is a folder that already holds a dataset.
+fn is_dataset(path: &Path) -> bool {
+    names_folder(path) || path.join(MANIFEST).is_file()
+}
+
+/// Returns whether a path is a device or a pipe, which is written to and never replaced.
 fn is_stream(path: &Path) -> bool {
+    // `/dev/stdout` looks like an ordinary file while standard output is redirected to one.
     path.starts_with("/dev/stdout")
         || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
-/// Refuses an output that is an input under any name, cannot be replaced, or has no folder.
+/// Refuses an output that is an input under any name, cannot be replaced, would become an input of
+/// the next run, or has no folder.
 pub fn check_output(path: &Path, inputs: &[Source]) -> Result<()> {
-    if path.exists()
-        && !is_stream(path)
-        && let Ok(output) = same_file::Handle::from_path(path)
-    {
-        let handle = |source: &Source| match source.is_standard_input() {
-            true => same_file::Handle::stdin().ok(),
-            false => (!is_stream(&source.path))
-                .then(|| same_file::Handle::from_path(&source.path).ok())?,
-        };
-        if let Some(input) = inputs
-            .iter()
-            .find(|source| handle(source).is_some_and(|input| input == output))
-        {
-            return Err(Error::file(
-                path.display(),
-                format!(
-                    "is the input {}, and an output never replaces an input",
-                    input.name()
-                ),
-            ));
+    let refuse = |fault| Err(Error::file_fault(path.display(), fault));
+    if let Some(output) = file_identity(path) {
+        for input in inputs {
+            if source_identity(input).as_ref() == Some(&output) {
+                let input = input.name();
+                return refuse(FileFault::OutputIsInput { input });
+            }
         }
         whole_file::check_replaceable(path)?;
     }
-    let folder = dunce::canonicalize(folder_of(path)).ok().filter(|_| {
-        path.extension()
-            .is_some_and(|ending| ending != "toml" && ending != "html")
-    });
-    let holds_it = |source: &&Source| {
-        source.would_match(path)
-            || source.is_statements()
-                && folder
-                    .as_ref()
-                    .zip(dunce::canonicalize(&source.path).ok())
-                    .is_some_and(|(folder, statements)| folder.starts_with(statements))
-    };
-    if let Some(source) = inputs.iter().find(holds_it) {
-        return Err(Error::file(
-            path.display(),
-            format!(
-                "is inside {}, so the next run would take it for an input",
-                source.name()
-            ),
-        ));
+    for input in inputs {
+        if input.would_match(path) || would_be_statement_of(input, path) {
+            let input = input.name();
+            return refuse(FileFault::OutputInsideInput { input });
+        }
     }
-    match path.parent().filter(|folder| {
-        !folder.as_os_str().is_empty()
-            && !folder.is_dir()
-            && Format::of(path).ok() != Some(Format::Dataset)
-    }) {
-        Some(folder) => Err(Error::file(
-            path.display(),
-            format!("cannot be written: there is no folder {}", folder.display()),
-        )),
-        None => Ok(()),
+    // A dataset's folders are created for it.
+    if let Some(folder) = path.parent()
+        && !folder.as_os_str().is_empty()
+        && !folder.is_dir()
+        && !is_dataset(path)
+    {
+        let folder = folder.display().to_string();
+        return refuse(FileFault::NoFolder { folder });
+    }
+    Ok(())
+}
+
+/// Returns a handle that is equal for all names and links of an existing file.
+fn file_identity(path: &Path) -> Option<Handle> {
+    // Opening a named pipe would block until its other end is opened.
+    if is_stream(path) {
+        return None;
+    }
+    Handle::from_path(path).ok()
+}
+
+fn source_identity(source: &Source) -> Option<Handle> {
+    if source.is_standard_input() {
+        Handle::stdin().ok()
+    } else {
+        file_identity(&source.path)
     }
 }
 
-/// The file takes its name only once `write` has succeeded and the bytes are on disk.
+/// Returns whether `source` is a folder of statements that would take a file at `path` for one.
+fn would_be_statement_of(source: &Source, path: &Path) -> bool {
+    // Jobs and web pages may be kept among the statements, and are not read.
+    let is_read = path
+        .extension()
+        .is_some_and(|ending| ending != "toml" && ending != "html");
+    if !is_read || !source.is_statements() {
+        return false;
+    }
+    let output_folder = dunce::canonicalize(folder_of(path));
+    let statements_folder = dunce::canonicalize(&source.path);
+    match (output_folder, statements_folder) {
+        (Ok(output_folder), Ok(statements_folder)) => output_folder.starts_with(statements_folder),
+        _ => false,
+    }
+}
+
+/// Writes an output. A file takes its name only once `write` has succeeded and its bytes are on
+/// disk. A stream is written to directly.
 pub fn write_whole<T>(path: &Path, write: impl FnOnce(&mut Destination) -> Result<T>) -> Result<T> {
     if is_stream(path) {
-        return write(&mut Destination {
-            out: &mut File::options()
-                .append(true)
-                .open(path)
-                .map_err(Error::io("write", path))?,
-            path,
-        });
+        let stream = File::options().append(true).open(path);
+        let out = &mut stream.map_err(Error::io("write", path))?;
+        return write(&mut Destination { out, path });
     }
     whole_file::write(path, |out| write(&mut Destination { out, path }))
 }

@@ -5,34 +5,53 @@ use std::borrow::Cow;
 use crate::value::text::{is_nothing, trim};
 use crate::value::{Decimal, read_amount};
 
-/// Whether a spreadsheet would run this cell. A signed amount is only a number.
+/// Unicode's symbols for the ASCII control codes start here, with `␀`, and are in the same order.
+const FIRST_CONTROL_SYMBOL: u32 = 0x2400;
+
+/// Returns whether a spreadsheet would run this cell as a formula.
 #[inline]
 pub fn is_formula(cell: &[u8]) -> bool {
     let cell = trim(cell);
-    matches!(cell, [b'=' | b'+' | b'-' | b'@', _, ..])
-        && !is_nothing(cell)
-        && read_amount(cell, Decimal::Point).is_none()
+    let starts_like_formula = matches!(cell, [b'=' | b'+' | b'-' | b'@', _, ..]);
+    // A row of dashes and a signed amount start in the same way, but are harmless.
+    starts_like_formula && !is_nothing(cell) && read_amount(cell, Decimal::Point).is_none()
 }
 
-/// The text with each control code as its visible symbol, so that a terminal only shows it. Tabs
-/// and line breaks stay, but not a lone carriage return, which would overwrite its line.
+/// Replaces each control code with something visible, so that a terminal only shows the text.
+///
+/// Tabs and line breaks stay, but not a lone carriage return, which would overwrite its line.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    let is_code = |character: char| {
-        (character.is_control() && !matches!(character, '\t' | '\n'))
-            || matches!(character, '\u{202d}' | '\u{202e}')
-    };
-    if !text.contains(is_code) {
+    if !text.contains(is_control_code) {
         return Cow::Borrowed(text);
     }
-    let mut shown = String::with_capacity(text.len() + 8);
-    for (at, character) in text.char_indices() {
-        match character {
-            _ if !is_code(character) || text[at..].starts_with("\r\n") => shown.push(character),
-            '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + u32::from(character))),
-            _ => shown.extend(character.escape_unicode()),
+    let mut shown = String::with_capacity(text.len());
+    for (position, character) in text.char_indices() {
+        if !is_control_code(character) || text[position..].starts_with("\r\n") {
+            shown.push(character);
+        } else if let Some(symbol) = control_symbol(character) {
+            shown.push(symbol);
+        } else {
+            shown.extend(character.escape_unicode());
         }
     }
     Cow::Owned(shown)
+}
+
+fn is_control_code(character: char) -> bool {
+    match character {
+        '\t' | '\n' => false,
+        // These override the direction of what follows, and can make it read as something else.
+        '\u{202d}' | '\u{202e}' => true,
+        _ => character.is_control(),
+    }
+}
+
+/// Returns the symbol for one of the first 32 control codes, such as `␛` for escape.
+fn control_symbol(character: char) -> Option<char> {
+    match character {
+        '\0'..='\x1f' => char::from_u32(FIRST_CONTROL_SYMBOL + u32::from(character)),
+        _ => None,
+    }
 }
 
 #[cfg(test)]

@@ -1,0 +1,200 @@
+//! Writes a report's rows to a workbook, and starts another sheet whenever one is full.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+use rust_xlsxwriter::{Format, FormatBorder, Workbook, XlsxError};
+
+use super::cell::{CellStyle, NumberCell, NumberFormat, fit_text};
+use super::{fit_to_page_width, workbook_error};
+use crate::error::Result;
+use crate::format::rows_sheet;
+use crate::report::report::{Holds, RowWriter};
+use crate::value::text::trim;
+use crate::workers::WorkerPool;
+
+/// The number of rows that Excel allows on a sheet.
+const MAX_SHEET_ROWS: u32 = 1_048_576;
+
+const HEADER_COLOUR: u32 = 0xE8EBF0;
+
+// A column is as wide as its longest cell, up to a limit, plus a margin. A name also needs room for
+// its filter button, and a number for its commas. All of these are in characters.
+const MAX_CONTENT_WIDTH: usize = 60;
+const MARGIN_WIDTH: usize = 2;
+const FILTER_BUTTON_WIDTH: usize = 3;
+const NUMBER_EXTRA_WIDTH: usize = 2;
+
+/// An amount is padded to the decimals of those above it, but to no more than this. One exchange
+/// rate must not give a whole column six decimals.
+const MAX_PADDED_DECIMALS: u8 = 2;
+
+/// The sheets that hold the rows. They follow the summary, which is sheet 0.
+pub struct RowSheets<'a> {
+    book: &'a mut Workbook,
+    header: Vec<String>,
+    /// The index of the sheet that is being written, and so the number of sheets of rows.
+    sheet: usize,
+    next_row: u32,
+    next_column: u16,
+    /// The width of each column's widest cell on this sheet.
+    widths: Vec<usize>,
+    /// The decimals to which each column's amounts are padded.
+    decimals_by_column: HashMap<u16, u8>,
+    formats: HashMap<CellStyle, Format>,
+    /// [`RowWriter::cell`] cannot fail, so its error waits here for the end of the row.
+    pending_error: Option<XlsxError>,
+    path: &'a Path,
+    pool: &'a WorkerPool,
+}
+
+impl<'a> RowSheets<'a> {
+    /// Starts the first sheet of rows. `path` names the workbook in errors.
+    pub fn new(
+        book: &'a mut Workbook,
+        header: Vec<String>,
+        path: &'a Path,
+        pool: &'a WorkerPool,
+    ) -> Result<RowSheets<'a>, XlsxError> {
+        let mut sheets = RowSheets {
+            book,
+            header,
+            sheet: 0,
+            next_row: 0,
+            next_column: 0,
+            widths: Vec::new(),
+            decimals_by_column: HashMap::default(),
+            formats: HashMap::default(),
+            pending_error: None,
+            path,
+            pool,
+        };
+        sheets.start_sheet()?;
+        Ok(sheets)
+    }
+
+    /// Finishes the last sheet, and returns the number of sheets of rows.
+    pub fn finish(mut self) -> Result<usize, XlsxError> {
+        self.finish_sheet()?;
+        Ok(self.sheet)
+    }
+
+    /// Adds a sheet whose header stays in view on the screen, and repeats on each printed page.
+    fn start_sheet(&mut self) -> Result<(), XlsxError> {
+        self.sheet += 1;
+        let header_rows = if self.header.is_empty() { 0 } else { 1 };
+        let header_format = Format::new()
+            .set_bold()
+            .set_background_color(HEADER_COLOUR)
+            .set_border_bottom(FormatBorder::Thin);
+        let names = self.header.iter().map(|name| fit_text(name));
+
+        // Such a sheet moves each finished row to a temporary file.
+        let sheet = self.book.add_worksheet_with_constant_memory()?;
+        sheet.set_name(rows_sheet(self.sheet))?;
+        fit_to_page_width(sheet);
+        sheet.write_row_with_format(0, 0, names, &header_format)?;
+        sheet.set_freeze_panes(header_rows, 0)?;
+        sheet.set_repeat_rows(0, 0)?;
+
+        self.next_row = header_rows;
+        self.widths = self
+            .header
+            .iter()
+            .map(|name| name.len() + FILTER_BUTTON_WIDTH)
+            .collect();
+        Ok(())
+    }
+
+    /// Sets what is known only after the last row: the filter's range and the columns' widths.
+    fn finish_sheet(&mut self) -> Result<(), XlsxError> {
+        let sheet = self.book.worksheet_from_index(self.sheet)?;
+        if !self.header.is_empty() {
+            let last_column = self.header.len() - 1;
+            sheet.autofilter(0, 0, self.next_row - 1, last_column as u16)?;
+        }
+        for (column, &width) in (0..).zip(&self.widths) {
+            let width = width.min(MAX_CONTENT_WIDTH) + MARGIN_WIDTH;
+            sheet.set_column_width(column, width as u8)?;
+        }
+        Ok(())
+    }
+
+    fn write_cell(&mut self, text: &[u8], holds: Holds, is_changed: bool) -> Result<(), XlsxError> {
+        if self.next_row == MAX_SHEET_ROWS {
+            self.finish_sheet()?;
+            self.start_sheet()?;
+        }
+        let row = self.next_row;
+        let column = self.next_column;
+        self.next_column += 1;
+        self.widen_column(column.into(), text, holds);
+        // An empty cell is written only to show its colour.
+        if text.is_empty() && !is_changed {
+            return Ok(());
+        }
+
+        let number = NumberCell::read(trim(text), holds);
+        let number_format = match number {
+            Some(number) => self.pad_decimals(column, number.format),
+            None => NumberFormat::Text,
+        };
+        let style = CellStyle {
+            number_format,
+            is_changed,
+        };
+        let format = self
+            .formats
+            .entry(style)
+            .or_insert_with(|| style.to_format());
+        let sheet = self.book.worksheet_from_index(self.sheet)?;
+        if let Some(number) = number {
+            sheet.write_number_with_format(row, column, number.value, format)?;
+        } else {
+            let text = fit_text(&String::from_utf8_lossy(text));
+            sheet.write_string_with_format(row, column, text, format)?;
+        }
+        Ok(())
+    }
+
+    fn widen_column(&mut self, column: usize, text: &[u8], holds: Holds) {
+        let width = match holds {
+            Holds::Text => text.len(),
+            _ => text.len() + NUMBER_EXTRA_WIDTH,
+        };
+        if self.widths.len() <= column {
+            self.widths.resize(column + 1, 0);
+        }
+        self.widths[column] = self.widths[column].max(width);
+    }
+
+    /// Gives an amount the decimals of those above it, so that `12` below `3.50` shows as `12.00`.
+    fn pad_decimals(&mut self, column: u16, format: NumberFormat) -> NumberFormat {
+        let NumberFormat::Money { decimals, currency } = format else {
+            return format;
+        };
+        let padded = self.decimals_by_column.entry(column).or_default();
+        *padded = decimals.min(MAX_PADDED_DECIMALS).max(*padded);
+        NumberFormat::Money {
+            decimals: decimals.max(*padded),
+            currency,
+        }
+    }
+}
+
+impl RowWriter for RowSheets<'_> {
+    fn cell(&mut self, text: &[u8], holds: Holds, changed: bool) {
+        if let Err(error) = self.write_cell(text, holds, changed) {
+            self.pending_error = Some(error);
+        }
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        self.next_row += 1;
+        self.next_column = 0;
+        match self.pending_error.take() {
+            Some(error) => Err(workbook_error(self.path, error)),
+            None => self.pool.check(),
+        }
+    }
+}
