@@ -1,28 +1,30 @@
-//! Stands in for the vector steps on processors for which there are none.
+//! Stands in for `vector.rs` on processors for which the splitter has no vector code.
 
-use crate::format::delimited::marks::{Dialect, Marks, Positions};
+use super::dialect::Dialect;
+use super::marks::{Marks, Positions};
 
+/// This type has no values, so the methods that take one can never be called.
 #[derive(Debug, Clone, Copy)]
 pub enum Vectors {}
 
 impl Vectors {
-    pub fn present() -> impl Iterator<Item = Vectors> {
-        std::iter::empty()
+    pub fn available() -> Vec<Vectors> {
+        Vec::new()
     }
 
     pub fn fastest() -> Option<Vectors> {
-        Vectors::present().last()
+        Vectors::available().pop()
     }
 
-    pub fn scan(self, _: &mut Marks, _: &[u8], _: Dialect) -> bool {
+    pub fn scan(self, _marks: &mut Marks, _bytes: &[u8], _dialect: Dialect) -> bool {
         match self {}
     }
 
-    pub fn squeeze<'a>(self, _: &'a [u8], _: &'a mut Vec<u8>) -> &'a [u8] {
+    pub fn list(self, _marks: &Marks, _length: usize, _out: &mut Positions) {
         match self {}
     }
 
-    pub fn list(self, _: &Marks, _: usize, _: &mut Positions) {
+    pub fn shorten_ascii_runs<'a>(self, _text: &'a [u8], _scratch: &'a mut Vec<u8>) -> &'a [u8] {
         match self {}
     }
 }
