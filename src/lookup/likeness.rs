@@ -1,4 +1,4 @@
-//! Judges whether a word looks like the IDs of a set, so that the prose of a ticket can be left out.
+//! Judges whether a word looks like the IDs of a set, so that a ticket's prose can be left out.
 
 use crate::packed::PackedDeletionSet;
 

@@ -9,7 +9,7 @@ const BULLETS: [&str; 3] = ["-", "*", "•"];
 /// The quotes, brackets and list separators that get copied along with an ID.
 const WRAPPING_MARKS: &str = "\"'`“”‘’„«»<>,;";
 
-/// Returns the ID without invisible characters, and without the spaces, quotes and commas around it.
+/// Returns the ID without its invisible characters and the spaces, quotes and commas around it.
 pub fn cleaned(id: &str) -> String {
     if is_plainly_clean(id) {
         return id.to_owned();
@@ -25,7 +25,7 @@ pub fn cleaned(id: &str) -> String {
 /// Returns whether the ID is visible ASCII with a letter or digit at each end, as nearly all are.
 fn is_plainly_clean(id: &str) -> bool {
     let bytes = id.as_bytes();
-    // With no early exit, the compiler turns this loop into vector instructions.
+    // With no early exit, the compiler can turn this loop into vector instructions.
     let mut is_visible = true;
     for byte in bytes {
         is_visible &= byte.is_ascii_graphic();

@@ -124,7 +124,7 @@ fn find_in_uniform_case(
 
 /// Returns whether the text has an ASCII letter of one case, or any character beyond ASCII.
 fn may_have_letter(text: &str, is_in_case: impl Fn(&u8) -> bool) -> bool {
-    // With no early exit, the compiler turns this loop into vector instructions.
+    // With no early exit, the compiler can turn this loop into vector instructions.
     let mut may_have = false;
     for byte in text.as_bytes() {
         may_have |= is_in_case(byte) | !byte.is_ascii();

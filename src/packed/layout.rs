@@ -181,7 +181,7 @@ fn rises_from_zero(file: &[u8], section: &Range<usize>) -> bool {
     if numbers_in(file, section).next() != Some(0) {
         return false;
     }
-    // With no early exit, the compiler turns this loop over millions into vector instructions.
+    // With no early exit, the compiler can turn this loop into vector instructions.
     let mut rises = true;
     for (number, next) in numbers_in(file, section).zip(numbers_in(file, section).skip(1)) {
         rises &= number < next;
@@ -206,7 +206,7 @@ impl Sections<'_> {
         Some(start..end)
     }
 
-    /// Takes a section that has a number for the start of each item, and one for the last one's end.
+    /// Takes a section of numbers: where each item starts, and then where the last one ends.
     fn take_offsets(&mut self, items: usize) -> Option<Range<usize>> {
         self.take(items.checked_add(1)?.checked_mul(NUMBER_BYTES)?)
     }

@@ -137,7 +137,7 @@ pub fn is_nothing(cell: &[u8]) -> bool {
 /// character is invisible, combines with another or has a second form.
 #[inline]
 pub fn is_plain_script(text: &[u8]) -> bool {
-    // With no early exit, the compiler turns this loop into vector instructions.
+    // With no early exit, the compiler can turn this loop into vector instructions.
     let mut is_plain = true;
     for byte in text {
         // The first byte of a character tells which part of Unicode it is from.

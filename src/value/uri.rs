@@ -64,7 +64,7 @@ fn is_plainly_normal(scheme: &[u8], after_scheme: &[u8]) -> bool {
     if !scheme.iter().all(is_plain) || !path.starts_with(b"/") {
         return false;
     }
-    // With no early exit, the compiler turns this loop into vector instructions.
+    // With no early exit, the compiler can turn this loop into vector instructions.
     let mut may_change = false;
     for (&previous, &byte) in path.iter().zip(&path[1..]) {
         may_change |= (byte == b'%') | ((previous == b'/') & (byte == b'.'));

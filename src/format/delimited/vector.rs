@@ -164,8 +164,8 @@ fn list_avx512(marks: &Marks, length: usize, out: &mut Positions) {
         out,
         |cell_ends, record_ends, cell_slots, record_slots| {
             fill_avx512(cell_slots, cell_ends);
-            // Extracting the bits at the cell ends leaves one bit for each cell, which is set if that
-            // cell ends a record.
+            // Extracting the bits at the cell ends leaves one bit for each cell, which is set if
+            // that cell ends a record.
             fill_avx512(record_slots, _pext_u64(record_ends, cell_ends));
         },
     );
@@ -214,7 +214,7 @@ fn shorten_ascii_runs_avx512<'a>(text: &[u8], out: &'a mut Vec<u8>) -> &'a [u8] 
     // This is 1 if the chunk before ended with a byte beyond ASCII.
     let mut carry = 0;
     for chunk in chunks {
-        // A whole register is stored each time, and `rest` must fit after the last one.
+        // A whole register is stored each time, however few of its bytes are kept.
         if out.len() < length + 2 * CHUNK_BYTES {
             out.resize(2 * (length + CHUNK_BYTES), 0);
         }
