@@ -5,27 +5,29 @@ use std::path::PathBuf;
 use crate::error::{Error, Result};
 use crate::platform;
 
-/// A private folder. `TIEOUT_HOME` moves it away from the platform's place.
+/// A private folder. `TIEOUT_HOME` moves it away from the platform's usual one.
 #[derive(Debug, Clone)]
 pub struct Home(PathBuf);
 
 impl Home {
-    /// The folder of the user who runs this.
+    /// Returns the folder of the user who runs this.
     pub fn of_user() -> Home {
-        let standard = || Some(project_folders()?.data_local_dir().to_owned());
-        Home(
-            moved()
-                .or_else(standard)
-                .unwrap_or_else(|| ".tieout".into()),
-        )
+        if let Some(folder) = folder_from_environment() {
+            return Home(folder);
+        }
+        match platform_folders() {
+            Some(folders) => Home::at(folders.data_local_dir()),
+            // An account without a home folder, as in some containers.
+            None => Home::at(".tieout"),
+        }
     }
 
-    /// Any other folder.
+    /// Uses this folder instead of the user's.
     pub fn at(folder: impl Into<PathBuf>) -> Home {
         Home(folder.into())
     }
 
-    /// The path of a file in it. The folders on the way are created.
+    /// Returns the path of a file in it. The folders on the way are created.
     pub(crate) fn file(&self, name: &str) -> Result<PathBuf> {
         let path = self.0.join(name);
         let folder = path.parent().unwrap_or(&self.0);
@@ -34,21 +36,23 @@ impl Home {
     }
 }
 
-/// Where rows spill by default: the cache folder, since `/tmp` is often memory.
+/// Returns where rows spill by default: the cache folder, since `/tmp` is often memory.
 pub(crate) fn spill_folder() -> PathBuf {
-    let cache = || Some(project_folders()?.cache_dir().to_owned());
-    moved()
-        .map(|home| home.join("spill"))
-        .or_else(cache)
-        .unwrap_or_else(std::env::temp_dir)
+    if let Some(home) = folder_from_environment() {
+        return home.join("spill");
+    }
+    match platform_folders() {
+        Some(folders) => folders.cache_dir().to_owned(),
+        None => std::env::temp_dir(),
+    }
 }
 
-fn moved() -> Option<PathBuf> {
+fn folder_from_environment() -> Option<PathBuf> {
     std::env::var_os("TIEOUT_HOME")
         .filter(|home| !home.is_empty())
         .map(PathBuf::from)
 }
 
-fn project_folders() -> Option<directories::ProjectDirs> {
+fn platform_folders() -> Option<directories::ProjectDirs> {
     directories::ProjectDirs::from("", "", "tieout")
 }

@@ -46,6 +46,8 @@ mod task;
 
 mod job;
 
+mod remedy;
+
 mod watch;
 
 #[cfg(feature = "gui")]
@@ -67,6 +69,7 @@ pub use lookup::{Answer, Catalog};
 pub use packed::{Dataset, PackedDeletionSet, Release};
 pub use publish::Publish;
 pub use reading::{Correction, FolderReading, Header, Kind, Reading, Source};
+pub use remedy::Remedy;
 pub use report::Format;
 pub use table::{ColumnReport, Inspection, SkipReason, Skipped, SourceSummary};
 pub use task::compare::{Compare, CompareSummary, KeyCounts, Status};

@@ -13,6 +13,7 @@ pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize>
     return std::os::windows::fs::FileExt::seek_read(file, buffer, offset);
 }
 
+/// Fills the buffer from an offset, or fails if the file ends first.
 pub fn read_exact_at(file: &File, mut buffer: &mut [u8], mut offset: u64) -> io::Result<()> {
     while !buffer.is_empty() {
         let read = read_at(file, buffer, offset)?;
@@ -25,6 +26,7 @@ pub fn read_exact_at(file: &File, mut buffer: &mut [u8], mut offset: u64) -> io:
     Ok(())
 }
 
+/// Writes all of the bytes at an offset.
 pub fn write_all_at(file: &File, mut bytes: &[u8], mut offset: u64) -> io::Result<()> {
     while !bytes.is_empty() {
         #[cfg(unix)]
@@ -48,58 +50,61 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// Zeroed memory whose pages come all at once, where the system can do that: it is several times as
-/// fast as a fault for each.
+/// Returns zeroed memory whose pages are mapped all at once, where the system can do that. It is
+/// several times as fast as a page fault for each.
 pub fn touched_memory(bytes: usize) -> io::Result<memmap2::MmapMut> {
     memmap2::MmapOptions::new().len(bytes).populate().map_anon()
 }
 
-/// Sets disk space aside for writes to come, which makes them faster. They report a full disk themselves.
+/// Sets disk space aside for writes to come, which makes them faster. A failure is ignored: the
+/// writes report a full disk themselves.
 #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 pub fn reserve(file: &File, offset: u64, bytes: u64) {
     #[cfg(target_os = "linux")]
     let _ = rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), offset, bytes);
 }
 
-/// One argument of a command, as the platform's shell (PowerShell on Windows) must get it.
+/// Quotes one argument of a command for the platform's shell, which on Windows is PowerShell.
 pub fn quote_argument(argument: &str) -> String {
-    let is_plain = !argument.is_empty()
-        && argument
-            .chars()
-            .all(|character| character.is_alphanumeric() || "-_./\\:=".contains(character));
-    match cfg!(windows) {
-        true if is_plain => argument.to_owned(),
-        true => format!(
-            "'{}'",
-            argument
-                .replace('\'', "''")
-                .replace('‘', "‘‘")
-                .replace('’', "’’")
-        ),
-        false => shlex::Quoter::new()
-            .allow_nul(true)
-            .quote(argument)
-            .unwrap_or_default()
-            .into_owned(),
+    if cfg!(windows) {
+        return quote_for_powershell(argument);
     }
+    let quoted = shlex::Quoter::new().allow_nul(true).quote(argument);
+    quoted.unwrap_or_default().into_owned()
+}
+
+fn quote_for_powershell(argument: &str) -> String {
+    let is_plain = |character: char| character.is_alphanumeric() || "-_./\\:=".contains(character);
+    if !argument.is_empty() && argument.chars().all(is_plain) {
+        return argument.to_owned();
+    }
+    // PowerShell takes curly quotes for straight ones, so those are doubled too.
+    let escaped = argument
+        .replace('\'', "''")
+        .replace('‘', "‘‘")
+        .replace('’', "’’");
+    format!("'{escaped}'")
 }
 
 /// Creates a file that only its owner can read, unless it exists.
 pub fn create_private_file(path: &Path) -> io::Result<()> {
-    // Closing any handle on a file drops the whole process's locks on it, so one that exists is not opened.
+    // Closing any handle on a file drops the whole process's locks on it, so one that exists is
+    // not opened.
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     match options.write(true).create_new(true).open(path) {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-        created => created.map(drop),
+        Err(error) => Err(error),
+        Ok(_) => Ok(()),
     }
 }
 
-/// Changes whenever a file's bytes do, and sometimes when they do not.
+/// A file's size, time of last write and time of last status change, in that order. It changes
+/// whenever the file's bytes do, and sometimes when they do not. The journal stores it as it is.
 pub type Stamp = [i64; 3];
 
-/// A file's size and times. Where there is a time of last status change, it catches a copy that
+/// Returns a file's stamp. Where there is a time of last status change, it catches a copy that
 /// has kept the size and the time of what it replaced.
 pub fn stamp(metadata: &fs::Metadata) -> Stamp {
     let modified = metadata
@@ -124,7 +129,7 @@ pub fn stamp(metadata: &fs::Metadata) -> Stamp {
 }
 
 /// Starts to fetch the item at `at` into the cache. Past the end it does no harm.
-#[inline(always)]
+#[inline]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 pub fn prefetch<T>(items: &[T], at: usize) {
     // SAFETY: every such processor has the instruction, which reads nothing and cannot fault.
@@ -135,7 +140,8 @@ pub fn prefetch<T>(items: &[T], at: usize) {
     }
 }
 
-/// Whether another program holds the file open, as a spreadsheet on Windows does. Elsewhere that stops nothing.
+/// Returns whether another program holds the file open, as a spreadsheet on Windows does.
+/// Elsewhere that does not stop a file from being replaced.
 pub fn is_in_use(path: &Path) -> bool {
     const SHARING_VIOLATION: i32 = 32;
     cfg!(windows)
@@ -153,6 +159,7 @@ pub fn make_private(file: &File) -> io::Result<()> {
     Ok(())
 }
 
+/// Keeps Windows from opening a console for the command.
 pub fn without_console(command: &mut Command) -> &mut Command {
     #[cfg(windows)]
     {

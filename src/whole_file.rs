@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, FileFault, Result};
 use crate::platform;
 
+/// Fails if the path is that of a file that is read-only or in use.
 pub fn check_replaceable(path: &Path) -> Result<()> {
     if fs::metadata(path)
         .is_ok_and(|metadata| metadata.is_file() && metadata.permissions().readonly())
@@ -23,7 +24,7 @@ pub fn check_replaceable(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The file takes its name only once `write` has succeeded and the bytes are on disk.
+/// Writes a file, which takes its name only once `write` has succeeded and the bytes are on disk.
 pub fn write<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
     // A link is followed, so that it still points to the file afterwards.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
@@ -34,6 +35,7 @@ pub fn write<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Resu
     Ok(written)
 }
 
+/// Writes these bytes as a file, whole or not at all.
 pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
     write(path, |file| {
         file.write_all(bytes).map_err(Error::io("write", path))
@@ -55,7 +57,7 @@ pub fn save(path: &Path, body: &impl Serialize) -> Result<()> {
     write_bytes(path, as_toml(path, body)?.as_bytes())
 }
 
-/// The same, for its owner's eyes alone.
+/// Saves a document as [`save`] does, in a file that only its owner can read.
 pub fn save_privately(path: &Path, body: &impl Serialize) -> Result<()> {
     let text = as_toml(path, body)?;
     write(path, |file| {
@@ -73,43 +75,55 @@ fn as_toml(path: &Path, body: &impl Serialize) -> Result<String> {
     .map_err(|error| Error::file(path.display(), format!("cannot be written: {error}")))
 }
 
-pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Head {
-        version: toml::Spanned<u32>,
-    }
-    let mut text = fs::read_to_string(path).map_err(Error::io("read", path))?;
-    let fault = |text: &str, error: toml::de::Error| {
-        let line = 1 + text
-            .bytes()
-            .take(error.span().map_or(0, |span| span.start))
-            .filter(|byte| *byte == b'\n')
-            .count();
-        Error::file(
-            path.display(),
-            format!("cannot be read at line {line}: {}", error.message()),
-        )
-    };
-    let Head { version } = toml::from_str(&text).map_err(|error| fault(&text, error))?;
-    if *version.get_ref() != VERSION {
-        return Err(Error::file_fault(
-            path.display(),
-            FileFault::NewerVersion {
-                version: version.into_inner().into(),
-            },
-        ));
-    }
-    // The version's line becomes a comment, so that the other lines keep their numbers in messages.
-    text.insert(
-        text[..version.span().start]
-            .rfind(['\n', '\u{feff}'])
-            .map_or(0, |at| text.ceil_char_boundary(at + 1)),
-        '#',
-    );
-    toml::from_str(&text).map_err(|error| fault(&text, error))
+/// The part of a document that every version has.
+#[derive(Deserialize)]
+struct VersionOnly {
+    version: toml::Spanned<u32>,
 }
 
-/// A document that does not exist yet is empty.
+/// Loads a document that [`save`] wrote.
+pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let mut text = fs::read_to_string(path).map_err(Error::io("read", path))?;
+    let VersionOnly { version } = parse(&text, path)?;
+    if *version.get_ref() != VERSION {
+        let version = version.into_inner().into();
+        return Err(Error::file_fault(
+            path.display(),
+            FileFault::NewerVersion { version },
+        ));
+    }
+    // A body may refuse fields that it does not know, so the version must go. Its line becomes a
+    // comment, so that the other lines keep their numbers in messages.
+    text.insert(start_of_line(&text, version.span().start), '#');
+    parse(&text, path)
+}
+
+/// Returns the offset at which the line with this offset starts, after any byte order mark.
+fn start_of_line(text: &str, offset: usize) -> usize {
+    match text[..offset].rfind(['\n', '\u{feff}']) {
+        Some(mark) => text.ceil_char_boundary(mark + 1),
+        None => 0,
+    }
+}
+
+fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        let lines_before = text
+            .bytes()
+            .take(offset)
+            .filter(|byte| *byte == b'\n')
+            .count();
+        let reason = format!(
+            "cannot be read at line {}: {}",
+            lines_before + 1,
+            error.message()
+        );
+        Error::file(path.display(), reason)
+    })
+}
+
+/// Loads a document, or returns an empty one if the file does not exist yet.
 pub fn load_or_default<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
     match load(path) {
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::NotFound => Ok(T::default()),

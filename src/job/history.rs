@@ -1,12 +1,12 @@
 //! A record of every run: names and counts, and never a row or a cell.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Outcome, Summary, Task};
+use super::{Job, Outcome, Task};
 use crate::error::{Error, Need, Result};
 use crate::home::Home;
 use crate::journal::Journal;
@@ -28,10 +28,12 @@ pub enum Ending {
 /// What started a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[allow(missing_docs)]
 pub enum Starter {
+    /// A command, typed or in a script.
     Command,
+    /// The window.
     Window,
+    /// A watch, because a file had changed.
     Watch,
 }
 
@@ -57,7 +59,8 @@ pub struct Run {
     pub inputs: Vec<PathBuf>,
     /// The files that it wrote.
     pub outputs: Vec<PathBuf>,
-    /// `rows` read, and `differences` found: keys that differ, entries to delete, restated rows or open items.
+    /// `rows` read, and `differences` found: keys that differ, entries to delete, restated rows
+    /// or open items.
     pub counts: BTreeMap<String, u64>,
     /// What would let a failed run go on, for `tieout history` to word.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -68,7 +71,8 @@ pub struct Run {
 }
 
 impl Run {
-    /// `outputs` are those that were to be written.
+    /// Describes a run that started `at` and has just ended. `outputs` are those that it was to
+    /// write, and are recorded only if it succeeded.
     pub(crate) fn of(
         job: &Job,
         by: Starter,
@@ -76,74 +80,105 @@ impl Run {
         result: Result<&Outcome, &Error>,
         outputs: &[PathBuf],
     ) -> Run {
-        let (ran, mut unsaved) = (result.map_or(job, |outcome| &outcome.job), job.clone());
-        unsaved.paths().for_each(|path| *path = absolute(path));
-        if let Task::Subtract(options) = &mut unsaved.task {
-            options.spared.clear();
+        let mut run = Run::ending_now(job.location.as_deref(), by, at);
+        if job.location.is_none() {
+            run.job = format!(
+                "{} {}",
+                job.task.verb(),
+                Source::names(&job.sources).join(" ")
+            );
+            run.settings = settings_to_keep(job);
         }
-        let summary = result.ok().map(Outcome::summary);
-        let counts = |summary: &Summary| {
-            [
-                ("rows", summary.rows()),
-                ("differences", summary.differences()),
-            ]
-            .map(|(name, count)| (name.to_owned(), count))
-        };
+        match result {
+            Ok(outcome) => {
+                let summary = outcome.summary();
+                run.message = summary.headline();
+                run.counts.insert("rows".into(), summary.rows());
+                run.counts
+                    .insert("differences".into(), summary.differences());
+                // The outcome's job has the files that any patterns stood for.
+                run.inputs = source_paths(&outcome.job);
+                run.outputs = outputs.iter().map(|path| absolute(path)).collect();
+            }
+            Err(error) => {
+                run.set_error(error);
+                run.inputs = source_paths(job);
+            }
+        }
+        run
+    }
+
+    /// Describes a run that failed because the saved job itself could not be read.
+    pub(crate) fn of_unreadable_job(job_path: &Path, by: Starter, error: &Error) -> Run {
+        let mut run = Run::ending_now(Some(job_path), by, Timestamp::now());
+        run.set_error(error);
+        run
+    }
+
+    fn ending_now(job_path: Option<&Path>, by: Starter, at: Timestamp) -> Run {
         Run {
+            // The history gives times in whole seconds.
             at: Timestamp::from_second(at.as_second()).unwrap_or(at),
-            job: job.location.as_ref().map_or_else(
-                || {
-                    format!(
-                        "{} {}",
-                        job.task.verb(),
-                        Source::names(&job.sources).join(" ")
-                    )
-                },
-                |path| Source::new(path).name(),
-            ),
-            job_path: job.location.as_deref().map(absolute),
+            job: job_path
+                .map(|path| Source::new(path).name())
+                .unwrap_or_default(),
+            job_path: job_path.map(absolute),
             by,
-            outcome: match result {
-                Ok(_) => Ending::Done,
-                Err(Error::Held(_)) => Ending::Held,
-                Err(_) => Ending::Failed,
-            },
-            message: result
-                .map_or_else(Error::without_cells, |outcome| outcome.summary().headline()),
+            outcome: Ending::Done,
+            message: String::new(),
             milliseconds: Timestamp::now().duration_since(at).as_millis().max(0) as u64,
-            inputs: ran
-                .sources
-                .iter()
-                .map(|source| absolute(&source.path))
-                .collect(),
-            outputs: outputs
-                .iter()
-                .filter(|_| result.is_ok())
-                .map(|path| absolute(path))
-                .collect(),
-            counts: summary.iter().flat_map(counts).collect(),
-            need: result.err().and_then(Error::need_without_cells),
-            settings: toml::to_string(&unsaved)
-                .ok()
-                .filter(|_| job.location.is_none()),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            counts: BTreeMap::new(),
+            need: None,
+            settings: None,
         }
     }
 
-    /// The job as it is saved now, or else as it was run, but for its spared entries.
-    pub fn reopen(&self) -> Result<Job> {
-        let as_run = || {
-            toml::from_str(self.settings.as_deref().unwrap_or_default())
-                .map_err(|_| Error::Setting("this run's settings were not kept".into()))
+    fn set_error(&mut self, error: &Error) {
+        self.outcome = match error {
+            Error::Held(_) => Ending::Held,
+            _ => Ending::Failed,
         };
-        self.job_path.as_ref().map_or_else(as_run, Job::load)
+        self.message = error.without_cells();
+        self.need = error.need_without_cells();
     }
+
+    /// Returns the job as it is saved now, or else as it was run, but for its spared entries.
+    pub fn reopen(&self) -> Result<Job> {
+        if let Some(path) = &self.job_path {
+            return Job::load(path);
+        }
+        toml::from_str(self.settings.as_deref().unwrap_or_default())
+            .map_err(|_| Error::Setting("this run's settings were not kept".into()))
+    }
+}
+
+fn source_paths(job: &Job) -> Vec<PathBuf> {
+    job.sources
+        .iter()
+        .map(|source| absolute(&source.path))
+        .collect()
+}
+
+/// Returns a job that was not saved as TOML, from which it can be reopened in any folder.
+fn settings_to_keep(job: &Job) -> Option<String> {
+    let mut job = job.clone();
+    for path in job.paths() {
+        *path = absolute(path);
+    }
+    // Spared entries are cells of a source.
+    if let Task::Subtract(options) = &mut job.task {
+        options.spared.clear();
+    }
+    toml::to_string(&job).ok()
 }
 
 /// The runs of one user, in a file that only that user can read.
 pub struct History(Journal);
 
 impl History {
-    /// Opens it, or starts it.
+    /// Opens the history, or starts it if there is none.
     pub fn open(home: &Home) -> Result<History> {
         Journal::open(home.file("history.db")?).map(History)
     }
@@ -151,28 +186,28 @@ impl History {
     pub(crate) fn record(&self, run: &Run) -> Result<()> {
         let value = serde_json::to_vec(run)
             .map_err(|error| Error::Setting(format!("a path cannot be recorded: {error}")))?;
-        self.0.write(&value, &[]).map(drop)
+        self.0.write(&value, &[])?;
+        Ok(())
     }
 
-    /// Records a run by hand, which succeeds without its record. This returns what to say if so.
+    /// Records a run that succeeds even without its record. It returns a warning if that failed.
     pub(crate) fn try_to_record(home: &Home, run: &Run) -> Option<String> {
-        History::open(home)
-            .and_then(|history| history.record(run))
-            .err()
-            .map(|error| format!("This run is not in the history: {error}."))
+        match History::open(home).and_then(|history| history.record(run)) {
+            Ok(()) => None,
+            Err(error) => Some(format!("This run is not in the history: {error}.")),
+        }
     }
 
-    /// The newest `n` runs, oldest first.
+    /// Returns the newest `n` runs, oldest first. One that cannot be read is left out.
     pub fn runs(&self, n: usize) -> Result<Vec<Run>> {
-        Ok(self
-            .0
-            .head(n, None)?
+        let items = self.0.head(n, None)?;
+        Ok(items
             .iter()
             .filter_map(|item| serde_json::from_slice(&item.value).ok())
             .collect())
     }
 
-    /// Changes whenever the history does.
+    /// Returns a number that changes whenever the history does.
     pub(crate) fn mark(&self) -> Result<u64> {
         Ok(self.0.head(1, None)?.first().map_or(0, |item| item.key))
     }

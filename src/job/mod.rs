@@ -1,6 +1,8 @@
 //! A job as a plain value, and running it. The window and the commands both come through here.
 
+mod attempt;
 mod command_line;
+mod companion;
 mod export;
 mod file;
 #[cfg(test)]
@@ -12,6 +14,7 @@ mod open;
 mod outcome;
 mod provenance;
 mod run;
+mod setup;
 mod survey;
 
 use std::collections::BTreeMap;
@@ -19,9 +22,12 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use attempt::{EqualKeys, Review};
+pub(crate) use companion::Companion;
 pub use history::{Ending, History, Run, Starter};
 pub use open::{inspect, inspect_rows};
 pub use outcome::Outcome;
+pub(crate) use setup::Suggestions;
 pub(crate) use survey::Survey;
 
 pub(crate) use crate::task::{Audience, Extras};

@@ -4,21 +4,26 @@
 //! runs again, which is harmless: files are replaced whole, and a dataset that already holds the
 //! result gets no new release.
 
-use super::state::{Channel, stamps};
+use std::io::ErrorKind;
+use std::time::Duration;
+
+use super::state::{Channel, State, stamps};
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::job::{History, Job, Run, Starter, Task};
+use crate::job::{History, Job, Outcome, Run, Starter};
 use crate::journal::Wait;
+use crate::report::check_output;
 
-const RETRY_AFTER: std::time::Duration = std::time::Duration::from_secs(300);
+/// Long enough for a person to close a workbook, without filling the history with failures.
+const RETRY_AFTER: Duration = Duration::from_secs(300);
 
 pub struct Indexer<'a> {
     channel: &'a Channel,
     history: &'a History,
-    /// The newest state that it has looked at.
+    /// The key of the newest state that it has looked at.
     looked_at: u64,
-    /// Its last run failed for a reason that may pass, such as a full disk or an output that is open.
-    retries: bool,
+    /// Whether its last run failed for a reason that may pass by itself.
+    will_retry: bool,
 }
 
 impl<'a> Indexer<'a> {
@@ -27,71 +32,93 @@ impl<'a> Indexer<'a> {
             channel,
             history,
             looked_at: 0,
-            retries: false,
+            will_retry: false,
         }
     }
 
-    /// Until there is a state that it has not looked at, or it is time to try again.
+    /// Sleeps until there is a state that it has not looked at, or it is time to try again.
     pub fn sleep(&self, control: &Control) -> Result<()> {
         let wait = Wait {
             at_least: 1,
-            timeout: self.retries.then_some(RETRY_AFTER),
+            timeout: self.will_retry.then_some(RETRY_AFTER),
             control: control.clone(),
         };
-        self.channel
-            .journal
-            .read_tag(self.looked_at, &self.channel.state_tag, 1, &wait)
-            .map(drop)
+        let Channel {
+            journal, state_tag, ..
+        } = self.channel;
+        journal.read_tag(self.looked_at, state_tag, 1, &wait)?;
+        Ok(())
     }
 
+    /// Runs the job if changes are waiting, and returns the run.
     pub fn catch_up(&mut self, control: &Control) -> Result<Option<Run>> {
         let (key, state) = self.channel.newest()?;
         self.looked_at = key;
-        // A file that has moved on since then may be half written. Its next state will come.
-        let is_current = || stamps(&self.channel.job) == state.stamps;
-        if self.channel.changes(1)?.is_empty() || !is_current() {
+        if self.channel.changes(1)?.is_empty() || self.check_current(&state).is_err() {
             return Ok(None);
         }
-        let (at, mut is_stale) = (jiff::Timestamp::now(), false);
-        let (job, result) = match Job::load(&self.channel.job) {
-            Ok(job) => {
-                let result = job.run_guarded(true, control, || {
-                    is_stale = !is_current();
-                    if is_stale {
-                        Err(Error::Cancelled)
-                    } else {
-                        Ok(())
-                    }
-                });
-                (job, result)
-            }
-            Err(error) => (
-                Job {
-                    location: Some(self.channel.job.clone()),
-                    ..Job::new(Task::Pack, [""; 0])
-                },
-                Err(error),
-            ),
+        let Some(run) = self.run_job(&state, control) else {
+            return Ok(None);
         };
-        if result.is_err() && (is_stale || control.is_cancelled() || !is_current()) {
-            return Ok(None);
-        }
-        let run = Run::of(
-            &job,
-            Starter::Watch,
-            at,
-            result.as_ref(),
-            result.as_ref().map_or(&[], |outcome| &outcome.job.outputs),
-        );
         self.history.record(&run)?;
-        self.retries = matches!(&result, Err(Error::Io { source, .. } | Error::WorkFolder { source, .. }) if source.kind() != std::io::ErrorKind::NotFound)
-            || job
-                .outputs
-                .iter()
-                .any(|path| crate::report::check_output(path, &[]).is_err());
-        if !self.retries {
+        if !self.will_retry {
             self.channel.move_to(key)?;
         }
         Ok(Some(run))
+    }
+
+    /// Runs the job on this state of its files. It returns `None` if it was cancelled or they have
+    /// changed again, since a failure on a half-written file is not worth a record.
+    fn run_job(&mut self, state: &State, control: &Control) -> Option<Run> {
+        let job = match Job::load(&self.channel.job) {
+            Ok(job) => job,
+            Err(error) => {
+                self.check_current(state).ok()?;
+                self.will_retry = may_pass(&error);
+                return Some(Run::of_unreadable_job(
+                    &self.channel.job,
+                    Starter::Watch,
+                    &error,
+                ));
+            }
+        };
+        let attempt = job.attempt(Starter::Watch, || self.run_if_current(&job, state, control));
+        let run = attempt.run?;
+        let has_blocked_output = job
+            .outputs
+            .iter()
+            .any(|path| check_output(path, &[]).is_err());
+        self.will_retry = has_blocked_output || attempt.result.is_err_and(|error| may_pass(&error));
+        Some(run)
+    }
+
+    fn run_if_current(&self, job: &Job, state: &State, control: &Control) -> Result<Outcome> {
+        let result = job.run_guarded(true, control, || self.check_current(state));
+        if result.is_err() {
+            control.check()?;
+            self.check_current(state)?;
+        }
+        result
+    }
+
+    /// Fails as cancelled if a file has changed since this state. It may then be half written, and
+    /// its next state will come.
+    fn check_current(&self, state: &State) -> Result<()> {
+        if stamps(&self.channel.job) == state.stamps {
+            Ok(())
+        } else {
+            Err(Error::Cancelled)
+        }
+    }
+}
+
+/// Returns whether the cause may go away without any source changing, as a full disk may. A missing
+/// file that comes back is a change, which starts a run by itself.
+fn may_pass(error: &Error) -> bool {
+    match error {
+        Error::Io { source, .. } | Error::WorkFolder { source, .. } => {
+            source.kind() != ErrorKind::NotFound
+        }
+        _ => false,
     }
 }

@@ -19,13 +19,18 @@ use crate::error::{Error, Result};
 use crate::home::Home;
 use crate::job::{History, Job, Run};
 use crate::journal::Journal;
+use crate::reading::Source;
+use crate::workers::without_panic;
 use crawler::Crawler;
 use indexer::Indexer;
 use state::Channel;
 
-/// How long a single look waits for files that go on growing.
-const PATIENCE: Duration = Duration::from_secs(20);
-const NAP: Duration = Duration::from_millis(100);
+/// How long [`Watch::once`] waits for files that go on growing.
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
+/// The longest that a thread sleeps before it checks whether it was cancelled or resumed.
+const TICK: Duration = Duration::from_millis(100);
+/// While a file is changing, looks are at most this far apart, so that a run starts soon after.
+const INTERVAL_WHILE_CHANGING: Duration = Duration::from_millis(500);
 
 /// How often a watch looks, and how long it waits.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -51,125 +56,142 @@ pub struct Watch {
     history: History,
     pace: Pace,
     paused: AtomicBool,
+    /// Held for as long as the watch lives.
     _lock: File,
 }
 
 impl Watch {
-    /// `None` if the job is being watched already.
+    /// Takes on a saved job. It returns `None` if the job is being watched already.
     pub fn open(job: impl AsRef<Path>, home: &Home, pace: Pace) -> Result<Option<Watch>> {
         let path = dunce::canonicalize(&job).map_err(Error::io("open", job.as_ref()))?;
         if Job::load(&path)?
             .sources
             .iter()
-            .any(|source| source.is_standard_input())
+            .any(Source::is_standard_input)
         {
             return Err(Error::file(
                 path.display(),
                 "reads standard input, which cannot be watched",
             ));
         }
-        // Beside the job, the lock also keeps out other users. A folder that is read-only cannot have one.
-        let name = format!(".{}.lock", path.file_name().unwrap_or_default().display());
-        let open = |path: &Path| {
-            File::options()
-                .create(true)
-                .append(true)
-                .open(path)
-                .or_else(|_| File::open(path))
-                .map_err(Error::io("write", path))
+        let Some(lock) = lock_job(&path, home)? else {
+            return Ok(None);
         };
-        let lock = open(&path.with_file_name(&name))
-            .or_else(|_| open(&home.file(&format!("locks/{name}"))?))?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            Err(TryLockError::Error(error)) => return Err(Error::io("lock", &path)(error)),
-            Ok(()) => {}
-        }
-        let channel = Channel::new(Journal::open(home.file("journal.db")?)?, path);
         Ok(Some(Watch {
-            channel,
+            channel: Channel::new(Journal::open(home.file("journal.db")?)?, path),
             history: History::open(home)?,
             pace,
-            paused: false.into(),
+            paused: AtomicBool::new(false),
             _lock: lock,
         }))
     }
 
     /// Looks once, and catches up. It returns the run, if there was anything to do.
     pub fn once(&self, control: &Control) -> Result<Option<Run>> {
-        let (started, mut crawler) = (
-            Instant::now(),
-            Crawler::new(&self.channel, self.pace.settle)?,
-        );
-        while !crawler.look(control)?
-            && started.elapsed() < PATIENCE.max(2 * self.pace.settle)
-            && !control.is_cancelled()
+        let started = Instant::now();
+        // However long files must stay unchanged, there is time for that to happen.
+        let longest_wait = LONGEST_WAIT.max(2 * self.pace.settle);
+        let mut crawler = Crawler::new(&self.channel, self.pace.settle)?;
+        while !crawler.look(control)? && started.elapsed() < longest_wait && !control.is_cancelled()
         {
-            std::thread::sleep(NAP);
+            std::thread::sleep(TICK);
         }
         Indexer::new(&self.channel, &self.history).catch_up(control)
     }
 
     /// Runs until `control` is cancelled, and tells `report` of each run.
     pub fn run(&self, control: &Control, report: impl Fn(&Run)) -> Result<()> {
-        let crawl = || {
-            let mut crawler = Crawler::new(&self.channel, self.pace.settle)?;
-            loop {
-                let next = Instant::now()
-                    + if crawler.look(control)? {
-                        self.pace.interval
-                    } else {
-                        self.pace.interval.min(5 * NAP)
-                    };
-                while let Some(left) = next
-                    .checked_duration_since(Instant::now())
-                    .filter(|_| !control.is_cancelled())
-                {
-                    std::thread::sleep(left.min(NAP));
-                }
-                control.check()?;
-            }
-        };
-        let index = || {
-            let mut indexer = Indexer::new(&self.channel, &self.history);
-            loop {
-                indexer.sleep(control)?;
-                while self.paused.load(Relaxed) && !control.is_cancelled() {
-                    std::thread::sleep(NAP);
-                }
-                control.check()?;
-                indexer.catch_up(control)?.inspect(&report);
-            }
-        };
-        // Whichever ends first, which only the journal's failing can make it do, ends the other.
-        let ending = |result: Result<()>| {
-            control.cancel();
-            result.or_else(|error| {
-                if matches!(error, Error::Cancelled) {
-                    Ok(())
-                } else {
-                    Err(error)
-                }
-            })
-        };
         std::thread::scope(|scope| {
-            let crawling = scope.spawn(|| ending(crate::workers::without_panic(crawl)));
-            ending(crate::workers::without_panic(index)).and(crawling.join().unwrap_or(Ok(())))
+            let crawling = scope.spawn(|| cancel_when_ended(control, || self.crawl(control)));
+            let indexed = cancel_when_ended(control, || self.index(control, report));
+            let crawled = crawling.join().unwrap_or(Ok(()));
+            indexed.and(crawled)
         })
     }
 
-    /// While it is paused, changes are still noted, and wait.
+    fn crawl(&self, control: &Control) -> Result<()> {
+        let mut crawler = Crawler::new(&self.channel, self.pace.settle)?;
+        loop {
+            let started = Instant::now();
+            let is_settled = crawler.look(control)?;
+            let interval = if is_settled {
+                self.pace.interval
+            } else {
+                self.pace.interval.min(INTERVAL_WHILE_CHANGING)
+            };
+            sleep_until(started + interval, control)?;
+        }
+    }
+
+    fn index(&self, control: &Control, report: impl Fn(&Run)) -> Result<()> {
+        let mut indexer = Indexer::new(&self.channel, &self.history);
+        loop {
+            indexer.sleep(control)?;
+            while self.is_paused() && !control.is_cancelled() {
+                std::thread::sleep(TICK);
+            }
+            control.check()?;
+            if let Some(run) = indexer.catch_up(control)? {
+                report(&run);
+            }
+        }
+    }
+
+    /// Pauses or resumes it. While it is paused, changes are still noted, and wait.
     pub fn set_paused(&self, paused: bool) {
         self.paused.store(paused, Relaxed);
     }
 
-    /// Whether it is paused.
+    /// Returns whether it is paused.
     pub fn is_paused(&self) -> bool {
         self.paused.load(Relaxed)
     }
 
-    /// The names of the files whose changes no run has taken in yet.
+    /// Returns the names of the files whose changes no run has taken in yet.
     pub fn waiting(&self) -> Result<Vec<String>> {
         self.channel.waiting()
+    }
+}
+
+/// Takes the job's lock, unless another watch has it.
+fn lock_job(job: &Path, home: &Home) -> Result<Option<File>> {
+    let name = format!(".{}.lock", job.file_name().unwrap_or_default().display());
+    // Beside the job, the lock also keeps out other users. A read-only folder cannot have one.
+    let lock = match open_lock_file(&job.with_file_name(&name)) {
+        Ok(lock) => lock,
+        Err(_) => open_lock_file(&home.file(&format!("locks/{name}"))?)?,
+    };
+    match lock.try_lock() {
+        Ok(()) => Ok(Some(lock)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(Error::io("lock", job)(error)),
+    }
+}
+
+fn open_lock_file(path: &Path) -> Result<File> {
+    let for_writing = File::options().create(true).append(true).open(path);
+    // Another user's lock file may be open only to reading, which is enough to lock it.
+    for_writing
+        .or_else(|_| File::open(path))
+        .map_err(Error::io("write", path))
+}
+
+/// Runs the crawler's or the indexer's loop. If one fails, the other must end too.
+fn cancel_when_ended(control: &Control, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    let result = without_panic(work);
+    control.cancel();
+    match result {
+        Err(Error::Cancelled) => Ok(()),
+        result => result,
+    }
+}
+
+fn sleep_until(deadline: Instant, control: &Control) -> Result<()> {
+    loop {
+        control.check()?;
+        let Some(left) = deadline.checked_duration_since(Instant::now()) else {
+            return Ok(());
+        };
+        std::thread::sleep(left.min(TICK));
     }
 }

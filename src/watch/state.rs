@@ -1,47 +1,58 @@
 //! What the crawler and the indexer say in the journal.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::job::Job;
+use crate::job::{Companion, Job};
 use crate::journal::{Item, Journal, Wait};
+use crate::packed::MANIFEST;
 use crate::platform::{self, Stamp};
+use crate::reading::{self, Source};
+
+/// The most waiting changes that are read to name their files.
+const MOST_CHANGES_NAMED: usize = 1000;
 
 /// The job's own file and every file that it reads, each with its stamp.
 pub type Stamps = BTreeMap<PathBuf, Stamp>;
 
-/// A file that is missing or cannot be listed is left out, and it is for the run to say why.
-pub fn stamps(job: &PathBuf) -> Stamps {
-    let loaded = Job::load(job).ok();
-    let (sources, decisions) = loaded
-        .map(|job| (job.inputs(), job.companion("decisions")))
-        .unwrap_or_default();
-    let files = |source: crate::reading::Source| match source.path.is_dir() {
-        true if source.is_statements() => crate::reading::list(&source.path)
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|file| file.is_statement())
-            .map(|file| file.path)
-            .collect(),
-        true => vec![source.path.join(crate::packed::MANIFEST)],
-        false => vec![source.path],
-    };
-    let paths = sources
-        .iter()
-        .filter_map(|source| source.resolved().ok())
-        .flat_map(files)
-        .chain([job.clone()])
-        .chain(decisions);
-    paths
-        .filter_map(|path| {
-            Some((
-                path.clone(),
-                platform::stamp(&std::fs::metadata(path).ok()?),
-            ))
-        })
+/// Returns the stamps of a saved job's files as they are now. A file that is missing or cannot be
+/// listed is left out, and it is for the run to say why.
+pub fn stamps(job_path: &Path) -> Stamps {
+    let mut paths = vec![job_path.to_owned()];
+    if let Ok(job) = Job::load(job_path) {
+        for source in job.inputs() {
+            if let Ok(source) = source.resolved() {
+                paths.extend(files_of(source));
+            }
+        }
+        paths.extend(job.saved_companion_path(Companion::Decisions));
+    }
+    let mut stamps = Stamps::new();
+    for path in paths {
+        if let Ok(metadata) = std::fs::metadata(&path) {
+            stamps.insert(path, platform::stamp(&metadata));
+        }
+    }
+    stamps
+}
+
+/// Returns the files that change when a source does.
+fn files_of(source: Source) -> Vec<PathBuf> {
+    if !source.path.is_dir() {
+        return vec![source.path];
+    }
+    // A dataset's manifest is written last, and names the checksum of every set.
+    if !source.is_statements() {
+        return vec![source.path.join(MANIFEST)];
+    }
+    let listing = reading::list(&source.path).unwrap_or_default();
+    listing
+        .into_iter()
+        .filter(|file| file.is_statement())
+        .map(|file| file.path)
         .collect()
 }
 
@@ -58,74 +69,78 @@ pub struct State {
 /// One job's part of the journal.
 pub struct Channel {
     pub journal: Journal,
+    /// The saved job's path.
     pub job: PathBuf,
-    /// Every state has the first tag, and a state with changes the second too.
+    /// The tag of every state.
     pub state_tag: String,
+    /// The further tag of a state in which some file's contents changed.
     change_tag: String,
+    /// The tag of the items in which the indexer says up to which key it has caught up.
     position_tag: String,
 }
 
 impl Channel {
     pub fn new(journal: Journal, job: PathBuf) -> Channel {
-        let [state_tag, change_tag, position_tag] =
-            ["state", "change", "position"].map(|kind| format!("{kind}:{}", job.display()));
         Channel {
             journal,
+            state_tag: format!("state:{}", job.display()),
+            change_tag: format!("change:{}", job.display()),
+            position_tag: format!("position:{}", job.display()),
             job,
-            state_tag,
-            change_tag,
-            position_tag,
         }
     }
 
     pub fn write(&self, state: &State) -> Result<()> {
-        let tags = [self.state_tag.as_str(), &self.change_tag];
-        self.journal
-            .write(
-                &serde_json::to_vec(state).unwrap_or_default(),
-                &tags[..1 + usize::from(!state.changed.is_empty())],
-            )
-            .map(drop)
+        let mut tags = vec![self.state_tag.as_str()];
+        if !state.changed.is_empty() {
+            tags.push(&self.change_tag);
+        }
+        let value = serde_json::to_vec(state).unwrap_or_default();
+        self.journal.write(&value, &tags)?;
+        Ok(())
     }
 
-    /// The newest state, and its key.
+    /// Returns the newest state's key, and that state. Before the first, it is 0 and no files.
     pub fn newest(&self) -> Result<(u64, State)> {
-        Ok(self
-            .journal
-            .head(1, Some(&self.state_tag))?
-            .first()
-            .map(|item| (item.key, read(item)))
-            .unwrap_or_default())
+        match self.journal.head(1, Some(&self.state_tag))?.first() {
+            Some(item) => Ok((item.key, state_of(item))),
+            None => Ok((0, State::default())),
+        }
     }
 
-    /// Up to `n` changes that the indexer has not moved past.
+    /// Returns up to `n` changes that the indexer has not moved past.
     pub fn changes(&self, n: usize) -> Result<Vec<Item>> {
-        let position = self
-            .journal
-            .head(1, Some(&self.position_tag))?
-            .first()
-            .and_then(|item| serde_json::from_slice(&item.value).ok());
         self.journal
-            .read_tag(position.unwrap_or(0), &self.change_tag, n, &Wait::default())
+            .read_tag(self.position()?, &self.change_tag, n, &Wait::default())
     }
 
+    fn position(&self) -> Result<u64> {
+        match self.journal.head(1, Some(&self.position_tag))?.first() {
+            Some(item) => Ok(serde_json::from_slice(&item.value).unwrap_or(0)),
+            None => Ok(0),
+        }
+    }
+
+    /// Records that the indexer has taken in every change up to this key.
     pub fn move_to(&self, key: u64) -> Result<()> {
         self.journal
-            .write(key.to_string().as_bytes(), &[&self.position_tag])
-            .map(drop)
+            .write(key.to_string().as_bytes(), &[&self.position_tag])?;
+        Ok(())
     }
 
+    /// Returns the names of the files in the changes that the indexer has not moved past.
     pub fn waiting(&self) -> Result<Vec<String>> {
-        let names: BTreeSet<_> = self
-            .changes(1000)?
-            .iter()
-            .flat_map(|item| read(item).changed)
-            .map(|path| crate::reading::Source::new(path).name())
-            .collect();
+        let mut names = BTreeSet::new();
+        for item in self.changes(MOST_CHANGES_NAMED)? {
+            for path in state_of(&item).changed {
+                names.insert(Source::new(path).name());
+            }
+        }
         Ok(names.into_iter().collect())
     }
 }
 
-fn read(item: &Item) -> State {
+/// An item that cannot be read counts as a state without files, so that every file is new again.
+fn state_of(item: &Item) -> State {
     serde_json::from_slice(&item.value).unwrap_or_default()
 }

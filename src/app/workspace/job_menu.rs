@@ -1,10 +1,9 @@
 //! Saving a job, copying it as a command, and noticing that its files have changed.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use egui::{Key, Modifiers, Ui};
-use sha2::{Digest, Sha256};
+use egui::{Button, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::Workspace;
 use crate::app::Shared;
@@ -12,20 +11,20 @@ use crate::app::parts::export::{DialogWording, ExportDialog};
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
-use crate::error::Result;
-use crate::home::Home;
-use crate::job::Job;
-use crate::paths::absolute;
-use crate::value::words::{hex, listed};
+use crate::job::Suggestions;
+use crate::value::words::listed;
 
-const POLL: Duration = Duration::from_secs(1);
+/// How often the sources of a result in sight are checked for changes.
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
+const SAVE_SHORTCUT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::S);
 
+/// The dialog that saves a job, and the check for sources that have changed.
 pub struct JobMenu {
     dialog: ExportDialog,
     checking: Pending<Vec<String>>,
-    checked: Instant,
-    /// The sources that have changed since the run.
-    changed: Vec<String>,
+    checked_at: Instant,
+    /// The names of the sources that have changed since the run.
+    changed_sources: Vec<String>,
 }
 
 impl Default for JobMenu {
@@ -37,8 +36,8 @@ impl Default for JobMenu {
                 success: "Saved as",
             }),
             checking: Pending::default(),
-            checked: Instant::now(),
-            changed: Vec::new(),
+            checked_at: Instant::now(),
+            changed_sources: Vec::new(),
         }
     }
 }
@@ -48,101 +47,94 @@ impl JobMenu {
         self.dialog.is_busy()
     }
 
+    /// Forgets which sources had changed, as a new run has read them again.
     pub fn forget_changes(&mut self) {
         self.checking.cancel();
-        self.changed.clear();
+        self.changed_sources.clear();
     }
 }
 
 impl Workspace {
+    /// Draws the button that opens the job's menu.
     pub fn job_button(&mut self, ui: &mut Ui) {
-        let mut saves = ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S));
+        let mut wants_to_save = ui.input_mut(|input| input.consume_shortcut(&SAVE_SHORTCUT));
         ui.menu_button("Job…", |ui| {
-            saves |= ui
-                .add(
-                    egui::Button::new("Save the job…").shortcut_text(
-                        ui.ctx().format_shortcut(&egui::KeyboardShortcut::new(
-                            Modifiers::COMMAND,
-                            Key::S,
-                        )),
-                    ),
-                )
-                .clicked();
+            let shortcut = ui.ctx().format_shortcut(&SAVE_SHORTCUT);
+            if ui
+                .add(Button::new("Save the job…").shortcut_text(shortcut))
+                .clicked()
+            {
+                wants_to_save = true;
+            }
             if ui.button("Copy as command").clicked() {
                 ui.ctx().copy_text(self.job.command_line());
             }
         });
-        if saves {
-            self.menu
-                .dialog
-                .open(self.job.location.clone().unwrap_or_else(|| {
-                    self.job.sources[0]
-                        .path
-                        .with_file_name(format!("{}.toml", self.job.task.verb()))
-                }));
+        if wants_to_save {
+            self.menu.dialog.open(self.job.likely_location());
         }
     }
 
-    /// The save dialog, and the warning of a changed source.
+    /// Draws the save dialog, and the warnings of a lost record and of a changed source.
     pub fn job_notices(&mut self, ui: &mut Ui, shared: &mut Shared) {
-        self.warning.take_if(|warning| {
-            widgets::notice(ui, palette(ui).changed, warning, |ui| {
-                ui.button("Dismiss").clicked()
-            })
-        });
-        let job = &self.job;
-        let saver = |ui: &mut Ui, _: &std::path::Path| {
+        if let Some(warning) = &self.warning
+            && warning_ui(ui, warning, "Dismiss")
+        {
+            self.warning = None;
+        }
+        self.save_dialog_ui(ui, shared);
+        self.changed_sources_ui(ui);
+    }
+
+    fn save_dialog_ui(&mut self, ui: &mut Ui, shared: &mut Shared) {
+        let saved_as = self.menu.dialog.ui(ui, &[], |ui, _| {
             widgets::weak(
                 ui,
-                "The file holds the settings, and the paths relative to itself. Notes are kept beside it.",
+                "The file holds the settings, and the paths relative to itself. \
+                 Notes are kept beside it.",
             );
-            let job = job.clone();
-            Some(Box::new(move |path: &std::path::Path, _: &_| job.save(path).map(|()| None)) as _)
-        };
-        if let Some(path) = self.menu.dialog.ui(ui, &[], saver) {
+            let job = self.job.clone();
+            Some(Box::new(move |path: &Path, _: &_| {
+                job.save(path)?;
+                Ok(None)
+            }))
+        });
+        if let Some(path) = saved_as {
             shared.settings.add_job(&path);
-            (self.job.location, self.suggests) = (Some(path), [false; 2]);
+            self.job.location = Some(path);
+            // What was suggested is now saved, and must not change by itself.
+            self.suggests = Suggestions::NONE;
         }
-        let Some(outcome) = self.outcome.clone().filter(|_| !self.editing) else {
-            return;
+    }
+
+    fn changed_sources_ui(&mut self, ui: &mut Ui) {
+        let outcome = match &self.outcome {
+            Some(outcome) if !self.editing => outcome.clone(),
+            _ => return,
         };
-        if let Some(Ok(changed)) = self.menu.checking.take() {
-            self.menu.changed = changed;
+        let menu = &mut self.menu;
+        if let Some(Ok(changed)) = menu.checking.take() {
+            menu.changed_sources = changed;
         }
-        if self.menu.checked.elapsed() > POLL && !self.menu.checking.is_running() {
-            self.menu.checked = Instant::now();
-            self.menu
-                .checking
+        if menu.checked_at.elapsed() > CHECK_INTERVAL && !menu.checking.is_running() {
+            menu.checked_at = Instant::now();
+            menu.checking
                 .start(ui.ctx(), move |_| Ok(outcome.changed_sources()));
         }
-        ui.ctx().request_repaint_after(POLL);
-        let text = format!("Changed since this run: {}.", listed(&self.menu.changed));
-        if !self.menu.changed.is_empty()
-            && widgets::notice(ui, palette(ui).changed, &text, |ui| {
-                ui.button("Run again").clicked()
-            })
-        {
+        ui.ctx().request_repaint_after(CHECK_INTERVAL);
+        if menu.changed_sources.is_empty() {
+            return;
+        }
+        let text = format!("Changed since this run: {}.", listed(&menu.changed_sources));
+        if warning_ui(ui, &text, "Run again") {
             self.run();
         }
     }
+}
 
-    /// Where the job's notes or decisions are kept: beside it, or until it is saved, in the user's
-    /// folder under a name that the same files give again.
-    pub fn companion(job: &Job, kind: &str, home: &Home) -> Result<PathBuf> {
-        let mut paths: Vec<_> = job
-            .sources
-            .iter()
-            .map(|source| absolute(&source.path).display().to_string())
-            .collect();
-        paths.sort();
-        job.companion(kind).map_or_else(
-            || {
-                home.file(&format!(
-                    "{kind}/{}.toml",
-                    hex(&Sha256::digest(paths.join("\n"))[..10])
-                ))
-            },
-            Ok,
-        )
-    }
+/// Draws a warning with one button, and returns whether that was clicked.
+fn warning_ui(ui: &mut Ui, text: &str, button: &str) -> bool {
+    widgets::notice(ui, palette(ui).changed, text, |ui| {
+        ui.button(button).clicked()
+    })
 }

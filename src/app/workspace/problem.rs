@@ -1,251 +1,231 @@
-//! Shows what stands in a job's way, with the fix as a button.
+//! Shows what stands in a job's way, with each remedy as a button.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use egui::Ui;
 
 use super::Workspace;
-use super::reading::DECIMALS;
 use crate::app::parts::widgets::{self, drop_down, notice};
 use crate::app::theme::palette;
-use crate::budget::ByteSize;
-use crate::error::{Doubt, Error, LineFault, Overlap, Question};
-use crate::job::{Job, Task};
-use crate::value::{DateOrder, read_amount, read_date};
+use crate::error::{Doubt, Error, LineFault, Question};
+use crate::job::Job;
+use crate::remedy::Remedy;
+
+/// More remedies than this, such as one for each sheet of a large workbook, go into a menu.
+const MOST_BUTTONS: usize = 4;
+const MENU_HEIGHT: f32 = 300.0;
+const PAIRS_IN_A_ROW: usize = 3;
+const PAIRS_HEIGHT: f32 = 110.0;
 
 impl Workspace {
+    /// Draws the first thing that stands in the job's way, if there is any.
     pub fn problem_ui(&mut self, ui: &mut Ui) {
-        let of_survey = self
-            .survey
-            .schema
-            .as_ref()
-            .and_then(|schema| schema.as_ref().err());
-        let of_source = self.survey.sources.iter().flatten().find_map(|opened| {
-            opened
-                .as_ref()
-                .err()
-                .filter(|error| matches!(error, Error::Question(_)))
-        });
-        let Some(problem) = of_source.or(of_survey).or(self.problem.as_ref()) else {
+        let Some(problem) = self.first_problem() else {
             return;
         };
-        let (job, before) = (&mut self.job.clone(), &self.job);
-        match problem {
-            Error::Question(question) => ask(ui, question, job),
-            _ => notice(ui, palette(ui).loss, &widgets::sentence(problem), |ui| {
-                offer_fix(ui, problem, job)
-            }),
+        if let Some(remedy) = self::ui(ui, problem, &self.job) {
+            self.apply(&remedy);
         }
-        if job != before {
-            self.suggests[1] &= sum_of(job) == sum_of(before);
-            if job.key != before.key {
-                self.suggests[0] = job.key.is_empty();
-            }
-            // A run that stopped for this goes on.
+    }
+
+    /// Changes the job as the user chose. A run that had stopped on an error goes on.
+    pub fn apply(&mut self, remedy: &Remedy) {
+        let before = self.job.clone();
+        if self.job.apply(remedy) {
+            self.suggests.follow_change(&before, &self.job);
             self.run_once_surveyed = self.problem.is_some();
-            self.job = job.clone();
         }
+    }
+
+    fn first_problem(&self) -> Option<&Error> {
+        // A source's other errors are shown in its own panel.
+        for source in &self.survey.sources {
+            if let Some(Err(question @ Error::Question(_))) = source {
+                return Some(question);
+            }
+        }
+        if let Some(Err(error)) = &self.survey.schema {
+            return Some(error);
+        }
+        self.problem.as_ref()
     }
 }
 
-fn sum_of(job: &Job) -> Option<&String> {
-    if let Task::Compare(options) = &job.task {
-        options.sum.as_ref()
-    } else {
-        None
-    }
-}
-
-fn offer_fix(ui: &mut Ui, problem: &Error, job: &mut Job) {
-    match problem {
-        Error::OverBudget(_)
-        | Error::Line {
-            fault: LineFault::TooLong(_),
-            ..
-        } => {
-            let more = 4 * job.budget.memory_bytes() as u64;
-            if ui
-                .button(format!("Allow {}", bytesize::ByteSize(more)))
-                .clicked()
-            {
-                job.budget.memory = Some(ByteSize(more));
-            }
-        }
-        Error::Line {
-            fault: LineFault::NotAnAmount { column, .. },
-            ..
-        } => {
-            if let Task::Compare(options) = &mut job.task
-                && ui
-                    .button(format!("Compare without adding up {column}"))
-                    .clicked()
-            {
-                (options.sum, options.by_total) = (None, false);
-            }
-        }
-        Error::UnknownColumn { name, .. } => {
-            if job.key.contains(name) {
+/// Draws an error or a question with its remedies, and returns the one that was chosen.
+pub(super) fn ui(ui: &mut Ui, error: &Error, job: &Job) -> Option<Remedy> {
+    let remedies = job.remedies(error);
+    let Error::Question(question) = error else {
+        return notice(ui, palette(ui).loss, &error.sentence(), |ui| {
+            if matches!(error, Error::UnknownColumn { name, .. } if job.key.contains(name)) {
                 widgets::strong(
                     ui,
                     "If it has another name there, click that column's header.",
                 );
             }
-            if ui.button(format!("Go on without {name}")).clicked() {
-                job.forget_column(name)
-            }
-        }
-        _ => {}
-    }
+            choices_ui(ui, &remedies, error)
+        });
+    };
+    notice(ui, palette(ui).changed, &question_text(question), |ui| {
+        let Question::Unpaired { left, right, .. } = &**question else {
+            return choices_ui(ui, &remedies, error);
+        };
+        let suggested = match remedies.first() {
+            Some(Remedy::PairColumns { partners }) => partners.clone(),
+            _ => Partners::new(),
+        };
+        ui.end_row();
+        ui.vertical(|ui| pairing_ui(ui, left, right, suggested))
+            .inner
+    })
 }
 
-fn ask(ui: &mut Ui, question: &Question, job: &mut Job) {
-    let colour = palette(ui).changed;
-    let text = |doubt: &Doubt| {
-        format!(
+fn question_text(question: &Question) -> String {
+    match question {
+        Question::Decimal(doubt) | Question::DateOrder(doubt) => format!(
             "{}, line {}: what does \"{}\" in {} mean? The result depends on it.",
             doubt.file, doubt.line, doubt.cell, doubt.column
-        )
-    };
-    match question {
-        Question::Decimal(doubt) => notice(ui, colour, &text(doubt), |ui| {
-            for (decimal, _) in DECIMALS {
-                let Some(written) = read_amount(doubt.cell.as_bytes(), decimal) else {
-                    continue;
-                };
-                if ui
-                    .button(format!(
-                        "{} ({})",
-                        written.amount,
-                        if written.amount.parts().1 == 0 {
-                            "a whole number"
-                        } else {
-                            "with decimals"
-                        }
-                    ))
-                    .clicked()
-                {
-                    job.sources[doubt.source].reading.decimal = Some(decimal);
-                }
-            }
-        }),
-        Question::DateOrder(doubt) => notice(ui, colour, &text(doubt), |ui| {
-            let dates = read_date(doubt.cell.as_bytes())
-                .map(|written| written.orders)
-                .unwrap_or_default();
-            for (order, date) in DateOrder::ALL.into_iter().zip(dates) {
-                if date
-                    .is_some_and(|date| ui.button(date.strftime("%-d %B %Y").to_string()).clicked())
-                {
-                    job.sources[doubt.source].reading.date_order = Some(order);
-                }
-            }
-        }),
-        Question::Overlap {
-            folder,
-            newer,
-            older,
-            reason,
-        } => notice(
-            ui,
-            colour,
-            &format!("{}.", reason.sentence(newer, older)),
-            |ui| {
-                let files = &mut job.sources[*folder].reading.folder.files;
-                match reason {
-                    Overlap::NothingShared
-                        if ui.button("They are different accounts").clicked() =>
-                    {
-                        files.entry(newer.clone()).or_default().account = Some(newer.clone())
-                    }
-                    Overlap::TakesDays {
-                        resumes: Some(day), ..
-                    } if ui.button(format!("{newer} starts on {day}")).clicked() => {
-                        files.entry(newer.clone()).or_default().from = Some(*day)
-                    }
-                    _ => {}
-                }
-                for (first, second) in [(newer, older), (older, newer)] {
-                    if ui.button(format!("{first} replaces {second}")).clicked() {
-                        files
-                            .entry(first.clone())
-                            .or_default()
-                            .replaces
-                            .push(second.clone());
-                    }
-                }
-            },
         ),
+        Question::Overlap { .. } => format!("{question}."),
         Question::Unpaired {
-            files,
-            left,
-            right,
-            suggested,
-        } => {
-            let text = format!(
-                "Some columns have no namesake in the other file. Which column of {} goes with each of {}?",
-                files[1], files[0]
-            );
-            notice(ui, colour, &text, |ui| {
-                ui.end_row();
-                ui.vertical(|ui| pair_columns(ui, left, right, suggested, job))
-            });
-        }
+            files: [first, second],
+            ..
+        } => format!(
+            "Some columns have no namesake in the other file. \
+             Which column of {second} goes with each of {first}?"
+        ),
     }
 }
 
-fn pair_columns(
+fn choices_ui(ui: &mut Ui, remedies: &[Remedy], error: &Error) -> Option<Remedy> {
+    if remedies.len() <= MOST_BUTTONS {
+        return buttons_ui(ui, remedies, error);
+    }
+    let menu = ui.menu_button("Choose…", |ui| {
+        let list = egui::ScrollArea::vertical().max_height(MENU_HEIGHT);
+        list.show(ui, |ui| buttons_ui(ui, remedies, error)).inner
+    });
+    menu.inner.flatten()
+}
+
+fn buttons_ui(ui: &mut Ui, remedies: &[Remedy], error: &Error) -> Option<Remedy> {
+    let mut chosen = None;
+    for remedy in remedies {
+        let label = label_from_error(remedy, error).unwrap_or_else(|| label(remedy));
+        if ui.button(label).clicked() {
+            chosen = Some(remedy.clone());
+        }
+    }
+    chosen
+}
+
+/// Words a remedy with what only its error knows. A user may not know a file's notation, but will
+/// know which amount or date was meant.
+fn label_from_error(remedy: &Remedy, error: &Error) -> Option<String> {
+    match (remedy, error) {
+        (Remedy::SetDecimalMark { decimal, .. }, _) => {
+            let amount = doubt_of(error)?.as_amount(*decimal)?;
+            let (_, decimal_places) = amount.parts();
+            if decimal_places == 0 {
+                Some(format!("{amount} (a whole number)"))
+            } else {
+                Some(format!("{amount} (with decimals)"))
+            }
+        }
+        (Remedy::SetDateOrder { order, .. }, _) => {
+            let date = doubt_of(error)?.as_date(*order)?;
+            Some(date.strftime("%-d %B %Y").to_string())
+        }
+        (
+            Remedy::StopAddingUp,
+            Error::Line {
+                fault: LineFault::NotAnAmount { column, .. },
+                ..
+            },
+        ) => Some(format!("Compare without adding up {column}")),
+        _ => None,
+    }
+}
+
+fn doubt_of(error: &Error) -> Option<&Doubt> {
+    let Error::Question(question) = error else {
+        return None;
+    };
+    match &**question {
+        Question::Decimal(doubt) | Question::DateOrder(doubt) => Some(doubt),
+        _ => None,
+    }
+}
+
+/// Returns the words on a remedy's button.
+fn label(remedy: &Remedy) -> String {
+    match remedy {
+        Remedy::SetDecimalMark { decimal, .. } => super::reading::decimal_label(*decimal).into(),
+        Remedy::SetDateOrder { order, .. } => super::reading::date_order_label(*order).into(),
+        Remedy::PickSheet { sheet, .. } => format!("Read the sheet {sheet}"),
+        Remedy::PickEntityType { entity_type, .. } => format!("Read the {entity_type} IDs"),
+        Remedy::FlipSign { .. } => "Flip the signs".into(),
+        Remedy::ReplaceFile { newer, older, .. } => format!("{newer} replaces {older}"),
+        Remedy::SeparateAccount { .. } => "They are different accounts".into(),
+        Remedy::SetStart { file, day, .. } => format!("{file} starts on {day}"),
+        Remedy::PairColumns { .. } => "Use these pairs".into(),
+        Remedy::SetKey { column } => format!("Use {column} as the key"),
+        Remedy::ForgetColumn { column } => format!("Go on without {column}"),
+        Remedy::StopAddingUp => "Compare without adding up".into(),
+        Remedy::IgnoreColumn { column } => format!("Ignore {column}"),
+        Remedy::CompareAsText { column } => format!("Compare {column} as text"),
+        Remedy::Tolerate { size, .. } => format!("Tolerate {size}"),
+        Remedy::IgnoreZeros => "Ignore leading zeros".into(),
+        Remedy::IgnoreCase => "Ignore case".into(),
+        Remedy::RaiseMemory { memory } => format!("Allow {}", bytesize::ByteSize(memory.0)),
+    }
+}
+
+/// For each lone column of the first source, its partner, or `None` to leave it out.
+type Partners = BTreeMap<String, Option<String>>;
+
+/// Lets the user pick a partner from `right` for each of `left`, starting from those suggested.
+fn pairing_ui(
     ui: &mut Ui,
     left: &[String],
     right: &[String],
-    suggested: &[(String, String)],
-    job: &mut Job,
-) {
+    suggested: Partners,
+) -> Option<Remedy> {
+    // The picks last from frame to frame, and start again when the columns are different.
     let id = ui.scope_id().with((left, right));
-    let partner = |name: &String| {
-        suggested
-            .iter()
-            .find(|(ours, _)| ours == name)
-            .map(|(_, theirs)| theirs.clone())
-    };
-    let mut partners: Vec<_> = ui
-        .data(|data| data.get_temp(id))
-        .unwrap_or_else(|| left.iter().map(partner).collect());
+    let mut partners: Partners = ui.data(|data| data.get_temp(id)).unwrap_or(suggested);
     egui::ScrollArea::vertical()
-        .max_height(110.0)
+        .max_height(PAIRS_HEIGHT)
         .show(ui, |ui| {
             egui::Grid::new("pairs").show(ui, |ui| {
-                for (at, (name, partner)) in left.iter().zip(&mut partners).enumerate() {
-                    widgets::strong(ui, name);
-                    let options = right.iter().map(|name| (Some(name.clone()), name.clone()));
-                    drop_down(
-                        ui,
-                        &format!("Partner of {name}"),
-                        partner,
-                        options.chain([(None, "Leave it out".to_owned())]),
-                    );
-                    if at % 3 == 2 {
-                        ui.end_row();
+                for row in left.chunks(PAIRS_IN_A_ROW) {
+                    for column in row {
+                        partner_ui(
+                            ui,
+                            column,
+                            right,
+                            partners.entry(column.clone()).or_default(),
+                        );
                     }
+                    ui.end_row();
                 }
             });
         });
-    let is_repeated = partners
+    ui.data_mut(|data| data.insert_temp(id, partners.clone()));
+
+    let mut taken = BTreeSet::new();
+    let are_distinct = partners.values().flatten().all(|name| taken.insert(name));
+    let remedy = Remedy::PairColumns { partners };
+    let button = widgets::primary(ui, &label(&remedy), are_distinct)
+        .on_disabled_hover_text("A column can have only one partner");
+    button.clicked().then_some(remedy)
+}
+
+fn partner_ui(ui: &mut Ui, column: &str, candidates: &[String], partner: &mut Option<String>) {
+    widgets::strong(ui, column);
+    let mut options: Vec<_> = candidates
         .iter()
-        .enumerate()
-        .any(|(at, partner)| partner.is_some() && partners[..at].contains(partner));
-    if widgets::primary(ui, "Use these pairs", !is_repeated)
-        .on_disabled_hover_text("A column can have only one partner")
-        .clicked()
-    {
-        for (name, partner) in left.iter().zip(&partners) {
-            match (partner, &mut job.task) {
-                (Some(partner), _) => drop(job.map.insert(name.clone(), partner.clone())),
-                (None, Task::Compare(options)) => options.ignore.push(name.clone()),
-                (None, _) => {}
-            }
-        }
-        // A delete list ignores nothing, so what is paired is its key.
-        if matches!(job.task, Task::Subtract(_)) {
-            job.key = job.map.keys().cloned().collect();
-        }
-    }
-    ui.data_mut(|data| data.insert_temp(id, partners));
+        .map(|name| (Some(name.clone()), name.clone()))
+        .collect();
+    options.push((None, "Leave it out".to_owned()));
+    drop_down(ui, &format!("Partner of {column}"), partner, options);
 }

@@ -15,15 +15,7 @@ const DELIMITERS: [(Delimiter, &str); 5] = [
     (Delimiter::Bar, "Bar"),
     (Delimiter::None, "None: a list"),
 ];
-pub const DECIMALS: [(Decimal, &str); 2] = [
-    (Decimal::Point, "Point: 1,234.50"),
-    (Decimal::Comma, "Comma: 1.234,50"),
-];
-pub const DATE_ORDERS: [(DateOrder, &str); 3] = [
-    (DateOrder::Dmy, "Day first"),
-    (DateOrder::Mdy, "Month first"),
-    (DateOrder::Ymd, "Year first"),
-];
+/// Each encoding's label, and the script that it is for.
 const ENCODINGS: [(&str, &str); 14] = [
     ("utf-8", "Unicode"),
     ("utf-16le", "Unicode"),
@@ -41,67 +33,33 @@ const ENCODINGS: [(&str, &str); 14] = [
     ("euc-kr", "Korean"),
 ];
 
-/// `found` is how the source reads now, unless it does not read at all.
+/// The last line that is offered as the header. The command takes any.
+const LAST_HEADER_LINE: u64 = 60;
+
+pub(super) fn decimal_label(decimal: Decimal) -> &'static str {
+    match decimal {
+        Decimal::Point => "Point: 1,234.50",
+        Decimal::Comma => "Comma: 1.234,50",
+    }
+}
+
+pub(super) fn date_order_label(order: DateOrder) -> &'static str {
+    match order {
+        DateOrder::Dmy => "Day first",
+        DateOrder::Mdy => "Month first",
+        DateOrder::Ymd => "Year first",
+    }
+}
+
+/// Draws the controls. `found` is how the source reads now, unless it does not read at all.
 pub fn ui(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
     form(ui, "reading", |ui| {
-        if let Some(found) = found.filter(|found| found.sheet.is_some()) {
-            guess(
-                ui,
-                "Sheet",
-                &mut reading.sheet,
-                found.sheet.clone(),
-                found.sheets.iter().map(|name| (name.clone(), name.clone())),
-            );
-        } else {
-            let delimiter = found.map(|found| {
-                Delimiter::MARKS
-                    .into_iter()
-                    .find(|mark| found.delimiter == Some(mark.byte().into()))
-                    .unwrap_or(Delimiter::None)
-            });
-            guess(
-                ui,
-                "Delimiter",
-                &mut reading.delimiter,
-                delimiter,
-                DELIMITERS,
-            );
-            let encodings =
-                ENCODINGS.map(|(label, script)| (label.to_owned(), format!("{label}, {script}")));
-            guess(
-                ui,
-                "Encoding",
-                &mut reading.encoding,
-                found.map(|found| found.encoding.clone()),
-                encodings,
-            );
+        match found {
+            Some(workbook) if workbook.sheet.is_some() => sheet_row(ui, reading, workbook),
+            _ => text_rows(ui, reading, found),
         }
-        let lines = (1..=60).map(|line| (Header::Line(line), format!("Line {line}")));
-        let header = found.map(|found| found.header_line.map_or(Header::None, Header::Line));
-        guess(
-            ui,
-            "Header",
-            &mut reading.header,
-            header,
-            [(Header::None, "None".to_owned())].into_iter().chain(lines),
-        );
-        let columns = || found.iter().flat_map(|found| &found.columns);
-        guess(
-            ui,
-            "Decimal mark",
-            &mut reading.decimal,
-            columns()
-                .filter_map(|column| column.decimal)
-                .max_by_key(|mark| *mark as u8),
-            DECIMALS,
-        );
-        guess(
-            ui,
-            "Dates",
-            &mut reading.date_order,
-            columns().find_map(|column| column.date_order),
-            DATE_ORDERS,
-        );
+        header_row(ui, reading, found);
+        notation_rows(ui, reading, found);
     });
     ui.checkbox(
         &mut reading.previous,
@@ -114,30 +72,74 @@ pub fn ui(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
     );
 }
 
-/// A drop-down whose first entry leaves the setting to the file, and says what that gave.
-fn guess<T: PartialEq + Clone>(
+fn sheet_row(ui: &mut Ui, reading: &mut Reading, found: &Inspection) {
+    let sheets = found.sheets.iter().map(|name| (name.clone(), name.clone()));
+    setting_row(ui, "Sheet", &mut reading.sheet, found.sheet.clone(), sheets);
+}
+
+/// Draws the settings that a text file has and a workbook does not.
+fn text_rows(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
+    let delimiter = found.map(delimiter_of);
+    setting_row(
+        ui,
+        "Delimiter",
+        &mut reading.delimiter,
+        delimiter,
+        DELIMITERS,
+    );
+
+    let encoding = found.map(|found| found.encoding.clone());
+    let encodings =
+        ENCODINGS.map(|(label, script)| (label.to_owned(), format!("{label}, {script}")));
+    setting_row(ui, "Encoding", &mut reading.encoding, encoding, encodings);
+}
+
+fn delimiter_of(found: &Inspection) -> Delimiter {
+    Delimiter::MARKS
+        .into_iter()
+        .find(|mark| found.delimiter == Some(mark.byte().into()))
+        .unwrap_or(Delimiter::None)
+}
+
+fn header_row(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
+    let header = found.map(|found| found.header_line.map_or(Header::None, Header::Line));
+    let mut options = vec![(Header::None, "None".to_owned())];
+    for line in 1..=LAST_HEADER_LINE {
+        options.push((Header::Line(line), format!("Line {line}")));
+    }
+    setting_row(ui, "Header", &mut reading.header, header, options);
+}
+
+fn notation_rows(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
+    let columns = found.map(|found| &found.columns[..]).unwrap_or_default();
+
+    // The point is what a column gets without evidence, so any column with a comma says more.
+    let decimal = [Decimal::Comma, Decimal::Point]
+        .into_iter()
+        .find(|mark| columns.iter().any(|column| column.decimal == Some(*mark)));
+    let marks = [Decimal::Point, Decimal::Comma].map(|mark| (mark, decimal_label(mark)));
+    setting_row(ui, "Decimal mark", &mut reading.decimal, decimal, marks);
+
+    let date_order = columns.iter().find_map(|column| column.date_order);
+    let orders = DateOrder::ALL.map(|order| (order, date_order_label(order)));
+    setting_row(ui, "Dates", &mut reading.date_order, date_order, orders);
+}
+
+/// Draws a drop-down whose first entry leaves the setting to the file, and says what that gave.
+fn setting_row<T: PartialEq + Clone>(
     ui: &mut Ui,
     name: &str,
     value: &mut Option<T>,
     found: Option<T>,
     options: impl IntoIterator<Item = (T, impl Into<String>)>,
 ) {
-    let options: Vec<_> = options
-        .into_iter()
-        .map(|(option, label)| (Some(option), label.into()))
-        .collect();
-    let outcome = options
-        .iter()
-        .find(|(option, _)| *option == found && value.is_none());
-    let automatic = outcome.map_or("Automatic".to_owned(), |(_, label)| {
-        format!("Automatic ({label})")
-    });
-    form_row(ui, name, |ui| {
-        drop_down(
-            ui,
-            name,
-            value,
-            [(None, automatic)].into_iter().chain(options),
-        )
-    });
+    let mut entries = vec![(None, "Automatic".to_owned())];
+    for (option, label) in options {
+        let label: String = label.into();
+        if value.is_none() && found.as_ref() == Some(&option) {
+            entries[0] = (None, format!("Automatic ({label})"));
+        }
+        entries.push((Some(option), label));
+    }
+    form_row(ui, name, |ui| drop_down(ui, name, value, entries));
 }

@@ -14,11 +14,14 @@ pub trait TaskView: Sized {
     /// What the controls below the sources remember.
     type Settings: Default;
 
+    /// Returns the task with its default options.
     fn task() -> Task;
 
+    /// Draws the controls below the sources.
     fn settings_ui(settings: &mut Self::Settings, ui: &mut Ui, workspace: &mut Workspace);
 
-    /// `before` is the last result of the same files, whose place it may keep.
+    /// Makes the view of an outcome, unless that is of another task. `before` is the last view of
+    /// the same sources, whose search and order it may keep.
     fn new(
         outcome: Arc<Outcome>,
         before: Option<Self>,
@@ -26,11 +29,14 @@ pub trait TaskView: Sized {
         shared: &Shared,
     ) -> Option<Self>;
 
+    /// Draws the result.
     fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared);
 
+    /// Returns whether work is going on whose result it will show.
     fn is_busy(&self) -> bool;
 }
 
+/// The screen of a task whose result is shown by `V`.
 pub struct TaskScreen<V: TaskView> {
     workspace: Workspace,
     settings: V::Settings,
@@ -47,27 +53,35 @@ impl<V: TaskView> Default for TaskScreen<V> {
     }
 }
 
+impl<V: TaskView> TaskScreen<V> {
+    /// Keeps the view in step with the workspace's outcome.
+    fn update(&mut self, context: &Context, shared: &Shared) {
+        let last_outcome = self.workspace.outcome.clone();
+        if let Some(outcome) = self.workspace.update(context, &shared.home) {
+            let has_same_sources =
+                last_outcome.is_some_and(|last| last.job.sources == outcome.job.sources);
+            if !has_same_sources {
+                self.result = None;
+            }
+            self.result = V::new(outcome, self.result.take(), context, shared);
+        }
+        if self.workspace.outcome.is_none() {
+            self.result = None;
+        }
+    }
+}
+
 impl<V: TaskView> Screen for TaskScreen<V> {
     fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
-        let TaskScreen {
-            workspace,
-            settings,
-            result,
-        } = self;
-        let last = workspace.outcome.clone();
-        if let Some(outcome) = workspace.update(ui.ctx(), &shared.home) {
-            let before = result
-                .take()
-                .filter(|_| last.is_some_and(|last| last.job.sources == outcome.job.sources));
-            *result = V::new(outcome, before, ui.ctx(), shared);
-        }
-        result.take_if(|_| workspace.outcome.is_none());
-        if let Some(result) = result.as_mut().filter(|_| !workspace.editing) {
-            result.ui(ui, workspace, shared);
+        self.update(ui.ctx(), shared);
+        if !self.workspace.editing
+            && let Some(result) = &mut self.result
+        {
+            result.ui(ui, &mut self.workspace, shared);
             return None;
         }
-        let wants_sample = workspace.setup_ui(ui, shared, |ui, workspace| {
-            V::settings_ui(settings, ui, workspace)
+        let wants_sample = self.workspace.setup_ui(ui, shared, |ui, workspace| {
+            V::settings_ui(&mut self.settings, ui, workspace)
         });
         wants_sample.then_some(Request::Sample(V::WORDING.tab, false))
     }

@@ -1,11 +1,17 @@
 //! Settings that every kind of job has, as rows of a form.
 
+use std::collections::BTreeSet;
+
 use egui::Ui;
 
 use crate::app::parts::widgets::{drop_down, form_row};
 use crate::budget::{Budget, ByteSize};
 use crate::value::TextRules;
 
+/// The budgets to choose from.
+const MEMORY_SIZES_MIB: [u64; 6] = [16, 64, 256, 1024, 4096, 16_384];
+
+/// Draws the differences in text that may be ignored.
 pub fn rule_rows(ui: &mut Ui, rules: &mut TextRules) {
     form_row(ui, "Take as the same", |ui| {
         ui.vertical(|ui| {
@@ -17,41 +23,38 @@ pub fn rule_rows(ui: &mut Ui, rules: &mut TextRules) {
     });
 }
 
+/// Draws the memory and the threads that a job may use.
 pub fn budget_rows(ui: &mut Ui, budget: &mut Budget) {
-    let mut sizes: Vec<_> = [16, 64, 256, 1024, 4096, 16_384]
-        .into_iter()
-        .map(|mebibytes| mebibytes << 20)
-        .chain(budget.memory.map(|size| size.0))
-        .collect();
-    sizes.sort();
-    sizes.dedup();
-    let automatic = format!(
-        "Automatic ({})",
-        bytesize::ByteSize(Budget::default().memory_bytes() as u64)
-    );
-    let sizes = sizes
-        .into_iter()
-        .map(|size| (Some(ByteSize(size)), bytesize::ByteSize(size).to_string()));
     form_row(ui, "Memory", |ui| {
-        drop_down(
-            ui,
-            "Memory",
-            &mut budget.memory,
-            [(None, automatic)].into_iter().chain(sizes),
-        )
+        let options = memory_options(budget.memory);
+        drop_down(ui, "Memory", &mut budget.memory, options)
     });
-
-    let cores = Budget::default().thread_count();
-    let counts =
-        (1..=cores.max(budget.threads.unwrap_or(0))).map(|count| (Some(count), count.to_string()));
     form_row(ui, "Threads", |ui| {
-        drop_down(
-            ui,
-            "Threads",
-            &mut budget.threads,
-            [(None, format!("Automatic ({cores})"))]
-                .into_iter()
-                .chain(counts),
-        )
+        let options = thread_options(budget.threads);
+        drop_down(ui, "Threads", &mut budget.threads, options)
     });
+}
+
+/// Returns the usual sizes, and the job's own if that is none of them.
+fn memory_options(chosen: Option<ByteSize>) -> Vec<(Option<ByteSize>, String)> {
+    let mut sizes = BTreeSet::from(MEMORY_SIZES_MIB.map(|mebibytes| mebibytes << 20));
+    if let Some(ByteSize(bytes)) = chosen {
+        sizes.insert(bytes);
+    }
+    let default = bytesize::ByteSize(Budget::default().memory_bytes() as u64);
+    let mut options = vec![(None, format!("Automatic ({default})"))];
+    for bytes in sizes {
+        options.push((Some(ByteSize(bytes)), bytesize::ByteSize(bytes).to_string()));
+    }
+    options
+}
+
+/// Returns the counts up to this machine's, or up to the job's own if that is higher.
+fn thread_options(chosen: Option<usize>) -> Vec<(Option<usize>, String)> {
+    let default = Budget::default().thread_count();
+    let mut options = vec![(None, format!("Automatic ({default})"))];
+    for count in 1..=default.max(chosen.unwrap_or(0)) {
+        options.push((Some(count), count.to_string()));
+    }
+    options
 }

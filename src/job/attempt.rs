@@ -1,0 +1,78 @@
+//! Running a job and keeping a record of it, for a command, the window or a watch.
+
+use jiff::Timestamp;
+
+use super::{Audience, History, Job, Outcome, Run, Starter};
+use crate::control::Control;
+use crate::error::{Error, Result};
+use crate::home::Home;
+
+/// What came of running a job.
+pub(crate) struct Attempt {
+    pub result: Result<Outcome>,
+    /// What the history is to say of it. A run that was cancelled leaves no record.
+    pub run: Option<Run>,
+}
+
+impl Attempt {
+    /// Adds the run to the history. A run by hand succeeds without its record, so a failure to
+    /// record is returned as a warning.
+    pub fn record(&self, home: &Home) -> Option<String> {
+        History::try_to_record(home, self.run.as_ref()?)
+    }
+}
+
+/// A result that stays open in the window.
+pub(crate) struct Review {
+    pub outcome: Outcome,
+    /// Why the run is not in the history, if it is not.
+    pub warning: Option<String>,
+}
+
+/// What becomes of the keys of a comparison whose rows are all equal.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum EqualKeys {
+    /// They can be shown and searched.
+    Kept,
+    /// They are only counted, which is much faster for large files.
+    Counted,
+}
+
+impl Job {
+    /// Times `work`, which runs this job, and describes how it went.
+    pub(crate) fn attempt(&self, by: Starter, work: impl FnOnce() -> Result<Outcome>) -> Attempt {
+        let at = Timestamp::now();
+        let result = work();
+        let run = match &result {
+            Err(Error::Cancelled) => None,
+            Err(error) => Some(Run::of(self, by, at, Err(error), &[])),
+            // The window writes nothing yet. It shows a held list, which is recorded as held.
+            Ok(outcome) if by == Starter::Window => Some(match outcome.hold() {
+                Some(hold) => Run::of(self, by, at, Err(&hold), &[]),
+                None => Run::of(self, by, at, Ok(outcome), &[]),
+            }),
+            Ok(outcome) => Some(Run::of(self, by, at, Ok(outcome), &outcome.job.outputs)),
+        };
+        Attempt { result, run }
+    }
+
+    /// Finds the result for the window, and records the run. Later exports are recorded too.
+    pub(crate) fn run_for_review(
+        &self,
+        equal_keys: EqualKeys,
+        home: &Home,
+        control: &Control,
+    ) -> Result<Review> {
+        let keep_equal = equal_keys == EqualKeys::Kept;
+        let attempt = self.attempt(Starter::Window, || {
+            let result = self.compute(Audience::Window { keep_equal }, control);
+            // Nobody sees a result that comes just after it was cancelled.
+            control.check()?;
+            result
+        });
+        let warning = attempt.record(home);
+        let mut outcome = attempt.result?;
+        outcome.home = Some(home.clone());
+        Ok(Review { outcome, warning })
+    }
+}

@@ -1,0 +1,191 @@
+//! The rules for a job that is being set up a step at a time, as it is in the window.
+
+use std::path::PathBuf;
+
+use super::{EqualKeys, Job, Survey, Task};
+use crate::reading::Source;
+use crate::value::text::fold_name;
+
+/// Below this much text in all, equal keys cost little, and keeping them lets a search find any key.
+const SMALL_SOURCES_BYTES: u64 = 8 << 20;
+
+/// The settings that the user has not chosen yet, and that a survey may therefore fill in.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Suggestions {
+    pub key: bool,
+    pub sum: bool,
+}
+
+impl Suggestions {
+    pub const ALL: Suggestions = Suggestions {
+        key: true,
+        sum: true,
+    };
+    pub const NONE: Suggestions = Suggestions {
+        key: false,
+        sum: false,
+    };
+
+    /// Takes what a remedy changed as the user's choice. A key that it emptied is suggested anew.
+    pub fn follow_change(&mut self, before: &Job, after: &Job) {
+        if after.sum_column() != before.sum_column() {
+            self.sum = false;
+        }
+        if after.key != before.key {
+            self.key = after.key.is_empty();
+        }
+    }
+}
+
+impl Source {
+    /// Returns whether it has a path. A job that is being set up has sources that do not.
+    pub(crate) fn is_chosen(&self) -> bool {
+        !self.path.as_os_str().is_empty()
+    }
+}
+
+impl Survey {
+    /// Returns what to do with equal keys unless the user asks for them.
+    pub fn equal_keys(&self) -> EqualKeys {
+        let sources = self.all_opened();
+        let bytes: u64 = sources.iter().map(|opened| opened.table.text_bytes()).sum();
+        if bytes < SMALL_SOURCES_BYTES {
+            EqualKeys::Kept
+        } else {
+            EqualKeys::Counted
+        }
+    }
+
+    /// Returns whether the source has opened, and has no such column.
+    fn lacks_column(&self, source: usize, name: &str) -> bool {
+        self.opened(source)
+            .is_some_and(|opened| opened.table.find(name).is_none())
+    }
+
+    /// Returns the name that a source's column goes by once it is paired with the other sources'.
+    fn paired_name(&self, source: usize, column: usize) -> Option<&str> {
+        let schema = self.schema.as_ref()?.as_ref().ok()?;
+        let shown = schema
+            .shown
+            .iter()
+            .find(|shown| shown.cells[source] == Some(column))?;
+        Some(schema.column_name(shown.paired?))
+    }
+}
+
+impl Job {
+    /// Makes a job with as many sources as its task must have, none of them chosen yet.
+    pub(crate) fn blank(task: Task) -> Job {
+        let paths = vec![""; task.least_sources()];
+        Job::new(task, paths)
+    }
+
+    /// Gives a file to the source at `position`. Without one, it goes to the first source that is
+    /// not chosen, or else becomes one more, or else replaces the last that the task must have.
+    pub(crate) fn add_file(&mut self, path: PathBuf, position: Option<usize>) {
+        let first_free = self.sources.iter().position(|source| !source.is_chosen());
+        if let Some(position) = position.or(first_free) {
+            self.sources[position].path = path;
+        } else if self.sources.len() < self.task.most_sources() {
+            self.sources.push(Source::new(path));
+        } else {
+            self.sources[self.task.least_sources() - 1].path = path;
+        }
+        // Corrections name the files of one folder. A saved job's folder may only have moved.
+        if matches!(self.task, Task::Statements(_)) && self.location.is_none() {
+            self.sources[0].reading.folder.files.clear();
+        }
+    }
+
+    /// Takes over the key, the pairs and the sum that a survey of this job arrived at.
+    pub(crate) fn adopt(&mut self, survey: &Survey) {
+        self.key.clone_from(&survey.key);
+        self.map.clone_from(&survey.map);
+        if let Task::Compare(options) = &mut self.task {
+            options.sum.clone_from(&survey.sum);
+        }
+    }
+
+    /// Adds a source's column to the key, or takes it out, or makes it the partner of a key column.
+    pub(crate) fn toggle_key(
+        &mut self,
+        survey: &Survey,
+        source: usize,
+        column: usize,
+        suggestions: &mut Suggestions,
+    ) {
+        let Some(opened) = survey.opened(source) else {
+            return;
+        };
+        let key_was_suggested = std::mem::replace(&mut suggestions.key, false);
+        let own_name = &opened.preview.inspection.columns[column].name;
+        if let Some(position) = self.key_column_to_pair(survey, source, own_name) {
+            self.pair_key_column(position, source, own_name);
+            return;
+        }
+        let name = survey.paired_name(source, column).unwrap_or(own_name);
+        let folded = fold_name(name);
+        if let Some(position) = self.key.iter().position(|key| fold_name(key) == folded) {
+            self.key.remove(position);
+            return;
+        }
+        // The first choice replaces a suggestion, and later ones add to it.
+        if key_was_suggested {
+            self.key.clear();
+        }
+        self.key.push(name.to_owned());
+    }
+
+    /// Returns the position of a key column that a source's column may be another name for. The
+    /// other source must lack that name, or it would be a column of its own there.
+    fn key_column_to_pair(&self, survey: &Survey, source: usize, name: &str) -> Option<usize> {
+        let other_source = if source == 0 { 1 } else { 0 };
+        if !survey.lacks_column(other_source, name) {
+            return None;
+        }
+        // A delete list's one pair may be a suggestion, which the user must be able to change.
+        let may_pair_again = matches!(self.task, Task::Subtract(_)) && self.key.len() == 1;
+        self.key.iter().position(|key| match self.map.get(key) {
+            Some(partner) => may_pair_again && name != key && name != partner,
+            None => survey.lacks_column(source, key),
+        })
+    }
+
+    /// Records that the key column at `position` is called `name` in this source.
+    fn pair_key_column(&mut self, position: usize, source: usize, name: &str) {
+        if source == 0 {
+            // The key goes by the first source's names, so its old name becomes the partner.
+            let old_name = std::mem::replace(&mut self.key[position], name.to_owned());
+            let partner = self.map.remove(&old_name).unwrap_or(old_name);
+            self.map.insert(name.to_owned(), partner);
+        } else {
+            self.map.retain(|_, partner| partner != name);
+            self.map.insert(self.key[position].clone(), name.to_owned());
+        }
+    }
+
+    /// Returns the job's first output, or else a file of this name beside the first source.
+    pub(crate) fn output_or(&self, name: &str) -> PathBuf {
+        match self.outputs.first() {
+            Some(output) => output.clone(),
+            None => self.sources[0].path.with_file_name(name),
+        }
+    }
+
+    /// Returns where the job is saved, or else a file named after its task beside the first source.
+    pub(crate) fn likely_location(&self) -> PathBuf {
+        match &self.location {
+            Some(location) => location.clone(),
+            None => self.sources[0]
+                .path
+                .with_file_name(format!("{}.toml", self.task.verb())),
+        }
+    }
+
+    fn sum_column(&self) -> Option<&str> {
+        match &self.task {
+            Task::Compare(options) => options.sum.as_deref(),
+            _ => None,
+        }
+    }
+}
