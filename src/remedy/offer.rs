@@ -13,6 +13,8 @@ use crate::value::{Amount, DateOrder, Decimal, read_amount, read_date};
 
 /// An error does not say how much memory would do. Large steps mean few runs that fail again.
 const MEMORY_GROWTH: u64 = 4;
+/// Every budget up to 64 MiB allows a record of the same length, so a smaller step would not help.
+const LEAST_BYTES_FOR_LONG_RECORD: u64 = MEMORY_GROWTH * (64 << 20);
 
 impl Job {
     /// Returns the changes to choose from, any one of which may get this job past the error.
@@ -36,9 +38,12 @@ impl Job {
     pub fn remedies(&self, error: &Error) -> Vec<Remedy> {
         let mut remedies = match error {
             Error::Question(question) => answers(question),
-            Error::OverBudget(_) => vec![self.more_memory()],
+            Error::OverBudget(_) => vec![raise_memory(self.next_budget_bytes())],
             Error::Line { fault, .. } => match fault {
-                LineFault::TooLong(_) => vec![self.more_memory()],
+                LineFault::TooLong(_) => {
+                    let bytes = self.next_budget_bytes().max(LEAST_BYTES_FOR_LONG_RECORD);
+                    vec![raise_memory(bytes)]
+                }
                 LineFault::NotAnAmount { .. } => vec![Remedy::StopAddingUp],
                 _ => Vec::new(),
             },
@@ -54,9 +59,7 @@ impl Job {
                 remedies_for_file(source, fault)
             }
             Error::SettingFault(SettingFault::BudgetTooSmall { least_bytes }) => {
-                vec![Remedy::RaiseMemory {
-                    memory: ByteSize(*least_bytes as u64),
-                }]
+                vec![raise_memory(*least_bytes as u64)]
             }
             _ => Vec::new(),
         };
@@ -65,11 +68,9 @@ impl Job {
         remedies
     }
 
-    fn more_memory(&self) -> Remedy {
+    fn next_budget_bytes(&self) -> u64 {
         let bytes = self.budget.memory_bytes() as u64;
-        Remedy::RaiseMemory {
-            memory: ByteSize(bytes.saturating_mul(MEMORY_GROWTH)),
-        }
+        bytes.saturating_mul(MEMORY_GROWTH)
     }
 
     /// Finds by its name the source that an error is about, unless that could be either of two
@@ -87,6 +88,12 @@ impl Job {
             }
         }
         found
+    }
+}
+
+fn raise_memory(bytes: u64) -> Remedy {
+    Remedy::RaiseMemory {
+        memory: ByteSize(bytes),
     }
 }
 

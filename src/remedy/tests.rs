@@ -217,7 +217,7 @@ fn more_memory_lets_a_long_record_through() {
     assert_eq!(
         cures(&job),
         [Remedy::RaiseMemory {
-            memory: ByteSize(32 << 20)
+            memory: ByteSize(256 << 20)
         }]
     );
 }
@@ -295,7 +295,7 @@ fn one_entity_type_of_a_dataset_is_picked() {
 #[test]
 fn a_list_is_given_the_column_that_it_goes_with() {
     let files = Files::new();
-    let job = files.job(subtract(), "id,name\na1,x\nb2,y\n", "a1\nc3\n");
+    let job = files.job(subtract(), "id,name\na1,x\nb2,y\n", "a1\nx\n");
     let fault = FileFault::ListNeedsKey {
         table: "a.csv".into(),
         columns: names(["id", "name"]),
