@@ -1,145 +1,133 @@
-//! Times one comparison of shuffled files over sizes, budgets and threads, through the library and the
-//! command, and then how long each kind of job takes to stop.
+//! Times one comparison of shuffled files over sizes, budgets and threads, through the library and
+//! the command, and then how long each kind of job takes to stop.
 //!
 //! `cargo bench --no-default-features --bench scale [-- MOST_ROWS]`
 
 mod common;
 
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use common::{Fallible, best_of, run_command, write_pair};
-use tieout::{Budget, ByteSize, Control, Error, Job, Task};
+use tieout::{ByteSize, Control, Error, Job, Task};
 
-fn compare(files: &[PathBuf; 2], mebibytes: u64, threads: Option<usize>) -> Job {
+/// The size at which budgets and threads are varied too.
+const FULL_ROWS: u64 = 10_000_000;
+
+/// How many moments of a run are tried for cancelling it.
+const CANCEL_POINTS: u32 = 20;
+
+fn main() -> Fallible<()> {
+    let most_rows = std::env::args()
+        .find_map(|argument| argument.parse().ok())
+        .unwrap_or(FULL_ROWS);
+    let folder = tempfile::tempdir()?;
+    time_sizes(folder.path(), most_rows)?;
+    time_stops(folder.path())
+}
+
+fn time_sizes(folder: &Path, most_rows: u64) -> Fallible<()> {
+    let arguments = "compare a.csv b.csv --key reference --memory 256MiB -o out.csv";
+    let mut last: Option<Duration> = None;
+    let mut rows = 100;
+    while rows <= most_rows {
+        let files = write_pair(folder, rows, 100)?;
+        let library = time_comparison(&files, 256, None)?;
+        let command = best_of(|| run_command(folder, arguments))?;
+        let growth = match last {
+            Some(last) => format!(", {:.1}x the last", command.div_duration_f64(last)),
+            None => String::new(),
+        };
+        println!("{rows} rows: library {library:.1?}, command {command:.1?}{growth}");
+        if rows == FULL_ROWS {
+            for mebibytes in [16, 64, 1024, 4096] {
+                let one = time_comparison(&files, mebibytes, Some(1))?;
+                let two = time_comparison(&files, mebibytes, Some(2))?;
+                println!("  {mebibytes} MiB: one thread {one:.1?}, two {two:.1?}");
+            }
+        }
+        last = Some(command);
+        rows *= 10;
+    }
+    Ok(())
+}
+
+fn time_comparison(
+    files: &[PathBuf; 2],
+    mebibytes: u64,
+    threads: Option<usize>,
+) -> Fallible<Duration> {
     let mut job = Job::new(Task::Compare(Default::default()), files);
     job.key = vec!["reference".into()];
     job.outputs = vec![files[0].with_file_name("out.csv")];
-    job.budget = Budget {
-        memory: Some(ByteSize(mebibytes << 20)),
-        threads,
-        temp_dir: None,
+    job.budget.memory = Some(ByteSize(mebibytes << 20));
+    job.budget.threads = threads;
+    best_of(|| {
+        job.run(&Control::default())?;
+        Ok(())
+    })
+}
+
+fn time_stops(folder: &Path) -> Fallible<()> {
+    let time_stop = |name: &str, task: Task, files: &[PathBuf], output: &str| -> Fallible<()> {
+        let mut job = Job::new(task, files);
+        job.key = vec!["reference".into()];
+        job.outputs = vec![folder.join(output)];
+        job.publish.entity = Some("entry".into());
+        job.publish.force = true;
+        println!("cancel {name}: at worst {:.0?}", longest_stop(&job)?);
+        Ok(())
     };
-    job
+    let files = write_pair(folder, 5_000_000, 1)?;
+    let statements = [folder.join("statements")];
+    fs::create_dir(&statements[0])?;
+    fs::copy(&files[0], statements[0].join("a.csv"))?;
+
+    let compare = Task::Compare(Default::default());
+    let subtract = Task::Subtract(Default::default());
+    let matching = Task::Match(Default::default());
+    let merge = Task::Statements(Default::default());
+    time_stop(
+        "compare, all different, 5,000,000 rows",
+        compare.clone(),
+        &files,
+        "out.csv",
+    )?;
+    time_stop("subtract, 5,000,000 rows", subtract, &files, "out.dat")?;
+    time_stop("pack, 5,000,000 rows", Task::Pack, &files[..1], "out.dat")?;
+    time_stop("match, 5,000,000 rows", matching, &files, "out.csv")?;
+    time_stop("statements, 5,000,000 rows", merge, &statements, "out.csv")?;
+
+    let files = write_pair(folder, 200_000, 1)?;
+    time_stop("a workbook of 400,000 rows", compare, &files, "out.xlsx")
 }
 
-fn time(job: &Job) -> Fallible<Duration> {
-    best_of(|| Ok(job.run(&Control::default()).map(drop)?))
-}
-
-/// The longest wait for a job that is cancelled at each twentieth of its run.
+/// Returns the longest wait for a job that is cancelled at evenly spaced moments of its run.
 fn longest_stop(job: &Job) -> Fallible<Duration> {
-    let (started, mut longest) = (Instant::now(), Duration::ZERO);
+    let started = Instant::now();
     job.run(&Control::default())?;
     let whole = started.elapsed();
-    for step in 0..20 {
-        let control = Control::default();
-        let (ended, waited) = std::thread::scope(|scope| {
-            let running = scope.spawn(|| job.run(&control).map(drop));
-            std::thread::sleep(whole * step / 20);
-            control.cancel();
-            let asked = Instant::now();
-            (
-                running.join().expect("a job catches its panics"),
-                asked.elapsed(),
-            )
-        });
-        ended.or_else(|error| {
-            if matches!(error, Error::Cancelled) {
-                Ok(())
-            } else {
-                Err(error)
-            }
-        })?;
-        longest = longest.max(waited);
+    let mut longest = Duration::ZERO;
+    for point in 0..CANCEL_POINTS {
+        longest = longest.max(wait_for_stop(job, whole * point / CANCEL_POINTS)?);
     }
     Ok(longest)
 }
 
-fn time_stops(folder: &Path) -> Fallible<()> {
-    let with = |task, files: &[PathBuf], output: &str| {
-        let mut job = Job::new(task, files);
-        (job.key, job.outputs) = (vec!["reference".into()], vec![folder.join(output)]);
-        (job.publish.entity, job.publish.force) = (Some("entry".into()), true);
-        job
-    };
-    let files = write_pair(folder, 5_000_000, 1)?;
-    std::fs::create_dir(folder.join("statements"))?;
-    std::fs::copy(&files[0], folder.join("statements/a.csv"))?;
-    for (name, job) in [
-        (
-            "compare, all different",
-            with(Task::Compare(Default::default()), &files, "out.csv"),
-        ),
-        (
-            "subtract",
-            with(Task::Subtract(Default::default()), &files, "out.dat"),
-        ),
-        ("pack", with(Task::Pack, &files[..1], "out.dat")),
-        (
-            "match",
-            with(Task::Match(Default::default()), &files, "out.csv"),
-        ),
-        (
-            "statements",
-            with(
-                Task::Statements(Default::default()),
-                &[folder.join("statements")],
-                "out.csv",
-            ),
-        ),
-    ] {
-        println!(
-            "cancel {name}, 5,000,000 rows: at worst {:.0?}",
-            longest_stop(&job)?
-        );
-    }
-    let job = with(
-        Task::Compare(Default::default()),
-        &write_pair(folder, 200_000, 1)?,
-        "out.xlsx",
-    );
-    println!(
-        "cancel a workbook of 400,000 rows: at worst {:.0?}",
-        longest_stop(&job)?
-    );
-    Ok(())
-}
-
-fn main() -> Fallible<()> {
-    let most = std::env::args()
-        .find_map(|argument| argument.parse().ok())
-        .unwrap_or(10_000_000);
-    let (folder, mut before) = (tempfile::tempdir()?, None::<Duration>);
-    for rows in (2..)
-        .map(|power| 10u64.pow(power))
-        .take_while(|rows| *rows <= most)
-    {
-        let files = write_pair(folder.path(), rows, 100)?;
-        let library = time(&compare(&files, 256, None))?;
-        let command = best_of(|| {
-            run_command(
-                folder.path(),
-                "compare a.csv b.csv --key reference --memory 256MiB -o out.csv",
-            )
-        })?;
-        let growth = before
-            .replace(command)
-            .map(|before| format!(", {:.1}x the last", command.div_duration_f64(before)));
-        println!(
-            "{rows} rows: library {library:.1?}, command {command:.1?}{}",
-            growth.unwrap_or_default()
-        );
-        for mebibytes in [16, 64, 1024, 4096]
-            .into_iter()
-            .filter(|_| rows == 10_000_000)
-        {
-            let [one, two] = [1, 2].map(|threads| time(&compare(&files, mebibytes, Some(threads))));
-            println!(
-                "  {mebibytes} MiB: one thread {:.1?}, two {:.1?}",
-                one?, two?
-            );
-        }
-    }
-    time_stops(folder.path())
+/// Cancels a job after `delay`, and returns how long it then takes to end.
+fn wait_for_stop(job: &Job, delay: Duration) -> Fallible<Duration> {
+    let control = Control::default();
+    thread::scope(|scope| {
+        let running = scope.spawn(|| match job.run(&control) {
+            Ok(_) | Err(Error::Cancelled) => Ok(()),
+            Err(error) => Err(error),
+        });
+        thread::sleep(delay);
+        control.cancel();
+        let asked = Instant::now();
+        running.join().expect("a job catches its panics")?;
+        Ok(asked.elapsed())
+    })
 }

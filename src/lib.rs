@@ -19,6 +19,8 @@ mod error;
 mod home;
 mod whole_file;
 
+mod options;
+
 mod budget;
 mod control;
 mod workers;

@@ -1,5 +1,7 @@
 //! How much memory, how many threads and which disk a job may use.
 
+mod options;
+
 use std::fmt;
 use std::fs::File;
 use std::path::PathBuf;
@@ -17,12 +19,13 @@ pub(crate) const MIB: usize = 1 << 20;
 /// What a job may use. Whatever is left out has a default that suits the machine.
 ///
 /// ```
-/// let budget = tieout::Budget { memory: Some("64MiB".parse()?), ..Default::default() };
+/// let budget = tieout::Budget::default().with_memory("64MiB".parse()?);
 /// assert_eq!(budget.memory_bytes(), 64 << 20);
 /// # Ok::<(), tieout::Error>(())
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Budget {
     /// The cap on memory: at least 4 MiB. Default: 1 GiB, or a quarter of the machine if less.
     pub memory: Option<ByteSize>,

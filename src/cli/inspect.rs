@@ -3,10 +3,12 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::options::{BudgetOptions, ReadingOptions};
+use super::flags::Flags;
 use super::{Exit, console};
+use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::Result;
+use crate::reading::Reading;
 use crate::table::Inspection;
 use crate::value::words::{counted, grouped};
 
@@ -22,16 +24,16 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    reading: ReadingOptions,
+    reading: Flags<Reading>,
     #[command(flatten)]
-    budget: BudgetOptions,
+    budget: Flags<Budget>,
 }
 
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
         let (source, budget) = (
             &self.reading.sources(std::slice::from_ref(&self.file))?[0],
-            &self.budget.budget(),
+            &self.budget.budget()?,
         );
         if self.rows {
             console::print(|out| {

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::options::{BudgetOptions, ReadingOptions};
+use super::flags::Flags;
 use super::{Exit, console};
+use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::lookup::Catalog;
-use crate::reading::{Expectation, Source};
+use crate::reading::{Expectation, Reading, Source};
 use crate::report::{self, AnswerForm, Destination, Format};
 use crate::table::Table;
 use crate::value::words::{counted, grouped};
@@ -39,14 +40,14 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    reading: ReadingOptions,
+    reading: Flags<Reading>,
     #[command(flatten)]
-    budget: BudgetOptions,
+    budget: Flags<Budget>,
 }
 
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
-        let pool = &WorkerPool::new(&self.budget.budget(), &Control::default())?;
+        let pool = &WorkerPool::new(&self.budget.budget()?, &Control::default())?;
         let (sources, key) = (
             self.reading.sources(self.from.as_slice())?,
             self.key.as_slice(),

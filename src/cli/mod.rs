@@ -2,17 +2,21 @@
 
 mod compare;
 mod console;
-mod folder_options;
+mod flags;
+mod folder_flags;
 mod history;
 mod inspect;
+mod job_flags;
 mod lookup;
 mod matching;
-mod options;
 mod pack;
+mod reading_flags;
 mod run;
 mod shell_files;
 mod statements;
 mod subtract;
+#[cfg(test)]
+mod tests;
 mod verify;
 mod watch;
 mod wording;
@@ -23,7 +27,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::error::{Error, Result};
-use crate::job::Job;
+use job_flags::Invocation;
 
 /// Reconciles files of any size. Without a command, it opens the window.
 #[derive(Parser)]
@@ -55,15 +59,15 @@ enum Command {
 }
 
 impl Command {
-    /// The job that the command stands for, if it is one of those.
-    fn job(&self) -> Option<Result<(Job, &options::OutputOptions)>> {
+    /// Returns the job that the command stands for, if it stands for one.
+    fn invocation(&self) -> Option<Result<Invocation>> {
         match self {
-            Command::Compare(arguments) => Some(arguments.job()),
-            Command::Subtract(arguments) => Some(arguments.job()),
-            Command::Pack(arguments) => Some(arguments.job()),
-            Command::Statements(arguments) => Some(arguments.job()),
-            Command::Match(arguments) => Some(arguments.job()),
-            Command::Run(arguments) => Some(arguments.job()),
+            Command::Compare(arguments) => Some(arguments.invocation()),
+            Command::Subtract(arguments) => Some(arguments.invocation()),
+            Command::Pack(arguments) => Some(arguments.invocation()),
+            Command::Statements(arguments) => Some(arguments.invocation()),
+            Command::Match(arguments) => Some(arguments.invocation()),
+            Command::Run(arguments) => Some(arguments.invocation()),
             _ => None,
         }
     }
@@ -76,10 +80,12 @@ impl Command {
             Command::ShellFiles(arguments) => arguments.run(),
             Command::Watch(arguments) => arguments.run(),
             Command::History(arguments) => arguments.run(),
-            _ => self
-                .job()
-                .expect("every other command makes a job")
-                .and_then(|(job, options)| run::run_or_save(&job, options)),
+            _ => {
+                let invocation = self
+                    .invocation()
+                    .expect("every other command makes a job")?;
+                run::run_or_save(&invocation)
+            }
         }
     }
 }
@@ -96,17 +102,20 @@ enum Exit {
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let result = arguments
-        .command
-        .map_or_else(|| open_window(arguments.files), |command| command.run());
-    let exit = result.unwrap_or_else(|error| {
-        console::say(&format!("tieout: {}", wording::error(&error)));
-        if matches!(error, Error::Held(_)) {
-            Exit::Held
-        } else {
-            Exit::Failed
+    let result = match arguments.command {
+        Some(command) => command.run(),
+        None => open_window(arguments.files),
+    };
+    let exit = match result {
+        Ok(exit) => exit,
+        Err(error) => {
+            console::say(&format!("tieout: {}", wording::error(&error)));
+            match error {
+                Error::Held(_) => Exit::Held,
+                _ => Exit::Failed,
+            }
         }
-    });
+    };
     ExitCode::from(exit as u8)
 }
 
@@ -115,8 +124,8 @@ pub fn launch() -> std::io::Result<()> {
     let mut command = std::process::Command::new(std::env::current_exe()?.with_file_name("tieout"));
     crate::platform::without_console(&mut command)
         .args(std::env::args_os().skip(1))
-        .status()
-        .map(drop)
+        .status()?;
+    Ok(())
 }
 
 fn open_window(files: Vec<PathBuf>) -> Result<Exit> {
@@ -133,34 +142,4 @@ fn open_window(files: Vec<PathBuf>) -> Result<Exit> {
     Err(Error::Setting(
         "this build has no window. See tieout --help for the commands".into(),
     ))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn job_of(arguments: &[String]) -> Job {
-        Arguments::parse_from(arguments)
-            .command
-            .unwrap()
-            .job()
-            .unwrap()
-            .unwrap()
-            .0
-    }
-
-    #[test]
-    fn a_jobs_command_parses_to_the_same_job() {
-        let commands = [
-            r#"tieout compare "it's a.csv" ./-b.csv --key '"a, b",c' --sum=-x --by-total --ignore m,n --text t --tolerance 'a b=0.50' --map 'x=$y'
-               --ignore-case --decimal 2=comma --header none --sheet 1=2=x --flip-sign 2 --keep-footer=1 --memory 5MB --threads 3 -o r.xlsx"#,
-            "tieout subtract a b --never-delete c --spare=-1 --spare 'x y' --keep-near-misses --uri --entity doc --replace -o set/ --delimiter 3=tab",
-            "tieout match a b --days 5 --tolerance 1.50 --carry c.csv --skip sum,near --column amount=net --column bank.reference=none",
-            "tieout statements src --from 2026-01-01 --period a=..2026-02-01 --account a=x --replaces a=b --account-column none --restated",
-        ];
-        for command in commands {
-            let job = job_of(&shlex::split(command).unwrap());
-            assert_eq!(job_of(&job.arguments()), job);
-        }
-    }
 }

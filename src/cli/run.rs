@@ -1,20 +1,26 @@
 //! `tieout run`, and the running of every command's job.
 
-use std::io::IsTerminal;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use super::options::{BudgetOptions, OutputOptions};
+use super::flags::{self, Flags};
+use super::job_flags::{Invocation, OutputFlags};
 use super::{Exit, console};
+use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::Result;
 use crate::home::Home;
-use crate::job::{History, Job, Run, Starter};
+use crate::job::{History, Job, Outcome, Run, Starter};
+
+const AFTER_HELP: &str = "\
+Example:
+  tieout run month-end.toml
+
+It exits as the job's own command would. Options given here replace the job's.";
 
 /// Run a saved job
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  tieout run month-end.toml\n\nIt exits as the job's own command would. Options given here replace the job's."
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Arguments {
     #[arg(value_name = "JOB.toml")]
     job: PathBuf,
@@ -22,59 +28,64 @@ pub struct Arguments {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    output: OutputOptions,
+    output: OutputFlags,
     #[command(flatten)]
-    budget: BudgetOptions,
+    budget: Flags<Budget>,
 }
 
 impl Arguments {
-    pub fn job(&self) -> Result<(Job, &OutputOptions)> {
+    pub fn invocation(&self) -> Result<Invocation> {
         let mut job = Job::load(&self.job)?;
         job.publish.force = self.force;
-        self.output.apply(&mut job);
-        job.budget = self.budget.over(job.budget);
-        Ok((job, &self.output))
+        flags::read_options(&self.budget.matches, job.budget.declare())?;
+        Ok(Invocation::new(job, self.output.clone()))
     }
 }
 
-pub fn run_or_save(job: &Job, options: &OutputOptions) -> Result<Exit> {
-    if let Some(path) = &options.save {
+pub fn run_or_save(Invocation { job, output }: &Invocation) -> Result<Exit> {
+    if let Some(path) = &output.save {
         job.check()?;
         job.save(path)?;
         console::say(&format!("Saved the job as {}.", path.display()));
         return Ok(Exit::Done);
     }
-    let at = jiff::Timestamp::now();
-    let result = console::with_progress(|control| job.run(control));
-    let run = Run::of(
-        job,
-        Starter::Command,
-        at,
-        result.as_ref(),
-        result.as_ref().map_or(&[], |outcome| &outcome.job.outputs),
-    );
-    History::try_to_record(&Home::of_user(), &run).inspect(|warning| console::say(warning));
-    let outcome = result?;
-    let summary = outcome.summary();
-    if options.json {
-        console::print_json(&summary)?;
+    let outcome = run_and_record(job)?;
+    if output.json {
+        console::print_json(&outcome.summary())?;
     } else if job.outputs.is_empty() {
-        console::print(|out| {
-            outcome.write_to(out, std::io::stdout().is_terminal(), &Control::default())
-        })?;
+        let for_terminal = io::stdout().is_terminal();
+        console::print(|out| outcome.write_to(out, for_terminal, &Control::default()))?;
     }
-    console::say(&format!("{}.", summary.headline()));
-    summary
-        .details()
-        .iter()
-        .for_each(|line| console::say(&format!("  {line}")));
-    outcome
-        .releases()
-        .iter()
-        .for_each(|release| console::say(&format!("{}.", release.sentence())));
-    Ok(if summary.has_differences() {
-        Exit::Differences
+    say_summary(&outcome);
+    if outcome.summary().has_differences() {
+        Ok(Exit::Differences)
     } else {
-        Exit::Done
-    })
+        Ok(Exit::Done)
+    }
+}
+
+/// Runs the job, and adds the run to the history whether or not it succeeds.
+fn run_and_record(job: &Job) -> Result<Outcome> {
+    let started_at = jiff::Timestamp::now();
+    let result = console::with_progress(|control| job.run(control));
+    let written = match &result {
+        Ok(outcome) => outcome.job.outputs.as_slice(),
+        Err(_) => &[],
+    };
+    let run = Run::of(job, Starter::Command, started_at, result.as_ref(), written);
+    if let Some(warning) = History::try_to_record(&Home::of_user(), &run) {
+        console::say(&warning);
+    }
+    result
+}
+
+fn say_summary(outcome: &Outcome) {
+    let summary = outcome.summary();
+    console::say(&format!("{}.", summary.headline()));
+    for line in summary.details() {
+        console::say(&format!("  {line}"));
+    }
+    for release in outcome.releases() {
+        console::say(&format!("{}.", release.sentence()));
+    }
 }

@@ -98,9 +98,9 @@ impl Outcome {
         destination: &mut Destination,
         pool: &WorkerPool,
     ) -> Result<()> {
-        let (view, part_in_words) = match &extras.part {
-            Some((view, words)) => (Some(view.clone()), Some(words.as_str())),
-            None => (self.whole(), None),
+        let view = match &extras.part {
+            Some((part, _)) => Some(part.clone()),
+            None => self.whole(),
         };
         let Some(view) = view else {
             return Ok(());
@@ -113,11 +113,11 @@ impl Outcome {
         };
         match format {
             Format::Xlsx => {
-                let cover = self.cover(part_in_words, pool)?;
+                let cover = self.cover(extras, pool)?;
                 report::write_xlsx(&*rows, &view, &cover, destination, pool)
             }
             Format::Html => {
-                let cover = self.cover(part_in_words, pool)?;
+                let cover = self.cover(extras, pool)?;
                 report::write_html(&*rows, &view, &cover, destination, pool)
             }
             _ => {

@@ -11,6 +11,7 @@ mod history;
 #[cfg(test)]
 mod model_tests;
 mod open;
+mod options;
 mod outcome;
 mod provenance;
 mod run;

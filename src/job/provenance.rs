@@ -1,23 +1,25 @@
 //! What a report says about where its figures come from.
 
-use super::{Job, Outcome, Task};
+use super::{Extras, Outcome};
 use crate::error::Result;
 use crate::report::{Cover, Section};
 use crate::table::{SourceSummary, Table};
 use crate::task::{Fact, fact};
-use crate::value::words::{grouped, listed};
+use crate::value::words::grouped;
 use crate::workers::WorkerPool;
 
 impl Outcome {
-    /// Returns a report's cover. `part` describes the filter, if only a part of the result is
-    /// reported.
-    pub(super) fn cover(&self, part: Option<&str>, pool: &WorkerPool) -> Result<Cover> {
+    /// Returns a report's cover.
+    pub(super) fn cover(&self, extras: &Extras, pool: &WorkerPool) -> Result<Cover> {
         let figures = self.summary().figures();
         let mut result = figures.result_facts();
-        if let Some(part) = part {
+        if let Some((_, part)) = &extras.part {
             let words = format!("Only a part of the result: {part}");
             result.push(fact("Rows in this report", words));
         }
+        // The window chooses how to publish only as it exports.
+        let mut job = self.job.clone();
+        job.publish = extras.publish.clone();
         let made = vec![
             fact("Program", concat!("tieout ", env!("CARGO_PKG_VERSION"))),
             fact("Time of the run", format!("{:.0}", self.started_at)),
@@ -27,7 +29,7 @@ impl Outcome {
         sections.extend(figures.result_sections());
         sections.extend(self.source_sections(pool)?);
         sections.push(section("Reading the rows", figures.legend()));
-        sections.push(section("Rules", self.job.rule_facts()));
+        sections.push(section("Rules", job.rule_facts()));
         sections.push(section("Made", made));
         sections.retain(|section| !section.facts.is_empty());
         Ok(Cover {
@@ -77,105 +79,4 @@ fn source_facts(table: &Table, read: &SourceSummary, checksum: &str) -> Vec<Fact
     }
     facts.push(fact("Read as", table.reading_sentence()));
     facts
-}
-
-impl Job {
-    fn rule_facts(&self) -> Vec<(String, String)> {
-        let mut facts = vec![fact(
-            "Key",
-            if self.key.is_empty() {
-                "The whole row".into()
-            } else {
-                listed(&self.key)
-            },
-        )];
-        let mut list = |label, items: Vec<String>| {
-            facts.extend((!items.is_empty()).then(|| fact(label, listed(&items))))
-        };
-        let those = |options: &[(bool, &str)]| {
-            options
-                .iter()
-                .filter(|(is_on, _)| *is_on)
-                .map(|(_, text)| text.to_string())
-                .collect()
-        };
-        list(
-            "Paired columns",
-            self.map
-                .iter()
-                .map(|(first, other)| format!("{first} with {other}"))
-                .collect(),
-        );
-        list(
-            "Taken as the same",
-            those(&[
-                (self.rules.ignore_case, "upper and lower case"),
-                (self.rules.ignore_zeros, "with and without leading zeros"),
-                (self.rules.uri, "equivalent URIs"),
-            ]),
-        );
-        match &self.task {
-            Task::Compare(options) => {
-                list("Added up", options.sum.iter().cloned().collect());
-                list(
-                    "Keys judged",
-                    those(&[
-                        (options.by_total, "by their totals alone"),
-                        (options.group, "not at all: rows are only grouped"),
-                    ]),
-                );
-                list("Ignored", options.ignore.clone());
-                list("Compared as text", options.text.clone());
-                list(
-                    "Tolerance",
-                    options
-                        .tolerance
-                        .iter()
-                        .map(|(name, size)| format!("{size} in {name}"))
-                        .collect(),
-                );
-            }
-            Task::Subtract(options) => {
-                list(
-                    "Also",
-                    those(&[
-                        (options.each, "copies are counted"),
-                        (options.keep_near_misses, "near misses are kept"),
-                    ]),
-                );
-                list(
-                    "Spared",
-                    options
-                        .spared
-                        .iter()
-                        .map(|(entry, note)| format!("{entry} ({note})"))
-                        .collect(),
-                );
-            }
-            Task::Match(options) => {
-                list("Days apart", vec![format!("up to {}", options.days)]);
-                list("Tolerance", vec![options.tolerance.grouped()]);
-                list(
-                    "Passes turned off",
-                    options
-                        .skip
-                        .iter()
-                        .map(|pass| pass.words().into())
-                        .collect(),
-                );
-                list(
-                    "Carried from",
-                    options
-                        .carry
-                        .iter()
-                        .map(|path| crate::Source::new(path).name())
-                        .collect(),
-                );
-                facts.remove(0);
-            }
-            Task::Pack => {}
-            Task::Statements(_) => facts.clear(),
-        }
-        facts
-    }
 }

@@ -2,39 +2,19 @@
 
 mod ids;
 mod merge;
+mod options;
 mod release;
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use ids::Ids;
+pub use options::Publish;
 pub(crate) use release::{Change, publish};
 
 use crate::engine::RecordList;
 use crate::error::Result;
 use crate::workers::WorkerPool;
 use crate::{packed, whole_file};
-
-/// How a delete list is written.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Publish {
-    /// What the IDs identify, such as `user`. A packed set or a dataset needs it.
-    pub entity: Option<String>,
-    /// Starts a dataset's entity type afresh, where it would be added to.
-    pub replace: bool,
-    /// Overrides the delete guards. It holds for one run, and is never saved with a job.
-    #[serde(skip)]
-    pub force: bool,
-}
-
-impl Publish {
-    pub(crate) fn entity(&self) -> Result<&str> {
-        let entity = self.entity.as_deref().unwrap_or_default();
-        packed::check_entity_type(entity).map(|()| entity)
-    }
-}
 
 /// Writes one set, whole or not at all.
 pub(crate) fn write_ids(ids: &Ids, entity: &str, path: &Path, pool: &WorkerPool) -> Result<()> {

@@ -1,24 +1,30 @@
 //! A folder of statements: what the user says about it, and which files it holds.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{Error, Result};
+use crate::options::{self, Declaration, Expected, Field, Form, Rule};
 use crate::packed::MANIFEST;
 use crate::reading::Source;
 
 /// Where overshadowed files are moved. It is not read.
 pub const ARCHIVE: &str = "archive";
+
+// A folder beyond these limits was picked by mistake, as a home folder or a whole disk might be.
 const MOST_FILES: usize = 200_000;
 const MOST_DEPTH: usize = 8;
 
 /// How a folder of statements is read.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct FolderReading {
     /// The first day to take.
     pub from: Option<Date>,
@@ -35,9 +41,62 @@ pub struct FolderReading {
     pub files: BTreeMap<String, Correction>,
 }
 
+impl FolderReading {
+    #[deny(unused_variables)]
+    pub(crate) fn declare(&mut self) -> Vec<Declaration<'_>> {
+        let FolderReading {
+            from,
+            to,
+            date_column,
+            account_column,
+            only_account,
+            // Each correction declares itself.
+            files: _,
+        } = self;
+        vec![
+            Declaration {
+                flag: "from",
+                value_name: "DATE",
+                help: "The first day to take, such as 2026-01-01",
+                rule: Rule::Values("first day"),
+                field: Box::new(from),
+            },
+            Declaration {
+                flag: "to",
+                value_name: "DATE",
+                help: "The last day to take",
+                rule: Rule::Values("last day"),
+                field: Box::new(to),
+            },
+            Declaration {
+                flag: "date-column",
+                value_name: "COL",
+                help: "The column with each row's date",
+                rule: Rule::Values("date column"),
+                field: Box::new(date_column),
+            },
+            Declaration {
+                flag: "account-column",
+                value_name: "COL",
+                help: "The column that tells accounts apart, or none",
+                rule: Rule::Values("account column"),
+                field: Box::new(account_column),
+            },
+            Declaration {
+                flag: "only-account",
+                value_name: "NAME",
+                help: "Take only this account",
+                rule: Rule::Values("only the account"),
+                field: Box::new(only_account),
+            },
+        ]
+    }
+}
+
 /// What the user knows better than a statement's file does.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Correction {
     /// The first day that it covers.
     pub from: Option<Date>,
@@ -50,6 +109,80 @@ pub struct Correction {
     pub replaces: Vec<String>,
 }
 
+impl Correction {
+    /// Declares the options that a command gives to one file, as `FILE=VALUE`.
+    #[deny(unused_variables)]
+    pub(crate) fn declare(&mut self) -> Vec<Declaration<'_>> {
+        let Correction {
+            replaces,
+            account,
+            from,
+            to,
+        } = self;
+        vec![
+            Declaration {
+                flag: "replaces",
+                value_name: "NEW=OLD",
+                help: "Say that one file is a newer version of another",
+                rule: Rule::Values("replaces"),
+                field: Box::new(replaces),
+            },
+            Declaration {
+                flag: "account",
+                value_name: "FILE=NAME",
+                help: "Say which account a file is of",
+                rule: Rule::Values("is of the account"),
+                field: Box::new(account),
+            },
+            Declaration {
+                flag: "period",
+                value_name: "FILE=FROM..TO",
+                help: "Say which days a file covers; either end may be left out",
+                rule: Rule::Values("covers"),
+                field: Box::new(Period { from, to }),
+            },
+        ]
+    }
+}
+
+/// Two days as `FROM..TO`, either of which may be left out.
+struct Period<'a> {
+    from: &'a mut Option<Date>,
+    to: &'a mut Option<Date>,
+}
+
+impl Field for Period<'_> {
+    fn form(&self) -> Form {
+        Form::Single
+    }
+
+    fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
+        let Some((from, to)) = options::text_of(value)?.split_once("..") else {
+            return Err(Expected("a period such as 2026-01-01..2026-01-31".into()));
+        };
+        *self.from = optional_day(from)?;
+        *self.to = optional_day(to)?;
+        Ok(())
+    }
+
+    fn values(&self) -> Vec<String> {
+        match (*self.from, *self.to) {
+            (Some(from), Some(to)) => vec![format!("{from}..{to}")],
+            (Some(from), None) => vec![format!("{from}..")],
+            (None, Some(to)) => vec![format!("..{to}")],
+            (None, None) => Vec::new(),
+        }
+    }
+}
+
+fn optional_day(text: &str) -> Result<Option<Date>, Expected> {
+    if text.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(options::parse(text)?))
+}
+
+/// A file below a folder of statements.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Listed {
     /// Its path within the folder, with `/` between the parts.
@@ -60,7 +193,7 @@ pub struct Listed {
 }
 
 impl Listed {
-    /// Whether its ending is that of a table.
+    /// Returns whether its ending is that of a table.
     pub fn is_statement(&self) -> bool {
         matches!(
             Source::new(&self.path).ending().as_str(),
@@ -70,51 +203,31 @@ impl Listed {
 }
 
 impl Source {
-    /// Whether it is a folder of statements, and not a file or a dataset.
+    /// Returns whether it is a folder of statements, and not a file or a dataset.
     pub(crate) fn is_statements(&self) -> bool {
         self.path.is_dir() && !self.path.join(MANIFEST).exists()
     }
 }
 
-/// Every file below a folder by name, but for hidden ones, a spreadsheet's lock files and the archive.
+/// Lists every file below a folder, in order of name.
 pub fn list(folder: &Path) -> Result<Vec<Listed>> {
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0
-            || !(name.starts_with('.')
-                || name.starts_with("~$")
-                || name.eq_ignore_ascii_case(ARCHIVE))
-    };
+    let walk = WalkDir::new(folder).follow_links(true).into_iter();
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder)
-        .follow_links(true)
-        .into_iter()
-        .filter_entry(is_wanted)
-    {
-        let (metadata, entry) = entry
-            .and_then(|entry| Ok((entry.metadata()?, entry)))
-            .map_err(|error| {
-                let path = error.path().unwrap_or(folder).to_owned();
-                Error::io("read", &path)(error.into())
-            })?;
+    for entry in walk.filter_entry(|entry| !is_passed_over(entry)) {
+        let entry = entry.map_err(|error| walk_failure(error, folder))?;
+        let metadata = entry
+            .metadata()
+            .map_err(|error| walk_failure(error, folder))?;
         if files.len() == MOST_FILES || entry.depth() > MOST_DEPTH {
-            return Err(Error::file(
-                folder.display(),
-                format!(
-                    "has over {MOST_FILES} files or {MOST_DEPTH} levels, which is too many for a folder of statements"
-                ),
-            ));
+            let reason = format!(
+                "has over {MOST_FILES} files or {MOST_DEPTH} levels, \
+                 which is too many for a folder of statements"
+            );
+            return Err(Error::file(folder.display(), reason));
         }
         if metadata.is_file() {
-            let parts: Vec<_> = entry
-                .path()
-                .strip_prefix(folder)
-                .unwrap_or(entry.path())
-                .iter()
-                .map(|part| part.to_string_lossy())
-                .collect();
             files.push(Listed {
-                name: parts.join("/"),
+                name: name_within(folder, entry.path()),
                 path: entry.path().to_owned(),
                 bytes: metadata.len(),
                 modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
@@ -125,6 +238,26 @@ pub fn list(folder: &Path) -> Result<Vec<Listed>> {
     Ok(files)
 }
 
+/// Returns whether an entry is hidden, a spreadsheet's lock file or the archive. The folder that
+/// the user chose is read whatever its name.
+fn is_passed_over(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    entry.depth() > 0
+        && (name.starts_with('.') || name.starts_with("~$") || name.eq_ignore_ascii_case(ARCHIVE))
+}
+
+fn walk_failure(error: walkdir::Error, folder: &Path) -> Error {
+    let path = error.path().unwrap_or(folder).to_owned();
+    Error::io("read", &path)(error.into())
+}
+
+fn name_within(folder: &Path, file: &Path) -> String {
+    let relative = file.strip_prefix(folder).unwrap_or(file);
+    let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
+    parts.join("/")
+}
+
+/// Returns whether a folder's files are no longer those of `listing`, or cannot be listed.
 pub fn has_changed(folder: &Path, listing: &[Listed]) -> bool {
     !list(folder).is_ok_and(|now| now == listing)
 }

@@ -18,5 +18,6 @@ pub(crate) use evidence::Evidence;
 pub(crate) use folder::{ARCHIVE, Listed, has_changed, list};
 pub use folder::{Correction, FolderReading};
 pub(crate) use layout::Expectation;
+pub(crate) use options::{DatasetEntity, declare_dataset_entity};
 pub use options::{Header, Reading, Source};
 pub(crate) use signed::ValueCells;

@@ -1,5 +1,7 @@
 //! What the user says about a source. Whatever is left out is worked out from the file.
 
+use std::ffi::OsStr;
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -7,12 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::format::Delimiter;
+use crate::options::{self, Choice, Declaration, Expected, Field, Form, Rule, Value};
 use crate::reading::FolderReading;
 use crate::value::{DateOrder, Decimal};
 
 /// A file or pipe, and how to read it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Source {
     /// `-` is standard input. A name with `*` or `?` stands for the newest file that it matches.
     pub path: PathBuf,
@@ -22,7 +26,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// A source whose reading is worked out from the file.
+    /// Returns a source whose reading is worked out from the file.
     pub fn new(path: impl Into<PathBuf>) -> Source {
         Source {
             path: path.into(),
@@ -30,42 +34,56 @@ impl Source {
         }
     }
 
-    /// The file's name without its folder.
+    /// Sets the corrections to the guessed reading.
+    #[must_use]
+    pub fn with_reading(mut self, reading: Reading) -> Source {
+        self.reading = reading;
+        self
+    }
+
+    /// Returns the file's name without its folder.
     pub fn name(&self) -> String {
+        if self.is_standard_input() {
+            return "standard input".into();
+        }
         match self.path.file_name() {
-            _ if self.is_standard_input() => "standard input".into(),
+            // The last part of `/dev/fd/63` would tell nobody anything.
             Some(name) if !self.path.starts_with("/dev") => name.to_string_lossy().into_owned(),
             _ => self.path.display().to_string(),
         }
     }
 
-    /// A name for each source, with as many folders as it takes to tell them apart.
+    /// Returns a name for each source, with as many folders as it takes to tell them apart.
     pub fn names(sources: &[Source]) -> Vec<String> {
-        let tail = |path: &Path, parts: usize| {
-            path.iter()
-                .skip(path.iter().count().saturating_sub(parts))
-                .collect::<PathBuf>()
+        sources
+            .iter()
+            .map(|source| source.name_among(sources))
+            .collect()
+    }
+
+    fn name_among(&self, sources: &[Source]) -> String {
+        let is_ambiguous = |parts: usize| {
+            let own = last_parts(&self.path, parts);
+            sources
+                .iter()
+                .any(|other| other.path != self.path && last_parts(&other.path, parts) == own)
         };
-        let name = |source: &Source| {
-            let clashes = |parts| {
-                sources.iter().any(|other| {
-                    other.path != source.path
-                        && tail(&other.path, parts) == tail(&source.path, parts)
-                })
-            };
-            match (1..).find(|parts| !clashes(*parts)) {
-                Some(parts @ 2..) => tail(&source.path, parts).display().to_string(),
-                _ => source.name(),
-            }
-        };
-        sources.iter().map(name).collect()
+        let mut parts = 1;
+        while is_ambiguous(parts) {
+            parts += 1;
+        }
+        if parts == 1 {
+            self.name()
+        } else {
+            last_parts(&self.path, parts).display().to_string()
+        }
     }
 
     pub(crate) fn is_standard_input(&self) -> bool {
         self.path == Path::new("-")
     }
 
-    /// The ending in lower case, from before any `.gz` or `.zst`.
+    /// Returns the ending in lower case, from before any `.gz` or `.zst`.
     pub(crate) fn ending(&self) -> String {
         let name = self.name().to_lowercase();
         let name = [".gz", ".zst"]
@@ -78,9 +96,15 @@ impl Source {
     }
 }
 
+fn last_parts(path: &Path, count: usize) -> PathBuf {
+    let skipped = path.iter().count().saturating_sub(count);
+    path.iter().skip(skipped).collect()
+}
+
 /// Corrections to how a source is read.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Reading {
     /// What separates the cells.
     pub delimiter: Option<Delimiter>,
@@ -111,6 +135,137 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// Sets what separates the cells.
+    #[must_use]
+    pub fn with_delimiter(mut self, delimiter: Delimiter) -> Reading {
+        self.delimiter = Some(delimiter);
+        self
+    }
+
+    /// Sets where the column names are.
+    #[must_use]
+    pub fn with_header(mut self, header: Header) -> Reading {
+        self.header = Some(header);
+        self
+    }
+
+    /// Sets the decimal mark of amounts that could have either.
+    #[must_use]
+    pub fn with_decimal(mut self, decimal: Decimal) -> Reading {
+        self.decimal = Some(decimal);
+        self
+    }
+
+    /// Sets the order of dates that could have several.
+    #[must_use]
+    pub fn with_date_order(mut self, order: DateOrder) -> Reading {
+        self.date_order = Some(order);
+        self
+    }
+
+    /// Sets a workbook's sheet, by name or by position from 1.
+    #[must_use]
+    pub fn with_sheet(mut self, sheet: impl Into<String>) -> Reading {
+        self.sheet = Some(sheet.into());
+        self
+    }
+
+    /// Declares the options that a command can give to one source by its number. A switch with a
+    /// value name needs that number, and one without applies to all sources unless it has one.
+    #[deny(unused_variables)]
+    pub(crate) fn declare(&mut self) -> Vec<Declaration<'_>> {
+        let Reading {
+            delimiter,
+            encoding,
+            header,
+            decimal,
+            date_order,
+            sheet,
+            flip_sign,
+            previous,
+            keep_footer,
+            // A command gives these to all sources that they suit: see `declare_dataset_entity`
+            // and `FolderReading::declare`.
+            entity: _,
+            folder: _,
+        } = self;
+        vec![
+            Declaration {
+                flag: "delimiter",
+                value_name: "MARK",
+                help: "comma, semicolon, tab, bar, or none for a list",
+                rule: Rule::Values("delimiter"),
+                field: Box::new(Choice(delimiter)),
+            },
+            Declaration {
+                flag: "encoding",
+                value_name: "NAME",
+                help: "Such as utf-8 or windows-1252",
+                rule: Rule::Values("encoding"),
+                field: Box::new(encoding),
+            },
+            Declaration {
+                flag: "header",
+                value_name: "LINE",
+                help: "The line with the column names, or none",
+                rule: Rule::Values("header line"),
+                field: Box::new(header),
+            },
+            Declaration {
+                flag: "decimal",
+                value_name: "MARK",
+                help: "point or comma, for amounts that could have either",
+                rule: Rule::Values("decimal mark"),
+                field: Box::new(Choice(decimal)),
+            },
+            Declaration {
+                flag: "date-order",
+                value_name: "ORDER",
+                help: "dmy, mdy or ymd, for dates that could have several",
+                rule: Rule::Values("date order"),
+                field: Box::new(Choice(date_order)),
+            },
+            Declaration {
+                flag: "sheet",
+                value_name: "SHEET",
+                help: "A workbook's sheet, by name or position",
+                rule: Rule::Values("sheet"),
+                field: Box::new(sheet),
+            },
+            Declaration {
+                flag: "flip-sign",
+                value_name: "SOURCE",
+                help: "Reverse the sign of the amount in this source, counted from 1",
+                rule: Rule::IfSet {
+                    label: "sign",
+                    words: "reversed",
+                },
+                field: Box::new(flip_sign),
+            },
+            Declaration {
+                flag: "previous",
+                value_name: "SOURCE",
+                help: "Take the file before the newest for this source, whose name is a pattern",
+                rule: Rule::IfSet {
+                    label: "file",
+                    words: "the one before the newest",
+                },
+                field: Box::new(previous),
+            },
+            Declaration {
+                flag: "keep-footer",
+                value_name: "",
+                help: "Read totals and notes below the table as rows",
+                rule: Rule::IfSet {
+                    label: "totals and notes",
+                    words: "read as rows",
+                },
+                field: Box::new(keep_footer),
+            },
+        ]
+    }
+
+    /// Returns the reading of a plain list with one ID on each line.
     pub(crate) fn of_ids() -> Reading {
         Reading {
             delimiter: Some(Delimiter::None),
@@ -118,6 +273,52 @@ impl Reading {
             header: Some(Header::None),
             ..Reading::default()
         }
+    }
+}
+
+/// Declares the entity type to read from those of these sources that are datasets.
+pub(crate) fn declare_dataset_entity(sources: &mut [Source]) -> Declaration<'_> {
+    Declaration {
+        flag: "entity",
+        value_name: "NAME",
+        help: "The entity type to read from a source that is a dataset",
+        rule: Rule::Values("Entity type"),
+        field: Box::new(DatasetEntity(sources)),
+    }
+}
+
+/// The entity type of the sources that are datasets.
+pub(crate) struct DatasetEntity<'a>(pub &'a mut [Source]);
+
+impl Field for DatasetEntity<'_> {
+    fn form(&self) -> Form {
+        Form::Single
+    }
+
+    fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
+        let entity = options::text_of(value)?;
+        for source in self.0.iter_mut() {
+            if source.path.is_dir() && !source.is_statements() {
+                source.reading.entity = Some(entity.to_owned());
+            }
+        }
+        Ok(())
+    }
+
+    /// A command has one entity type for all its sources.
+    fn values(&self) -> Vec<String> {
+        let mut entities = self.in_words();
+        entities.truncate(1);
+        entities
+    }
+
+    fn in_words(&self) -> Vec<String> {
+        let sources = self.0.iter();
+        let mut entities: Vec<String> = sources
+            .filter_map(|source| source.reading.entity.clone())
+            .collect();
+        entities.dedup();
+        entities
     }
 }
 
@@ -137,20 +338,18 @@ pub enum Header {
 
 impl From<u64> for Header {
     fn from(line: u64) -> Header {
-        if line == 0 {
-            Header::None
-        } else {
-            Header::Line(line)
+        match line {
+            0 => Header::None,
+            _ => Header::Line(line),
         }
     }
 }
 
 impl From<Header> for u64 {
     fn from(header: Header) -> u64 {
-        if let Header::Line(line) = header {
-            line
-        } else {
-            0
+        match header {
+            Header::None => 0,
+            Header::Line(line) => line,
         }
     }
 }
@@ -159,13 +358,27 @@ impl FromStr for Header {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Header> {
-        let line = if matches!(text, "none" | "no") {
-            Ok(0)
-        } else {
-            text.parse::<u64>()
-        };
-        line.map(Header::from).map_err(|_| {
-            Error::Setting(format!("\"{text}\" is neither a line number nor \"none\""))
-        })
+        if matches!(text, "none" | "no") {
+            return Ok(Header::None);
+        }
+        match text.parse::<u64>() {
+            Ok(line) => Ok(Header::from(line)),
+            Err(_) => Err(Error::Setting(format!(
+                "\"{text}\" is neither a line number nor \"none\""
+            ))),
+        }
     }
+}
+
+impl fmt::Display for Header {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Header::None => write!(f, "none"),
+            Header::Line(line) => write!(f, "{line}"),
+        }
+    }
+}
+
+impl Value for Header {
+    const EXPECTED: &'static str = "a line number, or none";
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::matching::Decisions;
-use super::{Findings, Task};
+use super::{Findings, SharedOptions, Task};
 use crate::error::Result;
+use crate::options::Declaration;
 use crate::reading::Source;
 use crate::report::Format;
 use crate::schema::{self, Purpose, Request};
@@ -21,8 +22,16 @@ pub(crate) trait Definition {
     /// Returns this task with every option at its default.
     fn default_task(&self) -> Task;
 
+    /// Declares its own options and the shared ones that it follows, in the order of its help.
+    fn declare<'a>(&'a mut self, shared: SharedOptions<'a>) -> Vec<Declaration<'a>>;
+
     /// Returns the fewest and the most sources that it takes.
     fn source_counts(&self) -> RangeInclusive<usize>;
+
+    /// Returns how many sources its command can take without a flag. Any others are options.
+    fn most_positional_sources(&self) -> usize {
+        *self.source_counts().end()
+    }
 
     fn source_form(&self) -> SourceForm;
 

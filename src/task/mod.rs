@@ -11,6 +11,7 @@ mod findings;
 pub(crate) mod matching;
 pub(crate) mod pack;
 mod search;
+mod shared_options;
 pub(crate) mod statements;
 pub(crate) mod subtract;
 
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use definition::{Audience, Context, Definition, SourceForm};
 pub(crate) use figures::{Fact, Figures, fact};
 pub(crate) use findings::{Deletions, Extras, Findings};
+pub(crate) use shared_options::SharedOptions;
 
 use compare::{Compare, CompareSummary};
 use matching::{Match, MatchSummary};

@@ -8,10 +8,12 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 pub use super::bytes::{is_ascii, is_digits, sort_prefix as digits};
 use super::uri;
 pub use super::web_address::without_web_trimmings;
+use crate::options::{Declaration, Rule};
 
 /// Differences that do not count. Outer spaces and the Unicode form never do.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TextRules {
     /// `ab` is `AB`.
     pub ignore_case: bool,
@@ -22,6 +24,47 @@ pub struct TextRules {
 }
 
 impl TextRules {
+    #[deny(unused_variables)]
+    pub(crate) fn declare(&mut self) -> Vec<Declaration<'_>> {
+        let TextRules {
+            ignore_case,
+            ignore_zeros,
+            uri,
+        } = self;
+        vec![
+            Declaration {
+                flag: "ignore-case",
+                value_name: "",
+                help: "Take \"ab\" and \"AB\" as the same",
+                rule: Rule::IfSet {
+                    label: "Taken as the same",
+                    words: "upper and lower case",
+                },
+                field: Box::new(ignore_case),
+            },
+            Declaration {
+                flag: "ignore-zeros",
+                value_name: "",
+                help: "Take \"007\" and \"7\" as the same",
+                rule: Rule::IfSet {
+                    label: "Taken as the same",
+                    words: "with and without leading zeros",
+                },
+                field: Box::new(ignore_zeros),
+            },
+            Declaration {
+                flag: "uri",
+                value_name: "",
+                help: "Take URIs as the same where RFC 3986 does",
+                rule: Rule::IfSet {
+                    label: "Taken as the same",
+                    words: "equivalent URIs",
+                },
+                field: Box::new(uri),
+            },
+        ]
+    }
+
     /// Returns the spelling that a trimmed text shares with all texts that equal it by these rules.
     ///
     /// The result is a part of `text` where that is possible, and is otherwise built in `scratch`.

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::{Compare, compare};
 use crate::engine::MOST_SOURCES;
 use crate::error::{Result, SettingFault};
+use crate::options::Declaration;
 use crate::report::Format;
 use crate::schema::{self, Purpose, Request};
 use crate::table::Table;
-use crate::task::{Audience, Context, Definition, Findings, SourceForm, Task};
+use crate::task::{Audience, Context, Definition, Findings, SharedOptions, SourceForm, Task};
 
 impl Definition for Compare {
     fn verb(&self) -> &'static str {
@@ -18,6 +19,10 @@ impl Definition for Compare {
 
     fn default_task(&self) -> Task {
         Task::Compare(Compare::default())
+    }
+
+    fn declare<'a>(&'a mut self, shared: SharedOptions<'a>) -> Vec<Declaration<'a>> {
+        self.declare_options(shared)
     }
 
     fn source_counts(&self) -> RangeInclusive<usize> {

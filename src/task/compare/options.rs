@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::options::{Declaration, Pairs, Rule};
+use crate::reading::declare_dataset_entity;
+use crate::task::shared_options::{Columns, SharedOptions, declare_key};
 use crate::value::Amount;
 
 /// How rows are compared. Columns go by name, or by position from 1.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Compare {
     /// The column to add up, for each key and each source.
     pub sum: Option<String>,
@@ -27,6 +31,116 @@ pub struct Compare {
 }
 
 impl Compare {
+    /// Sets the column to add up.
+    #[must_use]
+    pub fn with_sum(mut self, column: impl Into<String>) -> Compare {
+        self.sum = Some(column.into());
+        self
+    }
+
+    /// Adds a column that is not compared.
+    #[must_use]
+    pub fn with_ignored(mut self, column: impl Into<String>) -> Compare {
+        self.ignore.push(column.into());
+        self
+    }
+
+    /// Adds a column that is compared as text.
+    #[must_use]
+    pub fn with_text(mut self, column: impl Into<String>) -> Compare {
+        self.text.push(column.into());
+        self
+    }
+
+    /// Sets the largest difference to tolerate in a column.
+    #[must_use]
+    pub fn with_tolerance(mut self, column: impl Into<String>, size: Amount) -> Compare {
+        self.tolerance.insert(column.into(), size);
+        self
+    }
+
+    #[deny(unused_variables)]
+    pub(super) fn declare_options<'a>(
+        &'a mut self,
+        shared: SharedOptions<'a>,
+    ) -> Vec<Declaration<'a>> {
+        let Compare {
+            sum,
+            by_total,
+            ignore,
+            text,
+            tolerance,
+            all,
+            group,
+        } = self;
+        let mut declarations = vec![
+            Declaration {
+                flag: "sum",
+                value_name: "COL",
+                help: "Add up this column for each key and each file",
+                rule: Rule::Values("Added up"),
+                field: Box::new(sum),
+            },
+            Declaration {
+                flag: "by-total",
+                value_name: "",
+                help: "Judge a key by its totals alone",
+                rule: Rule::IfSet {
+                    label: "Keys judged",
+                    words: "by their totals alone",
+                },
+                field: Box::new(by_total),
+            },
+            Declaration {
+                flag: "ignore",
+                value_name: "COLS",
+                help: "Do not compare these columns",
+                rule: Rule::Values("Ignored"),
+                field: Box::new(Columns(ignore)),
+            },
+            Declaration {
+                flag: "text",
+                value_name: "COLS",
+                help: "Compare these columns as text, not by value",
+                rule: Rule::Values("Compared as text"),
+                field: Box::new(Columns(text)),
+            },
+            Declaration {
+                flag: "tolerance",
+                value_name: "COL=AMOUNT",
+                help: "Tolerate a difference up to this amount, or this many days",
+                rule: Rule::Values("Tolerance"),
+                field: Box::new(Pairs {
+                    pairs: tolerance,
+                    in_words: |column, size| format!("{size} in {column}"),
+                }),
+            },
+            Declaration {
+                flag: "all",
+                value_name: "",
+                help: "Write the rows that cancel too",
+                rule: Rule::IfSet {
+                    label: "Also",
+                    words: "rows that cancel are written",
+                },
+                field: Box::new(all),
+            },
+            Declaration {
+                flag: "group",
+                value_name: "",
+                help: "Judge nothing: write every row of every file, key by key",
+                rule: Rule::IfSet {
+                    label: "Keys judged",
+                    words: "not at all: rows are only grouped",
+                },
+                field: Box::new(group),
+            },
+            declare_dataset_entity(shared.sources),
+        ];
+        declarations.extend(declare_key(shared.key, shared.map, shared.rules));
+        declarations
+    }
+
     /// Drops every setting that names this column.
     pub(crate) fn forget_column(&mut self, name: &str) {
         self.ignore.retain(|column| column.trim() != name);

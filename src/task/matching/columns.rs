@@ -22,6 +22,7 @@ const MOST_ACCOUNTS: usize = 10_000;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub struct MatchColumns {
     pub date: Option<String>,
     pub amount: Option<String>,

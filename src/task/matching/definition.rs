@@ -7,8 +7,9 @@ use std::sync::Arc;
 use super::run::match_up;
 use super::{Match, Role};
 use crate::error::Result;
+use crate::options::Declaration;
 use crate::report::Format;
-use crate::task::{Context, Definition, Findings, SourceForm, Task};
+use crate::task::{Context, Definition, Findings, SharedOptions, SourceForm, Task};
 
 impl Definition for Match {
     fn verb(&self) -> &'static str {
@@ -17,6 +18,10 @@ impl Definition for Match {
 
     fn default_task(&self) -> Task {
         Task::Match(Box::default())
+    }
+
+    fn declare<'a>(&'a mut self, shared: SharedOptions<'a>) -> Vec<Declaration<'a>> {
+        self.declare_options(shared)
     }
 
     fn source_counts(&self) -> RangeInclusive<usize> {

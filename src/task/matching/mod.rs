@@ -8,6 +8,7 @@ mod carry;
 mod columns;
 mod decisions;
 mod definition;
+mod fields;
 mod findings;
 mod item;
 mod options;

@@ -3,18 +3,20 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::MatchColumns;
-use crate::value::Amount;
+use super::fields::{AlwaysOn, ColumnRoles, Days, SkippedPasses, Tolerance};
+use crate::options::{Declaration, FilePath, Rule};
+use crate::task::SharedOptions;
+use crate::value::{Amount, TextRules};
 
 /// Beyond a year, a date says nothing about which rows belong together.
 pub(crate) const MOST_DAYS: u16 = 366;
 
 /// One way for rows to match. They are tried in this order, each on what the last left.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Pass {
     /// The same reference and amount, at any distance
@@ -61,6 +63,7 @@ impl Pass {
 /// How a bank statement (the first source) is matched to a ledger (the second).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Match {
     /// How far apart the dates of rows may be that match on their amount alone.
     pub days: u16,
@@ -83,5 +86,116 @@ impl Default for Match {
             carry: None,
             columns: Default::default(),
         }
+    }
+}
+
+impl Match {
+    /// Sets how many days apart rows may be that match on their amount alone.
+    #[must_use]
+    pub fn with_days(mut self, days: u16) -> Match {
+        self.days = days;
+        self
+    }
+
+    /// Sets the largest difference to tolerate between rows with one reference.
+    #[must_use]
+    pub fn with_tolerance(mut self, tolerance: Amount) -> Match {
+        self.tolerance = tolerance;
+        self
+    }
+
+    /// Sets the report of an earlier match, whose open items join this one.
+    #[must_use]
+    pub fn with_carry(mut self, report: impl Into<PathBuf>) -> Match {
+        self.carry = Some(report.into());
+        self
+    }
+
+    #[deny(unused_variables)]
+    pub(super) fn declare_options<'a>(
+        &'a mut self,
+        shared: SharedOptions<'a>,
+    ) -> Vec<Declaration<'a>> {
+        let Match {
+            days,
+            tolerance,
+            skip,
+            carry,
+            columns,
+        } = self;
+        // References are compared without case, whatever the job says.
+        let TextRules {
+            ignore_case: _,
+            ignore_zeros,
+            uri,
+        } = shared.rules;
+        vec![
+            Declaration {
+                flag: "days",
+                value_name: "N",
+                help: "How many days apart rows may be that match on their amount alone",
+                rule: Rule::Values("Days apart"),
+                field: Box::new(Days(days)),
+            },
+            Declaration {
+                flag: "tolerance",
+                value_name: "AMOUNT",
+                help: "Tolerate a difference up to this between rows with one reference",
+                rule: Rule::Values("Tolerance"),
+                field: Box::new(Tolerance(tolerance)),
+            },
+            Declaration {
+                flag: "carry",
+                value_name: "FILE",
+                help: "Bring in the open items of an earlier match's report (.csv or .xlsx)",
+                rule: Rule::Values("Carried from"),
+                field: Box::new(FilePath(carry)),
+            },
+            Declaration {
+                flag: "column",
+                value_name: "[SIDE.]ROLE=COL",
+                help: "Name the date, amount, reference, description or account column, as in \
+                       amount=Net, ledger.reference=Cheque or bank.reference=none",
+                rule: Rule::Values("Named columns"),
+                field: Box::new(ColumnRoles(columns)),
+            },
+            Declaration {
+                flag: "skip",
+                value_name: "PASSES",
+                help: "Turn these passes off",
+                rule: Rule::Values("Passes turned off"),
+                field: Box::new(SkippedPasses(skip)),
+            },
+            Declaration {
+                flag: "ignore-case",
+                value_name: "",
+                help: "References never differ by case, so this changes nothing",
+                rule: Rule::IfSet {
+                    label: "Taken as the same",
+                    words: "upper and lower case",
+                },
+                field: Box::new(AlwaysOn),
+            },
+            Declaration {
+                flag: "ignore-zeros",
+                value_name: "",
+                help: "Take the references \"007\" and \"7\" as the same",
+                rule: Rule::IfSet {
+                    label: "Taken as the same",
+                    words: "with and without leading zeros",
+                },
+                field: Box::new(ignore_zeros),
+            },
+            Declaration {
+                flag: "uri",
+                value_name: "",
+                help: "Take references as the same where RFC 3986 does",
+                rule: Rule::IfSet {
+                    label: "Taken as the same",
+                    words: "equivalent URIs",
+                },
+                field: Box::new(uri),
+            },
+        ]
     }
 }

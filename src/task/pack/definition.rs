@@ -1,14 +1,16 @@
 //! Pack as a task.
 
+use std::ffi::OsStr;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::Pack;
 use super::run::pack;
 use crate::error::Result;
+use crate::options::{self, Declaration, Expected, Field, Form, Rule};
 use crate::report::Format;
 use crate::table::Table;
-use crate::task::{Context, Definition, Findings, SourceForm, Task};
+use crate::task::{Context, Definition, Findings, SharedOptions, SourceForm, Task};
 
 impl Definition for Pack {
     fn verb(&self) -> &'static str {
@@ -17,6 +19,16 @@ impl Definition for Pack {
 
     fn default_task(&self) -> Task {
         Task::Pack
+    }
+
+    fn declare<'a>(&'a mut self, shared: SharedOptions<'a>) -> Vec<Declaration<'a>> {
+        vec![Declaration {
+            flag: "key",
+            value_name: "COL",
+            help: "The column that holds the IDs",
+            rule: Rule::Values("Key"),
+            field: Box::new(IdColumn(shared.key)),
+        }]
     }
 
     fn source_counts(&self) -> RangeInclusive<usize> {
@@ -36,5 +48,23 @@ impl Definition for Pack {
             pack(&tables[0], &context.request.key, context.pool)
         })?;
         Ok(Arc::new(packing))
+    }
+}
+
+/// A key of one column, whose name may hold commas.
+struct IdColumn<'a>(&'a mut Vec<String>);
+
+impl Field for IdColumn<'_> {
+    fn form(&self) -> Form {
+        Form::Single
+    }
+
+    fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
+        *self.0 = vec![options::text_of(value)?.to_owned()];
+        Ok(())
+    }
+
+    fn values(&self) -> Vec<String> {
+        self.0.clone()
     }
 }

@@ -13,6 +13,7 @@ use crate::table::SourceSummary;
 use crate::value::words::counted;
 
 /// The task of packing a list. It has no options of its own.
+#[derive(Default)]
 pub(crate) struct Pack;
 
 /// A list that has been read.

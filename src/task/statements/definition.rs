@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::{Statements, merge};
 use crate::error::{Error, Result};
+use crate::options::Declaration;
 use crate::report::Format;
-use crate::task::{Context, Definition, Findings, SourceForm, Task};
+use crate::task::{Context, Definition, Findings, SharedOptions, SourceForm, Task};
 
 impl Definition for Statements {
     fn verb(&self) -> &'static str {
@@ -15,6 +16,10 @@ impl Definition for Statements {
 
     fn default_task(&self) -> Task {
         Task::Statements(Statements::default())
+    }
+
+    fn declare<'a>(&'a mut self, _: SharedOptions<'a>) -> Vec<Declaration<'a>> {
+        self.declare_options()
     }
 
     fn source_counts(&self) -> RangeInclusive<usize> {

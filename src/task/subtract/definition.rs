@@ -3,12 +3,14 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::options::NEEDED_SOURCES;
 use super::{Depth, Subtract, subtract};
 use crate::error::Result;
+use crate::options::Declaration;
 use crate::report::Format;
 use crate::schema::{self, Request, Schema};
 use crate::table::{Preview, Table};
-use crate::task::{Audience, Context, Definition, Findings, SourceForm, Task};
+use crate::task::{Audience, Context, Definition, Findings, SharedOptions, SourceForm, Task};
 
 impl Definition for Subtract {
     fn verb(&self) -> &'static str {
@@ -19,8 +21,16 @@ impl Definition for Subtract {
         Task::Subtract(Subtract::default())
     }
 
+    fn declare<'a>(&'a mut self, shared: SharedOptions<'a>) -> Vec<Declaration<'a>> {
+        self.declare_options(shared)
+    }
+
     fn source_counts(&self) -> RangeInclusive<usize> {
-        2..=3
+        NEEDED_SOURCES..=NEEDED_SOURCES + 1
+    }
+
+    fn most_positional_sources(&self) -> usize {
+        NEEDED_SOURCES
     }
 
     fn source_form(&self) -> SourceForm {

@@ -1,0 +1,60 @@
+//! The flags for sources that are folders of statements.
+
+use std::ffi::OsStr;
+
+use clap::{ArgAction, ArgMatches, Command};
+
+use super::flags;
+use crate::error::{Error, Result};
+use crate::options;
+use crate::reading::{Correction, FolderReading, Source};
+
+pub fn add_to(command: Command) -> Command {
+    let heading = Some("Folders of statements");
+    let mut command = flags::add_options(command, heading, &FolderReading::default().declare());
+    for option in Correction::default().declare() {
+        command = command.arg(flags::argument(&option).action(ArgAction::Append));
+    }
+    command
+}
+
+/// Gives each folder among the sources the options that the flags ask for.
+pub fn read(matches: &ArgMatches, sources: &mut [Source]) -> Result<()> {
+    let reading = folder_reading(matches)?;
+    let folder_count = sources
+        .iter()
+        .filter(|source| source.is_statements())
+        .count();
+    if folder_count == 0 && reading != FolderReading::default() {
+        return Err(Error::Setting(
+            "--from, --to and the corrections are for a folder of statements, and no source is one"
+                .into(),
+        ));
+    }
+    for source in sources.iter_mut().filter(|source| source.is_statements()) {
+        let mut own = reading.clone();
+        // A single folder keeps every correction, so that a mistyped name is reported.
+        if folder_count > 1 {
+            own.files.retain(|name, _| source.path.join(name).exists());
+        }
+        source.reading.folder = own;
+    }
+    Ok(())
+}
+
+fn folder_reading(matches: &ArgMatches) -> Result<FolderReading> {
+    let mut reading = FolderReading::default();
+    flags::read_options(matches, reading.declare())?;
+    for (position, option) in Correction::default().declare().iter().enumerate() {
+        for given in flags::given(matches, option.flag) {
+            let assignments = options::text_of(given)
+                .and_then(options::assignments)
+                .map_err(|expected| flags::refusal(option.flag, given, expected))?;
+            for (file, value) in assignments {
+                let correction = reading.files.entry(file.to_owned()).or_default();
+                flags::read_value(&mut correction.declare()[position], OsStr::new(value))?;
+            }
+        }
+    }
+    Ok(reading)
+}

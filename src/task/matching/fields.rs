@@ -1,0 +1,155 @@
+//! How the options of a match are read from text and written back.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+
+use clap::ValueEnum;
+
+use super::{MOST_DAYS, Match, MatchColumns, Pass, Role, SIDES};
+use crate::options::{self, Choice, Expected, Field, Form};
+use crate::value::Amount;
+
+/// The most days between rows that match on their amount. A report lists even the default.
+pub(super) struct Days<'a>(pub &'a mut u16);
+
+impl Field for Days<'_> {
+    fn form(&self) -> Form {
+        Form::SingleWithDefault(Match::default().days.to_string())
+    }
+
+    fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
+        let Ok(days) = options::text_of(value)?.parse() else {
+            return Err(Expected(format!("a number from 0 to {MOST_DAYS}")));
+        };
+        *self.0 = days;
+        Ok(())
+    }
+
+    fn values(&self) -> Vec<String> {
+        if *self.0 == Match::default().days {
+            return Vec::new();
+        }
+        vec![self.0.to_string()]
+    }
+
+    fn in_words(&self) -> Vec<String> {
+        vec![format!("up to {}", self.0)]
+    }
+}
+
+/// The largest difference that is tolerated. A report lists even a tolerance of 0.
+pub(super) struct Tolerance<'a>(pub &'a mut Amount);
+
+impl Field for Tolerance<'_> {
+    fn form(&self) -> Form {
+        Form::Single
+    }
+
+    fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
+        *self.0 = options::parse(options::text_of(value)?)?;
+        Ok(())
+    }
+
+    fn values(&self) -> Vec<String> {
+        if *self.0 == Match::default().tolerance {
+            return Vec::new();
+        }
+        vec![self.0.to_string()]
+    }
+
+    fn in_words(&self) -> Vec<String> {
+        vec![self.0.grouped()]
+    }
+}
+
+/// The passes that are turned off.
+pub(super) struct SkippedPasses<'a>(pub &'a mut BTreeSet<Pass>);
+
+impl Field for SkippedPasses<'_> {
+    fn form(&self) -> Form {
+        Form::Choices(
+            Pass::ALL
+                .iter()
+                .filter_map(Pass::to_possible_value)
+                .collect(),
+        )
+    }
+
+    fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
+        let mut pass: Option<Pass> = None;
+        Choice(&mut pass).read(value)?;
+        self.0.extend(pass);
+        Ok(())
+    }
+
+    fn values(&self) -> Vec<String> {
+        self.0.iter().filter_map(options::name_of).collect()
+    }
+
+    fn in_words(&self) -> Vec<String> {
+        self.0.iter().map(|pass| pass.words().to_owned()).collect()
+    }
+}
+
+/// The columns that the user has named, as `amount=Net` for both sides or `bank.amount=Net`.
+pub(super) struct ColumnRoles<'a>(pub &'a mut [MatchColumns; 2]);
+
+impl Field for ColumnRoles<'_> {
+    fn form(&self) -> Form {
+        Form::Repeated
+    }
+
+    fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
+        for (target, column) in options::assignments(options::text_of(value)?)? {
+            let mut is_known = false;
+            for (side, columns) in SIDES.iter().zip(self.0.iter_mut()) {
+                for role in Role::ALL {
+                    if target == role.name() || target == format!("{side}.{}", role.name()) {
+                        *columns.get_mut(role) = Some(column.to_owned());
+                        is_known = true;
+                    }
+                }
+            }
+            if !is_known {
+                let roles = Role::ALL.map(Role::name).join(", ");
+                return Err(Expected(format!(
+                    "a column for one of {roles}, perhaps after bank. or ledger."
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn values(&self) -> Vec<String> {
+        let mut values = Vec::new();
+        for (side, columns) in SIDES.iter().zip(self.0.iter()) {
+            for role in Role::ALL {
+                if let Some(column) = columns.get(role) {
+                    values.push(format!("{side}.{}={column}", role.name()));
+                }
+            }
+        }
+        values
+    }
+}
+
+/// A switch for a rule that holds whether or not it is given.
+pub(super) struct AlwaysOn;
+
+impl Field for AlwaysOn {
+    fn form(&self) -> Form {
+        Form::Switch
+    }
+
+    fn read(&mut self, _: &OsStr) -> Result<(), Expected> {
+        Ok(())
+    }
+
+    fn values(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn in_words(&self) -> Vec<String> {
+        vec!["yes".into()]
+    }
+}
