@@ -1,309 +1,495 @@
 //! The engine against a plain model in memory, over random rows, orders, budgets and threads.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
 use super::*;
-use crate::engine::{Classes, View};
-use crate::task::compare::{Details, SplitLine, Status};
+use crate::Amount;
+use crate::engine::{Classes, Group, View};
+use crate::task::compare::{Comparison, Details, SplitLine, Status};
 
-type Rows = Vec<(String, String, i64)>;
+const NOTES: [&str; 5] = ["a", "b,c", "é \"d\"", "e\nf", "longer words"];
+const TOLERANCE_CENTS: i64 = 2;
 
-/// Rows of (key, note, cents). Some runs have one giant key, and some have long keys or notes.
-fn sources(random: &mut Rng, count: usize) -> Vec<Rows> {
-    let (rows, keys) = (random.usize(..9000), 1 + random.usize(..6000));
-    let (giant, stem, drift) = (
-        random.u8(..4) == 0,
-        "k".repeat([1, 1, 40, 600][random.usize(..4)]),
-        [0, 1, 30, 100][random.usize(..4)],
-    );
-    let row = |random: &mut Rng| {
-        let key = if giant && random.bool() {
+/// A row without its key.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Posting {
+    note: String,
+    cents: i64,
+}
+
+#[derive(Clone)]
+struct KeyedPosting {
+    key: String,
+    posting: Posting,
+}
+
+/// One key's postings, source by source.
+type Sides = Vec<Vec<Posting>>;
+
+#[derive(Clone, Copy)]
+enum RowOrder {
+    Shuffled,
+    Sorted,
+    /// The merge gets as far as the last line before it has to give up.
+    SortedButForLastRow,
+}
+
+/// What the sources of one run have in common.
+struct Shape {
+    key_count: usize,
+    key_prefix: String,
+    /// Half of all rows have one key, which is then too large for a small budget.
+    has_large_key: bool,
+    /// How many rows each source loses, gains and alters.
+    drift_percent: usize,
+    order: RowOrder,
+}
+
+fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
+    choices[random.usize(..choices.len())]
+}
+
+impl Shape {
+    fn random(random: &mut Rng) -> Shape {
+        use RowOrder::*;
+        Shape {
+            key_count: random.usize(1..=6000),
+            key_prefix: "k".repeat(pick(random, &[1, 1, 40, 600])),
+            has_large_key: random.u8(..4) == 0,
+            drift_percent: pick(random, &[0, 1, 30, 100]),
+            order: pick(random, &[Shuffled, Sorted, Sorted, SortedButForLastRow]),
+        }
+    }
+
+    fn row(&self, random: &mut Rng) -> KeyedPosting {
+        let number = if self.has_large_key && random.bool() {
             7
         } else {
-            random.usize(..keys)
+            random.usize(..self.key_count)
         };
-        (
-            format!("{stem}{key}"),
-            ["a", "b,c", "é \"d\"", "e\nf", "longer words"][random.usize(..5)].to_owned(),
-            random.i64(-3..300),
-        )
-    };
-    let base: Rows = (0..rows / (1 + stem.len() / 200))
-        .map(|_| row(random))
-        .collect();
-    let order = random.u8(..4);
-    let source = |_| {
-        let kept: Rows = base
-            .iter()
-            .filter(|_| random.u8(..100) >= drift)
-            .cloned()
-            .collect();
-        let mut rows = [
-            kept,
-            (0..base.len() * drift as usize / 100)
-                .map(|_| row(random))
-                .collect(),
-        ]
-        .concat();
-        random.shuffle(&mut rows);
-        if order > 0 {
-            rows.sort_by(|a, b| a.0.cmp(&b.0));
+        KeyedPosting {
+            key: format!("{}{number}", self.key_prefix),
+            posting: Posting {
+                note: pick(random, &NOTES).to_owned(),
+                cents: random.i64(-3..300),
+            },
         }
-        if order == 1 && !rows.is_empty() {
+    }
+
+    /// Returns a drifted copy of `base`. Rows are altered so slightly that the options matter.
+    fn source(&self, base: &[KeyedPosting], random: &mut Rng) -> Vec<KeyedPosting> {
+        let mut rows = Vec::new();
+        for row in base {
+            if random.usize(..100) < self.drift_percent {
+                continue;
+            }
+            let mut row = row.clone();
+            if random.usize(..100) < self.drift_percent {
+                if random.bool() {
+                    row.posting.cents += random.i64(1..=2 * TOLERANCE_CENTS);
+                } else {
+                    row.posting.note = pick(random, &NOTES).to_owned();
+                }
+            }
+            rows.push(row);
+        }
+        for _ in 0..base.len() * self.drift_percent / 100 {
+            rows.push(self.row(random));
+        }
+        random.shuffle(&mut rows);
+        if !matches!(self.order, RowOrder::Shuffled) {
+            rows.sort_by(|a, b| a.key.cmp(&b.key));
+        }
+        if matches!(self.order, RowOrder::SortedButForLastRow) && !rows.is_empty() {
             rows.rotate_left(1);
         }
         rows
-    };
-    (0..count).map(source).collect()
+    }
 }
 
-/// With `respell`, the later sources have other delimiters, column orders and decimal marks.
-fn open(
-    sources: &[Rows],
-    respell: bool,
-    folder: &tempfile::TempDir,
-    pool: &WorkerPool,
-) -> Vec<Table> {
-    let write = |(at, rows): (usize, &Rows)| {
-        let (path, other) = (folder.path().join(format!("{at}.csv")), respell && at > 0);
-        let mut out = csv::WriterBuilder::new()
-            .delimiter(if other { b';' } else { b',' })
-            .from_path(&path)
-            .unwrap();
-        let amount = |cents: i64| {
-            crate::Amount::new(cents.into(), 2)
-                .to_string()
-                .replace('.', if other { "," } else { "." })
-        };
-        for mut record in [["id", "note", "amount"].map(String::from)]
-            .into_iter()
-            .chain(
-                rows.iter()
-                    .map(|row| [row.0.clone(), row.1.clone(), amount(row.2)]),
-            )
-        {
-            record.rotate_left(usize::from(other));
-            out.write_record(record).unwrap();
+/// Random sources, written to files, and a random budget to run them in.
+struct Trial {
+    seed: u64,
+    random: Rng,
+    sources: Vec<Vec<KeyedPosting>>,
+    files: Vec<Source>,
+    pool: WorkerPool,
+    _folder: tempfile::TempDir,
+}
+
+impl Trial {
+    fn new(seed: u64, source_count: usize, most_rows: usize) -> Trial {
+        let mut random = Rng::with_seed(seed);
+        let shape = Shape::random(&mut random);
+        let row_count = random.usize(..most_rows) / (1 + shape.key_prefix.len() / 200);
+        let base: Vec<_> = (0..row_count).map(|_| shape.row(&mut random)).collect();
+        let folder = tempfile::tempdir().unwrap();
+        let is_respelled = random.bool();
+        let mut sources = Vec::new();
+        let mut files = Vec::new();
+        for source in 0..source_count {
+            let rows = shape.source(&base, &mut random);
+            let path = folder.path().join(format!("{source}.csv"));
+            if is_respelled && source > 0 {
+                write_csv(&rows, &CONTINENTAL, &path);
+            } else {
+                write_csv(&rows, &ENGLISH, &path);
+            }
+            sources.push(rows);
+            files.push(Source::new(path));
         }
-        Source::new(path)
-    };
-    Table::open_all(
-        &sources.iter().enumerate().map(write).collect::<Vec<_>>(),
-        |_| Expectation::default(),
-        pool,
-    )
-    .unwrap()
-}
-
-fn random_pool(random: &mut Rng) -> WorkerPool {
-    WorkerPool::for_test(
-        [200_000, 1_000_000, 64_000_000][random.usize(..3)],
-        random.usize(1..5),
-    )
-}
-
-/// Each key's rows, source by source.
-fn grouped(sources: &[Rows]) -> BTreeMap<String, Vec<Vec<(String, i64)>>> {
-    let mut groups = BTreeMap::new();
-    for (source, rows) in sources.iter().enumerate() {
-        for (key, note, cents) in rows {
-            groups
-                .entry(key.clone())
-                .or_insert_with(|| vec![Vec::new(); sources.len()])[source]
-                .push((note.clone(), *cents));
+        let memory = pick(&mut random, &[200_000, 1_000_000, 64_000_000]);
+        Trial {
+            seed,
+            pool: WorkerPool::for_test(memory, random.usize(1..5)),
+            random,
+            sources,
+            files,
+            _folder: folder,
         }
     }
-    groups
+
+    fn tables(&self) -> Vec<Table> {
+        Table::open_all(&self.files, |_| Expectation::default(), &self.pool).unwrap()
+    }
+
+    fn by_key(&self) -> BTreeMap<String, Sides> {
+        let mut keys = BTreeMap::new();
+        for (source, rows) in self.sources.iter().enumerate() {
+            for row in rows {
+                let no_rows = || vec![Vec::new(); self.sources.len()];
+                let sides = keys.entry(row.key.clone()).or_insert_with(no_rows);
+                sides[source].push(row.posting.clone());
+            }
+        }
+        keys
+    }
+
+    fn compare(&self, options: &Compare, context: bool) -> Comparison {
+        let base = Request {
+            key: vec!["id".into()],
+            ..Request::default()
+        };
+        let request = options.request(base).unwrap();
+        compare::compare(&mut self.tables(), &request, options, context, &self.pool).unwrap()
+    }
+
+    fn subtract(&self, options: &Subtract, depth: Depth) -> subtract::Subtraction {
+        let request = Request {
+            key: vec!["id".into()],
+            purpose: Purpose::Ids,
+            ..Request::default()
+        };
+        subtract::subtract(&self.tables(), &request, options, depth, &self.pool).unwrap()
+    }
 }
 
-/// What is left of each side once the rows that all sides have are taken out, sorted.
-fn left_over(sides: &[Vec<(String, i64)>]) -> Vec<Vec<(String, i64)>> {
+struct Dialect {
+    delimiter: u8,
+    decimal_mark: &'static str,
+    /// How many columns move from the start to the end.
+    rotation: usize,
+}
+
+const ENGLISH: Dialect = Dialect {
+    delimiter: b',',
+    decimal_mark: ".",
+    rotation: 0,
+};
+
+const CONTINENTAL: Dialect = Dialect {
+    delimiter: b';',
+    decimal_mark: ",",
+    rotation: 1,
+};
+
+fn write_csv(rows: &[KeyedPosting], dialect: &Dialect, path: &std::path::Path) {
+    let mut out = csv::WriterBuilder::new()
+        .delimiter(dialect.delimiter)
+        .from_path(path)
+        .unwrap();
+    let mut write = |mut cells: [&str; 3]| {
+        cells.rotate_left(dialect.rotation);
+        out.write_record(cells).unwrap();
+    };
+    write(["id", "note", "amount"]);
+    for KeyedPosting { key, posting } in rows {
+        let amount = Amount::new(posting.cents.into(), 2).to_string();
+        write([
+            key,
+            &posting.note,
+            &amount.replace('.', dialect.decimal_mark),
+        ]);
+    }
+}
+
+fn cents(amount: Amount) -> i64 {
+    amount.units_at(2).unwrap() as i64
+}
+
+/// What a comparison says about a key that is not equal.
+#[derive(Debug, PartialEq)]
+struct Finding {
+    status: Status,
+    /// The postings that did not cancel, sorted, and without their notes unless those are compared.
+    left_over: Sides,
+    total_cents: Vec<i64>,
+}
+
+fn as_compared(mut postings: Vec<Posting>, options: &Compare) -> Vec<Posting> {
+    if options.by_total || !options.ignore.is_empty() {
+        for posting in &mut postings {
+            posting.note.clear();
+        }
+    }
+    postings.sort();
+    postings
+}
+
+/// Returns what is left of each side once the postings that all sides have are taken out.
+fn cancel(sides: &Sides) -> Sides {
     let mut copies = BTreeMap::new();
     for (source, side) in sides.iter().enumerate() {
-        side.iter()
-            .for_each(|row| copies.entry(row).or_insert_with(|| vec![0; sides.len()])[source] += 1);
+        for posting in side {
+            copies.entry(posting).or_insert(vec![0; sides.len()])[source] += 1;
+        }
     }
-    let side = |source: usize| {
-        copies
-            .iter()
-            .flat_map(|(row, counts)| {
-                vec![(*row).clone(); counts[source] - counts.iter().min().unwrap()]
-            })
-            .collect()
+    let mut left_over = vec![Vec::new(); sides.len()];
+    for (posting, counts) in copies {
+        let cancelled = counts.iter().min().unwrap();
+        for (side, count) in left_over.iter_mut().zip(&counts) {
+            side.extend(vec![posting.clone(); count - cancelled]);
+        }
+    }
+    left_over
+}
+
+/// Whether each sorted side can be paired with the first within the tolerance.
+fn can_pair_within_tolerance(sides: &Sides) -> bool {
+    let is_near = |(a, b): (&Posting, &Posting)| {
+        a.note == b.note && (a.cents - b.cents).abs() <= TOLERANCE_CENTS
     };
-    (0..sides.len()).map(side).collect()
+    let first = &sides[0];
+    sides
+        .iter()
+        .all(|side| side.len() == first.len() && side.iter().zip(first).all(is_near))
+}
+
+/// The model's verdict: `None` for an equal key.
+fn expected_finding(sides: &Sides, options: &Compare) -> Option<Finding> {
+    let mut left_over: Sides = sides
+        .iter()
+        .map(|side| as_compared(side.clone(), options))
+        .collect();
+    if !options.group {
+        left_over = cancel(&left_over);
+    }
+    if left_over.iter().all(Vec::is_empty) {
+        return None;
+    }
+    let total_cents: Vec<i64> = sides
+        .iter()
+        .map(|side| side.iter().map(|posting| posting.cents).sum())
+        .collect();
+    let gaps = total_cents.iter().map(|sum| (sum - total_cents[0]).abs());
+    let widest_gap = gaps.max().unwrap();
+    let present = sides.iter().filter(|side| !side.is_empty()).count();
+    let is_everywhere = present == sides.len();
+    if options.by_total && is_everywhere && widest_gap == 0 {
+        return None;
+    }
+    let is_near = if options.by_total {
+        is_everywhere && widest_gap <= TOLERANCE_CENTS
+    } else {
+        !options.group && can_pair_within_tolerance(&left_over)
+    };
+    let status = if sides[0].is_empty() {
+        Status::OnlyRight
+    } else if present == 1 {
+        Status::OnlyLeft
+    } else if is_near && !options.tolerance.is_empty() {
+        Status::Tolerated
+    } else {
+        Status::Changed
+    };
+    Some(Finding {
+        status,
+        left_over,
+        total_cents,
+    })
+}
+
+fn stored_finding(comparison: &Comparison, group: &Group) -> Result<Finding> {
+    let schema = &comparison.schema;
+    let mut left_over = vec![Vec::new(); schema.sides.len()];
+    for line in SplitLine::all_in(schema, group, 0..u64::MAX)? {
+        if line.status == Status::Equal {
+            continue;
+        }
+        for (source, side) in left_over.iter_mut().enumerate() {
+            if let Some(note) = line.cell(&schema.shown[1], source)
+                && let Some(amount) = line.cell(&schema.shown[2], source)
+            {
+                side.push(Posting {
+                    note: note.to_owned(),
+                    cents: cents(amount.parse().unwrap()),
+                });
+            }
+        }
+    }
+    let totals = Details::read(group.details).totals;
+    Ok(Finding {
+        status: Status::ALL[usize::from(group.class)],
+        left_over: left_over
+            .into_iter()
+            .map(|side| as_compared(side, &comparison.options))
+            .collect(),
+        total_cents: totals
+            .iter()
+            .map(|totals| cents(totals.single().unwrap()))
+            .collect(),
+    })
+}
+
+fn check_comparison(mut trial: Trial, options: &Compare) {
+    let context = trial.random.bool();
+    let got = trial.compare(options, context);
+    let case = format!("seed {} with {options:?}", trial.seed);
+
+    let keys = trial.by_key();
+    let mut expected = Vec::new();
+    for (key, sides) in &keys {
+        if let Some(finding) = expected_finding(sides, options) {
+            expected.push((key.clone(), finding));
+        }
+    }
+    let stored = View::new(got.store.clone(), Status::NOT_EQUAL).map(0..u64::MAX, |group| {
+        let key = String::from_utf8_lossy(group.key).into_owned();
+        Ok((key, stored_finding(&got, group)?))
+    });
+    let stored = stored.unwrap();
+    assert_eq!(stored.len(), expected.len(), "{case}");
+    for ((stored_key, stored), (key, expected)) in stored.iter().zip(&mut expected) {
+        // Several rows a side are paired greedily, which may miss a pairing within tolerance.
+        let may_be_missed = !options.by_total && expected.left_over[0].len() > 1;
+        if may_be_missed && (expected.status, stored.status) == (Status::Tolerated, Status::Changed)
+        {
+            expected.status = Status::Changed;
+        }
+        assert_eq!((stored_key, stored), (&*key, &*expected), "{case}");
+    }
+
+    let equal_keys = keys.len() - expected.len();
+    assert_eq!(got.summary.keys.equal as usize, equal_keys, "{case}");
+    let kept_equal_keys = if options.all { equal_keys } else { 0 };
+    let kept_keys = expected.len() + kept_equal_keys;
+    assert_eq!(got.store.count() as usize, kept_keys, "{case}");
+    assert!(got.summary.unexplained.unwrap().is_zero(), "{case}");
+    for (source, summary) in got.summary.sources.into_iter().enumerate() {
+        let rows = &trial.sources[source];
+        let unmatched_rows = expected
+            .iter()
+            .map(|(_, finding)| finding.left_over[source].len() as u64)
+            .sum();
+        let sum: i64 = rows.iter().map(|row| row.posting.cents).sum();
+        assert_eq!(summary.rows, rows.len() as u64, "{case}");
+        assert_eq!(summary.unmatched_rows, Some(unmatched_rows), "{case}");
+        assert_eq!(cents(summary.sum.unwrap().single().unwrap()), sum, "{case}");
+    }
+}
+
+fn source_count(seed: u64) -> usize {
+    if seed % 4 == 3 { 3 } else { 2 }
+}
+
+fn summing() -> Compare {
+    Compare {
+        sum: Some("amount".into()),
+        ..Compare::default()
+    }
+}
+
+/// Returns a mix of the options on which the verdict branches.
+fn random_options(random: &mut Rng) -> Compare {
+    let mut options = summing();
+    options.all = random.u8(..5) == 0;
+    match random.u8(..5) {
+        0 => options.group = true,
+        1 | 2 => options.by_total = true,
+        _ => {}
+    }
+    if random.bool() {
+        let tolerance = Amount::new(TOLERANCE_CENTS.into(), 2);
+        options.tolerance.insert("amount".into(), tolerance);
+    }
+    if random.bool() {
+        options.ignore.push("note".into());
+    }
+    options
 }
 
 #[test]
 fn comparing_equals_the_model() {
     for seed in 0..60 {
-        let (random, folder) = (&mut Rng::with_seed(seed), tempfile::tempdir().unwrap());
-        let count = if seed % 4 == 3 { 3 } else { 2 };
-        let (sources, pool) = (sources(random, count), random_pool(random));
-        let options = Compare {
-            sum: Some("amount".into()),
-            all: seed % 5 == 4,
-            ..Compare::default()
-        };
-        let request = options
-            .request(Request {
-                key: vec!["id".into()],
-                ..Request::default()
-            })
-            .unwrap();
-        let got = compare::compare(
-            &mut open(&sources, random.bool(), &folder, &pool),
-            &request,
-            &options,
-            random.bool(),
-            &pool,
-        )
-        .unwrap();
+        let mut options = summing();
+        options.all = seed % 5 == 4;
+        check_comparison(Trial::new(seed, source_count(seed), 9000), &options);
+    }
+}
 
-        let groups = grouped(&sources);
-        let verdict = |(key, sides): (&String, &Vec<Vec<_>>)| {
-            let status = match sides.iter().filter(|side| !side.is_empty()).count() {
-                _ if sides[0].is_empty() => Status::OnlyRight,
-                1 => Status::OnlyLeft,
-                _ => Status::Changed,
-            };
-            let totals: Vec<i64> = sides
-                .iter()
-                .map(|side| side.iter().map(|row: &(String, i64)| row.1).sum())
-                .collect();
-            Some((key.clone(), status, left_over(sides), totals))
-                .filter(|(_, _, rest, _)| rest.iter().any(|side| !side.is_empty()))
-        };
-        let want: Vec<_> = groups.iter().filter_map(verdict).collect();
-
-        let cents = |amount: crate::Amount| amount.units_at(2).unwrap() as i64;
-        let stored =
-            View::new(got.store.clone(), Status::NOT_EQUAL).map(0..u64::MAX, |group| {
-                let mut sides = vec![Vec::new(); count];
-                for line in SplitLine::all_in(&got.schema, group, 0..u64::MAX)?
-                    .iter()
-                    .filter(|line| line.status != Status::Equal)
-                {
-                    for (source, side) in sides.iter_mut().enumerate() {
-                        let cell = |column: usize| line.cell(&got.schema.shown[column], source);
-                        side.extend(cell(1).zip(cell(2)).map(|(note, amount)| {
-                            (note.to_owned(), cents(amount.parse().unwrap()))
-                        }));
-                    }
-                }
-                sides.iter_mut().for_each(|side| side.sort());
-                let totals = Details::read(group.details)
-                    .totals
-                    .iter()
-                    .map(|totals| cents(totals.single().unwrap()))
-                    .collect();
-                Ok((
-                    String::from_utf8_lossy(group.key).into_owned(),
-                    Status::ALL[usize::from(group.class)],
-                    sides,
-                    totals,
-                ))
-            });
-        assert!(stored.unwrap() == want, "seed {seed}");
-        assert_eq!(
-            got.summary.keys.equal as usize,
-            groups.len() - want.len(),
-            "seed {seed}"
-        );
-        assert_eq!(
-            got.store.count() as usize,
-            if options.all {
-                groups.len()
-            } else {
-                want.len()
-            },
-            "seed {seed}"
-        );
-        assert!(got.summary.unexplained.unwrap().is_zero(), "seed {seed}");
-        for (source, (rows, summary)) in sources.iter().zip(got.summary.sources).enumerate() {
-            let unmatched = want
-                .iter()
-                .map(|(_, _, rest, _)| rest[source].len() as u64)
-                .sum();
-            assert_eq!(
-                (summary.rows, summary.unmatched_rows),
-                (rows.len() as u64, Some(unmatched)),
-                "seed {seed}"
-            );
-            assert_eq!(
-                cents(summary.sum.unwrap().single().unwrap()),
-                rows.iter().map(|row| row.2).sum::<i64>(),
-                "seed {seed}"
-            );
-        }
+#[test]
+fn comparing_by_total_in_groups_with_a_tolerance_or_ignoring_a_column_equals_the_model() {
+    for seed in 200..300 {
+        let mut trial = Trial::new(seed, source_count(seed), 2500);
+        let options = random_options(&mut trial.random);
+        check_comparison(trial, &options);
     }
 }
 
 #[test]
 fn subtracting_equals_the_model() {
     for seed in 100..140 {
-        let (random, folder) = (&mut Rng::with_seed(seed), tempfile::tempdir().unwrap());
-        let (sources, pool, each) = (sources(random, 2), random_pool(random), random.bool());
-        let request = Request {
-            key: vec!["id".into()],
-            purpose: Purpose::Ids,
-            ..Request::default()
+        let mut trial = Trial::new(seed, 2, 9000);
+        let options = Subtract {
+            each: trial.random.bool(),
+            ..Subtract::default()
         };
-        let (options, depth) = (
-            Subtract {
-                each,
-                ..Subtract::default()
-            },
-            [Depth::List, Depth::Review][random.usize(..2)],
-        );
-        let got = subtract::subtract(
-            &open(&sources, random.bool(), &folder, &pool),
-            &request,
-            &options,
-            depth,
-            &pool,
-        )
-        .unwrap();
+        let depth = pick(&mut trial.random, &[Depth::List, Depth::Review]);
+        let got = trial.subtract(&options, depth);
 
-        let left = |sides: &[Vec<_>]| {
-            if each || sides[1].is_empty() {
-                sides[0].len().saturating_sub(sides[1].len()) as u64
-            } else {
-                0
+        let mut expected = Vec::new();
+        for (key, sides) in trial.by_key() {
+            let surplus = sides[0].len().saturating_sub(sides[1].len()) as u64;
+            if surplus > 0 && (options.each || sides[1].is_empty()) {
+                expected.push((key.into_bytes(), surplus));
             }
-        };
-        let want: Vec<_> = grouped(&sources)
-            .into_iter()
-            .map(|(key, sides)| (key.into_bytes(), left(&sides)))
-            .filter(|(_, rows)| *rows > 0)
-            .collect();
+        }
         let stored = View::new(got.store.clone(), Classes::ALL).map(0..u64::MAX, |group| {
             Ok((group.key.to_vec(), group.line_count))
         });
-        assert!(stored.unwrap() == want, "seed {seed}");
-        assert_eq!(
-            got.summary.result,
-            want.iter().map(|(_, rows)| rows).sum::<u64>(),
-            "seed {seed}"
-        );
+        assert!(stored.unwrap() == expected, "seed {seed}");
+        let lines: u64 = expected.iter().map(|(_, lines)| lines).sum();
+        assert_eq!(got.summary.result, lines, "seed {seed}");
     }
+}
+
+fn random_byte_strings(random: &mut Rng, count: usize) -> Vec<Vec<u8>> {
+    let mut strings = vec![Vec::new(); count];
+    for string in &mut strings {
+        for _ in 0..random.usize(..9) {
+            string.push(pick(random, &[0, 1, b'\n', 0xFF]));
+        }
+    }
+    strings
 }
 
 #[test]
 fn the_subtractor_equals_a_set_difference_on_any_bytes() {
-    let random = &mut Rng::with_seed(5);
-    let mut items = |count| {
-        (0..count)
-            .map(|_| {
-                (0..random.usize(..9))
-                    .map(|_| [0, 1, b'\n', 0xFF][random.usize(..4)])
-                    .collect()
-            })
-            .collect::<Vec<Vec<u8>>>()
-    };
-    let (have, take) = (items(300_000), items(40_000));
+    let mut random = Rng::with_seed(5);
+    let have = random_byte_strings(&mut random, 300_000);
+    let take = random_byte_strings(&mut random, 40_000);
     let subtractor = crate::Subtractor::new(std::env::temp_dir(), 4 << 20);
     let got = subtractor
         .subtract(
@@ -311,7 +497,7 @@ fn the_subtractor_equals_a_set_difference_on_any_bytes() {
             take.iter().map(Ok::<_, Error>),
         )
         .unwrap();
-    let [have, take] = [have, take].map(std::collections::BTreeSet::from_iter);
+    let [have, take] = [have, take].map(BTreeSet::from_iter);
     assert!(got.map(Result::unwrap).eq(have.difference(&take).cloned()));
 
     let failing = [Ok("a"), Err(std::io::Error::other("the crawl broke off"))];

@@ -6,6 +6,8 @@ mod folder;
 mod jobs;
 mod manual;
 mod matching;
+#[cfg(target_os = "linux")]
+mod memory;
 mod reading;
 mod reports;
 mod sets;
