@@ -1,6 +1,7 @@
 //! How much memory, how many threads and which disk a job may use.
 
 mod options;
+mod shares;
 
 use std::fmt;
 use std::fs::File;
@@ -9,6 +10,8 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
+
+pub(crate) use shares::Shares;
 
 use crate::error::{Error, Result};
 use crate::platform;

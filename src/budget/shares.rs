@@ -1,0 +1,230 @@
+//! Divides the memory budget. Whatever holds memory in proportion to the budget gets its size here.
+//!
+//! A job goes through phases, and each phase uses a few shares at once. The test at the end lists
+//! the phases and adds their shares up, so a new share belongs in that list too.
+//!
+//! Some shares have a floor or a fixed extra, so that ordinary files work under the smallest
+//! budget. Those come out of the 32 MiB that the process may take beyond its budget.
+
+use super::{KIB, MIB};
+
+/// The sizes, in bytes, of everything that one job may hold in memory.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Shares {
+    memory_bytes: usize,
+    threads: usize,
+}
+
+impl Shares {
+    pub fn new(memory_bytes: usize, threads: usize) -> Shares {
+        Shares {
+            memory_bytes,
+            threads,
+        }
+    }
+
+    fn percent(self, percent: usize) -> usize {
+        self.memory_bytes / 100 * percent
+    }
+
+    fn percent_per_worker(self, percent: usize) -> usize {
+        self.percent(percent) / self.threads
+    }
+
+    // Units of reading and storing.
+
+    /// How much of a source is read at once: little enough to stay in a core's cache.
+    pub fn block(self) -> usize {
+        (self.memory_bytes / self.threads / 128).clamp(32 * KIB, 256 * KIB)
+    }
+
+    /// The unit in which results and sorted runs are stored.
+    pub fn page(self) -> usize {
+        (self.memory_bytes / self.threads / 256).clamp(16 * KIB, 128 * KIB)
+    }
+
+    /// The longest record. Every worker may hold several copies of one.
+    pub fn longest_record(self) -> usize {
+        (self.memory_bytes / 64).clamp(MIB, 256 * MIB)
+    }
+
+    /// What one spill file keeps in memory, so that a small job never touches the disk.
+    ///
+    /// Beyond 2 MiB, the system's file cache takes pages faster than fresh memory does.
+    pub fn spill_in_memory(self) -> usize {
+        (self.memory_bytes / 64).min(2 * MIB)
+    }
+
+    /// The same for a spill file of which every worker has one.
+    pub fn spill_in_memory_per_worker(self) -> usize {
+        (self.memory_bytes / 64 / self.threads).min(2 * MIB)
+    }
+
+    // Formats.
+
+    /// An open workbook: the shared strings and styles of an `.xlsx`, or all of another kind.
+    pub fn workbook(self) -> usize {
+        self.memory_bytes / 2 + 8 * MIB
+    }
+
+    /// The window of one zstd stream. Every standard compression level fits in 8 MiB.
+    pub fn zstd_window(self) -> usize {
+        (self.memory_bytes / 8).max(8 * MIB)
+    }
+
+    // The engine.
+
+    /// The blocks that the merge of sorted sources has read and not yet merged.
+    ///
+    /// The merge gives up when this is full, so it has room for many blocks of each source.
+    pub fn merge_window(self, sources: usize) -> usize {
+        let many_blocks = (20 * sources * self.block()).min(self.percent(33) + 8 * MIB);
+        self.percent_per_worker(12).max(many_blocks)
+    }
+
+    /// One worker's buffers for a grouping that fills alone.
+    pub fn grouping_buffers(self) -> usize {
+        self.percent_per_worker(20)
+    }
+
+    /// The bucket of rows that one worker is grouping. The cap keeps its offsets within 32 bits.
+    pub fn bucket(self) -> usize {
+        self.percent_per_worker(24).min(256 * MIB)
+    }
+
+    /// One worker's means to rank and judge a key in memory. A larger key is sorted on disk.
+    pub fn key_in_memory(self) -> usize {
+        self.bucket() / 2
+    }
+
+    /// One worker's buffer for a sorter that fills alone, or beside the engine's buckets.
+    pub fn sort_buffer(self) -> usize {
+        self.percent_per_worker(14)
+    }
+
+    /// The pages that one worker holds while it merges sorted runs: one of each run.
+    pub fn sort_merge_pages(self) -> usize {
+        self.percent_per_worker(16)
+    }
+
+    // Tasks.
+
+    /// One worker's buffers for each of a match's groupings and sorters. Three fill at a time.
+    pub fn match_buffers(self) -> usize {
+        self.percent_per_worker(6)
+    }
+
+    /// One side's references, while the other side's descriptions are searched for them.
+    pub fn match_references(self) -> usize {
+        self.memory_bytes / 5 + 8 * MIB
+    }
+
+    /// The rows of one amount or reference that every worker may hold at the same time.
+    pub fn match_usual_group(self) -> usize {
+        self.percent_per_worker(5)
+    }
+
+    /// The rows of one amount or reference. Workers take turns with groups beyond the usual size.
+    pub fn match_largest_group(self) -> usize {
+        self.memory_bytes / 2 + 16 * MIB
+    }
+
+    /// One worker's sort buffer for a delete list's counts by host, folder or prefix.
+    pub fn area_counts(self) -> usize {
+        self.percent_per_worker(3)
+    }
+
+    /// The part of a packed set's filter that is built in one pass.
+    pub fn set_filter(self) -> usize {
+        self.memory_bytes / 3
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Returns each phase's name, and the bytes of all shares that it can use at the same time.
+    fn phases(shares: Shares, sources: usize) -> Vec<(&'static str, usize)> {
+        let on_all_workers = |bytes: usize| bytes * shares.threads;
+        let spill_files =
+            |count: usize| count * on_all_workers(shares.spill_in_memory_per_worker());
+        // Two long zstd windows are provided for. Further ones are rare, and come on top.
+        let reading = 2 * shares.zstd_window() + on_all_workers(2 * shares.block());
+        let judging = on_all_workers(shares.sort_buffer() + shares.area_counts()) + spill_files(5);
+        let bucket = on_all_workers(shares.bucket() + shares.key_in_memory());
+        let merging_runs = on_all_workers(shares.sort_merge_pages());
+        let matching = on_all_workers(3 * shares.match_buffers() + shares.match_usual_group());
+        vec![
+            ("opening a workbook", shares.workbook() + reading),
+            (
+                "merging sorted sources",
+                reading
+                    + shares.merge_window(sources)
+                    + on_all_workers(shares.key_in_memory() + shares.area_counts())
+                    + spill_files(2),
+            ),
+            (
+                "filling a grouping",
+                reading + on_all_workers(shares.grouping_buffers()) + spill_files(1),
+            ),
+            ("judging buckets", judging + bucket),
+            (
+                "dividing a large bucket",
+                judging + on_all_workers(shares.grouping_buffers() + shares.key_in_memory()),
+            ),
+            (
+                "judging large keys",
+                judging + merging_runs + on_all_workers(shares.key_in_memory()),
+            ),
+            (
+                "reading for a match",
+                reading
+                    + 2 * shares.match_references()
+                    + on_all_workers(3 * shares.match_buffers())
+                    + spill_files(4),
+            ),
+            (
+                "matching in buckets",
+                matching + bucket + on_all_workers(shares.key_in_memory()) + spill_files(6),
+            ),
+            (
+                "matching the largest group",
+                matching + merging_runs + shares.match_largest_group() + spill_files(6),
+            ),
+            (
+                "packing a set",
+                shares.set_filter() + merging_runs + spill_files(3),
+            ),
+        ]
+    }
+
+    fn assert_phases_fit(memory_bytes: usize, allowance_bytes: usize) {
+        for threads in [1, 2, 8, 64, 256] {
+            // As in `Budget::thread_count`.
+            let threads = threads.min(memory_bytes / (2 * MIB));
+            for sources in [2, crate::MOST_SOURCES] {
+                for (phase, bytes) in phases(Shares::new(memory_bytes, threads), sources) {
+                    assert!(
+                        bytes <= memory_bytes + allowance_bytes,
+                        "{phase} takes {bytes} of {memory_bytes} bytes on {threads} threads"
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_shares_of_each_phase_add_up_to_no_more_than_the_budget() {
+        for memory_mib in [1024, 1500, 3000] {
+            assert_phases_fit(memory_mib * MIB, 0);
+        }
+    }
+
+    #[test]
+    fn under_a_small_budget_the_floors_stay_within_the_allowance() {
+        for memory_mib in [4, 5, 16, 64, 100, 256, 512] {
+            assert_phases_fit(memory_mib * MIB, 32 * MIB);
+        }
+    }
+}
