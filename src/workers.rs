@@ -5,72 +5,82 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use crate::budget::{Budget, KIB, MIB, WorkFolder};
+use crate::budget::{Budget, Shares, WorkFolder};
 use crate::control::Control;
 use crate::error::{Error, Result};
 
 /// One job's workers, and the limits they keep to.
 pub(crate) struct WorkerPool {
     pub control: Control,
+    /// The whole budget in bytes. Take parts of it from [`WorkerPool::shares`].
     pub memory: usize,
     pub threads: usize,
     pub work: WorkFolder,
+    /// Whether the engine may skip keys whose rows are identical. Only tests switch this off.
+    pub allows_shortcut: bool,
     thread_pool: rayon::ThreadPool,
-    failed: AtomicBool,
+    /// Some worker has failed in the current call of [`WorkerPool::each`].
+    has_failed: AtomicBool,
 }
 
 impl WorkerPool {
     pub fn new(budget: &Budget, control: &Control) -> Result<WorkerPool> {
-        let (memory, threads) = (budget.memory_bytes(), budget.thread_count());
+        let memory = budget.memory_bytes();
         if memory < Budget::LEAST_MEMORY {
             return Err(Error::Setting("--memory must be at least 4MiB".into()));
         }
-        let thread_pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let thread_pool = thread_pool
+        let threads = budget.thread_count();
+        let thread_pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
             .map_err(|error| Error::Setting(format!("cannot start {threads} threads: {error}")))?;
         Ok(WorkerPool {
             control: control.clone(),
             memory,
             threads,
             work: budget.work_folder(),
+            allows_shortcut: true,
             thread_pool,
-            failed: false.into(),
+            has_failed: AtomicBool::new(false),
         })
     }
 
     /// Fails once the job is cancelled or another worker has failed.
     #[inline]
     pub fn check(&self) -> Result<()> {
-        if self.failed.load(Relaxed) {
-            Err(Error::Cancelled)
-        } else {
-            self.control.check()
+        if self.has_failed.load(Relaxed) {
+            return Err(Error::Cancelled);
         }
+        self.control.check()
     }
 
-    /// Runs `work` once on every worker. The first failure stops the others at their next check.
+    /// Runs `work` once on every worker, with that worker's number.
+    ///
+    /// The first failure stops the others at their next check.
     pub fn each<T: Send>(&self, work: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
         let results = self.thread_pool.broadcast(|worker| {
-            without_panic(|| work(worker.index())).inspect_err(|_| self.failed.store(true, Relaxed))
+            let result = without_panic(|| work(worker.index()));
+            if result.is_err() {
+                self.has_failed.store(true, Relaxed);
+            }
+            result
         });
-        self.failed.store(false, Relaxed);
-        let (done, failed): (Vec<_>, Vec<_>) = results.into_iter().partition(Result::is_ok);
-        let telling = |error: &Error| match error {
-            Error::Line { line, .. } => *line,
-            Error::Cancelled => u64::MAX,
-            _ => 0,
-        };
-        match failed
-            .into_iter()
-            .filter_map(Result::err)
-            .min_by_key(telling)
-        {
+        self.has_failed.store(false, Relaxed);
+        let mut values = Vec::new();
+        let mut errors = Vec::new();
+        for result in results {
+            match result {
+                Ok(value) => values.push(value),
+                Err(error) => errors.push(error),
+            }
+        }
+        match errors.into_iter().min_by_key(reporting_rank) {
             Some(error) => Err(error),
-            None => done.into_iter().collect(),
+            None => Ok(values),
         }
     }
 
-    /// Deals `items` out to the workers, each of which keeps a state from `start`.
+    /// Deals `items` out to the workers. Each keeps a state from `start`, which is returned.
     pub fn deal<I, S>(
         &self,
         items: I,
@@ -94,51 +104,75 @@ impl WorkerPool {
         })
     }
 
-    /// Applies `work` to each item in parallel, and gives the results in the items' order.
+    /// Applies `work` to each item in parallel, and returns the results in the items' order.
     pub fn map<I, T>(&self, items: I, work: impl Fn(I::Item) -> Result<T> + Sync) -> Result<Vec<T>>
     where
         I: Iterator + Send,
         T: Send,
     {
-        let done = self.deal(
+        let by_worker = self.deal(
             items.enumerate(),
             |_| Vec::new(),
-            |done, (at, item)| work(item).map(|value| done.push((at, value))),
+            |results, (position, item)| {
+                results.push((position, work(item)?));
+                Ok(())
+            },
         )?;
-        let mut done: Vec<_> = done.into_iter().flatten().collect();
-        done.sort_by_key(|(at, _)| *at);
-        Ok(done.into_iter().map(|(_, value)| value).collect())
+        let mut results: Vec<_> = by_worker.into_iter().flatten().collect();
+        results.sort_by_key(|(position, _)| *position);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 
-    /// One worker's part of `percent` of the memory budget, in bytes.
+    /// Returns how the memory budget is divided.
+    #[inline]
+    pub fn shares(&self) -> Shares {
+        Shares::new(self.memory, self.threads)
+    }
+
+    /// Returns one worker's part of `percent` of the budget. Prefer a named share.
     pub fn share(&self, percent: usize) -> usize {
         self.memory / 100 * percent / self.threads
     }
 
-    /// How much of a source is read at once: small enough to stay in a core's cache.
+    /// Short for [`Shares::block`].
     pub fn block_bytes(&self) -> usize {
-        (self.memory / self.threads / 128).clamp(32 * KIB, 256 * KIB)
+        self.shares().block()
     }
 
-    /// The unit in which results and sorted runs are stored.
+    /// Short for [`Shares::page`].
     pub fn page_bytes(&self) -> usize {
-        (self.memory / self.threads / 256).clamp(16 * KIB, 128 * KIB)
+        self.shares().page()
     }
 
-    /// The longest record. Every worker may hold several copies of one.
+    /// Short for [`Shares::longest_record`].
     pub fn record_limit(&self) -> usize {
-        (self.memory / 64).clamp(MIB, 256 * MIB)
+        self.shares().longest_record()
+    }
+}
+
+/// Orders the errors of workers that failed together: the lowest is reported.
+///
+/// A fault of the whole job comes first, then the earliest faulty line. A worker that reports
+/// itself cancelled may only have been stopped by another.
+fn reporting_rank(error: &Error) -> u64 {
+    match error {
+        Error::Line { line, .. } => *line,
+        Error::Cancelled => u64::MAX,
+        _ => 0,
     }
 }
 
 /// Turns a panic in `work` into a failed job.
 pub(crate) fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let text = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or(panic.downcast_ref::<&str>().copied());
-        Err(Error::Panic(text.unwrap_or("no message").to_owned()))
+        let message = if let Some(text) = panic.downcast_ref::<String>() {
+            text.as_str()
+        } else if let Some(text) = panic.downcast_ref::<&str>() {
+            text
+        } else {
+            "no message"
+        };
+        Err(Error::Panic(message.to_owned()))
     })
 }
 
@@ -161,6 +195,7 @@ impl WorkerPool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::budget::MIB;
 
     #[test]
     fn a_workers_panic_fails_the_job_and_stops_the_others() {

@@ -1,6 +1,6 @@
 //! What the engine takes in: blocks of rows with their keys.
 
-use super::settle::StoredRow;
+use super::key_rows::SourceRow;
 use crate::error::Result;
 use crate::format::Block;
 
@@ -11,23 +11,6 @@ pub trait Feed: Sync {
 
     /// The progress that a whole pass makes, and about how many bytes of rows it gives.
     fn size(&self) -> (u64, u64);
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct SourceRow<'a> {
-    pub source: usize,
-    pub line: u64,
-    pub bytes: &'a [u8],
-}
-
-impl<'a> SourceRow<'a> {
-    #[inline]
-    pub fn stored(&self) -> StoredRow<'a> {
-        StoredRow {
-            line: self.line,
-            bytes: self.bytes,
-        }
-    }
 }
 
 #[derive(Default)]
@@ -94,13 +77,6 @@ impl Index {
             repeats_key: false,
         });
     }
-}
-
-/// Where `part` starts in `whole`, if it is a slice of it.
-#[inline(always)]
-pub(super) fn offset_within(whole: &[u8], part: &[u8]) -> Option<usize> {
-    let offset = part.as_ptr().addr().wrapping_sub(whole.as_ptr().addr());
-    (offset <= whole.len() && part.len() <= whole.len() - offset).then_some(offset)
 }
 
 impl KeyedBatch {

@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
+use super::key_rows::StoredRow;
 use super::record_list::Sink;
-use super::settle::StoredRow;
-use super::spill::{Slot, SpillFile};
+use super::spill::{PageAddress, SpillFile};
 use super::wire::{self, Reader};
 use crate::error::Result;
 
@@ -194,7 +194,7 @@ impl<'a> Group<'a> {
         };
         let (mut pages, mut page, mut first) = (Reader(self.pages), Vec::new(), 0);
         while !pages.0.is_empty() && first < wanted.end {
-            let (slot, count) = (Slot::read(&mut pages), pages.number());
+            let (slot, count) = (PageAddress::read(&mut pages), pages.number());
             if first + count > wanted.start {
                 self.spill.get(slot, &mut page)?;
                 visit_page(&page, first)?;

@@ -1,276 +1,267 @@
 //! Groups one bucket's rows by key, in buffers that the next bucket uses again.
 //!
-//! Rows are chained by their stored hash alone, which touches no key. Whether a chain's keys
-//! really are equal is decided on their bytes.
+//! Rows are first put in order by their stored hash alone, which touches no key. With that order
+//! known, each row can be fetched into the cache before its turn. Whether the rows of one hash
+//! really have one key is then decided on their bytes.
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use super::batch::SourceRow;
-use super::identical::{Met, Twins};
+use super::judge::{Judge, JudgeRunner};
+use super::key_rows::{SourceRow, bytes_to_judge};
 use super::record::Record;
 use super::record_list::Sink;
-use super::scatter::{Scattered, doubled};
-use super::settle::{Judge, SETTLING_BYTES_PER_ROW, Settler};
+use super::scatter::Scattered;
 use super::wire::prefetch_row;
 use crate::error::Result;
 
-/// The rows that share a hash.
+/// How many rows before its turn a row is fetched.
+const PREFETCH_DISTANCE: usize = 24;
+
+/// A key's hash, and its number in the bucket. Keys are numbered as they are met.
 #[derive(Clone, Copy)]
-struct Chain {
+struct NumberedHash {
+    hash: u32,
     number: u32,
-    /// The offset of its first record.
-    first: u32,
-    last_link: u32,
+}
+
+/// The size of the rows that share a hash, which nearly always are those of one key.
+#[derive(Clone, Copy, Default)]
+struct KeySize {
     rows: u32,
     bytes: u32,
-    /// From three rows on: zero if it is one key, and each of its rows has a twin.
-    unsettled: u32,
+}
+
+#[derive(Clone, Copy)]
+struct NumberedRecord {
+    /// Where the record starts in the bucket.
+    offset: u32,
+    key_number: u32,
 }
 
 #[derive(Default)]
 pub struct Grouper {
+    /// The bucket's records.
     bytes: Vec<u8>,
-    /// Each hash with its chain.
-    hashes: HashTable<(u32, u32)>,
-    chains: Vec<Chain>,
-    /// A record's offset, and the link before it in its chain. Link 0 is none.
-    links: Vec<(u32, u32)>,
-    twins: Twins,
+    key_numbers: HashTable<NumberedHash>,
+    /// By key number.
+    key_sizes: Vec<KeySize>,
+    /// One list for each source.
+    records: Vec<Vec<NumberedRecord>>,
+    /// The records' offsets, key by key, and within a key source by source.
+    ordered: Vec<u32>,
+    /// By key number: where in `ordered` the key's next record goes.
+    next_positions: Vec<u32>,
 }
 
 impl Grouper {
-    /// What a bucket takes for each row, beyond its bytes.
+    /// The most that a bucket takes for each row beyond its bytes, with room for the lists to grow.
     pub const BYTES_PER_ROW: u64 = 100;
 
-    /// Does nothing, and says so, if settling one of its keys would take more than `key_limit`.
-    pub fn settle(
-        &mut self,
-        parts: &[Scattered],
-        bucket: usize,
-        key_limit: usize,
-        settler: &mut Settler<impl Judge>,
-        kept: &mut impl Sink,
-    ) -> Result<bool> {
-        let finds_twins = settler.sides.len() == 2 && settler.judge.drops_twins();
-        self.load(parts, bucket, finds_twins)?;
-        if self.chains.iter().any(|chain| {
-            2 * chain.bytes as usize + chain.rows as usize * SETTLING_BYTES_PER_ROW > key_limit
-        }) {
-            return Ok(false);
+    /// Reads a bucket into memory, in place of the previous one.
+    pub fn load(&mut self, parts: &[Scattered], bucket: usize, sources: usize) -> Result<()> {
+        self.key_numbers.clear();
+        self.key_sizes.clear();
+        self.records.resize(sources, Vec::new());
+        for records in &mut self.records {
+            records.clear();
         }
-        let record = |at: u32| Record::read(&self.bytes[at as usize..]);
-        let (mut rows, mut spare) = (Vec::new(), Vec::new());
-        let last = |chain: &Chain| self.links[chain.last_link as usize].0;
-        for (at, chain) in self.chains.iter().enumerate() {
-            if let Some(later) = self.chains.get(at + 12) {
-                prefetch_row(&self.bytes, last(later) as usize);
-            }
-            let Record {
-                key, row: first, ..
-            } = record(chain.first);
-            // Most keys have one row a side, which are simply compared.
-            let is_twin =
-                |other: SourceRow| other.source != first.source && other.bytes == first.bytes;
-            if finds_twins
-                && if chain.rows == 2 {
-                    is_twin(record(last(chain)).row)
-                } else {
-                    chain.unsettled == 0
-                }
-            {
-                settler.judge.count_twins(key)?;
-                continue;
-            }
-            let mut is_one_key = true;
-            rows.clear();
-            for at in offsets(&self.links, chain) {
-                let record = record(at);
-                rows.push(record.row);
-                is_one_key &= at == chain.first || record.key == key;
-            }
-            if !is_one_key {
-                take_colliding(
-                    offsets(&self.links, chain).map(record).collect(),
-                    &mut |key, rows| settler.take(key, rows, kept),
-                )?;
-                continue;
-            }
-            match &mut rows[..] {
-                [_] => {}
-                [a, b] if a.source > b.source => std::mem::swap(a, b),
-                [_, _] => {}
-                _ => order_by_source(&mut rows, &mut spare),
-            }
-            settler.take(key, &rows, kept)?;
-        }
-        Ok(true)
-    }
-
-    fn load(&mut self, parts: &[Scattered], bucket: usize, finds_twins: bool) -> Result<()> {
-        self.hashes.clear();
-        self.chains.clear();
-        self.twins.clear();
-        self.links.resize(1, (0, 0));
-        let mut length = 0;
+        let mut start = 0;
         for part in parts {
             let mut chunks = part.chunks(bucket);
-            while let Some(end) = chunks.read(&mut self.bytes, length)? {
-                self.chain(std::mem::replace(&mut length, end), end, finds_twins);
+            while let Some(end) = chunks.read(&mut self.bytes, start)? {
+                self.number_records(start, end);
+                start = end;
             }
         }
-        self.twins
-            .mistaken(&self.bytes)
-            .for_each(|chain| self.chains[chain as usize].unsettled += 1);
         Ok(())
     }
 
-    /// Takes in the records from `next` up to `length`, while they are still in the nearest cache.
-    #[inline(never)]
-    fn chain(&mut self, mut next: usize, length: usize, finds_twins: bool) {
-        let Grouper {
-            bytes,
-            hashes,
-            chains,
-            links,
-            twins,
-        } = self;
-        let bytes = &bytes[..length];
-        while next < length {
-            let (at, record, link) = (
-                next as u32,
-                Record::read(&bytes[next..]),
-                links.len() as u32,
+    /// Numbers the keys of a chunk that has just been read, while it is still in the nearest cache.
+    fn number_records(&mut self, mut offset: usize, end: usize) {
+        let bytes = &self.bytes[..end];
+        while offset < end {
+            let record = Record::read(&bytes[offset..]);
+            let hash = record.hash;
+            let entry = self.key_numbers.entry(
+                widen(hash),
+                |known| known.hash == hash,
+                |known| widen(known.hash),
             );
-            next += record.length();
-            let chain = match hashes.entry(
-                doubled(record.hash),
-                |(hash, _)| *hash == record.hash,
-                |(hash, _)| doubled(*hash),
-            ) {
-                Entry::Occupied(entry) => &mut chains[entry.get().1 as usize],
+            let key_number = match entry {
+                Entry::Occupied(entry) => entry.get().number,
                 Entry::Vacant(entry) => {
-                    entry.insert((record.hash, chains.len() as u32));
-                    chains.push(Chain {
-                        number: chains.len() as u32,
-                        first: at,
-                        last_link: link,
-                        rows: 1,
-                        bytes: record.length() as u32,
-                        unsettled: 1,
-                    });
-                    links.push((at, 0));
-                    continue;
+                    let number = self.key_sizes.len() as u32;
+                    entry.insert(NumberedHash { hash, number });
+                    self.key_sizes.push(KeySize::default());
+                    number
                 }
             };
-            if finds_twins && chain.rows > 1 {
-                if chain.rows == 2 {
-                    chain.add_first_two(bytes, links, twins);
-                }
-                chain.add(bytes, at, &record, twins);
-            }
-            links.push((at, std::mem::replace(&mut chain.last_link, link)));
-            (chain.rows, chain.bytes) = (chain.rows + 1, chain.bytes + record.length() as u32);
+            let size = &mut self.key_sizes[key_number as usize];
+            size.rows += 1;
+            size.bytes += record.length() as u32;
+            self.records[record.row.source].push(NumberedRecord {
+                offset: offset as u32,
+                key_number,
+            });
+            offset += record.length();
         }
     }
-}
 
-/// The offsets of a chain's records, last first.
-#[inline(always)]
-fn offsets<'l>(links: &'l [(u32, u32)], chain: &Chain) -> impl Iterator<Item = u32> + use<'l> {
-    std::iter::successors(Some(links[chain.last_link as usize]), |(_, before)| {
-        (*before != 0).then(|| links[*before as usize])
-    })
-    .map(|(at, _)| at)
-}
-
-impl Chain {
-    #[inline(never)]
-    fn add_first_two(&mut self, bucket: &[u8], links: &[(u32, u32)], twins: &mut Twins) {
-        self.unsettled = 0;
-        offsets(links, self)
-            .for_each(|at| self.add(bucket, at, &Record::read(&bucket[at as usize..]), twins));
+    pub fn bytes_to_judge_largest_key(&self) -> usize {
+        let needs = |size: &KeySize| bytes_to_judge(size.rows as usize, size.bytes as usize);
+        self.key_sizes.iter().map(needs).max().unwrap_or(0)
     }
 
+    /// Fills `ordered` by a counting sort.
+    fn order_records(&mut self) {
+        self.next_positions.clear();
+        let mut rows = 0;
+        for size in &self.key_sizes {
+            self.next_positions.push(rows);
+            rows += size.rows;
+        }
+        self.ordered.resize(rows as usize, 0);
+        for records in &self.records {
+            for record in records {
+                let position = &mut self.next_positions[record.key_number as usize];
+                self.ordered[*position as usize] = record.offset;
+                *position += 1;
+            }
+        }
+    }
+
+    /// Shows each key of the loaded bucket to the judge.
+    pub fn judge_keys(
+        &mut self,
+        runner: &mut JudgeRunner<impl Judge>,
+        kept: &mut impl Sink,
+    ) -> Result<()> {
+        self.order_records();
+        let mut rows = Vec::new();
+        let mut start = 0;
+        for size in &self.key_sizes {
+            let end = start + size.rows as usize;
+            let first = self.record_at(start);
+            let mut is_one_key = true;
+            rows.clear();
+            rows.push(first.row);
+            for position in start + 1..end {
+                let record = self.record_at(position);
+                is_one_key &= record.key == first.key;
+                rows.push(record.row);
+            }
+            if is_one_key {
+                runner.judge_in_memory(first.key, &rows, kept)?;
+            } else {
+                let records = (start..end).map(|position| self.record_at(position));
+                judge_colliding_keys(records.collect(), runner, kept)?;
+            }
+            start = end;
+        }
+        Ok(())
+    }
+
+    /// Returns the record at a position in `ordered`, and starts to fetch a later one.
     #[inline(always)]
-    fn add(&mut self, bucket: &[u8], at: u32, record: &Record, twins: &mut Twins) {
-        self.unsettled = match twins.add(self.number, at, record) {
-            Met::Twin => self.unsettled - 1,
-            // Its twin takes only one away again, so that a chain with two keys is never settled.
-            Met::Nothing if record.key != Record::read(&bucket[self.first as usize..]).key => {
-                self.unsettled + 2
-            }
-            Met::Nothing | Met::Copy => self.unsettled + 1,
-        };
-    }
-}
-
-/// One pass for each source, with no branch to guess wrong, beats sorting.
-fn order_by_source<'a>(rows: &mut Vec<SourceRow<'a>>, spare: &mut Vec<SourceRow<'a>>) {
-    spare.resize(rows.len() + 1, rows[0]);
-    let (mut placed, mut source) = (0, 0);
-    while placed < rows.len() {
-        for row in rows.iter() {
-            spare[placed] = *row;
-            placed += usize::from(row.source == source);
+    fn record_at(&self, position: usize) -> Record<'_> {
+        if let Some(later) = self.ordered.get(position + PREFETCH_DISTANCE) {
+            prefetch_row(&self.bytes, *later as usize);
         }
-        source += 1;
+        Record::read(&self.bytes[self.ordered[position] as usize..])
     }
-    spare.pop();
-    std::mem::swap(rows, spare);
 }
 
-type Take<'t> = dyn FnMut(&[u8], &[SourceRow]) -> Result<()> + 't;
+/// Repeats a hash in both halves of a word, because the table looks at both ends of one.
+#[inline]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
 
+/// Judges several keys that happen to have one hash.
 #[cold]
-fn take_colliding(mut records: Vec<Record>, take: &mut Take) -> Result<()> {
+fn judge_colliding_keys(
+    mut records: Vec<Record>,
+    runner: &mut JudgeRunner<impl Judge>,
+    kept: &mut impl Sink,
+) -> Result<()> {
     records.sort_unstable_by_key(|record| (record.key, record.row.source));
-    records
-        .chunk_by(|a, b| a.key == b.key)
-        .try_for_each(|alike| {
-            take(
-                alike[0].key,
-                &alike.iter().map(|record| record.row).collect::<Vec<_>>(),
-            )
-        })
+    for of_one_key in records.chunk_by(|a, b| a.key == b.key) {
+        let rows: Vec<SourceRow> = of_one_key.iter().map(|record| record.row).collect();
+        runner.judge_in_memory(of_one_key[0].key, &rows, kept)?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::{KeyRows, Output, RecordList, SpillFile};
     use super::*;
+    use crate::workers::WorkerPool;
 
-    /// For rows whose keys all have one hash.
-    fn unsettled(rows: &[(usize, &str)]) -> u32 {
-        let mut grouper = Grouper {
-            links: vec![(0, 0)],
-            ..Grouper::default()
-        };
-        for (source, row) in rows {
-            let bytes = row.as_bytes();
-            let (record, at) = (
-                Record::new(
-                    &bytes[..1],
-                    7,
-                    SourceRow {
-                        source: *source,
-                        line: 1,
-                        bytes,
-                    },
-                ),
-                grouper.bytes.len(),
-            );
-            grouper.bytes.resize(at + record.length(), 0);
-            record.write(0, &mut grouper.bytes[at..]);
+    /// Notes each key: in upper case if the shortcut took it.
+    struct KeyLog(Vec<u8>);
+
+    impl Judge for KeyLog {
+        fn judge(&mut self, key: &[u8], _: &mut KeyRows, _: &mut Output) -> Result<()> {
+            self.0.extend(key);
+            Ok(())
         }
-        grouper.chain(0, grouper.bytes.len(), true);
-        grouper.chains[0].unsettled
+
+        fn skips_identical(&self) -> bool {
+            true
+        }
+
+        fn count_identical(&mut self, key: &[u8]) -> Result<()> {
+            self.0.extend(key.to_ascii_uppercase());
+            Ok(())
+        }
+    }
+
+    /// Returns the log for rows whose key is their first letter, and whose keys all have one hash.
+    fn keys_seen(rows: &[(usize, &str)]) -> String {
+        let mut grouper = Grouper::default();
+        grouper.load(&[], 0, 2).unwrap();
+        for &(source, text) in rows {
+            let bytes = text.as_bytes();
+            let row = SourceRow {
+                source,
+                line: 1,
+                bytes,
+            };
+            let record = Record::new(&bytes[..1], 7, row);
+            let start = grouper.bytes.len();
+            grouper.bytes.resize(start + record.length(), 0);
+            record.write(0, &mut grouper.bytes[start..]);
+        }
+        grouper.number_records(0, grouper.bytes.len());
+
+        let pool = WorkerPool::for_test(1 << 20, 1);
+        let spill = SpillFile::new(&pool);
+        let mut runner = JudgeRunner::new(KeyLog(Vec::new()), 2, &spill, &pool);
+        let mut kept = RecordList::new(&spill, pool.page_bytes());
+        grouper.judge_keys(&mut runner, &mut kept).unwrap();
+        String::from_utf8(runner.judge.0).unwrap()
     }
 
     #[test]
     fn keys_that_share_a_hash_are_never_counted_as_one() {
-        assert_eq!(unsettled(&[(0, "a1"), (0, "a2"), (1, "a2"), (1, "a1")]), 0);
-        assert_ne!(unsettled(&[(0, "a1"), (0, "b2"), (1, "b2"), (1, "a1")]), 0);
-        assert_ne!(unsettled(&[(0, "a1"), (1, "a1"), (0, "b2"), (1, "b2")]), 0);
-        assert_ne!(unsettled(&[(0, "a1"), (0, "a1"), (1, "a1"), (0, "a1")]), 0);
+        assert_eq!(
+            keys_seen(&[(0, "a1"), (0, "a2"), (1, "a2"), (1, "a1")]),
+            "A"
+        );
+        assert_eq!(
+            keys_seen(&[(0, "a1"), (0, "b2"), (1, "b2"), (1, "a1")]),
+            "AB"
+        );
+        assert_eq!(
+            keys_seen(&[(0, "a1"), (1, "a1"), (0, "b2"), (1, "b2")]),
+            "AB"
+        );
+        assert_eq!(
+            keys_seen(&[(0, "a1"), (0, "a1"), (1, "a1"), (0, "a1")]),
+            "a"
+        );
+        assert_eq!(keys_seen(&[(0, "a1"), (1, "b1")]), "ab");
     }
 }

@@ -5,245 +5,181 @@
 //! its own. Disorder, even in the last line, abandons the whole attempt.
 
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, VecDeque};
-use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::batch::{Entry, Feed, KeyedBatch, SourceRow};
-use super::settle::{Judge, SETTLING_BYTES_PER_ROW, Settler};
-use super::spill::SpillFile;
+use super::batch::{Entry, Feed, KeyedBatch};
+use super::judge::{Judge, JudgeRunner};
+use super::key_rows::{SourceRow, bytes_to_judge};
+use super::merge_window::{BatchRows, MergeWindow, OutOfOrder, Part, mark_repeated_keys};
 use super::store::{PageWriter, Store};
-use crate::error::{Error, Restart, Result};
+use crate::error::{Error, Result};
 use crate::workers::WorkerPool;
 
-const UNSORTED: Error = Error::Restart(Restart::Unsorted);
+/// How long a worker waits for room in the window before it checks for a cancelled job.
+const WAIT_FOR_ROOM: Duration = Duration::from_millis(20);
 
-/// Some rows of a batch.
-type Stretch = (Arc<KeyedBatch>, Range<usize>);
-
-/// What has been read of one source and not yet merged.
-#[derive(Default)]
-struct Lane {
-    ready: VecDeque<Stretch>,
-    /// Batches that were finished before their turn.
-    early: BTreeMap<u64, KeyedBatch>,
-    next_sequence: u64,
-    last_key: Option<Vec<u8>>,
-    readers: usize,
-    ended: bool,
+pub struct Merged<J> {
+    pub store: Store,
+    pub judges: Vec<J>,
 }
 
-impl Lane {
-    fn admit(&mut self, batch: KeyedBatch) -> Result<()> {
-        self.early.insert(batch.block.sequence, batch);
-        while let Some(mut batch) = self.early.remove(&self.next_sequence) {
-            self.next_sequence += 1;
-            let [first, last] = match batch.index.entries[..] {
-                [] => continue,
-                [only] => [only; 2],
-                [first, .., last] => [first, last],
-            };
-            match self
-                .last_key
-                .as_deref()
-                .map(|above| above.cmp(batch.key(&first)))
-            {
-                Some(Ordering::Greater) => return Err(UNSORTED),
-                order => batch.index.entries[0].repeats_key = order == Some(Ordering::Equal),
+/// Why a worker stopped early.
+enum Stop {
+    /// The sources are not sorted, or have a key that is too large for memory.
+    NeedsGrouping,
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Stop {
+        Stop::Failed(error)
+    }
+}
+
+impl From<OutOfOrder> for Stop {
+    fn from(_: OutOfOrder) -> Stop {
+        Stop::NeedsGrouping
+    }
+}
+
+/// Shows every key to a judge, or returns `None` if the sources must be grouped instead.
+pub fn merge_if_sorted<J: Judge>(
+    feeds: &[impl Feed],
+    new_judge: &(impl Fn() -> J + Sync),
+    pool: &WorkerPool,
+) -> Result<Option<Merged<J>>> {
+    let spill = Store::new_spill_file(pool);
+    let merge = Merge {
+        feeds,
+        pool,
+        window: Mutex::new(MergeWindow::new(feeds.len())),
+        window_changed: Condvar::new(),
+        unused_batches: Mutex::default(),
+    };
+    let needs_grouping = AtomicBool::new(false);
+    let workers = pool.each(|_| {
+        let mut runner = JudgeRunner::new(new_judge(), feeds.len(), &spill, pool);
+        let mut pages = PageWriter::new(&spill, pool);
+        match merge.work(&mut runner, &mut pages) {
+            Ok(()) => Ok((runner.judge, pages.into_pages())),
+            Err(Stop::Failed(error)) => Err(error),
+            Err(Stop::NeedsGrouping) => {
+                needs_grouping.store(true, Relaxed);
+                // Any error makes the pool stop the other workers.
+                Err(Error::Cancelled)
             }
-            self.last_key = Some(batch.key(&last).to_vec());
-            let rows = 0..batch.index.entries.len();
-            self.ready.push_back((Arc::new(batch), rows));
+        }
+    });
+    // Other errors may stem from incomplete keys. The grouping meets any real one again.
+    if needs_grouping.into_inner() {
+        return Ok(None);
+    }
+    let (judges, pages): (Vec<_>, Vec<_>) = workers?.into_iter().unzip();
+    let store = Store::from_pages(spill, pages);
+    Ok(Some(Merged { store, judges }))
+}
+
+/// What the workers of a merge share.
+struct Merge<'a, F> {
+    feeds: &'a [F],
+    pool: &'a WorkerPool,
+    window: Mutex<MergeWindow>,
+    window_changed: Condvar,
+    unused_batches: Mutex<Vec<KeyedBatch>>,
+}
+
+impl<F: Feed> Merge<'_, F> {
+    fn work(
+        &self,
+        runner: &mut JudgeRunner<impl Judge>,
+        pages: &mut PageWriter,
+    ) -> Result<(), Stop> {
+        while let Some(source) = self.next_source()? {
+            if let Some(part) = self.read_batch(source)? {
+                merge_part(&part, self.pool.shares().key_in_memory(), runner, pages)?;
+                pages.end_part(part.number)?;
+                self.recycle(part);
+            }
         }
         Ok(())
     }
 
-    /// Gives up the rows with keys below `bound`, or all of them.
-    fn take_below(&mut self, bound: Option<&[u8]>) -> Vec<Stretch> {
-        let mut taken = Vec::new();
-        while let Some((batch, rows)) = self.ready.front_mut() {
-            let cut = rows.start
-                + batch.index.entries[rows.clone()]
-                    .partition_point(|entry| bound.is_none_or(|bound| batch.key(entry) < bound));
-            if cut > rows.start {
-                taken.push((
-                    Arc::clone(batch),
-                    std::mem::replace(&mut rows.start, cut)..cut,
-                ));
-            }
-            if cut < rows.end {
-                break;
-            }
-            self.ready.pop_front();
-        }
-        taken
-    }
-
-    fn weight(&self) -> usize {
-        let ready = self
-            .ready
-            .iter()
-            .map(|(batch, rows)| batch.weight() * rows.len() / batch.index.entries.len());
-        ready
-            .chain(self.early.values().map(KeyedBatch::weight))
-            .sum()
-    }
-}
-
-struct Window {
-    lanes: Vec<Lane>,
-    parts: u32,
-}
-
-impl Window {
-    /// Every key below the least of the open sources' last keys is complete.
-    fn take_complete(&mut self) -> Option<(u32, Vec<Vec<Stretch>>)> {
-        let open = self
-            .lanes
-            .iter()
-            .filter(|lane| !lane.ended || lane.readers > 0);
-        let bound = match open.map(|lane| lane.last_key.as_ref()).min() {
-            Some(None) => return None,
-            least => least.flatten().cloned(),
-        };
-        self.parts += 1;
-        Some((
-            self.parts,
-            self.lanes
-                .iter_mut()
-                .map(|lane| lane.take_below(bound.as_deref()))
-                .collect(),
-        ))
-    }
-}
-
-pub fn merge<J: Judge>(
-    feeds: &[impl Feed],
-    judge: &(impl Fn() -> J + Sync),
-    pool: &WorkerPool,
-) -> Result<(Store, Vec<J>)> {
-    pool.control.begin(
-        "Reading",
-        feeds.iter().map(|feed| feed.size().0).sum(),
-        0.0..1.0,
-    );
-    let (spill, spare) = (Store::new_spill_file(pool), SpillFile::on_disk(pool));
-    let window = Mutex::new(Window {
-        lanes: feeds.iter().map(|_| Lane::default()).collect(),
-        parts: 0,
-    });
-    let (progressed, unused) = (Condvar::new(), Mutex::new(Vec::<KeyedBatch>::new()));
-    let most_weight = pool.share(12).max(20 * feeds.len() * pool.block_bytes());
-    let most_rows = pool.share(12) / SETTLING_BYTES_PER_ROW;
-    let workers = pool.each(|_| {
-        let mut settler = Settler::new(judge(), feeds.len(), &spill, &spare, pool);
-        let mut pages = PageWriter::new(&spill, pool);
+    /// Waits for room in the window. Returns the source to read, or `None` if all have ended.
+    fn next_source(&self) -> Result<Option<usize>, Stop> {
+        let most_weight = self.pool.shares().merge_window(self.feeds.len());
+        let mut window = self.window.lock();
         loop {
-            pool.check()?;
-            let mut state = window.lock();
-            if state.lanes.iter().map(Lane::weight).sum::<usize>() > most_weight {
-                // Either a slow worker holds up the rest, or one key fills the window.
-                if state.lanes.iter().all(|lane| lane.readers == 0) {
-                    return Err(UNSORTED);
-                }
-                progressed.wait_for(&mut state, Duration::from_millis(20));
-                continue;
+            self.pool.check()?;
+            if window.weight() <= most_weight {
+                return Ok(window.start_reading(self.pool.block_bytes()));
             }
-            let open = state
-                .lanes
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, lane)| !lane.ended);
-            let Some((source, lane)) =
-                open.min_by_key(|(_, lane)| lane.weight() + lane.readers * 3 * pool.block_bytes())
-            else {
-                return Ok((settler.judge, pages.into_pages()));
-            };
-            lane.readers += 1;
-            drop(state);
-
-            let mut batch = unused.lock().pop().unwrap_or_default();
-            let more = batch.refill(&feeds[source])?;
-            check_order(&mut batch)?;
-
-            let mut state = window.lock();
-            let lane = &mut state.lanes[source];
-            lane.readers -= 1;
-            lane.ended |= !more;
-            if more {
-                lane.admit(batch)?;
+            // Either a slow worker holds up the rest, or one key fills the window.
+            if !window.has_readers() {
+                return Err(Stop::NeedsGrouping);
             }
-            let complete = state.take_complete();
-            drop(state);
-            progressed.notify_all();
-
-            if let Some((part, stretches)) = complete {
-                merge_stretches(&stretches, most_rows, &mut settler, &mut pages)?;
-                pages.end_part(part)?;
-                unused.lock().extend(
-                    stretches
-                        .into_iter()
-                        .flatten()
-                        .filter_map(|(batch, _)| Arc::into_inner(batch)),
-                );
-            }
-        }
-    })?;
-    let (judges, pages): (Vec<_>, Vec<_>) = workers.into_iter().unzip();
-    Ok((Store::from_pages(spill, pages), judges))
-}
-
-fn check_order(batch: &mut KeyedBatch) -> Result<()> {
-    let mut entries = std::mem::take(&mut batch.index.entries);
-    let mut above = None;
-    for entry in &mut entries {
-        let key = batch.key(entry);
-        match above
-            .replace(key)
-            .map_or(Ordering::Less, |above| above.cmp(key))
-        {
-            Ordering::Greater => return Err(UNSORTED),
-            order => entry.repeats_key = order.is_eq(),
+            self.window_changed.wait_for(&mut window, WAIT_FOR_ROOM);
         }
     }
-    batch.index.entries = entries;
-    Ok(())
+
+    /// Reads a batch into the window, and returns the keys that are complete after it.
+    fn read_batch(&self, source: usize) -> Result<Option<Part>, Stop> {
+        let mut batch = self.unused_batches.lock().pop().unwrap_or_default();
+        let is_filled = batch.refill(&self.feeds[source])?;
+        mark_repeated_keys(&mut batch)?;
+
+        let mut window = self.window.lock();
+        window.finish_reading(source, is_filled.then_some(batch))?;
+        let part = window.take_complete();
+        drop(window);
+        self.window_changed.notify_all();
+        Ok(part)
+    }
+
+    /// Keeps the buffers of the batches that no other part still uses.
+    fn recycle(&self, part: Part) {
+        for rows in part.rows.into_iter().flatten() {
+            if let Some(batch) = Arc::into_inner(rows.batch) {
+                self.unused_batches.lock().push(batch);
+            }
+        }
+    }
 }
 
-/// One source's place in its stretches.
-struct Head<'a> {
+/// Stands on one source's next row in a part.
+struct SourceCursor<'a> {
     source: usize,
     key: &'a [u8],
     batch: &'a KeyedBatch,
-    /// Never empty.
+    /// The next row and those after it in its batch. Never empty.
     entries: &'a [Entry],
-    later: &'a [Stretch],
+    later: &'a [BatchRows],
 }
 
-impl<'a> Head<'a> {
-    fn first(source: usize, stretches: &'a [Stretch]) -> Option<Head<'a>> {
-        let ((batch, rows), later) = stretches.split_first()?;
-        let entries = &batch.index.entries[rows.clone()];
-        Some(Head {
+impl<'a> SourceCursor<'a> {
+    fn new(source: usize, rows: &'a [BatchRows]) -> Option<SourceCursor<'a>> {
+        let (first, later) = rows.split_first()?;
+        let entries = first.entries();
+        Some(SourceCursor {
             source,
-            key: batch.key(&entries[0]),
-            batch,
+            key: first.batch.key(&entries[0]),
+            batch: &first.batch,
             entries,
             later,
         })
     }
 
     /// Moves the rows of its key to `rows`, and returns whether another key follows.
-    #[inline(always)]
+    #[inline]
     fn take_key(&mut self, rows: &mut Vec<SourceRow<'a>>) -> bool {
         loop {
             rows.push(self.batch.row(&self.entries[0], self.source));
             self.entries = &self.entries[1..];
             if self.entries.is_empty() {
-                let Some(next) = Head::first(self.source, self.later) else {
+                let Some(next) = SourceCursor::new(self.source, self.later) else {
                     return false;
                 };
                 *self = next;
@@ -254,82 +190,99 @@ impl<'a> Head<'a> {
             }
         }
     }
+
+    #[inline]
+    fn row_ahead(&self, rows: usize) -> &'a [u8] {
+        self.batch.bytes(&self.entries[rows])
+    }
 }
 
-/// Passes over the keys whose rows are the same bytes, in the same order, in every source.
-#[inline(always)]
-fn skip_twins(heads: &mut [Head], judge: &mut impl Judge) -> Result<()> {
-    let Some((first, others)) = heads.split_first() else {
-        return Ok(());
-    };
-    let most = heads
-        .iter()
-        .map(|head| head.entries.len() - 1)
-        .min()
-        .unwrap_or(0);
-    let is_twin = |at: &usize| {
-        let row = first.batch.bytes(&first.entries[*at]);
-        others
-            .iter()
-            .all(|other| other.batch.bytes(&other.entries[*at]) == row)
-    };
-    let alike = (0..most).take_while(is_twin).count();
-    let whole = (1..=alike)
-        .rfind(|at| heads.iter().all(|head| !head.entries[*at].repeats_key))
-        .unwrap_or(0);
-    for entry in first.entries[..whole]
-        .iter()
-        .filter(|entry| !entry.repeats_key)
-    {
-        judge.count_twins(first.batch.key(entry))?;
+fn merge_part(
+    part: &Part,
+    most_key_bytes: usize,
+    runner: &mut JudgeRunner<impl Judge>,
+    pages: &mut PageWriter,
+) -> Result<(), Stop> {
+    let mut cursors = Vec::new();
+    for (source, rows) in part.rows.iter().enumerate() {
+        cursors.extend(SourceCursor::new(source, rows));
     }
-    for head in heads {
-        head.entries = &head.entries[whole..];
-        head.key = head.batch.key(&head.entries[0]);
+    let mut rows = Vec::new();
+    while let Some(key) = take_least_key(&mut cursors, &mut rows) {
+        // The rows' own bytes are limited by the size of the window.
+        if bytes_to_judge(rows.len(), 0) > most_key_bytes {
+            return Err(Stop::NeedsGrouping);
+        }
+        runner.judge_in_memory(key, &rows, pages)?;
+        if runner.skips_identical && cursors.len() == runner.sources {
+            skip_identical_keys(&mut cursors, &mut runner.judge)?;
+        }
     }
     Ok(())
 }
 
-#[inline(never)]
-fn merge_stretches(
-    stretches: &[Vec<Stretch>],
-    most_rows: usize,
-    settler: &mut Settler<impl Judge>,
-    pages: &mut PageWriter,
-) -> Result<()> {
-    let mut heads: Vec<_> = stretches
-        .iter()
-        .enumerate()
-        .filter_map(|(source, stretches)| Head::first(source, stretches))
-        .collect();
-    let (mut rows, drops_twins) = (Vec::new(), settler.judge.drops_twins());
-    while let Some((first, others)) = heads.split_first() {
-        // A bit for each head that has the least key.
-        let (mut key, mut least) = (first.key, 1u64);
-        for (at, head) in others.iter().enumerate() {
-            match head.key.cmp(key) {
-                Ordering::Less => (key, least) = (head.key, 2 << at),
-                Ordering::Equal => least |= 2 << at,
-                Ordering::Greater => {}
+/// Returns the least key, and puts its rows in `rows`. Cursors that reach their end are removed.
+#[inline]
+fn take_least_key<'a>(
+    cursors: &mut Vec<SourceCursor<'a>>,
+    rows: &mut Vec<SourceRow<'a>>,
+) -> Option<&'a [u8]> {
+    let mut least = cursors.first()?.key;
+    // One bit for each cursor that stands on the least key, so that no key is compared twice.
+    let mut holders = 1u64;
+    for (position, cursor) in cursors.iter().enumerate().skip(1) {
+        match cursor.key.cmp(least) {
+            Ordering::Less => {
+                least = cursor.key;
+                holders = 1 << position;
             }
+            Ordering::Equal => holders |= 1 << position,
+            Ordering::Greater => {}
         }
-        rows.clear();
-        let mut ended = 0;
-        while least != 0 {
-            let at = least.trailing_zeros() as usize - ended;
-            least &= least - 1;
-            if !heads[at].take_key(&mut rows) {
-                heads.remove(at);
-                ended += 1;
-            }
+    }
+    rows.clear();
+    let mut position = 0;
+    while holders != 0 {
+        let has_ended = holders & 1 == 1 && !cursors[position].take_key(rows);
+        if has_ended {
+            cursors.remove(position);
+        } else {
+            position += 1;
         }
-        if rows.len() > most_rows {
-            return Err(UNSORTED);
+        holders >>= 1;
+    }
+    Some(least)
+}
+
+/// Takes the shortcut for a whole run of keys whose rows stand in the same order in every source.
+#[inline]
+fn skip_identical_keys(cursors: &mut [SourceCursor], judge: &mut impl Judge) -> Result<()> {
+    let Some((first, others)) = cursors.split_first() else {
+        return Ok(());
+    };
+    // Each cursor keeps a row to stand on, which also shows whether the key before it has ended.
+    let spare_rows = cursors.iter().map(|cursor| cursor.entries.len() - 1);
+    let most_rows = spare_rows.min().unwrap_or(0);
+    let mut rows = 0;
+    while rows < most_rows {
+        let row = first.row_ahead(rows);
+        if others.iter().any(|other| other.row_ahead(rows) != row) {
+            break;
         }
-        settler.take(key, &rows, pages)?;
-        if drops_twins && heads.len() == stretches.len() {
-            skip_twins(&mut heads, &mut settler.judge)?;
+        rows += 1;
+    }
+    // Go back to the start of a key that is not identical to its end.
+    while rows > 0 && cursors.iter().any(|own| own.entries[rows].repeats_key) {
+        rows -= 1;
+    }
+    for entry in &first.entries[..rows] {
+        if !entry.repeats_key {
+            judge.count_identical(first.batch.key(entry))?;
         }
+    }
+    for cursor in cursors {
+        cursor.entries = &cursor.entries[rows..];
+        cursor.key = cursor.batch.key(&cursor.entries[0]);
     }
     Ok(())
 }

@@ -1,39 +1,48 @@
-//! Rows to per-key groups, within a memory budget.
+//! Groups rows by key, within a memory budget.
 //!
-//! [`correlate`] first merges the sources as if they were sorted, and partitions them by key hash
-//! if they turn out not to be. Either way a [`Judge`] sees each key once, with all its rows, and
-//! what it keeps lands in a [`Store`] in key order.
+//! A [`Judge`] sees each key once, with all its rows, and what it keeps lands in a [`Store`] in key
+//! order. There are two ways in:
+//!
+//! - [`correlate`] reads sources. It first merges them as if they were sorted, and falls back on a
+//!   grouping if they turn out not to be.
+//! - A [`Grouping`] takes rows in any order from any workers, and spreads them over buckets by the
+//!   hash of their key.
 
 mod batch;
+mod buckets;
 mod correlator;
-mod giant;
 mod group;
 mod grouper;
-mod heads;
+mod grouping;
+mod hash;
 mod identical;
+mod judge;
+mod key_rows;
+mod large_keys;
 mod merge;
-mod partition;
+mod merge_window;
+mod prefixes;
 mod record;
 mod record_list;
 mod scatter;
-mod settle;
 mod sorter;
 mod spill;
 mod store;
 pub(crate) mod wire;
 
-pub(crate) use batch::{Feed, Index, KeyedBatch, SourceRow};
+pub(crate) use batch::{Feed, Index, KeyedBatch};
 pub use correlator::{CorrelateError, Correlator, PairCorrelator};
 pub(crate) use group::{Group, GroupWriter, Line};
-pub(crate) use partition::settle_scattered;
+pub(crate) use grouping::{Grouping, GroupingWriter};
+pub(crate) use identical::rows_in_each_source;
+pub(crate) use judge::{Judge, Output};
+pub(crate) use key_rows::{KeyRows, RankedRow, RowCursor, SourceRow, StoredRow};
 pub(crate) use record_list::{Cursor, RecordList, Sink};
-pub(crate) use scatter::Scatter;
-pub(crate) use settle::{Judge, StoredRow};
 pub(crate) use sorter::{KeyRange, SortWriter, Sorted, Sorter};
 pub(crate) use spill::SpillFile;
 pub(crate) use store::{Classes, Store, View};
 
-use crate::error::{Error, Restart, Result};
+use crate::error::Result;
 use crate::workers::WorkerPool;
 
 /// The most sources that one job can have.
@@ -46,28 +55,34 @@ pub(crate) struct Correlated<F, J> {
     pub judges: Vec<J>,
 }
 
-/// `open` starts a pass over all sources, and may be called twice.
+/// Shows every key of the sources to a judge, of which `new_judge` makes one for each worker.
+///
+/// `open` starts a pass over all sources. It is called again if they are not sorted.
 pub(crate) fn correlate<F: Feed, J: Judge>(
     open: impl Fn() -> Result<Vec<F>>,
-    judge: impl Fn() -> J + Sync,
+    new_judge: impl Fn() -> J + Sync,
     pool: &WorkerPool,
 ) -> Result<Correlated<F, J>> {
     let feeds = open()?;
-    match merge::merge(&feeds, &judge, pool) {
-        Err(Error::Restart(Restart::Unsorted)) => drop(feeds),
-        merged => {
-            return merged.map(|(store, judges)| Correlated {
-                store,
-                feeds,
-                judges,
-            });
-        }
+    let progress_units = feeds.iter().map(|feed| feed.size().0).sum();
+    pool.control.begin("Reading", progress_units, 0.0..1.0);
+    if let Some(merged) = merge::merge_if_sorted(&feeds, &new_judge, pool)? {
+        return Ok(Correlated {
+            store: merged.store,
+            feeds,
+            judges: merged.judges,
+        });
     }
+    drop(feeds);
+
     let feeds = open()?;
-    let (store, judges) = partition::partition(&feeds, &judge, pool)?;
+    pool.control.begin("Reading", progress_units, 0.0..0.6);
+    let grouping = Grouping::of_feeds(&feeds, pool)?;
+    pool.control.begin("Grouping", grouping.bytes(), 0.6..0.9);
+    let judged = grouping.judge(new_judge)?;
     Ok(Correlated {
-        store,
+        store: judged.kept.into_store()?,
         feeds,
-        judges,
+        judges: judged.judges,
     })
 }

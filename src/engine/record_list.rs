@@ -1,27 +1,28 @@
 //! A list of records of any length: appended to, then read from the start.
 
-use super::spill::{Slot, SpillFile};
+use super::key_rows::RankedRow;
+use super::spill::{PageAddress, SpillFile};
 use super::wire::{self, RECORD_HEAD};
 use crate::error::Result;
 use crate::workers::WorkerPool;
 
-/// Takes records.
+/// Takes records, each of which is a key and a value.
 pub trait Sink {
     fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()>;
 }
 
-/// Holds one page in memory. A short tape, which nearly every one is, never touches its spill.
+/// Holds its last page in memory, so a short list never touches its spill file.
 pub struct RecordList<'s> {
     spill: &'s SpillFile,
     page_bytes: usize,
-    pages: Vec<Slot>,
-    tail: Vec<u8>,
+    stored_pages: Vec<PageAddress>,
+    last_page: Vec<u8>,
     count: u64,
 }
 
-/// Records that were taken off a tape, for another on the same spill.
+/// Records that were taken off a list, for another list on the same spill file.
 pub struct DetachedRecords {
-    pub(super) pages: Vec<Slot>,
+    pub(super) pages: Vec<PageAddress>,
     count: u64,
 }
 
@@ -30,16 +31,23 @@ impl<'s> RecordList<'s> {
         RecordList {
             spill,
             page_bytes,
-            pages: Vec::new(),
-            tail: Vec::new(),
+            stored_pages: Vec::new(),
+            last_page: Vec::new(),
             count: 0,
         }
     }
 
-    /// For reading only.
-    pub(super) fn of_pages(spill: &'s SpillFile, pages: Vec<Slot>) -> RecordList<'s> {
+    /// Returns `count` empty lists.
+    pub fn several(count: usize, spill: &'s SpillFile, pool: &WorkerPool) -> Vec<RecordList<'s>> {
+        (0..count)
+            .map(|_| RecordList::new(spill, pool.page_bytes()))
+            .collect()
+    }
+
+    /// Returns a list of pages that are stored already. It is only for reading, and has no count.
+    pub(super) fn of_pages(spill: &'s SpillFile, pages: Vec<PageAddress>) -> RecordList<'s> {
         RecordList {
-            pages,
+            stored_pages: pages,
             ..RecordList::new(spill, 0)
         }
     }
@@ -50,23 +58,49 @@ impl<'s> RecordList<'s> {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.pages
-            .iter()
-            .map(|slot| u64::from(slot.length))
-            .sum::<u64>()
-            + self.tail.len() as u64
+        let stored = self.stored_pages.iter().map(|page| u64::from(page.length));
+        stored.sum::<u64>() + self.last_page.len() as u64
     }
 
     #[inline]
     pub fn clear(&mut self) {
-        self.pages.clear();
-        self.tail.clear();
+        self.stored_pages.clear();
+        self.last_page.clear();
         self.count = 0;
+    }
+
+    /// Appends a row as [`super::KeyRows::of_lists`] expects it: a record whose key is the rank.
+    #[inline]
+    pub fn push_row(&mut self, RankedRow { rank, row }: RankedRow) -> Result<()> {
+        self.start_record(rank, row.length())?;
+        row.write(&mut self.last_page);
+        Ok(())
+    }
+
+    /// Appends all of a record but its value, on a new page if the last one has no room for it.
+    #[inline]
+    fn start_record(&mut self, key: &[u8], value_length: usize) -> Result<()> {
+        if self.last_page.len() + RECORD_HEAD + key.len() + value_length > self.page_bytes {
+            self.store_last_page()?;
+        }
+        wire::start_record(&mut self.last_page, key, value_length);
+        self.count += 1;
+        Ok(())
+    }
+
+    fn store_last_page(&mut self) -> Result<()> {
+        if !self.last_page.is_empty() {
+            self.stored_pages.push(self.spill.put(&self.last_page)?);
+            self.last_page.clear();
+            // One very long record must not keep its memory for good.
+            self.last_page.shrink_to(2 * self.page_bytes);
+        }
+        Ok(())
     }
 
     #[inline]
     pub fn cursor(&self) -> Result<Cursor<'_>> {
-        Cursor::new(self.spill, &self.pages, &self.tail)
+        Cursor::new(self.spill, &self.stored_pages, &self.last_page)
     }
 
     /// Hands the keys of each page to `visit`, on all workers.
@@ -75,117 +109,111 @@ impl<'s> RecordList<'s> {
         pool: &WorkerPool,
         visit: impl Fn(&mut dyn Iterator<Item = &[u8]>) + Sync,
     ) -> Result<()> {
-        let visit = |page: &[u8]| visit(&mut wire::records(page).map(|(key, _)| key));
-        visit(&self.tail);
+        let visit_page = |page: &[u8]| visit(&mut wire::records(page).map(|(key, _)| key));
+        visit_page(&self.last_page);
         pool.deal(
-            self.pages.iter(),
+            self.stored_pages.iter(),
             |_| Vec::new(),
-            |page, slot| self.spill.get(*slot, page).map(|()| visit(page)),
-        )
-        .map(drop)
+            |page, address| {
+                self.spill.get(*address, page)?;
+                visit_page(page);
+                Ok(())
+            },
+        )?;
+        Ok(())
     }
 
-    /// Takes all records off.
-    pub(super) fn cut(&mut self) -> Result<DetachedRecords> {
-        if !self.tail.is_empty() {
-            self.pages.push(self.spill.put(&self.tail)?);
-        }
-        self.tail.clear();
+    /// Stores all records, and leaves the list empty.
+    pub(super) fn detach(&mut self) -> Result<DetachedRecords> {
+        self.store_last_page()?;
         Ok(DetachedRecords {
-            pages: std::mem::take(&mut self.pages),
+            pages: std::mem::take(&mut self.stored_pages),
             count: std::mem::take(&mut self.count),
         })
     }
 
-    /// Appends to a tape that holds nothing but other reels.
-    pub(super) fn splice(&mut self, reel: &DetachedRecords) {
-        self.pages.extend(&reel.pages);
-        self.count += reel.count;
+    /// Appends detached records, to a list that holds no others than such.
+    pub(super) fn attach(&mut self, records: &DetachedRecords) {
+        debug_assert!(self.last_page.is_empty());
+        self.stored_pages.extend(&records.pages);
+        self.count += records.count;
     }
 }
 
 impl Sink for RecordList<'_> {
     #[inline]
     fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        if self.tail.len() + RECORD_HEAD + key.len() + value.len() > self.page_bytes
-            && !self.tail.is_empty()
-        {
-            self.pages.push(self.spill.put(&self.tail)?);
-            self.tail.clear();
-            self.tail.shrink_to(2 * self.page_bytes);
-        }
-        wire::put_record(&mut self.tail, key, value);
-        self.count += 1;
+        self.start_record(key, value.len())?;
+        self.last_page.extend_from_slice(value);
         Ok(())
     }
 }
 
-/// Stands on one record of a tape, or past the last.
-pub struct Cursor<'t> {
-    spill: &'t SpillFile,
-    pages: &'t [Slot],
-    tail: &'t [u8],
-    /// The page being read; empty once the tail is reached.
+/// Stands on one record of a list, or past the last.
+pub struct Cursor<'l> {
+    spill: &'l SpillFile,
+    later_pages: &'l [PageAddress],
+    last_page: &'l [u8],
+    /// The stored page that is being read. It is empty once the last page is reached.
     page: Vec<u8>,
-    at: usize,
+    offset: usize,
 }
 
-impl<'t> Cursor<'t> {
+impl<'l> Cursor<'l> {
     #[inline]
     pub(super) fn new(
-        spill: &'t SpillFile,
-        pages: &'t [Slot],
-        tail: &'t [u8],
-    ) -> Result<Cursor<'t>> {
+        spill: &'l SpillFile,
+        stored_pages: &'l [PageAddress],
+        last_page: &'l [u8],
+    ) -> Result<Cursor<'l>> {
         let mut cursor = Cursor {
             spill,
-            pages,
-            tail,
+            later_pages: stored_pages,
+            last_page,
             page: Vec::new(),
-            at: 0,
+            offset: 0,
         };
         cursor.turn_page()?;
         Ok(cursor)
     }
 
     #[inline]
-    fn rest(&self) -> &[u8] {
-        &(if self.page.is_empty() {
-            self.tail
+    fn rest_of_page(&self) -> &[u8] {
+        if self.page.is_empty() {
+            &self.last_page[self.offset..]
         } else {
-            &self.page
-        })[self.at..]
+            &self.page[self.offset..]
+        }
     }
 
-    /// The key and the value.
+    /// Returns the current record's key and value.
     #[inline]
     pub fn current(&self) -> Option<(&[u8], &[u8])> {
-        Some(self.rest())
-            .filter(|rest| !rest.is_empty())
-            .map(wire::record)
+        match self.rest_of_page() {
+            [] => None,
+            rest => Some(wire::record(rest)),
+        }
     }
 
+    /// Moves on from the current record, of which there must be one.
     #[inline]
     pub fn advance(&mut self) -> Result<()> {
-        let (key, value) = wire::record_lengths(self.rest());
-        self.at += RECORD_HEAD + key + value;
-        if self.at == self.page.len() {
-            self.turn_page()
-        } else {
-            Ok(())
+        let (key_length, value_length) = wire::record_lengths(self.rest_of_page());
+        self.offset += RECORD_HEAD + key_length + value_length;
+        if self.offset == self.page.len() {
+            self.turn_page()?;
         }
+        Ok(())
     }
 
     #[inline]
     fn turn_page(&mut self) -> Result<()> {
-        self.at = 0;
-        match self.pages.split_off_first() {
-            Some(slot) => self.spill.get(*slot, &mut self.page),
-            None => {
-                self.page.clear();
-                Ok(())
-            }
+        self.offset = 0;
+        match self.later_pages.split_off_first() {
+            Some(address) => self.spill.get(*address, &mut self.page)?,
+            None => self.page.clear(),
         }
+        Ok(())
     }
 
     /// Visits the remaining records.

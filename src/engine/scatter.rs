@@ -1,129 +1,142 @@
 //! Routes rows into buckets by the hash of their key.
 //!
-//! Each worker fills one small buffer for each bucket. A full buffer becomes a chunk on that worker's
-//! spill. Every chunk ends in the slot of the bucket's previous one, so the memory that lists them does
-//! not grow with the input.
+//! Each writer fills one small buffer for each bucket. A full buffer becomes a chunk in that
+//! writer's spill file. Every chunk ends in a link to the bucket's previous one, so the memory that
+//! lists them does not grow with the input.
 
-use std::hash::{BuildHasher, Hasher};
-
-use foldhash::fast::RandomState;
 use memmap2::MmapMut;
 
-use super::batch::{KeyedBatch, SourceRow};
-use super::heads::Heads;
+use super::batch::KeyedBatch;
+use super::hash::ByteHasher;
+use super::key_rows::SourceRow;
+use super::prefixes::Prefixes;
 use super::record::Record;
-use super::spill::{Slot, SpillFile};
+use super::spill::{PageAddress, SpillFile};
 use super::wire::{Reader, prefetch_row};
 use crate::budget::{KIB, MIB};
 use crate::error::{Error, Result};
 use crate::platform;
 use crate::workers::WorkerPool;
 
-const BUFFER_PERCENT: usize = 20;
-const LEAST_CHUNK: usize = 4 * KIB;
-/// Larger writes need larger stretches of free memory for the file cache, which can be slow to find.
-const MOST_CHUNK: usize = 32 * KIB;
-/// The slot of the chunk before, and the length of its records.
-const LINK_BYTES: usize = Slot::BYTES + 4;
+/// Smaller writes cost more in system calls than the rows in them do.
+const LEAST_CHUNK_BYTES: usize = 4 * KIB;
+/// Larger writes need larger stretches of free memory for the file cache, which are slow to find.
+const MOST_CHUNK_BYTES: usize = 32 * KIB;
+/// A bucket of this size is grouped within the processor's cache.
+const CACHED_BUCKET_BYTES: usize = 4 * MIB;
+/// Beyond this many buckets, filling them slows down by more than grouping them speeds up.
+const MOST_BUCKETS_FOR_SPEED: usize = 1024;
+/// Buckets are planned this many times smaller than the budget allows, since grouping adds to the
+/// rows' bytes and the expected size is only a guess.
+const BUCKET_HEADROOM: usize = 5;
+/// With fewer, no bucket could stand out from the mean as swollen by one key.
+const LEAST_BUCKETS: usize = 4;
+const MOST_BUCKETS: usize = 8192;
 
-#[inline(always)]
-pub fn hash_of(state: &RandomState, bytes: &[u8]) -> u64 {
-    let mut hasher = state.build_hasher();
-    hasher.write(bytes);
-    hasher.finish()
-}
-
-/// For a hash table, which looks at both ends of a hash.
-#[inline(always)]
-pub fn doubled(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
-/// What the workers of one scattering agree on.
-#[derive(Clone)]
+/// What the writers of one grouping agree on.
 pub struct Routing {
-    hasher: RandomState,
+    hasher: ByteHasher,
     pub buckets: usize,
+    /// A power of two, since the system caches a file fastest in round pieces.
+    chunk_bytes: usize,
 }
 
 impl Routing {
-    /// For about `bytes` of rows. The buckets must be small enough to settle, and are as near to the
-    /// size of the cache as the room for whole chunks allows.
-    pub fn new(bytes: u64, bucket_limit: usize, pool: &WorkerPool) -> Routing {
-        let (room, buckets_of) = (pool.share(BUFFER_PERCENT), |size: usize| {
-            (bytes / size.max(1) as u64) as usize
-        });
-        let wanted = buckets_of(4 * MIB)
-            .min(room / MOST_CHUNK)
-            .min(1024)
-            .max(buckets_of(bucket_limit / 5));
-        let buckets = wanted.min(room / LEAST_CHUNK).clamp(4, 8192);
+    /// Plans for about `expected_bytes` of rows, and for writers that each hold `buffer_bytes`.
+    pub fn new(expected_bytes: u64, buffer_bytes: usize, pool: &WorkerPool) -> Routing {
+        let buckets_of = |bytes: usize| (expected_bytes / bytes.max(1) as u64) as usize;
+        let for_speed = buckets_of(CACHED_BUCKET_BYTES)
+            .min(buffer_bytes / MOST_CHUNK_BYTES)
+            .min(MOST_BUCKETS_FOR_SPEED);
+        let to_fit_in_memory = buckets_of(pool.shares().bucket() / BUCKET_HEADROOM);
+        let buckets = for_speed
+            .max(to_fit_in_memory)
+            .min(buffer_bytes / LEAST_CHUNK_BYTES)
+            .clamp(LEAST_BUCKETS, MOST_BUCKETS);
+        let chunk_bytes = (buffer_bytes / buckets).clamp(LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);
         Routing {
-            hasher: RandomState::default(),
+            hasher: ByteHasher::default(),
             buckets,
+            chunk_bytes: 1 << chunk_bytes.ilog2(),
         }
     }
 }
 
-/// A chunk, and how many of its bytes are records: none at the end of a bucket.
+/// Points to a chunk.
 #[derive(Clone, Copy, Default)]
 struct Link {
-    slot: Slot,
-    used: u32,
+    address: PageAddress,
+    /// The length of the chunk's records. Zero means that there is no chunk.
+    record_bytes: u32,
 }
 
+impl Link {
+    const BYTES: usize = PageAddress::BYTES + size_of::<u32>();
+
+    fn write(self, out: &mut [u8]) {
+        let (address, record_bytes) = out[..Link::BYTES].split_at_mut(PageAddress::BYTES);
+        address.copy_from_slice(&self.address.to_bytes());
+        record_bytes.copy_from_slice(&self.record_bytes.to_le_bytes());
+    }
+
+    fn read(bytes: &[u8]) -> Link {
+        let mut reader = Reader(bytes);
+        Link {
+            address: PageAddress::read(&mut reader),
+            record_bytes: u32::from_le_bytes(reader.array()),
+        }
+    }
+}
+
+/// How much a bucket holds once it is read back.
 #[derive(Clone, Copy, Default)]
-pub struct Bucket {
-    last: Link,
-    buffered: usize,
+pub struct BucketSize {
     pub bytes: u64,
     pub rows: u64,
 }
 
-/// One worker's buckets while they fill.
+#[derive(Clone, Copy, Default)]
+struct Bucket {
+    last_chunk: Link,
+    buffered_bytes: usize,
+    size: BucketSize,
+}
+
+/// One writer's buckets while they fill.
 pub struct Scatter {
-    hasher: RandomState,
-    /// A power of two, since the system caches a file fastest in round pieces.
+    hasher: ByteHasher,
     chunk_bytes: usize,
+    /// One chunk's worth for each bucket.
     buffers: MmapMut,
-    done: Scattered,
+    stored: Scattered,
 }
 
 impl Scatter {
-    /// For one writer that does not know how much is coming.
-    pub fn alone(pool: &WorkerPool) -> Result<Scatter> {
-        Scatter::new(&Routing::new(256 * MIB as u64, MIB * 12, pool), pool)
-    }
-
     pub fn new(routing: &Routing, pool: &WorkerPool) -> Result<Scatter> {
-        let chunk_bytes = 1
-            << (pool.share(BUFFER_PERCENT) / routing.buckets)
-                .clamp(LEAST_CHUNK, MOST_CHUNK)
-                .ilog2();
-        let buffers = platform::touched_memory(routing.buckets * chunk_bytes).map_err(|_| {
+        let buffers = platform::touched_memory(routing.buckets * routing.chunk_bytes);
+        let buffers = buffers.map_err(|_| {
             Error::Setting("the system cannot give this much memory. Lower --memory".into())
         })?;
-        let spill = SpillFile::one_of(pool.threads, pool);
-        let done = Scattered {
-            buckets: vec![Bucket::default(); routing.buckets],
-            spill,
-            heads: None,
-        };
         Ok(Scatter {
             hasher: routing.hasher.clone(),
-            chunk_bytes,
+            chunk_bytes: routing.chunk_bytes,
             buffers,
-            done,
+            stored: Scattered {
+                buckets: vec![Bucket::default(); routing.buckets],
+                spill: SpillFile::for_one_worker(pool),
+                prefixes: None,
+            },
         })
     }
 
-    #[inline(never)]
-    pub fn push_all(&mut self, batch: &KeyedBatch, source: usize) -> Result<()> {
-        if self.done.buckets.iter().all(|bucket| bucket.rows == 0) {
-            self.done.heads =
-                Heads::suiting(batch.index.entries.iter().map(|entry| batch.bytes(entry)));
+    /// Adds a batch's rows. The first batch decides whether rows are stored without their prefixes.
+    pub fn push_batch(&mut self, batch: &KeyedBatch, source: usize) -> Result<()> {
+        let entries = &batch.index.entries;
+        if self.stored.is_empty() {
+            let rows = entries.iter().map(|entry| batch.bytes(entry));
+            self.stored.prefixes = Prefixes::if_worthwhile(rows);
         }
-        for entry in &batch.index.entries {
+        for entry in entries {
             self.push(batch.key(entry), batch.row(entry, source))?;
         }
         Ok(())
@@ -131,149 +144,164 @@ impl Scatter {
 
     #[inline(always)]
     pub fn push(&mut self, key: &[u8], row: SourceRow) -> Result<()> {
-        let hash = hash_of(&self.hasher, key);
-        let index = (((hash >> 32) * self.done.buckets.len() as u64) >> 32) as usize;
+        // The hash's upper half chooses the bucket, and its lower half stays with the row.
+        let hash = self.hasher.hash(key);
+        let bucket = (((hash >> 32) * self.stored.buckets.len() as u64) >> 32) as usize;
         let record = Record::new(key, hash as u32, row);
-        if self.done.buckets[index].buffered + record.length() + LINK_BYTES >= self.chunk_bytes {
-            return self.push_past_the_end(index, key, hash as u32, row);
+        if !self.fits_in_chunk(self.stored.buckets[bucket].buffered_bytes + record.length()) {
+            return self.push_into_new_chunk(bucket, key, hash as u32, row);
         }
-        self.buffer(index, &record);
+        self.buffer(bucket, &record);
         Ok(())
     }
 
+    #[inline]
+    fn fits_in_chunk(&self, record_bytes: usize) -> bool {
+        record_bytes + Prefixes::MOST_ADDED_BYTES + Link::BYTES <= self.chunk_bytes
+    }
+
     #[inline(always)]
-    fn buffer(&mut self, index: usize, record: &Record) {
-        let room =
-            &mut self.buffers[index * self.chunk_bytes + self.done.buckets[index].buffered..];
-        let written = self.done.write(index, record, room);
-        // By the bucket's next turn, its next lines will be at hand.
+    fn buffer(&mut self, bucket: usize, record: &Record) {
+        let start = bucket * self.chunk_bytes + self.stored.buckets[bucket].buffered_bytes;
+        let room = &mut self.buffers[start..];
+        let written = self.stored.write(bucket, record, room);
+        // By the bucket's next turn, the cache lines after this record will be at hand.
         prefetch_row(room, written + 64);
     }
 
-    #[inline(never)]
-    fn push_past_the_end(
+    /// Takes the record's parts, so that the usual case can keep its record in registers.
+    #[cold]
+    fn push_into_new_chunk(
         &mut self,
-        index: usize,
+        bucket: usize,
         key: &[u8],
         hash: u32,
         row: SourceRow,
     ) -> Result<()> {
         let record = Record::new(key, hash, row);
-        let fits = record.length() + LINK_BYTES < self.chunk_bytes;
-        self.flush(
-            index,
-            if fits {
-                self.chunk_bytes
-            } else {
-                self.done.buckets[index].buffered + LINK_BYTES
-            },
-        )?;
-        if fits {
-            self.buffer(index, &record);
+        if self.fits_in_chunk(record.length()) {
+            self.store_buffer(bucket, self.chunk_bytes)?;
+            self.buffer(bucket, &record);
             return Ok(());
         }
-        let mut alone = vec![0; 1 + record.length() + LINK_BYTES];
-        self.done.write(index, &record, &mut alone);
-        self.done.store(index, &mut alone)
+        self.store_used_part_of_buffer(bucket)?;
+        let mut own_chunk = vec![0; record.length() + Prefixes::MOST_ADDED_BYTES + Link::BYTES];
+        self.stored.write(bucket, &record, &mut own_chunk);
+        self.stored.store_chunk(bucket, &mut own_chunk)
     }
 
-    fn flush(&mut self, index: usize, length: usize) -> Result<()> {
-        self.done.store(
-            index,
-            &mut self.buffers[index * self.chunk_bytes..][..length],
-        )
+    fn store_buffer(&mut self, bucket: usize, length: usize) -> Result<()> {
+        let chunk = &mut self.buffers[bucket * self.chunk_bytes..][..length];
+        self.stored.store_chunk(bucket, chunk)
+    }
+
+    fn store_used_part_of_buffer(&mut self, bucket: usize) -> Result<()> {
+        let length = self.stored.buckets[bucket].buffered_bytes + Link::BYTES;
+        self.store_buffer(bucket, length)
     }
 
     pub fn finish(mut self) -> Result<Scattered> {
-        (0..self.done.buckets.len()).try_for_each(|index| {
-            self.flush(index, self.done.buckets[index].buffered + LINK_BYTES)
-        })?;
-        Ok(self.done)
+        for bucket in 0..self.stored.buckets.len() {
+            self.store_used_part_of_buffer(bucket)?;
+        }
+        Ok(self.stored)
     }
 }
 
-/// One worker's buckets, stored.
+/// One writer's buckets, stored.
 pub struct Scattered {
-    pub buckets: Vec<Bucket>,
+    buckets: Vec<Bucket>,
     spill: SpillFile,
-    heads: Option<Heads>,
+    prefixes: Option<Prefixes>,
 }
 
 impl Scattered {
-    /// Counts a record as buffered, and returns how much of `room` it took.
+    pub fn size(&self, bucket: usize) -> BucketSize {
+        self.buckets[bucket].size
+    }
+
+    /// Returns the bytes of all buckets.
+    pub fn bytes(&self) -> u64 {
+        self.buckets.iter().map(|bucket| bucket.size.bytes).sum()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.buckets.iter().all(|bucket| bucket.size.rows == 0)
+    }
+
+    /// Writes a record to the start of `room` and counts it. Returns how many bytes it took.
     #[inline(always)]
-    fn write(&mut self, index: usize, record: &Record, room: &mut [u8]) -> usize {
-        let written = match &mut self.heads {
-            Some(heads) => heads.write(record, room),
+    fn write(&mut self, bucket: usize, record: &Record, room: &mut [u8]) -> usize {
+        let written = match &mut self.prefixes {
+            Some(prefixes) => prefixes.write(record, room),
             None => record.write(0, room),
         };
-        let Bucket {
-            buffered,
-            bytes,
-            rows,
-            ..
-        } = &mut self.buckets[index];
-        (*buffered, *bytes, *rows) = (
-            *buffered + written,
-            *bytes + record.length() as u64,
-            *rows + 1,
-        );
+        let bucket = &mut self.buckets[bucket];
+        bucket.buffered_bytes += written;
+        bucket.size.bytes += record.length() as u64;
+        bucket.size.rows += 1;
         written
     }
 
     /// `chunk` holds the bucket's buffered records, and has room for a link after them.
-    fn store(&mut self, index: usize, chunk: &mut [u8]) -> Result<()> {
-        let Bucket { last, buffered, .. } = &mut self.buckets[index];
-        if *buffered > 0 {
-            let (slot, length) = chunk[*buffered..][..LINK_BYTES].split_at_mut(Slot::BYTES);
-            slot.copy_from_slice(&last.slot.to_bytes());
-            length.copy_from_slice(&last.used.to_le_bytes());
-            *last = Link {
-                slot: self.spill.put(chunk)?,
-                used: std::mem::take(buffered) as u32,
-            };
+    fn store_chunk(&mut self, bucket: usize, chunk: &mut [u8]) -> Result<()> {
+        let bucket = &mut self.buckets[bucket];
+        if bucket.buffered_bytes == 0 {
+            return Ok(());
         }
+        bucket.last_chunk.write(&mut chunk[bucket.buffered_bytes..]);
+        bucket.last_chunk = Link {
+            address: self.spill.put(chunk)?,
+            record_bytes: bucket.buffered_bytes as u32,
+        };
+        bucket.buffered_bytes = 0;
         Ok(())
     }
 
-    pub fn chunks(&self, bucket: usize) -> Chunks<'_> {
-        Chunks {
+    pub fn chunks(&self, bucket: usize) -> ChunkReader<'_> {
+        ChunkReader {
             scattered: self,
-            next: self.buckets[bucket].last,
-            stored: Vec::new(),
+            next: self.buckets[bucket].last_chunk,
+            without_prefixes: Vec::new(),
         }
     }
 }
 
-/// A bucket's chunks, last first.
-pub struct Chunks<'s> {
+/// Reads a bucket's chunks, last first.
+pub struct ChunkReader<'s> {
     scattered: &'s Scattered,
     next: Link,
-    /// A chunk whose rows lack their heads.
-    stored: Vec<u8>,
+    /// Holds a chunk until its rows have their prefixes back.
+    without_prefixes: Vec<u8>,
 }
 
-impl Chunks<'_> {
-    /// Puts the next chunk's records into `buffer` from `at` on, and returns where they end.
-    pub fn read(&mut self, buffer: &mut Vec<u8>, at: usize) -> Result<Option<usize>> {
-        let (Scattered { spill, heads, .. }, used) = (self.scattered, self.next.used as usize);
-        if used == 0 {
+impl ChunkReader<'_> {
+    /// Puts the next chunk's records into `buffer` from `start` on, and returns where they end.
+    pub fn read(&mut self, buffer: &mut Vec<u8>, start: usize) -> Result<Option<usize>> {
+        let link = self.next;
+        let length = link.record_bytes as usize;
+        if length == 0 {
             return Ok(None);
         }
-        let (chunk, start) = if heads.is_some() {
-            (&mut self.stored, 0)
-        } else {
-            (&mut *buffer, at)
+        let spill = &self.scattered.spill;
+        let Some(prefixes) = &self.scattered.prefixes else {
+            self.next = read_chunk(spill, link, buffer, start)?;
+            return Ok(Some(start + length));
         };
-        chunk.resize(chunk.len().max(start + used + LINK_BYTES), 0);
-        spill.read_start(self.next.slot, &mut chunk[start..][..used + LINK_BYTES])?;
-        let mut link = Reader(&chunk[start + used..]);
-        self.next = Link {
-            slot: Slot::read(&mut link),
-            used: u32::from_le_bytes(link.array()),
-        };
-        Ok(Some(heads.as_ref().map_or(at + used, |heads| {
-            heads.restore(&self.stored[..used], buffer, at)
-        })))
+        self.next = read_chunk(spill, link, &mut self.without_prefixes, 0)?;
+        let end = prefixes.restore(&self.without_prefixes[..length], buffer, start);
+        Ok(Some(end))
     }
+}
+
+/// Reads a chunk into `buffer` from `start` on, and returns its link to the chunk before.
+fn read_chunk(spill: &SpillFile, link: Link, buffer: &mut Vec<u8>, start: usize) -> Result<Link> {
+    let records_end = start + link.record_bytes as usize;
+    let end = records_end + Link::BYTES;
+    // The buffer never shrinks, so that it is not filled with zeros again for each bucket.
+    if buffer.len() < end {
+        buffer.resize(end, 0);
+    }
+    spill.read_start(link.address, &mut buffer[start..end])?;
+    Ok(Link::read(&buffer[records_end..]))
 }

@@ -6,39 +6,41 @@
 use parking_lot::Mutex;
 
 use super::record_list::{Cursor, RecordList, Sink};
-use super::spill::{Slot, SpillFile};
+use super::spill::{PageAddress, SpillFile};
 use super::wire::{self, RECORD_HEAD};
 use crate::budget::MIB;
 use crate::error::Result;
 use crate::value::text::digits;
 use crate::workers::WorkerPool;
 
-/// Of the budget, for the workers' buffers.
-const BUFFER_PERCENT: usize = 14;
-
 const MOST_BUFFER_BYTES: usize = 64 * MIB;
 
-type Run = Vec<Slot>;
+type Run = Vec<PageAddress>;
 
 pub struct Sorter<'c> {
     pool: &'c WorkerPool,
     spill: SpillFile,
     runs: Mutex<Vec<Run>>,
-    percent: usize,
+    most_buffer_bytes: usize,
 }
 
 impl<'c> Sorter<'c> {
     pub fn new(pool: &'c WorkerPool) -> Sorter<'c> {
-        Sorter::within(pool, BUFFER_PERCENT)
+        Sorter::with_buffer(pool.shares().sort_buffer(), pool)
     }
 
     /// For a sorter that works beside another, with buffers of this share of the budget.
     pub fn within(pool: &'c WorkerPool, percent: usize) -> Sorter<'c> {
+        Sorter::with_buffer(pool.share(percent), pool)
+    }
+
+    /// For a sorter whose writers each hold `buffer_bytes`, a share of the budget.
+    pub fn with_buffer(buffer_bytes: usize, pool: &'c WorkerPool) -> Sorter<'c> {
         Sorter {
             pool,
             spill: SpillFile::new(pool),
             runs: Mutex::default(),
-            percent,
+            most_buffer_bytes: buffer_bytes.min(MOST_BUFFER_BYTES),
         }
     }
 
@@ -59,10 +61,8 @@ impl<'c> Sorter<'c> {
 
     /// A small buffer sorts in the cache, and takes little fresh memory. It grows only to keep the runs few.
     fn buffer_bytes(&self) -> usize {
-        self.pool
-            .share(self.percent)
+        self.most_buffer_bytes
             .min((4 + self.runs.lock().len() / 2) * MIB)
-            .min(MOST_BUFFER_BYTES)
     }
 
     /// Merges until so few runs are left that every worker can hold a page of each.
@@ -81,7 +81,7 @@ impl<'c> Sorter<'c> {
                 .map(|slot| slot.length as usize)
                 .max()
                 .unwrap_or(1);
-            let fan_in = (pool.share(2 * BUFFER_PERCENT) / largest).max(2);
+            let fan_in = (pool.shares().sort_merge_pages() / largest).max(2);
             if sorted.runs.len() <= fan_in {
                 return Ok(sorted);
             }
@@ -89,7 +89,7 @@ impl<'c> Sorter<'c> {
             let runs = pool.map(sorted.runs.chunks(fan_in), |runs| {
                 let mut tape = RecordList::new(&spill, pool.page_bytes());
                 sorted.merge(runs, None, None, |key, value| tape.push(key, value))?;
-                Ok(tape.cut()?.pages)
+                Ok(tape.detach()?.pages)
             })?;
             sorted = Sorted { pool, spill, runs };
         }
@@ -121,11 +121,7 @@ impl Sink for SortWriter<'_> {
         }
         if self.bytes.capacity() == 0 {
             // Untouched memory costs nothing, and a buffer that never moves leaves no holes behind.
-            let most = self
-                .sorter
-                .pool
-                .share(self.sorter.percent)
-                .min(MOST_BUFFER_BYTES);
+            let most = self.sorter.most_buffer_bytes;
             self.bytes.reserve(most);
             self.items.reserve(most / 32);
         }
@@ -155,7 +151,7 @@ impl SortWriter<'_> {
         }
         self.items.clear();
         self.bytes.clear();
-        let run = tape.cut()?.pages;
+        let run = tape.detach()?.pages;
         self.sorter.runs.lock().push(run);
         self.limit = self.sorter.buffer_bytes();
         self.sorter.pool.check()
@@ -256,13 +252,9 @@ impl Sorted<'_> {
             .collect())
     }
 
-    fn first_key(&self, slot: Slot, most_bytes: usize) -> Result<Vec<u8>> {
-        let mut start = Vec::new();
-        self.spill.get_start(
-            slot,
-            (RECORD_HEAD + most_bytes).min(slot.length as usize),
-            &mut start,
-        )?;
+    fn first_key(&self, slot: PageAddress, most_bytes: usize) -> Result<Vec<u8>> {
+        let mut start = vec![0; (RECORD_HEAD + most_bytes).min(slot.length as usize)];
+        self.spill.read_start(slot, &mut start)?;
         Ok(start[RECORD_HEAD..][..wire::record_lengths(&start).0.min(most_bytes)].to_vec())
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::group::Group;
 use super::record_list::{RecordList, Sink};
 use super::sorter::{SortWriter, Sorter};
-use super::spill::{Slot, SpillFile};
+use super::spill::{PageAddress, SpillFile};
 use super::wire;
 use crate::error::Result;
 use crate::workers::WorkerPool;
@@ -33,7 +33,7 @@ impl Classes {
 
 #[derive(Clone, Copy)]
 pub struct Page {
-    slot: Slot,
+    slot: PageAddress,
     /// Pages are written out of order, and sorted by this.
     part: u32,
     counts: [u16; CLASSES],

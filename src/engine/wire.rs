@@ -109,12 +109,19 @@ impl<'a> Reader<'a> {
 /// The bytes that a record takes beyond its key and value.
 pub const RECORD_HEAD: usize = 8;
 
+/// Appends a record.
 #[inline]
 pub fn put_record(out: &mut Vec<u8>, key: &[u8], value: &[u8]) {
-    out.reserve(RECORD_HEAD + key.len() + value.len());
-    out.extend_from_slice(&(key.len() as u64 | (value.len() as u64) << 32).to_le_bytes());
-    out.extend_from_slice(key);
+    start_record(out, key, value.len());
     out.extend_from_slice(value);
+}
+
+/// Appends all of a record but its value.
+#[inline]
+pub fn start_record(out: &mut Vec<u8>, key: &[u8], value_length: usize) {
+    out.reserve(RECORD_HEAD + key.len() + value_length);
+    out.extend_from_slice(&(key.len() as u64 | (value_length as u64) << 32).to_le_bytes());
+    out.extend_from_slice(key);
 }
 
 /// The lengths of the key and the value of the record that starts `bytes`.

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::*;
 use crate::Amount;
-use crate::engine::{Classes, Group, View};
+use crate::engine::{Classes, Group, Store, View};
 use crate::task::compare::{Comparison, Details, SplitLine, Status};
 
 const NOTES: [&str; 5] = ["a", "b,c", "é \"d\"", "e\nf", "longer words"];
@@ -445,6 +445,44 @@ fn comparing_by_total_in_groups_with_a_tolerance_or_ignoring_a_column_equals_the
         let mut trial = Trial::new(seed, source_count(seed), 2500);
         let options = random_options(&mut trial.random);
         check_comparison(trial, &options);
+    }
+}
+
+/// Returns everything that a store holds about each group, as text.
+fn contents(store: &std::sync::Arc<Store>) -> Vec<String> {
+    let describe = |group: &Group| {
+        let mut text = format!("{:?} {} {:?}", group.key, group.class, group.details);
+        group.each_line(|line| {
+            let rows: Vec<_> = line.rows().collect();
+            text += &format!(" {} {:?} {rows:?}", line.class, line.note);
+            Ok(())
+        })?;
+        Ok(text)
+    };
+    let view = View::new(store.clone(), Classes::ALL);
+    view.map(0..u64::MAX, describe).unwrap()
+}
+
+#[test]
+fn the_shortcut_for_identical_rows_changes_no_result() {
+    for seed in 400..440 {
+        let mut trial = Trial::new(seed, source_count(seed), 1500);
+        let compare = random_options(&mut trial.random);
+        let context = trial.random.bool();
+        let subtract = Subtract {
+            each: trial.random.bool(),
+            ..Subtract::default()
+        };
+        let results = |trial: &Trial| {
+            let compared = trial.compare(&compare, context);
+            let subtracted = trial.subtract(&subtract, Depth::Areas);
+            let areas = subtracted.breakdown.unwrap().areas;
+            let stores = [contents(&compared.store), contents(&subtracted.store)];
+            (compared.summary, subtracted.summary, areas, stores)
+        };
+        let with_shortcut = results(&trial);
+        trial.pool.allows_shortcut = false;
+        assert!(results(&trial) == with_shortcut, "seed {seed}");
     }
 }
 

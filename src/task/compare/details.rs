@@ -2,42 +2,51 @@
 
 use crate::engine::wire::{self, Reader};
 use crate::error::Result;
+use crate::schema::Schema;
 use crate::value::Totals;
 
 #[derive(Debug, Clone, Default)]
 pub struct Details {
-    /// The rows that each source has.
+    /// The number of rows that each source has.
     pub rows: Vec<u64>,
     /// The columns that differ in any pair of rows, in order.
     pub changed: Vec<usize>,
-    /// Each source's total, if a column is added up.
+    /// Each source's total. Empty unless a column is added up.
     pub totals: Vec<Totals>,
 }
 
 impl Details {
-    pub fn clear(&mut self) {
-        self.rows.fill(0);
-        self.changed.clear();
-        self.totals.iter_mut().for_each(Totals::clear);
+    /// Returns the details of a key without rows.
+    pub fn new(schema: &Schema) -> Details {
+        let sources = schema.sides.len();
+        let summed_sources = if schema.sum.is_some() { sources } else { 0 };
+        Details {
+            rows: vec![0; sources],
+            changed: Vec::new(),
+            totals: vec![Totals::default(); summed_sources],
+        }
     }
 
+    /// Replaces the contents of `out` with what [`Details::read`] reads.
     pub fn write(&self, out: &mut Vec<u8>) {
         out.clear();
-        out.extend([self.rows.len() as u8, self.totals.len() as u8]);
-        self.rows
-            .iter()
-            .for_each(|rows| wire::put_number(out, *rows));
-        self.totals
-            .iter()
-            .for_each(|totals| wire::put_totals(out, totals));
+        out.push(self.rows.len() as u8);
+        out.push(self.totals.len() as u8);
+        for rows in &self.rows {
+            wire::put_number(out, *rows);
+        }
+        for totals in &self.totals {
+            wire::put_totals(out, totals);
+        }
         write_columns(&self.changed, out);
     }
 
     pub fn read(bytes: &[u8]) -> Details {
         let mut reader = Reader(bytes);
-        let (sources, totals) = (reader.byte(), reader.byte());
+        let sources = reader.byte();
+        let summed_sources = reader.byte();
         let rows = (0..sources).map(|_| reader.number()).collect();
-        let totals = (0..totals).map(|_| reader.totals()).collect();
+        let totals = (0..summed_sources).map(|_| reader.totals()).collect();
         Details {
             rows,
             totals,
@@ -45,26 +54,31 @@ impl Details {
         }
     }
 
-    /// The first source's total less the second's.
+    /// Returns the first source's total less the second's, if a column is added up.
     pub fn difference(&self) -> Result<Option<Totals>> {
-        self.totals
-            .first()
-            .zip(self.totals.get(1))
-            .map(|(left, right)| left.minus(right))
-            .transpose()
+        match &self.totals[..] {
+            [first, second, ..] => Ok(Some(first.minus(second)?)),
+            _ => Ok(None),
+        }
     }
 }
 
+/// Appends a list of columns, as a line's note holds it.
 #[inline]
 pub fn write_columns(columns: &[usize], out: &mut Vec<u8>) {
-    columns
-        .iter()
-        .for_each(|column| wire::put_number(out, *column as u64));
+    for column in columns {
+        wire::put_number(out, *column as u64);
+    }
 }
 
-/// The columns in a line's note.
+/// Returns the columns in a line's note: those in which its rows differ.
 #[inline]
 pub fn changed_columns(note: &[u8]) -> impl Iterator<Item = usize> {
     let mut reader = Reader(note);
-    std::iter::from_fn(move || (!reader.0.is_empty()).then(|| reader.number() as usize))
+    std::iter::from_fn(move || {
+        if reader.0.is_empty() {
+            return None;
+        }
+        Some(reader.number() as usize)
+    })
 }

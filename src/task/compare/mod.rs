@@ -1,18 +1,22 @@
 //! Compares the rows that two or more sources have for each key.
 
+mod cancel;
+mod counts;
 mod definition;
 mod details;
 mod doubts;
+mod equality;
 mod findings;
 mod insight;
 mod judge;
+mod key_totals;
+mod lines;
 mod notes;
 mod options;
 mod pairs;
 mod query;
 mod report_rows;
 mod run;
-mod shortcut;
 mod split_line;
 mod summary;
 

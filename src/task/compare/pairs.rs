@@ -1,4 +1,4 @@
-//! Pairs the rows of one key that did not cancel, most alike first.
+//! Compares canonical rows, and pairs those of one key that did not cancel, most alike first.
 
 use super::Status;
 use crate::schema::{CELL_END, Schema};
@@ -6,31 +6,61 @@ use crate::value::Amount;
 
 /// Past this many rows a side, rows are paired in byte order, so that the work stays linear.
 pub const MOST_ROWS_PAIRED_BY_LIKENESS: u64 = 64;
-/// Or past this many bytes a side, which every budget can hold.
+/// The same goes past this many bytes a side, which every budget can hold.
 pub const MOST_BYTES_PAIRED_BY_LIKENESS: u64 = 1 << 20;
 
-/// The cells in which two canonical rows differ, each with its column. The overflow counts as one
-/// more column.
+/// A cell in which two canonical rows differ.
+pub struct Difference<'a> {
+    /// A position in the schema's columns. One past the last stands for the extra cells.
+    pub column: usize,
+    pub ours: &'a [u8],
+    pub theirs: &'a [u8],
+}
+
+impl Difference<'_> {
+    fn is_tolerated(&self, schema: &Schema) -> bool {
+        let column = schema.columns.get(self.column);
+        column.is_some_and(|column| column.tolerates(self.ours, self.theirs))
+    }
+
+    /// Returns how far the values are apart, if they are amounts or dates.
+    fn distance(&self, schema: &Schema) -> Option<Amount> {
+        let column = schema.columns.get(self.column)?;
+        column.distance(self.ours, self.theirs)
+    }
+}
+
+/// Returns the cells in which two canonical rows differ.
 #[inline]
 pub fn differences<'a>(
     schema: &Schema,
-    a: &'a [u8],
-    b: &'a [u8],
-) -> impl Iterator<Item = (usize, &'a [u8], &'a [u8])> {
+    ours: &'a [u8],
+    theirs: &'a [u8],
+) -> impl Iterator<Item = Difference<'a>> {
     let cells = |row: &'a [u8]| row.split(|byte| *byte == CELL_END);
-    let columns = schema
-        .compared
-        .iter()
-        .copied()
-        .chain([schema.columns.len()]);
+    let extra_cells = schema.columns.len();
+    let columns = schema.compared.iter().copied().chain([extra_cells]);
     columns
-        .zip(cells(a).zip(cells(b)))
-        .filter(|(_, (a, b))| a != b)
-        .map(|(column, (a, b))| (column, a, b))
+        .zip(cells(ours).zip(cells(theirs)))
+        .map(|(column, (ours, theirs))| Difference {
+            column,
+            ours,
+            theirs,
+        })
+        .filter(|difference| difference.ours != difference.theirs)
 }
 
-/// The status of a line, given each source's canonical row on it. The columns in which the rows
-/// differ from the first of them are put in `changed`, in order.
+/// Adds a column to a sorted list, unless it is there already.
+#[inline]
+pub fn insert_in_order(columns: &mut Vec<usize>, column: usize) {
+    if let Err(position) = columns.binary_search(&column) {
+        columns.insert(position, column);
+    }
+}
+
+/// Returns the status of a line, given each canonical row on it with its source.
+///
+/// The columns in which any row differs from the first are put in `changed`, in order.
 pub fn judge_line<'a>(
     schema: &Schema,
     mut rows: impl Iterator<Item = (usize, &'a [u8])>,
@@ -40,67 +70,98 @@ pub fn judge_line<'a>(
     let Some((first_source, first)) = rows.next() else {
         return Status::Equal;
     };
-    let (mut count, mut tolerated) = (1, true);
+    let mut sources = 1;
+    let mut is_tolerated = true;
     for (_, row) in rows {
-        count += 1;
-        for (column, a, b) in differences(schema, first, row) {
-            tolerated &= schema
-                .columns
-                .get(column)
-                .is_some_and(|column| column.tolerates(a, b));
-            if let Err(at) = changed.binary_search(&column) {
-                changed.insert(at, column);
-            }
+        sources += 1;
+        for difference in differences(schema, first, row) {
+            is_tolerated &= difference.is_tolerated(schema);
+            insert_in_order(changed, difference.column);
         }
     }
-    match Status::by_presence(first_source == 0, count) {
-        Status::Changed if tolerated && count == schema.sides.len() => Status::Tolerated,
-        status => status,
+    if is_tolerated && sources == schema.sides.len() {
+        Status::Tolerated
+    } else {
+        Status::by_presence(first_source == 0, sources)
     }
 }
 
-/// Lines of at most one row from each side, as positions in `sides`. Each side in turn is matched
-/// against the first row of every line so far.
+/// How unlike two rows are. The fields are in the order of their weight.
+///
+/// Rows within tolerance of each other all tie, and so are paired in order. Taking the nearest
+/// first could strand two rows that are too far apart.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Unlikeness {
+    cells_beyond_tolerance: usize,
+    /// How far the values in those cells are apart, in all.
+    distance: Amount,
+}
+
+impl Unlikeness {
+    fn between(schema: &Schema, ours: &[u8], theirs: &[u8]) -> Unlikeness {
+        let mut unlikeness = Unlikeness {
+            cells_beyond_tolerance: 0,
+            distance: Amount::ZERO,
+        };
+        for difference in differences(schema, ours, theirs) {
+            if difference.is_tolerated(schema) {
+                continue;
+            }
+            unlikeness.cells_beyond_tolerance += 1;
+            if let Some(distance) = difference.distance(schema)
+                && let Ok(sum) = unlikeness.distance.plus(distance)
+            {
+                unlikeness.distance = sum;
+            }
+        }
+        unlikeness
+    }
+}
+
+/// A row that could join a line. Candidates are tried in the order of these fields.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    unlikeness: Unlikeness,
+    line: usize,
+    row: usize,
+}
+
+/// Arranges each side's canonical rows in lines. A line has a position in each side, or none.
+///
+/// Each side in turn is matched against the first row of every line so far.
 pub fn by_likeness(schema: &Schema, sides: &[Vec<&[u8]>]) -> Vec<Vec<Option<usize>>> {
-    let mut lines: Vec<(&[u8], Vec<Option<usize>>)> = Vec::new();
+    let mut lines: Vec<Vec<Option<usize>>> = Vec::new();
+    let mut first_rows: Vec<&[u8]> = Vec::new();
     for (source, rows) in sides.iter().enumerate() {
-        let candidates = lines.iter().enumerate().flat_map(|(line, (first, _))| {
-            rows.iter()
-                .enumerate()
-                .map(move |(at, row)| (unlikeness(schema, first, row), line, at))
-        });
-        let mut candidates: Vec<_> = candidates.collect();
-        candidates.sort_unstable();
-        let mut placed = vec![false; rows.len()];
-        for (_, line, at) in candidates {
-            if !placed[at] && lines[line].1[source].is_none() {
-                (placed[at], lines[line].1[source]) = (true, Some(at));
+        let mut is_placed = vec![false; rows.len()];
+        for Candidate { line, row, .. } in candidates(schema, &first_rows, rows) {
+            if !is_placed[row] && lines[line][source].is_none() {
+                is_placed[row] = true;
+                lines[line][source] = Some(row);
             }
         }
-        for at in (0..rows.len()).filter(|at| !placed[*at]) {
-            lines.push((
-                rows[at],
-                (0..sides.len())
-                    .map(|side| (side == source).then_some(at))
-                    .collect(),
-            ));
+        for row in (0..rows.len()).filter(|row| !is_placed[*row]) {
+            let mut line = vec![None; sides.len()];
+            line[source] = Some(row);
+            lines.push(line);
+            first_rows.push(rows[row]);
         }
     }
-    lines.into_iter().map(|(_, line)| line).collect()
+    lines
 }
 
-/// Orders pairs by the cells that differ beyond tolerance, then by how far their values are apart.
-/// Pairs within tolerance tie, and so go in order: taking the nearest first could strand two rows.
-fn unlikeness(schema: &Schema, a: &[u8], b: &[u8]) -> (usize, Amount) {
-    let (mut cells, mut distance) = (0, Amount::ZERO);
-    for (column, a, b) in differences(schema, a, b) {
-        let column = schema.columns.get(column);
-        if !column.is_some_and(|column| column.tolerates(a, b)) {
-            cells += 1;
-            distance = column
-                .and_then(|column| distance.plus(column.distance(a, b)?).ok())
-                .unwrap_or(distance);
+/// Returns every way to put one of `rows` on a line, best first.
+fn candidates(schema: &Schema, first_rows: &[&[u8]], rows: &[&[u8]]) -> Vec<Candidate> {
+    let mut candidates = Vec::with_capacity(first_rows.len() * rows.len());
+    for (line, ours) in first_rows.iter().enumerate() {
+        for (row, theirs) in rows.iter().enumerate() {
+            candidates.push(Candidate {
+                unlikeness: Unlikeness::between(schema, ours, theirs),
+                line,
+                row,
+            });
         }
     }
-    (cells, distance)
+    candidates.sort_unstable();
+    candidates
 }

@@ -60,6 +60,13 @@ pub fn areas_of(key: &[u8]) -> ([Option<&[u8]>; 2], bool) {
     ([Some(&key[..length]), None], false)
 }
 
+/// What becomes of a key of the index.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fate {
+    Kept,
+    Deleted,
+}
+
 /// One worker's counts. They go through a sorter, since there may be millions of areas.
 pub struct AreaCounter<'s> {
     /// Entries, entries lost, and whether it is a place.
@@ -75,7 +82,8 @@ impl<'s> AreaCounter<'s> {
         }
     }
 
-    pub fn count(&mut self, key: &[u8], is_lost: bool) -> Result<()> {
+    pub fn count(&mut self, key: &[u8], fate: Fate) -> Result<()> {
+        let is_lost = fate == Fate::Deleted;
         let (areas, is_place) = areas_of(&key[..key.len().min(300)]);
         for area in areas.into_iter().flatten() {
             match self.counts.get_mut(area) {

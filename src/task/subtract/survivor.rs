@@ -1,37 +1,27 @@
 //! A judge that goes by presence alone.
 
-use crate::engine::{GroupWriter, Judge, RecordList, Sink, SourceRow, StoredRow};
+use crate::engine::{Judge, KeyRows, Output};
 use crate::error::Result;
 
-/// Keeps the first source's rows of each key that another source has, or of each that none has.
+/// Keeps the first source's rows of some keys.
 pub struct Survivor {
+    /// True keeps the keys that another source has too, and false those that no other has.
     pub if_shared: bool,
 }
 
 impl Judge for Survivor {
-    #[inline(always)]
-    fn dismiss(&mut self, _: &[u8], rows: &[SourceRow]) -> Result<bool> {
-        Ok(rows[0].source != 0 || (rows[rows.len() - 1].source != 0) != self.if_shared)
-    }
-
-    fn rank(&mut self, _: SourceRow, _: &mut Vec<u8>) -> Result<()> {
-        Ok(())
-    }
-
-    fn settle(
-        &mut self,
-        key: &[u8],
-        sides: &[RecordList],
-        out: &mut GroupWriter,
-        sink: &mut dyn Sink,
-    ) -> Result<()> {
-        if sides[0].count() == 0 || sides[1..].iter().any(|side| side.count() > 0) != self.if_shared
-        {
+    #[inline]
+    fn judge(&mut self, key: &[u8], rows: &mut KeyRows, out: &mut Output) -> Result<()> {
+        if rows.count(0) == 0 {
             return Ok(());
         }
-        sides[0]
-            .cursor()?
-            .each(|_, row| out.line(0, &[], [(0, StoredRow::read(row))]))?;
-        out.finish(key, 0, &[], sink)
+        let is_shared = rows.sources_with_rows() > 1;
+        if is_shared != self.if_shared {
+            return Ok(());
+        }
+        rows.rank(self)?;
+        rows.cursor(0)?
+            .each(|ranked| out.line(0, &[], [(0, ranked.row)]))?;
+        out.finish(key, 0, &[])
     }
 }

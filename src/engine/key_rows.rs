@@ -1,0 +1,334 @@
+//! The rows of one key, as a judge sees them.
+//!
+//! Nearly every key is small, and its rows are left where they were read. A key that is too large
+//! for memory has been sorted on disk. [`KeyRows`] hides the difference.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use super::judge::Judge;
+use super::record_list::{Cursor, RecordList};
+use super::wire::RECORD_HEAD;
+use crate::error::Result;
+
+/// A row's bytes, with the source and the line that they come from.
+#[derive(Debug, Clone, Copy)]
+pub struct SourceRow<'a> {
+    pub source: usize,
+    pub line: u64,
+    pub bytes: &'a [u8],
+}
+
+impl<'a> SourceRow<'a> {
+    #[inline]
+    pub fn stored(&self) -> StoredRow<'a> {
+        StoredRow {
+            line: self.line,
+            bytes: self.bytes,
+        }
+    }
+}
+
+/// A row whose source is known from where it is stored.
+#[derive(Debug, Clone, Copy)]
+pub struct StoredRow<'a> {
+    pub line: u64,
+    pub bytes: &'a [u8],
+}
+
+impl<'a> StoredRow<'a> {
+    /// The length of the encoded row.
+    #[inline]
+    pub(super) fn length(self) -> usize {
+        self.bytes.len() + size_of::<u64>()
+    }
+
+    /// Appends the row in an encoding that sorts by its bytes, and then by its line.
+    #[inline]
+    pub fn write(self, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.bytes);
+        out.extend_from_slice(&self.line.to_be_bytes());
+    }
+
+    #[inline]
+    pub fn read(encoded: &'a [u8]) -> StoredRow<'a> {
+        let (bytes, line) = encoded
+            .split_last_chunk()
+            .expect("a stored row ends in its line");
+        StoredRow {
+            line: u64::from_be_bytes(*line),
+            bytes,
+        }
+    }
+
+    /// Orders rows exactly as their encodings sort on disk, so that no result depends on the budget.
+    fn cmp_encoded(self, other: StoredRow) -> Ordering {
+        let shared = self.bytes.len().min(other.bytes.len());
+        self.bytes[..shared]
+            .cmp(&other.bytes[..shared])
+            .then_with(|| self.encoded_from(shared).cmp(other.encoded_from(shared)))
+    }
+
+    fn encoded_from(self, start: usize) -> impl Iterator<Item = u8> {
+        let bytes = self.bytes[start..].iter().copied();
+        bytes.chain(self.line.to_be_bytes())
+    }
+}
+
+/// A row with what [`Judge::rank`] made of it.
+#[derive(Debug, Clone, Copy)]
+pub struct RankedRow<'a> {
+    pub rank: &'a [u8],
+    pub row: StoredRow<'a>,
+}
+
+/// The ranks and the order of a key's rows in memory. The next key uses the buffers again.
+#[derive(Default)]
+pub struct Ranking {
+    ranks: Vec<u8>,
+    /// Source by source, like the rows. Empty until they are ranked.
+    order: Vec<RankEntry>,
+}
+
+struct RankEntry {
+    /// The row's position among those of its key.
+    position: usize,
+    /// Where its rank is in [`Ranking::ranks`].
+    rank: Range<usize>,
+}
+
+/// Estimates the memory that it takes to judge a key in memory: room for the rows' ranks and for a
+/// copy of them, and for the lists that point to each row.
+pub fn bytes_to_judge(rows: usize, row_bytes: usize) -> usize {
+    const BYTES_PER_ROW: usize = 160;
+    2 * row_bytes + rows * BYTES_PER_ROW
+}
+
+/// All rows of one key, from every source.
+pub struct KeyRows<'a> {
+    sources: usize,
+    storage: Storage<'a>,
+}
+
+enum Storage<'a> {
+    Slice {
+        /// Source by source.
+        rows: &'a [SourceRow<'a>],
+        ranking: &'a mut Ranking,
+    },
+    Lists(&'a [RecordList<'a>]),
+}
+
+impl<'a> KeyRows<'a> {
+    #[inline]
+    pub(super) fn of_slice(
+        rows: &'a [SourceRow<'a>],
+        sources: usize,
+        ranking: &'a mut Ranking,
+    ) -> KeyRows<'a> {
+        ranking.ranks.clear();
+        ranking.order.clear();
+        KeyRows {
+            sources,
+            storage: Storage::Slice { rows, ranking },
+        }
+    }
+
+    /// Takes one list for each source, filled by [`RecordList::push_row`] in ranked order.
+    pub fn of_lists(lists: &'a [RecordList<'a>]) -> KeyRows<'a> {
+        KeyRows {
+            sources: lists.len(),
+            storage: Storage::Lists(lists),
+        }
+    }
+
+    /// The number of sources, whether or not they have this key.
+    #[inline]
+    pub fn sources(&self) -> usize {
+        self.sources
+    }
+
+    /// Returns the number of rows that a source has.
+    #[inline]
+    pub fn count(&self, source: usize) -> u64 {
+        match &self.storage {
+            Storage::Slice { rows, .. } => positions_of(source, rows).len() as u64,
+            Storage::Lists(lists) => lists[source].count(),
+        }
+    }
+
+    /// Returns the number of sources that have any rows.
+    #[inline]
+    pub fn sources_with_rows(&self) -> usize {
+        (0..self.sources)
+            .filter(|source| self.count(*source) > 0)
+            .count()
+    }
+
+    /// Returns the bytes that a source's rows take in a list, with their ranks if they have any yet.
+    pub fn bytes(&self, source: usize) -> u64 {
+        match &self.storage {
+            Storage::Slice { rows, ranking } => {
+                let mut bytes = 0;
+                for position in positions_of(source, rows) {
+                    bytes += RECORD_HEAD + rows[position].stored().length();
+                    if let Some(entry) = ranking.order.get(position) {
+                        bytes += entry.rank.len();
+                    }
+                }
+                bytes as u64
+            }
+            Storage::Lists(lists) => lists[source].bytes(),
+        }
+    }
+
+    /// Returns the rows source by source, and otherwise in no fixed order, if they are in memory.
+    #[inline]
+    pub fn as_slice(&self) -> Option<&'a [SourceRow<'a>]> {
+        match self.storage {
+            Storage::Slice { rows, .. } => Some(rows),
+            Storage::Lists(_) => None,
+        }
+    }
+
+    /// Visits a source's rows in no fixed order. They need not be ranked.
+    #[inline]
+    pub fn each(
+        &self,
+        source: usize,
+        mut visit: impl FnMut(StoredRow) -> Result<()>,
+    ) -> Result<()> {
+        match &self.storage {
+            Storage::Slice { rows, .. } => {
+                for row in &rows[positions_of(source, rows)] {
+                    visit(row.stored())?;
+                }
+                Ok(())
+            }
+            Storage::Lists(lists) => lists[source]
+                .cursor()?
+                .each(|_, row| visit(StoredRow::read(row))),
+        }
+    }
+
+    /// Ranks the rows, unless that has been done. Only then are there cursors.
+    pub fn rank(&mut self, judge: &mut impl Judge) -> Result<()> {
+        let Storage::Slice { rows, ranking } = &mut self.storage else {
+            return Ok(());
+        };
+        let Ranking { ranks, order } = ranking;
+        if !order.is_empty() {
+            return Ok(());
+        }
+        for (position, row) in rows.iter().enumerate() {
+            let start = ranks.len();
+            judge.rank(*row, ranks)?;
+            let rank = start..ranks.len();
+            order.push(RankEntry { position, rank });
+        }
+        for source in 0..self.sources {
+            order[positions_of(source, rows)].sort_unstable_by(|a, b| {
+                let (a_row, b_row) = (rows[a.position].stored(), rows[b.position].stored());
+                ranks[a.rank.clone()]
+                    .cmp(&ranks[b.rank.clone()])
+                    .then_with(|| a_row.cmp_encoded(b_row))
+            });
+        }
+        Ok(())
+    }
+
+    /// Returns a cursor over a source's rows in ranked order: by rank, then bytes, then line.
+    ///
+    /// Panics unless [`KeyRows::rank`] has been called.
+    #[inline]
+    pub fn cursor(&self, source: usize) -> Result<RowCursor<'_>> {
+        let position = match &self.storage {
+            Storage::Slice { rows, ranking } => {
+                assert!(ranking.order.len() == rows.len(), "the rows are not ranked");
+                CursorPosition::Slice {
+                    rows,
+                    ranks: &ranking.ranks,
+                    remaining: &ranking.order[positions_of(source, rows)],
+                }
+            }
+            Storage::Lists(lists) => CursorPosition::List(lists[source].cursor()?),
+        };
+        Ok(RowCursor(position))
+    }
+
+    /// Returns a cursor for each source.
+    #[inline]
+    pub fn cursors(&self) -> Result<Vec<RowCursor<'_>>> {
+        let mut cursors = Vec::with_capacity(self.sources);
+        for source in 0..self.sources {
+            cursors.push(self.cursor(source)?);
+        }
+        Ok(cursors)
+    }
+}
+
+/// Returns where one source's rows are, among rows that come source by source.
+#[inline]
+fn positions_of(source: usize, rows: &[SourceRow]) -> Range<usize> {
+    let start = rows.partition_point(|row| row.source < source);
+    let end = rows.partition_point(|row| row.source <= source);
+    start..end
+}
+
+/// Stands on one row of a source, or past the last.
+pub struct RowCursor<'a>(CursorPosition<'a>);
+
+enum CursorPosition<'a> {
+    Slice {
+        rows: &'a [SourceRow<'a>],
+        ranks: &'a [u8],
+        remaining: &'a [RankEntry],
+    },
+    List(Cursor<'a>),
+}
+
+impl RowCursor<'_> {
+    #[inline]
+    pub fn current(&self) -> Option<RankedRow<'_>> {
+        match &self.0 {
+            CursorPosition::Slice {
+                rows,
+                ranks,
+                remaining,
+            } => {
+                let entry = remaining.first()?;
+                Some(RankedRow {
+                    rank: &ranks[entry.rank.clone()],
+                    row: rows[entry.position].stored(),
+                })
+            }
+            CursorPosition::List(cursor) => {
+                let (rank, row) = cursor.current()?;
+                let row = StoredRow::read(row);
+                Some(RankedRow { rank, row })
+            }
+        }
+    }
+
+    /// Moves on from the current row, of which there must be one.
+    #[inline]
+    pub fn advance(&mut self) -> Result<()> {
+        match &mut self.0 {
+            CursorPosition::Slice { remaining, .. } => {
+                *remaining = &remaining[1..];
+                Ok(())
+            }
+            CursorPosition::List(cursor) => cursor.advance(),
+        }
+    }
+
+    /// Visits the remaining rows.
+    #[inline]
+    pub fn each(mut self, mut visit: impl FnMut(RankedRow) -> Result<()>) -> Result<()> {
+        while let Some(row) = self.current() {
+            visit(row)?;
+            self.advance()?;
+        }
+        Ok(())
+    }
+}
