@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use crate::budget::{Budget, Shares, WorkFolder};
 use crate::control::Control;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, SettingFault};
 
 /// One job's workers, and the limits they keep to.
 pub(crate) struct WorkerPool {
@@ -27,7 +27,8 @@ impl WorkerPool {
     pub fn new(budget: &Budget, control: &Control) -> Result<WorkerPool> {
         let memory = budget.memory_bytes();
         if memory < Budget::LEAST_MEMORY {
-            return Err(Error::Setting("--memory must be at least 4MiB".into()));
+            let least_bytes = Budget::LEAST_MEMORY;
+            return Err(SettingFault::BudgetTooSmall { least_bytes }.into());
         }
         let threads = budget.thread_count();
         let thread_pool = rayon::ThreadPoolBuilder::new()

@@ -14,7 +14,7 @@ use super::record::Record;
 use super::spill::{PageAddress, SpillFile};
 use super::wire::{Reader, prefetch_row};
 use crate::budget::{KIB, MIB};
-use crate::error::{Error, Result};
+use crate::error::{Result, SettingFault};
 use crate::platform;
 use crate::workers::WorkerPool;
 
@@ -114,9 +114,7 @@ pub struct Scatter {
 impl Scatter {
     pub fn new(routing: &Routing, pool: &WorkerPool) -> Result<Scatter> {
         let buffers = platform::touched_memory(routing.buckets * routing.chunk_bytes);
-        let buffers = buffers.map_err(|_| {
-            Error::Setting("the system cannot give this much memory. Lower --memory".into())
-        })?;
+        let buffers = buffers.map_err(|_| SettingFault::BudgetTooLarge)?;
         Ok(Scatter {
             hasher: routing.hasher.clone(),
             chunk_bytes: routing.chunk_bytes,
