@@ -1,65 +1,76 @@
 //! Starts the window with whichever renderer works.
 
-use std::cell::Cell;
 use std::path::PathBuf;
 
-use eframe::{NativeOptions, Renderer};
+use eframe::{AppCreator, NativeOptions, Renderer};
+use egui::ViewportBuilder;
 
 use super::App;
+use super::settings::Settings;
+use super::theme::sizes::window;
 use crate::error::{Error, Result};
 use crate::home::Home;
 use crate::workers::without_panic;
 
+const ICON: &[u8] = include_bytes!("../../assets/icon.png");
+
+/// How an attempt with one renderer ended, unless the window opened and then failed.
+enum Attempt {
+    /// The window opened, and the user has closed it.
+    Closed,
+    NeverOpened {
+        reason: String,
+    },
+}
+
 /// Opens the window on these files, and returns when it is closed.
 pub fn open(files: Vec<PathBuf>) -> Result<()> {
-    let (started, size) = (
-        Cell::new(false),
-        super::Settings::load(&Home::of_user()).get().window,
-    );
-    let run = |renderer| {
-        let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png"))
-            .unwrap_or_default();
-        let viewport = egui::ViewportBuilder::default()
-            .with_app_id("tieout")
-            .with_icon(icon)
-            .with_inner_size([size.width, size.height])
-            .with_min_inner_size([860.0, 540.0]);
-        let create = |creation: &eframe::CreationContext| {
-            started.set(true);
-            Ok(
-                Box::new(App::new(&creation.egui_ctx, Home::of_user(), files.clone()))
-                    as Box<dyn eframe::App>,
-            )
-        };
-        let options = NativeOptions {
-            viewport,
-            renderer,
-            ..NativeOptions::default()
-        };
-        without_panic(|| {
-            Ok(eframe::run_native("tieout", options, Box::new(create))
-                .map_err(|error| error.to_string()))
-        })
+    // OpenGL starts sooner, but remote desktops on Windows lack it, and eframe does not fall back
+    // by itself.
+    let Attempt::NeverOpened { reason } = run_window(Renderer::Glow, &files)? else {
+        return Ok(());
     };
-    // OpenGL starts sooner, but remote desktops on Windows lack it. eframe does not fall back by itself.
-    let mut reasons = Vec::new();
-    for renderer in [Renderer::Glow, Renderer::Wgpu] {
-        match run(renderer) {
-            Ok(Ok(())) => return Ok(()),
-            Err(error) if started.get() => return Err(error),
-            Ok(Err(reason)) if started.get() => {
-                return Err(Error::Setting(format!("the window failed: {reason}")));
-            }
-            Ok(Err(reason)) | Err(Error::Panic(reason)) => reasons.push(reason),
-            Err(error) => return Err(error),
-        }
+    if let Attempt::Closed = run_window(Renderer::Wgpu, &files)? {
+        return Ok(());
     }
-    let reason = reasons[0]
-        .rsplit(": ")
-        .next()
-        .unwrap_or_default()
-        .trim_end_matches('.');
+    // The reason is a chain of causes, of which the last one is plain enough to show.
+    let cause = reason.rsplit(": ").next().unwrap_or_default();
+    let cause = cause.trim_end_matches('.');
     Err(Error::Setting(format!(
-        "the window cannot open ({reason}). The commands work without one: see tieout --help"
+        "the window cannot open ({cause}). The commands work without one: see tieout --help"
     )))
+}
+
+fn run_window(renderer: Renderer, files: &[PathBuf]) -> Result<Attempt> {
+    let options = NativeOptions {
+        viewport: viewport(),
+        renderer,
+        ..NativeOptions::default()
+    };
+    let mut has_opened = false;
+    let create_app: AppCreator = Box::new(|creation| {
+        has_opened = true;
+        let app = App::new(&creation.egui_ctx, Home::of_user(), files.to_vec());
+        Ok(Box::new(app))
+    });
+    // A missing graphics library shows as a panic in some renderers, and as an error in others.
+    let ended = without_panic(|| Ok(eframe::run_native("tieout", options, create_app)));
+    match ended {
+        Ok(Ok(())) => Ok(Attempt::Closed),
+        Ok(Err(error)) if has_opened => Err(Error::Setting(format!("the window failed: {error}"))),
+        Ok(Err(error)) => Ok(Attempt::NeverOpened {
+            reason: error.to_string(),
+        }),
+        Err(Error::Panic(reason)) if !has_opened => Ok(Attempt::NeverOpened { reason }),
+        Err(error) => Err(error),
+    }
+}
+
+fn viewport() -> ViewportBuilder {
+    let size = Settings::load(&Home::of_user()).get().window;
+    ViewportBuilder::default()
+        .with_app_id("tieout")
+        .with_icon(eframe::icon_data::from_png_bytes(ICON).unwrap_or_default())
+        .with_inner_size([size.width, size.height])
+        .with_min_inner_size(window::LEAST_SIZE)
 }

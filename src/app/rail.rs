@@ -1,15 +1,17 @@
-//! The rail on the left, which picks the task and the window's looks.
+//! The rail on the left, which picks the screen and sets the window's appearance.
 
 use egui::{
-    Align, Button, Frame, Key, KeyboardShortcut, Layout, Modifiers, Panel, RichText, Ui, vec2,
+    Align, Atom, Button, Frame, Key, KeyboardShortcut, Layout, Modifiers, Panel, RichText, Ui, vec2,
 };
 
 use super::Tab;
 use super::parts::widgets::{self, drop_down, form, form_row};
 use super::settings::{Settings, ThemeChoice};
-use super::theme::{self, GAP, palette};
+use super::theme::sizes::{control, rail};
+use super::theme::{self, GAP, TITLE_SIZE, palette};
 
-const KEYS: [Key; 7] = [
+/// With Ctrl, these go to the screens in the rail's order. The start screen has O, for "open".
+const SHORTCUT_KEYS: [Key; Tab::ALL.len()] = [
     Key::O,
     Key::Num1,
     Key::Num2,
@@ -19,73 +21,79 @@ const KEYS: [Key; 7] = [
     Key::Num6,
 ];
 
+const ZOOM_PERCENTS: [u32; 7] = [80, 90, 100, 110, 125, 150, 200];
+
 pub fn ui(ui: &mut Ui, current: &mut Tab, settings: &mut Settings) {
-    let frame = Frame::new().fill(palette(ui).rail).inner_margin(10);
-    Panel::left("rail")
+    let panel = Panel::left("rail")
         .resizable(false)
-        .exact_size(124.0)
-        .frame(frame)
-        .show(ui, |ui| {
-            ui.add_space(6.0);
-            ui.horizontal(|ui| {
-                ui.add_space(10.0);
-                ui.label(
-                    RichText::new("tieout")
-                        .font(theme::strong(theme::TITLE_SIZE))
-                        .color(palette(ui).accent),
-                );
-            });
-            ui.add_space(GAP / 2.0);
-            ui.spacing_mut().item_spacing.y = 2.0;
-            for (tab, key) in Tab::ALL.into_iter().zip(KEYS) {
-                let shortcut = KeyboardShortcut::new(Modifiers::COMMAND, key);
-                let button = Button::selectable(*current == tab, (tab.name(), egui::Atom::grow()))
-                    .min_size(vec2(ui.available_width(), 32.0));
-                let button = ui
-                    .add(button)
-                    .accessible_name(format!("Go to {}", tab.name()));
-                if button
-                    .on_hover_text(ui.ctx().format_shortcut(&shortcut))
-                    .clicked()
-                    || ui.input_mut(|input| input.consume_shortcut(&shortcut))
-                {
-                    *current = tab;
-                }
-            }
-            ui.with_layout(Layout::bottom_up(Align::Center), |ui| {
-                widgets::popup(ui, "Appearance…", |ui| appearance_ui(ui, settings))
-            });
+        .exact_size(rail::WIDTH)
+        .frame(
+            Frame::new()
+                .fill(palette(ui).rail)
+                .inner_margin(rail::MARGIN),
+        );
+    panel.show(ui, |ui| {
+        program_name_ui(ui);
+        ui.spacing_mut().item_spacing.y = rail::ENTRY_GAP;
+        for (tab, key) in Tab::ALL.into_iter().zip(SHORTCUT_KEYS) {
+            entry_ui(ui, tab, key, current);
+        }
+        ui.with_layout(Layout::bottom_up(Align::Center), |ui| {
+            widgets::popup(ui, "Appearance…", |ui| appearance_ui(ui, settings));
         });
+    });
+}
+
+fn program_name_ui(ui: &mut Ui) {
+    ui.add_space(rail::SPACE_ABOVE_NAME);
+    ui.horizontal(|ui| {
+        // This lines the name up with the text of the entries.
+        ui.add_space(control::BUTTON_PADDING.x);
+        let name = RichText::new("tieout").font(theme::strong(TITLE_SIZE));
+        ui.label(name.color(palette(ui).accent));
+    });
+    ui.add_space(GAP / 2.0);
+}
+
+fn entry_ui(ui: &mut Ui, tab: Tab, key: Key, current: &mut Tab) {
+    let shortcut = KeyboardShortcut::new(Modifiers::COMMAND, key);
+    let left_aligned_name = (tab.name(), Atom::grow());
+    let button = Button::selectable(*current == tab, left_aligned_name)
+        .min_size(vec2(ui.available_width(), rail::ENTRY_HEIGHT));
+    let response = ui
+        .add(button)
+        .accessible_name(format!("Go to {}", tab.name()))
+        .on_hover_text(ui.ctx().format_shortcut(&shortcut));
+    if response.clicked() || ui.input_mut(|input| input.consume_shortcut(&shortcut)) {
+        *current = tab;
+    }
 }
 
 fn appearance_ui(ui: &mut Ui, settings: &mut Settings) {
     form(ui, "appearance", |ui| {
-        let themes = [
-            (ThemeChoice::System, "As the system"),
-            (ThemeChoice::Light, "Light"),
-            (ThemeChoice::Dark, "Dark"),
-        ];
-        form_row(ui, "Colours", |ui| {
-            drop_down(
-                ui,
-                "Theme",
-                &mut settings.theme,
-                themes.map(|(theme, label)| (theme, label.to_owned())),
-            )
-        });
-        let mut zoom = (ui.ctx().zoom_factor() * 100.0).round() as u32;
-        let mut steps = vec![80, 90, 100, 110, 125, 150, 200, zoom];
-        steps.sort();
-        steps.dedup();
-        if form_row(ui, "Size", |ui| {
-            drop_down(
-                ui,
-                "Zoom",
-                &mut zoom,
-                steps.into_iter().map(|step| (step, format!("{step}%"))),
-            )
-        }) {
-            ui.ctx().set_zoom_factor(zoom as f32 / 100.0);
-        }
+        form_row(ui, "Colours", |ui| theme_ui(ui, &mut settings.theme));
+        form_row(ui, "Size", zoom_ui);
     });
+}
+
+fn theme_ui(ui: &mut Ui, theme: &mut ThemeChoice) {
+    let options = [
+        (ThemeChoice::System, "As the system".to_owned()),
+        (ThemeChoice::Light, "Light".to_owned()),
+        (ThemeChoice::Dark, "Dark".to_owned()),
+    ];
+    drop_down(ui, "Theme", theme, options);
+}
+
+fn zoom_ui(ui: &mut Ui) {
+    let mut percent = (ui.ctx().zoom_factor() * 100.0).round() as u32;
+    // Ctrl with plus or minus reaches sizes between the usual ones.
+    let mut offered = ZOOM_PERCENTS.to_vec();
+    offered.push(percent);
+    offered.sort();
+    offered.dedup();
+    let options = offered.into_iter().map(|step| (step, format!("{step}%")));
+    if drop_down(ui, "Zoom", &mut percent, options) {
+        ui.ctx().set_zoom_factor(percent as f32 / 100.0);
+    }
 }

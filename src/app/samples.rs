@@ -1,45 +1,68 @@
-//! Made-up files that travel with the program, to try each task on.
+//! Made-up files that are built into the program, to try each task on.
 
-use std::fs::File;
-use std::io::Write;
-use std::path::PathBuf;
-use std::time::{Duration, UNIX_EPOCH};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::error::{Error, Result};
 use crate::home::Home;
 
-pub type Sample = &'static [(&'static str, &'static [u8])];
+/// The files of one task's sample, oldest first.
+pub type Sample = &'static [SampleFile];
 
-macro_rules! sample {
-    ($($name:literal),*) => {
-        &[$(($name, include_bytes!(concat!("../../fixtures/", $name)))),*]
+pub struct SampleFile {
+    /// Its path below `fixtures/` in the source, and below `samples/` in the user's folder.
+    name: &'static str,
+    bytes: &'static [u8],
+}
+
+macro_rules! fixture {
+    ($name:literal) => {
+        SampleFile {
+            name: $name,
+            bytes: include_bytes!(concat!("../../fixtures/", $name)),
+        }
     };
 }
 
-pub const ACCOUNTS: Sample = sample!("accounts-march.csv", "accounts-april.csv");
-pub const MONTH_END: Sample = sample!("bank.csv", "ledger.csv");
-pub const DELETE_LIST: Sample = sample!("index.txt", "still-exists.txt");
-/// Oldest first.
-pub const STATEMENTS: Sample = sample!(
-    "statements/january.csv",
-    "statements/last-60-days.csv",
-    "statements/january-corrected.csv",
-    "statements/april.csv"
-);
-pub const SET: Sample = sample!("frozen/users-v2.dat");
+pub const ACCOUNTS: Sample = &[
+    fixture!("accounts-march.csv"),
+    fixture!("accounts-april.csv"),
+];
+pub const MONTH_END: Sample = &[fixture!("bank.csv"), fixture!("ledger.csv")];
+pub const DELETE_LIST: Sample = &[fixture!("index.txt"), fixture!("still-exists.txt")];
+pub const STATEMENTS: Sample = &[
+    fixture!("statements/january.csv"),
+    fixture!("statements/last-60-days.csv"),
+    fixture!("statements/january-corrected.csv"),
+    fixture!("statements/april.csv"),
+];
+pub const SET: Sample = &[fixture!("frozen/users-v2.dat")];
 
-/// Writes a sample into the user's folder, and gives the paths.
+/// The time of a sample's first file, in Unix seconds: 1 May 2026, after the dates in the samples.
+const FIRST_FILE_TIME: Duration = Duration::from_secs(1_777_600_000);
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Writes a sample into the user's folder, and returns the paths of its files.
 pub fn unpack(sample: Sample, home: &Home) -> Result<Vec<PathBuf>> {
-    let write = |(day, (name, bytes)): (u64, &(&str, &[u8]))| {
-        let path = home.file(&format!("samples/{name}"))?;
-        if !std::fs::read(&path).is_ok_and(|present| present == *bytes) {
-            // Statements are ordered by their times, so each file is a day newer than the one before.
-            let time = UNIX_EPOCH + Duration::from_secs(1_777_600_000 + day * 86_400);
-            File::create(&path)
-                .and_then(|mut file| file.write_all(bytes).and_then(|()| file.set_modified(time)))
-                .map_err(Error::io("write", &path))?;
+    let mut paths = Vec::new();
+    let mut modified = UNIX_EPOCH + FIRST_FILE_TIME;
+    for file in sample {
+        let path = home.file(&format!("samples/{}", file.name))?;
+        let is_intact = fs::read(&path).is_ok_and(|present| present == file.bytes);
+        if !is_intact {
+            write_dated(&path, file.bytes, modified).map_err(Error::io("write", &path))?;
         }
-        Ok(path)
-    };
-    (0..).zip(sample).map(write).collect()
+        paths.push(path);
+        // Statements are ordered by their files' times, so each is newer than the one before.
+        modified += DAY;
+    }
+    Ok(paths)
+}
+
+fn write_dated(path: &Path, bytes: &[u8], modified: SystemTime) -> io::Result<()> {
+    let mut file = File::create(path)?;
+    file.write_all(bytes)?;
+    file.set_modified(modified)
 }

@@ -6,6 +6,7 @@ use egui::ThemePreference;
 use serde::{Deserialize, Serialize};
 
 use super::parts::autosave::Autosave;
+use super::theme::sizes::window;
 use crate::budget::Budget;
 use crate::home::Home;
 use crate::lookup::Catalog;
@@ -13,41 +14,41 @@ use crate::paths::absolute;
 
 const MOST_RECENT_JOBS: usize = 8;
 
+/// The contents of `settings.toml` in the user's folder.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
     pub theme: ThemeChoice,
     pub zoom: f32,
     pub window: WindowSize,
-    /// It was closed there, as support staff always close it.
+    /// Whether the window was closed on the Look up screen, the only one that support staff use.
     pub starts_in_look_up: bool,
-    /// Newest first.
+    /// The saved jobs that the start screen lists, newest first.
     pub recent_jobs: Vec<PathBuf>,
-    /// The sets and datasets that Look up asks.
+    /// The sets and datasets in which Look up searches.
     pub sets: Vec<PathBuf>,
     /// The saved jobs that History offers to watch.
     pub watches: Vec<PathBuf>,
     pub view: ViewPreferences,
-    /// For new jobs.
+    /// The budget that a new job starts with.
     pub budget: Budget,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
-        let (theme, recent_jobs, sets, watches, view, budget) = Default::default();
         Settings {
-            theme,
+            theme: ThemeChoice::default(),
             zoom: 1.0,
             window: WindowSize {
-                width: 1200.0,
-                height: 760.0,
+                width: window::FIRST_SIZE.x,
+                height: window::FIRST_SIZE.y,
             },
             starts_in_look_up: false,
-            recent_jobs,
-            sets,
-            watches,
-            view,
-            budget,
+            recent_jobs: Vec::new(),
+            sets: Vec::new(),
+            watches: Vec::new(),
+            view: ViewPreferences::default(),
+            budget: Budget::default(),
         }
     }
 }
@@ -72,11 +73,13 @@ impl From<WindowSize> for [f32; 2] {
     }
 }
 
+/// How the result of a comparison is shown.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ViewPreferences {
+    /// Whether columns without a change are hidden.
     pub hide_unchanged: bool,
-    /// `None` shows the charts if the window is wide enough.
+    /// Whether the charts show. With `None` they do if the window is wide enough.
     pub charts: Option<bool>,
 }
 
@@ -91,20 +94,21 @@ pub enum ThemeChoice {
 
 impl From<ThemeChoice> for ThemePreference {
     fn from(choice: ThemeChoice) -> ThemePreference {
-        [
-            ThemePreference::System,
-            ThemePreference::Light,
-            ThemePreference::Dark,
-        ][choice as usize]
+        match choice {
+            ThemeChoice::System => ThemePreference::System,
+            ThemeChoice::Light => ThemePreference::Light,
+            ThemeChoice::Dark => ThemePreference::Dark,
+        }
     }
 }
 
 impl Settings {
-    /// Settings are a convenience, so the window works on if they cannot be read or written.
+    /// Reads the settings. They are a convenience, so the window works on if that fails.
     pub fn load(home: &Home) -> Autosave<Settings> {
         Autosave::load(home.file("settings.toml")).private()
     }
 
+    /// Adds a set to Look up. A path to a dataset's manifest stands for its folder.
     pub fn add_set(&mut self, path: &Path) {
         let path = absolute(&Catalog::root(path));
         if !self.sets.contains(&path) {
@@ -112,6 +116,7 @@ impl Settings {
         }
     }
 
+    /// Puts a job at the top of the recent ones.
     pub fn add_job(&mut self, path: &Path) {
         let path = absolute(path);
         self.recent_jobs.retain(|known| *known != path);

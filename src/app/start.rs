@@ -1,88 +1,121 @@
 //! The start screen: the tasks, their samples, and recent jobs.
 
-use egui::{RichText, Ui, vec2};
+use std::path::{Path, PathBuf};
+
+use egui::{Layout, RichText, ScrollArea, Ui, vec2};
 
 use super::parts::path_field::PathField;
 use super::parts::widgets;
+use super::theme::sizes::{CARD_TITLE_SIZE, start};
 use super::theme::{self, GAP, palette};
 use super::{Request, Screen, Shared, Tab};
 
+const CARDS_PER_ROW: usize = 3;
+
 #[derive(Default)]
 pub struct StartScreen {
-    field: PathField,
+    job_field: PathField,
 }
 
 impl Screen for StartScreen {
     fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
-        let mut request = None;
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            ui.set_max_width(ui.available_width().min(1000.0));
+        let shown = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.set_max_width(ui.available_width().min(start::MOST_WIDTH));
             ui.horizontal(|ui| Tab::Start.title_ui(ui));
-            for tasks in Tab::ALL[1..].chunks(3) {
-                ui.columns(3, |cards| {
-                    cards.iter_mut().zip(tasks).for_each(|(ui, tab)| request = request.take().or(task_ui(ui, *tab)))
-                });
-            }
+            let from_tasks = task_cards_ui(ui);
             ui.add_space(GAP);
             widgets::strong(ui, "Saved jobs");
-            widgets::card(ui).show(ui, |ui| {
-                ui.take_available_width();
-                for path in &shared.settings.recent_jobs {
-                    ui.horizontal(|ui| {
-                        if ui.link(path.file_stem().unwrap_or_default().to_string_lossy()).clicked() {
-                            request = Some(Request::Open(path.clone()));
-                        }
-                        widgets::weak_line(ui, path.parent().unwrap_or(path).display().to_string());
-                    });
-                }
-                if shared.settings.recent_jobs.is_empty() {
-                    widgets::weak(
-                        ui,
-                        "None yet. Save one from a task's Job menu, and it runs again next month with one click.",
-                    );
-                }
-                ui.horizontal(|ui| {
-                    widgets::weak(ui, "Open");
-                    request = request.take().or(self.field.ask_for_file(ui, "Job to open").map(Request::Open));
-                });
-            });
+            let recent_jobs = &shared.settings.recent_jobs;
+            let job = widgets::card(ui).show(ui, |ui| self.saved_jobs_ui(ui, recent_jobs));
+            from_tasks.or(job.inner.map(Request::Open))
         });
-        request
+        shown.inner
     }
 }
 
-fn task_ui(ui: &mut Ui, tab: Tab) -> Option<Request> {
-    let content = |ui: &mut Ui| {
+impl StartScreen {
+    /// Lists the recent jobs above a field for any other, and returns the one that was chosen.
+    fn saved_jobs_ui(&mut self, ui: &mut Ui, recent_jobs: &[PathBuf]) -> Option<PathBuf> {
         ui.take_available_width();
-        ui.label(
-            RichText::new(tab.name())
-                .font(theme::strong(16.0))
-                .color(palette(ui).accent),
-        );
-        ui.allocate_ui(vec2(ui.available_width(), 36.0), |ui| {
-            ui.set_min_height(36.0);
-            widgets::weak(ui, tab.purpose())
+        let mut chosen = None;
+        for path in recent_jobs {
+            if ui.horizontal(|ui| job_link_ui(ui, path)).inner {
+                chosen = Some(path.clone());
+            }
+        }
+        if recent_jobs.is_empty() {
+            let text = "None yet. Save one from a task's Job menu, \
+                        and it runs again next month with one click.";
+            widgets::weak(ui, text);
+        }
+        let typed = ui.horizontal(|ui| {
+            widgets::weak(ui, "Open");
+            self.job_field.ask_for_file(ui, "Job to open")
         });
-        let buttons = |ui: &mut Ui| {
-            let start = ui
-                .button("Start")
-                .accessible_name(format!("Start {}", tab.name()))
-                .clicked()
-                .then_some(Request::Show(tab));
-            let has_sample = !tab.sample().is_empty();
-            start.or((has_sample
-                && ui
-                    .button("Try a sample")
-                    .accessible_name(format!("Sample of {}", tab.name()))
-                    .clicked())
-            .then_some(Request::Sample(tab, true)))
-        };
-        ui.horizontal(buttons).inner
-    };
-    widgets::card(ui)
-        .inner_margin(14)
-        .show(ui, |ui| {
-            ui.with_layout(egui::Layout::default(), content).inner
-        })
-        .inner
+        chosen.or(typed.inner)
+    }
+}
+
+/// Draws a job's name and folder, and returns whether the name was clicked.
+fn job_link_ui(ui: &mut Ui, path: &Path) -> bool {
+    let link = ui.link(path.file_stem().unwrap_or_default().to_string_lossy());
+    let folder = path.parent().unwrap_or(path);
+    widgets::weak_line(ui, folder.display().to_string());
+    link.clicked()
+}
+
+fn task_cards_ui(ui: &mut Ui) -> Option<Request> {
+    let tasks: Vec<_> = Tab::ALL
+        .into_iter()
+        .filter(|tab| *tab != Tab::Start)
+        .collect();
+    let mut request = None;
+    for row in tasks.chunks(CARDS_PER_ROW) {
+        ui.columns(CARDS_PER_ROW, |columns| {
+            for (ui, tab) in columns.iter_mut().zip(row) {
+                let card = widgets::card(ui).inner_margin(start::CARD_MARGIN);
+                if let Some(asked) = card.show(ui, |ui| task_ui(ui, *tab)).inner {
+                    request = Some(asked);
+                }
+            }
+        });
+    }
+    request
+}
+
+fn task_ui(ui: &mut Ui, tab: Tab) -> Option<Request> {
+    // Columns justify their text, which the default layout does not.
+    let shown = ui.with_layout(Layout::default(), |ui| {
+        ui.take_available_width();
+        let title = RichText::new(tab.name()).font(theme::strong(CARD_TITLE_SIZE));
+        ui.label(title.color(palette(ui).accent));
+        ui.allocate_ui(vec2(ui.available_width(), start::PURPOSE_HEIGHT), |ui| {
+            ui.set_min_height(start::PURPOSE_HEIGHT);
+            widgets::weak(ui, tab.purpose());
+        });
+        ui.horizontal(|ui| task_buttons_ui(ui, tab)).inner
+    });
+    shown.inner
+}
+
+fn task_buttons_ui(ui: &mut Ui, tab: Tab) -> Option<Request> {
+    let mut request = None;
+    let name = tab.name();
+    if ui
+        .button("Start")
+        .accessible_name(format!("Start {name}"))
+        .clicked()
+    {
+        request = Some(Request::Show(tab));
+    }
+    if !tab.sample().is_empty() {
+        let button = ui.button("Try a sample");
+        if button
+            .accessible_name(format!("Sample of {name}"))
+            .clicked()
+        {
+            request = Some(Request::Sample(tab, true));
+        }
+    }
+    request
 }

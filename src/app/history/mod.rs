@@ -1,113 +1,80 @@
-//! The History screen.
+//! The History screen: past runs, and the jobs that are being watched.
 
+mod run_card;
 mod watches;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use egui::{CentralPanel, Color32, Ui};
+use egui::{Button, CentralPanel, Color32, Context, Ui};
 
-use super::parts::chart::{self, AxisEnds, Bar};
 use super::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use super::parts::pending::Pending;
 use super::parts::widgets;
 use super::theme::{Palette, palette};
 use super::{Request, Screen, Shared, Tab};
-use crate::error::Error;
-use crate::job::{Ending, History, Run};
-use crate::reading::Source;
-use crate::value::words::{counted, grouped, listed, local_time};
+use crate::error::{Error, Result};
+use crate::home::Home;
+use crate::job::{Ending, History, Run, Starter};
+use crate::value::words::local_time;
+use run_card::RunAction;
 use watches::Watches;
 
-const POLL: Duration = Duration::from_millis(700);
-const MOST_RUNS: usize = 20_000;
-const MOST_CHARTED: usize = 40;
-
-struct Poll {
-    /// The history's mark, and its runs if that has changed.
-    runs: (u64, Option<Vec<Run>>),
-    waiting: BTreeMap<PathBuf, Vec<String>>,
-}
+/// Commands and watches add runs too, so the history is read again this often.
+const POLL_INTERVAL: Duration = Duration::from_millis(700);
+const MOST_RUNS_LISTED: usize = 20_000;
 
 #[derive(Default)]
 pub struct HistoryScreen {
-    /// Newest first.
+    /// The runs, newest first.
     runs: Vec<Run>,
+    /// The history's mark when `runs` were read. It changes whenever the history does.
     mark: Option<u64>,
     polling: Pending<Poll>,
-    polled: Option<Instant>,
+    last_polled: Option<Instant>,
     watches: Watches,
     grid: Grid,
-    asks_to_clear: bool,
+    is_asking_to_clear: bool,
     error: Option<Error>,
+}
+
+/// What one look at the history and the watches found.
+struct Poll {
+    mark: u64,
+    /// The runs, oldest first, if they have changed.
+    changed_runs: Option<Vec<Run>>,
+    /// The names of the files that wait for a run, by watched job.
+    waiting_files: BTreeMap<PathBuf, Vec<String>>,
+}
+
+/// What a poll does to the history before it reads it.
+#[derive(PartialEq)]
+enum BeforeReading {
+    Nothing,
+    Clear,
 }
 
 impl Screen for HistoryScreen {
     fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
-        let mut clears = false;
         widgets::split_row(
             ui,
             self,
             |ui, _| Tab::History.title_ui(ui),
-            |ui, this| {
-                this.asks_to_clear |= ui
-                    .add_enabled(!this.runs.is_empty(), egui::Button::new("Clear…"))
-                    .clicked();
-            },
+            |ui, screen| screen.clear_button(ui),
         );
-        if self.asks_to_clear {
-            let keeps;
-            (clears, keeps) = widgets::notice(
-                ui,
-                palette(ui).changed,
-                "Forget all runs? Jobs and outputs stay as they are.",
-                |ui| {
-                    (
-                        ui.button("Forget them").clicked(),
-                        ui.button("Keep them").clicked(),
-                    )
-                },
-            );
-            self.asks_to_clear = !clears && !keeps;
+        if self.is_asking_to_clear {
+            self.clear_question_ui(ui, &shared.home);
         }
-        self.poll(ui, shared, clears);
-        self.error
-            .as_ref()
-            .inspect(|error| widgets::error(ui, error));
+        self.keep_up_to_date(ui.ctx(), &shared.home);
+        if let Some(error) = &self.error {
+            widgets::error(ui, error);
+        }
         widgets::bottom_panel("watches").show(ui, |ui| {
-            widgets::card(ui).show(ui, |ui| self.watches.ui(ui, shared))
+            widgets::card(ui).show(ui, |ui| self.watches.ui(ui, shared));
         });
-        let selected = self
-            .grid
-            .selected
-            .and_then(|at| self.runs.get(at as usize))
-            .cloned();
-        let request = selected
-            .and_then(|run| widgets::side_card(ui, "run", |ui| self.run_ui(ui, &run, shared)));
-        CentralPanel::no_frame().show(ui, |ui| {
-            let columns = [
-                Column::text("When"),
-                Column::text("Outcome"),
-                Column::text("Result"),
-                Column::text("Job"),
-                Column::number("Seconds"),
-                Column::text("Started by"),
-            ];
-            let content = GridContent {
-                name: "Runs",
-                columns: &columns,
-                pinned: 2,
-                rows: self.runs.len() as u64,
-                empty: "Nothing has run yet.",
-            };
-            self.grid.show(ui, content, |wanted| {
-                Ok(self.runs[wanted.start as usize..wanted.end as usize]
-                    .iter()
-                    .map(row)
-                    .collect())
-            });
-        });
+        let request = self.selected_run_ui(ui, shared);
+        CentralPanel::no_frame().show(ui, |ui| self.grid_ui(ui));
         request
     }
 
@@ -116,7 +83,156 @@ impl Screen for HistoryScreen {
     }
 }
 
-fn colour_of(ending: Ending) -> fn(&Palette) -> Color32 {
+impl HistoryScreen {
+    fn clear_button(&mut self, ui: &mut Ui) {
+        if ui
+            .add_enabled(!self.runs.is_empty(), Button::new("Clear…"))
+            .clicked()
+        {
+            self.is_asking_to_clear = true;
+        }
+    }
+
+    fn clear_question_ui(&mut self, ui: &mut Ui, home: &Home) {
+        let question = "Forget all runs? Jobs and outputs stay as they are.";
+        widgets::notice(ui, palette(ui).changed, question, |ui| {
+            if ui.button("Forget them").clicked() {
+                self.is_asking_to_clear = false;
+                self.mark = None;
+                self.start_poll(ui.ctx(), home, BeforeReading::Clear);
+            }
+            if ui.button("Keep them").clicked() {
+                self.is_asking_to_clear = false;
+            }
+        });
+    }
+
+    fn keep_up_to_date(&mut self, context: &Context, home: &Home) {
+        let is_due = self
+            .last_polled
+            .is_none_or(|time| time.elapsed() > POLL_INTERVAL);
+        if is_due && !self.polling.is_running() {
+            self.start_poll(context, home, BeforeReading::Nothing);
+        }
+        context.request_repaint_after(POLL_INTERVAL);
+        match self.polling.take() {
+            Some(Ok(poll)) => self.accept(poll),
+            Some(Err(error)) => self.error = Some(error),
+            None => {}
+        }
+    }
+
+    fn start_poll(&mut self, context: &Context, home: &Home, before_reading: BeforeReading) {
+        self.last_polled = Some(Instant::now());
+        let home = home.clone();
+        let known_mark = self.mark;
+        let watches = self.watches.running();
+        self.polling.start(context, move |_| {
+            let history = History::open(&home)?;
+            if before_reading == BeforeReading::Clear {
+                history.clear()?;
+            }
+            let mut poll = Poll::of_history(&history, known_mark)?;
+            for (job, watch) in watches {
+                poll.waiting_files
+                    .insert(job, watch.waiting().unwrap_or_default());
+            }
+            Ok(poll)
+        });
+    }
+
+    fn accept(&mut self, poll: Poll) {
+        self.mark = Some(poll.mark);
+        self.watches.waiting_files = poll.waiting_files;
+        self.error = None;
+        let Some(mut runs) = poll.changed_runs else {
+            return;
+        };
+        // The selection stays on its run as newer ones come in above it. If it was on the newest
+        // run, it moves on to the one that is newest now.
+        let added = runs.len().saturating_sub(self.runs.len()) as u64;
+        self.grid.selected = match self.grid.selected {
+            None | Some(0) => Some(0),
+            Some(row) => Some(row + added),
+        };
+        runs.reverse();
+        self.runs = runs;
+        self.grid.refresh();
+    }
+
+    fn selected_run_ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
+        let selected = self.grid.selected? as usize;
+        let run = self.runs.get(selected)?;
+        let action = widgets::side_card(ui, "run", |ui| {
+            run_card::ui(ui, &self.runs, selected, &shared.settings.watches)
+        });
+        match action? {
+            RunAction::Reopen => return Some(Request::Reopen(Box::new(run.clone()))),
+            RunAction::Watch(job) => self.watches.start(&job, ui.ctx(), shared),
+            RunAction::Select(index) => self.grid.select(index as u64),
+        }
+        None
+    }
+
+    fn grid_ui(&mut self, ui: &mut Ui) {
+        let columns = [
+            Column::text("When"),
+            Column::text("Outcome"),
+            Column::text("Result"),
+            Column::text("Job"),
+            Column::number("Seconds"),
+            Column::text("Started by"),
+        ];
+        let content = GridContent {
+            name: "Runs",
+            columns: &columns,
+            pinned: 2,
+            rows: self.runs.len() as u64,
+            empty: "Nothing has run yet.",
+        };
+        self.grid.show(ui, content, |wanted| {
+            let runs = &self.runs[wanted.start as usize..wanted.end as usize];
+            Ok(runs.iter().map(grid_row).collect())
+        });
+    }
+}
+
+impl Poll {
+    fn of_history(history: &History, known_mark: Option<u64>) -> Result<Poll> {
+        let mark = history.mark()?;
+        let mut changed_runs = None;
+        if known_mark != Some(mark) {
+            changed_runs = Some(history.runs(MOST_RUNS_LISTED)?);
+        }
+        Ok(Poll {
+            mark,
+            changed_runs,
+            waiting_files: BTreeMap::new(),
+        })
+    }
+}
+
+fn grid_row(run: &Run) -> GridRow {
+    let seconds = run.milliseconds as f64 / 1000.0;
+    GridRow::from_iter([
+        Cell::new(local_time(run.at)),
+        Cell::coloured(ending_word(run.outcome), ending_colour(run.outcome)),
+        Cell::new(&run.message),
+        Cell::new(&run.job),
+        Cell::weak(format!("{seconds:.2}")),
+        Cell::weak(starter_word(run.by)),
+    ])
+}
+
+fn ending_word(ending: Ending) -> &'static str {
+    match ending {
+        Ending::Done => "Done",
+        Ending::Held => "Held",
+        Ending::Failed => "Failed",
+    }
+}
+
+fn ending_colour(ending: Ending) -> fn(&Palette) -> Color32 {
     match ending {
         Ending::Done => |palette| palette.text,
         Ending::Held => |palette| palette.changed,
@@ -124,164 +240,10 @@ fn colour_of(ending: Ending) -> fn(&Palette) -> Color32 {
     }
 }
 
-fn row(run: &Run) -> GridRow {
-    let (outcome, seconds) = (
-        Cell::coloured(format!("{:?}", run.outcome), colour_of(run.outcome)),
-        format!("{:.2}", run.milliseconds as f64 / 1000.0),
-    );
-    [
-        Cell::new(local_time(run.at)),
-        outcome,
-        Cell::new(&run.message),
-        Cell::new(&run.job),
-        Cell::weak(seconds),
-        Cell::weak(format!("{:?}", run.by)),
-    ]
-    .into_iter()
-    .collect()
-}
-
-impl HistoryScreen {
-    fn poll(&mut self, ui: &Ui, shared: &Shared, clears: bool) {
-        if clears
-            || (!self.polling.is_running()
-                && self.polled.is_none_or(|polled| polled.elapsed() > POLL))
-        {
-            let (home, known, watches) = (
-                shared.home.clone(),
-                self.mark.take_if(|_| clears).or(self.mark),
-                self.watches.all(),
-            );
-            self.polled = Some(Instant::now());
-            self.polling.start(ui.ctx(), move |_| {
-                let history = History::open(&home)?;
-                clears.then(|| history.clear()).transpose()?;
-                let (mark, waiting) = (
-                    history.mark()?,
-                    watches
-                        .into_iter()
-                        .map(|(path, watch)| (path, watch.waiting().unwrap_or_default()))
-                        .collect(),
-                );
-                Ok(Poll {
-                    runs: (
-                        mark,
-                        (Some(mark) != known)
-                            .then(|| history.runs(MOST_RUNS))
-                            .transpose()?,
-                    ),
-                    waiting,
-                })
-            });
-        }
-        ui.ctx().request_repaint_after(POLL);
-        match self.polling.take() {
-            Some(Ok(Poll {
-                runs: (mark, runs),
-                waiting,
-            })) => {
-                (self.mark, self.watches.waiting, self.error) = (Some(mark), waiting, None);
-                if let Some(runs) = runs {
-                    // The selection stays on its run as newer ones come in above it.
-                    let added = runs.len().saturating_sub(self.runs.len()) as u64;
-                    self.grid.selected = Some(
-                        self.grid
-                            .selected
-                            .filter(|at| *at > 0)
-                            .map_or(0, |at| at + added),
-                    );
-                    self.runs = runs.into_iter().rev().collect();
-                    self.grid.refresh();
-                }
-            }
-            Some(Err(error)) => self.error = Some(error),
-            None => {}
-        }
-    }
-
-    fn run_ui(&mut self, ui: &mut Ui, run: &Run, shared: &mut Shared) -> Option<Request> {
-        widgets::strong(ui, &run.job);
-        ui.colored_label(
-            colour_of(run.outcome)(palette(ui)),
-            crate::report::safe::visible(&run.message),
-        );
-        let names = |paths: &[PathBuf]| {
-            listed(
-                &paths
-                    .iter()
-                    .map(|path| Source::new(path).name())
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let rows = run
-            .counts
-            .get("rows")
-            .map_or(String::new(), |rows| format!(": {}", counted(*rows, "row")));
-        widgets::weak(
-            ui,
-            format!(
-                "Read {}{rows}.{}",
-                names(&run.inputs),
-                if run.outputs.is_empty() {
-                    String::new()
-                } else {
-                    format!(" Wrote {}.", names(&run.outputs))
-                }
-            ),
-        );
-        let buttons = |ui: &mut Ui| {
-            let opens = widgets::primary(
-                ui,
-                if run.outcome == Ending::Held {
-                    "Review"
-                } else {
-                    "Open the job"
-                },
-                true,
-            )
-            .clicked();
-            if let Some(path) = run
-                .job_path
-                .as_ref()
-                .filter(|path| !shared.settings.watches.contains(path))
-                && ui.button("Watch it").clicked()
-            {
-                self.watches.start(path, ui.ctx(), shared);
-            }
-            opens
-        };
-        let opens = ui.horizontal(buttons).inner;
-
-        let same_job = self
-            .runs
-            .iter()
-            .enumerate()
-            .filter(|(_, other)| (&other.job, &other.job_path) == (&run.job, &run.job_path));
-        let mut charted: Vec<_> = same_job.take(MOST_CHARTED).collect();
-        charted.reverse();
-        let bars = charted.iter().map(|(at, other)| {
-            let differences = other.counts.get("differences").copied();
-            let figure = differences.map_or_else(|| format!("{:?}", other.outcome), grouped);
-            Bar {
-                label: local_time(other.at),
-                size: differences.unwrap_or(0) as f64,
-                figure,
-                colour: palette(ui).accent,
-                selected: self.grid.selected == Some(*at as u64),
-            }
-        });
-        let bars: Vec<_> = bars.collect();
-        let [first, last] = [bars.first(), bars.last()].map(|bar| {
-            bar.and_then(|bar| bar.label.split(',').next())
-                .unwrap_or_default()
-                .to_owned()
-        });
-        if bars.len() > 1
-            && let Some(bar) =
-                chart::vertical_bars(ui, "Differences over time", &bars, AxisEnds { first, last })
-        {
-            self.grid.select(charted[bar].0 as u64);
-        }
-        opens.then(|| Request::Reopen(Box::new(run.clone())))
+fn starter_word(starter: Starter) -> &'static str {
+    match starter {
+        Starter::Command => "Command",
+        Starter::Window => "Window",
+        Starter::Watch => "Watch",
     }
 }

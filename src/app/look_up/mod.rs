@@ -1,89 +1,84 @@
-//! The Look up screen.
+//! The Look up screen, which says whether pasted IDs are in the loaded sets of deleted IDs.
 
+mod answers;
+mod browse;
 mod sets;
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use egui::{CentralPanel, Color32, TextEdit, Ui};
+use egui::{CentralPanel, Context, FontId, ScrollArea, TextEdit, Ui};
 
-use super::parts::export::{self, ExportDialog};
-use super::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
+use super::parts::export::{self, ExportDialog, Writer};
+use super::parts::grid::Grid;
 use super::parts::pending::Pending;
 use super::parts::widgets;
-use super::theme::{self, Palette, palette};
+use super::theme::sizes::{LARGE_SIZE, look_up};
 use super::{Request, Screen, Shared, Tab};
-use crate::lookup::{self, Gist, Replies, Reply};
+use crate::lookup::{self, Replies};
 use crate::reading::Source;
-use crate::value::words::{counted, first_few, grouped};
-use sets::Sets;
+use crate::report;
+use crate::value::words::excerpt;
+use answers::Answers;
+use sets::{LoadedSet, Sets};
+
+const QUESTION_LINES: usize = 3;
 
 #[derive(Default)]
 pub struct LookUpScreen {
     sets: Sets,
-    text: String,
-    /// The text is the start of IDs to list, and not IDs to look up.
-    browsing: bool,
-    replies: Arc<Replies>,
-    filter: Option<Gist>,
-    /// The positions of the replies that pass the filter.
-    shown: Vec<usize>,
+    /// What the user has typed or pasted.
+    question: String,
+    mode: Mode,
     answering: Pending<Replies>,
-    grid: Grid,
+    answers: Answers,
+    /// The grid of IDs in [`Mode::Browse`].
+    browse_grid: Grid,
     export: ExportDialog,
-    /// The frame in which it was last drawn, to notice when it is opened.
+    /// The frame in which the question was last drawn, to notice when it comes into sight.
     last_frame: Option<u64>,
 }
 
+/// What the question is taken for.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Mode {
+    /// It holds IDs, each of which gets an answer.
+    #[default]
+    Answer,
+    /// It is the start of the IDs to list.
+    Browse,
+}
+
 impl Screen for LookUpScreen {
-    fn ui(&mut self, ui: &mut Ui, Shared { settings, .. }: &mut Shared) -> Option<Request> {
-        let mut is_stale = self.sets.update(ui.ctx(), &settings.sets);
+    fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
+        let settings = &mut shared.settings;
+        if self.sets.update(ui.ctx(), &settings.sets) {
+            self.start_answering(ui.ctx());
+        }
+        if let Some(replies) = self.answering.take() {
+            self.answers.set_replies(replies.unwrap_or_default());
+        }
+
         let mut request = None;
-        let title = |ui: &mut Ui, _: &mut _| Tab::LookUp.title_ui(ui);
-        widgets::split_row(ui, self, title, |ui, _| {
-            if settings.sets.is_empty() {
-                request = ui
-                    .button("Try a sample")
-                    .clicked()
-                    .then_some(Request::Sample(Tab::LookUp, false));
-            }
-        });
+        widgets::split_row(
+            ui,
+            &mut request,
+            |ui, _| Tab::LookUp.title_ui(ui),
+            |ui, request| {
+                if settings.sets.is_empty() && ui.button("Try a sample").clicked() {
+                    *request = Some(Request::Sample(Tab::LookUp, false));
+                }
+            },
+        );
         widgets::bottom_panel("sets").show(ui, |ui| {
-            widgets::card(ui).show(ui, |ui| self.sets.ui(ui, settings))
+            widgets::card(ui).show(ui, |ui| self.sets.ui(ui, settings));
         });
         CentralPanel::no_frame().show(ui, |ui| {
             if settings.sets.is_empty() {
-                let text = "Drop a .dat file or a dataset's folder here, or give its path below. The Delete list screen makes them.";
-                return widgets::empty_state(ui, "No set is loaded", text, |_| ());
+                no_set_ui(ui);
+            } else {
+                self.search_ui(ui);
             }
-            is_stale |= self.question_ui(ui);
-            if self.browsing { self.browse_ui(ui) } else { self.replies_ui(ui) }
         });
-        if is_stale {
-            self.grid.restart();
-            let (text, sets) = (self.text.clone(), self.sets.loaded.clone());
-            self.answering.start(ui.ctx(), move |_| {
-                let catalogs: Vec<_> = sets
-                    .iter()
-                    .filter_map(|set| set.catalog.as_ref().ok())
-                    .collect();
-                let unreadable: Vec<_> = sets
-                    .iter()
-                    .filter(|set| set.catalog.is_err())
-                    .map(|set| Source::new(&set.path).name())
-                    .collect();
-                Ok(lookup::replies(
-                    if sets.is_empty() { "" } else { &text },
-                    &catalogs,
-                    &unreadable,
-                ))
-            });
-        }
-        if let Some(replies) = self.answering.take() {
-            self.replies = Arc::new(replies.unwrap_or_default());
-            self.show_only(None);
-            ui.ctx().request_repaint();
-        }
         request
     }
 
@@ -92,264 +87,124 @@ impl Screen for LookUpScreen {
     }
 }
 
-fn colour_of(gist: Gist) -> fn(&Palette) -> Color32 {
-    match gist {
-        Gist::Deleted => |palette| palette.loss,
-        Gist::Absent => |palette| palette.weak,
-        Gist::Similar | Gist::Unknown => |palette| palette.changed,
+impl LookUpScreen {
+    fn start_answering(&mut self, context: &Context) {
+        self.browse_grid.restart();
+        let question = self.question.clone();
+        let sets = self.sets.loaded().to_vec();
+        self.answering
+            .start(context, move |_| Ok(answer(&question, &sets)));
+    }
+
+    fn search_ui(&mut self, ui: &mut Ui) {
+        self.question_ui(ui);
+        widgets::split_row(
+            ui,
+            self,
+            |ui, screen| screen.modes_ui(ui),
+            |ui, screen| screen.buttons_ui(ui),
+        );
+        self.export_ui(ui);
+        match self.mode {
+            Mode::Answer => self.answers.ui(ui),
+            Mode::Browse => {
+                let prefix = self.question.lines().next().unwrap_or_default().trim();
+                browse::ui(ui, &mut self.browse_grid, &self.sets, prefix);
+            }
+        }
+    }
+
+    fn question_ui(&mut self, ui: &mut Ui) {
+        let hint = self.hint();
+        let field = TextEdit::multiline(&mut self.question)
+            .hint_text(hint)
+            .desired_rows(QUESTION_LINES)
+            .desired_width(f32::INFINITY)
+            .margin(look_up::QUESTION_MARGIN)
+            .font(FontId::proportional(LARGE_SIZE));
+        let field = ScrollArea::vertical()
+            .max_height(look_up::QUESTION_MOST_HEIGHT)
+            .show(ui, |ui| ui.add(field).accessible_name("IDs"))
+            .inner;
+
+        // The field takes the focus as it comes into sight, so that the user can paste at once.
+        let frame = ui.ctx().cumulative_frame_nr();
+        if self.last_frame.is_none_or(|last| last + 1 < frame) {
+            field.request_focus();
+        }
+        self.last_frame = Some(frame);
+
+        if field.changed() {
+            self.start_answering(ui.ctx());
+        }
+    }
+
+    fn hint(&self) -> String {
+        if self.mode == Mode::Browse {
+            return "The start of an ID".to_owned();
+        }
+        let mut packed_sets = self.sets.catalogs().flat_map(|catalog| catalog.sets());
+        match packed_sets.find_map(|set| set.iter().next()) {
+            Some(id) => format!("One ID or thousands, such as {}", excerpt(id)),
+            None => "One ID or thousands".to_owned(),
+        }
+    }
+
+    fn modes_ui(&mut self, ui: &mut Ui) {
+        let before = self.mode;
+        ui.selectable_value(&mut self.mode, Mode::Answer, "Answers");
+        ui.selectable_value(&mut self.mode, Mode::Browse, "Browse by prefix");
+        if self.mode != before {
+            self.start_answering(ui.ctx());
+        }
+    }
+
+    fn buttons_ui(&mut self, ui: &mut Ui) {
+        let shows_answers = self.mode == Mode::Answer && !self.answers.is_empty();
+        ui.add_enabled_ui(shows_answers, |ui| {
+            if ui.button("Export…").clicked() {
+                let folder = std::env::home_dir().unwrap_or_default();
+                self.export.open(folder.join("answers.csv"));
+            }
+            self.answers.copy_button(ui);
+        });
+    }
+
+    fn export_ui(&mut self, ui: &mut Ui) {
+        self.export.ui(ui, &[export::CSV], |_, _| {
+            Some(csv_writer(self.answers.replies(), self.sets.loaded()))
+        });
     }
 }
 
-impl LookUpScreen {
-    /// Returns whether the question has changed.
-    fn question_ui(&mut self, ui: &mut Ui) -> bool {
-        let sets = || {
-            self.sets
-                .loaded
-                .iter()
-                .filter_map(|set| set.catalog.as_ref().ok())
-                .flat_map(|catalog| catalog.sets())
-        };
-        let example = sets()
-            .find_map(|set| set.iter().next())
-            .map_or(String::new(), |id| {
-                format!(", such as {}", crate::value::words::excerpt(id))
-            });
-        let hint = if self.browsing {
-            "The start of an ID".to_owned()
-        } else {
-            format!("One ID or thousands{example}")
-        };
-        let field = TextEdit::multiline(&mut self.text)
-            .hint_text(hint)
-            .desired_rows(3)
-            .desired_width(f32::INFINITY)
-            .margin(8)
-            .font(egui::FontId::proportional(15.0));
-        let field = egui::ScrollArea::vertical()
-            .max_height(92.0)
-            .show(ui, |ui| ui.add(field).accessible_name("IDs"))
-            .inner;
-        let frame = ui.ctx().cumulative_frame_nr();
-        if self
-            .last_frame
-            .replace(frame)
-            .is_none_or(|last| last + 1 < frame)
-        {
-            field.request_focus();
-        }
-        let mut changed = field.changed();
-        let modes = |ui: &mut Ui, this: &mut Self| {
-            changed |= ui
-                .selectable_value(&mut this.browsing, false, "Answers")
-                .changed()
-                | ui.selectable_value(&mut this.browsing, true, "Browse by prefix")
-                    .changed();
-        };
-        widgets::split_row(ui, self, modes, |ui, this| {
-            ui.add_enabled_ui(!this.browsing && !this.shown.is_empty(), |ui| {
-                if ui.button("Export…").clicked() {
-                    this.export
-                        .open(std::env::home_dir().unwrap_or_default().join("answers.csv"));
-                }
-                let chosen = this.grid.selection().unwrap_or(0..=u64::MAX);
-                let copied = || {
-                    (0..)
-                        .zip(&this.shown)
-                        .filter(|(at, _)| chosen.contains(at))
-                        .map(|(_, at)| this.replies.all[*at].sentence())
-                };
-                if ui
-                    .button(if this.shown.len() > 1 && chosen.start() != chosen.end() {
-                        "Copy the answers"
-                    } else {
-                        "Copy the answer"
-                    })
-                    .clicked()
-                {
-                    ui.ctx().copy_text(copied().collect::<Vec<_>>().join("\n"));
-                }
-            });
-        });
-        let replies = self.replies.clone();
-        let inputs: Vec<_> = self
-            .sets
-            .loaded
-            .iter()
-            .map(|set| Source::new(&set.path))
-            .collect();
-        self.export.ui(ui, &[export::CSV], |_, _| {
-            Some(Box::new(move |path, _| {
-                crate::report::check_output(path, &inputs)?;
-                crate::report::write_whole(path, |destination| {
-                    crate::report::write_replies(&replies.all, destination)
-                })
-                .map(|()| None)
-            }))
-        });
-        changed
-    }
+fn no_set_ui(ui: &mut Ui) {
+    let text = "Drop a .dat file or a dataset's folder here, or give its path below. \
+                The Delete list screen makes them.";
+    widgets::empty_state(ui, "No set is loaded", text, |_| ());
+}
 
-    fn replies_ui(&mut self, ui: &mut Ui) {
-        let prose = &self.replies.prose;
-        if !prose.is_empty() {
-            widgets::weak_line(
-                ui,
-                format!(
-                    "Not taken for IDs: {}.",
-                    first_few(prose, prose.len() as u64)
-                ),
-            );
-        }
-        if let [reply] = &self.replies.all[..] {
-            let colour = colour_of(reply.gist())(palette(ui));
-            widgets::card(ui)
-                .fill(palette(ui).tint(colour))
-                .inner_margin(18)
-                .show(ui, |ui| {
-                    ui.take_available_width();
-                    ui.label(crate::value::words::excerpt(reply.id.as_bytes()));
-                    ui.label(
-                        egui::RichText::new(reply.verdict())
-                            .font(theme::strong(theme::TITLE_SIZE))
-                            .color(colour),
-                    );
-                    widgets::weak(ui, format!("Set: {}", reply.sets));
-                });
-            return;
-        }
-        if !self.replies.all.is_empty() {
-            self.figures_ui(ui);
-        }
-        let columns = ["ID", "Answer", "Set"].map(Column::text);
-        let content = GridContent {
-            name: "Answers to each ID",
-            columns: &columns,
-            pinned: 1,
-            rows: self.shown.len() as u64,
-            empty: "Answers appear here as you type.",
-        };
-        let row = |reply: &Reply| {
-            [
-                Cell::new(&reply.id),
-                Cell::coloured(reply.verdict(), colour_of(reply.gist())),
-                Cell::weak(&reply.sets),
-            ]
-            .into_iter()
-            .collect()
-        };
-        self.grid.show(ui, content, |wanted| {
-            Ok(self.shown[wanted.start as usize..wanted.end as usize]
-                .iter()
-                .map(|at| row(&self.replies.all[*at]))
-                .collect())
-        });
+/// Looks up the IDs in `question`. The replies name the sets that could not be read.
+fn answer(question: &str, sets: &[Arc<LoadedSet>]) -> Replies {
+    if sets.is_empty() {
+        return Replies::default();
     }
+    let mut catalogs = Vec::new();
+    let mut unreadable = Vec::new();
+    for set in sets {
+        match &set.catalog {
+            Ok(catalog) => catalogs.push(catalog),
+            Err(_) => unreadable.push(Source::new(&set.path).name()),
+        }
+    }
+    lookup::replies(question, &catalogs, &unreadable)
+}
 
-    fn show_only(&mut self, filter: Option<Gist>) {
-        let passes = |at: &usize| filter.is_none_or(|gist| self.replies.all[*at].gist() == gist);
-        (self.shown, self.filter) = ((0..self.replies.all.len()).filter(passes).collect(), filter);
-        self.grid.restart();
-    }
-
-    fn figures_ui(&mut self, ui: &mut Ui) {
-        let (replies, mut filter) = (&self.replies.all, self.filter);
-        let count = |gist| replies.iter().filter(|reply| reply.gist() == gist).count() as u64;
-        let (deleted, ids) = (
-            grouped(count(Gist::Deleted)),
-            counted(replies.len() as u64, "ID"),
-        );
-        ui.heading(match count(Gist::Unknown) {
-            0 => format!("{deleted} of {ids} deleted"),
-            unknown if unknown == replies.len() as u64 => format!("Cannot tell for any of {ids}"),
-            unknown => format!(
-                "{deleted} of {ids} deleted; cannot tell for the other {}",
-                grouped(unknown)
-            ),
-        });
-        let figures = [
-            (Gist::Deleted, "Deleted"),
-            (Gist::Similar, "Only a similar ID is"),
-            (Gist::Absent, "Not in this set"),
-            (Gist::Unknown, "Cannot tell"),
-        ];
-        ui.horizontal(|ui| {
-            for (gist, label) in figures.into_iter().filter(|(gist, _)| count(*gist) > 0) {
-                if widgets::filter_figure(
-                    ui,
-                    count(gist),
-                    label,
-                    colour_of(gist)(palette(ui)),
-                    filter == Some(gist),
-                )
-                .clicked()
-                {
-                    widgets::toggle(&mut filter, gist);
-                }
-            }
-        });
-        if filter != self.filter {
-            self.show_only(filter);
-        }
-    }
-
-    fn browse_ui(&mut self, ui: &mut Ui) {
-        let catalogs = self
-            .sets
-            .loaded
-            .iter()
-            .filter_map(|set| set.catalog.as_ref().ok());
-        let prefix = self
-            .text
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim()
-            .as_bytes();
-        let found: Vec<_> = catalogs
-            .flat_map(|catalog| {
-                catalog
-                    .sets()
-                    .iter()
-                    .map(move |set| (catalog, set, set.with_prefix(prefix)))
-            })
-            .collect();
-        let rows = found
-            .iter()
-            .map(|(.., positions)| positions.len() as u64)
-            .sum();
-        ui.heading(counted(rows, "deleted ID"));
-        let columns = ["ID", "Type", "Set"].map(Column::text);
-        let fetch = |wanted: Range<u64>| {
-            let (mut before, mut rows) = (0, Vec::<GridRow>::new());
-            for (catalog, set, positions) in &found {
-                let here = positions
-                    .clone()
-                    .skip((wanted.start as usize).saturating_sub(before))
-                    .take((wanted.end - wanted.start) as usize - rows.len());
-                rows.extend(here.map(|at| {
-                    [
-                        Cell::new(String::from_utf8_lossy(set.id(at))),
-                        Cell::new(set.entity_type()),
-                        Cell::weak(catalog.title()),
-                    ]
-                    .into_iter()
-                    .collect()
-                }));
-                before += positions.len();
-            }
-            Ok(rows)
-        };
-        self.grid.show(
-            ui,
-            GridContent {
-                name: "Deleted IDs",
-                columns: &columns,
-                pinned: 1,
-                rows,
-                empty: "No ID starts like that.",
-            },
-            fetch,
-        );
-    }
+/// Returns a writer of the replies, which refuses to replace one of the sets.
+fn csv_writer(replies: Arc<Replies>, sets: &[Arc<LoadedSet>]) -> Writer {
+    let inputs: Vec<_> = sets.iter().map(|set| Source::new(&set.path)).collect();
+    Box::new(move |path, _| {
+        report::check_output(path, &inputs)?;
+        report::write_whole(path, |file| report::write_replies(&replies.all, file))?;
+        Ok(None)
+    })
 }

@@ -10,56 +10,74 @@ use serde::de::DeserializeOwned;
 
 use super::pending::Pending;
 use super::widgets;
+use crate::app::theme::palette;
 use crate::error::{Error, Result};
 use crate::whole_file;
 
-type Saver<T> = fn(&Path, &T) -> Result<()>;
+type SaveFunction<T> = fn(&Path, &T) -> Result<()>;
 
-pub struct Autosave<T: Serialize> {
+/// A value and the file that keeps it. Dropping it writes any change that is still unsaved.
+pub struct Autosave<T> {
     value: T,
-    /// `None` if the file could not be read, so that it is never overwritten.
+    /// This is `None` if the file could not be read, so that it is never overwritten.
     path: Option<PathBuf>,
-    save: Saver<T>,
-    outbox: Arc<Outbox<T>>,
+    save: SaveFunction<T>,
+    queue: Arc<SaveQueue<T>>,
     saving: Pending<()>,
     error: Option<Error>,
 }
 
-struct Outbox<T> {
-    /// The newest state that is not on disk yet.
-    waiting: Mutex<Option<(Saver<T>, PathBuf, T)>>,
-    /// Keeps an older state from being written after a newer one.
-    turn: Mutex<()>,
+/// Hands changes to the threads that save them. A newer change replaces one that still waits.
+struct SaveQueue<T> {
+    unsaved: Mutex<Option<Unsaved<T>>>,
+    /// This is held during a write, so that an older value is never written after a newer one.
+    writing: Mutex<()>,
 }
 
-impl<T: Serialize> Outbox<T> {
+struct Unsaved<T> {
+    value: T,
+    path: PathBuf,
+    save: SaveFunction<T>,
+}
+
+impl<T> SaveQueue<T> {
     fn flush(&self) -> Result<()> {
-        let _turn = self.turn.lock();
-        let waiting = self.waiting.lock().take();
-        waiting.map_or(Ok(()), |(save, path, value)| save(&path, &value))
+        let _writing = self.writing.lock();
+        // The value is taken first, so that the window can queue another during the write.
+        let unsaved = self.unsaved.lock().take();
+        match unsaved {
+            Some(Unsaved { value, path, save }) => save(&path, &value),
+            None => Ok(()),
+        }
     }
 }
 
 impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq + Send + 'static> Autosave<T> {
+    /// Reads the document. If that fails it starts from the default, and [`Self::ui`] says why.
     pub fn load(path: Result<PathBuf>) -> Autosave<T> {
-        let (value, path, error) =
-            match path.and_then(|path| Ok((whole_file::load_or_default(&path)?, path))) {
-                Ok((value, path)) => (value, Some(path), None),
-                Err(error) => (T::default(), None, Some(error)),
-            };
-        Autosave {
-            value,
-            path,
+        let mut document = Autosave {
+            value: T::default(),
+            path: None,
             save: whole_file::save,
-            outbox: Arc::new(Outbox {
-                waiting: Mutex::new(None),
-                turn: Mutex::new(()),
+            queue: Arc::new(SaveQueue {
+                unsaved: Mutex::new(None),
+                writing: Mutex::new(()),
             }),
             saving: Pending::default(),
-            error,
-        }
+            error: None,
+        };
+        document.error = document.read(path).err();
+        document
     }
 
+    fn read(&mut self, path: Result<PathBuf>) -> Result<()> {
+        let path = path?;
+        self.value = whole_file::load_or_default(&path)?;
+        self.path = Some(path);
+        Ok(())
+    }
+
+    /// Makes it write its file so that only the user can read it.
     pub fn private(mut self) -> Autosave<T> {
         self.save = whole_file::save_privately;
         self
@@ -69,26 +87,32 @@ impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq + Send + 'sta
         &self.value
     }
 
+    /// Replaces the value, and starts to save it.
     pub fn set(&mut self, context: &Context, value: T) {
         self.value = value;
-        let Some(path) = self.path.clone() else {
+        let Some(path) = &self.path else {
             return;
         };
-        *self.outbox.waiting.lock() = Some((self.save, path, self.value.clone()));
-        let outbox = self.outbox.clone();
-        self.saving.start(context, move |_| outbox.flush());
+        *self.queue.unsaved.lock() = Some(Unsaved {
+            value: self.value.clone(),
+            path: path.clone(),
+            save: self.save,
+        });
+        let queue = self.queue.clone();
+        self.saving.start(context, move |_| queue.flush());
     }
 
-    /// Goes on in another file, as when its job is saved. What that file holds already is kept
-    /// unless there is something to replace it with.
+    /// Continues in another file, as when the document's job is saved. What that file holds is
+    /// replaced, unless this document is empty.
     pub fn move_to(&mut self, context: &Context, path: Option<PathBuf>) {
-        let Some(path) = path.filter(|path| self.path.as_ref().is_some_and(|own| own != path))
-        else {
+        let (Some(old_path), Some(new_path)) = (&self.path, path) else {
             return;
         };
-        let value = std::mem::replace(self, Autosave::load(Ok(path)))
-            .value
-            .clone();
+        if *old_path == new_path {
+            return;
+        }
+        let value = self.value.clone();
+        *self = Autosave::load(Ok(new_path));
         if value != T::default() {
             self.set(context, value);
         }
@@ -98,28 +122,22 @@ impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq + Send + 'sta
         self.saving.is_running()
     }
 
-    /// Says so if the document cannot be kept.
+    /// Draws a notice if the document could not be read or saved.
     pub fn ui(&mut self, ui: &mut Ui) {
         if let Some(saved) = self.saving.take() {
             self.error = saved.err();
         }
         if let Some(error) = &self.error {
-            widgets::notice(
-                ui,
-                crate::app::theme::palette(ui).loss,
-                &format!(
-                    "Your changes here are not being saved. {}",
-                    widgets::sentence(error)
-                ),
-                |_| (),
-            );
+            let reason = widgets::sentence(error);
+            let text = format!("Your changes here are not being saved. {reason}");
+            widgets::notice(ui, palette(ui).loss, &text, |_| ());
         }
     }
 }
 
-impl<T: Serialize> Drop for Autosave<T> {
+impl<T> Drop for Autosave<T> {
     fn drop(&mut self) {
         // There is no window left to report a failure in.
-        let _ = self.outbox.flush();
+        let _ = self.queue.flush();
     }
 }

@@ -1,18 +1,37 @@
 //! Small bar charts whose bars can be clicked.
+//!
+//! In a plot's own coordinates each bar has a slot 1 wide, and the longest bar is 1 long.
 
-use egui::{Align2, Color32, RichText, Ui};
-use egui_plot::{BarChart, GridMark, Plot, PlotPoint, Text};
+use egui::{
+    Align2, Color32, CursorIcon, Rangef, Rect, RichText, Role, Sense, Stroke, Ui, Vec2, WidgetInfo,
+    vec2,
+};
+use egui_plot::{BarChart, GridInput, GridMark, Plot, PlotBounds, PlotPoint, PlotUi, Text};
 
 use super::widgets;
-use crate::app::theme::{SMALL_SIZE, palette};
+use crate::app::theme::sizes::{SMALL_RADIUS, chart};
+use crate::app::theme::{self, SMALL_SIZE, palette};
+
+/// A horizontal bar's slot holds its label above the bar. These are measured from the slot's top.
+const LABEL_TOP: f64 = 0.04;
+const HORIZONTAL_BAR_MIDDLE: f64 = 0.7;
+const HORIZONTAL_BAR_THICKNESS: f64 = 0.24;
+const VERTICAL_BAR_THICKNESS: f64 = 0.8;
+/// A bar that is not zero is at least this long, which is about two points, so that it is seen.
+const LEAST_HORIZONTAL_LENGTH: f64 = 0.008;
+const LEAST_VERTICAL_LENGTH: f64 = 0.025;
+/// The plot reaches this far below the baseline, which would otherwise be cut in half.
+const BASELINE_MARGIN: f64 = 0.01;
+/// A label keeps this many characters, however long the figure beside it is.
+const FEWEST_LABEL_CHARACTERS: usize = 8;
 
 pub struct Bar {
     pub label: String,
     pub size: f64,
-    /// The size in words.
+    /// The size as the user reads it.
     pub figure: String,
     pub colour: Color32,
-    /// It is the filter in force.
+    /// Whether the rows are filtered by this bar.
     pub selected: bool,
 }
 
@@ -22,15 +41,15 @@ pub struct AxisEnds {
     pub last: String,
 }
 
-/// A plot that stays put.
+/// Returns a bare plot that cannot be moved or zoomed.
 pub fn fixed_plot<'a>(name: &str, height: f32) -> Plot<'a> {
-    let plot = Plot::new(name)
+    Plot::new(name)
         .height(height)
         .allow_zoom(false)
         .allow_drag(false)
         .allow_scroll(false)
-        .allow_boxed_zoom(false);
-    plot.allow_axis_zoom_drag(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
         .allow_double_click_reset(false)
         .show_background(false)
         .show_grid(false)
@@ -38,175 +57,182 @@ pub fn fixed_plot<'a>(name: &str, height: f32) -> Plot<'a> {
         .show_y(false)
 }
 
-fn fill(bars: &[Bar], bar: &Bar) -> Color32 {
-    bar.colour
-        .gamma_multiply(if bar.selected || !bars.iter().any(|bar| bar.selected) {
-            0.85
-        } else {
-            0.3
-        })
-}
-
-/// Gives each bar a target of its own, for the pointer, the keyboard and screen readers.
-fn clicked(
-    ui: &Ui,
-    title: &str,
-    bars: &[Bar],
-    area: impl Fn(usize) -> egui::Rect,
-) -> Option<usize> {
-    let mut clicked = None;
-    for (at, bar) in bars.iter().enumerate() {
-        let name = format!("{}: {}", bar.label, bar.figure);
-        let response = ui.interact(
-            area(at),
-            ui.scope_id().with((title, at)),
-            egui::Sense::click(),
-        );
-        response.widget_info(|| {
-            egui::WidgetInfo::selected(egui::Role::Button, true, bar.selected, &name)
-        });
-        if response.hovered() || response.has_focus() {
-            ui.painter()
-                .rect_filled(response.rect, 3, palette(ui).weak.gamma_multiply(0.12));
-        }
-        clicked = clicked.or(response
-            .on_hover_cursor(egui::CursorIcon::PointingHand)
-            .on_hover_text(name)
-            .clicked()
-            .then_some(at));
-    }
-    clicked
-}
-
-/// Bars that run to the right, each under its label and figure. It returns the one that was clicked.
-/// The full width stands for `scale`, or else for the longest bar.
+/// Draws bars that run to the right, each below its label and figure, and returns the index of
+/// the one that was clicked. The full width stands for `scale`, or else for the largest bar.
 pub fn horizontal_bars(
     ui: &mut Ui,
     title: &str,
     bars: &[Bar],
     scale: Option<f64>,
 ) -> Option<usize> {
-    const BAR_HEIGHT: f32 = 30.0;
-    bars.first()?;
+    if bars.is_empty() {
+        return None;
+    }
     widgets::strong(ui, title);
-    let (most, palette) = (
-        bars.iter()
-            .map(|bar| bar.size.abs())
-            .fold(scale.unwrap_or(f64::MIN_POSITIVE), f64::max),
-        palette(ui),
-    );
-    let characters = (ui.available_width() / 5.6) as usize;
-    let shown = fixed_plot(title, BAR_HEIGHT * bars.len() as f32)
-        .min_size(egui::Vec2::ZERO)
-        .show_axes(false)
-        .show(ui, |plot| {
-            plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max(
-                [0.0, -(bars.len() as f64)],
-                [1.0, 0.0],
-            ));
-            let mut drawn = Vec::new();
-            for (at, bar) in bars.iter().enumerate() {
-                let top = -(at as f64);
-                let length = if bar.size == 0.0 {
-                    0.0
-                } else {
-                    (bar.size.abs() / most).max(0.008)
-                };
-                drawn.push(
-                    egui_plot::Bar::new(top - 0.7, length)
-                        .width(0.24)
-                        .fill(fill(bars, bar))
-                        .stroke(egui::Stroke::NONE),
-                );
-                let room = characters.saturating_sub(bar.figure.len() + 1).max(8);
-                let label = match bar.label.chars().count().checked_sub(room) {
-                    Some(over @ 1..) => {
-                        format!("…{}", bar.label.chars().skip(over + 1).collect::<String>())
-                    }
-                    _ => bar.label.clone(),
-                };
-                for (text, x, anchor, colour) in [
-                    (&label, 0.0, Align2::LEFT_TOP, palette.text),
-                    (&bar.figure, 1.0, Align2::RIGHT_TOP, palette.weak),
-                ] {
-                    plot.text(
-                        Text::new(
-                            "",
-                            PlotPoint::new(x, top - 0.04),
-                            RichText::new(text).size(SMALL_SIZE).color(colour),
-                        )
-                        .anchor(anchor),
-                    );
-                }
-            }
-            plot.bar_chart(BarChart::new(title, drawn).horizontal().allow_hover(false));
-        });
+    let full_size = largest_size(bars).max(scale.unwrap_or(0.0));
+    let line_characters = (ui.available_width() / chart::AVERAGE_CHARACTER_WIDTH) as usize;
+    let palette = palette(ui);
+
+    let plot = fixed_plot(title, chart::LABELLED_BAR_HEIGHT * bars.len() as f32)
+        .min_size(Vec2::ZERO)
+        .show_axes(false);
+    let shown = plot.show(ui, |plot| {
+        // The y axis points up, so the slots run down from 0.
+        let bottom = -(bars.len() as f64);
+        plot.set_plot_bounds(PlotBounds::from_min_max([0.0, bottom], [1.0, 0.0]));
+        let mut shapes = Vec::new();
+        for (index, bar) in bars.iter().enumerate() {
+            let top = -(index as f64);
+            let length = bar.length(full_size, LEAST_HORIZONTAL_LENGTH);
+            let shape = egui_plot::Bar::new(top - HORIZONTAL_BAR_MIDDLE, length);
+            shapes.push(coloured(shape.width(HORIZONTAL_BAR_THICKNESS), bar, bars));
+
+            let left = PlotPoint::new(0.0, top - LABEL_TOP);
+            let right = PlotPoint::new(1.0, top - LABEL_TOP);
+            let label = bar.shortened_label(line_characters);
+            add_text(plot, &label, left, Align2::LEFT_TOP, palette.text);
+            add_text(plot, &bar.figure, right, Align2::RIGHT_TOP, palette.weak);
+        }
+        plot.bar_chart(BarChart::new(title, shapes).horizontal().allow_hover(false));
+    });
+
     let area = shown.response.rect;
-    clicked(ui, title, bars, |at| {
-        egui::Rect::from_x_y_ranges(
-            area.x_range(),
-            area.top() + BAR_HEIGHT * at as f32..=area.top() + BAR_HEIGHT * (at + 1) as f32,
-        )
+    clicked_bar(ui, title, bars, |index| {
+        let slot = slot_range(area.top(), chart::LABELLED_BAR_HEIGHT, index);
+        Rect::from_x_y_ranges(area.x_range(), slot)
     })
 }
 
-/// Upright bars along an axis, with its `ends` named below. It returns the one that was clicked.
+/// Draws upright bars along an axis, and returns the index of the one that was clicked.
 pub fn vertical_bars(ui: &mut Ui, title: &str, bars: &[Bar], ends: AxisEnds) -> Option<usize> {
-    bars.first()?;
+    if bars.is_empty() {
+        return None;
+    }
     widgets::strong(ui, title);
-    let most = bars
-        .iter()
-        .map(|bar| bar.size)
-        .fold(f64::MIN_POSITIVE, f64::max);
-    let baseline = |_| {
-        vec![GridMark {
-            value: 0.0,
-            step_size: f64::MAX,
-        }]
-    };
-    let shown = fixed_plot(title, 76.0)
+    let full_size = largest_size(bars);
+
+    let plot = fixed_plot(title, chart::VERTICAL_BARS_HEIGHT)
         .show_axes(false)
         .show_grid([false, true])
-        .y_grid_spacer(baseline)
-        .show(ui, |plot| {
-            plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max(
-                [0.0, -0.01],
-                [bars.len() as f64, 1.0],
-            ));
-            let height = |bar: &Bar| {
-                if bar.size == 0.0 {
-                    0.0
-                } else {
-                    (bar.size / most).max(0.025)
-                }
-            };
-            let drawn = bars.iter().enumerate().map(|(at, bar)| {
-                egui_plot::Bar::new(at as f64 + 0.5, height(bar))
-                    .width(0.8)
-                    .fill(fill(bars, bar))
-                    .stroke(egui::Stroke::NONE)
-            });
-            plot.bar_chart(BarChart::new(title, drawn.collect()).allow_hover(false));
-        });
+        .y_grid_spacer(baseline_only);
+    let shown = plot.show(ui, |plot| {
+        let right = bars.len() as f64;
+        plot.set_plot_bounds(PlotBounds::from_min_max(
+            [0.0, -BASELINE_MARGIN],
+            [right, 1.0],
+        ));
+        let mut shapes = Vec::new();
+        for (index, bar) in bars.iter().enumerate() {
+            let middle = index as f64 + 0.5;
+            let shape = egui_plot::Bar::new(middle, bar.length(full_size, LEAST_VERTICAL_LENGTH));
+            shapes.push(coloured(shape.width(VERTICAL_BAR_THICKNESS), bar, bars));
+        }
+        plot.bar_chart(BarChart::new(title, shapes).allow_hover(false));
+    });
+
     let area = shown.response.rect;
-    let (below, _) = ui.allocate_exact_size(egui::vec2(area.width(), 8.0), egui::Sense::hover());
-    for (label, anchor) in [ends.first, ends.last]
-        .into_iter()
-        .zip([Align2::LEFT_BOTTOM, Align2::RIGHT_BOTTOM])
-    {
-        ui.painter().text(
-            anchor.pos_in_rect(&below),
-            anchor,
-            label,
-            egui::FontId::proportional(SMALL_SIZE),
-            palette(ui).weak,
-        );
-    }
-    let width = area.width() / bars.len() as f32;
-    clicked(ui, title, bars, |at| {
-        egui::Rect::from_x_y_ranges(
-            area.left() + width * at as f32..=area.left() + width * (at + 1) as f32,
-            area.y_range(),
-        )
+    axis_ends_ui(ui, area.width(), ends);
+    let slot_width = area.width() / bars.len() as f32;
+    clicked_bar(ui, title, bars, |index| {
+        Rect::from_x_y_ranges(slot_range(area.left(), slot_width, index), area.y_range())
     })
+}
+
+impl Bar {
+    fn length(&self, full_size: f64, least_length: f64) -> f64 {
+        if self.size == 0.0 {
+            return 0.0;
+        }
+        (self.size.abs() / full_size).max(least_length)
+    }
+
+    /// Returns the label, cut to fit on a line with the figure. It keeps its end, since that is
+    /// where paths and web addresses differ.
+    fn shortened_label(&self, line_characters: usize) -> String {
+        let room = line_characters
+            .saturating_sub(self.figure.len() + " ".len())
+            .max(FEWEST_LABEL_CHARACTERS);
+        let characters = self.label.chars().count();
+        if characters <= room {
+            return self.label.clone();
+        }
+        let kept = room - 1;
+        let end: String = self.label.chars().skip(characters - kept).collect();
+        format!("…{end}")
+    }
+}
+
+fn largest_size(bars: &[Bar]) -> f64 {
+    bars.iter().map(|bar| bar.size.abs()).fold(0.0, f64::max)
+}
+
+/// Gives a shape its bar's colour, which fades while another of `bars` is selected.
+fn coloured(shape: egui_plot::Bar, bar: &Bar, bars: &[Bar]) -> egui_plot::Bar {
+    let is_left_out = !bar.selected && bars.iter().any(|other| other.selected);
+    let fill = if is_left_out {
+        theme::faded_bar_fill(bar.colour)
+    } else {
+        theme::bar_fill(bar.colour)
+    };
+    shape.fill(fill).stroke(Stroke::NONE)
+}
+
+fn add_text(plot: &mut PlotUi, text: &str, point: PlotPoint, anchor: Align2, colour: Color32) {
+    let text = RichText::new(text).size(SMALL_SIZE).color(colour);
+    plot.text(Text::new("", point, text).anchor(anchor));
+}
+
+/// Returns a single grid line, at zero. A plot draws a line the stronger, the larger its step.
+fn baseline_only(_: GridInput) -> Vec<GridMark> {
+    vec![GridMark {
+        value: 0.0,
+        step_size: f64::MAX,
+    }]
+}
+
+fn axis_ends_ui(ui: &mut Ui, width: f32, ends: AxisEnds) {
+    let (rect, _) = ui.allocate_exact_size(vec2(width, chart::AXIS_LABEL_HEIGHT), Sense::hover());
+    let colour = palette(ui).weak;
+    for (label, corner) in [
+        (ends.first, Align2::LEFT_BOTTOM),
+        (ends.last, Align2::RIGHT_BOTTOM),
+    ] {
+        let position = corner.pos_in_rect(&rect);
+        ui.painter()
+            .text(position, corner, label, theme::small(), colour);
+    }
+}
+
+/// Returns the extent on the screen of one of the equal slots that begin at `start`.
+fn slot_range(start: f32, slot_size: f32, index: usize) -> Rangef {
+    let slot_start = start + slot_size * index as f32;
+    Rangef::new(slot_start, slot_start + slot_size)
+}
+
+/// Makes each bar's slot a button, for the pointer, the keyboard and screen readers, and returns
+/// the index of the one that was clicked.
+fn clicked_bar(
+    ui: &Ui,
+    title: &str,
+    bars: &[Bar],
+    slot_of: impl Fn(usize) -> Rect,
+) -> Option<usize> {
+    let mut clicked = None;
+    for (index, bar) in bars.iter().enumerate() {
+        let name = format!("{}: {}", bar.label, bar.figure);
+        let id = ui.scope_id().with((title, index));
+        let response = ui
+            .interact(slot_of(index), id, Sense::click())
+            .on_hover_cursor(CursorIcon::PointingHand);
+        response.widget_info(|| WidgetInfo::selected(Role::Button, true, bar.selected, &name));
+        if response.hovered() || response.has_focus() {
+            let highlight = palette(ui).chart_highlight();
+            ui.painter()
+                .rect_filled(response.rect, SMALL_RADIUS, highlight);
+        }
+        if response.on_hover_text(name).clicked() {
+            clicked = Some(index);
+        }
+    }
+    clicked
 }

@@ -9,21 +9,22 @@ use super::path_field::{PathField, PathKind};
 use super::pending::Pending;
 use super::widgets;
 use crate::app::theme::palette;
+use crate::app::theme::sizes::container;
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::paths::absolute;
+use crate::report::names_folder;
 
-/// A file ending, its name, and what it is good for.
+/// How long the notice of a success stays, unless it is dismissed.
+const SUCCESS_SHOWN_FOR: Duration = Duration::from_secs(15);
+
+/// A type of file that the dialog offers.
 pub struct FileType {
+    /// The extension without its dot. An empty one stands for a folder.
     pub extension: &'static str,
     pub name: &'static str,
+    /// What it is good for.
     pub purpose: &'static str,
-}
-
-/// The words in which a dialog speaks of what it writes.
-pub struct DialogWording {
-    pub title: &'static str,
-    pub field_name: &'static str,
-    pub success: &'static str,
 }
 
 pub const XLSX: FileType = FileType {
@@ -47,21 +48,57 @@ pub const LIST: FileType = FileType {
     purpose: "One key a line, exactly as written",
 };
 
-/// Writes to the path that was chosen, and may have something to say about it.
+impl FileType {
+    fn is_folder(&self) -> bool {
+        self.extension.is_empty()
+    }
+
+    fn is_type_of(&self, path: &Path) -> bool {
+        if names_folder(path) {
+            return self.is_folder();
+        }
+        let extension = path.extension().unwrap_or_default();
+        !self.is_folder() && extension.eq_ignore_ascii_case(self.extension)
+    }
+
+    /// Returns `path` with its ending changed to this type's. A folder's is a separator.
+    fn apply_to(&self, path: &Path) -> PathBuf {
+        let without_separator = path.components().as_path();
+        let mut path = without_separator.with_extension(self.extension);
+        if self.is_folder() {
+            path.push("");
+        }
+        path
+    }
+}
+
+/// Writes to the chosen path. It may return a sentence to add to the notice of success.
 pub type Writer = Box<dyn FnOnce(&Path, &Control) -> Result<Option<String>> + Send>;
 
-const NEWS_LASTS: Duration = Duration::from_secs(15);
+/// The words in which a dialog speaks of what it writes.
+pub struct DialogWording {
+    pub title: &'static str,
+    /// The name of the path's field, for screen readers.
+    pub field_name: &'static str,
+    /// The words before the path in the notice of success.
+    pub success: &'static str,
+}
 
+/// A dialog that asks for a path and writes to it, and the notice that it leaves on the screen.
 pub struct ExportDialog {
-    /// Its title, its path field's name, and how it reports success.
     wording: DialogWording,
-    open: bool,
+    is_open: bool,
     path: PathBuf,
     field: PathField,
+    /// Its result is the text of the notice of success.
     writing: Pending<String>,
     error: Option<Error>,
-    /// The news of the last success, and when it came.
-    written: Option<(String, Instant)>,
+    success: Option<Success>,
+}
+
+struct Success {
+    text: String,
+    since: Instant,
 }
 
 impl Default for ExportDialog {
@@ -76,23 +113,23 @@ impl Default for ExportDialog {
 
 impl ExportDialog {
     pub fn new(wording: DialogWording) -> ExportDialog {
-        let (path, field, writing) = Default::default();
         ExportDialog {
             wording,
-            open: false,
-            path,
-            field,
-            writing,
+            is_open: false,
+            path: PathBuf::new(),
+            field: PathField::default(),
+            writing: Pending::default(),
             error: None,
-            written: None,
+            success: None,
         }
     }
 
-    /// `suggestion` is used unless the user has already chosen a path.
+    /// Opens the dialog. `suggestion` is used unless the user has chosen a path before.
     pub fn open(&mut self, suggestion: PathBuf) {
-        (self.open, self.error) = (true, None);
+        self.is_open = true;
+        self.error = None;
         if self.path.as_os_str().is_empty() {
-            self.path = crate::paths::absolute(&suggestion);
+            self.path = absolute(&suggestion);
         }
     }
 
@@ -100,120 +137,118 @@ impl ExportDialog {
         self.writing.is_running()
     }
 
-    /// `options` draws the screen's own choices for the path, and gives a writer if they allow one.
-    /// This returns the path once it has been written.
+    /// Draws the dialog if it is open, and returns the path in the frame in which writing ends.
+    ///
+    /// `options` draws the screen's own choices for the path. It returns the writer, or `None`
+    /// while the choices do not allow writing.
     pub fn ui(
         &mut self,
         ui: &mut Ui,
-        offers: &[FileType],
+        file_types: &[FileType],
         options: impl FnOnce(&mut Ui, &Path) -> Option<Writer>,
     ) -> Option<PathBuf> {
-        let finished = self.writing.take();
-        let written = matches!(finished, Some(Ok(_))).then(|| self.path.clone());
-        match finished {
-            Some(Ok(news)) => (self.written, self.open) = (Some((news, Instant::now())), false),
-            Some(Err(error)) => self.error = Some(error),
-            None => {}
-        }
-        self.written
-            .take_if(|(_, since)| since.elapsed() > NEWS_LASTS);
-        if self.written.is_some() {
-            ui.ctx().request_repaint_after(Duration::from_secs(1));
-        }
-        if let Some((news, _)) = &self.written
-            && widgets::notice(ui, palette(ui).good, news, |ui| {
-                ui.button("Dismiss").clicked()
-            })
-        {
-            self.written = None;
-        }
-        if self.open
-            && widgets::modal(ui, self.wording.title)
-                .show(ui.ctx(), |ui| self.form(ui, offers, options))
-                .should_close()
-            && !self.is_busy()
-        {
-            self.open = false;
+        let written = self.take_finished_write();
+        self.success_ui(ui);
+        if self.is_open {
+            let modal = widgets::modal(ui, self.wording.title);
+            let shown = modal.show(ui.ctx(), |ui| self.form_ui(ui, file_types, options));
+            if shown.should_close() && !self.is_busy() {
+                self.is_open = false;
+            }
         }
         written
     }
 
-    fn form(
+    fn take_finished_write(&mut self) -> Option<PathBuf> {
+        match self.writing.take()? {
+            Ok(text) => {
+                let since = Instant::now();
+                self.success = Some(Success { text, since });
+                self.is_open = false;
+                Some(self.path.clone())
+            }
+            Err(error) => {
+                self.error = Some(error);
+                None
+            }
+        }
+    }
+
+    fn success_ui(&mut self, ui: &mut Ui) {
+        let Some(success) = &self.success else {
+            return;
+        };
+        let Some(time_left) = SUCCESS_SHOWN_FOR.checked_sub(success.since.elapsed()) else {
+            self.success = None;
+            return;
+        };
+        ui.ctx().request_repaint_after(time_left);
+        let is_dismissed = widgets::notice(ui, palette(ui).good, &success.text, |ui| {
+            ui.button("Dismiss").clicked()
+        });
+        if is_dismissed {
+            self.success = None;
+        }
+    }
+
+    fn form_ui(
         &mut self,
         ui: &mut Ui,
-        offers: &[FileType],
+        file_types: &[FileType],
         options: impl FnOnce(&mut Ui, &Path) -> Option<Writer>,
     ) {
-        ui.set_width(540.0);
+        ui.set_width(container::DIALOG_WIDTH);
         ui.heading(self.wording.title);
-        let is_folder = crate::report::names_folder(&self.path);
-        let current = self
-            .path
-            .extension()
-            .filter(|_| !is_folder)
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        widgets::form(ui, "formats", |ui| {
-            ui.spacing_mut().interact_size.y = 20.0;
-            for FileType {
-                extension: ending,
-                name,
-                purpose,
-            } in offers
-            {
-                if ui
-                    .radio(current == *ending && is_folder == ending.is_empty(), *name)
-                    .clicked()
-                {
-                    self.path = self.path.components().as_path().with_extension(ending);
-                    if ending.is_empty() {
-                        self.path.push("");
-                    }
-                }
-                widgets::weak(ui, *purpose);
-                ui.end_row();
-            }
-        });
-        let entered = self.field.ui(
-            ui,
-            self.wording.field_name,
-            &mut self.path,
-            PathKind::NewFile,
-        );
+        widgets::form(ui, "formats", |ui| self.file_types_ui(ui, file_types));
+        let name = self.wording.field_name;
+        let was_entered = self.field.ui(ui, name, &mut self.path, PathKind::NewFile);
         let writer = options(ui, &self.path);
-        let replaces = self.path.is_file();
-        if replaces && !self.is_busy() {
-            ui.colored_label(
-                palette(ui).changed,
-                "This file exists, and will be replaced.",
-            );
+
+        let file_exists = self.path.is_file();
+        if file_exists && !self.is_busy() {
+            let warning = "This file exists, and will be replaced.";
+            ui.colored_label(palette(ui).changed, warning);
         }
-        self.error
-            .as_ref()
-            .inspect(|error| widgets::error(ui, error));
+        if let Some(error) = &self.error {
+            widgets::error(ui, error);
+        }
         if self.is_busy() {
-            return self.writing.progress(ui);
+            self.writing.progress(ui);
+            return;
         }
         ui.horizontal(|ui| {
-            let confirmed = widgets::primary(
-                ui,
-                if replaces { "Replace" } else { "Write" },
-                writer.is_some(),
-            )
-            .clicked();
-            if let Some(writer) = writer.filter(|_| confirmed || (entered && !replaces)) {
-                let (path, done) = (self.path.clone(), self.wording.success);
-                self.error = None;
-                self.writing.start(ui.ctx(), move |control| {
-                    Ok(format!(
-                        "{done} {}. {}",
-                        path.display(),
-                        writer(&path, control)?.unwrap_or_default()
-                    ))
-                });
+            let label = if file_exists { "Replace" } else { "Write" };
+            let was_clicked = widgets::primary(ui, label, writer.is_some()).clicked();
+            // Enter never replaces a file, since the user may not have seen the warning yet.
+            let is_confirmed = was_clicked || (was_entered && !file_exists);
+            if is_confirmed && let Some(writer) = writer {
+                self.start_writing(ui, writer);
             }
-            self.open &= !ui.button("Close").clicked();
+            if ui.button("Close").clicked() {
+                self.is_open = false;
+            }
+        });
+    }
+
+    fn file_types_ui(&mut self, ui: &mut Ui, file_types: &[FileType]) {
+        ui.spacing_mut().interact_size.y = container::DIALOG_OPTION_HEIGHT;
+        for file_type in file_types {
+            let is_chosen = file_type.is_type_of(&self.path);
+            if ui.radio(is_chosen, file_type.name).clicked() {
+                self.path = file_type.apply_to(&self.path);
+            }
+            widgets::weak(ui, file_type.purpose);
+            ui.end_row();
+        }
+    }
+
+    fn start_writing(&mut self, ui: &Ui, writer: Writer) {
+        self.error = None;
+        let path = self.path.clone();
+        let success = self.wording.success;
+        self.writing.start(ui.ctx(), move |control| {
+            let remark = writer(&path, control)?.unwrap_or_default();
+            Ok(format!("{success} {}. {remark}", path.display()))
         });
     }
 }

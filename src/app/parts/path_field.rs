@@ -7,13 +7,13 @@ use egui::{Button, Ui};
 
 use super::pending::Pending;
 use super::{file_dialog, widgets};
+use crate::app::theme::sizes::control::BROWSE_BUTTON_WIDTH;
 
 pub use super::file_dialog::PathKind;
 
 /// A dialog that closes sooner than this never opened. A desktop without one reports no error,
 /// but answers at once as if the user had cancelled.
 const SHORTEST_DIALOG: Duration = Duration::from_millis(400);
-const BROWSE_BUTTON_WIDTH: f32 = 92.0;
 
 /// A text field for a path, with a button that opens the file dialog.
 #[derive(Default)]

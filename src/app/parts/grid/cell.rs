@@ -1,142 +1,33 @@
-//! What a grid is made of, and how each piece is drawn.
+//! One cell of a grid: a text whose differences can be highlighted, or a tick box.
 
 use std::ops::Range;
 
-use egui::text::{LayoutJob, TextWrapping};
-use egui::{Color32, FontId, Painter, Rect, TextFormat, Ui, pos2};
+use egui::text::LayoutJob;
+use egui::{Align, Color32, Painter, Rect, Stroke, StrokeKind, TextFormat, Ui, Vec2, vec2};
 
-use crate::app::theme::{self, BODY_SIZE, Palette, SMALL_SIZE};
+use super::text::{self, MOST_BYTES_DRAWN};
+use crate::app::theme::sizes::{BORDER_WIDTH, SMALL_RADIUS, grid};
+use crate::app::theme::{self, Palette};
 
-const PADDING: f32 = 8.0;
-/// No column is wide enough for more, and laying out a megabyte would hold up the frame.
-const MOST_BYTES_DRAWN: usize = 400;
-
-#[derive(Debug, Clone, Default)]
-pub struct Column {
-    pub title: String,
-    pub subtitle: String,
-    pub numeric: bool,
-    /// It is the key, or the order in force.
-    pub marked: bool,
-    /// What a click on the header does, if anything.
-    pub action: Option<String>,
-}
-
-impl Column {
-    pub fn text(title: impl Into<String>) -> Column {
-        Column {
-            title: title.into(),
-            ..Column::default()
-        }
-    }
-
-    pub fn number(title: impl Into<String>) -> Column {
-        Column {
-            numeric: true,
-            ..Column::text(title)
-        }
-    }
-
-    pub(super) fn identity(&self) -> String {
-        if self.subtitle.is_empty() {
-            self.title.clone()
-        } else {
-            format!("{} ({})", self.title, self.subtitle)
-        }
-    }
-
-    pub(super) fn natural_width(&self, ui: &Ui) -> f32 {
-        let title = width_of(ui, &self.title, theme::strong(BODY_SIZE));
-        title
-            .max(width_of(ui, &self.subtitle, FontId::proportional(SMALL_SIZE)).min(150.0))
-            .min(240.0)
-    }
-
-    pub(super) fn paint(&self, painter: &Painter, rect: Rect, is_hot: bool, palette: &Palette) {
-        if self.marked || is_hot {
-            painter.rect_filled(
-                rect,
-                0,
-                if self.marked {
-                    palette.selected
-                } else {
-                    palette.tint(palette.weak)
-                },
-            );
-        }
-        let line = |text: &str, font, colour, y: f32| {
-            draw(
-                painter,
-                LayoutJob::simple_singleline(one_line(text), font, colour),
-                rect.with_min_y(y).with_max_y(y),
-                self.numeric,
-            );
-        };
-        let has_two_lines = rect.height() > 30.0;
-        line(
-            &self.title,
-            theme::strong(BODY_SIZE),
-            if self.marked {
-                palette.accent
-            } else {
-                palette.text
-            },
-            rect.top() + if has_two_lines { 12.0 } else { 13.0 },
-        );
-        line(
-            &self.subtitle,
-            FontId::proportional(SMALL_SIZE),
-            if self.marked {
-                palette.accent
-            } else {
-                palette.weak
-            },
-            rect.top() + 27.0,
-        );
-    }
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct GridRow {
-    pub cells: Vec<Cell>,
-    /// Stands across the row, in place of all cells but the first.
-    pub banner: Option<Cell>,
-}
-
-impl GridRow {
-    pub(super) fn spoken(&self) -> String {
-        let cells = self
-            .cells
-            .iter()
-            .chain(&self.banner)
-            .filter(|cell| !cell.text.is_empty());
-        cells
-            .take(30)
-            .map(|cell| one_line(&cell.text))
-            .collect::<Vec<_>>()
-            .join(", ")
-    }
-}
-
-impl FromIterator<Cell> for GridRow {
-    fn from_iter<I: IntoIterator<Item = Cell>>(cells: I) -> GridRow {
-        GridRow {
-            cells: cells.into_iter().collect(),
-            banner: None,
-        }
-    }
-}
+/// In texts no longer than this a difference is seen at a glance, and is not highlighted.
+const MOST_BYTES_UNHIGHLIGHTED: usize = 12;
+/// A difference counts as in sight if this many of its characters are.
+const FEWEST_CHARACTERS_IN_SIGHT: usize = 4;
+const MOST_BYTES_IN_TOOLTIP: usize = 10 * MOST_BYTES_DRAWN;
+/// The three points of a tick, as shares of its box.
+const TICK_POINTS: [Vec2; 3] = [vec2(0.22, 0.52), vec2(0.43, 0.73), vec2(0.78, 0.3)];
 
 #[derive(Debug, Clone, Default)]
 pub struct Cell {
     pub text: String,
-    /// Picks its colour, so that fetched rows outlast a change of theme.
+    /// Picks the text's colour. It is a function so that fetched rows follow a change of theme.
     pub colour: Option<fn(&Palette) -> Color32>,
+    /// Whether it has the background of a changed cell.
     pub changed: bool,
-    /// The bytes that differ from the cell it is compared with.
-    pub marks: Vec<Range<usize>>,
-    /// It is drawn as a box, which may be ticked.
-    pub tick: Option<bool>,
+    /// The bytes of `text` that are highlighted as different, in order.
+    pub differences: Vec<Range<usize>>,
+    /// If this is set, the cell is drawn as a box, which is ticked or not.
+    pub is_ticked: Option<bool>,
 }
 
 impl Cell {
@@ -158,50 +49,37 @@ impl Cell {
         }
     }
 
+    /// Returns a tick box. Its text is for screen readers and the clipboard.
     pub fn tick(is_ticked: bool) -> Cell {
         Cell {
-            tick: Some(is_ticked),
+            is_ticked: Some(is_ticked),
             ..Cell::new(if is_ticked { "ticked" } else { "" })
         }
     }
 
-    /// A changed cell. In a long one, what lies between the start and end shared with `other` is marked.
+    /// Returns a changed cell. In a long one, the part that differs from `other` is highlighted.
     pub fn changed_from(text: &str, other: &str) -> Cell {
-        let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| {
-            pairs
-                .take_while(|(a, b)| a == b)
-                .map(|(a, _)| a.len_utf8())
-                .sum::<usize>()
-        };
-        let start = shared(&mut text.chars().zip(other.chars()));
-        let end = text.len()
-            - shared(
-                &mut text[start..]
-                    .chars()
-                    .rev()
-                    .zip(other[start..].chars().rev()),
-            );
-        let is_worth_marking =
-            text.len().max(other.len()) > 12 && end - start < text.len() && end > start;
-        Cell {
-            changed: true,
-            marks: is_worth_marking.then_some(start..end).into_iter().collect(),
-            ..Cell::new(text)
+        let mut cell = Cell::new(text);
+        cell.changed = true;
+        let difference = differing_bytes(text, other);
+        let is_long = text.len().max(other.len()) > MOST_BYTES_UNHIGHLIGHTED;
+        if is_long && !difference.is_empty() && difference.len() < text.len() {
+            cell.differences.push(difference);
         }
+        cell
     }
 
-    /// Two cells in one, with an arrow between them.
+    /// Joins two cells into one, with an arrow between them.
     pub fn followed_by(mut self, next: Cell) -> Cell {
-        self.text += if self.text.is_empty() {
-            "(blank) › "
-        } else {
-            " › "
-        };
-        self.marks.extend(
-            next.marks
-                .iter()
-                .map(|mark| mark.start + self.text.len()..mark.end + self.text.len()),
-        );
+        if self.text.is_empty() {
+            self.text += "(blank)";
+        }
+        self.text += " › ";
+        let offset = self.text.len();
+        for bytes in next.differences {
+            self.differences
+                .push(bytes.start + offset..bytes.end + offset);
+        }
         self.text += if next.text.is_empty() {
             "(blank)"
         } else {
@@ -210,139 +88,148 @@ impl Cell {
         self
     }
 
+    /// Returns the width at which the cell shows whole.
     pub(super) fn natural_width(&self, ui: &Ui) -> f32 {
-        if self.tick.is_some() {
-            14.0 + 2.0 * PADDING
+        if self.is_ticked.is_some() {
+            grid::TICK_BOX_WIDTH + 2.0 * grid::CELL_PADDING
         } else {
-            width_of(ui, &self.text, theme::body())
+            text::padded_width(ui, &self.text, theme::body())
         }
     }
 
-    /// The text from byte `from` on, with its marks.
-    fn layout(&self, from: usize, most_bytes: usize, palette: &Palette) -> LayoutJob {
-        let plain = TextFormat::simple(
-            theme::body(),
-            self.colour.map_or(palette.text, |colour| colour(palette)),
-        );
-        let marked = TextFormat {
-            background: palette.changed.gamma_multiply(0.4),
-            ..plain.clone()
-        };
-        let (mut job, mut at, end) = (
-            LayoutJob::default(),
-            from,
-            self.text.floor_char_boundary(from + most_bytes),
-        );
-        job.append(if from > 0 { "…" } else { "" }, 0.0, plain.clone());
-        for (upto, format) in self
-            .marks
-            .iter()
-            .flat_map(|mark| [(mark.start, &plain), (mark.end, &marked)])
-            .chain([(end, &plain)])
-        {
-            let upto = upto.clamp(at, end);
-            job.append(&one_line(&self.text[at..upto]), 0.0, format.clone());
-            at = upto;
-        }
-        job
-    }
-
-    /// Returns whether the text was cut short.
+    /// Paints the cell in `rect`, and returns whether its text had to be cut short.
     pub(super) fn paint(
         &self,
         painter: &Painter,
         rect: Rect,
-        column: &Column,
+        alignment: Align,
         palette: &Palette,
     ) -> bool {
-        if let Some(is_ticked) = self.tick {
-            let (square, stroke) = (
-                Rect::from_center_size(rect.center(), egui::Vec2::splat(14.0)),
-                egui::Stroke::new,
-            );
-            let (fill, edge) = if is_ticked {
-                (palette.accent, palette.accent)
-            } else {
-                (palette.card, palette.weak)
-            };
-            painter.rect(square, 3, fill, stroke(1.0, edge), egui::StrokeKind::Inside);
-            let mark = [(0.22, 0.52), (0.43, 0.73), (0.78, 0.3)]
-                .map(|(x, y)| square.lerp_inside(egui::vec2(x, y)));
-            painter.line(
-                mark.into(),
-                stroke(1.8, if is_ticked { palette.on_accent } else { fill }),
-            );
+        if let Some(is_ticked) = self.is_ticked {
+            paint_tick_box(painter, rect, is_ticked, palette);
             return false;
         }
         if self.changed {
-            painter.rect_filled(rect.shrink(1.0), 3, palette.changed_cell);
+            painter.rect_filled(
+                rect.shrink(BORDER_WIDTH),
+                SMALL_RADIUS,
+                palette.changed_cell,
+            );
         }
-        // A difference far into a long cell is brought into sight.
-        let fitting = (rect.width() / 7.5) as usize;
-        let is_long = !self.marks.is_empty()
-            && painter
-                .layout_job(self.layout(0, MOST_BYTES_DRAWN, palette))
-                .size()
-                .x
-                > rect.width() - 2.0 * PADDING + 2.0;
-        let from = self
-            .marks
-            .first()
-            .filter(|mark| is_long && mark.start + 4 > fitting)
-            .map_or(0, |mark| {
-                self.text
-                    .floor_char_boundary(mark.start.saturating_sub(fitting / 4))
-            });
-        !self.text.is_empty()
-            && (draw(
-                painter,
-                self.layout(from, MOST_BYTES_DRAWN, palette),
-                rect,
-                column.numeric,
-            ) || from > 0)
+        if self.text.is_empty() {
+            return false;
+        }
+        let first_byte = self.first_byte_to_paint(painter, rect, palette);
+        let job = self.layout(first_byte, MOST_BYTES_DRAWN, palette);
+        let is_end_cut = text::paint(painter, job, rect, alignment);
+        is_end_cut || first_byte > 0
     }
 
-    pub(super) fn show_whole(&self, ui: &mut Ui) {
-        ui.set_max_width(520.0);
-        ui.label(self.layout(0, 10 * MOST_BYTES_DRAWN, theme::palette(ui)));
+    /// Draws the text for a tooltip, which has room for much more of it than a cell.
+    pub(super) fn tooltip_ui(&self, ui: &mut Ui) {
+        ui.set_max_width(grid::TOOLTIP_WIDTH);
+        ui.label(self.layout(0, MOST_BYTES_IN_TOOLTIP, theme::palette(ui)));
+    }
+
+    /// Returns where to start the text so that its first difference is in sight.
+    fn first_byte_to_paint(&self, painter: &Painter, rect: Rect, palette: &Palette) -> usize {
+        let Some(difference) = self.differences.first() else {
+            return 0;
+        };
+        let characters_in_sight = (rect.width() / grid::AVERAGE_CHARACTER_WIDTH) as usize;
+        if difference.start + FEWEST_CHARACTERS_IN_SIGHT <= characters_in_sight {
+            return 0;
+        }
+        let whole = painter.layout_job(self.layout(0, MOST_BYTES_DRAWN, palette));
+        if whole.size().x <= text::room_in(rect) {
+            return 0;
+        }
+        // A quarter of the cell shows what leads up to the difference.
+        let start = difference.start.saturating_sub(characters_in_sight / 4);
+        self.text.floor_char_boundary(start)
+    }
+
+    /// Lays out at most `most_bytes` of the text from `first_byte` on, with its highlights.
+    fn layout(&self, first_byte: usize, most_bytes: usize, palette: &Palette) -> LayoutJob {
+        let colour = self.colour.map_or(palette.text, |pick| pick(palette));
+        let plain = TextFormat::simple(theme::body(), colour);
+        let highlighted = TextFormat {
+            background: palette.changed_characters(),
+            ..plain.clone()
+        };
+        let mut job = LayoutJob::default();
+        if first_byte > 0 {
+            job.append("…", 0.0, plain.clone());
+        }
+        let end = self.text.floor_char_boundary(first_byte + most_bytes);
+        let mut next_byte = first_byte;
+        let mut append_up_to = |byte: usize, format: &TextFormat| {
+            let byte = byte.clamp(next_byte, end);
+            let piece = text::on_one_line(&self.text[next_byte..byte]);
+            job.append(&piece, 0.0, format.clone());
+            next_byte = byte;
+        };
+        for difference in &self.differences {
+            append_up_to(difference.start, &plain);
+            append_up_to(difference.end, &highlighted);
+        }
+        append_up_to(end, &plain);
+        job
     }
 }
 
-/// Draws on one line in the middle of `rect`, and returns whether the text was cut short.
-fn draw(painter: &Painter, mut job: LayoutJob, rect: Rect, to_the_right: bool) -> bool {
-    job.wrap = TextWrapping::truncate_at_width(rect.width() - 2.0 * PADDING + 2.0);
-    let galley = painter.layout_job(job);
-    let x = if to_the_right {
-        rect.right() - PADDING - galley.size().x
+/// Returns the bytes of `text` that lie between the start and the end that it shares with `other`.
+fn differing_bytes(text: &str, other: &str) -> Range<usize> {
+    let start = shared_bytes(text.chars(), other.chars());
+    let shared_end = shared_bytes(text[start..].chars().rev(), other[start..].chars().rev());
+    start..text.len() - shared_end
+}
+
+/// Returns the length in bytes of the characters with which both sequences begin.
+fn shared_bytes(first: impl Iterator<Item = char>, second: impl Iterator<Item = char>) -> usize {
+    first
+        .zip(second)
+        .take_while(|(one, other)| one == other)
+        .map(|(character, _)| character.len_utf8())
+        .sum()
+}
+
+fn paint_tick_box(painter: &Painter, cell: Rect, is_ticked: bool, palette: &Palette) {
+    let square = Rect::from_center_size(cell.center(), Vec2::splat(grid::TICK_BOX_WIDTH));
+    let fill = if is_ticked {
+        palette.accent
     } else {
-        rect.left() + PADDING
+        palette.card
     };
-    let is_cut = galley.elided;
-    painter.galley(
-        pos2(x, rect.center().y - galley.size().y / 2.0),
-        galley,
-        Color32::PLACEHOLDER,
+    let edge = if is_ticked {
+        palette.accent
+    } else {
+        palette.weak
+    };
+    painter.rect(
+        square,
+        SMALL_RADIUS,
+        fill,
+        theme::border(edge),
+        StrokeKind::Inside,
     );
-    is_cut
+    if is_ticked {
+        let points = TICK_POINTS.map(|shares| square.lerp_inside(shares));
+        painter.line(
+            points.into(),
+            Stroke::new(grid::TICK_STROKE_WIDTH, palette.on_accent),
+        );
+    }
 }
 
-fn width_of(ui: &Ui, text: &str, font: FontId) -> f32 {
-    let text = one_line(&text[..text.floor_char_boundary(MOST_BYTES_DRAWN)]);
-    ui.painter()
-        .layout_no_wrap(text, font, Color32::PLACEHOLDER)
-        .size()
-        .x
-        .ceil()
-        + 2.0 * PADDING
-        + 2.0
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn one_line(text: &str) -> String {
-    let shown = |character: char| match character {
-        '\n' => '¶',
-        '\t' | '\r' => ' ',
-        _ if character.is_control() || matches!(character, '\u{202a}'..='\u{202e}') => '·',
-        _ => character,
-    };
-    text.chars().map(shown).collect()
+    #[test]
+    fn the_difference_lies_between_the_shared_start_and_end() {
+        assert_eq!(differing_bytes("Café Nord Ltd", "Café Süd Ltd"), 6..9);
+        assert_eq!(differing_bytes("aaa", "aa"), 2..3);
+        assert!(differing_bytes("aa", "aaa").is_empty());
+    }
 }

@@ -2,118 +2,135 @@
 
 use std::ops::Range;
 
-use egui::{Event, EventFilter, Id, Key, Ui};
+use egui::{Event, EventFilter, Id, Key, Modifiers, Ui};
 
-use super::{Grid, GridContent, GridEvents, GridRow};
+use super::{Column, Grid, GridContent, GridRow};
 use crate::error::Result;
 use crate::report::csv::{end_row, write_cell};
 
 /// More than this belongs in an export, and would hold up the window.
 const MOST_ROWS_COPIED: u64 = 10_000;
+/// How far the left and right arrows scroll.
+const SIDEWAYS_STEP_POINTS: u64 = 80;
+
+/// Stops egui from moving the focus to another widget when an arrow key is pressed in this grid.
+pub(super) fn keep_arrow_keys(ui: &Ui, id: Id) {
+    let filter = EventFilter {
+        horizontal_arrows: true,
+        vertical_arrows: true,
+        ..EventFilter::default()
+    };
+    ui.memory_mut(|memory| memory.set_focus_lock_filter(id, filter));
+}
 
 impl Grid {
+    /// Acts on this frame's keys, and returns the row on which Space was pressed.
     pub(super) fn follow_keys(
         &mut self,
         ui: &Ui,
-        id: Id,
         content: GridContent,
-        page: u64,
+        page_rows: u64,
         fetch: impl Fn(Range<u64>) -> Result<Vec<GridRow>>,
-        events: &mut GridEvents,
-    ) {
-        ui.memory_mut(|memory| {
-            memory.set_focus_lock_filter(
-                id,
-                EventFilter {
-                    horizontal_arrows: true,
-                    vertical_arrows: true,
-                    ..EventFilter::default()
-                },
-            )
-        });
-        let Some(last) = content.rows.checked_sub(1) else {
-            return;
-        };
+    ) -> Option<u64> {
+        let last_row = content.rows.checked_sub(1)?;
+        let mut activated = None;
         for event in ui.input(|input| input.events.clone()) {
-            let (key, modifiers) = match event {
+            match event {
+                Event::Copy => self.copy_selection(ui, content.columns, &fetch),
+                Event::Key {
+                    key: Key::Space,
+                    pressed: true,
+                    ..
+                } => activated = self.selected,
                 Event::Key {
                     key,
                     modifiers,
                     pressed: true,
                     ..
-                } => (key, modifiers),
-                Event::Copy => {
-                    self.copy(ui, content, &fetch);
-                    continue;
+                } => {
+                    self.follow_key(key, modifiers, page_rows, last_row);
                 }
-                _ => continue,
-            };
-            let row = self.selected.unwrap_or(self.top_row);
-            let target = match key {
-                Key::ArrowUp if !modifiers.command => row.saturating_sub(1),
-                Key::ArrowDown if !modifiers.command => row + u64::from(self.selected.is_some()),
-                Key::PageUp => row.saturating_sub(page),
-                Key::PageDown => row + page,
-                Key::Home | Key::ArrowUp => 0,
-                Key::End | Key::ArrowDown => last,
-                _ => {
-                    match key {
-                        Key::ArrowLeft => {
-                            self.scrolled_points = self.scrolled_points.saturating_sub(80)
-                        }
-                        Key::ArrowRight => self.scrolled_points += 80,
-                        Key::Space => events.activated = self.selected,
-                        Key::A if modifiers.command => {
-                            (self.anchor, self.selected) = (Some(last), Some(0))
-                        }
-                        _ => {}
-                    }
-                    continue;
-                }
-            };
-            let anchor = self.anchor.or(self.selected).filter(|_| modifiers.shift);
-            self.select(target.min(last));
-            self.anchor = anchor;
+                _ => {}
+            }
+        }
+        activated
+    }
+
+    fn follow_key(&mut self, key: Key, modifiers: Modifiers, page_rows: u64, last_row: u64) {
+        if let Some(row) = self.row_reached_by(key, modifiers, page_rows) {
+            if modifiers.shift {
+                self.extend_selection(row.min(last_row));
+            } else {
+                self.select(row.min(last_row));
+            }
+            return;
+        }
+        match key {
+            Key::ArrowLeft => {
+                self.scrolled_points = self.scrolled_points.saturating_sub(SIDEWAYS_STEP_POINTS);
+            }
+            Key::ArrowRight => self.scrolled_points += SIDEWAYS_STEP_POINTS,
+            Key::A if modifiers.command => {
+                self.selected = Some(0);
+                self.anchor = Some(last_row);
+            }
+            _ => {}
         }
     }
 
-    /// Puts the selected rows on the clipboard under their titles, as a spreadsheet pastes them.
-    pub fn copy(
+    /// Returns the row that a key moves to, if it is a key that moves. It may be past the end.
+    fn row_reached_by(&self, key: Key, modifiers: Modifiers, page_rows: u64) -> Option<u64> {
+        let row = self.selected.unwrap_or(self.top_row);
+        match key {
+            Key::Home => Some(0),
+            Key::End => Some(u64::MAX),
+            Key::ArrowUp if modifiers.command => Some(0),
+            Key::ArrowDown if modifiers.command => Some(u64::MAX),
+            Key::ArrowUp => Some(row.saturating_sub(1)),
+            Key::ArrowDown if self.selected.is_none() => Some(self.top_row),
+            Key::ArrowDown => Some(row + 1),
+            Key::PageUp => Some(row.saturating_sub(page_rows)),
+            Key::PageDown => Some(row + page_rows),
+            _ => None,
+        }
+    }
+
+    /// Puts the selected rows on the clipboard below their titles, as a spreadsheet pastes them.
+    fn copy_selection(
         &self,
         ui: &Ui,
-        content: GridContent,
+        columns: &[Column],
         fetch: impl Fn(Range<u64>) -> Result<Vec<GridRow>>,
     ) {
-        let Some((first, last)) = self.selection().map(|selection| selection.into_inner()) else {
+        let Some(selection) = self.selection() else {
             return;
         };
-        let Ok(rows) = fetch(first..(last + 1).min(first + MOST_ROWS_COPIED)) else {
+        let first_row = *selection.start();
+        let selected_rows = selection.end() - first_row + 1;
+        let copied_rows = selected_rows.min(MOST_ROWS_COPIED);
+        let Ok(rows) = fetch(first_row..first_row + copied_rows) else {
             return;
         };
-        let mut lines = vec![
-            content
-                .columns
-                .iter()
-                .map(|column| column.identity())
-                .collect::<Vec<_>>(),
-        ];
-        lines.extend(
-            rows.into_iter()
-                .map(|row| row.cells.into_iter().map(|cell| cell.text).collect()),
-        );
-        if last - first >= MOST_ROWS_COPIED {
-            lines.push(vec![format!(
-                "{} more rows were not copied. Export them instead.",
-                last - first + 1 - MOST_ROWS_COPIED
-            )]);
-        }
+
         let mut text = Vec::new();
-        for line in lines {
-            line.iter()
-                .for_each(|cell| write_cell(cell.as_bytes(), b'\t', &mut text));
-            end_row(&mut text);
+        write_line(columns.iter().map(Column::full_title), &mut text);
+        for row in rows {
+            write_line(row.cells.into_iter().map(|cell| cell.text), &mut text);
+        }
+        if copied_rows < selected_rows {
+            let left_out = selected_rows - copied_rows;
+            let remark = format!("{left_out} more rows were not copied. Export them instead.");
+            write_line([remark], &mut text);
         }
         ui.ctx()
             .copy_text(String::from_utf8_lossy(&text).into_owned());
     }
+}
+
+/// Appends a line of cells with tabs between them.
+fn write_line(cells: impl IntoIterator<Item = String>, text: &mut Vec<u8>) {
+    for cell in cells {
+        write_cell(cell.as_bytes(), b'\t', text);
+    }
+    end_row(text);
 }

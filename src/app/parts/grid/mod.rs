@@ -1,439 +1,277 @@
 //! A table of any length. It holds only the rows in sight, and its position as a `u64`.
 
+mod body;
 mod cell;
+mod header;
 mod keys;
+mod text;
+mod widths;
 
-use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
-use egui::{
-    CursorIcon, Id, Rangef, Rect, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2,
-};
+use egui::{Id, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 
-pub use cell::{Cell, Column, GridRow};
+pub use body::GridRow;
+pub use cell::Cell;
+pub use header::Column;
 
-use super::scroll_bar::{THICKNESS, scroll_bar};
-use crate::app::theme::{RADIUS, ROW_HEIGHT, palette};
+use super::scroll_bar::{Axis, ScrollBar};
+use crate::app::theme::sizes::grid::{LEAST_WIDTH, ROW_HEIGHT};
+use crate::app::theme::sizes::{BORDER_WIDTH, scroll_bar};
+use crate::app::theme::{self, RADIUS, palette};
 use crate::error::Result;
+use widths::{ColumnLayout, ColumnSpan, ColumnWidths};
+
+/// Rows move this much faster than the wheel would move a page of text.
+const WHEEL_SPEED: f32 = 1.5;
 
 /// What a grid shows.
 #[derive(Clone, Copy)]
 pub struct GridContent<'a> {
-    /// For screen readers.
+    /// The grid's name for screen readers.
     pub name: &'a str,
     pub columns: &'a [Column],
     /// How many of the first columns stay put when the rest scroll.
     pub pinned: usize,
+    /// How many rows there are in all.
     pub rows: u64,
     /// What to say when there are no rows.
     pub empty: &'a str,
 }
 
+/// What the user did in a grid in one frame.
+#[derive(Default)]
+pub struct GridEvents {
+    /// The column whose header was clicked.
+    pub header_clicked: Option<usize>,
+    /// The row that was clicked, or on which Space was pressed.
+    pub activated: Option<u64>,
+}
+
+/// What a grid remembers between frames. Rows are counted from 0.
 #[derive(Default)]
 pub struct Grid {
+    /// The first row in sight.
     pub top_row: u64,
-    /// In points.
+    /// How far the columns are scrolled sideways.
     pub scrolled_points: u64,
     pub selected: Option<u64>,
     /// The other end of a selection of several rows.
     anchor: Option<u64>,
-    /// By title, so that they outlast a change of columns. The flag marks a width set by hand.
-    widths: HashMap<String, (f32, bool)>,
-    fetched: Option<(Range<u64>, Result<Vec<GridRow>>)>,
-    /// Wheel movement that has not yet made a whole row.
-    wheel: f32,
-    reveal_row: bool,
-    reveal_column: Option<usize>,
+    widths: ColumnWidths,
+    fetched: Option<Fetched>,
+    /// Movement of the wheel that has not yet added up to a whole row.
+    wheel_rows: f32,
+    must_reveal_selection: bool,
+    column_to_reveal: Option<usize>,
 }
 
-/// What the user did in one frame.
-#[derive(Default)]
-pub struct GridEvents {
-    pub header_clicked: Option<usize>,
-    /// A row was clicked, or Space was pressed on it.
-    pub activated: Option<u64>,
+/// The rows in sight, or why they could not be read.
+struct Fetched {
+    range: Range<u64>,
+    rows: Result<Vec<GridRow>>,
+}
+
+/// What the header and the body both need to draw themselves in one frame.
+struct Drawing<'a> {
+    ui: &'a Ui,
+    id: Id,
+    content: GridContent<'a>,
+    /// Where each column is.
+    spans: Vec<ColumnSpan>,
 }
 
 impl Grid {
-    /// The rows have changed, but it is the same table.
+    /// Fetches the rows in sight again, for when they have changed in place.
     pub fn refresh(&mut self) {
         self.fetched = None;
     }
 
-    /// It now shows other rows, from the top.
+    /// Goes back to the top and drops the selection, for when the grid shows other rows.
     pub fn restart(&mut self) {
-        (self.top_row, self.selected, self.anchor, self.fetched) = (0, None, None, None);
+        self.top_row = 0;
+        self.selected = None;
+        self.anchor = None;
+        self.fetched = None;
     }
 
+    /// Selects one row, and scrolls it into sight.
     pub fn select(&mut self, row: u64) {
-        (self.selected, self.anchor, self.reveal_row) = (Some(row), None, true);
+        self.selected = Some(row);
+        self.anchor = None;
+        self.must_reveal_selection = true;
     }
 
+    /// Scrolls a column into sight.
     pub fn reveal_column(&mut self, column: usize) {
-        self.reveal_column = Some(column);
+        self.column_to_reveal = Some(column);
     }
 
+    /// Returns the selected rows, from the first to the last.
     pub fn selection(&self) -> Option<RangeInclusive<u64>> {
-        let (selected, anchor) = (self.selected?, self.anchor.or(self.selected)?);
+        let selected = self.selected?;
+        let anchor = self.anchor.unwrap_or(selected);
         Some(selected.min(anchor)..=selected.max(anchor))
     }
 
-    /// Fills the space that is left. `fetch` gives the rows of a range.
+    /// Makes the selection reach from where it began to `row`.
+    fn extend_selection(&mut self, row: u64) {
+        let anchor = self.anchor.or(self.selected);
+        self.select(row);
+        self.anchor = anchor;
+    }
+
+    /// Draws the grid in all the space that is left. `fetch` returns the rows of a range.
     pub fn show(
         &mut self,
         ui: &mut Ui,
         content: GridContent,
         fetch: impl Fn(Range<u64>) -> Result<Vec<GridRow>>,
     ) -> GridEvents {
-        let (palette, id) = (palette(ui), ui.scope_id().with(content.name));
-        let (frame, _) = ui.allocate_exact_size(
-            ui.available_size().max(vec2(60.0, 2.0 * ROW_HEIGHT)),
-            Sense::hover(),
-        );
-        let whole = ui.interact(frame, id, Sense::click());
-        whole.widget_info(|| WidgetInfo::labeled(Role::Table, true, content.name));
-        ui.painter().rect_filled(frame, RADIUS, palette.card);
-        let header_height = if content
-            .columns
-            .iter()
-            .any(|column| !column.subtitle.is_empty())
-        {
-            38.0
-        } else {
-            27.0
-        };
+        let id = ui.scope_id().with(content.name);
+        let size = ui.available_size().max(vec2(LEAST_WIDTH, 2.0 * ROW_HEIGHT));
+        let (frame, _) = ui.allocate_exact_size(size, Sense::hover());
+        let response = ui.interact(frame, id, Sense::click());
+        response.widget_info(|| WidgetInfo::labeled(Role::Table, true, content.name));
         let (header, body) = frame
-            .shrink(1.0)
-            .split_top_bottom_at_y(frame.top() + header_height);
-        let page = (((body.height() - THICKNESS / 2.0) / ROW_HEIGHT) as u64).max(1);
+            .shrink(BORDER_WIDTH)
+            .split_top_bottom_at_y(frame.top() + header::height(content.columns));
+        let page_rows = whole_rows_in(body);
 
         let mut events = GridEvents::default();
-        if whole.has_focus() {
-            self.follow_keys(ui, id, content, page, &fetch, &mut events);
+        if response.has_focus() {
+            keys::keep_arrow_keys(ui, id);
+            events.activated = self.follow_keys(ui, content, page_rows, &fetch);
         }
         if ui.rect_contains_pointer(frame) {
             self.follow_wheel(ui);
         }
-        self.selected = self.selected.filter(|row| *row < content.rows);
-        if let Some(row) = self
-            .selected
-            .filter(|_| std::mem::take(&mut self.reveal_row))
-        {
-            self.top_row = self.top_row.clamp(row.saturating_sub(page - 1), row);
-        }
-        let last_top = content.rows.saturating_sub(page);
-        self.top_row = self.top_row.min(last_top);
-        let wanted = self.top_row..(self.top_row + page + 1).min(content.rows);
-        if self
-            .fetched
-            .as_ref()
-            .is_none_or(|(range, _)| *range != wanted)
-        {
-            let rows = fetch(wanted.clone());
-            self.fit(ui, content.columns, rows.as_deref().unwrap_or_default());
-            self.fetched = Some((wanted, rows));
-        }
-        let (spans, last_left) = self.place_columns(content, body.x_range());
+        self.settle_rows(content.rows, page_rows);
+        self.fetch_rows(ui, content, page_rows, &fetch);
+        let layout = self.widths.lay_out(content, body.x_range());
+        self.settle_columns(&layout);
 
-        self.paint_rows(ui, id, content, body, &spans, &mut events);
-        self.paint_header(ui, id, content, header, &spans, &mut events);
-        let (top, left) = (self.top_row, self.scrolled_points);
-        scroll_bar(
+        let spans = layout.spans(self.scrolled_points);
+        let drawing = Drawing {
             ui,
-            id.with("down"),
-            body.with_min_x(body.right() - THICKNESS),
-            &mut self.top_row,
-            last_top,
-            page,
-        );
-        scroll_bar(
-            ui,
-            id.with("across"),
-            body.with_min_y(body.bottom() - THICKNESS)
-                .with_max_x(body.right() - THICKNESS),
-            &mut self.scrolled_points,
-            last_left,
-            body.width() as u64,
-        );
-        if (top, left) != (self.top_row, self.scrolled_points) || events.activated.is_some() {
+            id,
+            content,
+            spans,
+        };
+        ui.painter().rect_filled(frame, RADIUS, palette(ui).card);
+        if let Some(row) = self.body_ui(&drawing, body) {
+            self.click_row(&drawing, row);
+            events.activated = Some(row);
+        }
+        events.header_clicked = header::ui(&drawing, header, &mut self.widths);
+        self.scroll_bars_ui(&drawing, body, &layout);
+        let border = if response.has_focus() {
+            palette(ui).accent
+        } else {
+            palette(ui).line
+        };
+        ui.painter()
+            .rect_stroke(frame, RADIUS, theme::border(border), StrokeKind::Inside);
+
+        // What the screen has drawn before the grid may depend on the activated row.
+        if events.activated.is_some() {
             ui.ctx().request_repaint();
         }
-        ui.painter().rect_stroke(
-            frame,
-            RADIUS,
-            Stroke::new(
-                1.0,
-                if whole.has_focus() {
-                    palette.accent
-                } else {
-                    palette.line
-                },
-            ),
-            StrokeKind::Inside,
-        );
         events
     }
 
     fn follow_wheel(&mut self, ui: &Ui) {
+        // The movement is taken, so that a scroll area around the grid does not follow it too.
         let moved = ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta));
-        self.wheel -= moved.y / ROW_HEIGHT * 1.5;
-        self.top_row = self
-            .top_row
-            .saturating_add_signed(self.wheel.trunc() as i64);
-        self.wheel = self.wheel.fract();
-        self.scrolled_points = self
-            .scrolled_points
-            .saturating_add_signed(-moved.x.round() as i64);
+        self.wheel_rows -= moved.y / ROW_HEIGHT * WHEEL_SPEED;
+        let whole_rows = self.wheel_rows.trunc() as i64;
+        self.wheel_rows = self.wheel_rows.fract();
+        self.top_row = self.top_row.saturating_add_signed(whole_rows);
+        let points = -moved.x.round() as i64;
+        self.scrolled_points = self.scrolled_points.saturating_add_signed(points);
     }
 
-    /// Widens the columns for rows that have come into sight.
-    fn fit(&mut self, ui: &Ui, columns: &[Column], rows: &[GridRow]) {
-        for (at, column) in columns.iter().enumerate().take(400) {
-            let (width, by_hand) = self
-                .widths
-                .entry(column.identity())
-                .or_insert_with(|| (column.natural_width(ui), false));
-            let cells = || {
-                rows.iter()
-                    .filter(|row| row.banner.is_none() && !*by_hand)
-                    .filter_map(|row| row.cells.get(at))
-            };
-            // Letters differ in width, so all that are nearly the longest are measured.
-            let longest = cells().map(|cell| cell.text.len()).max().unwrap_or(0);
-            let long = cells()
-                .filter(|cell| cell.text.len() * 5 >= longest * 4)
-                .take(600 / columns.len() + 1);
-            let widest = long.map(|cell| cell.natural_width(ui)).fold(0.0, f32::max);
-            *width = width.max(widest.min(if columns.len() > 3 { 280.0 } else { 620.0 }));
-        }
-    }
-
-    /// Each column's extent and the part of that which shows, and how far the columns can scroll.
-    fn place_columns(
-        &mut self,
-        content: GridContent,
-        within: Rangef,
-    ) -> (Vec<(Rangef, Rangef)>, u64) {
-        let widths: Vec<_> = content
-            .columns
-            .iter()
-            .map(|column| {
-                self.widths
-                    .get(&column.identity())
-                    .map_or(110.0, |(width, _)| *width)
-            })
-            .collect();
-        let start_of = |column: usize| widths.iter().take(column).sum::<f32>();
-        let pinned = (0..=content.pinned)
-            .rfind(|count| start_of(*count) < within.span() * 0.6)
-            .unwrap_or(0);
-        let last_left = (start_of(widths.len()) + THICKNESS - within.span()).max(0.0) as u64;
-        if let Some(column) = self.reveal_column.take().filter(|column| *column >= pinned) {
-            let (least, most) = (
-                start_of(column + 1) + THICKNESS - within.span(),
-                start_of(column) - start_of(pinned),
-            );
-            self.scrolled_points = (self.scrolled_points as f32).max(least).min(most) as u64;
-        }
-        self.scrolled_points = self.scrolled_points.min(last_left);
-        let (mut x, scrolling) = (
-            within.min,
-            Rangef::new(within.min + start_of(pinned), within.max),
-        );
-        let place = |(at, width): (usize, &f32)| {
-            let (shift, visible) = if at < pinned {
-                (0.0, within)
-            } else {
-                (self.scrolled_points as f32, scrolling)
-            };
-            let extent = Rangef::new(x - shift, x - shift + width);
-            x += width;
-            (extent, extent.intersection(visible))
-        };
-        (widths.iter().enumerate().map(place).collect(), last_left)
-    }
-
-    fn paint_rows(
-        &mut self,
-        ui: &Ui,
-        id: Id,
-        content: GridContent,
-        body: Rect,
-        spans: &[(Rangef, Rangef)],
-        events: &mut GridEvents,
-    ) {
-        let (palette, painter, selection) = (palette(ui), ui.painter_at(body), self.selection());
-        let message = |text: &str, colour| {
-            painter.text(
-                body.center_top() + vec2(0.0, 26.0),
-                egui::Align2::CENTER_CENTER,
-                text,
-                crate::app::theme::body(),
-                colour,
-            );
-        };
-        let (range, rows) = match &self.fetched {
-            Some((range, Ok(rows))) if !rows.is_empty() => (range.clone(), rows),
-            Some((_, Err(error))) => return message(&error.to_string(), palette.loss),
-            _ => return message(content.empty, palette.weak),
-        };
-        for (number, row) in range.zip(rows) {
-            let rect = Rect::from_min_size(
-                pos2(
-                    body.left(),
-                    body.top() + (number - self.top_row) as f32 * ROW_HEIGHT,
-                ),
-                vec2(body.width(), ROW_HEIGHT),
-            );
-            let response = ui.interact(
-                rect.intersect(body),
-                id.with(number - self.top_row),
-                Sense::CLICK,
-            );
-            let is_selected = selection
-                .as_ref()
-                .is_some_and(|selection| selection.contains(&number));
-            response
-                .widget_info(|| WidgetInfo::selected(Role::Row, true, is_selected, row.spoken()));
-            if response.clicked() {
-                self.anchor = self
-                    .anchor
-                    .or(self.selected)
-                    .filter(|_| ui.input(|input| input.modifiers.shift));
-                (self.selected, events.activated) = (Some(number), Some(number));
-                ui.memory_mut(|memory| memory.request_focus(id));
-            }
-            if is_selected || number % 2 == 1 {
-                painter.rect_filled(
-                    rect,
-                    0,
-                    if is_selected {
-                        palette.selected
-                    } else {
-                        palette.stripe
-                    },
-                );
-            }
-            let shown = if row.banner.is_some() { 1 } else { spans.len() };
-            for ((cell, column), (extent, visible)) in row
-                .cells
-                .iter()
-                .zip(content.columns)
-                .zip(spans)
-                .take(shown)
-                .filter(|(_, (_, visible))| visible.span() > 0.0)
-            {
-                let clip = Rect::from_x_y_ranges(*visible, rect.y_range());
-                let is_cut = cell.paint(
-                    &painter.with_clip_rect(clip),
-                    Rect::from_x_y_ranges(*extent, rect.y_range()),
-                    column,
-                    palette,
-                );
-                if is_cut
-                    && response
-                        .hover_pos()
-                        .is_some_and(|pointer| clip.contains(pointer))
-                {
-                    response
-                        .clone()
-                        .on_hover_ui_at_pointer(|ui| cell.show_whole(ui));
-                }
-            }
-            if let Some((banner, (first, _))) = row.banner.as_ref().zip(spans.first()) {
-                banner.paint(
-                    &painter,
-                    rect.with_min_x(first.max),
-                    &Column::text(""),
-                    palette,
-                );
-            }
-        }
-    }
-
-    fn paint_header(
-        &mut self,
-        ui: &Ui,
-        id: Id,
-        content: GridContent,
-        header: Rect,
-        spans: &[(Rangef, Rangef)],
-        events: &mut GridEvents,
-    ) {
-        let (palette, painter) = (palette(ui), ui.painter_at(header));
-        painter.rect_filled(
-            header,
-            egui::CornerRadius {
-                nw: RADIUS,
-                ne: RADIUS,
-                sw: 0,
-                se: 0,
-            },
-            palette.page,
-        );
-        let in_sight = || {
-            content
-                .columns
-                .iter()
-                .zip(spans)
-                .enumerate()
-                .filter(|(_, (_, (_, visible)))| visible.span() > 0.0)
-        };
-        for (at, (column, (extent, visible))) in in_sight() {
-            let clip = Rect::from_x_y_ranges(*visible, header.y_range());
-            let mut is_hot = false;
-            if let Some(action) = &column.action {
-                let response = ui.interact(clip, id.with(("header", at)), Sense::click());
-                response.widget_info(|| {
-                    WidgetInfo::selected(
-                        Role::ColumnHeader,
-                        true,
-                        column.marked,
-                        format!("{} in {}", column.title, content.name),
-                    )
-                });
-                is_hot = response.hovered() || response.has_focus();
-                events.header_clicked = events.header_clicked.or(response
-                    .on_hover_cursor(CursorIcon::PointingHand)
-                    .on_hover_text(action)
-                    .clicked()
-                    .then_some(at));
-            }
-            column.paint(
-                &painter.with_clip_rect(clip),
-                Rect::from_x_y_ranges(*extent, header.y_range()),
-                is_hot,
-                palette,
-            );
-        }
-        // The edges come last, so that they are on top of both their neighbours.
-        for (at, (column, (extent, _))) in
-            in_sight().filter(|(_, (_, (extent, visible)))| extent.max <= visible.max)
+    /// Keeps the selection and the top row within the rows that there are.
+    fn settle_rows(&mut self, row_count: u64, page_rows: u64) {
+        self.selected = self.selected.filter(|row| *row < row_count);
+        if self.must_reveal_selection
+            && let Some(row) = self.selected
         {
-            painter.vline(
-                extent.max,
-                header.y_range().shrink(5.0),
-                Stroke::new(1.0, palette.line),
-            );
-            let edge = ui.interact(
-                Rect::from_x_y_ranges(Rangef::point(extent.max).expand(3.0), header.y_range()),
-                id.with(("edge", at)),
-                Sense::DRAG,
-            );
-            if let Some(pointer) = edge
-                .on_hover_and_drag_cursor(CursorIcon::ResizeColumn)
-                .interact_pointer_pos()
-            {
-                self.widths.insert(
-                    column.identity(),
-                    ((pointer.x - extent.min).max(30.0), true),
-                );
-            }
+            self.must_reveal_selection = false;
+            self.top_row = self.top_row.clamp(row.saturating_sub(page_rows - 1), row);
         }
-        painter.hline(
-            header.x_range(),
-            header.bottom() - 0.5,
-            Stroke::new(1.0, palette.line),
-        );
+        self.top_row = self.top_row.min(row_count.saturating_sub(page_rows));
     }
+
+    /// Keeps the sideways position within the columns that there are.
+    fn settle_columns(&mut self, layout: &ColumnLayout) {
+        if let Some(column) = self.column_to_reveal.take() {
+            self.scrolled_points = layout.scroll_to_reveal(column, self.scrolled_points);
+        }
+        self.scrolled_points = self.scrolled_points.min(layout.most_scrolled_points());
+    }
+
+    /// Fetches the rows in sight unless they are in hand, and widens the columns for them.
+    fn fetch_rows(
+        &mut self,
+        ui: &Ui,
+        content: GridContent,
+        page_rows: u64,
+        fetch: impl Fn(Range<u64>) -> Result<Vec<GridRow>>,
+    ) {
+        // Part of one more row shows below the last whole one.
+        let range = self.top_row..(self.top_row + page_rows + 1).min(content.rows);
+        if self
+            .fetched
+            .as_ref()
+            .is_some_and(|fetched| fetched.range == range)
+        {
+            return;
+        }
+        let rows = fetch(range.clone());
+        self.widths
+            .widen_for(ui, content.columns, rows.as_deref().unwrap_or_default());
+        self.fetched = Some(Fetched { range, rows });
+    }
+
+    fn click_row(&mut self, drawing: &Drawing, row: u64) {
+        if drawing.ui.input(|input| input.modifiers.shift) {
+            self.extend_selection(row);
+        } else {
+            self.select(row);
+        }
+        // A row that is only partly in sight must not move away from under the pointer.
+        self.must_reveal_selection = false;
+        drawing
+            .ui
+            .memory_mut(|memory| memory.request_focus(drawing.id));
+    }
+
+    fn scroll_bars_ui(&mut self, drawing: &Drawing, body: Rect, layout: &ColumnLayout) {
+        let page_rows = whole_rows_in(body);
+        let inner_right = body.right() - scroll_bar::THICKNESS;
+        let inner_bottom = body.bottom() - scroll_bar::THICKNESS;
+        let vertical = ScrollBar {
+            id: drawing.id.with("down"),
+            axis: Axis::Vertical,
+            track: body.with_min_x(inner_right),
+            last_position: drawing.content.rows.saturating_sub(page_rows),
+            in_sight: page_rows,
+        };
+        vertical.show(drawing.ui, &mut self.top_row);
+        let horizontal = ScrollBar {
+            id: drawing.id.with("across"),
+            axis: Axis::Horizontal,
+            track: body.with_min_y(inner_bottom).with_max_x(inner_right),
+            last_position: layout.most_scrolled_points(),
+            in_sight: body.width() as u64,
+        };
+        horizontal.show(drawing.ui, &mut self.scrolled_points);
+    }
+}
+
+/// Returns how many rows fit in the body. The scroll bar may overlap the last one's padding.
+fn whole_rows_in(body: Rect) -> u64 {
+    let height = body.height() - scroll_bar::THICKNESS / 2.0;
+    ((height / ROW_HEIGHT) as u64).max(1)
 }

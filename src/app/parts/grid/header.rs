@@ -1,0 +1,186 @@
+//! A grid's columns, and the header that names them.
+
+use egui::text::LayoutJob;
+use egui::{
+    Align, Color32, CornerRadius, CursorIcon, FontId, Painter, Rangef, Rect, Response, Role, Sense,
+    Ui, WidgetInfo,
+};
+
+use super::widths::ColumnWidths;
+use super::{Drawing, text};
+use crate::app::theme::sizes::{BORDER_WIDTH, grid};
+use crate::app::theme::{self, BODY_SIZE, Palette, RADIUS, palette};
+
+#[derive(Debug, Clone, Default)]
+pub struct Column {
+    pub title: String,
+    /// A second line below the title, which may be empty.
+    pub subtitle: String,
+    /// Whether it holds numbers, which are aligned to the right.
+    pub numeric: bool,
+    /// Whether its header is highlighted, as that of the key or of the sort order is.
+    pub marked: bool,
+    /// The tooltip that says what a click on the header does. Without one it takes no clicks.
+    pub action: Option<String>,
+}
+
+impl Column {
+    pub fn text(title: impl Into<String>) -> Column {
+        Column {
+            title: title.into(),
+            ..Column::default()
+        }
+    }
+
+    pub fn number(title: impl Into<String>) -> Column {
+        Column {
+            numeric: true,
+            ..Column::text(title)
+        }
+    }
+
+    /// Returns the title and the subtitle on one line, which tells the column from the others.
+    pub(super) fn full_title(&self) -> String {
+        if self.subtitle.is_empty() {
+            self.title.clone()
+        } else {
+            format!("{} ({})", self.title, self.subtitle)
+        }
+    }
+
+    pub(super) fn alignment(&self) -> Align {
+        if self.numeric {
+            Align::RIGHT
+        } else {
+            Align::LEFT
+        }
+    }
+
+    /// Returns the width that its header needs.
+    pub(super) fn natural_width(&self, ui: &Ui) -> f32 {
+        let title = text::padded_width(ui, &self.title, theme::strong(BODY_SIZE));
+        let subtitle = text::padded_width(ui, &self.subtitle, theme::small());
+        f32::max(
+            title.min(grid::MOST_WIDTH_FOR_TITLE),
+            subtitle.min(grid::MOST_WIDTH_FOR_SUBTITLE),
+        )
+    }
+
+    fn paint_titles(&self, painter: &Painter, rect: Rect, palette: &Palette) {
+        let paint_line = |words: &str, font: FontId, colour: Color32, below_top: f32| {
+            let colour = if self.marked { palette.accent } else { colour };
+            let job = LayoutJob::simple_singleline(text::on_one_line(words), font, colour);
+            let line = Rect::from_x_y_ranges(rect.x_range(), Rangef::point(rect.top() + below_top));
+            text::paint(painter, job, line, self.alignment());
+        };
+        let title_y = if rect.height() > grid::HEADER_HEIGHT {
+            grid::TITLE_Y_WITH_SUBTITLES
+        } else {
+            grid::TITLE_Y
+        };
+        paint_line(&self.title, theme::strong(BODY_SIZE), palette.text, title_y);
+        paint_line(
+            &self.subtitle,
+            theme::small(),
+            palette.weak,
+            grid::SUBTITLE_Y,
+        );
+    }
+}
+
+/// Returns the height of the header above these columns.
+pub(super) fn height(columns: &[Column]) -> f32 {
+    if columns.iter().all(|column| column.subtitle.is_empty()) {
+        grid::HEADER_HEIGHT
+    } else {
+        grid::HEADER_HEIGHT_WITH_SUBTITLES
+    }
+}
+
+/// Draws the header in `area`, and returns the index of the column that was clicked.
+pub(super) fn ui(drawing: &Drawing, area: Rect, widths: &mut ColumnWidths) -> Option<usize> {
+    let palette = palette(drawing.ui);
+    let painter = drawing.ui.painter_at(area);
+    let top_corners = CornerRadius {
+        nw: RADIUS,
+        ne: RADIUS,
+        ..CornerRadius::ZERO
+    };
+    painter.rect_filled(area, top_corners, palette.page);
+
+    let mut clicked = None;
+    for (index, span) in drawing.spans.iter().enumerate() {
+        if span.is_in_sight() && column_ui(drawing, &painter, area, index) {
+            clicked = Some(index);
+        }
+    }
+    // The dividers come last, so that each is on top of both its neighbours.
+    for (index, span) in drawing.spans.iter().enumerate() {
+        if span.is_in_sight() && span.whole.max <= span.visible.max {
+            divider_ui(drawing, &painter, area, index, widths);
+        }
+    }
+    let bottom = area.bottom() - BORDER_WIDTH / 2.0;
+    painter.hline(area.x_range(), bottom, theme::border(palette.line));
+    clicked
+}
+
+/// Draws one column's header, and returns whether it was clicked.
+fn column_ui(drawing: &Drawing, painter: &Painter, area: Rect, index: usize) -> bool {
+    let palette = palette(drawing.ui);
+    let column = &drawing.content.columns[index];
+    let span = drawing.spans[index];
+    let whole = Rect::from_x_y_ranges(span.whole, area.y_range());
+    let visible = Rect::from_x_y_ranges(span.visible, area.y_range());
+    let painter = painter.with_clip_rect(visible);
+
+    let button = column_button(drawing, visible, index);
+    let is_pointed_at = |button: &Response| button.hovered() || button.has_focus();
+    if column.marked {
+        painter.rect_filled(whole, 0, palette.selected);
+    } else if button.as_ref().is_some_and(is_pointed_at) {
+        painter.rect_filled(whole, 0, palette.tint(palette.weak));
+    }
+    column.paint_titles(&painter, whole, palette);
+    button.is_some_and(|button| button.clicked())
+}
+
+/// Makes a column's header a button, if the column has an action.
+fn column_button(drawing: &Drawing, rect: Rect, index: usize) -> Option<Response> {
+    let column = &drawing.content.columns[index];
+    let action = column.action.as_ref()?;
+    let id = drawing.id.with(("header", index));
+    let button = drawing.ui.interact(rect, id, Sense::click());
+    button.widget_info(|| {
+        let name = format!("{} in {}", column.title, drawing.content.name);
+        WidgetInfo::selected(Role::ColumnHeader, true, column.marked, name)
+    });
+    Some(
+        button
+            .on_hover_cursor(CursorIcon::PointingHand)
+            .on_hover_text(action),
+    )
+}
+
+/// Draws the line at a column's right edge, which is dragged to set the column's width.
+fn divider_ui(
+    drawing: &Drawing,
+    painter: &Painter,
+    area: Rect,
+    index: usize,
+    widths: &mut ColumnWidths,
+) {
+    let span = drawing.spans[index].whole;
+    let stroke = theme::border(palette(drawing.ui).line);
+    painter.vline(span.max, area.y_range().shrink(grid::DIVIDER_INSET), stroke);
+
+    let reach = Rangef::point(span.max).expand(grid::DIVIDER_REACH);
+    let handle = Rect::from_x_y_ranges(reach, area.y_range());
+    let response = drawing
+        .ui
+        .interact(handle, drawing.id.with(("edge", index)), Sense::DRAG)
+        .on_hover_and_drag_cursor(CursorIcon::ResizeColumn);
+    if let Some(pointer) = response.interact_pointer_pos() {
+        widths.set_by_hand(&drawing.content.columns[index], pointer.x - span.min);
+    }
+}

@@ -1,0 +1,14 @@
+//! Small widgets in the window's own style.
+
+mod containers;
+mod controls;
+mod messages;
+
+pub use containers::{bottom_panel, card, form, form_row, modal, popup, side_card, split_row};
+pub use controls::{
+    committed_field, drop_down, filter_figure, primary, search_field, text_field, toggle,
+    was_entered,
+};
+pub use messages::{
+    empty_state, error, headline, notice, sentence, stopped_notice, strong, weak, weak_line,
+};
