@@ -1,3 +1,5 @@
+//! The Compare screen, and what all task screens share: sources, saved jobs and settings.
+
 use egui::{Key, Modifiers};
 
 use crate::user::User;
@@ -5,7 +7,8 @@ use crate::user::User;
 const MARCH: &str = "account,holder,balance\nA1,Alder,10.00\nA2,Birch,20.00\nA3,Cedar,30.00\n";
 const APRIL: &str = "account,holder,balance\nA4,Delta,1.00\nA2,Birch,25.50\nA1,Alder,10\n";
 
-pub fn compared() -> User {
+/// Returns a user who has compared March with April.
+fn compared() -> User {
     let mut user = User::with_files(&[("march.csv", MARCH), ("april.csv", APRIL)]);
     user.click("Run: Compare");
     user
@@ -84,15 +87,18 @@ fn a_guess_is_a_control_with_a_live_preview() {
 
 #[test]
 fn the_grids_reach_their_last_rows_exactly() {
-    let rows = |shift: usize| {
-        format!(
-            "id,n\n{}",
-            (0..150_000)
-                .map(|n| format!("k{:06},{}\n", n.max(100_000), n + shift))
-                .collect::<String>()
-        )
+    // The first 100,001 rows share one key, and each of the others has its own.
+    let file_counting_from = |first_value: usize| {
+        let mut text = String::from("id,n\n");
+        for row in 0..150_000 {
+            text += &format!("k{:06},{}\n", row.max(100_000), first_value + row);
+        }
+        text
     };
-    let mut user = User::with_files(&[("a.csv", &rows(0)), ("b.csv", &rows(500_000))]);
+    let mut user = User::with_files(&[
+        ("a.csv", &file_counting_from(0)),
+        ("b.csv", &file_counting_from(500_000)),
+    ]);
     user.click("id in First file");
     user.click("Run: Compare");
     user.sees("100,001 rows");
@@ -135,16 +141,13 @@ fn an_analyst_searches_sorts_filters_by_chart_and_copies() {
 
 #[test]
 fn each_explanation_offers_its_fix() {
-    let rows = |form: fn(usize) -> String| {
-        format!(
-            "id,amount,updated_at\n{}",
-            (1..9).map(form).collect::<String>()
-        )
-    };
-    let mut user = User::with_files(&[
-        ("a.csv", &rows(|n| format!("00{n},{n}.50,mon\n"))),
-        ("b.csv", &rows(|n| format!("{n},-{n}.50,tue\n"))),
-    ]);
+    let mut first = String::from("id,amount,updated_at\n");
+    let mut second = first.clone();
+    for number in 1..=8 {
+        first += &format!("00{number},{number}.50,mon\n");
+        second += &format!("{number},-{number}.50,tue\n");
+    }
+    let mut user = User::with_files(&[("a.csv", &first), ("b.csv", &second)]);
     user.click("Run: Compare");
     user.sees("16 unmatched keys differ only in leading zeros");
     user.click("Ignore leading zeros");
@@ -193,25 +196,24 @@ fn the_theme_is_remembered_in_private() {
     let user = user.restart();
     assert_eq!(user.window.ctx.theme(), egui::Theme::Light);
     #[cfg(unix)]
-    assert_eq!(
-        std::os::unix::fs::MetadataExt::mode(&user.path("home/settings.toml").metadata().unwrap())
-            & 0o077,
-        0
-    );
+    {
+        use std::os::unix::fs::MetadataExt;
+        const GROUP_AND_OTHERS: u32 = 0o077;
+        let settings = user.path("home/settings.toml").metadata().unwrap();
+        assert_eq!(settings.mode() & GROUP_AND_OTHERS, 0);
+    }
 }
 
 #[test]
 fn notes_outlive_a_run_that_fails() {
     let mut user = compared();
     user.fill("Note", "Interest");
-    for (text, shown) in [
-        (format!("{APRIL}\"open"), "never closed"),
-        (APRIL.to_owned(), "Changed, A2, Interest"),
-    ] {
-        user.write("april.csv", &text);
-        user.press(Key::F5);
-        user.sees(shown);
-    }
+    user.write("april.csv", &format!("{APRIL}\"open"));
+    user.press(Key::F5);
+    user.sees("never closed");
+    user.write("april.csv", APRIL);
+    user.press(Key::F5);
+    user.sees("Changed, A2, Interest");
 }
 
 #[test]

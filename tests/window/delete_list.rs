@@ -1,26 +1,30 @@
+//! The Delete list screen, and the Look up screen that reads what it publishes.
+
 use tieout::{Control, Job, Task};
 
 use crate::user::User;
 
+/// Returns a user who has made a delete list from two lists with these texts.
 fn reviewing(index: &str, source: &str) -> User {
-    reviewing_files([("index.txt", index), ("source.txt", source)])
+    let mut user = User::new();
+    user.write("index.txt", index);
+    user.write("source.txt", source);
+    make_the_list(&mut user, "index.txt", "source.txt");
+    user
 }
 
-fn reviewing_files(files: [(&str, &str); 2]) -> User {
-    let mut user = User::new();
+fn make_the_list(user: &mut User, index_name: &str, source_name: &str) {
     user.click("Start Delete list");
-    for (role, (name, text)) in ["In the index", "Still exists"].into_iter().zip(files) {
-        user.write(name, text);
-        user.enter_path(role, name);
-    }
+    user.enter_path("In the index", index_name);
+    user.enter_path("Still exists", source_name);
     user.click("Run: Make the list");
-    user
 }
 
 #[test]
 fn a_reviewer_checks_spares_publishes_and_support_looks_up() {
     let mut user = reviewing(
-        "https://a.example/x/1\nhttps://a.example/x/2\nhttps://a.example/y/3\nhttps://b.example/4\nhttps://b.example/5\n",
+        "https://a.example/x/1\nhttps://a.example/x/2\nhttps://a.example/y/3\n\
+         https://b.example/4\nhttps://b.example/5\n",
         "https://a.example/x/1\nhttp://b.example/5/\n",
     );
     user.sees("Delete 4 of 5 (80.0%), keep 1; 1 only in source.txt");
@@ -88,11 +92,13 @@ fn a_large_share_needs_a_confirmation() {
 #[test]
 fn look_up_reopens_its_sets_and_follows_their_files() {
     let folder = tempfile::tempdir().unwrap();
-    let (list, set) = (folder.path().join("ids.txt"), folder.path().join("ids.dat"));
+    let list = folder.path().join("ids.txt");
+    let set = folder.path().join("ids.dat");
     let pack = |ids: &str| {
         std::fs::write(&list, ids).unwrap();
         let mut job = Job::new(Task::Pack, [&list]);
-        (job.outputs, job.publish.entity) = (vec![set.clone()], Some("user".into()));
+        job.outputs = vec![set.clone()];
+        job.publish.entity = Some("user".into());
         job.run(&Control::default()).unwrap();
     };
     pack("u-1\n");
@@ -101,32 +107,26 @@ fn look_up_reopens_its_sets_and_follows_their_files() {
     user.sees("Not in this set");
     pack("u-1\nu-2\n");
     user.waits_for("Deleted (user)");
-    std::fs::File::options()
-        .write(true)
-        .open(&set)
-        .unwrap()
-        .set_len(40)
-        .unwrap();
+    let file = std::fs::File::options().write(true).open(&set).unwrap();
+    file.set_len(40).unwrap();
     user.waits_for("Cannot tell");
     user.sees("truncated");
 }
 
 #[test]
 fn columns_of_different_names_are_paired_by_their_values_or_by_two_clicks() {
-    let (index, crawl) = (
+    let mut user = User::new();
+    user.write(
+        "index.csv",
         "no,url\n1,https://a.example/1\n2,https://a.example/2\n",
-        "Type,Address\nhtml,https://a.example/2\n",
     );
-    let mut user = reviewing_files([("index.csv", index), ("crawl.csv", crawl)]);
+    user.write("crawl.csv", "Type,Address\nhtml,https://a.example/2\n");
+    make_the_list(&mut user, "index.csv", "crawl.csv");
     user.sees("Delete 1 of 2");
     user.click("Files and settings");
-    [
-        "no in In the index",
-        "Type in Still exists",
-        "Run: Make the list",
-    ]
-    .into_iter()
-    .for_each(|name| user.click(name));
+    user.click("no in In the index");
+    user.click("Type in Still exists");
+    user.click("Run: Make the list");
     user.sees("by no");
     user.sees("Delete 2 of 2");
 }

@@ -1,17 +1,20 @@
+//! The History screen and its watches.
+
+use tieout::{Job, Task};
+
 use crate::user::User;
 
 #[test]
 fn a_watch_changes_the_answer_in_look_up_and_a_held_run_leads_to_its_review() {
     let mut user = User::new();
-    let folder = user.folder.path().to_owned();
-    let keep = |entries: &str| std::fs::write(folder.join("source.txt"), entries).unwrap();
     user.write("index.txt", "a\nb\nc\n");
-    keep("a\nb\n");
-    let mut job = tieout::Job::new(
-        tieout::Task::Subtract(Default::default()),
+    user.write("source.txt", "a\nb\n");
+    let mut job = Job::new(
+        Task::Subtract(Default::default()),
         [user.path("index.txt"), user.path("source.txt")],
     );
-    (job.outputs, job.publish.entity) = (vec![user.path("set/")], Some("doc".into()));
+    job.outputs = vec![user.path("set/")];
+    job.publish.entity = Some("doc".into());
     job.save(user.path("prune.toml")).unwrap();
 
     user.click("Go to History");
@@ -21,12 +24,12 @@ fn a_watch_changes_the_answer_in_look_up_and_a_held_run_leads_to_its_review() {
     user.enter_path("Set or dataset", "set");
     user.fill("IDs", "b");
     user.sees("Not in this set");
-    keep("a\n");
+    user.write("source.txt", "a\n");
     user.waits_for("Deleted since");
 
     user.click("Go to History");
     user.click("Pause prune.toml");
-    keep("");
+    user.write("source.txt", "");
     user.waits_for("Waiting: source.txt");
     user.click("Resume prune.toml");
     user.waits_for("Held, it would");

@@ -2,6 +2,7 @@
 
 mod compare;
 mod delete_list;
+mod grid;
 mod history;
 mod matching;
 mod statements;

@@ -1,16 +1,23 @@
+//! The Match screen.
+
 use egui::Key;
 
 use crate::user::User;
 
+const BANK: &str = include_str!("../../fixtures/bank.csv");
+const LEDGER: &str = include_str!("../../fixtures/ledger.csv");
+
+fn tick_first_row(user: &mut User, grid: &str) {
+    user.focus(grid);
+    user.press(Key::Home);
+    user.press(Key::Space);
+}
+
 #[test]
 fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
-    let (bank, ledger) = (
-        include_str!("../../fixtures/bank.csv"),
-        include_str!("../../fixtures/ledger.csv"),
-    );
     let mut user = User::new();
-    user.write("bank.csv", bank);
-    user.write("ledger.csv", ledger);
+    user.write("bank.csv", BANK);
+    user.write("ledger.csv", LEDGER);
     user.click("Go to Match");
     user.enter_path("Bank", "bank.csv");
     user.enter_path("Ledger", "ledger.csv");
@@ -19,16 +26,11 @@ fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
     user.sees("Unexplained: 0.00");
 
     user.fill("Search", "210.00");
-    for grid in ["Open at the bank, rows", "Open in the ledger, rows"] {
-        user.focus(grid);
-        user.press(Key::Home);
-        user.press(Key::Space);
-    }
+    tick_first_row(&mut user, "Open at the bank, rows");
+    tick_first_row(&mut user, "Open in the ledger, rows");
     user.click("Match these");
     user.fill("Search", "charge");
-    user.focus("Open at the bank, rows");
-    user.press(Key::Home);
-    user.press(Key::Space);
+    tick_first_row(&mut user, "Open at the bank, rows");
     user.fill("Category", "Fees");
     user.press(Key::Enter);
     user.fill("Search", " ");
@@ -40,7 +42,8 @@ fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
     user.click("Accept");
     user.sees("5 open items and 2 amount breaks");
 
-    let mut rows: Vec<_> = ledger.lines().collect();
+    // The new export has the same rows in reverse, in the European notation.
+    let mut rows: Vec<_> = LEDGER.lines().collect();
     rows[1..].reverse();
     user.write(
         "ledger.csv",
@@ -49,12 +52,6 @@ fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
     user.press(Key::F5);
     user.sees("5 open items and 2 amount breaks");
     let report = user.export("march.csv");
-    assert_eq!(
-        (
-            report.matches(",by hand,").count(),
-            report.matches(",Fees,").count()
-        ),
-        (5, 1),
-        "{report}"
-    );
+    assert_eq!(report.matches(",by hand,").count(), 5, "{report}");
+    assert_eq!(report.matches(",Fees,").count(), 1, "{report}");
 }

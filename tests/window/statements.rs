@@ -1,3 +1,5 @@
+//! The Statements screen.
+
 use egui::vec2;
 use egui_kittest::kittest::Queryable;
 
@@ -9,25 +11,17 @@ fn a_range_is_dragged_and_exported_and_a_restated_row_leads_to_its_files() {
     user.click("Sample of Statements");
     user.sees("from 3 files; 1 restated");
     user.sees("No file covers: 2026-03-");
-    let area = user.window.get_by_label("Timeline of the files").rect();
-    user.window
-        .drag_at(area.right_center() - vec2(area.width() / 3.0, 0.0));
-    user.wait();
-    user.window.hover_at(area.right_center() - vec2(4.0, 0.0));
-    user.wait();
-    user.window.drop_at(area.right_center() - vec2(4.0, 0.0));
-    user.wait();
+    let timeline = user.window.get_by_label("Timeline of the files").rect();
+    let last_third = timeline.right_center() - vec2(timeline.width() / 3.0, 0.0);
+    let end = timeline.right_center() - vec2(4.0, 0.0);
+    user.drag(last_third, end);
     user.click("Export…");
     user.click("Only what is shown");
     user.enter_path("Export to", "range.csv");
     let range = user.read("range.csv");
-    assert!(
-        range.lines().count() > 1
-            && range
-                .lines()
-                .skip(1)
-                .all(|line| line.starts_with("2026-04-"))
-    );
+    let rows: Vec<_> = range.lines().skip(1).collect();
+    assert!(!rows.is_empty());
+    assert!(rows.iter().all(|row| row.starts_with("2026-04-")));
     user.fill("Search", "no such payee");
     user.sees(": 0 rows");
     user.fill("Search", " ");

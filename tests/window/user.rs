@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use egui::{Event, Key, Modifiers, OutputCommand};
+use egui::{Event, Key, Modifiers, OutputCommand, Pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 use tempfile::TempDir;
@@ -109,6 +109,17 @@ impl User {
             None => self.window.get_all_by_label_contains(text).last().unwrap(),
         };
         widget.click();
+        self.wait();
+    }
+
+    /// Drags with the pointer.
+    pub fn drag(&mut self, from: Pos2, to: Pos2) {
+        self.window.hover_at(from);
+        self.window.drag_at(from);
+        self.wait();
+        self.window.hover_at(to);
+        self.wait();
+        self.window.drop_at(to);
         self.wait();
     }
 

@@ -56,7 +56,7 @@ fn watch_for_hangs(position: Arc<Mutex<Position>>) {
             thread::sleep(Duration::from_secs(1));
             let position = position.lock();
             if position.since.elapsed() > LONGEST_ROUTE {
-                fail("The window hung", &position);
+                fail("The window hung, or a control never came,", &position);
             }
         }
     });
