@@ -80,3 +80,42 @@ fn advice(need: &Need) -> String {
         Need::Unknown => String::new(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::{Doubt, Question};
+    use crate::job::{Job, Starter, Task};
+
+    fn doubtful_date() -> Error {
+        let doubt = Doubt {
+            source: 1,
+            file: "b.csv".into(),
+            line: 2,
+            column: "date".into(),
+            cell: "01/02/2026".into(),
+        };
+        Question::DateOrder(doubt).into()
+    }
+
+    #[test]
+    fn only_the_command_names_the_flag() {
+        assert!(!doubtful_date().to_string().contains("--"));
+        assert!(error(&doubtful_date()).contains("--date-order 2=dmy"));
+    }
+
+    #[test]
+    fn a_failed_run_still_names_the_flag_after_it_was_stored() {
+        let job = Job::new(Task::Compare(Default::default()), ["a.csv", "b.csv"]);
+        let run = job.attempt(Starter::Watch, || Err(doubtful_date())).run;
+        let stored = serde_json::to_string(&run).unwrap();
+        assert!(!stored.contains("--date-order") && !stored.contains("01/02/2026"));
+
+        let run: Run = serde_json::from_str(&stored).unwrap();
+        assert!(run_message(&run).contains("--date-order 2=dmy"));
+
+        // A newer program may record a need that this one does not know.
+        let run: Run = serde_json::from_str(&stored.replace("date_order", "new")).unwrap();
+        assert_eq!(run_message(&run), run.message);
+    }
+}

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use super::{EqualKeys, Job, Survey, Task};
 use crate::reading::Source;
+use crate::task::SourceForm;
 use crate::value::text::fold_name;
 
-/// Below this much text in all, equal keys cost little, and keeping them lets a search find any key.
+/// Below this much text, equal keys cost little, and keeping them lets a search find any key.
 const SMALL_SOURCES_BYTES: u64 = 8 << 20;
 
 /// The settings that the user has not chosen yet, and that a survey may therefore fill in.
@@ -28,7 +29,7 @@ impl Suggestions {
 
     /// Takes what a remedy changed as the user's choice. A key that it emptied is suggested anew.
     pub fn follow_change(&mut self, before: &Job, after: &Job) {
-        if after.sum_column() != before.sum_column() {
+        if after.task.definition().sum() != before.task.definition().sum() {
             self.sum = false;
         }
         if after.key != before.key {
@@ -92,7 +93,7 @@ impl Job {
             self.sources[self.task.least_sources() - 1].path = path;
         }
         // Corrections name the files of one folder. A saved job's folder may only have moved.
-        if matches!(self.task, Task::Statements(_)) && self.location.is_none() {
+        if self.source_form() == SourceForm::Folder && self.location.is_none() {
             self.sources[0].reading.folder.files.clear();
         }
     }
@@ -144,7 +145,7 @@ impl Job {
             return None;
         }
         // A delete list's one pair may be a suggestion, which the user must be able to change.
-        let may_pair_again = matches!(self.task, Task::Subtract(_)) && self.key.len() == 1;
+        let may_pair_again = self.source_form() == SourceForm::Lists && self.key.len() == 1;
         self.key.iter().position(|key| match self.map.get(key) {
             Some(partner) => may_pair_again && name != key && name != partner,
             None => survey.lacks_column(source, key),
@@ -182,10 +183,23 @@ impl Job {
         }
     }
 
-    fn sum_column(&self) -> Option<&str> {
-        match &self.task {
-            Task::Compare(options) => options.sum.as_deref(),
-            _ => None,
-        }
+    /// Returns whether its task brings rows together by a key that the user chooses.
+    pub(crate) fn takes_key(&self) -> bool {
+        matches!(
+            self.source_form(),
+            SourceForm::KeyedTables | SourceForm::Lists
+        )
+    }
+
+    /// Returns whether the job can do without a source. Tables are alike, so any of them can go.
+    /// The first lists of a delete list have roles that the one after them must not move into.
+    pub(crate) fn can_remove_source(&self, position: usize) -> bool {
+        let least = self.task.least_sources();
+        let are_alike = self.source_form() == SourceForm::KeyedTables;
+        self.sources.len() > least && (are_alike || position >= least)
+    }
+
+    fn source_form(&self) -> SourceForm {
+        self.task.definition().source_form()
     }
 }

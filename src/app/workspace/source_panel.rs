@@ -7,7 +7,7 @@ use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::path_field::{PathField, PathKind};
 use crate::app::parts::widgets;
 use crate::error::Error;
-use crate::job::{Survey, Task};
+use crate::job::Survey;
 use crate::reading::Kind;
 use crate::table::{ColumnReport, Preview, PreviewLine};
 use crate::value::text::fold_name;
@@ -59,7 +59,8 @@ impl Workspace {
                 }
             };
             widgets::split_row(ui, self, title, |ui, workspace| {
-                is_removed = workspace.can_remove(source) && ui.button("Remove").clicked();
+                is_removed =
+                    workspace.job.can_remove_source(source) && ui.button("Remove").clicked();
                 workspace.reading_button_ui(ui, source, &role);
             });
             let path = &mut self.job.sources[source].path;
@@ -72,13 +73,6 @@ impl Workspace {
             self.job.sources.remove(source);
             self.survey = Survey::default();
         }
-    }
-
-    /// Any file of a comparison can go. Elsewhere the first two have roles that no other can take.
-    fn can_remove(&self, source: usize) -> bool {
-        let least = self.job.task.least_sources();
-        let are_alike = matches!(self.job.task, Task::Compare(_));
-        self.job.sources.len() > least && (are_alike || source >= least)
     }
 
     fn reading_button_ui(&mut self, ui: &mut Ui, source: usize, role: &str) {
@@ -121,7 +115,7 @@ impl Workspace {
         widgets::weak_line(ui, size_and_layout(preview));
 
         let found = &preview.inspection.columns;
-        let task_has_key = !matches!(self.job.task, Task::Match(_));
+        let task_has_key = self.job.takes_key();
         let key_columns = self.key_columns(source, found);
         let mut columns = vec![Column::number("Line")];
         for (position, column) in found.iter().enumerate() {
