@@ -14,6 +14,8 @@ mod open;
 mod options;
 mod outcome;
 mod provenance;
+mod result_cell;
+mod rows;
 mod run;
 mod setup;
 mod survey;
@@ -28,6 +30,8 @@ pub(crate) use companion::Companion;
 pub use history::{Ending, History, Run, Starter};
 pub use open::{inspect, inspect_rows};
 pub use outcome::Outcome;
+pub use result_cell::ResultCell;
+pub use rows::ResultRows;
 pub(crate) use setup::Suggestions;
 pub(crate) use survey::Survey;
 
