@@ -4,11 +4,16 @@
 
 use std::collections::HashSet;
 use std::hint::black_box;
+use std::path::Path;
 use std::time::Instant;
 
 use tieout::{Control, Job, PackedDeletionSet, Task};
 
+type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
+
+/// How many IDs are looked up in one round.
 const ASKED: usize = 1_000_000;
+const ROUNDS: usize = 5;
 
 fn uuid(random: &mut fastrand::Rng) -> String {
     let hex = format!("{:032x}", random.u128(..));
@@ -22,73 +27,103 @@ fn uuid(random: &mut fastrand::Rng) -> String {
     )
 }
 
-fn seconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let started = Instant::now();
-    let result = black_box(work());
-    (started.elapsed().as_secs_f64(), result)
-}
-
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Fallible<()> {
     let count = std::env::args()
         .find_map(|argument| argument.parse().ok())
         .unwrap_or(10_000_000);
-    let (random, folder) = (&mut fastrand::Rng::with_seed(1), tempfile::tempdir()?);
-    let mut ids: Vec<_> = (0..count).map(|_| uuid(random)).collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut ids: Vec<_> = (0..count).map(|_| uuid(&mut random)).collect();
     let hits: Vec<_> = (0..ASKED)
         .map(|_| ids[random.usize(..count)].clone())
         .collect();
-    let misses: Vec<_> = (0..ASKED).map(|_| uuid(random)).collect();
-    let (list, path) = (folder.path().join("ids.txt"), folder.path().join("ids.dat"));
-    std::fs::write(&list, ids.join("\n"))?;
+    let misses: Vec<_> = (0..ASKED).map(|_| uuid(&mut random)).collect();
 
-    let mut job = Job::new(Task::Pack, [list]);
-    (job.outputs, job.publish.entity) = (vec![path.clone()], Some("user".into()));
-    let (building, outcome) = seconds(|| job.run(&Control::default()));
-    drop(outcome?);
-    let (opening, set) = seconds(|| PackedDeletionSet::open(&path, "user"));
-    let set = set?;
-    println!(
-        "{count} IDs: built in {building:.2} s, opened in {:.0} ms",
-        opening * 1e3
-    );
-
-    let hashed: HashSet<_> = ids.iter().cloned().collect();
+    let folder = tempfile::tempdir()?;
+    let packed = pack(&ids, folder.path())?;
+    let hashed = ids.iter().cloned().collect();
     ids.sort_unstable();
     let automaton = fst::Set::from_iter(&ids)?;
-    type Contender<'a> = (&'a str, &'a dyn Fn(&[String]) -> usize);
-    let contenders: [Contender; 4] = [
-        ("tieout, one by one", &|ids| {
-            ids.iter().filter(|id| set.contains(id)).count()
-        }),
-        ("tieout, batch", &|ids| {
-            set.contains_each(ids)
-                .into_iter()
-                .filter(|hit| *hit)
+    let sets = Sets {
+        packed,
+        automaton,
+        hashed,
+    };
+    sets.time_lookups("hit", &hits, ASKED);
+    sets.time_lookups("miss", &misses, 0);
+    Ok(())
+}
+
+/// Packs the IDs and opens their set, and prints how long each takes.
+fn pack(ids: &[String], folder: &Path) -> Fallible<PackedDeletionSet> {
+    let list = folder.join("ids.txt");
+    let path = folder.join("ids.dat");
+    std::fs::write(&list, ids.join("\n"))?;
+    let mut job = Job::new(Task::Pack, [list]);
+    job.outputs = vec![path.clone()];
+    job.publish.entity = Some("user".into());
+
+    let started = Instant::now();
+    let outcome = job.run(&Control::default())?;
+    let building = started.elapsed().as_secs_f64();
+    drop(outcome);
+
+    let started = Instant::now();
+    let set = PackedDeletionSet::open(&path, "user")?;
+    let opening = started.elapsed().as_millis();
+    println!(
+        "{} IDs: built in {building:.2} s, opened in {opening} ms",
+        ids.len()
+    );
+    Ok(set)
+}
+
+/// The same IDs in each kind of set.
+struct Sets {
+    packed: PackedDeletionSet,
+    automaton: fst::Set<Vec<u8>>,
+    hashed: HashSet<String>,
+}
+
+impl Sets {
+    fn time_lookups(&self, kind: &str, ids: &[String], expected_hits: usize) {
+        let single = || ids.iter().filter(|id| self.packed.contains(id)).count();
+        let batch = || {
+            self.packed
+                .contains_each(ids)
+                .iter()
+                .filter(|hit| **hit)
                 .count()
-        }),
-        ("fst::Set", &|ids| {
-            ids.iter().filter(|id| automaton.contains(id)).count()
-        }),
-        ("HashSet", &|ids| {
-            ids.iter().filter(|id| hashed.contains(*id)).count()
-        }),
-    ];
-    for (kind, asked, want) in [("hit", &hits, ASKED), ("miss", &misses, 0)] {
-        let mut rounds = [const { Vec::new() }; 4];
-        for _ in 0..5 {
-            for ((name, ask), times) in contenders.iter().zip(&mut rounds) {
-                let (time, found) = seconds(|| ask(asked));
-                assert_eq!(found, want, "{name}");
-                times.push(time * 1e9 / ASKED as f64);
-            }
-        }
+        };
+        let fst = || ids.iter().filter(|id| self.automaton.contains(id)).count();
+        let hash = || ids.iter().filter(|id| self.hashed.contains(*id)).count();
         let [single, batch, fst, hash] =
-            rounds.map(|mut times| *times.select_nth_unstable_by(2, f64::total_cmp).1);
+            median_nanoseconds([&single, &batch, &fst, &hash], expected_hits);
         println!(
-            "{kind:4}  one by one {single:4.0} ns, fst {fst:4.0} ns: {:.1}x | batch {batch:4.0} ns, HashSet {hash:4.0} ns: {:.1}x",
+            "{kind:4}  one by one {single:4.0} ns, fst {fst:4.0} ns: {:.1}x | \
+             batch {batch:4.0} ns, HashSet {hash:4.0} ns: {:.1}x",
             fst / single,
             hash / batch
         );
     }
-    Ok(())
+}
+
+/// Returns each contender's median time for one lookup. They take turns, so that a slow spell of
+/// the machine falls on all of them.
+fn median_nanoseconds<const N: usize>(
+    contenders: [&dyn Fn() -> usize; N],
+    expected_hits: usize,
+) -> [f64; N] {
+    let mut times = [const { Vec::new() }; N];
+    for _ in 0..ROUNDS {
+        for (count_hits, times) in contenders.iter().zip(&mut times) {
+            let started = Instant::now();
+            let hits = black_box(count_hits());
+            times.push(started.elapsed().as_nanos() as f64 / ASKED as f64);
+            assert_eq!(hits, expected_hits);
+        }
+    }
+    times.map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[ROUNDS / 2]
+    })
 }

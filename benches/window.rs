@@ -1,5 +1,6 @@
 //! Times the window's own work on ten million keys: the run beside the command's, each frame of
-//! scrolling, and a search, a sort and a filter. Drawing the frame is the graphics card's work, and is left out.
+//! scrolling, and a search, a sort and a filter. Drawing the frame is the graphics card's work,
+//! and is left out.
 //!
 //! `cargo bench --bench window [-- KEYS]`
 
@@ -17,11 +18,17 @@ use tieout::app::App;
 
 type Window<'a> = Harness<'a, Option<App>>;
 
+/// One frame at 60 frames a second.
+const FRAME: Duration = Duration::from_millis(16);
+
+const SCROLLED_FRAMES: usize = 600;
+
+/// Runs frames until the window has no work left, and returns how long that took.
 fn settle(window: &mut Window) -> Duration {
     let started = Instant::now();
     window.run_steps(3);
     while window.state().as_ref().is_some_and(App::is_busy) {
-        std::thread::sleep(Duration::from_millis(16));
+        std::thread::sleep(FRAME);
         window.step();
     }
     let took = started.elapsed();
@@ -55,13 +62,13 @@ fn main() -> Fallible<()> {
     Ok(())
 }
 
-/// From the key press to the first frame with the new result.
+/// Returns the time from the key press to the first frame with the new result.
 fn run(window: &mut Window) -> Duration {
     window.key_press(Key::F5);
     let started = Instant::now();
     window.run_steps(2);
     while window.query_by_label("Cancel").is_some() {
-        std::thread::sleep(Duration::from_millis(16));
+        std::thread::sleep(FRAME);
         window.step();
     }
     let took = started.elapsed();
@@ -87,30 +94,33 @@ fn open(files: &[PathBuf; 2]) -> Window<'_> {
     window
 }
 
+/// Returns the time to lay out one frame that scrolls up by a page.
+fn page_up(window: &mut Window) -> Duration {
+    let started = Instant::now();
+    window.event(Event::Key {
+        key: Key::PageUp,
+        physical_key: None,
+        pressed: true,
+        repeat: true,
+        modifiers: Modifiers::NONE,
+    });
+    window.step();
+    window.ctx.tessellate(window.output().shapes.clone(), 1.0);
+    started.elapsed()
+}
+
+/// Times scrolling, a search, a filter and a sort.
 fn explore(window: &mut Window, keys: u64) {
     window.get_by_label("Keys").focus();
     window.key_press(Key::End);
     settle(window);
     window.get_by_label_contains(&format!("Changed, R{:09}", keys - 1));
-    let mut frames: Vec<_> = (0..600)
-        .map(|_| {
-            let started = Instant::now();
-            window.event(Event::Key {
-                key: Key::PageUp,
-                physical_key: None,
-                pressed: true,
-                repeat: true,
-                modifiers: Modifiers::NONE,
-            });
-            window.step();
-            window.ctx.tessellate(window.output().shapes.clone(), 1.0);
-            started.elapsed()
-        })
-        .collect();
+    let mut frames: Vec<_> = (0..SCROLLED_FRAMES).map(|_| page_up(window)).collect();
     frames.sort();
     println!(
         "a new page in every frame: median {:.1?}, 99th percentile {:.1?}",
-        frames[300], frames[594]
+        frames[SCROLLED_FRAMES / 2],
+        frames[SCROLLED_FRAMES * 99 / 100]
     );
 
     window.get_by_label("Search").focus();

@@ -2,8 +2,10 @@
 //! a memory budget, and says what differs.
 //!
 //! - [`Job`] is one piece of work on files, exactly as the window and the commands run it.
+//!   Its [`Outcome`] has the figures and the rows.
 //! - [`Subtractor`] and [`Correlator`] work on the caller's own iterators.
-//! - [`PackedDeletionSet`] and [`Dataset`] load published deletions, and [`Catalog`] answers people.
+//! - [`PackedDeletionSet`] and [`Dataset`] load published deletions.
+//! - [`Catalog`] says whether and when an ID was deleted, and names similar ones.
 //! - [`inspect`] shows how a file is read.
 
 #![warn(missing_docs)]

@@ -21,6 +21,7 @@ pub struct Arguments {
     clear: bool,
 }
 
+/// Returns a run as one line: its time, how it ended, its job and its message.
 pub fn line(run: &Run) -> String {
     format!(
         "{}  {:6}  {}: {}",
@@ -37,19 +38,16 @@ impl Arguments {
         if self.clear {
             history.clear()?;
         }
-        let runs: Vec<_> = history
-            .runs(self.last.unwrap_or(usize::MAX))?
-            .into_iter()
-            .map(|run| Run {
-                settings: None,
-                ..run
-            })
-            .collect();
+        let mut runs = history.runs(self.last.unwrap_or(usize::MAX))?;
         if self.json {
-            console::print_json(&serde_json::json!({"runs": runs}))
+            // The settings are kept only so that the window can open a run again.
+            for run in &mut runs {
+                run.settings = None;
+            }
+            console::print_json(&serde_json::json!({"runs": runs}))?;
         } else {
-            console::print_lines(runs.iter().map(line))
+            console::print_lines(runs.iter().map(line))?;
         }
-        .map(|()| Exit::Done)
+        Ok(Exit::Done)
     }
 }

@@ -8,8 +8,9 @@ use super::{Exit, console};
 use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::Result;
+use crate::job::{inspect, inspect_rows};
 use crate::reading::Reading;
-use crate::table::Inspection;
+use crate::table::{ColumnReport, Inspection};
 use crate::value::words::{counted, grouped};
 
 /// Show how a file is read
@@ -31,90 +32,89 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
-        let (source, budget) = (
-            &self.reading.sources(std::slice::from_ref(&self.file))?[0],
-            &self.budget.budget()?,
-        );
+        let sources = self.reading.sources(std::slice::from_ref(&self.file))?;
+        let source = &sources[0];
+        let budget = self.budget.budget()?;
         if self.rows {
             console::print(|out| {
-                crate::job::inspect_rows(source, budget, &Control::default(), |cells| {
+                inspect_rows(source, &budget, &Control::default(), |cells| {
                     writeln!(out, "{}", serde_json::json!(cells)).map_err(console::failure)
                 })
             })?;
+            return Ok(Exit::Done);
+        }
+        let inspection = console::with_progress(|control| inspect(source, &budget, control))?;
+        if self.json {
+            console::print_json(&inspection)?;
         } else {
-            let inspection =
-                console::with_progress(|control| crate::job::inspect(source, budget, control))?;
-            if self.json {
-                console::print_json(&inspection)?
-            } else {
-                console::print_lines(describe(&inspection))?
-            }
+            console::print_lines(describe(&inspection))?;
         }
         Ok(Exit::Done)
     }
 }
 
+/// Returns the lines to print, with a blank one between their paragraphs.
 fn describe(inspection: &Inspection) -> Vec<String> {
-    let mut lines = vec![
-        format!(
-            "{}; {}",
-            counted(inspection.rows, "row"),
-            inspection.layout_sentence()
-        ),
-        String::new(),
-    ];
-    let width = inspection
-        .columns
-        .iter()
-        .map(|column| column.name.chars().count())
-        .max()
-        .unwrap_or(0);
-    for (number, column) in (1..).zip(&inspection.columns) {
-        let mut facts = vec![column.kind_sentence()];
-        facts.extend(column.first.map(|first| format!("first {first}")));
-        facts.extend(
-            column
-                .sum
-                .filter(|_| column.sums.is_empty())
-                .map(|sum| format!("sum {}", sum.grouped())),
-        );
-        facts.extend(
-            column
-                .sums
-                .iter()
-                .map(|(currency, sum)| format!("sum {} {currency}", sum.grouped())),
-        );
-        facts.extend(
-            (column.unreadable > 0)
-                .then(|| format!("{} of another kind", counted(column.unreadable, "cell"))),
-        );
-        facts.extend(
-            column
-                .doubt
-                .as_ref()
-                .map(|cell| format!("\"{cell}\" can be read in two ways")),
-        );
-        lines.push(format!(
-            "{number:3}  {:width$}  {}",
-            column.name,
-            facts.join("; ")
+    let rows = counted(inspection.rows, "row");
+    let mut lines = vec![format!("{rows}; {}", inspection.layout_sentence())];
+    lines.push(String::new());
+    lines.extend(column_lines(&inspection.columns));
+    if let Some([first, second]) = &inspection.signed_amount {
+        lines.push(String::new());
+        lines.push(format!("{first} and {second} give one signed amount."));
+    }
+    if inspection.skipped_lines > 0 {
+        lines.push(String::new());
+        lines.extend(skipped_lines(inspection));
+    }
+    lines
+}
+
+fn column_lines(columns: &[ColumnReport]) -> Vec<String> {
+    let widths = columns.iter().map(|column| column.name.chars().count());
+    let width = widths.max().unwrap_or(0);
+    let mut lines = Vec::new();
+    for (number, column) in (1..).zip(columns) {
+        let facts = column_facts(column).join("; ");
+        lines.push(format!("{number:3}  {:width$}  {facts}", column.name));
+    }
+    lines
+}
+
+fn column_facts(column: &ColumnReport) -> Vec<String> {
+    let mut facts = vec![column.kind_sentence()];
+    if let Some(first) = column.first {
+        facts.push(format!("first {first}"));
+    }
+    if let Some(sum) = column.sum
+        && column.sums.is_empty()
+    {
+        facts.push(format!("sum {}", sum.grouped()));
+    }
+    for (currency, sum) in &column.sums {
+        facts.push(format!("sum {} {currency}", sum.grouped()));
+    }
+    if column.unreadable > 0 {
+        facts.push(format!(
+            "{} of another kind",
+            counted(column.unreadable, "cell")
         ));
     }
-    if let Some([first, second]) = &inspection.signed_amount {
-        lines.extend([
-            String::new(),
-            format!("{first} and {second} give one signed amount."),
-        ]);
+    if let Some(cell) = &column.doubt {
+        facts.push(format!("\"{cell}\" can be read in two ways"));
     }
-    lines.extend((inspection.skipped_lines > 0).then(String::new));
-    lines.extend(inspection.skipped.iter().map(|skipped| {
-        format!(
-            "Skipped line {}: {}",
-            skipped.line,
-            <&str>::from(skipped.reason)
-        )
-    }));
+    facts
+}
+
+fn skipped_lines(inspection: &Inspection) -> Vec<String> {
+    let mut lines = Vec::new();
+    for skipped in &inspection.skipped {
+        let reason: &str = skipped.reason.into();
+        lines.push(format!("Skipped line {}: {reason}", skipped.line));
+    }
     let unlisted = inspection.skipped_lines - inspection.skipped.len() as u64;
-    lines.extend((unlisted > 0).then(|| format!("Skipped {} more lines", grouped(unlisted))));
+    if unlisted > 0 {
+        lines.push(format!("Skipped {} more lines", grouped(unlisted)));
+    }
     lines
 }

@@ -14,11 +14,15 @@ use crate::table::Table;
 use crate::value::words::{counted, grouped};
 use crate::workers::WorkerPool;
 
+const AFTER_HELP: &str = "\
+Example:
+  tieout lookup deleted/ u-17 u-18
+
+Exit code: 0 if every ID is in the set, 1 if some is not, 2 if it cannot tell.";
+
 /// Say whether IDs are in a packed set or dataset
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  tieout lookup deleted/ u-17 u-18\n\nExit code: 0 if every ID is in the set, 1 if some is not, 2 if it cannot tell."
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Arguments {
     /// A .dat file, or a dataset's folder
     set: PathBuf,
@@ -47,75 +51,78 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
-        let pool = &WorkerPool::new(&self.budget.budget()?, &Control::default())?;
-        let (sources, key) = (
-            self.reading.sources(self.from.as_slice())?,
-            self.key.as_slice(),
-        );
+        let pool = WorkerPool::new(&self.budget.budget()?, &Control::default())?;
+        let id_file = self.reading.sources(self.from.as_slice())?.pop();
         if let Some(path) = &self.output {
-            report::check_output(path, &[&sources[..], &[Source::new(&self.set)]].concat())?;
-            if !matches!(Format::of(path)?, Format::Csv | Format::Stream) {
-                return Err(Error::file(path.display(), "must end in .csv"));
-            }
+            self.check_output(path, id_file.as_ref())?;
         }
         let catalog = Catalog::open(&self.set, self.entity.as_deref())?;
-        let expect = Expectation {
-            names: key.to_vec(),
-            list: true,
-            keep_list: true,
+        let table = match &id_file {
+            Some(source) => Some(self.open_id_file(source, &pool)?),
+            None => None,
         };
-        let mut table = sources
-            .first()
-            .map(|source| Table::open(source, &expect, pool))
-            .transpose()?;
-        // A fault in the file must come before the first answer.
-        let listed = table
-            .as_mut()
-            .map(|table| table.id_column(key).and_then(|_| table.check_all(pool)))
-            .transpose()?;
-        if self.ids.is_empty() && listed == Some(0) {
-            return Err(Error::Setting("there are no IDs to look up".into()));
-        }
 
-        let mut counts = [0; 2];
-        let mut answer = |form: AnswerForm, destination: &mut Destination| {
+        let answer = |form: AnswerForm, destination: &mut Destination| {
             let mut writer = form.writer(&catalog, destination)?;
             writer.answer(&self.ids)?;
             if let Some(table) = &table {
-                writer.answer_table(table, table.id_column(key)?, pool)?;
+                writer.answer_table(table, table.id_column(self.key.as_slice())?, &pool)?;
             }
-            writer.finish().map(|found| counts = found)
+            writer.finish()
         };
-        if let Some(path) = &self.output {
-            report::write_whole(path, |destination| answer(AnswerForm::Csv, destination))?;
-        }
-        if self.json || self.output.is_none() {
-            let form = if self.json {
-                AnswerForm::Json
-            } else {
-                AnswerForm::Sentences
-            };
-            console::print(|out| {
-                answer(
-                    form,
-                    &mut Destination {
-                        out,
-                        path: Path::new("standard output"),
-                    },
-                )
-            })?;
-        }
-        let [asked, deleted] = counts;
+        let print = |form: AnswerForm| {
+            let path = Path::new("standard output");
+            console::print(|out| answer(form, &mut Destination { out, path }))
+        };
+        let [asked, deleted] = match &self.output {
+            Some(path) => {
+                let counts = report::write_whole(path, |file| answer(AnswerForm::Csv, file))?;
+                if self.json {
+                    print(AnswerForm::Json)?;
+                }
+                counts
+            }
+            None if self.json => print(AnswerForm::Json)?,
+            None => print(AnswerForm::Sentences)?,
+        };
         console::say(&format!(
             "{} of {} in {}.",
             grouped(deleted),
             counted(asked, "ID"),
             catalog.title()
         ));
-        Ok(if deleted == asked {
-            Exit::Done
+        if deleted == asked {
+            Ok(Exit::Done)
         } else {
-            Exit::Differences
-        })
+            Ok(Exit::Differences)
+        }
+    }
+
+    fn check_output(&self, path: &Path, id_file: Option<&Source>) -> Result<()> {
+        let mut inputs = Vec::new();
+        inputs.extend(id_file.cloned());
+        inputs.push(Source::new(&self.set));
+        report::check_output(path, &inputs)?;
+        match Format::of(path)? {
+            Format::Csv | Format::Stream => Ok(()),
+            _ => Err(Error::file(path.display(), "must end in .csv")),
+        }
+    }
+
+    /// Opens the file of IDs and reads it through, so that a fault comes before the first answer.
+    fn open_id_file(&self, source: &Source, pool: &WorkerPool) -> Result<Table> {
+        let key = self.key.as_slice();
+        let expect = Expectation {
+            names: key.to_vec(),
+            list: true,
+            keep_list: true,
+        };
+        let mut table = Table::open(source, &expect, pool)?;
+        table.id_column(key)?;
+        let rows = table.check_all(pool)?;
+        if rows == 0 && self.ids.is_empty() {
+            return Err(Error::Setting("there are no IDs to look up".into()));
+        }
+        Ok(table)
     }
 }

@@ -119,7 +119,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-/// Starts the program that stands beside this one, for a launcher that has no console to give it.
+/// Starts the `tieout` program beside this one, for a launcher that has no console to give it.
 pub fn launch() -> std::io::Result<()> {
     let mut command = std::process::Command::new(std::env::current_exe()?.with_file_name("tieout"));
     crate::platform::without_console(&mut command)

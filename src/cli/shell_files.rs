@@ -1,6 +1,7 @@
 //! `tieout shell-files`
 
 use std::fs;
+use std::io;
 use std::path::PathBuf;
 
 use clap::CommandFactory;
@@ -9,10 +10,29 @@ use clap_complete::Shell;
 use super::Exit;
 use crate::error::{Error, Result};
 
-const COMPLETIONS: [(Shell, &str, &str); 3] = [
-    (Shell::Bash, "bash-completion/completions", "tieout"),
-    (Shell::Zsh, "zsh/vendor-completions", "_tieout"),
-    (Shell::Fish, "fish/vendor_completions.d", "tieout.fish"),
+/// Where a shell looks for the program's completions, below a "share" folder.
+struct Completion {
+    shell: Shell,
+    folder: &'static str,
+    file: &'static str,
+}
+
+const COMPLETIONS: [Completion; 3] = [
+    Completion {
+        shell: Shell::Bash,
+        folder: "bash-completion/completions",
+        file: "tieout",
+    },
+    Completion {
+        shell: Shell::Zsh,
+        folder: "zsh/vendor-completions",
+        file: "_tieout",
+    },
+    Completion {
+        shell: Shell::Fish,
+        folder: "fish/vendor_completions.d",
+        file: "tieout.fish",
+    },
 ];
 
 /// Write the man pages and the shell completions
@@ -25,24 +45,25 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
-        let write = || {
-            let made = |name: &str| {
-                fs::create_dir_all(self.folder.join(name)).map(|()| self.folder.join(name))
-            };
-            for (shell, folder, name) in COMPLETIONS {
-                let mut script = Vec::new();
-                clap_complete::generate(
-                    shell,
-                    &mut super::Arguments::command(),
-                    "tieout",
-                    &mut script,
-                );
-                fs::write(made(folder)?.join(name), script)?;
-            }
-            clap_mangen::generate_to(super::Arguments::command(), made("man/man1")?)
-        };
-        write()
-            .map(|()| Exit::Done)
-            .map_err(Error::io("write", &self.folder))
+        self.write_files()
+            .map_err(Error::io("write", &self.folder))?;
+        Ok(Exit::Done)
+    }
+
+    fn write_files(&self) -> io::Result<()> {
+        for completion in COMPLETIONS {
+            let mut command = super::Arguments::command();
+            let mut script = Vec::new();
+            clap_complete::generate(completion.shell, &mut command, "tieout", &mut script);
+            let folder = self.create_folder(completion.folder)?;
+            fs::write(folder.join(completion.file), script)?;
+        }
+        clap_mangen::generate_to(super::Arguments::command(), self.create_folder("man/man1")?)
+    }
+
+    fn create_folder(&self, name: &str) -> io::Result<PathBuf> {
+        let folder = self.folder.join(name);
+        fs::create_dir_all(&folder)?;
+        Ok(folder)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Exit, console};
 use crate::error::Result;
@@ -27,31 +27,35 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
         let catalog = Catalog::open(&self.set, self.entity.as_deref())?;
-        catalog
-            .sets()
-            .iter()
-            .try_for_each(PackedDeletionSet::verify)?;
-        let facts = catalog.sets().iter().map(|set| {
-            (
-                set.entity_type(),
-                set.identifier_count() as u64,
-                set.version(),
-                checksum_text(set.checksum()),
-            )
-        });
+        let sets = catalog.sets();
+        for set in sets {
+            set.verify()?;
+        }
         if self.json {
-            let sets = facts.map(|(entity, count, version, checksum)| {
-json!({"entity": entity, "count": count, "version": version, "checksum": checksum})
-});
-            console::print_json(&json!({"sets": sets.collect::<Vec<_>>()}))?;
+            let sets: Vec<Value> = sets.iter().map(as_json).collect();
+            console::print_json(&json!({"sets": sets}))?;
         } else {
-            console::print_lines(facts.map(|(entity, count, version, checksum)| {
-                format!(
-                    "{entity}: sound, {}, format version {version}, {checksum}",
-                    counted(count, "ID")
-                )
-            }))?;
+            console::print_lines(sets.iter().map(as_line))?;
         }
         Ok(Exit::Done)
     }
+}
+
+fn as_json(set: &PackedDeletionSet) -> Value {
+    json!({
+        "entity": set.entity_type(),
+        "count": set.identifier_count(),
+        "version": set.version(),
+        "checksum": checksum_text(set.checksum()),
+    })
+}
+
+fn as_line(set: &PackedDeletionSet) -> String {
+    format!(
+        "{}: sound, {}, format version {}, {}",
+        set.entity_type(),
+        counted(set.identifier_count() as u64, "ID"),
+        set.version(),
+        checksum_text(set.checksum())
+    )
 }

@@ -10,11 +10,21 @@ use crate::home::Home;
 use crate::job::Ending;
 use crate::watch::{Pace, Watch};
 
+/// Looking more often than this would keep a core busy.
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(10);
+
+/// About four months. A longer time is a mistake, and could overflow a clock that it is added to.
+const MOST_SECONDS: f64 = 1e7;
+
+const AFTER_HELP: &str = "\
+Example:
+  tieout watch prune.toml --once
+
+With --once, the exit code is 2 if the run failed and 3 if it was held.";
+
 /// Run a saved job whenever its files change
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  tieout watch prune.toml --once\n\nWith --once, the exit code is 2 if the run failed and 3 if it was held."
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Arguments {
     #[arg(value_name = "JOB.toml")]
     job: PathBuf,
@@ -30,50 +40,59 @@ pub struct Arguments {
 }
 
 fn seconds(text: &str) -> Result<Duration> {
-    let duration = text
-        .parse()
-        .ok()
-        .filter(|seconds| *seconds < 1e7)
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.ok_or_else(|| Error::Setting(format!("\"{text}\" is not a number of seconds")))
+    match text.parse::<f64>() {
+        Ok(seconds) if (0.0..MOST_SECONDS).contains(&seconds) => {
+            Ok(Duration::from_secs_f64(seconds))
+        }
+        _ => Err(Error::Setting(format!(
+            "\"{text}\" is not a number of seconds"
+        ))),
+    }
 }
 
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
-        let (usual, control) = (Pace::default(), Control::default());
-        let pace = Pace {
-            interval: self
-                .interval
-                .unwrap_or(usual.interval)
-                .max(Duration::from_millis(10)),
-            settle: self.settle.unwrap_or(usual.settle),
-        };
-        let Some(watch) = Watch::open(&self.job, &Home::of_user(), pace)? else {
+        let Some(watch) = Watch::open(&self.job, &Home::of_user(), self.pace())? else {
             let taken = Error::file(self.job.display(), "is being watched by another process");
-            if !self.once {
-                return Err(taken);
+            // For a scheduler it is no failure that the job is already being kept up to date.
+            if self.once {
+                console::say(&format!("{taken}."));
+                return Ok(Exit::Done);
             }
-            console::say(&format!("{taken}."));
-            return Ok(Exit::Done);
+            return Err(taken);
         };
-        if !self.once {
-            console::say(&format!(
-                "Watching {}. Ctrl+C stops it.",
-                self.job.display()
-            ));
-            return watch
-                .run(&control, |run| console::say(&history::line(run)))
-                .map(|()| Exit::Done);
+        if self.once {
+            return look_once(watch);
         }
-        let run = watch.once(&control)?;
-        console::say(
-            &run.as_ref()
-                .map_or("No change that has come to rest.".into(), history::line),
-        );
-        Ok(match run.map(|run| run.outcome) {
-            Some(Ending::Failed) => Exit::Failed,
-            Some(Ending::Held) => Exit::Held,
-            _ => Exit::Done,
-        })
+        console::say(&format!(
+            "Watching {}. Ctrl+C stops it.",
+            self.job.display()
+        ));
+        watch.run(&Control::default(), |run| console::say(&history::line(run)))?;
+        Ok(Exit::Done)
+    }
+
+    fn pace(&self) -> Pace {
+        let mut pace = Pace::default();
+        if let Some(interval) = self.interval {
+            pace.interval = interval.max(SHORTEST_INTERVAL);
+        }
+        if let Some(settle) = self.settle {
+            pace.settle = settle;
+        }
+        pace
+    }
+}
+
+fn look_once(watch: Watch) -> Result<Exit> {
+    let Some(run) = watch.once(&Control::default())? else {
+        console::say("No change since the last run, or a file is still being written.");
+        return Ok(Exit::Done);
+    };
+    console::say(&history::line(&run));
+    match run.outcome {
+        Ending::Failed => Ok(Exit::Failed),
+        Ending::Held => Ok(Exit::Held),
+        _ => Ok(Exit::Done),
     }
 }

@@ -18,21 +18,25 @@ use crate::{packed, whole_file};
 
 /// Writes one set, whole or not at all.
 pub(crate) fn write_ids(ids: &Ids, entity: &str, path: &Path, pool: &WorkerPool) -> Result<()> {
-    write_tape(&ids.tape(), entity, path, pool).map(drop)
+    write_tape(&ids.tape(), entity, path, pool)?;
+    Ok(())
 }
 
-/// Returns the set's count and checksum.
+/// Writes sorted IDs as one set, and returns its count and its checksum.
 fn write_tape(
     ids: &RecordList,
     entity: &str,
     path: &Path,
     pool: &WorkerPool,
 ) -> Result<(u64, u32)> {
+    // Writing a set goes through its IDs this many times, and each time is one step of progress.
     const PASSES: u64 = 4;
     pool.control.begin("Packing", PASSES, 0.0..1.0);
     let each_id = |visit: &mut dyn FnMut(&[u8]) -> Result<()>| {
-        ids.cursor()?
-            .each(|id, _| pool.check().and_then(|()| visit(id)))?;
+        ids.cursor()?.each(|id, _| {
+            pool.check()?;
+            visit(id)
+        })?;
         pool.control.advance(1);
         Ok(())
     };
