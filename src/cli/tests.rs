@@ -41,8 +41,6 @@ fn job_of(arguments: &[String]) -> Option<Job> {
     Some(command.invocation()?.ok()?.job)
 }
 
-/// Returns the job of a command on a folder of statements, and on a dataset if it takes two
-/// sources, so that the flags for both have something to apply to.
 fn job_on(verb: &str, sources: &[String], flags: &[String]) -> Option<Job> {
     let mut arguments = vec!["tieout".to_owned(), verb.to_owned()];
     arguments.extend_from_slice(sources);
@@ -113,6 +111,7 @@ fn check_flag(verb: &str, sources: &[String], argument: &Arg, flag: &str) {
 
 #[test]
 fn every_flag_of_every_task_survives_the_round_trip_and_is_reported() {
+    // A folder of statements and a dataset, so that the flags for each have a source to apply to.
     let statements = tempfile::tempdir().unwrap();
     let dataset = tempfile::tempdir().unwrap();
     fs::write(dataset.path().join(MANIFEST), "").unwrap();

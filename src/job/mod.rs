@@ -48,17 +48,6 @@ use crate::task::matching::Decisions;
 use crate::value::TextRules;
 use crate::value::text::fold_name;
 
-#[cfg(test)]
-use crate::{
-    error::Error,
-    schema::Purpose,
-    table::Table,
-    task::Definition,
-    task::compare::{self, Compare},
-    task::subtract::{self, Depth, Subtract},
-    workers::WorkerPool,
-};
-
 /// Everything about one piece of work.
 ///
 /// ```

@@ -7,7 +7,13 @@ use fastrand::Rng;
 use super::*;
 use crate::Amount;
 use crate::engine::{Classes, Group, Store, View};
-use crate::task::compare::{Comparison, Details, SplitLine, Status};
+use crate::error::Error;
+use crate::schema::Purpose;
+use crate::table::Table;
+use crate::task::Definition;
+use crate::task::compare::{self, Compare, Comparison, Details, SplitLine, Status};
+use crate::task::subtract::{self, Depth, Subtract};
+use crate::workers::WorkerPool;
 
 const NOTES: [&str; 5] = ["a", "b,c", "é \"d\"", "e\nf", "longer words"];
 const TOLERANCE_CENTS: i64 = 2;

@@ -102,9 +102,7 @@ impl Job {
     pub(crate) fn adopt(&mut self, survey: &Survey) {
         self.key.clone_from(&survey.key);
         self.map.clone_from(&survey.map);
-        if let Task::Compare(options) = &mut self.task {
-            options.sum.clone_from(&survey.sum);
-        }
+        self.task.definition_mut().set_sum(survey.sum.clone());
     }
 
     /// Adds a source's column to the key, or takes it out, or makes it the partner of a key column.

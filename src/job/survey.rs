@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Job;
+use super::{Job, Suggestions};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::reading::Source;
@@ -48,7 +48,7 @@ impl Job {
     pub(crate) fn survey(
         &self,
         known: &[Arc<Opened>],
-        [suggest_key, suggest_sum]: [bool; 2],
+        suggestions: Suggestions,
         control: &Control,
     ) -> Result<Survey> {
         let form = self.task.definition().source_form();
@@ -58,12 +58,11 @@ impl Job {
         }
         let pool = WorkerPool::new(&self.budget, control)?;
         for (position, source) in self.sources.iter().enumerate() {
-            if source.path.as_os_str().is_empty() {
-                survey.sources.push(None);
+            if source.is_chosen() {
+                let opened = self.open_with_preview(position, known, &pool);
+                survey.sources.push(Some(opened));
             } else {
-                survey
-                    .sources
-                    .push(Some(self.open_with_preview(position, known, &pool)));
+                survey.sources.push(None);
             }
         }
 
@@ -74,10 +73,10 @@ impl Job {
             for (source, name) in opened.iter().zip(Source::names(&self.sources)) {
                 tables.push(source.table.clone().named(name));
             }
-            if suggest_key {
+            if suggestions.key {
                 job.suggest_key(&tables, &opened)?;
             }
-            if suggest_sum {
+            if suggestions.sum {
                 let request = job.request()?;
                 job.task.definition_mut().suggest_sum(&tables, &request);
             }

@@ -75,6 +75,9 @@ pub(crate) trait Definition {
         None
     }
 
+    /// Sets the column that it adds up. A task that adds nothing up ignores this.
+    fn set_sum(&mut self, _column: Option<String>) {}
+
     /// Chooses a likely column to add up, if the task adds one up.
     fn suggest_sum(&mut self, _tables: &[Table], _request: &Request) {}
 }

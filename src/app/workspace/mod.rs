@@ -197,7 +197,7 @@ impl Workspace {
         let already_open = self.survey.all_opened();
         let suggests = self.suggests;
         self.surveying.start(context, move |control| {
-            job.survey(&already_open, [suggests.key, suggests.sum], control)
+            job.survey(&already_open, suggests, control)
         });
     }
 

@@ -89,6 +89,10 @@ impl Definition for Compare {
         self.sum.as_deref()
     }
 
+    fn set_sum(&mut self, column: Option<String>) {
+        self.sum = column;
+    }
+
     fn suggest_sum(&mut self, tables: &[Table], request: &Request) {
         // Judging by totals rests on the column that the user chose.
         if !self.by_total {

@@ -48,10 +48,10 @@ pub(crate) struct Matching {
     /// Each match, and each open item, is one group. What needs a look comes first.
     pub store: Arc<Store>,
     pub summary: MatchSummary,
-    /// Those that it has followed.
+    /// The decisions that this run has followed.
     pub decisions: Decisions,
     /// The most cells that any row has beyond its source's columns.
     pub overflow: usize,
-    /// By source and [`Role`].
+    /// The cells that hold each value, by source and [`Role`].
     places: [[Option<ValueCells>; 5]; 2],
 }

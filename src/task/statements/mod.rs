@@ -41,6 +41,7 @@ use crate::workers::WorkerPool;
 /// What becomes of a row. It is the class of its group, which holds just that row.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Fate {
+    /// It is in the merged result.
     Kept,
     /// Superseded, with no equal in the file that owns its day.
     Restated,
@@ -66,7 +67,7 @@ impl Merged {
         View::new(self.store.clone(), Classes::only(fate as u8))
     }
 
-    /// The rows of one account, and perhaps of only some days, that hold some text.
+    /// Returns the rows of one account, and perhaps of only some days, that hold some text.
     pub fn narrow(
         &self,
         fate: Fate,
@@ -90,31 +91,28 @@ impl Merged {
         )
     }
 
-    /// A restated row's file, and the file that owns its day.
+    /// Returns a restated row's file, and the file that owns its day.
     pub fn rivals(&self, group: &Group) -> Option<[String; 2]> {
         let (account, day) = rows::split_key(group.key);
-        let owner = self
-            .summary
-            .accounts
-            .iter()
-            .find(|own| own.name == account)?
-            .pieces
+        let accounts = &self.summary.accounts;
+        let pieces = &accounts.iter().find(|own| own.name == account)?.pieces;
+        let owner = pieces
             .iter()
             .find(|piece| piece.period.days().contains(&day))?;
-        let cells = Splitter::default()
-            .split(&group.first_row().ok()?, RowFormat::COMMAS)
-            .texts();
-        Some([
-            cells.iter().nth_back(1)?.clone(),
-            owner.files.first()?.clone(),
-        ])
+        let row = group.first_row().ok()?;
+        let cells = Splitter::default().split(&row, RowFormat::COMMAS).texts();
+        // A merged row ends with its file and its line.
+        let [.., file, _line] = cells.as_slice() else {
+            return None;
+        };
+        Some([file.clone(), owner.files.first()?.clone()])
     }
 
     pub fn has_changed(&self, folder: &Source) -> bool {
         crate::reading::has_changed(&folder.path, &self.listing)
     }
 
-    /// The merged rows as a table like any other.
+    /// Returns the merged rows as a table like any other.
     pub fn table(&self, source: &Source, pool: &WorkerPool) -> Result<Table> {
         let write = |out: &mut dyn FnMut(&[u8]) -> Result<()>| {
             let mut header = Vec::new();

@@ -33,10 +33,11 @@ use areas::{Breakdown, areas_of};
 /// What becomes of a key that only the index has. It is the class of its group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Verdict {
+    /// It goes on the list.
     Delete,
-    /// The group's details hold the entry that it nearly is.
+    /// It nearly equals an entry that still exists, which the group's details hold.
     NearMiss,
-    /// The details hold the note.
+    /// The user has spared it. The group's details hold the note.
     Spared,
 }
 
@@ -47,6 +48,7 @@ impl Verdict {
 /// How much more than the list is worked out.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Depth {
+    /// Only the list.
     List,
     /// The share that each host or folder loses.
     Areas,
@@ -64,54 +66,54 @@ pub(crate) struct Subtraction {
     pub header: Option<Vec<u8>>,
     pub is_list: bool,
     pub options: Subtract,
+    /// The sources and the request are kept for a second pass, which the guards may need.
     tables: Vec<Table>,
     request: Request,
 }
 
 impl Subtraction {
-    /// The groups that are to be deleted.
+    /// Returns the groups that are to be deleted.
     pub fn deleted(&self) -> View {
-        let near_misses = if self.options.keep_near_misses {
-            0
-        } else {
-            Classes::only(Verdict::NearMiss as u8).0
-        };
-        View::new(
-            self.store.clone(),
-            Classes(Classes::only(Verdict::Delete as u8).0 | near_misses),
-        )
+        let mut classes = Classes::only(Verdict::Delete as u8);
+        if !self.options.keep_near_misses {
+            classes.0 |= Classes::only(Verdict::NearMiss as u8).0;
+        }
+        View::new(self.store.clone(), classes)
     }
 
-    /// Why the list must not be written unasked. `strict` adds the guards on share and on whole areas.
+    /// Returns the reasons why the list must not be written unasked. `strict` adds the guards on
+    /// the share that is deleted and on whole areas.
     pub fn holds(&self, strict: bool, pool: &WorkerPool) -> Result<Vec<String>> {
-        if strict && self.breakdown.is_none() && self.summary.deleted > areas::MOST_UNGUARDED {
-            return Ok(subtract(
+        let needs_areas = strict && self.summary.deleted > areas::MOST_UNGUARDED;
+        if needs_areas && self.breakdown.is_none() {
+            let with_areas = subtract(
                 &self.tables,
                 &self.request,
                 &self.options,
                 Depth::Areas,
                 pool,
-            )?
-            .known_holds(strict));
+            )?;
+            return Ok(with_areas.known_holds(strict));
         }
         Ok(self.known_holds(strict))
     }
 
-    /// The holds that are known without another pass, which is all of them from [`Depth::Areas`] on.
+    /// Returns the reasons that are known without another pass, which is all of them from
+    /// [`Depth::Areas`] on.
     pub fn known_holds(&self, strict: bool) -> Vec<String> {
-        let emptied = self
-            .breakdown
-            .iter()
-            .filter(|_| strict && self.summary.kept > self.summary.spared)
-            .flat_map(Breakdown::holds);
-        self.summary
-            .holds(strict, self.options.each)
-            .into_iter()
-            .chain(emptied)
-            .collect()
+        let mut holds = self.summary.holds(strict, self.options.each);
+        // If nothing still exists, every area is emptied, and the summary has said so once.
+        let something_exists = self.summary.kept > self.summary.spared;
+        if strict
+            && something_exists
+            && let Some(breakdown) = &self.breakdown
+        {
+            holds.extend(breakdown.holds());
+        }
+        holds
     }
 
-    /// The groups of `view` that hold some text, and lie in some area.
+    /// Returns the groups of `view` that hold some text, and lie in some area.
     pub fn narrow(
         view: &View,
         search: &str,
@@ -122,15 +124,15 @@ impl Subtraction {
             pool,
             || TextSearch::new(search),
             |needle, group, _| {
-                Ok(
-                    area.is_none_or(|area| areas_of(group.key).0.contains(&Some(area)))
-                        && needle.is_in(group)?,
-                )
+                if area.is_some() && !areas_of(group.key).0.contains(&area) {
+                    return Ok(false);
+                }
+                needle.is_in(group)
             },
         )
     }
 
-    /// A packed set says only whether an ID is gone.
+    /// Fails unless the result is single IDs, since a packed set says only whether an ID is gone.
     pub fn check_packable(&self) -> Result<()> {
         if self.options.each || self.schema.key.len() > 1 {
             return Err(SettingFault::PackedSetNeedsSingleIds.into());
