@@ -41,8 +41,13 @@ fn write_tape(
         Ok(())
     };
     whole_file::write(path, |file| {
-        packed::write_set(file, path, entity, pool.memory / 3, each_id, |visit| {
-            ids.visit_keys(pool, visit)
-        })
+        packed::write_set(
+            file,
+            path,
+            entity,
+            pool.shares().set_filter(),
+            each_id,
+            |visit| ids.visit_keys(pool, visit),
+        )
     })
 }
