@@ -75,10 +75,10 @@ pub use job::{
 pub use lookup::{Answer, Catalog};
 pub use packed::{Dataset, PackedDeletionSet, Release};
 pub use publish::Publish;
-pub use reading::{Correction, FolderReading, Header, Kind, Reading, Source};
+pub use reading::{Correction, FolderReading, Header, Kind, Reading, SkipReason, Skipped, Source};
 pub use remedy::Remedy;
 pub use report::Format;
-pub use table::{ColumnReport, Inspection, SkipReason, Skipped, SourceSummary};
+pub use table::{ColumnReport, Concern, ConcernKind, Inspection, SourceSummary};
 pub use task::compare::{Compare, CompareSummary, KeyCounts, Status};
 pub use task::matching::{
     AgeBand, Match, MatchColumns, MatchSide, MatchStatus, MatchSummary, Pass,

@@ -93,7 +93,7 @@ impl WorkFolder {
     }
 
     pub fn failure(&self) -> impl Fn(std::io::Error) -> Error + '_ {
-        Error::io("use the work folder (--temp-dir)", &self.0)
+        Error::work_folder(&self.0)
     }
 }
 

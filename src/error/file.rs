@@ -17,7 +17,10 @@ pub enum FileFault {
         line: u64,
     },
     /// A workbook lacks the sheet that was asked for.
-    #[error("has no sheet \"{wanted}\". Its sheets are: {}", sheets.join(", "))]
+    #[error(
+        "has no sheet \"{wanted}\". Its sheets are: {}",
+        crate::value::words::listed(sheets)
+    )]
     NoSuchSheet {
         /// The name or position asked for.
         wanted: String,
@@ -27,7 +30,7 @@ pub enum FileFault {
     /// A workbook that says what to keep has rows on several sheets, and none was picked.
     #[error(
         "has rows on several sheets, and what the others list would be deleted. Its sheets are: {}",
-        sheets.join(", ")
+        crate::value::words::listed(sheets)
     )]
     SeveralSheets {
         /// Its visible sheets.
@@ -84,7 +87,10 @@ pub enum FileFault {
         limit: usize,
     },
     /// A folder of statements lacks the one account that was asked for.
-    #[error("has no account \"{wanted}\". Its accounts are: {}", accounts.join(", "))]
+    #[error(
+        "has no account \"{wanted}\". Its accounts are: {}",
+        crate::value::words::listed(accounts)
+    )]
     NoSuchAccount {
         /// The account asked for.
         wanted: String,

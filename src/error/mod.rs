@@ -120,20 +120,6 @@ pub enum Error {
     /// A worker panicked.
     #[error("tieout hit a fault of its own, and the job stopped: {0}")]
     Panic(String),
-    /// Never returned by a public function: the run must start again.
-    #[doc(hidden)]
-    #[error("the run had to start again ({0:?})")]
-    Restart(Restart),
-}
-
-/// Why a run starts again.
-#[doc(hidden)]
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Restart {
-    /// The merge met disorder, or a key too large for its window.
-    Unsorted,
-    /// A row contradicts what the first rows suggested about its file.
-    Surprise,
 }
 
 /// Returns the system's words, without the number that means nothing to a user.

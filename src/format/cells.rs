@@ -1,86 +1,174 @@
-//! One row's cells, unquoted only when asked for.
+//! One row's cells, as offsets into its bytes. Nothing is copied or unquoted until it is asked for.
 
 use std::borrow::Cow;
 
-use crate::format::RowFormat;
-use crate::format::delimited::marks::{Marks, Positions, with_csv};
+use super::delimited::dialect::Dialect;
+use super::delimited::marks::{Marks, Positions};
+use super::delimited::quoting::{unquote, write_cells};
+use super::{Delimiter, typed};
 use crate::value::text::trim;
+use crate::value::{DateOrder, Decimal};
 
-#[derive(Clone, Copy)]
-pub struct Cells<'a> {
-    /// The row's block, or just the row. The positions count from its start.
-    text: &'a [u8],
-    start: u32,
-    ends: &'a [u32],
-    row_format: RowFormat,
+/// How a row's bytes hold its cells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RowFormat {
+    /// As the row stands in a text file.
+    Delimited(Dialect),
+    /// Each cell after a byte that gives its [`CellType`], as [`super::TypedRow`] writes them.
+    Typed,
 }
 
-impl<'a> Cells<'a> {
-    #[inline(always)]
-    pub(crate) fn new(
-        text: &'a [u8],
-        start: usize,
-        ends: &'a [u32],
-        row_format: RowFormat,
-    ) -> Cells<'a> {
-        Cells {
-            text,
-            start: start as u32,
-            ends,
-            row_format,
+impl RowFormat {
+    /// One entry a line, taken as it is.
+    pub const LIST: RowFormat = RowFormat::Delimited(Dialect::LIST);
+    /// Plain CSV.
+    pub const COMMAS: RowFormat = RowFormat::Delimited(Dialect::table(Delimiter::Comma));
+
+    /// Returns what separates the cells, unless the rows are typed.
+    pub fn delimiter(self) -> Option<Delimiter> {
+        match self {
+            RowFormat::Delimited(dialect) => Some(dialect.delimiter),
+            RowFormat::Typed => None,
         }
     }
 
+    /// Returns the number of bytes that stand before a row's first cell.
+    #[inline]
+    pub(super) fn lead_bytes(self) -> usize {
+        usize::from(self == RowFormat::Typed)
+    }
+}
+
+/// What a format declares about a cell. A declared notation is never in doubt, and never overridden.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CellType {
+    /// It means whatever the reading of its column says, as every cell of a text file does.
+    Undeclared,
+    /// It is neither an amount nor a date, whatever it looks like.
+    Text,
+    /// If it is an amount, it has this decimal mark.
+    Amount(Decimal),
+    /// If it is a date, it has this order.
+    Date(DateOrder),
+}
+
+/// The cells of one row.
+#[derive(Clone, Copy)]
+pub struct Cells<'a> {
+    /// The row's whole block, or just the row. The offsets count from its start.
+    text: &'a [u8],
+    first_cell_start: u32,
+    /// Where each cell ends. The next one starts a byte later.
+    ends: &'a [u32],
+    format: RowFormat,
+}
+
+impl<'a> Cells<'a> {
+    #[inline]
+    pub(super) fn new(
+        text: &'a [u8],
+        row_start: usize,
+        ends: &'a [u32],
+        format: RowFormat,
+    ) -> Self {
+        Cells {
+            text,
+            first_cell_start: (row_start + format.lead_bytes()) as u32,
+            ends,
+            format,
+        }
+    }
+
+    /// Returns the number of cells, blank ones included.
+    #[inline]
     pub fn count(&self) -> usize {
         self.ends.len()
     }
 
-    /// The whole row.
-    #[inline(always)]
+    /// Returns the number of cells up to the last that is not blank.
+    pub fn used(&self) -> usize {
+        let last = (0..self.count()).rfind(|column| !self.value(*column).is_empty());
+        last.map_or(0, |last| last + 1)
+    }
+
+    /// Returns whether quotes around a cell are the format's, and not a part of the cell.
+    #[inline]
+    pub fn may_be_quoted(&self) -> bool {
+        self.format != RowFormat::Typed
+    }
+
+    /// Returns the bytes from the start of the first cell to the end of the last.
+    #[inline]
     pub fn row(&self) -> &'a [u8] {
-        &self.text[self.start as usize..self.ends.last().map_or(self.start, |end| *end) as usize]
+        let end = self.ends.last().copied().unwrap_or(self.first_cell_start);
+        &self.text[self.first_cell_start as usize..end as usize]
     }
 
-    /// The cell with its quotes. One past the row's end is empty.
-    #[inline(always)]
+    /// Returns the row as a line of text: as it stands in its file, or as CSV if it is typed.
+    pub fn as_line(&self) -> Cow<'a, [u8]> {
+        match self.format {
+            RowFormat::Delimited(_) => Cow::Borrowed(self.row()),
+            RowFormat::Typed => {
+                let mut line = Vec::new();
+                write_cells((0..self.count()).map(|column| self.raw(column)), &mut line);
+                Cow::Owned(line)
+            }
+        }
+    }
+
+    /// Returns a cell with its quotes. A cell past the row's end is empty.
+    #[inline]
     pub fn raw(&self, column: usize) -> &'a [u8] {
-        let Some(end) = self.ends.get(column) else {
-            return &[];
-        };
-        let start = column
-            .checked_sub(1)
-            .map_or(self.start, |before| self.ends[before] + 1);
-        &self.text[start as usize..*end as usize]
+        match self.ends.get(column) {
+            Some(end) => &self.text[self.start_of(column)..*end as usize],
+            None => &[],
+        }
     }
 
-    /// The sixteen bytes that end with the cell, if there are that many, for reading it in one go.
-    #[inline(always)]
+    /// Returns the sixteen bytes that end with a cell, if there are that many, to parse it in one go.
+    #[inline]
     pub fn window(&self, column: usize) -> Option<&'a [u8; 16]> {
         self.text[..*self.ends.get(column)? as usize].last_chunk()
     }
 
-    /// The cell as written, for reports.
-    #[inline(always)]
+    /// Returns a cell as it was written, for reports.
+    #[inline]
     pub fn get(&self, column: usize) -> Cow<'a, [u8]> {
-        match self.raw(column) {
-            raw @ [b'"' | b'=' | b' ', ..] if self.row_format.quotes => self.unquote(raw),
-            raw => Cow::Borrowed(raw),
+        let raw = self.raw(column);
+        match (raw, self.format) {
+            ([b'"' | b'=' | b' ', ..], RowFormat::Delimited(dialect)) if dialect.quotes => {
+                unquote(raw, dialect)
+            }
+            _ => Cow::Borrowed(raw),
         }
     }
 
-    /// The cell without outer spaces, for comparing.
-    #[inline(always)]
+    /// Returns a cell without its outer spaces, for comparing.
+    #[inline]
     pub fn value(&self, column: usize) -> Cow<'a, [u8]> {
         match self.get(column) {
             Cow::Borrowed(cell) => match trim(cell) {
                 // A list saved by a spreadsheet has quotes around the entries that hold a comma.
-                cell @ [b'"', .., b'"'] if !self.row_format.quotes => self.unquote(cell),
-                cell => Cow::Borrowed(cell),
+                quoted @ [b'"', .., b'"'] if self.format == RowFormat::LIST => {
+                    unquote(quoted, Dialect::LIST)
+                }
+                trimmed => Cow::Borrowed(trimmed),
             },
             Cow::Owned(cell) => Cow::Owned(trim(&cell).to_vec()),
         }
     }
 
+    /// Returns what the format declares about a cell.
+    #[inline]
+    pub fn cell_type(&self, column: usize) -> CellType {
+        if self.format == RowFormat::Typed && column < self.count() {
+            typed::type_of_tag(self.text[self.start_of(column) - 1])
+        } else {
+            CellType::Undeclared
+        }
+    }
+
+    /// Returns a cell as it was written, as a string.
     pub fn text(&self, column: usize) -> String {
         String::from_utf8_lossy(&self.get(column)).into_owned()
     }
@@ -89,81 +177,35 @@ impl<'a> Cells<'a> {
         (0..self.count()).map(|column| self.text(column)).collect()
     }
 
-    /// The number of cells up to the last that is not blank.
-    pub fn used(&self) -> usize {
-        (0..self.count())
-            .rfind(|column| !self.value(*column).is_empty())
-            .map_or(0, |last| last + 1)
-    }
-
-    fn unquote(&self, raw: &'a [u8]) -> Cow<'a, [u8]> {
-        let unpadded = if self.row_format.padded {
-            raw.trim_ascii_start()
-        } else {
-            raw
-        };
-        match unpadded {
-            [b'"', inner @ .., b'"'] | [b'=', b'"', inner @ .., b'"'] if !inner.contains(&b'"') => {
-                Cow::Borrowed(inner)
-            }
-            [b'"', ..] => {
-                let mut cell = vec![0; unpadded.len()];
-                let (_, _, written) = with_csv(self.row_format, |reader| {
-                    reader.read_field(unpadded, &mut cell)
-                });
-                Cow::Owned(match &cell[..written] {
-                    [b'=', b'"', inner @ .., b'"'] if !inner.contains(&b'"') => inner.to_vec(),
-                    cell => cell.to_vec(),
-                })
-            }
-            _ => Cow::Borrowed(raw),
+    #[inline]
+    fn start_of(&self, column: usize) -> usize {
+        match column {
+            0 => self.first_cell_start as usize,
+            _ => self.ends[column - 1] as usize + 1,
         }
     }
 }
 
-/// Splits rows that have left their block.
+/// Finds the cells of rows that have left their block, in buffers that it uses again.
 #[derive(Default)]
 pub struct Splitter {
     marks: Marks,
     positions: Positions,
+    typed_ends: typed::Ends,
 }
 
 impl Splitter {
     #[inline]
-    pub fn split<'a>(&'a mut self, row: &'a [u8], row_format: RowFormat) -> Cells<'a> {
-        self.marks.scan(row, row_format);
-        self.marks.list(row.len(), &mut self.positions);
-        let (cells, records) = self.positions.ends();
-        Cells::new(row, 0, &cells[..records[0] as usize], row_format)
-    }
-}
-
-/// Appends a cell behind a prefix, in quotes if it needs them.
-#[inline]
-pub fn write_quoted_if(needs_quotes: bool, prefix: &[u8], cell: &[u8], out: &mut Vec<u8>) {
-    needs_quotes
-        .then_some(&b'"')
-        .into_iter()
-        .chain(prefix)
-        .for_each(|byte| out.push(*byte));
-    if !needs_quotes {
-        return out.extend_from_slice(cell);
-    }
-    let start = out.len();
-    out.resize(start + 2 * cell.len(), 0);
-    let (_, _, written) = csv_core::quote(cell, &mut out[start..], b'"', b'"', true);
-    out.truncate(start + written);
-    out.push(b'"');
-}
-
-/// Appends cells as CSV that gives them back exactly, with no line end.
-pub fn write_cells(cells: impl Iterator<Item = impl AsRef<[u8]>>, out: &mut Vec<u8>) {
-    for (at, cell) in cells.enumerate() {
-        let cell = cell.as_ref();
-        out.extend((at > 0).then_some(b','));
-        let needs_quotes = cell.iter().fold(false, |needs, byte| {
-            needs | matches!(byte, b',' | b'"' | b'\r' | b'\n')
-        });
-        write_quoted_if(needs_quotes, b"", cell, out);
+    pub fn split<'a>(&'a mut self, row: &'a [u8], format: RowFormat) -> Cells<'a> {
+        let ends = match format {
+            RowFormat::Delimited(dialect) => {
+                self.marks.scan(row, dialect);
+                self.marks.list(row.len(), &mut self.positions);
+                let (cell_ends, record_ends) = self.positions.ends();
+                &cell_ends[..record_ends[0] as usize]
+            }
+            RowFormat::Typed => self.typed_ends.of_row(row),
+        };
+        Cells::new(row, 0, ends, format)
     }
 }

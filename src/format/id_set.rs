@@ -1,54 +1,66 @@
-//! IDs from a packed set, or from anywhere else, as a list.
+//! A packed set or a dataset, read as a list of its IDs.
 
 use std::path::Path;
 
-use crate::error::{Error, LineFault, Result};
-use crate::format::input::{Container, Input};
-use crate::packed::{Dataset, PackedDeletionSet};
-use crate::reading::Source;
+use super::input::{Input, InputWriter};
+use super::{Choices, Contents, DeclaredLayout, FileFormat, Records, Text};
+use crate::error::{Error, FileFault, LineFault, Result};
+use crate::packed::{self, Dataset, PackedDeletionSet};
 use crate::workers::WorkerPool;
 
-pub fn list<'a>(
-    ids: impl Iterator<Item = &'a [u8]>,
-    path: &Path,
-    pool: &WorkerPool,
-) -> Result<Input> {
-    Input::of_lines(path, pool, |out| {
-        (1..)
-            .zip(ids)
-            .try_for_each(|(line, id)| match memchr::memchr2(b'\n', b'\r', id) {
-                Some(_) => Err(Error::line(
-                    &path.display().to_string(),
-                    line,
-                    LineFault::BreakInId,
-                )),
-                None => out(id),
-            })
-    })
+pub(super) const FORMAT: FileFormat = FileFormat {
+    recognises,
+    open,
+    loads_document: false,
+};
+
+fn recognises(input: &Input) -> bool {
+    input.is_dataset || input.magic == packed::MAGIC
 }
 
-/// `stored` is a set, or a dataset's manifest.
-pub fn convert(stored: &Input, source: &Source, pool: &WorkerPool) -> Result<Input> {
-    let entity = source.reading.entity.as_deref();
-    if stored.container == Container::Set {
-        return list(
-            PackedDeletionSet::of(&stored.file, &source.path, None)?.iter(),
-            &source.path,
-            pool,
-        );
+fn open(input: &Input, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
+    if !input.is_dataset {
+        let set = PackedDeletionSet::of(&input.file, &input.path, None)?;
+        return list_of_ids(set.iter(), &input.path, pool);
     }
-    let dataset = Dataset::open(&source.path, entity.as_slice())?;
+    let folder = input.path.parent().unwrap_or(&input.path);
+    let dataset = Dataset::open(folder, choices.entity.as_slice())?;
     match dataset.sets() {
-        [set] => list(set.iter(), &source.path, pool),
+        [set] => list_of_ids(set.iter(), folder, pool),
         sets => {
-            let names: Vec<_> = sets.iter().map(PackedDeletionSet::entity_type).collect();
-            Err(Error::file(
-                source.name(),
-                format!(
-                    "holds several entity types. Pick one with --entity: {}",
-                    names.join(", ")
-                ),
+            let entity_types = sets
+                .iter()
+                .map(|set| set.entity_type().to_owned())
+                .collect();
+            Err(Error::file_fault(
+                choices.name,
+                FileFault::SeveralEntityTypes { entity_types },
             ))
         }
     }
+}
+
+/// Makes a list of these IDs. `path` says where they are from, for messages.
+pub fn list_of_ids<'a>(
+    ids: impl Iterator<Item = &'a [u8]>,
+    path: &Path,
+    pool: &WorkerPool,
+) -> Result<Contents> {
+    let mut out = InputWriter::new(pool)?;
+    for (line, id) in (1..).zip(ids) {
+        if memchr::memchr2(b'\n', b'\r', id).is_some() {
+            return Err(Error::line(
+                &path.display().to_string(),
+                line,
+                LineFault::BreakInId,
+            ));
+        }
+        out.write(id)?;
+        out.write(b"\n")?;
+    }
+    Ok(Contents {
+        records: Records::Text(Text::of_utf8(out.finish(path)?)),
+        layout: DeclaredLayout::List,
+        sheets: None,
+    })
 }

@@ -4,7 +4,7 @@
 //! throughout, so a file that is replaced by name goes on being read as it was.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,235 +12,247 @@ use sha2::{Digest, Sha256};
 
 use crate::budget::KIB;
 use crate::control::Control;
-use crate::error::{Error, Result};
-use crate::packed::{self, MANIFEST};
+use crate::error::{Error, FileFault, Result};
+use crate::packed::MANIFEST;
 use crate::platform::{self, Stamp, stamp};
-use crate::reading::Source;
 use crate::value::words::hex;
 use crate::workers::WorkerPool;
 
 pub type Stream = Box<dyn Read + Send>;
 
-/// What a file's first bytes say that it is.
+/// About how much larger text gets when it is unpacked. It only sizes buffers.
+const USUAL_COMPRESSION_RATIO: u64 = 6;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Container {
-    Plain,
+enum Compression {
+    None,
     Gzip,
     Zstd,
-    Workbook,
-    Set,
-    /// A folder, whose manifest stands for it.
-    Dataset,
 }
 
+impl Compression {
+    fn of(magic: [u8; 4]) -> Compression {
+        match magic {
+            [0x1F, 0x8B, ..] => Compression::Gzip,
+            [0x28, 0xB5, 0x2F, 0xFD] => Compression::Zstd,
+            // A skippable frame, with which parallel compressors start.
+            [0x50..=0x5F, 0x2A, 0x4D, 0x18] => Compression::Zstd,
+            _ => Compression::None,
+        }
+    }
+}
+
+/// An open file, or a pipe's contents in the work folder.
 #[derive(Debug, Clone)]
 pub struct Input {
     pub path: PathBuf,
     pub file: Arc<File>,
+    /// Its size as stored.
     pub bytes: u64,
-    pub container: Container,
+    /// Its first four bytes, padded with zeros.
+    pub magic: [u8; 4],
+    /// It is the manifest of a dataset, whose folder it stands for.
+    pub is_dataset: bool,
     pub stamp: Stamp,
-    memory: usize,
+    compression: Compression,
+    /// The base 2 logarithm of the largest zstd window that the budget allows.
+    zstd_window_log: u32,
 }
 
 impl Input {
-    /// Opens a file, or drains a pipe into the work folder.
-    pub fn open(source: &Source, pool: &WorkerPool) -> Result<Input> {
-        let path = &source.path;
-        if source.is_standard_input() {
-            return Input::drain(&mut io::stdin().lock(), path, pool);
-        }
-        if path.join(MANIFEST).is_file() {
-            return Ok(Input {
-                container: Container::Dataset,
-                ..Input::open(&Source::new(path.join(MANIFEST)), pool)?
-            });
+    /// Opens a file or a dataset, or copies a named pipe into the work folder.
+    pub fn open(path: &Path, pool: &WorkerPool) -> Result<Input> {
+        let manifest = path.join(MANIFEST);
+        if manifest.is_file() {
+            let mut input = Input::open(&manifest, pool)?;
+            input.is_dataset = true;
+            return Ok(input);
         }
         if path.is_dir() {
             return Err(Error::file(path.display(), "is a folder, not a file"));
         }
         let mut file = File::open(path).map_err(Error::io("open", path))?;
         if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
-            Input::of(file, path, pool)
+            Input::of_file(file, path, pool)
         } else {
-            Input::drain(&mut file, path, pool)
+            Input::of_pipe(&mut file, path, pool)
         }
     }
 
-    pub fn drain(stream: &mut dyn Read, path: &Path, pool: &WorkerPool) -> Result<Input> {
-        let mut spool = pool.work.file()?;
-        pour(stream, path, |bytes| {
-            pool.check()
-                .and_then(|()| spool.write_all(bytes).map_err(pool.work.failure()))
-        })?;
-        Input::of(spool, path, pool)
+    /// Copies a stream that can be read only once into the work folder.
+    pub fn of_pipe(stream: &mut dyn Read, path: &Path, pool: &WorkerPool) -> Result<Input> {
+        let mut copy = InputWriter::new(pool)?;
+        each_piece(stream, path, |bytes| copy.write(bytes))?;
+        Input::of_file(copy.into_file()?, path, pool)
     }
 
-    /// Text of tieout's own making, in the work folder. `write` gives it line by line.
-    pub fn of_lines(
-        path: &Path,
-        pool: &WorkerPool,
-        write: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>,
-    ) -> Result<Input> {
-        let mut out = io::BufWriter::with_capacity(pool.block_bytes(), pool.work.file()?);
-        write(&mut |line| {
-            pool.check().and_then(|()| {
-                out.write_all(line)
-                    .and_then(|()| out.write_all(b"\n"))
-                    .map_err(pool.work.failure())
-            })
-        })?;
-        let origin = Input::of(
-            out.into_inner()
-                .map_err(|error| pool.work.failure()(error.into_error()))?,
-            path,
-            pool,
-        )?;
-        // Its first line may start like a compressed file.
-        Ok(Input {
-            container: Container::Plain,
-            ..origin
-        })
-    }
-
-    pub fn of(file: File, path: &Path, pool: &WorkerPool) -> Result<Input> {
+    fn of_file(file: File, path: &Path, pool: &WorkerPool) -> Result<Input> {
         let mut magic = [0; 4];
-        let metadata = platform::read_at(&file, &mut magic, 0)
-            .and_then(|_| file.metadata())
-            .map_err(Error::io("read", path))?;
-        let container = match magic {
-            [0x1F, 0x8B, ..] => Container::Gzip,
-            [0x28, 0xB5, 0x2F, 0xFD] | [0x50..=0x5F, 0x2A, 0x4D, 0x18] => Container::Zstd,
-            [b'P', b'K', 3, 4] | [0xD0, 0xCF, 0x11, 0xE0] => Container::Workbook,
-            packed::MAGIC => Container::Set,
-            _ => Container::Plain,
-        };
-        let (bytes, stamp) = (metadata.len(), stamp(&metadata));
+        platform::read_at(&file, &mut magic, 0).map_err(Error::io("read", path))?;
+        let metadata = file.metadata().map_err(Error::io("read", path))?;
         Ok(Input {
             path: path.to_owned(),
             file: Arc::new(file),
-            bytes,
-            container,
-            stamp,
-            memory: pool.memory,
+            bytes: metadata.len(),
+            magic,
+            is_dataset: false,
+            stamp: stamp(&metadata),
+            compression: Compression::of(magic),
+            zstd_window_log: pool.shares().zstd_window().ilog2().min(31),
         })
     }
 
+    /// Returns whether its path now holds something else than was opened.
     pub fn has_changed(&self) -> bool {
         !std::fs::metadata(&self.path).is_ok_and(|metadata| stamp(&metadata) == self.stamp)
     }
 
-    /// The bytes as stored. Each one read advances `progress`.
-    pub fn stored(&self, progress: Option<Control>) -> Stored {
-        Stored {
-            origin: self.clone(),
-            offset: 0,
-            progress,
+    /// Estimates its size with any compression undone.
+    pub fn unpacked_bytes(&self) -> u64 {
+        match self.compression {
+            Compression::None => self.bytes,
+            Compression::Gzip | Compression::Zstd => self.bytes * USUAL_COMPRESSION_RATIO,
         }
     }
 
+    /// Returns the SHA-256 of the bytes as stored, in hexadecimal.
     pub fn sha256(&self, pool: &WorkerPool) -> Result<String> {
-        sha256(
-            &mut self.stored(Some(pool.control.clone())),
-            &self.path,
-            || pool.check(),
-        )
+        let mut stored = self.stored(Some(pool.control.clone()));
+        sha256(&mut stored, &self.path, || pool.check())
     }
 
-    /// The bytes with any compression undone.
+    /// Starts to read, with any compression undone. Each stored byte advances `progress`.
     pub fn stream(&self, progress: Option<Control>) -> Result<Stream> {
         let stored = self.stored(progress);
-        Ok(match self.container {
-            Container::Gzip => Box::new(flate2::read::MultiGzDecoder::new(stored)),
-            Container::Zstd => {
-                let mut decoder =
-                    zstd::Decoder::new(stored).map_err(Error::io("read", &self.path))?;
-                // Every standard level fits a window of 8 MiB; `--long` archives need a larger budget.
+        match self.compression {
+            Compression::None => Ok(Box::new(stored)),
+            Compression::Gzip => Ok(Box::new(flate2::read::MultiGzDecoder::new(stored))),
+            Compression::Zstd => {
+                let failure = Error::io("read", &self.path);
+                let mut decoder = zstd::Decoder::new(stored).map_err(&failure)?;
                 decoder
-                    .window_log_max((self.memory / 8).ilog2().clamp(23, 31))
-                    .map_err(Error::io("read", &self.path))?;
-                Box::new(decoder)
+                    .window_log_max(self.zstd_window_log)
+                    .map_err(&failure)?;
+                Ok(Box::new(decoder))
             }
-            _ => Box::new(stored),
-        })
+        }
     }
 
-    /// For `map_err` on a read from [`Input::stream`].
-    pub fn failure(&self) -> impl Fn(io::Error) -> Error + '_ {
-        |error| match Error::io("read", &self.path)(error) {
+    /// Explains a failed read from [`Input::stream`].
+    pub fn read_error(&self, error: io::Error) -> Error {
+        match Error::io("read", &self.path)(error) {
+            // An error that is not the system's comes from the decompressor.
             Error::Io { path, source, .. }
-                if self.container != Container::Plain && source.raw_os_error().is_none() =>
+                if self.compression != Compression::None && source.raw_os_error().is_none() =>
             {
                 if source.to_string().contains("too much memory") {
                     return Error::OverBudget(format!("unpacking {path}"));
                 }
-                Error::file(
-                    path,
-                    format!(
-                        "is cut short or damaged, and cannot be unpacked to its end ({source})"
-                    ),
-                )
+                let reason = "is cut short or damaged, and cannot be unpacked to its end";
+                Error::file(path, format!("{reason} ({source})"))
             }
             error => error,
         }
     }
+
+    fn stored(&self, progress: Option<Control>) -> StoredBytes {
+        StoredBytes {
+            input: self.clone(),
+            offset: 0,
+            progress,
+        }
+    }
 }
 
-/// In hexadecimal. `check` may stop it.
+/// Writes an input of tieout's own making into the work folder.
+pub struct InputWriter<'p> {
+    out: BufWriter<File>,
+    pool: &'p WorkerPool,
+}
+
+impl<'p> InputWriter<'p> {
+    pub fn new(pool: &'p WorkerPool) -> Result<InputWriter<'p>> {
+        let out = BufWriter::with_capacity(pool.block_bytes(), pool.work.file()?);
+        Ok(InputWriter { out, pool })
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.pool.check()?;
+        self.out.write_all(bytes).map_err(self.pool.work.failure())
+    }
+
+    /// Returns what was written, under the path of the source that it was made from.
+    pub fn finish(self, path: &Path) -> Result<Input> {
+        let pool = self.pool;
+        let mut input = Input::of_file(self.into_file()?, path, pool)?;
+        // Its first bytes may look like those of a compressed file.
+        input.compression = Compression::None;
+        Ok(input)
+    }
+
+    fn into_file(self) -> Result<File> {
+        let failure = self.pool.work.failure();
+        self.out
+            .into_inner()
+            .map_err(|error| failure(error.into_error()))
+    }
+}
+
+/// Reads an input's file from its start, and fails at the end if the file has changed meanwhile.
+struct StoredBytes {
+    input: Input,
+    offset: u64,
+    progress: Option<Control>,
+}
+
+impl Read for StoredBytes {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let input = &self.input;
+        let read = platform::read_at(&input.file, buffer, self.offset)?;
+        self.offset += read as u64;
+        if let Some(progress) = &self.progress {
+            progress.advance(read as u64);
+        }
+        let has_ended = read == 0 && !buffer.is_empty();
+        // A file that only lost its name has a new status, and still the same bytes.
+        if has_ended && stamp(&input.file.metadata()?)[..2] != input.stamp[..2] {
+            let changed = Error::file_fault(input.path.display(), FileFault::Changed);
+            return Err(io::Error::other(changed));
+        }
+        Ok(read)
+    }
+}
+
+/// Returns a stream's SHA-256 in hexadecimal. An error from `check` stops the reading.
 pub fn sha256(
     stream: &mut dyn Read,
     path: &Path,
     check: impl Fn() -> Result<()>,
 ) -> Result<String> {
     let mut digest = Sha256::new();
-    pour(stream, path, |bytes| check().map(|()| digest.update(bytes)))?;
+    each_piece(stream, path, |bytes| {
+        digest.update(bytes);
+        check()
+    })?;
     Ok(hex(&digest.finalize()))
 }
 
-/// Hands a stream to `take`, piece by piece.
-fn pour(
+fn each_piece(
     stream: &mut dyn Read,
     path: &Path,
-    mut take: impl FnMut(&[u8]) -> Result<()>,
+    mut visit: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
     let mut buffer = vec![0; 128 * KIB];
     loop {
-        match fill(stream, &mut buffer).map_err(Error::io("read", path))? {
-            0 => return Ok(()),
-            read => take(&buffer[..read])?,
+        let read = fill(stream, &mut buffer).map_err(Error::io("read", path))?;
+        if read == 0 {
+            return Ok(());
         }
+        visit(&buffer[..read])?;
     }
 }
 
-pub struct Stored {
-    origin: Input,
-    offset: u64,
-    progress: Option<Control>,
-}
-
-impl Read for Stored {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let origin = &self.origin;
-        let read = platform::read_at(&origin.file, buffer, self.offset)?;
-        self.offset += read as u64;
-        if let Some(progress) = &self.progress {
-            progress.advance(read as u64);
-        }
-        // A file that only lost its name has a new status, and still the same bytes.
-        if read == 0
-            && !buffer.is_empty()
-            && stamp(&origin.file.metadata()?)[..2] != origin.stamp[..2]
-        {
-            return Err(io::Error::other(Error::file(
-                origin.path.display(),
-                "has changed since it was opened. Run again once it is complete",
-            )));
-        }
-        Ok(read)
-    }
-}
-
-/// Reads until the buffer is full or the stream ends.
+/// Reads until the buffer is full or the stream ends, and returns the number of bytes read.
 pub fn fill(stream: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
     let mut filled = 0;
     while filled < buffer.len() {

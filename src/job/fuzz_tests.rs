@@ -146,7 +146,7 @@ fn a_damaged_table_equals_itself_and_its_match_is_explained() {
 fn check_run(job: &Job) {
     let outcome = match job.run(&Default::default()) {
         Ok(outcome) => outcome,
-        Err(error @ (Error::Panic(_) | Error::Restart(_))) => panic!("{error}"),
+        Err(error @ (Error::Panic(_) | Error::Cancelled)) => panic!("{error}"),
         Err(_) => return,
     };
     if let Summary::Match(summary) = outcome.summary() {

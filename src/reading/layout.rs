@@ -1,378 +1,247 @@
-//! Works out a file's delimiter, header and columns from its first lines.
+//! Where a file's table is: its header, its columns, and the line on which its rows start.
 
-use crate::error::{Error, LineFault, Result};
-use crate::format::Delimiter;
-use crate::format::RowFormat;
-use crate::format::delimited::blocks::Block;
-use crate::reading::footer::Body;
-use crate::reading::header::{self, Start};
-use crate::reading::sample::{self, Class, Record};
-use crate::reading::{Header, Source};
+use std::collections::HashMap;
+
+use super::candidate::Candidate;
+use super::delimiter::split_text;
+use super::footer::Body;
+use super::header::Start;
+use super::options::{Header, Source};
+use super::sample::Record;
+use crate::error::{Error, FileFault, LineFault, Result};
+use crate::format::{CellType, Contents, DeclaredLayout, Records, RowFormat, TypedRow};
 use crate::value::text::fold_name;
-
-const RECORDS_JUDGED: usize = 160;
-/// Keeps the judging quick on very wide tables.
-const CELLS_JUDGED: usize = 20_000;
+use crate::workers::WorkerPool;
 
 /// What the job knows about a source before it is opened.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Expectation {
-    /// Columns that the user has named.
+    /// The columns that the user has named.
     pub names: Vec<String>,
     /// It is a list, unless its ending names a table format or `names` need it to be a table.
     pub list: bool,
-    /// It says what must not be deleted, so a doubtful header counts as an entry.
+    /// It says what must not be deleted, so a line that may be an entry counts as one.
     pub keep_list: bool,
 }
 
+impl Expectation {
+    /// Returns whether the user has named some column by its position.
+    pub(super) fn names_a_position(&self) -> bool {
+        self.names.iter().any(|name| name.parse::<usize>().is_ok())
+    }
+}
+
+/// How a file's records make a table.
 #[derive(Debug, Clone)]
 pub struct Layout {
     pub row_format: RowFormat,
-    pub header_line: Option<u64>,
-    /// The header as it stands in the file, and its trimmed cells.
-    pub header: (Vec<u8>, Vec<String>),
-    /// Distinct, and never blank. The flag tells a name from the file from a made-up one.
-    pub names: Vec<(String, bool)>,
-    /// The first byte and line below the header.
-    pub data_start: (usize, u64),
-    /// The lines above the data, as records.
+    pub header: Option<HeaderLine>,
+    pub columns: Vec<ColumnName>,
+    /// The byte offset and the line of the first record below the header.
+    pub data_offset: usize,
+    pub data_line: u64,
+    /// The records above the header, or above the rows if there is none.
     pub above: Vec<Record>,
-    pub body: Body,
-    /// The line from which all belongs to other tables.
-    pub second_table: Option<u64>,
+    pub(super) body: Body,
+    /// The line from which on all records belong to other tables.
+    pub(super) second_table: Option<u64>,
+    /// Lines that look like totals or notes are rows.
+    pub(super) keeps_footer: bool,
+    /// The format has declared the layout, so that nothing about it is a guess.
+    pub(super) is_declared: bool,
 }
 
-struct Candidate {
-    row_format: RowFormat,
-    block: Block,
-    records: Vec<Record>,
-    /// The records are all that the file has.
-    complete: bool,
-    start: Start,
-    /// The user has named a column by its position, and so expects a table.
-    has_numbered_key: bool,
+/// The line with the column names.
+#[derive(Debug, Clone)]
+pub struct HeaderLine {
+    pub line: u64,
+    /// The record, in the layout's row format.
+    pub bytes: Vec<u8>,
+    pub cells: Vec<String>,
+}
+
+/// A column's name, which is never blank and differs from all others in its table.
+#[derive(Debug, Clone)]
+pub struct ColumnName {
+    pub name: String,
+    /// It comes from the file, and is not made up.
+    pub is_given: bool,
 }
 
 impl Layout {
-    /// `text` is the start of the source, or all of it if `whole`.
-    pub fn detect(
-        text: &[u8],
-        whole: bool,
+    /// Takes the layout that the format declares, or else works it out from the first records.
+    pub fn of(
+        contents: &Contents,
         source: &Source,
-        expect: &Expectation,
-        sheet: bool,
+        expectation: &Expectation,
+        pool: &WorkerPool,
     ) -> Result<Layout> {
-        let is_table = sheet || matches!(source.ending().as_str(), "csv" | "tsv");
-        let try_out = |row_format| Candidate::new(text, whole, row_format, source, expect);
-        let mut chosen = match source
-            .reading
-            .delimiter
-            .or_else(|| declared_delimiter(text))
-        {
-            _ if sheet => try_out(RowFormat {
-                sheet,
-                ..RowFormat::COMMAS
-            }),
-            Some(Delimiter::None) => try_out(RowFormat::LIST),
-            Some(delimiter) => Candidate::best(dialects(text, delimiter).map(try_out), f32::MIN)
-                .unwrap_or_else(|| try_out(RowFormat::table(delimiter))),
-            None if expect.list && expect.names.is_empty() && !is_table => try_out(RowFormat::LIST),
-            None => {
-                let candidates = Delimiter::MARKS
-                    .into_iter()
-                    .filter(|mark| text.contains(&mark.byte()))
-                    .flat_map(|mark| dialects(text, mark));
-                let one_column = if is_table {
-                    RowFormat::table(Delimiter::None)
-                } else {
-                    RowFormat::LIST
+        match &contents.layout {
+            DeclaredLayout::List => Ok(Layout::declared(RowFormat::LIST, None)),
+            DeclaredLayout::Columns(names) => {
+                let mut row = TypedRow::default();
+                for name in names {
+                    row.push(CellType::Text, name.as_bytes());
+                }
+                let header = HeaderLine {
+                    line: 1,
+                    bytes: row.bytes().to_vec(),
+                    cells: names.clone(),
                 };
-                // A key's name can only mean a column under a header.
-                let needs_header = expect.list
-                    && !is_table
-                    && expect
-                        .names
-                        .iter()
-                        .all(|name| name.parse::<usize>().is_err());
-                let candidates = candidates
-                    .map(try_out)
-                    .filter(|table| !needs_header || matches!(table.start, Start::Header(_)));
-                Candidate::best(candidates, 0.0).unwrap_or_else(|| try_out(one_column))
+                Ok(Layout::declared(RowFormat::Typed, Some(header)))
+            }
+            DeclaredLayout::Unknown => Layout::detect(&contents.records, source, expectation, pool),
+        }
+    }
+
+    /// Returns the header's cells. There are none without a header.
+    pub fn header_cells(&self) -> &[String] {
+        self.header.as_ref().map_or(&[], |header| &header.cells)
+    }
+
+    /// A declared header is no record, but lines are counted as if it stood on the first.
+    fn declared(row_format: RowFormat, header: Option<HeaderLine>) -> Layout {
+        let names = header.as_ref().map_or(&[][..], |header| &header.cells);
+        Layout {
+            row_format,
+            columns: distinct_names(names, names.len().max(1)),
+            data_offset: 0,
+            data_line: if header.is_some() { 2 } else { 1 },
+            header,
+            above: Vec::new(),
+            body: Body::default(),
+            second_table: None,
+            keeps_footer: true,
+            is_declared: true,
+        }
+    }
+
+    fn detect(
+        records: &Records,
+        source: &Source,
+        expectation: &Expectation,
+        pool: &WorkerPool,
+    ) -> Result<Layout> {
+        let reading = &source.reading;
+        let is_named_as_table = matches!(records, Records::Typed(_))
+            || matches!(source.ending().as_str(), "csv" | "tsv");
+        let mut chosen = match records {
+            Records::Text(text) => {
+                split_text(&text.start(pool)?, reading, expectation, is_named_as_table)
+            }
+            Records::Typed(rows) => {
+                Candidate::new(rows.start(pool)?, 0, reading.header, expectation)
             }
         };
-        if let Start::DoubtfulHeader(at) = chosen.start {
-            let is_entry =
-                expect.keep_list || (chosen.is_one_column() && (expect.list || !is_table));
-            chosen.start = if is_entry {
-                Start::Data(usize::from(declared_delimiter(text).is_some()))
+
+        // Taking an entry for a header loses it, which in a list does more harm than the reverse.
+        if let Start::DoubtfulHeader(position) = chosen.start {
+            let is_list = chosen.is_one_column() && (expectation.list || !is_named_as_table);
+            chosen.start = if is_list || expectation.keep_list {
+                Start::Data(chosen.declarations)
             } else {
-                Start::Header(at)
+                Start::Header(position)
             };
         }
-        if let Some(Header::Line(line)) = source.reading.header
+        if let Some(Header::Line(line)) = reading.header
             && !matches!(chosen.start, Start::Header(_))
         {
-            return Err(Error::file(
+            return Err(Error::file_fault(
                 source.name(),
-                format!("has no row that starts on line {line} to take as its header"),
+                FileFault::NoHeaderOnLine { line },
             ));
         }
+
         let second_table = chosen.second_table();
-        if let Some(line) = second_table.filter(|_| source.reading.header.is_none()) {
-            return Err(Error::line(&source.name(), line, LineFault::SecondTable));
-        }
-        chosen
-            .records
-            .retain(|record| second_table.is_none_or(|line| record.line < line));
-        Ok(Layout {
-            second_table,
-            ..chosen.into_layout()
-        })
-    }
-}
-
-/// The delimiter that a first line such as `sep=;` declares.
-fn declared_delimiter(text: &[u8]) -> Option<Delimiter> {
-    let (word, rest) = text
-        .strip_prefix(b"\"")
-        .unwrap_or(text)
-        .split_at_checked(4)?;
-    Delimiter::MARKS
-        .into_iter()
-        .find(|mark| word.eq_ignore_ascii_case(b"sep=") && rest.first() == Some(&mark.byte()))
-}
-
-/// The plain row_format, after the padded one if some quote follows a delimiter and a space.
-fn dialects(text: &[u8], delimiter: Delimiter) -> impl Iterator<Item = RowFormat> {
-    let after_delimiters = || {
-        memchr::memchr_iter(delimiter.byte(), text)
-            .take(2000)
-            .map(|at| &text[at + 1..])
-    };
-    let spaced = after_delimiters()
-        .filter(|rest| rest.starts_with(b" "))
-        .count();
-    let quoted = after_delimiters()
-        .any(|rest| rest.starts_with(b" ") && rest.trim_ascii_start().starts_with(b"\""));
-    let padded = quoted || spaced * 10 >= after_delimiters().count() * 9;
-    [true, false]
-        .into_iter()
-        .filter(move |variant| padded || !variant)
-        .map(move |padded| RowFormat {
-            padded,
-            ..RowFormat::table(delimiter)
-        })
-}
-
-impl Candidate {
-    fn new(
-        text: &[u8],
-        whole: bool,
-        row_format: RowFormat,
-        source: &Source,
-        expect: &Expectation,
-    ) -> Candidate {
-        let block = Block::of(text, row_format, whole);
-        let header_line = source.reading.header.map_or(0, u64::from);
-        let (mut cells, mut count, mut complete) = (0, 0, whole);
-        let wanted = |record: &Record| {
-            if record.line > header_line {
-                (cells, count) = (cells + record.cells.len(), count + 1);
+        if let Some(line) = second_table {
+            if reading.header.is_none() {
+                return Err(Error::line(&source.name(), line, LineFault::SecondTable));
             }
-            let wanted = count <= 8 || (count <= RECORDS_JUDGED && cells <= CELLS_JUDGED);
-            complete &= wanted;
-            wanted
-        };
-        let records: Vec<_> = sample::records(block.rows(row_format))
-            .take_while(wanted)
-            .collect();
-        let has_numbered_key = expect
-            .names
-            .iter()
-            .any(|name| name.parse::<usize>().is_ok());
-        let mut candidate = Candidate {
-            row_format,
+            chosen.records.retain(|record| record.line < line);
+        }
+        let mut layout = Layout::of_candidate(chosen);
+        layout.second_table = second_table;
+        // An entry of a keep list may read like a total. One with cents in it is no entry.
+        layout.keeps_footer =
+            reading.keep_footer || (expectation.keep_list && !layout.body.has_fractions());
+        Ok(layout)
+    }
+
+    fn of_candidate(candidate: Candidate) -> Layout {
+        let Candidate {
             block,
             records,
-            complete,
-            start: Start::Data(0),
-            has_numbered_key,
+            start,
+            ..
+        } = &candidate;
+        let (above, table) = records.split_at(start.position());
+        let (header, rows) = match start {
+            Start::Header(_) => (Some(&table[0]), &table[1..]),
+            Start::DoubtfulHeader(_) | Start::Data(_) => (None, table),
         };
-        let declared = usize::from(declared_delimiter(text).is_some()).min(candidate.records.len());
-        let records = &candidate.records[declared..];
-        let start = match source.reading.header {
-            Some(Header::None) => Start::Data(0),
-            Some(Header::Line(line)) => records
-                .iter()
-                .position(|record| record.line == line)
-                .map_or(Start::Data(0), Start::Header),
-            None if candidate.is_one_column() => header::find_in_list(records, &expect.names),
-            None => header::find_in_table(records, &expect.names),
-        };
-        candidate.start = match start {
-            Start::Header(at) => Start::Header(at + declared),
-            Start::DoubtfulHeader(at) => Start::DoubtfulHeader(at + declared),
-            Start::Data(at) => Start::Data(at + declared),
-        };
-        candidate
-    }
 
-    fn is_one_column(&self) -> bool {
-        self.records.iter().all(|record| record.used() == 1)
-    }
-
-    /// The line of a second header with other names, or of the title right above it.
-    fn second_table(&self) -> Option<u64> {
-        let Start::Header(at) = self.start else {
-            return None;
-        };
-        let (header, rows) = (&self.records[at], self.records.get(at + 2..)?);
-        let found = rows
-            .iter()
-            .position(|row| header::is_another_header(row, header))
-            .filter(|found| found + 1 < rows.len())?;
-        Some(
-            found
-                .checked_sub(1)
-                .map(|above| &rows[above])
-                .filter(|above| above.filled == 1 && above.after_gap)
-                .unwrap_or(&rows[found])
-                .line,
-        )
-    }
-
-    /// The first of those with the highest score above `least`.
-    fn best(candidates: impl Iterator<Item = Candidate>, least: f32) -> Option<Candidate> {
-        let scored = candidates
-            .map(|candidate| (candidate.score(), candidate))
-            .filter(|(score, _)| *score > least);
-        scored
-            .reduce(|best, next| if next.0 > best.0 { next } else { best })
-            .map(|(_, candidate)| candidate)
-    }
-
-    /// The right delimiter gives a header, rows of one width, and cells free of the other marks.
-    fn score(&self) -> f32 {
-        let (at, header) = match self.start {
-            Start::Header(at) => (at, 1.0),
-            Start::DoubtfulHeader(at) => (at, 0.5),
-            Start::Data(at) => (at, 0.0),
-        };
-        let table = &self.records[at..];
-        let Some(first) = table.first() else {
-            return 0.0;
-        };
-        let share = |count: usize, of: usize| count as f32 / of as f32;
-        let split = share(
-            table.iter().filter(|record| record.cells.len() > 1).count(),
-            table.len(),
-        );
-        let even = share(
-            table
-                .iter()
-                .filter(|record| record.cells.len() == first.cells.len())
-                .count(),
-            table.len(),
-        );
-        let cells = || {
-            table.iter().flat_map(|record| {
-                record
-                    .columns()
-                    .map(move |column| (record.class(column), record.cell(column)))
-            })
-        };
-        let is_clean = |(class, cell): &(Class, &str)| {
-            class.is_value() || !cell.contains(['\t', ';', '|', ',', '"'])
-        };
-        let has_values = cells().any(|(class, _)| class.is_value());
-        // URIs hold commas and semicolons, and so do sentences.
-        let is_list = header < 1.0
-            && (table
-                .iter()
-                .all(|record| record.cell(0).contains("://") && !record.cell(0).contains(' '))
-                && self.row_format.delimiter != Delimiter::Tab
-                || (even < 0.8 && !has_values));
-        if split == 0.0
-            || (!self.has_numbered_key
-                && (first.cells.len() < 2 || (split < 0.5 && header < 1.0) || is_list))
-        {
-            return 0.0;
-        }
-        header + even + share(cells().filter(is_clean).count(), cells().count())
-            - if at > 0 { 0.3 } else { 0.0 }
-    }
-
-    fn into_layout(mut self) -> Layout {
-        let (header, first_row) = match self.start {
-            Start::Header(at) => (Some(self.records[at].clone()), at + 1),
-            Start::DoubtfulHeader(at) | Start::Data(at) => (None, at),
-        };
-        let rows = self.records.split_off(first_row);
-        let last_above = self.records.last().map_or(0, |record| record.line);
-        let data_start = match self
-            .block
-            .rows(self.row_format)
-            .find(|row| row.line > last_above)
-        {
+        let last_line_above = header.or(above.last()).map_or(0, |record| record.line);
+        let (data_offset, data_line) = match block.rows().find(|row| row.line > last_line_above) {
             Some(row) => (row.start, row.line),
-            None => (
-                self.block.bytes().len(),
-                self.block.first_line + self.block.marks.lines(0, self.block.bytes().len()),
-            ),
+            None => (block.bytes().len(), block.end_line()),
         };
-        self.records
-            .truncate(first_row - usize::from(header.is_some()));
-        let used = rows.iter().map(Record::used).max().unwrap_or(0);
-        // Cells past the header's end belong to no column, unless most rows have them.
-        let usual = |column: &usize| {
-            rows.iter().filter(|row| row.used() > *column).count() * 2 > rows.len()
-        };
-        let width = header.as_ref().map_or(used, |header| {
-            header
-                .used()
-                .max(used.min(header.cells.len()))
-                .max((0..used).take_while(usual).count())
-        });
-        let cells = header
-            .as_ref()
-            .map(|header| header.cells.clone())
-            .unwrap_or_default();
+        let names = header.map_or(&[][..], |header| &header.cells);
         Layout {
-            row_format: self.row_format,
-            header_line: header.as_ref().map(|header| header.line),
-            names: distinct_names(&cells, width.max(1)),
-            header: (
-                header
-                    .map(|header| self.block.bytes()[header.bytes].to_vec())
-                    .unwrap_or_default(),
-                cells,
-            ),
-            data_start,
-            body: Body::of(&rows, self.complete),
-            above: self.records,
+            row_format: block.format(),
+            columns: distinct_names(names, table_width(header, rows)),
+            header: header.and_then(|header| {
+                let row = block.rows().find(|row| row.line == header.line)?;
+                Some(HeaderLine {
+                    line: row.line,
+                    bytes: row.bytes.to_vec(),
+                    cells: names.to_vec(),
+                })
+            }),
+            data_offset,
+            data_line,
+            above: above.to_vec(),
+            body: Body::of(rows, candidate.is_whole_file),
             second_table: None,
+            keeps_footer: false,
+            is_declared: false,
         }
     }
 }
 
-/// Blank names become `column 4`, and repeated ones `Amount (2)`.
-fn distinct_names(cells: &[String], width: usize) -> Vec<(String, bool)> {
-    let mut taken = std::collections::HashMap::new();
-    let name = |column: usize| {
+/// Counts a table's columns. Cells past the header's end belong to none, unless most rows have them.
+fn table_width(header: Option<&Record>, rows: &[Record]) -> usize {
+    let widest_row = rows.iter().map(Record::used).max().unwrap_or(0);
+    let Some(header) = header else {
+        return widest_row.max(1);
+    };
+    let most_rows_have =
+        |column: &usize| rows.iter().filter(|row| row.used() > *column).count() * 2 > rows.len();
+    let usual_row = (0..widest_row).take_while(most_rows_have).count();
+    let under_blank_names = widest_row.min(header.cells.len());
+    header.used().max(under_blank_names).max(usual_row)
+}
+
+/// Turns a blank name into `column 4`, and a repeated one into `Amount (2)`.
+fn distinct_names(cells: &[String], width: usize) -> Vec<ColumnName> {
+    // For each name that is taken, the number of its last copy.
+    let mut taken = HashMap::new();
+    let mut names = Vec::new();
+    for column in 0..width {
         let given = cells.get(column).filter(|cell| !cell.is_empty());
         let base = given
             .cloned()
             .unwrap_or_else(|| format!("column {}", column + 1));
         let mut name = base.clone();
         while taken.contains_key(&fold_name(&name)) {
-            let copies = taken
-                .entry(fold_name(&base))
-                .and_modify(|copies| *copies += 1)
-                .or_insert(2);
-            name = format!("{base} ({copies})");
+            let copy = taken.entry(fold_name(&base)).or_insert(1);
+            *copy += 1;
+            name = format!("{base} ({copy})");
         }
         taken.insert(fold_name(&name), 1);
-        (name, given.is_some())
-    };
-    (0..width).map(name).collect()
+        names.push(ColumnName {
+            name,
+            is_given: given.is_some(),
+        });
+    }
+    names
 }

@@ -1,23 +1,29 @@
-//! What a file's cells mean: its layout, its notations and its signs.
+//! What a file's undeclared cells mean: where its table is, and its notations and signs.
 
-pub mod column;
-pub mod evidence;
+mod candidate;
+mod column;
+mod delimiter;
+mod evidence;
 mod folder;
-pub mod footer;
-pub mod header;
-pub mod layout;
+mod footer;
+mod header;
+mod layout;
+mod notation;
 pub mod options;
 mod pattern;
-pub mod sample;
-pub mod signed;
+mod sample;
+mod signed;
+mod skipping;
 pub(crate) mod vocabulary;
 
+pub(crate) use column::Column;
 pub use column::Kind;
-pub(crate) use column::{Column, Notation, agreed};
-pub(crate) use evidence::Evidence;
+pub(crate) use evidence::{Evidence, Example};
 pub(crate) use folder::{ARCHIVE, Listed, has_changed, list};
 pub use folder::{Correction, FolderReading};
-pub(crate) use layout::Expectation;
+pub(crate) use layout::{Expectation, Layout};
+pub(crate) use notation::{Notation, agreed, settle_notations};
 pub(crate) use options::{DatasetEntity, declare_dataset_entity};
 pub use options::{Header, Reading, Source};
-pub(crate) use signed::ValueCells;
+pub(crate) use signed::{ValueCells, find_currency, find_net, find_signed_amount};
+pub use skipping::{SkipReason, Skipped};

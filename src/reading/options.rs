@@ -264,16 +264,6 @@ impl Reading {
             },
         ]
     }
-
-    /// Returns the reading of a plain list with one ID on each line.
-    pub(crate) fn of_ids() -> Reading {
-        Reading {
-            delimiter: Some(Delimiter::None),
-            encoding: Some("utf-8".into()),
-            header: Some(Header::None),
-            ..Reading::default()
-        }
-    }
 }
 
 /// Declares the entity type to read from those of these sources that are datasets.

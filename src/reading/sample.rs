@@ -1,12 +1,11 @@
-//! A few records with each cell's class, from which layouts are judged.
+//! A few records with the class of each cell, from which layouts are judged.
 
-use std::ops::Range;
-
-use crate::format::delimited::blocks::Row;
-use crate::reading::vocabulary::is_total_label;
+use super::vocabulary::is_total_label;
+use crate::format::{MOST_COLUMNS, Row};
 use crate::value::text::is_nothing;
 use crate::value::{Decimal, read_amount, read_date};
 
+/// What one cell looks like on its own.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Class {
     Blank,
@@ -17,26 +16,29 @@ pub enum Class {
 
 impl Class {
     fn of(cell: &[u8]) -> Class {
-        let date = read_date(cell);
-        match read_amount(cell, Decimal::Point) {
-            _ if cell.is_empty() => Class::Blank,
-            // A compact date may as well be a number.
-            Some(_) => Class::Number,
-            None if date.is_some() => Class::Date,
-            None => Class::Text,
+        if cell.is_empty() {
+            Class::Blank
+        } else if read_amount(cell, Decimal::Point).is_some() {
+            // This takes in `20260331`, which may as well be a number as a date.
+            Class::Number
+        } else if read_date(cell).is_some() {
+            Class::Date
+        } else {
+            Class::Text
         }
     }
 
+    /// Returns whether it is a number or a date.
     pub fn is_value(self) -> bool {
         matches!(self, Class::Number | Class::Date)
     }
 }
 
+/// A record that is not blank. It may turn out to be a title, a header, a row or a total.
 #[derive(Debug, Clone)]
 pub struct Record {
     pub line: u64,
-    pub bytes: Range<usize>,
-    /// Trimmed.
+    /// Its cells, without their outer spaces.
     pub cells: Vec<String>,
     pub classes: Vec<Class>,
     /// The number of cells that are not blank.
@@ -46,6 +48,27 @@ pub struct Record {
 }
 
 impl Record {
+    /// Returns `None` for a blank row.
+    pub fn of(row: &Row) -> Option<Record> {
+        let mut record = Record {
+            line: row.line,
+            cells: Vec::new(),
+            classes: Vec::new(),
+            filled: 0,
+            after_gap: false,
+        };
+        // One cell past the limit is enough to have the file refused.
+        for column in 0..row.cells.count().min(MOST_COLUMNS + 1) {
+            let cell = row.cells.value(column);
+            record
+                .cells
+                .push(String::from_utf8_lossy(&cell).into_owned());
+            record.classes.push(Class::of(&cell));
+            record.filled += usize::from(!cell.is_empty());
+        }
+        (record.filled > 0).then_some(record)
+    }
+
     pub fn class(&self, column: usize) -> Class {
         self.classes.get(column).copied().unwrap_or(Class::Blank)
     }
@@ -54,98 +77,103 @@ impl Record {
         self.cells.get(column).map_or("", String::as_str)
     }
 
-    /// The columns that are not blank.
-    pub fn columns(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
+    /// Returns the columns whose cells are not blank.
+    pub fn filled_columns(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
         (0..self.classes.len()).filter(|column| self.classes[*column] != Class::Blank)
     }
 
-    /// The number of cells up to the last that is not blank.
-    pub fn used(&self) -> usize {
-        self.columns().next_back().map_or(0, |last| last + 1)
+    pub fn first_filled_column(&self) -> usize {
+        self.filled_columns().next().unwrap_or(0)
     }
 
-    /// The column of a first text cell that reads `Total` or the like.
+    /// Returns the number of cells up to the last that is not blank.
+    pub fn used(&self) -> usize {
+        self.filled_columns().next_back().map_or(0, |last| last + 1)
+    }
+
+    /// Returns the column of its first text cell, if that reads `Total` or the like.
     pub fn total_label(&self) -> Option<usize> {
-        self.columns()
-            .find(|column| self.class(*column) == Class::Text)
-            .filter(|column| is_total_label(self.cell(*column)))
+        let first_text = self
+            .classes
+            .iter()
+            .position(|class| *class == Class::Text)?;
+        is_total_label(self.cell(first_text)).then_some(first_text)
     }
 }
 
-/// The records among `rows` that are not blank.
+/// Returns the records among `rows` that are not blank.
 pub fn records<'a>(rows: impl Iterator<Item = Row<'a>>) -> impl Iterator<Item = Record> {
-    let mut gap = false;
+    let mut after_gap = false;
     rows.filter_map(move |row| {
-        let values = (0..row.cells.count().min(crate::table::open::MOST_COLUMNS + 1))
-            .map(|column| row.cells.value(column));
-        let (cells, classes): (Vec<_>, Vec<_>) = values
-            .map(|cell| {
-                (
-                    String::from_utf8_lossy(&cell).into_owned(),
-                    Class::of(&cell),
-                )
-            })
-            .unzip();
-        let filled = classes
-            .iter()
-            .filter(|class| **class != Class::Blank)
-            .count();
-        let after_gap = std::mem::replace(&mut gap, filled == 0);
-        (filled > 0).then_some(Record {
-            line: row.line,
-            bytes: row.start..row.start + row.bytes.len(),
-            cells,
-            classes,
-            filled,
-            after_gap,
-        })
+        let Some(mut record) = Record::of(&row) else {
+            after_gap = true;
+            return None;
+        };
+        record.after_gap = after_gap;
+        after_gap = false;
+        Some(record)
     })
 }
 
-/// What the data rows of one column look like.
+pub fn has_digit(cell: &str) -> bool {
+    cell.contains(|character: char| character.is_ascii_digit())
+}
+
+/// What the rows look like in one column.
 #[derive(Debug, Clone, Copy)]
 pub struct Shape {
     /// What most of its cells are.
     pub class: Class,
-    /// The share of rows that fill it.
+    /// The share of the rows that fill it, from 0 to 1.
     pub fill: f32,
     pub has_spaces: bool,
+    /// Every cell holds a digit, as codes do.
     pub always_digits: bool,
     pub has_fractions: bool,
 }
 
-/// The shape of each column, judged from the fuller of `rows`.
+impl Shape {
+    fn of(rows: &[&Record], column: usize) -> Shape {
+        let filling_rows = rows
+            .iter()
+            .filter(|row| row.class(column) != Class::Blank)
+            .count();
+        let telling: Vec<&Record> = rows
+            .iter()
+            .copied()
+            .filter(|row| !is_nothing(row.cell(column).as_bytes()))
+            .collect();
+        let mut cells = telling.iter().map(|row| row.cell(column));
+
+        // In a tie the later class wins, since a stray word among values is usual.
+        let mut class = Class::Blank;
+        let mut most_cells = 1;
+        for candidate in [Class::Text, Class::Number, Class::Date] {
+            let count = telling
+                .iter()
+                .filter(|row| row.class(column) == candidate)
+                .count();
+            if count >= most_cells {
+                class = candidate;
+                most_cells = count;
+            }
+        }
+        Shape {
+            class,
+            fill: filling_rows as f32 / rows.len() as f32,
+            has_spaces: cells.clone().any(|cell| cell.contains(' ')),
+            has_fractions: class == Class::Number
+                && cells.clone().any(|cell| cell.contains(['.', ','])),
+            always_digits: class != Class::Blank && cells.all(has_digit),
+        }
+    }
+}
+
+/// Returns the shape of each column. Titles and notes are short, so only the rows that are more than
+/// half as full as the fullest count.
 pub fn shapes(rows: &[Record]) -> Vec<Shape> {
     let fullest = rows.iter().map(|row| row.filled).max().unwrap_or(0);
     let rows: Vec<_> = rows.iter().filter(|row| row.filled * 2 > fullest).collect();
-    let shape = |column| {
-        let cells = || {
-            rows.iter()
-                .filter(move |row| !is_nothing(row.cell(column).as_bytes()))
-        };
-        let count = |class| cells().filter(|row| row.class(column) == class).count();
-        let class = [Class::Text, Class::Number, Class::Date]
-            .into_iter()
-            .max_by_key(|class| count(*class))
-            .filter(|class| count(*class) > 0);
-        Shape {
-            class: class.unwrap_or(Class::Blank),
-            fill: rows
-                .iter()
-                .filter(|row| row.class(column) != Class::Blank)
-                .count() as f32
-                / rows.len() as f32,
-            has_fractions: class == Some(Class::Number)
-                && cells().any(|row| row.cell(column).contains(['.', ','])),
-            has_spaces: cells().any(|row| row.cell(column).contains(' ')),
-            always_digits: class.is_some()
-                && cells().all(|row| {
-                    row.cell(column)
-                        .contains(|character: char| character.is_ascii_digit())
-                }),
-        }
-    };
-    (0..rows.iter().map(|row| row.used()).max().unwrap_or(0))
-        .map(shape)
-        .collect()
+    let width = rows.iter().map(|row| row.used()).max().unwrap_or(0);
+    (0..width).map(|column| Shape::of(&rows, column)).collect()
 }

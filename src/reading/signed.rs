@@ -1,12 +1,34 @@
 //! Finds the one signed amount of a table, and the currency that goes with an amount.
 
-use crate::reading::vocabulary::{AMOUNT, BALANCE, CREDIT, CURRENCY, DEBIT, Words, words_of};
-use crate::reading::{Column, Kind};
+use super::column::{Column, Kind};
+use super::vocabulary::{AMOUNT, BALANCE, CREDIT, CURRENCY, DEBIT, Words, words_of};
 use crate::value::Currency;
 
-/// Where a value stands in a row.
+/// Beside a word for debit or credit, these make a name mean something else, as in `Credit limit`.
+const NOT_A_MOVEMENT: [&str; 9] = [
+    "limit", "score", "card", "id", "no", "number", "count", "stock", "time",
+];
+/// Parts of the names of direction columns, such as `D/C` or `Soll/Haben-Kennzeichen`.
+const DIRECTION_NAME_PARTS: [&str; 13] = [
+    "dc",
+    "cd",
+    "sh",
+    "drcr",
+    "crdr",
+    "typ",
+    "dir",
+    "sign",
+    "ind",
+    "flag",
+    "kennzeichen",
+    "sens",
+    "segno",
+];
+
+/// The cells of a row that make up one value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ValueCells {
+    /// The cell in this column.
     Cell(usize),
     /// Credit less debit. Some exports write their debits with a minus already.
     Net {
@@ -14,55 +36,82 @@ pub enum ValueCells {
         credit: usize,
         debits_negative: bool,
     },
-    /// An amount without a sign, and a column that says which way it went.
-    Directed {
-        amount: usize,
-        direction: usize,
-    },
+    /// An amount without a sign, and a cell that says which way it went.
+    Directed { amount: usize, direction: usize },
 }
 
 impl ValueCells {
-    /// The columns that it reads; twice the same if it reads one.
-    pub fn columns(self) -> [usize; 2] {
+    /// Returns the column that stands for the value: the only one, the debit or the amount.
+    #[inline]
+    pub fn first(self) -> usize {
         match self {
-            ValueCells::Cell(column) => [column; 2],
-            ValueCells::Net { debit, credit, .. } => [debit, credit],
-            ValueCells::Directed { amount, direction } => [amount, direction],
+            ValueCells::Cell(column) => column,
+            ValueCells::Net { debit, .. } => debit,
+            ValueCells::Directed { amount, .. } => amount,
         }
+    }
+
+    /// Returns the column of the credit or of the direction.
+    #[inline]
+    pub fn second(self) -> Option<usize> {
+        match self {
+            ValueCells::Cell(_) => None,
+            ValueCells::Net { credit, .. } => Some(credit),
+            ValueCells::Directed { direction, .. } => Some(direction),
+        }
+    }
+
+    pub fn columns(self) -> impl Iterator<Item = usize> + Clone {
+        std::iter::once(self.first()).chain(self.second())
+    }
+
+    pub fn contains(self, column: usize) -> bool {
+        self.first() == column || self.second() == Some(column)
+    }
+
+    pub fn is_one_cell(self) -> bool {
+        matches!(self, ValueCells::Cell(_))
+    }
+
+    pub fn is_net(self) -> bool {
+        matches!(self, ValueCells::Net { .. })
     }
 }
 
-fn holds_money(column: &Column) -> bool {
-    column.kind() == Kind::Amount || column.evidence.filled == 0
+/// Finds where each row has its one signed amount.
+pub fn find_signed_amount(columns: &[Column]) -> Option<ValueCells> {
+    let amount = find_amount(columns);
+    if let Some(net) = find_net(columns) {
+        // A column that is called just `Amount` already is the net of the two.
+        let has_own_net =
+            amount.is_some_and(|amount| !net.contains(amount) && AMOUNT.is(&columns[amount].name));
+        if !has_own_net {
+            return Some(net);
+        }
+    }
+    let amount = amount?;
+    match find_direction(columns, &columns[amount]) {
+        Some(direction) => Some(ValueCells::Directed { amount, direction }),
+        None => Some(ValueCells::Cell(amount)),
+    }
 }
 
-/// A debit column and a credit column whose names differ in nothing else, or else the first of each.
+/// Finds a debit and a credit column whose names differ in nothing else, or else the first of each.
 pub fn find_net(columns: &[Column]) -> Option<ValueCells> {
-    let named = |words: Words, opposite: Words| {
-        let fits = move |column: &Column| {
-            // In `Addebito in CHF`, "in" is only a preposition.
-            let name = Currency::in_name(&column.name)
-                .map_or(column.name.clone(), |_| column.name.replace(" in ", " "));
-            let is_other_thing = [
-                "limit", "score", "card", "id", "no", "number", "count", "stock", "time",
-            ]
+    let debits = movement_columns(columns, DEBIT, CREDIT);
+    let credits = movement_columns(columns, CREDIT, DEBIT);
+    let mut pair = (*debits.first()?, *credits.first()?);
+    for debit in debits {
+        let qualifier = movement_qualifier(&columns[debit]);
+        let alike = credits
             .iter()
-            .any(|word| words_of(&name).contains(&word.to_string()));
-            words.in_name(&name)
-                && !opposite.in_name(&name)
-                && !is_other_thing
-                && holds_money(column)
-        };
-        (0..columns.len()).filter(move |at| fits(&columns[*at]))
-    };
-    let rest = |at: usize| CREDIT.others_in(&DEBIT.others_in(&columns[at].name).join(" "));
-    let pairs = || {
-        named(DEBIT, CREDIT)
-            .flat_map(|debit| named(CREDIT, DEBIT).map(move |credit| (debit, credit)))
-    };
-    let (debit, credit) = pairs()
-        .find(|(debit, credit)| rest(*debit) == rest(*credit))
-        .or_else(|| pairs().next())?;
+            .find(|credit| movement_qualifier(&columns[**credit]) == qualifier);
+        if let Some(credit) = alike {
+            pair = (debit, *credit);
+            break;
+        }
+    }
+    let (debit, credit) = pair;
     let seen = &columns[debit].evidence;
     Some(ValueCells::Net {
         debit,
@@ -71,86 +120,121 @@ pub fn find_net(columns: &[Column]) -> Option<ValueCells> {
     })
 }
 
-/// The column that is most likely the amount of each row.
-pub fn find_amount(columns: &[Column]) -> Option<usize> {
+/// Returns the columns of money that are named with one of `words`, and with none of `opposite`.
+fn movement_columns(columns: &[Column], words: Words, opposite: Words) -> Vec<usize> {
+    let mut found = Vec::new();
+    for (position, column) in columns.iter().enumerate() {
+        let mut name = column.name.clone();
+        // In `Addebito in CHF`, "in" is only a preposition.
+        if Currency::in_name(&name).is_some() {
+            name = name.replace(" in ", " ");
+        }
+        let is_other_thing = words_of(&name)
+            .iter()
+            .any(|word| NOT_A_MOVEMENT.contains(&&word[..]));
+        let holds_money = column.kind() == Kind::Amount || column.evidence.filled == 0;
+        if holds_money && words.in_name(&name) && !opposite.in_name(&name) && !is_other_thing {
+            found.push(position);
+        }
+    }
+    found
+}
+
+/// Returns what a name says beyond debit or credit, such as the `foreign` of `Foreign debit`.
+fn movement_qualifier(column: &Column) -> Vec<String> {
+    CREDIT.others_in(&DEBIT.others_in(&column.name).join(" "))
+}
+
+/// What speaks for a column as each row's amount. The fields are compared in their order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct AmountRank {
+    is_called_amount: bool,
+    has_amount_in_name: bool,
+    is_money_but_no_balance: bool,
+    is_money: bool,
+    has_negatives: bool,
+}
+
+/// Finds the column that is most likely each row's amount. Of equals it takes the first.
+fn find_amount(columns: &[Column]) -> Option<usize> {
+    let is_usable = |column: &Column| {
+        column.kind() == Kind::Amount
+            || (column.evidence.filled == 0 && AMOUNT.in_name(&column.name))
+    };
     let rank = |column: &Column| {
+        let is_money = column.evidence.has_more_than_whole_numbers();
+        AmountRank {
+            is_called_amount: AMOUNT.is(&column.name),
+            has_amount_in_name: AMOUNT.in_name(&column.name),
+            is_money_but_no_balance: is_money && !BALANCE.in_name(&column.name),
+            is_money,
+            has_negatives: column.evidence.negative > 0,
+        }
+    };
+    (0..columns.len())
+        .filter(|position| is_usable(&columns[*position]))
+        .min_by_key(|position| std::cmp::Reverse(rank(&columns[*position])))
+}
+
+/// Finds the column that gives `amount` its sign, if that is money with no sign of its own.
+fn find_direction(columns: &[Column], amount: &Column) -> Option<usize> {
+    let is_money = AMOUNT.in_name(&amount.name) || amount.evidence.has_more_than_whole_numbers();
+    if !is_money || amount.evidence.negative > 0 {
+        return None;
+    }
+    columns.iter().position(|column| {
         let seen = &column.evidence;
-        let name = &column.name;
-        (
-            AMOUNT.is(name),
-            AMOUNT.in_name(name),
-            !BALANCE.in_name(name) && seen.whole < seen.amounts,
-            seen.whole < seen.amounts,
-            seen.negative > 0,
-        )
-    };
-    let usable = |at: &usize| {
-        columns[*at].kind() == Kind::Amount
-            || (columns[*at].evidence.filled == 0 && AMOUNT.in_name(&columns[*at].name))
-    };
-    (0..columns.len())
-        .rev()
-        .filter(usable)
-        .max_by_key(|at| rank(&columns[*at]))
+        let marks = seen.debit_marks + seen.credit_marks;
+        let holds_only_marks = seen.filled > 0 && marks >= seen.filled;
+        let covers_most_amounts = marks * 10 >= amount.evidence.amounts * 9;
+        // Letters such as C and D are also grades and classes, so they need a fitting name.
+        holds_only_marks
+            && covers_most_amounts
+            && (seen.direction_words > 0 || may_name_directions(column))
+    })
 }
 
-/// The amount with its direction column, if the amounts carry no sign of their own.
-pub fn find_directed(columns: &[Column]) -> Option<ValueCells> {
-    let amount = find_amount(columns).filter(|at| columns[*at].evidence.negative == 0)?;
-    let seen = &columns[amount].evidence;
-    let is_money = AMOUNT.in_name(&columns[amount].name) || seen.whole < seen.amounts;
-    let is_direction = |column: &Column| {
-        let [debits, credits] = column.evidence.directions;
-        // Letters such as C and D are also grades and classes, so they count only under a fitting name.
-        let named = [
-            "dc",
-            "cd",
-            "sh",
-            "drcr",
-            "crdr",
-            "typ",
-            "dir",
-            "sign",
-            "ind",
-            "flag",
-            "kennzeichen",
-            "sens",
-            "segno",
-        ]
-        .iter()
-        .any(|word| words_of(&column.name).concat().contains(word));
-        let named =
-            named || DEBIT.in_name(&column.name) || CREDIT.in_name(&column.name) || !column.named;
-        let covers_rows = debits + credits >= column.evidence.filled
-            && column.evidence.filled > 0
-            && (debits + credits) * 10 >= seen.amounts * 9;
-        covers_rows && (named || column.evidence.direction_words > 0)
-    };
-    columns
-        .iter()
-        .position(is_direction)
-        .filter(|_| is_money)
-        .map(|direction| ValueCells::Directed { amount, direction })
+fn may_name_directions(column: &Column) -> bool {
+    let letters = words_of(&column.name).concat();
+    !column.is_named
+        || DIRECTION_NAME_PARTS
+            .iter()
+            .any(|part| letters.contains(part))
+        || DEBIT.in_name(&column.name)
+        || CREDIT.in_name(&column.name)
 }
 
-/// The column that gives the currency of the amounts in column `amount`.
+/// What speaks against a column as an amount's currency. The fields are compared in their order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct CurrencyRank {
+    /// As `Currency` has for `Original amount`, where there may be an `Original currency`.
+    has_other_qualifier: bool,
+    has_any_qualifier: bool,
+    columns_away: usize,
+    stands_before: bool,
+}
+
+/// Finds the column that gives the currency of the amounts in column `amount`.
 pub fn find_currency(columns: &[Column], amount: usize) -> Option<usize> {
-    let holds_currencies = |at: &usize| {
-        let seen = &columns[*at].evidence;
-        seen.codes > 0 && seen.codes * 10 >= seen.filled * 9
+    let amount_name = &columns[amount].name;
+    if Currency::in_name(amount_name).is_some() {
+        return None;
+    }
+    let holds_currencies = |column: &Column| {
+        let seen = &column.evidence;
+        seen.currency_codes > 0 && seen.currency_codes * 10 >= seen.filled * 9
     };
-    let qualifier = AMOUNT.others_in(&columns[amount].name);
-    let rank = |at: &usize| {
-        let own = AMOUNT.others_in(&CURRENCY.others_in(&columns[*at].name).join(" "));
-        (
-            own != qualifier,
-            !own.is_empty(),
-            at.abs_diff(amount),
-            *at < amount,
-        )
+    let amount_qualifier = AMOUNT.others_in(amount_name);
+    let rank = |position: usize| {
+        let qualifier = AMOUNT.others_in(&CURRENCY.others_in(&columns[position].name).join(" "));
+        CurrencyRank {
+            has_other_qualifier: qualifier != amount_qualifier,
+            has_any_qualifier: !qualifier.is_empty(),
+            columns_away: position.abs_diff(amount),
+            stands_before: position < amount,
+        }
     };
     (0..columns.len())
-        .filter(holds_currencies)
-        .min_by_key(rank)
-        .filter(|_| Currency::in_name(&columns[amount].name).is_none())
+        .filter(|position| holds_currencies(&columns[*position]))
+        .min_by_key(|position| rank(*position))
 }

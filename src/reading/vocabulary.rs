@@ -3,83 +3,103 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// Words without case or accents, between spaces.
+use super::sample::has_digit;
+use crate::value::Currency;
+
+/// Words of one meaning, in lower case and without accents, with spaces between them.
 #[derive(Clone, Copy)]
 pub struct Words(&'static str);
 
 pub const DATE: Words = Words(
-    "date datum data fecha dato day posted booked buchungstag buchungsdatum buchung boekdatum wertstellung created time \
-     timestamp дата 日期 时间 日付 取引日 交易日 일자",
+    "date datum data fecha dato day posted booked buchungstag buchungsdatum buchung boekdatum \
+     wertstellung created time timestamp дата 日期 时间 日付 取引日 交易日 일자",
 );
 pub const AMOUNT: Words = Words(
-    "amount amt betrag umsatz montant importo importe bedrag valor belopp belob belop kwota castka osszeg tutar summa \
-     сумма 金额 金額 금액",
+    "amount amt betrag umsatz montant importo importe bedrag valor belopp belob belop kwota \
+     castka osszeg tutar summa сумма 金额 金額 금액",
 );
 pub const BALANCE: Words =
     Words("balance saldo solde kontostand egyenleg zustatek остаток 余额 残高 잔액");
 pub const DEBIT: Words = Words(
-    "debit debits debite debet debito dr withdrawal withdrawals out outflow soll belastung lastschrift ausgang ausgaben \
-     addebito addebiti dare uscite cargo cargos debe af uttag дебет расход 支出 借方 出金 출금",
+    "debit debits debite debet debito dr withdrawal withdrawals out outflow soll belastung \
+     lastschrift ausgang ausgaben addebito addebiti dare uscite cargo cargos debe af uttag \
+     дебет расход 支出 借方 出金 출금",
 );
 pub const CREDIT: Words = Words(
-    "credit credits credite kredit credito cr deposit deposits in inflow haben gutschrift eingang einnahmen accredito \
-     accrediti avere entrate abono abonos haber bij insattning кредит приход 收入 贷方 貸方 入金 입금",
+    "credit credits credite kredit credito cr deposit deposits in inflow haben gutschrift \
+     eingang einnahmen accredito accrediti avere entrate abono abonos haber bij insattning \
+     кредит приход 收入 贷方 貸方 入金 입금",
 );
+/// Abbreviations that stand in a direction cell, but are too short to go by in a name.
 const DEBIT_MARK: Words = Words("d s db dbit");
 const CREDIT_MARK: Words = Words("c h crdt");
 pub const CURRENCY: Words = Words(
-    "currency ccy cur curr wahrung waehrung devise divisa moneda moeda munt waluta mena валюта 币种 通貨",
+    "currency ccy cur curr wahrung waehrung devise divisa moneda moeda munt waluta mena \
+     валюта 币种 通貨",
 );
 pub const REFERENCE: Words = Words(
-    "reference ref referenz referencia riferimento referentie kenmerk cheque check chq invoice beleg belegnummer voucher \
-     document doc",
+    "reference ref referenz referencia riferimento referentie kenmerk cheque check chq \
+     invoice beleg belegnummer voucher document doc",
 );
+/// The earlier a word stands in this list, the surer a sign of a description it is.
 pub const DESCRIPTION: Words = Words(
-    "description details memo narrative narration payee particulars text name verwendungszweck buchungstext beschreibung \
-     libelle descrizione descripcion concepto omschrijving merchant counterparty описание 摘要",
+    "description details memo narrative narration payee particulars text name \
+     verwendungszweck buchungstext beschreibung libelle descrizione descripcion concepto \
+     omschrijving merchant counterparty описание 摘要",
 );
 pub const ACCOUNT: Words = Words(
-    "account acct iban konto kontonummer girokonto compte conto cuenta rekening rekeningnummer счет 账户 账号 卡号 口座",
+    "account acct iban konto kontonummer girokonto compte conto cuenta rekening \
+     rekeningnummer счет 账户 账号 卡号 口座",
 );
 /// What may stand beside a word for account in the name of the statement's own account.
-const OWN_ACCOUNT: Words = Words("number no nr num name id details for de du of my own bank card");
+const BESIDE_OWN_ACCOUNT: Words =
+    Words("number no nr num name id details for de du of my own bank card");
 /// Names of columns that identify a row.
 pub const IDENTIFIER: Words = Words(
-    "id ids key keys uri uris url urls uuid guid identifier identifiers sku isin email number nr no code link loc path",
+    "id ids key keys uri uris url urls uuid guid identifier identifiers sku isin email number \
+     nr no code link loc path",
 );
 /// What stands for the date of a row that is not booked yet.
 pub const PENDING: Words =
     Words("pending processing authorised authorized offen vorgemerkt pendiente");
 const VALUE_DATE: Words = Words("value valuta valeur valor wertstellung settlement due maturity");
+/// Further usual names, which only serve to recognise a header.
 const OTHER_NAMES: Words = Words(
-    "type status category value qty quantity price note notes item user customer title address city country",
+    "type status category value qty quantity price note notes item user customer title \
+     address city country",
 );
 const TOTAL: Words = Words(
-    "total totals subtotal sum summe gesamt gesamtsumme gesamtbetrag totaal totale totalt totaux somme suma summa celkem \
-     razem osszesen итого всего 合计 合計 总计 합계 endsaldo anfangssaldo schlusssaldo eindsaldo",
+    "total totals subtotal sum summe gesamt gesamtsumme gesamtbetrag totaal totale totalt \
+     totaux somme suma summa celkem razem osszesen итого всего 合计 合計 总计 합계 endsaldo \
+     anfangssaldo schlusssaldo eindsaldo",
 );
 /// What may stand beside a word for total or balance in a label.
-const TOTAL_COMPANY: Words = Words(
-    "grand net closing opening ending beginning final available of for the all period rows row records count transactions \
-     general neuer alter finale iniziale initial nouveau ancien per as at on am vom au al",
+const BESIDE_TOTAL: Words = Words(
+    "grand net closing opening ending beginning final available of for the all period rows \
+     row records count transactions general neuer alter finale iniziale initial nouveau \
+     ancien per as at on am vom au al",
 );
 
-/// Lower case, and without accents.
+/// Only this many characters of a name are looked at, since a cell of any length may be tried as one.
+const MOST_NAME_CHARACTERS: usize = 200;
+
+/// Returns the text in lower case and without accents.
 fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.to_lowercase()
+    let decomposed = text.to_lowercase();
+    decomposed
         .nfd()
         .filter(|character| !is_combining_mark(*character))
         .nfc()
         .collect()
 }
 
-/// The words of a name, split at anything but letters and at `camelCase`.
+/// Returns the folded words of a name, split at anything but letters and within `camelCase`.
 pub fn words_of(name: &str) -> Vec<String> {
     let mut spaced = String::new();
-    for character in name.chars().take(200) {
+    for character in name.chars().take(MOST_NAME_CHARACTERS) {
         if character.is_uppercase() && spaced.ends_with(char::is_lowercase) {
             spaced.push(' ');
         }
@@ -92,50 +112,60 @@ pub fn words_of(name: &str) -> Vec<String> {
         .collect()
 }
 
+/// Returns whether a word is Chinese, Japanese or Korean. Those are written without spaces.
+fn is_unspaced_script(word: &str) -> bool {
+    word.starts_with(|first: char| first >= '\u{3000}')
+}
+
+fn is_or_holds(word: &str, known: &str) -> bool {
+    word == known || (is_unspaced_script(known) && word.contains(known))
+}
+
 impl Words {
-    /// Scripts without spaces have their words inside longer ones.
-    fn has(self, word: &str) -> bool {
-        self.0
-            .split(' ')
-            .any(|known| known == word || (known.as_bytes()[0] >= 0xE3 && word.contains(known)))
+    fn each(self) -> impl Iterator<Item = &'static str> {
+        self.0.split(' ')
     }
 
-    /// Whether some word of `name` is one of these.
+    fn has(self, word: &str) -> bool {
+        self.each().any(|known| is_or_holds(word, known))
+    }
+
+    /// Returns whether some word of `name` is one of these.
     pub fn in_name(self, name: &str) -> bool {
         words_of(name).iter().any(|word| self.has(word))
     }
 
-    /// The position of the first of these that is in `name`.
+    /// Returns the position in this list of the first word that `name` has.
     pub fn rank_in(self, name: &str) -> Option<usize> {
         let words = words_of(name);
-        self.0
-            .split(' ')
-            .position(|known| words.iter().any(|word| Words(known).has(word)))
+        self.each()
+            .position(|known| words.iter().any(|word| is_or_holds(word, known)))
     }
 
-    /// Whether `name` is one of these and no more.
+    /// Returns whether `name` is one of these words and no more.
     pub fn is(self, name: &str) -> bool {
         matches!(&words_of(name)[..], [word] if self.has(word))
     }
 
-    /// The words of `name` that are not among these.
+    /// Returns the words of `name` that are not among these.
     pub fn others_in(self, name: &str) -> Vec<String> {
-        words_of(name)
-            .into_iter()
-            .map(|word| {
-                self.0
-                    .split(' ')
-                    .filter(|known| known.as_bytes()[0] >= 0xE3)
-                    .fold(word, |word, known| word.replace(known, ""))
-            })
-            .filter(|word| !word.is_empty() && !self.has(word))
-            .collect()
+        let mut others = Vec::new();
+        for mut word in words_of(name) {
+            for known in self.each().filter(|known| is_unspaced_script(known)) {
+                word = word.replace(known, "");
+            }
+            if !word.is_empty() && !self.has(&word) {
+                others.push(word);
+            }
+        }
+        others
     }
 }
 
-/// Whether a cell reads like a column's name.
+/// Returns whether a cell reads like a usual column's name.
 pub fn is_column_name(cell: &str) -> bool {
-    let known = [
+    const MOST_BYTES: usize = 60;
+    const USUAL_NAMES: [Words; 9] = [
         DATE,
         AMOUNT,
         BALANCE,
@@ -146,15 +176,16 @@ pub fn is_column_name(cell: &str) -> bool {
         IDENTIFIER,
         OTHER_NAMES,
     ];
-    let is_plain = cell.len() <= 60
-        && !cell.contains(|character: char| character.is_ascii_digit() || "@:".contains(character));
-    is_plain
-        && words_of(cell)
-            .iter()
-            .any(|word| known.iter().any(|words| words.has(word)))
+    // These mark a code, an address or a label with its value.
+    if cell.len() > MOST_BYTES || has_digit(cell) || cell.contains(['@', ':']) {
+        return false;
+    }
+    words_of(cell)
+        .iter()
+        .any(|word| USUAL_NAMES.iter().any(|words| words.has(word)))
 }
 
-/// Whether a column's numbers name things, and so are no quantities.
+/// Returns whether a column's numbers name things, and so are no quantities.
 pub fn is_identifier(name: &str) -> bool {
     [IDENTIFIER, ACCOUNT, REFERENCE]
         .iter()
@@ -163,57 +194,78 @@ pub fn is_identifier(name: &str) -> bool {
         && !BALANCE.in_name(name)
 }
 
-/// Whether a label names the account that a statement is of.
+/// Returns whether a label names the account that a statement is of, and not the other party's.
 pub fn names_own_account(label: &str) -> bool {
     ACCOUNT.in_name(label)
         && ACCOUNT
             .others_in(label)
             .iter()
-            .all(|word| OWN_ACCOUNT.is(word))
+            .all(|word| BESIDE_OWN_ACCOUNT.is(word))
 }
 
-/// Whether a date column holds another day than the one on which a row was booked.
+/// Returns whether a date column holds another day than the one on which a row was booked.
 pub fn is_value_date(name: &str) -> bool {
     VALUE_DATE.in_name(name)
 }
 
-/// Whether a cell is a label such as `Total` or `Closing balance`, and not a name such as `Total Energies`.
+/// Returns whether a cell is a label such as `Total` or `Closing balance`, and not a name such as
+/// `Total Energies` or a code such as `SUM-17`.
 pub fn is_total_label(cell: &str) -> bool {
-    let words = words_of(cell);
-    let names_total = |word: &String| TOTAL.has(word) || BALANCE.has(word);
-    let is_code =
-        cell.contains(|character: char| character.is_ascii_digit()) && !cell.contains(' ');
-    let fits = |word: &String| {
-        names_total(word)
-            || [TOTAL_COMPANY, AMOUNT, DEBIT, CREDIT]
-                .iter()
-                .any(|words| words.has(word))
-    };
-    !is_code
-        && words.iter().any(names_total)
-        && words
+    if has_digit(cell) && !cell.contains(' ') {
+        return false;
+    }
+    let mut names_total = false;
+    for word in words_of(cell) {
+        if TOTAL.has(&word) || BALANCE.has(&word) {
+            names_total = true;
+            continue;
+        }
+        let may_stand_beside = [BESIDE_TOTAL, AMOUNT, DEBIT, CREDIT]
             .iter()
-            .all(|word| fits(word) || crate::value::Currency::known(&word.to_uppercase()).is_some())
+            .any(|words| words.has(&word));
+        if !may_stand_beside && Currency::known(&word.to_uppercase()).is_none() {
+            return false;
+        }
+    }
+    names_total
 }
 
-/// Whether a direction cell says that money left: `Some(true)` for `DR`, `Some(false)` for `CR`.
-pub fn is_debit(cell: &[u8]) -> Option<bool> {
-    match cell {
-        b"D" | b"DR" | b"-" => return Some(true),
-        b"C" | b"CR" | b"+" => return Some(false),
-        _ if cell.len() > 12 => return None,
-        _ => {}
+/// Which way money went.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    /// It left the account.
+    Debit,
+    /// It came in.
+    Credit,
+}
+
+impl Direction {
+    /// Reads a cell such as `DR`, `Haben` or `+`.
+    pub fn of_cell(cell: &[u8]) -> Option<Direction> {
+        const MOST_BYTES: usize = 12;
+        // The usual marks come first, since this reads every row of a file that has them.
+        match cell {
+            b"D" | b"DR" | b"-" => return Some(Direction::Debit),
+            b"C" | b"CR" | b"+" => return Some(Direction::Credit),
+            _ if cell.len() > MOST_BYTES => return None,
+            _ => {}
+        }
+        let folded = fold(str::from_utf8(cell).ok()?);
+        let word = folded.trim_end_matches('.');
+        if DEBIT
+            .each()
+            .chain(DEBIT_MARK.each())
+            .any(|known| known == word)
+        {
+            Some(Direction::Debit)
+        } else if CREDIT
+            .each()
+            .chain(CREDIT_MARK.each())
+            .any(|known| known == word)
+        {
+            Some(Direction::Credit)
+        } else {
+            None
+        }
     }
-    let word = fold(str::from_utf8(cell).ok()?);
-    let among = |lists: [Words; 2]| {
-        lists.iter().any(|words| {
-            words
-                .0
-                .split(' ')
-                .any(|known| known == word.trim_end_matches('.'))
-        })
-    };
-    among([DEBIT, DEBIT_MARK])
-        .then_some(true)
-        .or_else(|| among([CREDIT, CREDIT_MARK]).then_some(false))
 }

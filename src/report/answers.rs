@@ -153,12 +153,8 @@ impl AnswerWriter<'_, '_> {
 }
 
 fn ids_in_block(scan: &Scan, block: &Block, column: usize) -> Result<Vec<String>> {
-    let mut ids = Vec::new();
-    scan.rows(block, |row| {
-        ids.push(row.cells.text(column));
-        Ok(())
-    })?;
-    Ok(ids)
+    let batch = scan.batch(block)?;
+    Ok(batch.rows().map(|row| row.cells.text(column)).collect())
 }
 
 /// Writes replies as CSV. Unlike answers, they may each rest on another set.

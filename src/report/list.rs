@@ -12,7 +12,10 @@ use crate::workers::WorkerPool;
 #[derive(Clone, Copy)]
 pub enum Entries<'a> {
     /// Whole rows, below this header.
-    Rows(Option<&'a [u8]>),
+    Rows {
+        header: Option<&'a [u8]>,
+        format: crate::format::RowFormat,
+    },
     /// The key of each row, or each spelling of it once. A tab joins the parts of a key.
     Keys { schema: &'a Schema, distinct: bool },
     /// The key as its first row spells it.
@@ -28,10 +31,15 @@ impl Entries<'_> {
         mut visit: impl FnMut(&[u8], usize, u64) -> Result<()>,
     ) -> Result<()> {
         let (schema, distinct, lines) = match *self {
-            Entries::Rows(_) => {
+            Entries::Rows { format, .. } => {
                 return group.each_line(|line| {
-                    line.rows()
-                        .try_for_each(|(source, row)| visit(row.bytes, source, row.line))
+                    line.rows().try_for_each(|(source, row)| {
+                        visit(
+                            &splitter.split(row.bytes, format).as_line(),
+                            source,
+                            row.line,
+                        )
+                    })
                 });
             }
             Entries::Keys { schema, distinct } => {
@@ -76,17 +84,25 @@ pub fn write_list(
     };
     let schema = match entries {
         Entries::Keys { schema, .. } | Entries::OneKey(schema) => Some(schema),
-        Entries::Rows(header) => {
+        Entries::Rows { header, format } => {
             let mut start = Vec::new();
-            header.inspect(|header| write(header, &mut start));
+            header.inspect(|header| {
+                write(
+                    &Splitter::default().split(header, format).as_line(),
+                    &mut start,
+                )
+            });
             destination.write(&start)?;
             None
         }
     };
     // Only a quoted cell can hold a line break. It is looked for first, so that nothing is written.
-    if let Some(schema) =
-        schema.filter(|schema| schema.sides.iter().any(|side| side.row_format.quotes))
-    {
+    if let Some(schema) = schema.filter(|schema| {
+        schema
+            .sides
+            .iter()
+            .any(|side| side.row_format != crate::format::RowFormat::LIST)
+    }) {
         view.store
             .visit(view.classes, pool, Splitter::default, |splitter, group| {
                 entries.each(

@@ -2,7 +2,7 @@
 
 use crate::engine::Group;
 use crate::error::Result;
-use crate::format::{Cells, RowFormat, Splitter};
+use crate::format::{CellType, Cells, RowFormat, Splitter};
 use crate::reading::Kind;
 use crate::schema::Schema;
 use crate::value::text::fold_name;
@@ -16,6 +16,17 @@ pub enum Holds {
     Count,
     Amount(Decimal),
     Date(DateOrder),
+}
+
+impl Holds {
+    /// Returns the same with the notation that a cell's format declares, if it declares one.
+    pub fn declared(self, cell_type: CellType) -> Holds {
+        match (self, cell_type) {
+            (Holds::Amount(_), CellType::Amount(decimal)) => Holds::Amount(decimal),
+            (Holds::Date(_), CellType::Date(order)) => Holds::Date(order),
+            _ => self,
+        }
+    }
 }
 
 pub trait RowWriter {
@@ -68,7 +79,7 @@ impl<'a> SourceColumns<'a> {
                 &schema.columns[paired],
                 schema.columns[paired].fields[source].as_ref()?,
             );
-            let is_direction = matches!(field.place, crate::reading::ValueCells::Directed { direction, .. } if Some(direction) == cell);
+            let is_direction = matches!(field.value_cells, crate::reading::ValueCells::Directed { direction, .. } if Some(direction) == cell);
             match column.kind {
                 _ if !schema.whole_row
                     && schema.key.contains(&paired)
@@ -147,6 +158,7 @@ impl<'a> SourceColumns<'a> {
         }
         for (cell, holds, paired) in &self.cells[source] {
             let text = cell.map(|cell| cells.get(cell)).unwrap_or_default();
+            let holds = &cell.map_or(*holds, |cell| holds.declared(cells.cell_type(cell)));
             out.cell(
                 &text,
                 *holds,

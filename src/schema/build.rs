@@ -1,18 +1,27 @@
-//! Makes a [`Schema`] from opened sources and the user's settings.
+//! Makes a [`Schema`] from opened tables and the user's settings.
 
-use super::field::{Field, PairedColumn};
-use super::paired::{Role, sources_of};
-use super::pairing::{Pair, Pairing};
-use super::report::{notes, shown};
-use super::{Purpose, Request, Schema, Side};
-use crate::error::{Error, Result};
-use crate::reading::{Kind, ValueCells, vocabulary};
+use super::paired::Role;
+use super::pairing::Pairing;
+use super::report_columns::report_columns;
+use super::{PairedColumn, Purpose, Request, Schema, Side, notes, unpaired};
+use crate::error::{Result, SettingFault};
+use crate::reading::Kind;
 use crate::table::Table;
+use crate::value::Amount;
 
-impl Schema {
-    pub fn new(tables: &[Table], request: &Request) -> Result<Schema> {
-        let mut pairing = Pairing::new(tables, request)?;
-        let mut key = request
+/// The pairs that the user's settings name, by their positions.
+pub(super) struct Selection {
+    pub key: Vec<usize>,
+    pub sum: Option<usize>,
+    pub ignored: Vec<usize>,
+    text: Vec<usize>,
+    /// The number of pairs that are the sources' own. The net of debits and credits may follow.
+    own_pairs: usize,
+}
+
+impl Selection {
+    fn new(pairing: &mut Pairing, tables: &[Table], request: &Request) -> Result<Selection> {
+        let key = request
             .key
             .iter()
             .map(|name| pairing.find_shared(name))
@@ -23,143 +32,154 @@ impl Schema {
             .as_ref()
             .map(|name| pairing.find_sum(name))
             .transpose()?;
-        let all = |names: &[String]| {
-            names
-                .iter()
-                .map(|name| pairing.find(name))
-                .collect::<Result<Vec<_>>>()
-        };
-        let (mut ignored, text) = (all(&request.ignore)?, all(&request.text)?);
+        let mut ignored = pairing.find_all(&request.ignore)?;
+        let text = pairing.find_all(&request.text)?;
         // Where a row of merged statements is from is shown, but never compared.
-        let is_origin = |pair: &Pair| {
-            pair.places.iter().zip(tables).any(|(place, table)| {
-                place.is_some_and(|place| table.is_origin_column(place.columns()[0]))
-            })
-        };
-        ignored.extend(
-            (0..own_pairs).filter(|at| is_origin(&pairing.pairs[*at]) && !key.contains(at)),
-        );
-        if let Some(at) = key.iter().chain(&sum).find(|at| ignored.contains(at)) {
-            return Err(Error::Setting(format!(
-                "column {} is ignored, so it cannot be the key or be added up",
-                pairing.pairs[*at].name
-            )));
+        for (position, pair) in pairing.pairs[..own_pairs].iter().enumerate() {
+            if pair.is_origin_column(tables) && !key.contains(&position) {
+                ignored.push(position);
+            }
         }
-        let whole_row = key.is_empty();
-        if request.purpose == Purpose::Rows || whole_row {
-            pairing.check_lone_columns(&ignored)?;
-        }
-        let role = |at| Role {
-            key: key.contains(&at),
-            kind: (text.contains(&at) || request.purpose == Purpose::Ids).then_some(Kind::Text),
-            sum: sum == Some(at),
-        };
-        let mut columns = pairing
-            .pairs
+        if let Some(position) = key
             .iter()
-            .enumerate()
-            .map(|(at, pair)| PairedColumn::new(pair, tables, role(at), request.rules))
-            .collect::<Result<Vec<_>>>()?;
-        for (name, tolerance) in &request.tolerance {
-            let at = pairing.find_shared(name)?;
-            let is_empty =
-                sources_of(&pairing.pairs[at], tables).all(|column| column.evidence.filled == 0);
-            if (columns[at].kind == Kind::Text && !is_empty)
-                || key.contains(&at)
-                || tolerance.is_negative()
-            {
-                return Err(Error::Setting(format!(
-                    "a tolerance needs a column of amounts or dates outside the key, and a size of 0 or more: {name}={tolerance}"
-                )));
-            }
-            // A tolerance on the sum of debits and credits is one on each.
-            let parts = columns[at].value_cells(0).map(ValueCells::columns);
-            for column in columns.iter_mut().filter(|column| {
-                column.value_cells(0).is_some_and(|place| {
-                    parts.is_some_and(|parts| parts.contains(&place.columns()[0]))
-                })
-            }) {
-                column.tolerance = Some(*tolerance);
-            }
+            .chain(&sum)
+            .find(|position| ignored.contains(position))
+        {
+            let column = pairing.pairs[*position].name.clone();
+            return Err(SettingFault::IgnoredColumnInUse { column }.into());
         }
-
-        let is_shared = |at: &usize| columns[*at].fields.iter().all(Option::is_some);
-        let used: Vec<_> = (0..own_pairs)
-            .filter(|at| {
-                !ignored.contains(at) && (is_shared(at) || request.purpose == Purpose::Groups)
-            })
-            .collect();
-        if whole_row {
-            let is_measured = |at: &usize| {
-                columns[*at].tolerance.is_some()
-                    || (request.purpose == Purpose::Totals && sum == Some(*at))
-            };
-            key = used
-                .iter()
-                .copied()
-                .filter(|at| is_shared(at) && !is_measured(at))
-                .collect();
-        }
-        if key.is_empty() {
-            return Err(Error::Setting(
-                "no column is left to tell the rows apart. Name one with --key".into(),
-            ));
-        }
-        let compared = match request.purpose {
-            Purpose::Totals => sum.into_iter().collect(),
-            _ => used.into_iter().filter(|at| !key.contains(at)).collect(),
-        };
-        let side = |(source, table): (usize, &Table)| {
-            let fields = |at: &usize| columns[*at].fields[source].as_ref();
-            let reach = |field: &Field| {
-                field
-                    .place
-                    .columns()
-                    .into_iter()
-                    .chain(field.currency_cell)
-                    .max()
-                    .unwrap_or(0)
-                    + 1
-            };
-
-            let width = (0..columns.len())
-                .filter_map(|at| fields(&at))
-                .map(reach)
-                .fold(table.columns.len(), usize::max);
-            Side {
-                name: table.name.clone(),
-                row_format: table.row_format(),
-                width,
-            }
-        };
-        let sides = tables.iter().enumerate().map(side).collect();
-        let mut notes = if request.purpose == Purpose::Ids {
-            Vec::new()
-        } else {
-            notes(tables, &columns, &ignored, sum, request.purpose)
-        };
-        let read_by_value = key.iter().map(|at| &columns[*at]).filter(|column| {
-            !whole_row && column.kind == Kind::Amount && !vocabulary::AMOUNT.in_name(&column.name)
-        });
-        notes.extend(read_by_value.map(|column| {
-            format!(
-                "The key {} is compared by value, so 1.1 is 1.10. Compare it as text if those are codes.",
-                column.name
-            )
-        }));
-        let shown = shown(tables, &pairing.pairs[..own_pairs]);
-        Ok(Schema {
-            sides,
-            columns,
-            shown,
+        Ok(Selection {
             key,
-            compared,
             sum,
-            whole_row,
-            blank_keys_apart: request.purpose != Purpose::Groups,
-            guards_keys: request.purpose == Purpose::Ids,
-            loose_keys: false,
-            notes,
+            ignored,
+            text,
+            own_pairs,
         })
     }
+
+    fn role_of(&self, position: usize, purpose: Purpose) -> Role {
+        let is_text = self.text.contains(&position) || purpose == Purpose::Ids;
+        Role {
+            is_key: self.key.contains(&position),
+            is_summed: self.sum == Some(position),
+            kind: is_text.then_some(Kind::Text),
+        }
+    }
+}
+
+impl Schema {
+    pub fn new(tables: &[Table], request: &Request) -> Result<Schema> {
+        let purpose = request.purpose;
+        let mut pairing = Pairing::new(tables, request)?;
+        let selection = Selection::new(&mut pairing, tables, request)?;
+        let whole_row = selection.key.is_empty();
+        if purpose == Purpose::Rows || whole_row {
+            unpaired::ask_about_lone_columns(&pairing.pairs, tables, &selection.ignored)?;
+        }
+
+        let mut columns = Vec::new();
+        for (position, pair) in pairing.pairs.iter().enumerate() {
+            let role = selection.role_of(position, purpose);
+            columns.push(PairedColumn::new(pair, tables, role, request.rules)?);
+        }
+        for (name, tolerance) in &request.tolerance {
+            let position = pairing.find_shared(name)?;
+            let own_columns = pairing.pairs[position].main_columns(tables);
+            let is_text = columns[position].kind == Kind::Text
+                && own_columns.iter().any(|column| column.evidence.filled > 0);
+            if is_text || selection.key.contains(&position) || tolerance.is_negative() {
+                let fault = SettingFault::BadTolerance {
+                    column: name.clone(),
+                    tolerance: tolerance.to_string(),
+                };
+                return Err(fault.into());
+            }
+            set_tolerance(&mut columns, position, *tolerance);
+        }
+
+        let mut used: Vec<_> = (0..selection.own_pairs).collect();
+        used.retain(|position| {
+            !selection.ignored.contains(position)
+                && (purpose == Purpose::Groups || is_shared(&columns[*position]))
+        });
+        let key = if whole_row {
+            whole_row_key(&columns, &used, &selection, purpose)?
+        } else {
+            selection.key.clone()
+        };
+        let compared = match purpose {
+            Purpose::Totals => selection.sum.into_iter().collect(),
+            _ => used
+                .into_iter()
+                .filter(|position| !key.contains(position))
+                .collect(),
+        };
+        Ok(Schema {
+            sides: sides_of(tables, &columns),
+            shown: report_columns(tables, &pairing.pairs[..selection.own_pairs]),
+            notes: notes::about(tables, &columns, &selection, purpose),
+            columns,
+            key,
+            compared,
+            sum: selection.sum,
+            whole_row,
+            blank_keys_apart: purpose != Purpose::Groups,
+            guards_keys: purpose == Purpose::Ids,
+            loose_keys: false,
+        })
+    }
+}
+
+fn is_shared(column: &PairedColumn) -> bool {
+    column.fields.iter().all(Option::is_some)
+}
+
+/// A tolerance on the net of debits and credits is one on each of them too.
+fn set_tolerance(columns: &mut [PairedColumn], position: usize, tolerance: Amount) {
+    let Some(parts) = columns[position].value_cells(0) else {
+        return;
+    };
+    for column in columns {
+        if column
+            .value_cells(0)
+            .is_some_and(|cells| parts.contains(cells.first()))
+        {
+            column.tolerance = Some(tolerance);
+        }
+    }
+}
+
+/// Without a named key, the key is every column that must be equal for two rows to be the same.
+fn whole_row_key(
+    columns: &[PairedColumn],
+    used: &[usize],
+    selection: &Selection,
+    purpose: Purpose,
+) -> Result<Vec<usize>> {
+    let mut key = Vec::new();
+    for position in used.iter().copied() {
+        let column = &columns[position];
+        let is_judged_by_total = purpose == Purpose::Totals && selection.sum == Some(position);
+        if is_shared(column) && column.tolerance.is_none() && !is_judged_by_total {
+            key.push(position);
+        }
+    }
+    if key.is_empty() {
+        Err(SettingFault::NoKeyLeft.into())
+    } else {
+        Ok(key)
+    }
+}
+
+fn sides_of(tables: &[Table], columns: &[PairedColumn]) -> Vec<Side> {
+    let mut sides: Vec<_> = tables.iter().map(Side::of).collect();
+    // A nameless column that only another source has shown may lie past a table's last.
+    for column in columns {
+        for (side, field) in sides.iter_mut().zip(&column.fields) {
+            if let Some(field) = field {
+                side.width = side.width.max(field.value_cells.first() + 1);
+            }
+        }
+    }
+    sides
 }

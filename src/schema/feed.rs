@@ -1,140 +1,131 @@
-//! A table's rows with their keys, for the engine. The control totals are taken on the way.
+//! Hands the engine a table's rows with their keys, and takes the control total on the way.
 
 use parking_lot::Mutex;
 
-use super::adder::Adder;
+use super::plain_key::PlainKey;
 use super::{Schema, Scratch};
 use crate::engine::{Feed, Index, KeyedBatch};
-use crate::error::{Error, LineFault, Result};
-use crate::format::{Delimiter, Row};
-use crate::table::{LineCounts, Scan, Table};
+use crate::error::{LineFault, Result};
+use crate::format::{Cells, Delimiter, Row};
+use crate::table::{Batch, Field, Scan, SourceSummary, Table};
 use crate::value::Totals;
 use crate::workers::WorkerPool;
 
+/// One pass over one source.
 pub struct TableFeed<'a> {
     source: usize,
-    table: &'a Table,
     schema: &'a Schema,
     scan: Scan<'a>,
-    totals: Mutex<Totals>,
+    /// How the column that is added up is read, if there is one.
+    summed: Option<&'a Field>,
+    total: Mutex<Totals>,
 }
 
+/// Starts a pass over every source.
 pub fn feeds<'a>(
     tables: &'a [Table],
     schema: &'a Schema,
     pool: &WorkerPool,
 ) -> Result<Vec<TableFeed<'a>>> {
-    let feed = |(source, table): (usize, &'a Table)| {
-        Ok(TableFeed {
+    let mut feeds = Vec::new();
+    for (source, table) in tables.iter().enumerate() {
+        feeds.push(TableFeed {
             source,
-            table,
             schema,
             scan: table.scan(pool)?,
-            totals: Mutex::default(),
-        })
-    };
-    tables.iter().enumerate().map(feed).collect()
-}
-
-impl TableFeed<'_> {
-    /// An unquoted delimiter moves the cells after it. That is refused where it would put a live
-    /// entry on a delete list, or has cut an amount that is added up in two.
-    #[inline(never)]
-    fn check_shift(&self, row: Row) -> Result<()> {
-        let (schema, source, digits) = (self.schema, self.source, |cell: &[u8]| {
-            cell.iter().take_while(|byte| byte.is_ascii_digit()).count()
-        });
-        let moves_key =
-            schema.guards_keys && source > 0 && schema.key_cells(source).any(|cell| cell > 0);
-        let is_cut = |cell: usize| {
-            row.cells.raw(cell).last().is_some_and(u8::is_ascii_digit)
-                && matches!(digits(row.cells.raw(cell + 1)), 2 | 3)
-        };
-        let cuts_amount = self.table.row_format().delimiter == Delimiter::Comma
-            && schema
+            summed: schema
                 .sum
-                .and_then(|at| schema.columns[at].value_cells(source))
-                .is_some_and(|place| place.columns().into_iter().any(is_cut));
-        if (moves_key || cuts_amount) && row.cells.used() > schema.sides[source].width {
-            return Err(Error::line(
-                &self.table.name,
-                row.line,
-                LineFault::TooManyCells,
-            ));
-        }
-        Ok(())
+                .and_then(|position| schema.columns[position].fields[source].as_ref()),
+            total: Mutex::default(),
+        });
     }
-
-    #[inline(never)]
-    fn build_key<'k>(
-        &self,
-        row: Row,
-        built: &'k mut Vec<u8>,
-        scratch: &mut Scratch,
-    ) -> Result<&'k [u8]> {
-        self.schema.key(self.source, &row.cells, built, scratch)?;
-        Ok(built)
-    }
-
-    /// What was read, once the pass is over.
-    pub fn finish(self) -> (LineCounts, Totals) {
-        (self.scan.line_counts(), self.totals.into_inner())
-    }
+    Ok(feeds)
 }
 
 impl Feed for TableFeed<'_> {
-    fn fill(&self, KeyedBatch { block, index }: &mut KeyedBatch) -> Result<bool> {
-        if !self.scan.read(block)? {
+    fn fill(&self, keyed: &mut KeyedBatch) -> Result<bool> {
+        let Some(batch) = self.scan.next_batch(&mut keyed.block)? else {
             return Ok(false);
-        }
-        let (schema, source) = (self.schema, self.source);
-        let (plain_key, ascii, width) = (
-            schema.plain_key(source),
-            block.is_ascii(),
-            schema.sides[source].width,
-        );
-        let (mut built, mut scratch, block) = (Vec::new(), Scratch::default(), &*block);
-        let mut state = (index, Adder::new(schema, source));
-        let quick = plain_key.map(|plain| {
-            #[inline(always)]
-            move |(index, adder): &mut (&mut Index, Option<Adder>), row: Row| {
-                let Some(key) = plain
-                    .find(&row.cells, ascii)
-                    .filter(|_| row.cells.count() <= width)
-                else {
-                    return false;
-                };
-                if let Some(adder) = adder
-                    && !adder.add_quickly(&row)
-                {
-                    return false;
-                }
-                index.push_plain(block, &row, key);
-                true
-            }
-        });
-        self.scan
-            .rows_with(block, &mut state, quick, |(index, adder), row| {
-                if row.cells.count() > width {
-                    self.check_shift(row)?;
-                }
-                match plain_key.and_then(|plain| plain.find(&row.cells, ascii)) {
-                    Some(key) => index.push_plain(block, &row, key),
-                    None => index.push_built(
-                        block,
-                        &row,
-                        self.build_key(row, &mut built, &mut scratch)?,
-                    ),
-                }
-                adder.as_mut().map_or(Ok(()), |adder| adder.add(row))
-            })?;
-        if let Some(adder) = state.1 {
-            self.totals.lock().add_all(&adder.finish()?)?;
+        };
+        self.index_keys(&batch, &mut keyed.index)?;
+        if let Some(field) = self.summed {
+            let total = batch.total(field)?;
+            self.total.lock().add_all(&total)?;
         }
         Ok(true)
     }
 
     fn size(&self) -> (u64, u64) {
-        (self.table.bytes(), self.table.text_bytes())
+        let table = self.scan.table();
+        (table.bytes(), table.text_bytes())
     }
+}
+
+impl TableFeed<'_> {
+    /// Returns what was read, once the pass is over.
+    pub fn finish(self) -> SourceSummary {
+        let mut summary = self.scan.summary();
+        if self.summed.is_some() {
+            summary.sum = Some(self.total.into_inner());
+        }
+        summary
+    }
+
+    fn index_keys(&self, batch: &Batch, index: &mut Index) -> Result<()> {
+        let block = batch.block();
+        let plain_key = PlainKey::new(self.schema, self.source, block.is_ascii());
+        let mut built = Vec::new();
+        let mut scratch = Scratch::default();
+        for row in batch.rows() {
+            match plain_key.and_then(|plain| plain.find(&row.cells)) {
+                Some(key) => index.push_plain(block, &row, key),
+                None => {
+                    self.build_key(row, &mut built, &mut scratch)?;
+                    index.push_built(block, &row, &built);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// It is kept out of line so that the loop over plain keys stays small.
+    #[inline(never)]
+    fn build_key(&self, row: Row, built: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
+        let width = self.schema.sides[self.source].width;
+        if row.cells.count() > width
+            && row.cells.used() > width
+            && self.is_shift_harmful(&row.cells)
+        {
+            let places = self.scan.table().places();
+            return Err(places.fault_in_row(&row.cells, row.line, LineFault::TooManyCells));
+        }
+        self.schema.key(self.source, &row.cells, built, scratch)
+    }
+
+    /// A delimiter without its quotes moves the cells after it. Returns whether that may have moved
+    /// a keep list's key, which would delete a live entry, or cut in two an amount that is added up.
+    fn is_shift_harmful(&self, cells: &Cells) -> bool {
+        let is_keep_list = self.schema.guards_keys && self.source > 0;
+        if is_keep_list && self.schema.key_cells(self.source).any(|column| column > 0) {
+            return true;
+        }
+        let has_commas = self.scan.table().row_format().delimiter() == Some(Delimiter::Comma);
+        match self.summed {
+            Some(field) if has_commas => field
+                .value_cells
+                .columns()
+                .any(|column| is_cut_amount(cells, column)),
+            _ => false,
+        }
+    }
+}
+
+/// Returns whether a cell and the next may be the halves of `1,234.50` or of `12,50`.
+fn is_cut_amount(cells: &Cells, column: usize) -> bool {
+    let digits_after = cells
+        .raw(column + 1)
+        .iter()
+        .take_while(|byte| byte.is_ascii_digit())
+        .count();
+    cells.raw(column).last().is_some_and(u8::is_ascii_digit) && matches!(digits_after, 2 | 3)
 }

@@ -1,348 +1,312 @@
-//! Settles one paired column: its kind, its currencies, and each source's notation.
+//! One column across all sources: its kind, its currencies, and how each source writes it.
 
-use super::currencies::Currencies;
-use super::field::{Field, PairedColumn};
+use super::doubt::Guess;
+use super::habits;
 use super::pairing::Pair;
-use crate::error::{Doubt, Error, Result};
+use crate::error::{Error, FileFault, Result};
+use crate::format::{Cells, RowFormat};
 use crate::reading::vocabulary::is_identifier;
 use crate::reading::{Column, Kind, ValueCells};
-use crate::table::Table;
-use crate::value::{Currency, DateOrder, TextRules};
+use crate::table::{Currencies, Field, Money, Table};
+use crate::value::{Amount, Currency, Moment, TextRules};
 
 /// What the settings make of one column.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Role {
-    /// It is named in the key.
-    pub key: bool,
+pub(super) struct Role {
+    pub is_key: bool,
+    pub is_summed: bool,
     /// It is read as this, whatever it holds.
     pub kind: Option<Kind>,
-    pub sum: bool,
 }
 
-/// The sources' own columns behind a pair.
-pub(super) fn sources_of<'a>(
-    pair: &'a Pair,
-    tables: &'a [Table],
-) -> impl Iterator<Item = &'a Column> + Clone {
-    pair.places
-        .iter()
-        .zip(tables)
-        .filter_map(|(place, table)| main_column((*place)?, table))
-}
-
-/// The column that speaks for a place: of a debit and a credit column, the one that shows more.
-pub(super) fn main_column(place: ValueCells, table: &Table) -> Option<&Column> {
-    let [first, second] = place.columns();
-    let columns = [
-        first,
-        if matches!(place, ValueCells::Net { .. }) {
-            second
-        } else {
-            first
-        },
-    ];
-    columns
-        .into_iter()
-        .filter_map(|at| table.columns.get(at))
-        .max_by_key(|column| (column.doubt(Kind::Amount).is_some(), column.evidence.filled))
+/// The same column of each source that has it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PairedColumn {
+    pub name: String,
+    pub kind: Kind,
+    /// How each source's rows give its value.
+    pub fields: Vec<Option<Field>>,
+    pub rules: TextRules,
+    pub tolerance: Option<Amount>,
+    /// Amounts in different currencies differ. They do not if one of two sources never states any.
+    pub compares_currency: bool,
+    /// Flipping the sign of the second source would reach this column.
+    pub can_flip: bool,
+    /// Its numbers name things, and so stay text in a workbook.
+    pub is_identifier: bool,
+    /// It is text by the majority of its first cells, which the rest of the file may overturn.
+    pub text_by_sample: bool,
+    /// It is text only because its first cells are all blank or whole numbers. A fraction or a date
+    /// further down is a surprise.
+    pub(super) text_for_now: bool,
+    /// A no-break space counts as a space. It does not in IDs, or where the user asks for text.
+    pub(super) folds_spaces: bool,
+    /// Some source's cells declare their own notations.
+    pub(super) has_typed_cells: bool,
+    /// The sources whose notation is a guess.
+    pub(super) guesses: Vec<Guess>,
 }
 
 impl PairedColumn {
-    /// One table's column, for work that compares it with no other.
-    pub fn alone(table: &Table, place: ValueCells, kind: Kind, rules: TextRules) -> PairedColumn {
-        let pair = Pair {
-            name: table.columns[place.columns()[0]].name.clone(),
-            places: vec![Some(place)],
-        };
-        let role = Role {
-            kind: Some(kind),
-            ..Role::default()
-        };
-        PairedColumn::new(&pair, std::slice::from_ref(table), role, rules)
-            .expect("only a sum over several sources can fail")
+    /// Takes one table's column by itself, with the currencies that it shares with other tables.
+    pub fn alone(
+        table: &Table,
+        cells: ValueCells,
+        kind: Kind,
+        currencies: &Currencies,
+    ) -> PairedColumn {
+        let mut field = Field::new(table, cells, kind);
+        field.currencies = currencies.clone();
+        PairedColumn {
+            name: field.name.clone(),
+            kind,
+            fields: vec![Some(field)],
+            rules: TextRules::default(),
+            tolerance: None,
+            compares_currency: currencies.has_several,
+            can_flip: false,
+            is_identifier: false,
+            text_by_sample: false,
+            text_for_now: false,
+            folds_spaces: false,
+            has_typed_cells: table.row_format() == RowFormat::Typed,
+            guesses: Vec::new(),
+        }
     }
 
-    pub fn new(
+    pub(super) fn new(
         pair: &Pair,
         tables: &[Table],
         role: Role,
         rules: TextRules,
     ) -> Result<PairedColumn> {
-        let columns = || sources_of(pair, tables);
-        let provisional = tables.iter().any(|table| !table.complete);
-        let has_codes = columns()
-            .any(|column| column.evidence.leading_zeros > 0 && column.kind() != Kind::Date);
-        let only_whole = columns().all(|column| column.evidence.whole == column.evidence.filled);
-        let is_spelled_date = |column: &Column| {
-            column.kind() == Kind::Date && column.evidence.compact_dates < column.evidence.dates
-        };
-        let kind = match () {
-            () if role.kind.is_some() => role.kind.unwrap_or(Kind::Text),
-            () if role.sum
-                || pair
-                    .places
-                    .iter()
-                    .flatten()
-                    .any(|place| !matches!(place, ValueCells::Cell(_))) =>
-            {
-                Kind::Amount
-            }
-            () if columns().any(is_spelled_date) => Kind::Date,
-            () if has_codes
-                || (role.key && only_whole)
-                || columns().all(|column| column.kind() == Kind::Text) =>
-            {
-                Kind::Text
-            }
-            () if columns()
-                .all(|column| column.kind() == Kind::Date || column.evidence.filled == 0) =>
-            {
-                Kind::Date
-            }
-            () => Kind::Amount,
-        };
-        let names_currency = columns().any(|column| {
-            !column.evidence.currencies.is_empty() || Currency::in_name(&column.name).is_some()
-        });
-        let field = |(source, table): (usize, &Table)| {
-            Some(Field::new(
-                pair.places[source]?,
-                source,
-                table,
-                kind,
-                role.sum,
-                names_currency,
-            ))
-        };
-        let mut fields: Vec<_> = tables.iter().enumerate().map(field).collect();
-        borrow_notations(&mut fields, tables, kind);
-        pool_debit_signs(&mut fields, tables);
+        let columns = pair.main_columns(tables);
+        let kind = kind_of(pair, &columns, role);
+        let mut fields = fields_of(pair, tables, kind, role);
+        let guesses = habits::share_notations(&mut fields, tables, kind);
+        habits::share_debit_signs(&mut fields, tables);
+        let compares_currency =
+            kind == Kind::Amount && share_currencies(&mut fields, pair, tables, role)?;
 
-        let stated = |(field, table): (&Option<Field>, &Table)| -> Vec<Currency> {
-            let Some(field) = field.as_ref().filter(|_| kind == Kind::Amount || role.sum) else {
-                return Vec::new();
-            };
-            let cells = field
-                .place
-                .columns()
-                .into_iter()
-                .chain(field.currency_cell)
-                .filter_map(|at| table.columns.get(at));
-            cells
-                .flat_map(|column| column.evidence.currencies.clone())
-                .chain(Some(field.stated_currency).filter(|stated| *stated != Currency::UNSTATED))
-                .collect()
-        };
-        let stated: Vec<_> = fields.iter().zip(tables).map(stated).collect();
-        let currencies = Currencies::of(stated.concat());
-        let has_amounts = |source: usize| {
-            pair.places[source]
-                .and_then(|place| main_column(place, &tables[source]))
-                .is_some_and(|column| column.evidence.amounts > 0)
-        };
-        let silent =
-            (0..tables.len()).find(|source| stated[*source].is_empty() && has_amounts(*source));
-        if let Some(source) = silent.filter(|_| role.sum && currencies.several) {
-            return Err(Error::file(
-                &tables[source].name,
-                format!(
-                    "does not say which currency each {} is in, while another file has several. They cannot be added up",
-                    pair.name
-                ),
-            ));
+        let only_whole = are_whole_numbers(&columns);
+        let text_by_sample = kind == Kind::Text
+            && role.kind.is_none()
+            && !have_codes(&columns)
+            && tables.iter().any(|table| !table.is_fully_examined);
+        // Zeros and URIs are about identifiers, and case is about all text.
+        let mut own_rules = rules;
+        if !role.is_key && kind != Kind::Text {
+            own_rules.ignore_zeros = false;
+            own_rules.uri = false;
         }
-        for (source, field) in fields
-            .iter_mut()
-            .enumerate()
-            .filter(|(source, _)| kind == Kind::Date && tables[*source].complete)
-        {
-            if let Some(field) = field {
-                field.suspect_year_first(source, &tables[source]);
-            }
-        }
-        let is_open = provisional && kind == Kind::Text && role.kind.is_none() && !has_codes;
+        let is_second_amount = tables
+            .get(1)
+            .is_some_and(|table| table.signed_amount() == pair.cells[1]);
         Ok(PairedColumn {
             name: pair.name.clone(),
             kind,
             fields,
-            // Zeros and URIs are about identifiers, and case is about all text.
-            rules: if role.key || kind == Kind::Text {
-                rules
-            } else {
-                TextRules {
-                    ignore_case: rules.ignore_case,
-                    ..TextRules::default()
-                }
-            },
-            any_space: role.kind.is_none(),
+            rules: own_rules,
             tolerance: None,
-            compares_currency: currencies.several && (silent.is_none() || tables.len() > 2),
-            currencies,
-            can_flip: role.sum
-                || tables
-                    .get(1)
-                    .is_some_and(|table| table.signed_amount() == pair.places[1]),
-            is_identifier: only_whole && !role.sum && is_identifier(&pair.name),
-            text_for_now: is_open && only_whole,
-            text_by_sample: is_open,
+            compares_currency,
+            can_flip: role.is_summed || is_second_amount,
+            is_identifier: only_whole && !role.is_summed && is_identifier(&pair.name),
+            text_by_sample,
+            text_for_now: text_by_sample && only_whole,
+            folds_spaces: role.kind.is_none(),
+            has_typed_cells: tables
+                .iter()
+                .any(|table| table.row_format() == RowFormat::Typed),
+            guesses,
         })
     }
-}
 
-impl Field {
-    /// `26/03/15` is taken day first, unless year first turns out to make more rows agree.
-    fn suspect_year_first(&mut self, source: usize, table: &Table) {
-        let Some(column) = main_column(self.place, table)
-            .filter(|_| self.doubt.is_none() && table.source.reading.date_order.is_none())
-        else {
-            return;
-        };
-        if let Some((line, cell)) = column.evidence.either_order.clone().filter(|_| {
-            column.evidence.against[DateOrder::Ymd as usize] == 0
-                && self.notation.order != DateOrder::Ymd
-        }) {
-            self.doubt = Some(Doubt {
-                source,
-                file: table.name.clone(),
-                line,
-                column: column.name.clone(),
-                cell,
-            });
-            (self.notation.other_order, self.has_twin) = (Some(DateOrder::Ymd), true);
+    pub fn value_cells(&self, source: usize) -> Option<ValueCells> {
+        self.fields[source].as_ref().map(|field| field.value_cells)
+    }
+
+    /// Returns a row's amount, or `None` if it is blank or its source lacks the column.
+    #[inline]
+    pub fn amount(&self, source: usize, cells: &Cells, line: u64) -> Result<Option<Money>> {
+        match &self.fields[source] {
+            Some(field) => field.amount(cells, line),
+            None => Ok(None),
         }
     }
 
-    fn new(
-        place: ValueCells,
-        source: usize,
-        table: &Table,
-        kind: Kind,
-        is_summed: bool,
-        names_currency: bool,
-    ) -> Field {
-        let missing = Column::default();
-        let column = main_column(place, table).unwrap_or(&missing);
-        let (seen, needs_currency) = (
-            &column.evidence,
-            is_summed || (kind == Kind::Amount && names_currency),
-        );
-        let doubt = |(line, cell)| Doubt {
-            source,
-            file: table.name.clone(),
-            line,
-            column: column.name.clone(),
-            cell,
+    /// Returns a row's date, or `None` if it has none or its source lacks the column.
+    pub fn moment(&self, source: usize, cells: &Cells) -> Result<Option<Moment>> {
+        match &self.fields[source] {
+            Some(field) => field.moment(cells),
+            None => Ok(None),
+        }
+    }
+
+    /// Returns the currency of an amount that is written with this one.
+    pub fn meaning_of(&self, written: Currency) -> Currency {
+        let field = self.fields.iter().flatten().next();
+        field
+            .and_then(|field| field.currencies.meaning(written))
+            .unwrap_or(written)
+    }
+
+    /// Returns whether a cell of `source` means what the same text means in the first source.
+    pub fn reads_alike(&self, source: usize) -> bool {
+        self.has_same_reading(source) && (self.kind == Kind::Text || !self.has_typed_cells)
+    }
+
+    /// Returns the same, for cells that also have the same declared type.
+    pub(super) fn has_same_reading(&self, source: usize) -> bool {
+        let (Some(first), Some(other)) = (&self.fields[0], &self.fields[source]) else {
+            return false;
         };
-        let is_amount = table
-            .signed_amount()
-            .is_some_and(|amount| amount.columns().contains(&place.columns()[0]));
-        Field {
-            place,
-            notation: column.notation.clone(),
-            flip_sign: table.source.reading.flip_sign && (is_amount || is_summed),
-            serial_dates: seen.serials > 0 && seen.serials == seen.amounts,
-            currency_cell: table
-                .currency_of(place.columns()[0].min(table.columns.len() - 1))
-                .filter(|_| needs_currency && seen.currencies.is_empty()),
-            stated_currency: Currency::in_name(&column.name).unwrap_or_default(),
-            sample: (!table.complete).then(|| Box::new(seen.clone())),
-            doubt: column.doubt(kind).map(doubt),
-            has_twin: false,
+        match self.kind {
+            Kind::Text => true,
+            Kind::Date => {
+                first.notation.order == other.notation.order
+                    && first.has_serial_dates == other.has_serial_dates
+            }
+            Kind::Amount => {
+                first.notation.decimal == other.notation.decimal
+                    && first.notation.credit_is_negative == other.notation.credit_is_negative
+                    && first.flips_sign == other.flips_sign
+                    && first.currency_column == other.currency_column
+                    && first.currency_in_name == other.currency_in_name
+            }
+        }
+    }
+
+    pub(super) fn stop_checking(&mut self) {
+        self.text_for_now = false;
+        for field in self.fields.iter_mut().flatten() {
+            field.stop_checking();
+        }
+    }
+
+    /// Leaves only what decides the meaning of its cells.
+    pub(super) fn forget_doubts(&mut self) {
+        self.stop_checking();
+        self.text_by_sample = false;
+        self.guesses.clear();
+        for field in self.fields.iter_mut().flatten() {
+            field.doubt = None;
+            field.notation.decimal_is_open = false;
+            field.notation.other_order = None;
         }
     }
 }
 
-/// A column that cannot settle its notation starts from that of a source which writes it in the
-/// same form, as another export of the same system does. Its doubt remains, and is put to the test.
-fn borrow_notations(fields: &mut [Option<Field>], tables: &[Table], kind: Kind) {
-    let form = |field: &Field, table: &Table| {
-        let seen = &main_column(field.place, table)?.evidence;
-        let shows_any = if kind == Kind::Date {
-            seen.years != [0, 0]
-        } else {
-            seen.marks != [0, 0] || seen.either_mark.is_some()
-        };
-        Some((table.row_format().delimiter, seen.date_separator)).filter(|_| shows_any)
+/// Decides how the sources' columns are compared, which must be one way for all.
+fn kind_of(pair: &Pair, columns: &[&Column], role: Role) -> Kind {
+    if let Some(kind) = role.kind {
+        return kind;
+    }
+    if role.is_summed
+        || pair
+            .cells
+            .iter()
+            .flatten()
+            .any(|cells| !cells.is_one_cell())
+    {
+        return Kind::Amount;
+    }
+    // Beside `31.03.2026` in one source, `20260331` in another is a date too.
+    let has_plain_dates = |column: &&Column| {
+        column.kind() == Kind::Date && column.evidence.compact_dates < column.evidence.dates
     };
-    let is_open = |field: &Field| {
-        if kind == Kind::Date {
-            field.notation.other_order.is_some()
-        } else {
-            field.notation.decimal_is_open
-        }
-    };
-    let known: Vec<_> = fields
+    if columns.iter().any(has_plain_dates) {
+        return Kind::Date;
+    }
+    let are_ids = role.is_key && are_whole_numbers(columns);
+    if are_ids || have_codes(columns) || columns.iter().all(|column| column.kind() == Kind::Text) {
+        return Kind::Text;
+    }
+    if columns
         .iter()
-        .zip(tables)
-        .map(|(field, table)| {
-            field
-                .clone()
-                .map(|field| (field.clone(), form(&field, table)))
-        })
-        .collect();
-    for (source, field) in fields.iter_mut().enumerate() {
-        let (Some(field), Some((_, own_form))) = (
-            field.as_mut().filter(|field| is_open(field)),
-            &known[source],
-        ) else {
+        .all(|column| column.kind() == Kind::Date || column.evidence.filled == 0)
+    {
+        Kind::Date
+    } else {
+        Kind::Amount
+    }
+}
+
+/// Returns whether some source has numbers with leading zeros.
+fn have_codes(columns: &[&Column]) -> bool {
+    columns
+        .iter()
+        .any(|column| column.evidence.leading_zeros > 0 && column.kind() != Kind::Date)
+}
+
+fn are_whole_numbers(columns: &[&Column]) -> bool {
+    columns
+        .iter()
+        .all(|column| column.evidence.whole == column.evidence.filled)
+}
+
+fn fields_of(pair: &Pair, tables: &[Table], kind: Kind, role: Role) -> Vec<Option<Field>> {
+    // A currency column is looked for only where it matters. Otherwise it is compared by itself.
+    let some_source_names_currency = pair.main_columns(tables).iter().any(|column| {
+        !column.evidence.currencies.is_empty() || Currency::in_name(&column.name).is_some()
+    });
+    let needs_currency = role.is_summed || (kind == Kind::Amount && some_source_names_currency);
+
+    let mut fields = Vec::new();
+    for (source, (table, cells)) in tables.iter().zip(&pair.cells).enumerate() {
+        let Some(cells) = *cells else {
+            fields.push(None);
             continue;
         };
-        let others = known
-            .iter()
-            .enumerate()
-            .filter(|(other, _)| *other != source)
-            .filter_map(|(_, other)| other.as_ref());
-        let twins: Vec<_> = others
-            .filter(|(_, form)| form == own_form || own_form.is_none())
-            .map(|(twin, _)| twin)
-            .collect();
-        // A column that shows both notations follows no one system.
-        let is_mixed = main_column(field.place, &tables[source]).is_some_and(|own| {
-            own.evidence.marks[0].min(own.evidence.marks[1]) > 0
-                || !own.evidence.against.contains(&0)
-        });
-        field.has_twin = !twins.is_empty() && !is_mixed;
-        if let Some(twin) = twins.into_iter().find(|twin| !is_open(twin)) {
-            field.notation.decimal = twin.notation.decimal;
-            if field.notation.other_order == Some(twin.notation.order) {
-                field.notation.other_order = Some(std::mem::replace(
-                    &mut field.notation.order,
-                    twin.notation.order,
-                ));
-            }
+        let mut field = Field::new(table, cells, kind);
+        field.name.clone_from(&pair.name);
+        field.flips_sign |= role.is_summed && table.source.reading.flip_sign;
+        if let Some(doubt) = &mut field.doubt {
+            doubt.source = source;
         }
+        let own_column = table.main_column(cells);
+        if needs_currency && own_column.is_none_or(|column| column.evidence.currencies.is_empty()) {
+            field.currency_column = table.currency_of(cells.first().min(table.columns.len() - 1));
+        }
+        fields.push(Some(field));
     }
+    fields
 }
 
-/// Whether debits are written with a minus is a habit of the system, so exports that name the
-/// column alike and show both signs are judged together.
-fn pool_debit_signs(fields: &mut [Option<Field>], tables: &[Table]) {
-    let debit_column = |(field, table): (&Option<Field>, &Table)| {
-        if let ValueCells::Net { debit, .. } = field.as_ref()?.place {
-            Some(table.columns[debit].clone())
-        } else {
-            None
+/// Gives every field the currencies of all, and returns whether currencies are to be compared.
+fn share_currencies(
+    fields: &mut [Option<Field>],
+    pair: &Pair,
+    tables: &[Table],
+    role: Role,
+) -> Result<bool> {
+    let mut written = Vec::new();
+    let mut silent_table = None;
+    for (field, table) in fields.iter().zip(tables) {
+        let Some(field) = field else {
+            continue;
+        };
+        let own = field.written_currencies(table);
+        let has_amounts = table
+            .main_column(field.value_cells)
+            .is_some_and(|column| column.evidence.amounts > 0);
+        if own.is_empty() && has_amounts {
+            silent_table.get_or_insert(table);
         }
-    };
-    let debits: Vec<_> = fields.iter().zip(tables).filter_map(debit_column).collect();
-    if debits.iter().all(|column| column.name == debits[0].name)
-        && debits
-            .iter()
-            .any(|column| column.evidence.negative.min(column.evidence.positive) > 0)
-    {
-        let [negative, positive] = debits.iter().fold([0; 2], |all, column| {
-            [
-                all[0] + column.evidence.negative,
-                all[1] + column.evidence.positive,
-            ]
-        });
-        for field in fields.iter_mut().flatten() {
-            if let ValueCells::Net {
-                debits_negative, ..
-            } = &mut field.place
-            {
-                *debits_negative = negative > 2 * positive;
-            }
-        }
+        written.extend(own);
     }
+    let currencies = Currencies::of(written);
+    if let Some(table) = silent_table
+        && role.is_summed
+        && currencies.has_several
+    {
+        let fault = FileFault::UnstatedCurrency {
+            column: pair.name.clone(),
+        };
+        return Err(Error::file_fault(&table.name, fault));
+    }
+    for field in fields.iter_mut().flatten() {
+        field.currencies = currencies.clone();
+    }
+    // Of three sources, two that state currencies must still be held to them.
+    Ok(currencies.has_several && (silent_table.is_none() || tables.len() > 2))
 }

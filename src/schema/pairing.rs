@@ -1,30 +1,55 @@
 //! Decides which column of each source is the same column.
+//!
+//! Source by source, a column joins a pair because the user says so, else by its name, else by its
+//! position or its role. What is left starts a pair of its own.
 
-use super::{Purpose, Request};
-use crate::error::{Error, Question, Result};
-use crate::reading::vocabulary::{self, AMOUNT, words_of};
-use crate::reading::{Kind, ValueCells};
+use std::collections::{BTreeSet, HashMap};
+
+use super::Request;
+use super::offers::{NET_NAME, Offer, offers};
+use crate::error::{Error, FileFault, Result};
+use crate::reading::vocabulary::AMOUNT;
+use crate::reading::{Column, ValueCells};
 use crate::table::Table;
 use crate::value::text::fold_name;
 
-/// The name of the one amount that a debit and a credit column give.
-const SIGNED: &str = "amount";
-
-/// A column as one source offers it.
+/// One value, and the cells in which each source has it.
 #[derive(Debug, Clone)]
-struct Offer {
-    name: String,
-    place: ValueCells,
-}
-
-/// One column, and where each source has it.
-#[derive(Debug, Clone)]
-pub struct Pair {
+pub(super) struct Pair {
     pub name: String,
-    pub places: Vec<Option<ValueCells>>,
+    pub cells: Vec<Option<ValueCells>>,
 }
 
-pub struct Pairing<'a> {
+impl Pair {
+    pub fn empty(name: String, sources: usize) -> Pair {
+        Pair {
+            name,
+            cells: vec![None; sources],
+        }
+    }
+
+    /// Returns the column that speaks for it in each source that has one.
+    pub fn main_columns<'t>(&self, tables: &'t [Table]) -> Vec<&'t Column> {
+        let sources = self.cells.iter().zip(tables);
+        sources
+            .filter_map(|(cells, table)| table.main_column((*cells)?))
+            .collect()
+    }
+
+    /// Returns whether it only says where some source's merged rows are from.
+    pub fn is_origin_column(&self, tables: &[Table]) -> bool {
+        let mut sources = self.cells.iter().zip(tables);
+        sources
+            .any(|(cells, table)| cells.is_some_and(|cells| table.is_origin_column(cells.first())))
+    }
+
+    fn starts_at(&self, source: usize, column: usize) -> bool {
+        self.cells[source].is_some_and(|cells| cells.first() == column)
+    }
+}
+
+/// The pairs of all of a job's columns.
+pub(super) struct Pairing<'a> {
     tables: &'a [Table],
     pub pairs: Vec<Pair>,
 }
@@ -35,409 +60,243 @@ impl<'a> Pairing<'a> {
             tables,
             pairs: Vec::new(),
         };
-        let mut mapped = vec![false; request.map.len()];
         // Lists go last, as they pair with whichever column turns out to be the key.
-        let is_list = |table: &Table| {
-            table.columns.len() == 1 && tables.iter().any(|other| other.columns.len() > 1)
-        };
-        let mut order: Vec<_> = (0..tables.len()).collect();
-        order.sort_by_key(|source| is_list(&tables[*source]));
-        for source in order {
-            let table = &tables[source];
+        let mut sources: Vec<_> = (0..tables.len()).collect();
+        sources.sort_by_key(|source| pairing.is_list_among_tables(*source));
+        let mut used_mappings = BTreeSet::new();
+        for source in sources {
             let mut offers = offers(tables, source, request)?;
-            for ((first, other), mapped) in request.map.iter().zip(&mut mapped) {
-                // Either way round will do.
-                let found =
-                    [(first, other), (other, first)]
-                        .into_iter()
-                        .find_map(|(known, new)| {
-                            Some((pairing.position(known)?, find(&offers, table, new)?))
-                        });
-                if let Some((pair, offer)) =
-                    found.filter(|(pair, _)| pairing.pairs[*pair].places[source].is_none())
-                {
-                    pairing.pairs[pair].places[source] = Some(offers.remove(offer).place);
-                    *mapped = true;
+            for (first, other) in &request.map {
+                if pairing.join_mapped(source, &mut offers, first, other) {
+                    used_mappings.insert(first);
                 }
             }
-            let by_name: std::collections::HashMap<_, _> = pairing
-                .pairs
-                .iter()
-                .enumerate()
-                .map(|(at, pair)| (fold_name(&pair.name), at))
-                .collect();
+            pairing.join_by_name(source, &mut offers);
             offers.retain(|offer| {
-                !pairing.fill(by_name.get(&fold_name(&offer.name)).copied(), source, offer)
+                !pairing.join(pairing.partner(source, offer, request), source, offer)
             });
-            offers.retain(|offer| {
-                !pairing.fill(pairing.partner(source, offer, request), source, offer)
-            });
-            if is_list(table) && !offers.is_empty() && request.key.len() != 1 {
-                let wide = tables
-                    .iter()
-                    .find(|table| table.columns.len() > 1)
-                    .unwrap_or(table);
-                let columns = wide.column_names().join(", ");
-                return Err(Error::file(
-                    &table.name,
-                    format!(
-                        "is a list. Name with --key the one column of {} that it goes with: {columns}",
-                        wide.name
-                    ),
-                ));
-            }
-            for offer in offers {
-                let places = (0..tables.len())
-                    .map(|other| (other == source).then_some(offer.place))
-                    .collect();
-                pairing.pairs.push(Pair {
-                    name: offer.name,
-                    places,
-                });
-            }
+            pairing.start_pairs(source, offers, request)?;
         }
-        if let Some(((first, other), _)) =
-            request.map.iter().zip(mapped).find(|(_, mapped)| !mapped)
+
+        if let Some((first, other)) = request
+            .map
+            .iter()
+            .find(|(first, _)| !used_mappings.contains(first))
         {
-            return Err(if pairing.position(first).is_none() {
-                tables[0].unknown_column(first)
-            } else {
-                tables[tables.len() - 1].unknown_column(other)
+            return Err(match pairing.position(first) {
+                None => tables[0].unknown_column(first),
+                Some(_) => tables[tables.len() - 1].unknown_column(other),
             });
         }
-        pairing.pair_unnamed_tails();
+        pairing.extend_nameless_columns();
         Ok(pairing)
     }
 
-    fn fill(&mut self, pair: Option<usize>, source: usize, offer: &Offer) -> bool {
-        let free = pair
-            .map(|pair| &mut self.pairs[pair].places[source])
-            .filter(|place| place.is_none());
-        free.map(|place| *place = Some(offer.place)).is_some()
-    }
-
-    /// The pair for a column whose name has found none.
-    fn partner(&self, source: usize, offer: &Offer, request: &Request) -> Option<usize> {
-        let table = &self.tables[source];
-        let first = self
-            .pairs
-            .first()?
-            .places
-            .iter()
-            .position(Option::is_some)?;
-        let [column, _] = offer.place.columns();
-        let at_position = || {
-            self.pairs.iter().position(|pair| {
-                pair.places[first].is_some_and(|place| place.columns()[0] == column)
-            })
-        };
-        let is_net = |place: &ValueCells| matches!(place, ValueCells::Net { .. });
-        let is_signed = |name: &str, place: &ValueCells| is_net(place) || AMOUNT.in_name(name);
-        if table.columns.len() == 1 {
-            let key = request.key.first().and_then(|key| self.position(key));
-            key.filter(|_| request.key.len() == 1)
-                .or((self.pairs.len() == 1).then_some(0))
-        } else if !table.has_header()
-            || !self.tables[first].has_header()
-            || request.key.contains(&(column + 1).to_string())
-        {
-            at_position()
-        } else if table.signed_amount() == Some(offer.place) && is_signed(&offer.name, &offer.place)
-        {
-            let theirs = self.tables[first]
-                .signed_amount()
-                .filter(|theirs| is_net(theirs) || is_net(&offer.place))?;
-            self.pairs.iter().position(|pair| {
-                pair.places[first] == Some(theirs) && is_signed(&pair.name, &theirs)
-            })
-        } else {
-            None
-        }
-    }
-
-    /// A nameless column that one source leaves empty is still that source's column.
-    fn pair_unnamed_tails(&mut self) {
-        for pair in &mut self.pairs {
-            let mut places = pair
-                .places
-                .iter()
-                .zip(self.tables)
-                .filter_map(|(place, table)| Some((place.as_ref()?.columns()[0], table)));
-            if let Some((column, _)) = places.find(|(column, table)| !table.columns[*column].named)
-            {
-                let lacking = pair
-                    .places
-                    .iter_mut()
-                    .zip(self.tables)
-                    .filter(|(place, table)| {
-                        place.is_none() && table.columns.len() > 1 && column >= table.columns.len()
-                    });
-                lacking.for_each(|(place, _)| *place = Some(ValueCells::Cell(column)));
-            }
-        }
-    }
-
-    /// The pair that has this name in any source, or this position in the first that has pairs.
-    fn position(&self, name: &str) -> Option<usize> {
-        let folded = fold_name(name);
-        let holding = |source: usize, column: usize| {
-            self.pairs.iter().position(|pair| {
-                pair.places[source].is_some_and(|place| place.columns()[0] == column)
-            })
-        };
-        let in_source = |(source, table): (usize, &Table)| holding(source, table.find(name)?);
-        let signed = |(source, table): (usize, &Table)| {
-            holding(
-                source,
-                table
-                    .signed_amount()
-                    .filter(|place| folded == SIGNED && !matches!(place, ValueCells::Cell(_)))?
-                    .columns()[0],
-            )
-        };
-        let tables = || self.tables.iter().enumerate();
-        self.pairs
-            .iter()
-            .position(|pair| fold_name(&pair.name) == folded)
-            .or_else(|| tables().find_map(in_source))
-            .or_else(|| tables().find_map(signed))
-    }
-
+    /// Finds the pair that a setting names.
     pub fn find(&self, name: &str) -> Result<usize> {
-        self.position(name).ok_or_else(|| {
-            self.tables
-                .iter()
-                .find(|table| table.columns.len() > 1)
-                .unwrap_or(&self.tables[0])
-                .unknown_column(name)
-        })
+        self.position(name)
+            .ok_or_else(|| self.first_table().unknown_column(name))
     }
 
-    /// A column that every source must have.
+    pub fn find_all(&self, names: &[String]) -> Result<Vec<usize>> {
+        names.iter().map(|name| self.find(name)).collect()
+    }
+
+    /// Finds a pair that every source must have a part in.
     pub fn find_shared(&self, name: &str) -> Result<usize> {
-        let at = self.find(name)?;
-        self.pairs[at]
-            .places
-            .iter()
-            .position(Option::is_none)
-            .map_or(Ok(at), |source| {
-                Err(self.tables[source].unknown_column(name))
-            })
+        let position = self.find(name)?;
+        match self.pairs[position].cells.iter().position(Option::is_none) {
+            Some(source) => Err(self.tables[source].unknown_column(name)),
+            None => Ok(position),
+        }
     }
 
-    /// The column to add up. Where all sources keep their debits and credits, that is a new one.
+    /// Finds the pair to add up. Where all sources keep their debits and credits apart, `amount`
+    /// names their net, for which this adds a pair.
     pub fn find_sum(&mut self, name: &str) -> Result<usize> {
-        let places: Vec<_> = self.tables.iter().map(Table::net).collect();
-        let is_kept_apart = places[0].is_some()
-            && !self
-                .pairs
-                .iter()
-                .any(|pair| fold_name(&pair.name) == SIGNED || pair.places[0] == places[0]);
-        if fold_name(name) == SIGNED && is_kept_apart && places.iter().all(Option::is_some) {
+        let nets: Vec<_> = self.tables.iter().map(Table::net).collect();
+        let has_pair = self
+            .pairs
+            .iter()
+            .any(|pair| fold_name(&pair.name) == NET_NAME || pair.cells[0] == nets[0]);
+        if fold_name(name) == NET_NAME && !has_pair && nets.iter().all(Option::is_some) {
             self.pairs.push(Pair {
-                name: SIGNED.into(),
-                places,
+                name: NET_NAME.into(),
+                cells: nets,
             });
         }
         self.find_shared(name)
     }
 
-    /// Asks if two sources each have filled columns that the other lacks.
-    pub fn check_lone_columns(&self, ignored: &[usize]) -> Result<()> {
-        let lone = |here: usize, there: usize| -> Vec<(&Pair, Kind)> {
-            let table = &self.tables[here];
-            let pairs = self
-                .pairs
-                .iter()
-                .enumerate()
-                .filter(|(at, pair)| !ignored.contains(at) && pair.places[there].is_none());
-            let columns = pairs.filter_map(|(_, pair)| {
-                Some((pair, table.columns.get(pair.places[here]?.columns()[0])?))
-            });
-            columns
-                .filter(|(_, column)| column.evidence.filled > 0 || !table.complete)
-                .map(|(pair, column)| (pair, column.kind()))
-                .collect()
-        };
-        for other in 1..self.tables.len() {
-            let (left, right) = (lone(0, other), lone(other, 0));
-            if !left.is_empty() && !right.is_empty() {
-                let names = |lone: &[(&Pair, Kind)]| {
-                    lone.iter().map(|(pair, _)| pair.name.clone()).collect()
-                };
-                let files = [0, other].map(|source| self.tables[source].name.clone());
-                return Err(Question::Unpaired {
-                    files,
-                    left: names(&left),
-                    right: names(&right),
-                    suggested: likely_pairs(&left, &right),
-                }
-                .into());
+    /// Returns the first source with several columns, or else the very first.
+    fn first_table(&self) -> &'a Table {
+        self.tables
+            .iter()
+            .find(|table| table.columns.len() > 1)
+            .unwrap_or(&self.tables[0])
+    }
+
+    fn is_list_among_tables(&self, source: usize) -> bool {
+        self.tables[source].columns.len() == 1 && self.first_table().columns.len() > 1
+    }
+
+    /// Puts an offer in a pair that has none of its source's yet, and returns whether it could.
+    fn join(&mut self, pair: Option<usize>, source: usize, offer: &Offer) -> bool {
+        match pair {
+            Some(pair) if self.pairs[pair].cells[source].is_none() => {
+                self.pairs[pair].cells[source] = Some(offer.cells);
+                true
             }
+            _ => false,
+        }
+    }
+
+    /// Follows the user's word that two names are one column, whichever way round it was given.
+    fn join_mapped(
+        &mut self,
+        source: usize,
+        offers: &mut Vec<Offer>,
+        first: &str,
+        other: &str,
+    ) -> bool {
+        for (paired_name, offered_name) in [(first, other), (other, first)] {
+            let pair = self.position(paired_name);
+            let offer = find_offer(offers, &self.tables[source], offered_name);
+            if let (Some(_), Some(offer)) = (pair, offer) {
+                let has_joined = self.join(pair, source, &offers[offer]);
+                if has_joined {
+                    offers.remove(offer);
+                }
+                return has_joined;
+            }
+        }
+        false
+    }
+
+    fn join_by_name(&mut self, source: usize, offers: &mut Vec<Offer>) {
+        let pair_of_name: HashMap<_, _> = self
+            .pairs
+            .iter()
+            .enumerate()
+            .map(|(position, pair)| (fold_name(&pair.name), position))
+            .collect();
+        offers.retain(|offer| {
+            let pair = pair_of_name.get(&fold_name(&offer.name)).copied();
+            !self.join(pair, source, offer)
+        });
+    }
+
+    /// Finds the pair for an offer whose name has found none.
+    fn partner(&self, source: usize, offer: &Offer, request: &Request) -> Option<usize> {
+        let table = &self.tables[source];
+        let first_source = self.pairs.first()?.cells.iter().position(Option::is_some)?;
+        let first_table = &self.tables[first_source];
+        if table.columns.len() == 1 {
+            let key = match &request.key[..] {
+                [name] => self.position(name),
+                _ => None,
+            };
+            return key.or((self.pairs.len() == 1).then_some(0));
+        }
+
+        let column = offer.cells.first();
+        let is_key_by_position = request.key.contains(&(column + 1).to_string());
+        if !table.has_header() || !first_table.has_header() || is_key_by_position {
+            return self.pair_at(first_source, column);
+        }
+
+        // One source's debit and credit go with the other's amount, whatever else that is called.
+        let is_amount = |name: &str, cells: ValueCells| cells.is_net() || AMOUNT.in_name(name);
+        let theirs = first_table.signed_amount()?;
+        let is_our_amount =
+            table.signed_amount() == Some(offer.cells) && is_amount(&offer.name, offer.cells);
+        if !is_our_amount || !(theirs.is_net() || offer.cells.is_net()) {
+            return None;
+        }
+        self.pairs.iter().position(|pair| {
+            pair.cells[first_source] == Some(theirs) && is_amount(&pair.name, theirs)
+        })
+    }
+
+    fn start_pairs(&mut self, source: usize, offers: Vec<Offer>, request: &Request) -> Result<()> {
+        if self.is_list_among_tables(source) && !offers.is_empty() && request.key.len() != 1 {
+            let table = self.first_table();
+            let fault = FileFault::ListNeedsKey {
+                table: table.name.clone(),
+                columns: table.column_names(),
+            };
+            return Err(Error::file_fault(&self.tables[source].name, fault));
+        }
+        for offer in offers {
+            let mut pair = Pair::empty(offer.name, self.tables.len());
+            pair.cells[source] = Some(offer.cells);
+            self.pairs.push(pair);
         }
         Ok(())
     }
-}
 
-/// A source's columns, with those that give one signed amount joined, unless the user has named
-/// them or every source has the same debit and credit columns.
-fn offers(tables: &[Table], source: usize, request: &Request) -> Result<Vec<Offer>> {
-    let table = &tables[source];
-    let mut offers: Vec<_> = table
-        .columns
-        .iter()
-        .enumerate()
-        .map(|(at, column)| Offer {
-            name: column.name.clone(),
-            place: ValueCells::Cell(at),
-        })
-        .collect();
-    let named = request
-        .key
-        .iter()
-        .chain(request.map.keys())
-        .chain(request.map.values())
-        .chain(&request.text)
-        .chain(&request.sum)
-        .chain(request.tolerance.keys());
-    let is_named = |column: usize| named.clone().any(|name| table.find(name) == Some(column));
-    let everyone_has = |column: usize| {
-        tables
-            .iter()
-            .all(|other| other.find(&table.columns[column].name).is_some())
-    };
-    let is_positional = tables
-        .iter()
-        .any(|table| !table.has_header() && table.columns.len() > 1);
-    match table
-        .signed_amount()
-        .filter(|_| request.purpose != Purpose::Ids)
-    {
-        Some(place @ ValueCells::Net { debit, credit, .. })
-            if !(is_named(debit)
-                || is_named(credit)
-                || is_positional
-                || everyone_has(debit) && everyone_has(credit)) =>
-        {
-            offers[debit] = Offer {
-                name: SIGNED.into(),
-                place,
+    /// Gives a nameless last column to the sources whose rows end before it. They have it too, and
+    /// only leave it empty.
+    fn extend_nameless_columns(&mut self) {
+        for pair in &mut self.pairs {
+            let nameless = pair
+                .cells
+                .iter()
+                .zip(self.tables)
+                .find_map(|(cells, table)| {
+                    let column = cells.as_ref()?.first();
+                    (!table.columns[column].is_named).then_some(column)
+                });
+            let Some(column) = nameless else {
+                continue;
             };
-            offers.remove(credit);
-        }
-        Some(place @ ValueCells::Directed { amount, direction })
-            if !is_named(direction)
-                && !request
-                    .text
-                    .iter()
-                    .any(|name| table.find(name) == Some(amount)) =>
-        {
-            // Another export of the same system has directions too, but also signs or other words.
-            let has_directions = |other: &&Table| {
-                other
-                    .find(&table.columns[direction].name)
-                    .is_some_and(|at| other.columns[at].evidence.directions != [0, 0])
-            };
-            let is_unsigned = |other: &Table| {
-                other.find(&table.columns[amount].name).is_some_and(|at| {
-                    other.columns[at].evidence.negative
-                        < other
-                            .find(&table.columns[direction].name)
-                            .map_or(0, |at| other.columns[at].evidence.directions[0])
-                })
-            };
-            if let Some(other) = tables.iter().filter(has_directions).find(|other| {
-                matches!(other.signed_amount(), Some(ValueCells::Cell(_)))
-                    && is_unsigned(other)
-                    && other.column_names() == table.column_names()
-            }) {
-                let (amount, direction) =
-                    (&table.columns[amount].name, &table.columns[direction].name);
-                let doubt = format!(
-                    "has negative amounts or unknown words in {direction}, so it is unclear whether {direction} gives {amount} its sign. To add it up as written, say --text \"{direction}\""
-                );
-                return if request.sum.is_some() {
-                    Err(Error::file(&other.name, doubt))
-                } else {
-                    Ok(offers)
-                };
-            }
-            offers[amount].place = place;
-            // Its words differ between systems, and the sign already says all that they do.
-            if !tables.iter().any(|other| {
-                other.find(&table.columns[direction].name).is_some()
-                    && !matches!(other.signed_amount(), Some(ValueCells::Directed { .. }))
-            }) {
-                offers.remove(direction);
+            for (cells, table) in pair.cells.iter_mut().zip(self.tables) {
+                if cells.is_none() && (2..=column).contains(&table.columns.len()) {
+                    *cells = Some(ValueCells::Cell(column));
+                }
             }
         }
-        _ => {}
     }
-    Ok(offers)
+
+    /// Finds the pair that has this name, or else a column of this name or position in any source.
+    fn position(&self, name: &str) -> Option<usize> {
+        let folded = fold_name(name);
+        if let Some(position) = self
+            .pairs
+            .iter()
+            .position(|pair| fold_name(&pair.name) == folded)
+        {
+            return Some(position);
+        }
+        let mut tables = self.tables.iter().enumerate();
+        let by_column = tables
+            .clone()
+            .find_map(|(source, table)| self.pair_at(source, table.find(name)?));
+        if by_column.is_some() || folded != NET_NAME {
+            return by_column;
+        }
+        // Any amount that is made of two columns answers to `amount`.
+        tables.find_map(|(source, table)| {
+            let amount = table.signed_amount().filter(|cells| !cells.is_one_cell())?;
+            self.pair_at(source, amount.first())
+        })
+    }
+
+    fn pair_at(&self, source: usize, column: usize) -> Option<usize> {
+        self.pairs
+            .iter()
+            .position(|pair| pair.starts_at(source, column))
+    }
 }
 
-fn find(offers: &[Offer], table: &Table, name: &str) -> Option<usize> {
+fn find_offer(offers: &[Offer], table: &Table, name: &str) -> Option<usize> {
     let by_name = offers
         .iter()
         .position(|offer| fold_name(&offer.name) == fold_name(name));
     by_name.or_else(|| {
+        let column = table.find(name)?;
         offers
             .iter()
-            .position(|offer| Some(offer.place.columns()[0]) == table.find(name))
+            .position(|offer| offer.cells.first() == column)
     })
-}
-
-/// Pairs lone columns by kind, by what their names mean, and then by order.
-fn likely_pairs(left: &[(&Pair, Kind)], right: &[(&Pair, Kind)]) -> Vec<(String, String)> {
-    use vocabulary::{ACCOUNT, BALANCE, CURRENCY, DATE, DESCRIPTION, IDENTIFIER, REFERENCE};
-    let meanings = |name: &str| {
-        [
-            DATE,
-            AMOUNT,
-            BALANCE,
-            CURRENCY,
-            REFERENCE,
-            DESCRIPTION,
-            ACCOUNT,
-            IDENTIFIER,
-        ]
-        .map(|words| words.in_name(name))
-    };
-    let describe = |lone: &[(&Pair, Kind)]| {
-        lone.iter()
-            .take(100)
-            .map(|(pair, kind)| (*kind, meanings(&pair.name), words_of(&pair.name)))
-            .collect::<Vec<_>>()
-    };
-    let (ours, theirs) = (describe(left), describe(right));
-    let mut scored = Vec::new();
-    for (a, (kind, meaning, words)) in ours.iter().enumerate() {
-        for (b, (their_kind, their_meaning, their_words)) in theirs.iter().enumerate() {
-            let shares_meaning = meaning
-                .iter()
-                .zip(their_meaning)
-                .any(|(ours, theirs)| *ours && *theirs);
-            scored.push((
-                kind != their_kind,
-                !shares_meaning,
-                !words.iter().any(|word| their_words.contains(word)),
-                a.abs_diff(b),
-                a,
-                b,
-            ));
-        }
-    }
-    scored.sort();
-    let mut chosen: Vec<(usize, usize)> = Vec::new();
-    for (other_kind, .., a, b) in scored {
-        if (!other_kind || chosen.is_empty())
-            && chosen.iter().all(|taken| taken.0 != a && taken.1 != b)
-        {
-            chosen.push((a, b));
-        }
-    }
-    chosen
-        .into_iter()
-        .map(|(a, b)| (left[a].0.name.clone(), right[b].0.name.clone()))
-        .collect()
 }

@@ -1,178 +1,191 @@
-//! What a table's rows show about its columns: first those at its start, and on demand all of them.
+//! Gathers what a table's rows show about its columns: first those at its start, and on demand all.
 
-use encoding_rs::{Encoding, UTF_8};
+use std::slice;
 
-use crate::control::Control;
-use crate::error::{Error, Restart, Result};
-use crate::format::delimited::blocks::{Block, Row};
-use crate::format::delimited::decode;
+use encoding_rs::Encoding;
+
+use super::{Batch, Scan, Table, with_rereading};
+use crate::error::Result;
+use crate::format::{Block, Records, SAMPLE_BYTES};
 use crate::platform::Stamp;
-use crate::reading::column::settle_notations;
-use crate::reading::evidence::Evidence;
 use crate::reading::vocabulary::CURRENCY;
-use crate::table::Table;
-use crate::table::open::SAMPLE_BYTES;
+use crate::reading::{Evidence, settle_notations};
 use crate::workers::WorkerPool;
 
-/// What all rows of a file have shown, for when it is opened again.
+/// What all rows of a file have shown, kept so that it need not be examined when it is opened again.
 pub struct WholeFileEvidence {
     stamp: Stamp,
     encoding: Option<&'static Encoding>,
-    evidence: Vec<Evidence>,
+    findings: Findings,
+}
+
+/// What some of a table's rows have shown.
+#[derive(Clone)]
+struct Findings {
+    columns: Vec<Evidence>,
     rows: u64,
 }
 
+impl Findings {
+    fn new(table: &Table) -> Findings {
+        Findings {
+            columns: vec![Evidence::default(); table.columns.len()],
+            rows: 0,
+        }
+    }
+
+    /// Takes blocks from a scan, which other workers may share, until it ends.
+    fn of_scan(scan: &Scan, pool: &WorkerPool) -> Result<Findings> {
+        let mut findings = Findings::new(scan.table());
+        let names_currency = columns_named_currency(scan.table());
+        scan.each_batch(pool, |batch| {
+            findings.observe(batch, &names_currency);
+            Ok(())
+        })?;
+        Ok(findings)
+    }
+
+    fn observe(&mut self, batch: &Batch, names_currency: &[bool]) {
+        for row in batch.rows() {
+            self.rows += 1;
+            let cells = row.cells;
+            for (column, evidence) in self.columns.iter_mut().enumerate().take(cells.count()) {
+                let cell_type = cells.cell_type(column);
+                evidence.observe(
+                    &cells.value(column),
+                    cell_type,
+                    row.line,
+                    names_currency[column],
+                );
+            }
+        }
+    }
+
+    fn merge(&mut self, other: Findings) {
+        self.rows += other.rows;
+        for (ours, theirs) in self.columns.iter_mut().zip(other.columns) {
+            ours.merge(theirs);
+        }
+    }
+}
+
+fn columns_named_currency(table: &Table) -> Vec<bool> {
+    table
+        .columns
+        .iter()
+        .map(|column| CURRENCY.in_name(&column.name))
+        .collect()
+}
+
 impl Table {
-    pub(crate) fn learn_start(&mut self, pool: &WorkerPool) -> Result<()> {
-        let (scan, mut block) = (self.scan_in(SAMPLE_BYTES, None, pool)?, Block::default());
-        let mut witness = Witness::new(self);
-        scan.read(&mut block)?;
-        scan.rows(&block, |row| witness.observe(&row))?;
-        let rows = scan.line_counts().rows;
-        self.accept(witness.evidence, rows, block.last);
+    /// Judges the columns by the first block, which in a small file is all of it.
+    pub(super) fn with_start_examined(mut self, pool: &WorkerPool) -> Result<Table> {
+        let mut block = Block::default();
+        let findings = self.reread_alone(pool, |table| {
+            let scan = table.scan_in_blocks_of(SAMPLE_BYTES, None, pool)?;
+            let mut findings = Findings::new(table);
+            if let Some(batch) = scan.next_batch(&mut block)? {
+                findings.observe(&batch, &columns_named_currency(table));
+            }
+            Ok(findings)
+        })?;
+        self.accept(findings);
+        self.is_fully_examined = block.is_last;
+        Ok(self)
+    }
+
+    /// Reads the whole file on all workers, so that nothing about it rests on its start any more.
+    pub fn examine_all_rows(&mut self, pool: &WorkerPool) -> Result<()> {
+        if self.is_fully_examined {
+            return Ok(());
+        }
+        pool.control
+            .begin("Checking every row", self.bytes(), 0.0..1.0);
+        let findings = self.reread_alone(pool, |table| {
+            let scan = table.scan(pool)?;
+            let mut all = Findings::new(table);
+            for findings in pool.each(|_| Findings::of_scan(&scan, pool))? {
+                all.merge(findings);
+            }
+            Ok(all)
+        })?;
+        self.accept(findings);
+        self.is_fully_examined = true;
         Ok(())
     }
 
-    /// Settles the encoding of a file that starts as plain ASCII.
-    pub(crate) fn learn_encoding(&mut self) -> Result<()> {
-        if self.encoding.is_none() {
-            self.encoding = Some(
-                decode::detect(self.text.stream(None)?)
-                    .map_err(self.text.failure())?
-                    .unwrap_or(UTF_8),
-            );
+    /// Does the same on this thread, for a worker that has a file to itself.
+    pub fn examine_all_rows_alone(&mut self, pool: &WorkerPool) -> Result<()> {
+        if self.is_fully_examined {
+            return Ok(());
         }
+        let findings = self.reread_alone(pool, |table| {
+            Findings::of_scan(
+                &table.scan_in_blocks_of(pool.block_bytes(), None, pool)?,
+                pool,
+            )
+        })?;
+        self.accept(findings);
+        self.is_fully_examined = true;
         Ok(())
-    }
-
-    /// Runs `work`, which reads no values, and once more if an encoding has surprised it.
-    pub fn with_encodings<T>(
-        tables: &mut [Table],
-        work: impl Fn(&[Table]) -> Result<T>,
-    ) -> Result<T> {
-        match work(tables) {
-            Err(Error::Restart(Restart::Surprise)) => tables
-                .iter_mut()
-                .try_for_each(Table::learn_encoding)
-                .and_then(|()| work(tables)),
-            result => result,
-        }
     }
 
     /// Reads the whole file only to find its faults, and returns the number of rows.
     pub fn check_all(&mut self, pool: &WorkerPool) -> Result<u64> {
-        Table::with_encodings(std::slice::from_mut(self), |tables| {
-            let scan = tables[0].scan(pool)?;
-            pool.each(|_| scan.each_row(pool, |_| Ok(())))
-                .map(|_| scan.line_counts().rows)
+        self.reread_alone(pool, |table| {
+            let scan = table.scan(pool)?;
+            pool.each(|_| scan.each_batch(pool, |_| Ok(())))?;
+            Ok(scan.summary().rows)
         })
     }
 
-    /// Reads the whole file, so that nothing about it rests on its start any more.
-    pub fn examine_all_rows(&mut self, pool: &WorkerPool) -> Result<()> {
-        if !self.complete {
-            pool.control
-                .begin("Checking every row", self.text.bytes, 0.0..1.0);
-        }
-        self.learn_with(Some(pool.control.clone()), pool, |work| {
-            pool.each(|_| work())
-        })
-    }
-
-    /// The same on one thread, for a worker that has a file to itself.
-    pub fn examine_all_rows_alone(&mut self, pool: &WorkerPool) -> Result<()> {
-        self.learn_with(None, pool, |work| Ok(vec![work()?]))
-    }
-
-    fn learn_with(
-        &mut self,
-        progress: Option<Control>,
-        pool: &WorkerPool,
-        run: impl Fn(&(dyn Fn() -> Result<Vec<Evidence>> + Sync)) -> Result<Vec<Vec<Evidence>>>,
-    ) -> Result<()> {
-        if self.complete {
-            return Ok(());
-        }
-        let (witnesses, rows) = Table::with_encodings(std::slice::from_mut(self), |tables| {
-            let scan = tables[0].scan_in(pool.block_bytes(), progress.clone(), pool)?;
-            run(&|| {
-                let mut witness = Witness::new(&tables[0]);
-                scan.each_row(pool, |row| witness.observe(&row))
-                    .map(|()| witness.evidence)
-            })
-            .map(|witnesses| (witnesses, scan.line_counts().rows))
-        })?;
-        let mut all = vec![Evidence::default(); self.columns.len()];
-        witnesses.into_iter().for_each(|seen| {
-            all.iter_mut()
-                .zip(seen)
-                .for_each(|(all, seen)| all.merge(seen))
-        });
-        self.accept(all, rows, true);
-        Ok(())
-    }
-
-    fn accept(&mut self, evidence: Vec<Evidence>, rows: u64, complete: bool) {
-        self.columns
-            .iter_mut()
-            .zip(evidence)
-            .for_each(|(column, evidence)| column.evidence = evidence);
-        settle_notations(&mut self.columns, &self.reading, self.layout.row_format);
-        self.signed.take();
-        (self.rows_seen, self.complete) = (rows, complete);
-    }
-
-    /// For a table that is complete.
-    pub fn learnt(&self) -> WholeFileEvidence {
-        let evidence = self
+    /// Returns what a fully examined table has shown.
+    pub fn whole_file_evidence(&self) -> WholeFileEvidence {
+        let columns = self
             .columns
             .iter()
             .map(|column| column.evidence.clone())
             .collect();
         WholeFileEvidence {
-            stamp: self.stored.stamp,
-            encoding: self.encoding,
-            evidence,
-            rows: self.rows_seen,
+            stamp: self.stored().stamp,
+            encoding: match &self.records {
+                Records::Text(text) => text.known_encoding(),
+                Records::Typed(_) => None,
+            },
+            findings: Findings {
+                columns,
+                rows: self.rows_examined,
+            },
         }
     }
 
-    /// Does nothing if the file has changed since.
-    pub fn recall(&mut self, learnt: &WholeFileEvidence) {
-        if learnt.stamp == self.stored.stamp {
-            self.encoding = learnt.encoding;
-            self.accept(learnt.evidence.clone(), learnt.rows, true);
+    /// Takes what the same file has shown before. It does nothing if the file has changed since.
+    pub fn recall(&mut self, evidence: &WholeFileEvidence) {
+        if evidence.stamp != self.stored().stamp {
+            return;
         }
-    }
-}
-
-/// Gathers evidence from rows.
-struct Witness {
-    evidence: Vec<Evidence>,
-    names_currency: Vec<bool>,
-}
-
-impl Witness {
-    fn new(table: &Table) -> Witness {
-        let names_currency = table
-            .columns
-            .iter()
-            .map(|column| CURRENCY.in_name(&column.name))
-            .collect();
-        Witness {
-            evidence: vec![Evidence::default(); table.columns.len()],
-            names_currency,
+        if let (Records::Text(text), Some(encoding)) = (&mut self.records, evidence.encoding) {
+            text.set_encoding(encoding);
         }
+        self.accept(evidence.findings.clone());
+        self.is_fully_examined = true;
     }
 
-    fn observe(&mut self, row: &Row) -> Result<()> {
-        for (column, evidence) in self.evidence.iter_mut().enumerate().take(row.cells.count()) {
-            evidence.observe(
-                &row.cells.value(column),
-                row.line,
-                self.names_currency[column],
-            );
+    /// Runs `work` on this one table, and again if its encoding is a surprise.
+    fn reread_alone<T>(
+        &mut self,
+        pool: &WorkerPool,
+        mut work: impl FnMut(&Table) -> Result<T>,
+    ) -> Result<T> {
+        with_rereading(slice::from_mut(self), pool, |tables| work(&tables[0]))
+    }
+
+    fn accept(&mut self, findings: Findings) {
+        for (column, evidence) in self.columns.iter_mut().zip(findings.columns) {
+            column.evidence = evidence;
         }
-        Ok(())
+        self.rows_examined = findings.rows;
+        settle_notations(&mut self.columns, &self.reading, self.layout.row_format);
+        self.signed_amount.take();
     }
 }

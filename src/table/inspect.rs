@@ -1,16 +1,13 @@
-//! Shows how a source is read: in full for `tieout inspect`, and its start for the window.
+//! Says how a source is read, and adds up its amounts.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::budget::KIB;
+use super::{Batch, Concern, SourceSummary, Table};
 use crate::error::Result;
 use crate::format::Delimiter;
-use crate::format::delimited::blocks::{Block, Blocks};
-use crate::reading::{Column, Kind, ValueCells};
-use crate::table::scan::LineCounts;
-use crate::table::{SkipReason, Skipped, Table};
+use crate::reading::{Column, Kind, Skipped};
 use crate::value::text::is_nothing;
 use crate::value::{Amount, Currency, DateOrder, Decimal, Totals, read_date};
 use crate::workers::WorkerPool;
@@ -18,9 +15,9 @@ use crate::workers::WorkerPool;
 /// How a source is read.
 #[derive(Debug, Clone, Serialize)]
 pub struct Inspection {
-    /// As the Encoding Standard names it, in lower case.
+    /// The encoding as the Encoding Standard names it, in lower case.
     pub encoding: String,
-    /// `None` for a list or a workbook.
+    /// What separates the cells. A list, a workbook and a folder have nothing.
     pub delimiter: Option<char>,
     /// The line with the column names.
     pub header_line: Option<u64>,
@@ -32,7 +29,7 @@ pub struct Inspection {
     pub sheets: Vec<String>,
     /// The number of data rows.
     pub rows: u64,
-    /// In the file's order.
+    /// The columns, in the file's order.
     pub columns: Vec<ColumnReport>,
     /// The two columns that give one signed amount: debit and credit, or amount and direction.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,26 +38,28 @@ pub struct Inspection {
     pub skipped: Vec<Skipped>,
     /// The number of skipped lines.
     pub skipped_lines: u64,
+    /// What may make a result from this source incomplete.
+    pub concerns: Vec<Concern>,
 }
 
 /// How a column is read.
 #[derive(Debug, Clone, Serialize)]
 pub struct ColumnReport {
-    /// Distinct within the source.
+    /// Its name, which no other column of the source has.
     pub name: String,
     /// What it holds.
     pub kind: Kind,
     /// A date column's first date.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first: Option<jiff::civil::Date>,
-    /// An amount column's sum as written. `None` if its cells name several currencies, if one is
-    /// not an amount, or if the notation is in doubt.
+    /// An amount column's sum as written. There is none if its cells name several currencies, if one
+    /// is not an amount, or if the notation is in doubt.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sum: Option<Amount>,
     /// The sum in each currency, if the cells or a currency column name several.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub sums: BTreeMap<String, Amount>,
-    /// The cells that are not of the column's kind.
+    /// The number of cells that are not of the column's kind.
     #[serde(skip_serializing_if = "is_zero")]
     pub unreadable: u64,
     /// An amount column's decimal mark.
@@ -80,109 +79,118 @@ fn is_zero(count: &u64) -> bool {
 
 impl ColumnReport {
     fn of(column: &Column) -> ColumnReport {
-        let (kind, seen, notation) = (column.kind(), &column.evidence, &column.notation);
-        let first = seen
-            .first_date
-            .as_ref()
-            .and_then(|(_, cell)| read_date(cell.as_bytes()))
-            .filter(|_| kind == Kind::Date);
-        ColumnReport {
+        let kind = column.kind();
+        let mut report = ColumnReport {
             name: column.name.clone(),
             kind,
-            first: first.map(|written| written.moment(notation.order).date),
+            first: None,
             sum: None,
             sums: BTreeMap::new(),
-            unreadable: if kind == Kind::Date {
-                seen.filled - seen.dates
-            } else {
-                0
-            },
-            decimal: (kind == Kind::Amount).then_some(notation.decimal),
-            date_order: (kind == Kind::Date && seen.years != [0, 0]).then_some(notation.order),
-            doubt: column.doubt(kind).map(|(_, cell)| cell),
+            unreadable: 0,
+            decimal: None,
+            date_order: None,
+            doubt: column
+                .doubtful_cell(kind)
+                .map(|example| example.cell.clone()),
+        };
+        let seen = &column.evidence;
+        let order = column.notation.order;
+        match kind {
+            Kind::Text => {}
+            Kind::Amount => report.decimal = Some(column.notation.decimal),
+            Kind::Date => {
+                let first = seen
+                    .first_date
+                    .as_ref()
+                    .and_then(|first| read_date(first.cell.as_bytes()));
+                report.first = first.map(|written| written.moment(order).date);
+                report.unreadable = seen.filled - seen.dates;
+                report.date_order = seen.has_dates_without_order().then_some(order);
+            }
         }
+        report
     }
 
-    /// As `amount with a decimal comma`.
+    /// Returns its kind and notation in words, as in `amount with a decimal comma`.
     pub fn kind_sentence(&self) -> String {
-        let notation = match (self.decimal, self.date_order) {
-            (Some(Decimal::Comma), _) => " with a decimal comma",
-            (_, Some(order)) => [", day first", ", month first", ", year first"][order as usize],
-            _ => "",
+        let sentence = match (self.kind, self.decimal, self.date_order) {
+            (Kind::Text, ..) => "text",
+            (Kind::Amount, Some(Decimal::Comma), _) => "amount with a decimal comma",
+            (Kind::Amount, ..) => "amount",
+            (Kind::Date, _, Some(DateOrder::Dmy)) => "date, day first",
+            (Kind::Date, _, Some(DateOrder::Mdy)) => "date, month first",
+            (Kind::Date, _, Some(DateOrder::Ymd)) => "date, year first",
+            (Kind::Date, _, None) => "date",
         };
-        format!(
-            "{}{notation}",
-            ["text", "amount", "date"][self.kind as usize]
-        )
+        sentence.to_owned()
     }
 }
 
 impl Inspection {
-    /// As `utf-8, semicolons, header on line 5`.
-    pub fn layout_sentence(&self) -> String {
-        let marks = match self.delimiter {
-            Some(',') => "commas",
-            Some(';') => "semicolons",
-            Some('|') => "bars",
-            Some(_) => "tabs",
-            None => "one entry a line",
+    /// Describes a table, of which `read` has been scanned. It has no sums.
+    pub(super) fn of(table: &Table, read: SourceSummary) -> Inspection {
+        let delimiter = match table.row_format().delimiter() {
+            None | Some(Delimiter::None) => None,
+            Some(delimiter) => Some(char::from(delimiter.byte())),
         };
-        let form = self.sheet.as_ref().map_or_else(
-            || format!("{}, {marks}", self.encoding),
-            |sheet| format!("sheet {sheet}"),
-        );
-        format!(
-            "{form}, {}",
-            self.header_line
-                .map_or("no header".into(), |line| format!("header on line {line}"))
-        )
-    }
-
-    fn of(table: &Table, tally: LineCounts) -> Inspection {
-        let row_format = table.row_format();
-        let signed = table
+        let name = |column: usize| table.columns[column].name.clone();
+        let signed_amount = table
             .signed_amount()
-            .filter(|place| !matches!(place, ValueCells::Cell(_)));
+            .and_then(|cells| Some([name(cells.first()), name(cells.second()?)]));
         Inspection {
             encoding: table.encoding_name().to_lowercase(),
-            delimiter: (row_format.delimiter != Delimiter::None && !row_format.sheet)
-                .then(|| row_format.delimiter.byte().into()),
-            header_line: table.layout.header_line,
+            delimiter,
+            header_line: table.layout.header.as_ref().map(|header| header.line),
             sheet: table.sheets.as_ref().map(|sheets| sheets.chosen.clone()),
             sheets: table
                 .sheets
                 .as_ref()
                 .map(|sheets| sheets.names.clone())
                 .unwrap_or_default(),
-            rows: tally.rows,
+            rows: read.rows,
             columns: table.columns.iter().map(ColumnReport::of).collect(),
-            signed_amount: signed.map(|place| {
-                place
-                    .columns()
-                    .map(|column| table.columns[column].name.clone())
-            }),
-            skipped: tally.skipped,
-            skipped_lines: tally.skipped_count,
+            signed_amount,
+            skipped: read.skipped,
+            skipped_lines: read.skipped_lines,
+            concerns: read.concerns,
         }
+    }
+
+    /// Returns the layout in words, as in `utf-8, semicolons, header on line 5`.
+    pub fn layout_sentence(&self) -> String {
+        let header = match self.header_line {
+            Some(line) => format!("header on line {line}"),
+            None => "no header".to_owned(),
+        };
+        if let Some(sheet) = &self.sheet {
+            return format!("sheet {sheet}, {header}");
+        }
+        let delimiters = match self.delimiter {
+            Some(',') => "commas",
+            Some(';') => "semicolons",
+            Some('|') => "bars",
+            Some(_) => "tabs",
+            // Only a folder has several columns and nothing between them.
+            None if self.columns.len() > 1 => return "merged statements".to_owned(),
+            None => "one entry a line",
+        };
+        format!("{}, {delimiters}, {header}", self.encoding)
     }
 }
 
 impl Table {
-    /// Its layout, and the notations that are not the usual ones.
+    /// Returns its layout in words, with the notations that are not the usual ones.
     pub fn reading_sentence(&self) -> String {
-        let found = Inspection::of(self, LineCounts::default());
-        let special = found
-            .columns
-            .iter()
-            .filter(|column| column.decimal == Some(Decimal::Comma) || column.date_order.is_some());
-        let mut parts = vec![found.layout_sentence()];
-        parts.extend(special.map(|column| format!("{}: {}", column.name, column.kind_sentence())));
-        parts.extend(
-            self.source
-                .reading
-                .flip_sign
-                .then(|| "signs flipped".to_owned()),
-        );
+        let inspection = Inspection::of(self, SourceSummary::default());
+        let mut parts = vec![inspection.layout_sentence()];
+        for column in &inspection.columns {
+            if column.decimal == Some(Decimal::Comma) || column.date_order.is_some() {
+                parts.push(format!("{}: {}", column.name, column.kind_sentence()));
+            }
+        }
+        if self.source.reading.flip_sign {
+            parts.push("signs flipped".to_owned());
+        }
         parts.join("; ")
     }
 }
@@ -190,111 +198,77 @@ impl Table {
 /// Reads the whole table, and says how.
 pub(crate) fn inspect(mut table: Table, pool: &WorkerPool) -> Result<Inspection> {
     table.examine_all_rows(pool)?;
-    let amounts =
-        (0..table.columns.len()).filter(|column| table.columns[*column].kind() == Kind::Amount);
-    let mut sums: Vec<_> = amounts
-        .map(|column| (column, table.currency_of(column), Totals::default(), 0))
+    let mut sums: Vec<_> = (0..table.columns.len())
+        .filter(|position| table.columns[*position].kind() == Kind::Amount)
+        .map(|position| ColumnSum::new(&table, position))
         .collect();
     pool.control.begin("Adding up", table.bytes(), 0.0..1.0);
     let scan = table.scan(pool)?;
-    scan.each_row(pool, |row| {
-        for (column, currencies, totals, unreadable) in &mut sums {
-            let cell = row.cells.value(*column);
-            let Some(written) = table.columns[*column].notation.read_amount(&cell) else {
-                *unreadable += u64::from(!is_nothing(&cell));
-                continue;
-            };
-            let beside = currencies
-                .filter(|_| written.currency == Currency::UNSTATED)
-                .map(|at| Currency::of_cell(&row.cells.value(at)));
-            totals.add(beside.unwrap_or(written.currency), written.amount)?;
-        }
-        Ok(())
+    scan.each_batch(pool, |batch| {
+        sums.iter_mut().try_for_each(|sum| sum.add(batch))
     })?;
-    let mut inspection = Inspection::of(&table, scan.line_counts());
-    for (column, _, totals, unreadable) in sums {
-        let report = &mut inspection.columns[column];
-        report.unreadable = unreadable;
-        if unreadable == 0 && report.doubt.is_none() {
-            let sum = totals
-                .iter()
-                .try_fold(Amount::ZERO, |sum, (_, amount)| sum.plus(amount))?;
-            report.sum = (table.columns[column].evidence.currencies.len() <= 1).then_some(sum);
-            report.sums = totals
-                .iter()
-                .filter(|_| totals.single().is_none())
-                .map(|(currency, sum)| (currency.to_string(), sum))
-                .collect();
-        }
+
+    let mut inspection = Inspection::of(&table, scan.summary());
+    for sum in sums {
+        sum.report(&mut inspection.columns[sum.position])?;
     }
     Ok(inspection)
 }
 
-/// The start of a source, as it is read.
-#[derive(Debug, Clone)]
-pub struct Preview {
-    /// Its counts cover the start only, unless `complete`. It has no sums.
-    pub inspection: Inspection,
-    /// The whole source was read.
-    pub complete: bool,
-    /// The source's size.
-    pub bytes: u64,
-    /// The records from line 1 on, without the header.
-    pub lines: Vec<PreviewLine>,
+/// The sum of a column's cells as they are written: no other column gives them a sign.
+struct ColumnSum<'t> {
+    position: usize,
+    column: &'t Column,
+    currency_column: Option<usize>,
+    totals: Totals,
+    unreadable: u64,
 }
 
-/// One record of a [`Preview`].
-#[derive(Debug, Clone)]
-pub struct PreviewLine {
-    /// Counted from 1.
-    pub line: u64,
-    /// As written.
-    pub cells: Vec<String>,
-    /// Why it is not a row, if it is not.
-    pub skipped: Option<SkipReason>,
-}
-
-/// Reads the start of an opened source.
-pub(crate) fn preview(table: &Table, pool: &WorkerPool) -> Result<Preview> {
-    let (scan, mut block) = (table.scan_in(128 * KIB, None, pool)?, Block::default());
-    scan.read(&mut block)?;
-    scan.rows(&block, |_| Ok(()))?;
-    let (tally, complete) = (scan.line_counts(), block.last);
-    let last_line = block
-        .rows(table.row_format())
-        .last()
-        .map_or(block.first_line, |row| row.line);
-    let mut blocks = Blocks::new(
-        table.stream_from(0, None)?,
-        table.row_format(),
-        1,
-        256 * KIB,
-        pool.record_limit(),
-    );
-    let mut lines = Vec::new();
-    // A fault past the start is for the run to report.
-    if blocks.next(&mut block).is_ok() {
-        block.find_rows();
-        for row in block
-            .rows(table.row_format())
-            .filter(|row| row.line <= last_line && Some(row.line) != table.layout.header_line)
-        {
-            let skipped = tally
-                .skipped
-                .binary_search_by_key(&row.line, |skipped| skipped.line)
-                .ok()
-                .map(|at| tally.skipped[at].reason);
-            lines.push(PreviewLine {
-                line: row.line,
-                cells: row.cells.texts(),
-                skipped,
-            });
+impl<'t> ColumnSum<'t> {
+    fn new(table: &'t Table, position: usize) -> ColumnSum<'t> {
+        ColumnSum {
+            position,
+            column: &table.columns[position],
+            currency_column: table.currency_of(position),
+            totals: Totals::default(),
+            unreadable: 0,
         }
     }
-    Ok(Preview {
-        inspection: Inspection::of(table, tally),
-        complete,
-        bytes: table.stored.bytes,
-        lines,
-    })
+
+    fn add(&mut self, batch: &Batch) -> Result<()> {
+        for row in batch.rows() {
+            let cell = row.cells.value(self.position);
+            let cell_type = row.cells.cell_type(self.position);
+            let Some(written) = self.column.notation.read_amount(&cell, cell_type) else {
+                self.unreadable += u64::from(!is_nothing(&cell));
+                continue;
+            };
+            let currency = match self.currency_column {
+                Some(column) if written.currency == Currency::UNSTATED => {
+                    Currency::of_cell(&row.cells.value(column))
+                }
+                _ => written.currency,
+            };
+            self.totals.add(currency, written.amount)?;
+        }
+        Ok(())
+    }
+
+    fn report(&self, report: &mut ColumnReport) -> Result<()> {
+        report.unreadable = self.unreadable;
+        if self.unreadable > 0 || report.doubt.is_some() {
+            return Ok(());
+        }
+        let mut sum = Amount::ZERO;
+        for (currency, amount) in self.totals.iter() {
+            sum = sum.plus(amount)?;
+            if self.totals.single().is_none() {
+                report.sums.insert(currency.to_string(), amount);
+            }
+        }
+        if self.column.evidence.currencies.len() <= 1 {
+            report.sum = Some(sum);
+        }
+        Ok(())
+    }
 }

@@ -2,18 +2,24 @@
 
 use serde::Serialize;
 
-use crate::table::{LineCounts, SkipReason, Skipped};
+use super::{Concern, Table};
+use crate::reading::{SkipReason, Skipped};
 use crate::value::words::counted;
 use crate::value::{Totals, totals_fields};
+
+/// Past this many, skipped lines are only counted.
+const MOST_SKIPPED_LISTED: usize = 1000;
+/// A sentence names this many stretches of skipped lines.
+const MOST_STRETCHES_NAMED: usize = 4;
 
 /// What was read from one source.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct SourceSummary {
     /// The file's name.
     pub name: String,
-    /// Its data rows.
+    /// The number of its data rows.
     pub rows: u64,
-    /// Those that are reported, as they did not cancel.
+    /// The number of rows that did not cancel, and so are reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unmatched_rows: Option<u64>,
     /// The control total, taken as the rows were read.
@@ -24,54 +30,67 @@ pub struct SourceSummary {
     pub unmatched_sum: Option<Totals>,
     /// The number of lines that are not rows.
     pub skipped_lines: u64,
-    /// The first thousand of them.
+    /// The first thousand of those lines.
     pub skipped: Vec<Skipped>,
+    /// What may make a result from this source incomplete.
+    #[serde(skip)]
+    pub concerns: Vec<Concern>,
 }
 
+totals_fields!(as_sum: "sum", as_unmatched_sum: "unmatched_sum");
+
 impl SourceSummary {
-    pub(crate) fn new(name: &str, tally: LineCounts) -> SourceSummary {
+    /// Starts the summary of a table of which nothing has been read yet.
+    pub(super) fn of(table: &Table) -> SourceSummary {
         SourceSummary {
-            name: name.to_owned(),
-            rows: tally.rows,
-            skipped_lines: tally.skipped_count,
-            skipped: tally.skipped,
+            name: table.name.clone(),
+            concerns: table.concerns.clone(),
             ..SourceSummary::default()
         }
     }
 
-    /// As `a.csv: 12 rows; skipped line 1 (above the header)`.
-    pub fn sentence(&self) -> String {
-        let mut text = format!("{}: {}", self.name, counted(self.rows, "row"));
-        if let Some(sum) = &self.sum {
-            text += &format!(", total {sum}");
+    /// Counts more skipped lines. Workers bring theirs in any order.
+    pub(super) fn add_skipped(&mut self, skipped: &[Skipped]) {
+        if skipped.is_empty() {
+            return;
         }
-        text + &self
-            .skipped_sentence()
-            .map_or(String::new(), |skipped| format!("; skipped {skipped}"))
+        self.skipped_lines += skipped.len() as u64;
+        self.skipped
+            .extend(skipped.iter().take(MOST_SKIPPED_LISTED));
+        self.skipped.sort();
+        self.skipped.truncate(MOST_SKIPPED_LISTED);
     }
 
-    /// The lines that were skipped and were not empty.
+    /// Returns the figures in words, as in `a.csv: 12 rows; skipped line 1 (above the header)`.
+    pub fn sentence(&self) -> String {
+        let mut sentence = format!("{}: {}", self.name, counted(self.rows, "row"));
+        if let Some(sum) = &self.sum {
+            sentence += &format!(", total {sum}");
+        }
+        if let Some(skipped) = self.skipped_sentence() {
+            sentence += &format!("; skipped {skipped}");
+        }
+        sentence
+    }
+
+    /// Names the skipped lines that were not empty, if there are any.
     pub(crate) fn skipped_sentence(&self) -> Option<String> {
-        let telling = self
-            .skipped
-            .iter()
-            .filter(|skipped| skipped.reason != SkipReason::Empty)
-            .collect::<Vec<_>>();
-        let runs = telling
+        let mut lines = self.skipped.clone();
+        lines.retain(|skipped| skipped.reason != SkipReason::Empty);
+        if lines.is_empty() {
+            return None;
+        }
+        let mut stretches = Vec::new();
+        for stretch in lines
             .chunk_by(|a, b| a.reason == b.reason)
-            .take(4)
-            .map(|run| match run {
-                [first, .., last] => format!(
-                    "lines {} to {} ({})",
-                    first.line,
-                    last.line,
-                    <&str>::from(first.reason)
-                ),
-                _ => format!("line {} ({})", run[0].line, <&str>::from(run[0].reason)),
+            .take(MOST_STRETCHES_NAMED)
+        {
+            let reason: &str = stretch[0].reason.into();
+            stretches.push(match stretch {
+                [first, .., last] => format!("lines {} to {} ({reason})", first.line, last.line),
+                _ => format!("line {} ({reason})", stretch[0].line),
             });
-        let runs: Vec<_> = runs.collect();
-        (!runs.is_empty()).then(|| runs.join(", "))
+        }
+        Some(stretches.join(", "))
     }
 }
-
-totals_fields!(as_sum: "sum", as_unmatched_sum: "unmatched_sum");

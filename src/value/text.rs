@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-pub use super::bytes::{is_ascii, is_digits, sort_prefix as digits};
+pub use super::bytes::{is_ascii, sort_prefix as digits};
 use super::uri;
 pub use super::web_address::without_web_trimmings;
 use crate::options::{Declaration, Rule};

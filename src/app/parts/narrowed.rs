@@ -10,18 +10,18 @@ use crate::error::{Error, Result};
 use crate::workers::WorkerPool;
 
 /// `Q` is what the user has asked to see.
-pub struct Narrowed<Q> {
-    pub view: View,
+pub struct Narrowed<Q, V = View> {
+    pub view: V,
     /// What `view` answers, and what is being worked on.
     pub shown: Q,
     asked: Option<Q>,
     is_current: bool,
-    finding: Pending<View>,
+    finding: Pending<V>,
     error: Option<Error>,
 }
 
-impl<Q: Clone + PartialEq + Send + 'static> Narrowed<Q> {
-    pub fn new(view: View, shown: Q) -> Narrowed<Q> {
+impl<Q: Clone + PartialEq + Send + 'static, V: Send + 'static> Narrowed<Q, V> {
+    pub fn new(view: V, shown: Q) -> Narrowed<Q, V> {
         Narrowed {
             view,
             shown,
@@ -47,7 +47,7 @@ impl<Q: Clone + PartialEq + Send + 'static> Narrowed<Q> {
         context: &Context,
         query: &Q,
         budget: &Budget,
-        find: impl FnOnce(&Q, &WorkerPool) -> Result<View> + Send + 'static,
+        find: impl FnOnce(&Q, &WorkerPool) -> Result<V> + Send + 'static,
     ) -> bool {
         if self.asked.as_ref() != Some(query) {
             let (query, budget) = (self.asked.insert(query.clone()).clone(), budget.clone());

@@ -1,302 +1,123 @@
-//! Cuts a stream into blocks of whole records.
+//! Cuts a stream of text into blocks of whole records.
 
-use std::io;
-
-use crate::budget::{KIB, MIB};
+use super::dialect::Dialect;
+use crate::budget::MIB;
 use crate::error::LineFault;
 use crate::format::RowFormat;
-use crate::format::cells::Cells;
-use crate::format::delimited::marks::{Marks, Positions};
+use crate::format::block::{Block, BlockFault, BlockSizes, TAIL_BYTES, after_line_break};
 use crate::format::input::{Stream, fill};
 
-/// The last block always holds this much of the end of the text, where a footer may be.
-pub const TAIL_BYTES: usize = 4 * KIB;
-
-/// Whole records, in a buffer that is used again and again.
-#[derive(Default)]
-pub struct Block {
-    buffer: Vec<u8>,
-    length: usize,
-    pub(crate) marks: Marks,
-    positions: Positions,
-    pub(crate) is_utf8: bool,
-    squeezed: Vec<u8>,
-    pub(crate) last: bool,
-    pub first_line: u64,
-    /// Its position among the source's blocks, from 0.
-    pub sequence: u64,
-}
-
-/// A record inside its block.
-#[derive(Clone, Copy)]
-pub struct Row<'a> {
-    /// Without its line end.
-    pub bytes: &'a [u8],
-    /// Its offset in the block.
-    pub start: usize,
-    pub line: u64,
-    pub cells: Cells<'a>,
-}
-
-impl Block {
-    /// The whole records of `text`, which starts at line 1.
-    pub(crate) fn of(text: &[u8], row_format: RowFormat, last: bool) -> Block {
-        let mut block = Block {
-            buffer: text.to_vec(),
-            length: text.len(),
-            last,
-            first_line: 1,
-            ..Block::default()
-        };
-        block.marks.scan(text, row_format);
-        if !last || block.marks.open_quote {
-            block.length = block
-                .marks
-                .last_end(text.len())
-                .map_or(0, |end| after_break(text, end));
-        }
-        block.find_rows();
-        block
-    }
-
-    #[inline]
-    pub fn bytes(&self) -> &[u8] {
-        &self.buffer[..self.length]
-    }
-
-    /// The memory that it holds.
-    pub fn weight(&self) -> usize {
-        self.buffer.len()
-            + self.buffer.len() / 2
-            + self.positions.bytes()
-            + self.squeezed.capacity()
-    }
-
-    pub fn is_ascii(&self) -> bool {
-        self.marks.ascii
-    }
-
-    /// Must come before [`Block::rows`]. It is a step of its own so that it needs no lock.
-    pub(crate) fn find_rows(&mut self) {
-        self.marks.list(self.length, &mut self.positions);
-        self.is_utf8 = self.marks.ascii
-            || crate::format::delimited::marks::is_utf8(
-                &self.buffer[..self.length],
-                &mut self.squeezed,
-            );
-    }
-
-    /// Every record, empty ones too.
-    #[inline(always)]
-    pub(crate) fn rows(&self, row_format: RowFormat) -> Rows<'_> {
-        let (cell_ends, record_ends) = self.positions.ends();
-        let marks = Some(&self.marks).filter(|marks| marks.inner_breaks);
-        Rows {
-            text: self.bytes(),
-            cell_ends,
-            record_ends: record_ends.iter(),
-            marks,
-            row_format,
-            cell: 0,
-            start: 0,
-            line: self.first_line,
-        }
-    }
-
-    /// Where the text ends, short of any empty rows.
-    pub(crate) fn content_end(bytes: &[u8], row_format: RowFormat) -> usize {
-        let content = |byte: &u8| {
-            !byte.is_ascii_whitespace() && *byte != b'"' && *byte != row_format.delimiter.byte()
-        };
-        bytes.iter().rposition(content).map_or(0, |last| last + 1)
-    }
-}
-
-#[derive(Clone)]
-pub struct Rows<'a> {
-    text: &'a [u8],
-    cell_ends: &'a [u32],
-    record_ends: std::slice::Iter<'a, u32>,
-    /// Only if some record has several lines.
-    marks: Option<&'a Marks>,
-    row_format: RowFormat,
-    /// These three are the next record's.
-    cell: usize,
-    start: usize,
-    line: u64,
-}
-
-impl Rows<'_> {
-    /// Goes on to the first row that `take` refuses, and returns how many it took. With no call in it,
-    /// this loop stays in registers.
-    #[inline(never)]
-    pub fn take_quickly(&mut self, mut take: impl FnMut(Row) -> bool) -> u64 {
-        let (mut rows, mut taken) = (
-            Rows {
-                marks: None,
-                ..self.clone()
-            },
-            0,
-        );
-        while self.marks.is_none() {
-            let before = rows.clone();
-            match rows.next() {
-                Some(row) if take(row) => taken += 1,
-                _ => {
-                    *self = before;
-                    break;
-                }
-            }
-        }
-        taken
-    }
-}
-
-impl<'a> Iterator for Rows<'a> {
-    type Item = Row<'a>;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Row<'a>> {
-        let (text, start, line) = (self.text, self.start, self.line);
-        let next_cell = *self.record_ends.next().filter(|_| start < text.len())? as usize;
-        let ends = &self.cell_ends[std::mem::replace(&mut self.cell, next_cell)..next_cell];
-        let end = *ends.last()? as usize;
-        self.line += 1 + self.marks.map_or(0, |marks| marks.lines(start, end));
-        self.start = after_break(text, end);
-        Some(Row {
-            bytes: &text[start..end],
-            start,
-            line,
-            cells: Cells::new(text, start, ends, self.row_format),
-        })
-    }
-}
-
-#[inline(always)]
-fn after_break(bytes: &[u8], end: usize) -> usize {
-    end + if bytes.get(end..end + 2) == Some(b"\r\n") {
-        2
-    } else {
-        1
-    }
-}
-
-#[derive(Debug)]
-pub enum Fault {
-    Io(io::Error),
-    Line(u64, LineFault),
-}
-
-pub struct Blocks {
+/// One pass over a text, block by block.
+pub struct TextBlocks {
+    /// `None` once the last block has been given.
     stream: Option<Stream>,
-    row_format: RowFormat,
-    carry: Vec<u8>,
-    line: u64,
-    sequence: u64,
-    block_bytes: usize,
-    record_limit: usize,
+    dialect: Dialect,
+    sizes: BlockSizes,
+    /// What was read beyond the end of the previous block.
+    rest: Vec<u8>,
+    next_line: u64,
+    next_sequence: u64,
 }
 
-impl Blocks {
-    /// `stream` starts at the start of a record, on `line`.
-    pub fn new(
-        stream: Stream,
-        row_format: RowFormat,
-        line: u64,
-        block_bytes: usize,
-        record_limit: usize,
-    ) -> Blocks {
-        Blocks {
+impl TextBlocks {
+    /// `stream` must stand at the start of a record, which is on `first_line`.
+    pub fn new(stream: Stream, dialect: Dialect, first_line: u64, sizes: BlockSizes) -> TextBlocks {
+        TextBlocks {
             stream: Some(stream),
-            row_format,
-            carry: Vec::new(),
-            line,
-            sequence: 0,
-            block_bytes,
-            record_limit,
+            dialect,
+            sizes,
+            rest: Vec::new(),
+            next_line: first_line,
+            next_sequence: 0,
         }
     }
 
-    /// Fills `block`, unless the last one has been given.
-    pub fn next(&mut self, block: &mut Block) -> Result<bool, Fault> {
+    /// Fills `block` and returns true, unless the last one has been given.
+    pub fn next(&mut self, block: &mut Block) -> Result<bool, BlockFault> {
         let Some(mut stream) = self.stream.take() else {
             return Ok(false);
         };
-        let mut filled = self.carry.len();
-        let mut size = self.block_bytes.max(filled + self.block_bytes / 2);
-        block.buffer.resize(size, 0);
-        block.buffer.shrink_to(2 * size);
-        block.buffer[..filled].copy_from_slice(&self.carry);
+        block.start(RowFormat::Delimited(self.dialect), &self.rest, self.sizes);
+        let mut filled = self.rest.len();
         block.length = loop {
-            filled += fill(&mut stream, &mut block.buffer[filled..]).map_err(Fault::Io)?;
-            let bytes = &block.buffer[..filled];
-            block.marks.scan(bytes, self.row_format);
-            block.last = filled < size;
-            if block.marks.first_end().unwrap_or(filled) > self.record_limit {
-                return Err(Fault::Line(
-                    self.line,
-                    LineFault::TooLong(self.record_limit / MIB),
-                ));
-            }
-            if block.last && block.marks.open_quote {
-                let start = block.marks.last_end(filled).map_or(0, |end| end + 1);
-                return Err(Fault::Line(
-                    self.line + block.marks.lines(0, start),
-                    LineFault::UnclosedQuote,
-                ));
-            }
-            if block.last {
+            filled += fill(&mut stream, &mut block.buffer[filled..]).map_err(BlockFault::Io)?;
+            block.is_last = filled < block.buffer.len();
+            block.marks.scan(&block.buffer[..filled], self.dialect);
+            self.check_records(block, filled)?;
+            if block.is_last {
                 break filled;
             }
-            // Past a megabyte of empty rows, the search for a footer above them is given up.
-            let text_end = if filled > MIB {
-                filled
-            } else {
-                Block::content_end(bytes, self.row_format)
-            };
-            if let Some(end) = block
-                .marks
-                .last_end(text_end.saturating_sub(TAIL_BYTES + 2))
-            {
+            if let Some(end) = end_before_tail(block, filled) {
                 self.stream = Some(stream);
-                break after_break(bytes, end);
+                break end;
             }
-            size += size / 2;
-            block.buffer.resize(size, 0);
+            block.grow();
         };
-        self.carry.clear();
-        self.carry
+        self.rest.clear();
+        self.rest
             .extend_from_slice(&block.buffer[block.length..filled]);
-        (block.first_line, block.sequence) = (self.line, self.sequence);
-        self.line += block.marks.breaks - block.marks.lines(block.length, filled);
-        self.sequence += 1;
+        block.first_line = self.next_line;
+        block.sequence = self.next_sequence;
+        self.next_line += block.marks.breaks - block.marks.lines(block.length, filled);
+        self.next_sequence += 1;
         Ok(true)
     }
+
+    /// Refuses a first record that is too long, and a last one whose quote is never closed.
+    fn check_records(&self, block: &Block, filled: usize) -> Result<(), BlockFault> {
+        let limit = self.sizes.most_record_bytes;
+        if block.marks.first_end().unwrap_or(filled) > limit {
+            return Err(BlockFault::Line(
+                self.next_line,
+                LineFault::TooLong(limit / MIB),
+            ));
+        }
+        if block.is_last && block.marks.open_quote {
+            let start = block.marks.last_end(filled).map_or(0, |end| end + 1);
+            let line = self.next_line + block.marks.lines(0, start);
+            return Err(BlockFault::Line(line, LineFault::UnclosedQuote));
+        }
+        Ok(())
+    }
+}
+
+/// Returns where to end a block so that what may be the file's tail is left for the next.
+fn end_before_tail(block: &Block, filled: usize) -> Option<usize> {
+    // Two bytes more leave room for the rest of a line break.
+    let limit = block.tail_end(filled).saturating_sub(TAIL_BYTES + 2);
+    let end = block.marks.last_end(limit)?;
+    Some(after_line_break(&block.buffer[..filled], end))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::format::{Delimiter, Splitter};
+    use crate::budget::KIB;
+    use crate::format::{Delimiter, RowFormat, Splitter};
+    use std::io;
 
-    const DIALECT: RowFormat = RowFormat::table(Delimiter::Comma);
+    const DIALECT: Dialect = Dialect::table(Delimiter::Comma);
 
-    /// Each record's line and cells, split both in its block and alone.
-    fn split(text: &[u8], block_bytes: usize) -> Result<Vec<(u64, Vec<String>)>, Fault> {
-        let mut blocks = Blocks::new(
+    /// Returns each record's line and cells, which must be the same in its block and alone.
+    fn split(text: &[u8], block_bytes: usize) -> Result<Vec<(u64, Vec<String>)>, BlockFault> {
+        let mut blocks = TextBlocks::new(
             Box::new(io::Cursor::new(text.to_vec())),
             DIALECT,
             1,
-            block_bytes,
-            MIB,
+            BlockSizes {
+                block_bytes,
+                most_record_bytes: MIB,
+            },
         );
         let (mut block, mut records) = (Block::default(), Vec::new());
         while blocks.next(&mut block)? {
-            block.find_rows();
-            for row in block.rows(DIALECT).filter(|row| !row.bytes.is_empty()) {
+            block.find_cells();
+            for row in block.rows().filter(|row| !row.bytes.is_empty()) {
                 assert_eq!(
                     row.cells.texts(),
-                    Splitter::default().split(row.bytes, DIALECT).texts()
+                    Splitter::default()
+                        .split(row.bytes, RowFormat::COMMAS)
+                        .texts()
                 );
                 records.push((row.line, row.cells.texts()));
             }
@@ -354,7 +175,7 @@ mod tests {
             let want = split_with_csv(text.as_bytes());
             match split(text.as_bytes(), random.usize(64..9000)) {
                 Ok(got) => assert_eq!(got, want, "seed {seed}"),
-                Err(Fault::Line(line, LineFault::UnclosedQuote)) => {
+                Err(BlockFault::Line(line, LineFault::UnclosedQuote)) => {
                     let swallowed = split_with_csv(format!("{text}\nz").as_bytes());
                     assert_eq!(
                         (swallowed.len(), want.last().unwrap().0),
@@ -372,7 +193,7 @@ mod tests {
         let text = format!("a\nb\n\"{}", "x\n".repeat(MIB));
         assert!(matches!(
             split(text.as_bytes(), 32 * KIB),
-            Err(Fault::Line(3, LineFault::TooLong(1)))
+            Err(BlockFault::Line(3, LineFault::TooLong(1)))
         ));
     }
 }

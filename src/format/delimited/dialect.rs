@@ -31,22 +31,26 @@ impl Delimiter {
         Delimiter::Comma,
     ];
 
-    /// `None` has a byte that UTF-8 never holds.
+    /// Returns the byte between cells. For `None` it is one that UTF-8 never holds.
     pub(crate) fn byte(self) -> u8 {
-        [b'\t', b';', b'|', b',', 0xFF][self as usize]
+        match self {
+            Delimiter::Tab => b'\t',
+            Delimiter::Semicolon => b';',
+            Delimiter::Bar => b'|',
+            Delimiter::Comma => b',',
+            Delimiter::None => 0xFF,
+        }
     }
 }
 
-/// How a source's rows are split.
+/// How the lines of a text file are split.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Dialect {
     pub delimiter: Delimiter,
-    /// Off for a list, whose lines are taken as they are.
+    /// Quotes hold a cell together. They do not in a list, whose lines are taken as they are.
     pub quotes: bool,
     /// Spaces may stand before an opening quote.
     pub padded: bool,
-    /// A line break in a cell starts no new line, as in a workbook.
-    pub sheet: bool,
 }
 
 impl Dialect {
@@ -54,17 +58,13 @@ impl Dialect {
         delimiter: Delimiter::None,
         quotes: false,
         padded: false,
-        sheet: false,
     };
-    /// Plain CSV, in which rows that are put together here are kept.
-    pub const COMMAS: Dialect = Dialect::table(Delimiter::Comma);
 
     pub const fn table(delimiter: Delimiter) -> Dialect {
         Dialect {
             delimiter,
             quotes: true,
             padded: false,
-            sheet: false,
         }
     }
 }

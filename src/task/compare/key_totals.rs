@@ -38,8 +38,8 @@ impl<'a> KeyAdder<'a> {
         let side = &self.schema.sides[source];
         rows.each(source, |row| {
             let cells = self.splitter.split(row.bytes, side.row_format);
-            match column.amount(source, &cells, &side.name, row.line)? {
-                Some((currency, amount)) => totals.add(currency, amount),
+            match column.amount(source, &cells, row.line)? {
+                Some(money) => totals.add(money.currency, money.amount),
                 None => Ok(()),
             }
         })

@@ -40,7 +40,7 @@ impl Notes {
             return Ok((false, ""));
         };
         Ok((
-            note.reviewed.is_some() && note.reviewed == Some(fingerprint(group)?),
+            note.reviewed.is_some() && note.reviewed == Some(fingerprint(schema, group)?),
             &note.note,
         ))
     }
@@ -56,7 +56,7 @@ impl Notes {
             name(schema, group)?,
             Note {
                 note: note.to_owned(),
-                reviewed: reviewed.then(|| fingerprint(group)).transpose()?,
+                reviewed: reviewed.then(|| fingerprint(schema, group)).transpose()?,
             },
         );
         if note == Note::default() {
@@ -73,7 +73,9 @@ fn name(schema: &Schema, group: &Group) -> Result<String> {
     let mut splitter = Splitter::default();
     group.with_first_row(|source, row| {
         let key = if schema.is_blank_key(group.key) {
-            row.bytes.into()
+            splitter
+                .split(row.bytes, schema.sides[source].row_format)
+                .as_line()
         } else {
             schema.written_key(source, row.bytes, &mut splitter)
         };
@@ -83,7 +85,8 @@ fn name(schema: &Schema, group: &Group) -> Result<String> {
 
 /// Covers the key's counts and totals and the rows that are reported, but not their line numbers.
 /// Of a huge key it covers the first rows, so that marking it takes no longer than showing it.
-fn fingerprint(group: &Group) -> Result<String> {
+fn fingerprint(schema: &Schema, group: &Group) -> Result<String> {
+    let mut splitter = Splitter::default();
     let details = Details::read(group.details);
     let mut digest = Sha256::new_with_prefix(format!(
         "{:?} {:?}",
@@ -99,8 +102,11 @@ fn fingerprint(group: &Group) -> Result<String> {
             .rows()
             .filter(|_| line.class != Status::Equal as u8 || group.class == Status::Equal as u8)
         {
-            digest.update(format!("\n{source} {} ", row.bytes.len()));
-            digest.update(row.bytes);
+            let text = splitter
+                .split(row.bytes, schema.sides[source].row_format)
+                .as_line();
+            digest.update(format!("\n{source} {} ", text.len()));
+            digest.update(text);
         }
         Ok(())
     })?;

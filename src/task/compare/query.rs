@@ -88,10 +88,9 @@ impl<'a> Gauge<'a> {
                     &self
                         .splitter
                         .split(row.bytes, self.schema.sides[source].row_format),
-                    "",
                     0,
                 );
-                amounts.extend(amount.ok().map(|amount| amount.unwrap_or_default().1));
+                amounts.extend(amount.ok().map(|amount| amount.unwrap_or_default().amount));
             }
             Ok(())
         })?;

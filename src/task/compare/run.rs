@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::judge::{Comparer, Counts};
-use super::{Compare, CompareSummary, Comparison, doubts};
+use super::{Compare, CompareSummary, Comparison};
 use crate::engine;
-use crate::error::{Error, Restart, Result};
+use crate::error::Result;
 use crate::schema::{self, Request, Schema};
-use crate::table::Table;
+use crate::table::{Table, with_rereading};
 use crate::workers::WorkerPool;
 
 /// `context` keeps the rows that cancel within a key that differs, for the window to show.
@@ -18,34 +18,35 @@ pub(crate) fn compare(
     context: bool,
     pool: &WorkerPool,
 ) -> Result<Comparison> {
-    let examine_all_rows = |tables: &mut [Table]| {
-        tables
-            .iter_mut()
-            .try_for_each(|table| table.examine_all_rows(pool))
+    let run_once = |tables: &[Table]| {
+        run(
+            tables,
+            Schema::new(tables, request)?,
+            options,
+            context,
+            pool,
+        )
     };
-    loop {
-        let provisional = tables.iter().any(|table| !table.complete);
-        let run = |schema: Schema| run(tables, schema, options, context, pool);
-        let mut comparison = match Schema::new(tables, request).and_then(run) {
-            Err(Error::Restart(Restart::Surprise)) if provisional => {
-                examine_all_rows(tables)?;
-                continue;
-            }
-            result => result?,
-        };
-        if provisional && (comparison.counts.leaned_on_sample || doubts::any_matter(&comparison)) {
-            examine_all_rows(tables)?;
-            let schema = Schema::new(tables, request)?;
-            if !schema.means_the_same(&comparison.schema) {
-                continue;
-            }
-            comparison.schema = schema;
+    let mut comparison = with_rereading(tables, pool, run_once)?;
+
+    // What rests on the start of a file is checked against all of it, but only if it has mattered.
+    let is_provisional = tables.iter().any(|table| !table.is_fully_examined);
+    if is_provisional && (comparison.counts.leaned_on_sample || !comparison.trials().is_empty()) {
+        for table in tables.iter_mut() {
+            table.examine_all_rows(pool)?;
         }
-        doubts::test(&mut comparison, |schema| {
-            self::run(tables, schema, options, false, pool)
-        })?;
-        return Ok(comparison);
+        let schema = Schema::new(tables, request)?;
+        if schema.means_the_same(&comparison.schema) {
+            comparison.schema = schema;
+        } else {
+            comparison = run(tables, schema, options, context, pool)?;
+        }
     }
+    comparison.trials().run(&comparison, |schema| {
+        run(tables, schema, options, false, pool)
+    })?;
+    comparison.schema.stop_checking();
+    Ok(comparison)
 }
 
 fn run(

@@ -9,7 +9,7 @@ use super::judge::Counts;
 use crate::engine::Classes;
 use crate::error::Result;
 use crate::schema::Schema;
-use crate::table::{LineCounts, SourceSummary};
+use crate::table::SourceSummary;
 use crate::value::words::{counted, grouped};
 use crate::value::{Totals, totals_fields};
 
@@ -120,21 +120,18 @@ impl CompareSummary {
     pub(super) fn new(
         schema: &Schema,
         options: &Compare,
-        read: Vec<(LineCounts, Totals)>,
+        read: Vec<SourceSummary>,
         counts: &Counts,
     ) -> Result<CompareSummary> {
         let summed = schema.sum.is_some();
-        let difference = read[0].1.minus(&read[1].1)?;
+        let sum_of = |source: usize| read[source].sum.clone().unwrap_or_default();
+        let difference = sum_of(0).minus(&sum_of(1))?;
         let unexplained =
             difference.minus(&counts.unmatched[0].1.minus(&counts.unmatched[1].1)?)?;
-        let source = |((side, (tally, sum)), (rows, unmatched)): (
-            (&crate::schema::Side, _),
-            &(u64, Totals),
-        )| SourceSummary {
+        let source = |(read, (rows, unmatched)): (SourceSummary, &(u64, Totals))| SourceSummary {
             unmatched_rows: Some(*rows),
-            sum: summed.then_some(sum),
             unmatched_sum: summed.then(|| unmatched.clone()),
-            ..SourceSummary::new(&side.name, tally)
+            ..read
         };
         let [equal, tolerated, changed, only_left, only_right] = counts.keys;
         let shared = options.group.then_some(changed);
@@ -153,10 +150,8 @@ impl CompareSummary {
                 only_right,
                 shared,
             },
-            sources: schema
-                .sides
-                .iter()
-                .zip(read)
+            sources: read
+                .into_iter()
                 .zip(&counts.unmatched)
                 .map(source)
                 .collect(),

@@ -8,9 +8,9 @@ use super::summary::MatchStatus;
 use crate::error::{Error, Result};
 use crate::format::{Cells, RowFormat, Splitter, rows_sheet, write_cells};
 use crate::reading::{Expectation, Kind, Source, ValueCells};
-use crate::schema::PairedColumn;
+use crate::table::Field;
 use crate::table::Table;
-use crate::value::{Currency, TextRules};
+use crate::value::Currency;
 use crate::workers::WorkerPool;
 
 /// Gives each open item with its line and its row, whose cells stand where this month's do.
@@ -60,9 +60,8 @@ fn each_in(
             "is not the report of a match, so it has no open items to carry",
         ));
     };
-    let [date, amount] = [(date, Kind::Date), (amount, Kind::Amount)].map(|(at, kind)| {
-        PairedColumn::alone(&report, ValueCells::Cell(at), kind, TextRules::default())
-    });
+    let [date, amount] = [(date, Kind::Date), (amount, Kind::Amount)]
+        .map(|(at, kind)| Field::new(&report, ValueCells::Cell(at), kind));
     let own_column = |name: &String| {
         report
             .find(&format!("{name} (source)"))
@@ -104,18 +103,14 @@ fn each_in(
             .position(|number| *number == text(Some(side)))
             .ok_or_else(unsided)?;
         fields.day = date
-            .day(0, &read, &report.name, &mut None)?
+            .booking_day(&read.cells, read.line, &mut None)?
             .unwrap_or(NO_DAY);
         fields.amount = amount
-            .amount(0, &read.cells, &report.name, read.line)?
+            .amount(&read.cells, read.line)?
             .unwrap_or_default()
-            .1;
+            .amount;
         fields.currency = Currency::named(&text(currency));
-        fields.currency = layout
-            .amount()
-            .currencies
-            .meaning(fields.currency)
-            .unwrap_or(fields.currency);
+        fields.currency = layout.amount().meaning_of(fields.currency);
         fields.is_carried = true;
         row.clear();
         write_cells(

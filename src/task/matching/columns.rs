@@ -61,7 +61,7 @@ impl Role {
     pub fn suggested(self, table: &Table) -> Option<ValueCells> {
         let (amount, date) = (table.signed_amount(), table.date_column());
         let is_free = |at: &usize| {
-            let is_amount = amount.is_some_and(|place| place.columns().contains(at));
+            let is_amount = amount.is_some_and(|place| place.contains(*at));
             !is_amount && Some(*at) != date && !table.is_origin_column(*at)
         };
         let free = || (0..table.columns.len()).filter(is_free);
@@ -136,7 +136,7 @@ impl MatchColumns {
         // Either of a debit and a credit column stands for both.
         let signed = table
             .signed_amount()
-            .filter(|place| role == Role::Amount && place.columns().contains(&column));
+            .filter(|place| role == Role::Amount && place.contains(column));
         Ok(signed.or(Some(ValueCells::Cell(column))))
     }
 }
@@ -211,7 +211,7 @@ impl Layout {
     pub fn read_texts(&self, side: usize, cells: &Cells, fields: &mut Fields) {
         let cell = |role: Role| {
             self.places[side][role as usize]
-                .map(|place| cells.value(place.columns()[0]))
+                .map(|place| cells.value(place.first()))
                 .unwrap_or_default()
         };
         plain_account(&cell(Role::Account), &mut fields.account);
@@ -268,7 +268,7 @@ fn share_values(tables: &[Table], places: [ValueCells; 2], pool: &WorkerPool) ->
     let values = pool.map(tables.iter().zip(places), |(table, place)| {
         let (mut seen, mut account) = (BTreeSet::new(), Vec::new());
         table.scan(pool)?.each_row(pool, |row| {
-            plain_account(&row.cells.value(place.columns()[0]), &mut account);
+            plain_account(&row.cells.value(place.first()), &mut account);
             if seen.len() <= MOST_ACCOUNTS && !account.is_empty() && !seen.contains(&account) {
                 seen.insert(account.clone());
             }

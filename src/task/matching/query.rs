@@ -66,7 +66,7 @@ impl Matching {
         place
             .map(|place| {
                 self.cells(item, &mut Splitter::default())
-                    .text(place.columns()[0])
+                    .text(place.first())
             })
             .unwrap_or_default()
     }

@@ -13,9 +13,9 @@ use super::summary::MatchSide;
 use crate::engine::{RecordList, Sink, Sorter, SpillFile};
 use crate::error::Result;
 use crate::reading::Kind;
-use crate::schema::PairedColumn;
-use crate::table::{LineCounts, Scan, SourceSummary, Table};
-use crate::value::{Amount, TextRules, Totals};
+
+use crate::table::{Field, Scan, SourceSummary, Table};
+use crate::value::{Amount, Totals};
 use crate::workers::WorkerPool;
 
 /// The memory for the references of one side, which its readers share.
@@ -107,7 +107,7 @@ impl<'a> Intake<'a> {
     ) -> Result<()> {
         let balance = table
             .balance()
-            .map(|place| PairedColumn::alone(table, place, Kind::Amount, TextRules::default()));
+            .map(|place| Field::new(table, place, Kind::Amount));
         let (mut fields, mut above) = (
             Fields {
                 side,
@@ -116,24 +116,17 @@ impl<'a> Intake<'a> {
             None,
         );
         scan.each_row(pool, |row| {
-            fields.day = layout
-                .date()
-                .day(side, &row, &table.name, &mut above)?
-                .unwrap_or(NO_DAY);
-            let unstated = || {
-                (
-                    layout
-                        .amount()
-                        .currencies
-                        .meaning(Default::default())
-                        .unwrap_or_default(),
-                    Amount::ZERO,
-                )
-            };
-            (fields.currency, fields.amount) = layout
+            fields.day = match &layout.date().fields[side] {
+                Some(date) => date.booking_day(&row.cells, row.line, &mut above)?,
+                None => None,
+            }
+            .unwrap_or(NO_DAY);
+            let money = layout
                 .amount()
-                .amount(side, &row.cells, &table.name, row.line)?
-                .unwrap_or_else(unstated);
+                .amount(side, &row.cells, row.line)?
+                .unwrap_or_default();
+            fields.amount = money.amount;
+            fields.currency = layout.amount().meaning_of(money.currency);
             layout.read_texts(side, &row.cells, &mut fields);
             if row.cells.count() > table.columns.len() {
                 self.overflow = self.overflow.max(
@@ -144,10 +137,10 @@ impl<'a> Intake<'a> {
             }
             if let Some(balance) = &balance {
                 let this = balance
-                    .amount(0, &row.cells, "", 0)
+                    .amount(&row.cells, row.line)
                     .ok()
                     .flatten()
-                    .map(|(_, after)| (after, fields.amount));
+                    .map(|after| (after.amount, fields.amount));
                 self.ends.get_or_insert([(row.line, this); 2])[1] = (row.line, this);
             }
             self.take(&fields, row.line, row.bytes)
@@ -155,7 +148,7 @@ impl<'a> Intake<'a> {
     }
 
     /// Takes over what the side's other readers have counted, once all have ended.
-    pub fn gather(&mut self, others: &mut [Intake], name: &str, tally: LineCounts) -> Result<()> {
+    pub fn gather(&mut self, others: &mut [Intake], read: SourceSummary) -> Result<()> {
         let mut sum = self.side.read.sum.take().unwrap_or_default();
         for other in others {
             sum.add_all(&other.side.read.sum.take().unwrap_or_default())?;
@@ -192,7 +185,7 @@ impl<'a> Intake<'a> {
         }
         self.side.read = SourceSummary {
             sum: Some(sum),
-            ..SourceSummary::new(name, tally)
+            ..read
         };
         Ok(())
     }

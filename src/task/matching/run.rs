@@ -1,11 +1,11 @@
 //! Runs a match, and tests each guessed notation against the other one.
 
 use super::columns::Layout;
-use super::{Decisions, MOST_DAYS, Match, Matching, stages};
+use super::{Decisions, MOST_DAYS, Match, MatchSummary, Matching, stages};
 use crate::error::{Result, SettingFault};
-use crate::reading::Kind;
+use crate::schema::doubt::{Figures, Trials, Use, UsedColumn};
 use crate::table::Table;
-use crate::value::{DateOrder, TextRules};
+use crate::value::TextRules;
 use crate::workers::WorkerPool;
 
 pub(crate) fn match_up(
@@ -21,46 +21,47 @@ pub(crate) fn match_up(
         }
         .into());
     }
-    tables
-        .iter_mut()
-        .try_for_each(|table| table.examine_all_rows(pool))?;
-    let layout = Layout::new(tables, &options.columns, rules, pool)?;
-    let run = |layout: &Layout| stages::run(tables, layout, options, decisions, pool);
-    let matching = run(&layout)?;
-
-    // A guessed notation stands only if the other one would change nothing.
-    for column in [layout.date(), layout.amount()] {
-        let fields = || column.fields.iter().flatten();
-        let doubtful: Vec<_> = fields()
-            .filter_map(|field| Some(field.doubt.as_ref()?.source))
-            .collect();
-        for (field, doubt) in fields().filter_map(|field| Some((field, field.doubt.as_ref()?))) {
-            let is_suspicion = field.has_twin && field.notation.other_order == Some(DateOrder::Ymd);
-            let sources = if field.has_twin && !is_suspicion {
-                &doubtful[..]
-            } else {
-                &[doubt.source]
-            };
-            let schema = layout.schema.read_the_other_way(sources, column.kind);
-            let (ours, other) = (
-                &matching.summary,
-                run(&Layout {
-                    schema,
-                    ..layout.clone()
-                })?
-                .summary,
-            );
-            let matters = match column.kind {
-                Kind::Date => {
-                    other.open_rows() < ours.open_rows()
-                        || (!field.has_twin && other.rows != ours.rows)
-                }
-                _ => other.sources != ours.sources,
-            };
-            if matters {
-                return Err(column.kind.question(doubt.clone()));
-            }
-        }
+    for table in tables.iter_mut() {
+        table.examine_all_rows(pool)?;
     }
+    let layout = Layout::new(tables, &options.columns, rules, pool)?;
+    let matching = stages::run(tables, &layout, options, decisions, pool)?;
+
+    let may_explain_differences = matching
+        .summary
+        .sources
+        .iter()
+        .all(|side| side.open_rows > 0);
+    let amount = layout.schema.columns.len() - 1;
+    let used = [
+        UsedColumn {
+            position: amount - 1,
+            how: Use::Paired,
+            may_explain_differences,
+        },
+        UsedColumn {
+            position: amount,
+            how: Use::Measured,
+            may_explain_differences,
+        },
+    ];
+    Trials::plan(&layout.schema, &used).run(&matching.summary, |schema| {
+        let layout = Layout {
+            schema,
+            ..layout.clone()
+        };
+        Ok(stages::run(tables, &layout, options, decisions, pool)?.summary)
+    })?;
     Ok(matching)
+}
+
+impl Figures for MatchSummary {
+    /// The ages of open items do not count: no row's status and no total depends on them.
+    fn differ_from(&self, other: &MatchSummary) -> bool {
+        self.rows != other.rows || self.sources != other.sources
+    }
+
+    fn agree_better_than(&self, other: &MatchSummary) -> bool {
+        self.open_rows() < other.open_rows()
+    }
 }

@@ -102,9 +102,9 @@ pub(super) fn run(
         .into_iter()
         .for_each(|(side, intake)| all[side].push(intake));
     let mut sides = Vec::new();
-    for ((intakes, table), scan) in all.iter_mut().zip(tables).zip(&scans) {
+    for (intakes, scan) in all.iter_mut().zip(&scans) {
         let (first, others) = intakes.split_first_mut().expect("each side has a reader");
-        first.gather(others, &table.name, scan.line_counts())?;
+        first.gather(others, scan.summary())?;
         sides.push(first);
     }
     if let Some(path) = &options.carry {
@@ -259,9 +259,10 @@ pub(super) fn run(
 /// row above, or if a decision names one of several.
 fn readers(tables: &[Table], layout: &Layout, decisions: &Decisions, pool: &WorkerPool) -> usize {
     let all_dated = tables.iter().enumerate().all(|(side, table)| {
-        layout.date().value_cells(side).is_some_and(|place| {
-            table.columns[place.columns()[0]].evidence.dates == table.rows_seen
-        })
+        layout
+            .date()
+            .value_cells(side)
+            .is_some_and(|place| table.columns[place.first()].evidence.dates == table.rows_examined)
     });
     if all_dated && decisions.named().is_empty() {
         pool.threads.div_ceil(2)

@@ -9,7 +9,7 @@ use super::run::pack;
 use crate::error::Result;
 use crate::options::{self, Declaration, Expected, Field, Form, Rule};
 use crate::report::Format;
-use crate::table::Table;
+use crate::table::with_rereading;
 use crate::task::{Context, Definition, Findings, SharedOptions, SourceForm, Task};
 
 impl Definition for Pack {
@@ -44,7 +44,7 @@ impl Definition for Pack {
     }
 
     fn run(&self, context: Context) -> Result<Arc<dyn Findings>> {
-        let packing = Table::with_encodings(context.tables, |tables| {
+        let packing = with_rereading(context.tables, context.pool, |tables| {
             pack(&tables[0], &context.request.key, context.pool)
         })?;
         Ok(Arc::new(packing))

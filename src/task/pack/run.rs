@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{PackSummary, Packing};
 use crate::error::Result;
-use crate::format::Block;
+
 use crate::publish::Ids;
-use crate::table::{SourceSummary, Table};
+use crate::table::Table;
 use crate::value::text::trim;
 use crate::workers::WorkerPool;
 
@@ -18,23 +18,19 @@ pub(super) fn pack(table: &Table, key: &[String], pool: &WorkerPool) -> Result<P
     let ids = Ids::gather(pool, |new_writer| {
         pool.each(|_| {
             let mut writer = new_writer();
-            let mut block = Block::default();
-            while scan.read(&mut block)? {
-                pool.check()?;
-                scan.rows(&block, |row| {
-                    let id = row.cells.get(column);
-                    if trim(&id).is_empty() {
-                        return Ok(());
-                    }
-                    writer.push(&id)
-                })?;
-            }
+            scan.each_row(pool, |row| {
+                let id = row.cells.get(column);
+                if trim(&id).is_empty() {
+                    return Ok(());
+                }
+                writer.push(&id)
+            })?;
             Ok(writer)
         })
     })?;
     let summary = PackSummary {
         result: ids.count(),
-        sources: vec![SourceSummary::new(&table.name, scan.line_counts())],
+        sources: vec![scan.summary()],
     };
     Ok(Packing {
         ids: Arc::new(ids),

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::error::{Doubt, Error, Result};
+use crate::error::{Error, Result};
 use crate::reading::vocabulary::{BALANCE, names_own_account, words_of};
 use crate::reading::{Expectation, FolderReading, Kind, Listed, Reading, Source, agreed};
-use crate::schema::Currencies;
+use crate::table::Currencies;
 use crate::table::{Table, WholeFileEvidence};
 use crate::value::text::fold_name;
 use crate::value::{Currency, DateOrder, Decimal, day_of};
@@ -178,18 +178,7 @@ impl Folder {
             Some(&file.learnt),
             pool,
         )?;
-        for column in &table.columns {
-            if let Some((line, cell)) = column.doubt(column.kind()) {
-                let doubt = Doubt {
-                    source: 0,
-                    file: table.name.clone(),
-                    line,
-                    column: column.name.clone(),
-                    cell,
-                };
-                return Err(column.kind().question(doubt));
-            }
-        }
+        crate::schema::doubt::refuse_guesses(&table)?;
         Ok(table)
     }
 
@@ -250,7 +239,7 @@ impl FilePreview {
             .filter(|column| names_own_account(&column.name) && column.evidence.filled >= dated);
         Ok((rows > 0).then(|| FilePreview {
             listed: listed.clone(),
-            learnt: table.learnt(),
+            learnt: table.whole_file_evidence(),
             currencies: of_kind(Kind::Amount)
                 .flat_map(|column| column.evidence.currencies.clone())
                 .collect(),
@@ -263,13 +252,14 @@ impl FilePreview {
             account_columns: own_accounts.map(|column| fold_name(&column.name)).collect(),
             decimals: of_kind(Kind::Amount)
                 .filter(|column| {
-                    column.evidence.marks != [0, 0] && !column.notation.decimal_is_open
+                    column.evidence.shows_decimal_mark() && !column.notation.decimal_is_open
                 })
                 .map(|column| column.notation.decimal)
                 .collect(),
             orders: of_kind(Kind::Date)
                 .filter(|column| {
-                    column.evidence.years != [0, 0] && column.notation.other_order.is_none()
+                    column.evidence.has_dates_without_order()
+                        && column.notation.other_order.is_none()
                 })
                 .map(|column| column.notation.order)
                 .collect(),

@@ -114,25 +114,27 @@ impl Merged {
 
     /// Returns the merged rows as a table like any other.
     pub fn table(&self, source: &Source, pool: &WorkerPool) -> Result<Table> {
-        let write = |out: &mut dyn FnMut(&[u8]) -> Result<()>| {
-            let mut header = Vec::new();
-            crate::format::write_cells(
-                self.columns.iter().map(|(name, _)| name.as_bytes()),
-                &mut header,
-            );
-            out(&header)?;
-            self.store
-                .each(Classes::only(Fate::Kept as u8), pool, |group| {
-                    group.each_line(|line| line.rows().try_for_each(|(_, row)| out(row.bytes)))
-                })
+        let mut rows = crate::format::TypedRowsWriter::new(pool)?;
+        let mut typed = crate::format::TypedRow::default();
+        let mut splitter = Splitter::default();
+        self.store
+            .each(Classes::only(Fate::Kept as u8), pool, |group| {
+                let row = group.first_row()?;
+                let cells = splitter.split(&row, RowFormat::COMMAS);
+                typed.clear();
+                for column in 0..cells.count() {
+                    typed.push(crate::format::CellType::Undeclared, &cells.get(column));
+                }
+                rows.push(typed.bytes())
+            })?;
+        let merged = crate::table::MergedRows {
+            rows: rows.finish(&source.path)?,
+            column_names: self.columns.iter().map(|(name, _)| name.clone()).collect(),
+            origin_columns: self.added,
+            reading: self.reading.clone(),
+            listing: self.listing.clone(),
+            concerns: Vec::new(),
         };
-        Table::of_folder(
-            source,
-            &self.reading,
-            self.added,
-            self.listing.clone(),
-            write,
-            pool,
-        )
+        Table::of_folder(source, merged, pool)
     }
 }

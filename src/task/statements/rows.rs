@@ -7,9 +7,9 @@ use crate::error::{Error, LineFault, Result};
 use crate::format::{Row, write_cells};
 use crate::reading::{Kind, ValueCells};
 use crate::schema::{PairedColumn, Scratch};
-use crate::table::Table;
+use crate::table::{Field, Table};
 use crate::value::text::fold_name;
-use crate::value::{Amount, TextRules, read_amount};
+use crate::value::{Amount, read_amount};
 use crate::workers::WorkerPool;
 
 const MOST_ACCOUNTS: usize = 10_000;
@@ -116,13 +116,13 @@ struct FileReader<'a, 'w> {
     at: usize,
     file: &'a File,
     table: &'a Table,
-    date: PairedColumn,
-    amount: Option<PairedColumn>,
-    balance: Option<PairedColumn>,
+    date: Field,
+    amount: Option<Field>,
+    balance: Option<Field>,
     account: Option<usize>,
     identity: Vec<PairedColumn>,
     /// For each of the folder's columns, this file's own, and whether it must be respelled.
-    cells: Vec<Option<(usize, Option<PairedColumn>)>>,
+    cells: Vec<Option<(usize, Option<Field>)>>,
     spans: Vec<Span>,
     /// The position of the span for each value of the account column.
     span_of: foldhash::HashMap<Vec<u8>, usize>,
@@ -137,17 +137,8 @@ impl<'a, 'w> FileReader<'a, 'w> {
         table: &'a Table,
         writer: &'a mut SortWriter<'w>,
     ) -> Result<Self> {
-        let column = |at: usize| {
-            PairedColumn::alone(
-                table,
-                ValueCells::Cell(at),
-                table.columns[at].kind(),
-                TextRules::default(),
-            )
-        };
-        let money = |place: ValueCells| {
-            PairedColumn::alone(table, place, Kind::Amount, TextRules::default())
-        };
+        let column = |at: usize| Field::new(table, ValueCells::Cell(at), table.columns[at].kind());
+        let money = |place: ValueCells| Field::new(table, place, Kind::Amount);
         let named = |name: &String| table.find(name).ok_or_else(|| table.unknown_column(name));
         let no_date = || {
             Error::file(
@@ -183,7 +174,7 @@ impl<'a, 'w> FileReader<'a, 'w> {
             differs.then(|| column(at))
         };
         let is_apart = |(at, _): &(usize, Kind)| {
-            *at != date && signed.is_none_or(|signed| !signed.columns().contains(at))
+            *at != date && signed.is_none_or(|signed| !signed.contains(*at))
         };
         let named_alike = folder
             .identity
@@ -200,21 +191,13 @@ impl<'a, 'w> FileReader<'a, 'w> {
             .into_iter()
             .chain(cells);
         // A row must have one form in every file, whatever the file's other rows are like.
-        let as_in_folder = |(place, kind)| PairedColumn {
-            currencies: folder.currencies.clone(),
-            compares_currency: folder.currencies.several,
-            ..PairedColumn::alone(table, place, kind, TextRules::default())
-        };
+        let as_in_folder =
+            |(place, kind)| PairedColumn::alone(table, place, kind, &folder.currencies);
         Ok(FileReader {
             at,
             file,
             table,
-            date: PairedColumn::alone(
-                table,
-                ValueCells::Cell(date),
-                Kind::Date,
-                TextRules::default(),
-            ),
+            date: Field::new(table, ValueCells::Cell(date), Kind::Date),
             amount: signed.map(money),
             balance: table.balance().map(money),
             account: folder.account_column.as_ref().map(named).transpose()?,
@@ -238,7 +221,7 @@ impl<'a, 'w> FileReader<'a, 'w> {
         let (table, mut above, mut undated) = (self.table, None, Vec::new());
         let mut buffers = <(Vec<u8>, Vec<u8>, Vec<u8>, Scratch)>::default();
         table.scan(pool)?.each_row(pool, |row| {
-            match self.date.day(0, &row, &table.name, &mut above)? {
+            match self.date.booking_day(&row.cells, row.line, &mut above)? {
                 Some(day) => self.push(row, day, &mut buffers),
                 None if undated.len() < 10_000 => {
                     undated.push((row.line, row.bytes.to_vec()));
@@ -322,14 +305,19 @@ impl<'a, 'w> FileReader<'a, 'w> {
         let span = self.span_of(&row, day)?;
         // A cell that is no amount only leaves the balance unchecked.
         let [amount, balance] = [&self.amount, &self.balance]
-            .map(|column| Some(column.as_ref()?.amount(0, &row.cells, "", 0).ok()??.1));
+            .map(|column| Some(column.as_ref()?.amount(&row.cells, row.line).ok()??.amount));
         start_key(&self.spans[span].account, day, key);
         for column in &self.identity {
             column.write(0, &row.cells, key, scratch)?;
             key.push(0xFF);
         }
-        let cell = |own: &Option<(usize, Option<PairedColumn>)>| match own {
-            Some((at, Some(column))) => respell(column, &row.cells.value(*at)).into(),
+        let cell = |own: &Option<(usize, Option<Field>)>| match own {
+            Some((at, Some(column))) => respell(
+                column,
+                self.table.columns[*at].kind(),
+                &row.cells.value(*at),
+            )
+            .into(),
             Some((at, None)) => row.cells.get(*at),
             None => Default::default(),
         };
@@ -370,13 +358,10 @@ impl<'a, 'w> FileReader<'a, 'w> {
 }
 
 /// A cell in a spelling that can be read in only one way.
-fn respell(column: &PairedColumn, cell: &[u8]) -> Vec<u8> {
-    let Some(field) = &column.fields[0] else {
-        return cell.to_vec();
-    };
+fn respell(field: &Field, kind: Kind, cell: &[u8]) -> Vec<u8> {
     let mut out = Vec::new();
     match (
-        column.kind,
+        kind,
         read_amount(cell, field.notation.decimal),
         crate::value::read_date(cell),
     ) {

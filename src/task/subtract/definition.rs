@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::options::Declaration;
 use crate::report::Format;
 use crate::schema::{self, Request, Schema};
-use crate::table::{Preview, Table};
+use crate::table::{Preview, Table, with_rereading};
 use crate::task::{Audience, Context, Definition, Findings, SharedOptions, SourceForm, Task};
 
 impl Definition for Subtract {
@@ -55,7 +55,7 @@ impl Definition for Subtract {
             Audience::Script { guarded: true } => Depth::Areas,
             Audience::Window { .. } => Depth::Review,
         };
-        let subtraction = Table::with_encodings(context.tables, |tables| {
+        let subtraction = with_rereading(context.tables, context.pool, |tables| {
             subtract(tables, context.request, self, depth, context.pool)
         })?;
         Ok(Arc::new(subtraction))

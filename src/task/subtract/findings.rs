@@ -63,7 +63,15 @@ impl Deletions for Subtraction {
 
     fn restored_ids(&self, set: &PackedDeletionSet, pool: &WorkerPool) -> Result<Option<Ids>> {
         let restored = self.restored_in(set, pool)?;
-        let ids = gather_ids(&restored, Classes::ALL, Entries::Rows(None), pool)?;
+        let ids = gather_ids(
+            &restored,
+            Classes::ALL,
+            Entries::Rows {
+                header: None,
+                format: crate::format::RowFormat::LIST,
+            },
+            pool,
+        )?;
         Ok(Some(ids))
     }
 }

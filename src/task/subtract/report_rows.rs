@@ -13,7 +13,10 @@ impl<'a> SubtractRows<'a> {
     /// For a list of IDs, or for the rows exactly as the source has them.
     pub fn entries(&self, whole_rows: bool) -> Entries<'a> {
         match whole_rows && !self.0.is_list {
-            true => Entries::Rows(self.0.header.as_deref()),
+            true => Entries::Rows {
+                header: self.0.header.as_deref(),
+                format: self.0.schema.sides[0].row_format,
+            },
             false => Entries::Keys {
                 schema: &self.0.schema,
                 distinct: !self.0.options.each,

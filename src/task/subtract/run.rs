@@ -8,7 +8,7 @@ use super::judge::{Counts, Remover};
 use super::{Depth, Subtract, SubtractSummary, Subtraction, Verdict};
 use crate::engine::{self, Classes, Sorter, SpillFile};
 use crate::error::Result;
-use crate::format::Delimiter;
+
 use crate::schema::{self, Request, Schema};
 use crate::table::Table;
 use crate::workers::WorkerPool;
@@ -21,11 +21,7 @@ pub(crate) fn subtract(
     pool: &WorkerPool,
 ) -> Result<Subtraction> {
     let (index, schema) = (&tables[0], Schema::new(tables, request)?);
-    let row_format = index.row_format();
-    let is_list = !row_format.quotes
-        || (index.columns.len() == 1
-            && !index.has_header()
-            && (row_format.sheet || row_format.delimiter == Delimiter::None));
+    let is_list = index.is_list();
     let spared = &spared_entries(tables, options);
     // Near misses are found by grouping on the loose key, and telling exact keys apart within each group.
     let grouping = Schema {
@@ -71,8 +67,7 @@ pub(crate) fn subtract(
     })?;
     Ok(Subtraction {
         summary: SubtractSummary::new(
-            &schema,
-            done.feeds.into_iter().map(|feed| feed.finish().0),
+            done.feeds.into_iter().map(|feed| feed.finish()),
             counts,
             grouping.loose_keys,
             unused.into_values().collect(),

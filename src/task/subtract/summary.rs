@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::areas::MOST_UNGUARDED;
 use super::judge::Counts;
-use crate::schema::Schema;
-use crate::table::{LineCounts, SourceSummary};
+
+use crate::table::SourceSummary;
 use crate::value::words::{counted, first_few, grouped, percent};
 
 /// The figures of a subtraction. The first source is the index, and the second what still exists.
@@ -33,18 +33,12 @@ pub struct SubtractSummary {
 
 impl SubtractSummary {
     pub(super) fn new(
-        schema: &Schema,
-        read: impl Iterator<Item = LineCounts>,
+        read: impl Iterator<Item = SourceSummary>,
         counts: Counts,
         loose: bool,
         needlessly_spared: Vec<String>,
     ) -> SubtractSummary {
-        let sources = schema
-            .sides
-            .iter()
-            .zip(read)
-            .map(|(side, tally)| SourceSummary::new(&side.name, tally))
-            .collect();
+        let sources = read.collect();
         let Counts {
             result,
             deleted,

@@ -35,7 +35,7 @@ fn describe(marks: &Marks, positions: &Positions) -> String {
 fn split_portably(text: &[u8]) -> String {
     let mut marks = Marks::default();
     let mut positions = Positions::default();
-    assert!(marks.scan_portably(text, Dialect::COMMAS));
+    assert!(marks.scan_portably(text, Dialect::table(crate::format::Delimiter::Comma)));
     marks.list_portably(text.len(), &mut positions);
     describe(&marks, &positions)
 }
@@ -43,8 +43,8 @@ fn split_portably(text: &[u8]) -> String {
 fn split_with_csv(text: &[u8]) -> String {
     let mut marks = Marks::default();
     let mut positions = Positions::default();
-    assert!(marks.scan_portably(text, Dialect::COMMAS));
-    marks.rescan_with_csv(text, Dialect::COMMAS);
+    assert!(marks.scan_portably(text, Dialect::table(crate::format::Delimiter::Comma)));
+    marks.rescan_with_csv(text, Dialect::table(crate::format::Delimiter::Comma));
     marks.list_portably(text.len(), &mut positions);
     describe(&marks, &positions)
 }
@@ -52,7 +52,11 @@ fn split_with_csv(text: &[u8]) -> String {
 fn split_with_vectors(text: &[u8], vectors: Vectors) -> String {
     let mut marks = Marks::default();
     let mut positions = Positions::default();
-    assert!(vectors.scan(&mut marks, text, Dialect::COMMAS));
+    assert!(vectors.scan(
+        &mut marks,
+        text,
+        Dialect::table(crate::format::Delimiter::Comma)
+    ));
     vectors.list(&marks, text.len(), &mut positions);
     describe(&marks, &positions)
 }

@@ -1,0 +1,95 @@
+//! Some rows of a table, with their cells found and their typed columns to be had.
+
+use super::field::{AmountCell, Field, Money};
+use super::total;
+use crate::error::Result;
+use crate::format::{Block, Row, Rows};
+use crate::reading::Skipped;
+use crate::value::Totals;
+
+/// The rows of one block. Titles, totals and empty lines are not among them.
+///
+/// A typed column is parsed when a task asks for it, and has one value for each of [`Batch::rows`].
+pub struct Batch<'b> {
+    block: &'b Block,
+    /// The block's other records, in order.
+    skipped: Vec<Skipped>,
+}
+
+impl<'b> Batch<'b> {
+    pub(super) fn new(block: &'b Block, skipped: Vec<Skipped>) -> Batch<'b> {
+        Batch { block, skipped }
+    }
+
+    pub fn block(&self) -> &'b Block {
+        self.block
+    }
+
+    #[inline]
+    pub fn rows(&self) -> BatchRows<'b, '_> {
+        BatchRows {
+            records: self.block.rows(),
+            skipped: &self.skipped,
+        }
+    }
+
+    /// Returns each row's amount, with `None` for a blank. Any other cell is an error.
+    pub fn amounts(&self, field: &Field) -> Result<Vec<Option<Money>>> {
+        self.rows()
+            .map(|row| field.amount(&row.cells, row.line))
+            .collect()
+    }
+
+    /// Returns each row's amount, with `None` for any cell that is not one.
+    pub fn readable_amounts(&self, field: &Field) -> Result<Vec<Option<Money>>> {
+        let mut amounts = Vec::new();
+        for row in self.rows() {
+            amounts.push(match field.read_amount(&row.cells)? {
+                AmountCell::Amount(money) => Some(money),
+                AmountCell::Blank | AmountCell::Unreadable { .. } => None,
+            });
+        }
+        Ok(amounts)
+    }
+
+    /// Returns the day on which each row was booked, with `None` for one that is not booked yet.
+    ///
+    /// Many statements give a date only on the first row of its day. `day_above` carries that date
+    /// from row to row, and from one batch to the next.
+    pub fn booking_days(
+        &self,
+        field: &Field,
+        day_above: &mut Option<i32>,
+    ) -> Result<Vec<Option<i32>>> {
+        self.rows()
+            .map(|row| field.booking_day(&row.cells, row.line, day_above))
+            .collect()
+    }
+
+    /// Adds up [`Batch::amounts`] without making that column.
+    pub fn total(&self, field: &Field) -> Result<Totals> {
+        total::add_up(self, field)
+    }
+}
+
+/// The rows of a batch, in order.
+pub struct BatchRows<'b, 's> {
+    records: Rows<'b>,
+    /// The skipped lines that are still ahead.
+    skipped: &'s [Skipped],
+}
+
+impl<'b> Iterator for BatchRows<'b, '_> {
+    type Item = Row<'b>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Row<'b>> {
+        loop {
+            let row = self.records.next()?;
+            match self.skipped {
+                [next, later @ ..] if next.line == row.line => self.skipped = later,
+                _ => return Some(row),
+            }
+        }
+    }
+}

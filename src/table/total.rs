@@ -1,0 +1,172 @@
+//! Adds up a column of a batch, for a source's control total.
+//!
+//! This sees every row, even those that cancel unparsed, so the usual amount has a fast path: one
+//! cell such as `-1234.50`, added as a number of cents to a subtotal for its currency cell's bytes.
+
+use super::{Batch, Field};
+use crate::error::Result;
+use crate::format::Cells;
+use crate::reading::ValueCells;
+use crate::value::{Amount, Currency, Decimal, Totals, read_cents};
+
+/// The subtotals are a hash table without probing. A currency whose slot is taken goes the slow way.
+const SUBTOTAL_SLOTS: usize = 64;
+
+/// A currency cell of up to seven bytes and its length, packed into one number. It is 0 for none.
+type CurrencyKey = u64;
+
+/// The cents of the rows that have the same currency cell.
+#[derive(Clone, Copy)]
+struct Subtotal {
+    key: CurrencyKey,
+    currency: Currency,
+    cents: i128,
+}
+
+/// An amount that is just one cell, taken as it stands.
+#[derive(Clone, Copy)]
+struct PlainAmount {
+    column: usize,
+    decimal: Decimal,
+    currency_column: Option<usize>,
+}
+
+pub(super) fn add_up(batch: &Batch, field: &Field) -> Result<Totals> {
+    let plain = PlainAmount::of(field);
+    let mut subtotals: [Option<Subtotal>; SUBTOTAL_SLOTS] = [None; SUBTOTAL_SLOTS];
+    let mut totals = Totals::default();
+    for row in batch.rows() {
+        let plain_cell = plain.and_then(|plain| plain.read(&row.cells));
+        if let Some((cents, key)) = plain_cell
+            && let Some(subtotal) = &mut subtotals[slot_of(key)]
+            && subtotal.key == key
+        {
+            subtotal.cents += i128::from(cents);
+            continue;
+        }
+        // The first row of each currency goes the slow way, which finds out what its cell means.
+        let Some(money) = field.amount(&row.cells, row.line)? else {
+            continue;
+        };
+        totals.add(money.currency, money.amount)?;
+        if let Some((_, key)) = plain_cell {
+            subtotals[slot_of(key)].get_or_insert(Subtotal {
+                key,
+                currency: money.currency,
+                cents: 0,
+            });
+        }
+    }
+    for subtotal in subtotals.iter().flatten() {
+        totals.add(subtotal.currency, Amount::new(subtotal.cents, 2))?;
+    }
+    Ok(totals)
+}
+
+impl PlainAmount {
+    fn of(field: &Field) -> Option<PlainAmount> {
+        let ValueCells::Cell(column) = field.value_cells else {
+            return None;
+        };
+        if field.flips_sign || field.notation.credit_is_negative {
+            return None;
+        }
+        Some(PlainAmount {
+            column,
+            decimal: field.notation.decimal,
+            currency_column: field.currency_column,
+        })
+    }
+
+    /// Returns a row's cents and its currency cell, if both are of the usual form.
+    #[inline]
+    fn read(self, cells: &Cells) -> Option<(i64, CurrencyKey)> {
+        let cents = read_cents(
+            cells.raw(self.column),
+            cells.window(self.column)?,
+            self.decimal,
+        )?;
+        match self.currency_column {
+            Some(column) => Some((cents, currency_key(cells, column)?)),
+            None => Some((cents, 0)),
+        }
+    }
+}
+
+#[inline]
+fn currency_key(cells: &Cells, column: usize) -> Option<CurrencyKey> {
+    let length = cells.raw(column).len();
+    if !(1..8).contains(&length) {
+        return None;
+    }
+    // One load takes the eight bytes that end with the cell, and a shift drops those before it.
+    let last_eight = u64::from_le_bytes(*cells.window(column)?.last_chunk()?);
+    let cell = last_eight >> (8 * (8 - length));
+    Some(cell << 8 | length as u64)
+}
+
+/// Hashes by multiplying with 2^64 divided by the golden ratio, and keeping the top bits.
+#[inline]
+fn slot_of(key: CurrencyKey) -> usize {
+    (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SUBTOTAL_SLOTS.ilog2())) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fmt::Write;
+
+    use super::*;
+    use crate::budget::MIB;
+    use crate::reading::{Expectation, Kind, Source};
+    use crate::table::Table;
+    use crate::workers::WorkerPool;
+
+    #[test]
+    fn the_total_equals_the_sum_of_the_amounts() {
+        let currencies = [
+            "EUR", "USD", "eur", "CHF", "GBP", "SEK", "JPY", "\"EUR\"", " USD", "",
+        ];
+        let odd_amounts = [
+            "",
+            "7",
+            "1.5",
+            "\"1,234.50\"",
+            "(3.00)",
+            "-0.00",
+            "12345678901234567.89",
+        ];
+        let pool = WorkerPool::for_test(MIB, 1);
+        for seed in 0..20 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut text = "id,amount,currency\n".to_owned();
+            for id in 0..2000 {
+                let amount = match random.u8(..10) {
+                    0 => random.choice(odd_amounts).unwrap().to_owned(),
+                    _ => Amount::new(random.i128(-900_000..900_000), 2).to_string(),
+                };
+                writeln!(
+                    text,
+                    "r{id},{amount},{}",
+                    random.choice(currencies).unwrap()
+                )
+                .unwrap();
+            }
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, text).unwrap();
+            let table =
+                Table::open(&Source::new(file.path()), &Expectation::default(), &pool).unwrap();
+            let mut field = Field::new(&table, ValueCells::Cell(1), Kind::Amount);
+            field.currency_column = random.bool().then_some(2);
+
+            let check = |batch: &Batch| {
+                let mut expected = Totals::default();
+                for money in batch.amounts(&field)?.into_iter().flatten() {
+                    expected.add(money.currency, money.amount)?;
+                }
+                assert_eq!(batch.total(&field)?, expected, "seed {seed}");
+                Ok(())
+            };
+            table.scan(&pool).unwrap().each_batch(&pool, check).unwrap();
+        }
+    }
+}
