@@ -1,4 +1,4 @@
-//! How much each host, folder or ID prefix loses. A failed crawl shows as one that loses all.
+//! How much each area loses: a host, a folder or an ID prefix. A failed crawl loses all of one.
 
 use std::cmp::Ordering;
 
@@ -11,53 +11,95 @@ use crate::value::words::{counted, excerpt};
 
 /// A loss of up to this many entries is never held for its share.
 pub const MOST_UNGUARDED: u64 = 100;
-const MOST_LISTED: usize = 200;
+const MOST_LISTED_AREAS: usize = 200;
+/// A hold names this many emptied locations, which is enough to show what went wrong.
+const MOST_EMPTIED_NAMED: usize = 3;
+/// In a smaller area, the share that is lost means little.
+const LEAST_ENTRIES_FOR_A_SHARE: u64 = 10;
+/// These two bound the memory of a worker's counts: how much of a key can name an area, and how
+/// many areas it counts before it passes them to the sorter.
+const MOST_AREA_BYTES: usize = 300;
+const MOST_AREAS_IN_MEMORY: usize = 2000;
 
-/// The areas that a key is in, and whether they are places (a host, a top folder) or mere prefixes.
+/// The areas that a key is in.
+pub struct KeyAreas<'k> {
+    /// The key's host, its top folder or its prefix.
+    outer: Option<&'k [u8]>,
+    /// The top folder on a host, with the host.
+    inner: Option<&'k [u8]>,
+    /// They are hosts or folders, and not a mere prefix.
+    are_locations: bool,
+}
+
+impl KeyAreas<'_> {
+    pub fn contains(&self, area: &[u8]) -> bool {
+        self.outer == Some(area) || self.inner == Some(area)
+    }
+}
+
 #[inline]
-pub fn areas_of(key: &[u8]) -> ([Option<&[u8]>; 2], bool) {
-    let scheme = key
-        .iter()
-        .take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte))
-        .count();
-    let end = |text: &[u8], from: usize| {
-        memchr::memchr3(b'/', b'?', b'#', &text[from..]).map(|at| from + at)
+pub fn areas_of(key: &[u8]) -> KeyAreas<'_> {
+    if let Some(address) = without_scheme(key) {
+        return areas_of_address(address);
+    }
+    let folder = top_folder(key);
+    KeyAreas {
+        outer: Some(folder.unwrap_or_else(|| id_prefix(key))),
+        inner: None,
+        are_locations: folder.is_some(),
+    }
+}
+
+/// Returns what follows `https://` or the like, if the key starts that way.
+#[inline]
+fn without_scheme(key: &[u8]) -> Option<&[u8]> {
+    let is_in_scheme = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
+    let scheme_length = key.iter().take_while(is_in_scheme).count();
+    key[scheme_length..].strip_prefix(b"://")
+}
+
+#[inline]
+fn areas_of_address(address: &[u8]) -> KeyAreas<'_> {
+    let end_of_segment = |start: usize| match memchr::memchr3(b'/', b'?', b'#', &address[start..]) {
+        Some(length) => start + length,
+        None => address.len(),
     };
-    if let Some(rest) = key[scheme..].strip_prefix(b"://") {
-        let host = end(rest, 0).unwrap_or(rest.len());
-        let folder = (rest.get(host) == Some(&b'/'))
-            .then(|| end(rest, host + 1))
-            .flatten()
-            .filter(|at| rest[*at] == b'/');
-        return (
-            [
-                Some(&rest[..host]).filter(|host| !host.is_empty()),
-                folder.map(|at| &rest[..=at]),
-            ],
-            true,
-        );
+    let host_end = end_of_segment(0);
+    let mut folder = None;
+    if address.get(host_end) == Some(&b'/') {
+        let folder_end = end_of_segment(host_end + 1);
+        if address.get(folder_end) == Some(&b'/') {
+            folder = Some(&address[..=folder_end]);
+        }
     }
-    if let Some(at) = key
-        .get(1..)
-        .and_then(|rest| memchr::memchr2(b'/', b'\\', rest))
-    {
-        return ([Some(&key[..at + 2]), None], true);
+    KeyAreas {
+        outer: (host_end > 0).then_some(&address[..host_end]),
+        inner: folder,
+        are_locations: true,
     }
-    let letters = key
-        .iter()
-        .take_while(|byte| byte.is_ascii_alphabetic())
-        .count();
+}
+
+/// Returns a path up to and with its first slash, not counting one at its very start.
+fn top_folder(key: &[u8]) -> Option<&[u8]> {
+    let slash = 1 + memchr::memchr2(b'/', b'\\', key.get(1..)?)?;
+    Some(&key[..=slash])
+}
+
+/// Returns the `user-` of `user-17`, the `doc` of `doc12`, or else the first character.
+fn id_prefix(key: &[u8]) -> &[u8] {
+    let is_letter = |byte: &&u8| byte.is_ascii_alphabetic();
+    let letters = key.iter().take_while(is_letter).count();
     let length = match key.get(letters) {
         Some(b'-' | b'_' | b':' | b'.' | b'|') if letters > 0 => letters + 1,
         // Hexadecimal IDs start with letters by chance.
         Some(b'0'..=b'9') if !key[..letters].iter().all(u8::is_ascii_hexdigit) => letters,
-        _ => key
-            .utf8_chunks()
-            .next()
-            .and_then(|chunk| chunk.valid().chars().next())
-            .map_or(0, char::len_utf8),
+        _ => first_character(key).map_or(0, char::len_utf8),
     };
-    ([Some(&key[..length]), None], false)
+    &key[..length]
+}
+
+fn first_character(key: &[u8]) -> Option<char> {
+    key.utf8_chunks().next()?.valid().chars().next()
 }
 
 /// What becomes of a key of the index.
@@ -67,10 +109,33 @@ pub enum Fate {
     Deleted,
 }
 
+/// What one worker has lately counted for an area.
+struct AreaCounts {
+    entries: u64,
+    lost: u64,
+    is_location: bool,
+}
+
+impl AreaCounts {
+    fn write(&self, out: &mut Vec<u8>) {
+        wire::put_number(out, self.entries);
+        wire::put_number(out, self.lost);
+        out.push(u8::from(self.is_location));
+    }
+
+    fn read(bytes: &[u8]) -> AreaCounts {
+        let mut reader = Reader(bytes);
+        AreaCounts {
+            entries: reader.number(),
+            lost: reader.number(),
+            is_location: reader.byte() == 1,
+        }
+    }
+}
+
 /// One worker's counts. They go through a sorter, since there may be millions of areas.
 pub struct AreaCounter<'s> {
-    /// Entries, entries lost, and whether it is a place.
-    counts: HashMap<Vec<u8>, [u64; 3]>,
+    counts: HashMap<Vec<u8>, AreaCounts>,
     writer: SortWriter<'s>,
 }
 
@@ -82,146 +147,159 @@ impl<'s> AreaCounter<'s> {
         }
     }
 
+    /// Counts a key of the index in each of its areas.
     pub fn count(&mut self, key: &[u8], fate: Fate) -> Result<()> {
-        let is_lost = fate == Fate::Deleted;
-        let (areas, is_place) = areas_of(&key[..key.len().min(300)]);
-        for area in areas.into_iter().flatten() {
-            match self.counts.get_mut(area) {
-                Some([entries, lost, _]) => {
-                    (*entries, *lost) = (*entries + 1, *lost + u64::from(is_lost))
-                }
-                None => self
-                    .counts
-                    .extend([(area.to_vec(), [1, is_lost.into(), is_place.into()])]),
+        let areas = areas_of(&key[..key.len().min(MOST_AREA_BYTES)]);
+        let lost = u64::from(fate == Fate::Deleted);
+        for area in [areas.outer, areas.inner].into_iter().flatten() {
+            if let Some(counts) = self.counts.get_mut(area) {
+                counts.entries += 1;
+                counts.lost += lost;
+            } else {
+                let counts = AreaCounts {
+                    entries: 1,
+                    lost,
+                    is_location: areas.are_locations,
+                };
+                self.counts.insert(area.to_vec(), counts);
             }
         }
-        if self.counts.len() > 2000 {
-            self.hand_over()
-        } else {
-            Ok(())
+        if self.counts.len() > MOST_AREAS_IN_MEMORY {
+            self.pass_to_sorter()?;
         }
+        Ok(())
     }
 
-    fn hand_over(&mut self) -> Result<()> {
-        self.counts.drain().try_for_each(|(area, counts)| {
-            let mut value = Vec::new();
-            counts
-                .into_iter()
-                .for_each(|count| wire::put_number(&mut value, count));
-            self.writer.push(&area, &value)
-        })
+    fn pass_to_sorter(&mut self) -> Result<()> {
+        let mut value = Vec::new();
+        for (area, counts) in self.counts.drain() {
+            value.clear();
+            counts.write(&mut value);
+            self.writer.push(&area, &value)?;
+        }
+        Ok(())
     }
 
     pub fn finish(mut self) -> Result<()> {
-        self.hand_over().and_then(|()| self.writer.flush())
+        self.pass_to_sorter()?;
+        self.writer.flush()
     }
 }
 
+/// A host, folder or prefix, with how many keys of the index it has and how many it loses.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Area {
     pub name: Vec<u8>,
     pub entries: u64,
     pub lost: u64,
-    pub is_place: bool,
+    /// It is a host or a folder, and not a mere prefix.
+    pub is_location: bool,
 }
 
 impl Area {
-    /// By share lost, then by size. Areas too small for a share to mean much come last.
-    fn by_loss(&self, other: &Area) -> Ordering {
-        let share = |area: &Area, by: &Area| u128::from(area.lost) * u128::from(by.entries);
-        (self.entries < 10)
-            .cmp(&(other.entries < 10))
-            .then(share(other, self).cmp(&share(self, other)))
+    /// Orders the worst first: by the share lost, then by size. Very small areas come last.
+    fn cmp_by_loss(&self, other: &Area) -> Ordering {
+        let is_small = |area: &Area| area.entries < LEAST_ENTRIES_FOR_A_SHARE;
+        // Cross-multiplying compares the two fractions exactly.
+        let own_share = u128::from(self.lost) * u128::from(other.entries);
+        let other_share = u128::from(other.lost) * u128::from(self.entries);
+        is_small(self)
+            .cmp(&is_small(other))
+            .then(other_share.cmp(&own_share))
             .then(other.entries.cmp(&self.entries))
+    }
+
+    fn is_large_and_emptied(&self) -> bool {
+        self.is_location && self.lost == self.entries && self.entries > MOST_UNGUARDED
+    }
+
+    fn is_folder_on(&self, host: &Area) -> bool {
+        let rest = self.name.strip_prefix(&host.name[..]);
+        rest.is_some_and(|rest| rest.starts_with(b"/"))
     }
 }
 
-/// The areas that lose the largest share, worst first.
+/// The areas that lose the largest share.
 #[derive(Debug, Clone, Default)]
 pub struct Breakdown {
+    /// Worst first.
     pub areas: Vec<Area>,
-    /// The first few places that are large and lose everything.
+    /// The first few hosts or folders that are large and lose everything.
     emptied: Vec<Area>,
 }
 
 impl Breakdown {
-    pub fn of(counts: Sorter) -> Result<Breakdown> {
-        let (mut breakdown, mut area) = (Breakdown::default(), Area::default());
-        counts.finish()?.each(|name, value| {
+    /// Adds up what the workers' [`AreaCounter`]s gave to a sorter.
+    pub fn of(sorter: Sorter) -> Result<Breakdown> {
+        let mut breakdown = Breakdown::default();
+        let mut area = Area::default();
+        sorter.finish()?.each(|name, value| {
             if name != area.name {
-                breakdown.add(std::mem::replace(
-                    &mut area,
-                    Area {
-                        name: name.to_vec(),
-                        ..Area::default()
-                    },
-                ));
+                breakdown.add(std::mem::take(&mut area));
+                area.name = name.to_vec();
             }
-            let mut reader = Reader(value);
-            area.entries += reader.number();
-            area.lost += reader.number();
-            area.is_place |= reader.number() == 1;
+            let counts = AreaCounts::read(value);
+            area.entries += counts.entries;
+            area.lost += counts.lost;
+            area.is_location |= counts.is_location;
             Ok(())
         })?;
         breakdown.add(area);
         Ok(breakdown)
     }
 
+    /// Areas come in the order of their names, so a host comes before its folders.
     fn add(&mut self, area: Area) {
-        let is_inside_known = self.emptied.last().is_some_and(|host| {
-            area.name
-                .strip_prefix(&host.name[..])
-                .is_some_and(|rest| rest.starts_with(b"/"))
-        });
-        if area.is_place
-            && area.lost == area.entries
-            && area.entries > MOST_UNGUARDED
-            && self.emptied.len() < 3
-            && !is_inside_known
+        if area.lost == 0 {
+            return;
+        }
+        let is_on_emptied_host = self
+            .emptied
+            .last()
+            .is_some_and(|host| area.is_folder_on(host));
+        if area.is_large_and_emptied()
+            && !is_on_emptied_host
+            && self.emptied.len() < MOST_EMPTIED_NAMED
         {
             self.emptied.push(area.clone());
         }
-        if area.lost > 0 {
-            self.areas.insert(
-                self.areas
-                    .partition_point(|listed| listed.by_loss(&area).is_le()),
-                area,
-            );
-            self.areas.truncate(MOST_LISTED);
-        }
+        let comes_first = |listed: &Area| listed.cmp_by_loss(&area).is_le();
+        let position = self.areas.partition_point(comes_first);
+        self.areas.insert(position, area);
+        self.areas.truncate(MOST_LISTED_AREAS);
     }
 
+    /// Returns a reason to hold the list for each emptied host or folder.
     pub fn holds(&self) -> Vec<String> {
-        self.emptied
-            .iter()
-            .map(|area| {
-                format!(
-                    "it would delete all of {}, {}",
-                    excerpt(&area.name),
-                    counted(area.entries, "entry")
-                )
-            })
-            .collect()
+        let mut reasons = Vec::new();
+        for area in &self.emptied {
+            let name = excerpt(&area.name);
+            let entries = counted(area.entries, "entry");
+            reasons.push(format!("it would delete all of {name}, {entries}"));
+        }
+        reasons
     }
 }
 
 #[cfg(test)]
 mod tests {
+    fn areas(key: &str) -> Vec<&str> {
+        let areas = super::areas_of(key.as_bytes());
+        let names = [areas.outer, areas.inner].into_iter().flatten();
+        names.map(|name| str::from_utf8(name).unwrap()).collect()
+    }
+
     #[test]
     fn keys_fall_into_hosts_folders_or_prefixes() {
-        let areas = |key: &str| {
-            super::areas_of(key.as_bytes())
-                .0
-                .map(|area| String::from_utf8_lossy(area.unwrap_or_default()).into_owned())
-        };
         assert_eq!(
             areas("https://x.example/docs/a/b"),
             ["x.example", "x.example/docs/"]
         );
-        assert_eq!(areas("https://x.example/page?to=/a"), ["x.example", ""]);
-        assert_eq!(
-            ["/srv/a/b", "user-17", "doc12", "af09", "é1"].map(|key| areas(key)[0].clone()),
-            ["/srv/", "user-", "doc", "a", "é"]
-        );
+        assert_eq!(areas("https://x.example/page?to=/a"), ["x.example"]);
+        assert_eq!(areas("/srv/a/b"), ["/srv/"]);
+        assert_eq!(areas("user-17"), ["user-"]);
+        assert_eq!(areas("doc12"), ["doc"]);
+        assert_eq!(areas("af09"), ["a"]);
+        assert_eq!(areas("é1"), ["é"]);
     }
 }

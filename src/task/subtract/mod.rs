@@ -124,7 +124,7 @@ impl Subtraction {
             pool,
             || TextSearch::new(search),
             |needle, group, _| {
-                if area.is_some() && !areas_of(group.key).0.contains(&area) {
+                if area.is_some_and(|area| !areas_of(group.key).contains(area)) {
                     return Ok(false);
                 }
                 needle.is_in(group)
