@@ -15,15 +15,17 @@ pub struct Control(Arc<Shared>);
 #[derive(Debug, Default)]
 struct Shared {
     cancelled: AtomicBool,
-    done: AtomicU64,
+    /// How much of the current step is done.
+    units_done: AtomicU64,
     step: Mutex<Step>,
 }
 
 #[derive(Debug, Default)]
 struct Step {
     name: &'static str,
-    total: u64,
-    share: Range<f32>,
+    total_units: u64,
+    /// The part of the whole job's progress, from 0 to 1, that this step fills.
+    span: Range<f32>,
 }
 
 /// How far a job has come.
@@ -46,6 +48,7 @@ impl Control {
         self.0.cancelled.load(Relaxed)
     }
 
+    /// Fails once the job is cancelled.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
         if self.is_cancelled() {
@@ -55,23 +58,29 @@ impl Control {
         }
     }
 
-    /// The job's progress at this moment.
+    /// Returns the job's progress at this moment.
     pub fn progress(&self) -> Progress {
         let step = self.0.step.lock();
-        let within = (self.0.done.load(Relaxed) as f32 / step.total.max(1) as f32).min(1.0);
+        let units_done = self.0.units_done.load(Relaxed);
+        let of_step = (units_done as f32 / step.total_units.max(1) as f32).min(1.0);
         Progress {
             step: step.name,
-            fraction: step.share.start + within * (step.share.end - step.share.start),
+            fraction: step.span.start + of_step * (step.span.end - step.span.start),
         }
     }
 
-    /// Starts a step of `total` units, which fills `share` of the whole bar.
-    pub(crate) fn begin(&self, name: &'static str, total: u64, share: Range<f32>) {
-        *self.0.step.lock() = Step { name, total, share };
-        self.0.done.store(0, Relaxed);
+    /// Starts a step that fills `span` of the whole progress. Its units may be of any kind.
+    pub(crate) fn begin(&self, name: &'static str, total_units: u64, span: Range<f32>) {
+        *self.0.step.lock() = Step {
+            name,
+            total_units,
+            span,
+        };
+        self.0.units_done.store(0, Relaxed);
     }
 
+    /// Notes that more units of the current step are done.
     pub(crate) fn advance(&self, units: u64) {
-        self.0.done.fetch_add(units, Relaxed);
+        self.0.units_done.fetch_add(units, Relaxed);
     }
 }

@@ -1,24 +1,29 @@
-//! What the engine takes in: blocks of rows with their keys.
+//! What the engine takes in from sources: blocks of rows with their keys.
 
 use super::key_rows::SourceRow;
 use crate::error::Result;
-use crate::format::Block;
+use crate::format::{Block, Row};
+
+/// How many entries ahead the index is fetched into the cache.
+const PREFETCH_DISTANCE: usize = 40;
 
 /// A source of batches, which several workers may draw on at once.
 pub trait Feed: Sync {
-    /// Fills a cleared batch from the next block, unless the source has ended.
+    /// Fills a cleared batch from the next block. Returns false if the source has ended.
     fn fill(&self, batch: &mut KeyedBatch) -> Result<bool>;
 
     /// The progress that a whole pass makes, and about how many bytes of rows it gives.
     fn size(&self) -> (u64, u64);
 }
 
+/// A block, and where its rows and their keys are.
 #[derive(Default)]
 pub struct KeyedBatch {
     pub block: Block,
     pub index: Index,
 }
 
+/// Where a block's rows and their keys are.
 #[derive(Default)]
 pub struct Index {
     pub(super) entries: Vec<Entry>,
@@ -26,91 +31,112 @@ pub struct Index {
     built_keys: Vec<u8>,
 }
 
+/// Where one row and its key are.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
-    start: u32,
-    length: u32,
-    key_start: u32,
-    key_length: u32,
-    lines_in: u32,
-    key_is_built: bool,
+    row: Span,
+    /// In the index's built keys if `is_key_built`, and otherwise in the block.
+    key: Span,
+    /// The row's line, counted from the block's first.
+    line_offset: u32,
+    is_key_built: bool,
     /// The row above has the same key. Only the merge sets this.
     pub repeats_key: bool,
 }
 
-impl Index {
-    /// Adds a row of `block`, whose key is a slice of it.
-    #[inline(always)]
-    pub fn push_plain(&mut self, block: &Block, row: &crate::format::Row, key: &[u8]) {
-        self.push(
-            block,
-            row,
-            row.start + (key.as_ptr().addr() - row.bytes.as_ptr().addr()),
-            key.len(),
-            false,
-        );
+/// A part of a buffer, in half the room that a range takes.
+#[derive(Clone, Copy)]
+struct Span {
+    start: u32,
+    length: u32,
+}
+
+impl Span {
+    #[inline]
+    fn new(start: usize, length: usize) -> Span {
+        Span {
+            start: start as u32,
+            length: length as u32,
+        }
     }
 
-    pub fn push_built(&mut self, block: &Block, row: &crate::format::Row, key: &[u8]) {
-        self.push(block, row, self.built_keys.len(), key.len(), true);
-        self.built_keys.extend_from_slice(key);
+    #[inline]
+    fn of(self, buffer: &[u8]) -> &[u8] {
+        &buffer[self.start as usize..][..self.length as usize]
     }
+}
 
-    #[inline(always)]
-    fn push(
-        &mut self,
-        block: &Block,
-        row: &crate::format::Row,
-        key_start: usize,
-        key_length: usize,
-        key_is_built: bool,
-    ) {
-        // Another core may have had this batch last.
-        crate::platform::prefetch(&self.entries, self.entries.len() + 40);
-        self.entries.push(Entry {
-            start: row.start as u32,
-            length: row.bytes.len() as u32,
-            key_start: key_start as u32,
-            key_length: key_length as u32,
-            lines_in: (row.line - block.first_line) as u32,
-            key_is_built,
+impl Entry {
+    #[inline]
+    fn new(block: &Block, row: &Row, key: Span) -> Entry {
+        Entry {
+            row: Span::new(row.start, row.bytes.len()),
+            key,
+            line_offset: (row.line - block.first_line) as u32,
+            is_key_built: false,
             repeats_key: false,
-        });
+        }
+    }
+}
+
+impl Index {
+    /// Adds a row of `block`, whose key is a slice of the row's bytes.
+    #[inline]
+    pub fn push_plain(&mut self, block: &Block, row: &Row, key: &[u8]) {
+        let offset_in_row = key.as_ptr().addr() - row.bytes.as_ptr().addr();
+        let key = Span::new(row.start + offset_in_row, key.len());
+        self.push(Entry::new(block, row, key));
+    }
+
+    /// Adds a row of `block`, and keeps a copy of its key.
+    pub fn push_built(&mut self, block: &Block, row: &Row, key: &[u8]) {
+        let mut entry = Entry::new(block, row, Span::new(self.built_keys.len(), key.len()));
+        entry.is_key_built = true;
+        self.built_keys.extend_from_slice(key);
+        self.push(entry);
+    }
+
+    #[inline]
+    fn push(&mut self, entry: Entry) {
+        // Another core may have had this batch last, and then its memory is slow to reach.
+        crate::platform::prefetch(&self.entries, self.entries.len() + PREFETCH_DISTANCE);
+        self.entries.push(entry);
     }
 }
 
 impl KeyedBatch {
+    /// Replaces the batch with the feed's next one. Returns false if the source has ended.
     pub(super) fn refill(&mut self, feed: &impl Feed) -> Result<bool> {
         self.index.entries.clear();
         self.index.built_keys.clear();
         feed.fill(self)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn key(&self, entry: &Entry) -> &[u8] {
-        let bytes = if entry.key_is_built {
-            &self.index.built_keys
+        if entry.is_key_built {
+            entry.key.of(&self.index.built_keys)
         } else {
-            self.block.bytes()
-        };
-        &bytes[entry.key_start as usize..][..entry.key_length as usize]
+            entry.key.of(self.block.bytes())
+        }
     }
 
-    #[inline(always)]
+    /// Returns the bytes of a row.
+    #[inline]
     pub(super) fn bytes(&self, entry: &Entry) -> &[u8] {
-        &self.block.bytes()[entry.start as usize..][..entry.length as usize]
+        entry.row.of(self.block.bytes())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn row(&self, entry: &Entry, source: usize) -> SourceRow<'_> {
         SourceRow {
             source,
-            line: self.block.first_line + u64::from(entry.lines_in),
+            line: self.block.first_line + u64::from(entry.line_offset),
             bytes: self.bytes(entry),
         }
     }
 
-    /// The memory that it holds.
+    /// Returns the memory that the batch holds, in bytes.
     pub(super) fn weight(&self) -> usize {
         self.block.weight() + self.index.built_keys.len() + size_of_val(&self.index.entries[..])
     }

@@ -1,5 +1,7 @@
 //! Correlates the caller's own sorted iterators, lazily.
 
+use std::cmp::Ordering;
+
 /// Why a correlator stopped. It yields nothing after an error.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum CorrelateError<E> {
@@ -22,57 +24,74 @@ pub enum CorrelateError<E> {
     },
 }
 
-/// One input, and its next item with that item's key.
-struct Side<I, F, K, T> {
-    input: usize,
+/// One sorted input, with its next item read ahead.
+struct Input<I, F, K, T> {
+    /// Its position among the inputs.
+    position: usize,
     items: std::iter::Fuse<I>,
     key_of: F,
-    head: Option<(K, T)>,
-    taken: u64,
+    next: Option<(K, T)>,
+    items_taken: u64,
 }
 
-impl<I: Iterator<Item = Result<T, E>>, F: FnMut(&T) -> K, K: Ord, T, E> Side<I, F, K, T> {
-    fn new(input: usize, items: I, key_of: F) -> Self {
-        Side {
-            input,
+impl<I, F, K, T, E> Input<I, F, K, T>
+where
+    I: Iterator<Item = Result<T, E>>,
+    F: FnMut(&T) -> K,
+    K: Ord,
+{
+    fn new(position: usize, items: I, key_of: F) -> Self {
+        Input {
+            position,
             items: items.fuse(),
             key_of,
-            head: None,
-            taken: 0,
+            next: None,
+            items_taken: 0,
         }
     }
 
+    /// Returns the key of the next item, without taking the item.
     fn peek(&mut self) -> Result<Option<&K>, CorrelateError<E>> {
-        if self.head.is_none()
+        if self.next.is_none()
             && let Some(item) = self.items.next()
         {
             let item = item.map_err(|error| CorrelateError::Input {
-                input: self.input,
+                input: self.position,
                 error,
             })?;
-            self.head = Some(((self.key_of)(&item), item));
+            self.next = Some(((self.key_of)(&item), item));
         }
-        Ok(self.head.as_ref().map(|(key, _)| key))
+        Ok(self.next.as_ref().map(|(key, _)| key))
     }
 
-    /// Takes the items of `key`, which no earlier item of any input was above.
+    /// Takes the items of `key`, which is the least next key of all inputs.
     fn take(&mut self, key: &K) -> Result<Vec<T>, CorrelateError<E>> {
         let mut items = Vec::new();
-        while let Some(order) = self
-            .peek()?
-            .map(|next| next.cmp(key))
-            .filter(|order| order.is_le())
-        {
-            if order.is_lt() {
-                return Err(CorrelateError::Disorder {
-                    input: self.input,
-                    item: self.taken,
-                });
+        while let Some(next_key) = self.peek()? {
+            match next_key.cmp(key) {
+                Ordering::Greater => break,
+                Ordering::Less => {
+                    return Err(CorrelateError::Disorder {
+                        input: self.position,
+                        item: self.items_taken,
+                    });
+                }
+                Ordering::Equal => {
+                    let (_, item) = self.next.take().expect("the item has just been read");
+                    items.push(item);
+                    self.items_taken += 1;
+                }
             }
-            items.extend(self.head.take().map(|(_, item)| item));
-            self.taken += 1;
         }
         Ok(items)
+    }
+}
+
+/// Returns the lesser of two next keys, where `None` stands for an input that has ended.
+fn lesser<'k, K: Ord>(a: Option<&'k K>, b: Option<&'k K>) -> Option<&'k K> {
+    match (a, b) {
+        (Some(a), Some(b)) => Some(a.min(b)),
+        _ => a.or(b),
     }
 }
 
@@ -89,7 +108,8 @@ type KeyItems<K, T> = (K, Vec<Vec<T>>);
 ///
 /// let words = |text: &'static str| text.split(' ').map(Ok::<_, std::convert::Infallible>);
 /// let initial = |word: &&str| word.as_bytes()[0];
-/// let mut keys = Correlator::new([(words("ant ape cat"), initial), (words("bee cow"), initial)]);
+/// let inputs = [(words("ant ape cat"), initial), (words("bee cow"), initial)];
+/// let mut keys = Correlator::new(inputs);
 /// assert_eq!(keys.next(), Some(Ok((b'a', vec![vec!["ant", "ape"], vec![]]))));
 /// assert_eq!(keys.last(), Some(Ok((b'c', vec![vec!["cat"], vec!["cow"]]))));
 ///
@@ -98,47 +118,57 @@ type KeyItems<K, T> = (K, Vec<Vec<T>>);
 /// assert_eq!(unsorted.next(), None);
 /// ```
 pub struct Correlator<I, F, K, T> {
-    sides: Vec<Side<I, F, K, T>>,
+    inputs: Vec<Input<I, F, K, T>>,
 }
 
-impl<I: Iterator<Item = Result<T, E>>, F: FnMut(&T) -> K, K: Ord + Clone, T, E>
-    Correlator<I, F, K, T>
+impl<I, F, K, T, E> Correlator<I, F, K, T>
+where
+    I: Iterator<Item = Result<T, E>>,
+    F: FnMut(&T) -> K,
+    K: Ord + Clone,
 {
-    /// Takes each iterator with the function that gives its items' keys. Box them if their types differ.
+    /// Takes each iterator with the function that gives its items' keys.
+    ///
+    /// Box them if their types differ.
     pub fn new(inputs: impl IntoIterator<Item = (impl IntoIterator<IntoIter = I>, F)>) -> Self {
-        let side = |(input, (items, key_of)): (usize, (_, F))| {
-            Side::new(input, IntoIterator::into_iter(items), key_of)
-        };
-        Correlator {
-            sides: inputs.into_iter().enumerate().map(side).collect(),
+        let mut correlator = Correlator { inputs: Vec::new() };
+        for (position, (items, key_of)) in inputs.into_iter().enumerate() {
+            let input = Input::new(position, items.into_iter(), key_of);
+            correlator.inputs.push(input);
         }
+        correlator
     }
 
-    fn step(&mut self) -> Result<Option<KeyItems<K, T>>, CorrelateError<E>> {
-        let heads = self
-            .sides
-            .iter_mut()
-            .map(Side::peek)
-            .collect::<Result<Vec<_>, _>>()?;
-        let Some(key) = heads.into_iter().flatten().min().cloned() else {
+    fn next_key(&mut self) -> Result<Option<KeyItems<K, T>>, CorrelateError<E>> {
+        let mut least = None;
+        for input in &mut self.inputs {
+            least = lesser(least, input.peek()?);
+        }
+        let Some(key) = least.cloned() else {
             return Ok(None);
         };
-        let items = self
-            .sides
-            .iter_mut()
-            .map(|side| side.take(&key))
-            .collect::<Result<_, _>>()?;
+        let mut items = Vec::with_capacity(self.inputs.len());
+        for input in &mut self.inputs {
+            items.push(input.take(&key)?);
+        }
         Ok(Some((key, items)))
     }
 }
 
-impl<I: Iterator<Item = Result<T, E>>, F: FnMut(&T) -> K, K: Ord + Clone, T, E> Iterator
-    for Correlator<I, F, K, T>
+impl<I, F, K, T, E> Iterator for Correlator<I, F, K, T>
+where
+    I: Iterator<Item = Result<T, E>>,
+    F: FnMut(&T) -> K,
+    K: Ord + Clone,
 {
     type Item = Result<(K, Vec<Vec<T>>), CorrelateError<E>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.step().inspect_err(|_| self.sides.clear()).transpose()
+        let result = self.next_key();
+        if result.is_err() {
+            self.inputs.clear();
+        }
+        result.transpose()
     }
 }
 
@@ -147,15 +177,18 @@ impl<I: Iterator<Item = Result<T, E>>, F: FnMut(&T) -> K, K: Ord + Clone, T, E> 
 /// ```
 /// let positions = [(1, "bonds"), (2, "cash")].map(Ok::<_, std::io::Error>);
 /// let trades = [Ok([2, 50]), Ok([2, -20])];
-/// let accounts = tieout::PairCorrelator::new(positions, |position| position.0, trades, |trade| trade[0]);
+/// let accounts =
+///     tieout::PairCorrelator::new(positions, |position| position.0, trades, |trade| trade[0]);
 /// let accounts: Vec<_> = accounts.collect::<Result<_, _>>()?;
-/// assert_eq!(accounts, [(1, vec![(1, "bonds")], vec![]), (2, vec![(2, "cash")], vec![[2, 50], [2, -20]])]);
+/// let bonds = (1, vec![(1, "bonds")], vec![]);
+/// let cash = (2, vec![(2, "cash")], vec![[2, 50], [2, -20]]);
+/// assert_eq!(accounts, [bonds, cash]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct PairCorrelator<I, F, T, J, G, U, K> {
-    left: Side<I, F, K, T>,
-    right: Side<J, G, K, U>,
-    failed: bool,
+    left: Input<I, F, K, T>,
+    right: Input<J, G, K, U>,
+    has_failed: bool,
 }
 
 /// A key, and its items from the left and from the right.
@@ -177,24 +210,18 @@ where
         right_key: G,
     ) -> Self {
         PairCorrelator {
-            left: Side::new(0, left.into_iter(), left_key),
-            right: Side::new(1, right.into_iter(), right_key),
-            failed: false,
+            left: Input::new(0, left.into_iter(), left_key),
+            right: Input::new(1, right.into_iter(), right_key),
+            has_failed: false,
         }
     }
 
-    fn step(&mut self) -> Result<Option<Pair<K, T, U>>, CorrelateError<E>> {
-        let Some(key) = self
-            .left
-            .peek()?
-            .into_iter()
-            .chain(self.right.peek()?)
-            .min()
-            .cloned()
-        else {
+    fn next_key(&mut self) -> Result<Option<Pair<K, T, U>>, CorrelateError<E>> {
+        let Some(key) = lesser(self.left.peek()?, self.right.peek()?).cloned() else {
             return Ok(None);
         };
-        let (left, right) = (self.left.take(&key)?, self.right.take(&key)?);
+        let left = self.left.take(&key)?;
+        let right = self.right.take(&key)?;
         Ok(Some((key, left, right)))
     }
 }
@@ -210,6 +237,11 @@ where
     type Item = Result<Pair<K, T, U>, CorrelateError<E>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        (!self.failed).then(|| self.step().inspect_err(|_| self.failed = true).transpose())?
+        if self.has_failed {
+            return None;
+        }
+        let result = self.next_key();
+        self.has_failed = result.is_err();
+        result.transpose()
     }
 }

@@ -1,7 +1,13 @@
 //! What is stored for one key: a class, the judge's details, and lines of rows side by side.
 //!
-//! A group's lines stand in its own record until they fill a page. Beyond that they go to the
-//! spill, and the record lists the pages, so that any line of a huge group is one read away.
+//! A group's lines stand in its own record until they fill a page. Beyond that they go to a spill
+//! file, and the record lists the pages, so that any line of a huge group is one read away.
+//!
+//! ```text
+//! group:     class, details, number of lines, page list, the lines after the last page
+//! page list: for each page, its address and its number of lines
+//! line:      class, note, each row as (source, line number, bytes), END_OF_ROWS
+//! ```
 
 use std::ops::Range;
 
@@ -11,26 +17,33 @@ use super::spill::{PageAddress, SpillFile};
 use super::wire::{self, Reader};
 use crate::error::Result;
 
+/// Stands in place of a source's number after a line's last row.
+const END_OF_ROWS: u8 = 0xFF;
+/// A page is at least this many times as large as the page list so far, which keeps the list short.
+const PAGE_TO_LIST_RATIO: usize = 8;
+
+/// Encodes one group after another.
 pub struct GroupWriter<'s> {
     spill: &'s SpillFile,
     page_bytes: usize,
-    /// Each shelved page's slot and number of lines.
-    pages: Vec<u8>,
+    page_list: Vec<u8>,
+    /// The lines that are not on a stored page.
     lines: Vec<u8>,
-    count: u64,
-    shelved: u64,
+    line_count: u64,
+    stored_line_count: u64,
     value: Vec<u8>,
 }
 
 impl<'s> GroupWriter<'s> {
+    /// The lines of large groups go to `spill`, which must be that of the store for the groups.
     pub fn new(spill: &'s SpillFile, page_bytes: usize) -> GroupWriter<'s> {
         GroupWriter {
             spill,
             page_bytes,
-            pages: Vec::new(),
+            page_list: Vec::new(),
             lines: Vec::new(),
-            count: 0,
-            shelved: 0,
+            line_count: 0,
+            stored_line_count: 0,
             value: Vec::new(),
         }
     }
@@ -43,19 +56,26 @@ impl<'s> GroupWriter<'s> {
         note: &[u8],
         rows: impl IntoIterator<Item = (usize, StoredRow<'r>)>,
     ) -> Result<()> {
-        // The pages grow with their number, which keeps their list short.
-        if self.lines.len() >= self.page_bytes.max(self.pages.len() * 8) {
-            self.pages.extend(self.spill.put(&self.lines)?.to_bytes());
-            wire::put_number(&mut self.pages, self.count - self.shelved);
-            self.shelved = self.count;
-            self.lines.clear();
+        let full_bytes = (PAGE_TO_LIST_RATIO * self.page_list.len()).max(self.page_bytes);
+        if self.lines.len() >= full_bytes {
+            self.store_lines()?;
         }
-        self.count += 1;
+        self.line_count += 1;
         write_line(&mut self.lines, class, note, rows);
         Ok(())
     }
 
-    /// Ends the group, and is ready for the next.
+    fn store_lines(&mut self) -> Result<()> {
+        let address = self.spill.put(&self.lines)?;
+        let lines_on_page = self.line_count - self.stored_line_count;
+        self.page_list.extend(address.to_bytes());
+        wire::put_number(&mut self.page_list, lines_on_page);
+        self.stored_line_count = self.line_count;
+        self.lines.clear();
+        Ok(())
+    }
+
+    /// Ends the group and passes it to `sink`. The writer is then ready for the next.
     #[inline]
     pub fn finish(
         &mut self,
@@ -64,29 +84,36 @@ impl<'s> GroupWriter<'s> {
         details: &[u8],
         sink: &mut dyn Sink,
     ) -> Result<()> {
-        write_head(&mut self.value, class, details, self.count, &self.pages);
+        start_group(
+            &mut self.value,
+            class,
+            details,
+            self.line_count,
+            &self.page_list,
+        );
         self.value.extend_from_slice(&self.lines);
         self.discard();
         sink.push(key, &self.value)
     }
 
+    /// Forgets the lines since the last group ended.
     #[inline]
     pub fn discard(&mut self) {
-        self.pages.clear();
+        self.page_list.clear();
         self.lines.clear();
-        (self.count, self.shelved) = (0, 0);
+        self.line_count = 0;
+        self.stored_line_count = 0;
     }
 }
 
-const END_OF_ROWS: u8 = 0xFF;
-
+/// Replaces the contents of `value` with all of a group that comes before its lines.
 #[inline]
-fn write_head(value: &mut Vec<u8>, class: u8, details: &[u8], lines: u64, pages: &[u8]) {
+fn start_group(value: &mut Vec<u8>, class: u8, details: &[u8], line_count: u64, page_list: &[u8]) {
     value.clear();
     value.push(class);
     wire::put_bytes(value, details);
-    wire::put_number(value, lines);
-    wire::put_bytes(value, pages);
+    wire::put_number(value, line_count);
+    wire::put_bytes(value, page_list);
 }
 
 #[inline]
@@ -106,66 +133,74 @@ fn write_line<'r>(
     out.push(END_OF_ROWS);
 }
 
+/// A stored group.
 #[derive(Clone, Copy)]
 pub struct Group<'a> {
     pub key: &'a [u8],
     /// The whole record but for its key, to copy into another store.
     pub value: &'a [u8],
+    /// The judge's verdict, by which a store can be filtered without reading it.
     pub class: u8,
+    /// Whatever else the judge stored about the key.
     pub details: &'a [u8],
     pub line_count: u64,
-    pages: &'a [u8],
-    lines: &'a [u8],
+    page_list: &'a [u8],
+    last_lines: &'a [u8],
     spill: &'a SpillFile,
 }
 
 impl<'a> Group<'a> {
-    /// The value of a group that is only a key.
+    /// The value of a group that is only a key: class 0, and no details, lines or pages.
     pub const EMPTY: &'static [u8] = &[0; 4];
+
+    /// Returns the class in a group's value.
+    #[inline]
+    pub(super) fn class_of(value: &[u8]) -> u8 {
+        value[0]
+    }
 
     #[inline]
     pub(super) fn read(key: &'a [u8], value: &'a [u8], spill: &'a SpillFile) -> Group<'a> {
         let mut reader = Reader(value);
-        let (class, details, line_count, pages) = (
-            reader.byte(),
-            reader.bytes(),
-            reader.number(),
-            reader.bytes(),
-        );
+        let class = reader.byte();
+        let details = reader.bytes();
+        let line_count = reader.number();
+        let page_list = reader.bytes();
         Group {
             key,
             value,
             class,
             details,
             line_count,
-            pages,
-            lines: reader.0,
+            page_list,
+            last_lines: reader.0,
             spill,
         }
     }
 
-    /// Converts the first row, with its source.
+    /// Converts the first row, given with its source. Returns the default if there is none.
     pub fn with_first_row<T: Default>(
         &self,
         mut convert: impl FnMut(usize, StoredRow) -> Result<T>,
     ) -> Result<T> {
-        let mut first = T::default();
+        let mut converted = T::default();
         self.each_line_in(0..1, |line| {
-            line.rows()
-                .take(1)
-                .try_for_each(|(source, row)| convert(source, row).map(|own| first = own))
+            if let Some((source, row)) = line.rows().next() {
+                converted = convert(source, row)?;
+            }
+            Ok(())
         })?;
-        Ok(first)
+        Ok(converted)
     }
 
-    /// For groups that hold just one row.
+    /// Returns the bytes of the first row.
     pub fn first_row(&self) -> Result<Vec<u8>> {
         self.with_first_row(|_, row| Ok(row.bytes.to_vec()))
     }
 
-    /// The value of a group like this one, but with just one of its lines.
+    /// Builds and returns the value of a group like this one, but with just one of its lines.
     pub fn with_only<'v>(&self, line: Line, value: &'v mut Vec<u8>) -> &'v [u8] {
-        write_head(value, self.class, self.details, 1, &[]);
+        start_group(value, self.class, self.details, 1, &[]);
         write_line(value, line.class, line.note, line.rows());
         value
     }
@@ -175,39 +210,54 @@ impl<'a> Group<'a> {
         self.each_line_in(0..u64::MAX, visit)
     }
 
+    /// Visits the lines at these positions, reading only their pages.
     #[inline]
     pub fn each_line_in(
         &self,
         wanted: Range<u64>,
         mut visit: impl FnMut(Line) -> Result<()>,
     ) -> Result<()> {
-        let mut visit_page = |page: &[u8], first: u64| {
-            let (mut reader, mut number) = (Reader(page), first);
-            while !reader.0.is_empty() && number < wanted.end {
-                let line = Line::read(&mut reader);
-                if number >= wanted.start {
-                    visit(line)?;
-                }
-                number += 1;
+        let mut page_list = Reader(self.page_list);
+        let mut page = Vec::new();
+        let mut first_position = 0;
+        while !page_list.0.is_empty() && first_position < wanted.end {
+            let address = PageAddress::read(&mut page_list);
+            let next_position = first_position + page_list.number();
+            if next_position > wanted.start {
+                self.spill.get(address, &mut page)?;
+                visit_lines(&page, first_position, &wanted, &mut visit)?;
             }
-            Ok(())
-        };
-        let (mut pages, mut page, mut first) = (Reader(self.pages), Vec::new(), 0);
-        while !pages.0.is_empty() && first < wanted.end {
-            let (slot, count) = (PageAddress::read(&mut pages), pages.number());
-            if first + count > wanted.start {
-                self.spill.get(slot, &mut page)?;
-                visit_page(&page, first)?;
-            }
-            first += count;
+            first_position = next_position;
         }
-        visit_page(self.lines, first)
+        visit_lines(self.last_lines, first_position, &wanted, &mut visit)
     }
 }
 
+/// Visits the wanted ones of some encoded lines, the first of which is at `position` in its group.
+#[inline]
+fn visit_lines(
+    lines: &[u8],
+    mut position: u64,
+    wanted: &Range<u64>,
+    visit: &mut impl FnMut(Line) -> Result<()>,
+) -> Result<()> {
+    let mut reader = Reader(lines);
+    while !reader.0.is_empty() && position < wanted.end {
+        let line = Line::read(&mut reader);
+        if position >= wanted.start {
+            visit(line)?;
+        }
+        position += 1;
+    }
+    Ok(())
+}
+
+/// Rows that belong side by side: at most one from each source.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
+    /// The judge's verdict on this line.
     pub class: u8,
+    /// Whatever else the judge stored about the line.
     pub note: &'a [u8],
     rows: &'a [u8],
 }
@@ -215,12 +265,15 @@ pub struct Line<'a> {
 impl<'a> Line<'a> {
     #[inline]
     fn read(reader: &mut Reader<'a>) -> Line<'a> {
-        let (class, note, rows) = (reader.byte(), reader.bytes(), reader.0);
+        let class = reader.byte();
+        let note = reader.bytes();
+        let rows = reader.0;
+        // The next line starts after the rows.
         while next_row(reader).is_some() {}
         Line { class, note, rows }
     }
 
-    /// Each row with its source.
+    /// Returns each row with its source.
     #[inline]
     pub fn rows(&self) -> impl Iterator<Item = (usize, StoredRow<'a>)> + use<'a> {
         let mut reader = Reader(self.rows);
@@ -230,12 +283,11 @@ impl<'a> Line<'a> {
 
 #[inline]
 fn next_row<'a>(reader: &mut Reader<'a>) -> Option<(usize, StoredRow<'a>)> {
-    let source = Some(reader.byte()).filter(|source| *source != END_OF_ROWS)?;
-    Some((
-        source.into(),
-        StoredRow {
-            line: reader.number(),
-            bytes: reader.bytes(),
-        },
-    ))
+    let source = reader.byte();
+    if source == END_OF_ROWS {
+        return None;
+    }
+    let line = reader.number();
+    let bytes = reader.bytes();
+    Some((usize::from(source), StoredRow { line, bytes }))
 }

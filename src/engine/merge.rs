@@ -15,7 +15,8 @@ use super::batch::{Entry, Feed, KeyedBatch};
 use super::judge::{Judge, JudgeRunner};
 use super::key_rows::{SourceRow, bytes_to_judge};
 use super::merge_window::{BatchRows, MergeWindow, OutOfOrder, Part, mark_repeated_keys};
-use super::store::{PageWriter, Store};
+use super::pages::PageWriter;
+use super::store::Store;
 use crate::error::{Error, Result};
 use crate::workers::WorkerPool;
 

@@ -198,8 +198,8 @@ impl<'l> Cursor<'l> {
     /// Moves on from the current record, of which there must be one.
     #[inline]
     pub fn advance(&mut self) -> Result<()> {
-        let (key_length, value_length) = wire::record_lengths(self.rest_of_page());
-        self.offset += RECORD_HEAD + key_length + value_length;
+        let lengths = wire::record_lengths(self.rest_of_page());
+        self.offset += RECORD_HEAD + lengths.key + lengths.value;
         if self.offset == self.page.len() {
             self.turn_page()?;
         }

@@ -1,41 +1,51 @@
-//! Sorts records of any number by key, then value, in byte order.
+//! Sorts any number of records by key, then by value, in byte order.
 //!
-//! Workers sort their own buffers into runs. The runs are cut at common keys, so that the last
-//! merge is parallel too.
+//! Each worker sorts its own buffer, and stores it as a run. [`Sorted`] merges the runs.
 
 use parking_lot::Mutex;
 
-use super::record_list::{Cursor, RecordList, Sink};
-use super::spill::{PageAddress, SpillFile};
+use super::record_list::{RecordList, Sink};
+use super::sorted::{Run, Sorted};
+use super::spill::SpillFile;
 use super::wire::{self, RECORD_HEAD};
 use crate::budget::MIB;
 use crate::error::Result;
 use crate::value::text::digits;
 use crate::workers::WorkerPool;
 
+/// A buffer of this size sorts in the cache, and takes little fresh memory.
+const FIRST_BUFFER_BYTES: usize = 4 * MIB;
+/// Buffers grow by this much with every run, which keeps the runs of a large input few.
+const BUFFER_GROWTH_BYTES: usize = MIB / 2;
+/// Larger buffers sort no faster, and this keeps their offsets within 32 bits.
 const MOST_BUFFER_BYTES: usize = 64 * MIB;
+/// How many records before its turn a record is fetched into the cache.
+const PREFETCH_DISTANCE: usize = 8;
+/// Fewer records than this are sorted faster by comparing them whole.
+const LEAST_SORTED_BY_WORD: usize = 8;
+/// Keys that are alike for longer than this are compared whole, which bounds the recursion.
+const MOST_BYTES_SORTED_BY_WORD: usize = 512;
 
-type Run = Vec<PageAddress>;
-
-pub struct Sorter<'c> {
-    pool: &'c WorkerPool,
+pub struct Sorter<'p> {
+    pool: &'p WorkerPool,
     spill: SpillFile,
     runs: Mutex<Vec<Run>>,
     most_buffer_bytes: usize,
 }
 
-impl<'c> Sorter<'c> {
-    pub fn new(pool: &'c WorkerPool) -> Sorter<'c> {
+impl<'p> Sorter<'p> {
+    /// Returns a sorter that fills alone.
+    pub fn new(pool: &'p WorkerPool) -> Sorter<'p> {
         Sorter::with_buffer(pool.shares().sort_buffer(), pool)
     }
 
-    /// For a sorter that works beside another, with buffers of this share of the budget.
-    pub fn within(pool: &'c WorkerPool, percent: usize) -> Sorter<'c> {
+    /// Returns a sorter whose buffers take `percent` of the budget. Prefer a named share.
+    pub fn within(pool: &'p WorkerPool, percent: usize) -> Sorter<'p> {
         Sorter::with_buffer(pool.share(percent), pool)
     }
 
-    /// For a sorter whose writers each hold `buffer_bytes`, a share of the budget.
-    pub fn with_buffer(buffer_bytes: usize, pool: &'c WorkerPool) -> Sorter<'c> {
+    /// Returns a sorter whose writers each hold `buffer_bytes`, which is a share of the budget.
+    pub fn with_buffer(buffer_bytes: usize, pool: &'p WorkerPool) -> Sorter<'p> {
         Sorter {
             pool,
             spill: SpillFile::new(pool),
@@ -49,298 +59,129 @@ impl<'c> Sorter<'c> {
         self.runs.lock().clear();
     }
 
-    /// One for each worker. It must be flushed before [`Sorter::finish`].
+    /// Returns a writer for one worker. It must be flushed before [`Sorter::finish`].
     pub fn writer(&self) -> SortWriter<'_> {
         SortWriter {
             sorter: self,
-            limit: self.buffer_bytes(),
-            bytes: Vec::new(),
-            items: Vec::new(),
+            limit_bytes: self.next_buffer_bytes(),
+            records: Vec::new(),
+            entries: Vec::new(),
         }
     }
 
-    /// A small buffer sorts in the cache, and takes little fresh memory. It grows only to keep the runs few.
-    fn buffer_bytes(&self) -> usize {
-        self.most_buffer_bytes
-            .min((4 + self.runs.lock().len() / 2) * MIB)
+    fn next_buffer_bytes(&self) -> usize {
+        let grown = FIRST_BUFFER_BYTES + self.runs.lock().len() * BUFFER_GROWTH_BYTES;
+        grown.min(self.most_buffer_bytes)
     }
 
-    /// Merges until so few runs are left that every worker can hold a page of each.
-    pub fn finish(self) -> Result<Sorted<'c>> {
-        let mut sorted = Sorted {
-            pool: self.pool,
-            spill: self.spill,
-            runs: self.runs.into_inner(),
-        };
-        let pool = self.pool;
-        loop {
-            let largest = sorted
-                .runs
-                .iter()
-                .flatten()
-                .map(|slot| slot.length as usize)
-                .max()
-                .unwrap_or(1);
-            let fan_in = (pool.shares().sort_merge_pages() / largest).max(2);
-            if sorted.runs.len() <= fan_in {
-                return Ok(sorted);
-            }
-            let spill = SpillFile::on_disk(pool);
-            let runs = pool.map(sorted.runs.chunks(fan_in), |runs| {
-                let mut tape = RecordList::new(&spill, pool.page_bytes());
-                sorted.merge(runs, None, None, |key, value| tape.push(key, value))?;
-                Ok(tape.detach()?.pages)
-            })?;
-            sorted = Sorted { pool, spill, runs };
-        }
+    pub fn finish(self) -> Result<Sorted<'p>> {
+        Sorted::new(self.runs.into_inner(), self.spill, self.pool)
     }
 }
 
-/// A record in a buffer, with eight bytes of its key at hand.
+/// Points to a record in a writer's buffer.
 #[derive(Clone, Copy)]
-struct Item {
-    digits: u64,
-    key_at: u32,
+struct SortEntry {
+    /// The eight bytes of the key that are being compared, as a number that sorts as they do.
+    key_word: u64,
+    offset: u32,
     key_length: u32,
 }
 
+impl SortEntry {
+    #[inline]
+    fn key(self, records: &[u8]) -> &[u8] {
+        &records[self.offset as usize + RECORD_HEAD..][..self.key_length as usize]
+    }
+
+    #[inline]
+    fn key_and_value(self, records: &[u8]) -> (&[u8], &[u8]) {
+        wire::record(&records[self.offset as usize..])
+    }
+}
+
+/// Takes one worker's records for a [`Sorter`].
 pub struct SortWriter<'s> {
     sorter: &'s Sorter<'s>,
-    limit: usize,
-    bytes: Vec<u8>,
-    items: Vec<Item>,
+    limit_bytes: usize,
+    records: Vec<u8>,
+    entries: Vec<SortEntry>,
 }
 
 impl Sink for SortWriter<'_> {
     #[inline]
     fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        if self.bytes.len() + key.len() + value.len() + (self.items.len() + 2) * size_of::<Item>()
-            > self.limit
-        {
+        let held = self.records.len() + size_of_val(&self.entries[..]);
+        let added = RECORD_HEAD + key.len() + value.len() + size_of::<SortEntry>();
+        if held + added > self.limit_bytes {
             self.flush()?;
         }
-        if self.bytes.capacity() == 0 {
-            // Untouched memory costs nothing, and a buffer that never moves leaves no holes behind.
-            let most = self.sorter.most_buffer_bytes;
-            self.bytes.reserve(most);
-            self.items.reserve(most / 32);
+        if self.records.capacity() == 0 {
+            self.reserve();
         }
-        self.items.push(Item {
-            digits: 0,
-            key_at: (self.bytes.len() + RECORD_HEAD) as u32,
+        self.entries.push(SortEntry {
+            key_word: 0,
+            offset: self.records.len() as u32,
             key_length: key.len() as u32,
         });
-        wire::put_record(&mut self.bytes, key, value);
+        wire::put_record(&mut self.records, key, value);
         Ok(())
     }
 }
 
 impl SortWriter<'_> {
+    /// Untouched memory costs nothing, and a buffer that never moves leaves no holes behind.
+    fn reserve(&mut self) {
+        let bytes = self.sorter.most_buffer_bytes;
+        self.records.reserve(bytes);
+        // Unless the records are tiny, their entries take less than half of the buffer.
+        self.entries.reserve(bytes / 2 / size_of::<SortEntry>());
+    }
+
+    /// Sorts the buffer, and stores it as a run.
     pub fn flush(&mut self) -> Result<()> {
-        if self.items.is_empty() {
+        if self.entries.is_empty() {
             return Ok(());
         }
-        sort(&mut self.items, &self.bytes, 0, 0);
-        let mut tape = RecordList::new(&self.sorter.spill, self.sorter.pool.page_bytes());
-        for (at, item) in self.items.iter().enumerate() {
-            if let Some(later) = self.items.get(at + 8) {
-                wire::prefetch_row(&self.bytes, later.key_at as usize - RECORD_HEAD);
+        let sorter = self.sorter;
+        sort(&mut self.entries, &self.records, 0);
+        let mut list = RecordList::new(&sorter.spill, sorter.pool.page_bytes());
+        for (position, entry) in self.entries.iter().enumerate() {
+            if let Some(later) = self.entries.get(position + PREFETCH_DISTANCE) {
+                wire::prefetch_row(&self.records, later.offset as usize);
             }
-            let (key, value) = item.record(&self.bytes);
-            tape.push(key, value)?;
+            let (key, value) = entry.key_and_value(&self.records);
+            list.push(key, value)?;
         }
-        self.items.clear();
-        self.bytes.clear();
-        let run = tape.detach()?.pages;
-        self.sorter.runs.lock().push(run);
-        self.limit = self.sorter.buffer_bytes();
-        self.sorter.pool.check()
+        self.entries.clear();
+        self.records.clear();
+        let run = list.detach()?.pages;
+        sorter.runs.lock().push(run);
+        self.limit_bytes = sorter.next_buffer_bytes();
+        sorter.pool.check()
     }
 }
 
-impl Item {
-    #[inline]
-    fn key(self, bytes: &[u8]) -> &[u8] {
-        &bytes[self.key_at as usize..][..self.key_length as usize]
-    }
-
-    #[inline]
-    fn record(self, bytes: &[u8]) -> (&[u8], &[u8]) {
-        wire::record(&bytes[self.key_at as usize - RECORD_HEAD..])
-    }
-}
-
-/// Sorts eight bytes at a time, so that the long shared start of URIs is passed only once.
-fn sort(items: &mut [Item], bytes: &[u8], depth: usize, level: usize) {
-    if items.len() < 8 || level > 64 || items.iter().all(|item| item.key_length as usize <= depth) {
-        return items.sort_unstable_by(|a, b| a.record(bytes).cmp(&b.record(bytes)));
-    }
-    items
-        .iter_mut()
-        .for_each(|item| item.digits = digits(item.key(bytes), depth));
-    items.sort_unstable_by_key(|item| item.digits);
-    for alike in items
-        .chunk_by_mut(|a, b| a.digits == b.digits)
-        .filter(|alike| alike.len() > 1)
+/// Sorts entries whose keys agree in their first `depth` bytes.
+///
+/// It goes eight bytes at a time, so that the long shared start of URIs is passed only once.
+fn sort(entries: &mut [SortEntry], records: &[u8], depth: usize) {
+    let has_ended = |entry: &SortEntry| entry.key_length as usize <= depth;
+    if entries.len() < LEAST_SORTED_BY_WORD
+        || depth > MOST_BYTES_SORTED_BY_WORD
+        || entries.iter().all(has_ended)
     {
-        sort(alike, bytes, depth + 8, level + 1);
+        entries.sort_unstable_by_key(|entry| entry.key_and_value(records));
+        return;
     }
-}
-
-pub struct Sorted<'c> {
-    pool: &'c WorkerPool,
-    spill: SpillFile,
-    runs: Vec<Run>,
-}
-
-/// The keys from one bound up to, but without, another. `None` is no bound.
-pub type KeyRange = (Option<Vec<u8>>, Option<Vec<u8>>);
-
-impl Sorted<'_> {
-    pub fn bytes(&self) -> u64 {
-        self.runs
-            .iter()
-            .flatten()
-            .map(|slot| u64::from(slot.length))
-            .sum()
+    for entry in entries.iter_mut() {
+        entry.key_word = digits(entry.key(records), depth);
     }
-
-    /// Visits every record in order, on this thread.
-    pub fn each(&self, visit: impl FnMut(&[u8], &[u8]) -> Result<()>) -> Result<()> {
-        self.merge(&self.runs, None, None, visit)
-    }
-
-    /// Visits one range's records in order.
-    pub fn each_in(
-        &self,
-        (from, to): &KeyRange,
-        visit: impl FnMut(&[u8], &[u8]) -> Result<()>,
-    ) -> Result<()> {
-        self.merge(&self.runs, from.as_deref(), to.as_deref(), visit)
-    }
-
-    pub fn each_in_any_order(
-        &self,
-        (from, to): &KeyRange,
-        mut visit: impl FnMut(&[u8], &[u8]),
-    ) -> Result<()> {
-        self.runs.chunks(1).try_for_each(|run| {
-            self.merge(run, from.as_deref(), to.as_deref(), |key, value| {
-                visit(key, value);
-                Ok(())
-            })
-        })
-    }
-
-    /// Ranges of about equal size that cover all keys, in order: a few for each worker.
-    pub fn ranges(&self) -> Result<Vec<KeyRange>> {
-        let pages: Vec<_> = self.runs.iter().flatten().collect();
-        let wanted = (pages.len() / 4).clamp(1, 4 * self.pool.threads);
-        let mut samples = Vec::new();
-        for slot in pages.iter().step_by((pages.len() / (16 * wanted)).max(1)) {
-            // Any start of a key serves as a bound.
-            samples.push(self.first_key(**slot, 1024)?);
+    entries.sort_unstable_by_key(|entry| entry.key_word);
+    for alike in entries.chunk_by_mut(|a, b| a.key_word == b.key_word) {
+        if alike.len() > 1 {
+            sort(alike, records, depth + size_of::<u64>());
         }
-        samples.sort();
-        let bounds: Vec<_> = (1..wanted)
-            .map(|cut| Some(samples[cut * samples.len() / wanted].clone()))
-            .collect();
-        Ok([None]
-            .into_iter()
-            .chain(bounds.clone())
-            .zip(bounds.into_iter().chain([None]))
-            .collect())
-    }
-
-    fn first_key(&self, slot: PageAddress, most_bytes: usize) -> Result<Vec<u8>> {
-        let mut start = vec![0; (RECORD_HEAD + most_bytes).min(slot.length as usize)];
-        self.spill.read_start(slot, &mut start)?;
-        Ok(start[RECORD_HEAD..][..wire::record_lengths(&start).0.min(most_bytes)].to_vec())
-    }
-
-    /// A cursor on the first record whose key is not below `from`.
-    fn seek<'r>(&'r self, run: &'r Run, from: &[u8]) -> Result<Cursor<'r>> {
-        let (mut low, mut high) = (0, if from.is_empty() { 0 } else { run.len() });
-        while high - low > 1 {
-            let middle = low.midpoint(high);
-            *if self.first_key(run[middle], from.len())?[..] < *from {
-                &mut low
-            } else {
-                &mut high
-            } = middle;
-        }
-        let mut cursor = Cursor::new(&self.spill, &run[low..], &[])?;
-        while cursor.current().is_some_and(|(key, _)| key < from) {
-            cursor.advance()?;
-        }
-        Ok(cursor)
-    }
-
-    /// A tournament: `tree[0]` is the run with the least record, and each other node its match's loser.
-    fn merge(
-        &self,
-        runs: &[Run],
-        from: Option<&[u8]>,
-        to: Option<&[u8]>,
-        mut visit: impl FnMut(&[u8], &[u8]) -> Result<()>,
-    ) -> Result<()> {
-        const ENDED: u128 = u128::MAX;
-        let mut cursors = runs
-            .iter()
-            .map(|run| self.seek(run, from.unwrap_or_default()))
-            .collect::<Result<Vec<_>>>()?;
-        // Most matches are decided by sixteen bytes of the keys, past the start that all in the range share.
-        let shared = from.zip(to).map_or(0, |(from, to)| {
-            from.iter().zip(to).take_while(|(a, b)| a == b).count()
-        });
-        let lead = |cursor: &Cursor| match cursor
-            .current()
-            .filter(|(key, _)| to.is_none_or(|to| *key < to))
-        {
-            Some((key, _)) => (u128::from(digits(key, shared)) << 64
-                | u128::from(digits(key, shared + 8)))
-            .min(ENDED - 1),
-            None => ENDED,
-        };
-        let mut leads: Vec<_> = cursors.iter().map(lead).collect();
-        let count = cursors.len();
-        let mut tree = vec![usize::MAX; count];
-        let replay = |tree: &mut [usize], leads: &[u128], cursors: &[Cursor], mut winner: usize| {
-            let mut node = (winner + count) / 2;
-            while node > 0 && winner != usize::MAX {
-                let rival = tree[node];
-                let loses = match leads.get(rival) {
-                    None => true,
-                    Some(lead) if *lead == leads[winner] => {
-                        cursors[rival].current() < cursors[winner].current()
-                    }
-                    Some(lead) => *lead < leads[winner],
-                };
-                (tree[node], winner) =
-                    std::hint::select_unpredictable(loses, (winner, rival), (rival, winner));
-                node /= 2;
-            }
-            tree[0] = winner;
-        };
-        (0..count).for_each(|run| replay(&mut tree, &leads, &cursors, run));
-        let mut unchecked_bytes = 0;
-        while let Some(&least) = tree.first()
-            && leads[least] != ENDED
-            && let Some((key, value)) = cursors[least].current()
-        {
-            unchecked_bytes += RECORD_HEAD + key.len() + value.len();
-            if unchecked_bytes > MIB {
-                self.pool
-                    .control
-                    .advance(std::mem::take(&mut unchecked_bytes) as u64);
-                self.pool.check()?;
-            }
-            visit(key, value)?;
-            cursors[least].advance()?;
-            leads[least] = lead(&cursors[least]);
-            replay(&mut tree, &leads, &cursors, least);
-        }
-        Ok(())
     }
 }
 
@@ -348,39 +189,40 @@ impl Sorted<'_> {
 mod tests {
     use super::*;
 
+    fn random_bytes(random: &mut fastrand::Rng, most: usize) -> Vec<u8> {
+        (0..random.usize(..most))
+            .map(|_| random.choice([0, 1, b'a', 0xFF]).unwrap())
+            .collect()
+    }
+
     #[test]
     fn sorting_in_ranges_equals_sorting_in_memory() {
         for seed in 0..30 {
             let mut random = fastrand::Rng::with_seed(seed);
             let pool = WorkerPool::for_test(random.usize(50_000..3 * MIB), random.usize(1..4));
-            let stem = vec![b'x'; random.usize(..40)];
-            let mut bytes = |most| {
-                (0..random.usize(..most))
-                    .map(|_| [0, 1, b'a', 0xFF][random.usize(..4)])
-                    .collect::<Vec<u8>>()
-            };
-            let mut records: Vec<_> = (0..seed * 400)
-                .map(|_| ([&stem[..], &bytes(12)].concat(), bytes(5)))
-                .collect();
+            let prefix = vec![b'x'; random.usize(..40)];
+            let mut records = Vec::new();
+            for _ in 0..seed * 400 {
+                let key = [&prefix[..], &random_bytes(&mut random, 12)].concat();
+                records.push((key, random_bytes(&mut random, 5)));
+            }
             let sorter = Sorter::new(&pool);
             let writers = pool.deal(
                 records.iter(),
                 |_| sorter.writer(),
                 |writer, (key, value)| writer.push(key, value),
             );
-            writers
-                .unwrap()
-                .into_iter()
-                .for_each(|mut writer| writer.flush().unwrap());
-            let (sorted, mut got) = (sorter.finish().unwrap(), Vec::new());
+            for mut writer in writers.unwrap() {
+                writer.flush().unwrap();
+            }
+            let sorted = sorter.finish().unwrap();
+            let mut got = Vec::new();
             for range in sorted.ranges().unwrap() {
-                let mut keep = |key: &[u8], value: &[u8]| got.push((key.to_vec(), value.to_vec()));
-                sorted
-                    .each_in(&range, |key, value| {
-                        keep(key, value);
-                        Ok(())
-                    })
-                    .unwrap();
+                let keep = |key: &[u8], value: &[u8]| {
+                    got.push((key.to_vec(), value.to_vec()));
+                    Ok(())
+                };
+                sorted.each_in(&range, keep).unwrap();
             }
             records.sort();
             assert!(got == records, "seed {seed}");
