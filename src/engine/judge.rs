@@ -2,7 +2,7 @@
 
 use super::group::GroupWriter;
 use super::identical::IdenticalRows;
-use super::key_rows::{KeyRows, Ranking, SourceRow, StoredRow};
+use super::key_rows::{KeyBuffers, KeyRows, SourceRow, StoredRow};
 use super::record_list::{RecordList, Sink};
 use super::spill::SpillFile;
 use crate::error::Result;
@@ -71,7 +71,7 @@ pub struct JudgeRunner<'s, J> {
     /// Whether the shortcut for identical rows is in use.
     pub skips_identical: bool,
     identical: IdenticalRows,
-    ranking: Ranking,
+    buffers: KeyBuffers,
     writer: GroupWriter<'s>,
 }
 
@@ -83,7 +83,7 @@ impl<'s, J: Judge> JudgeRunner<'s, J> {
             judge,
             sources,
             identical: IdenticalRows::default(),
-            ranking: Ranking::default(),
+            buffers: KeyBuffers::default(),
             writer: GroupWriter::new(lines, pool.page_bytes()),
         }
     }
@@ -99,7 +99,7 @@ impl<'s, J: Judge> JudgeRunner<'s, J> {
         if self.skips_identical && self.identical.in_every_source(rows, self.sources) {
             return self.judge.count_identical(key);
         }
-        let mut rows = KeyRows::of_slice(rows, self.sources, &mut self.ranking);
+        let mut rows = KeyRows::of_slice(rows, self.sources, &mut self.buffers);
         let writer = &mut self.writer;
         self.judge
             .judge(key, &mut rows, &mut Output { writer, sink })

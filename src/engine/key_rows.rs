@@ -82,9 +82,12 @@ pub struct RankedRow<'a> {
     pub row: StoredRow<'a>,
 }
 
-/// The ranks and the order of a key's rows in memory. The next key uses the buffers again.
+/// What is worked out about a key's rows in memory. The next key uses the buffers again.
 #[derive(Default)]
-pub struct Ranking {
+pub struct KeyBuffers {
+    /// For each source, the positions of its rows.
+    positions: Vec<Range<usize>>,
+    /// The rows' ranks, end to end.
     ranks: Vec<u8>,
     /// Source by source, like the rows. Empty until they are ranked.
     order: Vec<RankEntry>,
@@ -93,8 +96,18 @@ pub struct Ranking {
 struct RankEntry {
     /// The row's position among those of its key.
     position: usize,
-    /// Where its rank is in [`Ranking::ranks`].
+    /// Where its rank is in [`KeyBuffers::ranks`].
     rank: Range<usize>,
+}
+
+impl RankEntry {
+    #[inline]
+    fn ranked_row<'a>(&self, rows: &[SourceRow<'a>], ranks: &'a [u8]) -> RankedRow<'a> {
+        RankedRow {
+            rank: &ranks[self.rank.clone()],
+            row: rows[self.position].stored(),
+        }
+    }
 }
 
 /// Estimates the memory that it takes to judge a key in memory: room for the rows' ranks and for a
@@ -107,6 +120,7 @@ pub fn bytes_to_judge(rows: usize, row_bytes: usize) -> usize {
 /// All rows of one key, from every source.
 pub struct KeyRows<'a> {
     sources: usize,
+    sources_with_rows: usize,
     storage: Storage<'a>,
 }
 
@@ -114,23 +128,36 @@ enum Storage<'a> {
     Slice {
         /// Source by source.
         rows: &'a [SourceRow<'a>],
-        ranking: &'a mut Ranking,
+        buffers: &'a mut KeyBuffers,
     },
     Lists(&'a [RecordList<'a>]),
 }
 
 impl<'a> KeyRows<'a> {
+    /// Takes rows that come source by source.
     #[inline]
     pub(super) fn of_slice(
         rows: &'a [SourceRow<'a>],
         sources: usize,
-        ranking: &'a mut Ranking,
+        buffers: &'a mut KeyBuffers,
     ) -> KeyRows<'a> {
-        ranking.ranks.clear();
-        ranking.order.clear();
+        buffers.positions.clear();
+        buffers.ranks.clear();
+        buffers.order.clear();
+        let mut sources_with_rows = 0;
+        let mut end = 0;
+        for source in 0..sources {
+            let start = end;
+            while end < rows.len() && rows[end].source == source {
+                end += 1;
+            }
+            buffers.positions.push(start..end);
+            sources_with_rows += usize::from(end > start);
+        }
         KeyRows {
             sources,
-            storage: Storage::Slice { rows, ranking },
+            sources_with_rows,
+            storage: Storage::Slice { rows, buffers },
         }
     }
 
@@ -138,6 +165,7 @@ impl<'a> KeyRows<'a> {
     pub fn of_lists(lists: &'a [RecordList<'a>]) -> KeyRows<'a> {
         KeyRows {
             sources: lists.len(),
+            sources_with_rows: lists.iter().filter(|list| list.count() > 0).count(),
             storage: Storage::Lists(lists),
         }
     }
@@ -152,7 +180,7 @@ impl<'a> KeyRows<'a> {
     #[inline]
     pub fn count(&self, source: usize) -> u64 {
         match &self.storage {
-            Storage::Slice { rows, .. } => positions_of(source, rows).len() as u64,
+            Storage::Slice { buffers, .. } => buffers.positions[source].len() as u64,
             Storage::Lists(lists) => lists[source].count(),
         }
     }
@@ -160,19 +188,17 @@ impl<'a> KeyRows<'a> {
     /// Returns the number of sources that have any rows.
     #[inline]
     pub fn sources_with_rows(&self) -> usize {
-        (0..self.sources)
-            .filter(|source| self.count(*source) > 0)
-            .count()
+        self.sources_with_rows
     }
 
     /// Returns the bytes that a source's rows take in a list, with their ranks if they have any yet.
     pub fn bytes(&self, source: usize) -> u64 {
         match &self.storage {
-            Storage::Slice { rows, ranking } => {
+            Storage::Slice { rows, buffers } => {
                 let mut bytes = 0;
-                for position in positions_of(source, rows) {
+                for position in buffers.positions[source].clone() {
                     bytes += RECORD_HEAD + rows[position].stored().length();
-                    if let Some(entry) = ranking.order.get(position) {
+                    if let Some(entry) = buffers.order.get(position) {
                         bytes += entry.rank.len();
                     }
                 }
@@ -199,8 +225,8 @@ impl<'a> KeyRows<'a> {
         mut visit: impl FnMut(StoredRow) -> Result<()>,
     ) -> Result<()> {
         match &self.storage {
-            Storage::Slice { rows, .. } => {
-                for row in &rows[positions_of(source, rows)] {
+            Storage::Slice { rows, buffers } => {
+                for row in &rows[buffers.positions[source].clone()] {
                     visit(row.stored())?;
                 }
                 Ok(())
@@ -213,10 +239,14 @@ impl<'a> KeyRows<'a> {
 
     /// Ranks the rows, unless that has been done. Only then are there cursors.
     pub fn rank(&mut self, judge: &mut impl Judge) -> Result<()> {
-        let Storage::Slice { rows, ranking } = &mut self.storage else {
+        let Storage::Slice { rows, buffers } = &mut self.storage else {
             return Ok(());
         };
-        let Ranking { ranks, order } = ranking;
+        let KeyBuffers {
+            positions,
+            ranks,
+            order,
+        } = buffers;
         if !order.is_empty() {
             return Ok(());
         }
@@ -226,15 +256,36 @@ impl<'a> KeyRows<'a> {
             let rank = start..ranks.len();
             order.push(RankEntry { position, rank });
         }
-        for source in 0..self.sources {
-            order[positions_of(source, rows)].sort_unstable_by(|a, b| {
-                let (a_row, b_row) = (rows[a.position].stored(), rows[b.position].stored());
+        for of_one_source in positions {
+            order[of_one_source.clone()].sort_unstable_by(|a, b| {
                 ranks[a.rank.clone()]
                     .cmp(&ranks[b.rank.clone()])
-                    .then_with(|| a_row.cmp_encoded(b_row))
+                    .then_with(|| {
+                        rows[a.position]
+                            .stored()
+                            .cmp_encoded(rows[b.position].stored())
+                    })
             });
         }
         Ok(())
+    }
+
+    /// Returns each ranked row with its source, if they are in memory and no source has several.
+    ///
+    /// That is the usual key, and it needs no cursors. Panics unless the rows are ranked.
+    #[inline]
+    pub fn as_one_line(&self) -> Option<impl Iterator<Item = (usize, RankedRow<'_>)> + Clone> {
+        let Storage::Slice { rows, buffers } = &self.storage else {
+            return None;
+        };
+        assert!(buffers.order.len() == rows.len(), "the rows are not ranked");
+        if rows.len() > self.sources_with_rows {
+            return None;
+        }
+        Some(buffers.order.iter().map(|entry| {
+            let source = rows[entry.position].source;
+            (source, entry.ranked_row(rows, &buffers.ranks))
+        }))
     }
 
     /// Returns a cursor over a source's rows in ranked order: by rank, then bytes, then line.
@@ -243,12 +294,12 @@ impl<'a> KeyRows<'a> {
     #[inline]
     pub fn cursor(&self, source: usize) -> Result<RowCursor<'_>> {
         let position = match &self.storage {
-            Storage::Slice { rows, ranking } => {
-                assert!(ranking.order.len() == rows.len(), "the rows are not ranked");
+            Storage::Slice { rows, buffers } => {
+                assert!(buffers.order.len() == rows.len(), "the rows are not ranked");
                 CursorPosition::Slice {
                     rows,
-                    ranks: &ranking.ranks,
-                    remaining: &ranking.order[positions_of(source, rows)],
+                    ranks: &buffers.ranks,
+                    remaining: &buffers.order[buffers.positions[source].clone()],
                 }
             }
             Storage::Lists(lists) => CursorPosition::List(lists[source].cursor()?),
@@ -265,14 +316,6 @@ impl<'a> KeyRows<'a> {
         }
         Ok(cursors)
     }
-}
-
-/// Returns where one source's rows are, among rows that come source by source.
-#[inline]
-fn positions_of(source: usize, rows: &[SourceRow]) -> Range<usize> {
-    let start = rows.partition_point(|row| row.source < source);
-    let end = rows.partition_point(|row| row.source <= source);
-    start..end
 }
 
 /// Stands on one row of a source, or past the last.
@@ -295,13 +338,7 @@ impl RowCursor<'_> {
                 rows,
                 ranks,
                 remaining,
-            } => {
-                let entry = remaining.first()?;
-                Some(RankedRow {
-                    rank: &ranks[entry.rank.clone()],
-                    row: rows[entry.position].stored(),
-                })
-            }
+            } => Some(remaining.first()?.ranked_row(rows, ranks)),
             CursorPosition::List(cursor) => {
                 let (rank, row) = cursor.current()?;
                 let row = StoredRow::read(row);

@@ -47,7 +47,8 @@ impl<'a> Cancellation<'a> {
             self.pool.check()?;
             let cancels = holders.count() == cursors.len();
             if cancels && !self.equated_spellings {
-                self.equated_spellings = !have_the_same_bytes(&cursors);
+                let rows = cursors.iter().filter_map(current_row);
+                self.equated_spellings = !are_all_equal(rows.map(|row| row.bytes));
             }
             for (source, cursor) in cursors.iter_mut().enumerate() {
                 if holders.has(source)
@@ -88,14 +89,24 @@ impl<'a> Cancellation<'a> {
     }
 }
 
+/// Whether some of these ranked rows may cancel. If not, all are left over as they stand.
+pub fn any_may_cancel(rows: &KeyRows) -> bool {
+    if rows.sources_with_rows() < rows.sources() {
+        return false;
+    }
+    match rows.as_one_line() {
+        Some(line) => are_all_equal(line.map(|(_, row)| row.rank)),
+        None => true,
+    }
+}
+
 fn current_row<'c>(cursor: &'c RowCursor) -> Option<StoredRow<'c>> {
     Some(cursor.current()?.row)
 }
 
-fn have_the_same_bytes(cursors: &[RowCursor]) -> bool {
-    let mut rows = cursors.iter().filter_map(current_row).map(|row| row.bytes);
-    let first = rows.next();
-    rows.all(|bytes| Some(bytes) == first)
+fn are_all_equal<'a>(mut all: impl Iterator<Item = &'a [u8]>) -> bool {
+    let first = all.next();
+    all.all(|bytes| Some(bytes) == first)
 }
 
 /// The sources whose cursors stand on one rank: a bit for each.

@@ -1,11 +1,9 @@
 //! The verdict on one key of a comparison: equal rows cancel, and the rest are paired.
 
-use super::cancel::Cancellation;
+use super::cancel::{Cancellation, any_may_cancel};
 pub use super::counts::Counts;
-use super::details::Details;
 use super::equality::{RowEquality, extra_cells};
-use super::key_totals::{KeyAdder, judge_totals};
-use super::lines::LineWriter;
+use super::key_writer::KeyWriter;
 use super::{Compare, Status};
 use crate::engine::{Judge, KeyRows, Output, SourceRow, SpillFile};
 use crate::error::Result;
@@ -21,11 +19,7 @@ pub struct Comparer<'a> {
     reads_alike: bool,
     equality: RowEquality<'a>,
     cancellation: Cancellation<'a>,
-    lines: LineWriter<'a>,
-    adder: KeyAdder<'a>,
-    /// Of the key that is being judged.
-    details: Details,
-    encoded_details: Vec<u8>,
+    writer: KeyWriter<'a>,
     splitter: Splitter,
     scratch: Scratch,
 }
@@ -50,10 +44,7 @@ impl<'a> Comparer<'a> {
             reads_alike: schema.reads_alike(),
             equality: RowEquality::new(schema),
             cancellation,
-            lines: LineWriter::new(schema, options, pool),
-            adder: KeyAdder::new(schema),
-            details: Details::new(schema),
-            encoded_details: Vec::new(),
+            writer: KeyWriter::new(schema, options, pool),
             splitter: Splitter::default(),
             scratch: Scratch::default(),
         }
@@ -81,42 +72,18 @@ impl<'a> Comparer<'a> {
         Status::by_presence(present.count(0) > 0, present.sources_with_rows())
     }
 
-    /// Counts a key whose lines are written and whose totals are set, and ends its group.
-    fn keep(&mut self, key: &[u8], rows: &KeyRows, status: Status, out: &mut Output) -> Result<()> {
-        self.counts.keys[status as usize] += 1;
-        for column in &self.details.changed {
-            self.counts.changed[*column] += 1;
-        }
-        for (source, count) in self.details.rows.iter_mut().enumerate() {
-            *count = rows.count(source);
-        }
-        self.details.write(&mut self.encoded_details);
-        out.finish(key, status as u8, &self.encoded_details)
-    }
-}
-
-impl Judge for Comparer<'_> {
-    fn judge(&mut self, key: &[u8], rows: &mut KeyRows, out: &mut Output) -> Result<()> {
-        if self.drops_equal_keys() {
-            let is_equal = self.equality.agree_in_order(rows)?;
-            self.counts.leaned_on_sample |= self.equality.equated_spellings;
-            if is_equal {
-                return self.count_equal();
-            }
-        }
-
-        let is_in_every_source = rows.sources_with_rows() == rows.sources();
-        let mut status_by_total = None;
-        if self.options.by_total && is_in_every_source {
-            self.adder.set_totals(rows, &mut self.details.totals)?;
-            status_by_total = Some(judge_totals(self.schema, &self.details.totals)?);
-            if status_by_total == Some(Status::Equal) && self.drops_equal_keys() {
-                return self.count_equal();
-            }
-        }
-
+    /// Judges a key by its canonical rows: those that every source has cancel.
+    ///
+    /// `status_by_total` is given if the totals have a say. The writer has then started on the key.
+    fn judge_canonical_rows(
+        &mut self,
+        key: &[u8],
+        rows: &mut KeyRows,
+        status_by_total: Option<Status>,
+        out: &mut Output,
+    ) -> Result<()> {
         rows.rank(self)?;
-        let may_cancel = is_in_every_source && !self.options.group;
+        let may_cancel = !self.options.group && any_may_cancel(rows);
         let left_over = if may_cancel {
             self.cancellation.cancel(rows)?;
             self.counts.leaned_on_sample |= self.reads_alike && self.cancellation.equated_spellings;
@@ -130,31 +97,37 @@ impl Judge for Comparer<'_> {
         }
         match status_by_total {
             Some(by_total) => status = status.min(by_total),
-            None => self.adder.set_totals(rows, &mut self.details.totals)?,
+            None => self.writer.start(rows)?,
         }
-
-        self.details.changed.clear();
-        if status == Status::Equal {
-            write_unpaired_as_equal(left_over, out)?;
-        } else {
-            self.lines.write(left_over, out)?;
-            if self.lines.is_all_tolerated && !self.options.by_total {
-                status = Status::Tolerated;
-            }
-            self.details.changed.extend(&self.lines.changed_in_key);
-            self.counts.leaned_on_sample |= self.lines.leaned_on_sample;
-            count_unmatched(
-                left_over,
-                &self.details,
-                rows,
-                &mut self.adder,
-                &mut self.counts,
-            )?;
-        }
+        let status = self
+            .writer
+            .write_left_over(left_over, status, &mut self.counts, out)?;
         if may_cancel {
             self.cancellation.write_cancelled(out)?;
         }
-        self.keep(key, rows, status, out)
+        self.writer.finish(key, status, &mut self.counts, out)
+    }
+}
+
+impl Judge for Comparer<'_> {
+    /// Canonical rows are built last, since equal cells or equal totals may show the key equal.
+    fn judge(&mut self, key: &[u8], rows: &mut KeyRows, out: &mut Output) -> Result<()> {
+        if self.drops_equal_keys() {
+            let is_equal = self.equality.agree_in_order(rows)?;
+            self.counts.leaned_on_sample |= self.equality.equated_spellings;
+            if is_equal {
+                return self.count_equal();
+            }
+        }
+        let mut status_by_total = None;
+        if self.options.by_total && rows.sources_with_rows() == rows.sources() {
+            self.writer.start(rows)?;
+            status_by_total = Some(self.writer.status_by_total()?);
+            if status_by_total == Some(Status::Equal) && self.drops_equal_keys() {
+                return self.count_equal();
+            }
+        }
+        self.judge_canonical_rows(key, rows, status_by_total, out)
     }
 
     fn rank(&mut self, row: SourceRow, out: &mut Vec<u8>) -> Result<()> {
@@ -173,36 +146,4 @@ impl Judge for Comparer<'_> {
     fn count_identical(&mut self, _key: &[u8]) -> Result<()> {
         self.count_equal()
     }
-}
-
-/// Writes the rows that did not cancel in a key that its totals make equal, each on its own line.
-fn write_unpaired_as_equal(left_over: &KeyRows, out: &mut Output) -> Result<()> {
-    for source in 0..left_over.sources() {
-        left_over
-            .cursor(source)?
-            .each(|ranked| out.line(Status::Equal as u8, &[], [(source, ranked.row)]))?;
-    }
-    Ok(())
-}
-
-/// Adds the rows that did not cancel to the counts. `details` has the totals of all `rows`.
-fn count_unmatched(
-    left_over: &KeyRows,
-    details: &Details,
-    rows: &KeyRows,
-    adder: &mut KeyAdder,
-    counts: &mut Counts,
-) -> Result<()> {
-    for (source, (count, totals)) in counts.unmatched.iter_mut().enumerate() {
-        *count += left_over.count(source);
-        let Some(totals_of_all) = details.totals.get(source) else {
-            continue;
-        };
-        if left_over.count(source) == rows.count(source) {
-            totals.add_all(totals_of_all)?;
-        } else {
-            adder.add(left_over, source, totals)?;
-        }
-    }
-    Ok(())
 }

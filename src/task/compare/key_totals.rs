@@ -20,15 +20,6 @@ impl<'a> KeyAdder<'a> {
         }
     }
 
-    /// Sets each source's totals to those of its rows.
-    pub fn set_totals(&mut self, rows: &KeyRows, totals: &mut [Totals]) -> Result<()> {
-        for (source, totals) in totals.iter_mut().enumerate() {
-            totals.clear();
-            self.add(rows, source, totals)?;
-        }
-        Ok(())
-    }
-
     /// Adds one source's rows to `totals`, if a column is added up.
     pub fn add(&mut self, rows: &KeyRows, source: usize, totals: &mut Totals) -> Result<()> {
         let Some(sum) = self.schema.sum else {

@@ -69,14 +69,19 @@ impl<'a> LineWriter<'a> {
     pub fn write(&mut self, rows: &KeyRows, out: &mut Output) -> Result<()> {
         self.changed_in_key.clear();
         self.is_all_tolerated = true;
-        let sources = 0..rows.sources();
-        let most_rows = sources.clone().map(|source| rows.count(source)).max();
-        let most_rows = most_rows.unwrap_or(0);
+        if let Some(line) = rows.as_one_line() {
+            return self.write_line(line, out);
+        }
+        let mut most_rows = 0;
+        let mut most_bytes = 0;
+        for source in 0..rows.sources() {
+            most_rows = most_rows.max(rows.count(source));
+            most_bytes = most_bytes.max(rows.bytes(source));
+        }
         let has_choice = most_rows > 1 && rows.sources_with_rows() > 1 && !self.options.group;
-        if has_choice
-            && most_rows <= MOST_ROWS_PAIRED_BY_LIKENESS
-            && sources.map(|source| rows.bytes(source)).max() <= Some(MOST_BYTES_PAIRED_BY_LIKENESS)
-        {
+        let is_small = most_rows <= MOST_ROWS_PAIRED_BY_LIKENESS
+            && most_bytes <= MOST_BYTES_PAIRED_BY_LIKENESS;
+        if has_choice && is_small {
             self.write_by_likeness(rows, out)
         } else {
             self.write_in_order(rows, most_rows, out)

@@ -10,6 +10,7 @@ mod findings;
 mod insight;
 mod judge;
 mod key_totals;
+mod key_writer;
 mod lines;
 mod notes;
 mod options;
