@@ -11,10 +11,10 @@
 
 use std::ops::Range;
 
+use super::encoding::{self, Reader};
 use super::key_rows::StoredRow;
 use super::record_list::Sink;
 use super::spill::{PageAddress, SpillFile};
-use super::wire::{self, Reader};
 use crate::error::Result;
 
 /// Stands in place of a source's number after a line's last row.
@@ -69,7 +69,7 @@ impl<'s> GroupWriter<'s> {
         let address = self.spill.put(&self.lines)?;
         let lines_on_page = self.line_count - self.stored_line_count;
         self.page_list.extend(address.to_bytes());
-        wire::put_number(&mut self.page_list, lines_on_page);
+        encoding::put_number(&mut self.page_list, lines_on_page);
         self.stored_line_count = self.line_count;
         self.lines.clear();
         Ok(())
@@ -111,9 +111,9 @@ impl<'s> GroupWriter<'s> {
 fn start_group(value: &mut Vec<u8>, class: u8, details: &[u8], line_count: u64, page_list: &[u8]) {
     value.clear();
     value.push(class);
-    wire::put_bytes(value, details);
-    wire::put_number(value, line_count);
-    wire::put_bytes(value, page_list);
+    encoding::put_bytes(value, details);
+    encoding::put_number(value, line_count);
+    encoding::put_bytes(value, page_list);
 }
 
 #[inline]
@@ -124,11 +124,11 @@ fn write_line<'r>(
     rows: impl IntoIterator<Item = (usize, StoredRow<'r>)>,
 ) {
     out.push(class);
-    wire::put_bytes(out, note);
+    encoding::put_bytes(out, note);
     for (source, row) in rows {
         out.push(source as u8);
-        wire::put_number(out, row.line);
-        wire::put_bytes(out, row.bytes);
+        encoding::put_number(out, row.line);
+        encoding::put_bytes(out, row.bytes);
     }
     out.push(END_OF_ROWS);
 }

@@ -7,12 +7,12 @@
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
+use super::encoding::prefetch_row;
 use super::judge::{Judge, JudgeRunner};
 use super::key_rows::{SourceRow, bytes_to_judge};
 use super::record::Record;
 use super::record_list::Sink;
 use super::scatter::Scattered;
-use super::wire::prefetch_row;
 use crate::error::Result;
 
 /// How many rows before its turn a row is fetched.

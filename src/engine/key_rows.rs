@@ -6,9 +6,9 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use super::encoding::RECORD_HEADER_BYTES;
 use super::judge::Judge;
 use super::record_list::{Cursor, RecordList};
-use super::wire::RECORD_HEAD;
 use crate::error::Result;
 
 /// A row's bytes, with the source and the line that they come from.
@@ -61,7 +61,7 @@ impl<'a> StoredRow<'a> {
         }
     }
 
-    /// Orders rows exactly as their encodings sort on disk, so that no result depends on the budget.
+    /// Orders rows as their encodings sort on disk, so that no result depends on the budget.
     fn cmp_encoded(self, other: StoredRow) -> Ordering {
         let shared = self.bytes.len().min(other.bytes.len());
         self.bytes[..shared]
@@ -191,13 +191,13 @@ impl<'a> KeyRows<'a> {
         self.sources_with_rows
     }
 
-    /// Returns the bytes that a source's rows take in a list, with their ranks if they have any yet.
+    /// Returns the bytes that a source's rows take in a list, with any ranks that they have.
     pub fn bytes(&self, source: usize) -> u64 {
         match &self.storage {
             Storage::Slice { rows, buffers } => {
                 let mut bytes = 0;
                 for position in buffers.positions[source].clone() {
-                    bytes += RECORD_HEAD + rows[position].stored().length();
+                    bytes += RECORD_HEADER_BYTES + rows[position].stored().length();
                     if let Some(entry) = buffers.order.get(position) {
                         bytes += entry.rank.len();
                     }

@@ -7,13 +7,13 @@
 use parking_lot::Mutex;
 
 use super::buckets::{Buckets, Worker};
+use super::encoding::{self, Reader};
 use super::judge::Judge;
 use super::record::Record;
 use super::record_list::{DetachedRecords, RecordList, Sink};
 use super::sorted::{KeyRange, Sorted};
 use super::sorter::{SortWriter, Sorter};
 use super::spill::SpillFile;
-use super::wire::{self, Reader};
 use crate::error::Result;
 use crate::workers::WorkerPool;
 
@@ -76,7 +76,7 @@ struct RankWriter<'s> {
 impl RankWriter<'_> {
     fn push(&mut self, record: Record, judge: &mut impl Judge) -> Result<()> {
         self.sort_key.clear();
-        wire::put_bytes(&mut self.sort_key, record.key);
+        encoding::put_bytes(&mut self.sort_key, record.key);
         self.sort_key.push(record.row.source as u8);
         judge.rank(record.row, &mut self.sort_key)?;
         self.row.clear();

@@ -11,6 +11,7 @@
 mod batch;
 mod buckets;
 mod correlator;
+pub(crate) mod encoding;
 mod group;
 mod grouper;
 mod grouping;
@@ -32,10 +33,10 @@ mod spill;
 mod store;
 mod tournament;
 mod view;
-pub(crate) mod wire;
 
 pub(crate) use batch::{Feed, Index, KeyedBatch};
 pub use correlator::{CorrelateError, Correlator, PairCorrelator};
+pub(crate) use encoding as wire;
 pub(crate) use group::{Group, GroupWriter, Line};
 pub(crate) use grouping::{Grouping, GroupingWriter};
 pub(crate) use identical::rows_in_each_source;

@@ -1,9 +1,9 @@
 //! The pages of a store. Each knows how many groups of each class it holds.
 
+use super::encoding;
 use super::group::Group;
 use super::record_list::Sink;
 use super::spill::{PageAddress, SpillFile};
-use super::wire;
 use crate::error::Result;
 use crate::workers::WorkerPool;
 
@@ -104,7 +104,7 @@ impl<'s> PageWriter<'s> {
 impl Sink for PageWriter<'_> {
     #[inline]
     fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        wire::put_record(&mut self.records, key, value);
+        encoding::put_record(&mut self.records, key, value);
         self.groups_by_class[usize::from(Group::class_of(value))] += 1;
         if self.records.len() >= self.page_bytes {
             self.end_page()?;

@@ -59,7 +59,7 @@ impl Prefixes {
         })
     }
 
-    /// Returns the number of a row's prefix, unless the row is too short or the numbers are used up.
+    /// Returns the number of a row's prefix, unless the row is too short or no number is left.
     #[inline(always)]
     fn number_of(&mut self, row: &[u8]) -> Option<u8> {
         let length = self.length;
@@ -121,7 +121,7 @@ mod tests {
     use super::super::SourceRow;
     use super::*;
 
-    /// Later rows have more prefixes than can be numbered. Some are too short for one, or very long.
+    /// Later rows have more prefixes than can be numbered. Some are too short, or very long.
     fn addresses() -> Vec<String> {
         let mut random = fastrand::Rng::with_seed(9);
         let mut rows = Vec::new();

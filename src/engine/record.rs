@@ -9,8 +9,8 @@
 //! long:  [1 (1), source (6), line (57)] [row length (32), key start (32)] [key length (64)]
 //! ```
 
+use super::encoding::word;
 use super::key_rows::SourceRow;
-use super::wire::word;
 
 const HASH_BYTES: usize = 4;
 const LONG_HEADER_BYTES: usize = HASH_BYTES + 3 * 8;

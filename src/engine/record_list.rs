@@ -1,8 +1,8 @@
 //! A list of records of any length: appended to, then read from the start.
 
+use super::encoding::{self, RECORD_HEADER_BYTES};
 use super::key_rows::RankedRow;
 use super::spill::{PageAddress, SpillFile};
-use super::wire::{self, RECORD_HEAD};
 use crate::error::Result;
 use crate::workers::WorkerPool;
 
@@ -80,10 +80,10 @@ impl<'s> RecordList<'s> {
     /// Appends all of a record but its value, on a new page if the last one has no room for it.
     #[inline]
     fn start_record(&mut self, key: &[u8], value_length: usize) -> Result<()> {
-        if self.last_page.len() + RECORD_HEAD + key.len() + value_length > self.page_bytes {
+        if self.last_page.len() + RECORD_HEADER_BYTES + key.len() + value_length > self.page_bytes {
             self.store_last_page()?;
         }
-        wire::start_record(&mut self.last_page, key, value_length);
+        encoding::start_record(&mut self.last_page, key, value_length);
         self.count += 1;
         Ok(())
     }
@@ -109,7 +109,7 @@ impl<'s> RecordList<'s> {
         pool: &WorkerPool,
         visit: impl Fn(&mut dyn Iterator<Item = &[u8]>) + Sync,
     ) -> Result<()> {
-        let visit_page = |page: &[u8]| visit(&mut wire::records(page).map(|(key, _)| key));
+        let visit_page = |page: &[u8]| visit(&mut encoding::records(page).map(|(key, _)| key));
         visit_page(&self.last_page);
         pool.deal(
             self.stored_pages.iter(),
@@ -191,15 +191,15 @@ impl<'l> Cursor<'l> {
     pub fn current(&self) -> Option<(&[u8], &[u8])> {
         match self.rest_of_page() {
             [] => None,
-            rest => Some(wire::record(rest)),
+            rest => Some(encoding::record(rest)),
         }
     }
 
     /// Moves on from the current record, of which there must be one.
     #[inline]
     pub fn advance(&mut self) -> Result<()> {
-        let lengths = wire::record_lengths(self.rest_of_page());
-        self.offset += RECORD_HEAD + lengths.key + lengths.value;
+        let lengths = encoding::record_lengths(self.rest_of_page());
+        self.offset += RECORD_HEADER_BYTES + lengths.key + lengths.value;
         if self.offset == self.page.len() {
             self.turn_page()?;
         }

@@ -7,12 +7,12 @@
 use memmap2::MmapMut;
 
 use super::batch::KeyedBatch;
+use super::encoding::{Reader, prefetch_row};
 use super::hash::ByteHasher;
 use super::key_rows::SourceRow;
 use super::prefixes::Prefixes;
 use super::record::Record;
 use super::spill::{PageAddress, SpillFile};
-use super::wire::{Reader, prefetch_row};
 use crate::budget::{KIB, MIB};
 use crate::error::{Result, SettingFault};
 use crate::platform;

@@ -2,10 +2,10 @@
 //!
 //! The runs can all be cut at the same keys, so that workers merge separate ranges in parallel.
 
+use super::encoding::{self, RECORD_HEADER_BYTES};
 use super::record_list::{Cursor, RecordList, Sink};
 use super::spill::{PageAddress, SpillFile};
 use super::tournament::Tournament;
-use super::wire::{self, RECORD_HEAD};
 use crate::budget::MIB;
 use crate::error::Result;
 use crate::workers::WorkerPool;
@@ -117,10 +117,10 @@ impl<'p> Sorted<'p> {
 
     /// Returns up to `most_bytes` of the first key on a page.
     fn first_key(&self, page: PageAddress, most_bytes: usize) -> Result<Vec<u8>> {
-        let mut start = vec![0; (RECORD_HEAD + most_bytes).min(page.length as usize)];
+        let mut start = vec![0; (RECORD_HEADER_BYTES + most_bytes).min(page.length as usize)];
         self.spill.read_start(page, &mut start)?;
-        let key_length = wire::record_lengths(&start).key.min(most_bytes);
-        Ok(start[RECORD_HEAD..][..key_length].to_vec())
+        let key_length = encoding::record_lengths(&start).key.min(most_bytes);
+        Ok(start[RECORD_HEADER_BYTES..][..key_length].to_vec())
     }
 
     /// Returns a cursor on a run's first record whose key is not below `from`.
@@ -158,7 +158,7 @@ impl<'p> Sorted<'p> {
         let mut tournament = Tournament::new(cursors.collect::<Result<_>>()?, from, to);
         let mut unreported_bytes = 0;
         while let Some((key, value)) = tournament.least() {
-            unreported_bytes += RECORD_HEAD + key.len() + value.len();
+            unreported_bytes += RECORD_HEADER_BYTES + key.len() + value.len();
             if unreported_bytes > BYTES_BETWEEN_CHECKS {
                 self.pool.control.advance(unreported_bytes as u64);
                 self.pool.check()?;

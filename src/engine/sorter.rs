@@ -4,10 +4,10 @@
 
 use parking_lot::Mutex;
 
+use super::encoding::{self, RECORD_HEADER_BYTES};
 use super::record_list::{RecordList, Sink};
 use super::sorted::{Run, Sorted};
 use super::spill::SpillFile;
-use super::wire::{self, RECORD_HEAD};
 use crate::budget::MIB;
 use crate::error::Result;
 use crate::value::text::digits;
@@ -91,12 +91,12 @@ struct SortEntry {
 impl SortEntry {
     #[inline]
     fn key(self, records: &[u8]) -> &[u8] {
-        &records[self.offset as usize + RECORD_HEAD..][..self.key_length as usize]
+        &records[self.offset as usize + RECORD_HEADER_BYTES..][..self.key_length as usize]
     }
 
     #[inline]
     fn key_and_value(self, records: &[u8]) -> (&[u8], &[u8]) {
-        wire::record(&records[self.offset as usize..])
+        encoding::record(&records[self.offset as usize..])
     }
 }
 
@@ -112,7 +112,7 @@ impl Sink for SortWriter<'_> {
     #[inline]
     fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
         let held = self.records.len() + size_of_val(&self.entries[..]);
-        let added = RECORD_HEAD + key.len() + value.len() + size_of::<SortEntry>();
+        let added = RECORD_HEADER_BYTES + key.len() + value.len() + size_of::<SortEntry>();
         if held + added > self.limit_bytes {
             self.flush()?;
         }
@@ -124,7 +124,7 @@ impl Sink for SortWriter<'_> {
             offset: self.records.len() as u32,
             key_length: key.len() as u32,
         });
-        wire::put_record(&mut self.records, key, value);
+        encoding::put_record(&mut self.records, key, value);
         Ok(())
     }
 }
@@ -148,7 +148,7 @@ impl SortWriter<'_> {
         let mut list = RecordList::new(&sorter.spill, sorter.pool.page_bytes());
         for (position, entry) in self.entries.iter().enumerate() {
             if let Some(later) = self.entries.get(position + PREFETCH_DISTANCE) {
-                wire::prefetch_row(&self.records, later.offset as usize);
+                encoding::prefetch_row(&self.records, later.offset as usize);
             }
             let (key, value) = entry.key_and_value(&self.records);
             list.push(key, value)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::wire::Reader;
+use super::encoding::Reader;
 use crate::budget::{MIB, WorkFolder};
 use crate::error::Result;
 use crate::platform;

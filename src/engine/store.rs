@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use super::encoding;
 use super::group::Group;
 use super::pages::{Classes, Page, PageWriter};
 use super::record_list::{RecordList, Sink};
 use super::sorter::{SortWriter, Sorter};
 use super::spill::SpillFile;
-use super::wire;
 use crate::error::Result;
 use crate::workers::WorkerPool;
 
@@ -196,7 +196,7 @@ impl Store {
             return Ok(());
         }
         self.spill.get(page.address, buffer)?;
-        for (key, value) in wire::records(buffer) {
+        for (key, value) in encoding::records(buffer) {
             if classes.has(Group::class_of(value)) {
                 visit(&Group::read(&key[self.rank_bytes..], value, &self.lines))?;
             }

@@ -1,6 +1,6 @@
 //! What a comparison stores about each key, beside its rows.
 
-use crate::engine::wire::{self, Reader};
+use crate::engine::encoding::{self, Reader};
 use crate::error::Result;
 use crate::schema::Schema;
 use crate::value::Totals;
@@ -33,10 +33,10 @@ impl Details {
         out.push(self.rows.len() as u8);
         out.push(self.totals.len() as u8);
         for rows in &self.rows {
-            wire::put_number(out, *rows);
+            encoding::put_number(out, *rows);
         }
         for totals in &self.totals {
-            wire::put_totals(out, totals);
+            encoding::put_totals(out, totals);
         }
         write_columns(&self.changed, out);
     }
@@ -67,7 +67,7 @@ impl Details {
 #[inline]
 pub fn write_columns(columns: &[usize], out: &mut Vec<u8>) {
     for column in columns {
-        wire::put_number(out, *column as u64);
+        encoding::put_number(out, *column as u64);
     }
 }
 

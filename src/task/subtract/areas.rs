@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use foldhash::HashMap;
 
-use crate::engine::wire::{self, Reader};
+use crate::engine::encoding::{self, Reader};
 use crate::engine::{Sink, SortWriter, Sorter};
 use crate::error::Result;
 use crate::value::words::{counted, excerpt};
@@ -118,8 +118,8 @@ struct AreaCounts {
 
 impl AreaCounts {
     fn write(&self, out: &mut Vec<u8>) {
-        wire::put_number(out, self.entries);
-        wire::put_number(out, self.lost);
+        encoding::put_number(out, self.entries);
+        encoding::put_number(out, self.lost);
         out.push(u8::from(self.is_location));
     }
 

@@ -127,7 +127,7 @@ impl<'a> Reader<'a> {
 }
 
 /// A record starts with this many bytes: the lengths of the key and of the value that follow.
-pub const RECORD_HEAD: usize = 2 * size_of::<u32>();
+pub const RECORD_HEADER_BYTES: usize = 2 * size_of::<u32>();
 
 pub struct RecordLengths {
     pub key: usize,
@@ -145,7 +145,7 @@ pub fn put_record(out: &mut Vec<u8>, key: &[u8], value: &[u8]) {
 #[inline]
 pub fn start_record(out: &mut Vec<u8>, key: &[u8], value_length: usize) {
     let lengths = key.len() as u64 | (value_length as u64) << 32;
-    out.reserve(RECORD_HEAD + key.len() + value_length);
+    out.reserve(RECORD_HEADER_BYTES + key.len() + value_length);
     out.extend_from_slice(&lengths.to_le_bytes());
     out.extend_from_slice(key);
 }
@@ -164,7 +164,7 @@ pub fn record_lengths(bytes: &[u8]) -> RecordLengths {
 #[inline]
 pub fn record(bytes: &[u8]) -> (&[u8], &[u8]) {
     let lengths = record_lengths(bytes);
-    bytes[RECORD_HEAD..][..lengths.key + lengths.value].split_at(lengths.key)
+    bytes[RECORD_HEADER_BYTES..][..lengths.key + lengths.value].split_at(lengths.key)
 }
 
 /// Returns the key and the value of each record on a page.
@@ -174,7 +174,7 @@ pub fn records(mut page: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
             return None;
         }
         let (key, value) = record(page);
-        page = &page[RECORD_HEAD + key.len() + value.len()..];
+        page = &page[RECORD_HEADER_BYTES + key.len() + value.len()..];
         Some((key, value))
     })
 }
