@@ -69,14 +69,23 @@ struct Shared {
 enum Request {
     /// Go to this tab.
     Show(Tab),
-    /// Open this tab's sample. If the flag is set, run it at once.
-    Sample(Tab, bool),
+    /// Open this tab's sample.
+    Sample(Tab, AfterOpening),
     /// Open a job, a set or a source on the screen where it belongs.
     Open(PathBuf),
     /// Open the job of a past run, and run it again.
     Reopen(Box<Run>),
     /// Set up a comparison of these sources, and run it if none is still to be chosen.
     Compare(Vec<Source>),
+}
+
+/// What happens once a sample is open.
+#[derive(Clone, Copy, PartialEq)]
+enum AfterOpening {
+    /// Its job runs at once.
+    Run,
+    /// Its job waits for the user to run it.
+    Wait,
 }
 
 /// The whole window.
@@ -200,9 +209,11 @@ impl App {
                     workspace.open_sources(sources);
                 }
             }
-            Request::Sample(tab, runs_at_once) => {
+            Request::Sample(tab, after_opening) => {
                 self.open_sample(tab)?;
-                if runs_at_once && let Some(workspace) = self.workspace() {
+                if after_opening == AfterOpening::Run
+                    && let Some(workspace) = self.workspace()
+                {
                     workspace.run();
                 }
             }

@@ -8,7 +8,7 @@ use super::parts::path_field::PathField;
 use super::parts::widgets;
 use super::theme::sizes::{CARD_TITLE_SIZE, start};
 use super::theme::{self, GAP, palette};
-use super::{Request, Screen, Shared, Tab};
+use super::{AfterOpening, Request, Screen, Shared, Tab};
 
 const CARDS_PER_ROW: usize = 3;
 
@@ -114,7 +114,7 @@ fn task_buttons_ui(ui: &mut Ui, tab: Tab) -> Option<Request> {
             .accessible_name(format!("Sample of {name}"))
             .clicked()
         {
-            request = Some(Request::Sample(tab, true));
+            request = Some(Request::Sample(tab, AfterOpening::Run));
         }
     }
     request

@@ -74,7 +74,7 @@ impl Arguments {
             let path = Path::new("standard output");
             console::print(|out| answer(form, &mut Destination { out, path }))
         };
-        let [asked, deleted] = match &self.output {
+        let counts = match &self.output {
             Some(path) => {
                 let counts = report::write_whole(path, |file| answer(AnswerForm::Csv, file))?;
                 if self.json {
@@ -87,11 +87,11 @@ impl Arguments {
         };
         console::say(&format!(
             "{} of {} in {}.",
-            grouped(deleted),
-            counted(asked, "ID"),
+            grouped(counts.deleted_ids),
+            counted(counts.asked_ids, "ID"),
             catalog.title()
         ));
-        if deleted == asked {
+        if counts.deleted_ids == counts.asked_ids {
             Ok(Exit::Done)
         } else {
             Ok(Exit::Differences)

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::packed::Release;
 use crate::publish::{self, Change, Publish};
 use crate::reading::Source;
-use crate::report::{self, Destination, Format};
+use crate::report::{self, CsvTarget, Destination, Format};
 use crate::workers::{WorkerPool, without_panic};
 
 impl Outcome {
@@ -120,10 +120,8 @@ impl Outcome {
                 let cover = self.cover(extras, pool)?;
                 report::write_html(&*rows, &view, &cover, destination, pool)
             }
-            _ => {
-                let for_file = format == Format::Csv;
-                report::write_csv(&*rows, &view, for_file, destination, pool)
-            }
+            Format::Csv => report::write_csv(&*rows, &view, CsvTarget::File, destination, pool),
+            _ => report::write_csv(&*rows, &view, CsvTarget::Stream, destination, pool),
         }
     }
 

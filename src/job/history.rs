@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Outcome, Task};
+use super::{Job, Outcome};
 use crate::error::{Error, Need, Result};
 use crate::home::Home;
 use crate::journal::Journal;
@@ -167,10 +167,7 @@ fn settings_to_keep(job: &Job) -> Option<String> {
     for path in job.paths() {
         *path = absolute(path);
     }
-    // Spared entries are cells of a source.
-    if let Task::Subtract(options) = &mut job.task {
-        options.spared.clear();
-    }
+    job.task.definition_mut().forget_cells();
     toml::to_string(&job).ok()
 }
 

@@ -21,4 +21,4 @@ pub use releases::Release;
 pub(crate) use releases::Releases;
 pub use set::PackedDeletionSet;
 pub(crate) use set::{Access, checksum_text};
-pub(crate) use writer::write_set;
+pub(crate) use writer::{WrittenSet, write_set};

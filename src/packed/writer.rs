@@ -29,7 +29,13 @@ pub type VisitId<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
 /// A function that takes some IDs, on any thread.
 pub type VisitBatch<'a> = &'a (dyn Fn(&mut dyn Iterator<Item = &[u8]>) + Sync);
 
-/// Writes a set to `out`, and returns its number of IDs and its checksum.
+/// What a manifest records about a set that has been written.
+pub struct WrittenSet {
+    pub id_count: u64,
+    pub checksum: u32,
+}
+
+/// Writes a set to `out`.
 ///
 /// Each call of `each_id` must visit all IDs in order and without repeats. Each call of
 /// `each_batch` must visit the same IDs in any order. The filter is built in parts of at most
@@ -41,7 +47,7 @@ pub fn write_set(
     filter_memory_bytes: usize,
     each_id: impl Fn(VisitId) -> Result<()>,
     each_batch: impl Fn(VisitBatch) -> Result<()>,
-) -> Result<(u64, u32)> {
+) -> Result<WrittenSet> {
     check_entity_type(entity_type)?;
     let sizes = Sizes::measure(&each_id)?;
     if sizes.file_bytes() as u64 > MAX_FILE_BYTES {
@@ -67,7 +73,10 @@ pub fn write_set(
     out.seek(checksum_field).map_err(&write_error)?;
     out.write_all(&checksum.to_le_bytes())
         .map_err(&write_error)?;
-    Ok((sizes.id_count as u64, checksum))
+    Ok(WrittenSet {
+        id_count: sizes.id_count as u64,
+        checksum,
+    })
 }
 
 /// What has to be known about the IDs before the header can be written.

@@ -44,7 +44,7 @@ impl Ids {
     }
 
     /// Returns the IDs as the keys of a list of records.
-    pub fn tape(&self) -> RecordList<'_> {
+    pub fn records(&self) -> RecordList<'_> {
         self.0.tape()
     }
 

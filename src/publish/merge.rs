@@ -32,7 +32,7 @@ pub fn merge<'s>(
     pool: &WorkerPool,
 ) -> Result<MergedIds<'s>> {
     let restored = match old_ids {
-        OldIds::Keep { restored } => restored.as_ref().map(Ids::tape),
+        OldIds::Keep { restored } => restored.as_ref().map(Ids::records),
         OldIds::Discard => None,
     };
     let mut restored = restored.as_ref().map(RecordList::cursor).transpose()?;

@@ -13,22 +13,23 @@ pub(crate) use release::{Change, publish};
 
 use crate::engine::RecordList;
 use crate::error::Result;
+use crate::packed::{self, WrittenSet};
+use crate::whole_file;
 use crate::workers::WorkerPool;
-use crate::{packed, whole_file};
 
 /// Writes one set, whole or not at all.
 pub(crate) fn write_ids(ids: &Ids, entity: &str, path: &Path, pool: &WorkerPool) -> Result<()> {
-    write_tape(&ids.tape(), entity, path, pool)?;
+    write_set_file(&ids.records(), entity, path, pool)?;
     Ok(())
 }
 
-/// Writes sorted IDs as one set, and returns its count and its checksum.
-fn write_tape(
+/// Writes the keys of some records, which must be sorted and distinct, as one set.
+fn write_set_file(
     ids: &RecordList,
     entity: &str,
     path: &Path,
     pool: &WorkerPool,
-) -> Result<(u64, u32)> {
+) -> Result<WrittenSet> {
     // Writing a set goes through its IDs this many times, and each time is one step of progress.
     const PASSES: u64 = 4;
     pool.control.begin("Packing", PASSES, 0.0..1.0);

@@ -12,7 +12,7 @@ use foldhash::HashSet;
 use jiff::{SignedDuration, Timestamp, civil};
 
 use super::merge::{MergedIds, OldIds, merge};
-use super::{Ids, Publish, write_tape};
+use super::{Ids, Publish, write_set_file};
 use crate::engine::SpillFile;
 use crate::error::{Error, Result};
 use crate::packed::{
@@ -151,12 +151,12 @@ impl<'a> LockedDataset<'a> {
         pool: &WorkerPool,
     ) -> Result<Entry> {
         let file_name = set_file_name(DELETED_PREFIX, entity, version);
-        let (count, checksum) = write_tape(&ids.all, entity, &self.folder.join(&file_name), pool)?;
+        let written = write_set_file(&ids.all, entity, &self.folder.join(&file_name), pool)?;
         Ok(Entry {
-            checksum: checksum_text(checksum),
+            checksum: checksum_text(written.checksum),
             entity_type: entity.into(),
             file_name,
-            identifier_count: count,
+            identifier_count: written.id_count,
         })
     }
 
@@ -172,7 +172,7 @@ impl<'a> LockedDataset<'a> {
             return Ok(None);
         }
         let file_name = set_file_name(ADDED_PREFIX, entity, version);
-        write_tape(&ids.added, entity, &self.folder.join(&file_name), pool)?;
+        write_set_file(&ids.added, entity, &self.folder.join(&file_name), pool)?;
         Ok(Some(file_name))
     }
 

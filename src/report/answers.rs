@@ -19,6 +19,12 @@ pub enum AnswerForm {
     Csv,
 }
 
+/// How many IDs were asked about, and how many of them are deleted.
+pub struct AnswerCounts {
+    pub asked_ids: u64,
+    pub deleted_ids: u64,
+}
+
 /// The answers for some IDs, ready to be written.
 struct FormattedAnswers {
     bytes: Vec<u8>,
@@ -143,12 +149,15 @@ impl AnswerWriter<'_, '_> {
         self.destination.write(bytes)
     }
 
-    /// Ends the output. Returns how many IDs were asked about, and how many of them are deleted.
-    pub fn finish(self) -> Result<[u64; 2]> {
+    /// Ends the output, and returns the counts of all the answers.
+    pub fn finish(self) -> Result<AnswerCounts> {
         if self.form == AnswerForm::Json {
             self.destination.write(b"\n]}\n")?;
         }
-        Ok([self.asked_ids, self.deleted_ids])
+        Ok(AnswerCounts {
+            asked_ids: self.asked_ids,
+            deleted_ids: self.deleted_ids,
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Writes a report as CSV that is safe to open in a spreadsheet or to print.
 
 use super::ordered::{Destination, PartWriter, write_in_order};
-use super::report::{Holds, Report, RowWriter};
+use super::rows::{Holds, Report, RowWriter};
 use super::safe;
 use crate::engine::View;
 use crate::error::Result;
@@ -11,16 +11,25 @@ use crate::workers::WorkerPool;
 /// Without this at the start of a file, Excel garbles accents.
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// Writes the header and the rows. `for_file` puts a [`BYTE_ORDER_MARK`] before them.
+/// Where CSV goes, which decides how it starts.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum CsvTarget {
+    /// A file, which a spreadsheet may open. It starts with a [`BYTE_ORDER_MARK`].
+    File,
+    /// A terminal or another program, which would take the mark for text.
+    Stream,
+}
+
+/// Writes the header and the rows.
 pub fn write_csv(
     report: &dyn Report,
     view: &View,
-    for_file: bool,
+    target: CsvTarget,
     destination: &mut Destination,
     pool: &WorkerPool,
 ) -> Result<()> {
     let mut start = Vec::new();
-    if for_file {
+    if target == CsvTarget::File {
         start.extend_from_slice(BYTE_ORDER_MARK);
     }
     let header = report.header();
@@ -60,7 +69,7 @@ impl RowWriter for PartWriter<'_, '_, '_> {
 
     fn end_row(&mut self) -> Result<()> {
         end_row(&mut self.bytes);
-        self.relieve()
+        self.flush_if_full()
     }
 }
 

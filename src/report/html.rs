@@ -1,7 +1,6 @@
 //! Writes a report as one web page that needs no other file, runs no script, and prints well.
 
-use super::report::{Cover, Holds, Report, RowWriter};
-use super::{Destination, safe};
+use super::{Cover, Destination, Holds, Report, RowWriter, safe};
 use crate::budget::MIB;
 use crate::engine::View;
 use crate::error::Result;

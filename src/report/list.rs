@@ -1,71 +1,118 @@
 //! A result as plain lines for machines, exactly as the source spells them.
 
+use foldhash::HashSet;
+
 use super::ordered::{Destination, write_in_order};
 use super::safe;
 use crate::engine::{Group, View};
 use crate::error::{Error, LineFault, Result};
-use crate::format::Splitter;
+use crate::format::{RowFormat, Splitter};
 use crate::schema::Schema;
 use crate::workers::WorkerPool;
 
-/// What a list holds of each group.
+/// What a list holds of each group. A tab joins the parts of a key.
 #[derive(Clone, Copy)]
 pub enum Entries<'a> {
     /// Whole rows, below this header.
     Rows {
         header: Option<&'a [u8]>,
-        format: crate::format::RowFormat,
+        format: RowFormat,
     },
-    /// The key of each row, or each spelling of it once. A tab joins the parts of a key.
-    Keys { schema: &'a Schema, distinct: bool },
+    /// The key of each row, repeats included.
+    EveryKey(&'a Schema),
+    /// Each spelling of the key, once.
+    DistinctKeys(&'a Schema),
     /// The key as its first row spells it.
     OneKey(&'a Schema),
 }
 
-impl Entries<'_> {
-    /// Visits a group's entries, each with its source and line. A blank key is no entry.
+/// One line of a list, and the row that it comes from.
+pub struct Entry<'a> {
+    pub text: &'a [u8],
+    source: usize,
+    line: u64,
+}
+
+impl<'a> Entries<'a> {
+    /// Visits a group's entries. A blank key is no entry.
     pub fn each(
         &self,
         group: &Group,
         splitter: &mut Splitter,
-        mut visit: impl FnMut(&[u8], usize, u64) -> Result<()>,
+        mut visit: impl FnMut(Entry) -> Result<()>,
     ) -> Result<()> {
-        let (schema, distinct, lines) = match *self {
-            Entries::Rows { format, .. } => {
-                return group.each_line(|line| {
-                    line.rows().try_for_each(|(source, row)| {
-                        visit(
-                            &splitter.split(row.bytes, format).as_line(),
-                            source,
-                            row.line,
-                        )
-                    })
-                });
+        match *self {
+            Entries::Rows { format, .. } => each_row(group, format, splitter, visit),
+            Entries::OneKey(schema) => each_key(group, 1, schema, splitter, visit),
+            // Most groups have one line, and are spared the set of spellings.
+            Entries::DistinctKeys(schema) if group.line_count > 1 => {
+                let mut spellings = HashSet::default();
+                each_key(group, group.line_count, schema, splitter, |entry| {
+                    if spellings.insert(entry.text.to_vec()) {
+                        visit(entry)?;
+                    }
+                    Ok(())
+                })
             }
-            Entries::Keys { schema, distinct } => {
-                (schema, distinct && group.line_count > 1, u64::MAX)
+            Entries::DistinctKeys(schema) | Entries::EveryKey(schema) => {
+                each_key(group, group.line_count, schema, splitter, visit)
             }
-            Entries::OneKey(schema) => (schema, false, 1),
-        };
-        if schema.is_blank_key(group.key) {
-            return Ok(());
         }
-        let mut spellings = foldhash::HashSet::default();
-        group.each_line_in(0..lines, |line| {
-            let Some((source, row)) = line.rows().next() else {
-                return Ok(());
-            };
-            let key = schema.written_key(source, row.bytes, splitter);
-            if distinct && !spellings.insert(key.to_vec()) {
-                Ok(())
-            } else {
-                visit(&key, source, row.line)
+    }
+
+    /// Returns the schema that spells the keys, unless the entries are whole rows.
+    fn key_schema(&self) -> Option<&'a Schema> {
+        match *self {
+            Entries::Rows { .. } => None,
+            Entries::EveryKey(schema) | Entries::DistinctKeys(schema) | Entries::OneKey(schema) => {
+                Some(schema)
             }
-        })
+        }
     }
 }
 
-/// For a terminal, control codes are made visible.
+fn each_row(
+    group: &Group,
+    format: RowFormat,
+    splitter: &mut Splitter,
+    mut visit: impl FnMut(Entry) -> Result<()>,
+) -> Result<()> {
+    group.each_line(|line| {
+        for (source, row) in line.rows() {
+            visit(Entry {
+                text: &splitter.split(row.bytes, format).as_line(),
+                source,
+                line: row.line,
+            })?;
+        }
+        Ok(())
+    })
+}
+
+/// Visits the key as it is spelt on each of a group's first `line_count` lines.
+fn each_key(
+    group: &Group,
+    line_count: u64,
+    schema: &Schema,
+    splitter: &mut Splitter,
+    mut visit: impl FnMut(Entry) -> Result<()>,
+) -> Result<()> {
+    if schema.is_blank_key(group.key) {
+        return Ok(());
+    }
+    group.each_line_in(0..line_count, |line| {
+        let Some((source, row)) = line.rows().next() else {
+            return Ok(());
+        };
+        visit(Entry {
+            text: &schema.written_key(source, row.bytes, splitter),
+            source,
+            line: row.line,
+        })
+    })
+}
+
+/// Writes one entry a line. For a terminal, control codes are made visible.
 pub fn write_list(
     entries: Entries,
     view: &View,
@@ -73,56 +120,55 @@ pub fn write_list(
     destination: &mut Destination,
     pool: &WorkerPool,
 ) -> Result<()> {
-    let write = |entry: &[u8], out: &mut Vec<u8>| {
-        match for_terminal {
-            true => {
-                out.extend_from_slice(safe::visible(&String::from_utf8_lossy(entry)).as_bytes())
-            }
-            false => out.extend_from_slice(entry),
+    let append_line = |text: &[u8], out: &mut Vec<u8>| {
+        if for_terminal {
+            out.extend_from_slice(safe::visible(&String::from_utf8_lossy(text)).as_bytes());
+        } else {
+            out.extend_from_slice(text);
         }
         out.push(b'\n');
     };
-    let schema = match entries {
-        Entries::Keys { schema, .. } | Entries::OneKey(schema) => Some(schema),
-        Entries::Rows { header, format } => {
-            let mut start = Vec::new();
-            header.inspect(|header| {
-                write(
-                    &Splitter::default().split(header, format).as_line(),
-                    &mut start,
-                )
-            });
-            destination.write(&start)?;
-            None
-        }
-    };
-    // Only a quoted cell can hold a line break. It is looked for first, so that nothing is written.
-    if let Some(schema) = schema.filter(|schema| {
-        schema
-            .sides
-            .iter()
-            .any(|side| side.row_format != crate::format::RowFormat::LIST)
-    }) {
-        view.store
-            .visit(view.classes, pool, Splitter::default, |splitter, group| {
-                entries.each(
-                    group,
-                    splitter,
-                    |entry, source, line| match memchr::memchr2(b'\n', b'\r', entry) {
-                        Some(_) => Err(Error::line(
-                            &schema.sides[source].name,
-                            line,
-                            LineFault::BreakInId,
-                        )),
-                        None => Ok(()),
-                    },
-                )
-            })?;
+    check_for_line_breaks(entries, view, pool)?;
+    if let Entries::Rows {
+        header: Some(header),
+        format,
+    } = entries
+    {
+        let mut splitter = Splitter::default();
+        let mut header_line = Vec::new();
+        append_line(&splitter.split(header, format).as_line(), &mut header_line);
+        destination.write(&header_line)?;
     }
-    write_in_order(view, destination, pool, |group, splitter, turn| {
-        entries.each(group, splitter, |entry, _, _| {
-            write(entry, &mut turn.bytes);
-            turn.relieve()
+    write_in_order(view, destination, pool, |group, splitter, part| {
+        entries.each(group, splitter, |entry| {
+            append_line(entry.text, &mut part.bytes);
+            part.flush_if_full()
         })
     })
+}
+
+/// Fails if a key holds a line break, since a reader of the list would take it for two other IDs.
+///
+/// This is a pass of its own, because what has gone to a stream cannot be taken back.
+fn check_for_line_breaks(entries: Entries, view: &View, pool: &WorkerPool) -> Result<()> {
+    // A whole row keeps its quotes, and a plain list has no way to hold a break.
+    let Some(schema) = entries.key_schema() else {
+        return Ok(());
+    };
+    let sides = &schema.sides;
+    if sides.iter().all(|side| side.row_format == RowFormat::LIST) {
+        return Ok(());
+    }
+    let check_entry = |entry: Entry| {
+        if memchr::memchr2(b'\n', b'\r', entry.text).is_some() {
+            let file_name = &sides[entry.source].name;
+            return Err(Error::line(file_name, entry.line, LineFault::BreakInId));
+        }
+        Ok(())
+    };
+    view.store
+        .visit(view.classes, pool, Splitter::default, |splitter, group| {
+            entries.each(group, splitter, check_entry)
+        })?;
+    Ok(())
 }

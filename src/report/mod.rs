@@ -1,21 +1,25 @@
 //! Results to files and streams.
 
 mod answers;
+mod cover;
 pub(crate) mod csv;
 mod html;
 mod list;
 mod ordered;
 mod output;
-mod report;
+mod rows;
 pub(crate) mod safe;
+mod source_columns;
 mod xlsx;
 
 pub(crate) use answers::{AnswerForm, write_replies};
-pub(crate) use csv::write_csv;
+pub(crate) use cover::{Cover, Section};
+pub(crate) use csv::{CsvTarget, write_csv};
 pub(crate) use html::write_html;
 pub(crate) use list::{Entries, write_list};
 pub(crate) use ordered::Destination;
 pub use output::Format;
 pub(crate) use output::{check_output, names_folder, write_whole};
-pub(crate) use report::{Cover, Holds, Report, RowWriter, Section, SourceColumns};
+pub(crate) use rows::{Holds, Report, RowWriter};
+pub(crate) use source_columns::SourceColumns;
 pub(crate) use xlsx::write_xlsx;

@@ -101,7 +101,7 @@ impl<'o, 'a, 'd> PartWriter<'o, 'a, 'd> {
     /// Writes the buffer if it is full. Call this after each row, so that the output of a huge
     /// group does not pile up in memory.
     #[inline]
-    pub fn relieve(&mut self) -> Result<()> {
+    pub fn flush_if_full(&mut self) -> Result<()> {
         if self.bytes.len() > self.max_bytes {
             self.flush()?;
         }

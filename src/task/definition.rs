@@ -65,6 +65,9 @@ pub(crate) trait Definition {
     /// Drops every option that names this column.
     fn forget_column(&mut self, _name: &str) {}
 
+    /// Drops every option that holds a cell of a source, which the history must not keep.
+    fn forget_cells(&mut self) {}
+
     /// Puts a likely key into the request, and the column pairs that this key needs.
     fn suggest_key(&self, tables: &[Table], previews: &[&Preview], request: &mut Request) {
         request.key = schema::likely_key(tables, previews, request);

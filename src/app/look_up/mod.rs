@@ -13,7 +13,7 @@ use super::parts::grid::Grid;
 use super::parts::pending::Pending;
 use super::parts::widgets;
 use super::theme::sizes::{LARGE_SIZE, look_up};
-use super::{Request, Screen, Shared, Tab};
+use super::{AfterOpening, Request, Screen, Shared, Tab};
 use crate::lookup::{self, Replies};
 use crate::reading::Source;
 use crate::report;
@@ -65,7 +65,7 @@ impl Screen for LookUpScreen {
             |ui, _| Tab::LookUp.title_ui(ui),
             |ui, request| {
                 if settings.sets.is_empty() && ui.button("Try a sample").clicked() {
-                    *request = Some(Request::Sample(Tab::LookUp, false));
+                    *request = Some(Request::Sample(Tab::LookUp, AfterOpening::Wait));
                 }
             },
         );

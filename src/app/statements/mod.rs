@@ -9,7 +9,7 @@ use egui::Ui;
 use super::parts::path_field::{PathField, PathKind};
 use super::parts::widgets;
 use super::workspace::{Wording, Workspace, reading_ui};
-use super::{Request, Screen, Shared, Tab};
+use super::{AfterOpening, Request, Screen, Shared, Tab};
 use crate::job::{Job, Task};
 use merged::MergedView;
 
@@ -67,7 +67,7 @@ impl Screen for StatementsScreen {
                     request = ui
                         .button("Try a sample")
                         .clicked()
-                        .then_some(Request::Sample(Tab::Statements, true));
+                        .then_some(Request::Sample(Tab::Statements, AfterOpening::Run));
                     return;
                 }
                 workspace.job_button(ui);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::{Context, Ui};
 
 use super::{Wording, Workspace};
-use crate::app::{Request, Screen, Shared};
+use crate::app::{AfterOpening, Request, Screen, Shared};
 use crate::job::{Outcome, Task};
 
 /// A task's result, and what else is particular to its screen.
@@ -83,7 +83,7 @@ impl<V: TaskView> Screen for TaskScreen<V> {
         let wants_sample = self.workspace.setup_ui(ui, shared, |ui, workspace| {
             V::settings_ui(&mut self.settings, ui, workspace)
         });
-        wants_sample.then_some(Request::Sample(V::WORDING.tab, false))
+        wants_sample.then_some(Request::Sample(V::WORDING.tab, AfterOpening::Wait))
     }
 
     fn workspace(&mut self) -> Option<&mut Workspace> {

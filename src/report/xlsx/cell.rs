@@ -2,7 +2,7 @@
 
 use rust_xlsxwriter::{ExcelDateTime, Format};
 
-use crate::report::report::Holds;
+use crate::report::Holds;
 use crate::report::safe;
 use crate::value::{Currency, DateOrder, Decimal, read_amount, read_date};
 

@@ -8,8 +8,7 @@ use std::path::Path;
 
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError};
 
-use super::Destination;
-use super::report::{Cover, Report};
+use super::{Cover, Destination, Report};
 use crate::engine::View;
 use crate::error::{Error, Result};
 use crate::format::Splitter;

@@ -9,7 +9,7 @@ use super::cell::{CellStyle, NumberCell, NumberFormat, fit_text};
 use super::{fit_to_page_width, workbook_error};
 use crate::error::Result;
 use crate::format::rows_sheet;
-use crate::report::report::{Holds, RowWriter};
+use crate::report::{Holds, RowWriter};
 use crate::value::text::trim;
 use crate::workers::WorkerPool;
 

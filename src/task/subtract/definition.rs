@@ -61,6 +61,10 @@ impl Definition for Subtract {
         Ok(Arc::new(subtraction))
     }
 
+    fn forget_cells(&mut self) {
+        self.spared.clear();
+    }
+
     fn suggest_key(&self, tables: &[Table], previews: &[&Preview], request: &mut Request) {
         request.map.clear();
         request.key = schema::likely_key(tables, previews, request);

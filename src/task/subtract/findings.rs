@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::report_rows::SubtractRows;
-use super::{SubtractSummary, Subtraction};
+use super::{INDEX, SubtractSummary, Subtraction};
 use crate::engine::{Classes, Store, View};
 use crate::error::Result;
-use crate::format::Splitter;
+use crate::format::{RowFormat, Splitter};
 use crate::packed::PackedDeletionSet;
 use crate::publish::Ids;
 use crate::report::{Entries, Format, Report};
@@ -29,10 +29,14 @@ impl Findings for Subtraction {
 
     fn list(&self, format: Format) -> Option<Entries<'_>> {
         match format {
-            Format::List | Format::Stream => {
-                let whole_rows = format == Format::Stream;
-                Some(SubtractRows(self).entries(whole_rows))
+            Format::Stream if !self.is_list => Some(Entries::Rows {
+                header: self.header.as_deref(),
+                format: self.schema.sides[INDEX].row_format,
+            }),
+            Format::List | Format::Stream if self.options.each => {
+                Some(Entries::EveryKey(&self.schema))
             }
+            Format::List | Format::Stream => Some(Entries::DistinctKeys(&self.schema)),
             _ => None,
         }
     }
@@ -53,25 +57,19 @@ impl Findings for Subtraction {
 impl Deletions for Subtraction {
     fn deleted_ids(&self, pool: &WorkerPool) -> Result<Arc<Ids>> {
         self.check_packable()?;
-        let keys = Entries::Keys {
-            schema: &self.schema,
-            distinct: false,
-        };
+        // Gathering drops the repeats.
+        let keys = Entries::EveryKey(&self.schema);
         let ids = gather_ids(&self.store, self.deleted().classes, keys, pool)?;
         Ok(Arc::new(ids))
     }
 
     fn restored_ids(&self, set: &PackedDeletionSet, pool: &WorkerPool) -> Result<Option<Ids>> {
         let restored = self.restored_in(set, pool)?;
-        let ids = gather_ids(
-            &restored,
-            Classes::ALL,
-            Entries::Rows {
-                header: None,
-                format: crate::format::RowFormat::LIST,
-            },
-            pool,
-        )?;
+        let lines = Entries::Rows {
+            header: None,
+            format: RowFormat::LIST,
+        };
+        let ids = gather_ids(&restored, Classes::ALL, lines, pool)?;
         Ok(Some(ids))
     }
 }
@@ -83,7 +81,7 @@ fn gather_ids(store: &Store, classes: Classes, entries: Entries, pool: &WorkerPo
             classes,
             pool,
             || (new_writer(), Splitter::default()),
-            |(writer, splitter), group| entries.each(group, splitter, |id, _, _| writer.push(id)),
+            |(writer, splitter), group| entries.each(group, splitter, |id| writer.push(id.text)),
         )?;
         Ok(workers.into_iter().map(|(writer, _)| writer).collect())
     })

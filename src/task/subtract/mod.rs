@@ -30,6 +30,9 @@ use crate::task::search::TextSearch;
 use crate::workers::WorkerPool;
 use areas::{Breakdown, areas_of};
 
+// The positions of a subtraction's sources.
+const INDEX: usize = 0;
+
 /// What becomes of a key that only the index has. It is the class of its group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Verdict {

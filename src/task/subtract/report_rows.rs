@@ -1,49 +1,35 @@
-//! The rows of a subtraction's report: the first source's own.
+//! The rows of a subtraction's report, which are the index's own.
 
+use super::{INDEX, Subtraction};
 use crate::engine::Group;
 use crate::error::Result;
 use crate::format::Splitter;
-use crate::report::Entries;
 use crate::report::{Holds, Report, RowWriter};
-use crate::task::subtract::Subtraction;
 
+/// Writes the index's rows with every cell as text, so that a spreadsheet changes no ID.
 pub struct SubtractRows<'a>(pub &'a Subtraction);
-
-impl<'a> SubtractRows<'a> {
-    /// For a list of IDs, or for the rows exactly as the source has them.
-    pub fn entries(&self, whole_rows: bool) -> Entries<'a> {
-        match whole_rows && !self.0.is_list {
-            true => Entries::Rows {
-                header: self.0.header.as_deref(),
-                format: self.0.schema.sides[0].row_format,
-            },
-            false => Entries::Keys {
-                schema: &self.0.schema,
-                distinct: !self.0.options.each,
-            },
-        }
-    }
-}
 
 impl Report for SubtractRows<'_> {
     fn header(&self) -> Vec<String> {
-        let row_format = self.0.schema.sides[0].row_format;
-        self.0
-            .header
-            .as_ref()
-            .map(|header| Splitter::default().split(header, row_format).texts())
-            .unwrap_or_default()
+        let Some(header) = &self.0.header else {
+            return Vec::new();
+        };
+        let row_format = self.0.schema.sides[INDEX].row_format;
+        Splitter::default().split(header, row_format).texts()
     }
 
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()> {
-        let side = &self.0.schema.sides[0];
+        let index = &self.0.schema.sides[INDEX];
         group.each_line(|line| {
-            line.rows().try_for_each(|(_, row)| {
-                let cells = splitter.split(row.bytes, side.row_format);
-                (0..cells.count().max(side.width))
-                    .for_each(|column| out.cell(&cells.get(column), Holds::Text, false));
-                out.end_row()
-            })
+            for (_, row) in line.rows() {
+                let cells = splitter.split(row.bytes, index.row_format);
+                // A short row is filled up with blanks, and a long one keeps all its cells.
+                for column in 0..cells.count().max(index.width) {
+                    out.cell(&cells.get(column), Holds::Text, false);
+                }
+                out.end_row()?;
+            }
+            Ok(())
         })
     }
 }
