@@ -54,6 +54,12 @@ fn times_compare_as_instants() {
 }
 
 #[test]
+fn a_time_is_never_read_without_a_part_of_it() {
+    assert!(read_date(b"2026-03-31 13:05:7").is_none());
+    assert!(read_date(b"2026-03-31 13:05:").is_none());
+}
+
+#[test]
 fn the_order_decides_a_doubtful_date() {
     assert_eq!(canonical("01/02/03", DateOrder::Dmy), "2003-02-01");
     assert_eq!(canonical("01/02/03", DateOrder::Mdy), "2003-01-02");

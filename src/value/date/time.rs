@@ -50,7 +50,15 @@ impl TimeOfDay {
 fn take_clock(cursor: &mut Cursor, style: TimeStyle) -> Option<Time> {
     let mut hour = cursor.take_number(2)?.value;
     let minute = take_minutes_or_seconds(cursor, style)?;
-    let second = take_minutes_or_seconds(cursor, style).unwrap_or(0);
+    // Seconds may be left out, but what is there of them must not be passed over.
+    let has_seconds = cursor
+        .peek_byte()
+        .is_some_and(|byte| byte == b':' || byte.is_ascii_digit());
+    let second = if has_seconds {
+        take_minutes_or_seconds(cursor, style)?
+    } else {
+        0
+    };
     let mut nanosecond = 0;
     if cursor.skip_char(&['.', ',']) {
         let fraction = cursor.take_number(NANOSECOND_DIGITS)?;
