@@ -104,6 +104,13 @@ pub fn create_private_file(path: &Path) -> io::Result<()> {
 /// whenever the file's bytes do, and sometimes when they do not. The journal stores it as it is.
 pub type Stamp = [i64; 3];
 
+/// Returns whether two stamps have the same size and time of last write, whatever their statuses.
+pub fn is_same_content(first: Stamp, second: Stamp) -> bool {
+    let [size, written, _] = first;
+    let [other_size, other_written, _] = second;
+    size == other_size && written == other_written
+}
+
 /// Returns a file's stamp. Where there is a time of last status change, it catches a copy that
 /// has kept the size and the time of what it replaced.
 pub fn stamp(metadata: &fs::Metadata) -> Stamp {

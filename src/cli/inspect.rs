@@ -67,6 +67,12 @@ fn describe(inspection: &Inspection) -> Vec<String> {
         lines.push(String::new());
         lines.extend(skipped_lines(inspection));
     }
+    if !inspection.concerns.is_empty() {
+        lines.push(String::new());
+    }
+    for concern in &inspection.concerns {
+        lines.push(format!("Concern: {}", concern.message));
+    }
     lines
 }
 

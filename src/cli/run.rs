@@ -10,7 +10,7 @@ use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::Result;
 use crate::home::Home;
-use crate::job::{History, Job, Outcome, Run, Starter};
+use crate::job::{Job, Outcome, Starter};
 
 const AFTER_HELP: &str = "\
 Example:
@@ -66,17 +66,13 @@ pub fn run_or_save(Invocation { job, output }: &Invocation) -> Result<Exit> {
 
 /// Runs the job, and adds the run to the history whether or not it succeeds.
 fn run_and_record(job: &Job) -> Result<Outcome> {
-    let started_at = jiff::Timestamp::now();
-    let result = console::with_progress(|control| job.run(control));
-    let written = match &result {
-        Ok(outcome) => outcome.job.outputs.as_slice(),
-        Err(_) => &[],
-    };
-    let run = Run::of(job, Starter::Command, started_at, result.as_ref(), written);
-    if let Some(warning) = History::try_to_record(&Home::of_user(), &run) {
+    let attempt = job.attempt(Starter::Command, || {
+        console::with_progress(|control| job.run(control))
+    });
+    if let Some(warning) = attempt.record(&Home::of_user()) {
         console::say(&warning);
     }
-    result
+    attempt.result
 }
 
 fn say_summary(outcome: &Outcome) {
@@ -84,6 +80,9 @@ fn say_summary(outcome: &Outcome) {
     console::say(&format!("{}.", summary.headline()));
     for line in summary.details() {
         console::say(&format!("  {line}"));
+    }
+    for concern in summary.concerns() {
+        console::say(&format!("  Concern in {}", concern.sentence()));
     }
     for release in outcome.releases() {
         console::say(&format!("{}.", release.sentence()));

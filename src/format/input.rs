@@ -215,7 +215,7 @@ impl Read for StoredBytes {
         }
         let has_ended = read == 0 && !buffer.is_empty();
         // A file that only lost its name has a new status, and still the same bytes.
-        if has_ended && stamp(&input.file.metadata()?)[..2] != input.stamp[..2] {
+        if has_ended && !platform::is_same_content(stamp(&input.file.metadata()?), input.stamp) {
             let changed = Error::file_fault(input.path.display(), FileFault::Changed);
             return Err(io::Error::other(changed));
         }

@@ -25,7 +25,14 @@ impl Outcome {
             fact("Time of the run", format!("{:.0}", self.started_at)),
         ];
 
-        let mut sections = vec![section("Result", result)];
+        let concerns = figures
+            .concerns()
+            .into_iter()
+            .map(|concern| fact(&concern.source, &concern.message));
+        let mut sections = vec![
+            section("Concerns", concerns.collect()),
+            section("Result", result),
+        ];
         sections.extend(figures.result_sections());
         sections.extend(self.source_sections(pool)?);
         sections.push(section("Reading the rows", figures.legend()));

@@ -37,4 +37,9 @@ impl Concern {
             message,
         }
     }
+
+    /// Returns the concern in words, with its source.
+    pub fn sentence(&self) -> String {
+        format!("{}: {}", self.source, self.message)
+    }
 }

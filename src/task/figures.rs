@@ -2,7 +2,7 @@
 
 use super::Summary;
 use crate::report::Section;
-use crate::table::SourceSummary;
+use crate::table::{Concern, SourceSummary};
 
 /// A label and its value, on a report's cover.
 pub(crate) type Fact = (String, String);
@@ -30,6 +30,14 @@ pub(crate) trait Figures {
     /// Returns the number of rows read from all sources.
     fn rows_read(&self) -> u64 {
         self.sources().iter().map(|source| source.rows).sum()
+    }
+
+    /// Returns what may make the result incomplete, source by source.
+    fn concerns(&self) -> Vec<&Concern> {
+        self.sources()
+            .into_iter()
+            .flat_map(|source| &source.concerns)
+            .collect()
     }
 
     /// Returns the sentences that follow those about the sources.
@@ -69,7 +77,12 @@ impl Summary<'_> {
         self.figures().sources()
     }
 
-    /// Returns the sentences that go below the headline.
+    /// Returns what may make the result incomplete.
+    pub fn concerns(&self) -> Vec<&Concern> {
+        self.figures().concerns()
+    }
+
+    /// Returns the sentences that go below the headline. Concerns are not among them.
     pub fn details(&self) -> Vec<String> {
         let mut details = Vec::new();
         for source in self.sources() {

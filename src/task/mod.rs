@@ -15,13 +15,14 @@ mod shared_options;
 pub(crate) mod statements;
 pub(crate) mod subtract;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 pub(crate) use definition::{Audience, Context, Definition, SourceForm};
 pub(crate) use figures::{Fact, Figures, fact};
 pub(crate) use findings::{Deletions, Extras, Findings};
 pub(crate) use shared_options::SharedOptions;
 
+use crate::table::Concern;
 use compare::{Compare, CompareSummary};
 use matching::{Match, MatchSummary};
 use pack::{Pack, PackSummary};
@@ -88,8 +89,7 @@ impl Task {
 }
 
 /// A job's figures. They serialise as the commands' `--json` prints them.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[serde(untagged)]
+#[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Summary<'a> {
     /// Of [`Task::Compare`].
@@ -112,6 +112,27 @@ impl<'a> Summary<'a> {
             Summary::Pack(summary) => summary,
             Summary::Statements(summary) => summary,
             Summary::Match(summary) => summary,
+        }
+    }
+}
+
+impl Serialize for Summary<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        /// A task's own fields, and then those that every task has.
+        #[derive(Serialize)]
+        struct Fields<'a, T> {
+            #[serde(flatten)]
+            own: &'a T,
+            concerns: Vec<&'a Concern>,
+        }
+
+        let concerns = self.concerns();
+        match *self {
+            Summary::Compare(own) => Fields { own, concerns }.serialize(serializer),
+            Summary::Subtract(own) => Fields { own, concerns }.serialize(serializer),
+            Summary::Pack(own) => Fields { own, concerns }.serialize(serializer),
+            Summary::Statements(own) => Fields { own, concerns }.serialize(serializer),
+            Summary::Match(own) => Fields { own, concerns }.serialize(serializer),
         }
     }
 }

@@ -34,11 +34,26 @@ const INTERVAL_WHILE_CHANGING: Duration = Duration::from_millis(500);
 
 /// How often a watch looks, and how long it waits.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Pace {
     /// The time between looks.
     pub interval: Duration,
     /// A file counts as whole once it has not changed for this long.
     pub settle: Duration,
+}
+
+impl Pace {
+    /// Sets the time between looks.
+    #[must_use]
+    pub fn with_interval(self, interval: Duration) -> Pace {
+        Pace { interval, ..self }
+    }
+
+    /// Sets how long a file must stay unchanged to count as whole.
+    #[must_use]
+    pub fn with_settle(self, settle: Duration) -> Pace {
+        Pace { settle, ..self }
+    }
 }
 
 impl Default for Pace {
