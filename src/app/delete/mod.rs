@@ -1,5 +1,6 @@
 //! The Delete list screen.
 
+mod entry_grid;
 mod publish;
 mod review;
 
@@ -18,6 +19,7 @@ const WORDING: Wording = Wording {
     run: "Make the list",
 };
 
+/// Draws the key and the folded-away options, once both lists have been chosen.
 fn settings_ui(ui: &mut Ui, workspace: &mut Workspace) {
     if workspace.survey.schema.is_none() {
         widgets::weak_line(

@@ -1,6 +1,5 @@
 //! Exports a delete list, for review or for machines.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use egui::Ui;
@@ -38,14 +37,22 @@ const FILE_TYPES: [FileType; 5] = [
     },
 ];
 
+const ENTITY_FIELD_WIDTH: f32 = 160.0;
+
+/// The export dialog, with the choices that only a delete list has.
 #[derive(Default)]
 pub struct PublishDialog {
     dialog: ExportDialog,
+    choices: Choices,
+}
+
+#[derive(Default)]
+struct Choices {
+    /// What the IDs identify, as it is being typed.
     entity: String,
-    replace: bool,
-    confirmed: bool,
-    /// The packed output that is being written.
-    packed: Option<PathBuf>,
+    starts_afresh: bool,
+    /// The user has confirmed a list that a delete guard holds.
+    is_confirmed: bool,
 }
 
 impl PublishDialog {
@@ -54,15 +61,15 @@ impl PublishDialog {
     }
 
     pub fn open(&mut self, workspace: &Workspace) {
-        let publish = &workspace.job.publish;
-        (self.entity, self.replace, self.confirmed) = (
-            publish.entity.clone().unwrap_or_default(),
-            publish.replace,
-            false,
-        );
+        let saved = &workspace.job.publish;
+        self.choices.entity = saved.entity.clone().unwrap_or_default();
+        self.choices.starts_afresh = saved.replace;
+        // A confirmation holds for one export only.
+        self.choices.is_confirmed = false;
         self.dialog.open(workspace.output_or("delete.txt"));
     }
 
+    /// Draws the dialog if it is open. `holds` are the reasons why the delete guards hold the list.
     pub fn ui(
         &mut self,
         ui: &mut Ui,
@@ -71,73 +78,81 @@ impl PublishDialog {
         workspace: &mut Workspace,
         settings: &mut Settings,
     ) {
-        let options = |ui: &mut Ui, path: &Path| -> Option<Writer> {
+        let choices = &mut self.choices;
+        let written = self.dialog.ui(ui, &FILE_TYPES, |ui, path| {
+            // The export itself refuses an unknown ending, and says why.
             let format = Format::of(path).unwrap_or(Format::List);
-            if format.is_packed() {
-                ui.horizontal(|ui| {
-                    ui.label("These IDs identify a");
-                    widgets::text_field(
-                        ui,
-                        &mut self.entity,
-                        "Entity type",
-                        "user, document…",
-                        160.0,
-                    );
-                });
+            choices.ui(ui, format, holds);
+            if !choices.allow_writing(format, holds) {
+                return None;
             }
-            if format == Format::Dataset {
-                ui.checkbox(
-                    &mut self.replace,
-                    "Start afresh, and forget earlier deletions of this type",
-                );
-            }
-            if !holds.is_empty() {
-                widgets::notice(
-                    ui,
-                    palette(ui).loss,
-                    &format!("This list is held: {}.", holds.join("; ")),
-                    |_| (),
-                );
-                ui.checkbox(&mut self.confirmed, "I have checked that this is right");
-            }
-            let publish = Publish {
-                entity: Some(self.entity.trim().to_owned()),
-                replace: self.replace,
-                force: self.confirmed,
-            };
-            self.packed = format.is_packed().then(|| path.to_owned());
-            let is_ready = (holds.is_empty() || self.confirmed)
-                && (!format.is_packed() || !self.entity.trim().is_empty());
-            let outcome = outcome.clone();
-            let news = move |release: Option<crate::Release>| match release {
-                Some(release) => Some(format!("{}.", release.sentence())),
-                None => (format == Format::Dataset)
-                    .then(|| "It already held exactly these IDs.".to_owned()),
-            };
-            is_ready.then(|| {
-                Box::new(move |path: &Path, control: &_| {
-                    outcome
-                        .export_with(
-                            &Extras {
-                                publish,
-                                ..Extras::default()
-                            },
-                            path,
-                            control,
-                        )
-                        .map(news)
-                }) as Writer
-            })
+            Some(writer(outcome.clone(), format, choices.to_options()))
+        });
+        let Some(path) = written else {
+            return;
         };
-        if let Some(path) = self.dialog.ui(ui, &FILE_TYPES, options) {
-            workspace.keep_output(Some(path));
-            if let Some(path) = &self.packed {
-                workspace.job.publish = Publish {
-                    entity: Some(self.entity.trim().to_owned()),
-                    ..Publish::default()
-                };
-                settings.add_set(path);
-            }
+        if Format::of(&path).is_ok_and(Format::is_packed) {
+            // Only the entity type is kept. A later run must not start afresh or pass a guard.
+            workspace.job.publish = Publish::default().with_entity(self.choices.entity.trim());
+            settings.add_set(&path);
+        }
+        workspace.keep_output(Some(path));
+    }
+}
+
+impl Choices {
+    fn ui(&mut self, ui: &mut Ui, format: Format, holds: &[String]) {
+        if format.is_packed() {
+            ui.horizontal(|ui| {
+                ui.label("These IDs identify a");
+                let hint = "user, document…";
+                widgets::text_field(
+                    ui,
+                    &mut self.entity,
+                    "Entity type",
+                    hint,
+                    ENTITY_FIELD_WIDTH,
+                );
+            });
+        }
+        if format == Format::Dataset {
+            let label = "Start afresh, and forget earlier deletions of this type";
+            ui.checkbox(&mut self.starts_afresh, label);
+        }
+        if !holds.is_empty() {
+            let text = format!("This list is held: {}.", holds.join("; "));
+            widgets::notice(ui, palette(ui).loss, &text, |_| ());
+            ui.checkbox(&mut self.is_confirmed, "I have checked that this is right");
         }
     }
+
+    fn allow_writing(&self, format: Format, holds: &[String]) -> bool {
+        let lacks_confirmation = !holds.is_empty() && !self.is_confirmed;
+        let lacks_entity = format.is_packed() && self.entity.trim().is_empty();
+        !lacks_confirmation && !lacks_entity
+    }
+
+    fn to_options(&self) -> Publish {
+        Publish {
+            entity: Some(self.entity.trim().to_owned()),
+            replace: self.starts_afresh,
+            force: self.is_confirmed,
+        }
+    }
+}
+
+/// Returns what writes the whole list, and then says what became of a dataset.
+fn writer(outcome: Arc<Outcome>, format: Format, publish: Publish) -> Writer {
+    Box::new(move |path, control| {
+        let extras = Extras {
+            publish,
+            ..Extras::default()
+        };
+        let sentence = match outcome.export_with(&extras, path, control)? {
+            Some(release) => format!("{}.", release.sentence()),
+            None if format == Format::Dataset => "It already held exactly these IDs.".to_owned(),
+            None => return Ok(None),
+        };
+        Ok(Some(sentence))
+    })
 }

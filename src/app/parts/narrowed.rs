@@ -1,5 +1,7 @@
 //! The part of a result that is in sight, which may take a while to find.
 
+use std::time::Duration;
+
 use egui::{Context, Ui};
 
 use super::pending::Pending;
@@ -9,77 +11,97 @@ use crate::engine::View;
 use crate::error::{Error, Result};
 use crate::workers::WorkerPool;
 
-/// `Q` is what the user has asked to see.
-pub struct Narrowed<Q, V = View> {
-    pub view: V,
-    /// What `view` answers, and what is being worked on.
-    pub shown: Q,
-    asked: Option<Q>,
-    is_current: bool,
-    finding: Pending<V>,
+/// A search that ends sooner than this shows no progress, which would only flicker.
+const PROGRESS_DELAY: Duration = Duration::from_millis(300);
+
+/// The rows that answer a query. They stay in sight while those of the next query are being found.
+pub struct Narrowed<Query, List = View> {
+    pub view: List,
+    /// The query that `view` answers.
+    pub shown: Query,
+    /// The query of the latest search, or `None` if a search is due whatever the query.
+    asked: Option<Query>,
+    /// The latest search has given its rows.
+    is_answered: bool,
+    search: Pending<List>,
     error: Option<Error>,
 }
 
-impl<Q: Clone + PartialEq + Send + 'static, V: Send + 'static> Narrowed<Q, V> {
-    pub fn new(view: V, shown: Q) -> Narrowed<Q, V> {
+impl<Query, List> Narrowed<Query, List>
+where
+    Query: Clone + PartialEq + Send + 'static,
+    List: Send + 'static,
+{
+    /// `view` is shown until the first search has ended.
+    pub fn new(view: List, shown: Query) -> Narrowed<Query, List> {
         Narrowed {
             view,
             shown,
             asked: None,
-            is_current: false,
-            finding: Pending::default(),
+            is_answered: false,
+            search: Pending::default(),
             error: None,
         }
     }
 
     pub fn is_busy(&self) -> bool {
-        self.asked.is_none() || self.finding.is_running()
+        self.asked.is_none() || self.search.is_running()
     }
 
-    /// The result behind it has changed.
+    /// Makes the next update search again, for when the result behind the rows has changed.
     pub fn ask_again(&mut self) {
         self.asked = None;
     }
 
-    /// Starts on a query if it is new, and returns whether the view has just changed.
+    /// Starts `find` in the background if the query is new. Returns true in the frame in which a
+    /// search ends, with new rows or with an error.
     pub fn update(
         &mut self,
         context: &Context,
-        query: &Q,
+        query: &Query,
         budget: &Budget,
-        find: impl FnOnce(&Q, &WorkerPool) -> Result<V> + Send + 'static,
+        find: impl FnOnce(&Query, &WorkerPool) -> Result<List> + Send + 'static,
     ) -> bool {
         if self.asked.as_ref() != Some(query) {
-            let (query, budget) = (self.asked.insert(query.clone()).clone(), budget.clone());
-            self.is_current = false;
-            self.finding.start(context, move |control| {
+            self.asked = Some(query.clone());
+            self.is_answered = false;
+            let query = query.clone();
+            let budget = budget.clone();
+            self.search.start(context, move |control| {
                 find(&query, &WorkerPool::new(&budget, control)?)
             });
         }
-        match self.finding.take() {
-            Some(Ok(view)) => {
-                (self.view, self.shown, self.error, self.is_current) =
-                    (view, query.clone(), None, true)
+        let Some(found) = self.search.take() else {
+            return false;
+        };
+        match found {
+            Ok(view) => {
+                self.view = view;
+                self.shown = query.clone();
+                self.is_answered = true;
+                self.error = None;
             }
-            Some(Err(error)) => self.error = Some(error),
-            None => return false,
+            Err(error) => self.error = Some(error),
         }
         true
     }
 
-    /// The progress of a search that takes a while, or why it failed.
+    /// Draws the progress of a search that takes a while, or why it gave no rows.
     pub fn ui(&mut self, ui: &mut Ui) {
-        if self.finding.elapsed().as_millis() > 300 {
-            self.finding.progress(ui);
+        if self.search.elapsed() > PROGRESS_DELAY {
+            self.search.progress(ui);
         }
-        let was_cancelled = !self.is_busy() && self.error.is_none() && !self.is_current;
-        if was_cancelled
-            && widgets::stopped_notice(ui, "The search was stopped, so these are the earlier rows.")
-        {
-            self.ask_again();
+        if let Some(error) = &self.error {
+            widgets::error(ui, error);
+            return;
         }
-        self.error
-            .as_ref()
-            .inspect(|error| widgets::error(ui, error));
+        let was_cancelled = !self.is_busy() && !self.is_answered;
+        if was_cancelled {
+            let text = "The search was stopped, so these are the earlier rows.";
+            let wants_retry = widgets::stopped_notice(ui, text);
+            if wants_retry {
+                self.ask_again();
+            }
+        }
     }
 }

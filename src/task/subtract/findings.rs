@@ -1,17 +1,16 @@
-//! What a subtraction gives a job: its rows, its IDs, its guards and its sentences.
+//! What a subtraction gives a job: its rows, its IDs and its guards.
 
 use std::sync::Arc;
 
 use super::report_rows::SubtractRows;
-use super::{INDEX, SubtractSummary, Subtraction};
+use super::{INDEX, Subtraction};
 use crate::engine::{Classes, Store, View};
-use crate::error::Result;
+use crate::error::{Result, SettingFault};
 use crate::format::{RowFormat, Splitter};
 use crate::packed::PackedDeletionSet;
 use crate::publish::Ids;
 use crate::report::{Entries, Format, Report};
-use crate::table::SourceSummary;
-use crate::task::{Deletions, Extras, Figures, Findings, Summary};
+use crate::task::{Deletions, Extras, Findings, Summary};
 use crate::workers::WorkerPool;
 
 impl Findings for Subtraction {
@@ -46,17 +45,23 @@ impl Findings for Subtraction {
     }
 
     fn tripped_guards(&self, strict: bool, pool: &WorkerPool) -> Result<Vec<String>> {
-        self.holds(strict, pool)
+        if strict {
+            return self.strict_holds(pool);
+        }
+        Ok(self.basic_hold().into_iter().collect())
     }
 
     fn known_tripped_guards(&self) -> Vec<String> {
-        self.known_holds(true)
+        self.known_strict_holds()
     }
 }
 
 impl Deletions for Subtraction {
     fn deleted_ids(&self, pool: &WorkerPool) -> Result<Arc<Ids>> {
-        self.check_packable()?;
+        // A packed set says only whether one ID is gone, so it has no room for copies or parts.
+        if self.options.each || self.schema.key.len() > 1 {
+            return Err(SettingFault::PackedSetNeedsSingleIds.into());
+        }
         // Gathering drops the repeats.
         let keys = Entries::EveryKey(&self.schema);
         let ids = gather_ids(&self.store, self.deleted().classes, keys, pool)?;
@@ -85,26 +90,4 @@ fn gather_ids(store: &Store, classes: Classes, entries: Entries, pool: &WorkerPo
         )?;
         Ok(workers.into_iter().map(|(writer, _)| writer).collect())
     })
-}
-
-impl Figures for SubtractSummary {
-    fn headline(&self) -> String {
-        SubtractSummary::headline(self)
-    }
-
-    fn sources(&self) -> Vec<&SourceSummary> {
-        self.sources.iter().collect()
-    }
-
-    fn main_figure(&self) -> u64 {
-        self.deleted
-    }
-
-    fn remarks(&self) -> Vec<String> {
-        self.warning().into_iter().collect()
-    }
-
-    fn has_warnings(&self) -> bool {
-        !self.needlessly_spared.is_empty()
-    }
 }

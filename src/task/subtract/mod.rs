@@ -4,8 +4,11 @@
 //! never be deleted.
 
 mod areas;
+#[cfg(feature = "gui")]
+pub(crate) mod browse;
 mod definition;
 mod findings;
+mod guards;
 mod judge;
 mod options;
 mod report_rows;
@@ -23,15 +26,13 @@ pub use subtractor::{Difference, Subtractor};
 pub use summary::SubtractSummary;
 
 use crate::engine::{Classes, Store, View};
-use crate::error::{Result, SettingFault};
 use crate::schema::{Request, Schema};
 use crate::table::Table;
-use crate::task::search::TextSearch;
-use crate::workers::WorkerPool;
-use areas::{Breakdown, areas_of};
+use areas::Breakdown;
 
 // The positions of a subtraction's sources.
 const INDEX: usize = 0;
+const STILL_EXISTS: usize = 1;
 
 /// What becomes of a key that only the index has. It is the class of its group.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,10 +43,6 @@ pub(crate) enum Verdict {
     NearMiss,
     /// The user has spared it. The group's details hold the note.
     Spared,
-}
-
-impl Verdict {
-    pub const ALL: [Verdict; 3] = [Verdict::Delete, Verdict::NearMiss, Verdict::Spared];
 }
 
 /// How much more than the list is worked out.
@@ -64,9 +61,11 @@ pub(crate) struct Subtraction {
     pub schema: Schema,
     pub store: Arc<Store>,
     pub summary: SubtractSummary,
+    /// The share that each host or folder loses, from [`Depth::Areas`] on.
     pub breakdown: Option<Breakdown>,
-    /// The first source's header as it stands in the file, unless that source is a list.
+    /// The index's header row, unless the index is a list.
     pub header: Option<Vec<u8>>,
+    /// Each row of the index is one entry, with no cells to tell apart.
     pub is_list: bool,
     pub options: Subtract,
     /// The sources and the request are kept for a second pass, which the guards may need.
@@ -76,70 +75,11 @@ pub(crate) struct Subtraction {
 
 impl Subtraction {
     /// Returns the groups that are to be deleted.
-    pub fn deleted(&self) -> View {
+    fn deleted(&self) -> View {
         let mut classes = Classes::only(Verdict::Delete as u8);
         if !self.options.keep_near_misses {
             classes.0 |= Classes::only(Verdict::NearMiss as u8).0;
         }
         View::new(self.store.clone(), classes)
-    }
-
-    /// Returns the reasons why the list must not be written unasked. `strict` adds the guards on
-    /// the share that is deleted and on whole areas.
-    pub fn holds(&self, strict: bool, pool: &WorkerPool) -> Result<Vec<String>> {
-        let needs_areas = strict && self.summary.deleted > areas::MOST_UNGUARDED;
-        if needs_areas && self.breakdown.is_none() {
-            let with_areas = subtract(
-                &self.tables,
-                &self.request,
-                &self.options,
-                Depth::Areas,
-                pool,
-            )?;
-            return Ok(with_areas.known_holds(strict));
-        }
-        Ok(self.known_holds(strict))
-    }
-
-    /// Returns the reasons that are known without another pass, which is all of them from
-    /// [`Depth::Areas`] on.
-    pub fn known_holds(&self, strict: bool) -> Vec<String> {
-        let mut holds = self.summary.holds(strict, self.options.each);
-        // If nothing still exists, every area is emptied, and the summary has said so once.
-        let something_exists = self.summary.kept > self.summary.spared;
-        if strict
-            && something_exists
-            && let Some(breakdown) = &self.breakdown
-        {
-            holds.extend(breakdown.holds());
-        }
-        holds
-    }
-
-    /// Returns the groups of `view` that hold some text, and lie in some area.
-    pub fn narrow(
-        view: &View,
-        search: &str,
-        area: Option<&[u8]>,
-        pool: &WorkerPool,
-    ) -> Result<View> {
-        view.select(
-            pool,
-            || TextSearch::new(search),
-            |needle, group, _| {
-                if area.is_some_and(|area| !areas_of(group.key).contains(area)) {
-                    return Ok(false);
-                }
-                needle.is_in(group)
-            },
-        )
-    }
-
-    /// Fails unless the result is single IDs, since a packed set says only whether an ID is gone.
-    pub fn check_packable(&self) -> Result<()> {
-        if self.options.each || self.schema.key.len() > 1 {
-            return Err(SettingFault::PackedSetNeedsSingleIds.into());
-        }
-        Ok(())
     }
 }

@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 
-use super::areas::MOST_UNGUARDED;
-use super::judge::Counts;
-
+use super::STILL_EXISTS;
 use crate::table::SourceSummary;
-use crate::value::words::{counted, first_few, grouped, percent};
+use crate::task::Figures;
+use crate::value::words::{first_few, grouped, percent};
 
 /// The figures of a subtraction. The first source is the index, and the second what still exists.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -27,86 +26,52 @@ pub struct SubtractSummary {
     /// The entries that were spared by hand but are not on the list, as a mistyped one is not.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub needlessly_spared: Vec<String>,
-    /// In the job's order.
+    /// What was read from each source, in the job's order.
     pub sources: Vec<SourceSummary>,
 }
 
 impl SubtractSummary {
-    pub(super) fn new(
-        read: impl Iterator<Item = SourceSummary>,
-        counts: Counts,
-        loose: bool,
-        needlessly_spared: Vec<String>,
-    ) -> SubtractSummary {
-        let sources = read.collect();
-        let Counts {
-            result,
-            deleted,
-            kept,
-            only_in_source,
-            near_misses,
-            spared,
-        } = counts;
-        SubtractSummary {
-            result,
-            deleted,
-            kept,
-            only_in_source,
-            near_misses: loose.then_some(near_misses),
-            spared,
-            needlessly_spared,
-            sources,
-        }
-    }
-
-    /// The guards that the counts alone can trip.
-    pub(super) fn holds(&self, strict: bool, each: bool) -> Vec<String> {
-        let (index, source, all) = (&self.sources[0], &self.sources[1], self.deleted + self.kept);
-        let basis = format!("and {} has {}", source.name, counted(source.rows, "entry"));
-        // What is spared says nothing about whether the source is sound.
-        if self.deleted > 0
-            && self.kept == self.spared
-            && (self.result == index.rows || source.rows == 0 || !each)
-        {
-            let but = if self.spared > 0 {
-                " that is not spared"
-            } else {
-                ""
-            };
-            vec![format!(
-                "it would delete everything in {}{but}, {basis}",
-                index.name
-            )]
-        } else if strict && self.deleted > MOST_UNGUARDED && self.deleted * 10 > all {
-            vec![format!(
-                "it would delete {} of {}, {} of {}, {basis}",
-                percent(self.deleted, all),
-                index.name,
-                grouped(self.deleted),
-                counted(all, "entry")
-            )]
-        } else {
-            Vec::new()
-        }
-    }
-
-    pub(crate) fn warning(&self) -> Option<String> {
-        let entries = Some(&self.needlessly_spared).filter(|entries| !entries.is_empty())?;
-        Some(format!(
-            "Spared, but not on the list: {}.",
-            first_few(entries, entries.len() as u64)
-        ))
-    }
-
-    /// As `Delete 5 of 10,000 (0.1%), keep 9,995; 2 only in source.txt`.
+    /// Returns a line such as `Delete 5 of 10,000 (0.1%), keep 9,995; 2 only in source.txt`.
     pub fn headline(&self) -> String {
-        let all = self.deleted + self.kept;
-        let [deleted, kept, only] = [self.deleted, self.kept, self.only_in_source].map(grouped);
         format!(
-            "Delete {deleted} of {} ({}), keep {kept}; {only} only in {}",
-            grouped(all),
-            percent(self.deleted, all),
-            self.sources[1].name
+            "Delete {} of {} ({}), keep {}; {} only in {}",
+            grouped(self.deleted),
+            grouped(self.keys_in_index()),
+            percent(self.deleted, self.keys_in_index()),
+            grouped(self.kept),
+            grouped(self.only_in_source),
+            self.sources[STILL_EXISTS].name
         )
+    }
+
+    pub(super) fn keys_in_index(&self) -> u64 {
+        self.deleted + self.kept
+    }
+}
+
+impl Figures for SubtractSummary {
+    fn headline(&self) -> String {
+        SubtractSummary::headline(self)
+    }
+
+    fn sources(&self) -> Vec<&SourceSummary> {
+        self.sources.iter().collect()
+    }
+
+    fn main_figure(&self) -> u64 {
+        self.deleted
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let entries = &self.needlessly_spared;
+        if entries.is_empty() {
+            return Vec::new();
+        }
+        let named = first_few(entries, entries.len() as u64);
+        vec![format!("Spared, but not on the list: {named}.")]
+    }
+
+    fn has_warnings(&self) -> bool {
+        !self.needlessly_spared.is_empty()
     }
 }

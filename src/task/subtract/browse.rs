@@ -1,0 +1,208 @@
+//! A delete list as the window shows it: typed entries, narrowed, sampled and counted by area.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::areas::areas_of;
+use super::{Subtract, Subtraction, Verdict};
+use crate::engine::{Classes, Group, View};
+use crate::error::Result;
+use crate::task::search::TextSearch;
+use crate::workers::WorkerPool;
+
+/// Which entries the user has asked to see.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Query {
+    pub filter: Filter,
+    /// Text that an entry's rows must hold, in any case.
+    pub search: String,
+    pub area: Option<AreaId>,
+}
+
+/// Picks entries by what becomes of them.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Filter {
+    /// Everything on the list, which includes the near misses unless they are kept.
+    #[default]
+    ToDelete,
+    NearMisses,
+    Spared,
+}
+
+/// Identifies a host, a folder or a prefix. Two areas may have names that are shown alike.
+#[derive(Debug, Clone, PartialEq)]
+pub struct AreaId(Vec<u8>);
+
+/// How much one host, folder or prefix loses.
+pub struct AreaLoss {
+    pub id: AreaId,
+    pub name: String,
+    /// The number of its entries in the index.
+    pub entries: u64,
+    /// How many of those are to be deleted.
+    pub lost_entries: u64,
+}
+
+/// An entry of the index that no longer exists.
+pub struct Entry {
+    /// The line of its first row in the index.
+    pub line: u64,
+    /// The entry as that row spells it.
+    pub text: String,
+    pub status: Status,
+    /// What all its spellings have in common under the job's rules.
+    key: Vec<u8>,
+}
+
+/// What a reviewer needs to know about an entry.
+pub enum Status {
+    ToDelete,
+    /// It nearly equals an entry that still exists.
+    NearMiss {
+        existing_entry: String,
+    },
+    /// It was spared by hand, or is on the never-delete list.
+    Spared {
+        note: String,
+    },
+}
+
+/// Some of a subtraction's entries, in key order and numbered from 0.
+pub struct EntryList {
+    subtraction: Arc<Subtraction>,
+    view: View,
+    /// The only positions of the view that are listed, if this is a random sample.
+    sample: Option<Vec<u64>>,
+}
+
+impl EntryList {
+    /// Returns the entries that pass a filter. It reads none of them, and so takes no time.
+    pub fn new(subtraction: Arc<Subtraction>, filter: Filter) -> EntryList {
+        let with_verdict =
+            |verdict| View::new(subtraction.store.clone(), Classes::only(verdict as u8));
+        let view = match filter {
+            Filter::ToDelete => subtraction.deleted(),
+            Filter::NearMisses => with_verdict(Verdict::NearMiss),
+            Filter::Spared => with_verdict(Verdict::Spared),
+        };
+        EntryList {
+            subtraction,
+            view,
+            sample: None,
+        }
+    }
+
+    /// Returns the entries that answer a query, which may take a pass over all of them.
+    pub fn find(
+        subtraction: Arc<Subtraction>,
+        query: &Query,
+        pool: &WorkerPool,
+    ) -> Result<EntryList> {
+        let mut list = EntryList::new(subtraction, query.filter);
+        if query.search.is_empty() && query.area.is_none() {
+            return Ok(list);
+        }
+        let new_search = || TextSearch::new(&query.search);
+        list.view = list.view.select(pool, new_search, |search, group, _rank| {
+            if let Some(AreaId(area)) = &query.area
+                && !areas_of(group.key).contains(area)
+            {
+                return Ok(false);
+            }
+            search.is_in(group)
+        })?;
+        Ok(list)
+    }
+
+    /// Returns `size` of the entries, drawn at random, or all of them if there are no more.
+    pub fn random_sample(&self, size: u64) -> EntryList {
+        let count = self.view.count();
+        let mut positions = BTreeSet::new();
+        while (positions.len() as u64) < size.min(count) {
+            positions.insert(fastrand::u64(..count));
+        }
+        EntryList {
+            subtraction: self.subtraction.clone(),
+            view: self.view.clone(),
+            sample: Some(positions.into_iter().collect()),
+        }
+    }
+
+    pub fn count(&self) -> u64 {
+        match &self.sample {
+            Some(positions) => positions.len() as u64,
+            None => self.view.count(),
+        }
+    }
+
+    /// Returns the entries with these numbers, as far as there are any.
+    pub fn rows(&self, wanted: Range<u64>) -> Result<Vec<Entry>> {
+        let read = |positions| self.view.map(positions, |group| self.entry_of(group));
+        let Some(sample) = &self.sample else {
+            return read(wanted);
+        };
+        let mut entries = Vec::new();
+        for number in wanted.start..wanted.end.min(self.count()) {
+            let position = sample[number as usize];
+            entries.extend(read(position..position + 1)?);
+        }
+        Ok(entries)
+    }
+
+    fn entry_of(&self, group: &Group) -> Result<Entry> {
+        let (line, text) = self.subtraction.schema.first_key(group)?;
+        let details = String::from_utf8_lossy(group.details).into_owned();
+        let status = if group.class == Verdict::NearMiss as u8 {
+            Status::NearMiss {
+                existing_entry: details,
+            }
+        } else if group.class == Verdict::Spared as u8 {
+            Status::Spared { note: details }
+        } else {
+            Status::ToDelete
+        };
+        Ok(Entry {
+            line,
+            text,
+            status,
+            key: group.key.to_vec(),
+        })
+    }
+}
+
+impl Subtraction {
+    /// Returns the areas that lose the largest share, worst first.
+    pub fn worst_areas(&self, most_areas: usize) -> Vec<AreaLoss> {
+        let Some(breakdown) = &self.breakdown else {
+            return Vec::new();
+        };
+        let areas = breakdown.areas.iter().take(most_areas);
+        areas
+            .map(|area| AreaLoss {
+                id: AreaId(area.name.clone()),
+                name: String::from_utf8_lossy(&area.name).into_owned(),
+                entries: area.entries,
+                lost_entries: area.lost,
+            })
+            .collect()
+    }
+
+    /// Returns whether `options` spare an entry in any spelling. If they do not, a spared entry
+    /// owes that to the never-delete list.
+    pub fn is_spared_by_hand(&self, entry: &Entry, options: &Subtract) -> bool {
+        let mut spellings = options.spared.keys();
+        spellings.any(|spelling| self.is_spelling_of(entry, spelling))
+    }
+
+    /// Takes every spelling of an entry off the spared entries of `options`.
+    pub fn stop_sparing(&self, entry: &Entry, options: &mut Subtract) {
+        options
+            .spared
+            .retain(|spelling, _note| !self.is_spelling_of(entry, spelling));
+    }
+
+    fn is_spelling_of(&self, entry: &Entry, spelling: &str) -> bool {
+        self.schema.key_of_entry(spelling) == entry.key
+    }
+}
