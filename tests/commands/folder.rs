@@ -7,8 +7,10 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
+/// A temporary folder, which is both the working folder and the home of the commands run in it.
 pub struct Folder(tempfile::TempDir);
 
+/// The exit code, standard output and standard error of a command.
 pub struct Run {
     pub code: i32,
     pub out: String,
@@ -26,15 +28,16 @@ pub fn fixture(name: &str) -> String {
 }
 
 impl Folder {
+    /// Makes a folder with these files, each given as a name and its text.
     pub fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(tempfile::tempdir().unwrap());
-        files
-            .iter()
-            .for_each(|(name, text)| folder.write(name, text));
+        for (name, text) in files {
+            folder.write(name, text);
+        }
         folder
     }
 
-    /// A folder with `a.csv` and `b.csv`.
+    /// Makes a folder with `a.csv` and `b.csv`.
     pub fn pair(a: &str, b: &str) -> Folder {
         Folder::with(&[("a.csv", a), ("b.csv", b)])
     }
@@ -52,14 +55,13 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// The arguments are split as a shell does.
+    /// Prepares the program with arguments that are split as a shell would split them.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tieout"));
         command
             .args(shlex::split(arguments).unwrap())
             .current_dir(self.0.path())
-            .env("TIEOUT_HOME", self.path("home"));
-        command
+            .env("TIEOUT_HOME", self.path("home"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
@@ -72,53 +74,51 @@ impl Folder {
 
     pub fn run_with_input(&self, arguments: &str, input: &str) -> Run {
         let mut child = self.command(arguments).spawn().unwrap();
-        child
-            .stdin
-            .take()
-            .unwrap()
-            .write_all(input.as_bytes())
-            .unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        stdin.write_all(input.as_bytes()).unwrap();
+        // The program reads until its input is closed.
+        drop(stdin);
         let output = child.wait_with_output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
         Run {
             code: output.status.code().unwrap(),
-            out: text(output.stdout),
-            err: text(output.stderr),
+            out: String::from_utf8(output.stdout).unwrap(),
+            err: String::from_utf8(output.stderr).unwrap(),
         }
     }
 
+    /// Runs a command with `--json`, and returns what it prints.
     pub fn json(&self, arguments: &str) -> Value {
         let run = self.run(&format!("{arguments} --json"));
         serde_json::from_str(&run.out)
             .unwrap_or_else(|_| panic!("{arguments} ended with {}: {}", run.code, run.err))
     }
 
-    /// The keys of `compare a.csv b.csv` that are equal, tolerated, changed, only left and only right.
+    /// Runs `compare a.csv b.csv`, and returns how many keys are equal, tolerated, changed, only
+    /// left and only right. They are an array so that a case fits on one line.
     pub fn keys(&self, options: &str) -> [u64; 5] {
         let summary = self.json(format!("compare a.csv b.csv {options}").trim_end());
         ["equal", "tolerated", "changed", "only_left", "only_right"]
             .map(|status| summary["keys"][status].as_u64().unwrap())
     }
 
-    /// The command must end with this code, print no result, and say all these things.
+    /// Asserts that a command ends with this code, prints no result, and says all these things.
     #[track_caller]
     pub fn stops(&self, arguments: &str, code: i32, words: &[&str]) {
         let run = self.run(arguments);
         assert_eq!((run.code, run.out.as_str()), (code, ""), "{}", run.err);
-        assert!(
-            words.iter().all(|word| run.err.contains(word)),
-            "{words:?} are not all in: {}",
-            run.err
-        );
+        for word in words {
+            assert!(run.err.contains(word), "{word:?} is not in: {}", run.err);
+        }
     }
 
+    /// Asserts that a command ends in an error that says all these things.
     #[track_caller]
     pub fn fails(&self, arguments: &str, words: &[&str]) {
         self.stops(arguments, 2, words);
     }
 }
 
-/// One line for each number.
+/// Returns a text with one line for each number.
 pub fn lines(numbers: impl IntoIterator<Item = usize>, line: impl Fn(usize) -> String) -> String {
     numbers
         .into_iter()

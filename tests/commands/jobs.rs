@@ -9,17 +9,16 @@ fn a_saved_job_runs_from_anywhere_and_moves_with_its_files() {
         ("work/data/b.csv", "id;n\n1;2\n"),
         ("work/jobs/.keep", ""),
     ]);
-    let saved =
-        folder.run("compare work/data/a.csv work/data/b.csv --key id -o work/out.csv --save work/jobs/job.toml");
-    assert!(saved.code == 0 && !folder.path("work/out.csv").exists());
-    assert!(
-        folder
-            .read("work/jobs/job.toml")
-            .starts_with("version = 1\n")
-            && folder
-                .read("work/jobs/job.toml")
-                .contains("path = \"../data/a.csv\"")
+    let saved = folder.run(
+        "compare work/data/a.csv work/data/b.csv --key id -o work/out.csv \
+         --save work/jobs/job.toml",
     );
+    assert_eq!(saved.code, 0);
+    assert!(!folder.path("work/out.csv").exists(), "saving runs nothing");
+    let job = folder.read("work/jobs/job.toml");
+    assert!(job.starts_with("version = 1\n"));
+    assert!(job.contains("path = \"../data/a.csv\""));
+
     std::fs::rename(folder.path("work"), folder.path("moved")).unwrap();
     assert_eq!(folder.run("run moved/jobs/job.toml").code, 1);
     assert!(folder.read("moved/out.csv").contains("changed,2,2,1,2,n"));
@@ -61,19 +60,16 @@ fn the_frozen_jobs_and_notes_open_whole() {
         "frozen/compare-v1.notes.toml",
         "frozen/subtract-v1.toml",
     ];
-    files
-        .into_iter()
-        .for_each(|name| folder.write(name, fixture(name)));
+    for name in files {
+        folder.write(name, fixture(name));
+    }
     let report = folder.run("run frozen/compare-v1.toml").out;
-    assert!(
-        report.contains("tolerated,1,") && report.contains(",yes,Interest for March\n"),
-        "{report}"
-    );
+    assert!(report.contains("tolerated,1,"), "{report}");
+    assert!(report.contains(",yes,Interest for March\n"), "{report}");
     let summary = folder.json("run frozen/subtract-v1.toml");
-    assert_eq!(
-        (summary["spared"].as_u64(), summary["near_misses"].as_u64()),
-        (Some(1), Some(3))
-    );
+    assert_eq!(summary["spared"], 1);
+    assert_eq!(summary["near_misses"], 3);
+
     for name in ["frozen/compare-v1.toml", "frozen/subtract-v1.toml"] {
         let job = tieout::Job::load(folder.path(name)).unwrap();
         job.save(folder.path(name)).unwrap();

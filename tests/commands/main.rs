@@ -13,5 +13,6 @@ mod reports;
 mod sets;
 mod statements;
 mod subtract;
+mod subtract_workbooks;
 mod values;
 mod watch;

@@ -1,25 +1,52 @@
 //! Packing, publishing, the delete guards and lookups.
 
-use serde_json::json;
+use std::fs;
+use std::process::Child;
+
+use serde_json::{Value, json};
 
 use crate::folder::{Folder, fixture_path, lines};
 
-/// The IDs of a set, in order, with spaces between them.
+/// Returns the IDs of a set, in order, with spaces between them.
 fn listed(folder: &Folder, set: &str) -> String {
     let catalog = tieout::Catalog::open(folder.path(set), Some("doc")).unwrap();
-    catalog.sets()[0]
+    let ids: Vec<_> = catalog.sets()[0]
         .iter()
-        .map(|id| String::from_utf8_lossy(id))
-        .collect::<Vec<_>>()
-        .join(" ")
+        .map(String::from_utf8_lossy)
+        .collect();
+    ids.join(" ")
 }
 
+/// Subtracts two lists, given with spaces between their IDs, into the dataset `set/`.
 fn publish(folder: &Folder, index: &str, source: &str, options: &str) {
     folder.write("index.txt", index.replace(' ', "\n"));
     folder.write("source.txt", source.replace(' ', "\n"));
-    let run = folder
-        .run(format!("subtract index.txt source.txt --entity doc -o set/ {options}").trim_end());
+    let run = folder.run(&format!(
+        "subtract index.txt source.txt --entity doc -o set/ {options}"
+    ));
     assert_eq!(run.code, 0, "{}", run.err);
+}
+
+fn dataset_bytes(folder: &Folder) -> u64 {
+    let files = fs::read_dir(folder.path("set")).unwrap();
+    files
+        .map(|file| file.unwrap().metadata().unwrap().len())
+        .sum()
+}
+
+fn is_running(child: &mut Child) -> bool {
+    child.try_wait().unwrap().is_none()
+}
+
+/// Returns a list with the first pages of a big host and of a small one.
+fn pages_of_two_hosts(big_host_pages: usize, small_host_pages: usize) -> String {
+    let big = lines(0..big_host_pages, |n| {
+        format!("https://big.example/docs/{n}")
+    });
+    let small = lines(0..small_host_pages, |n| {
+        format!("https://small.example/docs/{n}")
+    });
+    big + &small
 }
 
 #[test]
@@ -27,8 +54,8 @@ fn packing_gives_the_frozen_bytes_and_the_frozen_dataset_opens() {
     let folder = Folder::with(&[("ids.txt", "zoë-7\r\nu-42\nu-17\n\nu-23\nu-18\nu-17")]);
     folder.run("pack ids.txt --entity user -o users.dat");
     assert_eq!(
-        std::fs::read(folder.path("users.dat")).unwrap(),
-        std::fs::read(fixture_path("frozen/users-v2.dat")).unwrap()
+        fs::read(folder.path("users.dat")).unwrap(),
+        fs::read(fixture_path("frozen/users-v2.dat")).unwrap()
     );
 
     let catalog = tieout::Catalog::open(fixture_path("frozen/dataset"), None).unwrap();
@@ -97,14 +124,9 @@ fn a_dataset_adds_restores_and_leaves_other_types_alone() {
 #[test]
 fn a_dataset_grows_with_its_changes_and_not_with_its_releases() {
     let folder = Folder::with(&[("ids.txt", &lines(0..20_000, |n| format!("doc-{n}")))]);
-    let size = || {
-        std::fs::read_dir(folder.path("set"))
-            .unwrap()
-            .map(|entry| entry.unwrap().metadata().unwrap().len())
-            .sum::<u64>()
-    };
     folder.run("pack ids.txt --entity doc -o set/");
-    let (first, manifest) = (size(), folder.read("set/manifest.json"));
+    let first_bytes = dataset_bytes(&folder);
+    let manifest = folder.read("set/manifest.json");
     folder.run("pack ids.txt --entity doc -o set/");
     assert_eq!(
         folder.read("set/manifest.json"),
@@ -114,26 +136,28 @@ fn a_dataset_grows_with_its_changes_and_not_with_its_releases() {
     for release in 0..8 {
         folder.run_with_input("pack - --entity doc -o set/", &format!("new-{release}\n"));
     }
-    assert!(size() < first * 21 / 10, "{} against {first}", size());
+    // The current set and the one before it stay, and each release adds a little.
+    let last_bytes = dataset_bytes(&folder);
+    assert!(
+        last_bytes < first_bytes * 21 / 10,
+        "{last_bytes} against {first_bytes}"
+    );
 }
 
 #[test]
 fn publishers_at_once_lose_nothing_and_readers_see_whole_releases() {
     let folder = Folder::with(&[]);
-    (0..7).for_each(|n| folder.write(&format!("{n}.txt"), format!("a{n}\nb{n}\n")));
+    for n in 0..7 {
+        folder.write(&format!("{n}.txt"), format!("a{n}\nb{n}\n"));
+    }
     folder.run("pack 0.txt --entity doc -o set/");
-    let mut publishers: Vec<_> = (1..7)
-        .map(|n| {
-            folder
-                .command(&format!("pack {n}.txt --entity doc -o set/"))
-                .spawn()
-                .unwrap()
-        })
-        .collect();
-    while publishers
-        .iter_mut()
-        .any(|publisher| publisher.try_wait().unwrap().is_none())
-    {
+    let mut publishers = Vec::new();
+    for n in 1..7 {
+        let mut command = folder.command(&format!("pack {n}.txt --entity doc -o set/"));
+        publishers.push(command.spawn().unwrap());
+    }
+    while publishers.iter_mut().any(is_running) {
+        // Each release adds two IDs, so an odd count would be half of one.
         assert!(listed(&folder, "set").split(' ').count().is_multiple_of(2));
     }
     assert_eq!(
@@ -144,13 +168,8 @@ fn publishers_at_once_lose_nothing_and_readers_see_whole_releases() {
 
 #[test]
 fn the_guards_hold_until_forced() {
-    let host =
-        |host: &'static str, count| lines(0..count, move |n| format!("https://{host}/docs/{n}"));
     let folder = Folder::with(&[
-        (
-            "index.txt",
-            &(host("big.example", 2000) + &host("small.example", 101)),
-        ),
+        ("index.txt", &pages_of_two_hosts(2000, 101)),
         ("none.txt", ""),
     ]);
     folder.stops(
@@ -158,39 +177,28 @@ fn the_guards_hold_until_forced() {
         3,
         &["everything", "none.txt", "--force"],
     );
-    folder.write("source.txt", host("big.example", 2000));
-    folder.stops(
-        "subtract index.txt source.txt --entity doc -o a.dat",
-        3,
-        &["all of small.example"],
-    );
+
+    // Losing a whole host holds a packed set, but not a plain list.
+    let to_set = "subtract index.txt source.txt --entity doc -o a.dat";
+    folder.write("source.txt", pages_of_two_hosts(2000, 0));
+    folder.stops(to_set, 3, &["all of small.example"]);
     assert_eq!(folder.run("subtract index.txt source.txt -o a.txt").code, 0);
-    folder.write(
-        "source.txt",
-        host("big.example", 1880) + &host("small.example", 11),
-    );
-    assert_eq!(
-        folder
-            .run("subtract index.txt source.txt --entity doc -o a.dat")
-            .code,
-        0
-    );
-    folder.write(
-        "source.txt",
-        host("big.example", 1880) + &host("small.example", 10),
-    );
+
+    // 210 of 2,101 is just under a tenth, and 211 just over.
+    folder.write("source.txt", pages_of_two_hosts(1880, 11));
+    assert_eq!(folder.run(to_set).code, 0);
+    folder.write("source.txt", pages_of_two_hosts(1880, 10));
     folder.stops(
         "subtract index.txt source.txt --entity doc -o set/ -o b.txt",
         3,
         &["211 of 2,101"],
     );
-    assert!(!folder.path("set").exists() && !folder.path("b.txt").exists());
+    assert!(!folder.path("set").exists());
+    assert!(!folder.path("b.txt").exists());
+
     folder.run("subtract index.txt source.txt --entity doc -o set/ --force");
-    assert!(
-        folder
-            .read("set/releases.toml")
-            .contains("overridden = [\"it would delete 10.0%")
-    );
+    let releases = folder.read("set/releases.toml");
+    assert!(releases.contains("overridden = [\"it would delete 10.0%"));
 }
 
 #[test]
@@ -201,21 +209,16 @@ fn near_misses_and_the_never_delete_list_are_kept() {
     )]);
     folder.write("source.txt", "https://www.x.example/a/\nok\n");
     folder.write("never.txt", "http://x.example/c\n");
-    let options = "subtract index.txt source.txt --keep-near-misses --never-delete never.txt";
+    let command = "subtract index.txt source.txt --keep-near-misses --never-delete never.txt";
     assert_eq!(
-        folder.run(options).out,
+        folder.run(command).out,
         "http://x.example/b\nhttp://x.example/d\n"
     );
-    let summary = folder.json(options);
-    assert_eq!(
-        json!([
-            summary["kept"],
-            summary["near_misses"],
-            summary["spared"],
-            summary["only_in_source"]
-        ]),
-        json!([3, 1, 1, 1])
-    );
+    let summary = folder.json(command);
+    assert_eq!(summary["kept"], 3);
+    assert_eq!(summary["near_misses"], 1);
+    assert_eq!(summary["spared"], 1);
+    assert_eq!(summary["only_in_source"], 1);
 }
 
 #[test]
@@ -242,33 +245,27 @@ fn a_lookup_answers_in_order_and_names_similar_ids() {
         "lookup set mixed-1 --from - --json -o answers.csv",
         "42\n“=1+2”\u{200b}\nhttp://X.example/a\nother\n",
     );
-    let results: serde_json::Value = serde_json::from_str(&run.out).unwrap();
-    let got: Vec<_> = results["results"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|result| json!([result["deleted"], result["similar"][0]]))
-        .collect();
-    assert_eq!(
-        (run.code, json!(got)),
-        (
-            1,
-            json!([
-                [false, "MiXed-1"],
-                [false, "00042"],
-                [true, null],
-                [false, "https://x.example/a/"],
-                [false, null]
-            ])
-        )
-    );
-    assert!(
-        folder
-            .read("answers.csv")
-            .contains("\n'=1+2,deleted,doc,20")
-    );
+    assert_eq!(run.code, 1);
+    let printed: Value = serde_json::from_str(&run.out).unwrap();
+    let mut deleted_and_similar = Vec::new();
+    for answer in printed["results"].as_array().unwrap() {
+        deleted_and_similar.push(json!([answer["deleted"], answer["similar"][0]]));
+    }
+    let expected = [
+        json!([false, "MiXed-1"]),
+        json!([false, "00042"]),
+        json!([true, null]),
+        json!([false, "https://x.example/a/"]),
+        json!([false, null]),
+    ];
+    assert_eq!(deleted_and_similar, expected);
+    let exported = folder.read("answers.csv");
+    assert!(exported.contains("\n'=1+2,deleted,doc,20"));
+
     assert_eq!(folder.run("lookup set 00042").code, 0);
     folder.fails("lookup set 1 --entity user", &["doc, not user"]);
+
+    // This changes the count of IDs that the manifest states.
     folder.write(
         "set/manifest.json",
         folder.read("set/manifest.json").replace(":4}", ":5}"),
@@ -278,10 +275,8 @@ fn a_lookup_answers_in_order_and_names_similar_ids() {
 
 #[test]
 fn a_batch_has_the_same_answers_under_any_budget_and_an_empty_one_writes_nothing() {
-    let (ids, asked) = (
-        lines(0..12_000, |n| format!("UsEr-{n}")),
-        lines(0..12_000, |n| format!("user-{n}\n")),
-    );
+    let ids = lines(0..12_000, |n| format!("UsEr-{n}"));
+    let asked = lines(0..12_000, |n| format!("user-{n}\n"));
     let folder = Folder::with(&[
         ("ids.txt", &ids),
         ("asked.txt", &asked),
@@ -290,13 +285,13 @@ fn a_batch_has_the_same_answers_under_any_budget_and_an_empty_one_writes_nothing
     ]);
     folder.run("pack ids.txt --entity user -o s.dat");
     for budget in ["--memory 4MiB", "--memory 1GiB --threads 3"] {
-        let answers = folder.json(&format!("lookup s.dat --from asked.txt {budget}"));
-        let has_similar = answers["results"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|answer| answer["similar"].is_array());
-        assert!(has_similar.eq((0..12_000).map(|n| n < 10_000)), "{budget}");
+        let printed = folder.json(&format!("lookup s.dat --from asked.txt {budget}"));
+        let answers = printed["results"].as_array().unwrap();
+        assert_eq!(answers.len(), 12_000, "{budget}");
+        // Similar IDs are sought for the first 10,000 of a batch only.
+        for (position, answer) in answers.iter().enumerate() {
+            assert_eq!(answer["similar"].is_array(), position < 10_000, "{budget}");
+        }
     }
     folder.fails("lookup s.dat --from none.txt -o old.csv", &["no IDs"]);
     assert_eq!(folder.read("old.csv"), "kept");
@@ -304,27 +299,28 @@ fn a_batch_has_the_same_answers_under_any_budget_and_an_empty_one_writes_nothing
 
 #[test]
 fn a_section_tracking_or_an_escape_makes_a_near_miss_and_another_page_does_not() {
-    let pages = |ends: [&str; 6]| {
-        lines(0..6, |n| format!("https://x.example/{n}{}", ends[n])) + "order#1\n"
-    };
-    let source = pages([
-        "/#top",
-        "?utm_source=a&utm_term=b",
-        "a%2Db",
-        "?id=2",
-        "#/two",
-        "?utm_x=1&id=2",
-    ])
-    .replace("#1", "#2");
-    let folder = Folder::with(&[
-        ("index.txt", &pages(["", "", "a-b", "", "#/one", ""])),
-        ("source.txt", &source),
-    ]);
-    let deleted = "https://x.example/3\nhttps://x.example/4#/one\nhttps://x.example/5\norder#1\n";
-    assert_eq!(
-        folder
-            .run("subtract index.txt source.txt --keep-near-misses")
-            .out,
-        deleted
-    );
+    let index = "\
+        https://x.example/0\n\
+        https://x.example/1\n\
+        https://x.example/2a-b\n\
+        https://x.example/3\n\
+        https://x.example/4#/one\n\
+        https://x.example/5\n\
+        order#1\n";
+    let source = "\
+        https://x.example/0/#top\n\
+        https://x.example/1?utm_source=a&utm_term=b\n\
+        https://x.example/2a%2Db\n\
+        https://x.example/3?id=2\n\
+        https://x.example/4#/two\n\
+        https://x.example/5?utm_x=1&id=2\n\
+        order#2\n";
+    let deleted = "\
+        https://x.example/3\n\
+        https://x.example/4#/one\n\
+        https://x.example/5\n\
+        order#1\n";
+    let folder = Folder::with(&[("index.txt", index), ("source.txt", source)]);
+    let run = folder.run("subtract index.txt source.txt --keep-near-misses");
+    assert_eq!(run.out, deleted);
 }

@@ -1,3 +1,5 @@
+//! Subtracting lists and tables. The guards and the packed outputs are tested in `sets.rs`.
+
 use crate::folder::{Folder, lines};
 
 #[test]
@@ -33,13 +35,8 @@ fn a_table_gives_its_header_and_rows_or_a_list_of_ids() {
         "name;id\n\"Al\";7\nCy;7\n"
     );
     folder.run("subtract a.csv b.txt --key id -o out.txt -o out.csv");
-    assert_eq!(
-        (
-            folder.read("out.txt").as_str(),
-            folder.read("out.csv").as_str()
-        ),
-        ("7\n", "\u{feff}name,id\nAl,7\nCy,7\n")
-    );
+    assert_eq!(folder.read("out.txt"), "7\n");
+    assert_eq!(folder.read("out.csv"), "\u{feff}name,id\nAl,7\nCy,7\n");
     folder.fails("subtract a.csv b.txt", &["b.txt is a list", "--key"]);
 }
 
@@ -57,12 +54,8 @@ fn a_list_refuses_an_id_with_a_line_break() {
 fn a_pipe_that_is_unsorted_in_its_last_line_gives_the_right_result() {
     let folder = Folder::with(&[("a.txt", &lines(1..200_000, |n| format!("{n:06}")))]);
     let input = lines((3..200_000).chain([1]), |n| format!("{n:06}"));
-    assert_eq!(
-        folder
-            .run_with_input("subtract a.txt - --memory 4MiB", &input)
-            .out,
-        "000002\n"
-    );
+    let run = folder.run_with_input("subtract a.txt - --memory 4MiB", &input);
+    assert_eq!(run.out, "000002\n");
 }
 
 #[test]
@@ -121,22 +114,19 @@ fn no_line_of_a_keep_list_is_lost_to_a_guess() {
         ("u1\n\nid,name,since\nu2,B,x\ntotal,C,y\n", "id"),
     ] {
         folder.write("keep.csv", keep);
-        assert_eq!(
-            folder
-                .run(&format!("subtract a.txt keep.csv --key {key}"))
-                .out,
-            "u4\n",
-            "{keep}"
-        );
+        let run = folder.run(&format!("subtract a.txt keep.csv --key {key}"));
+        assert_eq!(run.out, "u4\n", "{keep}");
     }
+
+    // In each of these, the ID of line 3 may stand in another column than the header says.
     let doubtful = [
-        ("name,id\nA,u1\nSmith, Sons,u2\n", "line 3"),
-        ("id,name\nu1,A\nname,id\nB,u2\n", "line 3"),
-        ("id,name\nu1,A\nid,name,why\nu2,B,x\nu3,C,y\n", "line 3"),
+        "name,id\nA,u1\nSmith, Sons,u2\n",
+        "id,name\nu1,A\nname,id\nB,u2\n",
+        "id,name\nu1,A\nid,name,why\nu2,B,x\nu3,C,y\n",
     ];
-    for (keep, line) in doubtful {
+    for keep in doubtful {
         folder.write("keep.csv", keep);
-        folder.fails("subtract a.txt keep.csv --key id", &["keep.csv", line]);
+        folder.fails("subtract a.txt keep.csv --key id", &["keep.csv", "line 3"]);
     }
 }
 
@@ -162,11 +152,9 @@ fn sparing_an_entry_does_not_lift_the_guard_on_everything() {
 
 #[test]
 fn a_spared_entry_that_is_not_on_the_list_is_named() {
-    let run = Folder::pair("a\nb\nc\n", "c\n")
-        .run("subtract a.csv b.csv --header none --spare a --spare B");
-    assert!(
-        run.out == "b\n" && run.err.contains("Spared, but not on the list: B."),
-        "{}",
-        run.err
-    );
+    let folder = Folder::pair("a\nb\nc\n", "c\n");
+    let run = folder.run("subtract a.csv b.csv --header none --spare a --spare B");
+    assert_eq!(run.out, "b\n");
+    let warning = "Spared, but not on the list: B.";
+    assert!(run.err.contains(warning), "{}", run.err);
 }

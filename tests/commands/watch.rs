@@ -1,53 +1,64 @@
 //! Watching, and the history.
 
+use std::fs;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
 use tieout::journal::{Journal, Wait};
+use tieout::{Ending, History, Home};
 
 use crate::folder::{Folder, fixture_path, lines};
 
 const ONCE: &str = "watch job.toml --once --settle 0";
 
+/// Writes one day's lists. Each day one more entry has gone from the source, and the one that went
+/// the day before has left the index.
+fn write_lists(folder: &Folder, day: usize) {
+    folder.write("index.txt", lines(day..3000, |n| format!("doc-{n}")));
+    folder.write("source.txt", lines(day + 1..3000, |n| format!("doc-{n}")));
+}
+
+fn folder_with_publishing_job() -> Folder {
+    let folder = Folder::with(&[]);
+    write_lists(&folder, 0);
+    folder.run("subtract index.txt source.txt --entity doc -o set/ --save job.toml");
+    folder
+}
+
+fn release_count(folder: &Folder) -> usize {
+    let releases = folder.read("set/releases.toml");
+    releases.matches("[[release]]").count()
+}
+
 #[test]
 fn killed_at_any_moment_a_watcher_ends_with_the_same_dataset() {
-    // Each day, one more entry has gone from the source, and the one before has left the index.
-    let day = |folder: &Folder, day: usize| {
-        folder.write("index.txt", lines(day..3000, |n| format!("doc-{n}")));
-        folder.write("source.txt", lines(day + 1..3000, |n| format!("doc-{n}")));
-    };
-    let [calm, troubled] = [(); 2].map(|()| Folder::with(&[]));
-    for folder in [&calm, &troubled] {
-        day(folder, 0);
-        folder.run("subtract index.txt source.txt --entity doc -o set/ --save job.toml");
-    }
-    let dataset = |folder: &Folder| {
-        (
-            folder.json("verify set"),
-            folder
-                .read("set/releases.toml")
-                .matches("[[release]]")
-                .count(),
-        )
-    };
+    const DAYS: usize = 100;
+    let undisturbed = folder_with_publishing_job();
+    let killed = folder_with_publishing_job();
     let mut random = fastrand::Rng::with_seed(7);
-    for number in 0..100 {
-        day(&calm, number);
+    for day in 0..DAYS {
+        write_lists(&undisturbed, day);
         let started = Instant::now();
-        assert_eq!(calm.run(ONCE).code, 0);
+        assert_eq!(undisturbed.run(ONCE).code, 0);
         let whole_run = started.elapsed();
 
-        day(&troubled, number);
-        let mut watcher = troubled
-            .command("watch job.toml --settle 0")
-            .spawn()
-            .unwrap();
+        write_lists(&killed, day);
+        let mut watcher = killed.command("watch job.toml --settle 0").spawn().unwrap();
+        // The kill comes at any moment of the run, or a little after it.
         std::thread::sleep(whole_run.mul_f64(random.f64() * 1.2));
-        watcher.kill().and_then(|()| watcher.wait()).unwrap();
-        assert_eq!(troubled.run(ONCE).code, 0);
-        assert_eq!(dataset(&troubled), dataset(&calm), "day {number}");
+        watcher.kill().unwrap();
+        watcher.wait().unwrap();
+        assert_eq!(killed.run(ONCE).code, 0);
+
+        let expected = undisturbed.json("verify set");
+        assert_eq!(killed.json("verify set"), expected, "day {day}");
+        assert_eq!(
+            release_count(&killed),
+            release_count(&undisturbed),
+            "day {day}"
+        );
     }
-    assert_eq!(dataset(&calm).1, 100);
+    assert_eq!(release_count(&undisturbed), DAYS);
 }
 
 #[test]
@@ -60,16 +71,16 @@ fn a_pattern_gives_the_newest_file_and_the_one_before() {
     assert_eq!(folder.run(ONCE).code, 0);
     folder.write("p-2026-03-03.csv", "id,n\na,3\n");
     folder.run(ONCE);
-    let runs = folder.json("history")["runs"].clone();
-    let output = std::fs::read_to_string(runs[1]["outputs"][0].as_str().unwrap()).unwrap();
-    assert!(
-        output.ends_with("changed,1,2,a,2,n\nchanged,2,2,a,3,n\n")
-            && runs[1]["outputs"][0].as_str().unwrap().contains("out-20")
-    );
-    assert_eq!(
-        json!([runs[0]["job"], runs[0]["by"], runs[0]["counts"]]),
-        json!(["job.toml", "watch", {"rows": 2, "differences": 1}])
-    );
+
+    let runs = &folder.json("history")["runs"];
+    assert_eq!(runs[0]["job"], "job.toml");
+    assert_eq!(runs[0]["by"], "watch");
+    assert_eq!(runs[0]["counts"], json!({"rows": 2, "differences": 1}));
+    let output_path = runs[1]["outputs"][0].as_str().unwrap();
+    assert!(output_path.contains("out-20"));
+    let output = fs::read_to_string(output_path).unwrap();
+    assert!(output.ends_with("changed,1,2,a,2,n\nchanged,2,2,a,3,n\n"));
+
     folder.fails("compare p-*.csv p-*.csv -o p-new.csv", &["p-*.csv"]);
 }
 
@@ -85,7 +96,7 @@ fn a_watched_list_has_the_strict_guards() {
 }
 
 #[test]
-fn the_history_holds_no_cells_can_be_cleared_and_is_not_needed() {
+fn the_history_holds_no_cells_and_can_be_cleared() {
     let folder = Folder::pair(
         "id,amount\nsecret-id,secret-cell\nb,1\nc,2\n",
         "id,amount\n",
@@ -93,58 +104,71 @@ fn the_history_holds_no_cells_can_be_cleared_and_is_not_needed() {
     folder.run("compare a.csv b.csv --key id");
     folder.run("compare a.csv b.csv --key id --sum amount");
     let history = folder.json("history");
-    assert_eq!(
-        json!([history["runs"][0]["outcome"], history["runs"][1]["outcome"]]),
-        json!(["done", "failed"])
-    );
-    assert!(
-        !history.to_string().contains("secret")
-            && history["runs"][1]["message"]
-                .as_str()
-                .unwrap()
-                .contains("line 2")
-    );
+    assert_eq!(history["runs"][0]["outcome"], "done");
+    assert_eq!(history["runs"][1]["outcome"], "failed");
+    let failure = history["runs"][1]["message"].as_str().unwrap();
+    assert!(failure.contains("line 2"));
+    assert!(!history.to_string().contains("secret"));
+
     folder.run("history --clear");
     assert_eq!(folder.json("history"), json!({"runs": []}));
+}
 
+#[test]
+fn the_history_holds_no_spared_entry() {
+    let folder = Folder::with(&[("a.txt", "secret\nb\nc\n"), ("b.txt", "c\n")]);
+    assert_eq!(folder.run("subtract a.txt b.txt --spare secret").out, "b\n");
+    let history = folder.json("history");
+    assert_eq!(history["runs"][0]["outcome"], "done");
+    assert!(!history.to_string().contains("secret"));
+    let stored = History::open(&Home::at(folder.path("home"))).unwrap();
+    let reopened = stored.runs(1).unwrap()[0].reopen().unwrap();
+    assert!(!format!("{reopened:?}").contains("secret"));
+}
+
+#[test]
+fn a_run_succeeds_without_a_history() {
     let folder = Folder::with(&[
         ("a.txt", "a\n"),
         ("home", "a file, where the folder should be"),
     ]);
     let run = folder.run("compare a.txt a.txt");
-    assert!(
-        run.code == 0 && run.err.contains("not in the history"),
-        "{}",
-        run.err
-    );
+    assert_eq!(run.code, 0);
+    assert!(run.err.contains("not in the history"), "{}", run.err);
 }
 
 #[test]
 fn processes_that_write_at_once_get_keys_that_are_unique_and_rising() {
+    const WRITERS: usize = 24;
     let folder = Folder::with(&[("a.txt", "a\n")]);
-    let writers: Vec<_> = (0..24)
-        .map(|_| folder.command("compare a.txt a.txt").spawn().unwrap())
-        .collect();
-    std::fs::create_dir_all(folder.path("home")).unwrap();
-    let journal = Journal::open(folder.path("home/history.db")).unwrap();
-    // A reader that follows along would miss any key that came in below one it has seen.
-    let (mut keys, wait) = (
-        vec![0],
-        Wait {
-            at_least: 1,
-            timeout: Some(Duration::from_secs(60)),
-            ..Wait::default()
-        },
-    );
-    while keys.len() <= writers.len() {
-        let items = journal.read(keys[keys.len() - 1], 5, &wait).unwrap();
-        assert!(!items.is_empty());
-        keys.extend(items.iter().map(|item| item.key));
+    let mut writers = Vec::new();
+    for _ in 0..WRITERS {
+        writers.push(folder.command("compare a.txt a.txt").spawn().unwrap());
     }
-    writers
-        .into_iter()
-        .for_each(|mut writer| assert!(writer.wait().unwrap().success()));
-    assert!(keys.is_sorted_by(|a, b| a < b) && journal.head(99, None).unwrap().len() == 24);
+    fs::create_dir_all(folder.path("home")).unwrap();
+    let journal = Journal::open(folder.path("home/history.db")).unwrap();
+    let wait = Wait {
+        at_least: 1,
+        timeout: Some(Duration::from_secs(60)),
+        ..Wait::default()
+    };
+
+    // A reader that follows along would miss any key that came in below one it has seen.
+    let mut last_key = 0;
+    let mut items_seen = 0;
+    while items_seen < WRITERS {
+        let items = journal.read(last_key, 5, &wait).unwrap();
+        assert!(!items.is_empty());
+        for item in items {
+            assert!(item.key > last_key);
+            last_key = item.key;
+            items_seen += 1;
+        }
+    }
+    for mut writer in writers {
+        assert!(writer.wait().unwrap().success());
+    }
+    assert_eq!(journal.head(2 * WRITERS, None).unwrap().len(), WRITERS);
 }
 
 #[test]
@@ -152,29 +176,23 @@ fn the_frozen_history_opens_whole() {
     let folder = Folder::with(&[]);
     folder.write(
         "home/history.db",
-        std::fs::read(fixture_path("frozen/history-v1.db")).unwrap(),
+        fs::read(fixture_path("frozen/history-v1.db")).unwrap(),
     );
-    let runs = tieout::History::open(&tieout::Home::at(folder.path("home")))
-        .unwrap()
-        .runs(9)
-        .unwrap();
-    assert_eq!(
-        runs.iter().map(|run| run.outcome).collect::<Vec<_>>(),
-        [tieout::Ending::Done, tieout::Ending::Held]
-    );
-    assert_eq!(
-        (runs[0].counts["differences"], runs[0].reopen().unwrap().key),
-        (1, vec!["id".to_owned()])
-    );
+    let history = History::open(&Home::at(folder.path("home"))).unwrap();
+    let runs = history.runs(9).unwrap();
+    let endings: Vec<_> = runs.iter().map(|run| run.outcome).collect();
+    assert_eq!(endings, [Ending::Done, Ending::Held]);
+    assert_eq!(runs[0].counts["differences"], 1);
+    assert_eq!(runs[0].reopen().unwrap().key, ["id"]);
 }
 
 #[test]
 fn a_run_that_could_not_write_is_tried_again() {
     let folder = Folder::with(&[("a.csv", "id\n1\n"), ("b.csv", "id\n2\n"), ("out/x", "")]);
     folder.run("compare a.csv b.csv -o out/r.csv --save job.toml");
-    std::fs::rename(folder.path("out"), folder.path("away")).unwrap();
+    fs::rename(folder.path("out"), folder.path("away")).unwrap();
     assert_eq!(folder.run("watch job.toml --once").code, 2);
-    std::fs::rename(folder.path("away"), folder.path("out")).unwrap();
+    fs::rename(folder.path("away"), folder.path("out")).unwrap();
     folder.run("watch job.toml --once");
     assert!(folder.read("out/r.csv").contains("only_left"));
 }
