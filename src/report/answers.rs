@@ -4,7 +4,7 @@ use super::csv::{BYTE_ORDER_MARK, write_row};
 use super::{Destination, safe};
 use crate::error::Result;
 use crate::format::Block;
-use crate::lookup::{Catalog, CsvRow, Reply, SetColumns};
+use crate::lookup::{Catalog, CsvRow, SetColumns};
 use crate::table::{Scan, Table};
 use crate::workers::WorkerPool;
 
@@ -166,16 +166,8 @@ fn ids_in_block(scan: &Scan, block: &Block, column: usize) -> Result<Vec<String>
     Ok(batch.rows().map(|row| row.cells.text(column)).collect())
 }
 
-/// Writes replies as CSV. Unlike answers, they may each rest on another set.
-pub fn write_replies(replies: &[Reply], destination: &mut Destination) -> Result<()> {
-    let mut out = csv_header();
-    for reply in replies {
-        write_row(&reply.csv_row().cells(), &mut out);
-    }
-    destination.write(&out)
-}
-
-fn csv_header() -> Vec<u8> {
+/// Returns the start of a CSV file of answers.
+pub(super) fn csv_header() -> Vec<u8> {
     let mut out = BYTE_ORDER_MARK.to_vec();
     write_row(&CsvRow::HEADER, &mut out);
     out

@@ -26,6 +26,7 @@ const LABEL_WIDTH: u8 = 32;
 const VALUE_WIDTH: u8 = 90;
 const HEADLINE_POINTS: u8 = 15;
 
+/// Writes a sheet with the cover, and then the rows on as many sheets as they need.
 pub fn write_xlsx(
     report: &dyn Report,
     view: &View,

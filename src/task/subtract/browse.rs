@@ -206,3 +206,87 @@ impl Subtraction {
         self.schema.key_of_entry(spelling) == entry.key
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::MIB;
+    use crate::schema::{Purpose, Request};
+    use crate::table::Table;
+    use crate::task::subtract::{Depth, subtract};
+
+    const INDEX: [&str; 5] = [
+        "https://a.example/Émile",
+        "https://a.example/kept",
+        "https://a.example/near",
+        "https://b.example/emil",
+        "https://b.example/spared",
+    ];
+    const STILL_EXISTS: [&str; 2] = ["https://a.example/kept", "https://a.example/near/"];
+
+    fn reviewed(options: &Subtract, pool: &WorkerPool) -> Arc<Subtraction> {
+        let table = |ids: &[&str]| Table::of_ids("ids", ids.iter().map(|id| id.as_bytes()), pool);
+        let tables = [table(&INDEX).unwrap(), table(&STILL_EXISTS).unwrap()];
+        let request = Request {
+            purpose: Purpose::Ids,
+            ..Request::default()
+        };
+        Arc::new(subtract(&tables, &request, options, Depth::Review, pool).unwrap())
+    }
+
+    fn texts(list: &EntryList) -> Vec<String> {
+        let entries = list.rows(0..u64::MAX).unwrap();
+        entries.into_iter().map(|entry| entry.text).collect()
+    }
+
+    #[test]
+    fn a_query_narrows_by_status_text_and_area() {
+        let pool = WorkerPool::for_test(4 * MIB, 2);
+        let subtraction = reviewed(&Subtract::default(), &pool);
+        let found = |query| texts(&EntryList::find(subtraction.clone(), &query, &pool).unwrap());
+
+        let near_misses = Query {
+            filter: Filter::NearMisses,
+            ..Query::default()
+        };
+        assert_eq!(found(near_misses), ["https://a.example/near"]);
+        let with_text = Query {
+            search: " éMIL ".into(),
+            ..Query::default()
+        };
+        assert_eq!(found(with_text), ["https://a.example/Émile"]);
+        let worst_area = subtraction.worst_areas(1).remove(0);
+        assert_eq!(worst_area.name, "b.example");
+        let in_area = Query {
+            area: Some(worst_area.id),
+            ..Query::default()
+        };
+        assert_eq!(found(in_area), INDEX[3..]);
+    }
+
+    #[test]
+    fn a_sample_has_distinct_entries_in_order_and_at_most_all() {
+        let pool = WorkerPool::for_test(4 * MIB, 2);
+        let list = EntryList::new(reviewed(&Subtract::default(), &pool), Filter::ToDelete);
+        let sample = texts(&list.random_sample(3));
+        assert_eq!(sample.len(), 3);
+        assert!(sample.is_sorted_by(|earlier, later| earlier < later));
+        assert_eq!(texts(&list.random_sample(50)), texts(&list));
+    }
+
+    #[test]
+    fn sparing_is_undone_in_every_spelling() {
+        let pool = WorkerPool::for_test(4 * MIB, 2);
+        let mut options = Subtract::default()
+            .with_spared("https://b.example/spared", "on hold")
+            .with_spared(" https://b.example/spared ", "on hold");
+        let subtraction = reviewed(&options, &pool);
+        let spared = EntryList::new(subtraction.clone(), Filter::Spared);
+        let entry = spared.rows(0..1).unwrap().remove(0);
+        assert!(matches!(&entry.status, Status::Spared { note } if note == "on hold"));
+        assert!(subtraction.is_spared_by_hand(&entry, &options));
+
+        subtraction.stop_sparing(&entry, &mut options);
+        assert!(options.spared.is_empty());
+    }
+}

@@ -92,7 +92,7 @@ impl Subtraction {
         self.summary.kept > self.summary.spared
     }
 
-    /// Returns a clause such as `source.txt has 12 entries`, which shows a source that was cut short.
+    /// Returns a clause such as `source.txt has 12 entries`, which gives away a short source.
     fn size_of_what_exists(&self) -> String {
         let source = &self.summary.sources[STILL_EXISTS];
         format!("{} has {}", source.name, counted(source.rows, "entry"))
