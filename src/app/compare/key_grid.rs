@@ -3,233 +3,226 @@
 use egui::Ui;
 
 use super::colour_of;
+use super::columns::{ShownColumns, combined_cell, grid_column, source_cell};
 use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::narrowed::Narrowed;
-use crate::engine::Group;
-use crate::error::Result;
-use crate::reading::Kind;
+use crate::app::settings::ViewPreferences;
 use crate::schema::ReportColumn;
-use crate::task::compare::{Comparison, Details, Notes, Order, Query, SplitLine, Status};
+use crate::task::compare::browse::{KeyList, KeyRow, Note, Order, Query};
+use crate::task::compare::{Comparison, Notes};
 use crate::value::words::grouped;
 
+/// What the grid of keys remembers between frames.
 #[derive(Default)]
 pub struct KeyGrid {
     pub grid: Grid,
-    /// The text of "Go to row".
-    pub row_asked: String,
+    /// What the user has typed into "Go to row".
+    pub typed_row_number: String,
+    /// The number of columns in the last frame.
     column_count: usize,
 }
 
-/// The sources' columns, as the key's and the others. Of those, the most changed come first, so
-/// that they are in sight however wide the table is.
-pub fn split_columns(
+impl KeyGrid {
+    /// Selects a row, or the last one if the list is not that long.
+    pub fn select_nearest(&mut self, row: u64, list: &KeyList) {
+        let last_row = list.count().saturating_sub(1);
+        self.grid.select(row.min(last_row));
+    }
+
+    /// Draws the grid, and returns the order that a click on a header asks for.
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        narrowed: &Narrowed<Query, KeyList>,
+        notes: &Notes,
+        preferences: &ViewPreferences,
+    ) -> Option<Order> {
+        let list = &narrowed.view;
+        let query = &narrowed.shown;
+        let comparison = list.comparison();
+        let shown = ShownColumns::of(comparison, preferences);
+
+        let mut fields = vec![Field::Status];
+        fields.extend(shown.key.iter().copied().map(Field::KeyPart));
+        let pinned = fields.len();
+        if query.each_line {
+            fields.extend(fields_of_a_line(comparison, &shown));
+        } else {
+            fields.extend(fields_of_a_key(comparison, &shown, notes));
+        }
+        // The rows that were fetched have the cells of the earlier columns.
+        if self.column_count != fields.len() {
+            self.column_count = fields.len();
+            self.grid.refresh();
+        }
+
+        let columns: Vec<Column> = fields
+            .iter()
+            .map(|field| field.sortable_column(comparison, query.order))
+            .collect();
+        let content = GridContent {
+            name: "Keys",
+            columns: &columns,
+            pinned,
+            rows: list.count(),
+            empty: words_for_no_keys(comparison, query),
+        };
+        let events = self.grid.show(ui, content, |wanted| {
+            let keys = list.rows(wanted, notes)?;
+            Ok(keys
+                .iter()
+                .map(|key| grid_row(comparison, &fields, key))
+                .collect())
+        });
+        fields[events.header_clicked?].order()
+    }
+}
+
+/// Returns the fields after the key's, for a list of whole keys.
+fn fields_of_a_key<'a>(
     comparison: &Comparison,
-    hide_unchanged: bool,
-) -> (Vec<&ReportColumn>, Vec<&ReportColumn>) {
-    let (schema, changed) = (&comparison.schema, comparison.changed_columns());
-    let (key, mut others): (Vec<_>, Vec<_>) = schema.shown.iter().partition(|shown| {
-        !schema.whole_row && shown.paired.is_some_and(|at| schema.key.contains(&at))
-    });
-    let rank = |shown: &&ReportColumn| changed.iter().position(|(at, _)| Some(*at) == shown.paired);
-    others.sort_by_cached_key(|shown| rank(shown).unwrap_or(usize::MAX));
-    others.retain(|shown| !hide_unchanged || changed.is_empty() || rank(shown).is_some());
-    (key, others)
+    shown: &ShownColumns<'a>,
+    notes: &Notes,
+) -> Vec<Field<'a>> {
+    let mut fields = Vec::new();
+    if !notes.is_empty() {
+        fields.push(Field::Note);
+    }
+    if comparison.has_repeated_keys() {
+        fields.push(Field::RowCounts);
+    }
+    if comparison.schema.sum.is_some() {
+        fields.push(Field::Difference);
+    }
+    fields.extend(shown.others.iter().copied().map(Field::Combined));
+    fields
 }
 
-pub fn column_for(comparison: &Comparison, shown: &ReportColumn) -> Column {
-    Column {
-        numeric: shown
-            .paired
-            .is_some_and(|at| comparison.schema.columns[at].kind == Kind::Amount),
-        ..Column::text(&shown.name)
+/// Returns the fields after the key's, for a list of single lines with their rows side by side.
+fn fields_of_a_line<'a>(comparison: &Comparison, shown: &ShownColumns<'a>) -> Vec<Field<'a>> {
+    let source_count = comparison.schema.sides.len();
+    let mut fields = Vec::new();
+    for &column in &shown.others {
+        for source in 0..source_count {
+            if column.cells[source].is_some() {
+                fields.push(Field::OfSource { column, source });
+            }
+        }
+    }
+    for source in 0..source_count {
+        fields.push(Field::LineNumber { source });
+    }
+    fields
+}
+
+fn words_for_no_keys(comparison: &Comparison, query: &Query) -> &'static str {
+    if *query == Query::default() {
+        "The files agree."
+    } else if !query.search.is_empty() && !comparison.has_equal_keys() {
+        "No difference holds this. To search the equal rows too, click Equal."
+    } else {
+        "Nothing to show."
     }
 }
 
-/// One source's cell on a line, marked if it differs.
-pub fn cell_for(line: &SplitLine, shown: &ReportColumn, source: usize) -> Cell {
-    let Some(text) = line.cell(shown, source) else {
-        return Cell::default();
-    };
-    let other = (0..shown.cells.len())
-        .filter(|other| *other != source)
-        .find_map(|other| line.cell(shown, other));
-    match shown.paired.is_some_and(|at| line.changed.contains(&at)) {
-        true => Cell::changed_from(text, other.unwrap_or_default()),
-        false => Cell::new(text),
-    }
+fn grid_row(comparison: &Comparison, fields: &[Field], key: &KeyRow) -> GridRow {
+    fields
+        .iter()
+        .map(|field| field.cell(comparison, key))
+        .collect()
 }
 
 /// What stands in one column of the grid.
 #[derive(Clone, Copy)]
 enum Field<'a> {
     Status,
+    KeyPart(&'a ReportColumn),
     Note,
+    /// How many rows each source has for the key.
     RowCounts,
     Difference,
-    Line(usize),
-    /// One source's cell, or all sources' in one.
-    Cell(&'a ReportColumn, Option<usize>),
+    /// The cells of all sources in one.
+    Combined(&'a ReportColumn),
+    /// The cell of one source.
+    OfSource {
+        column: &'a ReportColumn,
+        source: usize,
+    },
+    LineNumber {
+        source: usize,
+    },
 }
 
 impl Field<'_> {
+    /// Returns the order that a click on its header asks for.
+    fn order(self) -> Option<Order> {
+        match self {
+            Field::KeyPart(_) => Some(Order::Key),
+            Field::Difference => Some(Order::Size),
+            Field::LineNumber { .. } => Some(Order::Line),
+            _ => None,
+        }
+    }
+
+    /// Returns its column, with a header that shows whether it sorts the list or could.
+    fn sortable_column(self, comparison: &Comparison, current_order: Order) -> Column {
+        let mut column = self.column(comparison);
+        if let Some(order) = self.order() {
+            column.marked = order == current_order;
+            column.action = Some("Click to sort by this".into());
+        }
+        column
+    }
+
     fn column(self, comparison: &Comparison) -> Column {
-        let name_of = |source: usize| comparison.schema.sides[source].name.clone();
+        let sides = &comparison.schema.sides;
         match self {
             Field::Status => Column::text("Status"),
             Field::Note => Column::text("Note"),
             Field::RowCounts => Column::number("Rows"),
             Field::Difference => Column::number("First less second"),
-            Field::Line(source) => Column {
-                subtitle: name_of(source),
-                ..Column::number("Line")
+            Field::KeyPart(column) | Field::Combined(column) => grid_column(comparison, column),
+            Field::OfSource { column, source } => Column {
+                subtitle: sides[source].name.clone(),
+                ..grid_column(comparison, column)
             },
-            Field::Cell(shown, source) => Column {
-                subtitle: source.map(name_of).unwrap_or_default(),
-                ..column_for(comparison, shown)
+            Field::LineNumber { source } => Column {
+                subtitle: sides[source].name.clone(),
+                ..Column::number("Line")
             },
         }
     }
 
-    fn cell(
-        self,
-        comparison: &Comparison,
-        notes: &Notes,
-        group: &Group,
-        line: &SplitLine,
-        each_line: bool,
-    ) -> Result<Cell> {
-        Ok(match self {
+    fn cell(self, comparison: &Comparison, key: &KeyRow) -> Cell {
+        let line = &key.first_line;
+        match self {
             Field::Status => {
-                let status = if each_line {
-                    line.status
-                } else {
-                    Status::ALL[usize::from(group.class)]
-                };
-                Cell::coloured(comparison.summary.label(status), colour_of(status))
+                Cell::coloured(comparison.summary.label(key.status), colour_of(key.status))
             }
-            Field::Note => match notes.get(&comparison.schema, group)? {
-                (true, note) => Cell::coloured(format!("Reviewed. {note}").trim_end(), |palette| {
-                    palette.good
-                }),
-                (false, note) => Cell::new(note),
+            Field::Note => note_cell(&key.note),
+            Field::RowCounts => {
+                let counts: Vec<String> = key.details.rows.iter().copied().map(grouped).collect();
+                Cell::weak(counts.join(" and "))
+            }
+            Field::Difference => match &key.difference {
+                Some(difference) if !difference.is_zero() => Cell::new(difference.brief()),
+                _ => Cell::default(),
             },
-            Field::RowCounts => Cell::weak(
-                Details::read(group.details)
-                    .rows
-                    .into_iter()
-                    .map(grouped)
-                    .collect::<Vec<_>>()
-                    .join(" and "),
-            ),
-            Field::Difference => Cell::new(
-                Details::read(group.details)
-                    .difference()?
-                    .filter(|gap| !gap.is_zero())
-                    .map(|gap| gap.brief())
-                    .unwrap_or_default(),
-            ),
-            Field::Line(source) => Cell::weak(
-                line.rows[source]
-                    .as_ref()
-                    .map(|(number, _)| grouped(*number))
-                    .unwrap_or_default(),
-            ),
-            Field::Cell(shown, Some(source)) => cell_for(line, shown, source),
-            Field::Cell(shown, None) => {
-                let mut cells = (0..shown.cells.len())
-                    .filter(|source| line.cell(shown, *source).is_some())
-                    .map(|source| cell_for(line, shown, source));
-                let first = cells.next().unwrap_or_default();
-                if first.changed {
-                    cells.fold(first, Cell::followed_by)
-                } else {
-                    first
-                }
-            }
-        })
+            Field::KeyPart(column) | Field::Combined(column) => combined_cell(line, column),
+            Field::OfSource { column, source } => source_cell(line, column, source),
+            Field::LineNumber { source } => match &line.rows[source] {
+                Some(row) => Cell::weak(grouped(row.line_number)),
+                None => Cell::default(),
+            },
+        }
     }
 }
 
-impl KeyGrid {
-    /// Returns the order that a click on a header asks for.
-    pub fn ui(
-        &mut self,
-        ui: &mut Ui,
-        comparison: &Comparison,
-        narrowed: &Narrowed<Query>,
-        notes: &Notes,
-        hide_unchanged: bool,
-    ) -> Option<Order> {
-        let (schema, summary, query) = (&comparison.schema, &comparison.summary, &narrowed.shown);
-        let (key, others) = split_columns(comparison, hide_unchanged);
-        let keys_in = |source| {
-            summary.keys.total()
-                - summary.keys.get(if source == 0 {
-                    Status::OnlyRight
-                } else {
-                    Status::OnlyLeft
-                })
-        };
-        let sources = || 0..schema.sides.len();
-
-        let mut fields = vec![Field::Status];
-        fields.extend(key.iter().map(|shown| Field::Cell(shown, None)));
-        if query.each_line {
-            fields.extend(others.iter().flat_map(|shown| {
-                sources()
-                    .filter(|source| shown.cells[*source].is_some())
-                    .map(|source| Field::Cell(shown, Some(source)))
-            }));
-            fields.extend(sources().map(Field::Line));
-        } else {
-            fields.extend((!notes.is_empty()).then_some(Field::Note));
-            fields.extend(
-                sources()
-                    .any(|source| summary.sources[source].rows > keys_in(source))
-                    .then_some(Field::RowCounts),
-            );
-            fields.extend(schema.sum.map(|_| Field::Difference));
-            fields.extend(others.iter().map(|shown| Field::Cell(shown, None)));
-        }
-        let order_of = |at: usize| match fields[at] {
-            Field::Difference => Some(Order::Size),
-            Field::Line(_) => Some(Order::Line),
-            _ => (1..=key.len()).contains(&at).then_some(Order::Key),
-        };
-        let column = |(at, field): (usize, &Field)| Column {
-            marked: order_of(at) == Some(query.order),
-            action: order_of(at).map(|_| "Click to sort by this".into()),
-            ..field.column(comparison)
-        };
-        let columns: Vec<_> = fields.iter().enumerate().map(column).collect();
-        if std::mem::replace(&mut self.column_count, columns.len()) != columns.len() {
-            self.grid.refresh();
-        }
-
-        let empty = match () {
-            () if *query == Query::default() => "The files agree.",
-            () if !query.search.is_empty() && !comparison.options.all => {
-                "No difference holds this. To search the equal rows too, click Equal."
-            }
-            () => "Nothing to show.",
-        };
-        let row = |group: &Group| -> Result<GridRow> {
-            let line = SplitLine::first(schema, group)?;
-            fields
-                .iter()
-                .map(|field| field.cell(comparison, notes, group, &line, query.each_line))
-                .collect()
-        };
-        let content = GridContent {
-            name: "Keys",
-            columns: &columns,
-            pinned: 1 + key.len(),
-            rows: narrowed.view.count(),
-            empty,
-        };
-        self.grid
-            .show(ui, content, |wanted| narrowed.view.map(wanted, row))
-            .header_clicked
-            .and_then(order_of)
+fn note_cell(note: &Note) -> Cell {
+    if note.is_reviewed {
+        let text = format!("Reviewed. {}", note.text);
+        Cell::coloured(text.trim_end(), |palette| palette.good)
+    } else {
+        Cell::new(&note.text)
     }
 }

@@ -2,153 +2,212 @@
 
 use egui::Ui;
 
-use super::key_grid::{cell_for, column_for, split_columns};
+use super::columns::{ShownColumns, grid_column, is_among, source_cell};
 use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::widgets;
-use crate::engine::View;
-use crate::task::compare::{Comparison, Details, SplitLine, Status};
+use crate::app::settings::ViewPreferences;
+use crate::schema::ReportColumn;
+use crate::task::compare::browse::{KeyList, KeyRow};
+use crate::task::compare::{Comparison, SplitLine, Status};
 use crate::value::words::{counted, grouped};
 
+/// The line number stands before a source's own columns, and stays put when they scroll.
+const PINNED_COLUMNS: usize = 1;
+const GAP_BELOW_TITLE: f32 = 2.0;
+
+/// What the grids of rows remember between frames.
 #[derive(Default)]
 pub struct KeyRows {
-    /// The key's position in the view, its number of lines, and its details.
-    shown: Option<(u64, u64, Details)>,
+    /// The position in its list of the key that the grids hold.
+    key_position: Option<u64>,
     hides_unchanged: bool,
+    /// One for each source.
     grids: Vec<Grid>,
 }
 
 impl KeyRows {
+    /// Draws the rows of `key`, which is at `key_position` in `list`.
     pub fn ui(
         &mut self,
         ui: &mut Ui,
-        comparison: &Comparison,
-        view: &View,
-        key: u64,
-        hide_unchanged: bool,
+        list: &KeyList,
+        key_position: u64,
+        key: &KeyRow,
+        preferences: &ViewPreferences,
     ) {
-        let schema = &comparison.schema;
-        let (key_columns, others) = split_columns(comparison, hide_unchanged);
-        let of_source = |source: usize| {
-            let own: Vec<_> = others
-                .iter()
-                .filter(|shown| shown.cells[source].is_some())
-                .collect();
-            if own.is_empty() {
-                key_columns.iter().collect()
-            } else {
-                own
-            }
-        };
-        self.grids.resize_with(schema.sides.len(), Grid::default);
-        if std::mem::replace(&mut self.hides_unchanged, hide_unchanged) != hide_unchanged
-            || self.shown.as_ref().is_none_or(|(shown, ..)| *shown != key)
+        let comparison = list.comparison();
+        let shown = ShownColumns::of(comparison, preferences);
+        let panes: Vec<Pane> = (0..comparison.schema.sides.len())
+            .map(|source| Pane::new(comparison, &shown, source))
+            .collect();
+        if self.key_position != Some(key_position)
+            || self.hides_unchanged != preferences.hide_unchanged
         {
-            // A key that cannot be read is reported by the grids.
-            let found = view.map(key..key + 1, |group| {
-                Ok((key, group.line_count, Details::read(group.details)))
-            });
-            let (_, _, details) =
-                self.shown
-                    .insert(found.ok().and_then(|mut found| found.pop()).unwrap_or((
-                        key,
-                        1,
-                        Details::default(),
-                    )));
-            for (source, grid) in self.grids.iter_mut().enumerate() {
-                grid.restart();
-                grid.reveal_column(
-                    1 + of_source(source)
-                        .iter()
-                        .position(|shown| {
-                            shown.paired.is_some_and(|at| details.changed.contains(&at))
-                        })
-                        .unwrap_or(0),
-                );
-            }
+            self.key_position = Some(key_position);
+            self.hides_unchanged = preferences.hide_unchanged;
+            self.restart(&panes, key);
         }
-        let Some((_, lines, details)) = &self.shown else {
-            return;
-        };
-        ui.columns(schema.sides.len(), |panes| {
-            for (source, ui) in panes.iter_mut().enumerate() {
-                let (side, own) = (&schema.sides[source], of_source(source));
-                ui.spacing_mut().item_spacing.y = 2.0;
-                ui.horizontal(|ui| {
-                    widgets::strong(ui, &side.name);
-                    let total = details
-                        .totals
-                        .get(source)
-                        .filter(|_| details.rows[source] > 0)
-                        .map_or(String::new(), |total| format!(", total {total}"));
-                    widgets::weak_line(
-                        ui,
-                        format!(
-                            "{}{total}",
-                            counted(details.rows.get(source).copied().unwrap_or(0), "row")
-                        ),
-                    );
-                });
-                let mut columns = vec![Column::number("Line")];
-                columns.extend(own.iter().map(|shown| column_for(comparison, shown)));
-                columns.extend(
-                    (comparison.overflow > 0)
-                        .then(|| Column::text(schema.column_name(schema.columns.len()))),
-                );
-                let row = |line: SplitLine| -> GridRow {
-                    let Some((number, cells)) = &line.rows[source] else {
-                        return GridRow {
-                            cells: vec![Cell::default()],
-                            banner: Some(Cell::weak("No such row")),
-                        };
-                    };
-                    let overflow = cells.get(side.width..).unwrap_or_default().join(", ");
-                    let overflow = Cell {
-                        changed: line.changed.contains(&schema.columns.len()),
-                        ..Cell::new(overflow)
-                    };
-                    let cells = own
-                        .iter()
-                        .map(|shown| cell_for(&line, shown, source))
-                        .chain((comparison.overflow > 0).then_some(overflow));
-                    let dimmed = |cell: Cell| {
-                        if line.status == Status::Equal {
-                            Cell::weak(cell.text)
-                        } else {
-                            cell
-                        }
-                    };
-                    [Cell::weak(grouped(*number))]
-                        .into_iter()
-                        .chain(cells.map(dimmed))
-                        .collect()
-                };
+
+        ui.columns(panes.len(), |uis| {
+            for (pane, ui) in panes.iter().zip(uis) {
+                ui.spacing_mut().item_spacing.y = GAP_BELOW_TITLE;
+                pane.title_ui(ui, key);
                 let content = GridContent {
-                    name: &format!("Rows in {}", side.name),
-                    columns: &columns,
-                    pinned: 1,
-                    rows: *lines,
+                    name: &format!("Rows in {}", pane.source_name()),
+                    columns: &pane.grid_columns(),
+                    pinned: PINNED_COLUMNS,
+                    rows: key.line_count,
                     empty: "",
                 };
-                let position = |grid: &Grid| (grid.top_row, grid.scrolled_points, grid.selected);
-                let before = position(&self.grids[source]);
-                self.grids[source].show(ui, content, |wanted| {
-                    let lines = view.map(key..key + 1, |group| {
-                        SplitLine::all_in(schema, group, wanted.clone())
-                    })?;
-                    Ok(lines.into_iter().flatten().map(row).collect())
+                let grid = &mut self.grids[pane.source];
+                let before = GridPosition::of(grid);
+                grid.show(ui, content, |wanted| {
+                    let lines = list.lines(key_position, wanted)?;
+                    Ok(lines.iter().map(|line| pane.grid_row(line)).collect())
                 });
-                let after = position(&self.grids[source]);
-                if after != before
-                    && ui.input(|input| {
-                        input.pointer.any_down() || !input.events.is_empty() || input.is_scrolling()
-                    })
-                {
-                    self.grids.iter_mut().for_each(|grid| {
-                        (grid.top_row, grid.scrolled_points, grid.selected) = after
-                    });
+                let after = GridPosition::of(grid);
+                // A grid also moves by itself, to reveal a column or to stay within its own width.
+                // The others must not follow that.
+                if after != before && has_user_input(ui) {
+                    self.move_all_to(after);
                     ui.ctx().request_repaint();
                 }
             }
         });
+    }
+
+    /// Takes each grid back to its top, with the key's first changed column in sight.
+    fn restart(&mut self, panes: &[Pane], key: &KeyRow) {
+        self.grids.resize_with(panes.len(), Grid::default);
+        for (grid, pane) in self.grids.iter_mut().zip(panes) {
+            let first_changed = pane
+                .columns
+                .iter()
+                .position(|column| is_among(column, &key.details.changed));
+            grid.restart();
+            grid.reveal_column(PINNED_COLUMNS + first_changed.unwrap_or(0));
+        }
+    }
+
+    fn move_all_to(&mut self, position: GridPosition) {
+        for grid in &mut self.grids {
+            grid.top_row = position.top_row;
+            grid.scrolled_points = position.scrolled_points;
+            grid.selected = position.selected;
+        }
+    }
+}
+
+fn has_user_input(ui: &Ui) -> bool {
+    ui.input(|input| input.pointer.any_down() || !input.events.is_empty() || input.is_scrolling())
+}
+
+/// What the grids have in common: how far they are scrolled, and which row is selected.
+#[derive(Clone, Copy, PartialEq)]
+struct GridPosition {
+    top_row: u64,
+    scrolled_points: u64,
+    selected: Option<u64>,
+}
+
+impl GridPosition {
+    fn of(grid: &Grid) -> GridPosition {
+        GridPosition {
+            top_row: grid.top_row,
+            scrolled_points: grid.scrolled_points,
+            selected: grid.selected,
+        }
+    }
+}
+
+/// One source's part of the panel.
+struct Pane<'a> {
+    comparison: &'a Comparison,
+    source: usize,
+    columns: Vec<&'a ReportColumn>,
+}
+
+impl<'a> Pane<'a> {
+    fn new(comparison: &'a Comparison, shown: &ShownColumns<'a>, source: usize) -> Pane<'a> {
+        let mut columns = shown.others.clone();
+        columns.retain(|column| column.cells[source].is_some());
+        // The key is the same in every row, so it is shown only if there is nothing else.
+        if columns.is_empty() {
+            columns = shown.key.clone();
+        }
+        Pane {
+            comparison,
+            source,
+            columns,
+        }
+    }
+
+    fn source_name(&self) -> &str {
+        &self.comparison.schema.sides[self.source].name
+    }
+
+    /// Returns the position that stands for cells beyond a row's columns, if any row has such.
+    fn extra_cells_position(&self) -> Option<usize> {
+        if self.comparison.overflow > 0 {
+            Some(self.comparison.schema.columns.len())
+        } else {
+            None
+        }
+    }
+
+    /// Draws the source's name, with its number of rows for the key and their total.
+    fn title_ui(&self, ui: &mut Ui, key: &KeyRow) {
+        let rows = key.details.rows[self.source];
+        let figures = match key.details.totals.get(self.source) {
+            Some(total) if rows > 0 => format!("{}, total {total}", counted(rows, "row")),
+            _ => counted(rows, "row"),
+        };
+        ui.horizontal(|ui| {
+            widgets::strong(ui, self.source_name());
+            widgets::weak_line(ui, figures);
+        });
+    }
+
+    fn grid_columns(&self) -> Vec<Column> {
+        let mut columns = vec![Column::number("Line")];
+        for column in &self.columns {
+            columns.push(grid_column(self.comparison, column));
+        }
+        if let Some(position) = self.extra_cells_position() {
+            columns.push(Column::text(self.comparison.schema.column_name(position)));
+        }
+        columns
+    }
+
+    fn grid_row(&self, line: &SplitLine) -> GridRow {
+        let Some(row) = &line.rows[self.source] else {
+            return GridRow {
+                cells: vec![Cell::default()],
+                banner: Some(Cell::weak("No such row")),
+            };
+        };
+        let mut cells = vec![Cell::weak(grouped(row.line_number))];
+        for column in &self.columns {
+            cells.push(source_cell(line, column, self.source));
+        }
+        if let Some(position) = self.extra_cells_position() {
+            let column_count = self.comparison.schema.sides[self.source].width;
+            let extra_cells = row.cells.get(column_count..).unwrap_or_default();
+            cells.push(Cell {
+                changed: line.changed.contains(&position),
+                ..Cell::new(extra_cells.join(", "))
+            });
+        }
+        // Rows that cancel are dimmed, so that the differences among them stand out.
+        if line.status == Status::Equal {
+            return cells
+                .into_iter()
+                .map(|cell| Cell::weak(cell.text))
+                .collect();
+        }
+        GridRow {
+            cells,
+            banner: None,
+        }
     }
 }

@@ -1,8 +1,12 @@
 //! The Compare screen.
 
 mod charts;
+mod column_settings;
+mod columns;
+mod export;
 mod key_grid;
 mod key_rows;
+mod note;
 mod result;
 mod settings;
 mod toolbar;
@@ -12,7 +16,7 @@ use egui::Color32;
 use super::Tab;
 use super::theme::Palette;
 use super::workspace::Wording;
-use crate::task::compare::Status;
+use crate::task::compare::{KeyCounts, Status};
 pub use result::ResultView;
 
 const WORDING: Wording = Wording {
@@ -22,6 +26,7 @@ const WORDING: Wording = Wording {
     run: "Compare",
 };
 
+/// Returns what picks a status's colour from the current palette.
 fn colour_of(status: Status) -> fn(&Palette) -> Color32 {
     match status {
         Status::Equal => |palette| palette.good,
@@ -30,4 +35,21 @@ fn colour_of(status: Status) -> fn(&Palette) -> Color32 {
         Status::OnlyLeft => |palette| palette.loss,
         Status::OnlyRight => |palette| palette.gain,
     }
+}
+
+/// Returns the statuses that get a figure and a bar, in the order in which they are shown.
+fn shown_statuses(keys: KeyCounts) -> Vec<Status> {
+    let mut statuses = vec![Status::Changed, Status::OnlyLeft, Status::OnlyRight];
+    if keys.tolerated > 0 {
+        statuses.push(Status::Tolerated);
+    }
+    if !keys.are_only_grouped() {
+        statuses.push(Status::Equal);
+    }
+    statuses
+}
+
+/// Returns a key for reading: with commas between its parts, in place of tabs.
+fn key_label(key: &str) -> String {
+    key.replace('\t', ", ")
 }

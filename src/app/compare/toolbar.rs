@@ -2,132 +2,104 @@
 
 use egui::Ui;
 
-use super::charts::{band_label, days_label};
-use super::result::ResultView;
+use super::charts;
+use super::key_grid::KeyGrid;
+use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::widgets::{self, drop_down};
 use crate::app::settings::ViewPreferences;
-use crate::task::compare::{Comparison, Order, Query};
+use crate::task::compare::Comparison;
+use crate::task::compare::browse::{KeyList, Order, Query};
 use crate::value::words::{counted, grouped};
 
-const ORDERS: [(Order, &str); 3] = [
-    (Order::Key, "Sorted by key"),
-    (Order::Line, "Sorted by line"),
-    (Order::Size, "Largest first"),
-];
+const ROW_NUMBER_FIELD_WIDTH: f32 = 110.0;
 
-/// Returns whether the charts are to be shown.
-pub fn ui(ui: &mut Ui, result: &mut ResultView, preferences: &mut ViewPreferences) -> bool {
-    let mut has_charts = preferences.charts.unwrap_or(ui.available_width() > 1000.0);
-    let filters = |ui: &mut Ui, result: &mut ResultView| {
-        let (query, comparison) = (&mut result.query, &result.comparison);
-        widgets::search_field(ui, &mut query.search);
-        let columns = comparison.changed_columns().into_iter().map(|(at, keys)| {
-            (
-                Some(at),
-                format!(
-                    "{} changed ({})",
-                    comparison.schema.column_name(at),
-                    grouped(keys)
-                ),
-            )
-        });
-        drop_down(
+/// What the toolbar shows and changes in one frame.
+pub struct Toolbar<'a> {
+    pub query: &'a mut Query,
+    pub narrowed: &'a Narrowed<Query, KeyList>,
+    pub key_grid: &'a mut KeyGrid,
+    pub preferences: &'a mut ViewPreferences,
+}
+
+impl Toolbar<'_> {
+    pub fn ui(mut self, ui: &mut Ui) {
+        let shows_charts = charts::are_shown(ui, self.preferences);
+        widgets::split_row(
             ui,
-            "Changed column",
-            &mut query.column,
-            [(None, "Any column".to_owned())].into_iter().chain(columns),
+            &mut self,
+            |ui, toolbar| toolbar.filters_ui(ui),
+            |ui, toolbar| {
+                let button = egui::Button::new("Charts").selected(shows_charts);
+                if ui.add(button).clicked() {
+                    toolbar.preferences.charts = Some(!shows_charts);
+                }
+                widgets::popup(ui, "View…", |ui| toolbar.view_options_ui(ui));
+            },
         );
-        drop_down(
-            ui,
-            "Order",
-            &mut query.order,
-            ORDERS.map(|(order, label)| (order, label.to_owned())),
-        );
-        let unfiltered = Query {
-            order: query.order,
-            each_line: query.each_line,
-            ..Query::default()
-        };
-        if *query != unfiltered
-            && ui
-                .button("Clear filters")
-                .on_hover_text(describe(query, comparison))
+    }
+
+    fn filters_ui(&mut self, ui: &mut Ui) {
+        let list = &self.narrowed.view;
+        let comparison = list.comparison();
+        widgets::search_field(ui, &mut self.query.search);
+        changed_column_ui(ui, &mut self.query.column, comparison);
+        let orders = Order::ALL.map(|order| (order, order.label().to_owned()));
+        drop_down(ui, "Order", &mut self.query.order, orders);
+
+        let unfiltered = self.query.without_filters();
+        if *self.query != unfiltered {
+            let button = ui.button("Clear filters");
+            if button
+                .on_hover_text(self.query.in_words(comparison))
                 .clicked()
-        {
-            *query = unfiltered;
+            {
+                *self.query = unfiltered;
+            }
         }
-        let unit = if result.narrowed.shown.each_line {
+
+        let noun = if self.narrowed.shown.each_line {
             "row".to_owned()
         } else {
             comparison.summary.noun()
         };
-        widgets::weak_line(
-            ui,
-            format!("{} shown", counted(result.narrowed.view.count(), &unit)),
+        widgets::weak_line(ui, format!("{} shown", counted(list.count(), &noun)));
+    }
+
+    fn view_options_ui(&mut self, ui: &mut Ui) {
+        ui.checkbox(&mut self.query.each_line, "Every row, side by side");
+        ui.checkbox(
+            &mut self.preferences.hide_unchanged,
+            "Hide unchanged columns",
         );
-    };
-    widgets::split_row(ui, result, filters, |ui, result| {
-        if ui
-            .add(egui::Button::new("Charts").selected(has_charts))
-            .clicked()
+        ui.horizontal(|ui| self.go_to_row_ui(ui));
+        widgets::weak(
+            ui,
+            "F8 and Shift+F8 go to the next and previous difference.\n\
+             Ctrl+C copies the selected rows for a spreadsheet.",
+        );
+    }
+
+    fn go_to_row_ui(&mut self, ui: &mut Ui) {
+        ui.label("Go to row");
+        let typed = &mut self.key_grid.typed_row_number;
+        let field = widgets::text_field(ui, typed, "Row number", "1", ROW_NUMBER_FIELD_WIDTH);
+        // The number may have its thousands marked in any country's way, and counts from 1.
+        if field.changed()
+            && let Ok(number) = typed.replace([',', '.', ' '], "").parse::<u64>()
         {
-            has_charts = !has_charts;
-            preferences.charts = Some(has_charts);
+            self.key_grid
+                .select_nearest(number.saturating_sub(1), &self.narrowed.view);
         }
-        widgets::popup(ui, "View…", |ui| {
-            ui.checkbox(&mut result.query.each_line, "Every row, side by side");
-            ui.checkbox(&mut preferences.hide_unchanged, "Hide unchanged columns");
-            ui.horizontal(|ui| {
-                ui.label("Go to row");
-                let field =
-                    widgets::text_field(ui, &mut result.keys.row_asked, "Row number", "1", 110.0);
-                let number = result
-                    .keys
-                    .row_asked
-                    .replace([',', '.', ' '], "")
-                    .parse::<u64>();
-                if let Some(number) = number.ok().filter(|_| field.changed()) {
-                    result
-                        .keys
-                        .grid
-                        .select(number.min(result.narrowed.view.count()).saturating_sub(1));
-                }
-            });
-            widgets::weak(
-                ui,
-                "F8 and Shift+F8 go to the next and previous difference.\nCtrl+C copies the selected rows for a spreadsheet.",
-            );
-        });
-    });
-    has_charts
+    }
 }
 
-/// A query in words.
-pub fn describe(query: &Query, comparison: &Comparison) -> String {
-    let mut parts: Vec<_> = query
-        .status
-        .map(|status| comparison.summary.label(status))
-        .into_iter()
-        .collect();
-    parts.extend(
-        Some(query.search.trim())
-            .filter(|text| !text.is_empty())
-            .map(|text| format!("holding \"{text}\"")),
-    );
-    parts.extend(
-        query
-            .column
-            .map(|at| format!("{} changed", comparison.schema.column_name(at))),
-    );
-    parts.extend(
-        query
-            .band
-            .map(|band| format!("a difference of {}", band_label(band))),
-    );
-    parts.extend(query.days.as_ref().map(days_label));
-    parts.extend(
-        (query.order != Order::Key || parts.is_empty())
-            .then(|| ORDERS[query.order as usize].1.to_lowercase()),
-    );
-    parts.join(", ")
+/// Draws the choice of the column that must have changed.
+fn changed_column_ui(ui: &mut Ui, chosen: &mut Option<usize>, comparison: &Comparison) {
+    let mut options = vec![(None, "Any column".to_owned())];
+    for column in comparison.changed_columns() {
+        let name = comparison.schema.column_name(column.position);
+        let label = format!("{name} changed ({})", grouped(column.keys));
+        options.push((Some(column.position), label));
+    }
+    drop_down(ui, "Changed column", chosen, options);
 }

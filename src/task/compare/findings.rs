@@ -2,7 +2,7 @@
 
 use super::report_rows::CompareRows;
 use super::{CompareSummary, Comparison, Status};
-use crate::engine::{Classes, View};
+use crate::engine::View;
 use crate::report::{Entries, Format, Report};
 use crate::table::SourceSummary;
 use crate::task::{Extras, Fact, Figures, Findings, Summary, fact};
@@ -14,12 +14,7 @@ impl Findings for Comparison {
     }
 
     fn whole(&self) -> Option<View> {
-        let classes = if self.reports_equal_keys {
-            Classes::ALL
-        } else {
-            Status::NOT_EQUAL
-        };
-        Some(View::new(self.store.clone(), classes))
+        Some(self.reported_keys())
     }
 
     fn report<'a>(
@@ -28,12 +23,7 @@ impl Findings for Comparison {
         _: Format,
         extras: &'a Extras,
     ) -> Option<Box<dyn Report + 'a>> {
-        let has_equal_rows = view.classes.has(Status::Equal as u8);
-        Some(Box::new(CompareRows::new(
-            self,
-            has_equal_rows,
-            &extras.notes,
-        )))
+        Some(Box::new(CompareRows::new(self, view, &extras.notes)))
     }
 
     fn list(&self, format: Format) -> Option<Entries<'_>> {
@@ -91,7 +81,7 @@ impl Figures for CompareSummary {
         }
         let place = format!("Where the row stands: {}", listed(&names));
         let mut facts = vec![fact("source, line", place)];
-        if self.keys.shared.is_none() {
+        if !self.keys.are_only_grouped() {
             for status in [Status::OnlyLeft, Status::OnlyRight] {
                 let label = self.label(status);
                 let meaning = format!("{label}: the row has no partner, though its key may");

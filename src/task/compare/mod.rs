@@ -1,13 +1,17 @@
 //! Compares the rows that two or more sources have for each key.
 
+#[cfg(feature = "gui")]
+pub(crate) mod browse;
 mod cancel;
+#[cfg(feature = "gui")]
+pub(crate) mod choices;
 mod counts;
 mod definition;
 mod details;
 mod doubts;
 mod equality;
 mod findings;
-mod insight;
+mod fix;
 mod judge;
 mod key_totals;
 mod key_writer;
@@ -15,30 +19,33 @@ mod lines;
 mod notes;
 mod options;
 mod pairs;
-mod query;
 mod report_rows;
 mod run;
+#[cfg(any(test, feature = "gui"))]
 mod split_line;
+mod status;
 mod summary;
 
 use std::sync::Arc;
 
 pub(crate) use details::{Details, changed_columns};
-pub(crate) use insight::{Fix, Insight};
+pub(crate) use fix::Fix;
 pub(crate) use notes::Notes;
 pub use options::Compare;
-pub(crate) use query::{Order, Query};
 pub(crate) use run::compare;
+#[cfg(any(test, feature = "gui"))]
 pub(crate) use split_line::SplitLine;
-pub use summary::{CompareSummary, KeyCounts, Status};
+pub use status::{KeyCounts, Status};
+pub use summary::CompareSummary;
 
-use crate::engine::Store;
+use crate::engine::{Classes, Store, View};
 use crate::schema::Schema;
-use judge::Counts;
+use counts::Counts;
 
 /// A finished comparison.
 pub(crate) struct Comparison {
     pub schema: Schema,
+    /// One group for each key that was kept. Its class is its [`Status`].
     pub store: Arc<Store>,
     pub summary: CompareSummary,
     pub options: Compare,
@@ -47,4 +54,16 @@ pub(crate) struct Comparison {
     /// The most cells that any kept row has beyond its source's columns.
     pub overflow: usize,
     counts: Counts,
+}
+
+impl Comparison {
+    /// Returns the keys that belong in a report of the whole result.
+    fn reported_keys(&self) -> View {
+        let classes = if self.reports_equal_keys {
+            Classes::ALL
+        } else {
+            Status::NOT_EQUAL
+        };
+        View::new(self.store.clone(), classes)
+    }
 }

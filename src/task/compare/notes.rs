@@ -1,4 +1,8 @@
 //! A user's notes and "reviewed" marks, by key.
+//!
+//! A saved file names each key by [`saved_name`], and each reviewed state by [`fingerprint`]. Both
+//! must keep their spelling to the byte: any change would detach the notes, or clear the marks,
+//! that users have stored. `fixtures/frozen/compare-v1.notes.toml` is a sample.
 
 use std::collections::BTreeMap;
 
@@ -13,20 +17,33 @@ use crate::schema::Schema;
 use crate::value::text::trim;
 use crate::value::words::hex;
 
-/// Keys stand as they are written, so that notes outlast a change of rules.
+/// A fingerprint covers no more lines of a huge key, so that marking it does not hold the window.
+const MOST_LINES_FINGERPRINTED: u64 = 10_000;
+/// How much of the digest is saved.
+const FINGERPRINT_BYTES: usize = 12;
+
+/// All notes on a comparison, in the form in which they are saved.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Notes {
     #[serde(default)]
-    keys: BTreeMap<String, Note>,
+    keys: BTreeMap<String, SavedNote>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-struct Note {
+struct SavedNote {
     #[serde(skip_serializing_if = "String::is_empty")]
     note: String,
     /// The fingerprint of the rows that were reviewed.
     reviewed: Option<String>,
+}
+
+/// What the user has said about one key.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Note {
+    pub text: String,
+    /// Whether the key is marked as reviewed, and its rows have not changed since.
+    pub is_reviewed: bool,
 }
 
 impl Notes {
@@ -34,81 +51,80 @@ impl Notes {
         self.keys.is_empty()
     }
 
-    /// Whether the key is reviewed as it now stands, and its note.
-    pub fn get(&self, schema: &Schema, group: &Group) -> Result<(bool, &str)> {
-        let Some(note) = self.keys.get(&name(schema, group)?) else {
-            return Ok((false, ""));
+    /// Returns a key's note, which is blank if it has none.
+    pub(super) fn get(&self, schema: &Schema, group: &Group) -> Result<Note> {
+        let Some(saved) = self.keys.get(&saved_name(schema, group)?) else {
+            return Ok(Note::default());
         };
-        Ok((
-            note.reviewed.is_some() && note.reviewed == Some(fingerprint(schema, group)?),
-            &note.note,
-        ))
+        let is_reviewed = match &saved.reviewed {
+            Some(reviewed) => *reviewed == fingerprint(schema, group)?,
+            None => false,
+        };
+        Ok(Note {
+            text: saved.note.clone(),
+            is_reviewed,
+        })
     }
 
-    pub fn set(
-        &mut self,
-        schema: &Schema,
-        group: &Group,
-        reviewed: bool,
-        note: &str,
-    ) -> Result<()> {
-        let (name, note) = (
-            name(schema, group)?,
-            Note {
-                note: note.to_owned(),
-                reviewed: reviewed.then(|| fingerprint(schema, group)).transpose()?,
-            },
-        );
-        if note == Note::default() {
-            self.keys.remove(&name)
-        } else {
-            self.keys.insert(name, note)
+    /// Replaces a key's note. A blank one is removed.
+    #[cfg(feature = "gui")]
+    pub(super) fn set(&mut self, schema: &Schema, group: &Group, note: &Note) -> Result<()> {
+        let name = saved_name(schema, group)?;
+        if *note == Note::default() {
+            self.keys.remove(&name);
+            return Ok(());
+        }
+        let mut saved = SavedNote {
+            note: note.text.clone(),
+            reviewed: None,
         };
+        if note.is_reviewed {
+            saved.reviewed = Some(fingerprint(schema, group)?);
+        }
+        self.keys.insert(name, saved);
         Ok(())
     }
 }
 
-/// A row with a blank key goes by all of its text.
-fn name(schema: &Schema, group: &Group) -> Result<String> {
+/// Returns the name under which a key's note is saved. It is the key as its first row spells it,
+/// so that notes outlast a change of rules. A row with a blank key goes by all of its text.
+fn saved_name(schema: &Schema, group: &Group) -> Result<String> {
     let mut splitter = Splitter::default();
     group.with_first_row(|source, row| {
-        let key = if schema.is_blank_key(group.key) {
-            splitter
-                .split(row.bytes, schema.sides[source].row_format)
-                .as_line()
+        let name = if schema.is_blank_key(group.key) {
+            let cells = splitter.split(row.bytes, schema.sides[source].row_format);
+            cells.as_line()
         } else {
             schema.written_key(source, row.bytes, &mut splitter)
         };
-        Ok(String::from_utf8_lossy(trim(&key)).into_owned())
+        Ok(String::from_utf8_lossy(trim(&name)).into_owned())
     })
 }
 
-/// Covers the key's counts and totals and the rows that are reported, but not their line numbers.
-/// Of a huge key it covers the first rows, so that marking it takes no longer than showing it.
+/// Returns a digest of a key's counts, totals and reported rows. Line numbers are left out, so
+/// that a mark stays when rows only move within their file.
 fn fingerprint(schema: &Schema, group: &Group) -> Result<String> {
-    let mut splitter = Splitter::default();
     let details = Details::read(group.details);
-    let mut digest = Sha256::new_with_prefix(format!(
-        "{:?} {:?}",
-        details.rows,
-        details
-            .totals
-            .iter()
-            .map(ToString::to_string)
-            .collect::<Vec<_>>()
-    ));
-    group.each_line_in(0..10_000, |line| {
-        for (source, row) in line
-            .rows()
-            .filter(|_| line.class != Status::Equal as u8 || group.class == Status::Equal as u8)
-        {
-            let text = splitter
-                .split(row.bytes, schema.sides[source].row_format)
-                .as_line();
+    let totals: Vec<String> = details.totals.iter().map(ToString::to_string).collect();
+    let mut digest = Sha256::new();
+    // Saved marks rest on this spelling of the two lists: `[1, 2] ["5.00", "7.50"]`.
+    digest.update(format!("{:?} {totals:?}", details.rows));
+
+    let key_is_equal = group.class == Status::Equal.class();
+    let mut splitter = Splitter::default();
+    group.each_line_in(0..MOST_LINES_FINGERPRINTED, |line| {
+        // The window keeps the equal lines of a key that differs, and a command does not. Both
+        // must arrive at the same fingerprint.
+        if line.class == Status::Equal.class() && !key_is_equal {
+            return Ok(());
+        }
+        for (source, row) in line.rows() {
+            let cells = splitter.split(row.bytes, schema.sides[source].row_format);
+            let text = cells.as_line();
             digest.update(format!("\n{source} {} ", text.len()));
             digest.update(text);
         }
         Ok(())
     })?;
-    Ok(hex(&digest.finalize()[..12]))
+    Ok(hex(&digest.finalize()[..FINGERPRINT_BYTES]))
 }

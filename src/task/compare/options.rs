@@ -59,6 +59,7 @@ impl Compare {
         self
     }
 
+    /// Declares every option. A field without a declaration is unused, and fails to compile.
     #[deny(unused_variables)]
     pub(super) fn declare_options<'a>(
         &'a mut self,

@@ -1,124 +1,169 @@
 //! The rows of a comparison's report: one for each source row that it reports.
 
-use crate::engine::{Group, Line};
+use super::notes::Note;
+use super::{Comparison, Details, Notes, Status, changed_columns};
+use crate::engine::{Group, Line, View};
 use crate::error::Result;
 use crate::format::Splitter;
 use crate::report::{Holds, Report, RowWriter, SourceColumns};
-use crate::task::compare::{Comparison, Details, Notes, Status, changed_columns};
 use crate::value::{Decimal, Totals};
 
+/// Turns a comparison's keys into the rows of a report.
 pub struct CompareRows<'a> {
     comparison: &'a Comparison,
     columns: SourceColumns<'a>,
-    /// The rows that cancel are written too.
-    all: bool,
+    /// Whether the rows that cancel are written too.
+    has_equal_rows: bool,
     notes: &'a Notes,
 }
 
 impl<'a> CompareRows<'a> {
-    pub fn new(comparison: &'a Comparison, all: bool, notes: &'a Notes) -> CompareRows<'a> {
+    /// Returns the report for the keys of `view`.
+    pub fn new(comparison: &'a Comparison, view: &View, notes: &'a Notes) -> CompareRows<'a> {
         CompareRows {
             comparison,
             columns: SourceColumns::new(&comparison.schema, comparison.overflow),
-            all,
+            has_equal_rows: view.classes.has(Status::Equal.class()),
             notes,
         }
     }
 
-    fn total_names(&self) -> Vec<String> {
-        let schema = &self.comparison.schema;
-        let totals = (1..=schema.sides.len()).map(|source| format!("key_total_{source}"));
-        totals
-            .chain(["key_difference".to_owned()])
-            .filter(|_| schema.sum.is_some())
-            .collect()
+    /// Returns a key's total in each source and then its difference, if a column is added up.
+    fn total_cells(&self, group: &Group) -> Result<Vec<String>> {
+        if self.comparison.schema.sum.is_none() {
+            return Ok(Vec::new());
+        }
+        let details = Details::read(group.details);
+        let difference = details.difference()?;
+        let totals = details.totals.iter().chain(&difference);
+        Ok(totals.map(total_cell).collect())
+    }
+
+    /// Returns a key's note, or `None` if the report has no columns for notes.
+    fn note(&self, group: &Group) -> Result<Option<Note>> {
+        if self.notes.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(self.notes.get(&self.comparison.schema, group)?))
     }
 }
 
 impl Report for CompareRows<'_> {
     fn header(&self) -> Vec<String> {
-        let noted = if self.notes.is_empty() {
-            Vec::new()
-        } else {
-            vec!["reviewed".to_owned(), "note".to_owned()]
-        };
-        self.columns.header(
-            &["status", "source", "line"],
-            &[vec!["changed".to_owned()], self.total_names(), noted].concat(),
-        )
+        let schema = &self.comparison.schema;
+        let mut last_names = vec!["changed".to_owned()];
+        if schema.sum.is_some() {
+            for number in 1..=schema.sides.len() {
+                last_names.push(format!("key_total_{number}"));
+            }
+            last_names.push("key_difference".to_owned());
+        }
+        if !self.notes.is_empty() {
+            last_names.push("reviewed".to_owned());
+            last_names.push("note".to_owned());
+        }
+        self.columns
+            .header(&["status", "source", "line"], &last_names)
     }
 
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()> {
-        let (schema, grouped) = (&self.comparison.schema, self.comparison.options.group);
-        // A key's totals stand on its first row only, so that their column adds up.
-        let mut totals = Vec::new();
-        if schema.sum.is_some() {
-            let details = Details::read(group.details);
-            let difference = details.difference()?;
-            totals = details
-                .totals
-                .iter()
-                .chain(&difference)
-                .map(total_cell)
-                .collect();
-        }
-        let noted = (!self.notes.is_empty())
-            .then(|| self.notes.get(schema, group))
-            .transpose()?;
-        let (mut changed, mut names) = (Vec::new(), String::new());
-        let mut write = |line: Line, only: Option<usize>| {
-            let status = Status::ALL[usize::from(line.class)];
-            if status == Status::Equal && !self.all {
-                return Ok(());
-            }
-            changed.clear();
-            changed.extend(changed_columns(line.note));
-            names.clear();
-            changed.iter().for_each(|column| {
-                names.extend([
-                    if names.is_empty() { "" } else { ", " },
-                    schema.column_name(*column),
-                ])
-            });
-            for (source, row) in line
-                .rows()
-                .filter(|(source, _)| only.is_none_or(|only| only == *source))
-            {
-                out.text(if grouped { "grouped" } else { status.as_str() });
-                out.count(source as u64 + 1);
-                out.count(row.line);
-                self.columns.write(
-                    source,
-                    &splitter.split(row.bytes, schema.sides[source].row_format),
-                    &changed,
-                    out,
-                );
-                out.text(&names);
-                totals.iter_mut().for_each(|total| {
-                    out.cell(
-                        std::mem::take(total).as_bytes(),
-                        Holds::Amount(Decimal::Point),
-                        false,
-                    )
-                });
-                noted
-                    .into_iter()
-                    .flat_map(|(reviewed, note)| [if reviewed { "yes" } else { "" }, note])
-                    .for_each(|text| out.text(text));
-                out.end_row()?;
-            }
-            Ok(())
+        let mut writer = KeyWriter {
+            report: self,
+            splitter,
+            out,
+            totals: self.total_cells(group)?,
+            note: self.note(group)?,
+            changed: Vec::new(),
+            changed_names: String::new(),
         };
-        match grouped {
-            true => (0..schema.sides.len())
-                .try_for_each(|source| group.each_line(|line| write(line, Some(source)))),
-            false => group.each_line(|line| write(line, None)),
+        if !self.comparison.options.group {
+            return group.each_line(|line| writer.write_line(line, None));
+        }
+        // Rows that are only grouped have no partners, so each source's rows stay together.
+        for source in 0..self.comparison.schema.sides.len() {
+            group.each_line(|line| writer.write_line(line, Some(source)))?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes the rows of one key.
+struct KeyWriter<'a> {
+    report: &'a CompareRows<'a>,
+    splitter: &'a mut Splitter,
+    out: &'a mut dyn RowWriter,
+    /// The cells for the totals of the next row.
+    totals: Vec<String>,
+    note: Option<Note>,
+    /// The columns that differ on the current line.
+    changed: Vec<usize>,
+    changed_names: String,
+}
+
+impl KeyWriter<'_> {
+    /// Writes the rows on a line: all of them, or only that of one source.
+    fn write_line(&mut self, line: Line, only_source: Option<usize>) -> Result<()> {
+        let status = Status::of_class(line.class);
+        if status == Status::Equal && !self.report.has_equal_rows {
+            return Ok(());
+        }
+        let comparison = self.report.comparison;
+        let status_word = if comparison.options.group {
+            "grouped"
+        } else {
+            status.as_str()
+        };
+        self.read_changed_columns(line);
+        for (source, row) in line.rows() {
+            if only_source.is_some_and(|wanted| wanted != source) {
+                continue;
+            }
+            self.out.text(status_word);
+            self.out.count(source as u64 + 1);
+            self.out.count(row.line);
+            let row_format = comparison.schema.sides[source].row_format;
+            let cells = self.splitter.split(row.bytes, row_format);
+            self.report
+                .columns
+                .write(source, &cells, &self.changed, self.out);
+            self.out.text(&self.changed_names);
+            self.write_totals_and_note();
+            self.out.end_row()?;
+        }
+        Ok(())
+    }
+
+    fn read_changed_columns(&mut self, line: Line) {
+        let schema = &self.report.comparison.schema;
+        self.changed.clear();
+        self.changed_names.clear();
+        for column in changed_columns(line.note) {
+            self.changed.push(column);
+            if !self.changed_names.is_empty() {
+                self.changed_names.push_str(", ");
+            }
+            self.changed_names.push_str(schema.column_name(column));
+        }
+    }
+
+    fn write_totals_and_note(&mut self) {
+        for total in &mut self.totals {
+            self.out
+                .cell(total.as_bytes(), Holds::Amount(Decimal::Point), false);
+            // A key's totals stand on its first row only, so that their column adds up.
+            total.clear();
+        }
+        if let Some(note) = &self.note {
+            self.out.text(if note.is_reviewed { "yes" } else { "" });
+            self.out.text(&note.text);
         }
     }
 }
 
+/// Returns a total as a bare number if it has one currency, so that a spreadsheet can add it up.
 fn total_cell(totals: &Totals) -> String {
-    totals
-        .single()
-        .map_or_else(|| totals.to_string(), |total| total.to_string())
+    match totals.single() {
+        Some(total) => total.to_string(),
+        None => totals.to_string(),
+    }
 }
