@@ -1,52 +1,76 @@
-//! Workbooks and pages.
+//! Reports as workbooks and as web pages.
 
-use calamine::{Data, Reader};
+use std::fs::File;
+use std::io::BufReader;
+
+use calamine::{Data, Reader, Xlsx};
+use sha2::{Digest, Sha256};
 
 use crate::folder::{Folder, lines};
 
-fn hostile() -> Folder {
+type Workbook = Xlsx<BufReader<File>>;
+
+/// Returns two files with cells that a spreadsheet or a browser would take for more than text.
+fn files_with_awkward_cells() -> Folder {
     Folder::pair(
         "id,memo,amount\n007,=1+2,\"1,234.50\"\n008,<script>x</script>,1234567890123456.78\n",
         "id,memo,amount\n007,=1+2,-5\n",
     )
 }
 
+fn open_workbook(folder: &Folder, name: &str) -> Workbook {
+    calamine::open_workbook(folder.path(name)).unwrap()
+}
+
+/// Returns the text of each cell on a sheet that is not empty, row by row.
+fn texts_on(workbook: &mut Workbook, sheet: &str) -> Vec<String> {
+    let range = workbook.worksheet_range(sheet).unwrap();
+    range
+        .used_cells()
+        .map(|(_, _, cell)| cell.to_string())
+        .collect()
+}
+
+fn text_cell(text: &str) -> Data {
+    Data::String(text.into())
+}
+
+fn sha256_in_hex(text: &str) -> String {
+    let digest = Sha256::digest(text);
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 #[test]
-fn a_workbook_has_ids_as_text_amounts_as_numbers_and_its_provenance() {
-    let folder = hostile();
+fn a_workbook_has_ids_as_text_and_amounts_as_numbers() {
+    let folder = files_with_awkward_cells();
     folder.run("compare a.csv b.csv --key id --sum amount -o out.xlsx");
-    let mut book: calamine::Xlsx<_> = calamine::open_workbook(folder.path("out.xlsx")).unwrap();
-    let rows = book.worksheet_range("Rows").unwrap();
-    let text = |text: &str| Data::String(text.into());
+    let mut workbook = open_workbook(&folder, "out.xlsx");
+    let rows = workbook.worksheet_range("Rows").unwrap();
     assert_eq!(
         rows[1][..6],
         [
-            text("changed"),
+            text_cell("changed"),
             Data::Float(1.0),
             Data::Float(2.0),
-            text("007"),
-            text("=1+2"),
+            text_cell("007"),
+            text_cell("=1+2"),
             Data::Float(1234.5)
         ]
     );
     assert_eq!(
         rows[3][5],
-        text("1234567890123456.78"),
+        text_cell("1234567890123456.78"),
         "a number that Excel would round stays text"
     );
-    assert!(book.worksheet_formula("Rows").unwrap().is_empty());
+    assert!(workbook.worksheet_formula("Rows").unwrap().is_empty());
+}
 
-    let summary = book
-        .worksheet_range("Summary")
-        .unwrap()
-        .used_cells()
-        .map(|(_, _, cell)| cell.to_string())
-        .collect::<Vec<_>>()
-        .join("|");
-    let digest: String = <sha2::Sha256 as sha2::Digest>::digest(folder.read("b.csv"))
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
+#[test]
+fn a_workbook_says_what_it_was_made_from() {
+    let folder = files_with_awkward_cells();
+    folder.run("compare a.csv b.csv --key id --sum amount -o out.xlsx");
+    let summary = texts_on(&mut open_workbook(&folder, "out.xlsx"), "Summary").join("|");
+    let digest = sha256_in_hex(&folder.read("b.csv"));
     for fact in [
         &format!("Source 2: b.csv|Size in bytes|27|SHA-256|{digest}|Rows|1|Control total|-5"),
         "Unexplained: 0.00",
@@ -59,39 +83,34 @@ fn a_workbook_has_ids_as_text_amounts_as_numbers_and_its_provenance() {
 
 #[test]
 fn a_workbook_goes_on_past_the_last_row_of_a_sheet() {
-    let folder = Folder::with(&[
-        ("a.txt", &lines(0..1_048_580, |n| format!("{n:07}"))),
-        ("b.txt", "0000000\n"),
-    ]);
+    // A sheet has 1,048,576 rows, and this result has three more.
+    let ids = lines(0..1_048_580, |number| format!("{number:07}"));
+    let folder = Folder::with(&[("a.txt", &ids), ("b.txt", "0000000\n")]);
     folder.run("subtract a.txt b.txt -o out.xlsx");
-    let mut book: calamine::Xlsx<_> = calamine::open_workbook(folder.path("out.xlsx")).unwrap();
-    let last: Vec<_> = book
-        .worksheet_range("Rows 2")
-        .unwrap()
-        .used_cells()
-        .map(|(_, _, cell)| cell.to_string())
-        .collect();
-    assert_eq!(last, ["1048577", "1048578", "1048579"]);
+    let second_sheet = texts_on(&mut open_workbook(&folder, "out.xlsx"), "Rows 2");
+    assert_eq!(second_sheet, ["1048577", "1048578", "1048579"]);
 }
 
 #[test]
-fn a_page_escapes_its_cells_and_says_when_it_is_cut() {
-    let folder = hostile();
+fn a_page_escapes_its_cells() {
+    let folder = files_with_awkward_cells();
     folder.run("compare a.csv b.csv --key id -o out.html");
     let page = folder.read("out.html");
-    assert!(
-        page.contains("<td>&lt;script&gt;x&lt;/script&gt;</td>")
-            && page.contains("<td class=\"n c\">-5</td>")
-    );
-    assert!(!page.contains("<script") && !page.contains("only the first"));
-    folder.write(
-        "a.csv",
-        format!(
-            "id,memo,amount\n{}",
-            lines(0..10_001, |n| format!("k{n},x,1"))
-        ),
-    );
-    folder.run("compare a.csv b.csv --key id -o out.html");
+    assert!(page.contains("<td>&lt;script&gt;x&lt;/script&gt;</td>"));
+    assert!(page.contains("<td class=\"n c\">-5</td>"));
+    assert!(!page.contains("<script"));
+}
+
+#[test]
+fn a_page_says_when_it_is_cut() {
+    let folder = files_with_awkward_cells();
+    let command = "compare a.csv b.csv --key id -o out.html";
+    folder.run(command);
+    assert!(!folder.read("out.html").contains("only the first"));
+
+    let rows = lines(0..10_001, |number| format!("k{number},x,1"));
+    folder.write("a.csv", format!("id,memo,amount\n{rows}"));
+    folder.run(command);
     assert!(
         folder
             .read("out.html")
