@@ -1,26 +1,27 @@
+//! `tieout statements`, and a folder as another command's source.
+
 use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 
 use crate::folder::Folder;
 
-/// Files in the folder `s`, each a day newer than the one before. In a row, `5` is 5 January 2026.
+const PLAIN: &str = "date,payee,amount";
+const SECONDS_PER_DAY: u64 = 86_400;
+
+/// Writes files into the folder `s`, each a day newer than the one before.
+///
+/// Spaces part a file's rows. Each row starts with its day of January 2026, as in `5,Shop,-54`.
 fn downloads(header: &str, files: &[(&str, &str)]) -> Folder {
     let folder = Folder::with(&[]);
-    for (day, (name, rows)) in (1..).zip(files) {
-        let dated = |row: &str| {
-            row.split_once(',')
-                .map(|(day, rest)| format!("2026-01-{day:0>2},{rest}\n"))
-                .unwrap()
-        };
-        folder.write(
-            &format!("s/{name}"),
-            format!(
-                "{header}\n{}",
-                rows.split(' ').map(dated).collect::<String>()
-            ),
-        );
-        set_time(&folder, name, day * 86_400);
+    for (number, (name, rows)) in (1..).zip(files) {
+        let mut text = format!("{header}\n");
+        for row in rows.split(' ') {
+            let (day, rest) = row.split_once(',').unwrap();
+            text += &format!("2026-01-{day:0>2},{rest}\n");
+        }
+        folder.write(&format!("s/{name}"), text);
+        set_time(&folder, name, number * SECONDS_PER_DAY);
     }
     folder
 }
@@ -34,8 +35,6 @@ fn set_time(folder: &Folder, name: &str, seconds: u64) {
         .unwrap();
 }
 
-const PLAIN: &str = "date,payee,amount";
-
 #[test]
 fn each_row_remembers_its_file_and_a_reissue_says_what_it_changed() {
     let folder = downloads(
@@ -46,8 +45,12 @@ fn each_row_remembers_its_file_and_a_reissue_says_what_it_changed() {
             ("late.csv", "20,Pay,7"),
         ],
     );
-    let want = "date,payee,amount,file,line\n2026-01-02,Rent,-9,fix.csv,5\n2026-01-05,Shop,-45,fix.csv,4\n\
-        2026-01-08,Cafe,-3,fix.csv,3\n2026-01-08,Cafe,-3,fix.csv,2\n2026-01-20,Pay,7,late.csv,2\n";
+    let want = "date,payee,amount,file,line\n\
+        2026-01-02,Rent,-9,fix.csv,5\n\
+        2026-01-05,Shop,-45,fix.csv,4\n\
+        2026-01-08,Cafe,-3,fix.csv,3\n\
+        2026-01-08,Cafe,-3,fix.csv,2\n\
+        2026-01-20,Pay,7,late.csv,2\n";
     assert_eq!(folder.run("statements s").out, want);
     assert!(
         folder
@@ -58,17 +61,18 @@ fn each_row_remembers_its_file_and_a_reissue_says_what_it_changed() {
     let summary = folder.json("statements s --from 2026-01-06 --to 2026-01-21");
     assert_eq!(
         summary["accounts"][0]["gaps"],
-        json!([{"from": "2026-01-09", "to": "2026-01-19"}, {"from": "2026-01-21", "to": "2026-01-21"}])
+        json!([
+            {"from": "2026-01-09", "to": "2026-01-19"},
+            {"from": "2026-01-21", "to": "2026-01-21"},
+        ])
     );
     assert_eq!(summary["rows"], 3);
 
     folder.fails("statements s -o s/merged.csv", &["inside"]);
     folder.write("s/archive/jan.csv", "an earlier one");
     folder.run("statements s --archive");
-    assert!(
-        folder.read("s/archive/(2) jan.csv").contains("-54")
-            && folder.read("s/archive/jan.csv") == "an earlier one"
-    );
+    assert!(folder.read("s/archive/(2) jan.csv").contains("-54"));
+    assert_eq!(folder.read("s/archive/jan.csv"), "an earlier one");
     assert_eq!(folder.run("statements s").out, want);
 }
 
@@ -101,14 +105,9 @@ fn a_download_cut_in_mid_day_loses_nothing() {
         &[("old.csv", "2,A,1 5,B,2 5,C,3"), ("new.csv", "5,C,3 6,D,4")],
     );
     let summary = folder.json("statements s");
-    assert_eq!(
-        json!([
-            summary["rows"],
-            summary["restated_rows"],
-            summary["accounts"][0]["pieces"][0]["to"]
-        ]),
-        json!([4, 0, "2026-01-05"])
-    );
+    assert_eq!(summary["rows"], 4);
+    assert_eq!(summary["restated_rows"], 0);
+    assert_eq!(summary["accounts"][0]["pieces"][0]["to"], "2026-01-05");
 }
 
 #[test]
@@ -129,15 +128,15 @@ fn parts_count_only_together() {
         "date,payee,amount\n2026-01-05,B,2\n2026-01-09,C,3\n",
     );
     let summary = folder.json("statements s");
-    assert_eq!(
-        json!([summary["rows"], summary["overshadowed"]]),
-        json!([4, ["old.csv"]])
-    );
+    assert_eq!(summary["rows"], 4);
+    assert_eq!(summary["overshadowed"], json!(["old.csv"]));
 }
 
 #[test]
 fn accounts_are_told_apart_in_three_ways() {
-    let [first, second] = ["2,A,1 9,B,2", "3,C,5 9,B,2"];
+    let first = "2,A,1 9,B,2";
+    let second = "3,C,5 9,B,2";
+    let by_subfolder = downloads(PLAIN, &[("x/a.csv", first), ("y/b.csv", second)]);
     let by_line = downloads(
         &format!("Account no.,111\n\n{PLAIN}"),
         &[("a.csv", first), ("b.csv", second)],
@@ -147,24 +146,13 @@ fn accounts_are_told_apart_in_three_ways() {
         "date,account,amount",
         &[("a.csv", "2,X,1 9,X,2"), ("b.csv", "3,Y,5 9,Y,2")],
     );
-    for folder in [
-        downloads(PLAIN, &[("x/a.csv", first), ("y/b.csv", second)]),
-        by_line,
-        by_column,
-    ] {
+    for folder in [by_subfolder, by_line, by_column] {
         let summary = folder.json("statements s");
-        assert_eq!(
-            (
-                summary["rows"].as_u64(),
-                summary["accounts"].as_array().unwrap().len()
-            ),
-            (Some(4), 2)
-        );
+        assert_eq!(summary["rows"], 4);
+        assert_eq!(summary["accounts"].as_array().unwrap().len(), 2);
     }
-    assert_eq!(
-        downloads(PLAIN, &[("2025/a.csv", first), ("2026/b.csv", first)]).json("statements s")["rows"],
-        2
-    );
+    let by_year = downloads(PLAIN, &[("2025/a.csv", first), ("2026/b.csv", first)]);
+    assert_eq!(by_year.json("statements s")["rows"], 2);
 }
 
 #[test]
@@ -184,7 +172,7 @@ fn doubtful_overlaps_are_asked_about_and_the_answer_is_kept() {
             ("b.csv", "2,A,1 5,B,7 9,C,3"),
         ],
     );
-    set_time(&folder, "b.csv", 86_400 + 50);
+    set_time(&folder, "b.csv", SECONDS_PER_DAY + 50);
     folder.fails("statements s", &["which is newer"]);
     assert_eq!(
         folder.json("statements s --replaces a.csv=b.csv")["overshadowed"],
@@ -218,7 +206,9 @@ fn a_running_balance_must_carry_over() {
             ("c.csv", "9,-2.00,90.00"),
         ],
     );
-    let want = json!([{"date": "2026-01-09", "file": "c.csv", "line": 2, "expected": "102.00", "found": "90.00"}]);
+    let want = json!([
+        {"date": "2026-01-09", "file": "c.csv", "line": 2, "expected": "102.00", "found": "90.00"},
+    ]);
     assert_eq!(
         folder.json("statements s")["accounts"][0]["balance_breaks"],
         want
@@ -248,11 +238,8 @@ fn a_row_is_the_same_whatever_else_its_file_holds() {
             &[("old.csv", &rows), ("new.csv", &format!("{rows} 5,{more}"))],
         );
         let summary = folder.json("statements s");
-        assert_eq!(
-            (&summary["rows"], &summary["restated_rows"]),
-            (&json!(4), &json!(0)),
-            "{more}"
-        );
+        assert_eq!(summary["rows"], 4, "{more}");
+        assert_eq!(summary["restated_rows"], 0, "{more}");
     }
 }
 
@@ -271,4 +258,84 @@ fn the_remark_counts_every_restated_row() {
         ],
     );
     assert!(folder.run("statements s").err.contains("and 1,495 more."));
+}
+
+#[test]
+fn an_error_in_a_folders_row_names_its_own_file_and_line() {
+    let folder = downloads(
+        PLAIN,
+        &[
+            ("a.csv", "2,A,1.00 3,B,2.00 4,C,3.00"),
+            ("b.csv", "5,D,4.00 6,E,unknown 7,F,6.00"),
+        ],
+    );
+    folder.write("ledger.csv", "date,payee,amount\n2026-01-02,A,1.00\n");
+    folder.fails(
+        "compare s ledger.csv --key payee --sum amount",
+        &["s/b.csv, line 3", "unknown"],
+    );
+}
+
+#[test]
+fn a_workbooks_number_keeps_its_value_among_files_with_decimal_commas() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet();
+    sheet.write_row(0, 0, ["date", "payee", "amount"]).unwrap();
+    sheet.write_row(1, 0, ["2026-01-04", "Fuel"]).unwrap();
+    sheet.write(1, 2, 1.125).unwrap();
+    let folder = Folder::with(&[
+        (
+            "s/a.csv",
+            "date;payee;amount\n2026-01-02;Cafe;3,50\n2026-01-03;Rent;1.125\n",
+        ),
+        (
+            "ledger.csv",
+            "date,payee,amount\n\
+            2026-01-02,Cafe,3.5\n2026-01-03,Rent,1125\n2026-01-04,Fuel,1.125\n",
+        ),
+    ]);
+    folder.write("s/b.xlsx", book.save_to_buffer().unwrap());
+
+    let run = folder.run("compare s ledger.csv --key payee --sum amount");
+    assert_eq!(run.code, 0, "{}{}", run.out, run.err);
+    assert_eq!(
+        folder.run("statements s").out,
+        "date,payee,amount,file,line\n\
+        2026-01-02,Cafe,\"3,50\",a.csv,2\n\
+        2026-01-03,Rent,1.125,a.csv,3\n\
+        2026-01-04,Fuel,1.1250,b.xlsx,2\n"
+    );
+}
+
+#[test]
+fn only_the_statements_report_respells_a_file_with_another_notation() {
+    let folder = Folder::with(&[
+        (
+            "s/a.csv",
+            "date;payee;amount\n01/12/2026;A;1,250\n01/13/2026;B;2,50\n",
+        ),
+        ("s/b.csv", "date,payee,amount\n14/01/2026,C,3.50\n"),
+        ("ledger.csv", "date,payee,amount\n2026-01-12,A,1.25\n"),
+    ]);
+    assert_eq!(
+        folder.run("statements s").out,
+        "date,payee,amount,file,line\n\
+        2026-01-12,A,1.2500,a.csv,2\n\
+        2026-01-13,B,\"2,50\",a.csv,3\n\
+        14/01/2026,C,3.50,b.csv,2\n"
+    );
+    let run = folder.run("compare s ledger.csv --key payee");
+    assert!(run.out.contains("01/13/2026,B"), "{}", run.out);
+    assert!(!run.out.contains(",A,"), "{}", run.out);
+}
+
+#[test]
+fn a_gap_is_a_concern_and_a_letter_is_not() {
+    let folder = downloads(PLAIN, &[("a.csv", "2,A,1"), ("b.csv", "3,B,2")]);
+    folder.write("s/letter.pdf", "%PDF");
+    assert_eq!(folder.json("statements s")["concerns"], json!([]));
+    assert_eq!(
+        folder.json("statements s --to 2026-01-04")["concerns"],
+        json!([{"kind": "gap", "source": "s", "message": "No file covers: 2026-01-04."}])
+    );
 }

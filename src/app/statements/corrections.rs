@@ -1,103 +1,117 @@
 //! The controls for a file's period, order and account.
 
+use std::collections::BTreeSet;
+
 use egui::Ui;
 use jiff::civil::Date;
 
 use crate::app::parts::widgets::{self, committed_field, drop_down, form, form_row};
 use crate::reading::{Correction, FolderReading};
-use crate::task::statements::StatementsSummary;
+use crate::task::statements::{Period, StatementsSummary};
 
-/// Without a `summary`, only the files that have corrections are known.
+/// What the last run found out about a file. The fields show it as their hints.
+#[derive(Default)]
+struct Found<'a> {
+    account: &'a str,
+    period: Option<Period>,
+}
+
+/// Draws the controls. Without a `summary`, only the files that have corrections are known.
 pub fn ui(ui: &mut Ui, folder: &mut FolderReading, summary: Option<&StatementsSummary>) {
-    let exports = || {
-        summary
-            .iter()
-            .flat_map(|summary| &summary.accounts)
-            .flat_map(|account| account.exports.iter().map(move |export| (account, export)))
+    let names = file_names(folder, summary);
+    let Some(first_name) = names.first() else {
+        widgets::weak(ui, "There are no files to correct yet.");
+        return;
     };
-    let mut names: Vec<_> = exports()
-        .flat_map(|(_, export)| &export.covers.files)
-        .chain(folder.files.keys())
-        .cloned()
-        .collect();
-    names.sort();
-    names.dedup();
-    let id = ui.scope_id().with("file");
-    let Some(mut name) = ui
-        .data(|data| data.get_temp::<String>(id))
-        .filter(|name| names.contains(name))
-        .or(names.first().cloned())
-    else {
-        return drop(widgets::weak(ui, "There are no files to correct yet."));
+    let chosen_id = ui.scope_id().with("file");
+    let mut chosen = match ui.data(|data| data.get_temp::<String>(chosen_id)) {
+        Some(name) if names.contains(&name) => name,
+        _ => first_name.clone(),
     };
+
     form(ui, "corrections", |ui| {
+        let choices = names.iter().map(|name| (name.clone(), name.clone()));
         form_row(ui, "File", |ui| {
-            drop_down(
-                ui,
-                "File to correct",
-                &mut name,
-                names.iter().map(|name| (name.clone(), name.clone())),
-            )
+            drop_down(ui, "File to correct", &mut chosen, choices)
         });
-        let found = exports().find(|(_, export)| export.covers.files.contains(&name));
-        let correction = folder.files.entry(name.clone()).or_default();
-        let ends = [
-            (
-                "First day",
-                &mut correction.from,
-                found.map(|(_, export)| export.covers.period.from),
-            ),
-            (
-                "Last day",
-                &mut correction.to,
-                found.map(|(_, export)| export.covers.period.to),
-            ),
-        ];
-        for (label, day, found) in ends {
-            let text = |day: Option<Date>| day.map(|day| day.to_string()).unwrap_or_default();
-            if let Some(typed) = form_row(ui, label, |ui| {
-                committed_field(ui, label, &text(*day), &text(found))
-            }) {
-                *day = typed.parse().ok();
-            }
-        }
-        let account = found.map_or("", |(account, _)| &account.name);
-        if let Some(typed) = form_row(ui, "Account", |ui| {
-            committed_field(
-                ui,
-                "Account",
-                correction.account.as_deref().unwrap_or_default(),
-                account,
-            )
-        }) {
-            correction.account = Some(typed).filter(|typed| !typed.is_empty());
-        }
-        let (mut older, others) = (
-            correction.replaces.last().cloned(),
-            names
-                .iter()
-                .filter(|other| **other != name)
-                .map(|other| (Some(other.clone()), other.clone())),
-        );
-        if form_row(ui, "Newer than", |ui| {
-            drop_down(
-                ui,
-                "Newer than",
-                &mut older,
-                [(None, "Whatever the times say".to_owned())]
-                    .into_iter()
-                    .chain(others),
-            )
-        }) {
-            correction.replaces = older.into_iter().collect();
-        }
+        let found = found_about(&chosen, summary);
+        let correction = folder.files.entry(chosen.clone()).or_default();
+        let first_day = found.period.map(|period| period.from);
+        let last_day = found.period.map(|period| period.to);
+        day_row(ui, "First day", &mut correction.from, first_day);
+        day_row(ui, "Last day", &mut correction.to, last_day);
+        account_row(ui, &mut correction.account, found.account);
+        let other_names = names.iter().filter(|name| **name != chosen);
+        newer_than_row(ui, &mut correction.replaces, other_names);
     });
+    // Only looking at a file must not change the job.
     folder
         .files
         .retain(|_, correction| *correction != Correction::default());
-    ui.data_mut(|data| data.insert_temp(id, name));
+    ui.data_mut(|data| data.insert_temp(chosen_id, chosen));
     widgets::weak(
         ui,
         "Dates are written as 2026-01-31. Corrections are saved with the job.",
     );
+}
+
+fn file_names(folder: &FolderReading, summary: Option<&StatementsSummary>) -> BTreeSet<String> {
+    let mut names: BTreeSet<_> = folder.files.keys().cloned().collect();
+    for account in summary.iter().flat_map(|summary| &summary.accounts) {
+        for download in &account.exports {
+            names.extend(download.covers.files.iter().cloned());
+        }
+    }
+    names
+}
+
+fn found_about<'a>(file_name: &String, summary: Option<&'a StatementsSummary>) -> Found<'a> {
+    for account in summary.into_iter().flat_map(|summary| &summary.accounts) {
+        for download in &account.exports {
+            if download.covers.files.contains(file_name) {
+                return Found {
+                    account: &account.name,
+                    period: Some(download.covers.period),
+                };
+            }
+        }
+    }
+    Found::default()
+}
+
+fn day_row(ui: &mut Ui, label: &str, day: &mut Option<Date>, found: Option<Date>) {
+    let text_of = |day: Option<Date>| day.map(|day| day.to_string()).unwrap_or_default();
+    let typed = form_row(ui, label, |ui| {
+        committed_field(ui, label, &text_of(*day), &text_of(found))
+    });
+    if let Some(typed) = typed {
+        *day = typed.parse().ok();
+    }
+}
+
+fn account_row(ui: &mut Ui, account: &mut Option<String>, found: &str) {
+    let typed = form_row(ui, "Account", |ui| {
+        committed_field(ui, "Account", account.as_deref().unwrap_or_default(), found)
+    });
+    if let Some(typed) = typed {
+        *account = (!typed.is_empty()).then_some(typed);
+    }
+}
+
+fn newer_than_row<'a>(
+    ui: &mut Ui,
+    replaces: &mut Vec<String>,
+    other_names: impl Iterator<Item = &'a String>,
+) {
+    let mut choices = vec![(None, "Whatever the times say".to_owned())];
+    for name in other_names {
+        choices.push((Some(name.clone()), name.clone()));
+    }
+    let mut older = replaces.last().cloned();
+    let has_changed = form_row(ui, "Newer than", |ui| {
+        drop_down(ui, "Newer than", &mut older, choices)
+    });
+    if has_changed {
+        *replaces = older.into_iter().collect();
+    }
 }

@@ -1,9 +1,8 @@
 //! A merged folder: its timeline, and its rows.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use egui::Ui;
+use egui::{Button, Context, Ui};
 
 use super::timeline;
 use crate::app::Request;
@@ -11,58 +10,45 @@ use crate::app::parts::export::{self, ExportDialog};
 use crate::app::parts::grid::{Cell, Column, Grid, GridContent};
 use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::pending::Pending;
-use crate::app::parts::widgets::{self, drop_down};
+use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::app::workspace::Workspace;
 use crate::error::Error;
-use crate::format::{RowFormat, Splitter};
 use crate::job::{Extras, Outcome};
-use crate::reading::{FolderReading, Kind, Reading, Source};
-use crate::task::statements::{self, Fate, Merged, Period, StatementsSummary};
+use crate::reading::Source;
+use crate::task::statements::browse::{Query, RowList};
+use crate::task::statements::{self, AccountSummary, Fate, Merged, StatementsSummary};
 use crate::value::words::counted;
 
-#[derive(Debug, Clone, PartialEq)]
-struct Query {
-    fate: Fate,
-    account: usize,
-    days: Option<RangeInclusive<i32>>,
-    search: String,
-}
-
+/// The part of the Statements screen that shows a result.
 pub struct MergedView {
     outcome: Arc<Outcome>,
     merged: Arc<Merged>,
     query: Query,
-    narrowed: Narrowed<Query>,
+    narrowed: Narrowed<Query, RowList>,
     grid: Grid,
     export: ExportDialog,
-    exports_shown: bool,
+    exports_only_shown: bool,
     archiving: Pending<()>,
-    error: Option<Error>,
+    archive_error: Option<Error>,
 }
 
 impl MergedView {
+    /// Returns the view of an outcome, unless that is another task's.
     pub fn new(outcome: Arc<Outcome>) -> Option<MergedView> {
         let merged = outcome.findings::<Merged>()?;
-        let (query, (grid, export, archiving)) = (
-            Query {
-                fate: Fate::Kept,
-                account: 0,
-                days: None,
-                search: String::new(),
-            },
-            Default::default(),
-        );
+        let query = Query::default();
+        let rows = RowList::all(merged.clone(), query.fate);
         Some(MergedView {
-            merged: merged.clone(),
-            narrowed: Narrowed::new(merged.view(Fate::Kept), query.clone()),
-            query,
-            grid,
-            export,
-            exports_shown: false,
-            archiving,
-            error: None,
             outcome,
+            merged,
+            narrowed: Narrowed::new(rows, query.clone()),
+            query,
+            grid: Grid::default(),
+            export: ExportDialog::default(),
+            exports_only_shown: false,
+            archiving: Pending::default(),
+            archive_error: None,
         })
     }
 
@@ -74,236 +60,198 @@ impl MergedView {
         self.narrowed.is_busy() || self.export.is_busy() || self.archiving.is_running()
     }
 
-    fn period(&self) -> Option<Period> {
-        self.query
-            .days
-            .as_ref()
-            .map(|days| Period::of(&(*days.start()..days.end() + 1)))
+    fn folder(&self) -> &Source {
+        &self.outcome.job.sources[0]
     }
 
     pub fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Option<Request> {
-        let merged = self.merged.clone();
-        if self.narrowed.update(
-            ui.ctx(),
-            &self.query,
-            &self.outcome.job.budget,
-            move |query, pool| {
-                merged.narrow(
-                    query.fate,
-                    query.account,
-                    query.days.clone(),
-                    &query.search,
-                    pool,
-                )
-            },
-        ) {
-            self.grid.restart();
-        }
+        self.update_rows(ui.ctx());
         if let Some(archived) = self.archiving.take() {
-            self.error = archived.err();
+            self.archive_error = archived.err();
+            // Even after a failure, some of the files may have been moved.
             workspace.run();
         }
-        self.error
-            .as_ref()
-            .inspect(|error| widgets::error(ui, error));
+        if let Some(error) = &self.archive_error {
+            widgets::error(ui, error);
+        }
+
         widgets::headline(ui, &self.outcome.summary());
-        let merged = self.merged.clone();
         widgets::card(ui).show(ui, |ui| {
-            timeline::ui(
-                ui,
-                &merged.summary.accounts[self.query.account],
-                &mut self.query.days,
-            )
+            let account = &self.merged.summary.accounts[self.query.account];
+            timeline::ui(ui, account, &mut self.query.period);
         });
         let mut request = None;
-        widgets::split_row(ui, self, Self::filters_ui, |ui, this| {
-            request = this.actions_ui(ui, workspace)
-        });
+        widgets::split_row(
+            ui,
+            self,
+            |ui, view| view.filters_ui(ui),
+            |ui, view| request = view.actions_ui(ui, workspace),
+        );
         self.export_ui(ui, workspace);
         self.narrowed.ui(ui);
-
-        let columns: Vec<_> = merged
-            .columns
-            .iter()
-            .map(|(name, kind)| Column {
-                numeric: *kind == Kind::Amount,
-                ..Column::text(name)
-            })
-            .collect();
-        let (view, empty) = (
-            &self.narrowed.view,
-            if self.query.fate == Fate::Kept || self.merged.summary.restated_rows > 0 {
-                "Nothing to show."
-            } else {
-                "Every superseded row has its equal in the newer file."
-            },
-        );
-        let row = |group: &crate::engine::Group| {
-            Ok(Splitter::default()
-                .split(&group.first_row()?, RowFormat::COMMAS)
-                .texts()
-                .into_iter()
-                .map(Cell::new)
-                .collect())
-        };
-        self.grid.show(
-            ui,
-            GridContent {
-                name: "Merged rows",
-                columns: &columns,
-                pinned: 1,
-                rows: view.count(),
-                empty,
-            },
-            |wanted| view.map(wanted, row),
-        );
+        self.rows_ui(ui);
         request
     }
 
-    fn filters_ui(ui: &mut Ui, this: &mut MergedView) {
-        let summary = &this.merged.summary;
-        for (fate, count, label, colour) in [
-            (Fate::Kept, summary.rows, "Rows", palette(ui).accent),
+    /// Starts to look for the rows of a new query, and takes them in once they are found.
+    fn update_rows(&mut self, context: &Context) {
+        let merged = self.merged.clone();
+        let budget = &self.outcome.job.budget;
+        let has_changed = self
+            .narrowed
+            .update(context, &self.query, budget, move |query, pool| {
+                RowList::find(merged, query, pool)
+            });
+        if has_changed {
+            self.grid.restart();
+        }
+    }
+
+    fn filters_ui(&mut self, ui: &mut Ui) {
+        let summary = &self.merged.summary;
+        let palette = palette(ui);
+        let figures = [
+            (Fate::Kept, summary.rows, "Rows", palette.accent),
             (
                 Fate::Restated,
                 summary.restated_rows,
                 "Restated",
-                palette(ui).changed,
+                palette.changed,
             ),
-        ] {
-            if widgets::filter_figure(ui, count, label, colour, this.query.fate == fate).clicked() {
-                this.query.fate = fate;
+        ];
+        for (fate, count, label, colour) in figures {
+            if widgets::filter_figure(ui, count, label, colour, self.query.fate == fate).clicked() {
+                self.query.fate = fate;
             }
         }
         if summary.accounts.len() > 1 {
-            drop_down(
-                ui,
-                "Account",
-                &mut this.query.account,
-                summary
-                    .accounts
-                    .iter()
-                    .map(|account| {
-                        if account.name.is_empty() {
-                            "Unnamed account".to_owned()
-                        } else {
-                            account.name.clone()
-                        }
-                    })
-                    .enumerate(),
-            );
+            let choices = summary.accounts.iter().map(account_label).enumerate();
+            widgets::drop_down(ui, "Account", &mut self.query.account, choices);
         }
-        widgets::search_field(ui, &mut this.query.search);
-        widgets::weak_line(
-            ui,
-            this.period()
-                .map_or("Drag on the bars to pick days.".into(), |period| {
-                    format!("{period}: {}", counted(this.narrowed.view.count(), "row"))
-                }),
-        );
+        widgets::search_field(ui, &mut self.query.search);
+        let days = match self.query.period {
+            Some(period) => format!("{period}: {}", counted(self.narrowed.view.count(), "row")),
+            None => "Drag on the bars to pick days.".to_owned(),
+        };
+        widgets::weak_line(ui, days);
     }
 
     fn actions_ui(&mut self, ui: &mut Ui, workspace: &Workspace) -> Option<Request> {
-        let (folder, summary) = (&self.outcome.job.sources[0], &self.merged.summary);
         if widgets::primary(ui, "Export…", true).clicked() {
-            self.export
-                .open(workspace.output_or(&format!("{}-merged.csv", folder.name())));
+            let name = format!("{}-merged.csv", self.folder().name());
+            self.export.open(workspace.output_or(&name));
         }
-        if self.query.fate == Fate::Restated {
-            let at = self.grid.selected.unwrap_or(0);
-            let files = self
-                .narrowed
-                .view
-                .map(at..at + 1, |group| Ok(self.merged.rivals(group)))
-                .ok()
-                .and_then(|mut found| found.pop()?);
-            let source = |name| Source {
-                path: folder.path.join(name),
-                reading: Reading {
-                    folder: FolderReading::default(),
-                    ..folder.reading.clone()
-                },
-            };
-            return ui
-                .add_enabled(files.is_some(), egui::Button::new("Compare the two files"))
-                .clicked()
-                .then(|| Request::Compare(files.into_iter().flatten().map(source).collect()));
+        match self.query.fate {
+            Fate::Restated => self.compare_files_button(ui),
+            Fate::Kept => {
+                let request = self.compare_folder_button(ui);
+                self.archive_button(ui);
+                request
+            }
         }
-        let compares = ui.button("Compare with…").clicked();
-        let archive = format!(
-            "Archive {}",
-            counted(summary.overshadowed.len() as u64, "file")
+    }
+
+    /// Draws the button that compares the two files behind the selected restated row.
+    fn compare_files_button(&self, ui: &mut Ui) -> Option<Request> {
+        let position = self.grid.selected.unwrap_or(0);
+        // If the row cannot be read, the grid says so.
+        let found = self.narrowed.view.restatement(position, self.folder());
+        let files = found.unwrap_or_default();
+        let button = Button::new("Compare the two files");
+        if !ui.add_enabled(files.is_some(), button).clicked() {
+            return None;
+        }
+        files.map(|files| Request::Compare(vec![files.older, files.newer]))
+    }
+
+    fn compare_folder_button(&self, ui: &mut Ui) -> Option<Request> {
+        if !ui.button("Compare with…").clicked() {
+            return None;
+        }
+        let shown = self.query.as_source(self.folder(), &self.merged);
+        Some(Request::Compare(vec![shown, Source::default()]))
+    }
+
+    fn archive_button(&mut self, ui: &mut Ui) {
+        let overshadowed = &self.merged.summary.overshadowed;
+        if overshadowed.is_empty() {
+            return;
+        }
+        let label = format!("Archive {}", counted(overshadowed.len() as u64, "file"));
+        let button = ui.button(label).on_hover_text(
+            "Moves the overshadowed files to the subfolder \"archive\". Nothing is deleted.",
         );
-        if !summary.overshadowed.is_empty()
-            && ui
-                .button(archive)
-                .on_hover_text("Moves the overshadowed files to the subfolder \"archive\". Nothing is deleted.")
-                .clicked()
-        {
-            let (path, names) = (folder.path.clone(), summary.overshadowed.clone());
-            self.archiving.start(ui.ctx(), move |_| statements::archive(&path, &names));
+        if button.clicked() {
+            let path = self.folder().path.clone();
+            let names = overshadowed.clone();
+            self.archiving
+                .start(ui.ctx(), move |_| statements::archive(&path, &names));
         }
-        compares.then(|| {
-            let mut source = folder.clone();
-            let reading = &mut source.reading.folder;
-            (reading.from, reading.to) =
-                self.period().map_or((reading.from, reading.to), |period| {
-                    (Some(period.from), Some(period.to))
-                });
-            reading.only_account = (summary.accounts.len() > 1)
-                .then(|| summary.accounts[self.query.account].name.clone());
-            Request::Compare(vec![source, Source::default()])
-        })
     }
 
     fn export_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let account = Some(
-            self.merged.summary.accounts[self.query.account]
-                .name
-                .clone(),
-        )
-        .filter(|_| self.merged.summary.accounts.len() > 1);
-        let words: Vec<_> = [
-            (self.query.fate == Fate::Restated).then(|| "restated rows".to_owned()),
-            account,
-            Some(self.query.search.trim())
-                .filter(|text| !text.is_empty())
-                .map(|text| format!("holding \"{text}\"")),
-            self.period().map(|period| period.to_string()),
-        ]
-        .into_iter()
-        .flatten()
-        .collect();
-        self.exports_shown &= !words.is_empty();
-        let written = self
-            .export
-            .ui(ui, &[export::CSV, export::XLSX, export::HTML], |ui, _| {
-                if !words.is_empty() {
-                    ui.radio_value(&mut self.exports_shown, false, "The whole result");
-                    ui.radio_value(
-                        &mut self.exports_shown,
-                        true,
-                        format!("Only what is shown: {}", words.join(", ")),
-                    );
+        let shown = self.query.description(&self.merged);
+        if shown.is_none() {
+            self.exports_only_shown = false;
+        }
+        let file_types = [export::CSV, export::XLSX, export::HTML];
+        let written = self.export.ui(ui, &file_types, |ui, _| {
+            let mut extras = Extras::default();
+            if let Some(shown) = shown {
+                let label = format!("Only what is shown: {shown}");
+                ui.radio_value(&mut self.exports_only_shown, false, "The whole result");
+                ui.radio_value(&mut self.exports_only_shown, true, label);
+                if self.exports_only_shown {
+                    extras = self.narrowed.view.export_extras(shown);
                 }
-                let (outcome, part) = (
-                    self.outcome.clone(),
-                    self.exports_shown
-                        .then(|| (self.narrowed.view.clone(), words.join(", "))),
-                );
-                Some(Box::new(move |path, control| {
-                    outcome
-                        .export_with(
-                            &Extras {
-                                part,
-                                ..Extras::default()
-                            },
-                            path,
-                            control,
-                        )
-                        .map(|_| None)
-                }))
+            }
+            let outcome = self.outcome.clone();
+            Some(Box::new(move |path, control| {
+                outcome.export_with(&extras, path, control)?;
+                Ok(None)
+            }))
+        });
+        // A saved job writes the whole result, so it must not take over the file of a part.
+        if !self.exports_only_shown {
+            workspace.keep_output(written);
+        }
+    }
+
+    fn rows_ui(&mut self, ui: &mut Ui) {
+        let list = &self.narrowed.view;
+        let mut columns = Vec::new();
+        for column in list.columns() {
+            columns.push(Column {
+                numeric: column.holds_amounts,
+                ..Column::text(column.name)
             });
-        workspace.keep_output(written.filter(|_| !self.exports_shown));
+        }
+        let empty = if self.query.fate == Fate::Restated && self.summary().restated_rows == 0 {
+            "Every superseded row has its equal in the newer file."
+        } else {
+            "Nothing to show."
+        };
+        let content = GridContent {
+            name: "Merged rows",
+            columns: &columns,
+            pinned: 1,
+            rows: list.count(),
+            empty,
+        };
+        self.grid.show(ui, content, |positions| {
+            let mut rows = Vec::new();
+            for row in list.rows(positions)? {
+                rows.push(row.cells.into_iter().map(Cell::new).collect());
+            }
+            Ok(rows)
+        });
+    }
+}
+
+fn account_label(account: &AccountSummary) -> String {
+    if account.name.is_empty() {
+        "Unnamed account".to_owned()
+    } else {
+        account.name.clone()
     }
 }

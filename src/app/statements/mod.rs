@@ -4,13 +4,15 @@ mod corrections;
 mod merged;
 mod timeline;
 
-use egui::Ui;
+use egui::{Context, Ui};
 
 use super::parts::path_field::{PathField, PathKind};
 use super::parts::widgets;
 use super::workspace::{Wording, Workspace, reading_ui};
 use super::{AfterOpening, Request, Screen, Shared, Tab};
-use crate::job::{Job, Task};
+use crate::job::Task;
+use crate::reading::Source;
+use crate::task::statements::Statements;
 use merged::MergedView;
 
 const WORDING: Wording = Wording {
@@ -20,85 +22,91 @@ const WORDING: Wording = Wording {
     run: "",
 };
 
+const INTRODUCTION: &str = "Each day's rows come from the newest file that covers it, so nothing \
+    counts twice, and two identical payments both stay. Give each account a subfolder, if the \
+    files do not name it.";
+
+/// This screen has no button to run its job. It runs whenever the folder or its reading changes.
 pub struct StatementsScreen {
     workspace: Workspace,
-    field: PathField,
+    folder_field: PathField,
     merged: Option<MergedView>,
-    /// The job that was last started. This screen runs whenever its job changes.
-    started: Option<Job>,
+    /// The sources of the run that was last started.
+    started_sources: Vec<Source>,
 }
 
 impl Default for StatementsScreen {
     fn default() -> StatementsScreen {
         StatementsScreen {
-            workspace: Workspace::new(Task::Statements(Default::default()), &WORDING),
-            field: PathField::default(),
+            workspace: Workspace::new(Task::Statements(Statements::default()), &WORDING),
+            folder_field: PathField::default(),
             merged: None,
-            started: None,
+            started_sources: Vec::new(),
+        }
+    }
+}
+
+impl StatementsScreen {
+    /// Starts a run if one is due, and takes in the result of one that has ended.
+    fn update(&mut self, context: &Context, shared: &Shared) {
+        let workspace = &mut self.workspace;
+        if !workspace.is_empty() && self.started_sources != workspace.job.sources {
+            self.started_sources = workspace.job.sources.clone();
+            workspace.run();
+        }
+        if let Some(outcome) = workspace.update(context, &shared.home) {
+            self.merged = MergedView::new(outcome);
+        }
+        if workspace.outcome.is_none() || workspace.is_empty() {
+            self.merged = None;
+        }
+    }
+
+    /// Draws the buttons beside the title.
+    fn buttons_ui(&mut self, ui: &mut Ui) -> Option<Request> {
+        if self.workspace.is_empty() {
+            let wants_sample = ui.button("Try a sample").clicked();
+            return wants_sample.then_some(Request::Sample(Tab::Statements, AfterOpening::Run));
+        }
+        self.workspace.job_button(ui);
+        let reading = &mut self.workspace.job.sources[0].reading;
+        widgets::popup(ui, "Read as…", |ui| reading_ui(ui, reading, None));
+        let summary = self.merged.as_ref().map(MergedView::summary);
+        widgets::popup(ui, "Correct…", |ui| {
+            corrections::ui(ui, &mut reading.folder, summary);
+        });
+        None
+    }
+
+    fn folder_ui(&mut self, ui: &mut Ui) {
+        widgets::weak(ui, "Folder");
+        let mut path = self.workspace.job.sources[0].path.clone();
+        self.folder_field
+            .ui(ui, "Folder of statements", &mut path, PathKind::Folder);
+        if path != self.workspace.job.sources[0].path {
+            self.workspace.add_file(path, None);
         }
     }
 }
 
 impl Screen for StatementsScreen {
     fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
-        let workspace = &mut self.workspace;
-        if !workspace.is_empty()
-            && self
-                .started
-                .as_ref()
-                .is_none_or(|started| started.sources != workspace.job.sources)
-        {
-            self.started = Some(workspace.job.clone());
-            workspace.run();
-        }
-        if let Some(outcome) = workspace.update(ui.ctx(), &shared.home) {
-            self.merged = MergedView::new(outcome);
-        }
-        self.merged
-            .take_if(|_| workspace.outcome.is_none() || workspace.is_empty());
-
+        self.update(ui.ctx(), shared);
         let mut request = None;
         widgets::split_row(
             ui,
-            workspace,
+            self,
             |ui, _| Tab::Statements.title_ui(ui),
-            |ui, workspace| {
-                if workspace.is_empty() {
-                    request = ui
-                        .button("Try a sample")
-                        .clicked()
-                        .then_some(Request::Sample(Tab::Statements, AfterOpening::Run));
-                    return;
-                }
-                workspace.job_button(ui);
-                widgets::popup(ui, "Read as…", |ui| {
-                    reading_ui(ui, &mut workspace.job.sources[0].reading, None)
-                });
-                let summary = self.merged.as_ref().map(MergedView::summary);
-                widgets::popup(ui, "Correct…", |ui| {
-                    corrections::ui(ui, &mut workspace.job.sources[0].reading.folder, summary)
-                });
-            },
+            |ui, screen| request = screen.buttons_ui(ui),
         );
-        ui.horizontal(|ui| {
-            widgets::weak(ui, "Folder");
-            let mut path = workspace.job.sources[0].path.clone();
-            self.field
-                .ui(ui, "Folder of statements", &mut path, PathKind::Folder);
-            if path != workspace.job.sources[0].path {
-                workspace.add_file(path, None);
-            }
-        });
-        workspace.job_notices(ui, shared);
-        workspace.problem_ui(ui);
-        workspace.progress_ui(ui);
-        match &mut self.merged {
-            Some(merged) => request = merged.ui(ui, workspace),
-            None if workspace.is_empty() => {
-                let text = "Each day's rows come from the newest file that covers it, so nothing counts twice and real twins stay. Give each account a subfolder, if the files do not name it.";
-                widgets::empty_state(ui, "Drop a folder of statements here", text, |_| ());
-            }
-            None => {}
+        ui.horizontal(|ui| self.folder_ui(ui));
+        self.workspace.job_notices(ui, shared);
+        self.workspace.problem_ui(ui);
+        self.workspace.progress_ui(ui);
+        if let Some(merged) = &mut self.merged {
+            request = merged.ui(ui, &mut self.workspace);
+        } else if self.workspace.is_empty() {
+            widgets::empty_state(ui, "Drop a folder of statements here", INTRODUCTION, |_| ());
         }
         request
     }

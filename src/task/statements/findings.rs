@@ -4,7 +4,7 @@ use super::report_rows::StatementRows;
 use super::{AccountSummary, Fate, Merged, StatementsSummary, archive};
 use crate::engine::View;
 use crate::error::Result;
-use crate::reading::Source;
+use crate::reading::{self, Source};
 use crate::report::{Format, Report};
 use crate::table::SourceSummary;
 use crate::task::{Extras, Fact, Figures, Findings, Summary, fact};
@@ -31,7 +31,7 @@ impl Findings for Merged {
     }
 
     fn is_stale(&self, folder: &Source) -> bool {
-        self.has_changed(folder)
+        reading::has_changed(&folder.path, &self.listing)
     }
 
     fn after_writing(&self, sources: &[Source]) -> Result<()> {

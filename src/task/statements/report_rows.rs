@@ -1,55 +1,44 @@
-//! The rows of merged statements, each with the file and line that it is from.
+//! The rows of merged statements in a report, each with the file and line that it is from.
 
+use super::Merged;
 use crate::engine::Group;
 use crate::error::Result;
-use crate::format::{RowFormat, Splitter};
+use crate::format::Splitter;
 use crate::reading::Kind;
 use crate::reading::vocabulary::is_identifier;
 use crate::report::{Holds, Report, RowWriter};
-use crate::task::statements::Merged;
 
 pub struct StatementRows<'a> {
     merged: &'a Merged,
+    /// What each column holds.
     holds: Vec<Holds>,
 }
 
 impl StatementRows<'_> {
     pub fn new(merged: &Merged) -> StatementRows<'_> {
-        let holds = |(name, kind): &(String, Kind)| match kind {
-            Kind::Amount if !is_identifier(name) => {
-                Holds::Amount(merged.reading.decimal.unwrap_or_default())
-            }
-            Kind::Date => Holds::Date(merged.reading.date_order.unwrap_or_default()),
-            _ => Holds::Text,
-        };
-        StatementRows {
-            merged,
-            holds: merged.columns.iter().map(holds).collect(),
+        let mut holds = Vec::new();
+        for column in &merged.columns {
+            holds.push(match column.kind {
+                Kind::Amount if is_identifier(&column.name) => Holds::Text,
+                Kind::Amount => Holds::Amount(merged.notation.decimal),
+                Kind::Date => Holds::Date(merged.notation.order),
+                Kind::Text => Holds::Text,
+            });
         }
+        StatementRows { merged, holds }
     }
 }
 
 impl Report for StatementRows<'_> {
     fn header(&self) -> Vec<String> {
-        self.merged
-            .columns
-            .iter()
-            .map(|(name, _)| name.clone())
-            .collect()
+        self.merged.column_names()
     }
 
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()> {
-        group.each_line(|line| {
-            for (_, row) in line.rows() {
-                let cells = splitter.split(row.bytes, RowFormat::COMMAS);
-                if !out.whole_row(&cells) {
-                    self.holds
-                        .iter()
-                        .enumerate()
-                        .for_each(|(at, holds)| out.cell(&cells.get(at), *holds, false));
-                }
-            }
-            out.end_row()
-        })
+        self.merged
+            .each_reported_cell(group, splitter, |column, text, cell_type| {
+                out.cell(text, self.holds[column].declared(cell_type), false);
+            })?;
+        out.end_row()
     }
 }

@@ -1,47 +1,70 @@
-//! Merges a folder of statements.
+//! The steps of merging a folder of statements.
 
 use std::sync::Arc;
 
-use super::files::Folder;
-use super::{Merged, Statements, StatementsSummary, entries, rows};
+use super::account::{Account, accounts_of};
+use super::folder::Folder;
+use super::judge::{DayJudge, Tally};
+use super::merged::{MergedFile, OriginColumns};
+use super::read::read_rows;
+use super::summarise::summarise;
+use super::{Merged, Statements};
+use crate::engine::{Grouping, Store};
 use crate::error::Result;
-use crate::reading::{Kind, Source};
+use crate::reading::Source;
 use crate::workers::WorkerPool;
 
+/// Merges a folder. It fails with a question if two of its files overlap in a doubtful way.
 pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
     let folder = Folder::open(source, pool)?;
-    let (sorted, spans) = rows::sort(&folder, pool)?;
-    let mut accounts = entries::accounts(&folder, spans)?;
-    let shows_account = accounts.len() > 1 && folder.account_column.is_none();
-    let (store, counts) =
-        super::merge::merge(&folder, &mut accounts, &sorted, shows_account, pool)?;
-    let summary = StatementsSummary::new(&folder, &accounts, &store, counts, pool)?;
+    let rows = read_rows(&folder, pool)?;
+    let mut accounts = accounts_of(&folder, rows.coverages)?;
+    let origin_columns = OriginColumns {
+        has_account: accounts.len() > 1 && folder.account_column.is_none(),
+    };
 
-    let added: Vec<_> = ["account", "file", "line"]
-        .into_iter()
-        .skip(usize::from(!shows_account))
-        .collect();
-    let clashes = |name: &str| added.contains(&crate::value::text::fold_name(name).as_str());
-    let own = folder.columns.iter().map(|(name, kind)| {
-        (
-            if clashes(name) {
-                format!("{name} (source)")
-            } else {
-                name.clone()
-            },
-            *kind,
-        )
-    });
-    let columns = own
-        .chain(added.iter().map(|name| (name.to_string(), Kind::Text)))
-        .collect();
+    let (store, tally) = judge_days(rows.grouping, &folder, &accounts, origin_columns, pool)?;
+    for (downloads, conflict) in &tally.conflicts {
+        let account = &accounts[downloads.account];
+        conflict.check(*downloads, &folder, account, &store, pool)?;
+    }
+    for given_back in &tally.given_back_days {
+        accounts[given_back.account].give_back(given_back.day, given_back.owner);
+    }
+    let summary = summarise(&folder, &accounts, &store, &tally, pool)?;
+
+    let mut files = Vec::new();
+    for (file, respelled_columns) in folder.files.iter().zip(rows.respelled_columns) {
+        files.push(MergedFile {
+            name: file.listed.name.clone(),
+            respelled_columns,
+        });
+    }
     Ok(Merged {
-        store: Arc::new(store),
-        columns,
         summary,
-        reading: folder.merged_reading(),
-        options: Statements::default(),
-        added: added.len(),
+        store: Arc::new(store),
+        columns: origin_columns.after(&folder.columns),
+        origin_columns,
+        notation: folder.merged_notation(),
+        files,
         listing: folder.listing,
+        options: Statements::default(),
     })
+}
+
+/// Returns the kept and the restated rows in order, and what the judges have counted.
+fn judge_days(
+    grouping: Grouping,
+    folder: &Folder,
+    accounts: &[Account],
+    origin_columns: OriginColumns,
+    pool: &WorkerPool,
+) -> Result<(Store, Tally)> {
+    pool.control.begin("Merging", grouping.bytes(), 0.7..0.9);
+    let judged = grouping.judge(|| DayJudge::new(folder, accounts, origin_columns))?;
+    let mut tally = Tally::default();
+    for judge in judged.judges {
+        tally.add(judge.tally);
+    }
+    Ok((judged.kept.into_store()?, tally))
 }

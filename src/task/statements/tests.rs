@@ -1,82 +1,166 @@
+//! Tests of merging that need a small budget, or a look at the folder's table.
+
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::*;
-use crate::value::date_of_day;
+use fastrand::Rng;
 
-/// Cuts a known history, twins and all, into downloads that may start and end in mid-day.
+use super::{Fate, Merged, merge};
+use crate::budget::MIB;
+use crate::format::Splitter;
+use crate::reading::Source;
+use crate::table::ConcernKind;
+use crate::value::date_of_day;
+use crate::workers::WorkerPool;
+
+const HEADER: &str = "date,payee,amount";
+const SMALL_BUDGET: usize = 100_000;
+const HOUR: u64 = 3600;
+
+fn write_file(folder: &Path, name: &str, text: &str, modified_seconds: u64) {
+    let path = folder.join(name);
+    fs::write(&path, text).unwrap();
+    let file = fs::File::options().write(true).open(path).unwrap();
+    let time = SystemTime::UNIX_EPOCH + Duration::from_secs(modified_seconds);
+    file.set_modified(time).unwrap();
+}
+
+/// Returns the rows of one fate in order, each as its cells with commas between them.
+fn rows_of(merged: &Merged, fate: Fate) -> Vec<String> {
+    let mut splitter = Splitter::default();
+    let rows = merged.view(fate).map(0..u64::MAX, |group| {
+        let mut cells = Vec::new();
+        merged.each_reported_cell(group, &mut splitter, |_, text, _| {
+            cells.push(String::from_utf8_lossy(text).into_owned());
+        })?;
+        Ok(cells.join(","))
+    });
+    rows.unwrap()
+}
+
+/// Cuts rows with these sorted days into downloads. Some cover all days whole between them, and
+/// the others start and end anywhere.
+fn random_downloads(days: &[i32], random: &mut Rng) -> Vec<Range<usize>> {
+    let mut downloads = Vec::new();
+    let mut start = 0;
+    while start < days.len() {
+        let last_day = days[random.usize(start..days.len())];
+        let end = days.partition_point(|day| *day <= last_day);
+        downloads.push(start..end);
+        start = end;
+    }
+    for _ in 0..random.usize(..6) {
+        let start = random.usize(..days.len());
+        downloads.push(start..random.usize(start..days.len()) + 1);
+    }
+    random.shuffle(&mut downloads);
+    downloads
+}
+
 #[test]
 fn overlapping_downloads_give_back_the_history() {
     for seed in 0..80 {
-        let (mut random, folder) = (fastrand::Rng::with_seed(seed), tempfile::tempdir().unwrap());
+        let mut random = Rng::with_seed(seed);
         let mut days: Vec<_> = (0..random.usize(1..120))
             .map(|_| 20_000 + random.i32(..).rem_euclid(40))
             .collect();
         days.sort();
-        let history: Vec<_> = days
-            .iter()
-            .map(|day| {
-                format!(
-                    "{},Shop {},-{}.50",
-                    date_of_day(*day),
-                    random.u8(..3),
-                    random.u8(..2)
-                )
-            })
-            .collect();
-        // Some downloads cover all days whole between them, and the others are cut anywhere.
-        let (mut downloads, mut start) = (Vec::new(), 0);
-        while start < days.len() {
-            let last_day = days[random.usize(start..days.len())];
-            let end = days.partition_point(|day| *day <= last_day);
-            downloads.push(std::mem::replace(&mut start, end)..end);
+        // With so few payees and amounts, many days have the same payment twice.
+        let mut history = Vec::new();
+        for day in &days {
+            let date = date_of_day(*day);
+            let shop = random.u8(..3);
+            history.push(format!("{date},Shop {shop},-{}.50", random.u8(..2)));
         }
-        for _ in 0..random.usize(..6) {
-            let start = random.usize(..days.len());
-            downloads.push(start..random.usize(start..days.len()) + 1);
-        }
-        random.shuffle(&mut downloads);
-        let copied_together = random.bool();
-        for (at, rows) in downloads.into_iter().enumerate() {
-            let (mut rows, path) = (
-                history[rows].to_vec(),
-                folder.path().join(format!("{at}.csv")),
-            );
+
+        let folder = tempfile::tempdir().unwrap();
+        let downloads = random_downloads(&days, &mut random);
+        // Files that were copied together have times that say nothing about their order.
+        let seconds_apart = if random.bool() { 1 } else { HOUR };
+        for (number, positions) in (0..).zip(downloads) {
+            let mut rows = history[positions].to_vec();
             if random.bool() {
                 rows.reverse();
             }
-            std::fs::write(&path, format!("date,payee,amount\n{}", rows.join("\n"))).unwrap();
-            let time = SystemTime::UNIX_EPOCH
-                + Duration::from_secs(at as u64 * if copied_together { 1 } else { 3600 });
-            std::fs::File::options()
-                .write(true)
-                .open(path)
-                .unwrap()
-                .set_modified(time)
-                .unwrap();
+            let text = format!("{HEADER}\n{}", rows.join("\n"));
+            let name = format!("{number}.csv");
+            write_file(folder.path(), &name, &text, number * seconds_apart);
         }
 
-        let merged = merge(
-            &Source::new(folder.path()),
-            &WorkerPool::for_test([100_000, 64_000_000][random.usize(..2)], 2),
-        )
-        .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
-        let row = |group: &crate::engine::Group| {
-            Ok(Splitter::default()
-                .split(&group.first_row()?, RowFormat::COMMAS)
-                .texts()[..3]
-                .join(","))
-        };
-        let (mut got, mut want) = (
-            merged.view(Fate::Kept).map(0..u64::MAX, row).unwrap(),
-            history,
-        );
-        assert!(got.is_sorted_by_key(|row| &row[..10]));
-        got.sort();
-        want.sort();
+        let memory = random.choice([SMALL_BUDGET, 64 * MIB]).unwrap();
+        let pool = WorkerPool::for_test(memory, 2);
+        let merged = merge(&Source::new(folder.path()), &pool)
+            .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        let mut found = Vec::new();
+        for row in rows_of(&merged, Fate::Kept) {
+            let without_origin: Vec<_> = row.split(',').take(3).collect();
+            found.push(without_origin.join(","));
+        }
+        assert!(found.is_sorted_by_key(|row| &row[..10]));
+        found.sort();
+        history.sort();
+        assert_eq!(found, history, "seed {seed}");
+        assert_eq!(merged.summary.restated_rows, 0, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_day_that_is_too_large_for_memory_is_merged_like_any_other() {
+    // Half of the rows are one payment, so that its copies alone are too many as well.
+    let mut day = String::new();
+    for number in 0..3000 {
+        day += &format!("2026-01-05,Shop {number},-1.50\n2026-01-05,Toll,-2.00\n");
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let older = format!("{HEADER}\n{day}2026-01-05,Toll,-2.00\n");
+    let newer = format!("{HEADER}\n{day}2026-01-05,Refund,9.00\n");
+    write_file(folder.path(), "older.csv", &older, 0);
+    write_file(folder.path(), "newer.csv", &newer, HOUR);
+
+    let mut expected = Vec::new();
+    for (line, row) in (2..).zip(newer.lines().skip(1)) {
+        expected.push(format!("{row},newer.csv,{line}"));
+    }
+    for memory in [SMALL_BUDGET, 64 * MIB] {
+        let pool = WorkerPool::for_test(memory, 2);
+        let merged = merge(&Source::new(folder.path()), &pool).unwrap();
+        assert!(rows_of(&merged, Fate::Kept) == expected);
         assert_eq!(
-            (got, merged.summary.restated_rows),
-            (want, 0),
-            "seed {seed}"
+            rows_of(&merged, Fate::Restated),
+            ["2026-01-05,Toll,-2.00,older.csv,6002"]
         );
     }
+}
+
+#[test]
+fn concerns_travel_with_the_table() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, row) in [
+        ("a.csv", "2026-01-02,5.00,105.00"),
+        ("b.csv", "2026-01-09,-2.00,90.00"),
+        ("c 1 of 2.csv", "2026-01-10,1.00,91.00"),
+        ("empty.csv", ""),
+        ("letter.pdf", ""),
+    ] {
+        let text = format!("date,amount,balance\n{row}\n");
+        write_file(folder.path(), name, &text, 0);
+    }
+    let source = Source::new(folder.path());
+    let pool = WorkerPool::for_test(64 * MIB, 2);
+    let merged = merge(&source, &pool).unwrap();
+    let concerns = merged.table(&source, &pool).unwrap().concerns;
+    assert_eq!(concerns, merged.summary.concerns);
+
+    let kinds: Vec<_> = concerns.iter().map(|concern| concern.kind).collect();
+    let expected = [
+        ConcernKind::BalanceBreak,
+        ConcernKind::Incomplete,
+        ConcernKind::Gap,
+        ConcernKind::NotRead,
+    ];
+    assert_eq!(kinds, expected);
+    assert_eq!(concerns[3].message, "Not read: empty.csv.");
+    assert_eq!(merged.summary.not_read, ["empty.csv", "letter.pdf"]);
 }

@@ -1,0 +1,132 @@
+//! One account's downloads on a timeline, which says which of them owns each day.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::coverage::Coverage;
+use super::download::{Download, downloads_by_account};
+use super::folder::Folder;
+use crate::error::{Error, FileFault, Result};
+use crate::timeline::{Slot, Timeline};
+
+/// One account. Elsewhere, a download is named by its position in `downloads`.
+pub struct Account {
+    pub name: String,
+    /// Oldest first.
+    pub downloads: Vec<Download>,
+    timeline: Timeline<i32, Version, ()>,
+    parts_by_file: HashMap<usize, Part>,
+}
+
+/// What a file is to an account.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub download: usize,
+    /// The file's position among those of its download.
+    pub position: usize,
+}
+
+/// A run of days with one owner.
+pub struct Piece {
+    pub days: Range<i32>,
+    pub owner: usize,
+}
+
+/// A download's claim to some days. The highest one owns them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Version {
+    /// A day that was given back to an older download outranks every other claim.
+    is_given_back: bool,
+    download: usize,
+}
+
+/// Returns the folder's accounts in order of name. It fails if one was asked for that it lacks.
+pub fn accounts_of(folder: &Folder, coverages: Vec<Coverage>) -> Result<Vec<Account>> {
+    let mut accounts = Vec::new();
+    for (name, downloads) in downloads_by_account(folder, coverages)? {
+        accounts.push(Account::new(name, downloads, folder)?);
+    }
+    if let Some(wanted) = &folder.options().only_account
+        && !accounts.iter().any(|account| account.name == *wanted)
+    {
+        let fault = FileFault::NoSuchAccount {
+            wanted: wanted.clone(),
+            accounts: accounts.into_iter().map(|account| account.name).collect(),
+        };
+        return Err(Error::file_fault(folder.source.name(), fault));
+    }
+    Ok(accounts)
+}
+
+impl Account {
+    fn new(name: String, downloads: Vec<Download>, folder: &Folder) -> Result<Account> {
+        let mut timeline = Timeline::new();
+        let mut parts_by_file = HashMap::default();
+        for (number, download) in downloads.iter().enumerate() {
+            let version = Version {
+                is_given_back: false,
+                download: number,
+            };
+            for slot in &download.slots {
+                if let Err(error) = timeline.add(download.days.clone(), version, *slot, ()) {
+                    let file_name = folder.file_name(download.first_file());
+                    let reason = format!("cannot be placed in time: {error}");
+                    return Err(Error::file(file_name, reason));
+                }
+            }
+            for (position, file) in download.files.iter().enumerate() {
+                let part = Part {
+                    download: number,
+                    position,
+                };
+                parts_by_file.insert(*file, part);
+            }
+        }
+        Ok(Account {
+            name,
+            downloads,
+            timeline,
+            parts_by_file,
+        })
+    }
+
+    /// Returns what a file is to the account, of which it must have rows.
+    #[inline]
+    pub fn part(&self, file: usize) -> Part {
+        self.parts_by_file[&file]
+    }
+
+    /// Returns the download that owns a day, unless no complete one covers it.
+    pub fn owner(&self, day: i32) -> Option<usize> {
+        let visible = self.timeline.lookup(day..day + 1);
+        visible.first().map(|claim| claim.version.download)
+    }
+
+    /// Makes an older download the owner of a day on which the newest was cut.
+    pub fn give_back(&mut self, day: i32, download: usize) {
+        let version = Version {
+            is_given_back: true,
+            download,
+        };
+        self.timeline
+            .add(day..day + 1, version, Slot::WHOLE, ())
+            .expect("each day is given back once");
+    }
+
+    /// Returns the pieces in time order.
+    pub fn pieces(&self) -> Vec<Piece> {
+        let mut pieces: Vec<Piece> = Vec::new();
+        for claim in self.timeline.lookup(i32::MIN..i32::MAX) {
+            let owner = claim.version.download;
+            let days = claim.interval.clone();
+            match pieces.last_mut() {
+                Some(last) if last.owner == owner && last.days.end == days.start => {
+                    last.days.end = days.end;
+                }
+                _ => pieces.push(Piece { days, owner }),
+            }
+        }
+        pieces
+    }
+}

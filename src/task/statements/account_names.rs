@@ -1,0 +1,150 @@
+//! Finds what tells a folder's accounts apart: subfolders, lines above the headers, or a column.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use foldhash::HashMap;
+
+use super::preview::FilePreview;
+use crate::reading::FolderReading;
+use crate::reading::vocabulary::{names_own_account, words_of};
+use crate::value::text::fold_name;
+
+/// Given as the account column, this says that there is none.
+const NO_COLUMN: &str = "none";
+
+/// A subfolder whose name is a number in this range is taken for a year, not an account's number.
+const YEARS: RangeInclusive<i32> = 1990..=2100;
+
+/// Joins a wider and a narrower name of an account, as in `Bank: 1234`. Either may be empty.
+pub fn join_names(wider: &str, narrower: &str) -> String {
+    if wider.is_empty() || narrower.is_empty() {
+        format!("{wider}{narrower}")
+    } else {
+        format!("{wider}: {narrower}")
+    }
+}
+
+/// Returns the account in a line such as `Account:;DE00 1234` or `Account no. 1234`.
+pub fn account_in_line(cells: &[String]) -> Option<String> {
+    let mut filled = cells.iter().filter(|cell| !cell.is_empty());
+    let (label, rest) = split_off_label(filled.next()?);
+    if !names_own_account(label) || words_of(label).is_empty() {
+        return None;
+    }
+    match rest.trim() {
+        "" => filled.next().cloned(),
+        account => Some(account.to_owned()),
+    }
+}
+
+/// Splits a cell at its colon, or else before its first word that has a digit.
+fn split_off_label(cell: &str) -> (&str, &str) {
+    if let Some(halves) = cell.split_once([':', '：']) {
+        return halves;
+    }
+    let Some(digit) = cell.find(|character: char| character.is_ascii_digit()) else {
+        return (cell, "");
+    };
+    let word_start = cell[..digit].rfind(' ').map_or(0, |space| space + 1);
+    cell.split_at(word_start)
+}
+
+/// Returns the name of the column that holds each row's account, if there is one.
+pub fn account_column(previews: &[FilePreview], options: &FolderReading) -> Option<String> {
+    let name = match &options.account_column {
+        Some(chosen) => chosen,
+        None => guess_account_column(previews)?,
+    };
+    (name != NO_COLUMN).then(|| name.clone())
+}
+
+fn guess_account_column(previews: &[FilePreview]) -> Option<&String> {
+    // Where the own account stands above the header, a column of accounts is the other party's.
+    if previews.iter().any(|file| file.account_in_title.is_some()) {
+        return None;
+    }
+    let is_in_all_files = |name| {
+        previews
+            .iter()
+            .all(|file| file.account_columns.contains(name))
+    };
+    let candidates = &previews.first()?.account_columns;
+    candidates.iter().find(|name| is_in_all_files(name))
+}
+
+/// Returns each file's account: the one that the user gave it, or else its subfolder joined with
+/// the account in its title.
+pub fn accounts_of_files(previews: &[FilePreview], options: &FolderReading) -> Vec<String> {
+    let titles = Titles::of(previews);
+    let mut accounts = Vec::new();
+    for preview in previews {
+        let correction = options.files.get(&preview.name);
+        accounts.push(match correction.and_then(|known| known.account.clone()) {
+            Some(corrected) => corrected,
+            None => join_names(&subfolder(&preview.name), titles.account_of(preview)),
+        });
+    }
+    accounts
+}
+
+/// The accounts that the files name above their headers.
+#[derive(Default)]
+struct Titles<'a> {
+    /// The first spelling of each account, by its folded name.
+    spellings: HashMap<String, &'a str>,
+    accounts_by_subfolder: HashMap<String, BTreeSet<&'a str>>,
+}
+
+impl<'a> Titles<'a> {
+    fn of(previews: &'a [FilePreview]) -> Titles<'a> {
+        let mut titles = Titles::default();
+        for preview in previews {
+            let Some(account) = &preview.account_in_title else {
+                continue;
+            };
+            let spelling = *titles
+                .spellings
+                .entry(fold_name(account))
+                .or_insert(account);
+            let beside = titles.accounts_by_subfolder.entry(subfolder(&preview.name));
+            beside.or_default().insert(spelling);
+        }
+        titles
+    }
+
+    /// Returns a file's account, or an empty name. Where a subfolder's files name just one account,
+    /// those that name none are of that one too.
+    fn account_of(&self, preview: &FilePreview) -> &'a str {
+        if let Some(account) = &preview.account_in_title {
+            return self.spellings[&fold_name(account)];
+        }
+        match self.accounts_by_subfolder.get(&subfolder(&preview.name)) {
+            Some(accounts) if accounts.len() == 1 => accounts.first().copied().unwrap_or_default(),
+            _ => "",
+        }
+    }
+}
+
+/// Returns the subfolders in a file's path, without those that only sort the files by time.
+fn subfolder(file_name: &str) -> String {
+    let Some((folders, _)) = file_name.rsplit_once('/') else {
+        return String::new();
+    };
+    let names: Vec<_> = folders.split('/').filter(|name| !is_period(name)).collect();
+    names.join("/")
+}
+
+/// Returns whether a name is a year, a month or a quarter: `2026`, `2026-03` or `2026 Q1`.
+fn is_period(name: &str) -> bool {
+    let is_within = |word: &str, range: RangeInclusive<i32>| {
+        let number = word.trim_start_matches('Q').parse();
+        number.is_ok_and(|number| range.contains(&number))
+    };
+    let words: Vec<_> = name.split(['-', '_', ' ']).collect();
+    match words[..] {
+        [year] => is_within(year, YEARS),
+        [year, month] => is_within(year, YEARS) && is_within(month, 1..=12),
+        _ => false,
+    }
+}

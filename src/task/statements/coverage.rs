@@ -1,0 +1,85 @@
+//! What one file holds of one account, as its rows show while they are read.
+
+use super::record::RowAmounts;
+use crate::value::Amount;
+
+/// The days and the rows that one file has of one account.
+#[derive(Debug, Clone)]
+pub struct Coverage {
+    /// The file's position among the folder's statements.
+    pub file: usize,
+    pub account: String,
+    pub first_day: i32,
+    pub last_day: i32,
+    pub rows: u64,
+    pub order: OrderVotes,
+    previous_day: i32,
+    previous_amounts: RowAmounts,
+}
+
+/// What neighbouring rows say about their order: each pair adds 1 for oldest first, or takes 1 off.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct OrderVotes {
+    by_date: i64,
+    by_balance: i64,
+}
+
+impl OrderVotes {
+    pub fn add(&mut self, other: OrderVotes) {
+        self.by_date += other.by_date;
+        self.by_balance += other.by_balance;
+    }
+
+    /// Returns whether the newest row comes first. The balances decide only if the dates do not.
+    pub fn is_newest_first(self) -> bool {
+        if self.by_date == 0 {
+            self.by_balance < 0
+        } else {
+            self.by_date < 0
+        }
+    }
+}
+
+impl Coverage {
+    /// Starts a coverage whose first row, still to be added, is on `day`.
+    pub fn new(file: usize, account: String, day: i32) -> Coverage {
+        Coverage {
+            file,
+            account,
+            first_day: day,
+            last_day: day,
+            rows: 0,
+            order: OrderVotes::default(),
+            previous_day: day,
+            previous_amounts: RowAmounts::default(),
+        }
+    }
+
+    #[inline]
+    pub fn add_row(&mut self, day: i32, amounts: RowAmounts) {
+        self.first_day = self.first_day.min(day);
+        self.last_day = self.last_day.max(day);
+        self.rows += 1;
+
+        self.order.by_date += i64::from((day - self.previous_day).signum());
+        if follows_from(amounts, self.previous_amounts.balance) {
+            self.order.by_balance += 1;
+        }
+        if follows_from(self.previous_amounts, amounts.balance) {
+            self.order.by_balance -= 1;
+        }
+        self.previous_day = day;
+        self.previous_amounts = amounts;
+    }
+}
+
+/// Returns whether a row's amount leads from `balance_before` to the row's own balance.
+#[inline]
+fn follows_from(row: RowAmounts, balance_before: Option<Amount>) -> bool {
+    match (balance_before, row.amount, row.balance) {
+        (Some(before), Some(amount), Some(after)) => {
+            before.plus(amount).is_ok_and(|sum| sum == after)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,213 @@
+//! Takes each day's rows from the download that owns it, and finds the rows that were restated.
+
+use std::collections::BTreeMap;
+
+use super::Fate;
+use super::account::{Account, Part};
+use super::conflict::{Conflict, Overlapping};
+use super::day::{Day, EqualRows, EqualRowsCounter};
+use super::folder::Folder;
+use super::merged::OriginColumns;
+use super::read::ONLY_SOURCE;
+use super::record::{DayKey, Record};
+use crate::engine::{Judge, KeyRows, Output, RowCursor, SourceRow, StoredRow};
+use crate::error::Result;
+use crate::format::TypedRow;
+
+/// A day that goes to an older download, because the newest was cut on it.
+pub struct GivenBackDay {
+    /// The account's position among the folder's.
+    pub account: usize,
+    pub day: i32,
+    pub owner: usize,
+}
+
+/// What judging some days has shown. It adds up in any order.
+#[derive(Default)]
+pub struct Tally {
+    pub kept_rows: u64,
+    pub restated_rows: u64,
+    pub given_back_days: Vec<GivenBackDay>,
+    pub conflicts: BTreeMap<Overlapping, Conflict>,
+}
+
+impl Tally {
+    pub fn add(&mut self, other: Tally) {
+        self.kept_rows += other.kept_rows;
+        self.restated_rows += other.restated_rows;
+        self.given_back_days.extend(other.given_back_days);
+        for (downloads, conflict) in other.conflicts {
+            self.conflicts.entry(downloads).or_default().add(conflict);
+        }
+    }
+}
+
+/// Judges one day of one account at a time. Each row that it keeps becomes a group of its own.
+pub struct DayJudge<'a> {
+    folder: &'a Folder,
+    /// In order of name.
+    accounts: &'a [Account],
+    origin_columns: OriginColumns,
+    pub tally: Tally,
+    key: Vec<u8>,
+    cells: TypedRow,
+}
+
+impl Judge for DayJudge<'_> {
+    fn judge(&mut self, key: &[u8], rows: &mut KeyRows, out: &mut Output) -> Result<()> {
+        let key = DayKey::read(key);
+        let accounts = self.accounts;
+        let account = accounts.partition_point(|account| account.name.as_str() < key.account);
+        rows.rank(self)?;
+        let mut day = Day::new(&accounts[account], key.day, rows)?;
+        // Even a day that was not asked for can keep a file from being overshadowed.
+        if let Some(owner) = day.owner
+            && day.is_given_back
+        {
+            self.tally.given_back_days.push(GivenBackDay {
+                account,
+                day: key.day,
+                owner,
+            });
+        }
+        if self.folder.wants_account(key.account) && self.folder.wanted_days().contains(&key.day) {
+            self.take_rows(&mut day, rows, out)?;
+            self.count_conflicts(account, &day);
+        }
+        Ok(())
+    }
+
+    fn rank(&mut self, row: SourceRow, out: &mut Vec<u8>) -> Result<()> {
+        out.extend_from_slice(Record::read(row.bytes).identity);
+        Ok(())
+    }
+}
+
+impl<'a> DayJudge<'a> {
+    pub fn new(folder: &'a Folder, accounts: &'a [Account], origin_columns: OriginColumns) -> Self {
+        DayJudge {
+            folder,
+            accounts,
+            origin_columns,
+            tally: Tally::default(),
+            key: Vec::new(),
+            cells: TypedRow::default(),
+        }
+    }
+
+    /// Writes a day's kept and restated rows, and counts all its rows into `day`.
+    fn take_rows(&mut self, day: &mut Day, rows: &KeyRows, out: &mut Output) -> Result<()> {
+        let mut counter = EqualRowsCounter::new(day.account, rows)?;
+        let mut cursor = rows.cursor(ONLY_SOURCE)?;
+        while let Some(equal_rows) = counter.count_next()? {
+            day.add(equal_rows);
+            self.take_equal_rows(day, equal_rows, &mut cursor, out)?;
+        }
+        Ok(())
+    }
+
+    /// Moves the cursor past the rows of one identity. The owner's copies are kept, and those that
+    /// another download has beyond that number are restated.
+    fn take_equal_rows(
+        &mut self,
+        day: &Day,
+        equal_rows: &EqualRows,
+        cursor: &mut RowCursor,
+        out: &mut Output,
+    ) -> Result<()> {
+        // A row that several older downloads have is restated from just one.
+        let restating = download_with_most_copies(equal_rows, day.account);
+        let mut unmatched_owner_copies = equal_rows.copies_in(day.owner);
+        for _ in 0..equal_rows.count() {
+            let ranked = cursor.current().expect("the row has been counted");
+            let record = Record::read(ranked.row.bytes);
+            let part = day.account.part(record.place().file);
+            if Some(part.download) == day.owner {
+                self.tally.kept_rows += 1;
+                self.write_row(day, part, record, Fate::Kept, out)?;
+            } else if Some(part.download) == restating {
+                if unmatched_owner_copies > 0 {
+                    unmatched_owner_copies -= 1;
+                } else {
+                    self.tally.restated_rows += 1;
+                    self.write_row(day, part, record, Fate::Restated, out)?;
+                }
+            }
+            cursor.advance()?;
+        }
+        Ok(())
+    }
+
+    fn write_row(
+        &mut self,
+        day: &Day,
+        part: Part,
+        record: Record,
+        fate: Fate,
+        out: &mut Output,
+    ) -> Result<()> {
+        let place = record.place();
+        let body = record.body();
+        self.cells.clear();
+        self.cells.push_all(body.cells);
+        let file_name = self.folder.file_name(place.file);
+        self.origin_columns
+            .write_cells(&day.account.name, file_name, place.line, &mut self.cells);
+        let row = StoredRow {
+            line: place.line,
+            bytes: self.cells.bytes(),
+        };
+        out.line(fate.class(), &[], [(ONLY_SOURCE, row)])?;
+
+        self.key.clear();
+        write_order_key(day, part, place.line, &mut self.key);
+        out.finish(&self.key, fate.class(), body.details)
+    }
+
+    /// Sets the day's owner against every other download that covers it.
+    fn count_conflicts(&mut self, account: usize, day: &Day) {
+        let Some(owner) = day.owner else {
+            return;
+        };
+        for (other, download) in day.account.downloads.iter().enumerate() {
+            if other != owner && download.covers(day.day) {
+                let downloads = Overlapping {
+                    account,
+                    owner,
+                    other,
+                };
+                let conflict = self.tally.conflicts.entry(downloads).or_default();
+                conflict.add(Conflict::on(day, owner, other));
+            }
+        }
+    }
+}
+
+/// Returns the complete download that has a row most often, and of several such the newest.
+fn download_with_most_copies(equal_rows: &EqualRows, account: &Account) -> Option<usize> {
+    equal_rows
+        .by_download
+        .iter()
+        .filter(|copies| account.downloads[copies.download].is_complete)
+        .max_by_key(|copies| (copies.count, copies.download))
+        .map(|copies| copies.download)
+}
+
+/// Writes a key that puts a row where it stood among those of its day, with the oldest first.
+fn write_order_key(day: &Day, part: Part, line: u64, out: &mut Vec<u8>) {
+    let day_key = DayKey {
+        account: &day.account.name,
+        day: day.day,
+    };
+    day_key.write(out);
+    out.extend_from_slice(&(part.download as u32).to_be_bytes());
+    let start = out.len();
+    out.extend_from_slice(&(part.position as u16).to_be_bytes());
+    out.extend_from_slice(&line.to_be_bytes());
+    // Inverted, the part and the line sort backwards.
+    if day.account.downloads[part.download].is_newest_first {
+        for byte in &mut out[start..] {
+            *byte = !*byte;
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Reads every file's rows into one grouping, whose keys are the days of the accounts.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
+use super::account_names::join_names;
+use super::coverage::Coverage;
+use super::folder::Folder;
+use super::plan::FilePlan;
+use super::record::{DayKey, Record, RowAmounts, RowDetails, RowPlace};
+use crate::engine::{Grouping, GroupingWriter, SourceRow};
+use crate::error::{Error, FileFault, LineFault, Result};
+use crate::format::{Cells, Splitter, TypedRow};
+use crate::schema::Scratch;
+use crate::table::{Batch, Field, Money, Table};
+use crate::value::words::grouped;
+use crate::workers::WorkerPool;
+
+/// A column with more values than this in one file does not hold the user's own accounts.
+const MOST_ACCOUNTS: usize = 10_000;
+
+/// Pending rows wait in memory for the end of their file. No real statement has this many.
+const MOST_PENDING_ROWS: usize = 10_000;
+
+/// A record has its row's cells, most of them again as its identity, and its details.
+const RECORD_BYTES_PER_FILE_BYTE: u64 = 3;
+
+/// All files are one source to the engine, since there may be thousands. A record names its file.
+pub const ONLY_SOURCE: usize = 0;
+
+/// The rows of all files, and what reading them has shown.
+pub struct FolderRows<'p> {
+    pub grouping: Grouping<'p>,
+    pub coverages: Vec<Coverage>,
+    /// For each file, the folder's columns in which a report must respell its cells.
+    pub respelled_columns: Vec<Vec<usize>>,
+}
+
+/// What reading one file has shown.
+struct ReadFile {
+    position: usize,
+    coverages: Vec<Coverage>,
+    respelled_columns: Vec<usize>,
+}
+
+pub fn read_rows<'p>(folder: &Folder, pool: &'p WorkerPool) -> Result<FolderRows<'p>> {
+    let file_bytes = folder.files.iter().map(|file| file.listed.bytes).sum();
+    pool.control
+        .begin("Reading the statements", file_bytes, 0.3..0.7);
+    let expected_bytes = file_bytes * RECORD_BYTES_PER_FILE_BYTE;
+    let grouping = Grouping::new(1, expected_bytes, pool.shares().grouping_buffers(), pool);
+
+    let unread = Mutex::new(0..folder.files.len());
+    let next_file = || unread.lock().next();
+    let by_worker = pool.each(|_| {
+        let mut writer = grouping.writer()?;
+        let mut files = Vec::new();
+        while let Some(file) = next_file() {
+            pool.check()?;
+            files.push(read_file(folder, file, &mut writer, pool)?);
+        }
+        writer.finish()?;
+        Ok(files)
+    })?;
+
+    let mut rows = FolderRows {
+        grouping,
+        coverages: Vec::new(),
+        respelled_columns: vec![Vec::new(); folder.files.len()],
+    };
+    for file in by_worker.into_iter().flatten() {
+        rows.coverages.extend(file.coverages);
+        rows.respelled_columns[file.position] = file.respelled_columns;
+    }
+    Ok(rows)
+}
+
+fn read_file(
+    folder: &Folder,
+    file: usize,
+    writer: &mut GroupingWriter,
+    pool: &WorkerPool,
+) -> Result<ReadFile> {
+    let table = folder.table(file, pool)?;
+    let plan = FilePlan::new(folder, &table)?;
+    let mut reader = FileReader {
+        file,
+        file_account: &folder.files[file].account,
+        table: &table,
+        plan: &plan,
+        writer,
+        day_above: None,
+        pending: Vec::new(),
+        coverages: Vec::new(),
+        coverage_by_account_cell: HashMap::default(),
+        buffers: Buffers::default(),
+    };
+    let scan = table.scan(pool)?;
+    scan.each_batch(pool, |batch| reader.read_batch(batch))?;
+    reader.push_pending_rows()?;
+    Ok(ReadFile {
+        position: file,
+        coverages: reader.coverages,
+        respelled_columns: plan.respelled_columns,
+    })
+}
+
+/// A row that is not booked yet, and so has no day of its own.
+struct PendingRow {
+    line: u64,
+    bytes: Vec<u8>,
+    amounts: RowAmounts,
+}
+
+/// What each row is encoded in. The next row uses them again.
+#[derive(Default)]
+struct Buffers {
+    key: Vec<u8>,
+    identity: Vec<u8>,
+    cells: TypedRow,
+    record: Vec<u8>,
+    scratch: Scratch,
+}
+
+struct FileReader<'a, 'g> {
+    file: usize,
+    file_account: &'a str,
+    table: &'a Table,
+    plan: &'a FilePlan,
+    writer: &'a mut GroupingWriter<'g>,
+    /// The last date so far, which stands for the rows below it that have none.
+    day_above: Option<i32>,
+    pending: Vec<PendingRow>,
+    /// One for each account so far.
+    coverages: Vec<Coverage>,
+    /// The position in `coverages` for each value of the account column.
+    coverage_by_account_cell: HashMap<Vec<u8>, usize>,
+    buffers: Buffers,
+}
+
+impl FileReader<'_, '_> {
+    fn read_batch(&mut self, batch: &Batch) -> Result<()> {
+        let days = batch.booking_days(&self.plan.date, &mut self.day_above)?;
+        let amounts = readable_amounts(batch, self.plan.amount.as_ref(), days.len())?;
+        let balances = readable_amounts(batch, self.plan.balance.as_ref(), days.len())?;
+        for (position, row) in batch.rows().enumerate() {
+            let amounts = RowAmounts {
+                amount: amounts[position].map(|money| money.amount),
+                balance: balances[position].map(|money| money.amount),
+            };
+            match days[position] {
+                Some(day) => self.push(&row.cells, row.line, day, amounts)?,
+                None => self.hold_back(PendingRow {
+                    line: row.line,
+                    bytes: row.bytes.to_vec(),
+                    amounts,
+                })?,
+            }
+        }
+        Ok(())
+    }
+
+    fn hold_back(&mut self, row: PendingRow) -> Result<()> {
+        if self.pending.len() == MOST_PENDING_ROWS {
+            let reason = format!(
+                "has over {} rows without a date",
+                grouped(MOST_PENDING_ROWS as u64)
+            );
+            return Err(Error::file(&self.table.name, reason));
+        }
+        self.pending.push(row);
+        Ok(())
+    }
+
+    /// Gives the pending rows the file's last day, where a newer file will restate them.
+    fn push_pending_rows(&mut self) -> Result<()> {
+        let last_days = self.coverages.iter().map(|coverage| coverage.last_day);
+        let last_day = last_days.max().unwrap_or_default();
+        let mut splitter = Splitter::default();
+        for row in std::mem::take(&mut self.pending) {
+            let cells = splitter.split(&row.bytes, self.table.row_format());
+            self.push(&cells, row.line, last_day, row.amounts)?;
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, cells: &Cells, line: u64, day: i32, amounts: RowAmounts) -> Result<()> {
+        let width = self.table.columns.len();
+        if cells.count() > width && cells.used() > width {
+            return Err(Error::line(&self.table.name, line, LineFault::TooManyCells));
+        }
+        let position = self.find_coverage(cells, day)?;
+        let coverage = &mut self.coverages[position];
+        coverage.add_row(day, amounts);
+
+        let buffers = &mut self.buffers;
+        buffers.key.clear();
+        let account = &coverage.account;
+        DayKey { account, day }.write(&mut buffers.key);
+        buffers.identity.clear();
+        self.plan
+            .write_identity(cells, &mut buffers.identity, &mut buffers.scratch)?;
+        buffers.cells.clear();
+        self.plan.write_cells(cells, &mut buffers.cells);
+
+        let file = self.file;
+        let details = RowDetails {
+            place: RowPlace { file, line },
+            amounts,
+        };
+        let record = &mut buffers.record;
+        record.clear();
+        Record::write(&buffers.identity, &details, buffers.cells.bytes(), record);
+        let row = SourceRow {
+            source: ONLY_SOURCE,
+            line,
+            bytes: record,
+        };
+        self.writer.push(&buffers.key, row)
+    }
+
+    /// Returns the position of the coverage of a row's account, which it starts if need be.
+    fn find_coverage(&mut self, cells: &Cells, day: i32) -> Result<usize> {
+        let mut account_cell = match self.plan.account_column {
+            Some(column) => cells.value(column),
+            None if self.coverages.is_empty() => Cow::default(),
+            None => return Ok(0),
+        };
+        // A zero byte ends the account's name in a key.
+        if account_cell.contains(&0) {
+            account_cell.to_mut().retain(|byte| *byte != 0);
+        }
+        if let Some(position) = self.coverage_by_account_cell.get(&account_cell[..]) {
+            return Ok(*position);
+        }
+
+        let position = self.coverages.len();
+        if position == MOST_ACCOUNTS {
+            let limit = MOST_ACCOUNTS;
+            let fault = FileFault::TooManyAccounts { limit };
+            return Err(Error::file_fault(&self.table.name, fault));
+        }
+        let account = join_names(self.file_account, &String::from_utf8_lossy(&account_cell));
+        self.coverages.push(Coverage::new(self.file, account, day));
+        self.coverage_by_account_cell
+            .insert(account_cell.into_owned(), position);
+        Ok(position)
+    }
+}
+
+/// Returns a column of amounts, which is blank if the file lacks it. A cell that is no amount is
+/// no error here: it only leaves the balance unchecked.
+fn readable_amounts(
+    batch: &Batch,
+    field: Option<&Field>,
+    rows: usize,
+) -> Result<Vec<Option<Money>>> {
+    match field {
+        Some(field) => batch.readable_amounts(field),
+        None => Ok(vec![None; rows]),
+    }
+}
