@@ -6,7 +6,7 @@ use crate::engine::View;
 use crate::error::Result;
 use crate::reading::{self, Source};
 use crate::report::{Format, Report};
-use crate::table::SourceSummary;
+use crate::table::{Concern, SourceSummary};
 use crate::task::{Extras, Fact, Figures, Findings, Summary, fact};
 use crate::value::words::listed;
 
@@ -60,8 +60,17 @@ impl Figures for StatementsSummary {
         self.rows
     }
 
+    fn concerns(&self) -> Vec<&Concern> {
+        self.concerns.iter().collect()
+    }
+
+    /// Leaves out the remarks that are concerns too, since those are shown anyway.
     fn remarks(&self) -> Vec<String> {
-        StatementsSummary::remarks(self)
+        let mut remarks = StatementsSummary::remarks(self);
+        for concern in &self.concerns {
+            remarks.retain(|remark| *remark != concern.message);
+        }
+        remarks
     }
 
     fn has_warnings(&self) -> bool {
@@ -77,7 +86,7 @@ impl Figures for StatementsSummary {
             }
         }
         facts.truncate(MOST_PIECES_ON_COVER);
-        for remark in self.remarks() {
+        for remark in Figures::remarks(self) {
             facts.push(fact("Note", remark));
         }
         facts

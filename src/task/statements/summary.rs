@@ -106,6 +106,7 @@ pub struct StatementsSummary {
     pub not_read: Vec<String>,
     /// The accounts, in order of name.
     pub accounts: Vec<AccountSummary>,
-    /// What may make the merged rows incomplete.
+    /// What may make the merged rows incomplete. [`crate::Summary`] serialises them for any task.
+    #[serde(skip)]
     pub concerns: Vec<Concern>,
 }
