@@ -153,7 +153,7 @@ impl RowList {
         })
     }
 
-    /// Returns the files behind a restated row, unless there is no such row or its day has no owner.
+    /// Returns the files behind a restated row, if there is such a row and its day has an owner.
     pub fn restatement(&self, position: u64, folder: &Source) -> Result<Option<Restatement>> {
         let source = |name: &str| file_source(folder.path.join(name), &folder.reading);
         let found = self.view.map(position..position + 1, |group| {

@@ -1,7 +1,7 @@
 //! What merged statements give a job: rows, sentences and the facts for a report's cover.
 
 use super::report_rows::StatementRows;
-use super::{AccountSummary, Fate, Merged, StatementsSummary, archive};
+use super::{Fate, Merged, StatementsSummary, archive};
 use crate::engine::View;
 use crate::error::Result;
 use crate::reading::{self, Source};
@@ -73,10 +73,6 @@ impl Figures for StatementsSummary {
         remarks
     }
 
-    fn has_warnings(&self) -> bool {
-        self.accounts.iter().any(has_gap_or_break) || !self.incomplete.is_empty()
-    }
-
     fn result_facts(&self) -> Vec<Fact> {
         let mut facts = Vec::new();
         for account in &self.accounts {
@@ -91,8 +87,4 @@ impl Figures for StatementsSummary {
         }
         facts
     }
-}
-
-fn has_gap_or_break(account: &AccountSummary) -> bool {
-    !account.gaps.is_empty() || !account.balance_breaks.is_empty()
 }
