@@ -11,6 +11,7 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::home::Home;
 use crate::job::{Job, Outcome, Starter};
+use crate::task::matching::FLIPPED_SIGNS_WARNING;
 
 const AFTER_HELP: &str = "\
 Example:
@@ -75,11 +76,19 @@ fn run_and_record(job: &Job) -> Result<Outcome> {
     attempt.result
 }
 
+/// Adds the flag that answers a warning, which the core does not name.
+fn with_flag_hint(line: String) -> String {
+    if line == FLIPPED_SIGNS_WARNING {
+        return format!("{} (--flip-sign 2).", line.trim_end_matches('.'));
+    }
+    line
+}
+
 fn say_summary(outcome: &Outcome) {
     let summary = outcome.summary();
     console::say(&format!("{}.", summary.headline()));
     for line in summary.details() {
-        console::say(&format!("  {line}"));
+        console::say(&format!("  {}", with_flag_hint(line)));
     }
     for concern in summary.concerns() {
         console::say(&format!("  Concern in {}", concern.sentence()));

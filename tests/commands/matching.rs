@@ -1,44 +1,42 @@
 use serde_json::json;
 
-use crate::folder::{Folder, fixture};
+use crate::folder::{Folder, fixture, lines};
 
-/// In a row, `5` is 5 March 2026.
+/// Makes both files from rows that are separated by `;`. A row that starts `5,` is of 5 March 2026.
 fn books(bank: &str, ledger: &str) -> Folder {
-    let file = |rows: &str| {
-        let dated = |row: &str| {
-            row.split_once(',')
-                .map(|(day, rest)| format!("2026-03-{day:0>2},{rest}\n"))
-        };
-        format!(
-            "date,reference,description,amount\n{}",
-            rows.split(';').filter_map(dated).collect::<String>()
-        )
-    };
-    Folder::with(&[("bank.csv", &file(bank)), ("ledger.csv", &file(ledger))])
+    Folder::with(&[("bank.csv", &book(bank)), ("ledger.csv", &book(ledger))])
 }
 
-/// Each match as its status and its rows, where `b1` is the bank's first.
+fn book(rows: &str) -> String {
+    let mut text = String::from("date,reference,description,amount\n");
+    for row in rows.split_terminator(';') {
+        let (day, rest) = row.split_once(',').unwrap();
+        text += &format!("2026-03-{day:0>2},{rest}\n");
+    }
+    text
+}
+
+/// Returns each match as its status and its rows, where `b1` is the bank's first row.
 fn matches(folder: &Folder, options: &str) -> String {
     let run = folder.run(format!("match bank.csv ledger.csv {options}").trim());
-    let rows: Vec<Vec<_>> = run
-        .out
-        .lines()
-        .skip(1)
-        .map(|line| line.split(',').collect())
-        .collect();
-    let name = |row: &Vec<&str>| {
-        format!(
-            " {}{}",
-            if row[2] == "1" { 'b' } else { 'l' },
-            row[3].parse::<u32>().unwrap() - 1
-        )
-    };
-    let groups = rows.chunk_by(|a, b| !a[1].is_empty() && a[1] == b[1]);
-    let mut groups: Vec<_> = groups
-        .map(|rows| rows[0][0].to_owned() + &rows.iter().map(name).collect::<String>())
-        .collect();
-    groups.sort();
+    let mut groups: Vec<String> = Vec::new();
+    let mut number_above = "";
+    for row in run.out.lines().skip(1) {
+        let cells: Vec<&str> = row.split(',').collect();
+        let [status, number, source, line, ..] = cells[..] else {
+            panic!("too few cells in {row}");
+        };
+        // An open item has no number, and stands alone.
+        if number.is_empty() || number != number_above {
+            groups.push(status.to_owned());
+        }
+        number_above = number;
+        let side = if source == "1" { 'b' } else { 'l' };
+        let row_number = line.parse::<u32>().unwrap() - 1;
+        *groups.last_mut().unwrap() += &format!(" {side}{row_number}");
+    }
     assert!(!groups.is_empty(), "{}", run.err);
+    groups.sort();
     groups.join(", ")
 }
 
@@ -183,7 +181,7 @@ fn the_proof_has_balances_and_flipped_signs_are_pointed_out() {
     folder.stops(
         "match bank.csv ledger.csv --flip-sign 2 -o r.csv",
         1,
-        &["signs flipped"],
+        &["signs flipped (--flip-sign 2)."],
     );
 }
 
@@ -231,9 +229,9 @@ fn the_frozen_decisions_are_followed() {
         "frozen/match-v1.decisions.toml",
     ];
     let folder = Folder::with(&[]);
-    names
-        .iter()
-        .for_each(|name| folder.write(name, fixture(name)));
+    for name in names {
+        folder.write(name, fixture(name));
+    }
     let rows = folder.run("run frozen/match-v1.toml").out;
     assert_eq!(rows.matches(",by hand,").count(), 2, "{rows}");
     assert!(
@@ -252,24 +250,20 @@ fn a_spreadsheets_day_numbers_are_dates() {
 
 #[test]
 fn a_match_is_the_same_on_any_number_of_threads() {
-    let book = |late: usize| {
-        let row = |n: usize| {
-            let reference = if n % 3 == late {
+    // The ledger is a day late, and lacks other rows and references than the bank.
+    let book = |days_late: usize| {
+        let row = |number: usize| {
+            let reference = if number % 3 == days_late {
                 String::new()
             } else {
-                format!("R{n}")
+                format!("R{number}")
             };
-            format!(
-                "2026-03-{:02},{reference},for R{n},{}.00,{}.00",
-                1 + late + n / 800,
-                n % 7000,
-                n
-            )
+            let day = 1 + days_late + number / 800;
+            let amount = number % 7000;
+            format!("2026-03-{day:02},{reference},for R{number},{amount}.00,{number}.00")
         };
-        format!(
-            "date,reference,description,amount,balance\n{}",
-            crate::folder::lines((0..20_000).filter(|n| n % 97 != late), row)
-        )
+        let rows = lines((0..20_000).filter(|number| number % 97 != days_late), row);
+        format!("date,reference,description,amount,balance\n{rows}")
     };
     let folder = Folder::with(&[("bank.csv", &book(0)), ("ledger.csv", &book(1))]);
     let [one, many] = [1, 6].map(|threads| {
@@ -283,10 +277,8 @@ fn a_match_is_the_same_on_any_number_of_threads() {
 
 #[test]
 fn open_items_are_carried_from_every_sheet_of_a_workbook() {
-    let (folder, mut book) = (
-        books("9,A,x,5", "9,B,y,6"),
-        rust_xlsxwriter::Workbook::new(),
-    );
+    let folder = books("9,A,x,5", "9,B,y,6");
+    let mut book = rust_xlsxwriter::Workbook::new();
     for (name, amount) in [("Rows", "1.00"), ("Rows 2", "2.00")] {
         let rows = [
             ["status", "source", "match_date", "match_amount"],
@@ -303,4 +295,25 @@ fn open_items_are_carried_from_every_sheet_of_a_workbook() {
         folder.json("match bank.csv ledger.csv --carry february.xlsx")["sources"][0]["carried_sum"],
         "3.00"
     );
+}
+
+#[test]
+fn a_missing_column_is_an_error_that_names_the_option() {
+    let folder = books("9,A,x,5", "");
+    folder.write("ledger.csv", "date,description\n2026-03-09,y\n");
+    folder.fails(
+        "match bank.csv ledger.csv",
+        &["has no column of amounts", "--column ledger.amount=NAME"],
+    );
+}
+
+#[test]
+fn a_carried_row_is_reported_as_it_was_written() {
+    for row in ["X,late,5", r#"X,"late, ""very"" late",5"#] {
+        let folder = books("2,1,x,7", &format!("2,1,y,7;30,{row}"));
+        folder.run("match bank.csv ledger.csv -o march.csv");
+        folder.write("ledger.csv", book("2,1,y,7"));
+        let run = folder.run("match bank.csv ledger.csv --carry march.csv");
+        assert!(run.out.contains(row), "{}{}", run.out, run.err);
+    }
 }

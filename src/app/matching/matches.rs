@@ -2,24 +2,23 @@
 
 use egui::{Button, Ui};
 
-use super::cells_of;
 use super::result::Shown;
+use super::{colour_of, date_cell, item_cells, item_columns};
 use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::widgets;
-use crate::engine::{Classes, Group, View};
-use crate::error::Result;
-use crate::task::matching::{Decisions, Found, MatchStatus, Matching, Query};
-use crate::value::Amount;
+use crate::task::matching::browse::{ItemRow, MatchRow, Query, ResultList};
+use crate::task::matching::{Decisions, MatchStatus, MatchSummary};
 use crate::value::words::grouped;
+
+/// The height of the panel with the selected match's rows.
+const DETAIL_HEIGHT: f32 = 190.0;
 
 #[derive(Default)]
 pub struct Matches {
-    list: Option<Narrowed<Query>>,
+    list: Option<Narrowed<Query, ResultList>>,
     grid: Grid,
-    rows: Grid,
-    /// The match whose rows are shown.
-    detailed: Option<u64>,
+    detail: Detail,
 }
 
 impl Matches {
@@ -27,192 +26,168 @@ impl Matches {
         self.list.as_ref().is_none_or(Narrowed::is_busy)
     }
 
-    /// There is a new result. The selection stays where it is, and so falls on the next match.
+    /// Takes up a new result. The selection stays where it is, and so falls on the next match.
     pub fn start_again(&mut self) {
-        self.list.iter_mut().for_each(Narrowed::ask_again);
+        if let Some(list) = &mut self.list {
+            list.ask_again();
+        }
     }
 
     /// Returns the decisions, if the user has changed them.
     pub fn ui(&mut self, ui: &mut Ui, shown: &Shown) -> Option<Decisions> {
-        let matching = shown.matching.clone();
-        let list = self
-            .list
-            .get_or_insert_with(|| Narrowed::new(matching.view(Classes(0)), shown.query.clone()));
-        let is_new_query = list.shown != *shown.query;
-        if list.update(
-            ui.ctx(),
-            shown.query,
-            &shown.outcome.job.budget,
-            move |query, pool| matching.narrow(query, pool),
-        ) {
+        let narrowed = self.list.get_or_insert_with(|| shown.new_list());
+        let is_new_query = narrowed.shown != *shown.query;
+        if shown.update_list(ui, narrowed, shown.query) {
             if is_new_query {
-                self.grid.restart()
+                self.grid.restart();
             } else {
-                self.grid.refresh()
+                self.grid.refresh();
             }
-            self.detailed = None;
+            self.detail.position = None;
         }
-        list.ui(ui);
-        let (view, is_busy) = (list.view.clone(), list.is_busy());
-        let selected = view
-            .count()
-            .checked_sub(1)
-            .map(|last| self.grid.selected.unwrap_or(0).min(last));
-        self.grid.selected = selected;
-        if std::mem::replace(&mut self.detailed, selected) != selected {
-            self.rows.restart();
-        }
-        let detail =
-            |ui: &mut Ui| self.detail_ui(ui, &view, selected?, shown, !is_busy && !shown.is_stale);
-        let decided = widgets::bottom_panel("match")
-            .exact_size(190.0)
-            .show(ui, detail)
-            .inner;
+        narrowed.ui(ui);
+        let list = &narrowed.view;
+        let is_busy = narrowed.is_busy();
 
-        let columns = [
-            "Match",
-            "Date",
-            "Bank",
-            "Ledger",
-            "Difference",
-            "Matched on",
-            "Description",
-        ];
-        let columns: Vec<_> = columns
-            .iter()
-            .enumerate()
-            .map(|(at, title)| Column {
-                numeric: [0, 2, 3, 4].contains(&at),
-                ..Column::text(*title)
-            })
-            .collect();
+        // One match is always selected, if there is any.
+        let last = list.count().checked_sub(1);
+        self.grid.selected = last.map(|last| self.grid.selected.unwrap_or(0).min(last));
+        self.detail.select(self.grid.selected);
+        let can_decide = !is_busy && !shown.is_stale;
+        let panel = widgets::bottom_panel("match").exact_size(DETAIL_HEIGHT);
+        let detail = panel.show(ui, |ui| self.detail.ui(ui, list, shown, can_decide));
+
         let content = GridContent {
             name: "Matches",
-            columns: &columns,
+            columns: &match_columns(),
             pinned: 1,
-            rows: view.count(),
+            rows: list.count(),
             empty: if is_busy { "" } else { "Nothing to show." },
         };
         egui::CentralPanel::no_frame().show(ui, |ui| {
             self.grid.show(ui, content, |wanted| {
-                view.map(wanted, |group| match_row(group, shown.matching))
+                Ok(list.matches(wanted)?.iter().map(match_row).collect())
             })
         });
-        decided
+        detail.inner
+    }
+}
+
+fn match_columns() -> [Column; 7] {
+    [
+        Column::number("Match"),
+        Column::text("Date"),
+        Column::number("Bank"),
+        Column::number("Ledger"),
+        Column::number("Difference"),
+        Column::text("Matched on"),
+        Column::text("Description"),
+    ]
+}
+
+fn match_row(row: &MatchRow) -> GridRow {
+    let difference = if row.bank_less_ledger.is_zero() {
+        String::new()
+    } else {
+        row.bank_less_ledger.grouped()
+    };
+    GridRow::from_iter([
+        Cell::weak(grouped(row.number)),
+        date_cell(&row.first_item),
+        Cell::new(row.totals.bank.grouped()),
+        Cell::new(row.totals.ledger.grouped()),
+        Cell::coloured(difference, colour_of(row.status)),
+        Cell::weak(row.matched_by),
+        Cell::new(&row.first_item.description),
+    ])
+}
+
+/// What the user has said about the selected match.
+#[derive(Clone, Copy)]
+enum Answer {
+    Accept,
+    KeepApart,
+}
+
+/// The rows of the selected match, with the buttons that decide on it.
+#[derive(Default)]
+struct Detail {
+    /// The match's position in the list.
+    position: Option<u64>,
+    grid: Grid,
+}
+
+impl Detail {
+    fn select(&mut self, position: Option<u64>) {
+        if self.position != position {
+            self.position = position;
+            self.grid.restart();
+        }
     }
 
-    fn detail_ui(
+    /// Returns the decisions, if the user has changed them.
+    fn ui(
         &mut self,
         ui: &mut Ui,
-        view: &View,
-        at: u64,
+        list: &ResultList,
         shown: &Shown,
         can_decide: bool,
     ) -> Option<Decisions> {
-        let (number, count) = view
-            .map(at..at + 1, |group| {
-                Ok((Found(group).number(), group.line_count))
-            })
-            .ok()?
-            .pop()?;
-        let (is_suggested, mut accepts) = (shown.query.status == MatchStatus::Suggested, None);
-        let title = |ui: &mut Ui, _: &mut ()| {
-            drop(widgets::strong(
-                ui,
-                format!("Rows of match {}", grouped(number.unwrap_or(0))),
-            ))
-        };
-        widgets::split_row(ui, &mut (), title, |ui, ()| {
-            if is_suggested && widgets::primary(ui, "Accept", can_decide).clicked() {
-                accepts = Some(true);
-            }
-            if ui
-                .add_enabled(
-                    can_decide,
-                    Button::new(if is_suggested { "Reject" } else { "Unmatch" }),
-                )
-                .clicked()
-            {
-                accepts = Some(false);
-            }
-        });
+        let position = self.position?;
+        // If the list cannot be read, the grid of matches shows the error.
+        let heading = list.match_heading(position).ok()??;
+        let mut answer = None;
+        widgets::split_row(
+            ui,
+            &mut answer,
+            |ui, _| {
+                widgets::strong(ui, format!("Rows of match {}", grouped(heading.number)));
+            },
+            |ui, answer| *answer = buttons_ui(ui, shown.query.status, can_decide),
+        );
 
-        let columns =
-            ["Side", "Line", "Date", "Amount", "Description", "Reference"].map(|title| Column {
-                numeric: ["Line", "Amount"].contains(&title),
-                ..Column::text(title)
-            });
+        let mut columns = vec![Column::text("Side"), Column::number("Line")];
+        columns.extend(item_columns());
         let content = GridContent {
             name: "Rows of the match",
             columns: &columns,
             pinned: 1,
-            rows: count,
+            rows: heading.item_count,
             empty: "",
         };
-        self.rows.show(ui, content, |wanted| {
-            let mut rows = Vec::new();
-            view.map(at..at + 1, |group| {
-                Found(group).each_in(wanted.clone(), |item| {
-                    let place = [
-                        Cell::new(["Bank", "Ledger"][usize::from(item.side)]),
-                        Cell::weak(grouped(item.row().1)),
-                    ];
-                    rows.push(
-                        place
-                            .into_iter()
-                            .chain(cells_of(&item, shown.matching))
-                            .collect(),
-                    );
-                    Ok(())
-                })
-            })?;
-            Ok(rows)
+        let summary = &shown.matching.summary;
+        self.grid.show(ui, content, |wanted| {
+            let items = list.items_of_match(position, wanted)?;
+            Ok(items.iter().map(|item| item_row(item, summary)).collect())
         });
 
-        let (accepts, mut names, mut decided) = (accepts?, Vec::new(), shown.decisions.clone());
-        let name = |group: &Group| {
-            Found(group).each(|item| {
-                names.push(item.name());
-                Ok(())
-            })
-        };
-        view.map(at..at + 1, name).ok()?;
-        if accepts {
-            decided.match_rows(names)
-        } else {
-            decided.keep_apart(names)
+        let answer = answer?;
+        let items = list.items_of_match(position, 0..heading.item_count).ok()?;
+        let names = items.into_iter().map(|item| item.name).collect();
+        let mut decisions = shown.decisions.clone();
+        match answer {
+            Answer::Accept => decisions.match_rows(names),
+            Answer::KeepApart => decisions.keep_apart(names),
         }
-        Some(decided)
+        Some(decisions)
     }
 }
 
-fn match_row(group: &Group, matching: &Matching) -> Result<GridRow> {
-    let (found, mut sums, mut first) = (Found(group), [Amount::ZERO; 2], None);
-    found.each(|item| {
-        first.get_or_insert_with(|| cells_of(&item, matching));
-        let sum = &mut sums[usize::from(item.side)];
-        sum.plus(item.amount).map(|total| *sum = total)
-    })?;
-    let ([date, _, description, _], net) = (first.unwrap_or_default(), sums[0].minus(sums[1])?);
-    let [bank, ledger] = sums.map(|sum| Cell::new(sum.grouped()));
-    let difference = Cell::coloured(
-        if net.is_zero() {
-            String::new()
-        } else {
-            net.grouped()
-        },
-        super::colour_of(found.status()),
-    );
-    let number = Cell::weak(grouped(found.number().unwrap_or(0)));
-    Ok([
-        number,
-        date,
-        bank,
-        ledger,
-        difference,
-        Cell::weak(found.way()),
-        description,
-    ]
-    .into_iter()
-    .collect())
+fn buttons_ui(ui: &mut Ui, status: MatchStatus, can_decide: bool) -> Option<Answer> {
+    let is_suggested = status == MatchStatus::Suggested;
+    let mut answer = None;
+    if is_suggested && widgets::primary(ui, "Accept", can_decide).clicked() {
+        answer = Some(Answer::Accept);
+    }
+    let label = if is_suggested { "Reject" } else { "Unmatch" };
+    if ui.add_enabled(can_decide, Button::new(label)).clicked() {
+        answer = Some(Answer::KeepApart);
+    }
+    answer
+}
+
+fn item_row(item: &ItemRow, summary: &MatchSummary) -> GridRow {
+    let mut cells = vec![Cell::new(item.side.title()), Cell::weak(grouped(item.line))];
+    cells.extend(item_cells(item, summary));
+    GridRow::from_iter(cells)
 }

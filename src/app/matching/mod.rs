@@ -5,14 +5,17 @@ mod open_items;
 mod proof;
 mod result;
 mod settings;
+mod ticked;
 
 use egui::Color32;
 
 use super::Tab;
-use super::parts::grid::Cell;
+use super::parts::grid::{Cell, Column};
 use super::theme::Palette;
 use super::workspace::Wording;
-use crate::task::matching::{Item, MatchStatus, Matching};
+use crate::task::matching::browse::ItemRow;
+use crate::task::matching::{MatchStatus, MatchSummary};
+use crate::value::Currency;
 pub use result::MatchView;
 
 const WORDING: Wording = Wording {
@@ -32,20 +35,31 @@ fn colour_of(status: MatchStatus) -> fn(&Palette) -> Color32 {
     }
 }
 
-/// An item's date, amount, description and reference.
-fn cells_of(item: &Item, matching: &Matching) -> [Cell; 4] {
-    let currency = if matching.summary.difference.single().is_some() {
-        Default::default()
-    } else {
-        item.currency()
-    };
+/// Returns the columns that every list of items has.
+fn item_columns() -> [Column; 4] {
     [
-        item.date().map(|date| date.to_string()).unwrap_or_default(),
-        format!("{} {currency}", item.amount.grouped())
-            .trim_end()
-            .to_owned(),
-        String::from_utf8_lossy(item.description()).into_owned(),
-        matching.reference(item),
+        Column::text("Date"),
+        Column::number("Amount"),
+        Column::text("Description"),
+        Column::text("Reference"),
     ]
-    .map(Cell::new)
+}
+
+/// Returns an item's cells for [`item_columns`].
+fn item_cells(item: &ItemRow, summary: &MatchSummary) -> [Cell; 4] {
+    let mut amount = item.amount.grouped();
+    let has_several_currencies = summary.difference.single().is_none();
+    if has_several_currencies && item.currency != Currency::UNSTATED {
+        amount += &format!(" {}", item.currency);
+    }
+    [
+        date_cell(item),
+        Cell::new(amount),
+        Cell::new(&item.description),
+        Cell::new(&item.reference),
+    ]
+}
+
+fn date_cell(item: &ItemRow) -> Cell {
+    Cell::new(item.date.map(|date| date.to_string()).unwrap_or_default())
 }

@@ -1,6 +1,7 @@
 //! A finished match, and the decisions that are made on it. Each decision runs the match again.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use egui::{Button, Key, Modifiers, Ui};
 
@@ -10,19 +11,22 @@ use super::{colour_of, proof};
 use crate::app::Shared;
 use crate::app::parts::autosave::Autosave;
 use crate::app::parts::export::{self, ExportDialog};
+use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::app::workspace::{TaskView, Wording, Workspace};
 use crate::error::Error;
-use crate::job::{Audience, Extras, Job, Outcome, Task};
-use crate::task::matching::{Decisions, MatchStatus, Matching, Query};
+use crate::job::{Audience, Companion, Job, Outcome, Task};
+use crate::remedy::Remedy;
+use crate::task::matching::browse::{ExportScope, ItemRow, Query, ResultList};
+use crate::task::matching::{
+    Decisions, FLIPPED_SIGNS_WARNING, ItemSide, MatchStatus, Matching, Note,
+};
 
-fn statuses() -> [MatchStatus; 6] {
-    let mut all = MatchStatus::ALL;
-    all.sort_by_key(|status| status.urgency());
-    all
-}
+/// A run that is over sooner shows no progress bar, which would only flicker.
+const PROGRESS_DELAY: Duration = Duration::from_millis(300);
+const PROGRESS_HEIGHT: f32 = 28.0;
 
 /// What the two kinds of list are given.
 pub struct Shown<'a> {
@@ -34,6 +38,30 @@ pub struct Shown<'a> {
     pub is_stale: bool,
 }
 
+impl Shown<'_> {
+    pub fn new_list(&self) -> Narrowed<Query, ResultList> {
+        Narrowed::new(ResultList::empty(self.matching.clone()), self.query.clone())
+    }
+
+    /// Keeps a list in step with `query`, and returns whether its rows have just changed.
+    pub fn update_list(
+        &self,
+        ui: &Ui,
+        list: &mut Narrowed<Query, ResultList>,
+        query: &Query,
+    ) -> bool {
+        let matching = self.matching.clone();
+        let budget = &self.outcome.job.budget;
+        list.update(ui.ctx(), query, budget, move |query, pool| {
+            ResultList::find(matching, query, pool)
+        })
+    }
+
+    pub fn note_of(&self, item: &ItemRow) -> Note {
+        self.matching.note_of(item, self.decisions)
+    }
+}
+
 pub struct MatchView {
     outcome: Arc<Outcome>,
     matching: Arc<Matching>,
@@ -41,14 +69,14 @@ pub struct MatchView {
     decisions: Autosave<Decisions>,
     /// The decisions as they were before each change.
     undo: Vec<Decisions>,
-    /// Those that the newest run was given.
-    followed: Decisions,
+    /// The decisions that the newest run was given. It may not have finished.
+    decisions_of_rerun: Decisions,
     rerun: Pending<Outcome>,
-    error: Option<Error>,
-    open: OpenItems,
+    rerun_error: Option<Error>,
+    open_items: OpenItems,
     matches: Matches,
     export: ExportDialog,
-    exports_open: bool,
+    export_scope: ExportScope,
 }
 
 impl TaskView for MatchView {
@@ -72,223 +100,238 @@ impl TaskView for MatchView {
         // The last view writes out its decisions before this one reads them.
         drop(before);
         let matching = outcome.findings::<Matching>()?;
-        let status = statuses()
+        let first_status = statuses_by_rank()
             .into_iter()
-            .find(|status| matching.summary.rows[status] > 0)
-            .unwrap_or(MatchStatus::Open);
-        let query = Query {
-            status,
-            side: None,
-            age: None,
-            search: String::new(),
-        };
+            .find(|status| matching.summary.rows[status] > 0);
+        let job = &outcome.job;
         Some(MatchView {
-            matching: matching.clone(),
-            decisions: Autosave::load(Workspace::companion(
-                &outcome.job,
-                "decisions",
-                &shared.home,
-            )),
+            query: Query {
+                status: first_status.unwrap_or(MatchStatus::Open),
+                side: None,
+                age_band: None,
+                search: String::new(),
+            },
+            decisions: Autosave::load(job.companion_path(Companion::Decisions, &shared.home)),
             undo: Vec::new(),
-            followed: matching.decisions.clone(),
+            decisions_of_rerun: matching.decisions.clone(),
             rerun: Pending::default(),
-            error: None,
-            open: OpenItems::default(),
+            rerun_error: None,
+            open_items: OpenItems::default(),
             matches: Matches::default(),
             export: ExportDialog::default(),
-            exports_open: false,
-            query,
+            export_scope: ExportScope::Whole,
+            matching,
             outcome,
         })
     }
 
     fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
-        self.decisions
-            .move_to(ui.ctx(), workspace.job.companion("decisions"));
-        self.follow_decisions(ui);
-        let is_stale =
-            self.rerun.is_running() || !self.matching.decisions.matches_like(self.decisions.get());
+        let beside_job = workspace.job.saved_companion_path(Companion::Decisions);
+        self.decisions.move_to(ui.ctx(), beside_job);
+        self.start_rerun_if_needed(ui);
+        self.take_rerun();
+        let is_stale = self.rerun.is_running() || !self.shows_all_decisions();
+
         workspace.bar_ui(ui, shared, |ui, workspace| {
             if widgets::primary(ui, "Export…", !is_stale).clicked() {
                 self.export.open(workspace.output_or("reconciliation.xlsx"));
             }
-            let by_key = !ui.ctx().text_edit_focused()
-                && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Z));
-            if (ui
-                .add_enabled(!self.undo.is_empty(), Button::new("Undo"))
-                .clicked()
-                || by_key)
-                && let Some(before) = self.undo.pop()
-            {
-                self.decisions.set(ui.ctx(), before);
-                self.open.refresh();
-            }
+            self.undo_ui(ui);
         });
-        self.notices_ui(ui, workspace);
+        self.decisions.ui(ui);
+        self.rerun_ui(ui);
+        self.warnings_ui(ui, workspace);
         self.export_ui(ui, workspace);
         widgets::headline(ui, &self.outcome.summary());
-        widgets::split_row(ui, self, Self::statuses_ui, |ui, this| {
-            widgets::search_field(ui, &mut this.query.search)
-        });
-        if let Some(age) = widgets::side_card(ui, "proof", |ui| {
-            proof::ui(ui, &self.matching.summary, self.query.age)
-        }) {
-            widgets::toggle(&mut self.query.age, age);
-            self.query.status = MatchStatus::Open;
-        }
-
-        let (outcome, matching, query) = (&*self.outcome, &self.matching, &self.query);
-        let shown = Shown {
-            outcome,
-            matching,
-            query,
-            decisions: self.decisions.get(),
-            is_stale,
-        };
-        let list = |ui: &mut Ui| {
-            if query.status == MatchStatus::Open {
-                self.open.ui(ui, &shown)
-            } else {
-                self.matches.ui(ui, &shown)
-            }
-        };
-        if let Some(decided) = egui::CentralPanel::no_frame().show(ui, list).inner {
-            self.undo.push(self.decisions.get().clone());
-            self.decisions.set(ui.ctx(), decided);
-            self.open.refresh();
-        }
+        widgets::split_row(
+            ui,
+            self,
+            |ui, view| view.statuses_ui(ui),
+            |ui, view| widgets::search_field(ui, &mut view.query.search),
+        );
+        self.proof_ui(ui);
+        egui::CentralPanel::no_frame().show(ui, |ui| self.list_ui(ui, is_stale));
     }
 
     fn is_busy(&self) -> bool {
-        let is_working =
-            self.rerun.is_running() || self.export.is_busy() || self.decisions.is_busy();
-        is_working
-            || if self.query.status == MatchStatus::Open {
-                self.open.is_busy()
-            } else {
-                self.matches.is_busy()
-            }
+        let is_list_busy = if self.query.status == MatchStatus::Open {
+            self.open_items.is_busy()
+        } else {
+            self.matches.is_busy()
+        };
+        is_list_busy || self.rerun.is_running() || self.export.is_busy() || self.decisions.is_busy()
     }
 }
 
 impl MatchView {
-    fn follow_decisions(&mut self, ui: &Ui) {
-        if !self.followed.matches_like(self.decisions.get()) {
-            self.followed = self.decisions.get().clone();
-            let job = Job {
-                decisions: Some(self.followed.clone()),
-                ..self.outcome.job.clone()
-            };
-            self.rerun.start(ui.ctx(), move |control| {
-                job.compute(Audience::Window { keep_equal: false }, control)
-            });
+    /// Returns whether the result has followed the decisions as they are now.
+    fn shows_all_decisions(&self) -> bool {
+        self.matching.decisions.matches_like(self.decisions.get())
+    }
+
+    fn start_rerun_if_needed(&mut self, ui: &Ui) {
+        if self.decisions_of_rerun.matches_like(self.decisions.get()) {
+            return;
         }
+        self.decisions_of_rerun = self.decisions.get().clone();
+        let job = Job {
+            decisions: Some(self.decisions_of_rerun.clone()),
+            ..self.outcome.job.clone()
+        };
+        self.rerun.start(ui.ctx(), move |control| {
+            job.compute(Audience::Window { keep_equal: false }, control)
+        });
+    }
+
+    fn take_rerun(&mut self) {
         match self.rerun.take() {
-            Some(Ok(mut outcome)) => {
-                let Some(matching) = outcome.findings::<Matching>() else {
-                    return;
-                };
-                (self.matching, self.error) = (matching.clone(), None);
-                outcome.home = self.outcome.home.clone();
-                self.outcome = outcome.into();
-                self.open.start_again();
-                self.matches.start_again();
-            }
-            Some(Err(error)) => self.error = Some(error),
+            Some(Ok(outcome)) => self.show_outcome(outcome),
+            Some(Err(error)) => self.rerun_error = Some(error),
             None => {}
         }
     }
 
-    fn notices_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        self.decisions.ui(ui);
-        self.error
-            .as_ref()
-            .inspect(|error| widgets::error(ui, error));
-        if self.rerun.elapsed().as_millis() > 300 {
-            ui.allocate_ui(egui::vec2(ui.available_width(), 28.0), |ui| {
-                self.rerun.progress(ui)
-            });
-        }
-        let was_cancelled = !self.rerun.is_running()
-            && self.error.is_none()
-            && !self.matching.decisions.matches_like(self.decisions.get());
-        if was_cancelled
-            && widgets::stopped_notice(
-                ui,
-                "Matching was stopped, so your last decision does not show yet.",
-            )
-        {
-            self.followed = self.matching.decisions.clone();
-        }
-        let (summary, colour) = (&self.matching.summary, palette(ui).changed);
-        let flipped = "The files agree far better with one side's signs flipped.";
-        if summary.agrees_better_flipped
-            && widgets::notice(ui, colour, flipped, |ui| {
-                ui.button("Flip the ledger's signs").clicked()
-            })
-        {
-            workspace.job.sources[1].reading.flip_sign ^= true;
-            workspace.run();
-        }
-        summary
-            .lost_rows()
-            .inspect(|warning| widgets::notice(ui, colour, warning, |_| ()));
+    fn show_outcome(&mut self, mut outcome: Outcome) {
+        let Some(matching) = outcome.findings::<Matching>() else {
+            return;
+        };
+        outcome.home = self.outcome.home.clone();
+        self.outcome = outcome.into();
+        self.matching = matching;
+        self.rerun_error = None;
+        self.open_items.start_again();
+        self.matches.start_again();
     }
 
-    fn statuses_ui(ui: &mut Ui, this: &mut MatchView) {
+    fn set_decisions(&mut self, ui: &Ui, decisions: Decisions) {
+        self.decisions.set(ui.ctx(), decisions);
+        self.open_items.refresh();
+    }
+
+    fn undo_ui(&mut self, ui: &mut Ui) {
+        // In a text field, the shortcut undoes typing.
+        let is_pressed = !ui.ctx().text_edit_focused()
+            && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Z));
+        let button = ui.add_enabled(!self.undo.is_empty(), Button::new("Undo"));
+        if (is_pressed || button.clicked())
+            && let Some(before) = self.undo.pop()
+        {
+            self.set_decisions(ui, before);
+        }
+    }
+
+    /// Shows how the run after a decision is going, unless it is going well.
+    fn rerun_ui(&mut self, ui: &mut Ui) {
+        if let Some(error) = &self.rerun_error {
+            widgets::error(ui, error);
+        }
+        if self.rerun.elapsed() > PROGRESS_DELAY {
+            let size = egui::vec2(ui.available_width(), PROGRESS_HEIGHT);
+            ui.allocate_ui(size, |ui| self.rerun.progress(ui));
+        }
+        let was_cancelled =
+            !self.rerun.is_running() && self.rerun_error.is_none() && !self.shows_all_decisions();
+        let notice = "Matching was stopped, so your last decision does not show yet.";
+        if was_cancelled && widgets::stopped_notice(ui, notice) {
+            // Forgetting the cancelled run makes the next frame start another.
+            self.decisions_of_rerun = self.matching.decisions.clone();
+        }
+    }
+
+    fn warnings_ui(&self, ui: &mut Ui, workspace: &mut Workspace) {
+        let summary = &self.matching.summary;
+        let colour = palette(ui).changed;
+        if summary.agrees_better_flipped {
+            let flips = widgets::notice(ui, colour, FLIPPED_SIGNS_WARNING, |ui| {
+                ui.button("Flip the ledger's signs").clicked()
+            });
+            if flips {
+                let source = ItemSide::Ledger.source();
+                workspace.job.apply(&Remedy::FlipSign { source });
+                workspace.run();
+            }
+        }
+        if let Some(warning) = summary.broken_decisions_warning() {
+            widgets::notice(ui, colour, &warning, |_| ());
+        }
+    }
+
+    fn statuses_ui(&mut self, ui: &mut Ui) {
         widgets::weak(ui, "Rows");
-        for status in statuses() {
-            let (rows, is_shown) = (
-                this.matching.summary.rows[&status],
-                this.query.status == status,
-            );
-            if (rows > 0 || is_shown || status == MatchStatus::Open)
-                && widgets::filter_figure(
-                    ui,
-                    rows,
-                    status.label(),
-                    colour_of(status)(palette(ui)),
-                    is_shown,
-                )
-                .clicked()
-            {
-                (this.query.status, this.query.age) = (status, None);
+        for status in statuses_by_rank() {
+            let rows = self.matching.summary.rows[&status];
+            let is_selected = self.query.status == status;
+            // That no rows are open is worth saying.
+            if rows == 0 && !is_selected && status != MatchStatus::Open {
+                continue;
+            }
+            let colour = colour_of(status)(palette(ui));
+            if widgets::filter_figure(ui, rows, status.label(), colour, is_selected).clicked() {
+                self.query.status = status;
+                self.query.age_band = None;
             }
         }
     }
 
-    fn export_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let written = self
-            .export
-            .ui(ui, &[export::XLSX, export::HTML, export::CSV], |ui, _| {
-                ui.radio_value(&mut self.exports_open, false, "The whole result");
-                ui.radio_value(
-                    &mut self.exports_open,
-                    true,
-                    "Only the open items and suggestions",
-                );
-                widgets::weak(
-                    ui,
-                    "Either one, as a workbook or CSV, can be carried into next month.",
-                );
-                let part = self.exports_open.then(|| {
-                    (
-                        self.matching.view(MatchStatus::UNSETTLED),
-                        "the open items".to_owned(),
-                    )
-                });
-                let (outcome, extras) = (
-                    self.outcome.clone(),
-                    Extras {
-                        part,
-                        decisions: self.decisions.get().clone(),
-                        ..Extras::default()
-                    },
-                );
-                Some(Box::new(move |path, control| {
-                    outcome.export_with(&extras, path, control).map(|_| None)
-                }))
-            });
-        workspace.keep_output(written.filter(|_| !self.exports_open));
+    fn proof_ui(&mut self, ui: &mut Ui) {
+        let clicked_band = widgets::side_card(ui, "proof", |ui| {
+            proof::ui(ui, &self.matching.summary, self.query.age_band)
+        });
+        if let Some(band) = clicked_band {
+            widgets::toggle(&mut self.query.age_band, band);
+            self.query.status = MatchStatus::Open;
+        }
     }
+
+    fn list_ui(&mut self, ui: &mut Ui, is_stale: bool) {
+        let shown = Shown {
+            outcome: &self.outcome,
+            matching: &self.matching,
+            query: &self.query,
+            decisions: self.decisions.get(),
+            is_stale,
+        };
+        let changed = if self.query.status == MatchStatus::Open {
+            self.open_items.ui(ui, &shown)
+        } else {
+            self.matches.ui(ui, &shown)
+        };
+        if let Some(decisions) = changed {
+            self.undo.push(self.decisions.get().clone());
+            self.set_decisions(ui, decisions);
+        }
+    }
+
+    fn export_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        let formats = [export::XLSX, export::HTML, export::CSV];
+        let written = self.export.ui(ui, &formats, |ui, _| {
+            export_scope_ui(ui, &mut self.export_scope);
+            let decisions = self.decisions.get();
+            let extras = self.matching.export_extras(self.export_scope, decisions);
+            let outcome = self.outcome.clone();
+            Some(Box::new(move |path, control| {
+                outcome.export_with(&extras, path, control)?;
+                Ok(None)
+            }))
+        });
+        // A job's own output is always the whole result.
+        if self.export_scope == ExportScope::Whole {
+            workspace.keep_output(written);
+        }
+    }
+}
+
+fn export_scope_ui(ui: &mut Ui, scope: &mut ExportScope) {
+    ui.radio_value(scope, ExportScope::Whole, "The whole result");
+    let label = "Only the open items and suggestions";
+    ui.radio_value(scope, ExportScope::OpenItems, label);
+    let hint = "Either one, as a workbook or CSV, can be carried into next month.";
+    widgets::weak(ui, hint);
+}
+
+/// Returns the statuses in the order of a report: open items first.
+fn statuses_by_rank() -> [MatchStatus; 6] {
+    let mut statuses = MatchStatus::ALL;
+    statuses.sort_by_key(|status| status.sort_rank());
+    statuses
 }

@@ -1,12 +1,19 @@
 //! A match's settings, below its sources.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use egui::Ui;
 
 use crate::app::parts::path_field::{PathField, PathKind};
 use crate::app::parts::widgets::{self, drop_down, form, form_row};
 use crate::app::workspace::{Workspace, budget_rows};
 use crate::job::{Survey, Task};
-use crate::task::matching::{MOST_DAYS, Match, Pass, Role, SIDES};
+use crate::table::Table;
+use crate::task::matching::{ColumnRole, ItemSide, MOST_DAYS, Match, NO_COLUMN, Pass};
+use crate::value::Amount;
+
+const CARRY_POPUP_WIDTH: f32 = 460.0;
 
 #[derive(Default)]
 pub struct Settings {
@@ -19,106 +26,115 @@ impl Settings {
         let Task::Match(options) = &mut job.task else {
             return;
         };
-        if survey.all_opened().len() < 2 {
-            widgets::weak_line(
-                ui,
-                "Choose the bank's export and the ledger's. They need no key in common.",
-            );
+        if survey.all_opened().len() < ItemSide::BOTH.len() {
+            let hint = "Choose the bank's export and the ledger's. They need no key in common.";
+            widgets::weak_line(ui, hint);
             return;
         }
         widgets::popup(ui, "Columns…", |ui| columns_ui(ui, options, survey));
         widgets::weak(ui, "Days apart");
         ui.add(egui::DragValue::new(&mut options.days).range(0..=MOST_DAYS))
             .accessible_name("Days apart");
-        widgets::weak(ui, "Tolerance");
-        if let Some(text) =
-            widgets::committed_field(ui, "Tolerance", &options.tolerance.to_string(), "0")
-        {
-            options.tolerance = if text.is_empty() {
-                Default::default()
-            } else {
-                text.parse().unwrap_or(options.tolerance)
-            };
-        }
-        widgets::popup(
-            ui,
-            if options.carry.is_some() {
-                "Carrying…"
-            } else {
-                "Carry…"
-            },
-            |ui| {
-                ui.set_width(460.0);
-                widgets::weak(
-                    ui,
-                    "Last month's report, as CSV or a workbook. Its open items join this match.",
-                );
-                let mut path = options.carry.clone().unwrap_or_default();
-                self.carry
-                    .ui(ui, "Report to carry", &mut path, PathKind::File);
-                options.carry = Some(path).filter(|path| !path.as_os_str().is_empty());
-            },
-        );
+        tolerance_ui(ui, &mut options.tolerance);
+        let carry_label = match options.carry {
+            Some(_) => "Carrying…",
+            None => "Carry…",
+        };
+        widgets::popup(ui, carry_label, |ui| self.carry_ui(ui, &mut options.carry));
         widgets::popup(ui, "More…", |ui| {
             form(ui, "more", |ui| {
-                for pass in Pass::ALL {
-                    let (mut runs, label) = (
-                        !options.skip.contains(&pass),
-                        format!("Pass {}", pass as u8 + 1),
-                    );
-                    if form_row(ui, &label, |ui| ui.checkbox(&mut runs, pass.words())).changed()
-                        && !options.skip.remove(&pass)
-                    {
-                        options.skip.insert(pass);
-                    }
-                }
+                pass_rows(ui, &mut options.skip);
                 form_row(ui, "Take as the same", |ui| {
-                    ui.checkbox(
-                        &mut job.rules.ignore_zeros,
-                        "References with and without leading zeros",
-                    )
+                    let label = "References with and without leading zeros";
+                    ui.checkbox(&mut job.rules.ignore_zeros, label)
                 });
                 budget_rows(ui, &mut job.budget);
             });
         });
     }
+
+    fn carry_ui(&mut self, ui: &mut Ui, report: &mut Option<PathBuf>) {
+        ui.set_width(CARRY_POPUP_WIDTH);
+        let hint = "Last month's report, as CSV or a workbook. Its open items join this match.";
+        widgets::weak(ui, hint);
+        let mut path = report.take().unwrap_or_default();
+        self.carry
+            .ui(ui, "Report to carry", &mut path, PathKind::File);
+        if !path.as_os_str().is_empty() {
+            *report = Some(path);
+        }
+    }
+}
+
+/// An empty field means no tolerance. Text that is not an amount leaves it as it was.
+fn tolerance_ui(ui: &mut Ui, tolerance: &mut Amount) {
+    widgets::weak(ui, "Tolerance");
+    let Some(text) = widgets::committed_field(ui, "Tolerance", &tolerance.to_string(), "0") else {
+        return;
+    };
+    if text.is_empty() {
+        *tolerance = Amount::ZERO;
+    } else if let Ok(amount) = text.parse() {
+        *tolerance = amount;
+    }
+}
+
+fn pass_rows(ui: &mut Ui, skipped: &mut BTreeSet<Pass>) {
+    for (number, pass) in (1..).zip(Pass::ALL) {
+        let mut is_on = !skipped.contains(&pass);
+        form_row(ui, &format!("Pass {number}"), |ui| {
+            ui.checkbox(&mut is_on, pass.words())
+        });
+        if is_on {
+            skipped.remove(&pass);
+        } else {
+            skipped.insert(pass);
+        }
+    }
 }
 
 fn columns_ui(ui: &mut Ui, options: &mut Match, survey: &Survey) {
     form(ui, "columns", |ui| {
-        ["", "Bank", "Ledger"]
-            .into_iter()
-            .for_each(|title| drop(widgets::strong(ui, title)));
+        widgets::strong(ui, "");
+        for side in ItemSide::BOTH {
+            widgets::strong(ui, side.title());
+        }
         ui.end_row();
-        for role in Role::ALL {
-            widgets::weak(ui, role.title());
-            for ((columns, side), opened) in options
-                .columns
-                .iter_mut()
-                .zip(SIDES)
-                .zip(survey.all_opened())
-            {
-                let table = &opened.table;
-                let suggestion = match role.suggested(table).map(|place| table.name_of(place)) {
-                    Some(name) if role == Role::Account => format!("{name}, if shared"),
-                    Some(name) => format!("{name} (suggested)"),
-                    None => "None found".into(),
-                };
-                let none = (!matches!(role, Role::Date | Role::Amount))
-                    .then(|| (Some("none".into()), "None".into()));
-                let own = table
-                    .column_names()
-                    .into_iter()
-                    .map(|name| (Some(name.clone()), name));
-                let offers = [(None, suggestion)].into_iter().chain(none).chain(own);
-                drop_down(
-                    ui,
-                    &format!("{} of the {side}", role.title()),
-                    columns.get_mut(role),
-                    offers,
-                );
+        for role in ColumnRole::ALL {
+            widgets::weak(ui, title_of(role));
+            for (side, opened) in ItemSide::BOTH.into_iter().zip(survey.all_opened()) {
+                let name = format!("{} of the {}", title_of(role), side.name());
+                let chosen = options.columns[side.source()].get_mut(role);
+                drop_down(ui, &name, chosen, column_choices(role, &opened.table));
             }
             ui.end_row();
         }
     });
+}
+
+fn title_of(role: ColumnRole) -> &'static str {
+    match role {
+        ColumnRole::Date => "Date",
+        ColumnRole::Amount => "Amount",
+        ColumnRole::Reference => "Reference",
+        ColumnRole::Description => "Description",
+        ColumnRole::Account => "Account",
+    }
+}
+
+/// Returns each setting that a role can have, with its label. The suggestion comes first.
+fn column_choices(role: ColumnRole, table: &Table) -> Vec<(Option<String>, String)> {
+    let suggestion = match role.suggested(table).map(|cells| table.name_of(cells)) {
+        Some(name) if role == ColumnRole::Account => format!("{name}, if shared"),
+        Some(name) => format!("{name} (suggested)"),
+        None => "None found".into(),
+    };
+    let mut choices = vec![(None, suggestion)];
+    if !role.is_required() {
+        choices.push((Some(NO_COLUMN.into()), "None".into()));
+    }
+    for name in table.column_names() {
+        choices.push((Some(name.clone()), name));
+    }
+    choices
 }

@@ -1,146 +1,180 @@
 //! Reads the open items of an earlier match's report.
 
-use super::columns::Layout;
-use super::decisions::{Decisions, Note};
-use super::item::{Fields, NO_DAY};
-use super::results::ADDED;
-use super::summary::MatchStatus;
-use crate::error::{Error, Result};
-use crate::format::{Cells, RowFormat, Splitter, rows_sheet, write_cells};
-use crate::reading::{Expectation, Kind, Source, ValueCells};
-use crate::table::Field;
-use crate::table::Table;
-use crate::value::Currency;
-use crate::workers::WorkerPool;
+use std::path::Path;
 
-/// Gives each open item with its line and its row, whose cells stand where this month's do.
-pub(super) fn each(
-    path: &std::path::Path,
-    tables: &[Table],
-    layout: &Layout,
-    decisions: &mut Decisions,
-    pool: &WorkerPool,
-    mut visit: impl FnMut(&Fields, u64, &[u8]) -> Result<()>,
+use super::decisions::Note;
+use super::item::{ItemValues, NO_DAY};
+use super::report_rows::column_names;
+use super::side::{ItemSide, PerSide};
+use super::stages::Stages;
+use super::status::MatchStatus;
+use crate::engine::StoredRow;
+use crate::error::{Error, Result};
+use crate::format::{CellType, Cells, Row, RowFormat, Splitter, TypedRow, rows_sheet};
+use crate::reading::{Expectation, Kind, Source, ValueCells};
+use crate::table::{Field, Table};
+use crate::value::Currency;
+
+/// An item that an earlier match has left open.
+pub struct CarriedItem<'a> {
+    pub values: &'a ItemValues,
+    /// A typed row whose cells stand where this month's do, with its line in the report.
+    pub row: StoredRow<'a>,
+    pub note: Option<Note>,
+}
+
+/// Visits the open items of the report at `path`, on all its sheets of rows.
+pub fn each_open_item(
+    path: &Path,
+    stages: &Stages,
+    mut visit: impl FnMut(CarriedItem) -> Result<()>,
 ) -> Result<()> {
-    let is_workbook = path
-        .extension()
-        .is_some_and(|ending| ending.eq_ignore_ascii_case("xlsx"));
+    let ending = path.extension().unwrap_or_default();
+    let is_workbook = ending.eq_ignore_ascii_case("xlsx");
     let mut source = Source::new(path);
+    // A report has no totals below its rows, so no row may be skipped as one.
     source.reading.keep_footer = true;
-    for number in 1.. {
-        source.reading.sheet = is_workbook.then(|| rows_sheet(number));
-        let report = Table::open(&source, &Expectation::default(), pool)?;
-        let has_more = report
-            .sheets
-            .as_ref()
-            .is_some_and(|sheets| sheets.names.contains(&rows_sheet(number + 1)));
-        each_in(report, tables, layout, decisions, pool, &mut visit)?;
-        if !has_more {
+    for sheet_number in 1.. {
+        source.reading.sheet = is_workbook.then(|| rows_sheet(sheet_number));
+        let mut report = Table::open(&source, &Expectation::default(), stages.pool)?;
+        report.examine_all_rows(stages.pool)?;
+        each_open_item_in(&report, stages, &mut visit)?;
+
+        let next_sheet = rows_sheet(sheet_number + 1);
+        let sheets = report.sheets.as_ref();
+        if !sheets.is_some_and(|sheets| sheets.names.contains(&next_sheet)) {
             break;
         }
     }
     Ok(())
 }
 
-fn each_in(
-    mut report: Table,
-    tables: &[Table],
-    layout: &Layout,
-    decisions: &mut Decisions,
-    pool: &WorkerPool,
-    mut visit: impl FnMut(&Fields, u64, &[u8]) -> Result<()>,
+fn each_open_item_in(
+    report: &Table,
+    stages: &Stages,
+    visit: &mut impl FnMut(CarriedItem) -> Result<()>,
 ) -> Result<()> {
-    report.examine_all_rows(pool)?;
-    let [_, date, amount, currency, category, note, _] = ADDED.map(|name| report.find(name));
-    let (Some(status), Some(side), Some(date), Some(amount)) =
-        (report.find("status"), report.find("source"), date, amount)
-    else {
-        return Err(Error::file(
-            &report.name,
-            "is not the report of a match, so it has no open items to carry",
-        ));
+    let columns = ReportColumns::find(report, stages)?;
+    let mut values = ItemValues {
+        is_carried: true,
+        ..ItemValues::default()
     };
-    let [date, amount] = [(date, Kind::Date), (amount, Kind::Amount)]
-        .map(|(at, kind)| Field::new(&report, ValueCells::Cell(at), kind));
-    let own_column = |name: &String| {
-        report
-            .find(&format!("{name} (source)"))
-            .or_else(|| report.find(name))
-    };
-    let positions: Vec<Vec<_>> = tables
-        .iter()
-        .map(|table| {
-            table
-                .columns
-                .iter()
-                .map(|column| own_column(&column.name))
-                .collect()
-        })
-        .collect();
-
-    let (mut fields, mut row, mut splitter) = (Fields::default(), Vec::new(), Splitter::default());
-    report.scan(pool)?.each_row(pool, |read| {
-        let text = |column: Option<usize>| {
-            column
-                .map(|column| as_written(&read.cells, column))
-                .unwrap_or_default()
-        };
-        let status = text(Some(status));
-        if ![MatchStatus::Open, MatchStatus::Suggested]
-            .iter()
-            .any(|open| status.eq_ignore_ascii_case(open.as_str()))
-        {
+    let mut own_row = TypedRow::default();
+    let mut splitter = Splitter::default();
+    // Values are parsed row by row: most rows are not open, and those need not be readable.
+    let scan = report.scan(stages.pool)?;
+    scan.each_row(stages.pool, |row| {
+        if !columns.is_open(&row.cells) {
             return Ok(());
         }
-        let unsided = || {
-            Error::file(
-                &report.name,
-                format!("has a source that is neither 1 nor 2 on line {}", read.line),
-            )
-        };
-        fields.side = ["1", "2"]
-            .iter()
-            .position(|number| *number == text(Some(side)))
-            .ok_or_else(unsided)?;
-        fields.day = date
-            .booking_day(&read.cells, read.line, &mut None)?
-            .unwrap_or(NO_DAY);
-        fields.amount = amount
-            .amount(&read.cells, read.line)?
-            .unwrap_or_default()
-            .amount;
-        fields.currency = Currency::named(&text(currency));
-        fields.currency = layout.amount().meaning_of(fields.currency);
-        fields.is_carried = true;
-        row.clear();
-        write_cells(
-            positions[fields.side].iter().map(|column| text(*column)),
-            &mut row,
-        );
-        layout.read_texts(
-            fields.side,
-            &splitter.split(&row, RowFormat::COMMAS),
-            &mut fields,
-        );
+        values.side = columns.side(&row, report)?;
+        let day = columns.date.booking_day(&row.cells, row.line, &mut None)?;
+        values.day = day.unwrap_or(NO_DAY);
+        let money = columns.amount.amount(&row.cells, row.line)?;
+        values.amount = money.unwrap_or_default().amount;
+        let currency = Currency::named(&text_in(&row.cells, columns.currency));
+        values.currency = stages.plan.meaning_of(currency);
 
-        let note = Note {
-            category: text(category),
-            note: text(note),
-        };
-        if note != Note::default() {
-            let mut item = Vec::new();
-            fields.write(0, &[], &mut item);
-            decisions.carry_note(super::Item::read(&item).name(), note);
+        own_row.clear();
+        for column in &columns.own[values.side] {
+            let text = text_in(&row.cells, *column);
+            own_row.push(CellType::Undeclared, text.as_bytes());
         }
-        visit(&fields, read.line, &row)
+        // A report copies a row whole if it has just the cells of a source with commas. One blank
+        // cell more keeps that from happening to a typed row.
+        own_row.push(CellType::Undeclared, b"");
+        let own_cells = splitter.split(own_row.bytes(), RowFormat::Typed);
+        stages.plan.read_texts(&own_cells, &mut values);
+        visit(CarriedItem {
+            values: &values,
+            row: StoredRow {
+                line: row.line,
+                bytes: own_row.bytes(),
+            },
+            note: columns.note(&row.cells),
+        })
     })
 }
 
-/// Without the apostrophe that kept a report's cell from being a formula.
-fn as_written(cells: &Cells, column: usize) -> String {
+/// Where a report has what an item is made from.
+struct ReportColumns {
+    status: usize,
+    source: usize,
+    date: Field,
+    amount: Field,
+    currency: Option<usize>,
+    category: Option<usize>,
+    note: Option<usize>,
+    /// For each column of this month's sources, the report's column of the same name.
+    own: PerSide<Vec<Option<usize>>>,
+}
+
+impl ReportColumns {
+    fn find(report: &Table, stages: &Stages) -> Result<ReportColumns> {
+        let required = |name: &str| {
+            let fault = "is not the report of a match, so it has no open items to carry";
+            let position = report.find(name);
+            position.ok_or_else(|| Error::file(&report.name, fault))
+        };
+        let field = |position, kind| Field::new(report, ValueCells::Cell(position), kind);
+        Ok(ReportColumns {
+            status: required(column_names::STATUS)?,
+            source: required(column_names::SOURCE)?,
+            date: field(required(column_names::DATE)?, Kind::Date),
+            amount: field(required(column_names::AMOUNT)?, Kind::Amount),
+            currency: report.find(column_names::CURRENCY),
+            category: report.find(column_names::CATEGORY),
+            note: report.find(column_names::NOTE),
+            own: PerSide::from_fn(|side| own_columns(report, stages.table(side))),
+        })
+    }
+
+    fn is_open(&self, cells: &Cells) -> bool {
+        let text = text_in(cells, Some(self.status));
+        MatchStatus::ALL
+            .iter()
+            .any(|status| status.counts_as_open() && text.eq_ignore_ascii_case(status.as_str()))
+    }
+
+    fn side(&self, row: &Row, report: &Table) -> Result<ItemSide> {
+        match text_in(&row.cells, Some(self.source)).as_str() {
+            "1" => Ok(ItemSide::Bank),
+            "2" => Ok(ItemSide::Ledger),
+            _ => {
+                let fault = format!("has a source that is neither 1 nor 2 on line {}", row.line);
+                Err(Error::file(&report.name, fault))
+            }
+        }
+    }
+
+    fn note(&self, cells: &Cells) -> Option<Note> {
+        let note = Note {
+            category: text_in(cells, self.category),
+            note: text_in(cells, self.note),
+        };
+        (note != Note::default()).then_some(note)
+    }
+}
+
+/// Returns the position in `report` of each column of `table`.
+fn own_columns(report: &Table, table: &Table) -> Vec<Option<usize>> {
+    let mut positions = Vec::new();
+    for column in &table.columns {
+        // A report renames a source's column that is called like one of its own.
+        let renamed = report.find(&format!("{} (source)", column.name));
+        positions.push(renamed.or_else(|| report.find(&column.name)));
+    }
+    positions
+}
+
+/// Returns a cell without the apostrophe that kept it from being a formula in the report.
+fn text_in(cells: &Cells, column: Option<usize>) -> String {
+    let Some(column) = column else {
+        return String::new();
+    };
     let text = String::from_utf8_lossy(&cells.value(column)).into_owned();
-    text.strip_prefix('\'')
-        .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
-        .unwrap_or(&text)
-        .to_owned()
+    match text.strip_prefix('\'') {
+        Some(rest) if rest.starts_with(['=', '+', '-', '@']) => rest.to_owned(),
+        _ => text,
+    }
 }

@@ -1,23 +1,26 @@
-//! What a user has decided by hand. Rows go by what they hold, so that a file may be exported again.
+//! What a user has decided by hand.
+//!
+//! A decision names a row by what it holds ([`Item::name`]) and not by its line, so that it still
+//! applies when a file is exported again. Equal rows have one name, which may stand several times.
 
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
 use super::item::Item;
-use crate::error::Result;
-use crate::value::Amount;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Decisions {
-    /// The rows of each match by hand, by [`Item::name`].
+    /// The names of the rows of each match by hand.
     matches: Vec<Vec<String>>,
-    /// Rows that no pass may touch. Of identical rows, as many as are listed.
+    /// The names of the rows that no pass may touch.
     apart: Vec<String>,
+    /// By the name of the row.
     notes: BTreeMap<String, Note>,
 }
 
+/// What a user has written about an open item.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Note {
@@ -25,128 +28,137 @@ pub(crate) struct Note {
     pub note: String,
 }
 
-/// The rows that decisions name, sorted out.
+/// What becomes of the items that decisions name.
 #[derive(Default)]
 pub(super) struct Followed<'a> {
     pub matches: Vec<Vec<Item<'a>>>,
     pub apart: Vec<Item<'a>>,
-    /// Twins of decided rows, and the rest of a match that has lost a row.
-    pub free: Vec<Item<'a>>,
-    /// The matches that have some of their rows, but not all.
-    pub broken: u64,
+    /// The items that go to the passes after all, such as the rest of a broken match.
+    pub undecided: Vec<Item<'a>>,
+    /// The number of matches that have lost some of their rows, or whose rows are in several books.
+    pub broken_matches: u64,
 }
 
 impl Decisions {
-    pub fn match_rows(&mut self, rows: Vec<String>) {
-        self.release(&rows);
-        self.matches.push(rows);
-    }
-
-    /// Unmatches rows, or rejects a suggestion.
-    pub fn keep_apart(&mut self, mut rows: Vec<String>) {
-        rows.sort();
-        let is_it = |own: &Vec<String>| {
-            own.len() == rows.len() && own.iter().all(|row| rows.binary_search(row).is_ok())
-        };
-        if let Some(at) = self.matches.iter().position(is_it) {
-            self.matches.remove(at);
-        }
-        self.apart.extend(rows);
-    }
-
-    /// Gives rows that were kept apart back to the passes.
-    pub fn release(&mut self, rows: &[String]) {
-        for row in rows {
-            if let Some(at) = self.apart.iter().position(|own| own == row) {
-                self.apart.remove(at);
-            }
-        }
-    }
-
-    pub fn is_apart(&self, row: &str) -> bool {
-        self.apart.iter().any(|own| own == row)
-    }
-
     pub fn has_notes(&self) -> bool {
         !self.notes.is_empty()
     }
 
-    pub fn note(&self, row: &str) -> Option<&Note> {
-        self.notes.get(row)
+    pub fn note(&self, name: &str) -> Option<&Note> {
+        self.notes.get(name)
     }
 
-    pub fn set_note(&mut self, row: String, note: Note) {
-        self.notes.insert(row, note);
+    /// Adds the note that a carried item brings along, unless the item has a newer one.
+    pub(super) fn carry_note(&mut self, name: String, note: Note) {
+        self.notes.entry(name).or_insert(note);
     }
 
-    /// A carried item brings its note along, unless it has a newer one.
-    pub(super) fn carry_note(&mut self, row: String, note: Note) {
-        self.notes.entry(row).or_insert(note);
-    }
-
-    /// Whether both would give the same matches.
-    pub fn matches_like(&self, other: &Decisions) -> bool {
-        (&self.matches, &self.apart) == (&other.matches, &other.apart)
-    }
-
-    /// With the notes of `newer` over its own.
-    pub fn with_notes_of(&self, newer: &Decisions) -> Decisions {
+    /// Returns a copy that has the notes of `newer` over its own.
+    pub(super) fn with_notes_of(&self, newer: &Decisions) -> Decisions {
         let mut all = self.clone();
         all.notes.extend(newer.notes.clone());
         all
     }
 
-    /// How often each row is named.
-    pub(super) fn named(&self) -> HashMap<&str, usize> {
+    /// Returns how often each name stands among the matches and the rows kept apart.
+    pub(super) fn named_rows(&self) -> HashMap<&str, usize> {
         let mut counts = HashMap::new();
-        self.matches
-            .iter()
-            .flatten()
-            .chain(&self.apart)
-            .for_each(|row| *counts.entry(&row[..]).or_default() += 1);
+        for name in self.matches.iter().flatten().chain(&self.apart) {
+            *counts.entry(name.as_str()).or_default() += 1;
+        }
         counts
     }
 
+    /// Gives each decision its items. The earlier decision wins if there are too few of a name.
     pub(super) fn follow<'a>(&self, items: impl Iterator<Item = Item<'a>>) -> Followed<'a> {
-        let mut rows = BTreeMap::<String, Vec<Item>>::new();
-        items.for_each(|item| rows.entry(item.name()).or_default().push(item));
+        let mut unused = ItemsByName::default();
+        unused.add(items);
         let mut followed = Followed::default();
         for names in &self.matches {
-            let found: Vec<_> = names
-                .iter()
-                .filter_map(|name| rows.get_mut(name)?.pop())
-                .collect();
-            if found.len() == names.len() && found.iter().all(|item| item.book() == found[0].book())
-            {
-                followed
-                    .matches
-                    .extend(Some(found).filter(|found| !found.is_empty()));
+            let items = unused.take(names);
+            // With none of its rows left, a match belongs to another month, and is not broken.
+            let Some(first) = items.first() else {
+                continue;
+            };
+            let is_one_book = items.iter().all(|item| item.book() == first.book());
+            if items.len() == names.len() && is_one_book {
+                followed.matches.push(items);
             } else {
-                followed.broken += u64::from(!found.is_empty());
-                found
-                    .into_iter()
-                    .for_each(|item| rows.entry(item.name()).or_default().push(item));
+                followed.broken_matches += 1;
+                unused.add(items);
             }
         }
-        followed.apart.extend(
-            self.apart
-                .iter()
-                .filter_map(|name| rows.get_mut(name)?.pop()),
-        );
-        followed.free.extend(rows.into_values().flatten());
+        followed.apart = unused.take(&self.apart);
+        followed.undecided = unused.items.into_values().flatten().collect();
         followed
     }
 }
 
-impl Item<'_> {
-    /// The bank's total less the ledger's.
-    pub fn net(items: &[Item]) -> Result<Amount> {
-        items.iter().try_fold(Amount::ZERO, |net, item| {
-            net.plus(if item.side == 0 {
-                item.amount
-            } else {
-                -item.amount
-            })
-        })
+/// Only the window makes decisions. A command follows those that were saved.
+#[cfg(feature = "gui")]
+impl Decisions {
+    /// Matches rows by hand, or accepts a suggestion.
+    pub fn match_rows(&mut self, names: Vec<String>) {
+        self.release(&names);
+        self.matches.push(names);
+    }
+
+    /// Unmatches rows, or rejects a suggestion.
+    pub fn keep_apart(&mut self, mut names: Vec<String>) {
+        names.sort();
+        let has_these_rows = |matched: &Vec<String>| {
+            matched.len() == names.len()
+                && matched.iter().all(|name| names.binary_search(name).is_ok())
+        };
+        if let Some(position) = self.matches.iter().position(has_these_rows) {
+            self.matches.remove(position);
+        }
+        self.apart.extend(names);
+    }
+
+    /// Gives rows that were kept apart back to the passes.
+    pub fn release(&mut self, names: &[String]) {
+        for name in names {
+            if let Some(position) = self.apart.iter().position(|apart| apart == name) {
+                self.apart.remove(position);
+            }
+        }
+    }
+
+    pub fn is_apart(&self, name: &str) -> bool {
+        self.apart.iter().any(|apart| apart == name)
+    }
+
+    pub fn set_note(&mut self, name: String, note: Note) {
+        self.notes.insert(name, note);
+    }
+
+    /// Returns whether both would give the same matches, whatever their notes.
+    pub fn matches_like(&self, other: &Decisions) -> bool {
+        self.matches == other.matches && self.apart == other.apart
+    }
+}
+
+#[derive(Default)]
+struct ItemsByName<'a> {
+    items: BTreeMap<String, Vec<Item<'a>>>,
+}
+
+impl<'a> ItemsByName<'a> {
+    fn add(&mut self, items: impl IntoIterator<Item = Item<'a>>) {
+        for item in items {
+            self.items.entry(item.name()).or_default().push(item);
+        }
+    }
+
+    /// Takes out one item for each name that has any left.
+    fn take(&mut self, names: &[String]) -> Vec<Item<'a>> {
+        let mut taken = Vec::new();
+        for name in names {
+            if let Some(item) = self.items.get_mut(name).and_then(Vec::pop) {
+                taken.push(item);
+            }
+        }
+        taken
     }
 }

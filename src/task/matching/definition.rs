@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Match;
+use super::columns::ColumnRole;
 use super::run::match_up;
-use super::{Match, Role};
 use crate::error::Result;
 use crate::options::Declaration;
 use crate::report::Format;
@@ -57,7 +58,7 @@ impl Definition for Match {
 
     fn forget_column(&mut self, name: &str) {
         for columns in &mut self.columns {
-            for role in Role::ALL {
+            for role in ColumnRole::ALL {
                 let column = columns.get_mut(role);
                 if column.as_deref() == Some(name) {
                     *column = None;

@@ -5,7 +5,10 @@ use std::ffi::OsStr;
 
 use clap::ValueEnum;
 
-use super::{MOST_DAYS, Match, MatchColumns, Pass, Role, SIDES};
+use super::columns::ColumnRole;
+use super::options::MOST_DAYS;
+use super::side::ItemSide;
+use super::{Match, MatchColumns, Pass};
 use crate::options::{self, Choice, Expected, Field, Form};
 use crate::value::Amount;
 
@@ -92,9 +95,9 @@ impl Field for SkippedPasses<'_> {
 }
 
 /// The columns that the user has named, as `amount=Net` for both sides or `bank.amount=Net`.
-pub(super) struct ColumnRoles<'a>(pub &'a mut [MatchColumns; 2]);
+pub(super) struct NamedColumns<'a>(pub &'a mut [MatchColumns; 2]);
 
-impl Field for ColumnRoles<'_> {
+impl Field for NamedColumns<'_> {
     fn form(&self) -> Form {
         Form::Repeated
     }
@@ -102,8 +105,12 @@ impl Field for ColumnRoles<'_> {
     fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
         for (target, column) in options::assignments(options::text_of(value)?)? {
             let mut is_known = false;
-            for (side, columns) in SIDES.iter().zip(self.0.iter_mut()) {
-                for role in Role::ALL {
+            for (side, columns) in ItemSide::BOTH
+                .map(ItemSide::name)
+                .iter()
+                .zip(self.0.iter_mut())
+            {
+                for role in ColumnRole::ALL {
                     if target == role.name() || target == format!("{side}.{}", role.name()) {
                         *columns.get_mut(role) = Some(column.to_owned());
                         is_known = true;
@@ -111,7 +118,7 @@ impl Field for ColumnRoles<'_> {
                 }
             }
             if !is_known {
-                let roles = Role::ALL.map(Role::name).join(", ");
+                let roles = ColumnRole::ALL.map(ColumnRole::name).join(", ");
                 return Err(Expected(format!(
                     "a column for one of {roles}, perhaps after bank. or ledger."
                 )));
@@ -122,8 +129,8 @@ impl Field for ColumnRoles<'_> {
 
     fn values(&self) -> Vec<String> {
         let mut values = Vec::new();
-        for (side, columns) in SIDES.iter().zip(self.0.iter()) {
-            for role in Role::ALL {
+        for (side, columns) in ItemSide::BOTH.map(ItemSide::name).iter().zip(self.0.iter()) {
+            for role in ColumnRole::ALL {
                 if let Some(column) = columns.get(role) {
                     values.push(format!("{side}.{}={column}", role.name()));
                 }

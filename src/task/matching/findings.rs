@@ -23,8 +23,7 @@ impl Findings for Matching {
         format: Format,
         extras: &'a Extras,
     ) -> Option<Box<dyn Report + 'a>> {
-        let for_page = format == Format::Html;
-        Some(Box::new(MatchRows::new(self, &extras.decisions, for_page)))
+        Some(Box::new(MatchRows::new(self, &extras.decisions, format)))
     }
 }
 
@@ -46,7 +45,7 @@ impl Figures for MatchSummary {
     }
 
     fn remarks(&self) -> Vec<String> {
-        let mut remarks: Vec<String> = self.column_sentences().collect();
+        let mut remarks = self.column_sentences();
         remarks.push(self.proof());
         remarks.extend(self.warnings());
         remarks
@@ -64,11 +63,7 @@ impl Figures for MatchSummary {
     }
 
     fn result_sections(&self) -> Vec<Section> {
-        let mut sections = Vec::new();
-        for (title, facts) in self.parts() {
-            let title = title.into();
-            sections.push(Section { title, facts });
-        }
+        let mut sections = self.proof_sections();
         let mut ages = Vec::new();
         for band in &self.ages {
             let items = counted(band.rows, "item");

@@ -1,18 +1,43 @@
-//! A row on its way through the passes. Its bytes sort by day, side and content, in that order.
+//! A row on its way through the passes, with its values already parsed.
+//!
+//! An item is stored as these bytes, and so sorts by day, then side, then content:
+//!
+//! ```text
+//! day (4), side (1), flags (1), reference, description, currency, account, amount, row, line
+//! ```
 
-use crate::engine::wire::{self, Reader};
-use crate::value::{Amount, Currency};
+use jiff::civil::Date;
 
-/// The day of a row without a date. It matches by its reference or not at all.
+use super::side::ItemSide;
+use crate::engine::StoredRow;
+use crate::engine::encoding::{self, Reader};
+use crate::error::Result;
+use crate::value::{Amount, Currency, date_of_day};
+
+/// The day of a row without a date, which sorts last. It matches by its reference or not at all.
 pub const NO_DAY: i32 = i32::MAX;
 
-const CARRIED: u8 = 1;
-const BORROWED: u8 = 2;
+const SIDE_OFFSET: usize = 4;
+const FLAGS_OFFSET: usize = 5;
+const PARTS_OFFSET: usize = 6;
 
-/// What an item is made from.
+const CARRIED_FLAG: u8 = 1;
+const BORROWED_REFERENCE_FLAG: u8 = 2;
+
+/// The parts of varying length, in their stored order. All before the amount are texts.
+#[derive(Clone, Copy)]
+enum Part {
+    Reference,
+    Description,
+    Currency,
+    Account,
+    Amount,
+}
+
+/// The values that an item is made from. The next row uses the buffers again.
 #[derive(Default)]
-pub struct Fields {
-    pub side: usize,
+pub struct ItemValues {
+    pub side: ItemSide,
     pub day: i32,
     pub amount: Amount,
     pub currency: Currency,
@@ -22,139 +47,171 @@ pub struct Fields {
     pub is_carried: bool,
 }
 
-impl Fields {
-    pub fn write(&self, line: u64, row: &[u8], out: &mut Vec<u8>) {
-        out.clear();
-        out.extend(wire::day_bytes(self.day));
-        out.extend([self.side as u8, if self.is_carried { CARRIED } else { 0 }]);
-        for text in [
-            &self.reference,
-            &self.description,
-            self.currency.as_bytes(),
-            &self.account,
-        ] {
-            wire::put_bytes(out, text);
+impl ItemValues {
+    /// Makes the item of `row` in `buffer`.
+    pub fn to_item<'b>(&self, row: StoredRow, buffer: &'b mut Vec<u8>) -> Item<'b> {
+        buffer.clear();
+        buffer.extend(encoding::day_bytes(self.day));
+        buffer.push(self.side as u8);
+        buffer.push(if self.is_carried { CARRIED_FLAG } else { 0 });
+        encoding::put_bytes(buffer, &self.reference);
+        encoding::put_bytes(buffer, &self.description);
+        encoding::put_bytes(buffer, self.currency.as_bytes());
+        encoding::put_bytes(buffer, &self.account);
+        encoding::put_amount(buffer, self.amount);
+        encoding::put_bytes(buffer, row.bytes);
+        encoding::put_number(buffer, row.line);
+        Item {
+            bytes: buffer,
+            amount: self.amount,
+            day: self.day,
+            side: self.side,
+            has_lost_tie: false,
         }
-        wire::put_amount(out, self.amount);
-        wire::put_bytes(out, row);
-        wire::put_number(out, line);
     }
 }
 
+/// A stored item, with the values that every pass needs at hand.
 #[derive(Clone, Copy)]
-pub(crate) struct Item<'a> {
+pub struct Item<'a> {
     pub bytes: &'a [u8],
     pub amount: Amount,
     pub day: i32,
-    /// 0 for the bank, and 1 for the ledger.
-    pub side: u8,
-    /// It has lost a tie, so that whatever it matches next is only a suggestion.
-    pub is_doubtful: bool,
+    pub side: ItemSide,
+    /// Another row took its partner in a tie, so its next pair in this stage is only a suggestion.
+    pub has_lost_tie: bool,
 }
 
 impl<'a> Item<'a> {
-    #[inline(always)]
+    #[inline]
     pub fn read(bytes: &'a [u8]) -> Item<'a> {
-        let day = Reader(bytes).day();
         Item {
             bytes,
-            amount: after_texts(bytes, 4).amount(),
-            day,
-            side: bytes[4],
-            is_doubtful: false,
+            amount: reader_at(bytes, Part::Amount).amount(),
+            day: Reader(bytes).day(),
+            side: ItemSide::BOTH[usize::from(bytes[SIDE_OFFSET])],
+            has_lost_tie: false,
         }
     }
 
-    /// Without case. It is empty if the row has none.
+    /// Returns the reference as it is compared. It is empty if the row has none.
     pub fn reference(&self) -> &'a [u8] {
-        after_texts(self.bytes, 0).bytes()
+        self.text(Part::Reference)
     }
 
     pub fn description(&self) -> &'a [u8] {
-        after_texts(self.bytes, 1).bytes()
+        self.text(Part::Description)
     }
 
     pub fn currency(&self) -> Currency {
-        Currency::named(str::from_utf8(after_texts(self.bytes, 2).bytes()).unwrap_or_default())
+        Currency::named(str::from_utf8(self.text(Part::Currency)).unwrap_or_default())
     }
 
-    /// Its currency and account. Only rows of one book match.
+    /// Returns its currency and account, as bytes that are equal for the items of one book.
     pub fn book(&self) -> &'a [u8] {
-        let (from, to) = (after_texts(self.bytes, 2).0, after_texts(self.bytes, 4).0);
-        &from[..from.len() - to.len()]
+        &self.bytes[self.offset_of(Part::Currency)..self.offset_of(Part::Amount)]
     }
 
-    /// The row as written, and its line.
+    /// Returns the row as written. It is a typed row if the item is carried.
     #[inline]
-    pub fn row(&self) -> (&'a [u8], u64) {
-        let mut reader = after_texts(self.bytes, 4);
+    pub fn row(&self) -> StoredRow<'a> {
+        let mut reader = reader_at(self.bytes, Part::Amount);
         reader.amount();
-        (reader.bytes(), reader.number())
+        let bytes = reader.bytes();
+        let line = reader.number();
+        StoredRow { line, bytes }
     }
 
-    /// A carried row is CSV with commas, whatever its source is.
+    /// Returns whether it comes from the report of an earlier match.
     pub fn is_carried(&self) -> bool {
-        self.bytes[5] & CARRIED != 0
+        self.bytes[FLAGS_OFFSET] & CARRIED_FLAG != 0
     }
 
-    /// Its reference is a word of its description.
-    pub(super) fn borrows(&self) -> bool {
-        self.bytes[5] & BORROWED != 0
+    /// Returns whether its reference is a word of its description.
+    pub fn has_borrowed_reference(&self) -> bool {
+        self.bytes[FLAGS_OFFSET] & BORROWED_REFERENCE_FLAG != 0
     }
 
-    pub fn date(&self) -> Option<jiff::civil::Date> {
-        (self.day != NO_DAY).then(|| crate::value::date_of_day(self.day))
+    pub fn date(&self) -> Option<Date> {
+        (self.day != NO_DAY).then(|| date_of_day(self.day))
     }
 
-    /// Orders items whatever their lines.
-    pub(super) fn content(&self) -> &'a [u8] {
-        &self.bytes[..self.bytes.len() - after_texts(self.bytes, 4).0.len()]
+    /// Returns bytes that order items by day, side and texts, wherever their rows stand in a file.
+    pub fn sort_key(&self) -> &'a [u8] {
+        &self.bytes[..self.offset_of(Part::Amount)]
     }
 
-    /// This item, with a word of its description for a reference.
-    pub(super) fn write_borrowing(&self, reference: &[u8], out: &mut Vec<u8>) {
-        out.clear();
-        out.extend_from_slice(&self.bytes[..5]);
-        out.push(self.bytes[5] | BORROWED);
-        wire::put_bytes(out, reference);
-        out.extend_from_slice(after_texts(self.bytes, 1).0);
+    /// Makes a copy in `buffer` that has a word of its description for a reference.
+    pub fn with_borrowed_reference<'b>(&self, word: &[u8], buffer: &'b mut Vec<u8>) -> Item<'b> {
+        buffer.clear();
+        buffer.extend_from_slice(&self.bytes[..FLAGS_OFFSET]);
+        buffer.push(self.bytes[FLAGS_OFFSET] | BORROWED_REFERENCE_FLAG);
+        encoding::put_bytes(buffer, word);
+        buffer.extend_from_slice(&self.bytes[self.offset_of(Part::Description)..]);
+        Item {
+            bytes: buffer,
+            ..*self
+        }
     }
 
-    /// What a decision calls it. Saved decisions hold these, so the spelling must never change.
+    /// Returns what a decision calls it. Saved decisions hold these: never change the spelling.
     pub fn name(&self) -> String {
+        let date = self.date().map(|date| date.to_string()).unwrap_or_default();
         let mut amount = Vec::new();
         self.amount.write_canonical(&mut amount);
-        let reference = if self.borrows() {
+        let currency = self.currency();
+        // A borrowed reference depends on the other file, and a name must not.
+        let own_reference = if self.has_borrowed_reference() {
             b""
         } else {
             self.reference()
         };
-        let (date, currency) = (
-            self.date().map(|date| date.to_string()).unwrap_or_default(),
-            self.currency(),
-        );
-        let (side, account) = (
-            super::SIDES[usize::from(self.side)],
-            after_texts(self.bytes, 3).bytes(),
-        );
         let parts = [
-            side.as_bytes(),
+            self.side.name().as_bytes(),
             date.as_bytes(),
             &amount,
             currency.as_bytes(),
-            account,
-            reference,
+            self.text(Part::Account),
+            own_reference,
             self.description(),
         ];
         String::from_utf8_lossy(&parts.join(&b'|')).to_lowercase()
     }
+
+    #[inline]
+    fn text(&self, part: Part) -> &'a [u8] {
+        reader_at(self.bytes, part).bytes()
+    }
+
+    #[inline]
+    fn offset_of(&self, part: Part) -> usize {
+        let Reader(rest) = reader_at(self.bytes, part);
+        self.bytes.len() - rest.len()
+    }
 }
 
+/// Returns a reader that stands at the start of a part.
 #[inline]
-fn after_texts(bytes: &[u8], count: usize) -> Reader<'_> {
-    let mut reader = Reader(&bytes[6..]);
-    for _ in 0..count {
+fn reader_at(bytes: &[u8], part: Part) -> Reader<'_> {
+    let mut reader = Reader(&bytes[PARTS_OFFSET..]);
+    for _earlier_text in 0..part as usize {
         reader.bytes();
     }
     reader
+}
+
+/// Returns the total of the bank's items less that of the ledger's.
+pub fn bank_less_ledger(items: &[Item]) -> Result<Amount> {
+    let mut net = Amount::ZERO;
+    for item in items {
+        net = match item.side {
+            ItemSide::Bank => net.plus(item.amount)?,
+            ItemSide::Ledger => net.plus(-item.amount)?,
+        };
+    }
+    Ok(net)
+}
+
+pub fn has_both_sides(items: &[Item]) -> bool {
+    items.iter().any(|item| item.side != items[0].side)
 }

@@ -1,57 +1,96 @@
 //! Matches a bank statement to a ledger that shares no key with it.
 //!
-//! Each stage sorts the rows that are still open by what its passes need to see together (the
-//! reference, the amount, the day), so only one such group at a time has to fit in memory.
+//! ```text
+//! intake ─ by reference ─ by amount ─ by reference again ─ by day ─ results
+//! ```
+//!
+//! Each row becomes an [`item::Item`]. A stage groups the items that are still open by what its
+//! passes need to see together, so that only one such group at a time has to fit in memory. What a
+//! stage cannot match goes on to the next, and what the last one leaves is open.
+//!
+//! A *book* is one currency of one account. Only the items of one book ever match.
 
 mod assign;
+mod balances;
+#[cfg(feature = "gui")]
+pub(crate) mod browse;
 mod carry;
 mod columns;
 mod decisions;
 mod definition;
+mod descriptions;
 mod fields;
 mod findings;
+mod flow;
+mod intake;
 mod item;
+mod judge;
 mod options;
 mod pairs;
 mod passes;
 mod proof;
-mod query;
-mod read;
+mod reading_plan;
+mod references;
 mod report_rows;
 mod results;
 mod run;
+mod side;
+mod signs;
 mod stages;
+mod status;
 mod subsets;
 mod summary;
+mod tally;
 #[cfg(test)]
 mod tests;
+mod ties;
+mod writers;
 
 use std::sync::Arc;
 
 pub use columns::MatchColumns;
-pub(crate) use columns::Role;
-pub(crate) use decisions::{Decisions, Note};
-pub(crate) use item::Item;
-pub(crate) use options::MOST_DAYS;
+pub(crate) use decisions::Decisions;
 pub use options::{Match, Pass};
-pub(crate) use query::Query;
-pub(crate) use results::{Found, SIDES};
-pub use summary::{AgeBand, MatchSide, MatchStatus, MatchSummary};
+pub(crate) use proof::FLIPPED_SIGNS_WARNING;
+pub use status::MatchStatus;
+pub use summary::{AgeBand, MatchSide, MatchSummary};
+#[cfg(feature = "gui")]
+pub(crate) use {
+    columns::{ColumnRole, NO_COLUMN},
+    decisions::Note,
+    options::MOST_DAYS,
+    side::{ItemSide, PerSide},
+};
 
-use crate::engine::Store;
-use crate::reading::ValueCells;
-use crate::schema::Schema;
+use crate::engine::{Classes, Store, View};
+use crate::format::{Cells, RowFormat, Splitter};
+use item::Item;
+use reading_plan::ReadingPlan;
 
 /// A finished match.
 pub(crate) struct Matching {
-    pub schema: Schema,
-    /// Each match, and each open item, is one group. What needs a look comes first.
-    pub store: Arc<Store>,
     pub summary: MatchSummary,
-    /// The decisions that this run has followed.
+    /// The decisions that this run has followed, with the notes of the carried items.
     pub decisions: Decisions,
+    plan: ReadingPlan,
+    /// Each match, and each open item, is one group. The most urgent come first.
+    store: Arc<Store>,
     /// The most cells that any row has beyond its source's columns.
-    pub overflow: usize,
-    /// The cells that hold each value, by source and [`Role`].
-    places: [[Option<ValueCells>; 5]; 2],
+    extra_cells: usize,
+}
+
+impl Matching {
+    fn view(&self, classes: Classes) -> View {
+        View::new(self.store.clone(), classes)
+    }
+
+    /// Returns the cells of the row that an item was made from.
+    fn cells<'a>(&self, item: &Item<'a>, splitter: &'a mut Splitter) -> Cells<'a> {
+        let format = if item.is_carried() {
+            RowFormat::Typed
+        } else {
+            self.plan.schema.sides[item.side.source()].row_format
+        };
+        splitter.split(item.row().bytes, format)
+    }
 }

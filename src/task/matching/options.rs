@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::MatchColumns;
-use super::fields::{AlwaysOn, ColumnRoles, Days, SkippedPasses, Tolerance};
+use super::fields::{AlwaysOn, Days, NamedColumns, SkippedPasses, Tolerance};
 use crate::options::{Declaration, FilePath, Rule};
 use crate::task::SharedOptions;
 use crate::value::{Amount, TextRules};
@@ -73,7 +73,7 @@ pub struct Match {
     pub skip: BTreeSet<Pass>,
     /// The report of an earlier match, whose open items join this one.
     pub carry: Option<PathBuf>,
-    /// The bank's and the ledger's.
+    /// The columns of the bank's source, and those of the ledger's.
     pub columns: [MatchColumns; 2],
 }
 
@@ -157,7 +157,7 @@ impl Match {
                 help: "Name the date, amount, reference, description or account column, as in \
                        amount=Net, ledger.reference=Cheque or bank.reference=none",
                 rule: Rule::Values("Named columns"),
-                field: Box::new(ColumnRoles(columns)),
+                field: Box::new(NamedColumns(columns)),
             },
             Declaration {
                 flag: "skip",

@@ -1,131 +1,136 @@
 //! A match's figures in words.
 
-use super::Role;
-use super::summary::{MatchStatus, MatchSummary};
+use super::columns::ColumnRole;
+use super::side::ItemSide;
+use super::{MatchSide, MatchStatus, MatchSummary};
+use crate::report::Section;
+use crate::task::{Fact, fact};
 use crate::value::Totals;
 use crate::value::words::{counted, grouped, listed};
 
-/// One part of the proof: its title, and each figure with its label.
-pub(crate) type Part = (&'static str, Vec<(String, String)>);
+/// Each front end adds its own way to flip them.
+pub(crate) const FLIPPED_SIGNS_WARNING: &str =
+    "The files agree far better with one side's signs flipped.";
 
 impl MatchSummary {
-    /// The result in one sentence.
+    /// Returns the result in one sentence.
     pub fn headline(&self) -> String {
-        let (all, groups) = (self.rows.values().sum::<u64>(), |status: MatchStatus| {
-            self.groups[status as usize]
-        });
+        let all_rows: u64 = self.rows.values().sum();
         if self.differences() == 0 {
-            return format!("Everything is matched: {}", counted(all, "row"));
+            return format!("Everything is matched: {}", counted(all_rows, "row"));
         }
-        let left = [
+        let mut left = Vec::new();
+        for (count, noun) in [
             (self.rows[&MatchStatus::Open], "open item"),
-            (groups(MatchStatus::Suggested), "suggestion"),
-            (groups(MatchStatus::AmountBreak), "amount break"),
-        ];
-        let left: Vec<_> = left
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, noun)| counted(*count, noun))
-            .collect();
-        let settled = all - self.open_rows() - self.rows[&MatchStatus::AmountBreak];
+            (self.suggestions, "suggestion"),
+            (self.amount_breaks, "amount break"),
+        ] {
+            if count > 0 {
+                left.push(counted(count, noun));
+            }
+        }
+        let matched_rows = all_rows - self.open_rows() - self.rows[&MatchStatus::AmountBreak];
         format!(
             "{} of {} are matched; {} left",
-            grouped(settled),
-            counted(all, "row"),
+            grouped(matched_rows),
+            counted(all_rows, "row"),
             listed(&left)
         )
     }
 
-    /// The proof in one line.
+    /// Returns the proof in one line.
     pub fn proof(&self) -> String {
-        let [bank, ledger] = [0, 1].map(|side| self.sources[side].open_sum.brief());
-        let [difference, within, unexplained] =
-            [&self.difference, &self.within_matches, &self.unexplained].map(Totals::brief);
         format!(
-            "Difference {difference} = open at the bank {bank}, less open in the ledger {ledger}, plus {within} within matches; unexplained: {unexplained}."
+            "Difference {} = open at the bank {}, less open in the ledger {}, \
+             plus {} within matches; unexplained: {}.",
+            self.difference.brief(),
+            self.side(ItemSide::Bank).open_sum.brief(),
+            self.side(ItemSide::Ledger).open_sum.brief(),
+            self.within_matches.brief(),
+            self.unexplained.brief(),
         )
     }
 
-    /// Which columns were taken for what.
-    pub(crate) fn column_sentences(&self) -> impl Iterator<Item = String> {
-        self.sources.iter().map(|side| {
-            let named = Role::ALL.iter().filter_map(|role| {
-                Some(format!(
-                    "{} from {}",
-                    role.name(),
-                    side.columns.get(role.name())?
-                ))
+    /// Returns the proof in full, followed by the figures of each side.
+    pub(crate) fn proof_sections(&self) -> Vec<Section> {
+        let open_at_bank = &self.side(ItemSide::Bank).open_sum;
+        let open_in_ledger = &self.side(ItemSide::Ledger).open_sum;
+        let less_open_in_ledger = Totals::default().minus(open_in_ledger).unwrap_or_default();
+        let mut sections = vec![Section {
+            title: "Proof".into(),
+            facts: vec![
+                fact("Bank less ledger", self.difference.brief()),
+                fact("Open at the bank", open_at_bank.brief()),
+                fact("Less open in the ledger", less_open_in_ledger.brief()),
+                fact("Within matches", self.within_matches.brief()),
+                fact("Unexplained", self.unexplained.brief()),
+            ],
+        }];
+        for side in ItemSide::BOTH {
+            sections.push(Section {
+                title: side.title().into(),
+                facts: facts_of(self.side(side)),
             });
-            format!(
-                "{} gave the {}.",
-                side.read.name,
-                named.collect::<Vec<_>>().join(", the ")
-            )
-        })
+        }
+        sections
     }
 
-    /// What needs a look.
-    pub(crate) fn warnings(&self) -> Vec<String> {
-        let flipped = "The files agree far better with one side's signs flipped (--flip-sign 2).";
-        self.agrees_better_flipped
-            .then(|| flipped.to_owned())
-            .into_iter()
-            .chain(self.lost_rows())
-            .collect()
+    /// Returns a sentence for each source that says which columns were taken for what.
+    pub(super) fn column_sentences(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for side in &self.sources {
+            let mut uses = Vec::new();
+            for role in ColumnRole::ALL {
+                if let Some(column) = side.columns.get(role.name()) {
+                    uses.push(format!("{} from {column}", role.name()));
+                }
+            }
+            let uses = uses.join(", the ");
+            sentences.push(format!("{} gave the {uses}.", side.read.name));
+        }
+        sentences
     }
 
-    pub(crate) fn lost_rows(&self) -> Option<String> {
-        let count = Some(self.broken_decisions).filter(|count| *count > 0)?;
+    /// Returns a sentence for each thing that may have spoilt the result.
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.agrees_better_flipped {
+            warnings.push(FLIPPED_SIGNS_WARNING.to_owned());
+        }
+        if let Some(warning) = self.broken_decisions_warning() {
+            warnings.push(warning);
+        }
+        warnings
+    }
+
+    pub(crate) fn broken_decisions_warning(&self) -> Option<String> {
+        if self.broken_decisions == 0 {
+            return None;
+        }
         Some(format!(
             "Matches by hand that have lost a row, and were not made: {}.",
-            grouped(count)
+            grouped(self.broken_decisions)
         ))
     }
+}
 
-    /// The proof in full.
-    pub(crate) fn parts(&self) -> Vec<Part> {
-        let line = |label: &str, totals: &Totals| (label.to_owned(), totals.brief());
-        let side = |(title, side): (_, &super::MatchSide)| {
-            let (sum, mut lines) = (side.read.sum.clone().unwrap_or_default(), Vec::new());
-            lines.extend(
-                side.opening_balance
-                    .map(|balance| ("Opening balance".to_owned(), balance.grouped())),
-            );
-            lines.push(line(
-                &counted(side.read.rows - side.carried_rows, "row"),
-                &sum.minus(&side.carried_sum).unwrap_or_default(),
-            ));
-            lines.extend(
-                side.closing_balance
-                    .map(|balance| ("Closing balance".to_owned(), balance.grouped())),
-            );
-            lines.extend((side.carried_rows > 0).then(|| {
-                line(
-                    &format!("{} carried", counted(side.carried_rows, "item")),
-                    &side.carried_sum,
-                )
-            }));
-            lines.extend([
-                line("Open, money in", &side.open_in),
-                line("Open, money out", &side.open_out),
-            ]);
-            (title, lines)
-        };
-        let proof = vec![
-            line("Bank less ledger", &self.difference),
-            line("Open at the bank", &self.sources[0].open_sum),
-            line(
-                "Less open in the ledger",
-                &Totals::default()
-                    .minus(&self.sources[1].open_sum)
-                    .unwrap_or_default(),
-            ),
-            line("Within matches", &self.within_matches),
-            line("Unexplained", &self.unexplained),
-        ];
-        [("Proof", proof)]
-            .into_iter()
-            .chain(["Bank", "Ledger"].into_iter().zip(&self.sources).map(side))
-            .collect()
+fn facts_of(side: &MatchSide) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    if let Some(balance) = side.opening_balance {
+        facts.push(fact("Opening balance", balance.grouped()));
     }
+    // Between the balances stand the file's own rows, without the carried items.
+    let own_rows = counted(side.read.rows - side.carried_rows, "row");
+    let own_sum = side.sum().minus(&side.carried_sum).unwrap_or_default();
+    facts.push(fact(&own_rows, own_sum.brief()));
+    if let Some(balance) = side.closing_balance {
+        facts.push(fact("Closing balance", balance.grouped()));
+    }
+    if side.carried_rows > 0 {
+        let label = format!("{} carried", counted(side.carried_rows, "item"));
+        facts.push(fact(&label, side.carried_sum.brief()));
+    }
+    facts.push(fact("Open, money in", side.open_in.brief()));
+    facts.push(fact("Open, money out", side.open_out.brief()));
+    facts
 }

@@ -1,110 +1,145 @@
-//! The rows of a match. Each also has its date and signed amount in one spelling, which is what
-//! lets a report be carried into the next month.
+//! The rows of a match's report.
+//!
+//! Beside its own cells, each row has its date and its signed amount in one fixed notation. That
+//! is what lets a report be carried into the next month.
 
+use jiff::fmt::temporal::DateTimePrinter;
+
+use super::item::Item;
+use super::results::ResultGroup;
+use super::{Decisions, Matching};
 use crate::engine::Group;
 use crate::error::Result;
 use crate::format::Splitter;
-use crate::report::{Holds, Report, RowWriter, SourceColumns};
-use crate::task::matching::{Decisions, Found, Matching};
-use crate::value::{DateOrder, Decimal};
+use crate::report::{Format, Holds, Report, RowWriter, SourceColumns};
+use crate::value::{Currency, DateOrder, Decimal};
+
+/// The names of the report's own columns. Carrying finds them by these, so they must never change.
+pub mod column_names {
+    pub const STATUS: &str = "status";
+    pub const MATCH: &str = "match";
+    pub const SOURCE: &str = "source";
+    pub const LINE: &str = "line";
+    pub const PASS: &str = "match_pass";
+    pub const DATE: &str = "match_date";
+    pub const AMOUNT: &str = "match_amount";
+    pub const CURRENCY: &str = "match_currency";
+    pub const CATEGORY: &str = "match_category";
+    pub const NOTE: &str = "match_note";
+    pub const CARRIED: &str = "match_carried";
+}
+
+/// With this many decimals, `1.234` could be read back as a thousand and more.
+const AMBIGUOUS_DECIMALS: u8 = 3;
+/// Room for any date or amount, so that the buffer for them never grows.
+const VALUE_BYTES: usize = 48;
 
 pub struct MatchRows<'a> {
     matching: &'a Matching,
-    columns: SourceColumns<'a>,
+    source_columns: SourceColumns<'a>,
     decisions: Decisions,
-    /// Which of [`Found::COLUMNS`] have anything to say.
-    added: [bool; 7],
+    has_date_and_amount: bool,
+    has_currency: bool,
+    has_notes: bool,
+    has_carried: bool,
 }
 
 impl<'a> MatchRows<'a> {
-    /// `newer` has the notes that were written since the run. A page cannot be carried, and
-    /// prints better without the columns for that.
-    pub fn new(matching: &'a Matching, newer: &Decisions, for_page: bool) -> MatchRows<'a> {
-        let (decisions, summary) = (matching.decisions.with_notes_of(newer), &matching.summary);
-        let has_currency = summary
-            .difference
-            .iter()
-            .any(|(currency, _)| currency != Default::default());
-        let (has_notes, carries) = (
-            decisions.has_notes(),
-            summary.sources.iter().any(|side| side.carried_rows > 0),
-        );
-        let added = [
-            true,
-            !for_page,
-            !for_page,
-            has_currency && !for_page,
-            has_notes,
-            has_notes,
-            carries,
-        ];
+    /// `newer` has the notes that were written since the run.
+    pub fn new(matching: &'a Matching, newer: &Decisions, format: Format) -> MatchRows<'a> {
+        let summary = &matching.summary;
+        let decisions = matching.decisions.with_notes_of(newer);
+        // A page cannot be carried, and prints better without the columns for that.
+        let can_be_carried = format != Format::Html;
+        let mut totals = summary.difference.iter();
+        let states_currency = totals.any(|(currency, _)| currency != Currency::UNSTATED);
         MatchRows {
             matching,
-            columns: SourceColumns::new(&matching.schema, matching.overflow),
+            source_columns: SourceColumns::new(&matching.plan.schema, matching.extra_cells),
+            has_date_and_amount: can_be_carried,
+            has_currency: can_be_carried && states_currency,
+            has_notes: decisions.has_notes(),
+            has_carried: summary.sources.iter().any(|side| side.carried_rows > 0),
             decisions,
-            added,
+        }
+    }
+
+    /// Writes the columns after the pass that this report has.
+    fn write_optional_columns(&self, item: &Item, buffer: &mut Vec<u8>, out: &mut dyn RowWriter) {
+        if self.has_date_and_amount {
+            write_date(item, buffer, out);
+            write_amount(item, buffer, out);
+        }
+        if self.has_currency {
+            out.text(item.currency().as_str());
+        }
+        if self.has_notes {
+            let note = self.decisions.note(&item.name());
+            out.text(note.map_or("", |note| &note.category));
+            out.text(note.map_or("", |note| &note.note));
+        }
+        if self.has_carried {
+            out.text(if item.is_carried() { "yes" } else { "" });
         }
     }
 }
 
 impl Report for MatchRows<'_> {
     fn header(&self) -> Vec<String> {
-        let added = Found::COLUMNS
-            .iter()
-            .zip(self.added)
-            .filter(|(_, is_shown)| *is_shown)
-            .map(|(name, _)| name.to_string());
-        self.columns.header(
-            &["status", "match", "source", "line"],
-            &added.collect::<Vec<_>>(),
-        )
+        use column_names::*;
+        let mut after = vec![PASS];
+        if self.has_date_and_amount {
+            after.extend([DATE, AMOUNT]);
+        }
+        if self.has_currency {
+            after.push(CURRENCY);
+        }
+        if self.has_notes {
+            after.extend([CATEGORY, NOTE]);
+        }
+        if self.has_carried {
+            after.push(CARRIED);
+        }
+        let after: Vec<String> = after.into_iter().map(String::from).collect();
+        let before = [STATUS, MATCH, SOURCE, LINE];
+        self.source_columns.header(&before, &after)
     }
 
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()> {
-        let (found, mut text) = (Found(group), Vec::with_capacity(48));
-        let [_, has_values, _, has_currency, has_notes, _, carries] = self.added;
-        found.each(|item| {
-            let (source, (_, line)) = (usize::from(item.side), item.row());
-            out.text(found.status().as_str());
-            match found.number() {
+        let group = ResultGroup::new(group);
+        let mut buffer = Vec::with_capacity(VALUE_BYTES);
+        group.each_item(|item| {
+            let source = item.side.source();
+            out.text(group.status().as_str());
+            match group.match_number() {
                 Some(number) => out.count(number),
                 None => out.text(""),
             }
             out.count(source as u64 + 1);
-            out.count(line);
-            self.columns
-                .write(source, &self.matching.cells(&item, splitter), &[], out);
-            out.text(found.way());
-            if has_values {
-                text.clear();
-                if let Some(date) = item.date() {
-                    let _ =
-                        jiff::fmt::temporal::DateTimePrinter::new().print_date(&date, &mut text);
-                }
-                out.cell(&text, Holds::Date(DateOrder::Ymd), false);
-                text.clear();
-                item.amount.write(&mut text);
-                // Read again, `1.234` could be a thousand and more.
-                text.extend((item.amount.parts().1 == 3).then_some(b'0'));
-                out.cell(&text, Holds::Amount(Decimal::Point), false);
-            }
-            if has_currency {
-                out.text(item.currency().as_str());
-            }
-            if has_notes {
-                let note = self
-                    .decisions
-                    .note(&item.name())
-                    .cloned()
-                    .unwrap_or_default();
-                [note.category, note.note]
-                    .iter()
-                    .for_each(|text| out.text(text));
-            }
-            if carries {
-                out.text(if item.is_carried() { "yes" } else { "" });
-            }
+            out.count(item.row().line);
+            let cells = self.matching.cells(&item, splitter);
+            self.source_columns.write(source, &cells, &[], out);
+            out.text(group.matched_by().words());
+            self.write_optional_columns(&item, &mut buffer, out);
             out.end_row()
         })
     }
+}
+
+fn write_date(item: &Item, buffer: &mut Vec<u8>, out: &mut dyn RowWriter) {
+    buffer.clear();
+    if let Some(date) = item.date() {
+        let printed = DateTimePrinter::new().print_date(&date, &mut *buffer);
+        printed.expect("writing to memory cannot fail");
+    }
+    out.cell(buffer, Holds::Date(DateOrder::Ymd), false);
+}
+
+fn write_amount(item: &Item, buffer: &mut Vec<u8>, out: &mut dyn RowWriter) {
+    buffer.clear();
+    item.amount.write(buffer);
+    if item.amount.scale() == AMBIGUOUS_DECIMALS {
+        buffer.push(b'0');
+    }
+    out.cell(buffer, Holds::Amount(Decimal::Point), false);
 }

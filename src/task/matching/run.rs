@@ -1,14 +1,16 @@
 //! Runs a match, and tests each guessed notation against the other one.
 
-use super::columns::Layout;
-use super::{Decisions, MOST_DAYS, Match, MatchSummary, Matching, stages};
+use super::options::MOST_DAYS;
+use super::reading_plan::ReadingPlan;
+use super::stages::Stages;
+use super::{Decisions, Match, MatchSummary, Matching};
 use crate::error::{Result, SettingFault};
 use crate::schema::doubt::{Figures, Trials, Use, UsedColumn};
 use crate::table::Table;
 use crate::value::TextRules;
 use crate::workers::WorkerPool;
 
-pub(crate) fn match_up(
+pub(super) fn match_up(
     tables: &mut [Table],
     options: &Match,
     rules: TextRules,
@@ -16,43 +18,49 @@ pub(crate) fn match_up(
     pool: &WorkerPool,
 ) -> Result<Matching> {
     if options.days > MOST_DAYS || options.tolerance.is_negative() {
-        return Err(SettingFault::MatchLimits {
-            most_days: MOST_DAYS,
-        }
-        .into());
+        let most_days = MOST_DAYS;
+        return Err(SettingFault::MatchLimits { most_days }.into());
     }
     for table in tables.iter_mut() {
         table.examine_all_rows(pool)?;
     }
-    let layout = Layout::new(tables, &options.columns, rules, pool)?;
-    let matching = stages::run(tables, &layout, options, decisions, pool)?;
+    let plan = ReadingPlan::new(tables, &options.columns, rules, pool)?;
+    let stages = Stages {
+        tables,
+        plan: &plan,
+        options,
+        decisions,
+        pool,
+    };
+    let matching = stages.run()?;
 
-    let may_explain_differences = matching
-        .summary
-        .sources
-        .iter()
-        .all(|side| side.open_rows > 0);
-    let amount = layout.schema.columns.len() - 1;
-    let used = [
+    let used = used_columns(&plan, &matching.summary);
+    Trials::plan(&plan.schema, &used).run(&matching.summary, |schema| {
+        let trial = Stages {
+            plan: &plan.with_schema(schema),
+            ..stages
+        };
+        Ok(trial.run()?.summary)
+    })?;
+    Ok(matching)
+}
+
+/// Returns the columns whose notation bears on the result: the date and the amount.
+fn used_columns(plan: &ReadingPlan, summary: &MatchSummary) -> [UsedColumn; 2] {
+    // Another notation can give more matches only if both sides have rows left.
+    let may_explain_differences = summary.sources.iter().all(|side| side.open_rows > 0);
+    [
         UsedColumn {
-            position: amount - 1,
+            position: plan.date_position(),
             how: Use::Paired,
             may_explain_differences,
         },
         UsedColumn {
-            position: amount,
+            position: plan.amount_position(),
             how: Use::Measured,
             may_explain_differences,
         },
-    ];
-    Trials::plan(&layout.schema, &used).run(&matching.summary, |schema| {
-        let layout = Layout {
-            schema,
-            ..layout.clone()
-        };
-        Ok(stages::run(tables, &layout, options, decisions, pool)?.summary)
-    })?;
-    Ok(matching)
+    ]
 }
 
 impl Figures for MatchSummary {

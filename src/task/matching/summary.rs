@@ -4,78 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::columns::{Layout, Role};
-use super::item::Item;
-use crate::engine::Classes;
+use super::MatchStatus;
+use super::intake::SourceFigures;
+use super::side::{ItemSide, PerSide};
+use super::tally::{AGE_RANGES, Tally};
 use crate::error::Result;
 use crate::table::SourceSummary;
-use crate::table::Table;
-use crate::value::totals_fields;
-use crate::value::{Amount, Totals};
-
-/// Each band's name and its greatest age in days.
-const BANDS: [(&str, i32); 5] = [
-    ("0 to 7 days", 7),
-    ("8 to 30 days", 30),
-    ("31 to 60 days", 60),
-    ("61 to 90 days", 90),
-    ("Over 90 days", i32::MAX),
-];
-
-/// What has become of a row.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum MatchStatus {
-    /// Both sides agree.
-    Matched,
-    /// They differ by no more than the tolerance.
-    Tolerated,
-    /// They differ by more.
-    AmountBreak,
-    /// It cancels against a row of its own side.
-    Reversed,
-    /// It may match. It counts as open until someone accepts that.
-    Suggested,
-    /// Nothing matches it.
-    Open,
-}
-
-impl MatchStatus {
-    pub(crate) const ALL: [MatchStatus; 6] = {
-        use MatchStatus::*;
-        [Matched, Tolerated, AmountBreak, Reversed, Suggested, Open]
-    };
-    pub(crate) const UNSETTLED: Classes =
-        Classes(1 << MatchStatus::Suggested as u8 | 1 << MatchStatus::Open as u8);
-
-    /// As reports spell it.
-    pub fn as_str(self) -> &'static str {
-        [
-            "matched",
-            "tolerated",
-            "amount_break",
-            "reversed",
-            "suggested",
-            "open",
-        ][self as usize]
-    }
-
-    /// What needs a look is lowest.
-    pub(crate) fn urgency(self) -> u8 {
-        [4, 3, 2, 5, 1, 0][self as usize]
-    }
-
-    pub(crate) fn label(self) -> &'static str {
-        [
-            "Matched",
-            "Within tolerance",
-            "Amount break",
-            "Reversed",
-            "Suggested",
-            "Open",
-        ][self as usize]
-    }
-}
+use crate::value::{Amount, Totals, date_of_day, totals_fields};
 
 /// The bank's or the ledger's figures. Carried items count among its rows.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -143,151 +78,99 @@ pub struct MatchSummary {
     pub agrees_better_flipped: bool,
     /// Matches by hand that were not made, as one of their rows is gone.
     pub broken_decisions: u64,
+    /// The number of suggested matches, each of which has several rows.
     #[serde(skip)]
-    pub(crate) groups: [u64; 6],
+    pub(super) suggestions: u64,
+    /// The number of matches that differ beyond the tolerance.
+    #[serde(skip)]
+    pub(super) amount_breaks: u64,
 }
 
-totals_fields!(as_open_sum: "open_sum", as_open_in: "open_in", as_open_out: "open_out", as_carried_sum: "carried_sum",
-    as_gross: "gross", as_difference: "difference", as_within_matches: "within_matches", as_unexplained: "unexplained");
-
-/// What some of the groups add up to.
-#[derive(Default)]
-pub(super) struct Tally {
-    rows: [u64; 6],
-    groups: [u64; 6],
-    /// By side, and then by sign.
-    open: [[(u64, Totals); 2]; 2],
-    ages: [(u64, Totals); 5],
-    within: Totals,
-}
-
-impl Tally {
-    pub fn count(
-        &mut self,
-        status: MatchStatus,
-        items: &[Item],
-        last_day: Option<i32>,
-    ) -> Result<()> {
-        self.rows[status as usize] += items.len() as u64;
-        self.groups[status as usize] += 1;
-        if !MatchStatus::UNSETTLED.has(status as u8) {
-            let net = Item::net(items)?;
-            return if net.is_zero() {
-                Ok(())
-            } else {
-                self.within.add(items[0].currency(), net)
-            };
-        }
-        for item in items {
-            let open =
-                &mut self.open[usize::from(item.side)][usize::from(item.amount.is_negative())];
-            for ((rows, total), amount) in [
-                (open, item.amount),
-                (&mut self.ages[item.age_band(last_day)], item.amount.abs()),
-            ] {
-                *rows += 1;
-                total.add(item.currency(), amount)?;
-            }
-        }
-        Ok(())
-    }
-
-    pub fn add(&mut self, other: Tally) -> Result<()> {
-        let counts = self.rows.iter_mut().chain(&mut self.groups);
-        counts
-            .zip(other.rows.iter().chain(&other.groups))
-            .for_each(|(count, more)| *count += more);
-        let ours = self.open.iter_mut().flatten().chain(&mut self.ages);
-        for ((rows, total), more) in ours.zip(other.open.iter().flatten().chain(&other.ages)) {
-            *rows += more.0;
-            total.add_all(&more.1)?;
-        }
-        self.within.add_all(&other.within)
-    }
-}
-
-impl Item<'_> {
-    /// Its position in [`MatchSummary::ages`].
-    pub fn age_band(&self, last_day: Option<i32>) -> usize {
-        let age = last_day.map_or(0, |last| last.saturating_sub(self.day));
-        BANDS.partition_point(|(_, oldest)| *oldest < age)
-    }
-}
+totals_fields!(
+    as_open_sum: "open_sum",
+    as_open_in: "open_in",
+    as_open_out: "open_out",
+    as_carried_sum: "carried_sum",
+    as_gross: "gross",
+    as_difference: "difference",
+    as_within_matches: "within_matches",
+    as_unexplained: "unexplained"
+);
 
 impl MatchSummary {
     pub(super) fn new(
-        mut sources: Vec<MatchSide>,
-        tally: Tally,
-        is_flipped: bool,
+        read: SourceFigures,
+        tally: &Tally,
         broken_decisions: u64,
     ) -> Result<MatchSummary> {
-        let sums: Vec<_> = sources
-            .iter()
-            .map(|side| side.read.sum.clone().unwrap_or_default())
-            .collect();
-        let difference = sums[0].minus(&sums[1])?;
-        // Every figure has every currency, with its decimals.
+        let mut sides = read.sides;
+        let difference = sides.bank.sum().minus(&sides.ledger.sum())?;
+        // Adding each figure to this gives it every currency of the match, with its decimals.
         let zero = difference.minus(&difference)?;
-        let full = |totals: &Totals| zero.minus(&Totals::default().minus(totals)?);
-        for (side, [(rows_in, money_in), (rows_out, money_out)]) in
-            sources.iter_mut().zip(&tally.open)
-        {
-            (side.open_rows, side.open_in, side.open_out) =
-                (rows_in + rows_out, full(money_in)?, full(money_out)?);
-            (side.open_sum, side.carried_sum) = (full(money_in)?, full(&side.carried_sum)?);
-            side.open_sum.add_all(money_out)?;
+
+        for side in ItemSide::BOTH {
+            let open = &tally.open[side];
+            let figures = &mut sides[side];
+            figures.open_rows = open.rows;
+            figures.open_in = sum_of(&zero, &open.money_in)?;
+            figures.open_out = sum_of(&zero, &open.money_out)?;
+            figures.open_sum = sum_of(&figures.open_in, &figures.open_out)?;
+            figures.carried_sum = sum_of(&zero, &figures.carried_sum)?;
         }
+        let PerSide { bank, ledger } = sides;
+        let open_difference = bank.open_sum.minus(&ledger.open_sum)?;
         let unexplained = difference
-            .minus(&sources[0].open_sum.minus(&sources[1].open_sum)?)?
-            .minus(&tally.within)?;
-        let band = |((age, _), (rows, gross)): ((_, _), &(u64, Totals))| {
-            Ok(AgeBand {
-                age,
-                rows: *rows,
-                gross: full(gross)?,
-            })
-        };
+            .minus(&open_difference)?
+            .minus(&tally.within_matches)?;
+
+        let mut ages = Vec::new();
+        for (range, open) in AGE_RANGES.iter().zip(&tally.ages) {
+            ages.push(AgeBand {
+                age: range.name,
+                rows: open.rows,
+                gross: sum_of(&zero, &open.gross)?,
+            });
+        }
+        let rows = MatchStatus::ALL.map(|status| (status, tally.of_status(status).rows));
         Ok(MatchSummary {
-            sources,
-            rows: MatchStatus::ALL.into_iter().zip(tally.rows).collect(),
+            sources: vec![bank, ledger],
+            rows: rows.into(),
             difference,
-            within_matches: full(&tally.within)?,
+            within_matches: sum_of(&zero, &tally.within_matches)?,
             unexplained,
-            as_of: None,
-            ages: BANDS
-                .into_iter()
-                .zip(&tally.ages)
-                .map(band)
-                .collect::<Result<_>>()?,
-            agrees_better_flipped: is_flipped,
+            as_of: read.last_day.map(date_of_day),
+            ages,
+            agrees_better_flipped: read.agrees_better_flipped,
             broken_decisions,
-            groups: tally.groups,
+            suggestions: tally.of_status(MatchStatus::Suggested).groups,
+            amount_breaks: tally.of_status(MatchStatus::AmountBreak).groups,
         })
     }
 
-    pub(super) fn name_columns(
-        &mut self,
-        tables: &[Table],
-        layout: &Layout,
-        last_day: Option<i32>,
-    ) {
-        self.as_of = last_day.map(crate::value::date_of_day);
-        for ((side, table), places) in self.sources.iter_mut().zip(tables).zip(layout.places) {
-            let named = Role::ALL
-                .into_iter()
-                .zip(places)
-                .filter_map(|(role, place)| Some((role.name(), table.name_of(place?))));
-            side.columns = named.collect();
-        }
-    }
-
-    /// The open and suggested rows of both sides.
+    /// Returns the number of open and suggested rows of both sides.
     pub fn open_rows(&self) -> u64 {
         self.sources.iter().map(|side| side.open_rows).sum()
     }
 
-    /// The open items, and the matches that differ beyond the tolerance.
+    /// Returns the number of open rows, and of matches that differ beyond the tolerance.
     pub fn differences(&self) -> u64 {
-        self.open_rows() + self.groups[MatchStatus::AmountBreak as usize]
+        self.open_rows() + self.amount_breaks
     }
+
+    pub(super) fn side(&self, side: ItemSide) -> &MatchSide {
+        &self.sources[side.source()]
+    }
+}
+
+impl MatchSide {
+    /// Returns the total of its rows and carried items.
+    pub(super) fn sum(&self) -> Totals {
+        self.read.sum.clone().unwrap_or_default()
+    }
+}
+
+fn sum_of(a: &Totals, b: &Totals) -> Result<Totals> {
+    let mut sum = a.clone();
+    sum.add_all(b)?;
+    Ok(sum)
 }

@@ -1,30 +1,43 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::assign::{self, Node};
-use super::*;
-use crate::engine::Classes;
+use super::assign::{self, Half, Node};
+use super::results::ResultGroup;
+use super::side::{ItemSide, PerSide};
+use super::{MatchStatus, Matching};
+use crate::engine::{Classes, Group};
 use crate::job::{Job, Task};
 use crate::value::{Amount, date_of_day};
 use crate::workers::WorkerPool;
 
-/// The most pairs and then the least distance, by trying everything.
-fn best(bank: &[Node], ledger: &mut [Node], days: u32) -> (u32, i64) {
-    let Some((first, rest)) = bank.split_first() else {
-        return (0, 0);
+/// How good a pairing is. The better one is the greater.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Score {
+    pairs: u32,
+    negated_days: i64,
+}
+
+/// Finds the best score by trying everything. `rows` has one node for each row of the first half.
+fn best_score(rows: &[Node], nodes: &mut [Node], most_days: u32) -> Score {
+    let Some((row, later_rows)) = rows.split_first() else {
+        return Score::default();
     };
-    let mut found = best(rest, ledger, days);
-    for at in 0..ledger.len() {
-        let distance = first.day.abs_diff(ledger[at].day);
-        if ledger[at].spare > 0 && first.fits(&ledger[at]) && distance <= days {
-            ledger[at].spare -= 1;
-            let (pairs, saved) = best(rest, ledger, days);
-            found = found.max((pairs + 1, saved - i64::from(distance)));
-            ledger[at].spare += 1;
+    let mut best = best_score(later_rows, nodes, most_days);
+    for partner in 0..nodes.len() {
+        let node = nodes[partner];
+        let days = row.days_from(&node);
+        if node.unpaired_rows > 0 && row.can_pair_with(&node) && days <= most_days {
+            nodes[partner].unpaired_rows -= 1;
+            let mut score = best_score(later_rows, nodes, most_days);
+            nodes[partner].unpaired_rows += 1;
+            score.pairs += 1;
+            score.negated_days -= i64::from(days);
+            best = best.max(score);
         }
     }
-    found
+    best
 }
 
 #[test]
@@ -32,178 +45,203 @@ fn near_dates_give_the_most_pairs_and_then_the_least_distance() {
     let pool = WorkerPool::for_test(4 << 20, 1);
     for seed in 0..400 {
         let mut rng = Rng::with_seed(seed);
-        let node = |_| Node {
-            day: rng.i32(0..12),
-            half: rng.u8(0..2),
-            has_reference: rng.u8(0..4) == 0,
-            spare: rng.u32(1..3),
-        };
-        let mut nodes: Vec<_> = (0..8).map(node).collect();
+        let mut nodes = Vec::new();
+        for _ in 0..8 {
+            nodes.push(Node {
+                day: rng.i32(0..12),
+                half: Half::BOTH[rng.usize(0..2)],
+                has_reference: rng.u8(0..4) == 0,
+                unpaired_rows: rng.u32(1..3),
+            });
+        }
         nodes.sort_by_key(|node| node.day);
-        let bank: Vec<_> = nodes
-            .iter()
-            .filter(|node| node.half == 0)
-            .flat_map(|node| vec![*node; node.spare as usize])
-            .collect();
-        let expected = best(&bank, &mut nodes.clone(), 3);
-        let flows = assign::most_pairs(&mut nodes, 3, &pool).unwrap();
-        let distance = |flow: &assign::Flow| {
-            i64::from(nodes[flow.ends[0]].day.abs_diff(nodes[flow.ends[1]].day) * flow.pairs)
-        };
-        assert_eq!(
-            (
-                flows.iter().map(|flow| flow.pairs).sum(),
-                -flows.iter().map(distance).sum::<i64>()
-            ),
-            expected,
-            "seed {seed}"
-        );
+        let mut rows = Vec::new();
+        for node in nodes.iter().filter(|node| node.half == Half::First) {
+            rows.extend(vec![*node; node.unpaired_rows as usize]);
+        }
+        let expected = best_score(&rows, &mut nodes.clone(), 3);
+
+        let mut score = Score::default();
+        for link in assign::most_pairs(&mut nodes, 3, &pool).unwrap() {
+            score.pairs += link.pairs;
+            score.negated_days -= i64::from(link.days_apart(&nodes) * link.pairs);
+        }
+        assert_eq!(score, expected, "seed {seed}");
     }
 }
 
-/// Each side's rows, with the number of the transaction that each belongs to.
-type Books = [Vec<(String, usize)>; 2];
+struct BookRow {
+    text: String,
+    /// The rows of one transaction are a true match.
+    transaction: usize,
+}
 
-/// A year with posting delays, recurring amounts, batches, fees, missing references and missing rows.
-fn books(seed: u64, transactions: usize) -> Books {
-    let (mut rng, mut books) = (Rng::with_seed(seed), Books::default());
-    for truth in 0..transactions {
-        let (kind, party) = (rng.u8(0..100), rng.usize(0..40));
-        let is_recurring = kind >= 85;
-        let day = if is_recurring {
-            (party % 7 + 7 * rng.usize(0..52)) as i32
-        } else {
-            rng.i32(0..364)
-        } + 20_454;
-        let cents = if is_recurring {
-            -2500 * (1 + party as i64)
-        } else {
-            rng.i64(1000..900_000) * if rng.bool() { 1 } else { -1 }
-        };
-        let reference = if is_recurring {
-            String::new()
-        } else {
-            format!("R{truth}")
-        };
-        let mut add = |side: usize, day: i32, reference: &str, text: &str, cents: i64| {
-            let (date, amount) = (date_of_day(day), Amount::new(cents.into(), 2));
-            books[side].push((
-                format!("{date},{reference},{text} party{party},{amount}"),
-                truth,
-            ));
-        };
-        let posted = day + rng.i32(0..4);
-        match kind {
-            0..2 => add(0, posted, &reference, "Charge", cents),
-            2..4 => add(1, day, &reference, "Invoice", cents),
-            4..10 => [cents / 3, cents - cents / 3]
-                .into_iter()
-                .for_each(|part| add(1, day, &reference, "Part", part)),
-            _ => add(1, day, &reference, "Invoice", cents),
-        }
-        match kind {
-            0..4 => {}
-            10..14 => add(0, posted, &reference, "Transfer", cents - 150),
-            14..24 => add(0, posted, "NONREF", "Transfer", cents),
-            24..30 => add(0, posted, "", &format!("Paid {reference}"), cents),
-            _ => add(0, posted, &reference, "Transfer", cents),
-        }
+type Books = PerSide<Vec<BookRow>>;
+
+/// 1 January 2026.
+const FIRST_DAY: i32 = 20_454;
+
+/// Makes a year with posting delays, recurring amounts, batches, fees, and missing references and
+/// rows.
+fn generate_books(seed: u64, transactions: usize) -> Books {
+    let mut rng = Rng::with_seed(seed);
+    let mut books = Books::default();
+    for transaction in 0..transactions {
+        add_transaction(&mut books, transaction, &mut rng);
     }
-    books.iter_mut().for_each(|rows| rng.shuffle(rows));
+    rng.shuffle(&mut books.bank);
+    rng.shuffle(&mut books.ledger);
     books
 }
 
-fn run(books: &Books, memory: u64, threads: usize) -> Arc<Matching> {
-    let folder = tempfile::tempdir().unwrap();
-    let paths = SIDES.map(|side| folder.path().join(format!("{side}.csv")));
-    for (path, rows) in paths.iter().zip(books) {
-        let rows: Vec<_> = rows.iter().map(|(row, _)| &row[..]).collect();
-        std::fs::write(
-            path,
-            format!("date,reference,description,amount\n{}\n", rows.join("\n")),
-        )
-        .unwrap();
+fn add_transaction(books: &mut Books, transaction: usize, rng: &mut Rng) {
+    use ItemSide::{Bank, Ledger};
+    let percentile = rng.u8(0..100);
+    let party = rng.usize(0..40);
+    let is_weekly = percentile >= 85;
+    let day;
+    let cents;
+    let reference;
+    if is_weekly {
+        day = FIRST_DAY + (party % 7 + 7 * rng.usize(0..52)) as i32;
+        cents = -2500 * (1 + party as i64);
+        reference = String::new();
+    } else {
+        day = FIRST_DAY + rng.i32(0..364);
+        cents = rng.i64(1000..900_000) * if rng.bool() { 1 } else { -1 };
+        reference = format!("R{transaction}");
     }
+    let posted = day + rng.i32(0..4);
+    let mut add = |side: ItemSide, day: i32, reference: &str, text: &str, cents: i64| {
+        let date = date_of_day(day);
+        let amount = Amount::new(cents.into(), 2);
+        let text = format!("{date},{reference},{text} party{party},{amount}");
+        books[side].push(BookRow { text, transaction });
+    };
+    match percentile {
+        0..2 => {}
+        4..10 => {
+            add(Ledger, day, &reference, "Part", cents / 3);
+            add(Ledger, day, &reference, "Part", cents - cents / 3);
+        }
+        _ => add(Ledger, day, &reference, "Invoice", cents),
+    }
+    match percentile {
+        0..2 => add(Bank, posted, &reference, "Charge", cents),
+        2..4 => {}
+        10..14 => add(Bank, posted, &reference, "Transfer", cents - 150),
+        14..24 => add(Bank, posted, "NONREF", "Transfer", cents),
+        24..30 => add(Bank, posted, "", &format!("Paid {reference}"), cents),
+        _ => add(Bank, posted, &reference, "Transfer", cents),
+    }
+}
+
+fn run(books: &Books, memory: &str, threads: usize) -> Arc<Matching> {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = ItemSide::BOTH.map(|side| {
+        let mut text = String::from("date,reference,description,amount\n");
+        for row in &books[side] {
+            text += &row.text;
+            text += "\n";
+        }
+        let path = folder.path().join(format!("{}.csv", side.name()));
+        std::fs::write(&path, text).unwrap();
+        path
+    });
     let mut job = Job::new(Task::Match(Box::default()), paths);
-    (job.budget.memory, job.budget.threads) =
-        (Some(format!("{memory}MiB").parse().unwrap()), Some(threads));
+    job.budget.memory = Some(memory.parse().unwrap());
+    job.budget.threads = Some(threads);
     job.run(&Default::default()).unwrap().findings().unwrap()
 }
 
-/// Each group's status, and its rows by side and position.
-fn groups(matching: &Matching) -> Vec<(MatchStatus, Vec<(usize, usize)>)> {
-    let group = |group: &crate::engine::Group| {
+/// A match or an open item, with the texts of its rows.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SpelledGroup {
+    status: MatchStatus,
+    rows: Vec<String>,
+}
+
+/// Returns the groups in sorted order, having checked that each row is in just one.
+fn checked_groups(books: &Books, matching: &Matching) -> Vec<SpelledGroup> {
+    let mut uses = PerSide::from_fn(|side| vec![0; books[side].len()]);
+    let spell = |group: &Group| {
+        let group = ResultGroup::new(group);
         let mut rows = Vec::new();
-        Found(group).each(|item| {
-            rows.push((item.side.into(), item.row().1 as usize - 2));
+        group.each_item(|item| {
+            // The first row is on line 2.
+            let position = item.row().line as usize - 2;
+            uses[item.side][position] += 1;
+            rows.push(books[item.side][position].text.clone());
             Ok(())
         })?;
-        Ok((Found(group).status(), rows))
+        let status = group.status();
+        Ok(SpelledGroup { status, rows })
     };
-    matching.view(Classes::ALL).map(0..u64::MAX, group).unwrap()
+    let mut groups = matching.view(Classes::ALL).map(0..u64::MAX, spell).unwrap();
+    assert!(uses.bank.iter().chain(&uses.ledger).all(|uses| *uses == 1));
+    assert!(matching.summary.unexplained.is_zero());
+    groups.sort();
+    groups
+}
+
+fn assert_same_at_any_budget_or_order(mut books: Books) {
+    let roomy = checked_groups(&books, &run(&books, "256MiB", 1));
+    books.bank.reverse();
+    books.ledger.reverse();
+    assert!(roomy == checked_groups(&books, &run(&books, "4MiB", 3)));
 }
 
 #[test]
 fn every_row_is_in_one_place_and_nothing_is_unexplained_at_any_budget_or_order() {
-    for seed in 0..4 {
-        let mut books = books(seed, [30, 300, 3000, 20_000][seed as usize]);
-        let spelled = |books: &Books, matching: &Matching| {
-            let mut rows: Vec<_> = groups(matching)
-                .into_iter()
-                .flat_map(|(_, rows)| rows)
-                .collect();
-            rows.sort();
-            assert!(
-                rows.into_iter()
-                    .eq((0..2).flat_map(|side| (0..books[side].len()).map(move |at| (side, at))))
-            );
-            assert!(matching.summary.unexplained.is_zero());
-            let texts = |rows: Vec<(usize, usize)>| {
-                rows.iter()
-                    .map(|(side, at)| books[*side][*at].0.clone())
-                    .collect::<Vec<_>>()
-            };
-            let mut all: Vec<_> = groups(matching)
-                .into_iter()
-                .map(|(status, rows)| (status, texts(rows)))
-                .collect();
-            all.sort();
-            all
-        };
-        let roomy = spelled(&books, &run(&books, 256, 1));
-        books.iter_mut().for_each(|rows| rows.reverse());
-        assert!(roomy == spelled(&books, &run(&books, 4, 3)), "seed {seed}");
+    for (seed, transactions) in (0..).zip([30, 300, 3000, 20_000]) {
+        assert_same_at_any_budget_or_order(generate_books(seed, transactions));
     }
 }
 
 #[test]
-fn automatic_matches_are_right_and_nearly_all_are_found() {
-    let books = books(9, 12_000);
-    let mut truths = BTreeMap::<usize, Vec<&str>>::new();
-    books
-        .iter()
-        .flatten()
-        .for_each(|(row, truth)| truths.entry(*truth).or_default().push(row));
-    let mut true_matches = BTreeMap::<Vec<&str>, usize>::new();
-    for mut rows in truths.into_values().filter(|rows| rows.len() > 1) {
-        rows.sort();
-        *true_matches.entry(rows).or_default() += 1;
-    }
-    let (all, mut made, mut right) = (true_matches.values().sum::<usize>(), 0, 0);
-    for (_, rows) in groups(&run(&books, 64, 2))
-        .into_iter()
-        .filter(|(status, _)| !MatchStatus::UNSETTLED.has(*status as u8))
-    {
-        let mut rows: Vec<_> = rows
-            .into_iter()
-            .map(|(side, at)| &books[side][at].0[..])
-            .collect();
-        rows.sort();
-        made += 1;
-        if let Some(left) = true_matches.get_mut(&rows).filter(|left| **left > 0) {
-            (*left, right) = (*left - 1, right + 1);
+fn a_group_that_the_engine_puts_on_disk_is_matched_like_one_in_memory() {
+    let mut books = Books::default();
+    for transaction in 0..4000 {
+        for (side, delay) in ItemSide::BOTH.into_iter().zip([1, 0]) {
+            let date = date_of_day(FIRST_DAY + delay + transaction as i32 / 100);
+            let text = format!("{date},,member {transaction},9.99");
+            books[side].push(BookRow { text, transaction });
         }
     }
-    println!("{right} right of {made} made, of {all} true");
-    assert!(right * 1000 >= made * 999 && right * 100 >= all * 95);
+    assert_same_at_any_budget_or_order(books);
+}
+
+#[test]
+fn automatic_matches_are_right_and_nearly_all_are_found() {
+    let books = generate_books(9, 12_000);
+    let mut transactions = BTreeMap::<usize, Vec<String>>::new();
+    for row in books.bank.iter().chain(&books.ledger) {
+        let rows = transactions.entry(row.transaction).or_default();
+        rows.push(row.text.clone());
+    }
+    // Recurring transactions can have equal rows, so the true matches are counted by their texts.
+    let mut unfound = BTreeMap::<Vec<String>, usize>::new();
+    for mut rows in transactions.into_values().filter(|rows| rows.len() > 1) {
+        rows.sort();
+        *unfound.entry(rows).or_default() += 1;
+    }
+    let true_matches: usize = unfound.values().sum();
+
+    let mut made = 0;
+    let mut right = 0;
+    for mut group in checked_groups(&books, &run(&books, "64MiB", 2)) {
+        if group.status.counts_as_open() {
+            continue;
+        }
+        made += 1;
+        group.rows.sort();
+        if let Some(left) = unfound.get_mut(&group.rows)
+            && *left > 0
+        {
+            *left -= 1;
+            right += 1;
+        }
+    }
+    println!("{right} right of {made} made, of {true_matches} true");
+    assert!(right * 1000 >= made * 999 && right * 100 >= true_matches * 95);
 }

@@ -1,0 +1,240 @@
+//! How the rows of both sources are read into items.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::columns::{ColumnRole, MatchColumns};
+use super::item::ItemValues;
+use super::side::{ItemSide, PerSide};
+use crate::error::{Error, FileFault, Result};
+use crate::format::Cells;
+use crate::reading::ValueCells;
+use crate::schema::Schema;
+use crate::table::{Field, Table};
+use crate::value::{Currency, TextRules};
+use crate::workers::WorkerPool;
+
+/// A column with more values than this holds other parties' accounts.
+const MOST_ACCOUNTS: usize = 10_000;
+
+/// What exports write where there is no reference, without case, spaces, zeros and punctuation.
+const PLACEHOLDERS: [&[u8]; 12] = [
+    b"",
+    b"nonref",
+    b"noref",
+    b"noreference",
+    b"na",
+    b"none",
+    b"null",
+    b"nil",
+    b"notprovided",
+    b"unknown",
+    b"ohne",
+    b"keine",
+];
+
+/// The cells of one source that have each role.
+#[derive(Clone, Copy)]
+struct RoleCells {
+    date: Option<ValueCells>,
+    amount: Option<ValueCells>,
+    reference: Option<ValueCells>,
+    description: Option<ValueCells>,
+    account: Option<ValueCells>,
+}
+
+impl RoleCells {
+    fn new(side: ItemSide, table: &Table, chosen: &MatchColumns) -> Result<RoleCells> {
+        let mut columns = table.columns.iter();
+        let has_rows = columns.any(|column| column.evidence.filled > 0);
+        let find = |role: ColumnRole| {
+            let cells = chosen.find(role, table)?;
+            if cells.is_none() && role.is_required() && has_rows {
+                let fault = FileFault::NoMatchColumn {
+                    side: side.name(),
+                    role: role.name(),
+                };
+                return Err(Error::file_fault(&table.name, fault));
+            }
+            Ok(cells)
+        };
+        Ok(RoleCells {
+            date: find(ColumnRole::Date)?,
+            amount: find(ColumnRole::Amount)?,
+            reference: find(ColumnRole::Reference)?,
+            description: find(ColumnRole::Description)?,
+            account: find(ColumnRole::Account)?,
+        })
+    }
+
+    #[inline]
+    fn get(&self, role: ColumnRole) -> Option<ValueCells> {
+        match role {
+            ColumnRole::Date => self.date,
+            ColumnRole::Amount => self.amount,
+            ColumnRole::Reference => self.reference,
+            ColumnRole::Description => self.description,
+            ColumnRole::Account => self.account,
+        }
+    }
+}
+
+/// The columns of both sources, and how their values are compared.
+#[derive(Clone)]
+pub struct ReadingPlan {
+    /// Its last two columns are the date and the amount.
+    pub schema: Schema,
+    cells: PerSide<RoleCells>,
+    reference_rules: TextRules,
+}
+
+impl ReadingPlan {
+    pub fn new(
+        tables: &[Table],
+        chosen: &[MatchColumns; 2],
+        rules: TextRules,
+        pool: &WorkerPool,
+    ) -> Result<ReadingPlan> {
+        let PerSide {
+            mut bank,
+            mut ledger,
+        } = PerSide::try_from_fn(|side| {
+            RoleCells::new(side, &tables[side.source()], &chosen[side.source()])
+        })?;
+        let dates = [bank.date, ledger.date];
+        let schema = Schema::of_dated_amounts(tables, dates, [bank.amount, ledger.amount])?;
+
+        let is_account_chosen = chosen.iter().any(|columns| columns.account.is_some());
+        let keeps_accounts_apart = match (bank.account, ledger.account) {
+            (Some(bank), Some(ledger)) => {
+                is_account_chosen || share_accounts(tables, PerSide { bank, ledger }, pool)?
+            }
+            _ => false,
+        };
+        if !keeps_accounts_apart {
+            bank.account = None;
+            ledger.account = None;
+        }
+        Ok(ReadingPlan {
+            schema,
+            cells: PerSide { bank, ledger },
+            reference_rules: TextRules {
+                ignore_case: true,
+                ..rules
+            },
+        })
+    }
+
+    /// Returns the same plan with other notations.
+    pub fn with_schema(&self, schema: Schema) -> ReadingPlan {
+        ReadingPlan { schema, ..*self }
+    }
+
+    /// Returns the position of the date among the schema's columns.
+    pub fn date_position(&self) -> usize {
+        self.schema.columns.len() - 2
+    }
+
+    /// Returns the position of the amount among the schema's columns.
+    pub fn amount_position(&self) -> usize {
+        self.schema.columns.len() - 1
+    }
+
+    pub fn date_field(&self, side: ItemSide) -> Option<&Field> {
+        self.schema.columns[self.date_position()].fields[side.source()].as_ref()
+    }
+
+    pub fn amount_field(&self, side: ItemSide) -> Option<&Field> {
+        self.schema.columns[self.amount_position()].fields[side.source()].as_ref()
+    }
+
+    /// Returns the currency of an amount that is written with this one.
+    pub fn meaning_of(&self, written: Currency) -> Currency {
+        self.schema.columns[self.amount_position()].meaning_of(written)
+    }
+
+    /// Returns the position of the column that has a role on one side.
+    #[inline]
+    pub fn column(&self, side: ItemSide, role: ColumnRole) -> Option<usize> {
+        self.cells[side].get(role).map(ValueCells::first)
+    }
+
+    pub fn has_descriptions(&self, side: ItemSide) -> bool {
+        self.cells[side].description.is_some()
+    }
+
+    /// Returns the names of one side's columns, by the names of their roles.
+    pub fn column_names(&self, side: ItemSide, table: &Table) -> BTreeMap<&'static str, String> {
+        let mut names = BTreeMap::new();
+        for role in ColumnRole::ALL {
+            if let Some(cells) = self.cells[side].get(role) {
+                names.insert(role.name(), table.name_of(cells));
+            }
+        }
+        names
+    }
+
+    /// Fills in the account, the reference and the description from a row of `values.side`.
+    pub fn read_texts(&self, cells: &Cells, values: &mut ItemValues) {
+        let side = values.side;
+        let text = |role: ColumnRole| match self.column(side, role) {
+            Some(position) => cells.value(position),
+            None => Default::default(),
+        };
+        normalise_account(&text(ColumnRole::Account), &mut values.account);
+        self.normalise_reference(&text(ColumnRole::Reference), &mut values.reference);
+        let description = text(ColumnRole::Description);
+        values.description.clear();
+        values.description.extend_from_slice(&description);
+    }
+
+    /// Puts a reference in `out` as it is compared, or leaves `out` empty for a placeholder.
+    pub fn normalise_reference(&self, cell: &[u8], out: &mut Vec<u8>) {
+        // The rules ignore case, and so always build their result in `out`.
+        self.reference_rules.normalise(cell, out);
+        if is_placeholder(out) {
+            out.clear();
+        }
+    }
+}
+
+fn is_placeholder(reference: &[u8]) -> bool {
+    let is_filler = |byte: u8| byte.is_ascii_punctuation() || byte == b' ' || byte == b'0';
+    let letters = reference.iter().filter(|byte| !is_filler(**byte));
+    PLACEHOLDERS
+        .iter()
+        .any(|placeholder| letters.clone().eq(*placeholder))
+}
+
+/// Puts an account in `out` as it is compared: an IBAN is the same with and without its spaces.
+fn normalise_account(cell: &[u8], out: &mut Vec<u8>) {
+    out.clear();
+    for &byte in cell {
+        if byte != b' ' && byte != b'-' {
+            out.push(byte.to_ascii_uppercase());
+        }
+    }
+}
+
+/// Returns whether both columns name the same accounts. A ledger's often has costs, such as Rent.
+fn share_accounts(tables: &[Table], cells: PerSide<ValueCells>, pool: &WorkerPool) -> Result<bool> {
+    let accounts = pool.map(ItemSide::BOTH.into_iter(), |side| {
+        accounts_in(&tables[side.source()], cells[side].first(), pool)
+    })?;
+    let bank = &accounts[ItemSide::Bank.source()];
+    let ledger = &accounts[ItemSide::Ledger.source()];
+    Ok(!bank.is_disjoint(ledger) && bank.len().max(ledger.len()) <= MOST_ACCOUNTS)
+}
+
+/// Returns the accounts in a column, up to one more than [`MOST_ACCOUNTS`].
+fn accounts_in(table: &Table, column: usize, pool: &WorkerPool) -> Result<BTreeSet<Vec<u8>>> {
+    let mut accounts = BTreeSet::new();
+    let mut account = Vec::new();
+    table.scan(pool)?.each_row(pool, |row| {
+        normalise_account(&row.cells.value(column), &mut account);
+        if accounts.len() <= MOST_ACCOUNTS && !account.is_empty() && !accounts.contains(&account) {
+            accounts.insert(account.clone());
+        }
+        Ok(())
+    })?;
+    Ok(accounts)
+}
