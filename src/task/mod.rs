@@ -10,6 +10,7 @@ mod figures;
 mod findings;
 pub(crate) mod matching;
 pub(crate) mod pack;
+#[cfg(feature = "gui")]
 mod search;
 mod shared_options;
 pub(crate) mod statements;

@@ -7,7 +7,6 @@ use egui::{Context, Ui};
 use super::pending::Pending;
 use super::widgets;
 use crate::budget::Budget;
-use crate::engine::View;
 use crate::error::{Error, Result};
 use crate::workers::WorkerPool;
 
@@ -15,7 +14,7 @@ use crate::workers::WorkerPool;
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
 /// The rows that answer a query. They stay in sight while those of the next query are being found.
-pub struct Narrowed<Query, List = View> {
+pub struct Narrowed<Query, List> {
     pub view: List,
     /// The query that `view` answers.
     pub shown: Query,
