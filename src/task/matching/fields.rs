@@ -97,6 +97,26 @@ impl Field for SkippedPasses<'_> {
 /// The columns that the user has named, as `amount=Net` for both sides or `bank.amount=Net`.
 pub(super) struct NamedColumns<'a>(pub &'a mut [MatchColumns; 2]);
 
+impl NamedColumns<'_> {
+    /// Sets the column of `target`, which is a role or a side's role. Returns whether it is either.
+    fn name_column(&mut self, target: &str, column: &str) -> bool {
+        let mut is_known = false;
+        for side in ItemSide::BOTH {
+            for role in ColumnRole::ALL {
+                if target == role.name() || target == qualified_name(side, role) {
+                    *self.0[side.source()].get_mut(role) = Some(column.to_owned());
+                    is_known = true;
+                }
+            }
+        }
+        is_known
+    }
+}
+
+fn qualified_name(side: ItemSide, role: ColumnRole) -> String {
+    format!("{}.{}", side.name(), role.name())
+}
+
 impl Field for NamedColumns<'_> {
     fn form(&self) -> Form {
         Form::Repeated
@@ -104,20 +124,7 @@ impl Field for NamedColumns<'_> {
 
     fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
         for (target, column) in options::assignments(options::text_of(value)?)? {
-            let mut is_known = false;
-            for (side, columns) in ItemSide::BOTH
-                .map(ItemSide::name)
-                .iter()
-                .zip(self.0.iter_mut())
-            {
-                for role in ColumnRole::ALL {
-                    if target == role.name() || target == format!("{side}.{}", role.name()) {
-                        *columns.get_mut(role) = Some(column.to_owned());
-                        is_known = true;
-                    }
-                }
-            }
-            if !is_known {
+            if !self.name_column(target, column) {
                 let roles = ColumnRole::ALL.map(ColumnRole::name).join(", ");
                 return Err(Expected(format!(
                     "a column for one of {roles}, perhaps after bank. or ledger."
@@ -129,10 +136,10 @@ impl Field for NamedColumns<'_> {
 
     fn values(&self) -> Vec<String> {
         let mut values = Vec::new();
-        for (side, columns) in ItemSide::BOTH.map(ItemSide::name).iter().zip(self.0.iter()) {
+        for side in ItemSide::BOTH {
             for role in ColumnRole::ALL {
-                if let Some(column) = columns.get(role) {
-                    values.push(format!("{side}.{}={column}", role.name()));
+                if let Some(column) = self.0[side.source()].get(role) {
+                    values.push(format!("{}={column}", qualified_name(side, role)));
                 }
             }
         }

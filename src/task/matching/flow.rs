@@ -63,7 +63,7 @@ struct Paths {
 
 struct Step {
     link: usize,
-    /// The half that it leads to. A step to the second makes pairs, and one to the first undoes them.
+    /// The half that it leads to. A step to the second makes pairs, and one back undoes them.
     towards: Half,
 }
 
