@@ -160,8 +160,12 @@ impl RowList {
             let Some(newer) = self.file_that_owns(DayKey::read(group.key)) else {
                 return Ok(None);
             };
+            let row = merged_row(group, &self.merged, &mut Splitter::default())?;
+            let [.., older, _line] = row.cells.as_slice() else {
+                unreachable!("a merged row ends with its file and its line");
+            };
             Ok(Some(Restatement {
-                older: source(&self.merged.file_of(group).name),
+                older: source(older),
                 newer: source(newer),
             }))
         })?;
@@ -226,7 +230,7 @@ impl RowSearch {
         if self.as_written.is_in(group)? {
             return Ok(true);
         }
-        let respelled_columns = &merged.file_of(group).respelled_columns;
+        let respelled_columns = merged.respelled_columns_of(group);
         if respelled_columns.is_empty() {
             return Ok(false);
         }

@@ -77,14 +77,6 @@ impl OriginColumns {
     }
 }
 
-/// What is still needed of a statement once it has been merged.
-pub(super) struct MergedFile {
-    /// Its path within the folder.
-    pub name: String,
-    /// The columns in which a report must respell its cells.
-    pub respelled_columns: Vec<usize>,
-}
-
 /// A folder of statements that has been merged.
 pub(crate) struct Merged {
     pub summary: StatementsSummary,
@@ -93,7 +85,8 @@ pub(crate) struct Merged {
     pub(super) columns: Vec<FolderColumn>,
     pub(super) origin_columns: OriginColumns,
     pub(super) notation: MergedNotation,
-    pub(super) files: Vec<MergedFile>,
+    /// For each file, the columns in which a report must respell its cells.
+    pub(super) respelled_columns: Vec<Vec<usize>>,
     /// The folder's files, as they were when it was read.
     pub(super) listing: Vec<Listed>,
     /// What the job does with it. A folder that is another task's source has the defaults.
@@ -110,9 +103,9 @@ impl Merged {
         names.collect()
     }
 
-    /// Returns the file that a group's row is from.
-    pub(super) fn file_of(&self, group: &Group) -> &MergedFile {
-        &self.files[RowPlace::of_details(group.details).file]
+    /// Returns the columns in which a report must respell a group's row.
+    pub(super) fn respelled_columns_of(&self, group: &Group) -> &[usize] {
+        &self.respelled_columns[RowPlace::of_details(group.details).file]
     }
 
     /// Visits the column, the text and the type of each cell of a group's row, as a report has it.
@@ -123,7 +116,7 @@ impl Merged {
         splitter: &mut Splitter,
         mut visit: impl FnMut(usize, &[u8], CellType),
     ) -> Result<()> {
-        let respelled_columns = &self.file_of(group).respelled_columns;
+        let respelled_columns = self.respelled_columns_of(group);
         group.with_first_row(|_, row| {
             let cells = splitter.split(row.bytes, RowFormat::Typed);
             for column in 0..cells.count() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::account::{Account, accounts_of};
 use super::folder::Folder;
 use super::judge::{DayJudge, Tally};
-use super::merged::{MergedFile, OriginColumns};
+use super::merged::OriginColumns;
 use super::read::read_rows;
 use super::summarise::summarise;
 use super::{Merged, Statements};
@@ -33,20 +33,13 @@ pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
     }
     let summary = summarise(&folder, &accounts, &store, &tally, pool)?;
 
-    let mut files = Vec::new();
-    for (file, respelled_columns) in folder.files.iter().zip(rows.respelled_columns) {
-        files.push(MergedFile {
-            name: file.listed.name.clone(),
-            respelled_columns,
-        });
-    }
     Ok(Merged {
         summary,
         store: Arc::new(store),
         columns: origin_columns.after(&folder.columns),
         origin_columns,
         notation: folder.merged_notation(),
-        files,
+        respelled_columns: rows.respelled_columns,
         listing: folder.listing,
         options: Statements::default(),
     })
