@@ -112,7 +112,7 @@ impl KeyedBatch {
         feed.fill(self)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn key(&self, entry: &Entry) -> &[u8] {
         if entry.is_key_built {
             entry.key.of(&self.index.built_keys)
