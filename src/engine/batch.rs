@@ -12,8 +12,15 @@ pub trait Feed: Sync {
     /// Fills a cleared batch from the next block. Returns false if the source has ended.
     fn fill(&self, batch: &mut KeyedBatch) -> Result<bool>;
 
-    /// The progress that a whole pass makes, and about how many bytes of rows it gives.
-    fn size(&self) -> (u64, u64);
+    fn size(&self) -> FeedSize;
+}
+
+/// How large a [`Feed`] is.
+pub struct FeedSize {
+    /// The size of its file, by which a whole pass advances the progress.
+    pub stored_bytes: u64,
+    /// About how many bytes of rows it gives, which is more if the file is compressed.
+    pub row_bytes: u64,
 }
 
 /// A block, and where its rows and their keys are.

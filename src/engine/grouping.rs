@@ -60,7 +60,7 @@ impl<'p> Grouping<'p> {
 
     /// Reads the feeds to their ends, on all workers.
     pub(super) fn of_feeds(feeds: &[impl Feed], pool: &'p WorkerPool) -> Result<Grouping<'p>> {
-        let expected_bytes = feeds.iter().map(|feed| feed.size().1).sum();
+        let expected_bytes = feeds.iter().map(|feed| feed.size().row_bytes).sum();
         let buffer_bytes = pool.shares().grouping_buffers();
         let grouping = Grouping::new(feeds.len(), expected_bytes, buffer_bytes, pool);
         pool.each(|worker| {

@@ -34,7 +34,7 @@ mod store;
 mod tournament;
 mod view;
 
-pub(crate) use batch::{Feed, Index, KeyedBatch};
+pub(crate) use batch::{Feed, FeedSize, Index, KeyedBatch};
 pub use correlator::{CorrelateError, Correlator, PairCorrelator};
 pub(crate) use encoding as wire;
 pub(crate) use group::{Group, GroupWriter, Line};
@@ -72,7 +72,7 @@ pub(crate) fn correlate<F: Feed, J: Judge>(
     pool: &WorkerPool,
 ) -> Result<Correlated<F, J>> {
     let feeds = open()?;
-    let progress_units = feeds.iter().map(|feed| feed.size().0).sum();
+    let progress_units = feeds.iter().map(|feed| feed.size().stored_bytes).sum();
     pool.control.begin("Reading", progress_units, 0.0..1.0);
     if let Some(merged) = merge::merge_if_sorted(&feeds, &new_judge, pool)? {
         return Ok(Correlated {

@@ -4,7 +4,7 @@ use parking_lot::Mutex;
 
 use super::plain_key::PlainKey;
 use super::{Schema, Scratch};
-use crate::engine::{Feed, Index, KeyedBatch};
+use crate::engine::{Feed, FeedSize, Index, KeyedBatch};
 use crate::error::{LineFault, Result};
 use crate::format::{Cells, Delimiter, Row};
 use crate::table::{Batch, Field, Scan, SourceSummary, Table};
@@ -55,9 +55,12 @@ impl Feed for TableFeed<'_> {
         Ok(true)
     }
 
-    fn size(&self) -> (u64, u64) {
+    fn size(&self) -> FeedSize {
         let table = self.scan.table();
-        (table.bytes(), table.text_bytes())
+        FeedSize {
+            stored_bytes: table.bytes(),
+            row_bytes: table.text_bytes(),
+        }
     }
 }
 
