@@ -12,8 +12,8 @@ use crate::error::{Error, Result, SettingFault};
 /// One job's workers, and the limits they keep to.
 pub(crate) struct WorkerPool {
     pub control: Control,
-    /// The whole budget in bytes. It is handed out only through [`WorkerPool::shares`].
-    memory: usize,
+    /// The whole budget in bytes. Take parts of it from [`WorkerPool::shares`].
+    pub memory: usize,
     pub threads: usize,
     pub work: WorkFolder,
     /// Whether the engine may skip keys whose rows are identical. Only tests switch this off.
@@ -128,6 +128,11 @@ impl WorkerPool {
     #[inline]
     pub fn shares(&self) -> Shares {
         Shares::new(self.memory, self.threads)
+    }
+
+    /// Returns one worker's part of `percent` of the budget. Prefer a named share.
+    pub fn share(&self, percent: usize) -> usize {
+        self.memory / 100 * percent / self.threads
     }
 
     /// Short for [`Shares::block`].

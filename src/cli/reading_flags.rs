@@ -62,6 +62,12 @@ pub fn read(matches: &ArgMatches, sources: &mut [Source]) -> Result<()> {
                 if named.contains(&number) || named.contains(&ALL_SOURCES) {
                     flags::switch_on(&mut option)?;
                 }
+            } else if let Form::Repeated = option.field.form() {
+                for value in values(matches, option.flag) {
+                    if value.source.is_none_or(|source| source == number) {
+                        flags::read_value(&mut option, OsStr::new(value.text))?;
+                    }
+                }
             } else if let Some(value) = value_for(matches, option.flag, number) {
                 flags::read_value(&mut option, OsStr::new(value))?;
             }

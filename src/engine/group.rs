@@ -92,11 +92,17 @@ impl<'s> GroupWriter<'s> {
             &self.page_list,
         );
         self.value.extend_from_slice(&self.lines);
+        self.discard();
+        sink.push(key, &self.value)
+    }
+
+    /// Forgets the lines since the last group ended.
+    #[inline]
+    pub fn discard(&mut self) {
         self.page_list.clear();
         self.lines.clear();
         self.line_count = 0;
         self.stored_line_count = 0;
-        sink.push(key, &self.value)
     }
 }
 

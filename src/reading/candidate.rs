@@ -17,8 +17,7 @@ pub struct Candidate {
     pub block: Block,
     /// The first records of the block that are not blank.
     pub records: Vec<Record>,
-    /// The records are all that the file has.
-    pub is_whole_file: bool,
+
     /// The number of records that only declare the delimiter, as `sep=;` does.
     pub declarations: usize,
     pub start: Start,
@@ -34,7 +33,7 @@ impl Candidate {
     ) -> Candidate {
         let header_line = chosen_header.map_or(0, u64::from);
         let mut records = Vec::new();
-        let mut is_whole_file = block.is_last;
+
         let mut judged_records = 0;
         let mut judged_cells = 0;
         for record in sample::records(block.rows()) {
@@ -44,7 +43,6 @@ impl Candidate {
             }
             let has_enough = judged_records > RECORDS_JUDGED || judged_cells > CELLS_JUDGED;
             if has_enough && judged_records > LEAST_RECORDS_JUDGED {
-                is_whole_file = false;
                 break;
             }
             records.push(record);
@@ -64,7 +62,7 @@ impl Candidate {
         Candidate {
             block,
             records,
-            is_whole_file,
+
             declarations,
             start: start.below(declarations),
         }

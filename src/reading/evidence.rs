@@ -1,7 +1,7 @@
 //! What the cells of one column have shown so far.
 
 use super::notation::read_declared_amount;
-use super::vocabulary::Direction;
+use super::vocabulary::{Direction, is_ambiguous_direction};
 use crate::format::CellType;
 use crate::value::text::is_nothing;
 use crate::value::words::excerpt;
@@ -11,6 +11,10 @@ use crate::value::{
 
 /// A column with more currencies than there are in the world holds something else.
 const MOST_CURRENCIES: usize = 256;
+
+/// A column with more distinct cells than this, or longer ones, holds no direction marks.
+const MOST_MARKS: usize = 4;
+const MOST_MARK_BYTES: usize = 24;
 
 /// A cell that shows something about its column.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,18 +62,27 @@ pub struct Evidence {
     /// Cells such as `DR`, and cells such as `CR`.
     pub debit_marks: u64,
     pub credit_marks: u64,
-    /// Those of both that are more than one letter.
+    /// Those of both that can mean nothing else, as `Credit` or `C` can.
     pub direction_words: u64,
 
     /// Cells that are a currency's code.
     pub currency_codes: u64,
     /// The currencies beside its amounts or in its cells, in order.
     pub currencies: Vec<Currency>,
+    /// Amounts that name their currency.
+    pub amounts_with_currency: u64,
+
+    /// Amounts that are spelled as no code is: below zero, with a currency, or ending in `.00`.
+    pub plain_quantities: u64,
+    /// Its distinct cells in order, while they are few and short enough to be marks.
+    marks: Vec<Vec<u8>>,
+    has_too_many_marks: bool,
 }
 
 impl Evidence {
     /// Takes in a trimmed cell. `names_currency` says that the column's name is a word for currency.
     pub fn observe(&mut self, cell: &[u8], cell_type: CellType, line: u64, names_currency: bool) {
+        self.add_mark(cell);
         if is_nothing(cell) || is_placeholder(cell) {
             // A lone dash is nothing in most columns, and a minus in one of directions.
             if cell == b"-" {
@@ -93,6 +106,15 @@ impl Evidence {
             self.observe_date(&written, cell, cell_type, line);
         } else if amount.is_none() && cell.len() <= Currency::BYTES {
             self.observe_word(cell, names_currency);
+        }
+    }
+
+    /// Returns its distinct cells, if they are few and short enough to say which way money went.
+    pub fn possible_marks(&self) -> &[Vec<u8>] {
+        if self.has_too_many_marks {
+            &[]
+        } else {
+            &self.marks
         }
     }
 
@@ -162,7 +184,17 @@ impl Evidence {
             direction_words,
             currency_codes,
             currencies,
+            amounts_with_currency,
+            plain_quantities,
+            marks,
+            has_too_many_marks,
         } = other;
+        self.amounts_with_currency += amounts_with_currency;
+        self.plain_quantities += plain_quantities;
+        self.has_too_many_marks |= has_too_many_marks;
+        for mark in marks {
+            self.add_mark(&mark);
+        }
         self.filled += filled;
         self.amounts += amounts;
         self.whole += whole;
@@ -213,11 +245,19 @@ impl Evidence {
             Mark::Only(Decimal::Comma) => self.decimal_commas += 1,
         }
         self.add_currency(written.currency);
+        self.amounts_with_currency += u64::from(written.currency != Currency::UNSTATED);
+        self.plain_quantities += u64::from(is_plain_quantity(written, cell));
     }
 
     fn observe_date(&mut self, written: &WrittenDate, cell: &[u8], cell_type: CellType, line: u64) {
         self.dates += 1;
         self.compact_dates += u64::from(written.separator == 0);
+        if !written.spells_its_order() {
+            let year_bit = |order| 1 << (written.moment(order).date.year() % 64);
+            self.date_separator = self.date_separator.max(written.separator);
+            self.years_if_day_first |= year_bit(DateOrder::Dmy);
+            self.years_if_year_first |= year_bit(DateOrder::Ymd);
+        }
         // A date whose order is declared says nothing about the order of the others.
         if let CellType::Date(order) = cell_type {
             keep_earliest(&mut self.first_date, line, || {
@@ -230,12 +270,6 @@ impl Evidence {
             if written.in_order(order).is_none() {
                 self.rule_out(order);
             }
-        }
-        if !written.spells_its_order() {
-            let year_bit = |order| 1 << (written.moment(order).date.year() % 64);
-            self.date_separator = self.date_separator.max(written.separator);
-            self.years_if_day_first |= year_bit(DateOrder::Dmy);
-            self.years_if_year_first |= year_bit(DateOrder::Ymd);
         }
         if written.is_doubtful() {
             keep_earliest(&mut self.either_order, line, || excerpt(cell));
@@ -250,7 +284,7 @@ impl Evidence {
                 Direction::Debit => self.debit_marks += 1,
                 Direction::Credit => self.credit_marks += 1,
             }
-            self.direction_words += u64::from(cell.len() > 1);
+            self.direction_words += u64::from(!is_ambiguous_direction(cell));
             return;
         }
         let may_be_code = cell.len() == 3 && self.is_worth_looking_up(self.currency_codes);
@@ -273,6 +307,16 @@ impl Evidence {
         self.filled <= 2 * hits + CELLS_ALWAYS_TRIED
     }
 
+    fn add_mark(&mut self, cell: &[u8]) {
+        if self.has_too_many_marks {
+            return;
+        }
+        if let Err(position) = self.marks.binary_search_by(|mark| mark[..].cmp(cell)) {
+            self.marks.insert(position, cell.to_vec());
+            self.has_too_many_marks = self.marks.len() > MOST_MARKS || cell.len() > MOST_MARK_BYTES;
+        }
+    }
+
     fn rule_out(&mut self, order: DateOrder) {
         if self.allows(order) {
             self.impossible_orders.push(order);
@@ -287,6 +331,20 @@ impl Evidence {
             self.currencies.insert(position, currency);
         }
     }
+}
+
+/// Returns whether an amount is spelled as a version, an account or a phone number never is.
+fn is_plain_quantity(written: &WrittenAmount, cell: &[u8]) -> bool {
+    // `PEN100` is a product as likely as it is a hundred soles.
+    let is_glued_code = cell.iter().all(u8::is_ascii_alphanumeric);
+    let has_currency = written.currency != Currency::UNSTATED && !is_glued_code;
+    let has_decimal_comma = written.mark == Mark::Only(Decimal::Comma);
+    let has_thousands = cell.contains(&b',') && cell.contains(&b'.');
+    written.amount.is_negative()
+        || has_currency
+        || has_decimal_comma
+        || has_thousands
+        || cell.ends_with(b".00")
 }
 
 /// Keeps the example from the earliest line, so that messages do not depend on the threads.

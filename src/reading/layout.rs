@@ -6,7 +6,8 @@ use super::candidate::Candidate;
 use super::delimiter::split_text;
 use super::footer::Body;
 use super::header::Start;
-use super::options::{Header, Source};
+use super::odd_lines::RowMarks;
+use super::options::{Header, Reading, Source};
 use super::sample::Record;
 use crate::error::{Error, FileFault, LineFault, Result};
 use crate::format::{CellType, Contents, DeclaredLayout, Records, RowFormat, TypedRow};
@@ -43,12 +44,18 @@ pub struct Layout {
     /// The records above the header, or above the rows if there is none.
     pub above: Vec<Record>,
     pub(super) body: Body,
+    pub(super) row_marks: RowMarks,
+    /// The contents of the lines that the user has said are rows, and of those that are not.
+    pub(super) user_rows: Vec<String>,
+    pub(super) user_skips: Vec<String>,
+    /// The user has made a row of a line above the header, so a scan starts on the first line.
+    pub is_scanned_from_top: bool,
     /// The line from which on all records belong to other tables.
     pub(super) second_table: Option<u64>,
     /// Lines that look like totals or notes are rows.
-    pub(super) keeps_footer: bool,
+    pub keeps_footer: bool,
     /// The format has declared the layout, so that nothing about it is a guess.
-    pub(super) is_declared: bool,
+    pub is_declared: bool,
 }
 
 /// The line with the column names.
@@ -99,6 +106,23 @@ impl Layout {
         self.header.as_ref().map_or(&[], |header| &header.cells)
     }
 
+    /// Returns the line of the header, or of the first row if there is no header.
+    pub fn table_line(&self) -> u64 {
+        self.header
+            .as_ref()
+            .map_or(self.data_line, |header| header.line)
+    }
+
+    /// Takes in the lines that the user has turned into rows, or the reverse.
+    fn follow_choices(&mut self, reading: &Reading) {
+        self.user_rows.clone_from(&reading.rows);
+        self.user_skips.clone_from(&reading.not_rows);
+        self.is_scanned_from_top = self
+            .above
+            .iter()
+            .any(|record| reading.rows.contains(&record.content()));
+    }
+
     /// A declared header is no record, but lines are counted as if it stood on the first.
     fn declared(row_format: RowFormat, header: Option<HeaderLine>) -> Layout {
         let names = header.as_ref().map_or(&[][..], |header| &header.cells);
@@ -110,6 +134,10 @@ impl Layout {
             header,
             above: Vec::new(),
             body: Body::default(),
+            row_marks: RowMarks::default(),
+            user_rows: Vec::new(),
+            user_skips: Vec::new(),
+            is_scanned_from_top: false,
             second_table: None,
             keeps_footer: true,
             is_declared: true,
@@ -164,6 +192,7 @@ impl Layout {
         // An entry of a keep list may read like a total. One with cents in it is no entry.
         layout.keeps_footer =
             reading.keep_footer || (expectation.keep_list && !layout.body.has_fractions());
+        layout.follow_choices(reading);
         Ok(layout)
     }
 
@@ -186,6 +215,8 @@ impl Layout {
             None => (block.bytes().len(), block.end_line()),
         };
         let names = header.map_or(&[][..], |header| &header.cells);
+        let body = Body::of(rows);
+        let row_marks = RowMarks::of(&body.shapes);
         Layout {
             row_format: block.format(),
             columns: distinct_names(names, table_width(header, rows)),
@@ -200,7 +231,11 @@ impl Layout {
             data_offset,
             data_line,
             above: above.to_vec(),
-            body: Body::of(rows, candidate.is_whole_file),
+            body,
+            row_marks,
+            user_rows: Vec::new(),
+            user_skips: Vec::new(),
+            is_scanned_from_top: false,
             second_table: None,
             keeps_footer: false,
             is_declared: false,

@@ -8,6 +8,7 @@
 use super::column::{Column, Kind};
 use super::evidence::Evidence;
 use super::options::Reading;
+use super::vocabulary::Direction;
 use crate::format::{CellType, Delimiter, RowFormat};
 use crate::value::{DateOrder, Decimal, Mark, WrittenAmount, read_amount};
 
@@ -22,9 +23,34 @@ pub struct Notation {
     pub other_order: Option<DateOrder>,
     /// Only refunds are marked, with `CR`, as on many card statements.
     pub credit_is_negative: bool,
+    /// What the cells of the direction column mean, where the file's balances have shown that.
+    pub marks: Option<DirectionMarks>,
+}
+
+/// The cells of a direction column that stand for money going out, and for money coming in.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct DirectionMarks {
+    pub out: Vec<Vec<u8>>,
+    pub into: Vec<Vec<u8>>,
 }
 
 impl Notation {
+    /// Reads a trimmed cell of the direction column that goes with these amounts.
+    pub fn read_direction(&self, cell: &[u8]) -> Option<Direction> {
+        let Some(marks) = &self.marks else {
+            return Direction::of_cell(cell);
+        };
+        if marks.out.iter().any(|mark| mark == cell) {
+            Some(Direction::Debit)
+        } else {
+            marks
+                .into
+                .iter()
+                .any(|mark| mark == cell)
+                .then_some(Direction::Credit)
+        }
+    }
+
     /// Reads a trimmed cell as an amount with its sign.
     #[inline]
     pub fn read_amount(&self, cell: &[u8], cell_type: CellType) -> Option<WrittenAmount> {
@@ -89,6 +115,7 @@ pub fn settle_notations(columns: &mut [Column], reading: &Reading, row_format: R
             },
             credit_is_negative: seen.negative == 0
                 && (1..seen.positive).contains(&seen.marked_credits),
+            marks: None,
         };
     }
 }

@@ -126,6 +126,12 @@ pub struct Reading {
     /// Reads totals and notes below the table as rows.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keep_footer: bool,
+    /// Lines that are rows, whatever they look like. Each is given by its cells, with `|` between them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<String>,
+    /// Lines that are to be skipped, given in the same way.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_rows: Vec<String>,
     /// For a pattern: the file before the newest.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub previous: bool,
@@ -184,6 +190,8 @@ impl Reading {
             flip_sign,
             previous,
             keep_footer,
+            rows,
+            not_rows,
             // A command gives these to all sources that they suit: see `declare_dataset_entity`
             // and `FolderReading::declare`.
             entity: _,
@@ -261,6 +269,20 @@ impl Reading {
                     words: "read as rows",
                 },
                 field: Box::new(keep_footer),
+            },
+            Declaration {
+                flag: "row",
+                value_name: "CELLS",
+                help: "Read the line with these cells as a row, as in \"Total|70.00\"",
+                rule: Rule::Values("read as rows"),
+                field: Box::new(rows),
+            },
+            Declaration {
+                flag: "not-row",
+                value_name: "CELLS",
+                help: "Skip the line with these cells",
+                rule: Rule::Values("not read as rows"),
+                field: Box::new(not_rows),
             },
         ]
     }

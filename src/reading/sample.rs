@@ -1,8 +1,8 @@
 //! A few records with the class of each cell, from which layouts are judged.
 
-use super::vocabulary::is_total_label;
+use super::labels::Label;
 use crate::format::{MOST_COLUMNS, Row};
-use crate::value::text::is_nothing;
+use crate::value::text::{is_nothing, trim};
 use crate::value::{Decimal, read_amount, read_date};
 
 /// What one cell looks like on its own.
@@ -91,13 +91,16 @@ impl Record {
         self.filled_columns().next_back().map_or(0, |last| last + 1)
     }
 
-    /// Returns the column of its first text cell, if that reads `Total` or the like.
-    pub fn total_label(&self) -> Option<usize> {
-        let first_text = self
-            .classes
+    /// Returns whether some cell is a label such as `Total`.
+    pub fn has_label(&self) -> bool {
+        self.cells
             .iter()
-            .position(|class| *class == Class::Text)?;
-        is_total_label(self.cell(first_text)).then_some(first_text)
+            .any(|cell| Label::of(cell.as_bytes()).is_some())
+    }
+
+    /// Returns what a user's choice about this line remembers it by: its cells, with bars between them.
+    pub fn content(&self) -> String {
+        content_of(&self.cells)
     }
 }
 
@@ -113,6 +116,15 @@ pub fn records<'a>(rows: impl Iterator<Item = Row<'a>>) -> impl Iterator<Item = 
         after_gap = false;
         Some(record)
     })
+}
+
+/// Returns [`Record::content`] for any line's cells.
+pub fn content_of(cells: &[String]) -> String {
+    let trimmed: Vec<_> = cells
+        .iter()
+        .map(|cell| String::from_utf8_lossy(trim(cell.as_bytes())))
+        .collect();
+    trimmed.join("|").trim_end_matches('|').to_owned()
 }
 
 pub fn has_digit(cell: &str) -> bool {

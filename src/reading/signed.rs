@@ -1,29 +1,19 @@
 //! Finds the one signed amount of a table, and the currency that goes with an amount.
 
 use super::column::{Column, Kind};
-use super::vocabulary::{AMOUNT, BALANCE, CREDIT, CURRENCY, DEBIT, Words, words_of};
+use super::vocabulary::{AMOUNT, BALANCE, CREDIT, CURRENCY, DEBIT, FEE, NET, Words, words_of};
 use crate::value::Currency;
 
 /// Beside a word for debit or credit, these make a name mean something else, as in `Credit limit`.
 const NOT_A_MOVEMENT: [&str; 9] = [
     "limit", "score", "card", "id", "no", "number", "count", "stock", "time",
 ];
-/// Parts of the names of direction columns, such as `D/C` or `Soll/Haben-Kennzeichen`.
-const DIRECTION_NAME_PARTS: [&str; 13] = [
-    "dc",
-    "cd",
-    "sh",
-    "drcr",
-    "crdr",
-    "typ",
-    "dir",
-    "sign",
-    "ind",
-    "flag",
-    "kennzeichen",
-    "sens",
-    "segno",
-];
+/// What the name of a direction column is made of, as `D/C` and `Soll/Haben-Kennzeichen` are.
+const DIRECTION_WORDS: Words = Words::new(
+    "d c s h dc cd sh drcr crdr cdt dbt db deb cred debitcredit creditdebit sollhaben or type typ \
+     tipo art direction dir sign indicator ind flag mark code kz kennzeichen sens segno transaction \
+     trans txn tran tx entry movement booking posting amount umsatzart buchungsart",
+);
 
 /// The cells of a row that make up one value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,9 +25,17 @@ pub enum ValueCells {
         debit: usize,
         credit: usize,
         debits_negative: bool,
+        /// It is the other way round, as in a cash book, where a debit is money coming in.
+        is_reversed: bool,
     },
     /// An amount without a sign, and a cell that says which way it went.
     Directed { amount: usize, direction: usize },
+    /// An amount, and a fee that was taken on top of it. Some exports write fees with a minus.
+    LessFee {
+        amount: usize,
+        fee: usize,
+        fees_negative: bool,
+    },
 }
 
 impl ValueCells {
@@ -47,17 +45,18 @@ impl ValueCells {
         match self {
             ValueCells::Cell(column) => column,
             ValueCells::Net { debit, .. } => debit,
-            ValueCells::Directed { amount, .. } => amount,
+            ValueCells::Directed { amount, .. } | ValueCells::LessFee { amount, .. } => amount,
         }
     }
 
-    /// Returns the column of the credit or of the direction.
+    /// Returns the column of the credit, the direction or the fee.
     #[inline]
     pub fn second(self) -> Option<usize> {
         match self {
             ValueCells::Cell(_) => None,
             ValueCells::Net { credit, .. } => Some(credit),
             ValueCells::Directed { direction, .. } => Some(direction),
+            ValueCells::LessFee { fee, .. } => Some(fee),
         }
     }
 
@@ -117,6 +116,7 @@ pub fn find_net(columns: &[Column]) -> Option<ValueCells> {
         debit,
         credit,
         debits_negative: seen.negative > seen.positive,
+        is_reversed: false,
     })
 }
 
@@ -149,6 +149,9 @@ fn movement_qualifier(column: &Column) -> Vec<String> {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct AmountRank {
     is_called_amount: bool,
+    is_no_fee: bool,
+    /// Of gross, fee and net, the net is what reached the account.
+    is_net: bool,
     has_amount_in_name: bool,
     is_money_but_no_balance: bool,
     is_money: bool,
@@ -161,10 +164,13 @@ fn find_amount(columns: &[Column]) -> Option<usize> {
         column.kind() == Kind::Amount
             || (column.evidence.filled == 0 && AMOUNT.in_name(&column.name))
     };
+    let has_fees = columns.iter().any(|column| FEE.in_name(&column.name));
     let rank = |column: &Column| {
         let is_money = column.evidence.has_more_than_whole_numbers();
         AmountRank {
             is_called_amount: AMOUNT.is(&column.name),
+            is_no_fee: !FEE.in_name(&column.name),
+            is_net: NET.in_name(&column.name) && has_fees,
             has_amount_in_name: AMOUNT.in_name(&column.name),
             is_money_but_no_balance: is_money && !BALANCE.in_name(&column.name),
             is_money,
@@ -179,7 +185,7 @@ fn find_amount(columns: &[Column]) -> Option<usize> {
 /// Finds the column that gives `amount` its sign, if that is money with no sign of its own.
 fn find_direction(columns: &[Column], amount: &Column) -> Option<usize> {
     let is_money = AMOUNT.in_name(&amount.name) || amount.evidence.has_more_than_whole_numbers();
-    if !is_money || amount.evidence.negative > 0 {
+    if !is_money {
         return None;
     }
     columns.iter().position(|column| {
@@ -187,21 +193,23 @@ fn find_direction(columns: &[Column], amount: &Column) -> Option<usize> {
         let marks = seen.debit_marks + seen.credit_marks;
         let holds_only_marks = seen.filled > 0 && marks >= seen.filled;
         let covers_most_amounts = marks * 10 >= amount.evidence.amounts * 9;
-        // Letters such as C and D are also grades and classes, so they need a fitting name.
+
+        // A few minuses are reversals. If most debits have one, the amounts are signed already.
+        let is_unsigned =
+            amount.evidence.negative == 0 || amount.evidence.negative * 2 < seen.debit_marks;
         holds_only_marks
             && covers_most_amounts
+            && is_unsigned
             && (seen.direction_words > 0 || may_name_directions(column))
     })
 }
 
+/// Cells such as `C` or `Credit` are also grades and kinds of card, so they need a fitting name.
 fn may_name_directions(column: &Column) -> bool {
-    let letters = words_of(&column.name).concat();
-    !column.is_named
-        || DIRECTION_NAME_PARTS
-            .iter()
-            .any(|part| letters.contains(part))
-        || DEBIT.in_name(&column.name)
-        || CREDIT.in_name(&column.name)
+    let words = words_of(&column.name);
+    let is_fitting =
+        |word: &String| DIRECTION_WORDS.has(word) || DEBIT.has(word) || CREDIT.has(word);
+    !column.is_named || words.iter().all(is_fitting)
 }
 
 /// What speaks against a column as an amount's currency. The fields are compared in their order.

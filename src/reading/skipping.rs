@@ -1,12 +1,12 @@
-//! Finds the lines below the header that are no rows: empty ones, repeated headers, totals and notes.
+//! Finds the lines that are no rows by their looks alone: empty ones, repeated headers and notes.
 
 use serde::Serialize;
 
 use super::layout::Layout;
+use super::odd_lines::{Scrutiny, ends_in_digit};
 use super::sample::{self, Record};
 use crate::error::LineFault;
 use crate::format::{Block, Row};
-use crate::value::text::is_nothing;
 
 /// Why a line is not a row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -20,10 +20,16 @@ pub enum SkipReason {
     RepeatedHeader,
     /// It is part of another table in the same file.
     OtherTable,
-    /// It is a total or a balance below some rows.
+    /// It is the sum of rows above it.
     Total,
     /// It is prose below the table.
     Note,
+    /// It gives the account's balance, and is no movement.
+    Balance,
+    /// It names the rows below it.
+    Heading,
+    /// The user has said that it is no row.
+    ByUser,
 }
 
 impl From<SkipReason> for &'static str {
@@ -35,6 +41,9 @@ impl From<SkipReason> for &'static str {
             SkipReason::OtherTable => "another table",
             SkipReason::Total => "a total",
             SkipReason::Note => "a note below the table",
+            SkipReason::Balance => "a balance",
+            SkipReason::Heading => "a heading",
+            SkipReason::ByUser => "as chosen",
         }
     }
 }
@@ -58,9 +67,12 @@ pub struct BadLine {
 /// A block's records, sorted out.
 #[derive(Debug, Default)]
 pub struct SortedLines {
-    pub rows: u64,
+    /// The number of records.
+    pub records: u64,
     /// The records that are no rows, in order.
     pub skipped: Vec<Skipped>,
+    /// The lines of the others that may be totals, balances or headings, in order.
+    pub odd: Vec<u64>,
 }
 
 /// For each byte, whether it starts a letter or a digit. No row that holds such a byte is empty.
@@ -79,7 +91,7 @@ const STARTS_CONTENT: [bool; 256] = {
 
 impl Layout {
     /// Tells a block's rows from its other records.
-    pub fn sort_out(&self, block: &Block) -> Result<SortedLines, BadLine> {
+    pub fn sort_out(&self, block: &Block, scrutiny: Scrutiny) -> Result<SortedLines, BadLine> {
         if block.has_multiline_rows() {
             for row in block.rows() {
                 self.check_quotes(&row)?;
@@ -87,32 +99,71 @@ impl Layout {
         }
         let mut footer = self.footer(block);
         let header_bytes = self.repeatable_header().map_or(0, <[u8]>::len);
-        let may_have_subtotals = self.may_have_subtotals();
-        let looks_at_all = block.is_last || self.second_table.is_some();
+        let seeks_odd_lines = scrutiny != Scrutiny::None && self.may_have_totals();
+        let code_column = self.row_marks.code_column.filter(|_| seeks_odd_lines);
+        let looks_at_all = block.is_last
+            || self.second_table.is_some()
+            || self.has_user_choices()
+            || (seeks_odd_lines && (scrutiny == Scrutiny::Close || code_column.is_none()));
 
         let mut lines = SortedLines::default();
         for row in block.rows() {
+            lines.records += 1;
             // This test sees every row of every file, so it goes by a few bytes alone.
             let is_plainly_row = starts_with_content(row.bytes)
                 && row.bytes.len() != header_bytes
-                && !(may_have_subtotals && starts_with_letter(&row));
-            if is_plainly_row && !looks_at_all {
-                lines.rows += 1;
-                continue;
-            }
-            match self.reason_to_skip(row, &mut footer)? {
-                Some(reason) => lines.skipped.push(Skipped {
-                    line: row.line,
-                    reason,
-                }),
-                None => lines.rows += 1,
+                && code_column.is_none_or(|column| ends_in_digit(row.cells.raw(column)));
+            if looks_at_all || !is_plainly_row {
+                self.look_closely(row, seeks_odd_lines, &mut footer, &mut lines)?;
             }
         }
         Ok(lines)
     }
 
-    /// `footer` is what is left of the footer, last line first.
+    /// Returns whether any line could be a total. In a list every line is an entry.
+    pub fn may_have_totals(&self) -> bool {
+        self.columns.len() > 1 && !self.keeps_footer
+    }
+
+    fn has_user_choices(&self) -> bool {
+        !self.user_rows.is_empty() || !self.user_skips.is_empty()
+    }
+
+    /// It is kept out of line so that the loop over plain rows stays small.
     #[inline(never)]
+    fn look_closely(
+        &self,
+        row: Row,
+        seeks_odd_lines: bool,
+        footer: &mut Vec<Skipped>,
+        lines: &mut SortedLines,
+    ) -> Result<(), BadLine> {
+        let mut reason = self.reason_to_skip(row, footer)?;
+        if self.has_user_choices()
+            && let Some(record) = Record::of(&row)
+        {
+            let content = record.content();
+            if self.user_rows.contains(&content) {
+                return Ok(());
+            }
+            if self.user_skips.contains(&content) {
+                reason = Some(SkipReason::ByUser);
+            }
+        }
+        match reason {
+            Some(reason) => lines.skipped.push(Skipped {
+                line: row.line,
+                reason,
+            }),
+            None if seeks_odd_lines && self.row_marks.is_odd(&row.cells) => {
+                lines.odd.push(row.line)
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// `footer` is what is left of the footer, last line first.
     fn reason_to_skip(
         &self,
         row: Row,
@@ -124,6 +175,9 @@ impl Layout {
             .any(|byte| STARTS_CONTENT[usize::from(*byte)]);
         if !has_content && row.cells.used() == 0 {
             return Ok(Some(SkipReason::Empty));
+        }
+        if row.line < self.data_line {
+            return Ok(Some(SkipReason::AboveHeader));
         }
         if self
             .second_table
@@ -146,7 +200,7 @@ impl Layout {
                 fault: LineFault::SecondTable,
             });
         }
-        Ok(self.is_subtotal(&row).then_some(SkipReason::Total))
+        Ok(None)
     }
 
     /// Returns the header's bytes, if it may turn up again where exports have been joined. In a
@@ -164,17 +218,6 @@ impl Layout {
         let names = self.header_cells();
         let is_name = |cell: &String| names.iter().any(|name| name.eq_ignore_ascii_case(cell));
         Record::of(row).is_some_and(|record| record.cells.iter().all(is_name))
-    }
-
-    fn may_have_subtotals(&self) -> bool {
-        self.body.starts_with_digits && !self.keeps_footer
-    }
-
-    fn is_subtotal(&self, row: &Row) -> bool {
-        self.may_have_subtotals()
-            && starts_with_letter(row)
-            && (0..self.columns.len()).any(|column| is_nothing(&row.cells.value(column)))
-            && Record::of(row).is_some_and(|record| self.body.is_subtotal(&record))
     }
 
     /// Returns the lines of the footer, last first. Only the last block has any.
@@ -217,15 +260,6 @@ fn starts_with_content(row: &[u8]) -> bool {
     let is_content =
         |byte: Option<&u8>| byte.is_some_and(|byte| STARTS_CONTENT[usize::from(*byte)]);
     is_content(row.first()) || is_content(row.get(1))
-}
-
-/// Returns true for a row that starts with a letter of any script, and for a few others.
-#[inline]
-fn starts_with_letter(row: &Row) -> bool {
-    match row.cells.row() {
-        [b'"', first, ..] | [first, ..] => *first >= b'A' && *first != b'|',
-        [] => false,
-    }
 }
 
 fn count_digits(bytes: &[u8]) -> usize {

@@ -4,7 +4,6 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::sample::has_digit;
-use crate::value::Currency;
 
 /// Words of one meaning, in lower case and without accents, with spaces between them.
 #[derive(Clone, Copy)]
@@ -68,16 +67,24 @@ const OTHER_NAMES: Words = Words(
     "type status category value qty quantity price note notes item user customer title \
      address city country",
 );
-const TOTAL: Words = Words(
-    "total totals subtotal sum summe gesamt gesamtsumme gesamtbetrag totaal totale totalt \
-     totaux somme suma summa celkem razem osszesen итого всего 合计 合計 总计 합계 endsaldo \
-     anfangssaldo schlusssaldo eindsaldo",
+pub const FEE: Words = Words(
+    "fee fees charge charges commission gebuhr gebuhren entgelt frais commissione commissioni \
+     comision kosten avgift комиссия 手续费 手数料",
 );
-/// What may stand beside a word for total or balance in a label.
-const BESIDE_TOTAL: Words = Words(
-    "grand net closing opening ending beginning final available of for the all period rows \
-     row records count transactions general neuer alter finale iniziale initial nouveau \
-     ancien per as at on am vom au al",
+pub const NET: Words = Words("net netto neto");
+/// Names of columns that count or measure something.
+const QUANTITY: Words = Words(
+    "price prices cost costs total totals subtotal sum value values qty quantity quantities count \
+     units shares rate percent pct tax vat gross salary wage wages pay paid payment due revenue sales \
+     income expense expenses profit loss margin discount interest principal premium budget actual \
+     limit weight kg hours volume size length width height score stock bal cash money usd eur gbp \
+     chf preis menge wert brutto steuer mwst gewicht stunden prix quantite tva precio cantidad prezzo \
+     quantita prijs aantal цена количество 价格 数量 単価 价",
+);
+/// Names of columns whose numbers are codes, beyond those of IDs, accounts and references.
+const CODE: Words = Words(
+    "version release build phone telephone tel telefon mobile fax zip postcode postal plz gl center \
+     centre kostenstelle section chapter clause article artikel item part ean upc gtin barcode serial",
 );
 
 /// Only this many characters of a name are looked at, since a cell of any length may be tried as one.
@@ -94,6 +101,18 @@ fn fold(text: &str) -> String {
         .filter(|character| !is_combining_mark(*character))
         .nfc()
         .collect()
+}
+
+/// Folds one character as [`fold`] does.
+pub fn fold_character(character: char) -> char {
+    if character.is_ascii() {
+        return character.to_ascii_lowercase();
+    }
+    if character >= '\u{3000}' {
+        return character;
+    }
+    let lower = character.to_lowercase().next().unwrap_or(character);
+    lower.nfd().next().unwrap_or(lower)
 }
 
 /// Returns the folded words of a name, split at anything but letters and within `camelCase`.
@@ -122,11 +141,16 @@ fn is_or_holds(word: &str, known: &str) -> bool {
 }
 
 impl Words {
-    fn each(self) -> impl Iterator<Item = &'static str> {
+    pub const fn new(words: &'static str) -> Words {
+        Words(words)
+    }
+
+    pub fn each(self) -> impl Iterator<Item = &'static str> {
         self.0.split(' ')
     }
 
-    fn has(self, word: &str) -> bool {
+    /// Returns whether a folded word is one of these.
+    pub fn has(self, word: &str) -> bool {
         self.each().any(|known| is_or_holds(word, known))
     }
 
@@ -208,26 +232,50 @@ pub fn is_value_date(name: &str) -> bool {
     VALUE_DATE.in_name(name)
 }
 
-/// Returns whether a cell is a label such as `Total` or `Closing balance`, and not a name such as
-/// `Total Energies` or a code such as `SUM-17`.
-pub fn is_total_label(cell: &str) -> bool {
-    if has_digit(cell) && !cell.contains(' ') {
-        return false;
-    }
-    let mut names_total = false;
-    for word in words_of(cell) {
-        if TOTAL.has(&word) || BALANCE.has(&word) {
-            names_total = true;
-            continue;
+/// What a column's name says about its numbers.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum NumberMeaning {
+    /// They are money, or count or measure something.
+    Quantity,
+    /// They name things.
+    Code,
+    Unknown,
+}
+
+impl NumberMeaning {
+    /// The last telling word decides, so that `Account balance` is a quantity and `Cost centre` is not.
+    pub fn of_name(name: &str) -> NumberMeaning {
+        if AMOUNT.in_name(name) {
+            return NumberMeaning::Quantity;
         }
-        let may_stand_beside = [BESIDE_TOTAL, AMOUNT, DEBIT, CREDIT]
-            .iter()
-            .any(|words| words.has(&word));
-        if !may_stand_beside && Currency::known(&word.to_uppercase()).is_none() {
-            return false;
+        for word in words_of(name).iter().rev() {
+            if [IDENTIFIER, ACCOUNT, REFERENCE, CODE]
+                .iter()
+                .any(|words| words.has(word))
+            {
+                return NumberMeaning::Code;
+            }
+            if [BALANCE, DEBIT, CREDIT, FEE, NET, QUANTITY]
+                .iter()
+                .any(|words| words.has(word))
+            {
+                return NumberMeaning::Quantity;
+            }
         }
+        NumberMeaning::Unknown
     }
-    names_total
+}
+
+/// Returns whether a name or a cell has the bookkeeper's word for a debit. Unlike `Paid out`, that
+/// means money coming in where the books are one's own.
+pub fn is_bookkeeping_debit(name: &str) -> bool {
+    Words("d s db dr dbit debit debits debite debet debito debe soll dare дебет 借方").in_name(name)
+}
+
+/// Returns whether a direction cell could as well be a grade, a kind of card or a way through a door.
+pub fn is_ambiguous_direction(cell: &[u8]) -> bool {
+    const WORDS: [&[u8]; 4] = [b"debit", b"credit", b"in", b"out"];
+    cell.len() == 1 || WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
 /// Which way money went.

@@ -15,6 +15,7 @@ pub(super) struct Selection {
     pub sum: Option<usize>,
     pub ignored: Vec<usize>,
     text: Vec<usize>,
+    tolerated: Vec<usize>,
     /// The number of pairs that are the sources' own. The net of debits and credits may follow.
     own_pairs: usize,
 }
@@ -34,6 +35,11 @@ impl Selection {
             .transpose()?;
         let mut ignored = pairing.find_all(&request.ignore)?;
         let text = pairing.find_all(&request.text)?;
+        let tolerated = request
+            .tolerance
+            .keys()
+            .map(|name| pairing.find(name))
+            .collect::<Result<_>>()?;
         // Where a row of merged statements is from is shown, but never compared.
         for (position, pair) in pairing.pairs[..own_pairs].iter().enumerate() {
             if pair.is_origin_column(tables) && !key.contains(&position) {
@@ -53,6 +59,7 @@ impl Selection {
             sum,
             ignored,
             text,
+            tolerated,
             own_pairs,
         })
     }
@@ -61,7 +68,9 @@ impl Selection {
         let is_text = self.text.contains(&position) || purpose == Purpose::Ids;
         Role {
             is_key: self.key.contains(&position),
+            may_be_key: self.key.is_empty() || self.key.contains(&position),
             is_summed: self.sum == Some(position),
+            has_tolerance: self.tolerated.contains(&position),
             kind: is_text.then_some(Kind::Text),
         }
     }

@@ -203,8 +203,12 @@ impl PairedColumn {
     fn write_text(&self, cell: &[u8], out: &mut Vec<u8>, scratch: &mut Scratch) {
         const NO_BREAK_SPACES: [char; 2] = ['\u{a0}', '\u{202f}'];
         let text = self.rules.normalise(cell, &mut scratch.0);
-        if self.folds_spaces && !is_ascii(text) && !is_plain_script(text) {
-            let spaced = String::from_utf8_lossy(text).replace(NO_BREAK_SPACES, " ");
+        let may_have_odd_space =
+            text.contains(&b'\r') || (!is_ascii(text) && !is_plain_script(text));
+        if self.folds_spaces && may_have_odd_space {
+            let spaced = String::from_utf8_lossy(text)
+                .replace(NO_BREAK_SPACES, " ")
+                .replace("\r\n", "\n");
             out.extend_from_slice(spaced.as_bytes());
         } else {
             out.extend_from_slice(text);
@@ -237,7 +241,9 @@ pub(super) fn bare_text<'c>(
     content: Content,
 ) -> Option<&'c [u8]> {
     let cell = match cells.raw(column) {
-        [b'"', inner @ .., b'"'] if cells.may_be_quoted() && !has_quote(inner) => inner,
+        [b'"', inner @ .., b'"'] if cells.may_be_quoted() && !has_quote_or_return(inner) => inner,
+        // A typed cell holds its line breaks without any quotes.
+        cell if !cells.may_be_quoted() && cell.contains(&b'\r') => return None,
         cell => cell,
     };
     // This leaves out control codes, the space, quotes, and the `=` of `="001"`.
@@ -255,10 +261,10 @@ pub(super) fn bare_text<'c>(
 
 /// With no early exit this compiles to vector instructions, which is faster for short cells.
 #[inline]
-fn has_quote(text: &[u8]) -> bool {
+fn has_quote_or_return(text: &[u8]) -> bool {
     let mut found = false;
     for byte in text {
-        found |= *byte == b'"';
+        found |= matches!(byte, b'"' | b'\r');
     }
     found
 }

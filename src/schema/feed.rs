@@ -9,6 +9,7 @@ use crate::error::{LineFault, Result};
 use crate::format::{Cells, Delimiter, Row};
 use crate::table::{Batch, Field, Scan, SourceSummary, Table};
 use crate::value::Totals;
+use crate::value::text::is_nothing;
 use crate::workers::WorkerPool;
 
 /// One pass over one source.
@@ -27,6 +28,7 @@ pub fn feeds<'a>(
     schema: &'a Schema,
     pool: &WorkerPool,
 ) -> Result<Vec<TableFeed<'a>>> {
+    schema.check_examined(tables)?;
     let mut feeds = Vec::new();
     for (source, table) in tables.iter().enumerate() {
         feeds.push(TableFeed {
@@ -49,6 +51,7 @@ impl Feed for TableFeed<'_> {
         };
         self.index_keys(&batch, &mut keyed.index)?;
         if let Some(field) = self.summed {
+            self.check_blank_columns(&batch)?;
             let total = batch.total(field)?;
             self.total.lock().add_all(&total)?;
         }
@@ -72,6 +75,25 @@ impl TableFeed<'_> {
             summary.sum = Some(self.total.into_inner());
         }
         summary
+    }
+
+    /// A column that is blank at the start of a file may hold currencies or directions further down,
+    /// which change what the amounts add up to.
+    fn check_blank_columns(&self, batch: &Batch) -> Result<()> {
+        let table = self.scan.table();
+        if table.is_fully_examined {
+            return Ok(());
+        }
+        for (position, column) in table.columns.iter().enumerate() {
+            if column.evidence.filled == 0
+                && batch
+                    .rows()
+                    .any(|row| !is_nothing(&row.cells.value(position)))
+            {
+                return Err(table.needs_all_rows());
+            }
+        }
+        Ok(())
     }
 
     fn index_keys(&self, batch: &Batch, index: &mut Index) -> Result<()> {

@@ -135,6 +135,7 @@ fn suspect_year_first(field: &mut Field, source: usize, table: &Table) -> bool {
 /// Judges together whether debits are written with a minus, if the sources name the column alike and
 /// one of them shows both signs. Otherwise a reversal could turn just that file's signs round.
 pub(super) fn share_debit_signs(fields: &mut [Option<Field>], tables: &[Table]) {
+    share_proven_signs(fields, tables);
     let mut debits = Vec::new();
     for (field, table) in fields.iter().zip(tables) {
         if let Some(ValueCells::Net { debit, .. }) = field.as_ref().map(|field| field.value_cells) {
@@ -157,6 +158,48 @@ pub(super) fn share_debit_signs(fields: &mut [Option<Field>], tables: &[Table]) 
         {
             // Debits without a sign are the more usual, so a minus needs a clear majority.
             *debits_negative = negative > 2 * positive;
+        }
+    }
+}
+
+/// Where one source's balances have shown what its debits or its marks mean, they mean the same in
+/// a source that names the columns alike and has no balances to say otherwise.
+fn share_proven_signs(fields: &mut [Option<Field>], tables: &[Table]) {
+    let mut sources = fields.iter().zip(tables);
+    let Some((Some(proven), proven_table)) = sources.find(|(field, table)| {
+        let is_joined = field
+            .as_ref()
+            .is_some_and(|field| !field.value_cells.is_one_cell());
+        is_joined && table.has_proven_signs()
+    }) else {
+        return;
+    };
+    let proven = proven.clone();
+    let names = proven_table.name_of(proven.value_cells);
+    for (field, table) in fields
+        .iter_mut()
+        .zip(tables)
+        .filter(|(_, table)| !table.has_proven_signs())
+    {
+        let Some(field) = field
+            .as_mut()
+            .filter(|field| !field.value_cells.is_one_cell())
+        else {
+            continue;
+        };
+        if table.name_of(field.value_cells) != names {
+            continue;
+        }
+        field.notation.marks.clone_from(&proven.notation.marks);
+        if let (
+            ValueCells::Net { is_reversed, .. },
+            ValueCells::Net {
+                is_reversed: proven,
+                ..
+            },
+        ) = (&mut field.value_cells, proven.value_cells)
+        {
+            *is_reversed = proven;
         }
     }
 }

@@ -26,6 +26,7 @@ pub(crate) use suggest::{likely_key, likely_link, likely_sum};
 
 use std::collections::BTreeMap;
 
+use crate::error::Result;
 use crate::format::RowFormat;
 use crate::table::Table;
 use crate::value::{Amount, TextRules};
@@ -118,6 +119,17 @@ impl Schema {
             .chain(&self.compared)
             .chain(&self.sum)
             .copied()
+    }
+
+    /// Fails so that the run starts again, if the start of some table is not enough to go by.
+    pub fn check_examined(&self, tables: &[Table]) -> Result<()> {
+        let needs_all_rows = self
+            .used_columns()
+            .any(|position| self.columns[position].needs_all_rows);
+        match tables.iter().find(|table| !table.is_fully_examined) {
+            Some(table) if needs_all_rows => Err(table.needs_all_rows()),
+            _ => Ok(()),
+        }
     }
 
     /// Returns whether rows with equal bytes are equal, whichever sources they are from.

@@ -94,6 +94,20 @@ fn joined_columns(table: &Table, field: &Field) -> Option<String> {
     let name = |column: usize| &table.columns[column].name;
     let rule = match field.value_cells {
         ValueCells::Cell(_) => return None,
+        ValueCells::LessFee { amount, fee, .. } => {
+            format!("{} is {} less {}", field.name, name(amount), name(fee))
+        }
+        ValueCells::Net {
+            debit,
+            credit,
+            is_reversed: true,
+            ..
+        } => format!(
+            "{} is {} less {}, as its balance shows",
+            field.name,
+            name(debit),
+            name(credit)
+        ),
         ValueCells::Net { debit, credit, .. } => {
             format!("{} is {} less {}", field.name, name(credit), name(debit))
         }

@@ -59,8 +59,14 @@ pub(super) fn offers(tables: &[Table], source: usize, request: &Request) -> Resu
                 return Err(Error::file_fault(&other.name, fault));
             }
             offers[amount].cells = cells;
-            // Its words differ between systems, and the sign already says all that they do.
-            if !is_plain_column_elsewhere(tables, &table.columns[direction].name) {
+            // It is still compared where it can be. Otherwise the sign says all that it does.
+            let name = &table.columns[direction].name;
+            if tables
+                .iter()
+                .filter(|other| other.find(name).is_some())
+                .count()
+                == 1
+            {
                 offers.remove(direction);
             }
         }
@@ -110,13 +116,5 @@ fn export_with_unclear_signs<'t>(
             && other.signed_amount().is_some_and(ValueCells::is_one_cell)
             && other.columns[amount].evidence.negative
                 < other.columns[direction].evidence.debit_marks
-    })
-}
-
-/// Returns whether some source has a column of this name that gives it no signs.
-fn is_plain_column_elsewhere(tables: &[Table], name: &str) -> bool {
-    tables.iter().any(|table| {
-        table.find(name).is_some()
-            && !matches!(table.signed_amount(), Some(ValueCells::Directed { .. }))
     })
 }

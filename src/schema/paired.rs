@@ -5,7 +5,7 @@ use super::habits;
 use super::pairing::Pair;
 use crate::error::{Error, FileFault, Result};
 use crate::format::{Cells, RowFormat};
-use crate::reading::vocabulary::is_identifier;
+use crate::reading::vocabulary::{NumberMeaning, is_identifier};
 use crate::reading::{Column, Kind, ValueCells};
 use crate::table::{Currencies, Field, Money, Table};
 use crate::value::{Amount, Currency, Moment, TextRules};
@@ -14,7 +14,10 @@ use crate::value::{Amount, Currency, Moment, TextRules};
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Role {
     pub is_key: bool,
+    /// It is named in the key, or no key is named.
+    pub may_be_key: bool,
     pub is_summed: bool,
+    pub has_tolerance: bool,
     /// It is read as this, whatever it holds.
     pub kind: Option<Kind>,
 }
@@ -28,7 +31,7 @@ pub struct PairedColumn {
     pub fields: Vec<Option<Field>>,
     pub rules: TextRules,
     pub tolerance: Option<Amount>,
-    /// Amounts in different currencies differ. They do not if one of two sources never states any.
+    /// The column has several currencies, so that an amount is equal only with its own.
     pub compares_currency: bool,
     /// Flipping the sign of the second source would reach this column.
     pub can_flip: bool,
@@ -36,10 +39,13 @@ pub struct PairedColumn {
     pub is_identifier: bool,
     /// It is text by the majority of its first cells, which the rest of the file may overturn.
     pub text_by_sample: bool,
+    /// How it is read rests on what its files lack, so their starts are not enough to go by.
+    pub(super) needs_all_rows: bool,
     /// It is text only because its first cells are all blank or whole numbers. A fraction or a date
     /// further down is a surprise.
     pub(super) text_for_now: bool,
-    /// A no-break space counts as a space. It does not in IDs, or where the user asks for text.
+    /// A no-break space counts as a space, and Windows's line break as any other. They do not in IDs,
+    /// or where the user asks for text.
     pub(super) folds_spaces: bool,
     /// Some source's cells declare their own notations.
     pub(super) has_typed_cells: bool,
@@ -66,6 +72,7 @@ impl PairedColumn {
             compares_currency: currencies.has_several,
             can_flip: false,
             is_identifier: false,
+            needs_all_rows: false,
             text_by_sample: false,
             text_for_now: false,
             folds_spaces: false,
@@ -81,18 +88,32 @@ impl PairedColumn {
         rules: TextRules,
     ) -> Result<PairedColumn> {
         let columns = pair.main_columns(tables);
-        let kind = kind_of(pair, &columns, role);
+        let are_lists = tables.iter().all(Table::is_list) && !role.is_summed && !role.has_tolerance;
+        let kind = if are_lists {
+            Kind::Text
+        } else {
+            kind_of(pair, &columns, role)
+        };
         let mut fields = fields_of(pair, tables, kind, role);
         let guesses = habits::share_notations(&mut fields, tables, kind);
         habits::share_debit_signs(&mut fields, tables);
         let compares_currency =
             kind == Kind::Amount && share_currencies(&mut fields, pair, tables, role)?;
 
+        let has_stray_currency = kind == Kind::Amount && rests_on_one_cell(&fields, tables);
         let only_whole = are_whole_numbers(&columns);
         let text_by_sample = kind == Kind::Text
             && role.kind.is_none()
+            && !are_lists
             && !have_codes(&columns)
             && tables.iter().any(|table| !table.is_fully_examined);
+        // A key that is text for want of a telling cell is never compared by value, so nothing would
+        // show that a later cell makes it a quantity.
+        let has_fractions = |column: &&Column| {
+            column.kind() == Kind::Amount && column.evidence.has_more_than_whole_numbers()
+        };
+        let may_be_quantity_key =
+            text_by_sample && role.may_be_key && columns.iter().any(has_fractions);
         // Zeros and URIs are about identifiers, and case is about all text.
         let mut own_rules = rules;
         if !role.is_key && kind != Kind::Text {
@@ -111,6 +132,7 @@ impl PairedColumn {
             compares_currency,
             can_flip: role.is_summed || is_second_amount,
             is_identifier: only_whole && !role.is_summed && is_identifier(&pair.name),
+            needs_all_rows: may_be_quantity_key || has_stray_currency,
             text_by_sample,
             text_for_now: text_by_sample && only_whole,
             folds_spaces: role.kind.is_none(),
@@ -169,6 +191,7 @@ impl PairedColumn {
             Kind::Amount => {
                 first.notation.decimal == other.notation.decimal
                     && first.notation.credit_is_negative == other.notation.credit_is_negative
+                    && first.notation.marks == other.notation.marks
                     && first.flips_sign == other.flips_sign
                     && first.currency_column == other.currency_column
                     && first.currency_in_name == other.currency_in_name
@@ -226,9 +249,35 @@ fn kind_of(pair: &Pair, columns: &[&Column], role: Role) -> Kind {
         .all(|column| column.kind() == Kind::Date || column.evidence.filled == 0)
     {
         Kind::Date
-    } else {
+    } else if role.has_tolerance || are_plainly_quantities(columns) {
         Kind::Amount
+    } else {
+        Kind::Text
     }
+}
+
+/// Returns whether numbers are plainly money or a measure. Others may be codes, among which `3.10` is
+/// not `3.1`. The column's name decides, or else some cell that is spelled as no code is.
+fn are_plainly_quantities(columns: &[&Column]) -> bool {
+    let has_name = |meaning: NumberMeaning| {
+        columns
+            .iter()
+            .any(|column| NumberMeaning::of_name(&column.name) == meaning)
+    };
+    if has_name(NumberMeaning::Quantity) {
+        return true;
+    }
+    let has_plain_cell = |column: &&Column| {
+        let seen = &column.evidence;
+        // Under a name such as `Invoice`, it takes a minus or a currency: accounts end in `.00` too.
+        if has_name(NumberMeaning::Code) {
+            seen.negative > 0
+                || (seen.amounts_with_currency > 0 && seen.plain_quantities == seen.amounts)
+        } else {
+            seen.plain_quantities > 0
+        }
+    };
+    columns.iter().any(has_plain_cell)
 }
 
 /// Returns whether some source has numbers with leading zeros.
@@ -272,6 +321,36 @@ fn fields_of(pair: &Pair, tables: &[Table], kind: Kind, role: Role) -> Vec<Optio
     fields
 }
 
+/// Returns whether just one cell of a source names a currency, and others beside it name none. One
+/// stray cell is no word on the rest.
+fn rests_on_one_cell(fields: &[Option<Field>], tables: &[Table]) -> bool {
+    let mut has_stray_cell = false;
+    for (field, table) in fields.iter().zip(tables) {
+        let Some(field) = field else {
+            continue;
+        };
+        let mut amounts = 0;
+        let mut stating_cells = 0;
+        for column in field
+            .value_cells
+            .columns()
+            .chain(field.currency_column)
+            .filter_map(|position| table.columns.get(position))
+        {
+            amounts += column.evidence.amounts;
+            stating_cells += column.evidence.amounts_with_currency + column.evidence.currency_codes;
+        }
+        if field.currency_in_name != Currency::UNSTATED
+            || stating_cells > 1
+            || (stating_cells == 1 && amounts == 1)
+        {
+            return false;
+        }
+        has_stray_cell |= stating_cells == 1;
+    }
+    has_stray_cell
+}
+
 /// Gives every field the currencies of all, and returns whether currencies are to be compared.
 fn share_currencies(
     fields: &mut [Option<Field>],
@@ -294,10 +373,14 @@ fn share_currencies(
         }
         written.extend(own);
     }
-    let currencies = Currencies::of(written);
+    let mut currencies = Currencies::of(written);
+    let has_several = currencies.has_several;
+    if rests_on_one_cell(fields, tables) {
+        currencies.keep_unstated_apart();
+    }
     if let Some(table) = silent_table
         && role.is_summed
-        && currencies.has_several
+        && has_several
     {
         let fault = FileFault::UnstatedCurrency {
             column: pair.name.clone(),
@@ -307,6 +390,5 @@ fn share_currencies(
     for field in fields.iter_mut().flatten() {
         field.currencies = currencies.clone();
     }
-    // Of three sources, two that state currencies must still be held to them.
-    Ok(currencies.has_several && (silent_table.is_none() || tables.len() > 2))
+    Ok(currencies.has_several)
 }

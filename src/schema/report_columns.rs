@@ -94,7 +94,9 @@ fn identities(table: &Table, source: usize, pairs: &[Pair]) -> Vec<Identity> {
     for (pair, cells) in pairs.iter().map(|pair| pair.cells[source]).enumerate() {
         match cells {
             None => {}
-            Some(ValueCells::Cell(column)) => set(column, Identity::Value { pair }),
+            Some(ValueCells::Cell(column) | ValueCells::LessFee { amount: column, .. }) => {
+                set(column, Identity::Value { pair })
+            }
             Some(ValueCells::Net { debit, credit, .. }) => {
                 set(debit, Identity::Debit { pair });
                 set(credit, Identity::Credit { pair });

@@ -14,11 +14,21 @@ pub struct Batch<'b> {
     block: &'b Block,
     /// The block's other records, in order.
     skipped: Vec<Skipped>,
+    /// While a table is examined: the lines of the rows that may be none, in order.
+    odd_lines: Vec<u64>,
 }
 
 impl<'b> Batch<'b> {
-    pub(super) fn new(block: &'b Block, skipped: Vec<Skipped>) -> Batch<'b> {
-        Batch { block, skipped }
+    pub(super) fn new(block: &'b Block, skipped: Vec<Skipped>, odd_lines: Vec<u64>) -> Batch<'b> {
+        Batch {
+            block,
+            skipped,
+            odd_lines,
+        }
+    }
+
+    pub(super) fn is_odd(&self, row: &Row) -> bool {
+        self.odd_lines.binary_search(&row.line).is_ok()
     }
 
     pub fn block(&self) -> &'b Block {

@@ -27,6 +27,8 @@ pub enum ConcernKind {
     NotRead,
     /// A running balance does not follow from the rows.
     BalanceBreak,
+    /// A line that is labelled as a total is not the sum of the rows above it.
+    TotalMismatch,
 }
 
 impl Concern {

@@ -45,6 +45,12 @@ impl Currencies {
         }
     }
 
+    /// Leaves amounts that state no currency without one, apart from those that do.
+    pub fn keep_unstated_apart(&mut self) {
+        self.only = Currency::UNSTATED;
+        self.has_several = true;
+    }
+
     /// Returns the currency of an amount that states none.
     pub fn of_unstated(&self) -> Currency {
         self.only

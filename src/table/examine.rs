@@ -1,15 +1,21 @@
-//! Gathers what a table's rows show about its columns: first those at its start, and on demand all.
-
-use std::slice;
+//! Works out a table's reading from its rows: first from those at its start, and on demand from all.
+//!
+//! It takes up to three steps. The plain rows give the columns their kinds and notations. The odd
+//! lines are then judged against the rows above them. Last, the file's balances test the result.
 
 use encoding_rs::Encoding;
 
-use super::{Batch, Scan, Table, with_rereading};
+use super::balances::{Balances, Fit};
+use super::lines::{LineJudge, OddLines};
+use super::proof::Signs;
+use super::scan::Stage;
+use super::{Batch, Concern, Scan, Table, with_rereading};
 use crate::error::Result;
-use crate::format::{Block, Records, SAMPLE_BYTES};
+use crate::format::{Block, Records, Row, SAMPLE_BYTES};
 use crate::platform::Stamp;
 use crate::reading::vocabulary::CURRENCY;
-use crate::reading::{Evidence, settle_notations};
+use crate::reading::{Evidence, Kind, Label, label_of, settle_notations};
+use crate::value::Decimal;
 use crate::workers::WorkerPool;
 
 /// What all rows of a file have shown, kept so that it need not be examined when it is opened again.
@@ -17,80 +23,116 @@ pub struct WholeFileEvidence {
     stamp: Stamp,
     encoding: Option<&'static Encoding>,
     findings: Findings,
+    odd_lines: OddLines,
+    decimal: Option<Decimal>,
+    signs: Option<Signs>,
+    balances: Balances,
+    concerns: Vec<Concern>,
+}
+
+/// How much of a table is examined, and by whom.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    FirstBlock,
+    AllOnThisThread,
+    AllOnAllWorkers,
 }
 
 /// What some of a table's rows have shown.
 #[derive(Clone)]
 struct Findings {
     columns: Vec<Evidence>,
+    names_currency: Vec<bool>,
     rows: u64,
+    /// The number of odd lines, which are left out until they have been judged.
+    odd_lines: u64,
+    has_last_block: bool,
+}
+
+/// Which lines count as plain rows.
+#[derive(Clone, Copy, PartialEq)]
+enum Plain {
+    NotOdd,
+    /// Also those that only start like a total, as `Total Energies` does.
+    AlsoPossibleTotals,
+}
+
+impl Plain {
+    fn takes(self, row: &Row, batch: &Batch) -> bool {
+        !batch.is_odd(row)
+            || (self == Plain::AlsoPossibleTotals
+                && matches!(label_of(&row.cells), Some((Label::PossibleTotal, _))))
+    }
 }
 
 impl Findings {
     fn new(table: &Table) -> Findings {
         Findings {
             columns: vec![Evidence::default(); table.columns.len()],
+            names_currency: table
+                .columns
+                .iter()
+                .map(|column| CURRENCY.in_name(&column.name))
+                .collect(),
             rows: 0,
+            odd_lines: 0,
+            has_last_block: false,
         }
     }
 
-    /// Takes blocks from a scan, which other workers may share, until it ends.
-    fn of_scan(scan: &Scan, pool: &WorkerPool) -> Result<Findings> {
+    /// Takes blocks from a scan, which other workers may share.
+    fn of_plain_rows(
+        scan: &Scan,
+        plain: Plain,
+        extent: Extent,
+        pool: &WorkerPool,
+    ) -> Result<Findings> {
         let mut findings = Findings::new(scan.table());
-        let names_currency = columns_named_currency(scan.table());
-        scan.each_batch(pool, |batch| {
-            findings.observe(batch, &names_currency);
-            Ok(())
-        })?;
+        let mut block = Block::default();
+        while let Some(batch) = scan.next_batch(&mut block)? {
+            pool.check()?;
+            findings.has_last_block |= batch.block().is_last;
+            for row in batch.rows() {
+                if plain.takes(&row, &batch) {
+                    findings.observe(&row);
+                } else {
+                    findings.odd_lines += 1;
+                }
+            }
+            if extent == Extent::FirstBlock {
+                break;
+            }
+        }
         Ok(findings)
     }
 
-    fn observe(&mut self, batch: &Batch, names_currency: &[bool]) {
-        for row in batch.rows() {
-            self.rows += 1;
-            let cells = row.cells;
-            for (column, evidence) in self.columns.iter_mut().enumerate().take(cells.count()) {
-                let cell_type = cells.cell_type(column);
-                evidence.observe(
-                    &cells.value(column),
-                    cell_type,
-                    row.line,
-                    names_currency[column],
-                );
-            }
+    fn observe(&mut self, row: &Row) {
+        self.rows += 1;
+        let cells = &row.cells;
+        for (column, evidence) in self.columns.iter_mut().enumerate().take(cells.count()) {
+            evidence.observe(
+                &cells.value(column),
+                cells.cell_type(column),
+                row.line,
+                self.names_currency[column],
+            );
         }
     }
 
     fn merge(&mut self, other: Findings) {
         self.rows += other.rows;
+        self.odd_lines += other.odd_lines;
+        self.has_last_block |= other.has_last_block;
         for (ours, theirs) in self.columns.iter_mut().zip(other.columns) {
             ours.merge(theirs);
         }
     }
 }
 
-fn columns_named_currency(table: &Table) -> Vec<bool> {
-    table
-        .columns
-        .iter()
-        .map(|column| CURRENCY.in_name(&column.name))
-        .collect()
-}
-
 impl Table {
-    /// Judges the columns by the first block, which in a small file is all of it.
+    /// Judges the table by its first block, which in a small file is all of it.
     pub(super) fn with_start_examined(mut self, pool: &WorkerPool) -> Result<Table> {
-        let mut block = Block::default();
-        let findings = self.reread_alone(pool, |table| {
-            let scan = table.scan_in_blocks_of(SAMPLE_BYTES, None, pool)?;
-            let mut findings = Findings::new(table);
-            if let Some(batch) = scan.next_batch(&mut block)? {
-                findings.observe(&batch, &columns_named_currency(table));
-            }
-            Ok(findings)
-        })?;
-        self.accept(findings);
-        self.is_fully_examined = block.is_last;
+        self.examine(Extent::FirstBlock, pool)?;
         Ok(self)
     }
 
@@ -101,39 +143,27 @@ impl Table {
         }
         pool.control
             .begin("Checking every row", self.bytes(), 0.0..1.0);
-        let findings = self.reread_alone(pool, |table| {
-            let scan = table.scan(pool)?;
-            let mut all = Findings::new(table);
-            for findings in pool.each(|_| Findings::of_scan(&scan, pool))? {
-                all.merge(findings);
-            }
-            Ok(all)
-        })?;
-        self.accept(findings);
-        self.is_fully_examined = true;
-        Ok(())
+        self.examine(Extent::AllOnAllWorkers, pool)
     }
 
     /// Does the same on this thread, for a worker that has a file to itself.
     pub fn examine_all_rows_alone(&mut self, pool: &WorkerPool) -> Result<()> {
         if self.is_fully_examined {
-            return Ok(());
+            Ok(())
+        } else {
+            self.examine(Extent::AllOnThisThread, pool)
         }
-        let findings = self.reread_alone(pool, |table| {
-            Findings::of_scan(
-                &table.scan_in_blocks_of(pool.block_bytes(), None, pool)?,
-                pool,
-            )
-        })?;
-        self.accept(findings);
-        self.is_fully_examined = true;
-        Ok(())
+    }
+
+    /// Returns whether its start has shown that no run can go by the start alone.
+    pub(super) fn needs_examining(&self) -> bool {
+        !self.is_fully_examined && (self.has_odd_lines || self.has_balances())
     }
 
     /// Reads the whole file only to find its faults, and returns the number of rows.
     pub fn check_all(&mut self, pool: &WorkerPool) -> Result<u64> {
-        self.reread_alone(pool, |table| {
-            let scan = table.scan(pool)?;
+        with_rereading(std::slice::from_mut(self), pool, |tables| {
+            let scan = tables[0].scan(pool)?;
             pool.each(|_| scan.each_batch(pool, |_| Ok(())))?;
             Ok(scan.summary().rows)
         })
@@ -141,51 +171,177 @@ impl Table {
 
     /// Returns what a fully examined table has shown.
     pub fn whole_file_evidence(&self) -> WholeFileEvidence {
-        let columns = self
+        let mut findings = Findings::new(self);
+        findings.columns = self
             .columns
             .iter()
             .map(|column| column.evidence.clone())
             .collect();
+        findings.rows = self.rows_examined;
         WholeFileEvidence {
             stamp: self.stored().stamp,
             encoding: match &self.records {
                 Records::Text(text) => text.known_encoding(),
                 Records::Typed(_) => None,
             },
-            findings: Findings {
-                columns,
-                rows: self.rows_examined,
-            },
+            findings,
+            odd_lines: self.odd_lines.clone(),
+            decimal: self.proven_decimal,
+            signs: self.proven_signs.clone(),
+            balances: self.balances,
+            concerns: self.row_concerns.clone(),
         }
     }
 
-    /// Takes what the same file has shown before. It does nothing if the file has changed since.
+    /// Takes what the same file has shown before. It does nothing if the file has changed since, or
+    /// if a doubt is left that the user's or the folder's notation may now settle.
     pub fn recall(&mut self, evidence: &WholeFileEvidence) {
-        if evidence.stamp != self.stored().stamp {
+        let may_read_otherwise = evidence
+            .findings
+            .columns
+            .iter()
+            .any(|seen| seen.either_mark.is_some());
+        if evidence.stamp != self.stored().stamp || self.is_fully_examined || may_read_otherwise {
             return;
         }
         if let (Records::Text(text), Some(encoding)) = (&mut self.records, evidence.encoding) {
             text.set_encoding(encoding);
         }
-        self.accept(evidence.findings.clone());
+        self.proven_decimal = evidence.decimal;
+        self.accept(&evidence.findings);
+        if let Some(signs) = &evidence.signs {
+            self.take_signs(signs.clone());
+        }
+        self.odd_lines = evidence.odd_lines.clone();
+        self.balances = evidence.balances;
+        self.row_concerns.clone_from(&evidence.concerns);
         self.is_fully_examined = true;
     }
 
-    /// Runs `work` on this one table, and again if its encoding is a surprise.
-    fn reread_alone<T>(
-        &mut self,
-        pool: &WorkerPool,
-        mut work: impl FnMut(&Table) -> Result<T>,
-    ) -> Result<T> {
-        with_rereading(slice::from_mut(self), pool, |tables| work(&tables[0]))
+    fn examine(&mut self, extent: Extent, pool: &WorkerPool) -> Result<()> {
+        self.proven_decimal = None;
+        let plain = loop {
+            match self.plain_rows(Plain::NotOdd, extent, pool) {
+                Err(_) if self.learn_encoding()? => {}
+                result => break result?,
+            }
+        };
+        self.has_odd_lines = plain.odd_lines > 0;
+        self.is_fully_examined = plain.has_last_block;
+        let mut fit = self.judge(&plain, extent, pool)?;
+
+        // Totals and balances settle a doubtful decimal mark if they hold with only one of the two.
+        let doubtful = self.columns.iter().find(|column| {
+            column.kind() == Kind::Amount && column.doubtful_cell(Kind::Amount).is_some()
+        });
+        if let Some(column) = doubtful
+            .filter(|_| self.is_fully_examined && (self.has_odd_lines || self.has_balances()))
+        {
+            let guess = column.notation.decimal;
+            let holds_with_guess = self.holds(&fit);
+            self.proven_decimal = Some(guess.other());
+            let other_fit = self.judge(&plain, extent, pool)?;
+            self.proven_decimal = match (holds_with_guess, self.holds(&other_fit)) {
+                (true, false) => Some(guess),
+                (false, true) => Some(guess.other()),
+                _ => None,
+            };
+            fit = self.judge(&plain, extent, pool)?;
+        }
+
+        let mismatches = self.odd_lines.mismatches.iter();
+        self.row_concerns = mismatches
+            .map(|mismatch| mismatch.concern(&self.name))
+            .collect();
+        self.row_concerns.extend(fit.concerns(&self.name));
+        self.balances = fit.balances;
+        Ok(())
     }
 
-    fn accept(&mut self, findings: Findings) {
-        for (column, evidence) in self.columns.iter_mut().zip(findings.columns) {
-            column.evidence = evidence;
+    /// Returns whether some total or balance bears the rows out, and none fails.
+    fn holds(&self, fit: &Fit) -> bool {
+        let has_proof = self.odd_lines.proven_totals > 0 || fit.proven_rows > 0;
+        has_proof && self.odd_lines.mismatches.is_empty() && fit.failures == 0
+    }
+
+    fn plain_rows(&self, plain: Plain, extent: Extent, pool: &WorkerPool) -> Result<Findings> {
+        let scan = self.scan_to_examine(extent, pool)?;
+        if extent != Extent::AllOnAllWorkers {
+            return Findings::of_plain_rows(&scan, plain, extent, pool);
+        }
+        let mut all = Findings::new(self);
+        for findings in pool.each(|_| Findings::of_plain_rows(&scan, plain, extent, pool))? {
+            all.merge(findings);
+        }
+        Ok(all)
+    }
+
+    /// Starts from what the plain rows have shown, judges the odd lines, and tests the balances.
+    fn judge(&mut self, plain: &Findings, extent: Extent, pool: &WorkerPool) -> Result<Fit> {
+        self.accept(plain);
+        self.odd_lines = OddLines::default();
+        if plain.odd_lines > 0 {
+            if plain.rows == 0 {
+                // The odd lines can only be judged against some idea of a row.
+                let likely_rows = self.plain_rows(Plain::AlsoPossibleTotals, extent, pool)?;
+                self.accept(&likely_rows);
+            }
+            let mut all = plain.clone();
+            self.odd_lines = self.judge_odd_lines(extent, &mut all, pool)?;
+            self.accept(&all);
+        }
+        if self.is_fully_examined {
+            self.prove_signs(pool)
+        } else {
+            Ok(Fit::default())
+        }
+    }
+
+    /// Goes through the lines in order, and adds the odd ones that are rows to `findings`.
+    fn judge_odd_lines(
+        &self,
+        extent: Extent,
+        findings: &mut Findings,
+        pool: &WorkerPool,
+    ) -> Result<OddLines> {
+        let scan = self.scan_to_examine(extent, pool)?;
+        let mut judge = LineJudge::new(self);
+        let mut block = Block::default();
+        while let Some(batch) = scan.next_batch(&mut block)? {
+            pool.check()?;
+            for row in batch.rows() {
+                if !batch.is_odd(&row) {
+                    judge.take_row(&row)?;
+                } else if judge.take_odd_line(&row)? {
+                    findings.observe(&row);
+                }
+            }
+            if extent == Extent::FirstBlock {
+                break;
+            }
+        }
+        Ok(judge.finish(self.is_fully_examined))
+    }
+
+    fn scan_to_examine(&self, extent: Extent, pool: &WorkerPool) -> Result<Scan<'_>> {
+        let block_bytes = if extent == Extent::FirstBlock {
+            SAMPLE_BYTES
+        } else {
+            pool.block_bytes()
+        };
+        let progress = (extent == Extent::AllOnAllWorkers).then(|| pool.control.clone());
+        self.scan_at(Stage::Examining, block_bytes, progress, pool)
+    }
+
+    fn accept(&mut self, findings: &Findings) {
+        for (column, evidence) in self.columns.iter_mut().zip(&findings.columns) {
+            column.evidence.clone_from(evidence);
         }
         self.rows_examined = findings.rows;
-        settle_notations(&mut self.columns, &self.reading, self.layout.row_format);
+        let mut reading = self.reading.clone();
+        reading.decimal = reading.decimal.or(self.proven_decimal);
+        settle_notations(&mut self.columns, &reading, self.layout.row_format);
+        self.proven_signs = None;
         self.signed_amount.take();
     }
 }

@@ -46,9 +46,48 @@ pub struct Field {
     pub doubt: Option<Doubt>,
     /// What the start of the file showed, while that is all that is known. A cell that shows more
     /// is a surprise.
-    sample: Option<Box<Evidence>>,
+    sample: Option<Box<Sample>>,
     surprise: Surprise,
     places: Places,
+}
+
+/// What the start of a file has shown about a field.
+#[derive(Debug, Clone, PartialEq)]
+struct Sample {
+    evidence: Evidence,
+    /// Whether the debits are negative, if there are any and all have one sign. Otherwise it takes
+    /// all of them to tell whether the file writes debits with a minus.
+    are_debits_negative: Option<bool>,
+}
+
+impl Sample {
+    fn of(table: &Table, cells: ValueCells, evidence: &Evidence) -> Sample {
+        let debits = table
+            .columns
+            .get(cells.first())
+            .map(|column| &column.evidence);
+        let are_debits_negative = match debits.map(|seen| (seen.negative, seen.positive)) {
+            Some((1.., 0)) => Some(true),
+            Some((0, 1..)) => Some(false),
+            _ => None,
+        };
+        Sample {
+            evidence: evidence.clone(),
+            are_debits_negative,
+        }
+    }
+}
+
+impl Table {
+    /// Reads amounts as its file means them, for testing them against its own totals and balances.
+    pub(super) fn settled_amounts(&self, cells: ValueCells) -> Field {
+        let mut field = Field::new(self, cells, Kind::Amount);
+        field.stop_checking();
+        field.flips_sign = false;
+        field.currency_column = self.currency_of(cells.first());
+        field.currencies = Currencies::of(field.written_currencies(self));
+        field
+    }
 }
 
 impl Field {
@@ -79,7 +118,8 @@ impl Field {
             currency_in_name: Currency::in_name(&column.name).unwrap_or_default(),
             currencies: Currencies::default(),
             doubt,
-            sample: (!table.is_fully_examined).then(|| Box::new(seen.clone())),
+            sample: (!table.is_fully_examined)
+                .then(|| Box::new(Sample::of(table, value_cells, seen))),
             surprise: table.surprise.clone(),
             places: table.places(),
         };
@@ -139,7 +179,23 @@ impl Field {
                 debit,
                 credit,
                 debits_negative,
-            } => self.read_net(cells, debit, credit, debits_negative)?,
+                is_reversed,
+            } => {
+                let net = self.read_net(cells, debit, credit, debits_negative)?;
+                match net {
+                    AmountCell::Amount(money) if is_reversed => AmountCell::Amount(Money {
+                        amount: -money.amount,
+                        ..money
+                    }),
+                    _ => net,
+                }
+            }
+            // A fee is taken off the amount as a debit is off a credit.
+            ValueCells::LessFee {
+                amount,
+                fee,
+                fees_negative,
+            } => self.read_net(cells, fee, amount, fees_negative)?,
             ValueCells::Directed { amount, direction } => {
                 self.read_directed(cells, amount, direction)?
             }
@@ -235,6 +291,12 @@ impl Field {
             AmountCell::Blank => return Ok(credit),
             AmountCell::Unreadable { .. } => return Ok(debit),
         };
+        if let Some(sample) = &self.sample
+            && !net.amount.is_zero()
+            && sample.are_debits_negative != Some(net.amount.is_negative())
+        {
+            return Err(self.surprised());
+        }
         if !debits_negative {
             net.amount = -net.amount;
         }
@@ -265,7 +327,7 @@ impl Field {
         let AmountCell::Amount(mut money) = cell else {
             return Ok(cell);
         };
-        let direction = Direction::of_cell(&cells.value(direction_column));
+        let direction = self.notation.read_direction(&cells.value(direction_column));
         // Either would have kept the column from being taken for directions.
         if self.sample.is_some() && (money.amount.is_negative() || direction.is_none()) {
             return Err(self.surprised());
@@ -284,7 +346,7 @@ impl Field {
     }
 
     #[inline]
-    fn currency_beside(&self, cells: &Cells) -> Currency {
+    pub(super) fn currency_beside(&self, cells: &Cells) -> Currency {
         let Some(column) = self.currency_column else {
             return self.currency_in_name;
         };
@@ -299,7 +361,10 @@ impl Field {
     /// Returns whether an amount shows something that bears on the reading and that the sample lacks.
     #[inline]
     fn is_surprising_amount(&self, written: &WrittenAmount) -> bool {
-        let Some(sample) = &self.sample else {
+        let Some(Sample {
+            evidence: sample, ..
+        }) = self.sample.as_deref()
+        else {
             return false;
         };
         let has_new_mark = match written.mark {
@@ -323,7 +388,10 @@ impl Field {
 
     #[inline]
     fn is_surprising_date(&self, written: &WrittenDate) -> bool {
-        let Some(sample) = &self.sample else {
+        let Some(Sample {
+            evidence: sample, ..
+        }) = self.sample.as_deref()
+        else {
             return false;
         };
         let order = self.notation.order;

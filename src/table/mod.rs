@@ -7,20 +7,26 @@
 //! Opening judges only the start of a large file. That reading is a claim about every row, and a run
 //! that meets a row which contradicts it starts again: see [`with_rereading`].
 
+mod balances;
 mod batch;
+mod chain;
 mod concern;
 mod currencies;
 mod examine;
 mod field;
 mod inspect;
+mod lines;
 mod open;
 mod place;
 mod preview;
+mod proof;
 mod rereading;
 mod scan;
 mod summary;
+mod sums;
 mod total;
 
+pub(crate) use balances::Balances;
 pub(crate) use batch::Batch;
 pub use concern::{Concern, ConcernKind};
 pub(crate) use currencies::Currencies;
@@ -42,8 +48,11 @@ use crate::error::{Error, FileFault, Result};
 use crate::format::{Input, Records, RowFormat, Sheets};
 use crate::reading::vocabulary::{BALANCE, DATE, is_value_date};
 use crate::reading::{self, Column, Kind, Layout, Listed, Reading, Source, ValueCells};
+use crate::value::Decimal;
 use crate::value::text::fold_name;
 use crate::workers::WorkerPool;
+use lines::OddLines;
+use proof::Signs;
 use rereading::Surprise;
 
 /// An opened source.
@@ -58,8 +67,19 @@ pub struct Table {
     /// The number of rows that the evidence covers.
     pub rows_examined: u64,
     pub sheets: Option<Sheets>,
-    /// What may make a result from this table incomplete.
-    pub concerns: Vec<Concern>,
+    /// The account's balances, if its file gives them.
+    pub balances: Balances,
+    /// The concerns that come from its format or its folder, and those that its rows raise.
+    source_concerns: Vec<Concern>,
+    row_concerns: Vec<Concern>,
+    /// Some examined line may be a total, a balance or a heading, and this is what became of those.
+    has_odd_lines: bool,
+    odd_lines: OddLines,
+    /// What its totals and balances have settled.
+    proven_decimal: Option<Decimal>,
+    proven_signs: Option<Signs>,
+    /// Each value of its account column has a running balance of its own.
+    balance_is_by_account: bool,
     origin: Origin,
     records: Records,
     layout: Layout,
@@ -84,6 +104,21 @@ enum Origin {
 impl Table {
     pub fn named(self, name: String) -> Table {
         Table { name, ..self }
+    }
+
+    /// Returns what may make a result from this table incomplete.
+    pub fn concerns(&self) -> Vec<Concern> {
+        let mut concerns = [&self.source_concerns[..], &self.row_concerns].concat();
+        // A job may have renamed the table, to tell it from another source.
+        for concern in &mut concerns {
+            concern.source.clone_from(&self.name);
+        }
+        concerns
+    }
+
+    /// Returns whether its balances bear out the way in which its amounts get their signs.
+    pub fn has_proven_signs(&self) -> bool {
+        self.proven_signs.is_some()
     }
 
     /// Returns whether its path now holds something else than was opened.
@@ -247,11 +282,16 @@ impl Table {
 
     /// Finds a debit column with its credit column.
     pub fn net(&self) -> Option<ValueCells> {
-        reading::find_net(&self.columns)
+        self.signed_amount()
+            .filter(|cells| cells.is_net())
+            .or_else(|| reading::find_net(&self.columns))
     }
 
     /// Finds where each row has its one signed amount.
     pub fn signed_amount(&self) -> Option<ValueCells> {
+        if let Some(signs) = &self.proven_signs {
+            return Some(signs.cells);
+        }
         *self
             .signed_amount
             .get_or_init(|| reading::find_signed_amount(&self.columns))

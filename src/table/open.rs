@@ -116,7 +116,7 @@ impl Table {
         let expectation = Expectation::default();
         let mut table = Table::new(contents, origin, &source.name(), source, &expectation, pool)?;
         table.reading = merged.reading;
-        table.concerns = merged.concerns;
+        table.source_concerns = merged.concerns;
         table.with_start_examined(pool)
     }
 
@@ -182,7 +182,14 @@ impl Table {
             is_fully_examined: false,
             rows_examined: 0,
             sheets: contents.sheets,
-            concerns: Vec::new(),
+            balances: Default::default(),
+            source_concerns: Vec::new(),
+            row_concerns: Vec::new(),
+            has_odd_lines: false,
+            odd_lines: Default::default(),
+            proven_decimal: None,
+            proven_signs: None,
+            balance_is_by_account: false,
             origin,
             records: contents.records,
             layout,

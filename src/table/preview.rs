@@ -1,5 +1,6 @@
 //! The start of a source as it is read, for the window to show.
 
+use super::scan::Stage;
 use super::{Inspection, Table};
 use crate::error::Result;
 use crate::format::{Block, BlockSizes, SAMPLE_BYTES};
@@ -30,15 +31,23 @@ pub struct PreviewLine {
     pub skipped: Option<SkipReason>,
 }
 
+impl PreviewLine {
+    /// Returns what [`Reading::rows`](crate::Reading::rows) and its opposite know this line by.
+    pub fn content(&self) -> String {
+        crate::reading::content_of(&self.cells)
+    }
+}
+
 /// Reads the start of an opened source.
 pub(crate) fn preview(table: &Table, pool: &WorkerPool) -> Result<Preview> {
-    let scan = table.scan_in_blocks_of(SAMPLE_BYTES, None, pool)?;
+    let scan = table.scan_at(Stage::Previewing, SAMPLE_BYTES, None, pool)?;
     let mut block = Block::default();
     scan.next_batch(&mut block)?;
     let read = scan.summary();
 
     let mut lines = lines_above(table, &read.skipped, pool)?;
-    lines.extend(lines_of(&block, &read.skipped));
+    let header_line = table.layout.header.as_ref().map(|header| header.line);
+    lines.extend(lines_of(&block, &read.skipped).filter(|line| Some(line.line) != header_line));
     Ok(Preview {
         inspection: Inspection::of(table, read),
         complete: block.is_last,
@@ -50,17 +59,17 @@ pub(crate) fn preview(table: &Table, pool: &WorkerPool) -> Result<Preview> {
 /// Returns the titles and empty lines above the table, which a scan passes over.
 fn lines_above(table: &Table, skipped: &[Skipped], pool: &WorkerPool) -> Result<Vec<PreviewLine>> {
     let layout = &table.layout;
-    let table_line = layout
-        .header
-        .as_ref()
-        .map_or(layout.data_line, |header| header.line);
+    let table_line = layout.table_line();
     let sizes = BlockSizes {
         block_bytes: layout.data_offset + SAMPLE_BYTES,
         most_record_bytes: pool.record_limit(),
     };
     let mut block = Block::default();
     // A fault further down is for the run to report.
-    if table_line == 1 || table.blocks(0, 1, sizes, None)?.next(&mut block).is_err() {
+    if table_line == 1
+        || layout.is_scanned_from_top
+        || table.blocks(0, 1, sizes, None)?.next(&mut block).is_err()
+    {
         return Ok(Vec::new());
     }
     block.find_cells();

@@ -52,6 +52,9 @@ pub fn with_rereading<T>(
     pool: &WorkerPool,
     mut work: impl FnMut(&[Table]) -> Result<T>,
 ) -> Result<T> {
+    for table in tables.iter_mut().filter(|table| table.needs_examining()) {
+        table.examine_all_rows(pool)?;
+    }
     loop {
         // Any error may come of the wrong reading, and not only the one that a surprise returns.
         let error = match work(tables) {
@@ -65,19 +68,32 @@ pub fn with_rereading<T>(
     }
 }
 
+impl Table {
+    /// Settles the encoding if that has surprised a pass, and returns whether it has.
+    pub(super) fn learn_encoding(&mut self) -> Result<bool> {
+        let is_surprised = self.surprise.0.encoding.swap(false, Relaxed);
+        match &mut self.records {
+            Records::Text(text) if is_surprised && text.known_encoding().is_none() => {
+                text.detect_encoding()?;
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Returns the error that has a run start again once every row has been examined.
+    pub fn needs_all_rows(&self) -> Error {
+        self.surprise.of_value()
+    }
+}
+
 /// Returns whether there was anything to learn.
 fn learn_from_surprises(tables: &mut [Table], pool: &WorkerPool) -> Result<bool> {
     let mut has_learnt = false;
     let mut has_odd_value = false;
     for table in tables.iter_mut() {
         has_odd_value |= table.surprise.0.value.swap(false, Relaxed);
-        if table.surprise.0.encoding.swap(false, Relaxed)
-            && let Records::Text(text) = &mut table.records
-            && text.known_encoding().is_none()
-        {
-            text.detect_encoding()?;
-            has_learnt = true;
-        }
+        has_learnt |= table.learn_encoding()?;
     }
     // Paired columns get their kind together, so one table's values bear on all.
     if has_odd_value {

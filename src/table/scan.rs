@@ -8,14 +8,26 @@ use crate::control::Control;
 use crate::error::{Error, LineFault, Result};
 use crate::format::delimited::blocks::TextBlocks;
 use crate::format::{Block, BlockFault, BlockSizes, Records, Row, RowFormat, TypedBlocks};
-use crate::reading::{SkipReason, Skipped};
+use crate::reading::{Scrutiny, SkipReason, Skipped, SortedLines};
 use crate::workers::WorkerPool;
 
 /// Gives a table's rows batch by batch, and accounts for every record on the way.
 pub struct Scan<'t> {
     table: &'t Table,
+    stage: Stage,
     blocks: Mutex<Blocks>,
     summary: Mutex<SourceSummary>,
+}
+
+/// What a scan is for, which decides what it does with lines that may be totals.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    /// It gives them as rows, marked as odd.
+    Examining,
+    /// It skips those that have been judged so far.
+    Previewing,
+    /// It does the same, and is surprised by any that has not been judged.
+    Running,
 }
 
 /// The blocks of either kind of records.
@@ -36,11 +48,22 @@ impl Blocks {
 impl Table {
     /// Starts a pass over the rows, which advances the job's progress by [`Table::bytes`].
     pub fn scan(&self, pool: &WorkerPool) -> Result<Scan<'_>> {
-        self.scan_in_blocks_of(pool.block_bytes(), Some(pool.control.clone()), pool)
+        self.scan_at(
+            Stage::Running,
+            pool.block_bytes(),
+            Some(pool.control.clone()),
+            pool,
+        )
     }
 
-    pub(super) fn scan_in_blocks_of(
+    /// Starts a pass that makes no progress.
+    pub(super) fn scan_quietly(&self, pool: &WorkerPool) -> Result<Scan<'_>> {
+        self.scan_at(Stage::Running, pool.block_bytes(), None, pool)
+    }
+
+    pub(super) fn scan_at(
         &self,
+        stage: Stage,
         block_bytes: usize,
         progress: Option<Control>,
         pool: &WorkerPool,
@@ -49,16 +72,21 @@ impl Table {
             block_bytes,
             most_record_bytes: pool.record_limit(),
         };
-        let blocks = self.blocks(
-            self.layout.data_offset,
-            self.layout.data_line,
-            sizes,
-            progress,
-        )?;
         let mut summary = SourceSummary::of(self);
-        summary.add_skipped(&self.skipped_above());
+        let blocks = if self.layout.is_scanned_from_top {
+            self.blocks(0, 1, sizes, progress)?
+        } else {
+            summary.add_skipped(&self.skipped_above());
+            self.blocks(
+                self.layout.data_offset,
+                self.layout.data_line,
+                sizes,
+                progress,
+            )?
+        };
         Ok(Scan {
             table: self,
+            stage,
             blocks: Mutex::new(blocks),
             summary: Mutex::new(summary),
         })
@@ -94,10 +122,7 @@ impl Table {
     /// Returns the lines above the header, or above the first row if there is none.
     fn skipped_above(&self) -> Vec<Skipped> {
         let layout = &self.layout;
-        let table_line = layout
-            .header
-            .as_ref()
-            .map_or(layout.data_line, |header| header.line);
+        let table_line = layout.table_line();
         let mut records = layout.above.iter().peekable();
         let mut skipped = Vec::new();
         for line in 1..table_line {
@@ -147,12 +172,23 @@ impl<'t> Scan<'t> {
         if let Some(line) = block.undecodable_line() {
             return Err(self.undecodable(line));
         }
-        let lines = self.table.layout.sort_out(block);
-        let lines = lines.map_err(|bad| self.table.places().fault_on_line(bad.line, bad.fault))?;
-        let mut summary = self.summary.lock();
-        summary.rows += lines.rows;
-        summary.add_skipped(&lines.skipped);
-        Ok(Batch::new(block, lines.skipped))
+        let table = self.table;
+        let scrutiny = match self.stage {
+            Stage::Examining => Scrutiny::Close,
+            Stage::Running if !table.is_fully_examined => Scrutiny::Glance,
+            Stage::Running | Stage::Previewing => Scrutiny::None,
+        };
+        let lines = table.layout.sort_out(block, scrutiny);
+        let mut lines = lines.map_err(|bad| table.places().fault_on_line(bad.line, bad.fault))?;
+        if self.stage != Stage::Examining {
+            if !lines.odd.is_empty() {
+                return Err(table.surprise.of_value());
+            }
+            lines.skipped.extend(table.odd_lines.skipped_in(block));
+            lines.skipped.sort();
+        }
+        self.account_for(&lines);
+        Ok(Batch::new(block, lines.skipped, lines.odd))
     }
 
     /// Visits batches on this thread until the table ends.
@@ -181,6 +217,16 @@ impl<'t> Scan<'t> {
     /// Returns what has been read so far.
     pub fn summary(&self) -> SourceSummary {
         self.summary.lock().clone()
+    }
+
+    fn account_for(&self, lines: &SortedLines) {
+        // The header is no skipped line, even where the scan has started above it.
+        let header_line = self.table.layout.header.as_ref().map(|header| header.line);
+        let mut skipped = lines.skipped.clone();
+        skipped.retain(|skipped| Some(skipped.line) != header_line);
+        let mut summary = self.summary.lock();
+        summary.rows += lines.records - lines.skipped.len() as u64;
+        summary.add_skipped(&skipped);
     }
 
     fn undecodable(&self, line: u64) -> Error {

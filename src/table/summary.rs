@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Concern, Table};
 use crate::reading::{SkipReason, Skipped};
 use crate::value::words::counted;
-use crate::value::{Totals, totals_fields};
+use crate::value::{Amount, Totals, totals_fields};
 
 /// Past this many, skipped lines are only counted.
 const MOST_SKIPPED_LISTED: usize = 1000;
@@ -32,6 +32,12 @@ pub struct SourceSummary {
     pub skipped_lines: u64,
     /// The first thousand of those lines.
     pub skipped: Vec<Skipped>,
+    /// The account's balance before the first row, if the file gives it.
+    #[serde(skip)]
+    pub opening_balance: Option<Amount>,
+    /// Its balance after the last row, if the file gives it.
+    #[serde(skip)]
+    pub closing_balance: Option<Amount>,
     /// What may make a result from this source incomplete.
     #[serde(skip)]
     pub concerns: Vec<Concern>,
@@ -44,7 +50,9 @@ impl SourceSummary {
     pub(super) fn of(table: &Table) -> SourceSummary {
         SourceSummary {
             name: table.name.clone(),
-            concerns: table.concerns.clone(),
+            concerns: table.concerns(),
+            opening_balance: table.balances.opening,
+            closing_balance: table.balances.closing,
             ..SourceSummary::default()
         }
     }

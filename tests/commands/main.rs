@@ -3,7 +3,9 @@
 mod compare;
 mod faults;
 mod folder;
+mod forms;
 mod jobs;
+mod lines;
 mod manual;
 mod matching;
 #[cfg(target_os = "linux")]
@@ -11,6 +13,7 @@ mod memory;
 mod reading;
 mod reports;
 mod sets;
+mod signs;
 mod statements;
 mod subtract;
 mod subtract_workbooks;

@@ -23,10 +23,16 @@ fn codes_and_whole_number_keys_are_text() {
         verdicts_by_id("id,n\n+49,1\n", "id,n\n49,1\n"),
         "1 only left, 1 only right"
     );
-    assert_eq!(verdicts_by_id("id,n\n49.0,1\n", "id,n\n49,1\n"), "1 equal");
+    assert_eq!(
+        verdicts_by_id("id,n\n49.10,1\n", "id,n\n49.1,1\n"),
+        "1 only left, 1 only right"
+    );
 
     let versions = Folder::pair("id,v\na,1.10\n", "id,v\na,1.1\n");
-    assert_eq!(verdicts(&versions, "--key id --text v"), "1 changed");
+    assert_eq!(verdicts(&versions, "--key id"), "1 changed");
+    let prices = Folder::pair("id,price\na,1.10\n", "id,price\na,1.1\n");
+    assert_eq!(verdicts(&prices, "--key id"), "1 equal");
+    assert_eq!(verdicts(&prices, "--key id --text price"), "1 changed");
 }
 
 #[test]

@@ -150,7 +150,7 @@ fn concerns_travel_with_the_table() {
     let source = Source::new(folder.path());
     let pool = WorkerPool::for_test(64 * MIB, 2);
     let merged = merge(&source, &pool).unwrap();
-    let concerns = merged.table(&source, &pool).unwrap().concerns;
+    let concerns = merged.table(&source, &pool).unwrap().concerns();
     assert_eq!(concerns, merged.summary.concerns);
 
     let kinds: Vec<_> = concerns.iter().map(|concern| concern.kind).collect();

@@ -1,0 +1,91 @@
+//! Picks out the few lines that may be totals, balances or headings.
+//!
+//! Being odd decides nothing. It only has a line put to the test against the rows above it, which
+//! takes a pass over the whole file in order.
+
+use super::labels::Label;
+use super::sample::{Class, Shape};
+use crate::format::Cells;
+
+/// How closely the lines of a block are looked at.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Scrutiny {
+    /// Not at all, since it is known which of them are rows.
+    None,
+    /// A line with a code of its own is taken for a row at a glance. A file whose totals have codes
+    /// has one at its end too, where every line gets a close look.
+    Glance,
+    Close,
+}
+
+/// What the rows of one table have that its other lines lack.
+#[derive(Debug, Clone, Default)]
+pub struct RowMarks {
+    /// A column in which every row has a code or a whole number.
+    pub(super) code_column: Option<usize>,
+    /// The columns in which the rows have dates, codes or text, and not amounts.
+    naming_columns: Vec<NamingColumn>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct NamingColumn {
+    position: usize,
+    /// Its cells are dates or codes, so that one without a digit is out of place.
+    has_digits: bool,
+}
+
+impl RowMarks {
+    pub fn of(shapes: &[Shape]) -> RowMarks {
+        let mut marks = RowMarks::default();
+        for (position, shape) in shapes.iter().enumerate() {
+            // Whole numbers in the first column are taken for IDs, and further on for quantities.
+            let is_code = shape.always_digits
+                && !shape.has_spaces
+                && (shape.class == Class::Text || (position == 0 && !shape.has_fractions));
+            if is_code && shape.class != Class::Date && shape.fill == 1.0 {
+                marks.code_column.get_or_insert(position);
+            }
+            if is_code || shape.class != Class::Number {
+                let has_digits = is_code || shape.class == Class::Date;
+                marks.naming_columns.push(NamingColumn {
+                    position,
+                    has_digits,
+                });
+            }
+        }
+        marks
+    }
+
+    /// Returns whether a line has a label, or nothing that names it as a row is named.
+    pub fn is_odd(&self, cells: &Cells) -> bool {
+        let has_name = self.naming_columns.iter().any(|column| {
+            let cell = cells.value(column.position);
+            if column.has_digits {
+                is_date_or_code(&cell)
+            } else {
+                !cell.is_empty()
+            }
+        });
+        // A heading stands alone in the first cell, even where the rows have their names there.
+        let is_nameless = !has_name && !self.naming_columns.is_empty();
+        is_nameless || cells.used() == 1 || label_of(cells).is_some()
+    }
+}
+
+fn is_date_or_code(cell: &[u8]) -> bool {
+    cell.iter().any(u8::is_ascii_digit)
+}
+
+/// Returns whether a cell ends in a digit, before any closing quote.
+#[inline]
+pub(super) fn ends_in_digit(raw: &[u8]) -> bool {
+    match raw {
+        [.., last, b'"'] | [.., last] => last.is_ascii_digit(),
+        [] => false,
+    }
+}
+
+/// Returns a line's first label, and its column.
+pub fn label_of(cells: &Cells) -> Option<(Label, usize)> {
+    (0..cells.count()).find_map(|column| Some((Label::of(&cells.value(column))?, column)))
+}

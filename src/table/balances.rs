@@ -1,0 +1,409 @@
+//! Tests one reading of a table's amounts against the balances that its file gives.
+
+use std::hash::{BuildHasher, Hasher};
+
+use super::chain::{Chain, ChainResult, Step};
+use super::lines::BalanceLine;
+use super::{AmountCell, Concern, ConcernKind, Field, Table};
+use crate::error::Result;
+use crate::format::{Cells, Splitter};
+use crate::reading::vocabulary::names_own_account;
+use crate::reading::{Label, ValueCells};
+use crate::value::{Amount, Currency, read_amount};
+use crate::workers::WorkerPool;
+
+/// A file with more breaks than this gets one concern for the rest.
+const MOST_BREAKS_NAMED: usize = 5;
+
+/// An account's balance before its first row and after its last, as far as its file gives them.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Balances {
+    pub opening: Option<Amount>,
+    pub closing: Option<Amount>,
+}
+
+/// How a balance goes with the amounts.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Convention {
+    /// It falls when money comes in, as what is owed on a card does.
+    pub is_debt: bool,
+    /// Rows without a balance count towards the one above them, since the newest row comes first.
+    pub is_newest_first: bool,
+}
+
+/// A balance that a line of its own states.
+#[derive(Debug, Clone, Copy)]
+struct StatedBalance {
+    line: u64,
+    is_opening: bool,
+    amount: Amount,
+    /// The number and the sum of the rows above it.
+    rows_above: u64,
+    sum_above: Amount,
+}
+
+/// How well a reading fits the file's balances.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Fit {
+    /// The number of rows that the balances bear out, and of places where they do not.
+    pub proven_rows: u64,
+    pub failures: u64,
+    pub balances: Balances,
+    /// What fails, in words.
+    messages: Vec<String>,
+}
+
+impl Fit {
+    /// Returns whether the balances plainly follow from the rows. In a table of invoices with a
+    /// `Balance` column they do not, and that is no fault.
+    pub fn is_convincing(&self) -> bool {
+        self.proven_rows > 0 && self.proven_rows >= 2 * self.failures
+    }
+
+    pub fn concerns(&self, source: &str) -> Vec<Concern> {
+        let concern =
+            |message: &String| Concern::new(ConcernKind::BalanceBreak, source, message.clone());
+        self.messages.iter().map(concern).collect()
+    }
+
+    fn fail(&mut self, message: String) {
+        self.failures += 1;
+        self.messages.push(message);
+    }
+}
+
+/// Goes through all rows with one reading of their amounts.
+pub(super) fn test(
+    table: &Table,
+    amounts: &Field,
+    convention: Convention,
+    pool: &WorkerPool,
+) -> Result<Fit> {
+    let mut walk = Walk::new(table, amounts, convention);
+    let scan = table.scan_quietly(pool)?;
+    let mut block = crate::format::Block::default();
+    while let Some(batch) = scan.next_batch(&mut block)? {
+        pool.check()?;
+        for row in batch.rows() {
+            walk.take_row(&row.cells, row.line)?;
+        }
+        if walk.chain.has_overflowed() && table.odd_lines.balances.is_empty() {
+            break;
+        }
+    }
+    walk.finish()
+}
+
+struct Walk<'t> {
+    table: &'t Table,
+    amounts: &'t Field,
+    convention: Convention,
+    running_balance: Option<Field>,
+    account_column: Option<usize>,
+    chain: Chain,
+    /// The step that rows without a balance are added to, if the newest comes first.
+    open_step: Option<Step>,
+    /// The sum of the rows without a balance since the last that had one, if the oldest does.
+    carried: Amount,
+    rows: u64,
+    sum: Amount,
+    currency: Option<Currency>,
+    has_several_currencies: bool,
+    lines_ahead: &'t [BalanceLine],
+    stated: Vec<StatedBalance>,
+}
+
+impl<'t> Walk<'t> {
+    fn new(table: &'t Table, amounts: &'t Field, convention: Convention) -> Walk<'t> {
+        let running_balance = table
+            .running_balance_column()
+            .filter(|cells| !amounts.value_cells.contains(cells.first()));
+        Walk {
+            table,
+            amounts,
+            convention,
+            running_balance: running_balance.map(|cells| table.settled_amounts(cells)),
+            account_column: table
+                .columns
+                .iter()
+                .position(|column| names_own_account(&column.name)),
+            chain: Chain::default(),
+            open_step: None,
+            carried: Amount::ZERO,
+            rows: 0,
+            sum: Amount::ZERO,
+            currency: None,
+            has_several_currencies: false,
+            lines_ahead: &table.odd_lines.balances,
+            stated: stated_above_header(table, amounts),
+        }
+    }
+
+    fn take_row(&mut self, cells: &Cells, line: u64) -> Result<()> {
+        self.take_balance_lines_above(line)?;
+        let AmountCell::Amount(money) = self.amounts.read_amount(cells)? else {
+            return Ok(());
+        };
+        let change = if self.convention.is_debt {
+            -money.amount
+        } else {
+            money.amount
+        };
+        self.rows += 1;
+        self.sum = self.sum.plus(change)?;
+        self.has_several_currencies |=
+            *self.currency.get_or_insert(money.currency) != money.currency;
+
+        let Some(field) = &self.running_balance else {
+            return Ok(());
+        };
+        let AmountCell::Amount(balance) = field.read_amount(cells)? else {
+            match &mut self.open_step {
+                Some(step) => step.before = step.before.minus(change)?,
+                None if self.convention.is_newest_first => {}
+                None => self.carried = self.carried.plus(change)?,
+            }
+            return Ok(());
+        };
+        let before = balance
+            .amount
+            .minus(change.plus(std::mem::take(&mut self.carried))?)?;
+        let step = Step {
+            account: self.account_of(cells, balance.currency),
+            line,
+            before,
+            after: balance.amount,
+        };
+        let finished = if self.convention.is_newest_first {
+            self.open_step.replace(step)
+        } else {
+            Some(step)
+        };
+        if let Some(step) = finished {
+            self.chain.add(step);
+        }
+        Ok(())
+    }
+
+    fn account_of(&self, cells: &Cells, currency: Currency) -> u64 {
+        let mut hasher = foldhash::fast::FixedState::default().build_hasher();
+        hasher.write(currency.as_bytes());
+        if let Some(column) = self
+            .account_column
+            .filter(|_| self.table.balance_is_by_account)
+        {
+            hasher.write(&cells.value(column));
+        }
+        hasher.finish()
+    }
+
+    fn take_balance_lines_above(&mut self, line: u64) -> Result<()> {
+        while let [next, later @ ..] = self.lines_ahead
+            && next.line < line
+        {
+            self.lines_ahead = later;
+            let mut splitter = Splitter::default();
+            if let Some(amount) =
+                self.stated_amount(&splitter.split(&next.bytes, self.table.row_format()))?
+            {
+                self.stated.push(StatedBalance {
+                    line: next.line,
+                    is_opening: next.is_opening,
+                    amount,
+                    rows_above: self.rows,
+                    sum_above: self.sum,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a balance line's amount: from the balance column, else as a row's, else its only one.
+    fn stated_amount(&self, cells: &Cells) -> Result<Option<Amount>> {
+        for field in self.running_balance.iter().chain([self.amounts]) {
+            if let AmountCell::Amount(money) = field.read_amount(cells)? {
+                return Ok(Some(money.amount));
+            }
+        }
+        Ok(only_amount(&cells.texts(), self.amounts))
+    }
+
+    fn finish(mut self) -> Result<Fit> {
+        self.take_balance_lines_above(u64::MAX)?;
+        if let Some(step) = self.open_step {
+            self.chain.add(step);
+        }
+        let chain = std::mem::take(&mut self.chain).finish();
+        let mut fit = fit_of_chain(&chain);
+        // A column that does not run shows nothing, either way.
+        if !fit.is_convincing() {
+            fit.messages.clear();
+        }
+        if !self.has_several_currencies {
+            self.check_stated(&chain, &mut fit)?;
+        }
+        Ok(fit)
+    }
+
+    fn check_stated(&self, chain: &ChainResult, fit: &mut Fit) -> Result<()> {
+        let (openings, closings): (Vec<&StatedBalance>, Vec<_>) =
+            self.stated.iter().partition(|stated| stated.is_opening);
+        match (&openings[..], &closings[..]) {
+            // These two cover all rows, wherever they stand.
+            ([opening], [closing]) => check_span(opening, closing, self.rows, self.sum, fit)?,
+            _ => {
+                for pair in self
+                    .stated
+                    .windows(2)
+                    .filter(|pair| pair[0].is_opening != pair[1].is_opening)
+                {
+                    let (opening, closing) = if pair[0].is_opening {
+                        (&pair[0], &pair[1])
+                    } else {
+                        (&pair[1], &pair[0])
+                    };
+                    let rows = pair[1].rows_above - pair[0].rows_above;
+                    if rows > 0 {
+                        check_span(
+                            opening,
+                            closing,
+                            rows,
+                            pair[1].sum_above.minus(pair[0].sum_above)?,
+                            fit,
+                        )?;
+                    }
+                }
+            }
+        }
+        if let Some((first, last)) = chain
+            .ends
+            .filter(|_| chain.links > 0 && self.stated.len() == 1)
+        {
+            let stated = &self.stated[0];
+            let running = if stated.is_opening { first } else { last };
+            if stated.amount.abs() != running.abs() {
+                fit.fail(format!(
+                    "Line {} gives a balance of {}, where the rows have {}.",
+                    stated.line,
+                    stated.amount.grouped(),
+                    running.grouped(),
+                ));
+            }
+        }
+        if let [opening] = openings[..] {
+            fit.balances.opening = Some(opening.amount);
+        }
+        if let [closing] = closings[..] {
+            fit.balances.closing = Some(closing.amount);
+        }
+        Ok(())
+    }
+}
+
+fn fit_of_chain(chain: &ChainResult) -> Fit {
+    let mut fit = Fit {
+        proven_rows: chain.links,
+        failures: chain.breaks.len() as u64,
+        ..Fit::default()
+    };
+    if let Some((opening, closing)) = chain.ends {
+        fit.balances = Balances {
+            opening: Some(opening),
+            closing: Some(closing),
+        };
+    }
+    for found in chain.breaks.iter().take(MOST_BREAKS_NAMED) {
+        fit.messages.push(format!(
+            "The balance breaks at line {}: that row starts from {}, but the rows before it lead to {}.",
+            found.line,
+            found.found.grouped(),
+            found.expected.grouped(),
+        ));
+    }
+    if let Some(next) = chain.breaks.get(MOST_BREAKS_NAMED) {
+        let more = chain.breaks.len() - MOST_BREAKS_NAMED;
+        fit.messages.push(format!(
+            "The balance breaks at {more} more, from line {} on.",
+            next.line
+        ));
+    }
+    fit
+}
+
+/// Checks that some rows, which add up to `sum`, lead from an opening balance to a closing one.
+fn check_span(
+    opening: &StatedBalance,
+    closing: &StatedBalance,
+    rows: u64,
+    sum: Amount,
+    fit: &mut Fit,
+) -> Result<()> {
+    let expected = opening.amount.plus(sum)?;
+    if expected == closing.amount {
+        fit.proven_rows += rows;
+    } else {
+        fit.fail(format!(
+            "Line {} gives a closing balance of {}, but the opening balance and the rows lead to {}.",
+            closing.line,
+            closing.amount.grouped(),
+            expected.grouped(),
+        ));
+    }
+    Ok(())
+}
+
+/// Returns the opening and the closing balance among an account's details, if it has both.
+fn stated_above_header(table: &Table, amounts: &Field) -> Vec<StatedBalance> {
+    let mut stated = Vec::new();
+    for record in &table.layout.above {
+        let label = record
+            .cells
+            .iter()
+            .find_map(|cell| Label::of(cell.as_bytes()));
+        if let Some(label @ (Label::OpeningBalance | Label::ClosingBalance)) = label
+            && let Some(amount) = only_amount(&record.cells, amounts)
+        {
+            let is_opening = label == Label::OpeningBalance;
+            stated.push(StatedBalance {
+                line: record.line,
+                is_opening,
+                amount,
+                rows_above: 0,
+                sum_above: Amount::ZERO,
+            });
+        }
+    }
+    // Lines among the rows say more, since it is known which rows stand between them.
+    let is_pair = matches!(stated[..], [first, second] if first.is_opening != second.is_opening);
+    if is_pair && table.odd_lines.balances.is_empty() {
+        stated
+    } else {
+        Vec::new()
+    }
+}
+
+fn only_amount(cells: &[String], amounts: &Field) -> Option<Amount> {
+    let mut found = cells
+        .iter()
+        .filter_map(|cell| read_amount(cell.trim().as_bytes(), amounts.notation.decimal));
+    let first = found.next()?;
+    found.next().is_none().then_some(first.amount)
+}
+
+impl Table {
+    /// Returns whether its file gives any balance to test the rows against.
+    pub(super) fn has_balances(&self) -> bool {
+        let is_balance_label =
+            |cell: &String| Label::of(cell.as_bytes()) == Some(Label::ClosingBalance);
+        !self.layout.is_declared
+            && self.signed_amount().is_some()
+            && (self.running_balance_column().is_some()
+                || !self.odd_lines.balances.is_empty()
+                || self.lines_above().flatten().any(is_balance_label))
+    }
+
+    /// Finds the column that may be a running balance. Only dated rows have one.
+    pub(super) fn running_balance_column(&self) -> Option<ValueCells> {
+        self.date_column().and(self.balance())
+    }
+}
