@@ -69,8 +69,8 @@ pub use error::{
 pub use format::Delimiter;
 pub use home::Home;
 pub use job::{
-    Ending, History, Job, Outcome, ResultCell, ResultRows, Run, Starter, Summary, Task, inspect,
-    inspect_rows,
+    Ending, History, Job, Outcome, ResultCell, ResultRows, Run, RunConcern, Starter, Summary, Task,
+    inspect, inspect_rows,
 };
 pub use lookup::{Answer, Catalog};
 pub use packed::{Dataset, PackedDeletionSet, Release};

@@ -21,15 +21,19 @@ pub struct Arguments {
     clear: bool,
 }
 
-/// Returns a run as one line: its time, how it ended, its job and its message.
+/// Returns a run as one line: its time, how it ended, its job, its message and its concerns.
 pub fn line(run: &Run) -> String {
-    format!(
+    let mut line = format!(
         "{}  {:6}  {}: {}",
         local_time(run.at),
         format!("{:?}", run.outcome).to_lowercase(),
         run.job,
         super::wording::run_message(run)
-    )
+    );
+    if let Some(concerns) = run.concerns_clause() {
+        line += &format!(". Concern: {concerns}");
+    }
+    line
 }
 
 impl Arguments {

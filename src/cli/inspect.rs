@@ -67,8 +67,11 @@ fn describe(inspection: &Inspection) -> Vec<String> {
         lines.push(String::new());
         lines.extend(skipped_lines(inspection));
     }
-    if !inspection.concerns.is_empty() {
+    if !inspection.concerns.is_empty() || !inspection.accepted_concerns.is_empty() {
         lines.push(String::new());
+    }
+    for concern in &inspection.accepted_concerns {
+        lines.push(format!("Accepted: {}", concern.message));
     }
     for concern in &inspection.concerns {
         lines.push(format!("Concern: {}", concern.message));

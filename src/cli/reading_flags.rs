@@ -79,6 +79,26 @@ pub fn read(matches: &ArgMatches, sources: &mut [Source]) -> Result<()> {
     Ok(())
 }
 
+/// Adds the values of one repeated flag to the readings that a saved job has.
+pub fn add_values(flag: &str, values: &[String], sources: &mut [Source]) -> Result<()> {
+    for value in values.iter().map(|text| SourceValue::split(text)) {
+        let chosen = match value.source {
+            Some(number) => {
+                check_source_number(number, sources.len())?;
+                &mut sources[number - 1..number]
+            }
+            None => &mut *sources,
+        };
+        for source in chosen {
+            let mut options = source.reading.declare();
+            if let Some(option) = options.iter_mut().find(|option| option.flag == flag) {
+                flags::read_value(option, OsStr::new(value.text))?;
+            }
+        }
+    }
+    Ok(())
+}
+
 /// The same pattern twice compares the file before the newest with the newest.
 fn take_previous_of_repeated_pattern(sources: &mut [Source]) {
     for position in 0..sources.len() {
@@ -102,11 +122,16 @@ fn check_source_numbers(matches: &ArgMatches, source_count: usize) -> Result<()>
         }
     }
     for number in numbers {
-        if !(1..=source_count).contains(&number) {
-            return Err(Error::Setting(format!(
-                "there is no source {number}: they are numbered 1 to {source_count}"
-            )));
-        }
+        check_source_number(number, source_count)?;
+    }
+    Ok(())
+}
+
+fn check_source_number(number: usize, source_count: usize) -> Result<()> {
+    if !(1..=source_count).contains(&number) {
+        return Err(Error::Setting(format!(
+            "there is no source {number}: they are numbered 1 to {source_count}"
+        )));
     }
     Ok(())
 }

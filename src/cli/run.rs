@@ -1,16 +1,19 @@
 //! `tieout run`, and the running of every command's job.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use super::flags::{self, Flags};
 use super::job_flags::{Invocation, OutputFlags};
-use super::{Exit, console};
+use super::{Exit, console, reading_flags};
 use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::Result;
 use crate::home::Home;
 use crate::job::{Job, Outcome, Starter};
+use crate::options::name_of;
+use crate::table::Concern;
 use crate::task::matching::FLIPPED_SIGNS_WARNING;
 
 const AFTER_HELP: &str = "\
@@ -28,6 +31,9 @@ pub struct Arguments {
     /// Write a delete list even if a guard would hold it
     #[arg(long)]
     force: bool,
+    /// Take concerns of this kind as notes, in all sources or with a prefix such as 2= in one
+    #[arg(long, value_name = "KIND")]
+    accept: Vec<String>,
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
@@ -38,6 +44,7 @@ impl Arguments {
     pub fn invocation(&self) -> Result<Invocation> {
         let mut job = Job::load(&self.job)?;
         job.publish.force = self.force;
+        reading_flags::add_values("accept", &self.accept, &mut job.sources)?;
         flags::read_options(&self.budget.matches, job.budget.declare())?;
         Ok(Invocation::new(job, self.output.clone()))
     }
@@ -84,14 +91,29 @@ fn with_flag_hint(line: String) -> String {
     line
 }
 
+fn how_to_accept(concerns: &[&Concern]) -> String {
+    let kinds: BTreeSet<_> = concerns.iter().map(|concern| concern.kind).collect();
+    let mut flags = Vec::new();
+    for name in kinds.iter().filter_map(name_of) {
+        flags.push(format!("--accept {name}"));
+    }
+    format!("If that is as it should be, add {}.", flags.join(" "))
+}
+
 fn say_summary(outcome: &Outcome) {
     let summary = outcome.summary();
     console::say(&format!("{}.", summary.headline()));
     for line in summary.details() {
         console::say(&format!("  {}", with_flag_hint(line)));
     }
+    for concern in summary.accepted_concerns() {
+        console::say(&format!("  Accepted in {}", concern.sentence()));
+    }
     for concern in summary.concerns() {
         console::say(&format!("  Concern in {}", concern.sentence()));
+    }
+    if summary.is_in_doubt() {
+        console::say(&format!("  {}", how_to_accept(&summary.concerns())));
     }
     for release in outcome.releases() {
         console::say(&format!("{}.", release.sentence()));

@@ -20,7 +20,8 @@ const AFTER_HELP: &str = "\
 Example:
   tieout watch prune.toml --once
 
-With --once, the exit code is 2 if the run failed and 3 if it was held.";
+With --once, the exit code is 1 if a concern stands in a comparison or a match,
+2 if the run failed, and 3 if it was held.";
 
 /// Run a saved job whenever its files change
 #[derive(clap::Args)]
@@ -93,6 +94,7 @@ fn look_once(watch: Watch) -> Result<Exit> {
     match run.outcome {
         Ending::Failed => Ok(Exit::Failed),
         Ending::Held => Ok(Exit::Held),
-        _ => Ok(Exit::Done),
+        Ending::Done if run.is_in_doubt => Ok(Exit::Differences),
+        Ending::Done => Ok(Exit::Done),
     }
 }

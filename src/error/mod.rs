@@ -21,6 +21,8 @@ pub use question::{Doubt, Overlap, Question};
 pub use set::SetFault;
 pub use setting::SettingFault;
 
+use crate::value::Totals;
+
 /// The result of anything that can fail in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -93,6 +95,9 @@ pub enum Error {
         /// What is wrong with it.
         fault: SetFault,
     },
+    /// The reported rows do not account for the difference between the sources' totals.
+    #[error("the rows leave {0} of the difference unexplained, so no result can be given")]
+    Unexplained(Totals),
     /// A delete guard held the result, for these reasons. Nothing was written.
     #[error("held, and nothing was written: {}", .0.join("; "))]
     Held(Vec<String>),

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Outcome};
+use super::{Job, Outcome, Summary};
 use crate::error::{Error, Need, Result};
 use crate::home::Home;
 use crate::journal::Journal;
 use crate::paths::absolute;
-use crate::reading::Source;
+use crate::reading::{ConcernKind, Source};
 
 /// How a run ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +35,16 @@ pub enum Starter {
     Window,
     /// A watch, because a file had changed.
     Watch,
+}
+
+/// A concern that stood when a run ended. It lacks the message, which may quote a cell.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunConcern {
+    /// What sort of thing it was.
+    pub kind: ConcernKind,
+    /// The name of the source that it was about.
+    pub source: String,
 }
 
 /// One run of a job.
@@ -62,6 +72,12 @@ pub struct Run {
     /// `rows` read, and `differences` found: keys that differ, entries to delete, restated rows
     /// or open items.
     pub counts: BTreeMap<String, u64>,
+    /// The concerns that stood, one for each kind and source.
+    #[serde(default)]
+    pub concerns: Vec<RunConcern>,
+    /// They kept a comparison or a match from an all-clear. This is not stored.
+    #[serde(skip)]
+    pub(crate) is_in_doubt: bool,
     /// What would let a failed run go on, for `tieout history` to word.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) need: Option<Need>,
@@ -96,6 +112,7 @@ impl Run {
                 run.counts.insert("rows".into(), summary.rows());
                 run.counts
                     .insert("differences".into(), summary.differences());
+                run.set_concerns(&summary);
                 // The outcome's job has the files that any patterns stood for.
                 run.inputs = source_paths(&outcome.job);
                 run.outputs = outputs.iter().map(|path| absolute(path)).collect();
@@ -130,9 +147,40 @@ impl Run {
             inputs: Vec::new(),
             outputs: Vec::new(),
             counts: BTreeMap::new(),
+            concerns: Vec::new(),
+            is_in_doubt: false,
             need: None,
             settings: None,
         }
+    }
+
+    fn set_concerns(&mut self, summary: &Summary) {
+        self.is_in_doubt = summary.is_in_doubt();
+        for concern in summary.concerns() {
+            let concern = RunConcern {
+                kind: concern.kind,
+                source: concern.source.clone(),
+            };
+            if !self.concerns.contains(&concern) {
+                self.concerns.push(concern);
+            }
+        }
+    }
+
+    /// Returns the concerns in words, as in `bank.csv has a balance that breaks`, if any stood.
+    pub(crate) fn concerns_clause(&self) -> Option<String> {
+        if self.concerns.is_empty() {
+            return None;
+        }
+        let mut clauses = Vec::new();
+        for concern in &self.concerns {
+            clauses.push(format!(
+                "{} has {}",
+                concern.source,
+                concern.kind.in_words()
+            ));
+        }
+        Some(clauses.join("; "))
     }
 
     fn set_error(&mut self, error: &Error) {
@@ -144,7 +192,8 @@ impl Run {
         self.need = error.need_without_cells();
     }
 
-    /// Returns the job as it is saved now, or else as it was run, but for its spared entries.
+    /// Returns the job as it is saved now, or else as it was run, but for the settings that quote
+    /// cells: its spared entries, and the lines that were made rows or skipped by hand.
     pub fn reopen(&self) -> Result<Job> {
         if let Some(path) = &self.job_path {
             return Job::load(path);
@@ -168,6 +217,10 @@ fn settings_to_keep(job: &Job) -> Option<String> {
         *path = absolute(path);
     }
     job.task.definition_mut().forget_cells();
+    for source in &mut job.sources {
+        source.reading.rows.clear();
+        source.reading.not_rows.clear();
+    }
     toml::to_string(&job).ok()
 }
 

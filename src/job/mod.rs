@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use attempt::{EqualKeys, Review};
 pub(crate) use companion::Companion;
-pub use history::{Ending, History, Run, Starter};
+pub use history::{Ending, History, Run, RunConcern, Starter};
 pub use open::{inspect, inspect_rows};
 pub use outcome::Outcome;
 pub use result_cell::ResultCell;

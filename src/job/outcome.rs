@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::home::Home;
 use crate::packed::Release;
 use crate::publish::Publish;
-use crate::table::Table;
+use crate::table::{Concern, Table};
 use crate::task::Findings;
 use crate::workers::WorkerPool;
 
@@ -36,6 +36,17 @@ impl Outcome {
     /// Returns the releases that [`Job::run`] published. A dataset that needed no change has none.
     pub fn releases(&self) -> &[Release] {
         &self.releases
+    }
+
+    /// Returns each source's concerns, accepted or not, in the job's order.
+    pub(crate) fn concerns_by_source(&self) -> Vec<Vec<Concern>> {
+        let figures = self.summary().figures();
+        // A task with one source may open it by itself, and then has no figures for it.
+        if self.job.sources.len() == 1 {
+            return vec![figures.concerns().into_iter().cloned().collect()];
+        }
+        let sources = figures.sources().into_iter();
+        sources.map(|source| source.concerns.clone()).collect()
     }
 
     /// Returns the task's own result, if it is of this type.

@@ -13,6 +13,9 @@ impl Outcome {
     pub(super) fn cover(&self, extras: &Extras, pool: &WorkerPool) -> Result<Cover> {
         let figures = self.summary().figures();
         let mut result = figures.result_facts();
+        for concern in self.summary().accepted_concerns() {
+            result.push(fact("Accepted", concern.sentence()));
+        }
         if let Some((_, part)) = &extras.part {
             let words = format!("Only a part of the result: {part}");
             result.push(fact("Rows in this report", words));
@@ -25,14 +28,11 @@ impl Outcome {
             fact("Time of the run", format!("{:.0}", self.started_at)),
         ];
 
-        let concerns = figures
-            .concerns()
-            .into_iter()
-            .map(|concern| fact(&concern.source, &concern.message));
-        let mut sections = vec![
-            section("Concerns", concerns.collect()),
-            section("Result", result),
-        ];
+        let mut concerns = Vec::new();
+        for concern in self.summary().concerns() {
+            concerns.push(fact(&concern.source, &concern.message));
+        }
+        let mut sections = vec![section("Concerns", concerns), section("Result", result)];
         sections.extend(figures.result_sections());
         sections.extend(self.source_sections(pool)?);
         sections.push(section("Reading the rows", figures.legend()));

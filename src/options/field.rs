@@ -129,18 +129,42 @@ impl<T: ValueEnum> Field for Choice<'_, T> {
     }
 
     fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
-        let ignore_case = true;
-        let Ok(variant) = T::from_str(text_of(value)?, ignore_case) else {
-            let names: Vec<String> = T::value_variants().iter().filter_map(name_of).collect();
-            return Err(Expected(format!("one of: {}", names.join(", "))));
-        };
-        *self.0 = Some(variant);
+        *self.0 = Some(variant_named(value)?);
         Ok(())
     }
 
     fn values(&self) -> Vec<String> {
         self.0.iter().filter_map(name_of).collect()
     }
+}
+
+/// Any number of an enum's variants, one for each time that the flag is given.
+pub(crate) struct RepeatedChoice<'a, T>(pub &'a mut Vec<T>);
+
+impl<T: ValueEnum + PartialEq> Field for RepeatedChoice<'_, T> {
+    fn form(&self) -> Form {
+        Form::Repeated
+    }
+
+    fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
+        let variant = variant_named(value)?;
+        if !self.0.contains(&variant) {
+            self.0.push(variant);
+        }
+        Ok(())
+    }
+
+    fn values(&self) -> Vec<String> {
+        self.0.iter().filter_map(name_of).collect()
+    }
+}
+
+fn variant_named<T: ValueEnum>(value: &OsStr) -> Result<T, Expected> {
+    let ignore_case = true;
+    T::from_str(text_of(value)?, ignore_case).map_err(|_| {
+        let names: Vec<String> = T::value_variants().iter().filter_map(name_of).collect();
+        Expected(format!("one of: {}", names.join(", ")))
+    })
 }
 
 /// Returns the word that a flag takes for this variant.

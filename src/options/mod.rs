@@ -8,7 +8,7 @@
 
 mod field;
 
-pub(crate) use field::{Choice, Expected, Field, FilePath, Form, Pairs, Value};
+pub(crate) use field::{Choice, Expected, Field, FilePath, Form, Pairs, RepeatedChoice, Value};
 pub(crate) use field::{assignments, name_of, parse, path_argument, text_of};
 
 /// One option, tied to the field that holds it.

@@ -2,6 +2,7 @@
 
 mod candidate;
 mod column;
+mod concern_kind;
 mod delimiter;
 mod evidence;
 mod folder;
@@ -20,6 +21,7 @@ pub(crate) mod vocabulary;
 
 pub(crate) use column::Column;
 pub use column::Kind;
+pub use concern_kind::ConcernKind;
 pub(crate) use evidence::{Evidence, Example};
 pub(crate) use folder::{ARCHIVE, Listed, has_changed, list};
 pub use folder::{Correction, FolderReading};

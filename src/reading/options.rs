@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::format::Delimiter;
-use crate::options::{self, Choice, Declaration, Expected, Field, Form, Rule, Value};
-use crate::reading::FolderReading;
+use crate::options::{
+    self, Choice, Declaration, Expected, Field, Form, RepeatedChoice, Rule, Value,
+};
+use crate::reading::{ConcernKind, FolderReading};
 use crate::value::{DateOrder, Decimal};
 
 /// A file or pipe, and how to read it.
@@ -132,6 +134,9 @@ pub struct Reading {
     /// Lines that are to be skipped, given in the same way.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not_rows: Vec<String>,
+    /// The kinds of concern that are only notes for this source.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accept: Vec<ConcernKind>,
     /// For a pattern: the file before the newest.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub previous: bool,
@@ -176,6 +181,13 @@ impl Reading {
         self
     }
 
+    /// Makes concerns of this kind notes, which stand in the way of no all-clear.
+    #[must_use]
+    pub fn with_accepted(mut self, kind: ConcernKind) -> Reading {
+        self.accept.push(kind);
+        self
+    }
+
     /// Declares the options that a command can give to one source by its number. A switch with a
     /// value name needs that number, and one without applies to all sources unless it has one.
     #[deny(unused_variables)]
@@ -192,6 +204,7 @@ impl Reading {
             keep_footer,
             rows,
             not_rows,
+            accept,
             // A command gives these to all sources that they suit: see `declare_dataset_entity`
             // and `FolderReading::declare`.
             entity: _,
@@ -283,6 +296,13 @@ impl Reading {
                 help: "Skip the line with these cells",
                 rule: Rule::Values("not read as rows"),
                 field: Box::new(not_rows),
+            },
+            Declaration {
+                flag: "accept",
+                value_name: "KIND",
+                help: "Take concerns of this kind, such as gap, as notes",
+                rule: Rule::Values("accepted concerns"),
+                field: Box::new(RepeatedChoice(accept)),
             },
         ]
     }

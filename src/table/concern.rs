@@ -2,6 +2,9 @@
 
 use serde::Serialize;
 
+pub use crate::reading::ConcernKind;
+use crate::value::words::counted;
+
 /// Something about a source that may make any result from it incomplete.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -12,23 +15,9 @@ pub struct Concern {
     pub source: String,
     /// What is wrong, as a whole sentence.
     pub message: String,
-}
-
-/// The sorts of [`Concern`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ConcernKind {
-    /// No file covers some days.
-    Gap,
-    /// Some parts of an export are missing.
-    Incomplete,
-    /// A file or a sheet was not read.
-    NotRead,
-    /// A running balance does not follow from the rows.
-    BalanceBreak,
-    /// A line that is labelled as a total is not the sum of the rows above it.
-    TotalMismatch,
+    /// The user has accepted its kind for this source, so that it is only a note.
+    #[serde(skip)]
+    pub is_accepted: bool,
 }
 
 impl Concern {
@@ -37,11 +26,29 @@ impl Concern {
             kind,
             source: source.to_owned(),
             message,
+            is_accepted: false,
         }
     }
 
     /// Returns the concern in words, with its source.
     pub fn sentence(&self) -> String {
         format!("{}: {}", self.source, self.message)
+    }
+}
+
+/// Marks the concerns that are of these kinds as accepted, and no others.
+pub(crate) fn mark_accepted(concerns: &mut [Concern], kinds: &[ConcernKind]) {
+    for concern in concerns {
+        concern.is_accepted = kinds.contains(&concern.kind);
+    }
+}
+
+/// Returns a clause such as `2 concerns stand`, unless every one of them has been accepted.
+pub(crate) fn standing_clause(concerns: &[&Concern]) -> Option<String> {
+    let standing = concerns.iter().filter(|concern| !concern.is_accepted);
+    match standing.count() as u64 {
+        0 => None,
+        1 => Some("1 concern stands".to_owned()),
+        count => Some(format!("{} stand", counted(count, "concern"))),
     }
 }

@@ -40,6 +40,9 @@ pub struct Inspection {
     pub skipped_lines: u64,
     /// What may make a result from this source incomplete.
     pub concerns: Vec<Concern>,
+    /// The concerns that the user has accepted, which are only notes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted_concerns: Vec<Concern>,
 }
 
 /// How a column is read.
@@ -137,6 +140,8 @@ impl Inspection {
         let signed_amount = table
             .signed_amount()
             .and_then(|cells| Some([name(cells.first()), name(cells.second()?)]));
+        let concerns = read.concerns.into_iter();
+        let (accepted_concerns, concerns) = concerns.partition(|concern| concern.is_accepted);
         Inspection {
             encoding: table.encoding_name().to_lowercase(),
             delimiter,
@@ -152,7 +157,8 @@ impl Inspection {
             signed_amount,
             skipped: read.skipped,
             skipped_lines: read.skipped_lines,
-            concerns: read.concerns,
+            concerns,
+            accepted_concerns,
         }
     }
 

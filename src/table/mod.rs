@@ -29,6 +29,7 @@ mod total;
 pub(crate) use balances::Balances;
 pub(crate) use batch::Batch;
 pub use concern::{Concern, ConcernKind};
+pub(crate) use concern::{mark_accepted, standing_clause};
 pub(crate) use currencies::Currencies;
 pub(crate) use examine::WholeFileEvidence;
 pub(crate) use field::{AmountCell, Field, Money};
@@ -113,6 +114,7 @@ impl Table {
         for concern in &mut concerns {
             concern.source.clone_from(&self.name);
         }
+        mark_accepted(&mut concerns, &self.source.reading.accept);
         concerns
     }
 

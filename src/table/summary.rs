@@ -38,7 +38,7 @@ pub struct SourceSummary {
     /// Its balance after the last row, if the file gives it.
     #[serde(skip)]
     pub closing_balance: Option<Amount>,
-    /// What may make a result from this source incomplete.
+    /// What may make a result from this source incomplete, whether accepted or not.
     #[serde(skip)]
     pub concerns: Vec<Concern>,
 }

@@ -22,8 +22,8 @@ pub(crate) trait Figures {
     /// Returns the one figure to follow from run to run.
     fn main_figure(&self) -> u64;
 
-    /// Returns whether the sources failed to agree, for a task that tests whether they do.
-    fn has_differences(&self) -> bool {
+    /// Returns whether the task tests if its sources agree, and so can give an all-clear.
+    fn tests_agreement(&self) -> bool {
         false
     }
 
@@ -32,7 +32,7 @@ pub(crate) trait Figures {
         self.sources().iter().map(|source| source.rows).sum()
     }
 
-    /// Returns what may make the result incomplete, source by source.
+    /// Returns what may make the result incomplete, source by source, accepted or not.
     fn concerns(&self) -> Vec<&Concern> {
         self.sources()
             .into_iter()
@@ -77,9 +77,23 @@ impl Summary<'_> {
         self.figures().sources()
     }
 
-    /// Returns what may make the result incomplete.
+    /// Returns what may make the result incomplete, and has not been accepted.
     pub fn concerns(&self) -> Vec<&Concern> {
-        self.figures().concerns()
+        let mut concerns = self.figures().concerns();
+        concerns.retain(|concern| !concern.is_accepted);
+        concerns
+    }
+
+    /// Returns the concerns that the job accepts, which are only notes.
+    pub fn accepted_concerns(&self) -> Vec<&Concern> {
+        let mut concerns = self.figures().concerns();
+        concerns.retain(|concern| concern.is_accepted);
+        concerns
+    }
+
+    /// Returns whether a concern keeps a comparison or a match from an all-clear.
+    pub(crate) fn is_in_doubt(&self) -> bool {
+        self.figures().tests_agreement() && !self.concerns().is_empty()
     }
 
     /// Returns the sentences that go below the headline. Concerns are not among them.
@@ -108,8 +122,9 @@ impl Summary<'_> {
         self.figures().main_figure()
     }
 
-    /// Returns whether a comparison or a match found anything beyond tolerance.
+    /// Returns whether a comparison or a match has earned no all-clear: it found something beyond
+    /// tolerance, or a concern stands. The commands then exit with 1.
     pub fn has_differences(&self) -> bool {
-        self.figures().has_differences()
+        self.is_in_doubt() || (self.figures().tests_agreement() && self.differences() > 0)
     }
 }

@@ -121,19 +121,34 @@ impl Serialize for Summary<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         /// A task's own fields, and then those that every task has.
         #[derive(Serialize)]
-        struct Fields<'a, T> {
+        struct Fields<'a> {
             #[serde(flatten)]
-            own: &'a T,
+            own: OwnFields<'a>,
             concerns: Vec<&'a Concern>,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            accepted_concerns: Vec<&'a Concern>,
         }
 
-        let concerns = self.concerns();
-        match *self {
-            Summary::Compare(own) => Fields { own, concerns }.serialize(serializer),
-            Summary::Subtract(own) => Fields { own, concerns }.serialize(serializer),
-            Summary::Pack(own) => Fields { own, concerns }.serialize(serializer),
-            Summary::Statements(own) => Fields { own, concerns }.serialize(serializer),
-            Summary::Match(own) => Fields { own, concerns }.serialize(serializer),
+        let fields = Fields {
+            own: OwnFields(*self),
+            concerns: self.concerns(),
+            accepted_concerns: self.accepted_concerns(),
+        };
+        fields.serialize(serializer)
+    }
+}
+
+/// Serialises the fields that are particular to a summary's task.
+struct OwnFields<'a>(Summary<'a>);
+
+impl Serialize for OwnFields<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Summary::Compare(own) => own.serialize(serializer),
+            Summary::Subtract(own) => own.serialize(serializer),
+            Summary::Pack(own) => own.serialize(serializer),
+            Summary::Statements(own) => own.serialize(serializer),
+            Summary::Match(own) => own.serialize(serializer),
         }
     }
 }

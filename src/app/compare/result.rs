@@ -97,6 +97,7 @@ impl TaskView for ResultView {
             }
         });
         widgets::headline(ui, &self.outcome.summary());
+        workspace.concerns_ui(ui, &self.outcome);
         self.hint_ui(ui, workspace);
         self.notes.ui(ui);
         self.export.ui(

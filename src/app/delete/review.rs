@@ -147,6 +147,7 @@ impl Review {
             }
         });
         widgets::headline(ui, &self.outcome.summary());
+        workspace.concerns_ui(ui, &self.outcome);
         let holds = self.subtraction.known_strict_holds();
         if !holds.is_empty() {
             let text = format!("Held for your confirmation: {}.", holds.join("; "));

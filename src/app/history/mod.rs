@@ -216,7 +216,7 @@ fn grid_row(run: &Run) -> GridRow {
     let seconds = run.milliseconds as f64 / 1000.0;
     GridRow::from_iter([
         Cell::new(local_time(run.at)),
-        Cell::coloured(ending_word(run.outcome), ending_colour(run.outcome)),
+        Cell::coloured(ending_word(run), ending_colour(run)),
         Cell::new(&run.message),
         Cell::new(&run.job),
         Cell::weak(format!("{seconds:.2}")),
@@ -224,16 +224,18 @@ fn grid_row(run: &Run) -> GridRow {
     ])
 }
 
-fn ending_word(ending: Ending) -> &'static str {
-    match ending {
+fn ending_word(run: &Run) -> &'static str {
+    match run.outcome {
+        Ending::Done if !run.concerns.is_empty() => "Concern",
         Ending::Done => "Done",
         Ending::Held => "Held",
         Ending::Failed => "Failed",
     }
 }
 
-fn ending_colour(ending: Ending) -> fn(&Palette) -> Color32 {
-    match ending {
+fn ending_colour(run: &Run) -> fn(&Palette) -> Color32 {
+    match run.outcome {
+        Ending::Done if !run.concerns.is_empty() => |palette| palette.changed,
         Ending::Done => |palette| palette.text,
         Ending::Held => |palette| palette.changed,
         Ending::Failed => |palette| palette.loss,

@@ -30,8 +30,11 @@ pub enum RunAction {
 pub fn ui(ui: &mut Ui, runs: &[Run], selected: usize, watched: &[PathBuf]) -> Option<RunAction> {
     let run = &runs[selected];
     widgets::strong(ui, &run.job);
-    let pick_colour = ending_colour(run.outcome);
+    let pick_colour = ending_colour(run);
     ui.colored_label(pick_colour(palette(ui)), visible(&run.message));
+    if let Some(concerns) = run.concerns_clause() {
+        ui.colored_label(palette(ui).changed, visible(&format!("{concerns}.")));
+    }
     widgets::weak(ui, files_sentence(run));
     let from_buttons = ui.horizontal(|ui| buttons_ui(ui, run, watched)).inner;
     let from_chart = chart_ui(ui, runs, selected).map(RunAction::Select);
@@ -100,7 +103,7 @@ fn chart_ui(ui: &mut Ui, runs: &[Run], selected: usize) -> Option<usize> {
             size: differences.unwrap_or(0) as f64,
             figure: match differences {
                 Some(count) => grouped(count),
-                None => ending_word(run.outcome).to_owned(),
+                None => ending_word(run).to_owned(),
             },
             colour: palette(ui).accent,
             selected: index == selected,

@@ -143,6 +143,7 @@ impl TaskView for MatchView {
         self.warnings_ui(ui, workspace);
         self.export_ui(ui, workspace);
         widgets::headline(ui, &self.outcome.summary());
+        workspace.concerns_ui(ui, &self.outcome);
         widgets::split_row(
             ui,
             self,

@@ -76,6 +76,7 @@ impl MergedView {
         }
 
         widgets::headline(ui, &self.outcome.summary());
+        workspace.concerns_ui(ui, &self.outcome);
         widgets::card(ui).show(ui, |ui| {
             let account = &self.merged.summary.accounts[self.query.account];
             timeline::ui(ui, account, &mut self.query.period);

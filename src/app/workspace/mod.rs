@@ -3,6 +3,7 @@
 //! Whenever the job changes, it is surveyed again: its sources are opened and its key and sum are
 //! suggested. A run waits for that survey, so that it has the settings that the user sees.
 
+mod concerns;
 mod job_menu;
 mod layout;
 mod old_names;

@@ -47,8 +47,8 @@ impl Figures for CompareSummary {
         self.keys.differing()
     }
 
-    fn has_differences(&self) -> bool {
-        self.keys.differing() > 0
+    fn tests_agreement(&self) -> bool {
+        true
     }
 
     fn remarks(&self) -> Vec<String> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::judge::{Comparer, Counts};
 use super::{Compare, CompareSummary, Comparison};
 use crate::engine;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::schema::{self, Request, Schema};
 use crate::table::{Table, with_rereading};
 use crate::workers::WorkerPool;
@@ -46,6 +46,11 @@ pub(crate) fn compare(
         run(tables, schema, options, false, pool)
     })?;
     comparison.schema.stop_checking();
+    if let Some(remainder) = &comparison.summary.unexplained
+        && !remainder.is_zero()
+    {
+        return Err(Error::Unexplained(remainder.clone()));
+    }
     Ok(comparison)
 }
 

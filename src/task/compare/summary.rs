@@ -9,7 +9,8 @@ use super::{Compare, KeyCounts, Status};
 use crate::error::Result;
 use crate::reading::vocabulary::words_of;
 use crate::schema::Schema;
-use crate::table::SourceSummary;
+use crate::table::{SourceSummary, standing_clause};
+use crate::task::Figures;
 use crate::value::words::{counted, grouped};
 use crate::value::{Totals, totals_fields};
 
@@ -113,6 +114,16 @@ impl CompareSummary {
             Some(difference) if !difference.is_zero() => format!(", by {difference} in all"),
             _ => String::new(),
         };
+        if self.keys.differing() == 0
+            && let Some(concerns) = standing_clause(&self.concerns())
+        {
+            let how = if self.keys.tolerated == 0 {
+                ""
+            } else {
+                " within tolerance"
+            };
+            return format!("What was read agrees{how} ({all}){by_amount}, but {concerns}");
+        }
         match self.keys.differing() {
             0 if self.keys.tolerated == 0 => format!("No differences in {all}"),
             0 => format!(

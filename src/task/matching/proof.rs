@@ -4,7 +4,8 @@ use super::columns::ColumnRole;
 use super::side::ItemSide;
 use super::{MatchSide, MatchStatus, MatchSummary};
 use crate::report::Section;
-use crate::task::{Fact, fact};
+use crate::table::standing_clause;
+use crate::task::{Fact, Figures, fact};
 use crate::value::Totals;
 use crate::value::words::{counted, grouped, listed};
 
@@ -17,7 +18,11 @@ impl MatchSummary {
     pub fn headline(&self) -> String {
         let all_rows: u64 = self.rows.values().sum();
         if self.differences() == 0 {
-            return format!("Everything is matched: {}", counted(all_rows, "row"));
+            let rows = counted(all_rows, "row");
+            return match standing_clause(&self.concerns()) {
+                Some(concerns) => format!("What was read is matched ({rows}), but {concerns}"),
+                None => format!("Everything is matched: {rows}"),
+            };
         }
         let mut left = Vec::new();
         for (count, noun) in [

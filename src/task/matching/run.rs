@@ -4,7 +4,7 @@ use super::options::MOST_DAYS;
 use super::reading_plan::ReadingPlan;
 use super::stages::Stages;
 use super::{Decisions, Match, MatchSummary, Matching};
-use crate::error::{Result, SettingFault};
+use crate::error::{Error, Result, SettingFault};
 use crate::schema::doubt::{Figures, Trials, Use, UsedColumn};
 use crate::table::Table;
 use crate::value::TextRules;
@@ -42,6 +42,9 @@ pub(super) fn match_up(
         };
         Ok(trial.run()?.summary)
     })?;
+    if !matching.summary.unexplained.is_zero() {
+        return Err(Error::Unexplained(matching.summary.unexplained));
+    }
     Ok(matching)
 }
 

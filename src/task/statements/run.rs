@@ -12,6 +12,7 @@ use super::{Merged, Statements};
 use crate::engine::{Grouping, Store};
 use crate::error::Result;
 use crate::reading::Source;
+use crate::table::mark_accepted;
 use crate::workers::WorkerPool;
 
 /// Merges a folder. It fails with a question if two of its files overlap in a doubtful way.
@@ -31,7 +32,8 @@ pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
     for given_back in &tally.given_back_days {
         accounts[given_back.account].give_back(given_back.day, given_back.owner);
     }
-    let summary = summarise(&folder, &accounts, &store, &tally, pool)?;
+    let mut summary = summarise(&folder, &accounts, &store, &tally, pool)?;
+    mark_accepted(&mut summary.concerns, &source.reading.accept);
 
     Ok(Merged {
         summary,

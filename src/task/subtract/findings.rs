@@ -48,7 +48,7 @@ impl Findings for Subtraction {
         if strict {
             return self.strict_holds(pool);
         }
-        Ok(self.basic_hold().into_iter().collect())
+        Ok(self.basic_holds())
     }
 
     fn known_tripped_guards(&self) -> Vec<String> {

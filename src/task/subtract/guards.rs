@@ -1,11 +1,13 @@
 //! The delete guards, which hold a list that looks like the result of a broken source.
 //!
-//! The basic guard holds any list that deletes everything. The strict guards are for lists that
-//! machines act on, and also hold one that deletes a large share or a whole host or folder.
+//! The basic guards hold any list that deletes everything, or that rests on a source with a
+//! concern. The strict guards are for lists that machines act on, and also hold one that deletes a
+//! large share or a whole host or folder.
 
 use super::areas::MOST_UNGUARDED;
 use super::{Depth, INDEX, STILL_EXISTS, Subtraction, subtract};
 use crate::error::Result;
+use crate::options::name_of;
 use crate::value::words::{counted, grouped, percent};
 use crate::workers::WorkerPool;
 
@@ -13,8 +15,42 @@ use crate::workers::WorkerPool;
 const MOST_UNGUARDED_PERCENT: u64 = 10;
 
 impl Subtraction {
-    /// Returns the reason why the basic guard holds the list, if it does.
-    pub(super) fn basic_hold(&self) -> Option<String> {
+    /// Returns the reasons why the basic guards hold the list.
+    pub(super) fn basic_holds(&self) -> Vec<String> {
+        let mut reasons = self.holds_on_concerns();
+        reasons.extend(self.hold_on_everything());
+        reasons
+    }
+
+    /// Whatever is missing from a source that says what to keep ends up on the list. What is
+    /// missing from the index only makes the list shorter.
+    fn holds_on_concerns(&self) -> Vec<String> {
+        let mut reasons = Vec::new();
+        if self.summary.deleted == 0 {
+            return reasons;
+        }
+        for source in &self.summary.sources[STILL_EXISTS..] {
+            for concern in source
+                .concerns
+                .iter()
+                .filter(|concern| !concern.is_accepted)
+            {
+                // The history keeps these reasons, and a concern's own message may quote a cell.
+                let reason = format!(
+                    "it may delete entries that still exist, since {} has {} (concern: {})",
+                    source.name,
+                    concern.kind.in_words(),
+                    name_of(&concern.kind).unwrap_or_default(),
+                );
+                if !reasons.contains(&reason) {
+                    reasons.push(reason);
+                }
+            }
+        }
+        reasons
+    }
+
+    fn hold_on_everything(&self) -> Option<String> {
         let summary = &self.summary;
         let index = &summary.sources[INDEX];
         if summary.deleted == 0 || self.keeps_an_existing_entry() {
@@ -58,8 +94,8 @@ impl Subtraction {
     /// Returns the strict reasons that are known without another pass, which is all of them from
     /// [`Depth::Areas`] on.
     pub fn known_strict_holds(&self) -> Vec<String> {
-        let mut reasons = Vec::new();
-        if let Some(reason) = self.basic_hold().or_else(|| self.hold_on_share()) {
+        let mut reasons = self.holds_on_concerns();
+        if let Some(reason) = self.hold_on_everything().or_else(|| self.hold_on_share()) {
             reasons.push(reason);
         }
         // If nothing still exists, every area is emptied, and one reason has said so already.

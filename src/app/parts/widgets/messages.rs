@@ -85,9 +85,6 @@ pub fn headline(ui: &mut Ui, summary: &Summary) {
         if !sources.is_empty() {
             source_sentences(ui, sources);
         }
-        for concern in summary.concerns() {
-            ui.colored_label(palette(ui).changed, concern.sentence());
-        }
         // The Match screen has a panel and notices for its remarks.
         if !remarks.is_empty() && !matches!(summary, Summary::Match(_)) {
             let colour = if summary.has_warnings() {
