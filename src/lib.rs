@@ -9,8 +9,6 @@
 //! - [`inspect`] shows how a file is read.
 
 #![warn(missing_docs)]
-// Some of the library is there for the window alone.
-#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
 // Each module uses only those above it.
 mod paths;

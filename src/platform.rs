@@ -65,6 +65,7 @@ pub fn reserve(file: &File, offset: u64, bytes: u64) {
 }
 
 /// Quotes one argument of a command for the platform's shell, which on Windows is PowerShell.
+#[cfg(feature = "gui")]
 pub fn quote_argument(argument: &str) -> String {
     if cfg!(windows) {
         return quote_for_powershell(argument);
@@ -73,6 +74,7 @@ pub fn quote_argument(argument: &str) -> String {
     quoted.unwrap_or_default().into_owned()
 }
 
+#[cfg(feature = "gui")]
 fn quote_for_powershell(argument: &str) -> String {
     let is_plain = |character: char| character.is_alphanumeric() || "-_./\\:=".contains(character);
     if !argument.is_empty() && argument.chars().all(is_plain) {
@@ -159,6 +161,7 @@ pub fn is_in_use(path: &Path) -> bool {
 }
 
 /// Leaves a file to its owner alone. On Windows the user's profile sees to that.
+#[cfg(feature = "gui")]
 #[cfg_attr(not(unix), expect(unused_variables))]
 pub fn make_private(file: &File) -> io::Result<()> {
     #[cfg(unix)]

@@ -58,6 +58,7 @@ pub fn save(path: &Path, body: &impl Serialize) -> Result<()> {
 }
 
 /// Saves a document as [`save`] does, in a file that only its owner can read.
+#[cfg(feature = "gui")]
 pub fn save_privately(path: &Path, body: &impl Serialize) -> Result<()> {
     let text = as_toml(path, body)?;
     write(path, |file| {

@@ -130,11 +130,6 @@ impl WorkerPool {
         Shares::new(self.memory, self.threads)
     }
 
-    /// Returns one worker's part of `percent` of the budget. Prefer a named share.
-    pub fn share(&self, percent: usize) -> usize {
-        self.memory / 100 * percent / self.threads
-    }
-
     /// Short for [`Shares::block`].
     pub fn block_bytes(&self) -> usize {
         self.shares().block()

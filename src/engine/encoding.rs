@@ -29,7 +29,8 @@ pub fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
 /// Appends an amount: a byte with its scale and sign, and then both halves of its magnitude.
 #[inline]
 pub fn put_amount(out: &mut Vec<u8>, amount: Amount) {
-    let (units, scale) = amount.parts();
+    let units = amount.units();
+    let scale = amount.scale();
     let magnitude = units.unsigned_abs();
     out.push(scale << 1 | u8::from(units < 0));
     put_number(out, magnitude as u64);

@@ -193,12 +193,8 @@ impl<'a> Group<'a> {
         Ok(converted)
     }
 
-    /// Returns the bytes of the first row.
-    pub fn first_row(&self) -> Result<Vec<u8>> {
-        self.with_first_row(|_, row| Ok(row.bytes.to_vec()))
-    }
-
     /// Builds and returns the value of a group like this one, but with just one of its lines.
+    #[cfg(feature = "gui")]
     pub fn with_only<'v>(&self, line: Line, value: &'v mut Vec<u8>) -> &'v [u8] {
         start_group(value, self.class, self.details, 1, &[]);
         write_line(value, line.class, line.note, line.rows());

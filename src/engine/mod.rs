@@ -23,6 +23,8 @@ mod large_keys;
 mod merge;
 mod merge_window;
 mod pages;
+#[cfg(feature = "gui")]
+mod paging;
 mod prefixes;
 mod record;
 mod record_list;

@@ -25,9 +25,15 @@ const BYTES_BETWEEN_CHECKS: usize = MIB;
 pub type Run = Vec<PageAddress>;
 
 /// The keys from one bound up to, but without, another. `None` is no bound.
-pub type KeyRange = (Option<Vec<u8>>, Option<Vec<u8>>);
+pub struct KeyRange {
+    from: Option<Vec<u8>>,
+    to: Option<Vec<u8>>,
+}
 
-const ALL_KEYS: &KeyRange = &(None, None);
+const ALL_KEYS: &KeyRange = &KeyRange {
+    from: None,
+    to: None,
+};
 
 pub struct Sorted<'p> {
     pool: &'p WorkerPool,
@@ -108,10 +114,13 @@ impl<'p> Sorted<'p> {
         let mut from = None;
         for number in 1..count {
             let to = Some(samples[number * samples.len() / count].clone());
-            ranges.push((from, to.clone()));
+            ranges.push(KeyRange {
+                from,
+                to: to.clone(),
+            });
             from = to;
         }
-        ranges.push((from, None));
+        ranges.push(KeyRange { from, to: None });
         Ok(ranges)
     }
 
@@ -152,8 +161,8 @@ impl<'p> Sorted<'p> {
         range: &KeyRange,
         mut visit: impl FnMut(&[u8], &[u8]) -> Result<()>,
     ) -> Result<()> {
-        let from = range.0.as_deref();
-        let to = range.1.as_deref();
+        let from = range.from.as_deref();
+        let to = range.to.as_deref();
         let cursors = runs.iter().map(|run| self.seek(run, from));
         let mut tournament = Tournament::new(cursors.collect::<Result<_>>()?, from, to);
         let mut unreported_bytes = 0;

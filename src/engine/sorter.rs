@@ -39,11 +39,6 @@ impl<'p> Sorter<'p> {
         Sorter::with_buffer(pool.shares().sort_buffer(), pool)
     }
 
-    /// Returns a sorter whose buffers take `percent` of the budget. Prefer a named share.
-    pub fn within(pool: &'p WorkerPool, percent: usize) -> Sorter<'p> {
-        Sorter::with_buffer(pool.share(percent), pool)
-    }
-
     /// Returns a sorter whose writers each hold `buffer_bytes`, which is a share of the budget.
     pub fn with_buffer(buffer_bytes: usize, pool: &'p WorkerPool) -> Sorter<'p> {
         Sorter {

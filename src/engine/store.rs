@@ -140,7 +140,7 @@ impl Store {
     }
 
     /// Returns every group's record, in order.
-    pub fn tape(&self) -> RecordList<'_> {
+    pub fn records(&self) -> RecordList<'_> {
         let pages = self.pages.iter().map(|page| page.address).collect();
         RecordList::of_pages(&self.spill, pages)
     }

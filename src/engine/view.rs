@@ -1,14 +1,9 @@
 //! Some classes of a store's groups, reachable by position.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::group::Group;
 use super::pages::Classes;
-use super::record_list::Sink;
-use super::store::{RankedSink, Store};
-use crate::error::Result;
-use crate::workers::WorkerPool;
+use super::store::Store;
 
 /// The groups of some classes, numbered from 0.
 #[derive(Clone)]
@@ -16,7 +11,8 @@ pub struct View {
     pub store: Arc<Store>,
     pub classes: Classes,
     /// For each page, the position that follows its last group.
-    page_ends: Arc<[u64]>,
+    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
+    pub(super) page_ends: Arc<[u64]>,
 }
 
 impl View {
@@ -32,53 +28,5 @@ impl View {
             classes,
             page_ends: page_ends.into(),
         }
-    }
-
-    /// Returns the number of groups.
-    pub fn count(&self) -> u64 {
-        self.page_ends.last().copied().unwrap_or(0)
-    }
-
-    /// Returns the groups for which `choose` gives true, by the rank that it sets and then by key.
-    pub fn select<S: Send>(
-        &self,
-        pool: &WorkerPool,
-        start: impl Fn() -> S + Sync,
-        choose: impl Fn(&mut S, &Group, &mut u64) -> Result<bool> + Sync,
-    ) -> Result<View> {
-        let keep_if_chosen = |state: &mut S, group: &Group, sink: &mut RankedSink| {
-            if choose(state, group, &mut sink.rank)? {
-                sink.push(group.key, group.value)?;
-            }
-            Ok(())
-        };
-        let store = self
-            .store
-            .derive(self.classes, pool, start, keep_if_chosen)?;
-        Ok(View::new(Arc::new(store), self.classes))
-    }
-
-    /// Converts the groups at these positions, reading only their pages.
-    pub fn map<T>(
-        &self,
-        wanted: Range<u64>,
-        mut convert: impl FnMut(&Group) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        let mut page = self.page_ends.partition_point(|end| *end <= wanted.start);
-        let mut position = self.page_ends[..page].last().copied().unwrap_or(0);
-        let mut converted = Vec::new();
-        let mut buffer = Vec::new();
-        while page < self.page_ends.len() && position < wanted.end {
-            self.store
-                .each_on_page(page, self.classes, &mut buffer, |group| {
-                    if wanted.contains(&position) {
-                        converted.push(convert(group)?);
-                    }
-                    position += 1;
-                    Ok(())
-                })?;
-            page += 1;
-        }
-        Ok(converted)
     }
 }

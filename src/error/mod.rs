@@ -201,6 +201,7 @@ impl Error {
     }
 
     /// Returns the message with a capital and a full stop. A file's name keeps its own case.
+    #[cfg(feature = "gui")]
     pub(crate) fn sentence(&self) -> String {
         let starts_with_file = match self {
             Error::Line { .. }

@@ -103,6 +103,7 @@ impl Input {
     }
 
     /// Returns whether its path now holds something else than was opened.
+    #[cfg(feature = "gui")]
     pub fn has_changed(&self) -> bool {
         !std::fs::metadata(&self.path).is_ok_and(|metadata| stamp(&metadata) == self.stamp)
     }

@@ -16,7 +16,7 @@ pub(crate) use block::{Block, BlockFault, BlockSizes, Row, Rows};
 pub(crate) use cells::{CellType, Cells, RowFormat, Splitter};
 pub use delimited::dialect::Delimiter;
 pub(crate) use delimited::dialect::Dialect;
-pub(crate) use delimited::quoting::{write_cells, write_quoted_if};
+pub(crate) use delimited::quoting::write_quoted_if;
 pub(crate) use delimited::text::{Text, TextStart};
 pub(crate) use id_set::list_of_ids;
 pub(crate) use input::{Input, sha256};

@@ -2,8 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Audience, History, Job, Outcome, Run, Starter};
-use crate::control::Control;
+use super::{History, Job, Outcome, Run, Starter};
 use crate::error::{Error, Result};
 use crate::home::Home;
 
@@ -22,22 +21,6 @@ impl Attempt {
     }
 }
 
-/// A result that stays open in the window.
-pub(crate) struct Review {
-    pub outcome: Outcome,
-    /// Why the run is not in the history, if it is not.
-    pub warning: Option<String>,
-}
-
-/// What becomes of the keys of a comparison whose rows are all equal.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum EqualKeys {
-    /// They can be shown and searched.
-    Kept,
-    /// They are only counted, which is much faster for large files.
-    Counted,
-}
-
 impl Job {
     /// Times `work`, which runs this job, and describes how it went.
     pub(crate) fn attempt(&self, by: Starter, work: impl FnOnce() -> Result<Outcome>) -> Attempt {
@@ -54,25 +37,5 @@ impl Job {
             Ok(outcome) => Some(Run::of(self, by, at, Ok(outcome), &outcome.job.outputs)),
         };
         Attempt { result, run }
-    }
-
-    /// Finds the result for the window, and records the run. Later exports are recorded too.
-    pub(crate) fn run_for_review(
-        &self,
-        equal_keys: EqualKeys,
-        home: &Home,
-        control: &Control,
-    ) -> Result<Review> {
-        let keep_equal = equal_keys == EqualKeys::Kept;
-        let attempt = self.attempt(Starter::Window, || {
-            let result = self.compute(Audience::Window { keep_equal }, control);
-            // Nobody sees a result that comes just after it was cancelled.
-            control.check()?;
-            result
-        });
-        let warning = attempt.record(home);
-        let mut outcome = attempt.result?;
-        outcome.home = Some(home.clone());
-        Ok(Review { outcome, warning })
     }
 }

@@ -258,6 +258,7 @@ impl History {
     }
 
     /// Returns a number that changes whenever the history does.
+    #[cfg(feature = "gui")]
     pub(crate) fn mark(&self) -> Result<u64> {
         Ok(self.0.head(1, None)?.first().map_or(0, |item| item.key))
     }

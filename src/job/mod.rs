@@ -1,6 +1,7 @@
 //! A job as a plain value, and running it. The window and the commands both come through here.
 
 mod attempt;
+#[cfg(feature = "gui")]
 mod command_line;
 mod companion;
 mod export;
@@ -15,9 +16,13 @@ mod options;
 mod outcome;
 mod provenance;
 mod result_cell;
+#[cfg(feature = "gui")]
+mod review;
 mod rows;
 mod run;
+#[cfg(feature = "gui")]
 mod setup;
+#[cfg(feature = "gui")]
 mod survey;
 
 use std::collections::BTreeMap;
@@ -25,14 +30,17 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use attempt::{EqualKeys, Review};
 pub(crate) use companion::Companion;
 pub use history::{Ending, History, Run, RunConcern, Starter};
 pub use open::{inspect, inspect_rows};
 pub use outcome::Outcome;
 pub use result_cell::ResultCell;
+#[cfg(feature = "gui")]
+pub(crate) use review::{EqualKeys, Review};
 pub use rows::ResultRows;
+#[cfg(feature = "gui")]
 pub(crate) use setup::Suggestions;
+#[cfg(feature = "gui")]
 pub(crate) use survey::Survey;
 
 pub(crate) use crate::task::{Audience, Extras};
@@ -124,6 +132,7 @@ impl Job {
     }
 
     /// Swaps the first two sources, each with the settings that are its own.
+    #[cfg(feature = "gui")]
     pub(crate) fn swap_sides(&mut self) {
         self.sources.swap(0, 1);
         self.task.definition_mut().swap_sides();

@@ -1,5 +1,6 @@
 //! A finished job: its figures, and its rows for any number of exports.
 
+#[cfg(feature = "gui")]
 use std::any::Any;
 use std::sync::Arc;
 
@@ -50,6 +51,7 @@ impl Outcome {
     }
 
     /// Returns the task's own result, if it is of this type.
+    #[cfg(feature = "gui")]
     pub(crate) fn findings<T: Findings>(&self) -> Option<Arc<T>> {
         let findings: Arc<dyn Any + Send + Sync> = self.findings.clone();
         findings.downcast().ok()
@@ -61,6 +63,7 @@ impl Outcome {
     }
 
     /// Returns the names of the sources that have changed since the run.
+    #[cfg(feature = "gui")]
     pub(crate) fn changed_sources(&self) -> Vec<String> {
         let mut names = Vec::new();
         for table in &self.tables {

@@ -34,6 +34,7 @@ pub enum Gist {
     Similar,
     Absent,
     /// A set that may hold the ID could not be read.
+    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     Unknown,
 }
 

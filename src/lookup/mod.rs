@@ -1,9 +1,13 @@
 //! Answers whether IDs are deleted, in words.
 
 mod answer;
+mod cleaning;
 mod history;
+#[cfg(feature = "gui")]
 mod likeness;
+#[cfg(feature = "gui")]
 mod pasted;
+#[cfg(feature = "gui")]
 mod reply;
 mod similar;
 
@@ -12,14 +16,18 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 pub use answer::Answer;
-pub(crate) use answer::{CsvRow, Gist, SetColumns};
+#[cfg(feature = "gui")]
+pub(crate) use answer::Gist;
+pub(crate) use answer::{CsvRow, SetColumns};
 use history::SetHistory;
+#[cfg(feature = "gui")]
 pub(crate) use reply::{Replies, Reply, replies};
 use similar::{Cases, similar_ids};
 
 use crate::error::{Error, Result};
 use crate::packed::{Access, Dataset, MANIFEST, PackedDeletionSet, Releases};
 use crate::paths::folder_of;
+#[cfg(feature = "gui")]
 use crate::platform::{self, Stamp};
 use crate::reading::Source;
 use crate::value::words::local_time;
@@ -98,6 +106,7 @@ impl Catalog {
     }
 
     /// Returns a value that changes whenever the path holds a new set or release.
+    #[cfg(feature = "gui")]
     pub(crate) fn stamp(path: &Path) -> Option<Stamp> {
         let metadata = if path.is_dir() {
             path.join(MANIFEST).metadata()
@@ -154,7 +163,7 @@ impl Catalog {
 
     /// Answers for an ID that no set holds as it was given.
     fn answer_miss(&self, given: &str, cases: Cases) -> Answer {
-        let id = pasted::cleaned(given);
+        let id = cleaning::cleaned(given);
         if id != given {
             let holders = self.sets_where(|set| self.sets[set].contains(&id));
             if !holders.is_empty() {

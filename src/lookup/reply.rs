@@ -1,8 +1,9 @@
 //! One reply for each pasted ID, from all the sets that are open.
 
 use super::answer::{CsvRow, SetColumns, sentence};
+use super::cleaning::cleaned;
 use super::likeness::Likeness;
-use super::pasted::{cleaned, split_pasted};
+use super::pasted::split_pasted;
 use super::{Answer, Catalog, Gist};
 use crate::value::words::listed;
 

@@ -145,6 +145,7 @@ impl PackedDeletionSet {
     }
 
     /// Returns the positions of the IDs that start with `prefix`.
+    #[cfg(feature = "gui")]
     pub(crate) fn with_prefix(&self, prefix: &[u8]) -> Range<usize> {
         self.narrow(0..self.layout.id_count, 0, prefix)
     }

@@ -43,6 +43,7 @@ pub(crate) enum Access {
     #[default]
     Direct,
     /// A private copy in this folder is mapped, which nothing done to the file can harm.
+    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     Copy(WorkFolder),
 }
 

@@ -45,7 +45,7 @@ impl Ids {
 
     /// Returns the IDs as the keys of a list of records.
     pub fn records(&self) -> RecordList<'_> {
-        self.0.tape()
+        self.0.records()
     }
 
     pub fn count(&self) -> u64 {

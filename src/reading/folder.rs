@@ -258,6 +258,7 @@ fn name_within(folder: &Path, file: &Path) -> String {
 }
 
 /// Returns whether a folder's files are no longer those of `listing`, or cannot be listed.
+#[cfg(feature = "gui")]
 pub fn has_changed(folder: &Path, listing: &[Listed]) -> bool {
     !list(folder).is_ok_and(|now| now == listing)
 }

@@ -79,9 +79,10 @@ impl Label {
         let is_balance = has(BALANCE) || is_forward;
         if has(CLOSING_BALANCE) || (is_balance && (has(CLOSING) || has_letter("c"))) {
             Some(Label::ClosingBalance)
-        } else if has(OPENING_BALANCE) || (is_balance && (has(OPENING) || has_letter("b"))) {
-            Some(Label::OpeningBalance)
-        } else if has(BALANCE) && is_forward {
+        } else if has(OPENING_BALANCE)
+            || (is_balance && (has(OPENING) || has_letter("b")))
+            || (has(BALANCE) && is_forward)
+        {
             Some(Label::OpeningBalance)
         } else if has(TURNOVER) {
             Some(Label::Turnover)

@@ -23,7 +23,9 @@ pub(crate) use column::Column;
 pub use column::Kind;
 pub use concern_kind::ConcernKind;
 pub(crate) use evidence::{Evidence, Example};
-pub(crate) use folder::{ARCHIVE, Listed, has_changed, list};
+#[cfg(feature = "gui")]
+pub(crate) use folder::has_changed;
+pub(crate) use folder::{ARCHIVE, Listed, list};
 pub use folder::{Correction, FolderReading};
 pub(crate) use labels::Label;
 pub(crate) use layout::{Expectation, Layout};
@@ -31,6 +33,7 @@ pub(crate) use notation::{DirectionMarks, Notation, agreed, settle_notations};
 pub(crate) use odd_lines::{Scrutiny, label_of};
 pub(crate) use options::{DatasetEntity, declare_dataset_entity};
 pub use options::{Header, Reading, Source};
+#[cfg(feature = "gui")]
 pub(crate) use sample::content_of;
 pub(crate) use signed::{ValueCells, find_currency, find_net, find_signed_amount};
 pub(crate) use skipping::SortedLines;

@@ -72,7 +72,9 @@ impl<'a> SourceColumns<'a> {
     #[inline]
     pub fn write(&self, source: usize, cells: &Cells, changed: &[usize], out: &mut dyn RowWriter) {
         let layout = &self.sources[source];
-        let may_copy = layout.equals_report && cells.count() == layout.columns.len();
+        // A typed row, such as one that is carried from a report, is never CSV.
+        let may_copy =
+            layout.equals_report && cells.count() == layout.columns.len() && cells.may_be_quoted();
         if may_copy && out.whole_row(cells) {
             return;
         }

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use super::{Schema, Scratch};
-use crate::engine::Group;
+
 use crate::error::Result;
 use crate::format::{Cells, RowFormat, Splitter};
 use crate::value::text::{trim, without_web_trimmings};
@@ -96,15 +96,6 @@ impl Schema {
             key.to_mut().extend_from_slice(&part);
         }
         key
-    }
-
-    /// Returns the line of a group's first row, and the key as that row spells it.
-    pub fn first_key(&self, group: &Group) -> Result<(u64, String)> {
-        let mut splitter = Splitter::default();
-        group.with_first_row(|source, row| {
-            let key = self.written_key(source, row.bytes, &mut splitter);
-            Ok((row.line, String::from_utf8_lossy(&key).into_owned()))
-        })
     }
 
     /// Returns the key of text columns that [`Schema::written_key`] spells as `entry`.

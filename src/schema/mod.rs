@@ -16,12 +16,14 @@ mod paired;
 mod pairing;
 mod plain_key;
 mod report_columns;
+#[cfg(feature = "gui")]
 mod suggest;
 mod unpaired;
 
 pub(crate) use canonical::{CELL_END, Scratch};
 pub(crate) use feed::{TableFeed, feeds};
 pub(crate) use paired::PairedColumn;
+#[cfg(feature = "gui")]
 pub(crate) use suggest::{likely_key, likely_link, likely_sum};
 
 use std::collections::BTreeMap;

@@ -8,7 +8,7 @@ use crate::format::{Cells, RowFormat};
 use crate::reading::vocabulary::{NumberMeaning, is_identifier};
 use crate::reading::{Column, Kind, ValueCells};
 use crate::table::{Currencies, Field, Money, Table};
-use crate::value::{Amount, Currency, Moment, TextRules};
+use crate::value::{Amount, Currency, TextRules};
 
 /// What the settings make of one column.
 #[derive(Debug, Clone, Copy, Default)]
@@ -157,7 +157,8 @@ impl PairedColumn {
     }
 
     /// Returns a row's date, or `None` if it has none or its source lacks the column.
-    pub fn moment(&self, source: usize, cells: &Cells) -> Result<Option<Moment>> {
+    #[cfg(feature = "gui")]
+    pub fn moment(&self, source: usize, cells: &Cells) -> Result<Option<crate::value::Moment>> {
         match &self.fields[source] {
             Some(field) => field.moment(cells),
             None => Ok(None),

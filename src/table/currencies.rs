@@ -51,11 +51,6 @@ impl Currencies {
         self.has_several = true;
     }
 
-    /// Returns the currency of an amount that states none.
-    pub fn of_unstated(&self) -> Currency {
-        self.only
-    }
-
     /// Returns what a written currency means, or `None` if it has not been seen before.
     #[inline]
     pub fn meaning(&self, written: Currency) -> Option<Currency> {

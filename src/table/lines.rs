@@ -265,7 +265,8 @@ impl<'t> LineJudge<'t> {
         if label != Label::Total && !is_statement_turnover && !stands_for_date {
             return Ok(None);
         }
-        let is_skipped = !could_be_row && !(has_identity && is_dated) || is_statement_turnover;
+        let looks_like_row = could_be_row || (has_identity && is_dated);
+        let is_skipped = !looks_like_row || is_statement_turnover;
         let is_empty_or_count = |claim: &Claim| {
             claim.stated.amount.is_zero()
                 || (!claim.is_in_place && self.sums.is_row_count(claim.stated.amount))

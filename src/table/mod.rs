@@ -18,6 +18,7 @@ mod inspect;
 mod lines;
 mod open;
 mod place;
+#[cfg(feature = "gui")]
 mod preview;
 mod proof;
 mod rereading;
@@ -37,7 +38,9 @@ pub(crate) use inspect::inspect;
 pub use inspect::{ColumnReport, Inspection};
 pub(crate) use open::MergedRows;
 pub(crate) use place::Places;
+#[cfg(feature = "gui")]
 pub(crate) use preview::preview;
+#[cfg(feature = "gui")]
 pub use preview::{Preview, PreviewLine};
 pub(crate) use rereading::with_rereading;
 pub(crate) use scan::Scan;
@@ -96,6 +99,7 @@ pub struct Table {
 enum Origin {
     File(Input),
     Folder {
+        #[cfg_attr(not(feature = "gui"), expect(dead_code))]
         listing: Vec<Listed>,
         /// How many of the last columns say where a row is from.
         origin_columns: usize,
@@ -124,6 +128,7 @@ impl Table {
     }
 
     /// Returns whether its path now holds something else than was opened.
+    #[cfg(feature = "gui")]
     pub fn has_changed(&self) -> bool {
         match &self.origin {
             Origin::File(input) => input.has_changed(),

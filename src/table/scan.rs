@@ -25,7 +25,9 @@ pub(super) enum Stage {
     /// It gives them as rows, marked as odd.
     Examining,
     /// It skips those that have been judged so far.
+    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     Previewing,
+
     /// It does the same, and is surprised by any that has not been judged.
     Running,
 }

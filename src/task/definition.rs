@@ -10,8 +10,10 @@ use crate::error::Result;
 use crate::options::Declaration;
 use crate::reading::Source;
 use crate::report::Format;
-use crate::schema::{self, Purpose, Request};
-use crate::table::{Preview, Table};
+use crate::schema::{Purpose, Request};
+#[cfg(feature = "gui")]
+use crate::table::Preview;
+use crate::table::Table;
 use crate::workers::WorkerPool;
 
 /// A task with its options. A job knows a task only through this trait.
@@ -29,6 +31,7 @@ pub(crate) trait Definition {
     fn source_counts(&self) -> RangeInclusive<usize>;
 
     /// Returns how many sources its command can take without a flag. Any others are options.
+    #[cfg(feature = "gui")]
     fn most_positional_sources(&self) -> usize {
         *self.source_counts().end()
     }
@@ -60,6 +63,7 @@ pub(crate) trait Definition {
     }
 
     /// Swaps the options that belong to the first source with those of the second.
+    #[cfg(feature = "gui")]
     fn swap_sides(&mut self) {}
 
     /// Drops every option that names this column.
@@ -69,19 +73,23 @@ pub(crate) trait Definition {
     fn forget_cells(&mut self) {}
 
     /// Puts a likely key into the request, and the column pairs that this key needs.
+    #[cfg(feature = "gui")]
     fn suggest_key(&self, tables: &[Table], previews: &[&Preview], request: &mut Request) {
-        request.key = schema::likely_key(tables, previews, request);
+        request.key = crate::schema::likely_key(tables, previews, request);
     }
 
     /// Returns the column that it adds up, if it has one.
+    #[cfg(feature = "gui")]
     fn sum(&self) -> Option<&str> {
         None
     }
 
     /// Sets the column that it adds up. A task that adds nothing up ignores this.
+    #[cfg(feature = "gui")]
     fn set_sum(&mut self, _column: Option<String>) {}
 
     /// Chooses a likely column to add up, if the task adds one up.
+    #[cfg(feature = "gui")]
     fn suggest_sum(&mut self, _tables: &[Table], _request: &Request) {}
 }
 

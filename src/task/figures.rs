@@ -46,6 +46,7 @@ pub(crate) trait Figures {
     }
 
     /// Returns whether the remarks hold something that the user must not miss.
+    #[cfg(feature = "gui")]
     fn has_warnings(&self) -> bool {
         false
     }
@@ -107,6 +108,7 @@ impl Summary<'_> {
     }
 
     /// Returns whether the details hold something that the user must not miss.
+    #[cfg(feature = "gui")]
     pub(crate) fn has_warnings(&self) -> bool {
         self.figures().has_warnings()
     }

@@ -52,6 +52,7 @@ pub(crate) trait Findings: Any + Send + Sync {
     }
 
     /// Returns whether a source that the task opened by itself has changed since the run.
+    #[cfg(feature = "gui")]
     fn is_stale(&self, _source: &Source) -> bool {
         false
     }

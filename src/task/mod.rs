@@ -71,6 +71,7 @@ impl Task {
     }
 
     /// Returns the same task, with every option at its default.
+    #[cfg(feature = "gui")]
     pub(crate) fn with_defaults(&self) -> Task {
         self.definition().default_task()
     }
@@ -80,10 +81,12 @@ impl Task {
         self.definition().verb()
     }
 
+    #[cfg(feature = "gui")]
     pub(crate) fn least_sources(&self) -> usize {
         *self.definition().source_counts().start()
     }
 
+    #[cfg(feature = "gui")]
     pub(crate) fn most_sources(&self) -> usize {
         *self.definition().source_counts().end()
     }

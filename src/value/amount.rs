@@ -52,11 +52,6 @@ impl Amount {
         self.scale
     }
 
-    /// Returns the [units](Self::units) and the [scale](Self::scale).
-    pub(crate) fn parts(self) -> (i128, u8) {
-        (self.units(), self.scale())
-    }
-
     /// Returns the units that the amount has with `scale` decimals. Returns `None` if that is fewer
     /// decimals than it has now, or if the units overflow.
     pub(crate) fn units_at(self, scale: u8) -> Option<i128> {

@@ -102,6 +102,7 @@ impl Totals {
     }
 
     /// Returns the total that is furthest from zero, whatever its currency. It serves for ranking.
+    #[cfg(feature = "gui")]
     pub(crate) fn largest(&self) -> Amount {
         self.iter()
             .map(|(_, amount)| amount)

@@ -6,7 +6,7 @@
 mod concerns;
 mod job_menu;
 mod layout;
-mod old_names;
+
 mod problem;
 mod reading;
 mod screen;

@@ -124,7 +124,7 @@ fn label_from_error(remedy: &Remedy, error: &Error) -> Option<String> {
     match (remedy, error) {
         (Remedy::SetDecimalMark { decimal, .. }, _) => {
             let amount = doubt_of(error)?.as_amount(*decimal)?;
-            let (_, decimal_places) = amount.parts();
+            let decimal_places = amount.scale();
             if decimal_places == 0 {
                 Some(format!("{amount} (a whole number)"))
             } else {

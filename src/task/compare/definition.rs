@@ -8,7 +8,8 @@ use crate::engine::MOST_SOURCES;
 use crate::error::{Result, SettingFault};
 use crate::options::Declaration;
 use crate::report::Format;
-use crate::schema::{self, Purpose, Request};
+use crate::schema::{Purpose, Request};
+#[cfg(feature = "gui")]
 use crate::table::Table;
 use crate::task::{Audience, Context, Definition, Findings, SharedOptions, SourceForm, Task};
 
@@ -85,18 +86,21 @@ impl Definition for Compare {
         Compare::forget_column(self, name);
     }
 
+    #[cfg(feature = "gui")]
     fn sum(&self) -> Option<&str> {
         self.sum.as_deref()
     }
 
+    #[cfg(feature = "gui")]
     fn set_sum(&mut self, column: Option<String>) {
         self.sum = column;
     }
 
+    #[cfg(feature = "gui")]
     fn suggest_sum(&mut self, tables: &[Table], request: &Request) {
         // Judging by totals rests on the column that the user chose.
         if !self.by_total {
-            let likely = schema::likely_sum(tables, request);
+            let likely = crate::schema::likely_sum(tables, request);
             self.sum = likely.filter(|name| !self.ignore.contains(name));
         }
     }

@@ -80,9 +80,7 @@ fn each_open_item_in(
             let text = text_in(&row.cells, *column);
             own_row.push(CellType::Undeclared, text.as_bytes());
         }
-        // A report copies a row whole if it has just the cells of a source with commas. One blank
-        // cell more keeps that from happening to a typed row.
-        own_row.push(CellType::Undeclared, b"");
+
         let own_cells = splitter.split(own_row.bytes(), RowFormat::Typed);
         stages.plan.read_texts(&own_cells, &mut values);
         visit(CarriedItem {

@@ -52,6 +52,7 @@ impl Definition for Match {
         self.carry.as_mut()
     }
 
+    #[cfg(feature = "gui")]
     fn swap_sides(&mut self) {
         self.columns.swap(0, 1);
     }

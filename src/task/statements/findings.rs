@@ -4,7 +4,7 @@ use super::report_rows::StatementRows;
 use super::{Fate, Merged, StatementsSummary, archive};
 use crate::engine::View;
 use crate::error::Result;
-use crate::reading::{self, Source};
+use crate::reading::Source;
 use crate::report::{Format, Report};
 use crate::table::{Concern, SourceSummary};
 use crate::task::{Extras, Fact, Figures, Findings, Summary, fact};
@@ -30,8 +30,9 @@ impl Findings for Merged {
         Some(Box::new(StatementRows::new(self)))
     }
 
+    #[cfg(feature = "gui")]
     fn is_stale(&self, folder: &Source) -> bool {
-        reading::has_changed(&folder.path, &self.listing)
+        crate::reading::has_changed(&folder.path, &self.listing)
     }
 
     fn after_writing(&self, sources: &[Source]) -> Result<()> {

@@ -32,6 +32,7 @@ pub struct KeyAreas<'k> {
 }
 
 impl KeyAreas<'_> {
+    #[cfg(feature = "gui")]
     pub fn contains(&self, area: &[u8]) -> bool {
         self.outer == Some(area) || self.inner == Some(area)
     }

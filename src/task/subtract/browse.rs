@@ -8,6 +8,7 @@ use super::areas::areas_of;
 use super::{Subtract, Subtraction, Verdict};
 use crate::engine::{Classes, Group, View};
 use crate::error::Result;
+use crate::format::Splitter;
 use crate::task::search::TextSearch;
 use crate::workers::WorkerPool;
 
@@ -151,7 +152,12 @@ impl EntryList {
     }
 
     fn entry_of(&self, group: &Group) -> Result<Entry> {
-        let (line, text) = self.subtraction.schema.first_key(group)?;
+        let schema = &self.subtraction.schema;
+        let mut splitter = Splitter::default();
+        let (line, text) = group.with_first_row(|source, row| {
+            let key = schema.written_key(source, row.bytes, &mut splitter);
+            Ok((row.line, String::from_utf8_lossy(&key).into_owned()))
+        })?;
         let details = String::from_utf8_lossy(group.details).into_owned();
         let status = if group.class == Verdict::NearMiss as u8 {
             Status::NearMiss {

@@ -8,8 +8,11 @@ use super::{Depth, Subtract, subtract};
 use crate::error::Result;
 use crate::options::Declaration;
 use crate::report::Format;
+#[cfg(feature = "gui")]
 use crate::schema::{self, Request, Schema};
-use crate::table::{Preview, Table, with_rereading};
+use crate::table::with_rereading;
+#[cfg(feature = "gui")]
+use crate::table::{Preview, Table};
 use crate::task::{Audience, Context, Definition, Findings, SharedOptions, SourceForm, Task};
 
 impl Definition for Subtract {
@@ -29,6 +32,7 @@ impl Definition for Subtract {
         NEEDED_SOURCES..=NEEDED_SOURCES + 1
     }
 
+    #[cfg(feature = "gui")]
     fn most_positional_sources(&self) -> usize {
         NEEDED_SOURCES
     }
@@ -65,6 +69,7 @@ impl Definition for Subtract {
         self.spared.clear();
     }
 
+    #[cfg(feature = "gui")]
     fn suggest_key(&self, tables: &[Table], previews: &[&Preview], request: &mut Request) {
         request.map.clear();
         request.key = schema::likely_key(tables, previews, request);

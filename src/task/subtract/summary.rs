@@ -71,6 +71,7 @@ impl Figures for SubtractSummary {
         vec![format!("Spared, but not on the list: {named}.")]
     }
 
+    #[cfg(feature = "gui")]
     fn has_warnings(&self) -> bool {
         !self.needlessly_spared.is_empty()
     }

@@ -1,0 +1,95 @@
+//! A result that stays open in the window, and where a person's work on it is kept.
+
+use std::path::PathBuf;
+
+use sha2::{Digest, Sha256};
+
+use super::{Audience, Companion, Job, Outcome, Starter};
+use crate::control::Control;
+use crate::error::Result;
+use crate::home::Home;
+use crate::paths::absolute;
+use crate::value::words::hex;
+
+/// How much of a digest goes into a file's name. Changing it would lose what users have stored.
+const NAME_BYTES: usize = 10;
+
+/// A result that stays open in the window.
+pub(crate) struct Review {
+    pub outcome: Outcome,
+    /// Why the run is not in the history, if it is not.
+    pub warning: Option<String>,
+}
+
+/// What becomes of the keys of a comparison whose rows are all equal.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum EqualKeys {
+    /// They can be shown and searched.
+    Kept,
+    /// They are only counted, which is much faster for large files.
+    Counted,
+}
+
+impl Job {
+    /// Finds the result for the window, and records the run. Later exports are recorded too.
+    pub(crate) fn run_for_review(
+        &self,
+        equal_keys: EqualKeys,
+        home: &Home,
+        control: &Control,
+    ) -> Result<Review> {
+        let keep_equal = equal_keys == EqualKeys::Kept;
+        let attempt = self.attempt(Starter::Window, || {
+            let result = self.compute(Audience::Window { keep_equal }, control);
+            // Nobody sees a result that comes just after it was cancelled.
+            control.check()?;
+            result
+        });
+        let warning = attempt.record(home);
+        let mut outcome = attempt.result?;
+        outcome.home = Some(home.clone());
+        Ok(Review { outcome, warning })
+    }
+
+    /// Returns where a companion is kept: beside the job, or until that is saved, in the user's
+    /// folder under a name that the same sources give again, in any order.
+    pub(crate) fn companion_path(&self, companion: Companion, home: &Home) -> Result<PathBuf> {
+        if let Some(path) = self.saved_companion_path(companion) {
+            return Ok(path);
+        }
+        let mut paths: Vec<String> = self
+            .sources
+            .iter()
+            .map(|source| absolute(&source.path).display().to_string())
+            .collect();
+        paths.sort();
+        let digest = Sha256::digest(paths.join("\n"));
+        home.file(&format!(
+            "{}/{}.toml",
+            companion.name(),
+            hex(&digest[..NAME_BYTES])
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::job::Task;
+
+    #[test]
+    fn notes_follow_the_files_until_the_job_is_saved() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::at(folder.path());
+        let job_on = |files: [&str; 2]| Job::new(Task::Compare(Default::default()), files);
+        let notes_of = |job: &Job| job.companion_path(Companion::Notes, &home).unwrap();
+
+        let mut job = job_on(["a.csv", "b.csv"]);
+        assert!(notes_of(&job).starts_with(folder.path().join("notes")));
+        assert_eq!(notes_of(&job), notes_of(&job_on(["b.csv", "a.csv"])));
+        assert_ne!(notes_of(&job), notes_of(&job_on(["a.csv", "c.csv"])));
+
+        job.location = Some("march.toml".into());
+        assert_eq!(notes_of(&job), PathBuf::from("march.notes.toml"));
+    }
+}
