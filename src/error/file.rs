@@ -16,6 +16,9 @@ pub enum FileFault {
         /// Counted from 1.
         line: u64,
     },
+    /// A workbook is encrypted.
+    #[error("is encrypted. Open it in a spreadsheet and save a copy without a password")]
+    Encrypted,
     /// A workbook lacks the sheet that was asked for.
     #[error(
         "has no sheet \"{wanted}\". Its sheets are: {}",
@@ -134,6 +137,9 @@ pub enum FileFault {
         "has no ending that picks a format. Use .csv, .xlsx, .html, .txt, .dat, or / for a dataset"
     )]
     UnknownEnding,
+    /// A job would be saved over a file that is something else.
+    #[error("is not a job file, so it is not replaced. Choose another name")]
+    NotAJob,
     /// A file that would be replaced is marked read-only.
     #[error("is read-only")]
     ReadOnly,

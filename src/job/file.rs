@@ -6,14 +6,23 @@ use std::path::{Component, Path, PathBuf};
 use serde::de::DeserializeOwned;
 
 use super::Job;
-use crate::error::{Error, Result};
+use crate::budget::MIB;
+use crate::error::{Error, FileFault, Result};
 use crate::{report, whole_file};
+
+/// A larger file is no job, and is not loaded to find that out.
+const MOST_JOB_BYTES: u64 = 16 * MIB as u64;
 
 impl Job {
     /// Saves the job without running it. It can then be moved together with its files.
+    ///
+    /// It replaces an earlier job at `path`, but no other file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         report::check_output(path, &self.sources)?;
+        if !may_hold_job(path)? {
+            return Err(Error::file_fault(path.display(), FileFault::NotAJob));
+        }
         let folder = real_folder_of(path)?;
         let mut saved = self.clone();
         for named in saved.paths() {
@@ -66,6 +75,22 @@ impl Job {
         let job_file = self.location.as_ref()?;
         Some(job_file.with_extension(format!("{kind}.toml")))
     }
+}
+
+/// Returns whether `path` is free, empty or a job's, even one with a setting that is mistyped.
+fn may_hold_job(path: &Path) -> Result<bool> {
+    let Ok(metadata) = std::fs::metadata(path) else {
+        return Ok(true);
+    };
+    if !metadata.is_file() || metadata.len() > MOST_JOB_BYTES {
+        return Ok(false);
+    }
+    let bytes = std::fs::read(path).map_err(Error::io("read", path))?;
+    let Ok(document) = toml::from_slice::<toml::Table>(&bytes) else {
+        return Ok(false);
+    };
+    let job_keys = ["version", "sources", "task"];
+    Ok(bytes.is_empty() || job_keys.iter().all(|key| document.contains_key(*key)))
 }
 
 /// Spells a path as a job file in `folder` holds it: relative, and with `/` on every system.

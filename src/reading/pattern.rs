@@ -11,13 +11,26 @@ use super::Source;
 use crate::error::{Error, Result};
 use crate::paths::folder_of;
 
+const YEAR: &str = r"(?:19|20)\d\d";
+const MONTH: &str = "(?:0[1-9]|1[0-2])";
+const DAY_OF_MONTH: &str = r"(?:0[1-9]|[12]\d|3[01])";
+const TIME: &str = r"[0-2]\d[-_.:h]?[0-5]\d(?:[-_.:]?[0-5]\d\d*)?";
+
 /// A file that fits a pattern. The fields are compared in their order, which puts the newest last.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct MatchingFile {
-    /// The digits of the year, the month and perhaps the day in its name.
-    date_in_name: Option<String>,
+    date_in_name: Option<NameDate>,
     modified: SystemTime,
     path: PathBuf,
+}
+
+/// A date in a file's name. The fields are compared in their order.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct NameDate {
+    /// The digits of the year, the month and perhaps the day.
+    day: String,
+    /// The digits of the time of day that follows, if one does.
+    time: String,
 }
 
 impl Source {
@@ -32,7 +45,7 @@ impl Source {
         };
         let real_folder = |path: &Path| dunce::canonicalize(folder_of(path)).ok();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        pattern.matches(&name) && real_folder(path) == real_folder(&self.path)
+        fits(&pattern, &name) && real_folder(path) == real_folder(&self.path)
     }
 
     /// Returns the source with the file that its pattern now stands for.
@@ -61,7 +74,7 @@ impl Source {
         if !name.contains(['*', '?']) || self.path.exists() {
             return None;
         }
-        Pattern::new(&name.replace('[', "[[]")).ok()
+        Pattern::new(&name.to_lowercase().replace('[', "[[]")).ok()
     }
 
     /// Returns the files that fit, oldest first. They go by the dates in their names if they all
@@ -77,7 +90,7 @@ impl Source {
                 continue;
             };
             // These start the names of hidden files and of a spreadsheet's lock files.
-            if !pattern.matches(&name) || name.starts_with(['.', '~']) {
+            if !fits(pattern, &name) || name.starts_with(['.', '~']) {
                 continue;
             }
             let path = self.path.with_file_name(&name);
@@ -102,12 +115,73 @@ impl Source {
     }
 }
 
-/// Finds a date such as `2026-03-31` or `202603`, and returns its digits.
-fn date_in(name: &str) -> Option<String> {
-    static DATE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?:19|20)\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?(?:[0-3]\d)?";
-        Regex::new(pattern).expect("the pattern is valid")
+/// The pattern is in lower case already. `glob` itself would ignore the case of ASCII letters only.
+fn fits(pattern: &Pattern, name: &str) -> bool {
+    pattern.matches(&name.to_lowercase())
+}
+
+/// Finds a date that starts with its year, such as `2026-03-31` or `202603`.
+fn date_in(name: &str) -> Option<NameDate> {
+    // A date has one separator throughout, which the `2026_11-30` in `29-01-2026_11-30` has not.
+    static DAY: LazyLock<Regex> = LazyLock::new(|| {
+        let forms = ["-", "_", r"\.", ""].map(|mark| [YEAR, MONTH, DAY_OF_MONTH].join(mark));
+        let day = forms.join("|");
+        regex(&format!(
+            r"(?:^|\D)(?<day>{day})(?:[-_.T ]?(?<time>{TIME}))?(?:\D|$)"
+        ))
     });
-    let date = DATE.find(name)?.as_str();
-    Some(date.chars().filter(char::is_ascii_digit).collect())
+    // With a time after it, a date that ends in its year holds what looks like another date.
+    static YEAR_LAST_WITH_TIME: LazyLock<Regex> = LazyLock::new(|| {
+        regex(&format!(
+            r"(?:^|\D)[0-3]?\d[-_.]\w{{1,3}}[-_.]{YEAR}[-_.]{TIME}(?:\D|$)"
+        ))
+    });
+    // After other digits, `201005` is a time as likely as it is a month.
+    static MONTH_ALONE: LazyLock<Regex> = LazyLock::new(|| {
+        regex(&format!(
+            r"(?:^\D*|[^-_. \d][-_. ]?)(?<day>{YEAR}[-_.]?{MONTH})\D*$"
+        ))
+    });
+    let found = DAY.captures(name).or_else(|| MONTH_ALONE.captures(name))?;
+    let day = found.name("day")?;
+    if let Some(other) = YEAR_LAST_WITH_TIME.find(name)
+        && other.range().contains(&day.start())
+    {
+        return None;
+    }
+    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect();
+    Some(NameDate {
+        day: digits(day.as_str()),
+        time: digits(found.name("time").map_or("", |time| time.as_str())),
+    })
+}
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_is_no_date() {
+        for (name, expected) in [
+            ("pos_2026-03-31.csv", Some("20260331 ")),
+            ("pos202603.csv", Some("202603 ")),
+            ("pos_20260331201005.csv", Some("20260331 201005")),
+            ("pos_2026-03-31T09-05.csv", Some("20260331 0905")),
+            ("pos_201005_2026-03-31.csv", Some("20260331 ")),
+            ("pos_29_01_2026_11_30.csv", None),
+            ("pos_29-01-2026_11-30.csv", None),
+            ("pos_29 Jan 2026_1130.csv", None),
+            ("pos_29012026_1130.csv", None),
+            ("pos_29-01-2026_201005.csv", None),
+            ("pos_29012026_201005.csv", None),
+            ("account 9920261234.csv", None),
+        ] {
+            let found = date_in(name).map(|date| format!("{} {}", date.day, date.time));
+            assert_eq!(found.as_deref(), expected, "{name}");
+        }
+    }
 }

@@ -76,3 +76,29 @@ fn the_frozen_jobs_and_notes_open_whole() {
         assert_eq!(tieout::Job::load(folder.path(name)).unwrap(), job);
     }
 }
+
+#[test]
+fn saving_replaces_only_a_job() {
+    let others = [("Cargo.toml", "[package]\n"), ("notes.toml", "not TOML")];
+    let folder = Folder::with(&others);
+    folder.write("a.csv", "id\n1\n");
+    for (name, text) in others {
+        folder.fails(
+            &format!("compare a.csv a.csv --save {name}"),
+            &["not a job file"],
+        );
+        assert_eq!(folder.read(name), text);
+    }
+    folder.run("compare a.csv a.csv --save job.toml");
+    folder.run("compare a.csv a.csv --key id --save job.toml");
+    assert!(folder.read("job.toml").contains("key = [\"id\"]"));
+}
+
+#[test]
+fn a_pattern_ignores_letter_case() {
+    let folder = Folder::with(&[
+        ("März_2026-03-30.csv", "id\nold\n"),
+        ("MÄRZ_2026-03-31.CSV", "id\nnew\n"),
+    ]);
+    assert_eq!(folder.run("inspect märz_*.csv --rows").out, "[\"new\"]\n");
+}
