@@ -3,12 +3,13 @@
 use std::io;
 use std::sync::OnceLock;
 
-use super::{Concern, Origin, Surprise, Table};
+use super::{Concern, ConcernKind, Origin, Surprise, Table};
 use crate::error::{Error, FileFault, Result};
 use crate::format::{
     self, Choices, Contents, DeclaredLayout, Input, MOST_COLUMNS, Records, TypedRows,
 };
 use crate::reading::{Column, Expectation, Layout, Listed, Reading, Source};
+use crate::value::words::listed;
 use crate::workers::WorkerPool;
 
 /// The budget has room for this many files that are loaded whole.
@@ -175,6 +176,7 @@ impl Table {
             is_named: column.is_given,
             ..Column::default()
         });
+        let source_concerns = Vec::from_iter(unread_sheets_concern(name, &contents, &layout));
         Ok(Table {
             name: name.to_owned(),
             source: source.clone(),
@@ -183,7 +185,7 @@ impl Table {
             rows_examined: 0,
             sheets: contents.sheets,
             balances: Default::default(),
-            source_concerns: Vec::new(),
+            source_concerns,
             row_concerns: Vec::new(),
             has_odd_lines: false,
             odd_lines: Default::default(),
@@ -198,6 +200,21 @@ impl Table {
             signed_amount: OnceLock::new(),
         })
     }
+}
+
+/// Returns a concern if other sheets of a workbook seem to hold more of the same table.
+fn unread_sheets_concern(name: &str, contents: &Contents, layout: &Layout) -> Option<Concern> {
+    let sheets = contents.sheets.as_ref()?;
+    let unread = sheets.unread_with_header(layout.header_cells());
+    if unread.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "Only the sheet {} is read, but there are rows under the same header on {}.",
+        sheets.chosen,
+        listed(&unread)
+    );
+    Some(Concern::new(ConcernKind::NotRead, name, message))
 }
 
 fn open_input(source: &Source, pool: &WorkerPool) -> Result<Input> {

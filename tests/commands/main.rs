@@ -19,3 +19,4 @@ mod subtract;
 mod subtract_workbooks;
 mod values;
 mod watch;
+mod workbooks;

@@ -1,7 +1,8 @@
 //! A spreadsheet's cell as text with a declared type.
 
-use calamine::{Data, ExcelDateTime, NumberFormat};
+use calamine::{Data, ExcelDateTime};
 
+use super::number_format::NumberFormat;
 use crate::format::CellType;
 use crate::value::{DateOrder, Decimal};
 
@@ -20,25 +21,14 @@ impl SheetCell {
         text: String::new(),
     };
 
-    /// A whole number is padded with zeros to `padding` digits.
-    pub fn of(value: Data, padding: usize) -> SheetCell {
+    pub fn of(value: Data, format: &NumberFormat) -> SheetCell {
         match value {
-            Data::Int(number) => SheetCell::number(format!("{number:0padding$}")),
-            Data::Float(number) if number.fract() == 0.0 => {
-                SheetCell::number(format!("{number:0padding$}"))
-            }
-            Data::Float(number) => {
-                // A spreadsheet keeps 15 digits. The rest is the noise of binary fractions.
-                let rounded = format!("{number:.14e}").parse().unwrap_or(number);
-                SheetCell::number(rounded.to_string())
-            }
+            Data::Int(number) => format.show(number as f64),
+            Data::Float(number) => format.show(number),
             Data::DateTime(moment) if moment.is_duration() || moment.as_f64() < 1.0 => {
-                SheetCell::undeclared(time_text(moment.as_f64()))
+                SheetCell::undeclared(time_text(moment.as_f64() * SECONDS_PER_DAY))
             }
-            Data::DateTime(moment) => SheetCell {
-                cell_type: CellType::Date(DateOrder::Ymd),
-                text: date_text(&moment),
-            },
+            Data::DateTime(moment) => SheetCell::date(date_text(&moment)),
             Data::Bool(truth) => SheetCell::undeclared(truth.to_string().to_uppercase()),
             // Banks export amounts and dates as text cells too, so these are read like a CSV file's.
             Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => {
@@ -48,14 +38,22 @@ impl SheetCell {
         }
     }
 
-    fn number(text: String) -> SheetCell {
+    /// Takes a date in ISO form.
+    pub fn date(text: String) -> SheetCell {
+        SheetCell {
+            cell_type: CellType::Date(DateOrder::Ymd),
+            text,
+        }
+    }
+
+    pub fn number(text: String) -> SheetCell {
         SheetCell {
             cell_type: CellType::Amount(Decimal::Point),
             text,
         }
     }
 
-    fn undeclared(text: String) -> SheetCell {
+    pub fn undeclared(text: String) -> SheetCell {
         SheetCell {
             cell_type: CellType::Undeclared,
             text,
@@ -63,19 +61,9 @@ impl SheetCell {
     }
 }
 
-/// Returns the digits that a format such as `000000` shows, which is how sheets hold many IDs.
-pub fn zero_padding(format: Option<&NumberFormat>) -> usize {
-    match format {
-        Some(format) if format.format_code.bytes().all(|byte| byte == b'0') => {
-            format.format_code.len()
-        }
-        _ => 0,
-    }
-}
-
-/// Writes a time of day or a duration, which a spreadsheet holds in days.
-fn time_text(days: f64) -> String {
-    let seconds = (days * SECONDS_PER_DAY).round() as i64;
+/// Writes a time of day or a duration.
+pub fn time_text(seconds: f64) -> String {
+    let seconds = seconds.round() as i64;
     let sign = if seconds < 0 { "-" } else { "" };
     let seconds = seconds.abs();
     format!(

@@ -1,21 +1,29 @@
 //! One sheet of an `.xlsx`, `.xls` or `.ods` workbook, as typed rows.
 
 mod cell;
+mod format_code;
+mod noise;
+mod number_format;
+mod ods;
+mod sheet_reader;
 mod sheet_writer;
+mod sheets;
+mod xls;
+mod xlsx;
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{BufReader, Seek};
 use std::sync::Arc;
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{SheetType, SheetVisible};
 
-use super::{Choices, Contents, DeclaredLayout, FileFormat, Input, Records};
-use crate::error::{Error, FileFault, LineFault, Result};
+use super::{Choices, Contents, FileFormat, Input};
+use crate::error::{Error, FileFault, Result};
 use crate::value::text::fold_name;
 use crate::workers::WorkerPool;
-use cell::SheetCell;
-use sheet_writer::SheetWriter;
+use sheet_reader::SheetReader;
+pub use sheets::Sheets;
 
 pub(super) const FORMAT: FileFormat = FileFormat {
     recognises,
@@ -32,15 +40,32 @@ const MEMORY_PER_XLS_BYTE: u64 = 8;
 const MEMORY_PER_BINARY_PART_BYTE: u64 = 6;
 const MEMORY_PER_XML_PART_BYTE: u64 = 2;
 
-type Book = calamine::Sheets<RewindingReader>;
+type FileReader = BufReader<Arc<File>>;
 
-/// A workbook's visible sheets, and the one that is read.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Sheets {
-    pub names: Vec<String>,
-    pub chosen: String,
-    /// The other sheets that hold anything. It is empty if the user chose the sheet.
-    pub unread: Vec<String>,
+/// An opened workbook of any format.
+trait Book {
+    fn sheets(&self) -> Vec<SheetEntry>;
+
+    /// Offers `out` each sheet in order, and gives it the cells of those that it wants.
+    fn read(&mut self, out: &mut SheetReader) -> Result<()>;
+}
+
+/// A sheet, as its workbook lists it.
+#[derive(Clone)]
+struct SheetEntry {
+    name: String,
+    /// It is a sheet of cells, and not hidden.
+    is_visible: bool,
+}
+
+impl SheetEntry {
+    fn list(sheets: &[calamine::Sheet]) -> Vec<SheetEntry> {
+        let entry = |sheet: &calamine::Sheet| SheetEntry {
+            name: sheet.name.clone(),
+            is_visible: sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible,
+        };
+        sheets.iter().map(entry).collect()
+    }
 }
 
 /// Returns the name of a report's sheet of rows, counted from 1.
@@ -59,38 +84,43 @@ fn recognises(input: &Input) -> bool {
 /// Reads the chosen sheet, or else the first visible one that holds anything.
 fn open(input: &Input, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
     let name = choices.name;
-    if memory_needed(input) > pool.shares().workbook() as u64 {
-        return Err(Error::OverBudget(format!("the workbook {name}")));
+    let budget_bytes = pool.shares().workbook();
+    if memory_needed(input) > budget_bytes as u64 {
+        return Err(over_budget(name));
     }
-    let reader = RewindingReader::new(&input.file).map_err(|error| input.read_error(error))?;
-    let mut book =
-        calamine::open_workbook_auto_from_rs(reader).map_err(|error| unreadable(name, error))?;
-    let mut sheets = Sheets {
-        names: visible_sheets(&book),
-        ..Sheets::default()
-    };
+    let mut book = open_book(input, name, budget_bytes)?;
+    let all = book.sheets();
+    let visible = all.iter().filter(|sheet| sheet.is_visible);
+    let visible: Vec<_> = visible.map(|sheet| sheet.name.clone()).collect();
     let candidates = match choices.sheet {
-        Some(wanted) => vec![find_sheet(&book, &sheets.names, wanted, name)?],
-        None => sheets.names.clone(),
+        Some(wanted) => vec![find_sheet(&all, &visible, wanted, name)?],
+        None => visible.clone(),
     };
+    let mut out = SheetReader::new(name, visible, candidates, pool)?;
+    book.read(&mut out)?;
+    out.finish(&input.path)
+}
 
-    let mut out = SheetWriter::new(name, pool)?;
-    for sheet in candidates {
-        if out.is_empty() {
-            match &mut book {
-                Book::Xlsx(book) => stream_sheet(book, &sheet, name, &mut out)?,
-                other => load_sheet(other, &sheet, name, &mut out)?,
-            }
-            sheets.chosen = sheet;
-        } else if has_cells(&mut book, &sheet) {
-            sheets.unread.push(sheet);
-        }
+/// Tells the format by the file's content, since exports often have the wrong ending.
+fn open_book(input: &Input, name: &str, budget_bytes: usize) -> Result<Box<dyn Book>> {
+    let from_start = || -> Result<FileReader> {
+        let mut reader = BufReader::new(Arc::clone(&input.file));
+        reader.rewind().map_err(|error| input.read_error(error))?;
+        Ok(reader)
+    };
+    if input.magic == XLS_MAGIC {
+        let formats = xls::Formats::read(from_start()?, name)?;
+        let book = xls::XlsBook::open(from_start()?, formats, name, budget_bytes)?;
+        return Ok(Box::new(book));
     }
-    Ok(Contents {
-        records: Records::Typed(out.finish(&input.path)?),
-        layout: DeclaredLayout::Unknown,
-        sheets: Some(sheets),
-    })
+    let archive = zip::ZipArchive::new(from_start()?).map_err(|error| unreadable(name, error))?;
+    if archive.index_for_name(ods::MANIFEST).is_some() {
+        Ok(Box::new(ods::OdsBook::open(archive, name, budget_bytes)?))
+    } else if archive.index_for_name(xlsx::BINARY_WORKBOOK).is_some() {
+        Ok(Box::new(xlsx::XlsbBook::open(from_start()?, name)?))
+    } else {
+        Ok(Box::new(xlsx::XlsxBook::open(from_start()?, name)?))
+    }
 }
 
 fn unreadable(name: &str, error: impl Display) -> Error {
@@ -100,19 +130,16 @@ fn unreadable(name: &str, error: impl Display) -> Error {
     )
 }
 
-fn visible_sheets(book: &Book) -> Vec<String> {
-    book.sheets_metadata()
-        .iter()
-        .filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible)
-        .map(|sheet| sheet.name.clone())
-        .collect()
+fn over_budget(name: &str) -> Error {
+    Error::OverBudget(format!("the workbook {name}"))
 }
 
 /// Finds any sheet by its name, or a visible one by its position from 1.
-fn find_sheet(book: &Book, visible: &[String], wanted: &str, name: &str) -> Result<String> {
-    let mut all = book.sheet_names().into_iter();
-    if let Some(sheet) = all.find(|sheet| fold_name(sheet) == fold_name(wanted)) {
-        return Ok(sheet);
+fn find_sheet(all: &[SheetEntry], visible: &[String], wanted: &str, name: &str) -> Result<String> {
+    for sheet in all {
+        if fold_name(&sheet.name) == fold_name(wanted) {
+            return Ok(sheet.name.clone());
+        }
     }
     match wanted.parse::<usize>() {
         Ok(number) if (1..=visible.len()).contains(&number) => Ok(visible[number - 1].clone()),
@@ -126,86 +153,8 @@ fn find_sheet(book: &Book, visible: &[String], wanted: &str, name: &str) -> Resu
     }
 }
 
-/// Reads an `.xlsx` sheet cell by cell, so that its size does not matter.
-fn stream_sheet(
-    book: &mut Xlsx<RewindingReader>,
-    sheet: &str,
-    name: &str,
-    out: &mut SheetWriter,
-) -> Result<()> {
-    let failure = |error| unreadable(name, error);
-    let mut cells = book.worksheet_cells_reader(sheet).map_err(failure)?;
-    let padding_of_style: Vec<_> = cells
-        .styles()
-        .iter()
-        .map(|style| cell::zero_padding(style.number_format.as_ref()))
-        .collect();
-    let mut has_empty_cells = false;
-    while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(failure)? {
-        has_empty_cells |= *cell.get_value() == DataRef::Empty;
-        let padding = padding_of_style.get(style).copied().unwrap_or(0);
-        let (row, column) = cell.get_position();
-        out.put(
-            row,
-            column,
-            SheetCell::of(cell.get_value().clone().into(), padding),
-        )?;
-    }
-    drop(cells);
-    if !has_empty_cells {
-        return Ok(());
-    }
-
-    // A formula that was never calculated looks like an empty cell. Only a second pass tells.
-    let mut cells = book.worksheet_cells_reader(sheet).map_err(failure)?;
-    while let Some(cell) = cells.next_cell_with_formula().map_err(failure)? {
-        if cell.formula.is_some() && cell.value == DataRef::Empty {
-            let (row, _) = cell.pos;
-            return Err(Error::line(
-                name,
-                u64::from(row) + 1,
-                LineFault::Uncalculated,
-            ));
-        }
-    }
-    Ok(())
-}
-
-/// Reads a sheet of the formats that calamine can only load whole.
-fn load_sheet(book: &mut Book, sheet: &str, name: &str, out: &mut SheetWriter) -> Result<()> {
-    let range = book
-        .worksheet_range(sheet)
-        .map_err(|error| unreadable(name, error))?;
-    let (top, left) = range.start().unwrap_or_default();
-    for (row, column, value) in range.used_cells() {
-        out.put(
-            top + row as u32,
-            left + column as u32,
-            SheetCell::of(value.clone(), 0),
-        )?;
-    }
-    Ok(())
-}
-
-fn has_cells(book: &mut Book, sheet: &str) -> bool {
-    let Book::Xlsx(book) = book else {
-        return book
-            .worksheet_range(sheet)
-            .is_ok_and(|range| !range.is_empty());
-    };
-    let Ok(mut cells) = book.worksheet_cells_reader(sheet) else {
-        return false;
-    };
-    while let Ok(Some(cell)) = cells.next_cell() {
-        if *cell.get_value() != DataRef::Empty {
-            return true;
-        }
-    }
-    false
-}
-
 /// Estimates the memory that opening takes. Of an `.xlsx` only the shared strings and the styles
-/// are held; the other formats are held whole.
+/// are held; the other formats may be held whole.
 fn memory_needed(input: &Input) -> u64 {
     let Ok(mut archive) = zip::ZipArchive::new(BufReader::new(Arc::clone(&input.file))) else {
         return input.bytes * MEMORY_PER_XLS_BYTE;
@@ -227,36 +176,4 @@ fn memory_needed(input: &Input) -> u64 {
         bytes = bytes.saturating_add(part.size().saturating_mul(factor));
     }
     bytes
-}
-
-/// A reader whose clones start at the file's beginning. calamine clones it to try each format.
-struct RewindingReader(BufReader<Arc<File>>);
-
-impl RewindingReader {
-    fn new(file: &Arc<File>) -> io::Result<RewindingReader> {
-        let mut reader = BufReader::new(Arc::clone(file));
-        reader.rewind()?;
-        Ok(RewindingReader(reader))
-    }
-}
-
-impl Clone for RewindingReader {
-    fn clone(&self) -> RewindingReader {
-        let file = self.0.get_ref();
-        // If the file cannot be rewound, the next read fails and says why.
-        RewindingReader::new(file)
-            .unwrap_or_else(|_| RewindingReader(BufReader::new(Arc::clone(file))))
-    }
-}
-
-impl Read for RewindingReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
-    }
-}
-
-impl Seek for RewindingReader {
-    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
-        self.0.seek(to)
-    }
 }
