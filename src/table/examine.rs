@@ -9,7 +9,7 @@ use super::balances::{Balances, Fit};
 use super::lines::{LineJudge, OddLines};
 use super::proof::Signs;
 use super::scan::Stage;
-use super::{Batch, Concern, Scan, Table, with_rereading};
+use super::{Batch, Concern, Origin, Scan, Table, with_rereading};
 use crate::error::Result;
 use crate::format::{Block, Records, Row, SAMPLE_BYTES};
 use crate::platform::Stamp;
@@ -254,7 +254,10 @@ impl Table {
             .map(|mismatch| mismatch.concern(&self.name))
             .collect();
         self.row_concerns.extend(fit.concerns(&self.name));
-        self.balances = fit.balances;
+        // A folder's balances come from its files.
+        if matches!(self.origin, Origin::File(_)) {
+            self.balances = fit.balances;
+        }
         Ok(())
     }
 

@@ -58,12 +58,12 @@ fn each_row_remembers_its_file_and_a_reissue_says_what_it_changed() {
             .out
             .ends_with("line\n2026-01-05,Shop,-54,jan.csv,3\n")
     );
-    let summary = folder.json("statements s --from 2026-01-06 --to 2026-01-21");
+    let summary = folder.json("statements s --from 2026-01-06 --to 2026-01-27");
     assert_eq!(
         summary["accounts"][0]["gaps"],
         json!([
             {"from": "2026-01-09", "to": "2026-01-19"},
-            {"from": "2026-01-21", "to": "2026-01-21"},
+            {"from": "2026-01-21", "to": "2026-01-27"},
         ])
     );
     assert_eq!(summary["rows"], 3);
@@ -335,7 +335,7 @@ fn a_gap_is_a_concern_and_a_letter_is_not() {
     folder.write("s/letter.pdf", "%PDF");
     assert_eq!(folder.json("statements s")["concerns"], json!([]));
     assert_eq!(
-        folder.json("statements s --to 2026-01-04")["concerns"],
-        json!([{"kind": "gap", "source": "s", "message": "No file covers: 2026-01-04."}])
+        folder.json("statements s --to 2026-01-05")["concerns"],
+        json!([{"kind": "gap", "source": "s", "message": "No file covers: 2026-01-04 to 2026-01-05."}])
     );
 }

@@ -97,6 +97,10 @@ impl Account {
         self.parts_by_file[&file]
     }
 
+    pub fn has_file(&self, file: usize) -> bool {
+        self.parts_by_file.contains_key(&file)
+    }
+
     /// Returns the download that owns a day, unless no complete one covers it.
     pub fn owner(&self, day: i32) -> Option<usize> {
         let visible = self.timeline.lookup(day..day + 1);

@@ -1,50 +1,163 @@
-//! Checks that an account's running balance carries over from each file to the next.
+//! Checks that an account's balance carries over from each file to the next.
+//!
+//! A break within a file is found by that file's own table, and is not looked for here.
 
-use super::record::RowDetails;
+use std::collections::BTreeMap;
+
+use super::BalanceBreak;
+use super::account::{Account, Piece};
+use super::folder::Folder;
+use super::record::{RowDetails, RowPlace};
+use super::stretch::{End, Ends, Stretch};
 use crate::error::Result;
-use crate::value::Amount;
+use crate::table::Balances;
+use crate::value::{Amount, date_of_day};
 
-/// Follows one account's merged rows in order.
+/// What an account's balances show.
 #[derive(Default)]
-pub struct RunningBalance {
-    last: Option<StatedBalance>,
-    /// The sum of the amounts since the last balance.
-    since: Amount,
+pub struct BalanceCheck {
+    pub breaks: Vec<BalanceBreak>,
+    /// Whether the balance carries over into a piece, by its position. It may not be known.
+    pub carries_into: BTreeMap<usize, bool>,
+    pub balances: Balances,
 }
 
-#[derive(Clone, Copy)]
-struct StatedBalance {
-    balance: Amount,
-    file: usize,
+/// Follows one account's merged rows, day by day.
+pub struct RunningBalance<'a> {
+    account: &'a Account,
+    pieces: Vec<Piece>,
+    stretches: Vec<Stretch>,
+    /// The position of the last row's stretch.
+    current: usize,
 }
 
-/// A balance that does not follow from the one before it.
-pub struct Mismatch {
-    pub expected: Amount,
-    pub found: Amount,
-}
-
-impl RunningBalance {
-    /// Takes the next row. Only the first balance after a change of file can be a mismatch.
-    pub fn follow(&mut self, row: &RowDetails) -> Result<Option<Mismatch>> {
-        self.since = self.since.plus(row.amounts.amount.unwrap_or_default())?;
-        let Some(found) = row.amounts.balance else {
-            return Ok(None);
-        };
-        let since = std::mem::take(&mut self.since);
-        let before = self.last.replace(StatedBalance {
-            balance: found,
-            file: row.place.file,
-        });
-        let before = match before {
-            Some(before) if before.file != row.place.file => before.balance,
-            _ => return Ok(None),
-        };
-        let expected = before.plus(since)?;
-        // A card's balance rises with what is spent.
-        if found == expected || found == before.minus(since)? {
-            return Ok(None);
+impl<'a> RunningBalance<'a> {
+    pub fn new(account: &'a Account) -> RunningBalance<'a> {
+        RunningBalance {
+            account,
+            pieces: account.pieces(),
+            stretches: Vec::new(),
+            current: 0,
         }
-        Ok(Some(Mismatch { expected, found }))
     }
+
+    #[inline]
+    pub fn follow(&mut self, day: i32, row: &RowDetails) -> Result<()> {
+        let goes_on = self.stretches.get(self.current).is_some_and(|stretch| {
+            stretch.last_day == day && stretch.first_place.file == row.place.file
+        });
+        if !goes_on {
+            self.turn_to(day, row.place);
+        }
+        self.stretches[self.current].add(day, row)
+    }
+
+    fn turn_to(&mut self, day: i32, place: RowPlace) {
+        if let Some(stretch) = self.stretches.get_mut(self.current) {
+            stretch.end_day();
+        }
+        let piece = self.piece_for(day, place.file);
+        let found = self
+            .stretches
+            .iter()
+            .rposition(|stretch| stretch.piece == piece && stretch.first_place.file == place.file);
+        self.current = found.unwrap_or(self.stretches.len());
+        if found.is_none() {
+            self.stretches.push(Stretch::new(piece, place, day));
+        }
+    }
+
+    /// Returns the piece that a row was booked in. A late charge is dated before its own.
+    fn piece_for(&self, day: i32, file: usize) -> usize {
+        let download = self.account.part(file).download;
+        let by_date = self.pieces.partition_point(|piece| piece.days.end <= day);
+        let (earlier, later) = self.pieces.split_at(by_date);
+        let is_own = |piece: &Piece| piece.owner == download;
+        match later.iter().position(is_own) {
+            Some(offset) => by_date + offset,
+            None => earlier.iter().rposition(is_own).unwrap_or(by_date),
+        }
+    }
+
+    pub fn finish(mut self, folder: &Folder) -> Result<BalanceCheck> {
+        self.stretches.sort_by_key(|stretch| stretch.piece);
+        let mut check = BalanceCheck::default();
+        let mut closings: Vec<End> = Vec::new();
+        // The sum of the files since then that give no balance, and the pieces that they are in.
+        let mut since = Amount::ZERO;
+        let mut pieces_since = Vec::new();
+        for (position, stretch) in self.stretches.iter().enumerate() {
+            let ends = self.ends_of(stretch, folder)?;
+            if position == 0 {
+                check.balances.opening = ends.openings.first().map(|end| end.balance);
+            }
+            check.balances.closing = ends.closings.first().map(|end| end.balance);
+            pieces_since.push(stretch.piece);
+            if ends.openings.is_empty() && ends.closings.is_empty() {
+                since = since.plus(stretch.sum)?;
+                continue;
+            }
+            if let (Some(closing), Some(opening)) = (closings.first(), ends.openings.first()) {
+                let carries_over = any_leads_to(&closings, since, &ends.openings)?;
+                for piece in &pieces_since {
+                    check.carries_into.entry(*piece).or_insert(carries_over);
+                }
+                if !carries_over {
+                    let due = closing.balance.plus(since)?;
+                    check.breaks.push(break_at(opening, due, folder)?);
+                }
+            }
+            closings = ends.closings;
+            since = Amount::ZERO;
+            pieces_since.clear();
+        }
+        Ok(check)
+    }
+
+    /// Adds the file's own opening and closing balance, where the stretch reaches that far.
+    fn ends_of(&self, stretch: &Stretch, folder: &Folder) -> Result<Ends> {
+        let mut ends = stretch.ends()?;
+        let place = stretch.first_place;
+        let file = &folder.files[place.file];
+        let download = &self.account.downloads[self.account.part(place.file).download];
+        let end_at = |balance, day| End {
+            balance,
+            place,
+            day,
+            stated: balance,
+        };
+        if let Some(opening) = file.balances.opening
+            && download.days_with_rows.first() == Some(&stretch.first_day)
+        {
+            ends.openings.push(end_at(opening, stretch.first_day));
+        }
+        if let Some(closing) = file.balances.closing
+            && download.days_with_rows.last() == Some(&stretch.last_day)
+        {
+            ends.closings.push(end_at(closing, stretch.last_day));
+        }
+        Ok(ends)
+    }
+}
+
+fn any_leads_to(closings: &[End], since: Amount, openings: &[End]) -> Result<bool> {
+    for closing in closings {
+        // A card's balance rises with what is spent.
+        let due = [closing.balance.plus(since)?, closing.balance.minus(since)?];
+        if openings.iter().any(|end| due.contains(&end.balance)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Describes a break by the first balance after it. `due` is what the file should have opened with.
+fn break_at(opening: &End, due: Amount, folder: &Folder) -> Result<BalanceBreak> {
+    Ok(BalanceBreak {
+        date: date_of_day(opening.day),
+        file: folder.file_name(opening.place.file).to_owned(),
+        line: opening.place.line,
+        expected: due.plus(opening.stated.minus(opening.balance)?)?,
+        found: opening.stated,
+    })
 }

@@ -1,5 +1,7 @@
 //! What one file holds of one account, as its rows show while they are read.
 
+use std::collections::BTreeSet;
+
 use super::record::RowAmounts;
 use crate::value::Amount;
 
@@ -11,6 +13,7 @@ pub struct Coverage {
     pub account: String,
     pub first_day: i32,
     pub last_day: i32,
+    pub days_with_rows: BTreeSet<i32>,
     pub rows: u64,
     pub order: OrderVotes,
     previous_day: i32,
@@ -48,6 +51,7 @@ impl Coverage {
             account,
             first_day: day,
             last_day: day,
+            days_with_rows: BTreeSet::from([day]),
             rows: 0,
             order: OrderVotes::default(),
             previous_day: day,
@@ -59,6 +63,9 @@ impl Coverage {
     pub fn add_row(&mut self, day: i32, amounts: RowAmounts) {
         self.first_day = self.first_day.min(day);
         self.last_day = self.last_day.max(day);
+        if day != self.previous_day {
+            self.days_with_rows.insert(day);
+        }
         self.rows += 1;
 
         self.order.by_date += i64::from((day - self.previous_day).signum());

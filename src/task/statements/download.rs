@@ -1,6 +1,6 @@
 //! Finds which files are parts of one download, which days it covers, and which download is newer.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
@@ -24,6 +24,8 @@ pub struct Download {
     /// The files that have rows of the account, in the order of their part numbers.
     pub files: Vec<usize>,
     pub days: Range<i32>,
+    /// In order.
+    pub days_with_rows: Vec<i32>,
     pub rows: u64,
     /// Whether all its parts are in the folder.
     pub is_complete: bool,
@@ -129,7 +131,9 @@ impl Parts {
     fn download(&self, stem: &str, mut coverages: Vec<Coverage>, folder: &Folder) -> Download {
         coverages.sort_by_key(|coverage| self.names[coverage.file].slot.index);
         let mut order = OrderVotes::default();
+        let mut days_with_rows = BTreeSet::new();
         for coverage in &coverages {
+            days_with_rows.extend(&coverage.days_with_rows);
             order.add(coverage.order);
         }
         let all_parts = &self.files_by_stem[stem];
@@ -141,6 +145,7 @@ impl Parts {
         Download {
             files: coverages.iter().map(|coverage| coverage.file).collect(),
             days: covered_days(&coverages, folder),
+            days_with_rows: days_with_rows.into_iter().collect(),
             rows: coverages.iter().map(|coverage| coverage.rows).sum(),
             is_complete: slots.len() == slots[0].count as usize,
             is_newest_first: order.is_newest_first(),

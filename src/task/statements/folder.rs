@@ -13,7 +13,7 @@ use crate::reading::{
     self, ARCHIVE, Correction, Expectation, FolderReading, Kind, Listed, Reading, Source, agreed,
 };
 use crate::schema::doubt::refuse_guesses;
-use crate::table::{Currencies, Table, WholeFileEvidence};
+use crate::table::{Balances, Concern, Currencies, Table, WholeFileEvidence};
 use crate::value::text::fold_name;
 use crate::value::{DateOrder, Decimal, day_of};
 use crate::workers::WorkerPool;
@@ -23,6 +23,9 @@ pub struct File {
     pub listed: Listed,
     /// The account of all its rows. An account column divides that further.
     pub account: String,
+    pub balances: Balances,
+    /// What its own totals, balances and sheets give cause for.
+    pub concerns: Vec<Concern>,
     evidence: WholeFileEvidence,
 }
 
@@ -91,6 +94,8 @@ impl Folder {
             folder.files.push(File {
                 listed,
                 account,
+                balances: preview.balances,
+                concerns: preview.concerns,
                 evidence: preview.evidence,
             });
         }

@@ -1,6 +1,6 @@
 //! Takes each day's rows from the download that owns it, and finds the rows that were restated.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Fate;
 use super::account::{Account, Part};
@@ -27,6 +27,7 @@ pub struct GivenBackDay {
 pub struct Tally {
     pub kept_rows: u64,
     pub restated_rows: u64,
+    pub files_with_kept_rows: BTreeSet<usize>,
     pub given_back_days: Vec<GivenBackDay>,
     pub conflicts: BTreeMap<Overlapping, Conflict>,
 }
@@ -35,6 +36,7 @@ impl Tally {
     pub fn add(&mut self, other: Tally) {
         self.kept_rows += other.kept_rows;
         self.restated_rows += other.restated_rows;
+        self.files_with_kept_rows.extend(other.files_with_kept_rows);
         self.given_back_days.extend(other.given_back_days);
         for (downloads, conflict) in other.conflicts {
             self.conflicts.entry(downloads).or_default().add(conflict);
@@ -124,6 +126,7 @@ impl<'a> DayJudge<'a> {
             let part = day.account.part(record.place().file);
             if Some(part.download) == day.owner {
                 self.tally.kept_rows += 1;
+                self.tally.files_with_kept_rows.insert(record.place().file);
                 self.write_row(day, part, record, Fate::Kept, out)?;
             } else if Some(part.download) == restating {
                 if unmatched_owner_copies > 0 {

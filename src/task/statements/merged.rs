@@ -151,6 +151,8 @@ impl Merged {
             listing: self.listing.clone(),
             concerns: self.summary.concerns.clone(),
         };
-        Table::of_folder(source, merged, pool)
+        let mut table = Table::of_folder(source, merged, pool)?;
+        table.balances = self.summary.balances;
+        Ok(table)
     }
 }

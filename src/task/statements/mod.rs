@@ -25,6 +25,7 @@ mod definition;
 mod download;
 mod findings;
 mod folder;
+mod gaps;
 mod judge;
 mod merged;
 mod options;
@@ -36,6 +37,7 @@ mod report_rows;
 mod respell;
 mod run;
 mod sentences;
+mod stretch;
 mod summarise;
 mod summary;
 #[cfg(test)]

@@ -4,7 +4,7 @@ use super::account_names::account_in_line;
 use super::folder::FolderColumn;
 use crate::reading::vocabulary::names_own_account;
 use crate::reading::{Column, Kind};
-use crate::table::{Table, WholeFileEvidence};
+use crate::table::{Balances, Concern, Table, WholeFileEvidence};
 use crate::value::text::fold_name;
 use crate::value::{Currency, DateOrder, Decimal};
 
@@ -23,6 +23,8 @@ pub struct FilePreview {
     pub orders: Vec<DateOrder>,
     /// The currencies that stand beside any amount.
     pub currencies: Vec<Currency>,
+    pub balances: Balances,
+    pub concerns: Vec<Concern>,
     pub evidence: WholeFileEvidence,
 }
 
@@ -41,6 +43,8 @@ impl FilePreview {
             decimals: Vec::new(),
             orders: Vec::new(),
             currencies: Vec::new(),
+            balances: table.balances,
+            concerns: table.concerns(),
             evidence: table.whole_file_evidence(),
         };
         for column in &table.columns {

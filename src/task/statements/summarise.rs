@@ -3,19 +3,18 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::account::{Account, Piece};
-use super::balance::RunningBalance;
+use super::account::Account;
+use super::balance::{BalanceCheck, RunningBalance};
 use super::download::Download;
 use super::folder::Folder;
+use super::gaps::find_gaps;
 use super::judge::Tally;
 use super::record::{DayKey, RowDetails};
-use super::{
-    AccountSummary, BalanceBreak, Fate, Period, StatementFile, StatementPiece, StatementsSummary,
-};
+use super::{AccountSummary, Fate, Period, StatementFile, StatementPiece, StatementsSummary};
 use crate::engine::wire::Reader;
 use crate::engine::{Classes, Store};
 use crate::error::Result;
-use crate::value::date_of_day;
+use crate::table::{Balances, Concern, ConcernKind};
 use crate::workers::WorkerPool;
 
 /// A summary stays small however many rows were restated. A report can have them all.
@@ -37,14 +36,20 @@ pub fn summarise(
         not_read: Vec::new(),
         accounts: Vec::new(),
         concerns: Vec::new(),
+        balances: Balances::default(),
     };
-    for account in accounts {
-        if folder.wants_account(&account.name) {
-            summary.accounts.push(summarise_account(account, folder));
-        }
+    let mut wanted: Vec<_> = accounts.iter().collect();
+    wanted.retain(|account| folder.wants_account(&account.name));
+    let checks = follow_rows(&mut summary, folder, &wanted, store, pool)?;
+    if let [only] = &checks[..] {
+        summary.balances = only.balances;
+    }
+    for (account, check) in wanted.iter().zip(checks) {
+        summary
+            .accounts
+            .push(summarise_account(account, check, folder));
     }
     list_unused_files(&mut summary, folder, accounts);
-    follow_rows(&mut summary, folder, store, pool)?;
 
     // A file that is no statement by its ending, such as a PDF, was never going to have rows.
     let mut unread_statements = Vec::new();
@@ -57,10 +62,31 @@ pub fn summarise(
         }
     }
     summary.concerns = summary.find_concerns(&folder.source.name(), &unread_statements);
+    summary
+        .concerns
+        .extend(concerns_of_files(folder, &wanted, tally));
     Ok(summary)
 }
 
-fn summarise_account(account: &Account, folder: &Folder) -> AccountSummary {
+/// Returns the files' own concerns. A wrong total or balance is none in a file that gives no row.
+fn concerns_of_files(folder: &Folder, accounts: &[&Account], tally: &Tally) -> Vec<Concern> {
+    let mut concerns = Vec::new();
+    for (position, file) in folder.files.iter().enumerate() {
+        for concern in &file.concerns {
+            let is_relevant = match concern.kind {
+                ConcernKind::NotRead => accounts.iter().any(|account| account.has_file(position)),
+                _ => tally.files_with_kept_rows.contains(&position),
+            };
+            if is_relevant {
+                let source = folder.source.name();
+                concerns.push(Concern::new(concern.kind, &source, concern.sentence()));
+            }
+        }
+    }
+    concerns
+}
+
+fn summarise_account(account: &Account, check: BalanceCheck, folder: &Folder) -> AccountSummary {
     let mut summary = AccountSummary {
         name: account.name.clone(),
         pieces: Vec::new(),
@@ -75,11 +101,12 @@ fn summarise_account(account: &Account, folder: &Folder) -> AccountSummary {
             summary.pieces.push(StatementPiece { period, files });
         }
     }
-    for days in uncovered_days(&pieces, folder) {
+    for days in find_gaps(account, &pieces, &check, folder) {
         if let Some(period) = wanted_period(&days, folder) {
             summary.gaps.push(period);
         }
     }
+    summary.balance_breaks = check.breaks;
     for download in &account.downloads {
         summary.exports.push(StatementFile {
             covers: StatementPiece {
@@ -103,27 +130,6 @@ fn wanted_period(days: &Range<i32>, folder: &Folder) -> Option<Period> {
     let wanted = folder.wanted_days();
     let common = days.start.max(wanted.start)..days.end.min(wanted.end);
     (!common.is_empty()).then(|| Period::of(&common))
-}
-
-/// Returns the days between the pieces, and those before and after them that were asked for by
-/// date. Some of the ranges are empty.
-fn uncovered_days(pieces: &[Piece], folder: &Folder) -> Vec<Range<i32>> {
-    let wanted = folder.wanted_days();
-    let mut uncovered = Vec::new();
-    // Without a first day that was asked for, nothing is missing before the first piece.
-    let mut next_start = folder.options().from.map(|_| wanted.start);
-    for piece in pieces {
-        if let Some(start) = next_start {
-            uncovered.push(start..piece.days.start);
-        }
-        next_start = Some(piece.days.end);
-    }
-    if let Some(start) = next_start
-        && folder.options().to.is_some()
-    {
-        uncovered.push(start..wanted.end);
-    }
-    uncovered
 }
 
 /// Lists the incomplete and the overshadowed files. That goes by all accounts and days, even those
@@ -151,43 +157,37 @@ fn list_unused_files(summary: &mut StatementsSummary, folder: &Folder, accounts:
     }
 }
 
-/// Goes through the rows in order, to list the restated ones and the breaks in the balances.
+/// Goes through the rows in order, to list the restated ones and check each account's balances.
 fn follow_rows(
     summary: &mut StatementsSummary,
     folder: &Folder,
+    accounts: &[&Account],
     store: &Store,
     pool: &WorkerPool,
-) -> Result<()> {
-    let mut account = 0;
-    let mut balance = RunningBalance::default();
+) -> Result<Vec<BalanceCheck>> {
+    let mut checks = Vec::new();
+    let Some(first) = accounts.first() else {
+        return Ok(checks);
+    };
+    let mut balance = RunningBalance::new(first);
     store.each(Classes::ALL, pool, |group| {
         let row = RowDetails::read(&mut Reader(group.details));
-        let file_name = || folder.file_name(row.place.file).to_owned();
         if group.class == Fate::Restated.class() {
             if summary.restated.len() < MOST_RESTATED_PLACES {
-                summary.restated.push((file_name(), row.place.line));
+                let file_name = folder.file_name(row.place.file).to_owned();
+                summary.restated.push((file_name, row.place.line));
             }
             return Ok(());
         }
         let key = DayKey::read(group.key);
         // Byte by byte, since some processors are very slow to compare empty strings in one step.
-        while summary.accounts[account]
-            .name
-            .bytes()
-            .ne(key.account.bytes())
-        {
-            account += 1;
-            balance = RunningBalance::default();
+        while accounts[checks.len()].name.bytes().ne(key.account.bytes()) {
+            let next = RunningBalance::new(accounts[checks.len() + 1]);
+            checks.push(std::mem::replace(&mut balance, next).finish(folder)?);
         }
-        if let Some(mismatch) = balance.follow(&row)? {
-            summary.accounts[account].balance_breaks.push(BalanceBreak {
-                date: date_of_day(key.day),
-                file: file_name(),
-                line: row.place.line,
-                expected: mismatch.expected,
-                found: mismatch.found,
-            });
-        }
-        Ok(())
-    })
+        balance.follow(key.day, &row)
+    })?;
+    checks.push(balance.finish(folder)?);
+    checks.resize_with(accounts.len(), BalanceCheck::default);
+    Ok(checks)
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use crate::table::Concern;
+use crate::table::{Balances, Concern};
 use crate::value::{Amount, date_of_day};
 
 /// Some days, with both ends included.
@@ -109,4 +109,7 @@ pub struct StatementsSummary {
     /// What may make the merged rows incomplete. [`crate::Summary`] serialises them for any task.
     #[serde(skip)]
     pub concerns: Vec<Concern>,
+    /// The balances before the first row and after the last, if there is one account.
+    #[serde(skip)]
+    pub(crate) balances: Balances,
 }
