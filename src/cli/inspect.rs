@@ -63,6 +63,10 @@ fn describe(inspection: &Inspection) -> Vec<String> {
         lines.push(String::new());
         lines.push(format!("{first} and {second} give one signed amount."));
     }
+    if let Some(balances) = inspection.balances_sentence() {
+        lines.push(String::new());
+        lines.push(format!("{balances}."));
+    }
     if inspection.skipped_lines > 0 {
         lines.push(String::new());
         lines.extend(skipped_lines(inspection));

@@ -41,7 +41,7 @@ pub use rows::ResultRows;
 #[cfg(feature = "gui")]
 pub(crate) use setup::Suggestions;
 #[cfg(feature = "gui")]
-pub(crate) use survey::Survey;
+pub(crate) use survey::{Opened, Survey};
 
 pub(crate) use crate::task::{Audience, Extras};
 pub use crate::task::{Summary, Task};

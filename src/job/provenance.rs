@@ -81,6 +81,12 @@ fn source_facts(table: &Table, read: &SourceSummary, checksum: &str) -> Vec<Fact
     if let Some(sum) = &read.sum {
         facts.push(fact("Control total", sum));
     }
+    if let Some(balance) = read.opening_balance {
+        facts.push(fact("Opening balance", balance.grouped()));
+    }
+    if let Some(balance) = read.closing_balance {
+        facts.push(fact("Closing balance", balance.grouped()));
+    }
     if let Some(skipped) = read.skipped_sentence() {
         facts.push(fact("Skipped", skipped));
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Job, Suggestions};
+use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::reading::Source;
@@ -16,6 +17,13 @@ use crate::workers::WorkerPool;
 pub(crate) struct Opened {
     pub table: Table,
     pub preview: Preview,
+}
+
+impl Opened {
+    /// Reads the whole source, to list the lines that are no rows.
+    pub fn skipped_lines(&self, budget: &Budget, control: &Control) -> Result<Preview> {
+        table::preview_skipped(&self.table, &WorkerPool::new(budget, control)?)
+    }
 }
 
 /// What is known about a job before it runs.

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::evidence::{Evidence, Example};
 use super::notation::Notation;
+use super::vocabulary::NumberMeaning;
 
 /// What a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -62,4 +63,28 @@ impl Column {
             _ => None,
         }
     }
+}
+
+/// Returns whether numbers are plainly money or a measure. Others may be codes, among which `3.10` is
+/// not `3.1`. The column's name decides, or else some cell that is spelled as no code is.
+pub fn are_plainly_quantities(columns: &[&Column]) -> bool {
+    let has_name = |meaning: NumberMeaning| {
+        columns
+            .iter()
+            .any(|column| NumberMeaning::of_name(&column.name) == meaning)
+    };
+    if has_name(NumberMeaning::Quantity) {
+        return true;
+    }
+    let has_plain_cell = |column: &&Column| {
+        let seen = &column.evidence;
+        // Under a name such as `Invoice`, it takes a minus or a currency: accounts end in `.00` too.
+        if has_name(NumberMeaning::Code) {
+            seen.negative > 0
+                || (seen.amounts_with_currency > 0 && seen.plain_quantities == seen.amounts)
+        } else {
+            seen.plain_quantities > 0
+        }
+    };
+    columns.iter().any(has_plain_cell)
 }

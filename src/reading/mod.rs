@@ -19,8 +19,8 @@ mod signed;
 mod skipping;
 pub(crate) mod vocabulary;
 
-pub(crate) use column::Column;
 pub use column::Kind;
+pub(crate) use column::{Column, are_plainly_quantities};
 pub use concern_kind::ConcernKind;
 pub(crate) use evidence::{Evidence, Example};
 #[cfg(feature = "gui")]

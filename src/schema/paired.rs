@@ -5,8 +5,8 @@ use super::habits;
 use super::pairing::Pair;
 use crate::error::{Error, FileFault, Result};
 use crate::format::{Cells, RowFormat};
-use crate::reading::vocabulary::{NumberMeaning, is_identifier};
-use crate::reading::{Column, Kind, ValueCells};
+use crate::reading::vocabulary::is_identifier;
+use crate::reading::{Column, Kind, ValueCells, are_plainly_quantities};
 use crate::table::{Currencies, Field, Money, Table};
 use crate::value::{Amount, Currency, TextRules};
 
@@ -255,30 +255,6 @@ fn kind_of(pair: &Pair, columns: &[&Column], role: Role) -> Kind {
     } else {
         Kind::Text
     }
-}
-
-/// Returns whether numbers are plainly money or a measure. Others may be codes, among which `3.10` is
-/// not `3.1`. The column's name decides, or else some cell that is spelled as no code is.
-fn are_plainly_quantities(columns: &[&Column]) -> bool {
-    let has_name = |meaning: NumberMeaning| {
-        columns
-            .iter()
-            .any(|column| NumberMeaning::of_name(&column.name) == meaning)
-    };
-    if has_name(NumberMeaning::Quantity) {
-        return true;
-    }
-    let has_plain_cell = |column: &&Column| {
-        let seen = &column.evidence;
-        // Under a name such as `Invoice`, it takes a minus or a currency: accounts end in `.00` too.
-        if has_name(NumberMeaning::Code) {
-            seen.negative > 0
-                || (seen.amounts_with_currency > 0 && seen.plain_quantities == seen.amounts)
-        } else {
-            seen.plain_quantities > 0
-        }
-    };
-    columns.iter().any(has_plain_cell)
 }
 
 /// Returns whether some source has numbers with leading zeros.

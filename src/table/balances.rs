@@ -402,6 +402,11 @@ impl Table {
                 || self.lines_above().flatten().any(is_balance_label))
     }
 
+    /// Returns whether its balances stand on lines of their own, and not only in a column.
+    pub fn states_balances(&self) -> bool {
+        !self.odd_lines.balances.is_empty() || self.running_balance_column().is_none()
+    }
+
     /// Finds the column that may be a running balance. Only dated rows have one.
     pub(super) fn running_balance_column(&self) -> Option<ValueCells> {
         self.date_column().and(self.balance())

@@ -31,6 +31,10 @@ impl<'b> Batch<'b> {
         self.odd_lines.binary_search(&row.line).is_ok()
     }
 
+    pub(super) fn skipped(&self) -> &[Skipped] {
+        &self.skipped
+    }
+
     pub fn block(&self) -> &'b Block {
         self.block
     }

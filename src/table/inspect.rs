@@ -7,7 +7,8 @@ use serde::Serialize;
 use super::{Batch, Concern, SourceSummary, Table};
 use crate::error::Result;
 use crate::format::Delimiter;
-use crate::reading::{Column, Kind, Skipped};
+use crate::reading::vocabulary::NumberMeaning;
+use crate::reading::{Column, Kind, Skipped, ValueCells, are_plainly_quantities};
 use crate::value::text::is_nothing;
 use crate::value::{Amount, Currency, DateOrder, Decimal, Totals, read_date};
 use crate::workers::WorkerPool;
@@ -34,6 +35,10 @@ pub struct Inspection {
     /// The two columns that give one signed amount: debit and credit, or amount and direction.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub signed_amount: Option<[String; 2]>,
+    /// The account's balance before the first row, if the file gives it.
+    pub opening_balance: Option<Amount>,
+    /// Its balance after the last row, if the file gives it.
+    pub closing_balance: Option<Amount>,
     /// The first thousand skipped lines.
     pub skipped: Vec<Skipped>,
     /// The number of skipped lines.
@@ -55,8 +60,8 @@ pub struct ColumnReport {
     /// A date column's first date.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first: Option<jiff::civil::Date>,
-    /// An amount column's sum as written. There is none if its cells name several currencies, if one
-    /// is not an amount, or if the notation is in doubt.
+    /// An amount column's sum as written. There is none for a running balance, if its cells name
+    /// several currencies, if one is not an amount, or if the notation is in doubt.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sum: Option<Amount>,
     /// The sum in each currency, if the cells or a currency column name several.
@@ -81,8 +86,9 @@ fn is_zero(count: &u64) -> bool {
 }
 
 impl ColumnReport {
-    fn of(column: &Column) -> ColumnReport {
-        let kind = column.kind();
+    fn of(table: &Table, position: usize) -> ColumnReport {
+        let column = &table.columns[position];
+        let kind = table.treated_kind(position);
         let mut report = ColumnReport {
             name: column.name.clone(),
             kind,
@@ -153,12 +159,30 @@ impl Inspection {
                 .map(|sheets| sheets.names.clone())
                 .unwrap_or_default(),
             rows: read.rows,
-            columns: table.columns.iter().map(ColumnReport::of).collect(),
+            columns: (0..table.columns.len())
+                .map(|position| ColumnReport::of(table, position))
+                .collect(),
             signed_amount,
+            opening_balance: read.opening_balance,
+            closing_balance: read.closing_balance,
             skipped: read.skipped,
             skipped_lines: read.skipped_lines,
             concerns,
             accepted_concerns,
+        }
+    }
+
+    /// Returns the balances in words, as in `Opening balance 10.00, closing balance 12.50`.
+    pub(crate) fn balances_sentence(&self) -> Option<String> {
+        match (self.opening_balance, self.closing_balance) {
+            (Some(opening), Some(closing)) => Some(format!(
+                "Opening balance {}, closing balance {}",
+                opening.grouped(),
+                closing.grouped()
+            )),
+            (Some(opening), None) => Some(format!("Opening balance {}", opening.grouped())),
+            (None, Some(closing)) => Some(format!("Closing balance {}", closing.grouped())),
+            (None, None) => None,
         }
     }
 
@@ -185,6 +209,29 @@ impl Inspection {
 }
 
 impl Table {
+    /// Returns what a column is taken for when no setting says. Numbers that may be codes are text.
+    fn treated_kind(&self, position: usize) -> Kind {
+        let column = &self.columns[position];
+        if column.kind() != Kind::Amount || are_plainly_quantities(&[column]) {
+            return column.kind();
+        }
+        // For want of a better column, any numbers are offered as the rows' amount.
+        let may_be_money = column.evidence.has_more_than_whole_numbers()
+            && NumberMeaning::of_name(&column.name) != NumberMeaning::Code;
+        match self.signed_amount() {
+            Some(cells) if cells.contains(position) && (may_be_money || !cells.is_one_cell()) => {
+                Kind::Amount
+            }
+            _ => Kind::Text,
+        }
+    }
+
+    /// Returns whether a column is a balance that follows from the rows, whose sum means nothing.
+    fn is_running_balance(&self, position: usize) -> bool {
+        self.running_balance_column() == Some(ValueCells::Cell(position))
+            && (self.has_proven_signs() || self.balances.closing.is_some())
+    }
+
     /// Returns its layout in words, with the notations that are not the usual ones.
     pub fn reading_sentence(&self) -> String {
         let inspection = Inspection::of(self, SourceSummary::default());
@@ -205,7 +252,8 @@ impl Table {
 pub(crate) fn inspect(mut table: Table, pool: &WorkerPool) -> Result<Inspection> {
     table.examine_all_rows(pool)?;
     let mut sums: Vec<_> = (0..table.columns.len())
-        .filter(|position| table.columns[*position].kind() == Kind::Amount)
+        .filter(|position| table.treated_kind(*position) == Kind::Amount)
+        .filter(|position| !table.is_running_balance(*position))
         .map(|position| ColumnSum::new(&table, position))
         .collect();
     pool.control.begin("Adding up", table.bytes(), 0.0..1.0);

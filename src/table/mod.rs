@@ -39,9 +39,9 @@ pub use inspect::{ColumnReport, Inspection};
 pub(crate) use open::MergedRows;
 pub(crate) use place::Places;
 #[cfg(feature = "gui")]
-pub(crate) use preview::preview;
-#[cfg(feature = "gui")]
 pub use preview::{Preview, PreviewLine};
+#[cfg(feature = "gui")]
+pub(crate) use preview::{preview, preview_skipped};
 pub(crate) use rereading::with_rereading;
 pub(crate) use scan::Scan;
 pub use summary::SourceSummary;

@@ -1,13 +1,18 @@
-//! The start of a source as it is read, for the window to show.
+//! The start of a source, or the lines that it skips, for the window to show.
+
+use std::collections::VecDeque;
 
 use super::scan::Stage;
 use super::{Inspection, Table};
 use crate::error::Result;
 use crate::format::{Block, BlockSizes, SAMPLE_BYTES};
-use crate::reading::{SkipReason, Skipped};
+use crate::reading::{Reading, SkipReason, Skipped};
 use crate::workers::WorkerPool;
 
-/// The start of a source, as it is read.
+/// Of more skipped lines than twice this, only the first and the last are listed, to bound memory.
+const MOST_SKIPPED_AT_EACH_END: usize = 2500;
+
+/// Some lines of a source, as they are read: its first ones, or those that are skipped.
 #[derive(Debug, Clone)]
 pub struct Preview {
     /// How it is read. This has no sums, and unless `complete` its counts cover only the start.
@@ -16,8 +21,10 @@ pub struct Preview {
     pub complete: bool,
     /// The source's size.
     pub bytes: u64,
-    /// The records from line 1 on, without the header.
+    /// The records in order, without the header.
     pub lines: Vec<PreviewLine>,
+    /// Its lines are a file's own, so that the user can say which of them are rows.
+    pub takes_choices: bool,
 }
 
 /// One record of a [`Preview`].
@@ -36,6 +43,21 @@ impl PreviewLine {
     pub fn content(&self) -> String {
         crate::reading::content_of(&self.cells)
     }
+
+    /// Makes it a row if it is skipped, and the reverse. If an earlier choice made it what it is,
+    /// that choice is forgotten instead.
+    pub fn toggle_in(&self, reading: &mut Reading) {
+        let (earlier, wanted) = match self.skipped {
+            Some(_) => (&mut reading.not_rows, &mut reading.rows),
+            None => (&mut reading.rows, &mut reading.not_rows),
+        };
+        let content = self.content();
+        if earlier.contains(&content) {
+            earlier.retain(|chosen| *chosen != content);
+        } else if !wanted.contains(&content) {
+            wanted.push(content);
+        }
+    }
 }
 
 /// Reads the start of an opened source.
@@ -53,6 +75,45 @@ pub(crate) fn preview(table: &Table, pool: &WorkerPool) -> Result<Preview> {
         complete: block.is_last,
         bytes: table.stored_bytes(),
         lines,
+        takes_choices: !table.layout.is_declared,
+    })
+}
+
+/// Reads a whole source, and keeps only the lines that are skipped or that the user has made rows.
+/// Empty lines are left out.
+pub(crate) fn preview_skipped(table: &Table, pool: &WorkerPool) -> Result<Preview> {
+    let mut table = table.clone();
+    table.examine_all_rows(pool)?;
+    pool.control
+        .begin("Finding skipped lines", table.bytes(), 0.0..1.0);
+    let scan = table.scan(pool)?;
+    let header_line = table.layout.header.as_ref().map(|header| header.line);
+    let chosen_rows = &table.source.reading.rows;
+    let is_listed = |line: &PreviewLine| match line.skipped {
+        Some(reason) => reason != SkipReason::Empty && Some(line.line) != header_line,
+        None => chosen_rows.contains(&line.content()),
+    };
+
+    let mut lines = VecDeque::from(lines_above(&table, &scan.summary().skipped, pool)?);
+    lines.retain(is_listed);
+    scan.each_batch(pool, |batch| {
+        if batch.skipped().is_empty() && chosen_rows.is_empty() {
+            return Ok(());
+        }
+        for line in lines_of(batch.block(), batch.skipped()).filter(is_listed) {
+            if lines.len() >= 2 * MOST_SKIPPED_AT_EACH_END {
+                lines.remove(MOST_SKIPPED_AT_EACH_END);
+            }
+            lines.push_back(line);
+        }
+        Ok(())
+    })?;
+    Ok(Preview {
+        inspection: Inspection::of(&table, scan.summary()),
+        complete: true,
+        bytes: table.stored_bytes(),
+        lines: lines.into(),
+        takes_choices: !table.layout.is_declared,
     })
 }
 

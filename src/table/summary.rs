@@ -33,10 +33,8 @@ pub struct SourceSummary {
     /// The first thousand of those lines.
     pub skipped: Vec<Skipped>,
     /// The account's balance before the first row, if the file gives it.
-    #[serde(skip)]
     pub opening_balance: Option<Amount>,
     /// Its balance after the last row, if the file gives it.
-    #[serde(skip)]
     pub closing_balance: Option<Amount>,
     /// What may make a result from this source incomplete, whether accepted or not.
     #[serde(skip)]

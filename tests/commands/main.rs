@@ -1,6 +1,8 @@
 //! The commands, through the real program.
 
 mod compare;
+mod concerns;
+mod equal_by_value;
 mod faults;
 mod folder;
 mod forms;

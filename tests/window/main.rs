@@ -5,6 +5,7 @@ mod delete_list;
 mod grid;
 mod history;
 mod matching;
+mod reading;
 mod statements;
 mod user;
 mod walk;

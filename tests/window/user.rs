@@ -112,6 +112,18 @@ impl User {
         self.wait();
     }
 
+    /// Clicks the tick box at the start of the grid row whose name holds this text.
+    #[track_caller]
+    pub fn tick(&mut self, text: &str) {
+        self.sees(text);
+        let row = self.window.get_all_by_label_contains(text).last().unwrap();
+        let tick_box = row.rect().left_center() + egui::vec2(10.0, 0.0);
+        self.window.hover_at(tick_box);
+        self.window.drag_at(tick_box);
+        self.window.drop_at(tick_box);
+        self.wait();
+    }
+
     /// Drags with the pointer.
     pub fn drag(&mut self, from: Pos2, to: Pos2) {
         self.window.hover_at(from);

@@ -131,7 +131,8 @@ impl ResultView {
     /// Starts the work that the controls ask for, and takes in the work that has finished.
     fn update(&mut self, context: &egui::Context, workspace: &mut Workspace) {
         // Equal keys are usually most of a file, so they are kept only once they are asked for.
-        let wants_equal_keys = self.query.status == Some(Status::Equal);
+        let wants_equal_keys =
+            self.query.status == Some(Status::Equal) || self.query.has_equal_by_value;
         if wants_equal_keys && !self.comparison.has_equal_keys() && !workspace.keeps_equal {
             workspace.keeps_equal = true;
             workspace.run();
@@ -202,9 +203,10 @@ impl ResultView {
             "All differences"
         };
         let keys = summary.keys.total() - summary.keys.equal;
-        let is_selected = self.query.status.is_none();
+        let is_selected = self.query.status.is_none() && !self.query.has_equal_by_value;
         if widgets::filter_figure(ui, keys, label, palette.accent, is_selected).clicked() {
             self.query.status = None;
+            self.query.has_equal_by_value = false;
         }
 
         for status in shown_statuses(summary.keys) {
@@ -214,6 +216,21 @@ impl ResultView {
             let is_selected = self.query.status == Some(status);
             if widgets::filter_figure(ui, keys, &label, colour, is_selected).clicked() {
                 widgets::toggle(&mut self.query.status, status);
+                self.query.has_equal_by_value = false;
+            }
+        }
+
+        let cells = summary.equal_by_value.values().sum();
+        if cells > 0 {
+            let label = if cells == 1 {
+                "Cell written differently"
+            } else {
+                "Cells written differently"
+            };
+            let is_selected = self.query.has_equal_by_value;
+            if widgets::filter_figure(ui, cells, label, palette.tolerated, is_selected).clicked() {
+                self.query.has_equal_by_value = !is_selected;
+                self.query.status = None;
             }
         }
     }

@@ -7,6 +7,7 @@ mod concerns;
 mod job_menu;
 mod layout;
 
+mod preview;
 mod problem;
 mod reading;
 mod screen;
@@ -147,6 +148,7 @@ impl Workspace {
             || self.needs_survey()
             || self.run_once_surveyed
             || self.menu.is_busy()
+            || self.panels.iter().any(|panel| panel.preview.is_busy())
     }
 
     /// Returns how the columns pair, once every source has opened.
@@ -176,6 +178,9 @@ impl Workspace {
     /// Takes in finished work and starts what is due. It returns a new outcome, once.
     pub fn update(&mut self, context: &Context, home: &Home) -> Option<Arc<Outcome>> {
         self.finish_survey();
+        for panel in &mut self.panels {
+            panel.preview.finish_search();
+        }
         if self.needs_survey() {
             self.start_survey(context);
         }

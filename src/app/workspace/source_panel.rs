@@ -2,26 +2,19 @@
 
 use egui::{Rect, Ui};
 
+use super::preview::PreviewState;
 use super::{Workspace, problem, reading};
-use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::path_field::{PathField, PathKind};
 use crate::app::parts::widgets;
 use crate::error::Error;
 use crate::job::Survey;
-use crate::reading::Kind;
-use crate::table::{ColumnReport, Preview, PreviewLine};
-use crate::value::text::fold_name;
-use crate::value::words::{counted, grouped};
-
-/// The grid starts with a column of line numbers, which is not one of the source's.
-const LINE_COLUMNS: usize = 1;
 
 /// What one source's panel remembers from frame to frame.
 pub struct SourcePanel {
     /// Where it was last drawn, so that a file can be dropped on it.
     pub area: Rect,
     field: PathField,
-    grid: Grid,
+    pub preview: PreviewState,
 }
 
 impl Default for SourcePanel {
@@ -29,7 +22,7 @@ impl Default for SourcePanel {
         SourcePanel {
             area: Rect::NOTHING,
             field: PathField::default(),
-            grid: Grid::default(),
+            preview: PreviewState::default(),
         }
     }
 }
@@ -37,7 +30,7 @@ impl Default for SourcePanel {
 impl SourcePanel {
     /// Makes the grid fetch its rows again.
     pub fn refresh(&mut self) {
-        self.grid.refresh();
+        self.preview.refresh();
     }
 }
 
@@ -93,7 +86,7 @@ impl Workspace {
         match self.survey.sources.get(source).and_then(Option::as_ref) {
             Some(Ok(opened)) => {
                 let opened = opened.clone();
-                self.preview_ui(ui, source, role, &opened.preview);
+                self.preview_ui(ui, source, role, &opened);
             }
             Some(Err(Error::Question(_))) => {
                 widgets::empty_state(ui, "One question first", "See below.", |_| ());
@@ -110,105 +103,4 @@ impl Workspace {
             }
         }
     }
-
-    fn preview_ui(&mut self, ui: &mut Ui, source: usize, role: &str, preview: &Preview) {
-        widgets::weak_line(ui, size_and_layout(preview));
-
-        let found = &preview.inspection.columns;
-        let task_has_key = self.job.takes_key();
-        let key_columns = self.key_columns(source, found);
-        let mut columns = vec![Column::number("Line")];
-        for (position, column) in found.iter().enumerate() {
-            let mut heading = heading_of(column);
-            let mut action = "Click to use it as the key";
-            if key_columns.contains(&position) {
-                heading.marked = true;
-                heading.subtitle = "key".into();
-                action = "Click to take it out of the key";
-            }
-            if task_has_key && found.len() > 1 {
-                heading.action = Some(action.to_owned());
-            }
-            columns.push(heading);
-        }
-
-        let content = GridContent {
-            name: &format!("{role}, first rows"),
-            columns: &columns,
-            pinned: LINE_COLUMNS,
-            rows: preview.lines.len() as u64,
-            empty: "No rows",
-        };
-        let events = self.panels[source].grid.show(ui, content, |rows| {
-            let lines = &preview.lines[rows.start as usize..rows.end as usize];
-            Ok(lines.iter().map(preview_row).collect())
-        });
-        if task_has_key
-            && let Some(clicked) = events.header_clicked
-            && let Some(column) = clicked.checked_sub(LINE_COLUMNS)
-        {
-            self.job
-                .toggle_key(&self.survey, source, column, &mut self.suggests);
-        }
-    }
-
-    /// Returns the positions of the source's columns that are in the key.
-    fn key_columns(&self, source: usize, columns: &[ColumnReport]) -> Vec<usize> {
-        if let Some(schema) = self.schema()
-            && source < schema.sides.len()
-        {
-            if schema.whole_row {
-                return Vec::new();
-            }
-            return schema.key_cells(source).collect();
-        }
-        // Until the sources' columns are paired, there are only the names to go by.
-        let key: Vec<_> = self.job.key.iter().map(|name| fold_name(name)).collect();
-        (0..columns.len())
-            .filter(|position| key.contains(&fold_name(&columns[*position].name)))
-            .collect()
-    }
-}
-
-/// Returns the line above the rows. A source that was not read to its end gives its size in bytes.
-fn size_and_layout(preview: &Preview) -> String {
-    let found = &preview.inspection;
-    let size = if preview.complete {
-        counted(found.rows, "row")
-    } else {
-        bytesize::ByteSize(preview.bytes).display().si().to_string()
-    };
-    let mut text = format!("{size}; {}", found.layout_sentence());
-    if found.skipped_lines > 0 {
-        text += &format!("; {} skipped", counted(found.skipped_lines, "line"));
-    }
-    text
-}
-
-fn heading_of(column: &ColumnReport) -> Column {
-    let mut subtitle = column.kind_sentence();
-    if column.doubt.is_some() {
-        subtitle.push('?');
-    }
-    Column {
-        subtitle,
-        numeric: column.kind == Kind::Amount,
-        ..Column::text(&column.name)
-    }
-}
-
-fn preview_row(line: &PreviewLine) -> GridRow {
-    let mut cells = vec![Cell::weak(grouped(line.line))];
-    cells.extend(line.cells.iter().map(Cell::new));
-    let banner = line.skipped.map(|reason| {
-        let reason: &str = reason.into();
-        let filled: Vec<_> = line
-            .cells
-            .iter()
-            .map(|cell| cell.trim())
-            .filter(|cell| !cell.is_empty())
-            .collect();
-        Cell::weak(format!("Skipped, {reason}   {}", filled.join("   ")))
-    });
-    GridRow { cells, banner }
 }

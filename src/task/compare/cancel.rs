@@ -14,7 +14,7 @@ pub struct Cancellation<'a> {
     left_over: Vec<RecordList<'a>>,
     /// One list for each source, all of one length. `None` if cancelled rows are not shown.
     cancelled: Option<Vec<RecordList<'a>>>,
-    /// Some rows have cancelled although their bytes differ.
+    /// Some rows of the last key have cancelled although their bytes differ.
     pub equated_spellings: bool,
 }
 
@@ -42,6 +42,7 @@ impl<'a> Cancellation<'a> {
         for list in self.cancelled.iter_mut().flatten() {
             list.clear();
         }
+        self.equated_spellings = false;
         let mut cursors = rows.cursors()?;
         while let Some(holders) = Holders::of_least_rank(&cursors) {
             self.pool.check()?;

@@ -14,6 +14,8 @@ pub struct Counts {
     pub unmatched: Vec<(u64, Totals)>,
     /// For each column, the number of keys in which it differs. The last stands for extra cells.
     pub changed: Vec<u64>,
+    /// For each column, the number of cells that are equal only by value.
+    pub equal_by_value: Vec<u64>,
     /// The most cells that a judged row has beyond its source's columns.
     pub overflow: usize,
     /// Some verdict would change if the rest of a file showed a column to be of another kind.
@@ -26,6 +28,7 @@ impl Counts {
             keys: Default::default(),
             unmatched: vec![Default::default(); schema.sides.len()],
             changed: vec![0; schema.columns.len() + 1],
+            equal_by_value: vec![0; schema.columns.len()],
             overflow: 0,
             leaned_on_sample: false,
         }
@@ -34,6 +37,7 @@ impl Counts {
     pub fn merged(mut self, other: Counts) -> Result<Counts> {
         add_each(&mut self.keys, &other.keys);
         add_each(&mut self.changed, &other.changed);
+        add_each(&mut self.equal_by_value, &other.equal_by_value);
         for ((rows, totals), (more_rows, more_totals)) in
             self.unmatched.iter_mut().zip(other.unmatched)
         {

@@ -11,6 +11,8 @@ pub struct Details {
     pub rows: Vec<u64>,
     /// The columns that differ in any pair of rows, in order.
     pub changed: Vec<usize>,
+    /// Some of its cells are equal only by value.
+    pub has_equal_by_value: bool,
     /// Each source's total. Empty unless a column is added up.
     pub totals: Vec<Totals>,
 }
@@ -23,6 +25,7 @@ impl Details {
         Details {
             rows: vec![0; sources],
             changed: Vec::new(),
+            has_equal_by_value: false,
             totals: vec![Totals::default(); summed_sources],
         }
     }
@@ -32,6 +35,7 @@ impl Details {
         out.clear();
         out.push(self.rows.len() as u8);
         out.push(self.totals.len() as u8);
+        out.push(u8::from(self.has_equal_by_value));
         for rows in &self.rows {
             encoding::put_number(out, *rows);
         }
@@ -45,11 +49,13 @@ impl Details {
         let mut reader = Reader(bytes);
         let sources = reader.byte();
         let summed_sources = reader.byte();
+        let has_equal_by_value = reader.byte() != 0;
         let rows = (0..sources).map(|_| reader.number()).collect();
         let totals = (0..summed_sources).map(|_| reader.totals()).collect();
         Details {
             rows,
             totals,
+            has_equal_by_value,
             changed: changed_columns(reader.0).collect(),
         }
     }

@@ -3,6 +3,8 @@
 //! When a column is ignored, or the columns stand in another order, no two rows have the same
 //! bytes, although nearly all their cells do.
 
+use super::pairs::insert_in_order;
+use super::spellings::Spelling;
 use crate::engine::{KeyRows, SourceRow, rows_in_each_source};
 use crate::error::Result;
 use crate::format::{Cells, Splitter};
@@ -43,6 +45,8 @@ pub struct RowEquality<'a> {
     scratch: Scratch,
     /// Two spellings in one notation have been taken for one value.
     pub equated_spellings: bool,
+    /// The columns in which the last key's rows are equal only by value, in order.
+    pub equal_by_value: Vec<usize>,
 }
 
 impl<'a> RowEquality<'a> {
@@ -69,6 +73,7 @@ impl<'a> RowEquality<'a> {
             their_form: Vec::new(),
             scratch: Scratch::default(),
             equated_spellings: false,
+            equal_by_value: Vec::new(),
         }
     }
 
@@ -86,6 +91,7 @@ impl<'a> RowEquality<'a> {
         let Some(count) = rows_in_each_source(all, rows.sources()) else {
             return Ok(false);
         };
+        self.equal_by_value.clear();
         let (first, others) = all.split_at(count);
         for (ours, theirs) in first.iter().cycle().zip(others) {
             if !self.are_equal(ours, theirs)? {
@@ -124,9 +130,24 @@ impl<'a> RowEquality<'a> {
                 return Ok(false);
             }
             self.equated_spellings |= alike.is_some() && column.kind == Kind::Amount;
+            if is_respelled(column, &our_cells, source, &their_cells) {
+                insert_in_order(&mut self.equal_by_value, *at);
+            }
+        }
+        for at in &schema.key {
+            if is_respelled(&schema.columns[*at], &our_cells, source, &their_cells) {
+                insert_in_order(&mut self.equal_by_value, *at);
+            }
         }
         Ok(true)
     }
+}
+
+/// Returns whether the first source and `source` write a column's amount or date differently.
+#[inline]
+fn is_respelled(column: &PairedColumn, ours: &Cells, source: usize, theirs: &Cells) -> bool {
+    column.kind != Kind::Text
+        && Spelling::of(column, 0, ours) != Spelling::of(column, source, theirs)
 }
 
 /// Returns how many cells a row has beyond its source's columns, up to the last that is not blank.

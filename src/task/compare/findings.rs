@@ -56,6 +56,7 @@ impl Figures for CompareSummary {
         if let Some(proof) = self.proof() {
             remarks.push(proof);
         }
+        remarks.extend(self.equal_by_value_sentence());
         remarks.extend_from_slice(&self.notes);
         remarks
     }
@@ -68,7 +69,7 @@ impl Figures for CompareSummary {
         if let Some(proof) = self.proof() {
             facts.push(fact("Proof", proof));
         }
-        for note in &self.notes {
+        for note in self.equal_by_value_sentence().iter().chain(&self.notes) {
             facts.push(fact("Note", note));
         }
         facts

@@ -4,6 +4,7 @@ use super::cancel::{Cancellation, any_may_cancel};
 pub use super::counts::Counts;
 use super::equality::{RowEquality, extra_cells};
 use super::key_writer::KeyWriter;
+use super::spellings::SpellingCounter;
 use super::{Compare, Status};
 use crate::engine::{Judge, KeyRows, Output, SourceRow, SpillFile};
 use crate::error::Result;
@@ -19,6 +20,7 @@ pub struct Comparer<'a> {
     reads_alike: bool,
     equality: RowEquality<'a>,
     cancellation: Cancellation<'a>,
+    spellings: SpellingCounter<'a>,
     writer: KeyWriter<'a>,
     splitter: Splitter,
     scratch: Scratch,
@@ -44,6 +46,7 @@ impl<'a> Comparer<'a> {
             reads_alike: schema.reads_alike(),
             equality: RowEquality::new(schema),
             cancellation,
+            spellings: SpellingCounter::new(schema, pool),
             writer: KeyWriter::new(schema, options, pool),
             splitter: Splitter::default(),
             scratch: Scratch::default(),
@@ -58,6 +61,43 @@ impl<'a> Comparer<'a> {
     fn count_equal(&mut self) -> Result<()> {
         self.counts.keys[Status::Equal as usize] += 1;
         Ok(())
+    }
+
+    /// Counts the key as equal if its rows agree cell by cell, and returns whether it did.
+    fn count_if_agreeing(&mut self, rows: &KeyRows) -> Result<bool> {
+        let is_equal = self.equality.agree_in_order(rows)?;
+        self.counts.leaned_on_sample |= self.equality.equated_spellings;
+        if !is_equal {
+            return Ok(false);
+        }
+        if !self.options.by_total {
+            // Among several rows, a cell may have a partner elsewhere that is written as it is.
+            if rows.count(0) > 1 && !self.equality.equal_by_value.is_empty() {
+                return Ok(false);
+            }
+            for column in &self.equality.equal_by_value {
+                self.counts.equal_by_value[*column] += 1;
+            }
+        }
+        self.count_equal()?;
+        Ok(true)
+    }
+
+    /// Counts the cells of ranked rows that are equal only by value, and returns whether any are.
+    fn count_equal_by_value(&mut self, rows: &KeyRows, has_cancelled: bool) -> Result<bool> {
+        let compares_cells = !self.options.group && !self.options.by_total;
+        if !compares_cells || rows.sources_with_rows() < rows.sources() {
+            return Ok(false);
+        }
+        if has_cancelled && self.reads_alike && !self.cancellation.equated_spellings {
+            return Ok(false);
+        }
+        let by_column = &mut self.counts.equal_by_value;
+        if rows.as_one_line().is_some() {
+            Ok(self.spellings.count_in_one_line(rows, by_column))
+        } else {
+            self.spellings.count_in_cancelled(rows, by_column)
+        }
     }
 
     /// Returns the status that follows from which sources have the key, and what is left of it.
@@ -84,9 +124,12 @@ impl<'a> Comparer<'a> {
     ) -> Result<()> {
         rows.rank(self)?;
         let may_cancel = !self.options.group && any_may_cancel(rows);
-        let left_over = if may_cancel {
+        if may_cancel {
             self.cancellation.cancel(rows)?;
             self.counts.leaned_on_sample |= self.reads_alike && self.cancellation.equated_spellings;
+        }
+        let has_equal_by_value = self.count_equal_by_value(rows, may_cancel)?;
+        let left_over = if may_cancel {
             &self.cancellation.left_over()
         } else {
             &*rows
@@ -99,6 +142,7 @@ impl<'a> Comparer<'a> {
             Some(by_total) => status = status.min(by_total),
             None => self.writer.start(rows)?,
         }
+        self.writer.set_has_equal_by_value(has_equal_by_value);
         let status = self
             .writer
             .write_left_over(left_over, status, &mut self.counts, out)?;
@@ -112,12 +156,8 @@ impl<'a> Comparer<'a> {
 impl Judge for Comparer<'_> {
     /// Canonical rows are built last, since equal cells or equal totals may show the key equal.
     fn judge(&mut self, key: &[u8], rows: &mut KeyRows, out: &mut Output) -> Result<()> {
-        if self.drops_equal_keys() {
-            let is_equal = self.equality.agree_in_order(rows)?;
-            self.counts.leaned_on_sample |= self.equality.equated_spellings;
-            if is_equal {
-                return self.count_equal();
-            }
+        if self.drops_equal_keys() && self.count_if_agreeing(rows)? {
+            return Ok(());
         }
         let mut status_by_total = None;
         if self.options.by_total && rows.sources_with_rows() == rows.sources() {

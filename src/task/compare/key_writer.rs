@@ -45,6 +45,10 @@ impl<'a> KeyWriter<'a> {
         Ok(())
     }
 
+    pub fn set_has_equal_by_value(&mut self, has_any: bool) {
+        self.details.has_equal_by_value = has_any;
+    }
+
     /// Returns whether the key's totals are equal, tolerated or changed.
     pub fn status_by_total(&self) -> Result<Status> {
         judge_totals(self.schema, &self.details.totals)

@@ -1,5 +1,6 @@
 //! Compares the rows that two or more sources have for each key.
 
+mod balances;
 #[cfg(feature = "gui")]
 pub(crate) mod browse;
 mod cancel;
@@ -21,6 +22,7 @@ mod options;
 mod pairs;
 mod report_rows;
 mod run;
+mod spellings;
 #[cfg(any(test, feature = "gui"))]
 mod split_line;
 mod status;

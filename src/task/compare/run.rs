@@ -51,6 +51,7 @@ pub(crate) fn compare(
     {
         return Err(Error::Unexplained(remainder.clone()));
     }
+    comparison.summary.compare_balances(tables);
     Ok(comparison)
 }
 

@@ -11,7 +11,7 @@ use crate::reading::vocabulary::words_of;
 use crate::schema::Schema;
 use crate::table::{SourceSummary, standing_clause};
 use crate::task::Figures;
-use crate::value::words::{counted, grouped};
+use crate::value::words::{counted, grouped, listed};
 use crate::value::{Totals, totals_fields};
 
 /// What a key may be called in a sentence, if its column's name starts with the word. Each of
@@ -48,6 +48,9 @@ pub struct CompareSummary {
     pub unexplained: Option<Totals>,
     /// For each column that differs somewhere, the number of keys in which it does.
     pub changed_columns: BTreeMap<String, u64>,
+    /// For each column that has any, the number of cells that are equal in value but written
+    /// differently, as `10.0` and `10.00` are.
+    pub equal_by_value: BTreeMap<String, u64>,
     /// What to know about how the columns were paired and read.
     pub notes: Vec<String>,
 }
@@ -89,7 +92,8 @@ impl CompareSummary {
             sources,
             difference,
             unexplained,
-            changed_columns: changed_keys_by_column(counts, schema),
+            changed_columns: by_column_name(&counts.changed, schema),
+            equal_by_value: by_column_name(&counts.equal_by_value, schema),
             notes: schema.notes.clone(),
         })
     }
@@ -150,6 +154,21 @@ impl CompareSummary {
         }
     }
 
+    /// Returns a sentence on the cells that are equal only by value, if there are any.
+    pub(super) fn equal_by_value_sentence(&self) -> Option<String> {
+        if self.equal_by_value.is_empty() {
+            return None;
+        }
+        let mut columns = Vec::new();
+        for (name, cells) in &self.equal_by_value {
+            columns.push(format!("{} in {name}", counted(*cells, "cell")));
+        }
+        Some(format!(
+            "Equal in value but written differently: {}.",
+            listed(&columns)
+        ))
+    }
+
     /// Returns the sentences that tie the reported rows to the control totals.
     pub fn proof(&self) -> Option<String> {
         let difference = self.difference.as_ref()?;
@@ -190,11 +209,12 @@ fn key_counts(counts: &Counts, options: &Compare) -> KeyCounts {
     keys
 }
 
-fn changed_keys_by_column(counts: &Counts, schema: &Schema) -> BTreeMap<String, u64> {
+/// Returns the counts that are not zero, each under the name of its column.
+fn by_column_name(counts: &[u64], schema: &Schema) -> BTreeMap<String, u64> {
     let mut by_column = BTreeMap::new();
-    for (column, keys) in counts.changed.iter().enumerate() {
-        if *keys > 0 {
-            by_column.insert(schema.column_name(column).to_owned(), *keys);
+    for (column, count) in counts.iter().enumerate() {
+        if *count > 0 {
+            by_column.insert(schema.column_name(column).to_owned(), *count);
         }
     }
     by_column

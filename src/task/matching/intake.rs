@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use super::balances::BalanceEnds;
 use super::item::{Item, ItemValues, NO_DAY};
 use super::reading_plan::ReadingPlan;
 use super::references::{ReferenceCollector, ReferenceRoom, ReferenceSet};
@@ -13,7 +12,6 @@ use super::summary::MatchSide;
 use super::writers::{GroupedBy, GroupedItemWriter};
 use crate::engine::{Grouping, RecordList, Sink, SpillFile, StoredRow};
 use crate::error::Result;
-use crate::reading::Kind;
 use crate::table::{Batch, Field, Money, Scan, SourceSummary, Table};
 use crate::value::{Currency, Totals};
 
@@ -60,17 +58,10 @@ impl<'a> Intakes<'a> {
             }
             intakes.push(intake);
         }
-        // The balances are settled now, since they cover the file's rows and no carried item.
-        let read = PerSide::from_fn(|side| {
-            let counts = &of_sides[side][0].counts;
-            let balances = counts.balance_ends.balances(&counts.sum);
-            MatchSide {
-                read: scans[side].summary(),
-                opening_balance: balances.map(|balances| balances.opening),
-                closing_balance: balances.map(|balances| balances.closing),
-                columns: stages.plan.column_names(side, stages.table(side)),
-                ..MatchSide::default()
-            }
+        let read = PerSide::from_fn(|side| MatchSide {
+            read: scans[side].summary(),
+            columns: stages.plan.column_names(side, stages.table(side)),
+            ..MatchSide::default()
         });
         Ok(Intakes { of_sides, read })
     }
@@ -163,7 +154,6 @@ struct Counts {
     last_day: Option<i32>,
     extra_cells: usize,
     signs: SignSample,
-    balance_ends: BalanceEnds,
 }
 
 impl Counts {
@@ -214,7 +204,6 @@ impl<'a> Intake<'a> {
                 last_day: None,
                 extra_cells: 0,
                 signs: SignSample::new(source_bytes),
-                balance_ends: BalanceEnds::default(),
             },
             references: ReferenceCollector::new(room),
             by_reference: GroupedItemWriter::new(GroupedBy::Reference, by_reference)?,
@@ -229,7 +218,7 @@ impl<'a> Intake<'a> {
     fn read(&mut self, scan: &Scan, stages: &Stages) -> Result<()> {
         let table = scan.table();
         let plan = stages.plan;
-        let mut parser = ColumnParser::new(self.side, table, plan);
+        let mut parser = ColumnParser::new(self.side, plan);
         let blank = Money {
             currency: plan.meaning_of(Currency::UNSTATED),
             ..Money::default()
@@ -250,11 +239,6 @@ impl<'a> Intake<'a> {
                 if row.cells.count() > table.columns.len() {
                     let extra_cells = row.cells.used().saturating_sub(width);
                     self.counts.extra_cells = self.counts.extra_cells.max(extra_cells);
-                }
-                if let Some(balances) = &columns.balances {
-                    let balance = balances[position].map(|balance| balance.amount);
-                    let ends = &mut self.counts.balance_ends;
-                    ends.note_row(row.line, money.amount, balance);
                 }
                 let row = StoredRow {
                     line: row.line,
@@ -314,7 +298,6 @@ impl<'a> Intake<'a> {
         ours.last_day = ours.last_day.max(theirs.last_day);
         ours.extra_cells = ours.extra_cells.max(theirs.extra_cells);
         ours.signs.add(&theirs.signs);
-        ours.balance_ends.add(&theirs.balance_ends);
         self.references.add_all(other.references.take());
         Ok(())
     }
@@ -347,7 +330,6 @@ impl<'a> Intake<'a> {
 struct ColumnParser<'p> {
     date: Option<&'p Field>,
     amount: Option<&'p Field>,
-    balance: Option<Field>,
     day_above: Option<i32>,
 }
 
@@ -355,16 +337,13 @@ struct ColumnParser<'p> {
 struct TypedColumns {
     days: Option<Vec<Option<i32>>>,
     amounts: Option<Vec<Option<Money>>>,
-    balances: Option<Vec<Option<Money>>>,
 }
 
 impl<'p> ColumnParser<'p> {
-    fn new(side: ItemSide, table: &Table, plan: &'p ReadingPlan) -> ColumnParser<'p> {
-        let balance_cells = table.balance();
+    fn new(side: ItemSide, plan: &'p ReadingPlan) -> ColumnParser<'p> {
         ColumnParser {
             date: plan.date_field(side),
             amount: plan.amount_field(side),
-            balance: balance_cells.map(|cells| Field::new(table, cells, Kind::Amount)),
             day_above: None,
         }
     }
@@ -378,16 +357,7 @@ impl<'p> ColumnParser<'p> {
             Some(field) => Some(batch.amounts(field)?),
             None => None,
         };
-        // A balance only adds a line to the proof, so a cell that is not one is no error.
-        let balances = match &self.balance {
-            Some(field) => Some(batch.readable_amounts(field)?),
-            None => None,
-        };
-        Ok(TypedColumns {
-            days,
-            amounts,
-            balances,
-        })
+        Ok(TypedColumns { days, amounts })
     }
 }
 

@@ -11,7 +11,6 @@
 //! A *book* is one currency of one account. Only the items of one book ever match.
 
 mod assign;
-mod balances;
 #[cfg(feature = "gui")]
 pub(crate) mod browse;
 mod carry;

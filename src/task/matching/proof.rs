@@ -121,14 +121,14 @@ impl MatchSummary {
 
 fn facts_of(side: &MatchSide) -> Vec<Fact> {
     let mut facts = Vec::new();
-    if let Some(balance) = side.opening_balance {
+    if let Some(balance) = side.read.opening_balance {
         facts.push(fact("Opening balance", balance.grouped()));
     }
     // Between the balances stand the file's own rows, without the carried items.
     let own_rows = counted(side.read.rows - side.carried_rows, "row");
     let own_sum = side.sum().minus(&side.carried_sum).unwrap_or_default();
     facts.push(fact(&own_rows, own_sum.brief()));
-    if let Some(balance) = side.closing_balance {
+    if let Some(balance) = side.read.closing_balance {
         facts.push(fact("Closing balance", balance.grouped()));
     }
     if side.carried_rows > 0 {

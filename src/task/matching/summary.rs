@@ -10,12 +10,12 @@ use super::side::{ItemSide, PerSide};
 use super::tally::{AGE_RANGES, Tally};
 use crate::error::Result;
 use crate::table::SourceSummary;
-use crate::value::{Amount, Totals, date_of_day, totals_fields};
+use crate::value::{Totals, date_of_day, totals_fields};
 
 /// The bank's or the ledger's figures. Carried items count among its rows.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct MatchSide {
-    /// Its rows, and their control total.
+    /// Its rows, their control total, and the balances that its file gives.
     #[serde(flatten)]
     pub read: SourceSummary,
     /// Its open and suggested rows.
@@ -34,10 +34,6 @@ pub struct MatchSide {
     /// Their total.
     #[serde(flatten, serialize_with = "as_carried_sum")]
     pub carried_sum: Totals,
-    /// Known if the file has a running balance that agrees with its rows.
-    pub opening_balance: Option<Amount>,
-    /// Known when the opening balance is.
-    pub closing_balance: Option<Amount>,
     /// The column that was taken for each of date, amount, reference, description and account.
     pub columns: BTreeMap<&'static str, String>,
 }

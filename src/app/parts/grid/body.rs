@@ -13,7 +13,7 @@ const MOST_CELLS_SPOKEN: usize = 30;
 #[derive(Debug, Clone, Default)]
 pub struct GridRow {
     pub cells: Vec<Cell>,
-    /// A text that stands across the row, in place of all cells but the first.
+    /// A text that stands across the row, in place of all cells but the pinned ones.
     pub banner: Option<Cell>,
 }
 
@@ -42,7 +42,7 @@ impl GridRow {
     fn paint(&self, drawing: &Drawing, painter: &Painter, rect: Rect, response: &Response) {
         let palette = palette(drawing.ui);
         let cell_count = if self.banner.is_some() {
-            1
+            drawing.content.pinned
         } else {
             drawing.spans.len()
         };
@@ -65,11 +65,11 @@ impl GridRow {
             }
         }
         if let Some(banner) = &self.banner
-            && let Some(first) = drawing.spans.first()
+            && let Some(last_pinned) = drawing.spans.iter().take(cell_count).next_back()
         {
             banner.paint(
                 painter,
-                rect.with_min_x(first.whole.max),
+                rect.with_min_x(last_pinned.whole.max),
                 Align::LEFT,
                 palette,
             );

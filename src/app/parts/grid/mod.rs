@@ -46,6 +46,8 @@ pub struct GridEvents {
     pub header_clicked: Option<usize>,
     /// The row that was clicked, or on which Space was pressed.
     pub activated: Option<u64>,
+    /// The same, but a click counts only in the first column, where a row may have a tick box.
+    pub ticked: Option<u64>,
 }
 
 /// What a grid remembers between frames. Rows are counted from 0.
@@ -79,6 +81,15 @@ struct Drawing<'a> {
     content: GridContent<'a>,
     /// Where each column is.
     spans: Vec<ColumnSpan>,
+}
+
+impl Drawing<'_> {
+    fn is_pointer_in_first_column(&self) -> bool {
+        match (self.ui.ctx().pointer_interact_pos(), self.spans.first()) {
+            (Some(pointer), Some(span)) => span.visible.contains(pointer.x),
+            _ => false,
+        }
+    }
 }
 
 impl Grid {
@@ -142,6 +153,7 @@ impl Grid {
         if response.has_focus() {
             keys::keep_arrow_keys(ui, id);
             events.activated = self.follow_keys(ui, content, page_rows, &fetch);
+            events.ticked = events.activated;
         }
         if ui.rect_contains_pointer(frame) {
             self.follow_wheel(ui);
@@ -162,6 +174,9 @@ impl Grid {
         if let Some(row) = self.body_ui(&drawing, body) {
             self.click_row(&drawing, row);
             events.activated = Some(row);
+            if drawing.is_pointer_in_first_column() {
+                events.ticked = Some(row);
+            }
         }
         events.header_clicked = header::ui(&drawing, header, &mut self.widths);
         self.scroll_bars_ui(&drawing, body, &layout);

@@ -38,6 +38,8 @@ pub struct Query {
     pub search: String,
     /// The column that must have changed.
     pub column: Option<usize>,
+    /// Some cell must be equal only by value. The key may then have any status.
+    pub has_equal_by_value: bool,
     /// The band that the difference must be in.
     pub band: Option<Band>,
     /// The days in which the key's first row must be.
@@ -63,6 +65,8 @@ impl Query {
         let keys = comparison.summary.keys;
         Query {
             status: self.status.filter(|status| keys.get(*status) > 0),
+            has_equal_by_value: self.has_equal_by_value
+                && !comparison.summary.equal_by_value.is_empty(),
             column: None,
             band: None,
             days: None,
@@ -82,6 +86,9 @@ impl Query {
         }
         if let Some(column) = self.column {
             parts.push(format!("{} changed", comparison.schema.column_name(column)));
+        }
+        if self.has_equal_by_value {
+            parts.push("with cells that are written differently".to_owned());
         }
         if let Some(band) = self.band {
             parts.push(format!("a difference of {band}"));

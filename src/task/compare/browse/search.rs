@@ -17,7 +17,7 @@ const LINE_NUMBER_BITS: u32 = 56;
 pub fn find(comparison: &Comparison, query: &Query, pool: &WorkerPool) -> Result<View> {
     let classes = match query.status {
         Some(status) => Classes::only(status.class()),
-        None if query.search.trim().is_empty() => Status::NOT_EQUAL,
+        None if query.search.trim().is_empty() && !query.has_equal_by_value => Status::NOT_EQUAL,
         None => Classes::ALL,
     };
     // The store is in key order and counts its keys by status, so this much takes no reading.
@@ -66,6 +66,9 @@ impl<'a> Searcher<'a> {
         {
             return Ok(false);
         }
+        if self.query.has_equal_by_value && !Details::read(group.details).has_equal_by_value {
+            return Ok(false);
+        }
         if !self.text.is_in(group)? {
             return Ok(false);
         }
@@ -111,7 +114,9 @@ impl<'a> Searcher<'a> {
 
     fn accepts_line(&self, group: &Group, line: Line) -> bool {
         // The equal lines of a key that differs are kept only as context for its differences.
-        if line.class == Status::Equal.class() && group.class != Status::Equal.class() {
+        let is_context =
+            line.class == Status::Equal.class() && group.class != Status::Equal.class();
+        if is_context && !self.query.has_equal_by_value {
             return false;
         }
         match self.query.column {
