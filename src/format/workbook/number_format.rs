@@ -32,7 +32,9 @@ impl NumberFormat {
     pub fn show(&self, stored: f64) -> SheetCell {
         let number = self.section_for(stored).real_number(stored);
         let section = self.section_for(number);
-        if section.is_rescaled || !section.has_digits() {
+        // An accounting format shows zero as a dash.
+        let is_dash = number == 0.0 && self.sections.len() > 1 && section.prefix.ends_with('-');
+        if section.is_rescaled || !section.has_digits() || is_dash {
             return SheetCell::number(plain_text(number));
         }
         let digits = section.digits(number.abs());
@@ -104,7 +106,7 @@ impl NumberFormat {
         let text = format!("{sign}{before}{digits}{after}");
         let Some(written) = read_amount(text.as_bytes(), Decimal::Point) else {
             // This is money in a currency whose sign is not known, as in `"R" #,##0.00`.
-            let is_money = section.has_thousands && section.least_decimals == 2 && after.is_empty();
+            let is_money = section.has_thousands && after.is_empty();
             return is_money.then(|| format!("{sign}{digits}"));
         };
         // Beside a currency without cents, three decimals would be read as thousands.
@@ -261,6 +263,8 @@ mod tests {
             (accounting, 1234.5, "$1234.50"),
             (accounting, -3.0, "-$3.00"),
             (accounting, 0.0, "0"),
+            ("\"R\"#,##0;-\"R\"#,##0;\"R\"* \"-\"??", 0.0, "0"),
+            ("\"R\"#,##0", 12.0, "12"),
             ("#,##0.00\\ [$€-407]", -1.125, "-1.125 €"),
             ("#,##0 \"JPY\"", 1.125, "1.1250 JPY"),
             ("[$R-1C09] #,##0.00", 2.5, "2.50"),
