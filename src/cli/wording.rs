@@ -65,16 +65,18 @@ fn advice(need: &Need) -> String {
             format!(". Settle it with --replaces \"{newer}={older}\", or the other way round")
         }
         Need::ReplacementOrAccount { newer, older } => format!(
-            ". Settle it with --replaces \"{newer}={older}\", \
-             or tell them apart with subfolders or --account \"{newer}=NAME\""
+            ". Tell them apart with subfolders or --account \"{newer}=NAME\". \
+             Only if {older} is wrong about those days, drop its rows for them with \
+             --replaces \"{newer}={older}\""
         ),
         Need::ReplacementOrStart {
             newer,
             older,
             start,
         } => format!(
-            ". Settle it with --replaces \"{newer}={older}\", \
-             or give its real start with --period \"{newer}={start}..\""
+            ". Keep the rows of both with --period \"{newer}={start}..\". \
+             Only if {older} is wrong about those days, drop its rows for them with \
+             --replaces \"{newer}={older}\""
         ),
         Need::PackedOutput => ". Name it with -o".into(),
         Need::Unknown => String::new(),

@@ -153,7 +153,9 @@ fn need_of_question(question: &Question) -> Need {
             let newer = newer.clone();
             let older = older.clone();
             match *reason {
-                Overlap::NothingShared => Need::ReplacementOrAccount { newer, older },
+                Overlap::NothingShared | Overlap::LittleShared => {
+                    Need::ReplacementOrAccount { newer, older }
+                }
                 Overlap::TakesDays {
                     resumes: Some(start),
                     ..

@@ -52,6 +52,8 @@ pub enum Question {
 pub enum Overlap {
     /// They have no row in common.
     NothingShared,
+    /// They have so few rows in common that those may be a fee or a standing order.
+    LittleShared,
     /// They disagree, and neither is the newer.
     SameTime,
     /// The newer would take days on which only the older has rows.
@@ -69,6 +71,10 @@ impl Overlap {
         match self {
             Overlap::NothingShared => format!(
                 "{newer} and {older} cover the same days but share no rows, \
+                 so they may be of different accounts"
+            ),
+            Overlap::LittleShared => format!(
+                "{newer} and {older} cover the same days but share few rows, \
                  so they may be of different accounts"
             ),
             Overlap::SameTime => format!(

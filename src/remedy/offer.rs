@@ -176,7 +176,9 @@ fn answers_to_overlap(folder: usize, newer: &str, older: &str, reason: Overlap) 
     let mut answers = Vec::new();
     let file = newer.to_owned();
     match reason {
-        Overlap::NothingShared => answers.push(Remedy::SeparateAccount { folder, file }),
+        Overlap::NothingShared | Overlap::LittleShared => {
+            answers.push(Remedy::SeparateAccount { folder, file })
+        }
         Overlap::TakesDays {
             resumes: Some(day), ..
         } => answers.push(Remedy::SetStart { folder, file, day }),

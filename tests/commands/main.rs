@@ -16,6 +16,8 @@ mod reading;
 mod reports;
 mod sets;
 mod signs;
+mod statement_days;
+mod statement_layouts;
 mod statements;
 mod subtract;
 mod subtract_workbooks;

@@ -6,13 +6,13 @@ use serde_json::json;
 
 use crate::folder::Folder;
 
-const PLAIN: &str = "date,payee,amount";
+pub const PLAIN: &str = "date,payee,amount";
 const SECONDS_PER_DAY: u64 = 86_400;
 
 /// Writes files into the folder `s`, each a day newer than the one before.
 ///
 /// Spaces part a file's rows. Each row starts with its day of January 2026, as in `5,Shop,-54`.
-fn downloads(header: &str, files: &[(&str, &str)]) -> Folder {
+pub fn downloads(header: &str, files: &[(&str, &str)]) -> Folder {
     let folder = Folder::with(&[]);
     for (number, (name, rows)) in (1..).zip(files) {
         let mut text = format!("{header}\n");

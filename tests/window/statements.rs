@@ -54,3 +54,33 @@ fn a_doubtful_overlap_is_settled_with_a_click() {
     user.click("They are different accounts");
     user.sees("4 rows from 2 files of 2 accounts");
 }
+
+#[test]
+fn a_comparison_keeps_the_one_account_that_the_job_takes() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("s")).unwrap();
+    let rows = "date,account,amount\n2026-01-02,Giro,1.00\n2026-01-03,Visa,2.00\n";
+    std::fs::write(folder.path().join("s/a.csv"), rows).unwrap();
+    let ledger = "date,account,amount\n2026-01-03,Visa,2.00\n";
+    std::fs::write(folder.path().join("ledger.csv"), ledger).unwrap();
+    let saved = std::process::Command::new(env!("CARGO_BIN_EXE_tieout"))
+        .args([
+            "statements",
+            "s",
+            "--only-account",
+            "Visa",
+            "--save",
+            "job.toml",
+        ])
+        .current_dir(folder.path())
+        .env("TIEOUT_HOME", folder.path().join("home"))
+        .output();
+    assert!(saved.unwrap().status.success());
+
+    let mut user = User::in_folder(folder, &["job.toml"]);
+    user.sees("1 row from 1 file");
+    user.click("Compare with…");
+    user.enter_path("Second file", "ledger.csv");
+    user.click("Compare");
+    user.sees("No differences");
+}

@@ -15,6 +15,8 @@ pub struct Account {
     pub name: String,
     /// Oldest first.
     pub downloads: Vec<Download>,
+    /// The only download whose pending rows count. Those of others are booked or void by now.
+    pub latest: Option<usize>,
     timeline: Timeline<i32, Version, ()>,
     parts_by_file: HashMap<usize, Part>,
 }
@@ -59,8 +61,33 @@ pub fn accounts_of(folder: &Folder, coverages: Vec<Coverage>) -> Result<Vec<Acco
     Ok(accounts)
 }
 
+/// Returns the download that shows the account's most recent state.
+fn latest_download(downloads: &[Download]) -> Option<usize> {
+    let newest = downloads.iter().rfind(|download| download.is_complete)?;
+    let mut latest: Option<usize> = None;
+    for (position, download) in downloads.iter().enumerate() {
+        // Some banks give the pending rows in a file of their own, along with the booked ones.
+        if download.is_complete && !download.can_own_days() && download.is_as_old_as(newest) {
+            return Some(position);
+        }
+        let is_later = latest.is_none_or(|latest| {
+            let latest = &downloads[latest];
+            if download.days.end != latest.days.end {
+                return download.days.end > latest.days.end;
+            }
+            // Where the times say nothing, the later download is the one with more rows booked.
+            !download.is_as_old_as(latest)
+                || download.rows - download.pending_rows >= latest.rows - latest.pending_rows
+        });
+        if download.can_own_days() && is_later {
+            latest = Some(position);
+        }
+    }
+    latest
+}
+
 impl Account {
-    fn new(name: String, downloads: Vec<Download>, folder: &Folder) -> Result<Account> {
+    pub fn new(name: String, downloads: Vec<Download>, folder: &Folder) -> Result<Account> {
         let mut timeline = Timeline::new();
         let mut parts_by_file = HashMap::default();
         for (number, download) in downloads.iter().enumerate() {
@@ -68,7 +95,12 @@ impl Account {
                 is_given_back: false,
                 download: number,
             };
-            for slot in &download.slots {
+            let slots = if download.days_with_rows.is_empty() {
+                &[]
+            } else {
+                &download.slots[..]
+            };
+            for slot in slots {
                 if let Err(error) = timeline.add(download.days.clone(), version, *slot, ()) {
                     let file_name = folder.file_name(download.first_file());
                     let reason = format!("cannot be placed in time: {error}");
@@ -85,6 +117,7 @@ impl Account {
         }
         Ok(Account {
             name,
+            latest: latest_download(&downloads),
             downloads,
             timeline,
             parts_by_file,

@@ -7,7 +7,8 @@ use foldhash::HashMap;
 
 use super::preview::FilePreview;
 use crate::reading::FolderReading;
-use crate::reading::vocabulary::{names_own_account, words_of};
+use crate::reading::vocabulary::{Words, names_own_account, words_of};
+use crate::value::month_number;
 use crate::value::text::fold_name;
 
 /// Given as the account column, this says that there is none.
@@ -15,6 +16,11 @@ const NO_COLUMN: &str = "none";
 
 /// A subfolder whose name is a number in this range is taken for a year, not an account's number.
 const YEARS: RangeInclusive<i32> = 1990..=2100;
+
+/// Words that may stand beside a period's name or number, as `Q` does in `Q1`.
+const PERIOD_UNITS: Words = Words::new("q h fy kw week month quarter year quartal monat jahr");
+/// Words that do not make `Statements 2026` the name of an account.
+const FILLERS: Words = Words::new("statement statements download downloads export exports to bis");
 
 /// Joins a wider and a narrower name of an account, as in `Bank: 1234`. Either may be empty.
 pub fn join_names(wider: &str, narrower: &str) -> String {
@@ -64,13 +70,15 @@ fn guess_account_column(previews: &[FilePreview]) -> Option<&String> {
     if previews.iter().any(|file| file.account_in_title.is_some()) {
         return None;
     }
-    let is_in_all_files = |name| {
-        previews
-            .iter()
-            .all(|file| file.account_columns.contains(name))
+    let is_candidate_in = |file: &FilePreview, name: &str| {
+        let position = file.find(name);
+        position.is_some_and(|position| file.account_columns.contains(&position))
     };
-    let candidates = &previews.first()?.account_columns;
-    candidates.iter().find(|name| is_in_all_files(name))
+    let first = previews.first()?;
+    let candidates = first.account_columns.iter();
+    candidates
+        .map(|position| &first.columns[*position].name)
+        .find(|name| previews.iter().all(|file| is_candidate_in(file, name)))
 }
 
 /// Returns each file's account: the one that the user gave it, or else its subfolder joined with
@@ -135,16 +143,44 @@ fn subfolder(file_name: &str) -> String {
     names.join("/")
 }
 
-/// Returns whether a name is a year, a month or a quarter: `2026`, `2026-03` or `2026 Q1`.
+/// Returns whether a name is only a time, as `2026`, `2026-03`, `03 March` and `Q1 2026` are.
 fn is_period(name: &str) -> bool {
-    let is_within = |word: &str, range: RangeInclusive<i32>| {
-        let number = word.trim_start_matches('Q').parse();
-        number.is_ok_and(|number| range.contains(&number))
+    let is_month = |word: &String| month_number(word).is_some();
+    let words: Vec<String> = name
+        .split(|character: char| !character.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect();
+    let numbers: Vec<&str> = name
+        .split(|character: char| !character.is_ascii_digit())
+        .filter(|digits| !digits.is_empty())
+        .collect();
+    let is_period_word =
+        |word: &String| is_month(word) || PERIOD_UNITS.has(word) || FILLERS.has(word);
+    let is_short = |digits: &&str| digits.len() <= 2;
+    let fits = words.iter().all(is_period_word)
+        && numbers
+            .iter()
+            .all(|digits| is_short(digits) || starts_with_year(digits));
+    // A bare `1` may as well number an account, but `01` and `11` stand among months.
+    let is_month_number = |digits: &&str| digits.len() == 2 && ("01"..="12").contains(digits);
+    let names_time = words.iter().any(is_month)
+        || numbers
+            .iter()
+            .any(|digits| starts_with_year(digits) || is_month_number(digits))
+        || (!numbers.is_empty() && words.iter().any(|word| PERIOD_UNITS.has(word)));
+    fits && names_time
+}
+
+/// Returns whether digits are a year, or a year and a month as `202603` is, or a whole date.
+fn starts_with_year(digits: &str) -> bool {
+    let Some((year, rest)) = digits.split_at_checked(4) else {
+        return false;
     };
-    let words: Vec<_> = name.split(['-', '_', ' ']).collect();
-    match words[..] {
-        [year] => is_within(year, YEARS),
-        [year, month] => is_within(year, YEARS) && is_within(month, 1..=12),
+    let is_rest_of_date = match rest.len() {
+        0 => true,
+        2 | 4 => ("01"..="12").contains(&&rest[..2]) && &rest[2..] <= "31",
         _ => false,
-    }
+    };
+    is_rest_of_date && year.parse().is_ok_and(|year| YEARS.contains(&year))
 }

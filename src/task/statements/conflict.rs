@@ -1,17 +1,23 @@
-//! Decides whether it is safe for one download to supersede another, and asks if it is not.
+//! Decides which days one download clearly takes from another, and asks if that is in doubt.
 
-use super::Fate;
 use super::account::Account;
 use super::day::Day;
+use super::download::Download;
 use super::folder::Folder;
-use super::record::{DayKey, RowPlace};
-use crate::engine::Store;
 use crate::error::{Overlap, Question, Result};
 use crate::value::date_of_day;
-use crate::workers::WorkerPool;
 
 /// A correction can cancel the only row of one day. To empty more days than this is suspect.
 const MOST_EMPTIED_DAYS: u64 = 1;
+
+/// Most charges are booked within this many days of their date.
+const USUAL_DELAY_DAYS: i32 = 7;
+
+/// A few, such as a hotel's, take longer. This many may stand before a download's real start.
+const MOST_VERY_LATE_ROWS: u64 = 3;
+
+/// Among busy days, one row in this many may resemble another statement's by chance.
+const ROWS_PER_CHANCE_LIKENESS: u64 = 4;
 
 /// Two downloads of one account, of which the first owns days that the other covers too.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,17 +28,36 @@ pub struct Overlapping {
     pub other: usize,
 }
 
+/// A day on which two downloads have rows, but no amount in common.
+#[derive(Clone, Copy)]
+struct UnlikeDay {
+    day: i32,
+    owner_rows: u64,
+    /// The other's rows, but for those that the owner seems to have corrected.
+    other_rows: u64,
+}
+
 /// What the days that one download takes from another show about the two.
 #[derive(Default)]
 pub struct Conflict {
     owner_rows: u64,
     other_rows: u64,
     shared_rows: u64,
-    /// The number of days on which only the other has rows.
-    emptied_days: u64,
-    last_emptied_day: Option<i32>,
+    /// The shared rows, and those that the owner seems to have corrected.
+    alike_rows: u64,
+    /// The first day on which they have an amount in common.
+    first_common_day: Option<i32>,
+    unlike_days: Vec<UnlikeDay>,
     /// They differ in a way that a download cut in mid-day does not explain.
     disagree: bool,
+    /// Some of the days were asked for.
+    pub is_wanted: bool,
+}
+
+/// A day before which a download has only late charges.
+pub struct RealStart {
+    pub download: usize,
+    pub day: i32,
 }
 
 impl Conflict {
@@ -40,17 +65,39 @@ impl Conflict {
     pub fn on(day: &Day, owner: usize, other: usize) -> Conflict {
         let owner_rows = day.rows_of(owner).all;
         let other_rows = day.rows_of(other);
-        let is_emptied = owner_rows == 0 && other_rows.all > 0;
         let owner_lacks_rows = other_rows.shared < other_rows.all;
         let other_lacks_rows = other_rows.shared < owner_rows;
         let other_may_be_cut = day.account.downloads[other].may_be_cut_on(day.day);
-        Conflict {
+        let mut conflict = Conflict {
             owner_rows,
             other_rows: other_rows.all,
             shared_rows: other_rows.shared,
-            emptied_days: u64::from(is_emptied),
-            last_emptied_day: is_emptied.then_some(day.day),
+            alike_rows: other_rows.shared + day.corrected_rows(other),
             disagree: owner_lacks_rows || (other_lacks_rows && !other_may_be_cut),
+            ..Conflict::default()
+        };
+        if other_rows.shared + day.reworded_rows(other) > 0 {
+            conflict.first_common_day = Some(day.day);
+        } else if owner_rows + other_rows.all > 0 {
+            conflict.unlike_days.push(UnlikeDay {
+                day: day.day,
+                owner_rows,
+                other_rows: other_rows.all - conflict.alike_rows,
+            });
+        }
+        conflict
+    }
+
+    /// Returns what a day shows that was given back from `newer`. It loses no row of either.
+    pub fn on_day_given_back(day: &Day, newer: usize) -> Conflict {
+        let shared_rows = day.rows_of(newer).shared;
+        Conflict {
+            owner_rows: shared_rows,
+            other_rows: shared_rows,
+            shared_rows,
+            alike_rows: shared_rows,
+            first_common_day: (shared_rows > 0).then_some(day.day),
+            ..Conflict::default()
         }
     }
 
@@ -59,50 +106,120 @@ impl Conflict {
         self.owner_rows += more.owner_rows;
         self.other_rows += more.other_rows;
         self.shared_rows += more.shared_rows;
-        self.emptied_days += more.emptied_days;
-        self.last_emptied_day = self.last_emptied_day.max(more.last_emptied_day);
+        self.alike_rows += more.alike_rows;
+        let first_days = [self.first_common_day, more.first_common_day];
+        self.first_common_day = first_days.into_iter().flatten().min();
+        self.unlike_days.extend(more.unlike_days);
         self.disagree |= more.disagree;
+        self.is_wanted |= more.is_wanted;
     }
 
-    fn empties_days(&self) -> bool {
-        self.emptied_days > MOST_EMPTIED_DAYS
+    /// Finds that one of the two only seems to reach back into the other, through late charges.
+    pub fn real_start(&self, downloads: Overlapping, account: &Account) -> Option<RealStart> {
+        let owner = &account.downloads[downloads.owner];
+        let other = &account.downloads[downloads.other];
+        let fewer_rows = self.owner_rows.min(self.other_rows);
+        if self.shared_rows > 0 || self.alike_rows * ROWS_PER_CHANCE_LIKENESS > fewer_rows {
+            let day = self.first_common_day?;
+            let download = downloads.owner;
+            return self
+                .starts_late(owner, other, day)
+                .then_some(RealStart { download, day });
+        }
+        // Statements that are cut by posting date share no row, whichever file is the newer.
+        if follows_on(owner, self.owner_rows, other) {
+            Some(RealStart {
+                download: downloads.owner,
+                day: other.days.end,
+            })
+        } else if follows_on(other, self.other_rows, owner) {
+            Some(RealStart {
+                download: downloads.other,
+                day: owner.days.end,
+            })
+        } else {
+            None
+        }
     }
 
-    /// Returns whether the two look like downloads of different accounts.
-    fn shares_nothing(&self) -> bool {
+    /// Returns whether the owner's rows before the first day in common are late charges.
+    fn starts_late(&self, owner: &Download, other: &Download, first_common_day: i32) -> bool {
+        let mut late_rows = 0;
+        let mut threatened_rows = 0;
+        for unlike in self
+            .unlike_days
+            .iter()
+            .filter(|unlike| unlike.day < first_common_day)
+        {
+            late_rows += unlike.owner_rows;
+            threatened_rows += unlike.other_rows;
+        }
+        let days_before = owner
+            .days_with_rows
+            .partition_point(|day| *day < first_common_day);
+        // A reissue starts with the original, and a longer download well before it.
+        let is_stretched = other.days.start < owner.days.start
+            || (owner.days.start < other.days.start && days_before == 1);
+        let delay_days = first_common_day - owner.days.start;
+        let may_be_late = delay_days <= USUAL_DELAY_DAYS || late_rows <= MOST_VERY_LATE_ROWS;
+        // Two cards' statements for one month end together, and have little in common.
+        let days_beyond = owner.days.end - other.days.end;
+        let is_next_download = days_beyond >= delay_days.min(USUAL_DELAY_DAYS);
+        let is_same_account = is_next_download || self.alike_rows > threatened_rows;
+        threatened_rows > 0 && is_stretched && may_be_late && is_same_account
+    }
+
+    /// Returns the days on which only the other has rows.
+    fn emptied_days(&self) -> impl Iterator<Item = i32> {
+        let emptied = self.unlike_days.iter().filter(|day| day.owner_rows == 0);
+        emptied.map(|unlike| unlike.day)
+    }
+
+    fn doubt(&self, owner: &Download, other: &Download) -> Option<Overlap> {
+        let emptied_days = self.emptied_days().count() as u64;
+        let empties_days = emptied_days > MOST_EMPTIED_DAYS;
         // One back-dated row stretches a download over days that it knows nothing about.
-        let is_stretched_by_one_row = self.empties_days() && self.owner_rows == 1;
-        self.shared_rows == 0 && self.owner_rows + self.other_rows > 0 && !is_stretched_by_one_row
+        let is_stretched_by_one_row = empties_days && self.owner_rows == 1;
+        let removed_rows = self.other_rows - self.alike_rows;
+        if self.shared_rows == 0
+            && self.owner_rows + self.other_rows > 0
+            && !is_stretched_by_one_row
+        {
+            Some(Overlap::NothingShared)
+        } else if self.shared_rows > 0
+            && removed_rows >= self.alike_rows
+            && self.owner_rows > self.alike_rows
+        {
+            Some(Overlap::LittleShared)
+        } else if empties_days {
+            let last_emptied = self.emptied_days().max();
+            let resumes = owner
+                .days_with_rows
+                .iter()
+                .find(|day| Some(**day) > last_emptied);
+            Some(Overlap::TakesDays {
+                days: emptied_days,
+                resumes: resumes.map(|day| date_of_day(other.days.end.min(*day))),
+            })
+        } else if self.disagree && owner.is_as_old_as(other) {
+            Some(Overlap::SameTime)
+        } else {
+            None
+        }
     }
 
     /// Fails with a question unless the owner can safely supersede the other download, or the user
-    /// has said that it does. `store` has the merged rows.
-    pub fn check(
-        &self,
-        downloads: Overlapping,
-        folder: &Folder,
-        account: &Account,
-        store: &Store,
-        pool: &WorkerPool,
-    ) -> Result<()> {
+    /// has said that it does.
+    pub fn check(&self, downloads: Overlapping, folder: &Folder, account: &Account) -> Result<()> {
         let owner = &account.downloads[downloads.owner];
         let other = &account.downloads[downloads.other];
         let older = folder.file_name(other.first_file()).to_owned();
         let correction = folder.correction(owner.first_file());
-        if correction.is_some_and(|correction| correction.replaces.contains(&older)) {
+        let is_settled = correction.is_some_and(|correction| correction.replaces.contains(&older));
+        if is_settled || !self.is_wanted {
             return Ok(());
         }
-        let reason = if self.shares_nothing() {
-            Overlap::NothingShared
-        } else if self.empties_days() {
-            let resumes = self.day_owner_resumes(downloads, account, store, pool)?;
-            Overlap::TakesDays {
-                days: self.emptied_days,
-                resumes: (resumes < owner.days.end).then(|| date_of_day(resumes)),
-            }
-        } else if self.disagree && owner.is_as_old_as(other) {
-            Overlap::SameTime
-        } else {
+        let Some(reason) = self.doubt(owner, other) else {
             return Ok(());
         };
         let question = Question::Overlap {
@@ -113,29 +230,17 @@ impl Conflict {
         };
         Err(question.into())
     }
+}
 
-    /// Returns the first day after the emptied ones on which the owner has rows, or else the day
-    /// after the other download's last.
-    ///
-    /// Days are judged in no order, so this is looked up in the result. Only a question needs it.
-    fn day_owner_resumes(
-        &self,
-        downloads: Overlapping,
-        account: &Account,
-        store: &Store,
-        pool: &WorkerPool,
-    ) -> Result<i32> {
-        let mut resumes = account.downloads[downloads.other].days.end;
-        store.each(Fate::Kept.classes(), pool, |group| {
-            let key = DayKey::read(group.key);
-            if Some(key.day) > self.last_emptied_day && key.account == account.name {
-                let file = RowPlace::of_details(group.details).file;
-                if account.part(file).download == downloads.owner {
-                    resumes = resumes.min(key.day);
-                }
-            }
-            Ok(())
-        })?;
-        Ok(resumes)
-    }
+/// Returns whether `later` is the statement after `earlier`, with `early_rows` dated back into it.
+fn follows_on(later: &Download, early_rows: u64, earlier: &Download) -> bool {
+    let overlap_days = earlier.days.end - later.days.start;
+    let days_before = later.days.start - earlier.days.start;
+    let days_beyond = later.days.end - earlier.days.end;
+    let is_usual_delay = overlap_days <= USUAL_DELAY_DAYS.min(days_before).min(days_beyond);
+    let is_one_very_late_row = early_rows == 1 && later.rows > MOST_VERY_LATE_ROWS;
+    overlap_days > 0
+        && days_before > 0
+        && days_beyond > 0
+        && (is_usual_delay || is_one_very_late_row)
 }

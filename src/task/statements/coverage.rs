@@ -11,9 +11,11 @@ pub struct Coverage {
     /// The file's position among the folder's statements.
     pub file: usize,
     pub account: String,
-    pub first_day: i32,
-    pub last_day: i32,
+    /// The days with booked rows. A pending row says nothing about what a file covers.
     pub days_with_rows: BTreeSet<i32>,
+    /// The day of its first row, booked or not.
+    pub first_row_day: i32,
+    pub pending_rows: u64,
     pub rows: u64,
     pub order: OrderVotes,
     previous_day: i32,
@@ -49,9 +51,9 @@ impl Coverage {
         Coverage {
             file,
             account,
-            first_day: day,
-            last_day: day,
-            days_with_rows: BTreeSet::from([day]),
+            first_row_day: day,
+            pending_rows: 0,
+            days_with_rows: BTreeSet::new(),
             rows: 0,
             order: OrderVotes::default(),
             previous_day: day,
@@ -59,11 +61,14 @@ impl Coverage {
         }
     }
 
+    pub fn add_pending_row(&mut self) {
+        self.rows += 1;
+        self.pending_rows += 1;
+    }
+
     #[inline]
     pub fn add_row(&mut self, day: i32, amounts: RowAmounts) {
-        self.first_day = self.first_day.min(day);
-        self.last_day = self.last_day.max(day);
-        if day != self.previous_day {
+        if day != self.previous_day || self.days_with_rows.is_empty() {
             self.days_with_rows.insert(day);
         }
         self.rows += 1;

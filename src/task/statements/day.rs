@@ -1,12 +1,19 @@
 //! One day of one account: which rows its downloads have in common, and which download owns it.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
 
 use super::account::Account;
 use super::read::ONLY_SOURCE;
-use super::record::Record;
+use super::record::{Identity, Record, Status};
 use crate::engine::{KeyRows, RowCursor};
 use crate::error::Result;
+
+/// Only this many of a day's differing rows are searched for corrections.
+const MOST_LONE_ROWS: usize = 20_000;
 
 /// How many rows one download has on a day.
 #[derive(Debug, Clone, Copy, Default)]
@@ -26,10 +33,15 @@ pub struct Copies {
 /// The rows of a day that have one identity, counted by download.
 #[derive(Default)]
 pub struct EqualRows {
+    identity: Vec<u8>,
     pub by_download: Vec<Copies>,
 }
 
 impl EqualRows {
+    pub fn is_pending(&self) -> bool {
+        self.identity[0] == Status::Pending as u8
+    }
+
     /// Returns the number of copies that a download has. No download has none.
     pub fn copies_in(&self, download: Option<usize>) -> u64 {
         let mut all = self.by_download.iter();
@@ -58,7 +70,6 @@ impl EqualRows {
 pub struct EqualRowsCounter<'a> {
     account: &'a Account,
     cursor: RowCursor<'a>,
-    identity: Vec<u8>,
     equal_rows: EqualRows,
 }
 
@@ -67,7 +78,6 @@ impl<'a> EqualRowsCounter<'a> {
         Ok(EqualRowsCounter {
             account,
             cursor: rows.cursor(ONLY_SOURCE)?,
-            identity: Vec::new(),
             equal_rows: EqualRows::default(),
         })
     }
@@ -77,10 +87,10 @@ impl<'a> EqualRowsCounter<'a> {
         let Some(first) = self.cursor.current() else {
             return Ok(None);
         };
-        first.rank.clone_into(&mut self.identity);
+        first.rank.clone_into(&mut self.equal_rows.identity);
         self.equal_rows.by_download.clear();
         while let Some(ranked) = self.cursor.current()
-            && ranked.rank == self.identity
+            && ranked.rank == self.equal_rows.identity
         {
             let file = Record::read(ranked.row.bytes).place().file;
             self.equal_rows.add(self.account.part(file).download);
@@ -88,6 +98,16 @@ impl<'a> EqualRowsCounter<'a> {
         }
         Ok(Some(&self.equal_rows))
     }
+}
+
+/// A row that the owner has and another download lacks, or the other way round.
+struct LoneRow {
+    other: usize,
+    is_owners: bool,
+    copies: u64,
+    amount_hash: u64,
+    /// `None` if the files have nothing but dates and amounts to tell rows by.
+    other_cells_hash: Option<u64>,
 }
 
 /// One day of one account, with the rows that have been counted so far.
@@ -100,18 +120,15 @@ pub struct Day<'a> {
     pub is_given_back: bool,
     /// By download. One without rows is left out.
     counts: BTreeMap<usize, RowCounts>,
+    /// The downloads that cover the day, but for its owner.
+    others: Vec<usize>,
+    lone_rows: Vec<LoneRow>,
 }
 
 impl<'a> Day<'a> {
     /// Settles the day's owner, for which it may go through the ranked rows. None is counted yet.
     pub fn new(account: &'a Account, day: i32, rows: &KeyRows) -> Result<Day<'a>> {
-        let mut new = Day {
-            account,
-            day,
-            owner: account.owner(day),
-            is_given_back: false,
-            counts: BTreeMap::new(),
-        };
+        let mut new = Day::owned_by(account.owner(day), account, day);
         if let Some(newest) = new.owner
             && account.downloads[newest].may_be_cut_on(day)
         {
@@ -119,21 +136,129 @@ impl<'a> Day<'a> {
             while let Some(equal_rows) = counter.count_next()? {
                 new.add(equal_rows);
             }
-            let fullest = new.fullest_version(newest);
-            new.owner = Some(fullest);
-            new.is_given_back = fullest != newest;
-            new.counts.clear();
+            let mut owner = new.fullest_version(newest);
+            if owner == newest {
+                owner = new.adjoining_download(newest).unwrap_or(newest);
+            }
+            new = Day::owned_by(Some(owner), account, day);
+            new.is_given_back = owner != newest;
         }
         Ok(new)
     }
 
+    fn owned_by(owner: Option<usize>, account: &'a Account, day: i32) -> Day<'a> {
+        let mut others: Vec<_> = (0..account.downloads.len()).collect();
+        others.retain(|other| Some(*other) != owner && account.downloads[*other].covers(day));
+        Day {
+            account,
+            day,
+            owner,
+            is_given_back: false,
+            counts: BTreeMap::new(),
+            others,
+            lone_rows: Vec::new(),
+        }
+    }
+
+    /// Returns the downloads that cover the day, but for its owner.
+    pub fn others(&self) -> &[usize] {
+        &self.others
+    }
+
+    /// Counts the rows of one identity. Pending rows have no say in who owns a day.
     pub fn add(&mut self, equal_rows: &EqualRows) {
+        if equal_rows.is_pending() {
+            return;
+        }
         let owner_copies = equal_rows.copies_in(self.owner);
         for copies in &equal_rows.by_download {
             let counts = self.counts.entry(copies.download).or_default();
             counts.all += copies.count;
             counts.shared += copies.count.min(owner_copies);
         }
+        for &other in &self.others {
+            let other_copies = equal_rows.copies_in(Some(other));
+            if other_copies != owner_copies && self.lone_rows.len() < MOST_LONE_ROWS {
+                let identity = Identity::read(&equal_rows.identity);
+                let hash = |bytes: &[u8]| FixedState::default().hash_one(bytes);
+                let other_cells = identity.other_cells;
+                self.lone_rows.push(LoneRow {
+                    other,
+                    is_owners: owner_copies > other_copies,
+                    copies: owner_copies.abs_diff(other_copies),
+                    amount_hash: hash(identity.amount),
+                    other_cells_hash: (!other_cells.is_empty()).then(|| hash(other_cells)),
+                });
+            }
+        }
+    }
+
+    /// Returns how many rows of another download the owner has with only the amount changed, or
+    /// with the amount unchanged.
+    pub fn corrected_rows(&self, other: usize) -> u64 {
+        let with_other_amount = self.count_lone_pairs(other, |row| row.other_cells_hash);
+        with_other_amount.max(self.reworded_rows(other))
+    }
+
+    /// Returns how many rows of another download the owner has with the same amount in other words.
+    pub fn reworded_rows(&self, other: usize) -> u64 {
+        self.count_lone_pairs(other, |row| Some(row.amount_hash))
+    }
+
+    fn count_lone_pairs(&self, other: usize, hash_of: impl Fn(&LoneRow) -> Option<u64>) -> u64 {
+        let lone_rows = self.lone_rows.iter().filter(|row| row.other == other);
+        let (owners, others): (Vec<_>, Vec<_>) = lone_rows.partition(|row| row.is_owners);
+        let mut unpaired: HashMap<u64, u64> = HashMap::default();
+        for row in owners {
+            if let Some(hash) = hash_of(row) {
+                *unpaired.entry(hash).or_default() += row.copies;
+            }
+        }
+        let mut pairs = 0;
+        for row in others {
+            if let Some(left) = hash_of(row).and_then(|hash| unpaired.get_mut(&hash)) {
+                let paired = row.copies.min(*left);
+                *left -= paired;
+                pairs += paired;
+            }
+        }
+        pairs
+    }
+
+    /// Returns whether a download's rows count beside the owner's, as far as the owner lacks them.
+    /// They do if they are late charges, or if the download was cut on this day.
+    pub fn takes_extra_rows_of(&self, position: usize) -> bool {
+        let download = &self.account.downloads[position];
+        if !download.is_complete || Some(position) == self.owner {
+            return false;
+        }
+        let is_late = self.day < download.days.start;
+        match self.owner {
+            None => is_late,
+            Some(owner) if owner < position => is_late || download.may_be_cut_on(self.day),
+            Some(owner) => is_late && self.account.downloads[owner].days.end <= download.days.start,
+        }
+    }
+
+    /// Finds an older download that meets the newest on this day, with rows of its own that the
+    /// newest has not corrected. Each of the two then has a part of the day.
+    fn adjoining_download(&self, newest: usize) -> Option<usize> {
+        let newest_days = &self.account.downloads[newest].days;
+        for &older in self.others.iter().rev() {
+            let days = &self.account.downloads[older].days;
+            let comes_before = self.day == newest_days.start
+                && days.start < self.day
+                && days.end < newest_days.end;
+            let comes_after = self.day == newest_days.end - 1
+                && self.day == days.start
+                && newest_days.start < self.day
+                && newest_days.end < days.end;
+            let rows = self.rows_of(older);
+            if (comes_before || comes_after) && rows.all > rows.shared {
+                return (self.corrected_rows(older) == 0).then_some(older);
+            }
+        }
+        None
     }
 
     pub fn rows_of(&self, download: usize) -> RowCounts {

@@ -24,9 +24,10 @@ pub struct Download {
     /// The files that have rows of the account, in the order of their part numbers.
     pub files: Vec<usize>,
     pub days: Range<i32>,
-    /// In order.
+    /// The days with booked rows, in order.
     pub days_with_rows: Vec<i32>,
     pub rows: u64,
+    pub pending_rows: u64,
     /// Whether all its parts are in the folder.
     pub is_complete: bool,
     pub is_newest_first: bool,
@@ -52,7 +53,12 @@ impl Download {
 
     /// Returns whether it has a say on a day. A download that lacks a part has none.
     pub fn covers(&self, day: i32) -> bool {
-        self.is_complete && self.days.contains(&day)
+        self.can_own_days() && self.days.contains(&day)
+    }
+
+    /// Returns whether it is whole and has booked rows.
+    pub fn can_own_days(&self) -> bool {
+        self.is_complete && !self.days_with_rows.is_empty()
     }
 
     /// Returns whether a day is its first or its last, of which it may have only some rows.
@@ -144,8 +150,9 @@ impl Parts {
         let times = all_parts.iter().map(|file| self.times[*file]);
         Download {
             files: coverages.iter().map(|coverage| coverage.file).collect(),
-            days: covered_days(&coverages, folder),
+            days: covered_days(&coverages, &days_with_rows, folder),
             days_with_rows: days_with_rows.into_iter().collect(),
+            pending_rows: coverages.iter().map(|coverage| coverage.pending_rows).sum(),
             rows: coverages.iter().map(|coverage| coverage.rows).sum(),
             is_complete: slots.len() == slots[0].count as usize,
             is_newest_first: order.is_newest_first(),
@@ -156,14 +163,17 @@ impl Parts {
 }
 
 /// Returns the days from the parts' first date to their last, unless the user has said otherwise.
-fn covered_days(coverages: &[Coverage], folder: &Folder) -> Range<i32> {
-    let mut first_day = i32::MAX;
-    let mut last_day = i32::MIN;
+fn covered_days(
+    coverages: &[Coverage],
+    days_with_rows: &BTreeSet<i32>,
+    folder: &Folder,
+) -> Range<i32> {
+    let pending_day = coverages[0].first_row_day;
+    let first_day = days_with_rows.first().copied().unwrap_or(pending_day);
+    let last_day = days_with_rows.last().copied().unwrap_or(pending_day);
     let mut corrected_first = None;
     let mut corrected_last = None;
     for coverage in coverages {
-        first_day = first_day.min(coverage.first_day);
-        last_day = last_day.max(coverage.last_day);
         if let Some(correction) = folder.correction(coverage.file) {
             corrected_first = corrected_first.or(correction.from);
             corrected_last = corrected_last.or(correction.to);

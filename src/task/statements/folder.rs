@@ -3,18 +3,16 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use foldhash::HashMap;
-
 use super::account_names::{account_column, accounts_of_files};
-use super::preview::FilePreview;
+use super::columns::FolderColumns;
+use super::layout::FileLayout;
+use super::preview::{FilePreview, Style};
 use crate::error::{Error, FileFault, Result};
-use crate::reading::vocabulary::BALANCE;
 use crate::reading::{
-    self, ARCHIVE, Correction, Expectation, FolderReading, Kind, Listed, Reading, Source, agreed,
+    self, ARCHIVE, Correction, Expectation, FolderReading, Listed, Reading, Source, agreed,
 };
 use crate::schema::doubt::refuse_guesses;
 use crate::table::{Balances, Concern, Currencies, Table, WholeFileEvidence};
-use crate::value::text::fold_name;
 use crate::value::{DateOrder, Decimal, day_of};
 use crate::workers::WorkerPool;
 
@@ -23,17 +21,29 @@ pub struct File {
     pub listed: Listed,
     /// The account of all its rows. An account column divides that further.
     pub account: String,
+    pub layout: FileLayout,
+    /// What the files of its style show.
+    shown: ShownNotation,
     pub balances: Balances,
     /// What its own totals, balances and sheets give cause for.
     pub concerns: Vec<Concern>,
     evidence: WholeFileEvidence,
 }
 
-/// A column that some of the folder's files have.
-#[derive(Debug, Clone)]
-pub struct FolderColumn {
-    pub name: String,
-    pub kind: Kind,
+/// The notation that some files show. A part is `None` if they show none, or disagree.
+#[derive(Clone, Copy)]
+struct ShownNotation {
+    decimal: Option<Decimal>,
+    order: Option<DateOrder>,
+}
+
+impl ShownNotation {
+    fn of<'a>(files: impl Iterator<Item = &'a FilePreview> + Clone) -> ShownNotation {
+        ShownNotation {
+            decimal: agreed(files.clone().flat_map(|file| &file.decimals)).copied(),
+            order: agreed(files.flat_map(|file| &file.orders)).copied(),
+        }
+    }
 }
 
 /// The decimal mark and the date order in which merged rows are reported.
@@ -50,17 +60,15 @@ pub struct Folder {
     pub listing: Vec<Listed>,
     /// In order of name.
     pub files: Vec<File>,
-    /// The columns of all files. Those whose names fold alike are one.
-    pub columns: Vec<FolderColumn>,
-    /// The columns that tell rows apart.
-    pub identity_columns: Vec<FolderColumn>,
+    /// The files that may be statements, but in which no table was found.
+    pub unread: Vec<String>,
+    pub columns: FolderColumns,
     /// The currencies that stand beside any amount.
     pub currencies: Currencies,
     pub account_column: Option<String>,
-    /// The decimal mark that the files show, unless they show none or both.
-    shown_decimal: Option<Decimal>,
-    /// The date order that the files show, unless they show none or several.
-    shown_order: Option<DateOrder>,
+    /// All files give the time of day, which then tells rows apart.
+    pub has_times: bool,
+    shown: ShownNotation,
 }
 
 impl Folder {
@@ -68,7 +76,11 @@ impl Folder {
         let options = &source.reading.folder;
         let listing = reading::list(&source.path)?;
         check_corrected_files_exist(source)?;
-        let (with_rows, previews) = preview_statements(&listing, &source.reading, pool)?;
+        let Previews {
+            with_rows,
+            mut previews,
+            unread,
+        } = preview_statements(&listing, &source.reading, pool)?;
         if previews.is_empty() {
             return Err(Error::file(
                 source.path.display(),
@@ -76,22 +88,37 @@ impl Folder {
             ));
         }
 
-        let columns = unite_columns(&previews);
+        let columns = FolderColumns::of(&mut previews);
+        // A row must have the same day in every file.
+        if previews
+            .iter()
+            .any(|file| file.layout.posting_date.is_none())
+        {
+            for preview in &mut previews {
+                preview.layout.posting_date = None;
+            }
+        }
         let currencies = previews.iter().flat_map(|file| &file.currencies);
         let mut folder = Folder {
             source: source.clone(),
             listing,
             files: Vec::new(),
-            identity_columns: identity_columns(&columns, previews.len()),
-            columns: columns.into_iter().map(|united| united.column).collect(),
+            unread,
+            columns,
             currencies: Currencies::of(currencies.copied().collect()),
+            has_times: previews.iter().all(|file| file.has_times),
             account_column: account_column(&previews, options),
-            shown_decimal: agreed(previews.iter().flat_map(|file| &file.decimals)).copied(),
-            shown_order: agreed(previews.iter().flat_map(|file| &file.orders)).copied(),
+            shown: ShownNotation::of(previews.iter()),
         };
         let accounts = accounts_of_files(&previews, options);
+        let shown_by_style = notations_by_style(&previews);
         for ((listed, preview), account) in with_rows.into_iter().zip(previews).zip(accounts) {
+            let of_style = shown_by_style
+                .iter()
+                .find(|(style, _)| *style == preview.style);
             folder.files.push(File {
+                shown: of_style.map_or(folder.shown, |(_, shown)| *shown),
+                layout: preview.layout,
                 listed,
                 account,
                 balances: preview.balances,
@@ -140,20 +167,26 @@ impl Folder {
     pub fn table(&self, file: usize, pool: &WorkerPool) -> Result<Table> {
         let file = &self.files[file];
         let mut reading = self.source.reading.clone();
-        reading.decimal = reading.decimal.or(self.shown_decimal);
-        reading.date_order = reading.date_order.or(self.shown_order);
+        reading.decimal = reading.decimal.or(file.shown.decimal);
+        reading.date_order = reading.date_order.or(file.shown.order);
+        // The merged table reverses the signs, once.
+        reading.flip_sign = false;
         let mut table = open_file(&file.listed, &reading, pool)?;
         table.recall(&file.evidence);
         table.examine_all_rows_alone(pool)?;
         refuse_guesses(&table)?;
+        if let Some(amount) = &file.layout.amount {
+            let notation = &mut table.columns[amount.cells.first()].notation;
+            notation.marks.clone_from(&amount.marks);
+        }
         Ok(table)
     }
 
     /// Returns the notation that the files agree on, or else the user's, or else the usual one.
     pub fn merged_notation(&self) -> MergedNotation {
         let chosen = &self.source.reading;
-        let decimal = self.shown_decimal.or(chosen.decimal);
-        let order = self.shown_order.or(chosen.date_order);
+        let decimal = self.shown.decimal.or(chosen.decimal);
+        let order = self.shown.order.or(chosen.date_order);
         MergedNotation {
             decimal: decimal.unwrap_or(Decimal::Point),
             order: order.unwrap_or(DateOrder::Dmy),
@@ -185,62 +218,50 @@ fn check_corrected_files_exist(source: &Source) -> Result<()> {
     Ok(())
 }
 
-/// Returns the statements that have rows, and a preview of each.
+fn notations_by_style(previews: &[FilePreview]) -> Vec<(Style, ShownNotation)> {
+    let mut by_style: Vec<(Style, ShownNotation)> = Vec::new();
+    for FilePreview { style, .. } in previews {
+        if by_style.iter().all(|(known, _)| known != style) {
+            let alike = previews.iter().filter(|file| file.style == *style);
+            by_style.push((style.clone(), ShownNotation::of(alike)));
+        }
+    }
+    by_style
+}
+
+/// What the first look at a folder's statements has found.
+#[derive(Default)]
+struct Previews {
+    with_rows: Vec<Listed>,
+    /// One for each file with rows.
+    previews: Vec<FilePreview>,
+    unread: Vec<String>,
+}
+
 fn preview_statements(
     listing: &[Listed],
     reading: &Reading,
     pool: &WorkerPool,
-) -> Result<(Vec<Listed>, Vec<FilePreview>)> {
+) -> Result<Previews> {
     let statements: Vec<_> = listing.iter().filter(|file| file.is_statement()).collect();
     pool.control
         .begin("Opening the statements", statements.len() as u64, 0.0..0.3);
-    let previews = pool.map(statements.into_iter(), |listed| {
+    let opened = pool.map(statements.into_iter(), |listed| {
         let mut table = open_file(listed, reading, pool)?;
         table.examine_all_rows_alone(pool)?;
         pool.control.advance(1);
-        Ok(FilePreview::of(&table).map(|preview| (listed.clone(), preview)))
+        // A header without rows is the whole statement of a quiet month.
+        let is_read = table.has_header() && table.columns.len() > 1 && table.concerns().is_empty();
+        Ok((listed, FilePreview::of(&table, &reading.folder), is_read))
     })?;
-    Ok(previews.into_iter().flatten().unzip())
-}
-
-/// One of the folder's columns, with the number of files that have it.
-struct UnitedColumn {
-    column: FolderColumn,
-    files: usize,
-}
-
-/// Returns the columns of all files, in the order in which they are first met.
-fn unite_columns(previews: &[FilePreview]) -> Vec<UnitedColumn> {
-    let mut united: Vec<UnitedColumn> = Vec::new();
-    let mut positions = HashMap::default();
-    for column in previews.iter().flat_map(|file| &file.columns) {
-        let position = *positions
-            .entry(fold_name(&column.name))
-            .or_insert(united.len());
-        if position == united.len() {
-            let column = column.clone();
-            united.push(UnitedColumn { column, files: 0 });
-        }
-        united[position].files += 1;
-        // A column of amounts or dates looks like text in a file that leaves it blank.
-        if column.kind != Kind::Text {
-            united[position].column.kind = column.kind;
+    let mut found = Previews::default();
+    for (listed, preview, is_read) in opened {
+        if let Some(preview) = preview {
+            found.with_rows.push(listed.clone());
+            found.previews.push(preview);
+        } else if !is_read {
+            found.unread.push(listed.name.clone());
         }
     }
-    united
-}
-
-/// Returns the columns that all files have, but for those in which one row can have two values.
-fn identity_columns(columns: &[UnitedColumn], file_count: usize) -> Vec<FolderColumn> {
-    let mut identity = Vec::new();
-    for UnitedColumn { column, files } in columns {
-        // One correction changes the running balance of every later row.
-        let is_balance = column.kind == Kind::Amount && BALANCE.in_name(&column.name);
-        // A row's number depends on where its download starts.
-        let is_row_number = fold_name(&column.name) == "#";
-        if *files == file_count && !is_balance && !is_row_number {
-            identity.push(column.clone());
-        }
-    }
-    identity
+    Ok(found)
 }

@@ -28,6 +28,8 @@ pub struct Tally {
     pub kept_rows: u64,
     pub restated_rows: u64,
     pub files_with_kept_rows: BTreeSet<usize>,
+    /// The files that give late charges or pending rows, on days that they do not own.
+    pub files_with_extra_rows: BTreeSet<usize>,
     pub given_back_days: Vec<GivenBackDay>,
     pub conflicts: BTreeMap<Overlapping, Conflict>,
 }
@@ -37,6 +39,8 @@ impl Tally {
         self.kept_rows += other.kept_rows;
         self.restated_rows += other.restated_rows;
         self.files_with_kept_rows.extend(other.files_with_kept_rows);
+        self.files_with_extra_rows
+            .extend(other.files_with_extra_rows);
         self.given_back_days.extend(other.given_back_days);
         for (downloads, conflict) in other.conflicts {
             self.conflicts.entry(downloads).or_default().add(conflict);
@@ -72,9 +76,29 @@ impl Judge for DayJudge<'_> {
                 owner,
             });
         }
-        if self.folder.wants_account(key.account) && self.folder.wanted_days().contains(&key.day) {
-            self.take_rows(&mut day, rows, out)?;
-            self.count_conflicts(account, &day);
+        // What is done with one day may rest on others, so all of them are counted.
+        let is_wanted =
+            self.folder.wants_account(key.account) && self.folder.wanted_days().contains(&key.day);
+        let mut counter = EqualRowsCounter::new(day.account, rows)?;
+        let mut cursor = rows.cursor(ONLY_SOURCE)?;
+        while let Some(equal_rows) = counter.count_next()? {
+            day.add(equal_rows);
+            let sources = Sources::of(equal_rows, &day);
+            if let Some(download) = sources.adding {
+                let files = &day.account.downloads[download].files;
+                self.tally.files_with_extra_rows.extend(files);
+            }
+            if is_wanted {
+                self.take_equal_rows(&day, equal_rows, sources, &mut cursor, out)?;
+            }
+        }
+        for (downloads, mut conflict) in conflicts_on(account, &day) {
+            conflict.is_wanted = is_wanted;
+            self.tally
+                .conflicts
+                .entry(downloads)
+                .or_default()
+                .add(conflict);
         }
         Ok(())
     }
@@ -97,40 +121,32 @@ impl<'a> DayJudge<'a> {
         }
     }
 
-    /// Writes a day's kept and restated rows, and counts all its rows into `day`.
-    fn take_rows(&mut self, day: &mut Day, rows: &KeyRows, out: &mut Output) -> Result<()> {
-        let mut counter = EqualRowsCounter::new(day.account, rows)?;
-        let mut cursor = rows.cursor(ONLY_SOURCE)?;
-        while let Some(equal_rows) = counter.count_next()? {
-            day.add(equal_rows);
-            self.take_equal_rows(day, equal_rows, &mut cursor, out)?;
-        }
-        Ok(())
-    }
-
-    /// Moves the cursor past the rows of one identity. The owner's copies are kept, and those that
-    /// another download has beyond that number are restated.
+    /// Moves the cursor past the rows of one identity, and writes those that are kept or restated.
     fn take_equal_rows(
         &mut self,
         day: &Day,
         equal_rows: &EqualRows,
+        sources: Sources,
         cursor: &mut RowCursor,
         out: &mut Output,
     ) -> Result<()> {
-        // A row that several older downloads have is restated from just one.
-        let restating = download_with_most_copies(equal_rows, day.account);
-        let mut unmatched_owner_copies = equal_rows.copies_in(day.owner);
+        let mut copies_before_added = equal_rows.copies_in(sources.owner);
+        let mut copies_before_restated =
+            copies_before_added.max(equal_rows.copies_in(sources.adding));
         for _ in 0..equal_rows.count() {
             let ranked = cursor.current().expect("the row has been counted");
             let record = Record::read(ranked.row.bytes);
             let part = day.account.part(record.place().file);
-            if Some(part.download) == day.owner {
+            let download = Some(part.download);
+            if download == sources.adding && copies_before_added > 0 {
+                copies_before_added -= 1;
+            } else if download == sources.owner || download == sources.adding {
                 self.tally.kept_rows += 1;
                 self.tally.files_with_kept_rows.insert(record.place().file);
                 self.write_row(day, part, record, Fate::Kept, out)?;
-            } else if Some(part.download) == restating {
-                if unmatched_owner_copies > 0 {
-                    unmatched_owner_copies -= 1;
+            } else if download == sources.restating {
+                if copies_before_restated > 0 {
+                    copies_before_restated -= 1;
                 } else {
                     self.tally.restated_rows += 1;
                     self.write_row(day, part, record, Fate::Restated, out)?;
@@ -166,32 +182,71 @@ impl<'a> DayJudge<'a> {
         write_order_key(day, part, place.line, &mut self.key);
         out.finish(&self.key, fate.class(), body.details)
     }
+}
 
-    /// Sets the day's owner against every other download that covers it.
-    fn count_conflicts(&mut self, account: usize, day: &Day) {
-        let Some(owner) = day.owner else {
-            return;
+/// Sets the day's owner against every other download that covers it.
+fn conflicts_on(account: usize, day: &Day) -> Vec<(Overlapping, Conflict)> {
+    let mut conflicts = Vec::new();
+    let Some(owner) = day.owner else {
+        return conflicts;
+    };
+    for &other in day.others() {
+        let downloads = Overlapping {
+            account,
+            owner: owner.max(other),
+            other: owner.min(other),
         };
-        for (other, download) in day.account.downloads.iter().enumerate() {
-            if other != owner && download.covers(day.day) {
-                let downloads = Overlapping {
-                    account,
-                    owner,
-                    other,
-                };
-                let conflict = self.tally.conflicts.entry(downloads).or_default();
-                conflict.add(Conflict::on(day, owner, other));
-            }
+        if other < owner {
+            conflicts.push((downloads, Conflict::on(day, owner, other)));
+        } else {
+            conflicts.push((downloads, Conflict::on_day_given_back(day, other)));
+        }
+    }
+    conflicts
+}
+
+/// The downloads whose copies of one row are written.
+#[derive(Clone, Copy)]
+struct Sources {
+    /// All its copies are kept.
+    owner: Option<usize>,
+    /// Its copies beyond the owner's number are kept too.
+    adding: Option<usize>,
+    /// Its copies beyond the kept number are restated. Several downloads may have them.
+    restating: Option<usize>,
+}
+
+impl Sources {
+    fn of(equal_rows: &EqualRows, day: &Day) -> Sources {
+        let account = day.account;
+        let restating = with_most_copies(equal_rows, |download| {
+            account.downloads[download].is_complete
+        });
+        if equal_rows.is_pending() {
+            return Sources {
+                owner: None,
+                adding: with_most_copies(equal_rows, |download| Some(download) == account.latest),
+                restating,
+            };
+        }
+        let mut adding = with_most_copies(equal_rows, |download| day.takes_extra_rows_of(download));
+        if equal_rows.copies_in(adding) <= equal_rows.copies_in(day.owner) {
+            adding = None;
+        }
+        Sources {
+            owner: day.owner,
+            adding,
+            restating,
         }
     }
 }
 
-/// Returns the complete download that has a row most often, and of several such the newest.
-fn download_with_most_copies(equal_rows: &EqualRows, account: &Account) -> Option<usize> {
+/// Returns the download that has a row most often, and of several such the newest.
+fn with_most_copies(equal_rows: &EqualRows, may_be: impl Fn(usize) -> bool) -> Option<usize> {
     equal_rows
         .by_download
         .iter()
-        .filter(|copies| account.downloads[copies.download].is_complete)
+        .filter(|copies| may_be(copies.download))
         .max_by_key(|copies| (copies.count, copies.download))
         .map(|copies| copies.download)
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::folder::{FolderColumn, MergedNotation};
+use super::columns::FolderColumn;
+use super::folder::MergedNotation;
 use super::record::RowPlace;
 use super::respell::respell;
 use super::{Statements, StatementsSummary};

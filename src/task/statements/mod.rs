@@ -10,6 +10,7 @@
 //! - A file's *coverage* is what it holds of one account: the days, and the order of its rows.
 //! - A day's *owner* is the download whose rows for that day go into the result.
 //! - A *piece* is a run of days with one owner.
+//! - A *late charge* is a row that is dated before the days that its download covers.
 //! - A row's *identity* is the cells that make it the same row in another file.
 
 mod account;
@@ -18,6 +19,7 @@ mod archive;
 mod balance;
 #[cfg(feature = "gui")]
 pub(crate) mod browse;
+mod columns;
 mod conflict;
 mod coverage;
 mod day;
@@ -27,6 +29,7 @@ mod findings;
 mod folder;
 mod gaps;
 mod judge;
+mod layout;
 mod merged;
 mod options;
 mod plan;

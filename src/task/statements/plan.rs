@@ -1,115 +1,205 @@
-//! Works out what one file's columns are to the folder, before its rows are read.
-
-use foldhash::HashMap;
+//! Works out how one file's rows become rows of the folder, before they are read.
 
 use super::folder::Folder;
+use super::layout::FileLayout;
+use super::record::{IDENTITY_CELL_END, Status};
 use super::respell::needs_respelling;
 use crate::error::{Error, FileFault, Result};
 use crate::format::{CellType, Cells, TypedRow};
 use crate::reading::{Column, Kind, ValueCells};
 use crate::schema::{PairedColumn, Scratch};
 use crate::table::{Field, Table};
-use crate::value::text::fold_name;
-
-/// Ends each cell of an identity. No UTF-8 text has this byte.
-const IDENTITY_CELL_END: u8 = 0xFF;
+use crate::value::{Currency, Decimal};
 
 /// How one file's rows become rows of the folder.
 pub struct FilePlan {
     pub date: Field,
+    /// The date that decides a row's day, if the statements are cut by another than the first.
+    pub posting_date: Option<Field>,
     pub amount: Option<Field>,
     pub balance: Option<Field>,
     pub account_column: Option<usize>,
+    pub status_column: Option<usize>,
     /// The folder's columns in which a report must respell this file's cells.
     pub respelled_columns: Vec<usize>,
-    identity: Vec<PairedColumn>,
-    /// For each of the folder's columns, the file's own, if it has one.
-    own_columns: Vec<Option<OwnColumn>>,
+    identity_amount: Option<PairedColumn>,
+    identity_time: Option<PairedColumn>,
+    identity_rest: Vec<PairedColumn>,
+    /// One for each of the folder's columns.
+    cell_sources: Vec<CellSource>,
 }
 
-struct OwnColumn {
-    position: usize,
-    /// The column's notation in this file, for the cells that declare none themselves.
-    cell_type: CellType,
+/// Where a merged row's cell comes from.
+enum CellSource {
+    Blank,
+    AsWritten {
+        position: usize,
+        /// The column's notation in this file, for the cells that declare none themselves.
+        cell_type: CellType,
+    },
+    SignedAmount {
+        field: Box<Field>,
+        decimal: Decimal,
+    },
 }
 
 impl FilePlan {
-    pub fn new(folder: &Folder, table: &Table) -> Result<FilePlan> {
-        let date_column = find_date_column(folder, table)?;
-        let account_column = match &folder.account_column {
-            Some(name) => Some(table.require(name)?),
-            None => None,
-        };
-        let mut positions = HashMap::default();
-        for (position, column) in table.columns.iter().enumerate() {
-            positions.insert(fold_name(&column.name), position);
-        }
-
-        let mut own_columns = Vec::new();
-        let mut respelled_columns = Vec::new();
-        for (folder_position, column) in folder.columns.iter().enumerate() {
-            let Some(&position) = positions.get(&fold_name(&column.name)) else {
-                own_columns.push(None);
-                continue;
-            };
-            let own = &table.columns[position];
-            if needs_respelling(own, table.row_format(), folder.merged_notation()) {
-                respelled_columns.push(folder_position);
-            }
-            own_columns.push(Some(OwnColumn {
-                position,
-                cell_type: cell_type_of(own),
-            }));
-        }
-
+    pub fn new(folder: &Folder, file: usize, table: &Table) -> Result<FilePlan> {
+        let layout = &folder.files[file].layout;
+        let date_column = find_date_column(folder, layout, table)?;
+        let dates_in = |position| Field::new(table, ValueCells::Cell(position), Kind::Date);
         let amounts_in = |cells| Field::new(table, cells, Kind::Amount);
-        Ok(FilePlan {
-            date: Field::new(table, ValueCells::Cell(date_column), Kind::Date),
-            amount: table.signed_amount().map(amounts_in),
-            balance: table.balance().map(amounts_in),
-            account_column,
-            respelled_columns,
-            identity: identity_of(folder, table, date_column, &positions),
-            own_columns,
-        })
+        let amount_cells = layout.amount.as_ref().map(|amount| amount.cells);
+        let mut plan = FilePlan {
+            date: dates_in(date_column),
+            posting_date: layout.posting_date.map(dates_in),
+            amount: amount_cells.map(amounts_in),
+            balance: layout.balance.map(ValueCells::Cell).map(amounts_in),
+            account_column: find_account_column(folder, file, table)?,
+            status_column: layout.status,
+            respelled_columns: Vec::new(),
+            identity_amount: amount_cells
+                .map(|cells| PairedColumn::alone(table, cells, Kind::Amount, &folder.currencies)),
+            identity_time: None,
+            identity_rest: identity_beside_amount(folder, file, table),
+            cell_sources: Vec::new(),
+        };
+        if folder.has_times {
+            let cells = ValueCells::Cell(date_column);
+            plan.identity_time = Some(PairedColumn::alone(
+                table,
+                cells,
+                Kind::Date,
+                &folder.currencies,
+            ));
+        }
+        for (position, own) in folder.columns.own_positions[file].iter().enumerate() {
+            let source = match own {
+                Some(own) => plan.cell_source(folder, table, *own),
+                None => CellSource::Blank,
+            };
+            if let CellSource::AsWritten { position: own, .. } = source
+                && folder.columns.all[position].kind != Kind::Text
+                && needs_respelling(
+                    &table.columns[own],
+                    table.row_format(),
+                    folder.merged_notation(),
+                )
+            {
+                plan.respelled_columns.push(position);
+            }
+            plan.cell_sources.push(source);
+        }
+        Ok(plan)
     }
 
-    /// Appends a row's identity: its cells in a form that is the same in every file.
+    fn cell_source(&self, folder: &Folder, table: &Table, position: usize) -> CellSource {
+        if let Some(amount) = &self.amount
+            && amount.value_cells.first() == position
+            && folder.columns.works_out_amounts
+        {
+            let mut field = Box::new(amount.clone());
+            if !folder.columns.adds_currencies {
+                field.currency_in_name = Currency::UNSTATED;
+            }
+            // A cell without a currency stays without, and the merged column decides.
+            field.currencies = Default::default();
+            let says_it_all = field.value_cells.is_one_cell()
+                && field.currency_in_name == Currency::UNSTATED
+                && !field.notation.credit_is_negative;
+            if !says_it_all {
+                let decimal = folder.merged_notation().decimal;
+                return CellSource::SignedAmount { field, decimal };
+            }
+        }
+        CellSource::AsWritten {
+            position,
+            cell_type: cell_type_of(&table.columns[position]),
+        }
+    }
+
+    /// Appends a row's [`Identity`](super::record::Identity), which is the same in every file.
     pub fn write_identity(
         &self,
         cells: &Cells,
+        status: Status,
         out: &mut Vec<u8>,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        for column in &self.identity {
+        out.push(status as u8);
+        if let Some(amount) = &self.identity_amount {
+            amount.write(0, cells, out, scratch)?;
+        }
+        if let Some(time) = &self.identity_time {
+            out.push(b' ');
+            time.write(0, cells, out, scratch)?;
+        }
+        out.push(IDENTITY_CELL_END);
+        for column in &self.identity_rest {
             column.write(0, cells, out, scratch)?;
             out.push(IDENTITY_CELL_END);
         }
         Ok(())
     }
 
-    /// Appends a row's cells under the folder's columns, as written, each with its notation.
-    pub fn write_cells(&self, cells: &Cells, out: &mut TypedRow) {
-        for column in &self.own_columns {
-            let Some(column) = column else {
-                out.push(CellType::Undeclared, b"");
-                continue;
-            };
-            let cell_type = match cells.cell_type(column.position) {
-                CellType::Undeclared => column.cell_type,
-                declared => declared,
-            };
-            out.push(cell_type, &cells.get(column.position));
+    /// Appends a row's cells under the folder's columns, each with its notation.
+    pub fn write_cells(&self, cells: &Cells, line: u64, out: &mut TypedRow) -> Result<()> {
+        for source in &self.cell_sources {
+            match source {
+                CellSource::Blank => out.push(CellType::Undeclared, b""),
+                CellSource::AsWritten {
+                    position,
+                    cell_type,
+                } => {
+                    let cell_type = match cells.cell_type(*position) {
+                        CellType::Undeclared => *cell_type,
+                        declared => declared,
+                    };
+                    out.push(cell_type, &cells.get(*position));
+                }
+                CellSource::SignedAmount { field, decimal } => {
+                    let text = signed_amount_text(field, cells, line, *decimal)?;
+                    out.push(CellType::Amount(*decimal), text.as_bytes());
+                }
+            }
         }
+        Ok(())
     }
 }
 
-fn find_date_column(folder: &Folder, table: &Table) -> Result<usize> {
-    match &folder.options().date_column {
-        Some(name) => table.require(name),
-        None => table
-            .date_column()
-            .ok_or_else(|| Error::file_fault(&table.name, FileFault::NoDateColumn)),
+fn signed_amount_text(field: &Field, cells: &Cells, line: u64, decimal: Decimal) -> Result<String> {
+    let Some(money) = field.amount(cells, line)? else {
+        return Ok(String::new());
+    };
+    let mut text = money.amount.to_string();
+    if decimal == Decimal::Comma {
+        text = text.replace('.', ",");
+    }
+    if money.currency != Currency::UNSTATED {
+        text = format!("{text} {}", money.currency);
+    }
+    Ok(text)
+}
+
+fn find_date_column(folder: &Folder, layout: &FileLayout, table: &Table) -> Result<usize> {
+    // A file with other headings goes by its own date, but some file must have the chosen one.
+    if let Some(name) = &folder.options().date_column
+        && !folder.files.iter().any(|file| file.layout.has_chosen_date)
+    {
+        return Err(table.unknown_column(name));
+    }
+    let missing = || Error::file_fault(&table.name, FileFault::NoDateColumn);
+    layout.date.ok_or_else(missing)
+}
+
+fn find_account_column(folder: &Folder, file: usize, table: &Table) -> Result<Option<usize>> {
+    let Some(name) = &folder.account_column else {
+        return Ok(None);
+    };
+    let in_folder = folder.columns.find(name);
+    match in_folder.and_then(|position| folder.columns.own_positions[file][position]) {
+        Some(own) => Ok(Some(own)),
+        None => table.require(name).map(Some),
     }
 }
 
@@ -122,29 +212,26 @@ fn cell_type_of(column: &Column) -> CellType {
     }
 }
 
-/// Returns the values that make up a row's identity. `positions` has the columns by folded name.
-fn identity_of(
-    folder: &Folder,
-    table: &Table,
-    date_column: usize,
-    positions: &HashMap<String, usize>,
-) -> Vec<PairedColumn> {
-    // With the folder's kinds and currencies, a row has one form whatever else its file holds.
-    let value = |cells, kind| PairedColumn::alone(table, cells, kind, &folder.currencies);
-    let amount = table.signed_amount();
-
-    // The amount and the date count under whatever name they have.
+/// Returns the values that make up a row's identity, beside its day and its amount.
+fn identity_beside_amount(folder: &Folder, file: usize, table: &Table) -> Vec<PairedColumn> {
+    let layout = &folder.files[file].layout;
     let mut identity = Vec::new();
-    if let Some(amount) = amount {
-        identity.push(value(amount, Kind::Amount));
-    }
-    identity.push(value(ValueCells::Cell(date_column), Kind::Date));
-    for column in &folder.identity_columns {
-        let position = positions[&fold_name(&column.name)];
-        let is_in_amount = amount.is_some_and(|amount| amount.contains(position));
-        if position != date_column && !is_in_amount {
-            identity.push(value(ValueCells::Cell(position), column.kind));
+    for &position in &folder.columns.identity {
+        let Some(own) = folder.columns.own_positions[file][position] else {
+            continue;
+        };
+        // The day is in the row's key.
+        if Some(own) == layout.date && !folder.has_times {
+            continue;
         }
+        // With the folder's kinds and currencies, a row has one form whatever else its file holds.
+        let kind = folder.columns.all[position].kind;
+        identity.push(PairedColumn::alone(
+            table,
+            ValueCells::Cell(own),
+            kind,
+            &folder.currencies,
+        ));
     }
     identity
 }

@@ -9,12 +9,14 @@ use super::account_names::join_names;
 use super::coverage::Coverage;
 use super::folder::Folder;
 use super::plan::FilePlan;
-use super::record::{DayKey, Record, RowAmounts, RowDetails, RowPlace};
+use super::record::{DayKey, Record, RowAmounts, RowDetails, RowPlace, Status};
 use crate::engine::{Grouping, GroupingWriter, SourceRow};
 use crate::error::{Error, FileFault, LineFault, Result};
-use crate::format::{Cells, Splitter, TypedRow};
+use crate::format::{Cells, Row, Splitter, TypedRow};
+use crate::reading::vocabulary::PENDING;
 use crate::schema::Scratch;
 use crate::table::{Batch, Field, Money, Table};
+use crate::value::text::is_nothing;
 use crate::value::words::grouped;
 use crate::workers::WorkerPool;
 
@@ -23,6 +25,9 @@ const MOST_ACCOUNTS: usize = 10_000;
 
 /// Pending rows wait in memory for the end of their file. No real statement has this many.
 const MOST_PENDING_ROWS: usize = 10_000;
+
+/// A status column has a few values. No more than this many are remembered.
+const MOST_STATUSES: usize = 8;
 
 /// A record has its row's cells, most of them again as its identity, and its details.
 const RECORD_BYTES_PER_FILE_BYTE: u64 = 3;
@@ -84,7 +89,7 @@ fn read_file(
     pool: &WorkerPool,
 ) -> Result<ReadFile> {
     let table = folder.table(file, pool)?;
-    let plan = FilePlan::new(folder, &table)?;
+    let plan = FilePlan::new(folder, file, &table)?;
     let mut reader = FileReader {
         file,
         file_account: &folder.files[file].account,
@@ -92,7 +97,9 @@ fn read_file(
         plan: &plan,
         writer,
         day_above: None,
+        posting_day_above: None,
         pending: Vec::new(),
+        booked_statuses: Vec::new(),
         coverages: Vec::new(),
         coverage_by_account_cell: HashMap::default(),
         buffers: Buffers::default(),
@@ -132,7 +139,10 @@ struct FileReader<'a, 'g> {
     writer: &'a mut GroupingWriter<'g>,
     /// The last date so far, which stands for the rows below it that have none.
     day_above: Option<i32>,
+    posting_day_above: Option<i32>,
     pending: Vec<PendingRow>,
+    /// Some cells of the status column that are known not to mean pending.
+    booked_statuses: Vec<Vec<u8>>,
     /// One for each account so far.
     coverages: Vec<Coverage>,
     /// The position in `coverages` for each value of the account column.
@@ -151,7 +161,7 @@ impl FileReader<'_, '_> {
                 balance: balances[position].map(|money| money.amount),
             };
             match days[position] {
-                Some(day) => self.push(&row.cells, row.line, day, amounts)?,
+                Some(day) => self.push_dated(&row, day, amounts)?,
                 None => self.hold_back(PendingRow {
                     line: row.line,
                     bytes: row.bytes.to_vec(),
@@ -160,6 +170,46 @@ impl FileReader<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    fn push_dated(&mut self, row: &Row, mut day: i32, amounts: RowAmounts) -> Result<()> {
+        let mut status = self.stated_status(&row.cells);
+        if let Some(posting_date) = &self.plan.posting_date {
+            // Where a file dates only the first row of each day, a blank means nothing.
+            let has_own_date = !is_nothing(&row.cells.value(self.plan.date.value_cells.first()));
+            let mut day_above = if has_own_date {
+                None
+            } else {
+                self.posting_day_above
+            };
+            match posting_date.booking_day(&row.cells, row.line, &mut day_above)? {
+                Some(posted) => day = posted,
+                None => status = Status::Pending,
+            }
+            self.posting_day_above = day_above;
+        }
+        self.push(&row.cells, row.line, day, status, amounts)
+    }
+
+    fn stated_status(&mut self, cells: &Cells) -> Status {
+        let Some(column) = self.plan.status_column else {
+            return Status::Booked;
+        };
+        let cell = cells.value(column);
+        if self
+            .booked_statuses
+            .iter()
+            .any(|known| known[..] == cell[..])
+        {
+            return Status::Booked;
+        }
+        if PENDING.in_name(&String::from_utf8_lossy(&cell)) {
+            return Status::Pending;
+        }
+        if self.booked_statuses.len() < MOST_STATUSES {
+            self.booked_statuses.push(cell.into_owned());
+        }
+        Status::Booked
     }
 
     fn hold_back(&mut self, row: PendingRow) -> Result<()> {
@@ -174,26 +224,43 @@ impl FileReader<'_, '_> {
         Ok(())
     }
 
-    /// Gives the pending rows the file's last day, where a newer file will restate them.
+    /// Gives the pending rows that have no date the file's last day.
     fn push_pending_rows(&mut self) -> Result<()> {
-        let last_days = self.coverages.iter().map(|coverage| coverage.last_day);
+        let last_days = self
+            .coverages
+            .iter()
+            .filter_map(|coverage| coverage.days_with_rows.last().copied());
         let last_day = last_days.max().unwrap_or_default();
         let mut splitter = Splitter::default();
         for row in std::mem::take(&mut self.pending) {
             let cells = splitter.split(&row.bytes, self.table.row_format());
-            self.push(&cells, row.line, last_day, row.amounts)?;
+            self.push(&cells, row.line, last_day, Status::Pending, row.amounts)?;
         }
         Ok(())
     }
 
-    fn push(&mut self, cells: &Cells, line: u64, day: i32, amounts: RowAmounts) -> Result<()> {
+    fn push(
+        &mut self,
+        cells: &Cells,
+        line: u64,
+        day: i32,
+        status: Status,
+        mut amounts: RowAmounts,
+    ) -> Result<()> {
         let width = self.table.columns.len();
         if cells.count() > width && cells.used() > width {
             return Err(Error::line(&self.table.name, line, LineFault::TooManyCells));
         }
         let position = self.find_coverage(cells, day)?;
         let coverage = &mut self.coverages[position];
-        coverage.add_row(day, amounts);
+        match status {
+            Status::Booked => coverage.add_row(day, amounts),
+            Status::Pending => {
+                coverage.add_pending_row();
+                // It is not in the balance yet.
+                amounts = RowAmounts::default();
+            }
+        }
 
         let buffers = &mut self.buffers;
         buffers.key.clear();
@@ -201,9 +268,9 @@ impl FileReader<'_, '_> {
         DayKey { account, day }.write(&mut buffers.key);
         buffers.identity.clear();
         self.plan
-            .write_identity(cells, &mut buffers.identity, &mut buffers.scratch)?;
+            .write_identity(cells, status, &mut buffers.identity, &mut buffers.scratch)?;
         buffers.cells.clear();
-        self.plan.write_cells(cells, &mut buffers.cells);
+        self.plan.write_cells(cells, line, &mut buffers.cells)?;
 
         let file = self.file;
         let details = RowDetails {

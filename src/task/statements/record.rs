@@ -30,6 +30,34 @@ impl<'a> DayKey<'a> {
     }
 }
 
+/// Ends each cell of an identity. No UTF-8 text has this byte.
+pub const IDENTITY_CELL_END: u8 = 0xFF;
+
+/// Whether the bank has booked a row.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Status {
+    Booked,
+    Pending,
+}
+
+/// A row's identity, taken apart. Encoded, it starts with a byte for its [`Status`].
+pub struct Identity<'a> {
+    /// The amount, with the time of day if all files give one.
+    pub amount: &'a [u8],
+    pub other_cells: &'a [u8],
+}
+
+impl<'a> Identity<'a> {
+    #[inline]
+    pub fn read(bytes: &'a [u8]) -> Identity<'a> {
+        let amount_end = memchr::memchr(IDENTITY_CELL_END, bytes).expect("the amount has an end");
+        Identity {
+            amount: &bytes[1..amount_end],
+            other_cells: &bytes[amount_end + 1..],
+        }
+    }
+}
+
 /// Where a row stands. Encoded, it sorts by file and then by line.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct RowPlace {

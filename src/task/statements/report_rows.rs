@@ -5,7 +5,6 @@ use crate::engine::Group;
 use crate::error::Result;
 use crate::format::Splitter;
 use crate::reading::Kind;
-use crate::reading::vocabulary::is_identifier;
 use crate::report::{Holds, Report, RowWriter};
 
 pub struct StatementRows<'a> {
@@ -19,7 +18,6 @@ impl StatementRows<'_> {
         let mut holds = Vec::new();
         for column in &merged.columns {
             holds.push(match column.kind {
-                Kind::Amount if is_identifier(&column.name) => Holds::Text,
                 Kind::Amount => Holds::Amount(merged.notation.decimal),
                 Kind::Date => Holds::Date(merged.notation.order),
                 Kind::Text => Holds::Text,

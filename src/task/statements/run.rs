@@ -1,5 +1,6 @@
 //! The steps of merging a folder of statements.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::account::{Account, accounts_of};
@@ -24,10 +25,16 @@ pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
         has_account: accounts.len() > 1 && folder.account_column.is_none(),
     };
 
-    let (store, tally) = judge_days(rows.grouping, &folder, &accounts, origin_columns, pool)?;
+    let (mut store, mut tally) =
+        judge_days(rows.grouping, &folder, &accounts, origin_columns, pool)?;
+    // Only the rows show where a download really starts. That is rare enough to read them again.
+    while move_starts(&mut accounts, &tally, &folder)? {
+        drop(store);
+        let grouping = read_rows(&folder, pool)?.grouping;
+        (store, tally) = judge_days(grouping, &folder, &accounts, origin_columns, pool)?;
+    }
     for (downloads, conflict) in &tally.conflicts {
-        let account = &accounts[downloads.account];
-        conflict.check(*downloads, &folder, account, &store, pool)?;
+        conflict.check(*downloads, &folder, &accounts[downloads.account])?;
     }
     for given_back in &tally.given_back_days {
         accounts[given_back.account].give_back(given_back.day, given_back.owner);
@@ -38,13 +45,39 @@ pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
     Ok(Merged {
         summary,
         store: Arc::new(store),
-        columns: origin_columns.after(&folder.columns),
+        columns: origin_columns.after(&folder.columns.all),
         origin_columns,
         notation: folder.merged_notation(),
         respelled_columns: rows.respelled_columns,
         listing: folder.listing,
         options: Statements::default(),
     })
+}
+
+/// Keeps downloads from covering the days of their late charges, and returns whether any did.
+fn move_starts(accounts: &mut [Account], tally: &Tally, folder: &Folder) -> Result<bool> {
+    let mut starts = Vec::new();
+    for (downloads, conflict) in &tally.conflicts {
+        if let Some(start) = conflict.real_start(*downloads, &accounts[downloads.account]) {
+            starts.push((downloads.account, start));
+        }
+    }
+    let mut moved = BTreeSet::new();
+    for (account, start) in starts {
+        let download = &mut accounts[account].downloads[start.download];
+        let correction = folder.correction(download.first_file());
+        let is_given = correction.is_some_and(|correction| correction.from.is_some());
+        if !is_given && download.days.start < start.day {
+            download.days.start = start.day;
+            moved.insert(account);
+        }
+    }
+    for &position in &moved {
+        let account = &mut accounts[position];
+        let downloads = std::mem::take(&mut account.downloads);
+        *account = Account::new(account.name.clone(), downloads, folder)?;
+    }
+    Ok(!moved.is_empty())
 }
 
 /// Returns the kept and the restated rows in order, and what the judges have counted.

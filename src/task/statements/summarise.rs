@@ -49,19 +49,14 @@ pub fn summarise(
             .accounts
             .push(summarise_account(account, check, folder));
     }
-    list_unused_files(&mut summary, folder, accounts);
+    list_unused_files(&mut summary, folder, accounts, tally);
 
-    // A file that is no statement by its ending, such as a PDF, was never going to have rows.
-    let mut unread_statements = Vec::new();
     for listed in &folder.listing {
         if folder.find_file(&listed.name).is_none() {
             summary.not_read.push(listed.name.clone());
-            if listed.is_statement() {
-                unread_statements.push(listed.name.clone());
-            }
         }
     }
-    summary.concerns = summary.find_concerns(&folder.source.name(), &unread_statements);
+    summary.concerns = summary.find_concerns(&folder.source.name(), &folder.unread);
     summary
         .concerns
         .extend(concerns_of_files(folder, &wanted, tally));
@@ -71,14 +66,22 @@ pub fn summarise(
 /// Returns the files' own concerns. A wrong total or balance is none in a file that gives no row.
 fn concerns_of_files(folder: &Folder, accounts: &[&Account], tally: &Tally) -> Vec<Concern> {
     let mut concerns = Vec::new();
+    let source = folder.source.name();
+    let has_amounts = folder.files.iter().any(|file| file.layout.amount.is_some());
     for (position, file) in folder.files.iter().enumerate() {
+        if has_amounts
+            && file.layout.amount.is_none()
+            && tally.files_with_kept_rows.contains(&position)
+        {
+            let message = format!("{} has no column of amounts.", file.listed.name);
+            concerns.push(Concern::new(ConcernKind::Incomplete, &source, message));
+        }
         for concern in &file.concerns {
             let is_relevant = match concern.kind {
                 ConcernKind::NotRead => accounts.iter().any(|account| account.has_file(position)),
                 _ => tally.files_with_kept_rows.contains(&position),
             };
             if is_relevant {
-                let source = folder.source.name();
                 concerns.push(Concern::new(concern.kind, &source, concern.sentence()));
             }
         }
@@ -134,8 +137,13 @@ fn wanted_period(days: &Range<i32>, folder: &Folder) -> Option<Period> {
 
 /// Lists the incomplete and the overshadowed files. That goes by all accounts and days, even those
 /// that were not asked for, because overshadowed files may be archived.
-fn list_unused_files(summary: &mut StatementsSummary, folder: &Folder, accounts: &[Account]) {
-    let mut owning: BTreeSet<usize> = BTreeSet::new();
+fn list_unused_files(
+    summary: &mut StatementsSummary,
+    folder: &Folder,
+    accounts: &[Account],
+    tally: &Tally,
+) {
+    let mut owning = tally.files_with_extra_rows.clone();
     let mut incomplete: BTreeSet<usize> = BTreeSet::new();
     for account in accounts {
         for piece in account.pieces() {

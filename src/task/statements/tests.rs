@@ -141,12 +141,13 @@ fn concerns_travel_with_the_table() {
         ("a.csv", "2026-01-02,5.00,105.00"),
         ("b.csv", "2026-01-09,-2.00,90.00"),
         ("c 1 of 2.csv", "2026-01-10,1.00,91.00"),
-        ("empty.csv", ""),
+        ("quiet.csv", ""),
         ("letter.pdf", ""),
     ] {
         let text = format!("date,amount,balance\n{row}\n");
         write_file(folder.path(), name, &text, 0);
     }
+    write_file(folder.path(), "empty.csv", "", 0);
     let source = Source::new(folder.path());
     let pool = WorkerPool::for_test(64 * MIB, 2);
     let merged = merge(&source, &pool).unwrap();
@@ -162,5 +163,29 @@ fn concerns_travel_with_the_table() {
     ];
     assert_eq!(kinds, expected);
     assert_eq!(concerns[3].message, "Not read: empty.csv.");
-    assert_eq!(merged.summary.not_read, ["empty.csv", "letter.pdf"]);
+    assert_eq!(
+        merged.summary.not_read,
+        ["empty.csv", "letter.pdf", "quiet.csv"]
+    );
+}
+
+#[test]
+fn the_table_has_the_folders_opening_and_closing_balance() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, rows) in [
+        ("a.csv", "2026-01-02,-2.00,103.00\n2026-01-02,5.00,105.00"),
+        ("b.csv", "2026-01-09,-4.00,98.00\n2026-01-09,-1.00,102.00"),
+    ] {
+        let text = format!("date,amount,balance\n{rows}\n");
+        write_file(folder.path(), name, &text, 0);
+    }
+    let source = Source::new(folder.path());
+    let pool = WorkerPool::for_test(64 * MIB, 2);
+    let table = merge(&source, &pool)
+        .unwrap()
+        .table(&source, &pool)
+        .unwrap();
+    assert_eq!(table.balances.opening, "100".parse().ok());
+    assert_eq!(table.balances.closing, "98".parse().ok());
+    assert_eq!(table.concerns(), []);
 }

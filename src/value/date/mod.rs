@@ -16,6 +16,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 pub use moment::{Moment, date_of_day, day_of};
+pub use names::month_number;
 use time::TimeOfDay;
 
 /// The order of a date's numbers.

@@ -57,7 +57,7 @@ fn prefixes(name: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Returns the number of the one month that `word` names or abbreviates. January is 1.
-pub(super) fn month_number(word: &str) -> Option<u32> {
+pub fn month_number(word: &str) -> Option<u32> {
     if !(SHORTEST_NAME_BYTES..=LONGEST_MONTH_BYTES).contains(&word.len()) {
         return None;
     }

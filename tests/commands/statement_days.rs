@@ -1,0 +1,186 @@
+//! Which rows a newer statement removes, and which days between statements are missing.
+
+use serde_json::json;
+
+use crate::folder::Folder;
+use crate::statements::{PLAIN, downloads};
+
+/// Returns the second cell of each merged row, sorted, with spaces between them.
+fn payees(folder: &Folder, options: &str) -> String {
+    let run = folder.run(&format!("statements s{options}"));
+    assert_eq!(run.code, 0, "{}", run.err);
+    let rows = run.out.lines().skip(1);
+    let mut payees: Vec<_> = rows.map(|row| row.split(',').nth(1).unwrap()).collect();
+    payees.sort();
+    payees.join(" ")
+}
+
+fn merged(older: &str, newer: &str) -> String {
+    payees(
+        &downloads(PLAIN, &[("old.csv", older), ("new.csv", newer)]),
+        "",
+    )
+}
+
+#[test]
+fn a_late_charge_removes_no_older_row() {
+    let older = "2,A,1 15,B,2 17,C,3 19,D,4 20,E,5";
+    for late_day in [10, 15, 18, 19, 20] {
+        let newer = format!("{late_day},Late,9 20,E,5 24,F,6 30,G,7");
+        assert_eq!(merged(older, &newer), "A B C D E F G Late", "{late_day}");
+    }
+}
+
+#[test]
+fn a_correction_on_a_downloads_first_day_still_replaces_the_row() {
+    assert_eq!(
+        merged("2,A,1 9,B,54 12,C,3", "9,B,45 12,C,3 20,D,4"),
+        "A B C D"
+    );
+    assert_eq!(merged("2,A,1 9,B,2 12,C,3", "2,X,7 9,B,2 12,C,3"), "B C X");
+}
+
+#[test]
+fn statements_that_are_cut_by_posting_date_are_joined() {
+    let first = "2,A,1 14,B,2 16,C,3";
+    for second in ["13,D,4 16,E,5 28,F,6", "16,D,4 20,E,5 28,F,6"] {
+        assert_eq!(merged(first, second), "A B C D E F");
+        assert_eq!(merged(second, first), "A B C D E F");
+    }
+}
+
+#[test]
+fn a_late_charge_breaks_no_balance() {
+    let folder = downloads(
+        "date,payee,amount,balance",
+        &[
+            ("a.csv", "2,A,-1.00,99.00 14,B,-2.00,97.00 16,C,-3.00,94.00"),
+            (
+                "b.csv",
+                "18,D,-4.00,90.00 13,E,-5.00,85.00 28,F,-6.00,79.00",
+            ),
+        ],
+    );
+    assert_eq!(payees(&folder, ""), "A B C D E F");
+    assert_eq!(folder.json("statements s")["concerns"], json!([]));
+}
+
+#[test]
+fn two_cards_with_only_a_fee_in_common_are_a_question() {
+    for (blue, gold) in [
+        ("2,Fee,5 5,A,1 9,B,2", "2,Fee,5 5,C,3 9,D,4"),
+        ("2,A,1 9,B,2 30,Fee,5", "4,C,3 11,D,4 30,Fee,5"),
+        ("2,Fee,5 5,A,1", "2,Fee,5 9,D,4 4,E,3"),
+    ] {
+        let folder = downloads(PLAIN, &[("blue.csv", blue), ("gold.csv", gold)]);
+        folder.fails("statements s", &["share few rows", "--account"]);
+    }
+}
+
+#[test]
+fn the_advised_period_keeps_a_back_dated_row() {
+    let folder = downloads(
+        PLAIN,
+        &[
+            ("a.csv", "2,A,1 5,B,2 7,C,3 9,D,4"),
+            ("b.csv", "2,A,1 3,Late,8 9,D,4 12,E,5"),
+        ],
+    );
+    assert_eq!(
+        payees(&folder, " --period b.csv=2026-01-09.."),
+        "A B C D E Late"
+    );
+}
+
+#[test]
+fn only_the_latest_pending_rows_count() {
+    let older = "2,A,1,Booked 8,Hotel,9,Pending 10,B,2,Booked 14,Fuel,1,Pending";
+    let newer = "10,B,2,Booked 12,Hotel,9,Booked 13,Fuel,60,Booked 11,Taxi,4,Pending";
+    let header = "date,payee,amount,status";
+    for files in [
+        [("a.csv", older), ("b.csv", newer)],
+        [("b.csv", newer), ("a.csv", older)],
+    ] {
+        assert_eq!(
+            payees(&downloads(header, &files), ""),
+            "A B Fuel Hotel Taxi"
+        );
+    }
+
+    let folder = Folder::with(&[
+        (
+            "s/a.csv",
+            "date,payee,amount\nPending,Hotel,9\n2026-01-10,B,2\n2026-01-02,A,1\n",
+        ),
+        (
+            "s/b.csv",
+            "date,payee,amount\nPending,Taxi,4\n2026-01-12,Hotel,9\n",
+        ),
+    ]);
+    assert_eq!(payees(&folder, ""), "A B Hotel Taxi");
+}
+
+#[test]
+fn a_row_without_a_posting_date_is_pending() {
+    let folder = downloads(
+        "date,payee,amount,posted",
+        &[
+            ("a.csv", "2,A,1,2026-01-03 8,Hotel,9, 9,B,2,2026-01-10"),
+            ("b.csv", "8,Hotel,9,2026-01-12 14,C,3,2026-01-15"),
+        ],
+    );
+    assert_eq!(payees(&folder, ""), "A B C Hotel");
+}
+
+#[test]
+fn the_time_of_day_tells_two_equal_payments_apart() {
+    let folder = Folder::with(&[
+        (
+            "s/a.csv",
+            "date,payee,amount\n2026-01-02 08:00,A,1\n2026-01-05 09:00,Cafe,3\n",
+        ),
+        (
+            "s/b.csv",
+            "date,payee,amount\n2026-01-05 15:00,Cafe,3\n2026-01-09 08:00,B,2\n",
+        ),
+    ]);
+    assert_eq!(payees(&folder, ""), "A B Cafe Cafe");
+}
+
+#[test]
+fn subfolders_that_are_periods_are_no_accounts() {
+    let rows = "2,A,1 9,B,2";
+    for (first, second, accounts) in [
+        ("January", "Feb 2026", 1),
+        ("2026/01", "2026/02 März", 1),
+        ("Q1", "202604", 1),
+        ("Statements 2025", "FY26", 1),
+        ("Visa 2026", "Giro 2026", 2),
+        ("4711", "0815", 2),
+    ] {
+        let first_file = format!("{first}/a.csv");
+        let second_file = format!("{second}/a.csv");
+        let folder = downloads(PLAIN, &[(&first_file, rows), (&second_file, rows)]);
+        assert_eq!(folder.json("statements s")["rows"], 2 * accounts, "{first}");
+    }
+}
+
+#[test]
+fn quiet_days_between_monthly_statements_are_no_gap_but_a_missing_month_is() {
+    let folder = Folder::with(&[("s/terms.pdf", "%PDF")]);
+    for month in 1..=4 {
+        let mut text = format!("{PLAIN}\n");
+        for day in [4, 9, 14, 18, 23, 27] {
+            text += &format!("2026-0{month}-{day:02},Shop,-{day}.00\n");
+        }
+        folder.write(&format!("s/{month}.csv"), text);
+    }
+    let concerns =
+        || folder.json("statements s --from 2026-01-01 --to 2026-04-30")["concerns"].take();
+    assert_eq!(concerns(), json!([]));
+    std::fs::remove_file(folder.path("s/2.csv")).unwrap();
+    assert_eq!(
+        concerns()[0]["message"],
+        "No file covers: 2026-01-28 to 2026-03-03."
+    );
+}
