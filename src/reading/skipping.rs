@@ -106,18 +106,27 @@ impl Layout {
             || self.has_user_choices()
             || (seeks_odd_lines && (scrutiny == Scrutiny::Close || code_column.is_none()));
 
-        let mut lines = SortedLines::default();
-        for row in block.rows() {
-            lines.records += 1;
-            // This test sees every row of every file, so it goes by a few bytes alone.
-            let is_plainly_row = starts_with_content(row.bytes)
+        // This test sees every row of every file, so it goes by a few bytes alone.
+        let is_plainly_row = move |row: Row| {
+            starts_with_content(row.bytes)
                 && row.bytes.len() != header_bytes
-                && code_column.is_none_or(|column| ends_in_digit(row.cells.raw(column)));
-            if looks_at_all || !is_plainly_row {
+                && code_column.is_none_or(|column| ends_in_digit(row.cells.raw(column)))
+        };
+
+        let mut lines = SortedLines::default();
+        let mut rows = block.rows();
+        loop {
+            if !looks_at_all {
+                lines.records += rows.take_quickly(is_plainly_row);
+            }
+            let Some(row) = rows.next() else {
+                return Ok(lines);
+            };
+            lines.records += 1;
+            if looks_at_all || !is_plainly_row(row) {
                 self.look_closely(row, seeks_odd_lines, &mut footer, &mut lines)?;
             }
         }
-        Ok(lines)
     }
 
     /// Returns whether any line could be a total. In a list every line is an entry.
@@ -129,8 +138,6 @@ impl Layout {
         !self.user_rows.is_empty() || !self.user_skips.is_empty()
     }
 
-    /// It is kept out of line so that the loop over plain rows stays small.
-    #[inline(never)]
     fn look_closely(
         &self,
         row: Row,

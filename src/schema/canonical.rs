@@ -234,7 +234,7 @@ pub(super) enum Content {
 }
 
 /// Returns a cell without its quotes, if there is nothing more to trim, to unescape or to compose.
-#[inline]
+#[inline(always)]
 pub(super) fn bare_text<'c>(
     cells: &Cells<'c>,
     column: usize,

@@ -101,20 +101,28 @@ impl TableFeed<'_> {
         let plain_key = PlainKey::new(self.schema, self.source, block.is_ascii());
         let mut built = Vec::new();
         let mut scratch = Scratch::default();
-        for row in batch.rows() {
-            match plain_key.and_then(|plain| plain.find(&row.cells)) {
-                Some(key) => index.push_plain(block, &row, key),
-                None => {
-                    self.build_key(row, &mut built, &mut scratch)?;
-                    index.push_built(block, &row, &built);
-                }
+        let mut rows = batch.rows();
+        loop {
+            if let Some(plain_key) = plain_key {
+                rows.take_quickly(
+                    #[inline(always)]
+                    |row| {
+                        let Some(key) = plain_key.find(&row.cells) else {
+                            return false;
+                        };
+                        index.push_plain(block, &row, key);
+                        true
+                    },
+                );
             }
+            let Some(row) = rows.next() else {
+                return Ok(());
+            };
+            self.build_key(row, &mut built, &mut scratch)?;
+            index.push_built(block, &row, &built);
         }
-        Ok(())
     }
 
-    /// It is kept out of line so that the loop over plain keys stays small.
-    #[inline(never)]
     fn build_key(&self, row: Row, built: &mut Vec<u8>, scratch: &mut Scratch) -> Result<()> {
         let width = self.schema.sides[self.source].width;
         if row.cells.count() > width

@@ -47,7 +47,7 @@ impl PlainKey {
     }
 
     /// Returns the key that [`Schema::key`] would build, or `None` to leave it to that.
-    #[inline]
+    #[inline(always)]
     pub fn find<'c>(self, cells: &Cells<'c>) -> Option<&'c [u8]> {
         if cells.count() > self.width {
             return None;

@@ -93,10 +93,25 @@ pub struct BatchRows<'b, 's> {
     skipped: &'s [Skipped],
 }
 
+impl<'b> BatchRows<'b, '_> {
+    /// As [`Rows::take_quickly`]. It also stops at a skipped line.
+    #[inline]
+    pub fn take_quickly(&mut self, mut take: impl FnMut(Row<'b>) -> bool) {
+        let next_skipped = self
+            .skipped
+            .first()
+            .map_or(u64::MAX, |skipped| skipped.line);
+        self.records.take_quickly(
+            #[inline(always)]
+            |row| row.line < next_skipped && take(row),
+        );
+    }
+}
+
 impl<'b> Iterator for BatchRows<'b, '_> {
     type Item = Row<'b>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Row<'b>> {
         loop {
             let row = self.records.next()?;

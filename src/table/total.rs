@@ -35,21 +35,34 @@ pub(super) fn add_up(batch: &Batch, field: &Field) -> Result<Totals> {
     let plain = PlainAmount::of(field);
     let mut subtotals: [Option<Subtotal>; SUBTOTAL_SLOTS] = [None; SUBTOTAL_SLOTS];
     let mut totals = Totals::default();
-    for row in batch.rows() {
-        let plain_cell = plain.and_then(|plain| plain.read(&row.cells));
-        if let Some((cents, key)) = plain_cell
-            && let Some(subtotal) = &mut subtotals[slot_of(key)]
-            && subtotal.key == key
-        {
-            subtotal.cents += i128::from(cents);
-            continue;
+    let mut rows = batch.rows();
+    loop {
+        if let Some(plain) = plain {
+            rows.take_quickly(
+                #[inline(always)]
+                |row| {
+                    let Some((cents, key)) = plain.read(&row.cells) else {
+                        return false;
+                    };
+                    match &mut subtotals[slot_of(key)] {
+                        Some(subtotal) if subtotal.key == key => {
+                            subtotal.cents += i128::from(cents);
+                            true
+                        }
+                        _ => false,
+                    }
+                },
+            );
         }
+        let Some(row) = rows.next() else {
+            break;
+        };
         // The first row of each currency goes the slow way, which finds out what its cell means.
         let Some(money) = field.amount(&row.cells, row.line)? else {
             continue;
         };
         totals.add(money.currency, money.amount)?;
-        if let Some((_, key)) = plain_cell {
+        if let Some((_, key)) = plain.and_then(|plain| plain.read(&row.cells)) {
             subtotals[slot_of(key)].get_or_insert(Subtotal {
                 key,
                 currency: money.currency,
@@ -79,7 +92,7 @@ impl PlainAmount {
     }
 
     /// Returns a row's cents and its currency cell, if both are of the usual form.
-    #[inline]
+    #[inline(always)]
     fn read(self, cells: &Cells) -> Option<(i64, CurrencyKey)> {
         let cents = read_cents(
             cells.raw(self.column),

@@ -66,7 +66,7 @@ pub(super) fn read(cell: &[u8]) -> Option<WrittenAmount> {
 ///
 /// `window` holds the sixteen bytes that end where `cell` ends. They are converted together, so no
 /// branch depends on the amount's length or sign, which the processor cannot predict.
-#[inline]
+#[inline(always)]
 pub fn read_cents(cell: &[u8], window: &[u8; WINDOW_BYTES], decimal: Decimal) -> Option<i64> {
     let is_negative = *cell.first()? == b'-';
     let unsigned_bytes = cell.len() - usize::from(is_negative);
