@@ -14,8 +14,13 @@ const MOST_LABEL_BYTES: usize = 80;
 const TOTAL: Words = Words::new(
     "total totals subtotal subtotals sum summe zwischensumme gesamt gesamtsumme gesamtbetrag \
      gesamtergebnis totaal subtotaal eindtotaal totale subtotale totalt totaux totales somme suma \
-     summa celkem razem osszesen yhteensa toplam итого всего 合计 合計 总计 總計 小计 小計 합계",
+     summa celkem razem osszesen yhteensa toplam итого всего 合计 合計 总计 總計 小计 小計 합계 \
+     総計 insgesamt endsumme jumlah ukupno spolu kokku skupaj συνολο ialt",
 );
+/// A label of just these and the usual words beside them may be a total, or else a row's name.
+const MAYBE_TOTAL: Words = Words::new("all net result overall movement change due tot ttl alle");
+/// A spreadsheet's pivot table ends the names of its subtotals with these.
+const SUBTOTAL_ENDINGS: [&str; 2] = ["total", "ergebnis"];
 const TURNOVER: Words =
     Words::new("turnover turnovers umsatze obroty apyvarta apgrozijums kaive оборот обороты");
 /// These name an opening or a closing balance by themselves.
@@ -28,15 +33,16 @@ const CLOSING_BALANCE: Words =
 /// These do so beside a word for balance.
 const OPENING: Words = Words::new(
     "opening beginning starting start initial previous prior brought alter anterior inicial \
-     iniziale precedente precedent ancien ingaende входящии",
+     iniziale precedente precedent ancien ingaende входящии poczatkowe awal",
 );
-const CLOSING: Words =
-    Words::new("closing ending end final finale carried neuer nouveau utgaende исходящии");
+const CLOSING: Words = Words::new(
+    "closing ending end final finale carried neuer nouveau utgaende исходящии koncowe akhir",
+);
 /// What else may stand in a label.
 const BESIDE_LABEL: Words = Words::new(
     "grand sub net new current available ledger account statement forward fwd of for the all period \
      month day rows row records count transactions items payments paid money general sous per as at \
-     on am vom zum au al de du b c d f",
+     on am vom zum au al de du do dia bal b c d f",
 );
 
 /// What a label says that its line is.
@@ -65,22 +71,36 @@ impl Label {
         if has_digit(cell) && !cell.contains(' ') {
             return None;
         }
+        match &cell.to_lowercase()[..] {
+            "i alt" => return Some(Label::Total),
+            // A page's sum is called that, and so is a transfer.
+            "übertrag" => return Some(Label::PossibleBalance),
+            "b/f" | "b/d" | "b/fwd" => return Some(Label::OpeningBalance),
+            "c/f" | "c/d" | "c/fwd" => return Some(Label::ClosingBalance),
+            // An invoice's last instalment is called that too.
+            "final balance" => return Some(Label::PossibleBalance),
+            _ => {}
+        }
         let words = words_of(cell);
         if !words.iter().all(|word| is_label_word(word)) {
             let is_total = |word: Option<&String>| word.is_some_and(|word| TOTAL.has(word));
-            let has_total = is_total(words.first()) || is_total(words.last());
+            let has_total = is_total(words.first())
+                || is_total(words.last())
+                || words
+                    .last()
+                    .is_some_and(|last| SUBTOTAL_ENDINGS.contains(&&last[..]));
             return has_total.then_some(Label::PossibleTotal);
         }
 
         let has = |known: Words| words.iter().any(|word| known.has(word));
         // `Balance b/f` is brought forward, and `Balance c/d` carried down.
-        let has_letter = |letter: &str| words.iter().any(|word| word == letter);
-        let is_forward = words.iter().any(|word| word == "forward");
-        let is_balance = has(BALANCE) || is_forward;
-        if has(CLOSING_BALANCE) || (is_balance && (has(CLOSING) || has_letter("c"))) {
+        let has_word = |wanted: &str| words.iter().any(|word| word == wanted);
+        let is_forward = has_word("forward");
+        let is_balance = has(BALANCE) || has_word("bal") || is_forward;
+        if has(CLOSING_BALANCE) || (is_balance && (has(CLOSING) || has_word("c"))) {
             Some(Label::ClosingBalance)
         } else if has(OPENING_BALANCE)
-            || (is_balance && (has(OPENING) || has_letter("b")))
+            || (is_balance && (has(OPENING) || has_word("b")))
             || (has(BALANCE) && is_forward)
         {
             Some(Label::OpeningBalance)
@@ -88,14 +108,21 @@ impl Label {
             Some(Label::Turnover)
         } else if has(TOTAL) {
             Some(Label::Total)
+        } else if has(MAYBE_TOTAL)
+            && !has_digit(cell)
+            && !is_forward
+            && (!has(BALANCE) || has_word("due"))
+        {
+            Some(Label::PossibleTotal)
         } else {
             has(BALANCE).then_some(Label::PossibleBalance)
         }
     }
 }
 
-const TELLING_WORDS: [Words; 7] = [
+const TELLING_WORDS: [Words; 8] = [
     TOTAL,
+    MAYBE_TOTAL,
     TURNOVER,
     BALANCE,
     OPENING_BALANCE,
@@ -115,7 +142,8 @@ fn is_label_word(word: &str) -> bool {
 fn may_be_label(cell: &[u8]) -> bool {
     /// A label may also start with one of these.
     const LEADING: Words = Words::new(
-        "grand sub sous net new current available ledger account statement debit credit",
+        "grand sub sous new current available ledger account statement debit credit amount b c i \
+ ubertrag",
     );
     static STARTS: LazyLock<HashSet<WordStart>> = LazyLock::new(|| {
         let words = TELLING_WORDS
@@ -128,9 +156,10 @@ fn may_be_label(cell: &[u8]) -> bool {
     if cell.len() > MOST_LABEL_BYTES || cell.first().is_none_or(|first| *first < b'A') {
         return false;
     }
-    let ends_in_total = cell
-        .last_chunk::<5>()
-        .is_some_and(|end| end.eq_ignore_ascii_case(b"total"));
+    let ends_in_total = SUBTOTAL_ENDINGS.iter().any(|ending| {
+        let start = cell.len().saturating_sub(ending.len());
+        cell[start..].eq_ignore_ascii_case(ending.as_bytes())
+    });
     ends_in_total || str::from_utf8(cell).is_ok_and(|cell| STARTS.contains(&word_start(cell)))
 }
 

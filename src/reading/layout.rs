@@ -113,6 +113,23 @@ impl Layout {
             .map_or(self.data_line, |header| header.line)
     }
 
+    /// Returns whether every row has a code or a whole number in its first cell.
+    pub fn starts_with_code(&self) -> bool {
+        self.row_marks.code_column == Some(0)
+    }
+
+    /// Returns the columns with these names or positions, or all if no key is named.
+    fn key_columns(&self, names: &[String]) -> Vec<usize> {
+        let mut columns: Vec<_> = (0..self.columns.len()).collect();
+        columns.retain(|position| {
+            let own_name = fold_name(&self.columns[*position].name);
+            let is_named =
+                |name: &String| fold_name(name) == own_name || name.parse() == Ok(position + 1);
+            names.is_empty() || names.iter().any(is_named)
+        });
+        columns
+    }
+
     /// Takes in the lines that the user has turned into rows, or the reverse.
     fn follow_choices(&mut self, reading: &Reading) {
         self.user_rows.clone_from(&reading.rows);
@@ -192,6 +209,9 @@ impl Layout {
         // An entry of a keep list may read like a total. One with cents in it is no entry.
         layout.keeps_footer =
             reading.keep_footer || (expectation.keep_list && !layout.body.has_fractions());
+        if expectation.keep_list {
+            layout.row_marks.entry_columns = layout.key_columns(&expectation.names);
+        }
         layout.follow_choices(reading);
         Ok(layout)
     }

@@ -30,7 +30,7 @@ pub use folder::{Correction, FolderReading};
 pub(crate) use labels::Label;
 pub(crate) use layout::{Expectation, Layout};
 pub(crate) use notation::{DirectionMarks, Notation, agreed, settle_notations};
-pub(crate) use odd_lines::{Scrutiny, label_of};
+pub(crate) use odd_lines::{Scrutiny, is_statistic, label_of};
 pub(crate) use options::{DatasetEntity, declare_dataset_entity};
 pub use options::{Header, Reading, Source};
 #[cfg(feature = "gui")]

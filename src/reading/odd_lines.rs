@@ -5,6 +5,7 @@
 
 use super::labels::Label;
 use super::sample::{Class, Shape};
+use super::vocabulary::Words;
 use crate::format::Cells;
 
 /// How closely the lines of a block are looked at.
@@ -25,6 +26,10 @@ pub struct RowMarks {
     pub(super) code_column: Option<usize>,
     /// The columns in which the rows have dates, codes or text, and not amounts.
     naming_columns: Vec<NamingColumn>,
+    /// The first column in which most rows have a date.
+    date_column: Option<usize>,
+    /// The columns whose cells say what a keep list keeps.
+    pub(super) entry_columns: Vec<usize>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -45,6 +50,9 @@ impl RowMarks {
             if is_code && shape.class != Class::Date && shape.fill == 1.0 {
                 marks.code_column.get_or_insert(position);
             }
+            if shape.class == Class::Date && shape.fill > 0.5 {
+                marks.date_column.get_or_insert(position);
+            }
             if is_code || shape.class != Class::Number {
                 let has_digits = is_code || shape.class == Class::Date;
                 marks.naming_columns.push(NamingColumn {
@@ -58,6 +66,20 @@ impl RowMarks {
 
     /// Returns whether a line has a label, or nothing that names it as a row is named.
     pub fn is_odd(&self, cells: &Cells) -> bool {
+        // Skipping an entry of a keep list would have it deleted.
+        let is_entry = |column: &usize| {
+            let cell = cells.value(*column);
+            !cell.is_empty() && Label::of(&cell) != Some(Label::Total)
+        };
+        if self.entry_columns.iter().any(is_entry) {
+            return false;
+        }
+        let has_code = self
+            .code_column
+            .is_some_and(|column| is_date_or_code(&cells.value(column)));
+        let is_undated = self
+            .date_column
+            .is_some_and(|column| !is_date_or_code(&cells.value(column)));
         let has_name = self.naming_columns.iter().any(|column| {
             let cell = cells.value(column.position);
             if column.has_digits {
@@ -68,7 +90,7 @@ impl RowMarks {
         });
         // A heading stands alone in the first cell, even where the rows have their names there.
         let is_nameless = !has_name && !self.naming_columns.is_empty();
-        is_nameless || cells.used() == 1 || label_of(cells).is_some()
+        is_nameless || (is_undated && !has_code) || cells.used() == 1 || label_of(cells).is_some()
     }
 }
 
@@ -83,6 +105,16 @@ pub(super) fn ends_in_digit(raw: &[u8]) -> bool {
         [.., last, b'"'] | [.., last] => last.is_ascii_digit(),
         [] => false,
     }
+}
+
+/// Returns whether a line starts with a word such as `Average`, and has no other words.
+pub fn is_statistic(cells: &Cells) -> bool {
+    const STATISTICS: Words = Words::new(
+        "average avg mean median count minimum maximum mittelwert durchschnitt anzahl moyenne promedio gemiddelde",
+    );
+    let mut texts = cells.texts();
+    texts.retain(|cell| cell.trim_start().starts_with(char::is_alphabetic));
+    matches!(&texts[..], [label] if STATISTICS.is(label))
 }
 
 /// Returns a line's first label, and its column.

@@ -8,9 +8,20 @@ use crate::value::Currency;
 const NOT_A_MOVEMENT: [&str; 9] = [
     "limit", "score", "card", "id", "no", "number", "count", "stock", "time",
 ];
+/// Further names for money out and money in. `Payments` is either, by what stands beside it.
+const LOOSER_MOVEMENTS: [(Words, Words); 2] = [
+    (
+        Words::new("payment payments paid expenses disbursements ut"),
+        Words::new("receipt receipts received deposit deposits income inn"),
+    ),
+    (
+        Words::new("charge charges purchases"),
+        Words::new("payment payments credits"),
+    ),
+];
 /// What the name of a direction column is made of, as `D/C` and `Soll/Haben-Kennzeichen` are.
 const DIRECTION_WORDS: Words = Words::new(
-    "d c s h dc cd sh drcr crdr cdt dbt db deb cred debitcredit creditdebit sollhaben or type typ \
+    "d c s h k dk dc cd sh drcr crdr cdt dbt db deb cred debitcredit creditdebit sollhaben or type typ \
      tipo art direction dir sign indicator ind flag mark code kz kennzeichen sens segno transaction \
      trans txn tran tx entry movement booking posting amount umsatzart buchungsart",
 );
@@ -25,6 +36,8 @@ pub enum ValueCells {
         debit: usize,
         credit: usize,
         debits_negative: bool,
+        /// Others write every credit with a minus.
+        credits_negative: bool,
         /// It is the other way round, as in a cash book, where a debit is money coming in.
         is_reversed: bool,
     },
@@ -39,6 +52,21 @@ pub enum ValueCells {
 }
 
 impl ValueCells {
+    /// Returns the net of two columns, with the signs that their cells show.
+    pub fn net(columns: &[Column], debit: usize, credit: usize) -> ValueCells {
+        let debits = &columns[debit].evidence;
+        let credits = &columns[credit].evidence;
+        ValueCells::Net {
+            debit,
+            credit,
+            debits_negative: debits.negative > debits.positive,
+            credits_negative: credits.negative > 0
+                && credits.positive == 0
+                && debits.negative < debits.positive,
+            is_reversed: false,
+        }
+    }
+
     /// Returns the column that stands for the value: the only one, the debit or the amount.
     #[inline]
     pub fn first(self) -> usize {
@@ -97,8 +125,27 @@ pub fn find_signed_amount(columns: &[Column]) -> Option<ValueCells> {
 
 /// Finds a debit and a credit column whose names differ in nothing else, or else the first of each.
 pub fn find_net(columns: &[Column]) -> Option<ValueCells> {
-    let debits = movement_columns(columns, DEBIT, CREDIT);
-    let credits = movement_columns(columns, CREDIT, DEBIT);
+    if let Some((debit, credit)) = find_movements(columns, DEBIT, CREDIT) {
+        return Some(ValueCells::net(columns, debit, credit));
+    }
+    // These words name other things too, so no row may have an amount under both.
+    let rows = columns.iter().map(|column| column.evidence.filled).max()?;
+    let moved =
+        |column: usize| columns[column].evidence.positive + columns[column].evidence.negative;
+    for (out, into) in LOOSER_MOVEMENTS {
+        if let Some((debit, credit)) = find_movements(columns, out, into)
+            && moved(debit) + moved(credit) <= rows
+        {
+            return Some(ValueCells::net(columns, debit, credit));
+        }
+    }
+    None
+}
+
+/// Returns the positions of a column of money out and of one of money in.
+fn find_movements(columns: &[Column], out: Words, into: Words) -> Option<(usize, usize)> {
+    let debits = movement_columns(columns, out, into);
+    let credits = movement_columns(columns, into, out);
     let mut pair = (*debits.first()?, *credits.first()?);
     for debit in debits {
         let qualifier = movement_qualifier(&columns[debit]);
@@ -110,14 +157,7 @@ pub fn find_net(columns: &[Column]) -> Option<ValueCells> {
             break;
         }
     }
-    let (debit, credit) = pair;
-    let seen = &columns[debit].evidence;
-    Some(ValueCells::Net {
-        debit,
-        credit,
-        debits_negative: seen.negative > seen.positive,
-        is_reversed: false,
-    })
+    Some(pair)
 }
 
 /// Returns the columns of money that are named with one of `words`, and with none of `opposite`.

@@ -22,16 +22,18 @@ pub const BALANCE: Words =
 pub const DEBIT: Words = Words(
     "debit debits debite debet debito dr withdrawal withdrawals out outflow soll belastung \
      lastschrift ausgang ausgaben addebito addebiti dare uscite cargo cargos debe af uttag \
+     expense spent \
      дебет расход 支出 借方 出金 출금",
 );
 pub const CREDIT: Words = Words(
     "credit credits credite kredit credito cr deposit deposits in inflow haben gutschrift \
      eingang einnahmen accredito accrediti avere entrate abono abonos haber bij insattning \
+     income received \
      кредит приход 收入 贷方 貸方 入金 입금",
 );
 /// Abbreviations that stand in a direction cell, but are too short to go by in a name.
 const DEBIT_MARK: Words = Words("d s db dbit");
-const CREDIT_MARK: Words = Words("c h crdt");
+const CREDIT_MARK: Words = Words("c h k crdt");
 pub const CURRENCY: Words = Words(
     "currency ccy cur curr wahrung waehrung devise divisa moneda moeda munt waluta mena \
      валюта 币种 通貨",
@@ -84,7 +86,8 @@ const QUANTITY: Words = Words(
 /// Names of columns whose numbers are codes, beyond those of IDs, accounts and references.
 const CODE: Words = Words(
     "version release build phone telephone tel telefon mobile fax zip postcode postal plz gl center \
-     centre kostenstelle section chapter clause article artikel item part ean upc gtin barcode serial",
+     centre kostenstelle section chapter clause article artikel item part ean upc gtin barcode serial \
+     order note list element grade line form schedule class group level band type category period",
 );
 
 /// Only this many characters of a name are looked at, since a cell of any length may be tried as one.
@@ -248,7 +251,12 @@ impl NumberMeaning {
         if AMOUNT.in_name(name) {
             return NumberMeaning::Quantity;
         }
-        for word in words_of(name).iter().rev() {
+        let mut words = words_of(name);
+        // `Sales per order` is about sales.
+        if let Some(position) = words.iter().position(|word| word == "per") {
+            words.truncate(position);
+        }
+        for word in words.iter().rev() {
             if [IDENTIFIER, ACCOUNT, REFERENCE, CODE]
                 .iter()
                 .any(|words| words.has(word))

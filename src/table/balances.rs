@@ -2,14 +2,16 @@
 
 use std::hash::{BuildHasher, Hasher};
 
+use jiff::civil::Date;
+
 use super::chain::{Chain, ChainResult, Step};
 use super::lines::BalanceLine;
 use super::{AmountCell, Concern, ConcernKind, Field, Table};
 use crate::error::Result;
 use crate::format::{Cells, Splitter};
 use crate::reading::vocabulary::names_own_account;
-use crate::reading::{Label, ValueCells};
-use crate::value::{Amount, Currency, read_amount};
+use crate::reading::{Kind, Label, ValueCells};
+use crate::value::{Amount, Currency, read_amount, read_date};
 use crate::workers::WorkerPool;
 
 /// A file with more breaks than this gets one concern for the rest.
@@ -49,6 +51,8 @@ pub(super) struct Fit {
     pub proven_rows: u64,
     pub failures: u64,
     pub balances: Balances,
+    /// Money goes both in and out, as it does not in a list of invoices.
+    has_both_signs: bool,
     /// What fails, in words.
     messages: Vec<String>,
 }
@@ -57,7 +61,8 @@ impl Fit {
     /// Returns whether the balances plainly follow from the rows. In a table of invoices with a
     /// `Balance` column they do not, and that is no fault.
     pub fn is_convincing(&self) -> bool {
-        self.proven_rows > 0 && self.proven_rows >= 2 * self.failures
+        let is_short_statement = self.has_both_signs && self.failures == 1;
+        self.proven_rows > 0 && (self.proven_rows >= 2 * self.failures || is_short_statement)
     }
 
     pub fn concerns(&self, source: &str) -> Vec<Concern> {
@@ -100,6 +105,8 @@ struct Walk<'t> {
     convention: Convention,
     running_balance: Option<Field>,
     account_column: Option<usize>,
+    /// The column of dates, unless their order of day and month is in doubt.
+    date_column: Option<usize>,
     chain: Chain,
     /// The step that rows without a balance are added to, if the newest comes first.
     open_step: Option<Step>,
@@ -107,6 +114,10 @@ struct Walk<'t> {
     carried: Amount,
     rows: u64,
     sum: Amount,
+    has_money_in: bool,
+    has_money_out: bool,
+    /// The number of headings so far that an opening balance follows. Each starts an account.
+    sections: u64,
     currency: Option<Currency>,
     has_several_currencies: bool,
     lines_ahead: &'t [BalanceLine],
@@ -127,11 +138,17 @@ impl<'t> Walk<'t> {
                 .columns
                 .iter()
                 .position(|column| names_own_account(&column.name)),
+            date_column: table
+                .date_column()
+                .filter(|column| table.columns[*column].doubtful_cell(Kind::Date).is_none()),
             chain: Chain::default(),
             open_step: None,
             carried: Amount::ZERO,
             rows: 0,
             sum: Amount::ZERO,
+            has_money_in: false,
+            has_money_out: false,
+            sections: 0,
             currency: None,
             has_several_currencies: false,
             lines_ahead: &table.odd_lines.balances,
@@ -150,6 +167,8 @@ impl<'t> Walk<'t> {
             money.amount
         };
         self.rows += 1;
+        self.has_money_in |= change > Amount::ZERO;
+        self.has_money_out |= change.is_negative();
         self.sum = self.sum.plus(change)?;
         self.has_several_currencies |=
             *self.currency.get_or_insert(money.currency) != money.currency;
@@ -171,6 +190,7 @@ impl<'t> Walk<'t> {
         let step = Step {
             account: self.account_of(cells, balance.currency),
             line,
+            date: self.date_of(cells),
             before,
             after: balance.amount,
         };
@@ -185,9 +205,16 @@ impl<'t> Walk<'t> {
         Ok(())
     }
 
+    fn date_of(&self, cells: &Cells) -> Option<Date> {
+        let column = self.date_column?;
+        let order = self.table.columns[column].notation.order;
+        read_date(&cells.value(column))?.in_order(order)
+    }
+
     fn account_of(&self, cells: &Cells, currency: Currency) -> u64 {
         let mut hasher = foldhash::fast::FixedState::default().build_hasher();
         hasher.write(currency.as_bytes());
+        hasher.write_u64(self.sections);
         if let Some(column) = self
             .account_column
             .filter(|_| self.table.balance_is_by_account)
@@ -202,6 +229,7 @@ impl<'t> Walk<'t> {
             && next.line < line
         {
             self.lines_ahead = later;
+            self.sections += u64::from(next.is_opening && next.follows_heading);
             let mut splitter = Splitter::default();
             if let Some(amount) =
                 self.stated_amount(&splitter.split(&next.bytes, self.table.row_format()))?
@@ -235,14 +263,54 @@ impl<'t> Walk<'t> {
         }
         let chain = std::mem::take(&mut self.chain).finish();
         let mut fit = fit_of_chain(&chain);
+        fit.has_both_signs = self.has_money_in && self.has_money_out;
         // A column that does not run shows nothing, either way.
         if !fit.is_convincing() {
             fit.messages.clear();
         }
         if !self.has_several_currencies {
+            self.drop_page_breaks();
+            self.balance_off_closings()?;
             self.check_stated(&chain, &mut fit)?;
         }
         Ok(fit)
+    }
+
+    /// A balance that is carried forward and at once brought forward opens and closes nothing.
+    fn drop_page_breaks(&mut self) {
+        let mut kept: Vec<StatedBalance> = Vec::new();
+        for stated in std::mem::take(&mut self.stated) {
+            let is_among_rows = (1..self.rows).contains(&stated.rows_above);
+            let is_its_closing = |last: &mut StatedBalance| {
+                !last.is_opening
+                    && last.rows_above == stated.rows_above
+                    && last.amount.abs() == stated.amount.abs()
+            };
+            let is_page_break =
+                is_among_rows && stated.is_opening && kept.pop_if(is_its_closing).is_some();
+            if !is_page_break {
+                kept.push(stated);
+            }
+        }
+        self.stated = kept;
+    }
+
+    /// A bookkeeper writes the closing balance on the other side, so that both sides add up alike.
+    fn balance_off_closings(&mut self) -> Result<()> {
+        if !self.amounts.value_cells.is_net() || self.running_balance.is_some() {
+            return Ok(());
+        }
+        for position in 1..self.stated.len() {
+            let opening = self.stated[position - 1];
+            let closing = &mut self.stated[position];
+            let expected = opening
+                .amount
+                .plus(closing.sum_above.minus(opening.sum_above)?)?;
+            if opening.is_opening && !closing.is_opening && closing.amount == -expected {
+                closing.amount = expected;
+            }
+        }
+        Ok(())
     }
 
     fn check_stated(&self, chain: &ChainResult, fit: &mut Fit) -> Result<()> {

@@ -6,6 +6,8 @@
 
 use foldhash::HashMap;
 
+use jiff::civil::Date;
+
 use crate::value::Amount;
 
 /// Past this many loose ends the rows are in no order, or the column is no running balance.
@@ -17,6 +19,8 @@ pub(super) struct Step {
     /// A hash of the row's account and currency. Each of those has a balance of its own.
     pub account: u64,
     pub line: u64,
+    /// `None` unless its date is beyond doubt.
+    pub date: Option<Date>,
     pub before: Amount,
     pub after: Amount,
 }
@@ -27,6 +31,7 @@ struct LooseEnd {
     surplus: i64,
     balance: Amount,
     line: u64,
+    date: Option<Date>,
 }
 
 /// The steps so far.
@@ -91,6 +96,7 @@ impl Chain {
             surplus: 0,
             balance,
             line: step.line,
+            date: step.date,
         });
         if end.surplus * surplus < 0 {
             self.downward_links -= surplus;
@@ -111,6 +117,8 @@ impl Chain {
             by_account.entry(account).or_default().push(end);
         }
         let accounts = by_account.len();
+        // One step starts the chain, and one link may go against the others, which counts twice.
+        let is_in_order = self.downward_links.unsigned_abs() + 3 >= self.steps;
         let mut unlinked_steps = 0;
         for mut ends in by_account.into_values() {
             // Oldest first, so that each start comes after the end that it should have followed.
@@ -131,7 +139,17 @@ impl Chain {
                 });
             }
             if let ([start], [finish], 1) = (&starts[..], &finishes[..], accounts) {
-                result.ends = Some((start.balance, finish.balance));
+                // Where a statement closes at its opening balance, its two ends link up. A row
+                // that is missing then leaves one chain, which starts later than it finishes.
+                if is_in_order && finish.date.is_some() && start.date > finish.date {
+                    result.breaks.push(Break {
+                        line: start.line,
+                        found: start.balance,
+                        expected: finish.balance,
+                    });
+                } else {
+                    result.ends = Some((start.balance, finish.balance));
+                }
             }
         }
         result.links = self.steps - unlinked_steps.max(1).min(self.steps);

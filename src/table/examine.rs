@@ -6,7 +6,7 @@
 use encoding_rs::Encoding;
 
 use super::balances::{Balances, Fit};
-use super::lines::{LineJudge, OddLines};
+use super::lines::{LineJudge, OddLines, Refuted};
 use super::proof::Signs;
 use super::scan::Stage;
 use super::{Batch, Concern, Origin, Scan, Table, with_rereading};
@@ -290,7 +290,13 @@ impl Table {
                 self.accept(&likely_rows);
             }
             let mut all = plain.clone();
-            self.odd_lines = self.judge_odd_lines(extent, &mut all, pool)?;
+            let (mut decided, refuted) =
+                self.judge_odd_lines(extent, &Refuted::default(), &mut all, pool)?;
+            if !refuted.is_empty() {
+                all = plain.clone();
+                (decided, _) = self.judge_odd_lines(extent, &refuted, &mut all, pool)?;
+            }
+            self.odd_lines = decided;
             self.accept(&all);
         }
         if self.is_fully_examined {
@@ -304,17 +310,18 @@ impl Table {
     fn judge_odd_lines(
         &self,
         extent: Extent,
+        refuted: &Refuted,
         findings: &mut Findings,
         pool: &WorkerPool,
-    ) -> Result<OddLines> {
+    ) -> Result<(OddLines, Refuted)> {
         let scan = self.scan_to_examine(extent, pool)?;
-        let mut judge = LineJudge::new(self);
+        let mut judge = LineJudge::new(self, refuted);
         let mut block = Block::default();
         while let Some(batch) = scan.next_batch(&mut block)? {
             pool.check()?;
             for row in batch.rows() {
                 if !batch.is_odd(&row) {
-                    judge.take_row(&row)?;
+                    judge.take_plain_line(&row)?;
                 } else if judge.take_odd_line(&row)? {
                     findings.observe(&row);
                 }
@@ -323,7 +330,7 @@ impl Table {
                 break;
             }
         }
-        Ok(judge.finish(self.is_fully_examined))
+        judge.finish(self.is_fully_examined)
     }
 
     fn scan_to_examine(&self, extent: Extent, pool: &WorkerPool) -> Result<Scan<'_>> {

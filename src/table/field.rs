@@ -58,6 +58,7 @@ struct Sample {
     /// Whether the debits are negative, if there are any and all have one sign. Otherwise it takes
     /// all of them to tell whether the file writes debits with a minus.
     are_debits_negative: Option<bool>,
+    has_positive_credits: bool,
 }
 
 impl Sample {
@@ -71,7 +72,11 @@ impl Sample {
             Some((0, 1..)) => Some(false),
             _ => None,
         };
+        let credits = cells
+            .second()
+            .and_then(|position| table.columns.get(position));
         Sample {
+            has_positive_credits: credits.is_some_and(|column| column.evidence.positive > 0),
             evidence: evidence.clone(),
             are_debits_negative,
         }
@@ -179,9 +184,11 @@ impl Field {
                 debit,
                 credit,
                 debits_negative,
+                credits_negative,
                 is_reversed,
             } => {
-                let net = self.read_net(cells, debit, credit, debits_negative)?;
+                let credit_cell = self.read_credit(cells, credit, credits_negative)?;
+                let net = self.read_net(cells, debit, debits_negative, credit, credit_cell)?;
                 match net {
                     AmountCell::Amount(money) if is_reversed => AmountCell::Amount(Money {
                         amount: -money.amount,
@@ -195,7 +202,13 @@ impl Field {
                 amount,
                 fee,
                 fees_negative,
-            } => self.read_net(cells, fee, amount, fees_negative)?,
+            } => self.read_net(
+                cells,
+                fee,
+                fees_negative,
+                amount,
+                self.read_cell(cells, amount)?,
+            )?,
             ValueCells::Directed { amount, direction } => {
                 self.read_directed(cells, amount, direction)?
             }
@@ -277,15 +290,39 @@ impl Field {
         }
     }
 
+    fn read_credit(
+        &self,
+        cells: &Cells,
+        column: usize,
+        credits_negative: bool,
+    ) -> Result<AmountCell> {
+        let mut cell = self.read_cell(cells, column)?;
+        if let AmountCell::Amount(money) = &mut cell {
+            // It takes all credits to tell a reversal from a file that writes them with a minus.
+            let is_unproven = self
+                .sample
+                .as_ref()
+                .is_some_and(|sample| !sample.has_positive_credits);
+            if is_unproven && money.amount.is_negative() {
+                return Err(self.surprised());
+            }
+            if credits_negative {
+                money.amount = -money.amount;
+            }
+        }
+        Ok(cell)
+    }
+
+    /// Takes a row's debit off its credit, which has been read from `credit_column`.
     fn read_net(
         &self,
         cells: &Cells,
         debit_column: usize,
-        credit_column: usize,
         debits_negative: bool,
+        credit_column: usize,
+        credit: AmountCell,
     ) -> Result<AmountCell> {
         let debit = self.read_cell(cells, debit_column)?;
-        let credit = self.read_cell(cells, credit_column)?;
         let mut net = match debit {
             AmountCell::Amount(money) => money,
             AmountCell::Blank => return Ok(credit),

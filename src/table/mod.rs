@@ -24,7 +24,7 @@ mod proof;
 mod rereading;
 mod scan;
 mod summary;
-mod sums;
+
 mod total;
 
 pub(crate) use balances::Balances;

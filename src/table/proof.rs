@@ -152,12 +152,14 @@ impl Table {
                 debit,
                 credit,
                 debits_negative,
+                credits_negative,
                 ..
             } => {
                 let cells = ValueCells::Net {
                     debit,
                     credit,
                     debits_negative,
+                    credits_negative,
                     is_reversed: true,
                 };
                 (is_bookkeeping_debit(&self.columns[debit].name) && !debits_negative)
@@ -212,6 +214,13 @@ impl Table {
                     fee,
                     fees_negative,
                 }));
+            }
+            for other in of_kind(Kind::Amount).take(MOST_COLUMNS_TRIED) {
+                // Money in and money out, under names that no word list knows.
+                if self.columns[other].evidence.filled < self.rows_examined {
+                    readings.push(Signs::of(ValueCells::net(&self.columns, other, amount)));
+                    readings.push(Signs::of(ValueCells::net(&self.columns, amount, other)));
+                }
             }
             if self.columns[amount].evidence.negative == 0 {
                 let has_marks =

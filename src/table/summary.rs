@@ -93,7 +93,16 @@ impl SourceSummary {
         {
             let reason: &str = stretch[0].reason.into();
             stretches.push(match stretch {
-                [first, .., last] => format!("lines {} to {} ({reason})", first.line, last.line),
+                [first, last] => format!("lines {} and {} ({reason})", first.line, last.line),
+                [first, .., last] if last.line - first.line < stretch.len() as u64 => {
+                    format!("lines {} to {} ({reason})", first.line, last.line)
+                }
+                [first, .., last] => format!(
+                    "{} lines from {} to {} ({reason})",
+                    stretch.len(),
+                    first.line,
+                    last.line
+                ),
                 _ => format!("line {} ({reason})", stretch[0].line),
             });
         }

@@ -191,3 +191,139 @@ fn a_total_settles_a_doubtful_decimal_mark() {
     let text = "name;amount\nAnn;1.250\nBo;500\nTotal;1.750\n";
     assert_eq!(read(text, ""), json!([2, "1750", []]));
 }
+
+#[test]
+fn a_row_that_equals_the_sum_above_it_by_chance_stays() {
+    for (text, rows, sum) in [
+        (
+            "name,week,amount\nAnn,1,20\n,2,20\n,3,40\nBo,1,35\n,2,38\n",
+            5,
+            "153",
+        ),
+        (
+            "name,year,amount\nWest,2024,30\n,2025,55\nEast,2024,15\n,2026,100\n",
+            4,
+            "200",
+        ),
+        (
+            "supplier,amount\nEsso,1.00\nShell,2.50\nTotal Tools,3.50\nZed,5.00\n",
+            4,
+            "12.00",
+        ),
+        (
+            "date,memo,amount\n2026-03-01,Tea,1.00\n2026-03-02,Bus,2.00\n,Pending,3.00\n",
+            3,
+            "6.00",
+        ),
+    ] {
+        assert_eq!(read(text, ""), json!([rows, sum, []]), "{text}");
+    }
+}
+
+#[test]
+fn a_total_needs_no_known_word_and_may_stand_on_top() {
+    let (header, rows) = STATEMENT.split_once('\n').unwrap();
+    for text in [
+        format!("{STATEMENT},Kopā,495.50\n"),
+        format!("{STATEMENT},Net movement,495.50\n"),
+        format!("{STATEMENT}Total,,495.50\nCount,,3\n"),
+        format!("{header}\n,Total,495.50\n{rows}"),
+        "region,amount\nTotal,495.50\nEast,400.00\nWest,90.00\nNorth,5.50\n".to_owned(),
+        "region,amount\nEast,400.00\nWest,90.00\nNorth,5.50\nAll,495.50\n".to_owned(),
+    ] {
+        assert_eq!(read(&text, ""), json!([3, "495.50", []]), "{text}");
+    }
+    let months = format!(
+        "{STATEMENT},March,495.50\n2026-04-01,Tea,1.00\n2026-04-02,Bus,2.00\n,April,3.00\n"
+    );
+    assert_eq!(read(&months, ""), json!([5, "498.50", []]));
+}
+
+#[test]
+fn every_sum_on_a_total_line_is_tested_but_no_average() {
+    let payroll = |total: &str| {
+        format!(
+            "id,rate,gross,amount\nE1,10.00,100.00,80.00\nE2,20.00,200.00,160.00\nTotal,15.00,300.00,{total}\n"
+        )
+    };
+    assert_eq!(read(&payroll("240.00"), ""), json!([2, "240.00", []]));
+    assert_eq!(
+        read(&payroll("250.00"), ""),
+        json!([2, "240.00", ["total_mismatch"]])
+    );
+}
+
+#[test]
+fn a_posting_that_is_called_a_balance_is_a_row() {
+    for (text, rows, sum) in [
+        (
+            "invoice,date,memo,amount\nI-1,2026-03-01,Deposit,1.00\nI-2,2026-03-14,Closing balance,4.00\n\
+          I-3,2026-03-15,Design,7.00\n",
+            3,
+            "12.00",
+        ),
+        (
+            "date,account,memo,amount\n2026-01-01,Cash,Opening balance,5.00\n2026-01-01,Equity,Opening balance,-5.00\n\
+          2026-01-15,Cash,Sale,4.00\n2026-01-15,Sales,Sale,-3.00\n",
+            4,
+            "1.00",
+        ),
+        // The statement's own account, which every row has, makes no posting of its balance.
+        (
+            "account,date,memo,amount\n4711,2026-03-01,Opening balance,9.00\n4711,2026-03-02,Tea,-1.00\n\
+          4711,2026-03-03,Bus,-2.00\n",
+            2,
+            "-3.00",
+        ),
+    ] {
+        assert_eq!(read(text, ""), json!([rows, sum, []]), "{text}");
+    }
+}
+
+#[test]
+fn balances_hold_across_pages_sides_and_accounts() {
+    let (header, rows) = STATEMENT.split_once('\n').unwrap();
+    for (text, count, sum) in [
+        (format!("{header}\n2026-03-01,Previous balance,9.00\n{rows}2026-03-31,New balance,504.50\n"), 3, "495.50"),
+        (format!("{STATEMENT},Carried forward,495.50\n,Brought forward,495.50\n2026-03-09,Tea,-1.00\n"), 4, "494.50"),
+        ("date,memo,debit,credit\n2026-03-01,Balance b/d,100.00,\n2026-03-02,Shop,,10.00\n2026-03-03,Sale,25.00,\n\
+          2026-03-31,Balance c/d,,115.00\n,Total,125.00,125.00\n".to_owned(), 2, "-15.00"),
+        ("date,memo,amount,balance\nChecking\n,Opening balance,,10.00\n2026-03-13,Tea,-1.00,9.00\n2026-03-14,Pay,2.00,11.00\n\
+          Savings\n,Opening balance,,50.00\n2026-03-15,Interest,1.00,51.00\n2026-03-16,Gift,2.00,53.00\n".to_owned(), 4, "4.00"),
+    ] {
+        assert_eq!(read(&text, ""), json!([count, sum, []]), "{text}");
+    }
+}
+
+#[test]
+fn a_missing_row_shows_in_a_statement_that_ends_where_it_began() {
+    let text = "date,memo,amount,balance\n2026-03-13,Tea,-10.00,-10.00\n2026-03-14,Bus,-5.00,-15.00\n\
+                2026-03-20,Refund,2.00,-20.00\n2026-03-28,Payment,20.00,0.00\n";
+    assert_eq!(read(text, ""), json!([4, "7.00", ["balance_break"]]));
+}
+
+#[test]
+fn no_entry_of_a_keep_list_is_skipped() {
+    let index = "name\nAnn\nCy\nOpening balance\nTotal Tools\nOld\n";
+    let live = "name,joined,fee\nOpening balance,2026-03-01,1.00\nAnn,2026-03-02,2.00\nCy,,\nTotal Tools,,3.00\n";
+    let summary = Folder::pair(index, live).json("subtract a.csv b.csv --key name");
+    assert_eq!(summary["result"], 1);
+}
+
+#[test]
+fn money_in_and_out_is_found_under_other_names_and_signs() {
+    for (names, credit) in [
+        ("Payments,Receipts", "250.00"),
+        ("Charges,Payments", "250.00"),
+        ("Spent,Received", "250.00"),
+        ("Debit,Credit", "-250.00"),
+    ] {
+        let text = format!(
+            "date,memo,{names}\n2026-03-02,Shop,10.00,\n2026-03-13,Pay,,{credit}\n2026-03-14,Rent,75.50,\n"
+        );
+        assert_eq!(read(&text, ""), json!([3, "164.50", []]), "{text}");
+    }
+    let proven = "date,memo,Menot,Tulot,balance\n2026-03-02,Shop,10.00,,90.00\n2026-03-13,Pay,,250.00,340.00\n\
+                  2026-03-14,Rent,75.50,,264.50\n";
+    assert_eq!(read(proven, ""), json!([3, "164.50", []]));
+}

@@ -1,8 +1,8 @@
 //! The running sums of a table's rows, against which a line that may be a total is tested.
 
-use super::{AmountCell, Field, Money};
 use crate::error::Result;
 use crate::format::Cells;
+use crate::table::{AmountCell, Field, Money};
 use crate::value::{Amount, Currency, Totals};
 
 /// A total may cover the rows since any of this many earlier totals or headings, or all rows.
@@ -13,6 +13,12 @@ const MOST_STARTS: usize = 200;
 struct Flows {
     positive: Totals,
     negative: Totals,
+}
+
+impl Flows {
+    fn net(&self) -> Result<Amount> {
+        in_currency(&self.positive, None)?.plus(in_currency(&self.negative, None)?)
+    }
 }
 
 /// The sums of all rows up to some line.
@@ -36,6 +42,8 @@ pub(super) struct Sums {
     pub fields: Vec<Field>,
     now: Checkpoint,
     starts: Vec<Checkpoint>,
+    /// For each field, the size of its largest amount.
+    largest: Vec<Amount>,
 }
 
 impl Sums {
@@ -45,6 +53,7 @@ impl Sums {
             flows: vec![Flows::default(); fields.len()],
         };
         Sums {
+            largest: vec![Amount::ZERO; fields.len()],
             fields,
             starts: vec![now.clone()],
             now,
@@ -57,8 +66,10 @@ impl Sums {
 
     pub fn add_row(&mut self, cells: &Cells) -> Result<()> {
         self.now.rows += 1;
-        for (field, flows) in self.fields.iter().zip(&mut self.now.flows) {
+        for (position, field) in self.fields.iter().enumerate() {
             if let AmountCell::Amount(money) = field.read_amount(cells)? {
+                self.largest[position] = self.largest[position].max(money.amount.abs());
+                let flows = &mut self.now.flows[position];
                 let side = if money.amount.is_negative() {
                     &mut flows.negative
                 } else {
@@ -87,8 +98,24 @@ impl Sums {
 
     /// Returns the sum of a field over all rows so far, whatever their currencies.
     pub fn total(&self, field: usize) -> Result<Amount> {
-        let flows = &self.now.flows[field];
-        in_currency(&flows.positive, None)?.plus(in_currency(&flows.negative, None)?)
+        self.now.flows[field].net()
+    }
+
+    /// Returns the sum of all rows or of those since the last start, whichever is nearer to `stated`.
+    pub fn nearest_sum(&self, field: usize, stated: Amount) -> Result<Amount> {
+        let all = self.total(field)?;
+        let last_start = self.starts.iter().rfind(|start| start.rows < self.now.rows);
+        let Some(start) = last_start else {
+            return Ok(all);
+        };
+        let recent = all.minus(start.flows[field].net()?)?;
+        let is_nearer = recent.minus(stated)?.abs() < all.minus(stated)?.abs();
+        Ok(if is_nearer { recent } else { all })
+    }
+
+    /// Returns the size of a field's largest amount so far.
+    pub fn largest(&self, field: usize) -> Amount {
+        self.largest[field]
     }
 
     /// Returns whether every amount of a field so far has had the same sign.
