@@ -30,7 +30,7 @@ impl SheetCell {
             }
             Data::DateTime(moment) => SheetCell::date(date_text(&moment)),
             Data::Bool(truth) => SheetCell::undeclared(truth.to_string().to_uppercase()),
-            // Banks export amounts and dates as text cells too, so these are read like a CSV file's.
+            // Banks export amounts and dates as text cells too, so these are read as in a CSV.
             Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => {
                 SheetCell::undeclared(text)
             }

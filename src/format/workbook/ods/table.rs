@@ -102,6 +102,8 @@ impl<'a> TableReader<'a> {
             // Text is in the paragraphs, and so is the name of a formula's error.
             let cell = match shown {
                 Some(text) if cell.text.is_empty() => SheetCell::undeclared(text),
+                // LibreOffice may store a formula's truth value as the number 1 or 0.
+                Some(text) if text == "TRUE" || text == "FALSE" => SheetCell::undeclared(text),
                 _ => cell,
             };
             if cell.text.is_empty() {
