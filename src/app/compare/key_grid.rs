@@ -7,6 +7,7 @@ use super::columns::{ShownColumns, combined_cell, grid_column, source_cell};
 use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::narrowed::Narrowed;
 use crate::app::settings::ViewPreferences;
+use crate::job::Summary;
 use crate::schema::ReportColumn;
 use crate::task::compare::browse::{KeyList, KeyRow, Note, Order, Query};
 use crate::task::compare::{Comparison, Notes};
@@ -117,7 +118,11 @@ fn fields_of_a_line<'a>(comparison: &Comparison, shown: &ShownColumns<'a>) -> Ve
 
 fn words_for_no_keys(comparison: &Comparison, query: &Query) -> &'static str {
     if *query == Query::default() {
-        "The files agree."
+        if Summary::Compare(&comparison.summary).is_in_doubt() {
+            "No row differs, but see the concern above."
+        } else {
+            "The files agree."
+        }
     } else if !query.search.is_empty() && !comparison.has_equal_keys() {
         "No difference holds this. To search the equal rows too, click Equal."
     } else {

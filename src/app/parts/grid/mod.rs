@@ -245,7 +245,7 @@ impl Grid {
         }
         let rows = fetch(range.clone());
         self.widths
-            .widen_for(ui, content.columns, rows.as_deref().unwrap_or_default());
+            .widen_for(ui, content, rows.as_deref().unwrap_or_default());
         self.fetched = Some(Fetched { range, rows });
     }
 

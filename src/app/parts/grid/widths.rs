@@ -39,7 +39,8 @@ impl ColumnWidths {
 
     /// Widens the columns for rows that have come into sight. They never narrow by themselves,
     /// which would make them jump about while the user scrolls.
-    pub fn widen_for(&mut self, ui: &Ui, columns: &[Column], rows: &[GridRow]) {
+    pub fn widen_for(&mut self, ui: &Ui, content: GridContent, rows: &[GridRow]) {
+        let columns = content.columns;
         let most_points = if columns.len() <= FEW_COLUMNS {
             grid::MOST_WIDTH_FOR_CELLS_OF_FEW_COLUMNS
         } else {
@@ -58,7 +59,7 @@ impl ColumnWidths {
             }
             let cells: Vec<&Cell> = rows
                 .iter()
-                .filter(|row| row.banner.is_none())
+                .filter(|row| row.banner.is_none() || index < content.pinned)
                 .filter_map(|row| row.cells.get(index))
                 .collect();
             let widest = widest_of(ui, &cells, MOST_CELLS_MEASURED / columns.len() + 1);
