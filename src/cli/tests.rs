@@ -11,7 +11,7 @@ use crate::options::{Declaration, Rule};
 use crate::packed::MANIFEST;
 
 /// Every flag is tried with each of these. A flag that takes none of them needs one more here.
-const SAMPLE_VALUES: [&str; 19] = [
+const SAMPLE_VALUES: [&str; 20] = [
     "1",
     "2",
     "x y",
@@ -22,6 +22,7 @@ const SAMPLE_VALUES: [&str; 19] = [
     "comma",
     "1=comma",
     "dmy",
+    "balance_break",
     "sum,near",
     "2026-01-31",
     "a=b",

@@ -10,7 +10,9 @@ use crate::error::{Error, Result};
 use crate::home::Home;
 use crate::packed::Release;
 use crate::publish::Publish;
-use crate::table::{Concern, Table};
+#[cfg(feature = "gui")]
+use crate::table::Concern;
+use crate::table::Table;
 use crate::task::Findings;
 use crate::workers::WorkerPool;
 
@@ -40,6 +42,7 @@ impl Outcome {
     }
 
     /// Returns each source's concerns, accepted or not, in the job's order.
+    #[cfg(feature = "gui")]
     pub(crate) fn concerns_by_source(&self) -> Vec<Vec<Concern>> {
         let figures = self.summary().figures();
         // A task with one source may open it by itself, and then has no figures for it.

@@ -65,8 +65,8 @@ impl Column {
     }
 }
 
-/// Returns whether numbers are plainly money or a measure. Others may be codes, among which `3.10` is
-/// not `3.1`. The column's name decides, or else some cell that is spelled as no code is.
+/// Returns whether numbers are plainly money or a measure. Others may be codes, among which `3.10`
+/// is not `3.1`. The column's name decides, or else some cell that is spelled as no code is.
 pub fn are_plainly_quantities(columns: &[&Column]) -> bool {
     let has_name = |meaning: NumberMeaning| {
         columns
@@ -78,7 +78,7 @@ pub fn are_plainly_quantities(columns: &[&Column]) -> bool {
     }
     let has_plain_cell = |column: &&Column| {
         let seen = &column.evidence;
-        // Under a name such as `Invoice`, it takes a minus or a currency: accounts end in `.00` too.
+        // Under a name such as `Invoice`, it takes a minus or a currency: codes end in `.00` too.
         if has_name(NumberMeaning::Code) {
             seen.negative > 0
                 || (seen.amounts_with_currency > 0 && seen.plain_quantities == seen.amounts)

@@ -31,6 +31,7 @@ impl<'b> Batch<'b> {
         self.odd_lines.binary_search(&row.line).is_ok()
     }
 
+    #[cfg(feature = "gui")]
     pub(super) fn skipped(&self) -> &[Skipped] {
         &self.skipped
     }

@@ -29,7 +29,7 @@ impl End {
 
 impl CompareSummary {
     /// Raises a concern for each balance that differs from the first source's, if the rows agree.
-    /// Where they do not, nobody takes the files for the same, and other balances are to be expected.
+    /// Where the rows differ, other balances are to be expected.
     pub(super) fn compare_balances(&mut self, tables: &[Table]) {
         if self.keys.differing() > 0 || self.keys.are_only_grouped() {
             return;

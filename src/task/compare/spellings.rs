@@ -61,7 +61,7 @@ impl ColumnSpellings {
         });
     }
 
-    /// Returns how many cells of the first source have a partner that is written alike in every other.
+    /// Returns how many of the first source's cells every other source writes alike.
     fn written_alike(&self, sources: usize) -> u64 {
         let mut alike = 0;
         for ours in self.counts.iter().filter(|count| count.source == 0) {
@@ -111,7 +111,7 @@ impl<'a> SpellingCounter<'a> {
         }
     }
 
-    /// Counts in a key that has one ranked row in each source, even if another of its cells differs.
+    /// Counts in a key that has one ranked row in each source, even if some other cell differs.
     /// It adds to `by_column`, and returns whether it found any.
     pub fn count_in_one_line(&mut self, rows: &KeyRows, by_column: &mut [u64]) -> bool {
         if self.columns.is_empty() {
