@@ -184,3 +184,18 @@ fn quiet_days_between_monthly_statements_are_no_gap_but_a_missing_month_is() {
         "No file covers: 2026-01-28 to 2026-03-03."
     );
 }
+
+#[test]
+fn a_card_download_that_has_only_some_rows_of_its_first_days_removes_none() {
+    let older = "2,A,1 10,B,2 10,Late,9 11,C,3 12,D,4 12,E,5 15,F,6 20,G,7";
+    let newer = "10,Late,9 12,E,5 15,F,6 20,G,7 29,H,8";
+    assert_eq!(merged(older, newer), "A B C D E F G H Late");
+    let in_posting_order = "12,E,5 10,Late,9 10,B,2 12,D,4 15,F,6 20,G,7 29,H,8";
+    assert_eq!(merged(older, in_posting_order), "A B C D E F G H Late");
+}
+
+#[test]
+fn one_row_that_is_gone_from_the_middle_is_restated() {
+    let older = "2,A,1 10,B,2 11,C,3 12,Void,4 15,D,5";
+    assert_eq!(merged(older, "10,B,2 11,C,3 15,D,5 29,E,6"), "A B C D E");
+}

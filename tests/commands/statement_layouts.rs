@@ -53,7 +53,8 @@ fn files_are_merged_by_meaning() {
 fn signs_that_a_balance_proved_hold_for_the_folder() {
     let header = "date,payee,debit,credit,balance";
     let january = format!(
-        "{header}\n2026-01-02,A,50.00,,150.00\n2026-01-05,B,,20.00,130.00\n2026-01-09,C,7.00,,137.00\n"
+        "{header}\n2026-01-02,A,50.00,,150.00\n2026-01-05,B,,20.00,130.00\n\
+         2026-01-09,C,7.00,,137.00\n"
     );
     let february = format!("{header}\n2026-02-02,D,,30.00,107.00\n");
     let folder = Folder::with(&[("s/1.csv", &january), ("s/2.csv", &february)]);

@@ -336,6 +336,10 @@ fn a_gap_is_a_concern_and_a_letter_is_not() {
     assert_eq!(folder.json("statements s")["concerns"], json!([]));
     assert_eq!(
         folder.json("statements s --to 2026-01-05")["concerns"],
-        json!([{"kind": "gap", "source": "s", "message": "No file covers: 2026-01-04 to 2026-01-05."}])
+        json!([{
+            "kind": "gap",
+            "source": "s",
+            "message": "No file covers: 2026-01-04 to 2026-01-05.",
+        }])
     );
 }

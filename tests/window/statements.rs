@@ -81,6 +81,6 @@ fn a_comparison_keeps_the_one_account_that_the_job_takes() {
     user.sees("1 row from 1 file");
     user.click("Compare with…");
     user.enter_path("Second file", "ledger.csv");
-    user.click("Compare");
+    user.click("Run: Compare");
     user.sees("No differences");
 }

@@ -37,6 +37,16 @@ struct UnlikeDay {
     other_rows: u64,
 }
 
+/// One of a download's first days, of which it may have only the rows that were booked late.
+#[derive(Clone, Copy)]
+struct EarlyDay {
+    day: i32,
+    owner_rows: u64,
+    /// The other's rows that the owner has not got in any form.
+    lacking_rows: u64,
+    has_correction: bool,
+}
+
 /// What the days that one download takes from another show about the two.
 #[derive(Default)]
 pub struct Conflict {
@@ -48,6 +58,7 @@ pub struct Conflict {
     /// The first day on which they have an amount in common.
     first_common_day: Option<i32>,
     unlike_days: Vec<UnlikeDay>,
+    early_days: Vec<EarlyDay>,
     /// They differ in a way that a download cut in mid-day does not explain.
     disagree: bool,
     /// Some of the days were asked for.
@@ -76,6 +87,14 @@ impl Conflict {
             disagree: owner_lacks_rows || (other_lacks_rows && !other_may_be_cut),
             ..Conflict::default()
         };
+        if is_early(day.day, &day.account.downloads[owner]) {
+            conflict.early_days.push(EarlyDay {
+                day: day.day,
+                owner_rows,
+                lacking_rows: other_rows.all - conflict.alike_rows,
+                has_correction: conflict.alike_rows > other_rows.shared,
+            });
+        }
         if other_rows.shared + day.reworded_rows(other) > 0 {
             conflict.first_common_day = Some(day.day);
         } else if owner_rows + other_rows.all > 0 {
@@ -88,10 +107,20 @@ impl Conflict {
         conflict
     }
 
-    /// Returns what a day shows that was given back from `newer`. It loses no row of either.
-    pub fn on_day_given_back(day: &Day, newer: usize) -> Conflict {
+    /// Returns what a day shows that was given back from `newer` to `older`. Neither loses a row.
+    pub fn on_day_given_back(day: &Day, older: usize, newer: usize) -> Conflict {
         let shared_rows = day.rows_of(newer).shared;
+        let mut early_days = Vec::new();
+        if is_early(day.day, &day.account.downloads[newer]) {
+            early_days.push(EarlyDay {
+                day: day.day,
+                owner_rows: day.rows_of(newer).all,
+                lacking_rows: day.rows_of(older).all - shared_rows,
+                has_correction: false,
+            });
+        }
         Conflict {
+            early_days,
             owner_rows: shared_rows,
             other_rows: shared_rows,
             shared_rows,
@@ -110,6 +139,7 @@ impl Conflict {
         let first_days = [self.first_common_day, more.first_common_day];
         self.first_common_day = first_days.into_iter().flatten().min();
         self.unlike_days.extend(more.unlike_days);
+        self.early_days.extend(more.early_days);
         self.disagree |= more.disagree;
         self.is_wanted |= more.is_wanted;
     }
@@ -118,13 +148,15 @@ impl Conflict {
     pub fn real_start(&self, downloads: Overlapping, account: &Account) -> Option<RealStart> {
         let owner = &account.downloads[downloads.owner];
         let other = &account.downloads[downloads.other];
-        let fewer_rows = self.owner_rows.min(self.other_rows);
-        if self.shared_rows > 0 || self.alike_rows * ROWS_PER_CHANCE_LIKENESS > fewer_rows {
-            let day = self.first_common_day?;
+        let all_rows = self.owner_rows + self.other_rows;
+        if self.shared_rows > 0 || self.alike_rows * ROWS_PER_CHANCE_LIKENESS > all_rows {
+            let first_common_day = self.first_common_day?;
+            let mut start = self.end_of_thin_start(owner, other);
+            if self.starts_late(owner, other, first_common_day) {
+                start = start.max(Some(first_common_day));
+            }
             let download = downloads.owner;
-            return self
-                .starts_late(owner, other, day)
-                .then_some(RealStart { download, day });
+            return start.map(|day| RealStart { download, day });
         }
         // Statements that are cut by posting date share no row, whichever file is the newer.
         if follows_on(owner, self.owner_rows, other) {
@@ -167,6 +199,35 @@ impl Conflict {
         let is_next_download = days_beyond >= delay_days.min(USUAL_DELAY_DAYS);
         let is_same_account = is_next_download || self.alike_rows > threatened_rows;
         threatened_rows > 0 && is_stretched && may_be_late && is_same_account
+    }
+
+    /// Returns the day after the owner's first days, if it has only a part of their rows. A card's
+    /// download starts so, since it is cut by posting date and each row bears its day of purchase.
+    fn end_of_thin_start(&self, owner: &Download, other: &Download) -> Option<i32> {
+        if owner.days.start <= other.days.start || owner.days.end <= other.days.end {
+            return None;
+        }
+        let mut early_days = self.early_days.clone();
+        early_days.sort_by_key(|early| early.day);
+        let mut lacking_rows = 0;
+        let mut owner_rows = 0;
+        let mut end = None;
+        for early in early_days.iter().take_while(|early| !early.has_correction) {
+            lacking_rows += early.lacking_rows;
+            // One row that is gone from otherwise full days has been cancelled, unless the order
+            // of the rows shows that this bank books some of them late.
+            let is_thin = lacking_rows > 1 && lacking_rows * 2 >= owner_rows;
+            if early.lacking_rows > 0 && (is_thin || owner.is_out_of_date_order) {
+                end = Some(early.day + 1);
+            }
+            owner_rows += early.owner_rows;
+        }
+        let is_next_download = owner.days.end - other.days.end >= USUAL_DELAY_DAYS;
+        if is_next_download || self.alike_rows > lacking_rows {
+            end
+        } else {
+            None
+        }
     }
 
     /// Returns the days on which only the other has rows.
@@ -230,6 +291,12 @@ impl Conflict {
         };
         Err(question.into())
     }
+}
+
+/// Returns whether a day is among a download's first. The very first may be far before the others.
+fn is_early(day: i32, download: &Download) -> bool {
+    let second_day = download.days_with_rows.get(1);
+    second_day.is_some_and(|second_day| day < second_day + USUAL_DELAY_DAYS)
 }
 
 /// Returns whether `later` is the statement after `earlier`, with `early_rows` dated back into it.

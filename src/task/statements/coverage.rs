@@ -22,26 +22,34 @@ pub struct Coverage {
     previous_amounts: RowAmounts,
 }
 
-/// What neighbouring rows say about their order: each pair adds 1 for oldest first, or takes 1 off.
+/// What neighbouring rows say about their order.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct OrderVotes {
-    by_date: i64,
+    rising_dates: u64,
+    falling_dates: u64,
+    /// Each pair adds 1 for oldest first, or takes 1 off.
     by_balance: i64,
 }
 
 impl OrderVotes {
     pub fn add(&mut self, other: OrderVotes) {
-        self.by_date += other.by_date;
+        self.rising_dates += other.rising_dates;
+        self.falling_dates += other.falling_dates;
         self.by_balance += other.by_balance;
     }
 
     /// Returns whether the newest row comes first. The balances decide only if the dates do not.
     pub fn is_newest_first(self) -> bool {
-        if self.by_date == 0 {
+        if self.rising_dates == self.falling_dates {
             self.by_balance < 0
         } else {
-            self.by_date < 0
+            self.rising_dates < self.falling_dates
         }
+    }
+
+    /// Returns whether the dates go both ways, as they do where rows stand in the order of posting.
+    pub fn is_out_of_date_order(self) -> bool {
+        self.rising_dates > 0 && self.falling_dates > 0
     }
 }
 
@@ -73,7 +81,8 @@ impl Coverage {
         }
         self.rows += 1;
 
-        self.order.by_date += i64::from((day - self.previous_day).signum());
+        self.order.rising_dates += u64::from(day > self.previous_day);
+        self.order.falling_dates += u64::from(day < self.previous_day);
         if follows_from(amounts, self.previous_amounts.balance) {
             self.order.by_balance += 1;
         }

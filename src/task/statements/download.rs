@@ -31,6 +31,7 @@ pub struct Download {
     /// Whether all its parts are in the folder.
     pub is_complete: bool,
     pub is_newest_first: bool,
+    pub is_out_of_date_order: bool,
     /// One for each part in the folder, even one that has no rows of the account.
     pub slots: Vec<Slot>,
     time: SystemTime,
@@ -156,6 +157,7 @@ impl Parts {
             rows: coverages.iter().map(|coverage| coverage.rows).sum(),
             is_complete: slots.len() == slots[0].count as usize,
             is_newest_first: order.is_newest_first(),
+            is_out_of_date_order: order.is_out_of_date_order(),
             slots,
             time: times.max().unwrap_or(SystemTime::UNIX_EPOCH),
         }

@@ -12,7 +12,7 @@ use crate::value::{date_of_day, day_of};
 /// Only an account that has been quiet this long may have had a whole month without a row.
 const DAYS_IN_LONGEST_MONTH: i32 = 31;
 
-/// Returns the gaps between the pieces, and those before and after them that were asked for by date.
+/// Returns the gaps between the pieces, and those before and after them that were asked for.
 pub fn find_gaps(
     account: &Account,
     pieces: &[Piece],

@@ -199,7 +199,7 @@ fn conflicts_on(account: usize, day: &Day) -> Vec<(Overlapping, Conflict)> {
         if other < owner {
             conflicts.push((downloads, Conflict::on(day, owner, other)));
         } else {
-            conflicts.push((downloads, Conflict::on_day_given_back(day, other)));
+            conflicts.push((downloads, Conflict::on_day_given_back(day, owner, other)));
         }
     }
     conflicts
