@@ -89,3 +89,8 @@ pub use task::statements::{
 pub use task::subtract::{Difference, Subtract, SubtractSummary, Subtractor};
 pub use value::{Amount, Currency, DateOrder, Decimal, TextRules, Totals};
 pub use watch::{Pace, Watch};
+
+/// The examples in the manual are tests too.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -39,7 +39,8 @@ impl RowFormat {
     }
 }
 
-/// What a format declares about a cell. A declared notation is never in doubt, and never overridden.
+/// What a format declares about a cell. A declared notation is never in doubt, and never
+/// overridden.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CellType {
     /// It means whatever the reading of its column says, as every cell of a text file does.
@@ -125,7 +126,8 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// Returns the sixteen bytes that end with a cell, if there are that many, to parse it in one go.
+    /// Returns the sixteen bytes that end with a cell, if there are that many, to parse it in one
+    /// go.
     #[inline]
     pub fn window(&self, column: usize) -> Option<&'a [u8; 16]> {
         self.text[..*self.ends.get(column)? as usize].last_chunk()

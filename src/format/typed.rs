@@ -1,8 +1,8 @@
 //! Rows whose cells a format has already told apart, each with its declared type.
 //!
-//! A cell is a tag byte and then its text, and a row ends in [`ROW_END`]. These are bytes that UTF-8
-//! never holds, so nothing is quoted or escaped, and no cell can be mistaken for two. The encoding
-//! lives only as long as a run, and so has no version.
+//! A cell is a tag byte and then its text, and a row ends in [`ROW_END`]. These are bytes that
+//! UTF-8 never holds, so nothing is quoted or escaped, and no cell can be mistaken for two. The
+//! encoding lives only as long as a run, and so has no version.
 
 use std::io::Read;
 use std::path::Path;

@@ -10,8 +10,8 @@ use crate::format::{Block, Delimiter, Dialect, TextStart};
 /// How many delimiters are looked at to see whether spaces follow them.
 const DELIMITERS_JUDGED: usize = 2000;
 
-// A dialect's score is the sum of three parts, each from 0 to 1: whether it finds a header, the share
-// of rows as wide as the first, and the share of cells that are free of other delimiters.
+// A dialect's score is the sum of three parts, each from 0 to 1: whether it finds a header, the
+// share of rows as wide as the first, and the share of cells that are free of other delimiters.
 
 const DOUBTFUL_HEADER_SCORE: f32 = 0.5;
 /// For passing over lines at the top. A wrong delimiter can make a true header look like a title.
@@ -77,8 +77,8 @@ fn declared_delimiter(text: &[u8]) -> Option<Delimiter> {
         .find(|delimiter| rest.first() == Some(&delimiter.byte()))
 }
 
-/// Returns the dialects to try for a delimiter. The padded one comes first, and only if spaces stand
-/// before some quote or after nearly every delimiter.
+/// Returns the dialects to try for a delimiter. The padded one comes first, and only if spaces
+/// stand before some quote or after nearly every delimiter.
 fn dialects(text: &[u8], delimiter: Delimiter) -> Vec<Dialect> {
     let mut delimiters = 0;
     let mut spaced_delimiters = 0;

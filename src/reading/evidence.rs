@@ -80,7 +80,8 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// Takes in a trimmed cell. `names_currency` says that the column's name is a word for currency.
+    /// Takes in a trimmed cell. `names_currency` says that the column's name is a word for
+    /// currency.
     pub fn observe(&mut self, cell: &[u8], cell_type: CellType, line: u64, names_currency: bool) {
         self.add_mark(cell);
         if is_nothing(cell) || is_placeholder(cell) {

@@ -249,8 +249,8 @@ impl<'a> Candidate<'a> {
         })
     }
 
-    /// Returns whether rows stand above it. A few are an account's details, if a gap sets them apart
-    /// from a header that is beyond doubt.
+    /// Returns whether rows stand above it. A few are an account's details, if a gap sets them
+    /// apart from a header that is beyond doubt.
     fn would_skip_rows(&self) -> bool {
         let rows_above = self
             .above
@@ -263,7 +263,8 @@ impl<'a> Candidate<'a> {
         rows_above > 0 && !are_details
     }
 
-    /// Returns whether `other` is about as full as the rows below, with values where they have them.
+    /// Returns whether `other` is about as full as the rows below, with values where they have
+    /// them.
     fn could_be_row(&self, other: &Record) -> bool {
         let mut value_columns = 0;
         let mut fitting_columns = 0;

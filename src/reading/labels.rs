@@ -40,9 +40,9 @@ const CLOSING: Words = Words::new(
 );
 /// What else may stand in a label.
 const BESIDE_LABEL: Words = Words::new(
-    "grand sub net new current available ledger account statement forward fwd of for the all period \
-     month day rows row records count transactions items payments paid money general sous per as at \
-     on am vom zum au al de du do dia bal b c d f",
+    "grand sub net new current available ledger account statement forward fwd of for the all \
+     period month day rows row records count transactions items payments paid money general sous \
+     per as at on am vom zum au al de du do dia bal b c d f",
 );
 
 /// What a label says that its line is.

@@ -263,7 +263,8 @@ impl Layout {
     }
 }
 
-/// Counts a table's columns. Cells past the header's end belong to none, unless most rows have them.
+/// Counts a table's columns. Cells past the header's end belong to none, unless most rows have
+/// them.
 fn table_width(header: Option<&Record>, rows: &[Record]) -> usize {
     let widest_row = rows.iter().map(Record::used).max().unwrap_or(0);
     let Some(header) = header else {

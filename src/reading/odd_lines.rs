@@ -110,7 +110,8 @@ pub(super) fn ends_in_digit(raw: &[u8]) -> bool {
 /// Returns whether a line starts with a word such as `Average`, and has no other words.
 pub fn is_statistic(cells: &Cells) -> bool {
     const STATISTICS: Words = Words::new(
-        "average avg mean median count minimum maximum mittelwert durchschnitt anzahl moyenne promedio gemiddelde",
+        "average avg mean median count minimum maximum mittelwert durchschnitt anzahl moyenne \
+         promedio gemiddelde",
     );
     let mut texts = cells.texts();
     texts.retain(|cell| cell.trim_start().starts_with(char::is_alphabetic));

@@ -128,7 +128,8 @@ pub struct Reading {
     /// Reads totals and notes below the table as rows.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keep_footer: bool,
-    /// Lines that are rows, whatever they look like. Each is given by its cells, with `|` between them.
+    /// Lines that are rows, whatever they look like. Each is given by its cells, with `|` between
+    /// them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rows: Vec<String>,
     /// Lines that are to be skipped, given in the same way.

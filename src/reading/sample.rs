@@ -98,7 +98,8 @@ impl Record {
             .any(|cell| Label::of(cell.as_bytes()).is_some())
     }
 
-    /// Returns what a user's choice about this line remembers it by: its cells, with bars between them.
+    /// Returns what a user's choice about this line remembers it by: its cells, with bars between
+    /// them.
     pub fn content(&self) -> String {
         content_of(&self.cells)
     }
@@ -181,8 +182,8 @@ impl Shape {
     }
 }
 
-/// Returns the shape of each column. Titles and notes are short, so only the rows that are more than
-/// half as full as the fullest count.
+/// Returns the shape of each column. Titles and notes are short, so only the rows that are more
+/// than half as full as the fullest count.
 pub fn shapes(rows: &[Record]) -> Vec<Shape> {
     let fullest = rows.iter().map(|row| row.filled).max().unwrap_or(0);
     let rows: Vec<_> = rows.iter().filter(|row| row.filled * 2 > fullest).collect();

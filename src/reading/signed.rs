@@ -21,9 +21,9 @@ const LOOSER_MOVEMENTS: [(Words, Words); 2] = [
 ];
 /// What the name of a direction column is made of, as `D/C` and `Soll/Haben-Kennzeichen` are.
 const DIRECTION_WORDS: Words = Words::new(
-    "d c s h k dk dc cd sh drcr crdr cdt dbt db deb cred debitcredit creditdebit sollhaben or type typ \
-     tipo art direction dir sign indicator ind flag mark code kz kennzeichen sens segno transaction \
-     trans txn tran tx entry movement booking posting amount umsatzart buchungsart",
+    "d c s h k dk dc cd sh drcr crdr cdt dbt db deb cred debitcredit creditdebit sollhaben or \
+     type typ tipo art direction dir sign indicator ind flag mark code kz kennzeichen sens segno \
+     transaction trans txn tran tx entry movement booking posting amount umsatzart buchungsart",
 );
 
 /// The cells of a row that make up one value.

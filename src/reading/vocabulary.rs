@@ -77,20 +77,22 @@ pub const NET: Words = Words("net netto neto");
 /// Names of columns that count or measure something.
 const QUANTITY: Words = Words(
     "price prices cost costs total totals subtotal sum value values qty quantity quantities count \
-     units shares rate percent pct tax vat gross salary wage wages pay paid payment due revenue sales \
-     income expense expenses profit loss margin discount interest principal premium budget actual \
-     limit weight kg hours volume size length width height score stock bal cash money usd eur gbp \
-     chf preis menge wert brutto steuer mwst gewicht stunden prix quantite tva precio cantidad prezzo \
-     quantita prijs aantal цена количество 价格 数量 単価 价",
+     units shares rate percent pct tax vat gross salary wage wages pay paid payment due revenue \
+     sales income expense expenses profit loss margin discount interest principal premium budget \
+     actual limit weight kg hours volume size length width height score stock bal cash money usd \
+     eur gbp chf preis menge wert brutto steuer mwst gewicht stunden prix quantite tva precio \
+     cantidad prezzo quantita prijs aantal цена количество 价格 数量 単価 价",
 );
 /// Names of columns whose numbers are codes, beyond those of IDs, accounts and references.
 const CODE: Words = Words(
-    "version release build phone telephone tel telefon mobile fax zip postcode postal plz gl center \
-     centre kostenstelle section chapter clause article artikel item part ean upc gtin barcode serial \
-     order note list element grade line form schedule class group level band type category period",
+    "version release build phone telephone tel telefon mobile fax zip postcode postal plz gl \
+     center centre kostenstelle section chapter clause article artikel item part ean upc gtin \
+     barcode serial order note list element grade line form schedule class group level band type \
+     category period",
 );
 
-/// Only this many characters of a name are looked at, since a cell of any length may be tried as one.
+/// Only this many characters of a name are looked at, since a cell of any length may be tried as
+/// one.
 const MOST_NAME_CHARACTERS: usize = 200;
 
 /// Returns the text in lower case and without accents.
@@ -246,7 +248,8 @@ pub enum NumberMeaning {
 }
 
 impl NumberMeaning {
-    /// The last telling word decides, so that `Account balance` is a quantity and `Cost centre` is not.
+    /// The last telling word decides, so that `Account balance` is a quantity and `Cost centre` is
+    /// not.
     pub fn of_name(name: &str) -> NumberMeaning {
         if AMOUNT.in_name(name) {
             return NumberMeaning::Quantity;
@@ -280,7 +283,8 @@ pub fn is_bookkeeping_debit(name: &str) -> bool {
     Words("d s db dr dbit debit debits debite debet debito debe soll dare дебет 借方").in_name(name)
 }
 
-/// Returns whether a direction cell could as well be a grade, a kind of card or a way through a door.
+/// Returns whether a direction cell could as well be a grade, a kind of card or a way through a
+/// door.
 pub fn is_ambiguous_direction(cell: &[u8]) -> bool {
     const WORDS: [&[u8]; 4] = [b"debit", b"credit", b"in", b"out"];
     cell.len() == 1 || WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))

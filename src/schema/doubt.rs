@@ -1,8 +1,8 @@
 //! The one policy for a cell such as `1.234` or `01/02/2026`, whose notation nothing settles.
 //!
-//! **A guess stands only if the other reading would not change the result.** A task says how it uses
-//! each column and which of its figures count, and is run again with the other reading to see. If the
-//! result depends on the guess, the job stops with a question.
+//! **A guess stands only if the other reading would not change the result.** A task says how it
+//! uses each column and which of its figures count, and is run again with the other reading to see.
+//! If the result depends on the guess, the job stops with a question.
 //!
 //! One thing softens this. Where two sources write a column in the same form, reading both alike is
 //! sound for telling equal cells from unequal ones. That guess falls only if reading them
@@ -154,7 +154,8 @@ impl<'s> Trials<'s> {
 }
 
 /// Applies the policy to a table whose cells all go into the result with their meanings, as a
-/// statement's do when a folder is merged. Any other reading changes that result, so no run is needed.
+/// statement's do when a folder is merged. Any other reading changes that result, so no run is
+/// needed.
 pub fn refuse_guesses(table: &Table) -> Result<()> {
     for column in &table.columns {
         if let Some(example) = column.doubtful_cell(column.kind()) {

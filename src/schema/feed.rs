@@ -77,8 +77,8 @@ impl TableFeed<'_> {
         summary
     }
 
-    /// A column that is blank at the start of a file may hold currencies or directions further down,
-    /// which change what the amounts add up to.
+    /// A column that is blank at the start of a file may hold currencies or directions further
+    /// down, which change what the amounts add up to.
     fn check_blank_columns(&self, batch: &Batch) -> Result<()> {
         let table = self.scan.table();
         if table.is_fully_examined {
@@ -136,7 +136,8 @@ impl TableFeed<'_> {
     }
 
     /// A delimiter without its quotes moves the cells after it. Returns whether that may have moved
-    /// a keep list's key, which would delete a live entry, or cut in two an amount that is added up.
+    /// a keep list's key, which would delete a live entry, or cut in two an amount that is added
+    /// up.
     fn is_shift_harmful(&self, cells: &Cells) -> bool {
         let is_keep_list = self.schema.guards_keys && self.source > 0;
         if is_keep_list && self.schema.key_cells(self.source).any(|column| column > 0) {

@@ -132,8 +132,8 @@ fn suspect_year_first(field: &mut Field, source: usize, table: &Table) -> bool {
     is_suspect
 }
 
-/// Judges together whether debits are written with a minus, if the sources name the column alike and
-/// one of them shows both signs. Otherwise a reversal could turn just that file's signs round.
+/// Judges together whether debits are written with a minus, if the sources name the column alike
+/// and one of them shows both signs. Otherwise a reversal could turn just that file's signs round.
 pub(super) fn share_debit_signs(fields: &mut [Option<Field>], tables: &[Table]) {
     share_proven_signs(fields, tables);
     let mut debits = Vec::new();

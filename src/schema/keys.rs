@@ -129,7 +129,12 @@ fn loosen(key: &mut Vec<u8>, scratch: &mut Scratch) {
     {
         *key = unescaped;
     }
-    let bare = without_web_trimmings(key);
+    // A list drops the quotes around an entry, whereas a table's cell may hold them.
+    let unquoted = match &key[..] {
+        [b'"', inner @ .., b'"'] => inner,
+        whole => whole,
+    };
+    let bare = without_web_trimmings(unquoted);
     if bare.is_empty() {
         return;
     }

@@ -165,8 +165,8 @@ impl Schema {
         schema
     }
 
-    /// Stops checking cells against the starts of their files. A finished result is read again to be
-    /// shown and exported, and by then there is no run to start again.
+    /// Stops checking cells against the starts of their files. A finished result is read again to
+    /// be shown and exported, and by then there is no run to start again.
     pub fn stop_checking(&mut self) {
         for column in &mut self.columns {
             column.stop_checking();

@@ -1,4 +1,5 @@
-//! The values that one source offers for pairing: its columns, with those of a signed amount joined.
+//! The values that one source offers for pairing: its columns, with those of a signed amount
+//! joined.
 
 use super::{Purpose, Request};
 use crate::error::{Error, FileFault, Result};
@@ -75,8 +76,8 @@ pub(super) fn offers(tables: &[Table], source: usize, request: &Request) -> Resu
     Ok(offers)
 }
 
-/// Returns whether debit and credit are compared as one amount. They stay apart if the user has named
-/// either, if columns pair by position, or if every source has both.
+/// Returns whether debit and credit are compared as one amount. They stay apart if the user has
+/// named either, if columns pair by position, or if every source has both.
 fn joins_net(tables: &[Table], table: &Table, net: ValueCells, request: &Request) -> bool {
     let is_either_named = net.columns().any(|column| is_named(table, column, request));
     let pairs_by_position = tables
@@ -103,8 +104,8 @@ fn is_named(table: &Table, column: usize, request: &Request) -> bool {
         .any(|name| table.find(name) == Some(column))
 }
 
-/// Finds another export with the same columns whose directions could not be taken for signs, although
-/// it has debits that lack a minus.
+/// Finds another export with the same columns whose directions could not be taken for signs,
+/// although it has debits that lack a minus.
 fn export_with_unclear_signs<'t>(
     tables: &'t [Table],
     table: &Table,

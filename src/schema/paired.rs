@@ -44,8 +44,8 @@ pub struct PairedColumn {
     /// It is text only because its first cells are all blank or whole numbers. A fraction or a date
     /// further down is a surprise.
     pub(super) text_for_now: bool,
-    /// A no-break space counts as a space, and Windows's line break as any other. They do not in IDs,
-    /// or where the user asks for text.
+    /// A no-break space counts as a space, and Windows's line break as any other. They do not in
+    /// IDs, or where the user asks for text.
     pub(super) folds_spaces: bool,
     /// Some source's cells declare their own notations.
     pub(super) has_typed_cells: bool,
@@ -107,8 +107,8 @@ impl PairedColumn {
             && !are_lists
             && !have_codes(&columns)
             && tables.iter().any(|table| !table.is_fully_examined);
-        // A key that is text for want of a telling cell is never compared by value, so nothing would
-        // show that a later cell makes it a quantity.
+        // A key that is text for want of a telling cell is never compared by value, so nothing
+        // would show that a later cell makes it a quantity.
         let has_fractions = |column: &&Column| {
             column.kind() == Kind::Amount && column.evidence.has_more_than_whole_numbers()
         };

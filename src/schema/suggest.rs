@@ -15,7 +15,8 @@ const MOST_COLUMNS_COMBINED: usize = 6;
 
 // A key's score starts as the share of rows that it tells apart, from 0 to 1.
 
-/// For values that the first and the last source share. A row number is unique too, but means nothing.
+/// For values that the first and the last source share. A row number is unique too, but means
+/// nothing.
 const OVERLAP_WEIGHT: f32 = 0.2;
 /// For a name such as `ID` or `Account`.
 const NAME_WEIGHT: f32 = 0.15;
@@ -199,8 +200,9 @@ fn key_for_list(tables: &[Table], previews: &[&Preview]) -> Option<String> {
     Some(best.name.clone())
 }
 
-/// Finds a column in each of the first two tables that hold the same IDs under different names. They
-/// share a long start or else values, since the starts of two large files may have none in common.
+/// Finds a column in each of the first two tables that hold the same IDs under different names.
+/// They share a long start or else values, since the starts of two large files may have none in
+/// common.
 pub fn likely_link(tables: &[Table], previews: &[&Preview]) -> Option<(String, String)> {
     let theirs = id_columns(&tables[1], previews[1]);
     let mut links = Vec::new();

@@ -1,4 +1,5 @@
-//! Works out a table's reading from its rows: first from those at its start, and on demand from all.
+//! Works out a table's reading from its rows: first from those at its start, and on demand from
+//! all.
 //!
 //! It takes up to three steps. The plain rows give the columns their kinds and notations. The odd
 //! lines are then judged against the rows above them. Last, the file's balances test the result.
@@ -18,7 +19,8 @@ use crate::reading::{Evidence, Kind, Label, label_of, settle_notations};
 use crate::value::Decimal;
 use crate::workers::WorkerPool;
 
-/// What all rows of a file have shown, kept so that it need not be examined when it is opened again.
+/// What all rows of a file have shown, kept so that it need not be examined when it is opened
+/// again.
 pub struct WholeFileEvidence {
     stamp: Stamp,
     encoding: Option<&'static Encoding>,

@@ -395,7 +395,8 @@ impl Field {
         }
     }
 
-    /// Returns whether an amount shows something that bears on the reading and that the sample lacks.
+    /// Returns whether an amount shows something that bears on the reading and that the sample
+    /// lacks.
     #[inline]
     fn is_surprising_amount(&self, written: &WrittenAmount) -> bool {
         let Some(Sample {

@@ -1,15 +1,15 @@
 //! The typed table that every task consumes.
 //!
 //! A [`Table`] is an opened source: its format's records, the layout and notations that
-//! [`crate::reading`] has worked out, and the places and concerns that go with them. A [`Scan`] gives
-//! its rows in [`Batch`]es, and a [`Field`] reads one of its columns as amounts or dates.
+//! [`crate::reading`] has worked out, and the places and concerns that go with them. A [`Scan`]
+//! gives its rows in [`Batch`]es, and a [`Field`] reads one of its columns as amounts or dates.
 //!
-//! Opening judges only the start of a large file. That reading is a claim about every row, and a run
-//! that meets a row which contradicts it starts again: see [`with_rereading`].
+//! Opening judges only the start of a large file. That reading is a claim about every row, and a
+//! run that meets a row which contradicts it starts again: see [`with_rereading`].
 
 mod balances;
 mod batch;
-mod chain;
+
 mod concern;
 mod currencies;
 mod examine;
@@ -202,7 +202,8 @@ impl Table {
             .collect()
     }
 
-    /// Finds the column with this name, whatever its case or spacing, or else at this position from 1.
+    /// Finds the column with this name, whatever its case or spacing, or else at this position from
+    /// 1.
     pub fn find(&self, name: &str) -> Option<usize> {
         if let Some(exact) = self.columns.iter().position(|column| column.name == name) {
             return Some(exact);
@@ -268,8 +269,8 @@ impl Table {
         }
     }
 
-    /// Finds the column with the day on which each row was booked. That is the first column of dates
-    /// that is mostly filled and is not named as a value date, as far as there is one.
+    /// Finds the column with the day on which each row was booked. That is the first column of
+    /// dates that is mostly filled and is not named as a value date, as far as there is one.
     pub fn date_column(&self) -> Option<usize> {
         let dates_in = |position: usize| self.columns[position].evidence.dates;
         let date_columns =

@@ -69,7 +69,8 @@ impl Table {
         }
     }
 
-    /// Describes a doubtful cell of one of its columns, as if the table were its job's first source.
+    /// Describes a doubtful cell of one of its columns, as if the table were its job's first
+    /// source.
     pub fn doubt(&self, column: &Column, example: &Example) -> Doubt {
         Doubt {
             source: 0,

@@ -1,9 +1,9 @@
 //! Lets a file prove its own reading.
 //!
-//! Where it has a running balance, or an opening and a closing one, the usual reading of its amounts
-//! is tested against every row. If that fails, other readings are tried: a cash book's debits, marks
-//! that no word list knows, a fee on top, another column. One is taken only if it fits better, and a
-//! balance that still breaks is a concern.
+//! Where it has a running balance, or an opening and a closing one, the usual reading of its
+//! amounts is tested against every row. If that fails, other readings are tried: a cash book's
+//! debits, marks that no word list knows, a fee on top, another column. One is taken only if it
+//! fits better, and a balance that still breaks is a concern.
 
 use super::balances::{self, Convention, Fit};
 use super::{Field, Table};

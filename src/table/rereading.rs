@@ -10,8 +10,8 @@ use crate::workers::WorkerPool;
 
 /// Records that a table has turned out to be otherwise than its start. Clones share the record.
 ///
-/// The pass that finds this out is stopped like a cancelled one. Only [`with_rereading`] learns why,
-/// so that callers of the library never see an error for it.
+/// The pass that finds this out is stopped like a cancelled one. Only [`with_rereading`] learns
+/// why, so that callers of the library never see an error for it.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Surprise(Arc<Causes>);
 
@@ -22,7 +22,8 @@ struct Causes {
 }
 
 impl Surprise {
-    /// Records bytes that are not UTF-8 in a file that began as ASCII, and returns what stops the pass.
+    /// Records bytes that are not UTF-8 in a file that began as ASCII, and returns what stops the
+    /// pass.
     #[cold]
     pub fn of_encoding(&self) -> Error {
         self.0.encoding.store(true, Relaxed);

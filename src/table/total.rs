@@ -9,7 +9,8 @@ use crate::format::Cells;
 use crate::reading::ValueCells;
 use crate::value::{Amount, Currency, Decimal, Totals, read_cents};
 
-/// The subtotals are a hash table without probing. A currency whose slot is taken goes the slow way.
+/// The subtotals are a hash table without probing. A currency whose slot is taken goes the slow
+/// way.
 const SUBTOTAL_SLOTS: usize = 64;
 
 /// A currency cell of up to seven bytes and its length, packed into one number. It is 0 for none.

@@ -232,7 +232,8 @@ fn check(count: usize, form: Form, random: &mut Rng) {
     );
 }
 
-/// Tries each container with each way to write signs, `rounds` times, with the rest chosen by chance.
+/// Tries each container with each way to write signs, `rounds` times, with the rest chosen by
+/// chance.
 fn check_forms(count: usize, rounds: u64) {
     for seed in 0..rounds {
         let mut random = Rng::with_seed(seed + count as u64);

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::folder::{Folder, lines};
 
-/// Returns the rows of `a.csv`, their total and the kinds of its concerns, as a comparison finds them.
+/// Returns the rows of `a.csv`, their total and the kinds of its concerns, as a comparison finds
+/// them.
 fn read(text: &str, options: &str) -> Value {
     let folder = Folder::pair(text, text);
     let summary = folder.json(&format!("compare a.csv b.csv --sum amount {options}"));

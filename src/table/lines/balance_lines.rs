@@ -46,7 +46,8 @@ impl LineJudge<'_> {
             }
             label = Label::ClosingBalance;
         }
-        // Where rows have no dates, as in a roll-forward, an opening balance is one item among others.
+        // Where rows have no dates, as in a roll-forward, an opening balance is one item among
+        // others.
         let is_statement = self.date_column.is_some() || self.table.balance().is_some();
         if looks.could_be_row && !is_statement {
             return Ok(None);

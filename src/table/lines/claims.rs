@@ -36,7 +36,8 @@ impl LineJudge<'_> {
 
     /// Returns an amount of a total line that is wrong, though another of its amounts adds up.
     pub(super) fn wrong_claim<'c>(&self, claims: &'c [Claim]) -> Result<Option<&'c Claim>> {
-        // A line with both a debit and a credit sums each column. With one of them it may give the net.
+        // A line with both a debit and a credit sums each column. With one of them it may give the
+        // net.
         let is_of_signed_column = |claim: &&Claim| {
             claim.is_in_place
                 && self.is_of_signed_amount(claim)
@@ -59,7 +60,8 @@ impl LineJudge<'_> {
         Ok(None)
     }
 
-    /// Returns each amount of a line with each field that it may be the sum of, the likeliest first.
+    /// Returns each amount of a line with each field that it may be the sum of, the likeliest
+    /// first.
     pub(super) fn claims(&self, cells: &Cells) -> Vec<Claim> {
         let mut claims = Vec::new();
         let money_fields = self.money_fields();
@@ -104,8 +106,8 @@ impl LineJudge<'_> {
             .is_some_and(|signed| signed.contains(column))
     }
 
-    /// Returns the fields whose sums prove a total. Small whole numbers add up by chance too easily,
-    /// so they count only in a table that has nothing else. A running balance has no sum.
+    /// Returns the fields whose sums prove a total. Small whole numbers add up by chance too
+    /// easily, so they count only in a table that has nothing else. A running balance has no sum.
     fn money_fields(&self) -> Vec<usize> {
         let mut fields: Vec<_> = (0..self.sums.fields.len()).collect();
         fields.retain(|field| {

@@ -1,7 +1,7 @@
 //! Decides which of a table's odd lines are totals, balances or headings, and which are rows.
 //!
-//! A line is a total only if it is labelled as one or has no identity of its own, and equals the sum
-//! of the amounts above it. One that is labelled and does not add up is a concern. Opening and
+//! A line is a total only if it is labelled as one or has no identity of its own, and equals the
+//! sum of the amounts above it. One that is labelled and does not add up is a concern. Opening and
 //! closing lines become the file's balances. Anything else is a row.
 
 mod balance_lines;

@@ -101,7 +101,8 @@ impl Sums {
         self.now.flows[field].net()
     }
 
-    /// Returns the sum of all rows or of those since the last start, whichever is nearer to `stated`.
+    /// Returns the sum of all rows or of those since the last start, whichever is nearer to
+    /// `stated`.
     pub fn nearest_sum(&self, field: usize, stated: Amount) -> Result<Amount> {
         let all = self.total(field)?;
         let last_start = self.starts.iter().rfind(|start| start.rows < self.now.rows);

@@ -1,8 +1,8 @@
 //! Checks a running balance against the rows, in whatever order they stand.
 //!
 //! Each row leads from one balance to the next. In a whole statement every row starts where another
-//! ends, but for the first. So only the ends that have found no partner are kept, and in a file that
-//! runs by date, either way and however a day's rows are ordered, those stay few.
+//! ends, but for the first. So only the ends that have found no partner are kept, and in a file
+//! that runs by date, either way and however a day's rows are ordered, those stay few.
 
 use foldhash::HashMap;
 

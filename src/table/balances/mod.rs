@@ -1,18 +1,22 @@
 //! Tests one reading of a table's amounts against the balances that its file gives.
 
+mod chain;
+mod stated;
+
 use std::hash::{BuildHasher, Hasher};
 
 use jiff::civil::Date;
 
-use super::chain::{Chain, ChainResult, Step};
 use super::lines::BalanceLine;
 use super::{AmountCell, Concern, ConcernKind, Field, Table};
 use crate::error::Result;
-use crate::format::{Cells, Splitter};
+use crate::format::{Block, Cells};
 use crate::reading::vocabulary::names_own_account;
 use crate::reading::{Kind, Label, ValueCells};
-use crate::value::{Amount, Currency, read_amount, read_date};
+use crate::value::{Amount, Currency, read_date};
 use crate::workers::WorkerPool;
+use chain::{Chain, ChainResult, Step};
+use stated::{StatedBalance, stated_above_header};
 
 /// A file with more breaks than this gets one concern for the rest.
 const MOST_BREAKS_NAMED: usize = 5;
@@ -31,17 +35,6 @@ pub(super) struct Convention {
     pub is_debt: bool,
     /// Rows without a balance count towards the one above them, since the newest row comes first.
     pub is_newest_first: bool,
-}
-
-/// A balance that a line of its own states.
-#[derive(Debug, Clone, Copy)]
-struct StatedBalance {
-    line: u64,
-    is_opening: bool,
-    amount: Amount,
-    /// The number and the sum of the rows above it.
-    rows_above: u64,
-    sum_above: Amount,
 }
 
 /// How well a reading fits the file's balances.
@@ -86,7 +79,7 @@ pub(super) fn test(
 ) -> Result<Fit> {
     let mut walk = Walk::new(table, amounts, convention);
     let scan = table.scan_quietly(pool)?;
-    let mut block = crate::format::Block::default();
+    let mut block = Block::default();
     while let Some(batch) = scan.next_batch(&mut block)? {
         pool.check()?;
         for row in batch.rows() {
@@ -224,38 +217,6 @@ impl<'t> Walk<'t> {
         hasher.finish()
     }
 
-    fn take_balance_lines_above(&mut self, line: u64) -> Result<()> {
-        while let [next, later @ ..] = self.lines_ahead
-            && next.line < line
-        {
-            self.lines_ahead = later;
-            self.sections += u64::from(next.is_opening && next.follows_heading);
-            let mut splitter = Splitter::default();
-            if let Some(amount) =
-                self.stated_amount(&splitter.split(&next.bytes, self.table.row_format()))?
-            {
-                self.stated.push(StatedBalance {
-                    line: next.line,
-                    is_opening: next.is_opening,
-                    amount,
-                    rows_above: self.rows,
-                    sum_above: self.sum,
-                });
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads a balance line's amount: from the balance column, else as a row's, else its only one.
-    fn stated_amount(&self, cells: &Cells) -> Result<Option<Amount>> {
-        for field in self.running_balance.iter().chain([self.amounts]) {
-            if let AmountCell::Amount(money) = field.read_amount(cells)? {
-                return Ok(Some(money.amount));
-            }
-        }
-        Ok(only_amount(&cells.texts(), self.amounts))
-    }
-
     fn finish(mut self) -> Result<Fit> {
         self.take_balance_lines_above(u64::MAX)?;
         if let Some(step) = self.open_step {
@@ -275,97 +236,6 @@ impl<'t> Walk<'t> {
         }
         Ok(fit)
     }
-
-    /// A balance that is carried forward and at once brought forward opens and closes nothing.
-    fn drop_page_breaks(&mut self) {
-        let mut kept: Vec<StatedBalance> = Vec::new();
-        for stated in std::mem::take(&mut self.stated) {
-            let is_among_rows = (1..self.rows).contains(&stated.rows_above);
-            let is_its_closing = |last: &mut StatedBalance| {
-                !last.is_opening
-                    && last.rows_above == stated.rows_above
-                    && last.amount.abs() == stated.amount.abs()
-            };
-            let is_page_break =
-                is_among_rows && stated.is_opening && kept.pop_if(is_its_closing).is_some();
-            if !is_page_break {
-                kept.push(stated);
-            }
-        }
-        self.stated = kept;
-    }
-
-    /// A bookkeeper writes the closing balance on the other side, so that both sides add up alike.
-    fn balance_off_closings(&mut self) -> Result<()> {
-        if !self.amounts.value_cells.is_net() || self.running_balance.is_some() {
-            return Ok(());
-        }
-        for position in 1..self.stated.len() {
-            let opening = self.stated[position - 1];
-            let closing = &mut self.stated[position];
-            let expected = opening
-                .amount
-                .plus(closing.sum_above.minus(opening.sum_above)?)?;
-            if opening.is_opening && !closing.is_opening && closing.amount == -expected {
-                closing.amount = expected;
-            }
-        }
-        Ok(())
-    }
-
-    fn check_stated(&self, chain: &ChainResult, fit: &mut Fit) -> Result<()> {
-        let (openings, closings): (Vec<&StatedBalance>, Vec<_>) =
-            self.stated.iter().partition(|stated| stated.is_opening);
-        match (&openings[..], &closings[..]) {
-            // These two cover all rows, wherever they stand.
-            ([opening], [closing]) => check_span(opening, closing, self.rows, self.sum, fit)?,
-            _ => {
-                for pair in self
-                    .stated
-                    .windows(2)
-                    .filter(|pair| pair[0].is_opening != pair[1].is_opening)
-                {
-                    let (opening, closing) = if pair[0].is_opening {
-                        (&pair[0], &pair[1])
-                    } else {
-                        (&pair[1], &pair[0])
-                    };
-                    let rows = pair[1].rows_above - pair[0].rows_above;
-                    if rows > 0 {
-                        check_span(
-                            opening,
-                            closing,
-                            rows,
-                            pair[1].sum_above.minus(pair[0].sum_above)?,
-                            fit,
-                        )?;
-                    }
-                }
-            }
-        }
-        if let Some((first, last)) = chain
-            .ends
-            .filter(|_| chain.links > 0 && self.stated.len() == 1)
-        {
-            let stated = &self.stated[0];
-            let running = if stated.is_opening { first } else { last };
-            if stated.amount.abs() != running.abs() {
-                fit.fail(format!(
-                    "Line {} gives a balance of {}, where the rows have {}.",
-                    stated.line,
-                    stated.amount.grouped(),
-                    running.grouped(),
-                ));
-            }
-        }
-        if let [opening] = openings[..] {
-            fit.balances.opening = Some(opening.amount);
-        }
-        if let [closing] = closings[..] {
-            fit.balances.closing = Some(closing.amount);
-        }
-        Ok(())
-    }
 }
 
 fn fit_of_chain(chain: &ChainResult) -> Fit {
@@ -382,7 +252,8 @@ fn fit_of_chain(chain: &ChainResult) -> Fit {
     }
     for found in chain.breaks.iter().take(MOST_BREAKS_NAMED) {
         fit.messages.push(format!(
-            "The balance breaks at line {}: that row starts from {}, but the rows before it lead to {}.",
+            "The balance breaks at line {}: that row starts from {}, but the rows before it \
+             lead to {}.",
             found.line,
             found.found.grouped(),
             found.expected.grouped(),
@@ -396,66 +267,6 @@ fn fit_of_chain(chain: &ChainResult) -> Fit {
         ));
     }
     fit
-}
-
-/// Checks that some rows, which add up to `sum`, lead from an opening balance to a closing one.
-fn check_span(
-    opening: &StatedBalance,
-    closing: &StatedBalance,
-    rows: u64,
-    sum: Amount,
-    fit: &mut Fit,
-) -> Result<()> {
-    let expected = opening.amount.plus(sum)?;
-    if expected == closing.amount {
-        fit.proven_rows += rows;
-    } else {
-        fit.fail(format!(
-            "Line {} gives a closing balance of {}, but the opening balance and the rows lead to {}.",
-            closing.line,
-            closing.amount.grouped(),
-            expected.grouped(),
-        ));
-    }
-    Ok(())
-}
-
-/// Returns the opening and the closing balance among an account's details, if it has both.
-fn stated_above_header(table: &Table, amounts: &Field) -> Vec<StatedBalance> {
-    let mut stated = Vec::new();
-    for record in &table.layout.above {
-        let label = record
-            .cells
-            .iter()
-            .find_map(|cell| Label::of(cell.as_bytes()));
-        if let Some(label @ (Label::OpeningBalance | Label::ClosingBalance)) = label
-            && let Some(amount) = only_amount(&record.cells, amounts)
-        {
-            let is_opening = label == Label::OpeningBalance;
-            stated.push(StatedBalance {
-                line: record.line,
-                is_opening,
-                amount,
-                rows_above: 0,
-                sum_above: Amount::ZERO,
-            });
-        }
-    }
-    // Lines among the rows say more, since it is known which rows stand between them.
-    let is_pair = matches!(stated[..], [first, second] if first.is_opening != second.is_opening);
-    if is_pair && table.odd_lines.balances.is_empty() {
-        stated
-    } else {
-        Vec::new()
-    }
-}
-
-fn only_amount(cells: &[String], amounts: &Field) -> Option<Amount> {
-    let mut found = cells
-        .iter()
-        .filter_map(|cell| read_amount(cell.trim().as_bytes(), amounts.notation.decimal));
-    let first = found.next()?;
-    found.next().is_none().then_some(first.amount)
 }
 
 impl Table {
