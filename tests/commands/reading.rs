@@ -442,3 +442,24 @@ fn columns_may_be_named_after_years() {
     )]);
     assert_eq!(folder.json("inspect a.csv")["columns"][1]["sum"], "150.00");
 }
+
+#[test]
+fn legacy_encodings_are_told_apart_in_short_and_long_files() {
+    use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
+    for (encoding, row) in [
+        (WINDOWS_1252, "Grocer,-£23.10"),
+        (WINDOWS_1252, "Café Rouge (£),£ 4.50"),
+        (WINDOWS_1250, "Opłata za usługę Łódź,4.50"),
+        (WINDOWS_1251, "Перевод с карты в магазин,4.50"),
+        (SHIFT_JIS, "振込手数料のお支払い,450"),
+        (GBK, "转账手续费支付,4.50"),
+    ] {
+        for count in [3, 300] {
+            let text = format!("payee,amount\n{}", format!("{row}\n").repeat(count));
+            let folder = Folder::with(&[("b.csv", &text)]);
+            folder.write("a.csv", encoding.encode(&text).0);
+            let summary = folder.json("compare a.csv b.csv --key payee");
+            assert_eq!(summary["keys"]["equal"], 1, "{row}, {count} rows");
+        }
+    }
+}

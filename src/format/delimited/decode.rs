@@ -32,8 +32,24 @@ pub fn detect(stream: impl Read) -> io::Result<Option<&'static Encoding>> {
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     let is_whole_text = false;
-    detector.feed(&sample, is_whole_text);
+    detector.feed(&without_lone_symbols(&sample), is_whole_text);
     Ok(Some(detector.guess(None, Utf8Detection::Deny)))
+}
+
+/// Blanks each byte beyond ASCII that stands by itself, as the `£` of `£23.10` does.
+///
+/// The detector weighs letters within words. It would count such a byte as a word of one letter,
+/// and so prefer any encoding that has a letter there, such as the `Ł` of windows-1250.
+fn without_lone_symbols(text: &[u8]) -> Vec<u8> {
+    let may_be_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
+    let mut words = Vec::with_capacity(text.len());
+    for run in text.chunk_by(|a, b| may_be_letter(a) && may_be_letter(b)) {
+        match run {
+            [lone] if !lone.is_ascii() => words.push(b' '),
+            _ => words.extend_from_slice(run),
+        }
+    }
+    words
 }
 
 /// Collects the first lines that have a byte beyond ASCII. The others say nothing about encodings.
