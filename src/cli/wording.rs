@@ -62,7 +62,11 @@ fn advice(need: &Need) -> String {
             ". If that column is the other party's, use --account-column none".into()
         }
         Need::Replacement { newer, older } => {
-            format!(". Settle it with --replaces \"{newer}={older}\", or the other way round")
+            format!(
+                ". If they are of different accounts, keep all rows with \
+                 --account \"{newer}=NAME\". Otherwise drop the rows of {older} for those days \
+                 with --replaces \"{newer}={older}\", or the other way round"
+            )
         }
         Need::ReplacementOrAccount { newer, older } => format!(
             ". Tell them apart with subfolders or --account \"{newer}=NAME\". \

@@ -175,14 +175,12 @@ fn answers(question: &Question) -> Vec<Remedy> {
 fn answers_to_overlap(folder: usize, newer: &str, older: &str, reason: Overlap) -> Vec<Remedy> {
     let mut answers = Vec::new();
     let file = newer.to_owned();
+    // The answer that keeps all rows comes first.
     match reason {
-        Overlap::NothingShared | Overlap::LittleShared => {
-            answers.push(Remedy::SeparateAccount { folder, file })
-        }
         Overlap::TakesDays {
             resumes: Some(day), ..
         } => answers.push(Remedy::SetStart { folder, file, day }),
-        Overlap::TakesDays { .. } | Overlap::SameTime => {}
+        _ => answers.push(Remedy::SeparateAccount { folder, file }),
     }
     for (newer, older) in [(newer, older), (older, newer)] {
         answers.push(Remedy::ReplaceFile {

@@ -168,7 +168,15 @@ fn statements_of_the_same_time_can_be_put_in_either_order() {
         "02,A,1 05,B,7 09,C,3",
         Duration::ZERO,
     );
-    assert_eq!(cures(&job).len(), 2);
+    let cures = cures(&job);
+    assert!(matches!(
+        cures[..],
+        [
+            Remedy::SeparateAccount { .. },
+            Remedy::ReplaceFile { .. },
+            Remedy::ReplaceFile { .. }
+        ]
+    ));
 }
 
 #[test]

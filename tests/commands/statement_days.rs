@@ -93,7 +93,7 @@ fn the_advised_period_keeps_a_back_dated_row() {
 }
 
 #[test]
-fn only_the_latest_pending_rows_count() {
+fn pending_rows_that_were_booked_since_do_not_count() {
     let older = "2,A,1,Booked 8,Hotel,9,Pending 10,B,2,Booked 14,Fuel,1,Pending";
     let newer = "10,B,2,Booked 12,Hotel,9,Booked 13,Fuel,60,Booked 11,Taxi,4,Pending";
     let header = "date,payee,amount,status";
@@ -198,4 +198,108 @@ fn a_card_download_that_has_only_some_rows_of_its_first_days_removes_none() {
 fn one_row_that_is_gone_from_the_middle_is_restated() {
     let older = "2,A,1 10,B,2 11,C,3 12,Void,4 15,D,5";
     assert_eq!(merged(older, "10,B,2 11,C,3 15,D,5 29,E,6"), "A B C D E");
+}
+
+#[test]
+fn a_row_that_may_have_been_booked_earlier_stays_and_is_a_concern_in_any_task() {
+    let older = ("old.csv", "2,A,1 10,Late,9 11,B,2 12,C,3 15,D,4");
+    let newer = "10,Late,9 12,C,3 15,D,4 29,E,5";
+    let folder = downloads(PLAIN, &[older, ("new.csv", newer)]);
+    assert_eq!(payees(&folder, ""), "A B C D E Late");
+    let run = folder.run("compare s s");
+    assert_eq!(run.code, 1);
+    assert!(run.err.contains("old.csv has on 2026-01-11"), "{}", run.err);
+    assert_eq!(
+        payees(&folder, " --replaces new.csv=old.csv"),
+        "A C D E Late"
+    );
+    let settled = folder.json("statements s --period new.csv=2026-01-12..");
+    assert_eq!(settled["rows"], 6);
+    assert_eq!(settled["concerns"], json!([]));
+
+    let named = downloads(PLAIN, &[older, ("20260110_20260131.csv", newer)]);
+    assert_eq!(payees(&named, ""), "A C D E Late");
+}
+
+#[test]
+fn a_balance_proves_that_a_row_of_the_first_week_was_cancelled() {
+    let folder = downloads(
+        "date,payee,amount,balance",
+        &[
+            (
+                "a.csv",
+                "2,A,1.00,11.00 10,B,2.00,13.00 11,Void,4.00,17.00 12,C,3.00,20.00",
+            ),
+            ("b.csv", "10,B,2.00,13.00 12,C,3.00,16.00 29,D,5.00,21.00"),
+        ],
+    );
+    assert_eq!(payees(&folder, ""), "A B C D");
+    assert_eq!(folder.json("statements s")["concerns"], json!([]));
+}
+
+#[test]
+fn a_pending_row_gives_way_to_one_booked_copy_in_its_own_file() {
+    for (rows, expected) in [
+        ("2,A,1,Booked 8,Inn,9,Pending 10,Inn,9,Booked", "A Inn"),
+        ("8,Inn,9,Booked 8,Inn,9,Pending 8,Inn,9,Pending", "Inn Inn"),
+        (
+            "7,Inn,9,Booked 8,Inn,9,Pending 9,Taxi,9,Booked",
+            "Inn Inn Taxi",
+        ),
+        (
+            "7,Bus,2,Booked 8,Bus,2,Booked 8,Bus,2,Pending",
+            "Bus Bus Bus",
+        ),
+    ] {
+        let folder = downloads("date,payee,amount,status", &[("a.csv", rows)]);
+        assert_eq!(payees(&folder, ""), expected, "{rows}");
+    }
+}
+
+#[test]
+fn an_earlier_pending_row_stays_until_a_later_file_covers_its_day_or_has_it() {
+    let older = ("a.csv", "2,A,1,Booked 8,Inn,9,Pending 9,B,2,Booked");
+    for (newer, expected) in [
+        ("12,C,3,Booked", "A B C Inn"),
+        ("12,Inn,11,Booked", "A B Inn"),
+        ("12,C,3,Booked 12,Inn,9,Pending", "A B C Inn"),
+        ("12,C,3,Booked 8,Inn,9,Pending", "A B C Inn"),
+        ("2,A,1,Booked 9,B,2,Booked 12,C,3,Booked", "A B C"),
+    ] {
+        let folder = downloads("date,payee,amount,status", &[older, ("b.csv", newer)]);
+        assert_eq!(payees(&folder, ""), expected, "{newer}");
+    }
+}
+
+#[test]
+fn a_break_that_two_files_hold_is_told_once() {
+    let shared = "5,C,-3.00,94.00 6,D,4.00,98.00 7,E,-5.00,80.00 8,F,-6.00,74.00";
+    let older = format!("2,A,-1.00,99.00 3,B,-2.00,97.00 {shared}");
+    let newer = format!("{shared} 9,G,-7.00,67.00");
+    let folder = downloads(
+        "date,payee,amount,balance",
+        &[("a.csv", &older), ("b.csv", &newer)],
+    );
+    let concerns = folder.json("statements s")["concerns"].take();
+    assert_eq!(concerns.as_array().unwrap().len(), 1, "{concerns}");
+    assert_eq!(concerns[0]["kind"], "balance_break");
+}
+
+#[test]
+fn sparse_statements_that_follow_month_by_month_have_no_gap() {
+    let folder = Folder::with(&[]);
+    let write = |month: u32, days: &[u32]| {
+        let mut text = format!("{PLAIN}\n");
+        for day in days {
+            text += &format!("2026-0{month}-{day:02},Shop,-{day}.00\n");
+        }
+        folder.write(&format!("s/{month}.csv"), text);
+    };
+    for month in 1..=3 {
+        write(month, &[8, 10, 13, 15, 17]);
+    }
+    assert_eq!(folder.json("statements s")["concerns"], json!([]));
+    // A busy file that stops early is not the whole month.
+    write(2, &[1, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
+    assert_eq!(folder.json("statements s")["concerns"][0]["kind"], "gap");
 }

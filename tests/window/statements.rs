@@ -51,6 +51,7 @@ fn a_doubtful_overlap_is_settled_with_a_click() {
         std::fs::write(folder.path().join(name), format!("date,amount\n{rows}")).unwrap();
     }
     let mut user = User::in_folder(folder, &["s"]);
+    user.sees("Use b.csv, and drop the rows of a.csv for those days");
     user.click("They are different accounts");
     user.sees("4 rows from 2 files of 2 accounts");
 }

@@ -164,7 +164,9 @@ fn label(remedy: &Remedy) -> String {
         Remedy::PickSheet { sheet, .. } => format!("Read the sheet {sheet}"),
         Remedy::PickEntityType { entity_type, .. } => format!("Read the {entity_type} IDs"),
         Remedy::FlipSign { .. } => "Flip the signs".into(),
-        Remedy::ReplaceFile { newer, older, .. } => format!("{newer} replaces {older}"),
+        Remedy::ReplaceFile { newer, older, .. } => {
+            format!("Use {newer}, and drop the rows of {older} for those days")
+        }
         Remedy::SeparateAccount { .. } => "They are different accounts".into(),
         Remedy::SetStart { file, day, .. } => format!("{file} starts on {day}"),
         Remedy::PairColumns { .. } => "Use these pairs".into(),

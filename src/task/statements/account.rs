@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use super::conflict::USUAL_DELAY_DAYS;
 use super::coverage::Coverage;
 use super::download::{Download, downloads_by_account};
 use super::folder::Folder;
+use super::pending::find_superseded;
+use super::record::RowPlace;
 use crate::error::{Error, FileFault, Result};
 use crate::timeline::{Slot, Timeline};
 
@@ -15,8 +18,10 @@ pub struct Account {
     pub name: String,
     /// Oldest first.
     pub downloads: Vec<Download>,
-    /// The only download whose pending rows count. Those of others are booked or void by now.
+    /// The download that shows the account's most recent state.
     pub latest: Option<usize>,
+    /// The pending rows that another row stands for.
+    pub superseded_rows: HashSet<RowPlace>,
     timeline: Timeline<i32, Version, ()>,
     parts_by_file: HashMap<usize, Part>,
 }
@@ -115,13 +120,43 @@ impl Account {
                 parts_by_file.insert(*file, part);
             }
         }
-        Ok(Account {
+        let mut account = Account {
             name,
+            superseded_rows: HashSet::default(),
             latest: latest_download(&downloads),
             downloads,
             timeline,
             parts_by_file,
-        })
+        };
+        account.superseded_rows = find_superseded(&account);
+        Ok(account)
+    }
+
+    /// Returns the complete downloads that show a more recent state of the account than this one.
+    pub fn downloads_after(&self, position: usize) -> impl Iterator<Item = &Download> {
+        let recency = |position: usize| {
+            (
+                self.latest == Some(position),
+                self.downloads[position].days.end,
+                position,
+            )
+        };
+        (0..self.downloads.len())
+            .filter(move |other| recency(*other) > recency(position))
+            .map(|other| &self.downloads[other])
+            .filter(|download| download.is_complete)
+    }
+
+    /// Returns whether a download's pending rows of a day count, since no later one speaks for it.
+    pub fn counts_pending_rows(&self, position: usize, day: i32) -> bool {
+        let download = &self.downloads[position];
+        let speaks_for_day = |later: &Download| {
+            // A file of only pending rows is the whole list of them at its time.
+            let is_list = !later.can_own_days() || !download.can_own_days();
+            // A pending row may bear the day on which the bank expects to book it.
+            is_list || (later.days.start..later.days.end + USUAL_DELAY_DAYS).contains(&day)
+        };
+        download.is_complete && !self.downloads_after(position).any(speaks_for_day)
     }
 
     /// Returns what a file is to the account, of which it must have rows.

@@ -2,7 +2,7 @@
 
 use super::account::Account;
 use super::day::Day;
-use super::download::Download;
+use super::download::{Download, UnsureDay};
 use super::folder::Folder;
 use crate::error::{Overlap, Question, Result};
 use crate::value::date_of_day;
@@ -11,10 +11,14 @@ use crate::value::date_of_day;
 const MOST_EMPTIED_DAYS: u64 = 1;
 
 /// Most charges are booked within this many days of their date.
-const USUAL_DELAY_DAYS: i32 = 7;
+pub const USUAL_DELAY_DAYS: i32 = 7;
 
 /// A few, such as a hotel's, take longer. This many may stand before a download's real start.
 const MOST_VERY_LATE_ROWS: u64 = 3;
+
+/// Rows that two downloads share on just one day may be late charges, which show nothing about the
+/// days after it.
+const FEWEST_SHARED_DAYS_BEFORE: usize = 2;
 
 /// Among busy days, one row in this many may resemble another statement's by chance.
 const ROWS_PER_CHANCE_LIKENESS: u64 = 4;
@@ -45,6 +49,7 @@ struct EarlyDay {
     /// The other's rows that the owner has not got in any form.
     lacking_rows: u64,
     has_correction: bool,
+    has_shared_row: bool,
 }
 
 /// What the days that one download takes from another show about the two.
@@ -57,6 +62,7 @@ pub struct Conflict {
     alike_rows: u64,
     /// The first day on which they have an amount in common.
     first_common_day: Option<i32>,
+    last_common_day: Option<i32>,
     unlike_days: Vec<UnlikeDay>,
     early_days: Vec<EarlyDay>,
     /// They differ in a way that a download cut in mid-day does not explain.
@@ -69,6 +75,8 @@ pub struct Conflict {
 pub struct RealStart {
     pub download: usize,
     pub day: i32,
+    /// The days before it on which a row may have been cancelled instead.
+    pub unsure_days: Vec<UnsureDay>,
 }
 
 impl Conflict {
@@ -93,10 +101,12 @@ impl Conflict {
                 owner_rows,
                 lacking_rows: other_rows.all - conflict.alike_rows,
                 has_correction: conflict.alike_rows > other_rows.shared,
+                has_shared_row: other_rows.shared > 0,
             });
         }
         if other_rows.shared + day.reworded_rows(other) > 0 {
             conflict.first_common_day = Some(day.day);
+            conflict.last_common_day = Some(day.day);
         } else if owner_rows + other_rows.all > 0 {
             conflict.unlike_days.push(UnlikeDay {
                 day: day.day,
@@ -117,6 +127,7 @@ impl Conflict {
                 owner_rows: day.rows_of(newer).all,
                 lacking_rows: day.rows_of(older).all - shared_rows,
                 has_correction: false,
+                has_shared_row: shared_rows > 0,
             });
         }
         Conflict {
@@ -126,6 +137,7 @@ impl Conflict {
             shared_rows,
             alike_rows: shared_rows,
             first_common_day: (shared_rows > 0).then_some(day.day),
+            last_common_day: (shared_rows > 0).then_some(day.day),
             ..Conflict::default()
         }
     }
@@ -138,6 +150,7 @@ impl Conflict {
         self.alike_rows += more.alike_rows;
         let first_days = [self.first_common_day, more.first_common_day];
         self.first_common_day = first_days.into_iter().flatten().min();
+        self.last_common_day = self.last_common_day.max(more.last_common_day);
         self.unlike_days.extend(more.unlike_days);
         self.early_days.extend(more.early_days);
         self.disagree |= more.disagree;
@@ -145,7 +158,12 @@ impl Conflict {
     }
 
     /// Finds that one of the two only seems to reach back into the other, through late charges.
-    pub fn real_start(&self, downloads: Overlapping, account: &Account) -> Option<RealStart> {
+    pub fn real_start(
+        &self,
+        downloads: Overlapping,
+        folder: &Folder,
+        account: &Account,
+    ) -> Option<RealStart> {
         let owner = &account.downloads[downloads.owner];
         let other = &account.downloads[downloads.other];
         let all_rows = self.owner_rows + self.other_rows;
@@ -155,19 +173,35 @@ impl Conflict {
             if self.starts_late(owner, other, first_common_day) {
                 start = start.max(Some(first_common_day));
             }
+            let mut unsure_days = Vec::new();
+            if start.is_none() && !is_said_to_replace(owner, other, folder) {
+                for day in self.unproven_days(owner, other) {
+                    start = Some(day + 1);
+                    unsure_days.push(UnsureDay {
+                        day,
+                        older: downloads.other,
+                    });
+                }
+            }
             let download = downloads.owner;
-            return start.map(|day| RealStart { download, day });
+            return start.map(|day| RealStart {
+                download,
+                day,
+                unsure_days,
+            });
         }
         // Statements that are cut by posting date share no row, whichever file is the newer.
         if follows_on(owner, self.owner_rows, other) {
             Some(RealStart {
                 download: downloads.owner,
                 day: other.days.end,
+                unsure_days: Vec::new(),
             })
         } else if follows_on(other, self.other_rows, owner) {
             Some(RealStart {
                 download: downloads.other,
                 day: owner.days.end,
+                unsure_days: Vec::new(),
             })
         } else {
             None
@@ -230,6 +264,34 @@ impl Conflict {
         }
     }
 
+    /// Returns those of the owner's first days on which it lacks a row, and which nothing shows it
+    /// to cover. The row may have been cancelled, or booked before the owner was cut.
+    fn unproven_days(&self, owner: &Download, other: &Download) -> Vec<i32> {
+        let mut days = Vec::new();
+        if owner.days.start <= other.days.start || owner.days.end <= other.days.end {
+            return days;
+        }
+        let mut early_days = self.early_days.clone();
+        early_days.sort_by_key(|early| early.day);
+        let mut shared_days = 0;
+        for early in early_days.iter().take_while(|early| !early.has_correction) {
+            let is_between_shared_rows =
+                shared_days >= FEWEST_SHARED_DAYS_BEFORE && self.last_common_day >= Some(early.day);
+            let is_proven = is_between_shared_rows
+                || owner.proven_start.is_some_and(|start| start <= early.day);
+            // On its very first day, a download removes no row anyway.
+            if early.lacking_rows > 0 && early.day > owner.days.start && !is_proven {
+                days.push(early.day);
+            }
+            shared_days += usize::from(early.has_shared_row);
+        }
+        // Files that have this little in common are a question instead.
+        if self.doubt(owner, other).is_some() {
+            days.clear();
+        }
+        days
+    }
+
     /// Returns the days on which only the other has rows.
     fn emptied_days(&self) -> impl Iterator<Item = i32> {
         let emptied = self.unlike_days.iter().filter(|day| day.owner_rows == 0);
@@ -275,9 +337,7 @@ impl Conflict {
         let owner = &account.downloads[downloads.owner];
         let other = &account.downloads[downloads.other];
         let older = folder.file_name(other.first_file()).to_owned();
-        let correction = folder.correction(owner.first_file());
-        let is_settled = correction.is_some_and(|correction| correction.replaces.contains(&older));
-        if is_settled || !self.is_wanted {
+        if is_said_to_replace(owner, other, folder) || !self.is_wanted {
             return Ok(());
         }
         let Some(reason) = self.doubt(owner, other) else {
@@ -291,6 +351,13 @@ impl Conflict {
         };
         Err(question.into())
     }
+}
+
+/// Returns whether the user has said that one download replaces another.
+fn is_said_to_replace(newer: &Download, older: &Download, folder: &Folder) -> bool {
+    let older_name = folder.file_name(older.first_file());
+    let correction = folder.correction(newer.first_file());
+    correction.is_some_and(|correction| correction.replaces.iter().any(|name| name == older_name))
 }
 
 /// Returns whether a day is among a download's first. The very first may be far before the others.

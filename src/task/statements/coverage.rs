@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::pending::{Payment, PendingPayment};
 use super::record::RowAmounts;
 use crate::value::Amount;
 
@@ -16,6 +17,9 @@ pub struct Coverage {
     /// The day of its first row, booked or not.
     pub first_row_day: i32,
     pub pending_rows: u64,
+    pub pending: Vec<PendingPayment>,
+    /// The booked rows that may be copies of the folder's pending ones.
+    pub booked_like_pending: Vec<Payment>,
     pub rows: u64,
     pub order: OrderVotes,
     previous_day: i32,
@@ -47,6 +51,11 @@ impl OrderVotes {
         }
     }
 
+    /// Returns whether a running balance leads from row to row.
+    pub fn follows_balance(self) -> bool {
+        self.by_balance != 0
+    }
+
     /// Returns whether the dates go both ways, as they do where rows stand in the order of posting.
     pub fn is_out_of_date_order(self) -> bool {
         self.rising_dates > 0 && self.falling_dates > 0
@@ -61,6 +70,8 @@ impl Coverage {
             account,
             first_row_day: day,
             pending_rows: 0,
+            pending: Vec::new(),
+            booked_like_pending: Vec::new(),
             days_with_rows: BTreeSet::new(),
             rows: 0,
             order: OrderVotes::default(),

@@ -9,6 +9,7 @@ use regex_lite::Regex;
 
 use super::coverage::{Coverage, OrderVotes};
 use super::folder::Folder;
+use super::pending::{Payment, PendingPayment};
 use crate::error::{Result, SettingFault};
 use crate::timeline::Slot;
 use crate::value::day_of;
@@ -19,6 +20,13 @@ const SAME_TIME: Duration = Duration::from_secs(60);
 /// A larger number after `of` is a year, as in `12 of 2026`.
 const MOST_PARTS: u32 = 999;
 
+/// A day on which an older download has a row that a newer one lacks, for no clear reason.
+#[derive(Clone, Copy)]
+pub struct UnsureDay {
+    pub day: i32,
+    pub older: usize,
+}
+
 /// What a bank gave at one time for one account: a file, or all the parts of one.
 pub struct Download {
     /// The files that have rows of the account, in the order of their part numbers.
@@ -28,6 +36,13 @@ pub struct Download {
     pub days_with_rows: Vec<i32>,
     pub rows: u64,
     pub pending_rows: u64,
+    pub pending: Vec<PendingPayment>,
+    /// The booked rows that may be copies of the folder's pending ones.
+    pub booked_like_pending: Vec<Payment>,
+    /// Its balances, its posting dates or its name show that it has all rows from this day on.
+    pub proven_start: Option<i32>,
+    /// The days among its first that were left to an older download for want of proof.
+    pub unsure_days: Vec<UnsureDay>,
     /// Whether all its parts are in the folder.
     pub is_complete: bool,
     pub is_newest_first: bool,
@@ -139,7 +154,11 @@ impl Parts {
         coverages.sort_by_key(|coverage| self.names[coverage.file].slot.index);
         let mut order = OrderVotes::default();
         let mut days_with_rows = BTreeSet::new();
-        for coverage in &coverages {
+        let mut pending = Vec::new();
+        let mut booked_like_pending = Vec::new();
+        for coverage in &mut coverages {
+            pending.append(&mut coverage.pending);
+            booked_like_pending.append(&mut coverage.booked_like_pending);
             days_with_rows.extend(&coverage.days_with_rows);
             order.add(coverage.order);
         }
@@ -149,7 +168,18 @@ impl Parts {
             .map(|file| self.names[*file].slot)
             .collect();
         let times = all_parts.iter().map(|file| self.times[*file]);
+        let first_file = coverages[0].file;
+        let has_posting_dates = folder.files[first_file].layout.posting_date.is_some();
+        let proven_start = if has_posting_dates || order.follows_balance() {
+            days_with_rows.first().copied()
+        } else {
+            start_in_name(folder.file_name(first_file))
+        };
         Download {
+            pending,
+            booked_like_pending,
+            proven_start,
+            unsure_days: Vec::new(),
             files: coverages.iter().map(|coverage| coverage.file).collect(),
             days: covered_days(&coverages, &days_with_rows, folder),
             days_with_rows: days_with_rows.into_iter().collect(),
@@ -182,6 +212,18 @@ fn covered_days(
         }
     }
     corrected_first.map_or(first_day, day_of)..corrected_last.map_or(last_day, day_of) + 1
+}
+
+/// Returns the first day of a period in a name, such as `2026-01-10 to 2026-02-09` or
+/// `20260110_20260209`.
+fn start_in_name(name: &str) -> Option<i32> {
+    static PERIOD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(20\d\d)[_.-]?(\d\d)[_.-]?(\d\d)[^\d/]{1,5}20\d\d[_.-]?\d\d[_.-]?\d\d")
+            .expect("the pattern is valid")
+    });
+    let found = PERIOD.captures(name)?;
+    let start = format!("{}-{}-{}", &found[1], &found[2], &found[3]);
+    start.parse().ok().map(day_of)
 }
 
 /// A file's name, taken apart at its `2 of 3`.

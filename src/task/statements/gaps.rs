@@ -1,16 +1,22 @@
 //! Tells the days that are missing from a folder from those on which nothing happened.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use jiff::civil::Weekday;
 
 use super::account::{Account, Piece};
 use super::balance::BalanceCheck;
+use super::download::Download;
 use super::folder::Folder;
 use crate::value::{date_of_day, day_of};
 
 /// Only an account that has been quiet this long may have had a whole month without a row.
 const DAYS_IN_LONGEST_MONTH: i32 = 31;
+
+/// A file with rows on more days than this has a pace. If at that pace it lacks as many again, it
+/// is not the whole month.
+const MOST_DAYS_OF_SPARSE_FILE: i32 = 7;
 
 /// Returns the gaps between the pieces, and those before and after them that were asked for.
 pub fn find_gaps(
@@ -52,6 +58,8 @@ struct Habits {
     /// The longest run of days without a row inside any download.
     quiet_days: i32,
     has_weekend_rows: bool,
+    /// The first days of the months that have a statement of their own.
+    months: BTreeSet<i32>,
 }
 
 impl Habits {
@@ -64,13 +72,16 @@ impl Habits {
                 }
             }
             habits.has_weekend_rows |= download.days_with_rows.iter().copied().any(is_weekend);
+            if is_monthly_statement(download, account) {
+                habits.months.insert(start_of_month(download.days.start));
+            }
         }
         habits
     }
 
     /// Returns whether the account may well have had no row on these days.
     fn explain(&self, days: &Range<i32>) -> bool {
-        if days.is_empty() {
+        if days.clone().all(|day| self.is_in_run_of_months(day)) {
             return true;
         }
         let next_month = start_of_next_month(days.start - 1);
@@ -85,6 +96,14 @@ impl Habits {
         self.is_quiet_spell(days.clone())
     }
 
+    /// Returns whether a day's month has a statement, and so has the month before or after it.
+    fn is_in_run_of_months(&self, day: i32) -> bool {
+        let month = start_of_month(day);
+        self.months.contains(&month)
+            && (self.months.contains(&start_of_month(month - 1))
+                || self.months.contains(&start_of_next_month(month)))
+    }
+
     fn is_quiet_spell(&self, mut days: Range<i32>) -> bool {
         if !self.has_weekend_rows {
             while !days.is_empty() && is_weekend(days.start) {
@@ -96,6 +115,30 @@ impl Habits {
         }
         days.end - days.start <= self.quiet_days
     }
+}
+
+/// Returns whether a download lies within one month, and has all that the folder has of that month.
+fn is_monthly_statement(download: &Download, account: &Account) -> bool {
+    let days = &download.days;
+    let month = start_of_month(days.start)..start_of_next_month(days.start);
+    if !download.can_own_days() || days.is_empty() || days.end > month.end {
+        return false;
+    }
+    let days_with_rows = download.days_with_rows.len() as i32;
+    let silent_days = (month.len() - days.len()) as i32;
+    let lacking_days = days_with_rows * silent_days / days.len() as i32;
+    if days_with_rows.min(lacking_days) > MOST_DAYS_OF_SPARSE_FILE {
+        return false;
+    }
+    account.downloads.iter().all(|other| {
+        let is_outside = other.days.end <= month.start || month.end <= other.days.start;
+        let is_inside = days.start <= other.days.start && other.days.end <= days.end;
+        is_outside || is_inside || !other.can_own_days()
+    })
+}
+
+fn start_of_month(day: i32) -> i32 {
+    day_of(date_of_day(day).first_of_month())
 }
 
 fn is_weekend(day: i32) -> bool {

@@ -140,6 +140,11 @@ impl<'a> DayJudge<'a> {
             let download = Some(part.download);
             if download == sources.adding && copies_before_added > 0 {
                 copies_before_added -= 1;
+            } else if download == sources.adding
+                && day.account.superseded_rows.contains(&record.place())
+            {
+                self.tally.restated_rows += 1;
+                self.write_row(day, part, record, Fate::Restated, out)?;
             } else if download == sources.owner || download == sources.adding {
                 self.tally.kept_rows += 1;
                 self.tally.files_with_kept_rows.insert(record.place().file);
@@ -225,7 +230,9 @@ impl Sources {
         if equal_rows.is_pending() {
             return Sources {
                 owner: None,
-                adding: with_most_copies(equal_rows, |download| Some(download) == account.latest),
+                adding: with_most_copies(equal_rows, |download| {
+                    account.counts_pending_rows(download, day.day)
+                }),
                 restating,
             };
         }

@@ -32,6 +32,7 @@ mod judge;
 mod layout;
 mod merged;
 mod options;
+mod pending;
 mod plan;
 mod preview;
 mod read;

@@ -20,6 +20,7 @@ pub struct FilePlan {
     pub balance: Option<Field>,
     pub account_column: Option<usize>,
     pub status_column: Option<usize>,
+    pub description_column: Option<usize>,
     /// The folder's columns in which a report must respell this file's cells.
     pub respelled_columns: Vec<usize>,
     identity_amount: Option<PairedColumn>,
@@ -57,6 +58,7 @@ impl FilePlan {
             balance: layout.balance.map(ValueCells::Cell).map(amounts_in),
             account_column: find_account_column(folder, file, table)?,
             status_column: layout.status,
+            description_column: layout.description,
             respelled_columns: Vec::new(),
             identity_amount: amount_cells
                 .map(|cells| PairedColumn::alone(table, cells, Kind::Amount, &folder.currencies)),

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use super::account_names::join_names;
 use super::coverage::Coverage;
 use super::folder::Folder;
+use super::pending::{Lookout, Payment, PendingPayment};
 use super::plan::FilePlan;
 use super::record::{DayKey, Record, RowAmounts, RowDetails, RowPlace, Status};
 use crate::engine::{Grouping, GroupingWriter, SourceRow};
@@ -25,6 +26,9 @@ const MOST_ACCOUNTS: usize = 10_000;
 
 /// Pending rows wait in memory for the end of their file. No real statement has this many.
 const MOST_PENDING_ROWS: usize = 10_000;
+
+/// No more of a file's pending rows than this are paired with booked ones, which takes a search.
+const MOST_PENDING_PAYMENTS: usize = 500;
 
 /// A status column has a few values. No more than this many are remembered.
 const MOST_STATUSES: usize = 8;
@@ -50,7 +54,22 @@ struct ReadFile {
     respelled_columns: Vec<usize>,
 }
 
-pub fn read_rows<'p>(folder: &Folder, pool: &'p WorkerPool) -> Result<FolderRows<'p>> {
+/// Reads the files, and reads them again for the booked copies of any pending rows.
+pub fn read_rows_and_copies<'p>(folder: &Folder, pool: &'p WorkerPool) -> Result<FolderRows<'p>> {
+    let rows = read_rows(folder, &Lookout::default(), pool)?;
+    let lookout = Lookout::for_pending_rows(&rows.coverages);
+    if lookout.is_empty() {
+        return Ok(rows);
+    }
+    drop(rows);
+    read_rows(folder, &lookout, pool)
+}
+
+pub fn read_rows<'p>(
+    folder: &Folder,
+    lookout: &Lookout,
+    pool: &'p WorkerPool,
+) -> Result<FolderRows<'p>> {
     let file_bytes = folder.files.iter().map(|file| file.listed.bytes).sum();
     pool.control
         .begin("Reading the statements", file_bytes, 0.3..0.7);
@@ -64,7 +83,7 @@ pub fn read_rows<'p>(folder: &Folder, pool: &'p WorkerPool) -> Result<FolderRows
         let mut files = Vec::new();
         while let Some(file) = next_file() {
             pool.check()?;
-            files.push(read_file(folder, file, &mut writer, pool)?);
+            files.push(read_file(folder, file, lookout, &mut writer, pool)?);
         }
         writer.finish()?;
         Ok(files)
@@ -85,6 +104,7 @@ pub fn read_rows<'p>(folder: &Folder, pool: &'p WorkerPool) -> Result<FolderRows
 fn read_file(
     folder: &Folder,
     file: usize,
+    lookout: &Lookout,
     writer: &mut GroupingWriter,
     pool: &WorkerPool,
 ) -> Result<ReadFile> {
@@ -95,6 +115,7 @@ fn read_file(
         file_account: &folder.files[file].account,
         table: &table,
         plan: &plan,
+        lookout,
         writer,
         day_above: None,
         posting_day_above: None,
@@ -136,6 +157,7 @@ struct FileReader<'a, 'g> {
     file_account: &'a str,
     table: &'a Table,
     plan: &'a FilePlan,
+    lookout: &'a Lookout,
     writer: &'a mut GroupingWriter<'g>,
     /// The last date so far, which stands for the rows below it that have none.
     day_above: Option<i32>,
@@ -172,7 +194,8 @@ impl FileReader<'_, '_> {
         Ok(())
     }
 
-    fn push_dated(&mut self, row: &Row, mut day: i32, amounts: RowAmounts) -> Result<()> {
+    fn push_dated(&mut self, row: &Row, dated: i32, amounts: RowAmounts) -> Result<()> {
+        let mut day = dated;
         let mut status = self.stated_status(&row.cells);
         if let Some(posting_date) = &self.plan.posting_date {
             // Where a file dates only the first row of each day, a blank means nothing.
@@ -188,7 +211,7 @@ impl FileReader<'_, '_> {
             }
             self.posting_day_above = day_above;
         }
-        self.push(&row.cells, row.line, day, status, amounts)
+        self.push(&row.cells, row.line, day, Some(dated), status, amounts)
     }
 
     fn stated_status(&mut self, cells: &Cells) -> Status {
@@ -234,7 +257,14 @@ impl FileReader<'_, '_> {
         let mut splitter = Splitter::default();
         for row in std::mem::take(&mut self.pending) {
             let cells = splitter.split(&row.bytes, self.table.row_format());
-            self.push(&cells, row.line, last_day, Status::Pending, row.amounts)?;
+            self.push(
+                &cells,
+                row.line,
+                last_day,
+                None,
+                Status::Pending,
+                row.amounts,
+            )?;
         }
         Ok(())
     }
@@ -244,6 +274,7 @@ impl FileReader<'_, '_> {
         cells: &Cells,
         line: u64,
         day: i32,
+        dated: Option<i32>,
         status: Status,
         mut amounts: RowAmounts,
     ) -> Result<()> {
@@ -253,10 +284,37 @@ impl FileReader<'_, '_> {
         }
         let position = self.find_coverage(cells, day)?;
         let coverage = &mut self.coverages[position];
+        let place = RowPlace {
+            file: self.file,
+            line,
+        };
+        let amount = amounts.amount;
+        let payment = || Payment {
+            day,
+            dated,
+            amount,
+            description: description(cells, self.plan),
+        };
         match status {
-            Status::Booked => coverage.add_row(day, amounts),
+            Status::Booked => {
+                coverage.add_row(day, amounts);
+                if self.lookout.has_day(day)
+                    && coverage.booked_like_pending.len() < MOST_PENDING_ROWS
+                {
+                    let payment = payment();
+                    if self.lookout.wants(&payment) {
+                        coverage.booked_like_pending.push(payment);
+                    }
+                }
+            }
             Status::Pending => {
                 coverage.add_pending_row();
+                if coverage.pending.len() < MOST_PENDING_PAYMENTS {
+                    coverage.pending.push(PendingPayment {
+                        place,
+                        payment: payment(),
+                    });
+                }
                 // It is not in the balance yet.
                 amounts = RowAmounts::default();
             }
@@ -272,11 +330,7 @@ impl FileReader<'_, '_> {
         buffers.cells.clear();
         self.plan.write_cells(cells, line, &mut buffers.cells)?;
 
-        let file = self.file;
-        let details = RowDetails {
-            place: RowPlace { file, line },
-            amounts,
-        };
+        let details = RowDetails { place, amounts };
         let record = &mut buffers.record;
         record.clear();
         Record::write(&buffers.identity, &details, buffers.cells.bytes(), record);
@@ -314,6 +368,16 @@ impl FileReader<'_, '_> {
         self.coverage_by_account_cell
             .insert(account_cell.into_owned(), position);
         Ok(position)
+    }
+}
+
+/// Returns a row's description in lower case, which is empty if the file has none.
+fn description(cells: &Cells, plan: &FilePlan) -> String {
+    match plan.description_column {
+        Some(column) => String::from_utf8_lossy(&cells.value(column))
+            .trim()
+            .to_lowercase(),
+        None => String::new(),
     }
 }
 

@@ -59,7 +59,7 @@ impl<'a> Identity<'a> {
 }
 
 /// Where a row stands. Encoded, it sorts by file and then by line.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RowPlace {
     /// The file's position among the folder's statements.
     pub file: usize,

@@ -7,7 +7,8 @@ use super::account::{Account, accounts_of};
 use super::folder::Folder;
 use super::judge::{DayJudge, Tally};
 use super::merged::OriginColumns;
-use super::read::read_rows;
+use super::pending::Lookout;
+use super::read::{read_rows, read_rows_and_copies};
 use super::summarise::summarise;
 use super::{Merged, Statements};
 use crate::engine::{Grouping, Store};
@@ -19,7 +20,7 @@ use crate::workers::WorkerPool;
 /// Merges a folder. It fails with a question if two of its files overlap in a doubtful way.
 pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
     let folder = Folder::open(source, pool)?;
-    let rows = read_rows(&folder, pool)?;
+    let rows = read_rows_and_copies(&folder, pool)?;
     let mut accounts = accounts_of(&folder, rows.coverages)?;
     let origin_columns = OriginColumns {
         has_account: accounts.len() > 1 && folder.account_column.is_none(),
@@ -30,7 +31,7 @@ pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
     // Only the rows show where a download really starts. That is rare enough to read them again.
     while move_starts(&mut accounts, &tally, &folder)? {
         drop(store);
-        let grouping = read_rows(&folder, pool)?.grouping;
+        let grouping = read_rows(&folder, &Lookout::default(), pool)?.grouping;
         (store, tally) = judge_days(grouping, &folder, &accounts, origin_columns, pool)?;
     }
     for (downloads, conflict) in &tally.conflicts {
@@ -58,7 +59,7 @@ pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
 fn move_starts(accounts: &mut [Account], tally: &Tally, folder: &Folder) -> Result<bool> {
     let mut starts = Vec::new();
     for (downloads, conflict) in &tally.conflicts {
-        if let Some(start) = conflict.real_start(*downloads, &accounts[downloads.account]) {
+        if let Some(start) = conflict.real_start(*downloads, folder, &accounts[downloads.account]) {
             starts.push((downloads.account, start));
         }
     }
@@ -69,6 +70,7 @@ fn move_starts(accounts: &mut [Account], tally: &Tally, folder: &Folder) -> Resu
         let is_given = correction.is_some_and(|correction| correction.from.is_some());
         if !is_given && download.days.start < start.day {
             download.days.start = start.day;
+            download.unsure_days.extend(start.unsure_days);
             moved.insert(account);
         }
     }

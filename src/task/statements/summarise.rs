@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use super::account::Account;
 use super::balance::{BalanceCheck, RunningBalance};
@@ -15,6 +18,7 @@ use crate::engine::wire::Reader;
 use crate::engine::{Classes, Store};
 use crate::error::Result;
 use crate::table::{Balances, Concern, ConcernKind};
+use crate::value::date_of_day;
 use crate::workers::WorkerPool;
 
 /// A summary stays small however many rows were restated. A report can have them all.
@@ -60,7 +64,71 @@ pub fn summarise(
     summary
         .concerns
         .extend(concerns_of_files(folder, &wanted, tally));
+    for account in wanted {
+        summary
+            .concerns
+            .extend(concerns_of_unsure_days(account, folder));
+    }
     Ok(summary)
+}
+
+/// Returns a concern for each day on which a row was kept that may have been cancelled.
+fn concerns_of_unsure_days(account: &Account, folder: &Folder) -> Vec<Concern> {
+    let mut concerns = Vec::new();
+    for download in &account.downloads {
+        let mut told_days = BTreeSet::new();
+        for unsure in &download.unsure_days {
+            if !folder.wanted_days().contains(&unsure.day) || !told_days.insert(unsure.day) {
+                continue;
+            }
+            let message = format!(
+                "{} lacks a row that {} has on {}. It is kept, since the files do not show \
+                 whether it was cancelled or booked earlier.",
+                folder.file_name(download.first_file()),
+                folder.file_name(account.downloads[unsure.older].first_file()),
+                date_of_day(unsure.day),
+            );
+            concerns.push(Concern::new(
+                ConcernKind::Incomplete,
+                &folder.source.name(),
+                message,
+            ));
+        }
+    }
+    concerns
+}
+
+/// Returns whether an earlier file that gives rows has the same break, on days that the two share.
+fn is_break_told(
+    concern: &Concern,
+    file: usize,
+    folder: &Folder,
+    accounts: &[&Account],
+    tally: &Tally,
+) -> bool {
+    let wording = without_line_number(&concern.message);
+    let is_same = |other: &Concern| without_line_number(&other.message) == wording;
+    tally.files_with_kept_rows.range(..file).any(|&earlier| {
+        folder.files[earlier].concerns.iter().any(is_same)
+            && accounts
+                .iter()
+                .any(|account| files_overlap(account, earlier, file))
+    })
+}
+
+fn without_line_number(message: &str) -> String {
+    static LINE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)line \d+").expect("the pattern is valid"));
+    LINE.replace(message, "").into_owned()
+}
+
+fn files_overlap(account: &Account, first: usize, second: usize) -> bool {
+    if !account.has_file(first) || !account.has_file(second) {
+        return false;
+    }
+    let first = &account.downloads[account.part(first).download].days;
+    let second = &account.downloads[account.part(second).download].days;
+    first.start < second.end && second.start < first.end
 }
 
 /// Returns the files' own concerns. A wrong total or balance is none in a file that gives no row.
@@ -79,6 +147,10 @@ fn concerns_of_files(folder: &Folder, accounts: &[&Account], tally: &Tally) -> V
         for concern in &file.concerns {
             let is_relevant = match concern.kind {
                 ConcernKind::NotRead => accounts.iter().any(|account| account.has_file(position)),
+                ConcernKind::BalanceBreak => {
+                    tally.files_with_kept_rows.contains(&position)
+                        && !is_break_told(concern, position, folder, accounts, tally)
+                }
                 _ => tally.files_with_kept_rows.contains(&position),
             };
             if is_relevant {
