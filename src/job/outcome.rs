@@ -43,6 +43,7 @@ impl Outcome {
 
     /// Returns each source's concerns, accepted or not, in the job's order.
     #[cfg(feature = "gui")]
+    #[cfg(feature = "gui")]
     pub(crate) fn concerns_by_source(&self) -> Vec<Vec<Concern>> {
         let figures = self.summary().figures();
         // A task with one source may open it by itself, and then has no figures for it.

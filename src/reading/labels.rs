@@ -153,6 +153,17 @@ fn may_be_label(cell: &[u8]) -> bool {
         words.map(word_start).collect()
     });
 
+    /// For two ASCII letters, whether some word starts with them. No letter counts as 0.
+    static PAIRS: LazyLock<[[bool; 32]; 32]> = LazyLock::new(|| {
+        let mut pairs = [[false; 32]; 32];
+        for [first, second, ..] in STARTS.iter() {
+            if first.is_ascii() && second.is_ascii() {
+                pairs[letter_number(*first as u8)][letter_number(*second as u8)] = true;
+            }
+        }
+        pairs
+    });
+
     if cell.len() > MOST_LABEL_BYTES || cell.first().is_none_or(|first| *first < b'A') {
         return false;
     }
@@ -160,7 +171,26 @@ fn may_be_label(cell: &[u8]) -> bool {
         let start = cell.len().saturating_sub(ending.len());
         cell[start..].eq_ignore_ascii_case(ending.as_bytes())
     });
-    ends_in_total || str::from_utf8(cell).is_ok_and(|cell| STARTS.contains(&word_start(cell)))
+    if ends_in_total {
+        return true;
+    }
+    if let [first, second, ..] = cell
+        && first.is_ascii()
+        && second.is_ascii()
+        && !PAIRS[letter_number(*first)][letter_number(*second)]
+    {
+        return false;
+    }
+    str::from_utf8(cell).is_ok_and(|cell| STARTS.contains(&word_start(cell)))
+}
+
+/// Returns 1 for `a` or `A`, and so on, and 0 for any other byte.
+fn letter_number(byte: u8) -> usize {
+    if byte.is_ascii_alphabetic() {
+        usize::from(byte & 31)
+    } else {
+        0
+    }
 }
 
 /// The first letters of a word, folded, and padded with zeros.

@@ -26,6 +26,10 @@ pub(super) fn read(cell: &[u8]) -> Option<WrittenDate> {
     if !CELL_BYTES.contains(&cell.len()) || names::starts_with_other_word(cell) {
         return None;
     }
+    // Every spelling has a digit, which spares most text the work below.
+    if !cell.iter().any(u8::is_ascii_digit) {
+        return None;
+    }
     let text = str::from_utf8(cell).ok()?;
     let leading_digits = text.bytes().take_while(u8::is_ascii_digit).count();
     match leading_digits {
