@@ -64,14 +64,17 @@ impl RowMarks {
         marks
     }
 
-    /// Returns whether a line has a label, or nothing that names it as a row is named.
-    pub fn is_odd(&self, cells: &Cells) -> bool {
-        // Skipping an entry of a keep list would have it deleted.
-        let is_entry = |column: &usize| {
+    /// Returns whether a line has an entry of a keep list. Skipping it would have that deleted.
+    pub(super) fn has_entry(&self, cells: &Cells) -> bool {
+        self.entry_columns.iter().any(|column| {
             let cell = cells.value(*column);
             !cell.is_empty() && Label::of(&cell) != Some(Label::Total)
-        };
-        if self.entry_columns.iter().any(is_entry) {
+        })
+    }
+
+    /// Returns whether a line has a label, or nothing that names it as a row is named.
+    pub fn is_odd(&self, cells: &Cells) -> bool {
+        if self.has_entry(cells) {
             return false;
         }
         let has_code = self

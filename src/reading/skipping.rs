@@ -192,7 +192,9 @@ impl Layout {
         {
             return Ok(Some(SkipReason::OtherTable));
         }
-        if let Some(skipped) = footer.pop_if(|next| next.line == row.line) {
+        if let Some(skipped) = footer.pop_if(|next| next.line == row.line)
+            && !(skipped.reason == SkipReason::Note && self.row_marks.has_entry(&row.cells))
+        {
             return Ok(Some(skipped.reason));
         }
         if let Some(header) = self.repeatable_header()

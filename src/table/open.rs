@@ -210,7 +210,7 @@ fn unread_sheets_concern(name: &str, contents: &Contents, layout: &Layout) -> Op
         return None;
     }
     let message = format!(
-        "Only the sheet {} is read, but there are rows under the same header on {}.",
+        "Only the sheet {} is read, but the table seems to go on in {}.",
         sheets.chosen,
         listed(&unread)
     );

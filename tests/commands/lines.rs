@@ -83,6 +83,12 @@ fn a_total_that_does_not_add_up_is_a_concern() {
         read(&format!("{STATEMENT}Total,,600.00\n"), ""),
         json!([3, "495.50", ["total_mismatch"]])
     );
+    let trial_balance = "account,amount\n1000,5.00\n2000,-3.00\n4000,-2.00\nTotal,0.00\n";
+    assert_eq!(read(trial_balance, ""), json!([3, "0.00", []]));
+    assert_eq!(
+        read(&trial_balance.replace("2000,-3.00\n", ""), ""),
+        json!([2, "3.00", ["total_mismatch"]])
+    );
     // This one could be a customer, so it stays a row.
     let text = "customer,amount\nAnn,10.00\nBo,20.00\nTotal,50.00\n";
     assert_eq!(read(text, ""), json!([3, "80.00", ["total_mismatch"]]));
@@ -269,6 +275,11 @@ fn a_posting_that_is_called_a_balance_is_a_row() {
             4,
             "1.00",
         ),
+        (
+            &format!("{STATEMENT}2026-03-30,Previous balance,4.50\n"),
+            4,
+            "500.00",
+        ),
         // The statement's own account, which every row has, makes no posting of its balance.
         (
             "account,date,memo,amount\n4711,2026-03-01,Opening balance,9.00\n4711,2026-03-02,Tea,-1.00\n\
@@ -308,6 +319,11 @@ fn no_entry_of_a_keep_list_is_skipped() {
     let index = "name\nAnn\nCy\nOpening balance\nTotal Tools\nOld\n";
     let live = "name,joined,fee\nOpening balance,2026-03-01,1.00\nAnn,2026-03-02,2.00\nCy,,\nTotal Tools,,3.00\n";
     let summary = Folder::pair(index, live).json("subtract a.csv b.csv --key name");
+    assert_eq!(summary["result"], 1);
+
+    let live = "id,fee\nA1,1.00\nA2,2.00\nOld stock\n";
+    let summary =
+        Folder::pair("id\nA1\nOld stock\nA9\n", live).json("subtract a.csv b.csv --key id");
     assert_eq!(summary["result"], 1);
 }
 

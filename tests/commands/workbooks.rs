@@ -193,7 +193,7 @@ fn repeats_count_against_the_budget_unless_they_are_blank() {
 }
 
 #[test]
-fn only_a_visible_sheet_with_rows_under_the_same_header_is_a_concern() {
+fn only_a_visible_sheet_with_more_of_the_table_is_a_concern() {
     let header = ["date", "payee", "amount"];
     let row = ["2026-01-05", "Acme", "12.50"];
     let mut book = Workbook::new();
@@ -205,6 +205,7 @@ fn only_a_visible_sheet_with_rows_under_the_same_header_is_a_concern() {
         ),
         ("Mar", vec![header]),
         ("Codes", vec![["code", "payee", "city"], row]),
+        ("Page 3", vec![row]),
         ("Old", vec![header, row]),
     ] {
         let sheet = book.add_worksheet().set_name(name).unwrap();
@@ -215,7 +216,7 @@ fn only_a_visible_sheet_with_rows_under_the_same_header_is_a_concern() {
     }
     let folder = Folder::with(&[]);
     book.save(folder.path("a.xlsx")).unwrap();
-    let message = "Only the sheet Jan is read, but there are rows under the same header on Feb.";
+    let message = "Only the sheet Jan is read, but the table seems to go on in Feb and Page 3.";
     assert_eq!(
         folder.json("inspect a.xlsx")["concerns"],
         json!([{"kind": "not_read", "source": "a.xlsx", "message": message}])

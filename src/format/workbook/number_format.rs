@@ -5,8 +5,9 @@ use super::format_code::{self, Section, Slot};
 use super::noise::{to_kept_digits, without_noise};
 use crate::value::{Decimal, read_amount};
 
-const MINUS_SIGNS: [char; 2] = ['-', '−'];
-const SIGNS: [char; 5] = ['-', '−', '+', '(', ')'];
+const MINUS_SIGNS: [char; 3] = ['-', '−', '–'];
+/// Arrows and angle brackets only repeat the sign that the number has.
+const SIGNS: [char; 12] = ['-', '−', '–', '+', '(', ')', '<', '>', '▲', '△', '▼', '▽'];
 
 /// How a cell shows its number.
 #[derive(Debug, Clone)]
@@ -106,7 +107,8 @@ impl NumberFormat {
         let text = format!("{sign}{before}{digits}{after}");
         let Some(written) = read_amount(text.as_bytes(), Decimal::Point) else {
             // This is money in a currency whose sign is not known, as in `"R" #,##0.00`.
-            let is_money = section.has_thousands && after.is_empty();
+            let has_cents = section.least_decimals == 2;
+            let is_money = (section.has_thousands || has_cents) && after.is_empty();
             return is_money.then(|| format!("{sign}{digits}"));
         };
         // Beside a currency without cents, three decimals would be read as thousands.
@@ -257,6 +259,10 @@ mod tests {
         check(&[
             ("#,##0.00;[Red]#,##0.00", -1234.5, "-1234.50"),
             ("#,##0.00_);(#,##0.00)", -5.0, "-5"),
+            ("0.00;–0.00", -5.5, "-5.50"),
+            ("0.00;<0.00>", -5.5, "-5.50"),
+            ("▲0.00;▼0.00", -5.5, "-5.50"),
+            ("\"S/\" 0.00", 5.5, "5.50"),
             ("(0.00);0.00", 5.5, "-5.50"),
             ("(0.00);0.00", -5.5, "5.50"),
             ("##\\,##\\,##0.00", 12.5, "12.50"),

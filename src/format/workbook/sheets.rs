@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 
 use crate::value::text::fold_name;
+use crate::value::{Decimal, read_amount, read_date};
 
 /// A header is looked for in this many of an unread sheet's rows that are not empty.
 const MOST_START_ROWS: usize = 50;
@@ -24,13 +25,14 @@ pub struct Sheets {
 }
 
 impl Sheets {
-    /// Returns the unread sheets that have rows under this header, in any order of its columns.
+    /// Returns the unread sheets that have rows under this header, in any order of its columns,
+    /// or such rows without it.
     pub fn unread_with_header(&self, header: &[String]) -> Vec<String> {
         let names = header.iter().filter(|name| !name.trim().is_empty());
         let header: Vec<_> = names.map(|name| hash_name(name)).collect();
         let mut sheets = Vec::new();
         for (sheet, start) in self.unread.iter().zip(&self.unread_starts) {
-            if start.has_rows_under(&header) {
+            if start.has_rows_under(&header) || start.continues(header.len()) {
                 sheets.push(sheet.clone());
             }
         }
@@ -43,6 +45,8 @@ impl Sheets {
 pub struct SheetStart {
     rows: Vec<Vec<u64>>,
     last_row_index: Option<u32>,
+    starts_with_date: bool,
+    starts_with_amount: bool,
 }
 
 impl SheetStart {
@@ -55,10 +59,26 @@ impl SheetStart {
             _ => self.rows.push(vec![hash_name(text)]),
         }
         self.last_row_index = Some(row_index);
+        if self.rows.len() == 1 {
+            let cell = text.trim().as_bytes();
+            if read_date(cell).is_some() {
+                self.starts_with_date = true;
+            } else if read_amount(cell, Decimal::Point).is_some() {
+                self.starts_with_amount = true;
+            }
+        }
     }
 
     pub fn is_full(&self) -> bool {
         self.rows.len() > MOST_START_ROWS
+    }
+
+    /// Returns whether it starts with a booking and no header, as a statement's second page does.
+    fn continues(&self, columns: usize) -> bool {
+        let is_as_wide = |row: &Vec<u64>| row.len() <= columns && row.len() * 2 > columns;
+        self.starts_with_date
+            && self.starts_with_amount
+            && self.rows.first().is_some_and(is_as_wide)
     }
 
     fn has_rows_under(&self, header: &[u64]) -> bool {

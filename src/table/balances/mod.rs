@@ -131,9 +131,7 @@ impl<'t> Walk<'t> {
                 .columns
                 .iter()
                 .position(|column| names_own_account(&column.name)),
-            date_column: table
-                .date_column()
-                .filter(|column| table.columns[*column].doubtful_cell(Kind::Date).is_none()),
+            date_column: table.sure_date_column(),
             chain: Chain::default(),
             open_step: None,
             carried: Amount::ZERO,
@@ -183,7 +181,9 @@ impl<'t> Walk<'t> {
         let step = Step {
             account: self.account_of(cells, balance.currency),
             line,
-            date: self.date_of(cells),
+            date: self
+                .date_column
+                .and_then(|column| self.table.date_in(cells, column)),
             before,
             after: balance.amount,
         };
@@ -196,12 +196,6 @@ impl<'t> Walk<'t> {
             self.chain.add(step);
         }
         Ok(())
-    }
-
-    fn date_of(&self, cells: &Cells) -> Option<Date> {
-        let column = self.date_column?;
-        let order = self.table.columns[column].notation.order;
-        read_date(&cells.value(column))?.in_order(order)
     }
 
     fn account_of(&self, cells: &Cells, currency: Currency) -> u64 {
@@ -284,6 +278,21 @@ impl Table {
     /// Returns whether its balances stand on lines of their own, and not only in a column.
     pub fn states_balances(&self) -> bool {
         !self.odd_lines.balances.is_empty() || self.running_balance_column().is_none()
+    }
+
+    /// Finds the column of the rows' dates, unless their order of day and month is in doubt.
+    fn sure_date_column(&self) -> Option<usize> {
+        self.date_column()
+            .filter(|column| self.columns[*column].doubtful_cell(Kind::Date).is_none())
+    }
+
+    /// Returns a line's date, if it has one beyond doubt.
+    pub(super) fn sure_date(&self, cells: &Cells) -> Option<Date> {
+        self.date_in(cells, self.sure_date_column()?)
+    }
+
+    fn date_in(&self, cells: &Cells, column: usize) -> Option<Date> {
+        read_date(&cells.value(column))?.in_order(self.columns[column].notation.order)
     }
 
     /// Finds the column that may be a running balance. Only dated rows have one.

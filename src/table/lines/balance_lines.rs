@@ -59,6 +59,9 @@ impl LineJudge<'_> {
             self.balance_guesses.push(BalanceGuess {
                 line: row.line,
                 rows_above: self.sums.rows(),
+                is_too_late: label == Label::OpeningBalance
+                    && self.first_date.is_some()
+                    && self.table.sure_date(cells) > self.first_date,
                 naming_columns: looks.naming_columns,
                 code_columns: looks.code_columns,
             });

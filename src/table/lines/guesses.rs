@@ -64,6 +64,8 @@ impl TotalGuesses {
 pub(super) struct BalanceGuess {
     pub line: u64,
     pub rows_above: u64,
+    /// It is an opening balance, but is dated after the first row.
+    pub is_too_late: bool,
     pub naming_columns: Vec<usize>,
     pub code_columns: Vec<usize>,
 }
@@ -114,7 +116,10 @@ pub(super) fn postings_among(
             &guess.code_columns
         };
         let is_alone_among_rows = guesses.len() == 1 && (1..rows).contains(&guess.rows_above);
-        if constant.some_varies(own_columns) || is_alone_among_rows {
+        if constant.some_varies(own_columns)
+            || is_alone_among_rows
+            || (guesses.len() == 1 && guess.is_too_late)
+        {
             lines.push(guess.line);
         }
     }

@@ -14,6 +14,8 @@ mod totals;
 pub(super) use balance_lines::BalanceLine;
 pub(super) use guesses::Refuted;
 
+use jiff::civil::Date;
+
 use super::{Concern, ConcernKind, Field, Table};
 use crate::error::Result;
 use crate::format::{Block, Row};
@@ -103,6 +105,7 @@ pub(super) struct LineJudge<'t> {
     /// Why the last line was skipped, unless it was a row.
     last_skip: Option<SkipReason>,
     last_plain_line: u64,
+    first_date: Option<Date>,
     constant_columns: ConstantColumns,
 
     opening: Option<Opening>,
@@ -147,6 +150,7 @@ impl<'t> LineJudge<'t> {
             date_column: table.date_column(),
             last_skip: None,
             last_plain_line: 0,
+            first_date: None,
             constant_columns: ConstantColumns::default(),
             opening: None,
             balance_sums: vec![Amount::ZERO; values.len()],
@@ -271,6 +275,9 @@ impl<'t> LineJudge<'t> {
 
     fn take_row(&mut self, row: &Row) -> Result<()> {
         self.last_skip = None;
+        if self.sums.rows() == 0 {
+            self.first_date = self.table.sure_date(&row.cells);
+        }
         self.constant_columns
             .take_row(&row.cells, self.table.columns.len());
         self.sums.add_row(&row.cells)

@@ -49,8 +49,9 @@ impl LineJudge<'_> {
     ) -> Result<Option<SkipReason>> {
         let looks = Looks::of(self.table, &row.cells, Some(label_column));
         let mut claims = self.claims(&row.cells);
+        let is_row_like = looks.could_be_row && (looks.has_identity() || label != Label::Total);
         // A zero is the sum of too many things, unless the line has nothing else.
-        if looks.could_be_row || claims.iter().any(|claim| !claim.stated.amount.is_zero()) {
+        if is_row_like || claims.iter().any(|claim| !claim.stated.amount.is_zero()) {
             claims.retain(|claim| !claim.stated.amount.is_zero());
         }
         // Details below a row, such as its fees, may have a total of their own.
@@ -61,13 +62,24 @@ impl LineJudge<'_> {
             return self.judge_name_like_total(row, &looks, &claims);
         }
 
-        let is_row_like = looks.could_be_row && (looks.has_identity() || label != Label::Total);
         let least_rows = if is_row_like { 2 } else { 1 };
-        if self.rows_proving(&claims, Part::Any, least_rows)?.is_some() {
+        // A bare `Total` of nothing says that the rows cancel, and not that one side has none.
+        let says_rows_cancel = label == Label::Total
+            && !row.cells.value(label_column).contains(&b' ')
+            && claims.iter().all(|claim| claim.stated.amount.is_zero());
+        let part = if says_rows_cancel {
+            Part::Whole
+        } else {
+            Part::Any
+        };
+        if self.rows_proving(&claims, part, least_rows)?.is_some() {
             self.has_named_subtotals |= label == Label::PossibleTotal;
             return self.accept_total(row, &claims);
         }
-        claims.retain(|claim| !self.is_empty_or_count(claim));
+        claims.retain(|claim| {
+            !self.is_empty_or_count(claim)
+                || (says_rows_cancel && claim.is_in_place && self.sums.rows() > 0)
+        });
         if label == Label::Total
             && self.sums.rows() == 0
             && self.top_total.is_none()
