@@ -7,7 +7,7 @@ use super::{Schema, Scratch};
 use crate::engine::{Feed, FeedSize, Index, KeyedBatch};
 use crate::error::{LineFault, Result};
 use crate::format::{Cells, Delimiter, Row};
-use crate::table::{Batch, Field, Scan, SourceSummary, Table};
+use crate::table::{Batch, Field, RunningTotal, Scan, SourceSummary, Table};
 use crate::value::Totals;
 use crate::value::text::is_nothing;
 use crate::workers::WorkerPool;
@@ -49,12 +49,14 @@ impl Feed for TableFeed<'_> {
         let Some(batch) = self.scan.next_batch(&mut keyed.block)? else {
             return Ok(false);
         };
-        self.index_keys(&batch, &mut keyed.index)?;
-        if let Some(field) = self.summed {
-            self.check_blank_columns(&batch)?;
-            let total = batch.total(field)?;
-            self.total.lock().add_all(&total)?;
-        }
+        let Some(field) = self.summed else {
+            self.index_keys(&batch, &mut keyed.index, None)?;
+            return Ok(true);
+        };
+        self.check_blank_columns(&batch)?;
+        let mut total = RunningTotal::new(field);
+        self.index_keys(&batch, &mut keyed.index, Some(&mut total))?;
+        self.total.lock().add_all(&total.finish()?)?;
         Ok(true)
     }
 
@@ -96,7 +98,13 @@ impl TableFeed<'_> {
         Ok(())
     }
 
-    fn index_keys(&self, batch: &Batch, index: &mut Index) -> Result<()> {
+    /// It adds up the rows in the same loop, which is faster than going through them twice.
+    fn index_keys(
+        &self,
+        batch: &Batch,
+        index: &mut Index,
+        mut total: Option<&mut RunningTotal>,
+    ) -> Result<()> {
         let block = batch.block();
         let plain_key = PlainKey::new(self.schema, self.source, block.is_ascii());
         let mut built = Vec::new();
@@ -110,6 +118,11 @@ impl TableFeed<'_> {
                         let Some(key) = plain_key.find(&row.cells) else {
                             return false;
                         };
+                        if let Some(total) = &mut total
+                            && !total.add_quickly(&row.cells)
+                        {
+                            return false;
+                        }
                         index.push_plain(block, &row, key);
                         true
                     },
@@ -118,8 +131,16 @@ impl TableFeed<'_> {
             let Some(row) = rows.next() else {
                 return Ok(());
             };
-            self.build_key(row, &mut built, &mut scratch)?;
-            index.push_built(block, &row, &built);
+            match plain_key.and_then(|plain_key| plain_key.find(&row.cells)) {
+                Some(key) => index.push_plain(block, &row, key),
+                None => {
+                    self.build_key(row, &mut built, &mut scratch)?;
+                    index.push_built(block, &row, &built);
+                }
+            }
+            if let Some(total) = &mut total {
+                total.add(&row)?;
+            }
         }
     }
 

@@ -1,11 +1,10 @@
 //! Some rows of a table, with their cells found and their typed columns to be had.
 
 use super::field::{AmountCell, Field, Money};
-use super::total;
+
 use crate::error::Result;
 use crate::format::{Block, Row, Rows};
 use crate::reading::Skipped;
-use crate::value::Totals;
 
 /// The rows of one block. Titles, totals and empty lines are not among them.
 ///
@@ -80,11 +79,6 @@ impl<'b> Batch<'b> {
         self.rows()
             .map(|row| field.booking_day(&row.cells, row.line, day_above))
             .collect()
-    }
-
-    /// Adds up [`Batch::amounts`] without making that column.
-    pub fn total(&self, field: &Field) -> Result<Totals> {
-        total::add_up(self, field)
     }
 }
 

@@ -45,6 +45,7 @@ pub(crate) use preview::{preview, preview_skipped};
 pub(crate) use rereading::with_rereading;
 pub(crate) use scan::Scan;
 pub use summary::SourceSummary;
+pub(crate) use total::RunningTotal;
 
 use std::sync::OnceLock;
 

@@ -3,9 +3,9 @@
 //! This sees every row, even those that cancel unparsed, so the usual amount has a fast path: one
 //! cell such as `-1234.50`, added as a number of cents to a subtotal for its currency cell's bytes.
 
-use super::{Batch, Field};
+use super::Field;
 use crate::error::Result;
-use crate::format::Cells;
+use crate::format::{Cells, Row};
 use crate::reading::ValueCells;
 use crate::value::{Amount, Currency, Decimal, Totals, read_cents};
 
@@ -32,49 +32,69 @@ struct PlainAmount {
     currency_column: Option<usize>,
 }
 
-pub(super) fn add_up(batch: &Batch, field: &Field) -> Result<Totals> {
-    let plain = PlainAmount::of(field);
-    let mut subtotals: [Option<Subtotal>; SUBTOTAL_SLOTS] = [None; SUBTOTAL_SLOTS];
-    let mut totals = Totals::default();
-    let mut rows = batch.rows();
-    loop {
-        if let Some(plain) = plain {
-            rows.take_quickly(
-                #[inline(always)]
-                |row| {
-                    let Some((cents, key)) = plain.read(&row.cells) else {
-                        return false;
-                    };
-                    match &mut subtotals[slot_of(key)] {
-                        Some(subtotal) if subtotal.key == key => {
-                            subtotal.cents += i128::from(cents);
-                            true
-                        }
-                        _ => false,
-                    }
-                },
-            );
+/// The sum of one field over the rows so far.
+pub struct RunningTotal<'f> {
+    field: &'f Field,
+    plain: Option<PlainAmount>,
+    subtotals: [Option<Subtotal>; SUBTOTAL_SLOTS],
+    /// Of the rows that have gone the slow way.
+    totals: Totals,
+}
+
+impl<'f> RunningTotal<'f> {
+    pub fn new(field: &'f Field) -> RunningTotal<'f> {
+        RunningTotal {
+            field,
+            plain: PlainAmount::of(field),
+            subtotals: [None; SUBTOTAL_SLOTS],
+            totals: Totals::default(),
         }
-        let Some(row) = rows.next() else {
-            break;
+    }
+
+    /// Adds a row if its amount is of the usual form, and returns whether it was.
+    #[inline(always)]
+    pub fn add_quickly(&mut self, cells: &Cells) -> bool {
+        let Some(plain) = self.plain else {
+            return false;
         };
+        let Some((cents, key)) = plain.read(cells) else {
+            return false;
+        };
+        match &mut self.subtotals[slot_of(key)] {
+            Some(subtotal) if subtotal.key == key => {
+                subtotal.cents += i128::from(cents);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Adds any row. A cell that is neither blank nor an amount is an error.
+    pub fn add(&mut self, row: &Row) -> Result<()> {
+        if self.add_quickly(&row.cells) {
+            return Ok(());
+        }
         // The first row of each currency goes the slow way, which finds out what its cell means.
-        let Some(money) = field.amount(&row.cells, row.line)? else {
-            continue;
+        let Some(money) = self.field.amount(&row.cells, row.line)? else {
+            return Ok(());
         };
-        totals.add(money.currency, money.amount)?;
-        if let Some((_, key)) = plain.and_then(|plain| plain.read(&row.cells)) {
-            subtotals[slot_of(key)].get_or_insert(Subtotal {
+        if let Some((_, key)) = self.plain.and_then(|plain| plain.read(&row.cells)) {
+            self.subtotals[slot_of(key)].get_or_insert(Subtotal {
                 key,
                 currency: money.currency,
                 cents: 0,
             });
         }
+        self.totals.add(money.currency, money.amount)
     }
-    for subtotal in subtotals.iter().flatten() {
-        totals.add(subtotal.currency, Amount::new(subtotal.cents, 2))?;
+
+    pub fn finish(mut self) -> Result<Totals> {
+        for subtotal in self.subtotals.iter().flatten() {
+            self.totals
+                .add(subtotal.currency, Amount::new(subtotal.cents, 2))?;
+        }
+        Ok(self.totals)
     }
-    Ok(totals)
 }
 
 impl PlainAmount {
@@ -132,7 +152,7 @@ mod tests {
     use super::*;
     use crate::budget::MIB;
     use crate::reading::{Expectation, Kind, Source};
-    use crate::table::Table;
+    use crate::table::{Batch, Table};
     use crate::workers::WorkerPool;
 
     #[test]
@@ -177,7 +197,11 @@ mod tests {
                 for money in batch.amounts(&field)?.into_iter().flatten() {
                     expected.add(money.currency, money.amount)?;
                 }
-                assert_eq!(batch.total(&field)?, expected, "seed {seed}");
+                let mut total = RunningTotal::new(&field);
+                for row in batch.rows() {
+                    total.add(&row)?;
+                }
+                assert_eq!(total.finish()?, expected, "seed {seed}");
                 Ok(())
             };
             table.scan(&pool).unwrap().each_batch(&pool, check).unwrap();
