@@ -146,13 +146,18 @@ fn a_damaged_table_equals_itself_and_its_match_is_explained() {
 fn check_run(job: &Job) {
     let outcome = match job.run(&Default::default()) {
         Ok(outcome) => outcome,
-        Err(error @ (Error::Panic(_) | Error::Cancelled)) => panic!("{error}"),
+        Err(error @ (Error::Panic(_) | Error::Cancelled | Error::Unexplained { .. })) => {
+            panic!("{error}")
+        }
         Err(_) => return,
     };
     if let Summary::Match(summary) = outcome.summary() {
         assert!(summary.unexplained.is_zero());
-    } else if job.sources[0] == job.sources[1] {
-        assert!(!outcome.summary().has_differences());
+    } else if let Summary::Compare(summary) = outcome.summary()
+        && job.sources[0] == job.sources[1]
+    {
+        // The damage may well raise a concern, but no row can differ from itself.
+        assert_eq!(summary.keys.differing(), 0);
     }
 }
 
