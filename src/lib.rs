@@ -62,7 +62,8 @@ pub use budget::{Budget, ByteSize};
 pub use control::{Control, Progress};
 pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
 pub use error::{
-    Doubt, Error, FileFault, LineFault, Overlap, Question, Result, SetFault, SettingFault,
+    Doubt, Error, Example, FileFault, Guard, Hold, LineFault, Overlap, Question, Result, SetFault,
+    SettingFault,
 };
 pub use format::Delimiter;
 pub use home::Home;

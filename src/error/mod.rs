@@ -4,6 +4,7 @@
 //! error's `Need`, and the window offers its remedies as buttons.
 
 mod file;
+mod hold;
 mod line;
 mod need;
 mod question;
@@ -15,6 +16,7 @@ use std::io;
 use std::path::Path;
 
 pub use file::FileFault;
+pub use hold::{Example, Guard, Hold};
 pub use line::LineFault;
 pub(crate) use need::Need;
 pub use question::{Doubt, Overlap, Question};
@@ -99,8 +101,8 @@ pub enum Error {
     #[error("the rows leave {0} of the difference unexplained, so no result can be given")]
     Unexplained(Totals),
     /// A delete guard held the result, for these reasons. Nothing was written.
-    #[error("held, and nothing was written: {}", .0.join("; "))]
-    Held(Vec<String>),
+    #[error("held, and nothing was written: {}", Hold::causes(.0))]
+    Held(Vec<Hold>),
     /// The sources can be understood in two ways, with different results.
     #[error("{0}")]
     Question(Box<Question>),

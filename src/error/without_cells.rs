@@ -2,14 +2,14 @@
 //!
 //! A list of columns counts as cells: in a file without a header, it may be the first row.
 
-use super::{Error, FileFault, LineFault, Need, Question};
+use super::{Error, FileFault, Hold, LineFault, Need, Question};
 
 impl Error {
     /// Returns the message, less any cell that it quotes.
     pub(crate) fn without_cells(&self) -> String {
         let without = |cell: &str| self.to_string().replace(&format!("\"{cell}\""), "a cell");
         match self {
-            Error::Held(reasons) => reasons.join("; "),
+            Error::Held(holds) => Hold::causes(holds),
             Error::UnknownColumn { file, name, .. } => format!("{file} has no column \"{name}\""),
             Error::FileFault { file, fault, .. } => format!("{file} {}", without_lists(fault)),
             Error::Line {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Extras, History, Outcome, Run, Starter};
 use crate::control::Control;
-use crate::error::Result;
+use crate::error::{Hold, Result};
 use crate::packed::Release;
 use crate::publish::{self, Change, Publish};
 use crate::reading::Source;
@@ -131,7 +131,7 @@ impl Outcome {
         path: &Path,
         format: Format,
         options: &Publish,
-        overridden: Vec<String>,
+        overridden: Vec<Hold>,
         pool: &WorkerPool,
     ) -> Result<Option<Release>> {
         let deletions = self.findings.deletions();
@@ -145,7 +145,7 @@ impl Outcome {
             deleted: &deleted,
             restored: &|set| deletions.restored_ids(set, pool),
             sources: Source::names(&self.job.sources),
-            overridden,
+            overridden: overridden.into_iter().map(|hold| hold.cause).collect(),
         };
         publish::publish(path, change, options, pool)
     }

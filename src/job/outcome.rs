@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Audience, Job, Summary};
 use crate::engine::View;
-use crate::error::{Error, Result};
+use crate::error::{Error, Hold, Result};
 use crate::home::Home;
 use crate::packed::Release;
 use crate::publish::Publish;
@@ -42,7 +42,6 @@ impl Outcome {
     }
 
     /// Returns each source's concerns, accepted or not, in the job's order.
-    #[cfg(feature = "gui")]
     #[cfg(feature = "gui")]
     pub(crate) fn concerns_by_source(&self) -> Vec<Vec<Concern>> {
         let figures = self.summary().figures();
@@ -99,7 +98,7 @@ impl Outcome {
         is_packed: bool,
         options: &Publish,
         pool: &WorkerPool,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<Hold>> {
         let strict = is_packed || self.audience != Audience::Script { guarded: false };
         let reasons = self.findings.tripped_guards(strict, pool)?;
         if reasons.is_empty() || options.force {

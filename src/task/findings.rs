@@ -7,7 +7,7 @@ use super::Summary;
 use super::compare::Notes;
 use super::matching::Decisions;
 use crate::engine::View;
-use crate::error::Result;
+use crate::error::{Hold, Result};
 use crate::packed::PackedDeletionSet;
 use crate::publish::{Ids, Publish};
 use crate::reading::Source;
@@ -42,12 +42,12 @@ pub(crate) trait Findings: Any + Send + Sync {
 
     /// Returns the reasons why the result must not be written unasked. `strict` adds the guards
     /// of a packed set, which may take another pass over the sources.
-    fn tripped_guards(&self, _strict: bool, _pool: &WorkerPool) -> Result<Vec<String>> {
+    fn tripped_guards(&self, _strict: bool, _pool: &WorkerPool) -> Result<Vec<Hold>> {
         Ok(Vec::new())
     }
 
     /// Returns those of the strict reasons that are known without another pass.
-    fn known_tripped_guards(&self) -> Vec<String> {
+    fn known_tripped_guards(&self) -> Vec<Hold> {
         Vec::new()
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::report_rows::SubtractRows;
 use super::{INDEX, Subtraction};
 use crate::engine::{Classes, Store, View};
-use crate::error::{Result, SettingFault};
+use crate::error::{Guard, Hold, Result, SettingFault};
 use crate::format::{RowFormat, Splitter};
 use crate::packed::PackedDeletionSet;
 use crate::publish::Ids;
@@ -44,16 +44,21 @@ impl Findings for Subtraction {
         Some(self)
     }
 
-    fn tripped_guards(&self, strict: bool, pool: &WorkerPool) -> Result<Vec<String>> {
+    fn tripped_guards(&self, strict: bool, pool: &WorkerPool) -> Result<Vec<Hold>> {
         if strict {
-            return self.strict_holds(pool);
+            return Ok(as_holds(self.strict_holds(pool)?));
         }
-        Ok(self.basic_holds())
+        Ok(as_holds(self.basic_holds()))
     }
 
-    fn known_tripped_guards(&self) -> Vec<String> {
-        self.known_strict_holds()
+    fn known_tripped_guards(&self) -> Vec<Hold> {
+        as_holds(self.known_strict_holds())
     }
+}
+
+fn as_holds(causes: Vec<String>) -> Vec<Hold> {
+    let causes = causes.into_iter();
+    causes.map(|cause| Hold::new(Guard::Share, cause)).collect()
 }
 
 impl Deletions for Subtraction {
