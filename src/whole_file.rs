@@ -42,8 +42,12 @@ pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
     })
 }
 
-/// The version of every document format so far.
-const VERSION: u32 = 1;
+/// A kind of TOML document, whose format has a version of its own.
+pub trait Document: Serialize + DeserializeOwned {
+    /// The version that is written. Every version from 1 up to it is read, so a field that a later
+    /// version adds needs a default.
+    const VERSION: u32;
+}
 
 #[derive(Serialize)]
 struct Versioned<'a, T> {
@@ -53,13 +57,13 @@ struct Versioned<'a, T> {
 }
 
 /// Saves a document as TOML, with its format's version on the first line.
-pub fn save(path: &Path, body: &impl Serialize) -> Result<()> {
+pub fn save(path: &Path, body: &impl Document) -> Result<()> {
     write_bytes(path, as_toml(path, body)?.as_bytes())
 }
 
 /// Saves a document as [`save`] does, in a file that only its owner can read.
 #[cfg(feature = "gui")]
-pub fn save_privately(path: &Path, body: &impl Serialize) -> Result<()> {
+pub fn save_privately(path: &Path, body: &impl Document) -> Result<()> {
     let text = as_toml(path, body)?;
     write(path, |file| {
         platform::make_private(file)
@@ -68,9 +72,9 @@ pub fn save_privately(path: &Path, body: &impl Serialize) -> Result<()> {
     })
 }
 
-fn as_toml(path: &Path, body: &impl Serialize) -> Result<String> {
+fn as_toml<T: Document>(path: &Path, body: &T) -> Result<String> {
     toml::to_string(&Versioned {
-        version: VERSION,
+        version: T::VERSION,
         body,
     })
     .map_err(|error| Error::file(path.display(), format!("cannot be written: {error}")))
@@ -83,10 +87,10 @@ struct VersionOnly {
 }
 
 /// Loads a document that [`save`] wrote.
-pub fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
+pub fn load<T: Document>(path: &Path) -> Result<T> {
     let mut text = fs::read_to_string(path).map_err(Error::io("read", path))?;
     let VersionOnly { version } = parse(&text, path)?;
-    if *version.get_ref() != VERSION {
+    if !(1..=T::VERSION).contains(version.get_ref()) {
         let version = version.into_inner().into();
         return Err(Error::file_fault(
             path.display(),
@@ -125,7 +129,7 @@ fn parse<T: DeserializeOwned>(text: &str, path: &Path) -> Result<T> {
 }
 
 /// Loads a document, or returns an empty one if the file does not exist yet.
-pub fn load_or_default<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+pub fn load_or_default<T: Document + Default>(path: &Path) -> Result<T> {
     match load(path) {
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::NotFound => Ok(T::default()),
         loaded => loaded,

@@ -11,6 +11,7 @@ use crate::budget::Budget;
 use crate::home::Home;
 use crate::lookup::Catalog;
 use crate::paths::absolute;
+use crate::whole_file::Document;
 
 const MOST_RECENT_JOBS: usize = 8;
 
@@ -32,6 +33,10 @@ pub struct Settings {
     pub view: ViewPreferences,
     /// The budget that a new job starts with.
     pub budget: Budget,
+}
+
+impl Document for Settings {
+    const VERSION: u32 = 1;
 }
 
 impl Default for Settings {

@@ -5,10 +5,8 @@ use std::path::Path;
 
 use super::{Extras, History, Outcome, Run, Starter};
 use crate::control::Control;
-use crate::error::{Hold, Result};
+use crate::error::Result;
 use crate::packed::Release;
-use crate::publish::{self, Change, Publish};
-use crate::reading::Source;
 use crate::report::{self, CsvTarget, Destination, Format};
 use crate::workers::{WorkerPool, without_panic};
 
@@ -123,30 +121,5 @@ impl Outcome {
             Format::Csv => report::write_csv(&*rows, &view, CsvTarget::File, destination, pool),
             _ => report::write_csv(&*rows, &view, CsvTarget::Stream, destination, pool),
         }
-    }
-
-    /// Writes one set, or a release of a dataset that records the `overridden` guards.
-    fn write_packed(
-        &self,
-        path: &Path,
-        format: Format,
-        options: &Publish,
-        overridden: Vec<Hold>,
-        pool: &WorkerPool,
-    ) -> Result<Option<Release>> {
-        let deletions = self.findings.deletions();
-        let deletions = deletions.expect("a task with a packed format finds deletions");
-        let deleted = deletions.deleted_ids(pool)?;
-        if format == Format::Set {
-            publish::write_ids(&deleted, options.entity()?, path, pool)?;
-            return Ok(None);
-        }
-        let change = Change {
-            deleted: &deleted,
-            restored: &|set| deletions.restored_ids(set, pool),
-            sources: Source::names(&self.job.sources),
-            overridden: overridden.into_iter().map(|hold| hold.cause).collect(),
-        };
-        publish::publish(path, change, options, pool)
     }
 }

@@ -3,12 +3,11 @@
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use serde::de::DeserializeOwned;
-
 use super::Job;
 use crate::budget::MIB;
 use crate::error::{Error, FileFault, Result};
-use crate::{report, whole_file};
+use crate::report;
+use crate::whole_file::{self, Document};
 
 /// A larger file is no job, and is not loaded to find that out.
 const MOST_JOB_BYTES: u64 = 16 * MIB as u64;
@@ -63,7 +62,7 @@ impl Job {
     }
 
     /// Reads the saved job's notes or decisions. A job that has none gets the default.
-    pub(crate) fn load_companion<T: DeserializeOwned + Default>(&self, kind: &str) -> Result<T> {
+    pub(crate) fn load_companion<T: Document + Default>(&self, kind: &str) -> Result<T> {
         match self.companion(kind) {
             Some(path) => whole_file::load_or_default(&path),
             None => Ok(T::default()),

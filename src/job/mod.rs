@@ -15,6 +15,7 @@ mod open;
 mod options;
 mod outcome;
 mod provenance;
+mod release;
 mod result_cell;
 #[cfg(feature = "gui")]
 mod review;
@@ -55,6 +56,7 @@ use crate::task::SourceForm;
 use crate::task::matching::Decisions;
 use crate::value::TextRules;
 use crate::value::text::fold_name;
+use crate::whole_file::Document;
 
 /// Everything about one piece of work.
 ///
@@ -103,6 +105,10 @@ pub struct Job {
     /// For a match, in place of those that are saved beside the job.
     #[serde(skip)]
     pub(crate) decisions: Option<Decisions>,
+}
+
+impl Document for Job {
+    const VERSION: u32 = 1;
 }
 
 impl Job {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Manifest;
 use crate::error::Result;
 use crate::value::words::grouped;
-use crate::whole_file;
+use crate::whole_file::{self, Document};
 
 const FILE_NAME: &str = "releases.toml";
 
@@ -64,6 +64,10 @@ pub struct Releases {
     /// The releases of all entity types, oldest first.
     #[serde(default, rename = "release")]
     pub all: Vec<Release>,
+}
+
+impl Document for Releases {
+    const VERSION: u32 = 1;
 }
 
 impl Releases {

@@ -7,8 +7,8 @@ use egui::Ui;
 use crate::app::parts::export::{self, ExportDialog, FileType, Writer};
 use crate::app::parts::widgets;
 use crate::app::settings::Settings;
-use crate::app::theme::palette;
 use crate::app::workspace::Workspace;
+use crate::error::{Error, Hold};
 use crate::job::{Extras, Outcome};
 use crate::publish::Publish;
 use crate::report::Format;
@@ -69,15 +69,18 @@ impl PublishDialog {
         self.dialog.open(workspace.output_or("delete.txt"));
     }
 
-    /// Draws the dialog if it is open. `holds` are the reasons why the delete guards hold the list.
+    /// Draws the dialog if it is open.
     pub fn ui(
         &mut self,
         ui: &mut Ui,
         outcome: &Arc<Outcome>,
-        holds: &[String],
         workspace: &mut Workspace,
         settings: &mut Settings,
     ) {
+        let holds = &match outcome.hold() {
+            Some(Error::Held(holds)) => holds,
+            _ => Vec::new(),
+        };
         let choices = &mut self.choices;
         let written = self.dialog.ui(ui, &FILE_TYPES, |ui, path| {
             // The export itself refuses an unknown ending, and says why.
@@ -101,7 +104,7 @@ impl PublishDialog {
 }
 
 impl Choices {
-    fn ui(&mut self, ui: &mut Ui, format: Format, holds: &[String]) {
+    fn ui(&mut self, ui: &mut Ui, format: Format, holds: &[Hold]) {
         if format.is_packed() {
             ui.horizontal(|ui| {
                 ui.label("These IDs identify a");
@@ -120,13 +123,14 @@ impl Choices {
             ui.checkbox(&mut self.starts_afresh, label);
         }
         if !holds.is_empty() {
-            let text = format!("This list is held: {}.", holds.join("; "));
-            widgets::notice(ui, palette(ui).loss, &text, |_| ());
+            for hold in holds {
+                widgets::hold_notice(ui, hold);
+            }
             ui.checkbox(&mut self.is_confirmed, "I have checked that this is right");
         }
     }
 
-    fn allow_writing(&self, format: Format, holds: &[String]) -> bool {
+    fn allow_writing(&self, format: Format, holds: &[Hold]) -> bool {
         let lacks_confirmation = !holds.is_empty() && !self.is_confirmed;
         let lacks_entity = format.is_packed() && self.entity.trim().is_empty();
         !lacks_confirmation && !lacks_entity

@@ -154,7 +154,7 @@ impl Review {
             widgets::notice(ui, palette(ui).loss, &text, |_| ());
         }
         self.publish
-            .ui(ui, &self.outcome, &holds, workspace, &mut shared.settings);
+            .ui(ui, &self.outcome, workspace, &mut shared.settings);
     }
 
     fn near_miss_count(&self) -> u64 {

@@ -5,14 +5,12 @@ use std::sync::Arc;
 
 use egui::{Context, Ui};
 use parking_lot::Mutex;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::pending::Pending;
 use super::widgets;
 use crate::app::theme::palette;
 use crate::error::{Error, Result};
-use crate::whole_file;
+use crate::whole_file::{self, Document};
 
 type SaveFunction<T> = fn(&Path, &T) -> Result<()>;
 
@@ -52,7 +50,7 @@ impl<T> SaveQueue<T> {
     }
 }
 
-impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq + Send + 'static> Autosave<T> {
+impl<T: Document + Default + Clone + PartialEq + Send + 'static> Autosave<T> {
     /// Reads the document. If that fails it starts from the default, and [`Self::ui`] says why.
     pub fn load(path: Result<PathBuf>) -> Autosave<T> {
         let mut document = Autosave {

@@ -16,6 +16,7 @@ use crate::format::Splitter;
 use crate::schema::Schema;
 use crate::value::text::trim;
 use crate::value::words::hex;
+use crate::whole_file::Document;
 
 /// A fingerprint covers no more lines of a huge key, so that marking it does not hold the window.
 const MOST_LINES_FINGERPRINTED: u64 = 10_000;
@@ -27,6 +28,10 @@ const FINGERPRINT_BYTES: usize = 12;
 pub struct Notes {
     #[serde(default)]
     keys: BTreeMap<String, SavedNote>,
+}
+
+impl Document for Notes {
+    const VERSION: u32 = 1;
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::item::Item;
+use crate::whole_file::Document;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,6 +19,10 @@ pub(crate) struct Decisions {
     apart: Vec<String>,
     /// By the name of the row.
     notes: BTreeMap<String, Note>,
+}
+
+impl Document for Decisions {
+    const VERSION: u32 = 1;
 }
 
 /// What a user has written about an open item.

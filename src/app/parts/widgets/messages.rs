@@ -1,11 +1,11 @@
 //! Labels, notices and headlines: the widgets that tell the user something.
 
-use egui::{Color32, Label, Response, RichText, Ui};
+use egui::{Color32, Frame, Label, Response, RichText, Ui};
 
 use super::containers::card;
 use crate::app::theme::sizes::{LARGE_SIZE, container};
 use crate::app::theme::{self, BODY_SIZE, GAP, palette};
-use crate::error::Error;
+use crate::error::{Error, Hold};
 use crate::job::Summary;
 use crate::report::safe::visible;
 
@@ -29,11 +29,7 @@ pub fn notice<T>(
     text: &str,
     actions: impl FnOnce(&mut Ui) -> T,
 ) -> T {
-    let frame = card(ui)
-        .fill(palette(ui).tint(colour))
-        .stroke(theme::border(theme::notice_border(colour)))
-        .inner_margin(container::NOTICE_MARGIN);
-    let shown = frame.show(ui, |ui| {
+    let shown = notice_frame(ui, colour).show(ui, |ui| {
         ui.take_available_width();
         let row = ui.horizontal_wrapped(|ui| {
             ui.label(visible(text));
@@ -42,6 +38,29 @@ pub fn notice<T>(
         row.inner
     });
     shown.inner
+}
+
+fn notice_frame(ui: &Ui, colour: Color32) -> Frame {
+    card(ui)
+        .fill(palette(ui).tint(colour))
+        .stroke(theme::border(theme::notice_border(colour)))
+        .inner_margin(container::NOTICE_MARGIN)
+}
+
+/// Draws why a guard holds a result: its title, its cause and a line for each example.
+pub fn hold_notice(ui: &mut Ui, hold: &Hold) {
+    notice_frame(ui, palette(ui).loss).show(ui, |ui| {
+        ui.take_available_width();
+        ui.spacing_mut().item_spacing.y = container::HEADLINE_LINE_GAP;
+        ui.spacing_mut().interact_size.y = 0.0;
+        ui.horizontal_wrapped(|ui| {
+            strong(ui, format!("{}:", hold.guard.title()));
+            ui.label(visible(&format!("{}.", hold.cause)));
+        });
+        for example in &hold.examples {
+            weak_line(ui, visible(&example.to_string()));
+        }
+    });
 }
 
 /// Draws an error as a notice.

@@ -10,5 +10,6 @@ pub use controls::{
     was_entered,
 };
 pub use messages::{
-    empty_state, error, headline, notice, sentence, stopped_notice, strong, weak, weak_line,
+    empty_state, error, headline, hold_notice, notice, sentence, stopped_notice, strong, weak,
+    weak_line,
 };
