@@ -12,6 +12,7 @@ mod samples;
 mod settings;
 mod start;
 mod statements;
+mod stopped_watches;
 mod tab;
 mod theme;
 mod workspace;
@@ -32,6 +33,7 @@ use crate::reading::Source;
 use parts::autosave::Autosave;
 use parts::widgets;
 use settings::Settings;
+use stopped_watches::StoppedWatches;
 use tab::Tab;
 use workspace::Workspace;
 
@@ -63,6 +65,8 @@ struct Shared {
     home: Home,
     /// The user's settings. The window saves them after any frame that changed them.
     settings: Settings,
+    /// The watches that are held or have failed, in this window or under a scheduler.
+    stopped_watches: StoppedWatches,
 }
 
 /// Something that a screen asks the window to do, because it involves another screen.
@@ -118,7 +122,11 @@ impl App {
             Tab::Start
         };
         let mut app = App {
-            shared: Shared { home, settings },
+            shared: Shared {
+                home,
+                settings,
+                stopped_watches: StoppedWatches::default(),
+            },
             saved_settings,
             tab,
             screens,
@@ -136,7 +144,13 @@ impl App {
     /// Draws one frame.
     pub fn show(&mut self, ui: &mut Ui) {
         self.follow_input(ui);
-        rail::ui(ui, &mut self.tab, &mut self.shared.settings);
+        let shared = &mut self.shared;
+        shared
+            .stopped_watches
+            .keep_up_to_date(ui.ctx(), &shared.home);
+        if let Some(request) = rail::ui(ui, &mut self.tab, shared) {
+            self.error = self.carry_out(request).err();
+        }
         let page = Frame::new()
             .fill(theme::palette(ui).page)
             .inner_margin(theme::MARGIN);

@@ -4,11 +4,11 @@ use egui::{
     Align, Atom, Button, Frame, Key, KeyboardShortcut, Layout, Modifiers, Panel, RichText, Ui, vec2,
 };
 
-use super::Tab;
 use super::parts::widgets::{self, drop_down, form, form_row};
 use super::settings::{Settings, ThemeChoice};
 use super::theme::sizes::{control, rail};
 use super::theme::{self, GAP, TITLE_SIZE, palette};
+use super::{Request, Shared, Tab};
 
 /// With Ctrl, these go to the screens in the rail's order. The start screen has O, for "open".
 const SHORTCUT_KEYS: [Key; Tab::ALL.len()] = [
@@ -23,7 +23,8 @@ const SHORTCUT_KEYS: [Key; Tab::ALL.len()] = [
 
 const ZOOM_PERCENTS: [u32; 7] = [80, 90, 100, 110, 125, 150, 200];
 
-pub fn ui(ui: &mut Ui, current: &mut Tab, settings: &mut Settings) {
+/// Draws the rail, and returns a request if the user wants to see a watch that has stopped.
+pub(super) fn ui(ui: &mut Ui, current: &mut Tab, shared: &mut Shared) -> Option<Request> {
     let panel = Panel::left("rail")
         .resizable(false)
         .exact_size(rail::WIDTH)
@@ -32,16 +33,22 @@ pub fn ui(ui: &mut Ui, current: &mut Tab, settings: &mut Settings) {
                 .fill(palette(ui).rail)
                 .inner_margin(rail::MARGIN),
         );
-    panel.show(ui, |ui| {
+    let shown = panel.show(ui, |ui| {
         program_name_ui(ui);
         ui.spacing_mut().item_spacing.y = rail::ENTRY_GAP;
         for (tab, key) in Tab::ALL.into_iter().zip(SHORTCUT_KEYS) {
             entry_ui(ui, tab, key, current);
         }
+        ui.add_space(GAP);
+        let request = shared.stopped_watches.rail_ui(ui);
         ui.with_layout(Layout::bottom_up(Align::Center), |ui| {
-            widgets::popup(ui, "Appearance…", |ui| appearance_ui(ui, settings));
+            widgets::popup(ui, "Appearance…", |ui| {
+                appearance_ui(ui, &mut shared.settings)
+            });
         });
+        request
     });
+    shown.inner
 }
 
 fn program_name_ui(ui: &mut Ui) {

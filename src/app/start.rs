@@ -22,12 +22,13 @@ impl Screen for StartScreen {
         let shown = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.set_max_width(ui.available_width().min(start::MOST_WIDTH));
             ui.horizontal(|ui| Tab::Start.title_ui(ui));
+            let from_watches = shared.stopped_watches.notices_ui(ui);
             let from_tasks = task_cards_ui(ui);
             ui.add_space(GAP);
             widgets::strong(ui, "Saved jobs");
             let recent_jobs = &shared.settings.recent_jobs;
             let job = widgets::card(ui).show(ui, |ui| self.saved_jobs_ui(ui, recent_jobs));
-            from_tasks.or(job.inner.map(Request::Open))
+            from_watches.or(from_tasks).or(job.inner.map(Request::Open))
         });
         shown.inner
     }

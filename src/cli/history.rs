@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::home::Home;
 use crate::job::{History, Run};
 use crate::value::words::local_time;
+use crate::watch;
 
 /// List past runs, oldest first
 #[derive(clap::Args)]
@@ -38,10 +39,11 @@ pub fn line(run: &Run) -> String {
 
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
-        let history = History::open(&Home::of_user())?;
+        let home = Home::of_user();
         if self.clear {
-            history.clear()?;
+            watch::clear_history(&home)?;
         }
+        let history = History::open(&home)?;
         let mut runs = history.runs(self.last.unwrap_or(usize::MAX))?;
         if self.json {
             // The settings are kept only so that the window can open a run again.

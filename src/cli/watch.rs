@@ -7,7 +7,7 @@ use super::{Exit, console, history};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::home::Home;
-use crate::job::Ending;
+use crate::job::{Ending, Run};
 use crate::watch::{Pace, Watch};
 
 /// Looking more often than this would keep a core busy.
@@ -21,7 +21,8 @@ Example:
   tieout watch prune.toml --once
 
 With --once, the exit code is 1 if a concern stands in a comparison or a match,
-2 if the run failed, and 3 if it was held.";
+2 if the run failed, and 3 if it was held. It stays 2 or 3 until the job or its
+files change, or another run of the job writes its outputs.";
 
 /// Run a saved job whenever its files change
 #[derive(clap::Args)]
@@ -69,7 +70,10 @@ impl Arguments {
             "Watching {}. Ctrl+C stops it.",
             self.job.display()
         ));
-        watch.run(&Control::default(), |run| console::say(&history::line(run)))?;
+        if let Some(run) = watch.stopped_at()? {
+            say_run(&run);
+        }
+        watch.run(&Control::default(), say_run)?;
         Ok(Exit::Done)
     }
 
@@ -86,15 +90,33 @@ impl Arguments {
 }
 
 fn look_once(watch: Watch) -> Result<Exit> {
-    let Some(run) = watch.once(&Control::default())? else {
-        console::say("No change since the last run, or a file is still being written.");
-        return Ok(Exit::Done);
-    };
-    console::say(&history::line(&run));
+    if let Some(run) = watch.once(&Control::default())? {
+        say_run(&run);
+        return Ok(exit_of(&run));
+    }
+    if let Some(run) = watch.stopped_at()? {
+        console::say("Nothing has changed since this run, so it still stands:");
+        say_run(&run);
+        return Ok(exit_of(&run));
+    }
+    console::say("No change since the last run, or a file is still being written.");
+    Ok(Exit::Done)
+}
+
+fn say_run(run: &Run) {
+    console::say(&history::line(run));
+    for hold in &run.holds {
+        for example in &hold.examples {
+            console::say(&format!("  {example}"));
+        }
+    }
+}
+
+fn exit_of(run: &Run) -> Exit {
     match run.outcome {
-        Ending::Failed => Ok(Exit::Failed),
-        Ending::Held => Ok(Exit::Held),
-        Ending::Done if run.is_in_doubt => Ok(Exit::Differences),
-        Ending::Done => Ok(Exit::Done),
+        Ending::Failed => Exit::Failed,
+        Ending::Held => Exit::Held,
+        Ending::Done if run.is_in_doubt => Exit::Differences,
+        Ending::Done => Exit::Done,
     }
 }

@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Outcome, Summary};
-use crate::error::{Error, Need, Result};
+use crate::error::{Error, Hold, Need, Result};
 use crate::home::Home;
-use crate::journal::Journal;
+use crate::journal::{Item, Journal, Wait};
 use crate::paths::absolute;
 use crate::reading::{ConcernKind, Source};
 
@@ -78,6 +78,9 @@ pub struct Run {
     /// They kept a comparison or a match from an all-clear. This is not stored.
     #[serde(skip)]
     pub(crate) is_in_doubt: bool,
+    /// Why it was held. This is not stored, since a hold's examples quote entries.
+    #[serde(skip)]
+    pub(crate) holds: Vec<Hold>,
     /// What would let a failed run go on, for `tieout history` to word.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) need: Option<Need>,
@@ -149,6 +152,7 @@ impl Run {
             counts: BTreeMap::new(),
             concerns: Vec::new(),
             is_in_doubt: false,
+            holds: Vec::new(),
             need: None,
             settings: None,
         }
@@ -188,6 +192,9 @@ impl Run {
             Error::Held(_) => Ending::Held,
             _ => Ending::Failed,
         };
+        if let Error::Held(holds) = error {
+            self.holds = holds.clone();
+        }
         self.message = error.without_cells();
         self.need = error.need_without_cells();
     }
@@ -224,6 +231,13 @@ fn settings_to_keep(job: &Job) -> Option<String> {
     toml::to_string(&job).ok()
 }
 
+fn runs_in(items: &[Item]) -> Vec<Run> {
+    items
+        .iter()
+        .filter_map(|item| serde_json::from_slice(&item.value).ok())
+        .collect()
+}
+
 /// The runs of one user, in a file that only that user can read.
 pub struct History(Journal);
 
@@ -250,11 +264,12 @@ impl History {
 
     /// Returns the newest `n` runs, oldest first. One that cannot be read is left out.
     pub fn runs(&self, n: usize) -> Result<Vec<Run>> {
-        let items = self.0.head(n, None)?;
-        Ok(items
-            .iter()
-            .filter_map(|item| serde_json::from_slice(&item.value).ok())
-            .collect())
+        Ok(runs_in(&self.0.head(n, None)?))
+    }
+
+    /// Returns the runs that were recorded after the time that a journal's key stands for.
+    pub(crate) fn runs_after(&self, key: u64) -> Result<Vec<Run>> {
+        Ok(runs_in(&self.0.read(key, usize::MAX, &Wait::default())?))
     }
 
     /// Returns a number that changes whenever the history does.

@@ -8,6 +8,7 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use super::state::{Channel, State, stamps};
+use super::stop::Stops;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::job::{History, Job, Outcome, Run, Starter};
@@ -54,17 +55,29 @@ impl<'a> Indexer<'a> {
     pub fn catch_up(&mut self, control: &Control) -> Result<Option<Run>> {
         let (key, state) = self.channel.newest()?;
         self.looked_at = key;
-        if self.channel.changes(1)?.is_empty() || self.check_current(&state).is_err() {
+        if !self.is_due(key)? || self.check_current(&state).is_err() {
             return Ok(None);
         }
         let Some(run) = self.run_job(&state, control) else {
             return Ok(None);
         };
         self.history.record(&run)?;
+        Stops::of(self.channel, self.history).record(&run)?;
         if !self.will_retry {
             self.channel.move_to(key)?;
         }
         Ok(Some(run))
+    }
+
+    /// Returns whether the state with this key, which is the newest, calls for a run.
+    fn is_due(&self, key: u64) -> Result<bool> {
+        if !self.channel.changes(1)?.is_empty() {
+            return Ok(true);
+        }
+        // The same bytes may pass where they were stopped before: one guard looks at files' ages,
+        // and a file may have been made readable.
+        let is_touched = key > self.channel.position()?;
+        Ok(is_touched && Stops::of(self.channel, self.history).standing()?.is_some())
     }
 
     /// Runs the job on this state of its files. It returns `None` if it was cancelled or they have

@@ -6,6 +6,7 @@
 mod crawler;
 mod indexer;
 mod state;
+mod stop;
 #[cfg(test)]
 mod tests;
 
@@ -17,13 +18,17 @@ use std::time::{Duration, Instant};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::home::Home;
-use crate::job::{History, Job, Run};
+use crate::job::{History, Job, Run, Starter};
 use crate::journal::Journal;
 use crate::reading::Source;
 use crate::workers::without_panic;
 use crawler::Crawler;
 use indexer::Indexer;
 use state::Channel;
+pub(crate) use stop::clear_history;
+#[cfg(feature = "gui")]
+pub(crate) use stop::stopped_watches;
+use stop::{JOURNAL_FILE, Stops};
 
 /// How long [`Watch::once`] waits for files that go on growing.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
@@ -79,11 +84,15 @@ impl Watch {
     /// Takes on a saved job. It returns `None` if the job is being watched already.
     pub fn open(job: impl AsRef<Path>, home: &Home, pace: Pace) -> Result<Option<Watch>> {
         let path = dunce::canonicalize(&job).map_err(Error::io("open", job.as_ref()))?;
-        if Job::load(&path)?
-            .sources
-            .iter()
-            .any(Source::is_standard_input)
-        {
+        let job = match Job::load(&path) {
+            Ok(job) => job,
+            Err(error) => {
+                // The fault in the job is what the caller must hear of, recorded or not.
+                let _ = record_unreadable_job(&path, home, &error);
+                return Err(error);
+            }
+        };
+        if job.sources.iter().any(Source::is_standard_input) {
             return Err(Error::file(
                 path.display(),
                 "reads standard input, which cannot be watched",
@@ -93,7 +102,7 @@ impl Watch {
             return Ok(None);
         };
         Ok(Some(Watch {
-            channel: Channel::new(Journal::open(home.file("journal.db")?)?, path),
+            channel: Channel::new(Journal::open(home.file(JOURNAL_FILE)?)?, path),
             history: History::open(home)?,
             pace,
             paused: AtomicBool::new(false),
@@ -112,6 +121,12 @@ impl Watch {
             std::thread::sleep(TICK);
         }
         Indexer::new(&self.channel, &self.history).catch_up(control)
+    }
+
+    /// Returns the last run if it was held or failed, and nobody has acted since. To act is to
+    /// change the job or its files, or to run the job so that it writes its outputs.
+    pub fn stopped_at(&self) -> Result<Option<Run>> {
+        Stops::of(&self.channel, &self.history).standing()
     }
 
     /// Runs until `control` is cancelled, and tells `report` of each run.
@@ -166,6 +181,24 @@ impl Watch {
     pub fn waiting(&self) -> Result<Vec<String>> {
         self.channel.waiting()
     }
+}
+
+/// Records that a watch which has run before can no longer read its job. Under a scheduler, nobody
+/// would see the error otherwise.
+fn record_unreadable_job(job: &Path, home: &Home, error: &Error) -> Result<()> {
+    let channel = Channel::new(Journal::open(home.file(JOURNAL_FILE)?)?, job.to_owned());
+    if channel.position()? == 0 {
+        return Ok(());
+    }
+    let history = History::open(home)?;
+    let stops = Stops::of(&channel, &history);
+    let run = Run::of_unreadable_job(job, Starter::Watch, error);
+    let standing = stops.standing()?;
+    if standing.is_some_and(|known| known.message == run.message) {
+        return Ok(());
+    }
+    history.record(&run)?;
+    stops.record(&run)
 }
 
 /// Takes the job's lock, unless another watch has it.

@@ -114,7 +114,8 @@ impl Channel {
             .read_tag(self.position()?, &self.change_tag, n, &Wait::default())
     }
 
-    fn position(&self) -> Result<u64> {
+    /// Returns the key of the last state that a run dealt with.
+    pub fn position(&self) -> Result<u64> {
         match self.journal.head(1, Some(&self.position_tag))?.first() {
             Some(item) => Ok(serde_json::from_slice(&item.value).unwrap_or(0)),
             None => Ok(0),

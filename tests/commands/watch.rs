@@ -196,3 +196,69 @@ fn a_run_that_could_not_write_is_tried_again() {
     folder.run("watch job.toml --once");
     assert!(folder.read("out/r.csv").contains("only_left"));
 }
+
+/// Returns a folder whose watch is held, since half of the index would go.
+fn folder_with_held_watch(output: &str) -> Folder {
+    let folder = Folder::with(&[
+        ("a.txt", &lines(0..1000, |n| format!("d{n}"))),
+        ("b.txt", &lines(0..500, |n| format!("d{}", 2 * n))),
+    ]);
+    folder.run(&format!(
+        "subtract a.txt b.txt --entity doc -o {output} --save job.toml"
+    ));
+    folder.stops(ONCE, 3, &["held", "50.0%"]);
+    folder
+}
+
+fn run_count(folder: &Folder) -> usize {
+    folder.json("history")["runs"].as_array().unwrap().len()
+}
+
+#[test]
+fn a_held_watch_stays_held_until_a_run_writes_its_outputs() {
+    for output in ["set/", "out.txt", "out-{date}-{time}.txt"] {
+        let folder = folder_with_held_watch(output);
+        folder.stops(ONCE, 3, &["still stands", "50.0%"]);
+        assert_eq!(run_count(&folder), 1);
+
+        folder.run("history --clear");
+        assert_eq!(folder.run("run job.toml --force -o other.txt").code, 0);
+        folder.stops(ONCE, 3, &["50.0%"]);
+
+        assert_eq!(folder.run("run ./job.toml --force").code, 0);
+        folder.run("history --clear");
+        folder.stops(ONCE, 0, &["No change"]);
+    }
+}
+
+#[test]
+fn a_held_watch_runs_again_on_a_new_timestamp_and_passes_on_a_good_export() {
+    let folder = folder_with_held_watch("set/");
+    folder.write("b.txt", folder.read("b.txt"));
+    folder.stops(ONCE, 3, &["50.0%"]);
+    assert_eq!(run_count(&folder), 2);
+
+    folder.write("b.txt", lines(1..1000, |n| format!("d{n}")));
+    folder.stops(ONCE, 0, &["done"]);
+    folder.write("b.txt", folder.read("b.txt"));
+    folder.stops(ONCE, 0, &["No change"]);
+}
+
+#[test]
+fn a_failed_watch_fails_until_it_is_mended() {
+    let folder = folder_with_publishing_job();
+    assert_eq!(folder.run(ONCE).code, 0);
+    fs::remove_file(folder.path("source.txt")).unwrap();
+    folder.fails(ONCE, &["source.txt"]);
+    folder.fails(ONCE, &["still stands", "source.txt"]);
+    write_lists(&folder, 1);
+    assert_eq!(folder.run(ONCE).code, 0);
+
+    let job = folder.read("job.toml");
+    folder.write("job.toml", "not a job");
+    folder.fails(ONCE, &["job.toml"]);
+    folder.fails(ONCE, &["job.toml"]);
+    assert_eq!(run_count(&folder), 4);
+    folder.write("job.toml", job);
+    folder.stops(ONCE, 0, &["done"]);
+}

@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::home::Home;
 use crate::job::{Ending, History, Run, Starter};
 use crate::value::words::local_time;
+use crate::watch::clear_history;
 use run_card::RunAction;
 use watches::Watches;
 
@@ -128,10 +129,10 @@ impl HistoryScreen {
         let known_mark = self.mark;
         let watches = self.watches.running();
         self.polling.start(context, move |_| {
-            let history = History::open(&home)?;
             if before_reading == BeforeReading::Clear {
-                history.clear()?;
+                clear_history(&home)?;
             }
+            let history = History::open(&home)?;
             let mut poll = Poll::of_history(&history, known_mark)?;
             for (job, watch) in watches {
                 poll.waiting_files

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use egui::{Context, Ui};
 
+use super::{ending_colour, ending_word};
 use crate::app::Shared;
 use crate::app::parts::path_field::PathField;
 use crate::app::parts::pending::Pending;
@@ -13,6 +14,7 @@ use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::error::{Error, Result};
 use crate::home::Home;
+use crate::job::Run;
 use crate::paths::absolute;
 use crate::reading::Source;
 use crate::value::words::listed;
@@ -77,10 +79,14 @@ impl Watches {
         ui.take_available_width();
         self.remove_ended();
         for job in shared.settings.watches.clone() {
+            let mut stopped_runs = shared.stopped_watches.all().iter();
+            let stopped_at = stopped_runs
+                .find(|run| run.job_path.as_ref() == Some(&job))
+                .cloned();
             widgets::split_row(
                 ui,
                 self,
-                |ui, watches| watches.status_ui(ui, &job),
+                |ui, watches| watches.status_ui(ui, &job, stopped_at.as_ref()),
                 |ui, watches| watches.buttons_ui(ui, &job, shared),
             );
         }
@@ -107,7 +113,7 @@ impl Watches {
         });
     }
 
-    fn status_ui(&self, ui: &mut Ui, job: &Path) {
+    fn status_ui(&self, ui: &mut Ui, job: &Path, stopped_at: Option<&Run>) {
         let palette = palette(ui);
         widgets::strong(ui, Source::new(job).name());
         match self.running.get(job) {
@@ -117,6 +123,9 @@ impl Watches {
             }
             Some(_) => ui.colored_label(palette.good, "Watching"),
         };
+        if let Some(run) = stopped_at {
+            ui.colored_label(ending_colour(run)(palette), ending_word(run));
+        }
         if self.running.contains_key(job)
             && let Some(names) = self.waiting_files.get(job)
             && !names.is_empty()
