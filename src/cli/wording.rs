@@ -36,6 +36,14 @@ fn advice(need: &Need) -> String {
         Need::EntityToRead => ". Pick one with --entity".into(),
         Need::EntityToWrite => ". Give it with --entity".into(),
         Need::Key => ". Name one with --key".into(),
+        Need::KeyOrWholeRows { likely, columns } => format!(
+            ". Say --key \"{likely}\", or for whole rows --key \"{}\"",
+            columns.join(",")
+        ),
+        Need::HeaderOrNone { line } => {
+            format!(". Leave it out with --header {line}, or pack it with --header none")
+        }
+        Need::Reviewed => ", with --reviewed".into(),
         Need::SingleIds => ". Name their one column with --key, and leave out --each".into(),
         Need::DecimalMark => ". Settle it with --decimal point or --decimal comma".into(),
         Need::DateOrder { source } => format!(

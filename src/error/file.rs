@@ -51,6 +51,16 @@ pub enum FileFault {
         /// The columns it has.
         columns: Vec<String>,
     },
+    /// A workbook for review is to be packed whole, though a reviewer has marked rows to keep.
+    #[error(
+        "has {} marked under Keep, which packing would delete too. \
+         Only subtract takes a reviewed workbook",
+        crate::value::words::counted(*marked_rows, "row")
+    )]
+    Reviewed {
+        /// How many rows are marked.
+        marked_rows: u64,
+    },
     /// A plain list is set against a table, and the key does not name exactly one column.
     #[error("is a list, and can go with only one column of {table}: {}", columns.join(", "))]
     ListNeedsKey {

@@ -43,6 +43,18 @@ pub enum LineFault {
         "a formula here has no stored result. Open the workbook in a spreadsheet and save it again"
     )]
     Uncalculated,
+    /// An ID has been through a spreadsheet as a number, and has lost its last digits.
+    #[error(
+        "\"{cell}\" is an ID that a spreadsheet has rounded. \
+         Export the IDs again, and keep their column as text"
+    )]
+    RoundedId {
+        /// The cell as written.
+        cell: Box<str>,
+    },
+    /// A line of a database's printed result does not keep to its columns.
+    #[error("this line does not fit the columns of the printed table. Export it as CSV")]
+    OutsidePrintedTable,
     /// An ID would read back from a list as two.
     #[error(
         "this ID holds a line break, so it cannot be written to a list. Export to .csv instead"

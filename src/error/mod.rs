@@ -195,7 +195,7 @@ impl Error {
             Error::Question(question) => match &mut **question {
                 Question::Decimal(doubt) | Question::DateOrder(doubt) => doubt.source = source,
                 Question::Overlap { folder, .. } => *folder = source,
-                Question::Unpaired { .. } => {}
+                Question::Header { .. } | Question::Key { .. } | Question::Unpaired { .. } => {}
             },
             _ => {}
         }

@@ -30,6 +30,17 @@ pub(crate) enum Need {
     /// The entity type of a set that is to be written.
     EntityToWrite,
     Key,
+    /// A key, which is likely to be this column, or else all of these.
+    KeyOrWholeRows {
+        likely: String,
+        columns: Vec<String>,
+    },
+    /// Whether this line is a header.
+    HeaderOrNone {
+        line: u64,
+    },
+    /// A subtraction that follows a reviewer's marks.
+    Reviewed,
     /// A key of one column, and no counting of copies.
     SingleIds,
     DecimalMark,
@@ -111,6 +122,7 @@ fn need_of_file(fault: &FileFault) -> Option<Need> {
         FileFault::UnclearSign { direction, .. } => Some(Need::TextColumn {
             column: direction.clone(),
         }),
+        FileFault::Reviewed { .. } => Some(Need::Reviewed),
         FileFault::NoDateColumn => Some(Need::DateColumn),
         FileFault::TooManyAccounts { .. } => Some(Need::NoAccountColumn),
         FileFault::NoMatchColumn { side, role } => Some(Need::MatchColumn {
@@ -140,6 +152,13 @@ fn need_of_question(question: &Question) -> Need {
         Question::Decimal(_) => Need::DecimalMark,
         Question::DateOrder(doubt) => Need::DateOrder {
             source: doubt.source,
+        },
+        Question::Header { line, .. } => Need::HeaderOrNone { line: *line },
+        Question::Key {
+            likely, columns, ..
+        } => Need::KeyOrWholeRows {
+            likely: likely.clone(),
+            columns: columns.clone(),
         },
         Question::Unpaired { suggested, .. } => Need::Pairs {
             example: suggested.first().cloned(),

@@ -30,6 +30,29 @@ pub enum Question {
         /// Why that is in doubt.
         reason: Overlap,
     },
+    /// The first line of a list that is to be packed may be a header or an ID.
+    #[error("{file}, line {line}: \"{cell}\" looks like a header, but may be an ID")]
+    Header {
+        /// The source's name.
+        file: String,
+        /// Counted from 1.
+        line: u64,
+        /// What the line has in the column of IDs.
+        cell: String,
+    },
+    /// Tables are to be subtracted, and nothing says which of their columns identifies a row.
+    #[error(
+        "{file} has several columns, and without a key an edited row would count as deleted. \
+         The IDs seem to be in \"{likely}\""
+    )]
+    Key {
+        /// The name of the first source that has several columns.
+        file: String,
+        /// The column that most likely holds the IDs.
+        likely: String,
+        /// The columns that all sources have.
+        columns: Vec<String>,
+    },
     /// Each side has columns that the other lacks, so "no differences" could be false.
     #[error(
         "these columns have no partner: {} in {}, and {} in {}",

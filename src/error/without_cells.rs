@@ -13,7 +13,10 @@ impl Error {
             Error::UnknownColumn { file, name, .. } => format!("{file} has no column \"{name}\""),
             Error::FileFault { file, fault, .. } => format!("{file} {}", without_lists(fault)),
             Error::Line {
-                fault: LineFault::NotAnAmount { cell, .. } | LineFault::NotADate { cell, .. },
+                fault:
+                    LineFault::NotAnAmount { cell, .. }
+                    | LineFault::NotADate { cell, .. }
+                    | LineFault::RoundedId { cell },
                 ..
             } => without(cell),
             Error::Question(question) => match &**question {
@@ -24,6 +27,8 @@ impl Error {
                 } => {
                     format!("some columns of {first} and {second} have no partner")
                 }
+                Question::Header { cell, .. } => without(cell),
+                Question::Key { file, .. } => format!("{file} has several columns, and no key"),
                 Question::Overlap { .. } => self.to_string(),
             },
             _ => self.to_string(),
@@ -36,6 +41,7 @@ impl Error {
             // A held run has not failed, and a watch cannot be forced.
             Need::Force => None,
             Need::Pairs { .. } => Some(Need::Pairs { example: None }),
+            Need::KeyOrWholeRows { .. } => Some(Need::Key),
             need => Some(need),
         }
     }

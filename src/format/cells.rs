@@ -32,6 +32,11 @@ impl RowFormat {
         }
     }
 
+    /// Returns whether an apostrophe before a formula is the format's, and not a part of the cell.
+    pub fn escapes_formulas(self) -> bool {
+        matches!(self, RowFormat::Delimited(dialect) if dialect.escapes_formulas)
+    }
+
     /// Returns the number of bytes that stand before a row's first cell.
     #[inline]
     pub(super) fn lead_bytes(self) -> usize {
@@ -138,7 +143,7 @@ impl<'a> Cells<'a> {
     pub fn get(&self, column: usize) -> Cow<'a, [u8]> {
         let raw = self.raw(column);
         match (raw, self.format) {
-            ([b'"' | b'=' | b' ', ..], RowFormat::Delimited(dialect)) if dialect.quotes => {
+            ([b'"' | b'=' | b' ' | b'\'', ..], RowFormat::Delimited(dialect)) if dialect.quotes => {
                 unquote(raw, dialect)
             }
             _ => Cow::Borrowed(raw),

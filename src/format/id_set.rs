@@ -60,7 +60,7 @@ pub fn list_of_ids<'a>(
     }
     Ok(Contents {
         records: Records::Text(Text::of_utf8(out.finish(path)?)),
-        layout: DeclaredLayout::List,
+        layout: DeclaredLayout::List { name: None },
         sheets: None,
     })
 }

@@ -9,6 +9,7 @@ mod cells;
 pub mod delimited;
 mod id_set;
 mod input;
+pub(crate) mod printed;
 mod typed;
 mod workbook;
 
@@ -16,12 +17,12 @@ pub(crate) use block::{Block, BlockFault, BlockSizes, Row, Rows};
 pub(crate) use cells::{CellType, Cells, RowFormat, Splitter};
 pub use delimited::dialect::Delimiter;
 pub(crate) use delimited::dialect::Dialect;
-pub(crate) use delimited::quoting::write_quoted_if;
+pub(crate) use delimited::quoting::{unquote, write_quoted_if};
 pub(crate) use delimited::text::{Text, TextStart};
 pub(crate) use id_set::list_of_ids;
 pub(crate) use input::{Input, sha256};
 pub(crate) use typed::{TypedBlocks, TypedRow, TypedRows, TypedRowsWriter};
-pub(crate) use workbook::{Sheets, rows_sheet};
+pub(crate) use workbook::{Sheets, read_report, rows_sheet};
 
 use crate::budget::KIB;
 use crate::error::Result;
@@ -79,8 +80,8 @@ pub enum Records {
 pub enum DeclaredLayout {
     /// Nothing: there may be titles, a header and totals.
     Unknown,
-    /// Every line is one entry.
-    List,
+    /// Every record is one entry. Their column may have a name, which is then no header.
+    List { name: Option<String> },
     /// Every record is a row under these column names.
     Columns(Vec<String>),
 }

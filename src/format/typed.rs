@@ -7,13 +7,13 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::block::{Block, BlockFault, BlockSizes, TAIL_BYTES};
+use super::block::{Block, BlockFault, BlockSizes, Row, TAIL_BYTES};
 use super::cells::{CellType, RowFormat};
 use super::input::{Input, InputWriter, Stream, fill};
 use super::{LEAST_SAMPLE_LINES, SAMPLE_BYTES};
 use crate::budget::MIB;
 use crate::control::Control;
-use crate::error::{LineFault, Result};
+use crate::error::{Error, LineFault, Result};
 use crate::value::{DateOrder, Decimal};
 use crate::workers::WorkerPool;
 
@@ -180,6 +180,33 @@ impl TypedRows {
             }
             sizes.block_bytes *= 2;
         }
+    }
+
+    /// Visits every row, empty ones too.
+    pub fn each_row(
+        &self,
+        pool: &WorkerPool,
+        mut visit: impl FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
+        let sizes = BlockSizes {
+            block_bytes: pool.block_bytes(),
+            most_record_bytes: pool.record_limit(),
+        };
+        let to_error = |fault| match fault {
+            BlockFault::Io(error) => self.input.read_error(error),
+            BlockFault::Line(line, fault) => {
+                Error::line(&self.input.path.display().to_string(), line, fault)
+            }
+        };
+        let mut blocks = self.blocks(0, 1, sizes, None)?;
+        let mut block = Block::default();
+        while blocks.next(&mut block).map_err(to_error)? {
+            block.find_cells();
+            for row in block.rows() {
+                visit(row)?;
+            }
+        }
+        Ok(())
     }
 
     /// Starts a pass at the row that has this byte offset, and counts that row as `first_line`.

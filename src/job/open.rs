@@ -1,10 +1,11 @@
 //! Opens a source of any kind: a file, a pipe, a packed set, or a folder of statements.
 
-use super::Job;
+use super::{Job, Task};
 use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::Result;
 use crate::reading::{Expectation, Source};
+use crate::schema;
 use crate::table::{self, Inspection, Table};
 use crate::task::statements;
 use crate::workers::WorkerPool;
@@ -38,7 +39,11 @@ impl Job {
             tables.insert(position, table);
         }
         let named = tables.into_iter().zip(Source::names(&self.sources));
-        Ok(named.map(|(table, name)| table.named(name)).collect())
+        let mut tables: Vec<_> = named.map(|(table, name)| table.named(name)).collect();
+        if matches!(self.task, Task::Subtract(_)) {
+            schema::prepare_ids(&mut tables, &self.request()?, pool)?;
+        }
+        Ok(tables)
     }
 
     /// Opens `source` as the one at this position in the job.

@@ -2,6 +2,9 @@
 
 use super::candidate::Candidate;
 use super::header::Start;
+use super::id_split::{
+    has_trailing_delimiters, is_all_quoted, is_list_split_by_chance, is_plainly_table,
+};
 use super::layout::Expectation;
 use super::options::Reading;
 use super::sample::Record;
@@ -26,7 +29,8 @@ pub fn split_text(
 ) -> Candidate {
     let text = &start.bytes[..];
     let declared = declared_delimiter(text);
-    let split = |dialect: Dialect| {
+    let split = |mut dialect: Dialect| {
+        dialect.escapes_formulas = expectation.list && dialect.quotes;
         let block = Block::of_text(text, dialect, start.is_whole);
         Candidate::new(
             block,
@@ -46,23 +50,41 @@ pub fn split_text(
         None => {}
     }
     let expects_list = expectation.list && !is_named_as_table;
-    if expects_list && expectation.names.is_empty() {
-        return split(Dialect::LIST);
-    }
+    let has_no_key = expectation.list && expectation.names.is_empty();
 
     // Where a list is expected, only a header that holds the key's name makes the file a table.
     let needs_header = expects_list && !expectation.names_a_position();
-    let candidates = Delimiter::MARKS
-        .into_iter()
-        .filter(|delimiter| text.contains(&delimiter.byte()))
-        .flat_map(|delimiter| dialects(text, delimiter))
-        .map(split)
-        .filter(|candidate| !needs_header || matches!(candidate.start, Start::Header(_)));
-    match best(candidates, 0.0, expectation) {
-        Some(table) => table,
-        None if is_named_as_table => split(Dialect::table(Delimiter::None)),
-        None => split(Dialect::LIST),
+    let mut tables = Vec::new();
+    for delimiter in Delimiter::MARKS {
+        if !text.contains(&delimiter.byte()) {
+            continue;
+        }
+        for candidate in dialects(text, delimiter).into_iter().map(split) {
+            if expectation.list && has_trailing_delimiters(&candidate) {
+                return candidate;
+            }
+            let is_table = if has_no_key && expects_list {
+                is_plainly_table(&candidate)
+            } else if has_no_key {
+                !is_list_split_by_chance(&candidate)
+            } else {
+                !needs_header || matches!(candidate.start, Start::Header(_))
+            };
+            if is_table {
+                tables.push(candidate);
+            }
+        }
     }
+    if let Some(table) = best(tables.into_iter(), 0.0, expectation) {
+        return table;
+    }
+    if !is_named_as_table {
+        let list = split(Dialect::LIST);
+        if !expects_list || !is_all_quoted(&list) {
+            return list;
+        }
+    }
+    split(Dialect::table(Delimiter::None))
 }
 
 /// Returns the delimiter that a first line such as `sep=;` declares.

@@ -310,7 +310,7 @@ fn holds_values(record: &Record) -> bool {
 }
 
 /// Returns whether a record has all of these names. Positions such as `2` name no cell.
-fn holds_names(record: &Record, names: &[String]) -> bool {
+pub fn holds_names(record: &Record, names: &[String]) -> bool {
     let mut names = names
         .iter()
         .filter(|name| name.trim().parse::<usize>().is_err())
@@ -401,7 +401,7 @@ pub fn find_in_list(records: &[Record], user_names: &[String]) -> Start {
 }
 
 /// Returns whether a cell is nothing but words, as a name is and most IDs are not.
-fn is_wordy(cell: &str) -> bool {
+pub fn is_wordy(cell: &str) -> bool {
     cell.chars()
         .all(|character| character.is_alphabetic() || " _-".contains(character))
 }

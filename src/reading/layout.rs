@@ -6,6 +6,7 @@ use super::candidate::Candidate;
 use super::delimiter::split_text;
 use super::footer::Body;
 use super::header::Start;
+use super::id_header::{is_header_named, start_of_ids};
 use super::odd_lines::RowMarks;
 use super::options::{Header, Reading, Source};
 use super::sample::Record;
@@ -29,6 +30,14 @@ impl Expectation {
     /// Returns whether the user has named some column by its position.
     pub(super) fn names_a_position(&self) -> bool {
         self.names.iter().any(|name| name.parse::<usize>().is_ok())
+    }
+
+    /// Returns the first column that is named by its position, as `2` or `column 2`, counted from 0.
+    pub(super) fn first_key_position(&self) -> Option<usize> {
+        self.names.iter().find_map(|name| {
+            let number = name.strip_prefix("column ").unwrap_or(name);
+            number.trim().parse::<usize>().ok()?.checked_sub(1)
+        })
     }
 }
 
@@ -56,6 +65,10 @@ pub struct Layout {
     pub keeps_footer: bool,
     /// The format has declared the layout, so that nothing about it is a guess.
     pub is_declared: bool,
+    /// It is a source of IDs, and nobody has said that its first line is a header.
+    pub is_header_guessed: bool,
+    /// It says what must not be deleted, so no line with cells is skipped as a total or a note.
+    pub is_keep_list: bool,
 }
 
 /// The line with the column names.
@@ -84,7 +97,15 @@ impl Layout {
         pool: &WorkerPool,
     ) -> Result<Layout> {
         match &contents.layout {
-            DeclaredLayout::List => Ok(Layout::declared(RowFormat::LIST, None)),
+            DeclaredLayout::List { name } => {
+                let row_format = match contents.records {
+                    Records::Text(_) => RowFormat::LIST,
+                    Records::Typed(_) => RowFormat::Typed,
+                };
+                let mut layout = Layout::declared(row_format, None);
+                layout.columns = distinct_names(name.as_slice(), 1);
+                Ok(layout)
+            }
             DeclaredLayout::Columns(names) => {
                 let mut row = TypedRow::default();
                 for name in names {
@@ -158,6 +179,8 @@ impl Layout {
             second_table: None,
             keeps_footer: true,
             is_declared: true,
+            is_header_guessed: false,
+            is_keep_list: false,
         }
     }
 
@@ -179,10 +202,14 @@ impl Layout {
             }
         };
 
-        // Taking an entry for a header loses it, which in a list does more harm than the reverse.
-        if let Start::DoubtfulHeader(position) = chosen.start {
-            let is_list = chosen.is_one_column() && (expectation.list || !is_named_as_table);
-            chosen.start = if is_list || expectation.keep_list {
+        let mut is_header_guessed = false;
+        if expectation.list && reading.header.is_none() {
+            chosen.start = start_of_ids(&chosen, expectation);
+            is_header_guessed =
+                matches!(chosen.start, Start::Header(_)) && !is_header_named(&chosen, expectation);
+        } else if let Start::DoubtfulHeader(position) = chosen.start {
+            // Taking an entry for a header loses it, which in a list does more harm than the reverse.
+            chosen.start = if chosen.is_one_column() && !is_named_as_table {
                 Start::Data(chosen.declarations)
             } else {
                 Start::Header(position)
@@ -206,7 +233,9 @@ impl Layout {
         }
         let mut layout = Layout::of_candidate(chosen);
         layout.second_table = second_table;
-        // An entry of a keep list may read like a total. One with cents in it is no entry.
+        layout.is_header_guessed = is_header_guessed;
+        layout.is_keep_list = expectation.keep_list;
+        // A keep list's totals are still tested if they have cents, since they may show it is short.
         layout.keeps_footer =
             reading.keep_footer || (expectation.keep_list && !layout.body.has_fractions());
         if expectation.keep_list {
@@ -259,6 +288,8 @@ impl Layout {
             second_table: None,
             keeps_footer: false,
             is_declared: false,
+            is_header_guessed: false,
+            is_keep_list: false,
         }
     }
 }

@@ -65,7 +65,7 @@ impl RowMarks {
     }
 
     /// Returns whether a line has an entry of a keep list. Skipping it would have that deleted.
-    pub(super) fn has_entry(&self, cells: &Cells) -> bool {
+    fn has_entry(&self, cells: &Cells) -> bool {
         self.entry_columns.iter().any(|column| {
             let cell = cells.value(*column);
             !cell.is_empty() && Label::of(&cell) != Some(Label::Total)

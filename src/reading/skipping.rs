@@ -6,6 +6,7 @@ use super::layout::Layout;
 use super::odd_lines::{Scrutiny, ends_in_digit};
 use super::sample::{self, Record};
 use crate::error::LineFault;
+use crate::format::printed::stated_rows;
 use crate::format::{Block, Row};
 
 /// Why a line is not a row.
@@ -28,6 +29,10 @@ pub enum SkipReason {
     Balance,
     /// It names the rows below it.
     Heading,
+    /// It is the first line of a list of IDs, and plainly a column's name.
+    GuessedHeader,
+    /// It gives the number of rows above it, as a database's client does.
+    RowCount,
     /// The user has said that it is no row.
     ByUser,
 }
@@ -43,6 +48,8 @@ impl From<SkipReason> for &'static str {
             SkipReason::Note => "a note below the table",
             SkipReason::Balance => "a balance",
             SkipReason::Heading => "a heading",
+            SkipReason::GuessedHeader => "taken for a header",
+            SkipReason::RowCount => "the row count",
             SkipReason::ByUser => "as chosen",
         }
     }
@@ -192,9 +199,7 @@ impl Layout {
         {
             return Ok(Some(SkipReason::OtherTable));
         }
-        if let Some(skipped) = footer.pop_if(|next| next.line == row.line)
-            && !(skipped.reason == SkipReason::Note && self.row_marks.has_entry(&row.cells))
-        {
+        if let Some(skipped) = footer.pop_if(|next| next.line == row.line) {
             return Ok(Some(skipped.reason));
         }
         if let Some(header) = self.repeatable_header()
@@ -231,11 +236,32 @@ impl Layout {
 
     /// Returns the lines of the footer, last first. Only the last block has any.
     fn footer(&self, block: &Block) -> Vec<Skipped> {
-        if !block.is_last || self.keeps_footer || self.columns.len() == 1 {
+        if !block.is_last || self.is_declared || self.is_keep_list {
+            return Vec::new();
+        }
+        if let Some(row_count) = self.row_count_line(block) {
+            return vec![row_count];
+        }
+        if self.keeps_footer || self.columns.len() == 1 {
             return Vec::new();
         }
         let tail: Vec<_> = sample::records(block.tail_rows()).collect();
         self.body.footer(&tail, self.header_cells())
+    }
+
+    /// Finds the `(2 rows)` that `psql -A` prints last. Only the right count proves it to be no ID.
+    fn row_count_line(&self, block: &Block) -> Option<Skipped> {
+        let header = self.header.as_ref()?;
+        let last = block
+            .tail_rows()
+            .filter(|row| !row.bytes.is_empty())
+            .last()?;
+        let text = str::from_utf8(last.bytes).ok()?;
+        let is_right = stated_rows(text)? == last.line.checked_sub(header.line + 1)?;
+        (is_right && text.starts_with('(')).then_some(Skipped {
+            line: last.line,
+            reason: SkipReason::RowCount,
+        })
     }
 
     /// Refuses a quote that was left open. The next one in the file closes it, and so it swallows

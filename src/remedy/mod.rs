@@ -12,7 +12,7 @@ use jiff::civil::Date;
 
 use crate::budget::ByteSize;
 use crate::job::{Job, Task};
-use crate::reading::{Correction, Reading};
+use crate::reading::{Correction, Header, Reading};
 use crate::task::compare::{Compare, Fix};
 use crate::value::{Amount, DateOrder, Decimal};
 
@@ -90,6 +90,18 @@ pub enum Remedy {
     SetKey {
         /// The column.
         column: String,
+    },
+    /// Makes all columns the key, so that a row counts as gone if any cell has changed.
+    UseWholeRows {
+        /// The columns.
+        columns: Vec<String>,
+    },
+    /// Says where a source's header is, or that it has none.
+    SetHeader {
+        /// The source.
+        source: usize,
+        /// Its header.
+        header: Header,
     },
     /// Drops every setting that names a column.
     ForgetColumn {
@@ -177,6 +189,10 @@ impl Job {
             }
             Remedy::PairColumns { partners } => self.pair_columns(partners),
             Remedy::SetKey { column } => self.key = vec![column],
+            Remedy::UseWholeRows { columns } => self.key = columns,
+            Remedy::SetHeader { source, header } => {
+                self.edit_reading(source, |reading| reading.header = Some(header));
+            }
             Remedy::ForgetColumn { column } => self.forget_column(&column),
             Remedy::StopAddingUp => self.edit_comparison(|options| {
                 options.sum = None;

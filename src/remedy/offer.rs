@@ -8,7 +8,7 @@ use super::Remedy;
 use crate::budget::ByteSize;
 use crate::error::{Doubt, Error, FileFault, LineFault, Overlap, Question, SettingFault};
 use crate::job::Job;
-use crate::reading::Source;
+use crate::reading::{Header, Source};
 use crate::value::{Amount, DateOrder, Decimal, read_amount, read_date};
 
 /// An error does not say how much memory would do. Large steps mean few runs that fail again.
@@ -165,10 +165,28 @@ fn answers(question: &Question) -> Vec<Remedy> {
             older,
             reason,
         } => answers_to_overlap(*folder, newer, older, *reason),
+        // Only pack asks this, and it has one source.
+        Question::Header { line, .. } => [Header::Line(*line), Header::None]
+            .map(|header| Remedy::SetHeader { source: 0, header })
+            .into(),
+        Question::Key {
+            likely, columns, ..
+        } => choices_of_key(likely, columns),
         Question::Unpaired {
             left, suggested, ..
         } => vec![likely_pairing(left, suggested)],
     }
+}
+
+/// Lists the likely column, then the others, and last whole rows.
+fn choices_of_key(likely: &str, columns: &[String]) -> Vec<Remedy> {
+    let mut likely_first = columns.to_vec();
+    likely_first.sort_by_key(|column| column != likely);
+    let mut choices = one_for_each(&likely_first, |column| Remedy::SetKey { column });
+    choices.push(Remedy::UseWholeRows {
+        columns: columns.to_vec(),
+    });
+    choices
 }
 
 /// Lists first the answer that the reason points to, and then the two ways to replace.

@@ -6,6 +6,7 @@ use super::safe;
 use crate::engine::View;
 use crate::error::Result;
 use crate::format::{Cells, write_quoted_if};
+use crate::value::needs_apostrophe;
 use crate::workers::WorkerPool;
 
 /// Without this at the start of a file, Excel garbles accents.
@@ -108,11 +109,11 @@ pub fn write_cell(cell: &[u8], delimiter: u8, out: &mut Vec<u8>) {
     out.push(delimiter);
 }
 
-/// Answers as [`safe::is_formula`] does, but at once if the cell starts with a letter or a digit.
+/// Answers as [`needs_apostrophe`] does, but at once if the cell starts with a letter or digit.
 #[inline]
 fn is_formula(cell: &[u8]) -> bool {
     match cell.first() {
-        Some(first) if !first.is_ascii_alphanumeric() => safe::is_formula(cell),
+        Some(first) if !first.is_ascii_alphanumeric() => needs_apostrophe(cell),
         _ => false,
     }
 }

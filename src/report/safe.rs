@@ -1,21 +1,9 @@
-//! Keeps a user's text from acting as a formula or a control code.
+//! Keeps a user's text from acting as a control code.
 
 use std::borrow::Cow;
 
-use crate::value::text::{is_nothing, trim};
-use crate::value::{Decimal, read_amount};
-
 /// Unicode's symbols for the ASCII control codes start here, with `␀`, and are in the same order.
 const FIRST_CONTROL_SYMBOL: u32 = 0x2400;
-
-/// Returns whether a spreadsheet would run this cell as a formula.
-#[inline]
-pub fn is_formula(cell: &[u8]) -> bool {
-    let cell = trim(cell);
-    let starts_like_formula = matches!(cell, [b'=' | b'+' | b'-' | b'@', _, ..]);
-    // A row of dashes and a signed amount start in the same way, but are harmless.
-    starts_like_formula && !is_nothing(cell) && read_amount(cell, Decimal::Point).is_none()
-}
 
 /// Replaces each control code with something visible, so that a terminal only shows the text.
 ///
@@ -57,24 +45,6 @@ fn control_symbol(character: char) -> Option<char> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn formulas_are_told_from_amounts() {
-        for cell in [
-            "=1+2",
-            "+A1",
-            "-2+3",
-            "@SUM(A1)",
-            "\t=1",
-            " =1",
-            "-cmd|' /C calc'!A0",
-        ] {
-            assert!(is_formula(cell.as_bytes()), "{cell}");
-        }
-        for cell in ["-5.00", "+1.234,50", "-3 EUR", "-", "--", "a=b"] {
-            assert!(!is_formula(cell.as_bytes()), "{cell}");
-        }
-    }
 
     #[test]
     fn control_codes_become_visible() {

@@ -3,7 +3,7 @@
 use super::paired::Role;
 use super::pairing::Pairing;
 use super::report_columns::report_columns;
-use super::{PairedColumn, Purpose, Request, Schema, Side, notes, unpaired};
+use super::{PairedColumn, Purpose, Request, Schema, Side, ids, notes, unpaired};
 use crate::error::{Result, SettingFault};
 use crate::reading::Kind;
 use crate::table::Table;
@@ -85,11 +85,18 @@ impl Schema {
         if purpose == Purpose::Rows || whole_row {
             unpaired::ask_about_lone_columns(&pairing.pairs, tables, &selection.ignored)?;
         }
+        if purpose == Purpose::Ids && whole_row {
+            ids::ask_for_key(&pairing.pairs, tables)?;
+        }
 
         let mut columns = Vec::new();
         for (position, pair) in pairing.pairs.iter().enumerate() {
             let role = selection.role_of(position, purpose);
-            columns.push(PairedColumn::new(pair, tables, role, request.rules)?);
+            let mut column = PairedColumn::new(pair, tables, role, request.rules)?;
+            if purpose == Purpose::Ids {
+                column.ignored_marks = ids::IgnoredMarks::among(tables);
+            }
+            columns.push(column);
         }
         for (name, tolerance) in &request.tolerance {
             let position = pairing.find_shared(name)?;

@@ -165,6 +165,10 @@ impl PairedColumn {
         let cell = cells.value(field.value_cells.first());
         match self.kind {
             Kind::Text => {
+                if let Some(id) = self.ignored_marks.take_off(&cell) {
+                    self.write_text(&id, out, scratch);
+                    return Ok(());
+                }
                 if self.text_for_now && is_fraction_or_date(&cell, field.notation.decimal) {
                     return Err(field.surprised());
                 }
@@ -249,6 +253,10 @@ pub(super) fn bare_text<'c>(
     // This leaves out control codes, the space, quotes, and the `=` of `="001"`.
     let is_bare = |byte: &u8| matches!(byte, b'#'..=b'<' | b'>'..=b'~' | 0x80..);
     if !is_bare(cell.first()?) || !is_bare(cell.last()?) {
+        return None;
+    }
+    // An apostrophe at the start may only keep a formula text.
+    if cell[0] == b'\'' {
         return None;
     }
     let is_canonical = match content {

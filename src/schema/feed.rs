@@ -164,6 +164,10 @@ impl TableFeed<'_> {
         if is_keep_list && self.schema.key_cells(self.source).any(|column| column > 0) {
             return true;
         }
+        // In a list, what follows the delimiter may be the rest of the ID.
+        if self.schema.guards_keys && self.scan.table().is_list() {
+            return true;
+        }
         let has_commas = self.scan.table().row_format().delimiter() == Some(Delimiter::Comma);
         match self.summed {
             Some(field) if has_commas => field

@@ -9,6 +9,7 @@ mod dated;
 pub(crate) mod doubt;
 mod feed;
 mod habits;
+mod ids;
 mod keys;
 mod notes;
 mod offers;
@@ -22,6 +23,7 @@ mod unpaired;
 
 pub(crate) use canonical::{CELL_END, Scratch};
 pub(crate) use feed::{TableFeed, feeds};
+pub(crate) use ids::prepare_ids;
 pub(crate) use paired::PairedColumn;
 #[cfg(feature = "gui")]
 pub(crate) use suggest::{likely_key, likely_link, likely_sum};

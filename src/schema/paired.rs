@@ -2,6 +2,7 @@
 
 use super::doubt::Guess;
 use super::habits;
+use super::ids::IgnoredMarks;
 use super::pairing::Pair;
 use crate::error::{Error, FileFault, Result};
 use crate::format::{Cells, RowFormat};
@@ -44,6 +45,7 @@ pub struct PairedColumn {
     /// It is text only because its first cells are all blank or whole numbers. A fraction or a date
     /// further down is a surprise.
     pub(super) text_for_now: bool,
+    pub(super) ignored_marks: IgnoredMarks,
     /// A no-break space counts as a space, and Windows's line break as any other. They do not in
     /// IDs, or where the user asks for text.
     pub(super) folds_spaces: bool,
@@ -75,6 +77,7 @@ impl PairedColumn {
             needs_all_rows: false,
             text_by_sample: false,
             text_for_now: false,
+            ignored_marks: IgnoredMarks::default(),
             folds_spaces: false,
             has_typed_cells: table.row_format() == RowFormat::Typed,
             guesses: Vec::new(),
@@ -135,6 +138,7 @@ impl PairedColumn {
             needs_all_rows: may_be_quantity_key || has_stray_currency,
             text_by_sample,
             text_for_now: text_by_sample && only_whole,
+            ignored_marks: IgnoredMarks::default(),
             folds_spaces: role.kind.is_none(),
             has_typed_cells: tables
                 .iter()

@@ -31,7 +31,6 @@ impl<'b> Batch<'b> {
     }
 
     #[cfg(feature = "gui")]
-    #[cfg(feature = "gui")]
     pub(super) fn skipped(&self) -> &[Skipped] {
         &self.skipped
     }

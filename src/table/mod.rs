@@ -14,6 +14,7 @@ mod concern;
 mod currencies;
 mod examine;
 mod field;
+mod ids;
 mod inspect;
 mod lines;
 mod open;
@@ -34,6 +35,7 @@ pub(crate) use concern::{mark_accepted, standing_clause};
 pub(crate) use currencies::Currencies;
 pub(crate) use examine::WholeFileEvidence;
 pub(crate) use field::{AmountCell, Field, Money};
+pub(crate) use ids::Reach;
 pub(crate) use inspect::inspect;
 pub use inspect::{ColumnReport, Inspection};
 pub(crate) use open::MergedRows;
@@ -74,6 +76,10 @@ pub struct Table {
     pub sheets: Option<Sheets>,
     /// The account's balances, if its file gives them.
     pub balances: Balances,
+    /// The number of rows that a reviewer has marked under `Keep`, in a workbook for review.
+    pub marked_rows: u64,
+    /// The columns in which a pass stops at a rounded number.
+    id_columns: Vec<usize>,
     /// The concerns that come from its format or its folder, and those that its rows raise.
     source_concerns: Vec<Concern>,
     row_concerns: Vec<Concern>,
@@ -169,6 +175,10 @@ impl Table {
         self.layout.row_format
     }
 
+    pub fn has_byte_order_mark(&self) -> bool {
+        matches!(&self.records, Records::Text(text) if text.has_byte_order_mark())
+    }
+
     pub fn has_header(&self) -> bool {
         self.layout.header.is_some()
     }
@@ -188,12 +198,7 @@ impl Table {
 
     /// Returns whether each row is one entry, with no name above it and no cells to tell apart.
     pub fn is_list(&self) -> bool {
-        let is_bare_column = self.columns.len() == 1 && !self.has_header();
-        match self.row_format().delimiter() {
-            _ if self.row_format() == RowFormat::LIST => true,
-            None | Some(crate::format::Delimiter::None) => is_bare_column,
-            Some(_) => false,
-        }
+        self.row_format() == RowFormat::LIST || (self.columns.len() == 1 && !self.has_header())
     }
 
     pub fn column_names(&self) -> Vec<String> {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::{Concern, ConcernKind, Origin, Surprise, Table};
 use crate::error::{Error, FileFault, Result};
+use crate::format::printed::{self, PrintedTable, Strictness};
 use crate::format::{
     self, Choices, Contents, DeclaredLayout, Input, MOST_COLUMNS, Records, TypedRows,
 };
@@ -134,7 +135,20 @@ impl Table {
             sheet: source.reading.sheet.as_deref(),
             entity: source.reading.entity.as_deref(),
         };
-        let contents = format::open(&input, &choices, pool)?;
+        let mut contents = format::open(&input, &choices, pool)?;
+        let mut marked_rows = 0;
+        if expectation.list
+            && let Some(sheets) = &contents.sheets
+            && let Some(report) = format::read_report(&input, sheets, &choices, pool)?
+        {
+            contents = report.contents;
+            marked_rows = report.marked_rows;
+        }
+        let mut shortfall = None;
+        if let Some(printed) = read_printed(&contents, name, source, expectation, pool)? {
+            contents = printed.contents;
+            shortfall = printed.shortfall;
+        }
         if let Some(sheets) = &contents.sheets
             && expectation.keep_list
             && !sheets.unread.is_empty()
@@ -144,14 +158,13 @@ impl Table {
             };
             return Err(Error::file_fault(name, fault));
         }
-        let table = Table::new(
-            contents,
-            Origin::File(input),
-            name,
-            source,
-            expectation,
-            pool,
-        )?;
+        let origin = Origin::File(input);
+        let mut table = Table::new(contents, origin, name, source, expectation, pool)?;
+        table.marked_rows = marked_rows;
+        if let Some(message) = shortfall {
+            let concern = Concern::new(ConcernKind::Incomplete, name, message);
+            table.source_concerns.push(concern);
+        }
         table.with_start_examined(pool)
     }
 
@@ -185,6 +198,8 @@ impl Table {
             rows_examined: 0,
             sheets: contents.sheets,
             balances: Default::default(),
+            marked_rows: 0,
+            id_columns: Vec::new(),
             source_concerns,
             row_concerns: Vec::new(),
             has_odd_lines: false,
@@ -200,6 +215,28 @@ impl Table {
             signed_amount: OnceLock::new(),
         })
     }
+}
+
+/// Reads text as a database's printed result, if it is one and the user has named no delimiter.
+fn read_printed(
+    contents: &Contents,
+    name: &str,
+    source: &Source,
+    expectation: &Expectation,
+    pool: &WorkerPool,
+) -> Result<Option<PrintedTable>> {
+    let Records::Text(text) = &contents.records else {
+        return Ok(None);
+    };
+    if contents.layout != DeclaredLayout::Unknown || source.reading.delimiter.is_some() {
+        return Ok(None);
+    }
+    let strictness = if expectation.list {
+        Strictness::AlsoPadded
+    } else {
+        Strictness::Drawn
+    };
+    printed::read(text, name, strictness, pool)
 }
 
 /// Returns a concern if other sheets of a workbook seem to hold more of the same table.

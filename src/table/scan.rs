@@ -25,9 +25,7 @@ pub(super) enum Stage {
     /// It gives them as rows, marked as odd.
     Examining,
     /// It skips those that have been judged so far.
-    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     Previewing,
-
     /// It does the same, and is surprised by any that has not been judged.
     Running,
 }
@@ -134,6 +132,12 @@ impl Table {
             };
             skipped.push(Skipped { line, reason });
         }
+        if layout.is_header_guessed {
+            skipped.push(Skipped {
+                line: table_line,
+                reason: SkipReason::GuessedHeader,
+            });
+        }
         skipped
     }
 }
@@ -186,11 +190,15 @@ impl<'t> Scan<'t> {
             if !lines.odd.is_empty() {
                 return Err(table.surprise.of_value());
             }
-            lines.skipped.extend(table.odd_lines.skipped_in(block));
-            lines.skipped.sort();
+            if !table.layout.is_keep_list {
+                lines.skipped.extend(table.odd_lines.skipped_in(block));
+                lines.skipped.sort();
+            }
         }
         self.account_for(&lines);
-        Ok(Batch::new(block, lines.skipped, lines.odd))
+        let batch = Batch::new(block, lines.skipped, lines.odd);
+        table.check_ids(&batch)?;
+        Ok(batch)
     }
 
     /// Visits batches on this thread until the table ends.

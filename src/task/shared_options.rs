@@ -29,7 +29,8 @@ pub(super) fn declare_key<'a>(
         Declaration {
             flag: "key",
             value_name: "COLS",
-            help: "The columns that identify a row, by name or position [default: the whole row]",
+            help: "The columns that identify a row, by name or position. \
+                   Without it, compare takes the whole row",
             rule: Rule::ValuesOr {
                 label: "Key",
                 words: "The whole row",

@@ -5,6 +5,7 @@ pub(crate) mod bytes;
 mod currency;
 mod date;
 mod money;
+mod spreadsheet;
 pub(crate) mod text;
 mod totals;
 pub(crate) mod uri;
@@ -19,6 +20,10 @@ pub(crate) use date::{
 };
 pub use money::Decimal;
 pub(crate) use money::{Mark, WrittenAmount, canonical_cents, read_amount, read_cents};
+pub(crate) use spreadsheet::{
+    KEPT_DIGITS, is_long_number, is_rounded_number, needs_apostrophe, whole_part_of_float,
+    without_apostrophe,
+};
 pub use text::TextRules;
 pub use totals::Totals;
 pub(crate) use totals::{serialize_totals, totals_fields};

@@ -6,12 +6,14 @@ mod equal_by_value;
 mod faults;
 mod folder;
 mod forms;
+mod id_lists;
 mod jobs;
 mod lines;
 mod manual;
 mod matching;
 #[cfg(target_os = "linux")]
 mod memory;
+mod printed;
 mod reading;
 mod reports;
 mod sets;

@@ -9,6 +9,7 @@ use crate::app::parts::widgets::{self, drop_down, notice};
 use crate::app::theme::palette;
 use crate::error::{Doubt, Error, LineFault, Question};
 use crate::job::Job;
+use crate::reading::Header;
 use crate::remedy::Remedy;
 
 /// More remedies than this, such as one for each sheet of a large workbook, go into a menu.
@@ -85,7 +86,9 @@ fn question_text(question: &Question) -> String {
             "{}, line {}: what does \"{}\" in {} mean? The result depends on it.",
             doubt.file, doubt.line, doubt.cell, doubt.column
         ),
-        Question::Overlap { .. } => format!("{question}."),
+        Question::Overlap { .. } | Question::Header { .. } | Question::Key { .. } => {
+            format!("{question}.")
+        }
         Question::Unpaired {
             files: [first, second],
             ..
@@ -171,6 +174,11 @@ fn label(remedy: &Remedy) -> String {
         Remedy::SetStart { file, day, .. } => format!("{file} starts on {day}"),
         Remedy::PairColumns { .. } => "Use these pairs".into(),
         Remedy::SetKey { column } => format!("Use {column} as the key"),
+        Remedy::UseWholeRows { .. } => "Use whole rows".into(),
+        Remedy::SetHeader { header, .. } => match header {
+            Header::Line(_) => "It is a header".into(),
+            Header::None => "It is an ID".into(),
+        },
         Remedy::ForgetColumn { column } => format!("Go on without {column}"),
         Remedy::StopAddingUp => "Compare without adding up".into(),
         Remedy::IgnoreColumn { column } => format!("Ignore {column}"),

@@ -51,6 +51,8 @@ pub struct Dialect {
     pub quotes: bool,
     /// Spaces may stand before an opening quote.
     pub padded: bool,
+    /// An apostrophe before a formula only keeps it text, as in the CSV files that tieout writes.
+    pub escapes_formulas: bool,
 }
 
 impl Dialect {
@@ -58,6 +60,7 @@ impl Dialect {
         delimiter: Delimiter::None,
         quotes: false,
         padded: false,
+        escapes_formulas: false,
     };
 
     pub const fn table(delimiter: Delimiter) -> Dialect {
@@ -65,6 +68,7 @@ impl Dialect {
             delimiter,
             quotes: true,
             padded: false,
+            escapes_formulas: false,
         }
     }
 }

@@ -4,9 +4,19 @@ use std::borrow::Cow;
 
 use super::dialect::Dialect;
 use super::marks::with_csv;
+use crate::value::without_apostrophe;
 
-/// Returns a cell without its quotes, and without the `="…"` that keeps Excel from dropping zeros.
+/// Returns a cell without its quotes, and without the marks that keep it text in a spreadsheet.
 pub fn unquote(raw: &[u8], dialect: Dialect) -> Cow<'_, [u8]> {
+    match without_quotes(raw, dialect) {
+        cell if !dialect.escapes_formulas => cell,
+        Cow::Borrowed(cell) => Cow::Borrowed(without_apostrophe(cell)),
+        Cow::Owned(cell) => Cow::Owned(without_apostrophe(&cell).to_vec()),
+    }
+}
+
+/// Also takes off the `="…"` that keeps Excel from dropping zeros.
+fn without_quotes(raw: &[u8], dialect: Dialect) -> Cow<'_, [u8]> {
     let cell = if dialect.padded {
         raw.trim_ascii_start()
     } else {

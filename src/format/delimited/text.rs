@@ -73,6 +73,10 @@ impl Text {
         self.encoding
     }
 
+    pub fn has_byte_order_mark(&self) -> bool {
+        self.has_byte_order_mark
+    }
+
     pub fn set_encoding(&mut self, encoding: &'static Encoding) {
         self.encoding = Some(encoding);
     }

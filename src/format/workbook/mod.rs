@@ -5,6 +5,7 @@ mod format_code;
 mod noise;
 mod number_format;
 mod ods;
+mod report;
 mod sheet_reader;
 mod sheet_writer;
 mod sheets;
@@ -22,6 +23,7 @@ use super::{Choices, Contents, FileFormat, Input};
 use crate::error::{Error, FileFault, Result};
 use crate::value::text::fold_name;
 use crate::workers::WorkerPool;
+pub use report::read_report;
 use sheet_reader::SheetReader;
 pub use sheets::Sheets;
 

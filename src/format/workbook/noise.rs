@@ -1,7 +1,6 @@
 //! Tells a number from the noise that a spreadsheet's binary arithmetic leaves in it.
 
-/// A spreadsheet keeps this many digits.
-const KEPT_DIGITS: usize = 15;
+use crate::value::KEPT_DIGITS;
 
 /// Noise fills all of a number's digits, so a number that ends within this many has none.
 const MOST_DIGITS_WITHOUT_NOISE: usize = 12;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::Pack;
-use super::run::pack;
+use super::run::{pack, prepare};
 use crate::error::Result;
 use crate::options::{self, Declaration, Expected, Field, Form, Rule};
 use crate::report::Format;
@@ -44,8 +44,9 @@ impl Definition for Pack {
     }
 
     fn run(&self, context: Context) -> Result<Arc<dyn Findings>> {
+        let column = prepare(&mut context.tables[0], &context.request.key)?;
         let packing = with_rereading(context.tables, context.pool, |tables| {
-            pack(&tables[0], &context.request.key, context.pool)
+            pack(&tables[0], column, context.pool)
         })?;
         Ok(Arc::new(packing))
     }

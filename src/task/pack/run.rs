@@ -3,16 +3,28 @@
 use std::sync::Arc;
 
 use super::{PackSummary, Packing};
-use crate::error::Result;
-
+use crate::error::{Error, FileFault, Result};
 use crate::publish::Ids;
 use crate::table::Table;
 use crate::value::text::trim;
 use crate::workers::WorkerPool;
 
-/// Gathers the cells of the key's column that are not blank.
-pub(super) fn pack(table: &Table, key: &[String], pool: &WorkerPool) -> Result<Packing> {
+/// Returns the column of IDs, unless packing it could publish something that was not meant to be.
+pub(super) fn prepare(table: &mut Table, key: &[String]) -> Result<usize> {
+    if table.marked_rows > 0 {
+        let fault = FileFault::Reviewed {
+            marked_rows: table.marked_rows,
+        };
+        return Err(Error::file_fault(&table.name, fault));
+    }
     let column = table.id_column(key)?;
+    table.ask_about_guessed_header(column)?;
+    table.refuse_rounded_ids(vec![column]);
+    Ok(column)
+}
+
+/// Gathers the cells of a column that are not blank.
+pub(super) fn pack(table: &Table, column: usize, pool: &WorkerPool) -> Result<Packing> {
     let scan = table.scan(pool)?;
     pool.control.begin("Reading", table.bytes(), 0.0..0.9);
     let ids = Ids::gather(pool, |new_writer| {
