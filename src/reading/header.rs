@@ -159,7 +159,8 @@ impl<'a> Candidate<'a> {
     }
 
     fn is_possible(&self) -> bool {
-        let is_users_choice = self.has_user_names && self.record.filled > 1;
+        // A data frame's header may have one name, after the blank one of its row numbers.
+        let is_users_choice = self.has_user_names && self.record.used() > 1;
         let is_repeat = self
             .above
             .iter()

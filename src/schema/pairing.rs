@@ -71,7 +71,10 @@ impl<'a> Pairing<'a> {
                     used_mappings.insert(first);
                 }
             }
-            pairing.join_by_name(source, &mut offers);
+            // A list's made-up name must not tie it to a table's nameless first column.
+            if !pairing.is_list_among_tables(source) || tables[source].columns[0].is_named {
+                pairing.join_by_name(source, &mut offers);
+            }
             offers.retain(|offer| {
                 !pairing.join(pairing.partner(source, offer, request), source, offer)
             });
