@@ -104,6 +104,25 @@ mod tests {
                     accounts: cells(),
                 },
             ),
+            Error::line(
+                "a.csv",
+                2,
+                LineFault::RoundedId {
+                    cell: "SECRET".into(),
+                },
+            ),
+            Question::Header {
+                file: "a.csv".into(),
+                line: 1,
+                cell: "SECRET".into(),
+            }
+            .into(),
+            Question::Key {
+                file: "a.csv".into(),
+                likely: "SECRET".into(),
+                columns: cells(),
+            }
+            .into(),
             Question::Decimal(doubt.clone()).into(),
             Question::DateOrder(doubt).into(),
             Question::Unpaired {

@@ -80,7 +80,9 @@ pub fn is_table_header(records: &[Record], key_column: usize) -> bool {
         && !key_name.contains('-')
         && !rows.is_empty()
         && rows.iter().all(|row| has_digit(row.cell(key_column)));
-    usual_names * 2 > first.filled
+    let is_mostly_names = usual_names * 2 > first.filled
+        || (usual_names * 2 == first.filled && is_usual_name(key_name));
+    is_mostly_names
         || names.clone().any(is_name_of_ids)
         || is_word_above_codes
         || is_plain_header(records, key_column)

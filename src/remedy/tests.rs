@@ -217,6 +217,33 @@ fn what_is_paired_for_a_delete_list_becomes_its_key() {
 }
 
 #[test]
+fn the_likely_key_comes_first_and_whole_rows_last() {
+    let files = Files::new();
+    let job = files.job(
+        subtract(),
+        "title,id\nA,1\nB,2\nC,3\n",
+        "title,id\nA,1\nB,2\n",
+    );
+    let key = |name: &str| Remedy::SetKey {
+        column: name.into(),
+    };
+    let whole_rows = Remedy::UseWholeRows {
+        columns: names(["title", "id"]),
+    };
+    assert_eq!(cures(&job), [key("id"), key("title"), whole_rows]);
+}
+
+#[test]
+fn a_first_line_is_packed_or_left_out() {
+    let files = Files::new();
+    let mut job = Job::new(Task::Pack, [files.write("ids.txt", "id\n1\n")]);
+    job.outputs = vec![files.path("ids.dat")];
+    job.publish.entity = Some("doc".into());
+    let set = |header| Remedy::SetHeader { source: 0, header };
+    assert_eq!(cures(&job), [set(Header::Line(1)), set(Header::None)]);
+}
+
+#[test]
 fn more_memory_lets_a_long_record_through() {
     let files = Files::new();
     let long = format!("id,memo\n1,{}\n", "x".repeat(3 << 19));

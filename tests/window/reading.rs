@@ -77,3 +77,17 @@ fn rows_that_are_equal_only_by_value_can_be_shown() {
     user.sees("Equal, K2");
     user.sees_no("Equal, K1");
 }
+
+#[test]
+fn a_delete_list_asks_for_a_key_where_none_suggests_itself() {
+    let mut user = User::new();
+    user.write("index.csv", "city,type\nOslo,a\nOslo,a\nOslo,a\nRome,a\n");
+    user.write("live.csv", "city,type\nOslo,a\nOslo,a\n");
+    user.click("Start Delete list");
+    user.enter_path("In the index", "index.csv");
+    user.enter_path("Still exists", "live.csv");
+    user.sees("an edited row would count as deleted");
+    user.click("Use whole rows");
+    user.click("Run: Make the list");
+    user.sees("Delete 1 of 2");
+}
