@@ -13,6 +13,7 @@
 // Each module uses only those above it.
 mod paths;
 mod platform;
+mod sharing;
 
 mod error;
 
@@ -63,7 +64,7 @@ pub use control::{Control, Progress};
 pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
 pub use error::{
     Doubt, Error, Example, FileFault, Guard, Hold, LineFault, Overlap, Question, Result, SetFault,
-    SettingFault,
+    SettingFault, UndoFault,
 };
 pub use format::Delimiter;
 pub use home::Home;
@@ -72,7 +73,7 @@ pub use job::{
     inspect, inspect_rows,
 };
 pub use lookup::{Answer, Catalog};
-pub use packed::{Dataset, PackedDeletionSet, Release};
+pub use packed::{Dataset, PackedDeletionSet, Release, ReleaseKind};
 pub use publish::Publish;
 pub use reading::{Correction, FolderReading, Header, Kind, Reading, SkipReason, Skipped, Source};
 pub use remedy::Remedy;

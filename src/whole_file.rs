@@ -1,15 +1,15 @@
 //! Files that appear whole or not at all, and the versioned documents kept in them.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, FileFault, Result};
-use crate::platform;
+use crate::{platform, sharing};
 
 /// Fails if the path is that of a file that is read-only or in use.
 pub fn check_replaceable(path: &Path) -> Result<()> {
@@ -26,13 +26,50 @@ pub fn check_replaceable(path: &Path) -> Result<()> {
 
 /// Writes a file, which takes its name only once `write` has succeeded and the bytes are on disk.
 pub fn write<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
-    // A link is followed, so that it still points to the file afterwards.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let target = follow_links(path).map_err(Error::io("write", path))?;
     check_replaceable(path)?;
-    let mut file = AtomicWriteFile::open(target).map_err(Error::io("write", path))?;
+    let mut file = AtomicWriteFile::open(&target).map_err(Error::io("write", path))?;
+    // The library keeps the group only where it can keep the owner too.
+    sharing::copy_access(file.as_file(), &target);
     let written = write(file.as_file_mut())?;
     file.commit().map_err(Error::io("write", path))?;
     Ok(written)
+}
+
+/// Returns the path that a link ends at, even if no file is there yet. That is the one to write,
+/// so that the link still points to the file afterwards.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut target = path.to_owned();
+    loop {
+        match fs::canonicalize(&target) {
+            Ok(existing) => return Ok(existing),
+            Err(error) => match fs::read_link(&target) {
+                Ok(next) if error.kind() == ErrorKind::NotFound => target.set_file_name(next),
+                // Links that form a circle end here.
+                Ok(_) => return Err(error),
+                Err(_) => return Ok(target),
+            },
+        }
+    }
+}
+
+/// Writes a file as [`write`] does, for other accounts to read: see [`sharing::inherit_access`].
+pub fn write_shared<T>(
+    path: &Path,
+    predecessor: &Path,
+    fill: impl FnOnce(&mut File) -> Result<T>,
+) -> Result<T> {
+    write(path, |file| {
+        sharing::inherit_access(file, path, predecessor);
+        fill(file)
+    })
+}
+
+/// Writes these bytes as a file that those who share its folder can read, if it is new.
+pub fn write_shared_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_shared(path, path, |file| {
+        file.write_all(bytes).map_err(Error::io("write", path))
+    })
 }
 
 /// Writes these bytes as a file, whole or not at all.
@@ -72,7 +109,8 @@ pub fn save_privately(path: &Path, body: &impl Document) -> Result<()> {
     })
 }
 
-fn as_toml<T: Document>(path: &Path, body: &T) -> Result<String> {
+/// Returns the text that [`save`] writes. `path` names the document in errors.
+pub fn as_toml<T: Document>(path: &Path, body: &T) -> Result<String> {
     toml::to_string(&Versioned {
         version: T::VERSION,
         body,

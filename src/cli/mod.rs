@@ -11,12 +11,14 @@ mod lookup;
 mod matching;
 mod pack;
 mod reading_flags;
+mod releases;
 mod run;
 mod shell_files;
 mod statements;
 mod subtract;
 #[cfg(test)]
 mod tests;
+mod undo;
 mod verify;
 mod watch;
 mod wording;
@@ -50,6 +52,8 @@ enum Command {
     Pack(pack::Arguments),
     Lookup(lookup::Arguments),
     Verify(verify::Arguments),
+    Releases(releases::Arguments),
+    Undo(undo::Arguments),
     Statements(statements::Arguments),
     Match(matching::Arguments),
     Run(run::Arguments),
@@ -77,6 +81,8 @@ impl Command {
             Command::Inspect(arguments) => arguments.run(),
             Command::Lookup(arguments) => arguments.run(),
             Command::Verify(arguments) => arguments.run(),
+            Command::Releases(arguments) => arguments.run(),
+            Command::Undo(arguments) => arguments.run(),
             Command::ShellFiles(arguments) => arguments.run(),
             Command::Watch(arguments) => arguments.run(),
             Command::History(arguments) => arguments.run(),

@@ -4,14 +4,16 @@ use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use serde::Serialize;
+
 use super::flags::{self, Flags};
 use super::job_flags::{Invocation, OutputFlags};
-use super::{Exit, console, reading_flags};
+use super::{Exit, console, reading_flags, releases};
 use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::Result;
 use crate::home::Home;
-use crate::job::{Job, Outcome, Starter};
+use crate::job::{Job, Outcome, Starter, Summary, Task};
 use crate::options::name_of;
 use crate::table::Concern;
 use crate::task::matching::FLIPPED_SIGNS_WARNING;
@@ -59,7 +61,7 @@ pub fn run_or_save(Invocation { job, output }: &Invocation) -> Result<Exit> {
     }
     let outcome = run_and_record(job)?;
     if output.json {
-        console::print_json(&outcome.summary())?;
+        print_json(job, &outcome)?;
     } else if job.outputs.is_empty() {
         let for_terminal = io::stdout().is_terminal();
         console::print(|out| outcome.write_to(out, for_terminal, &Control::default()))?;
@@ -70,6 +72,26 @@ pub fn run_or_save(Invocation { job, output }: &Invocation) -> Result<Exit> {
     } else {
         Ok(Exit::Done)
     }
+}
+
+/// The summary of a task that can publish, with what it has published.
+#[derive(Serialize)]
+struct PublishingSummary<'a> {
+    #[serde(flatten)]
+    summary: Summary<'a>,
+    releases: serde_json::Value,
+    publishing_remarks: Vec<String>,
+}
+
+fn print_json(job: &Job, outcome: &Outcome) -> Result<()> {
+    if !matches!(job.task, Task::Subtract(_) | Task::Pack) {
+        return console::print_json(&outcome.summary());
+    }
+    console::print_json(&PublishingSummary {
+        summary: outcome.summary(),
+        releases: releases::as_json(outcome.releases()),
+        publishing_remarks: outcome.publishing_remarks(),
+    })
 }
 
 /// Runs the job, and adds the run to the history whether or not it succeeds.
@@ -117,5 +139,8 @@ fn say_summary(outcome: &Outcome) {
     }
     for release in outcome.releases() {
         console::say(&format!("{}.", release.sentence()));
+    }
+    for remark in outcome.publishing_remarks() {
+        console::say(&format!("  {remark}"));
     }
 }

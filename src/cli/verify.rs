@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use super::{Exit, console};
 use crate::error::Result;
 use crate::lookup::Catalog;
-use crate::packed::{PackedDeletionSet, checksum_text};
+use crate::packed::{Dataset, PackedDeletionSet, checksum_text};
 use crate::value::words::counted;
 
-/// Check every byte of a packed set or dataset
+/// Check every byte of a packed set, or of a dataset and its record of releases
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tieout verify deleted/")]
 pub struct Arguments {
@@ -31,11 +31,21 @@ impl Arguments {
         for set in sets {
             set.verify()?;
         }
+        let mut release_count = 0;
+        if catalog.path.is_dir() {
+            release_count = Dataset::verify_releases(&catalog.path, self.entity.as_deref())?;
+        }
         if self.json {
             let sets: Vec<Value> = sets.iter().map(as_json).collect();
-            console::print_json(&json!({"sets": sets}))?;
+            let summary = json!({"sets": sets, "releases": release_count, "concerns": []});
+            console::print_json(&summary)?;
         } else {
-            console::print_lines(sets.iter().map(as_line))?;
+            let mut lines: Vec<String> = sets.iter().map(as_line).collect();
+            if release_count > 0 {
+                let releases = counted(release_count as u64, "release");
+                lines.push(format!("The record of releases: sound, {releases}"));
+            }
+            console::print_lines(lines)?;
         }
         Ok(Exit::Done)
     }

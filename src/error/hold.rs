@@ -26,6 +26,8 @@ pub enum Guard {
     TakesBack,
     /// The dataset has an entity type whose name differs only slightly from the one to write.
     SimilarEntity,
+    /// A release would make most of the changes again that someone has undone.
+    Undone,
     /// A dataset that the job has published to is gone.
     VanishedDataset,
 }
@@ -46,6 +48,7 @@ impl Guard {
             Guard::NearMisses => "Near misses need a decision",
             Guard::TakesBack => "Too much would be taken back",
             Guard::SimilarEntity => "The entity type may be mistyped",
+            Guard::Undone => "This was undone before",
             Guard::VanishedDataset => "The dataset is gone",
         }
     }

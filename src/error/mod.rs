@@ -20,7 +20,7 @@ pub use hold::{Example, Guard, Hold};
 pub use line::LineFault;
 pub(crate) use need::Need;
 pub use question::{Doubt, Overlap, Question};
-pub use set::SetFault;
+pub use set::{SetFault, UndoFault};
 pub use setting::SettingFault;
 
 use crate::value::Totals;

@@ -4,6 +4,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 use super::{Audience, Job, Summary};
 use crate::engine::View;
 use crate::error::{Error, Hold, Result};
@@ -25,6 +27,7 @@ pub struct Outcome {
     pub(super) tables: Vec<Table>,
     pub(super) started_at: jiff::Timestamp,
     pub(super) releases: Vec<Release>,
+    pub(super) publishing_remarks: Mutex<Vec<String>>,
     pub(super) audience: Audience,
     /// Whose history its exports go into, for a result that stays open in the window.
     pub(crate) home: Option<Home>,

@@ -47,10 +47,7 @@ impl Outcome {
 
     /// Returns a section for each source. It reads every file again, for its checksum.
     fn source_sections(&self, pool: &WorkerPool) -> Result<Vec<Section>> {
-        let bytes = self.tables.iter().map(Table::stored_bytes).sum();
-        pool.control
-            .begin("Fingerprinting the files", bytes, 0.0..1.0);
-        let checksums = pool.map(self.tables.iter(), |table| table.sha256(pool))?;
+        let checksums = self.source_checksums(pool)?;
         let sources = self.summary().figures().sources();
 
         let mut sections = Vec::new();

@@ -1,16 +1,63 @@
-//! Writes a job's result as a packed set, or as a release of a dataset.
+//! Plans and writes a job's result as a packed set, or as a release of a dataset.
 
 use std::path::Path;
 
-use super::Outcome;
-use crate::error::{Hold, Result};
-use crate::packed::Release;
-use crate::publish::{self, Change, Publish};
+use super::{Outcome, Task};
+use crate::error::{Error, Hold, Result};
+use crate::packed::{Release, ReleaseKind};
+use crate::publish::{self, Change, Provenance, Publish, ReleasePlan};
 use crate::reading::Source;
 use crate::report::Format;
+use crate::table::Table;
 use crate::workers::WorkerPool;
 
 impl Outcome {
+    /// Returns what a publisher should know of the sets that were written, as sentences.
+    pub fn publishing_remarks(&self) -> Vec<String> {
+        self.publishing_remarks.lock().clone()
+    }
+
+    /// Works out what writing to a `.dat` file or a dataset would do, and which guards would hold
+    /// it. Nothing is written, locked or created.
+    pub(crate) fn plan_release(
+        &self,
+        path: &Path,
+        options: &Publish,
+        pool: &WorkerPool,
+    ) -> Result<ReleasePlan> {
+        let format = self.job.check_format(path)?;
+        self.with_change(pool, |change| match format {
+            Format::Set => publish::plan_set_file(path, change, options, pool),
+            _ => publish::plan_release(path, change, options, pool),
+        })
+    }
+
+    /// Returns the holds on the releases that the job's outputs would make.
+    pub(super) fn release_holds(&self, pool: &WorkerPool) -> Result<Vec<Hold>> {
+        let mut holds = Vec::new();
+        for path in &self.job.outputs {
+            if Format::of(path)?.is_packed() {
+                holds.extend(self.plan_release(path, &self.job.publish, pool)?.holds);
+            }
+        }
+        Ok(holds)
+    }
+
+    /// Fails if any output's release is held, so that the job writes none of its outputs.
+    ///
+    /// Each release is checked again as it is written. For a single output that is enough, and
+    /// the work is not done twice.
+    pub(super) fn check_releases(&self, pool: &WorkerPool) -> Result<()> {
+        if self.job.outputs.len() < 2 {
+            return Ok(());
+        }
+        let holds = self.release_holds(pool)?;
+        if holds.is_empty() || self.job.publish.force {
+            return Ok(());
+        }
+        Err(Error::Held(holds))
+    }
+
     /// Writes one set, or a release of a dataset that records the `overridden` guards.
     pub(super) fn write_packed(
         &self,
@@ -20,19 +67,55 @@ impl Outcome {
         overridden: Vec<Hold>,
         pool: &WorkerPool,
     ) -> Result<Option<Release>> {
+        self.with_change(pool, |change| {
+            if format == Format::Set {
+                self.keep_remarks(&publish::write_set_file(path, change, options, pool)?);
+                return Ok(None);
+            }
+            let provenance = Provenance {
+                sources: Source::names(&self.job.sources),
+                sha256: &|| self.source_checksums(pool),
+                overridden,
+            };
+            let published = publish::publish(path, change, provenance, options, pool)?;
+            self.keep_remarks(&published.plan);
+            Ok(published.release)
+        })
+    }
+
+    /// Gathers the result's IDs, and hands them to `work` as a change to a set.
+    fn with_change<T>(
+        &self,
+        pool: &WorkerPool,
+        work: impl FnOnce(&Change) -> Result<T>,
+    ) -> Result<T> {
         let deletions = self.findings.deletions();
         let deletions = deletions.expect("a task with a packed format finds deletions");
         let deleted = deletions.deleted_ids(pool)?;
-        if format == Format::Set {
-            publish::write_ids(&deleted, options.entity()?, path, pool)?;
-            return Ok(None);
-        }
-        let change = Change {
+        work(&Change {
+            kind: match self.job.task {
+                Task::Pack => ReleaseKind::Pack,
+                _ => ReleaseKind::Subtract,
+            },
             deleted: &deleted,
             restored: &|set| deletions.restored_ids(set, pool),
-            sources: Source::names(&self.job.sources),
-            overridden: overridden.into_iter().map(|hold| hold.cause).collect(),
-        };
-        publish::publish(path, change, options, pool)
+        })
+    }
+
+    /// Reads every source again, and returns the SHA-256 of each.
+    pub(super) fn source_checksums(&self, pool: &WorkerPool) -> Result<Vec<String>> {
+        let bytes = self.tables.iter().map(Table::stored_bytes).sum();
+        pool.control
+            .begin("Fingerprinting the files", bytes, 0.0..1.0);
+        pool.map(self.tables.iter(), |table| table.sha256(pool))
+    }
+
+    fn keep_remarks(&self, plan: &ReleasePlan) {
+        let mut remarks = self.publishing_remarks.lock();
+        for remark in plan.remarks() {
+            if !remarks.contains(&remark) {
+                remarks.push(remark);
+            }
+        }
     }
 }

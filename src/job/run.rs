@@ -29,6 +29,7 @@ impl Job {
         let mut outcome = self.compute(Audience::Script { guarded }, control)?;
         let pool = WorkerPool::new(&self.budget, control)?;
         outcome.check_guards(guarded, &self.publish, &pool)?;
+        outcome.check_releases(&pool)?;
         before_writing()?;
         for path in outcome.job.outputs.clone() {
             if let Some(release) = outcome.export(&path, control)? {
@@ -138,6 +139,7 @@ impl Job {
             tables,
             started_at,
             releases: Vec::new(),
+            publishing_remarks: Default::default(),
             audience,
             home: None,
         })

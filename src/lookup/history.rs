@@ -7,7 +7,8 @@ use jiff::Timestamp;
 
 use crate::packed::{Access, PackedDeletionSet, Release, Releases, checksum_text};
 
-/// The releases that led to one set, as far as they are on record.
+/// The releases that led to one set, as far as they are on record. One that was undone does not
+/// count, so an undo gives each ID its earlier date back.
 pub struct SetHistory {
     /// The newest comes first.
     releases: Vec<PastRelease>,
@@ -29,7 +30,7 @@ impl SetHistory {
         access: &Access,
     ) -> SetHistory {
         let releases = releases
-            .leading_to(set.entity_type(), &checksum_text(set.checksum()))
+            .in_effect(set.entity_type(), &checksum_text(set.checksum()))
             .into_iter()
             .map(|release| PastRelease {
                 release,
@@ -52,7 +53,7 @@ impl SetHistory {
                     added_ids.contains(id)
                 }
                 // A first release added every ID. Any other without a file added none.
-                None => release.previous_checksum.is_none(),
+                None => release.began_set(),
             };
             if was_added {
                 return Some(release.at);

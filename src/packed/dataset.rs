@@ -31,22 +31,14 @@ impl Dataset {
         entity_types: &[&str],
         access: &Access,
     ) -> Result<Dataset> {
-        let mut manifest = Manifest::read(folder)?;
-        loop {
-            let entries = wanted_entries(&manifest, entity_types, folder)?;
-            let opened = entries.iter().map(|entry| entry.open(folder, access));
-            let error = match opened.collect() {
-                Ok(sets) => return Ok(Dataset { manifest, sets }),
-                Err(error) => error,
-            };
-            // A publisher may have cleared this release away since its manifest was read. If the
-            // manifest has changed, the newer release is tried.
-            let current = Manifest::read(folder)?;
-            if current == manifest {
-                return Err(error);
+        Manifest::with_current(folder, |manifest| {
+            let mut sets = Vec::new();
+            for entry in wanted_entries(manifest, entity_types, folder)? {
+                sets.push(entry.open(folder, access)?);
             }
-            manifest = current;
-        }
+            let manifest = manifest.clone();
+            Ok(Dataset { manifest, sets })
+        })
     }
 
     /// Returns the manifest's `datasetVersion`.
@@ -78,17 +70,7 @@ fn wanted_entries<'a>(
     }
     let mut entries = Vec::new();
     for &entity_type in entity_types {
-        let Some(entry) = manifest.entry(entity_type) else {
-            let present: Vec<_> = manifest.entity_type_names().collect();
-            return Err(Error::Set {
-                file: folder.display().to_string(),
-                fault: SetFault::WrongEntityType {
-                    expected: entity_type.into(),
-                    found: present.join(", ").into(),
-                },
-            });
-        };
-        entries.push(entry);
+        entries.push(manifest.required_entry(entity_type, folder)?);
     }
     Ok(entries)
 }

@@ -14,6 +14,9 @@ pub const MANIFEST: &str = "manifest.json";
 
 const FORMAT_VERSION: u32 = 1;
 
+/// The end of the `generatorVersion` that tieout writes.
+const GENERATOR_SUFFIX: &str = "-tieout";
+
 /// The list of a dataset's current sets.
 ///
 /// The checksum is that of the JSON with sorted keys, so the fields here and in [`Entry`] must stay
@@ -49,6 +52,25 @@ impl Manifest {
             file: path.display().to_string(),
             fault,
         })
+    }
+
+    /// Lets `read` open what the current manifest names, without the publishers' lock.
+    ///
+    /// A publisher may clear a release away meanwhile. So if `read` fails and the manifest has
+    /// changed, the newer one is tried.
+    pub fn with_current<T>(folder: &Path, read: impl Fn(&Manifest) -> Result<T>) -> Result<T> {
+        let mut manifest = Manifest::read(folder)?;
+        loop {
+            let error = match read(&manifest) {
+                Ok(value) => return Ok(value),
+                Err(error) => error,
+            };
+            let current = Manifest::read(folder)?;
+            if current == manifest {
+                return Err(error);
+            }
+            manifest = current;
+        }
     }
 
     fn parse(text: &[u8]) -> Result<Manifest, SetFault> {
@@ -95,11 +117,11 @@ impl Manifest {
             dataset_version: version.to_string(),
             entity_types,
             format_version: FORMAT_VERSION,
-            generator_version: format!("{}-tieout", env!("CARGO_PKG_VERSION")),
+            generator_version: format!("{}{GENERATOR_SUFFIX}", env!("CARGO_PKG_VERSION")),
             manifest_checksum: String::new(),
         };
         manifest.manifest_checksum = manifest.compute_checksum();
-        whole_file::write_bytes(&folder.join(MANIFEST), &manifest.to_json())
+        whole_file::write_shared_bytes(&folder.join(MANIFEST), &manifest.to_json())
     }
 
     /// Returns the `datasetVersion`, which was checked when the manifest was read.
@@ -111,6 +133,25 @@ impl Manifest {
         self.entity_types
             .iter()
             .find(|entry| entry.entity_type == entity_type)
+    }
+
+    /// Returns an entity type's entry, or an error that names those in the dataset at `folder`.
+    pub fn required_entry(&self, entity_type: &str, folder: &Path) -> Result<&Entry> {
+        self.entry(entity_type).ok_or_else(|| {
+            let present: Vec<_> = self.entity_type_names().collect();
+            Error::Set {
+                file: folder.display().to_string(),
+                fault: SetFault::WrongEntityType {
+                    expected: entity_type.into(),
+                    found: present.join(", ").into(),
+                },
+            }
+        })
+    }
+
+    /// Returns whether tieout wrote it, and not another program.
+    pub fn is_by_tieout(&self) -> bool {
+        self.generator_version.ends_with(GENERATOR_SUFFIX)
     }
 
     pub fn entity_type_names(&self) -> impl Iterator<Item = &str> {
@@ -133,6 +174,6 @@ impl Manifest {
 }
 
 /// Returns whether a name stays within its folder, on every operating system.
-fn is_bare_file_name(name: &str) -> bool {
+pub(super) fn is_bare_file_name(name: &str) -> bool {
     !matches!(name, "" | "." | "..") && !name.contains(['/', '\\', ':'])
 }

@@ -5,58 +5,17 @@
 
 use std::path::Path;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Manifest;
+use super::{Manifest, Release, ReleaseKind};
 use crate::error::Result;
-use crate::value::words::grouped;
 use crate::whole_file::{self, Document};
 
-const FILE_NAME: &str = "releases.toml";
+pub const RECORD: &str = "releases.toml";
 
-/// One change to one entity type of a dataset.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Release {
-    /// When it was published.
-    pub at: Timestamp,
-    /// The manifest's `datasetVersion`. It rises by at least a second with each release.
-    pub dataset_version: Timestamp,
-    /// The entity type.
-    pub entity: String,
-    /// The names of the files that it was made from.
-    pub sources: Vec<String>,
-    /// The number of IDs in the set afterwards.
-    pub count: u64,
-    /// The number of IDs that it added.
-    pub added: u64,
-    /// The number of IDs that it took out, as restored or replaced.
-    pub removed: u64,
-    /// Whether it replaced the earlier set, rather than adding to it.
-    pub replaced: bool,
-    /// The guards that were overridden.
-    pub overridden: Vec<String>,
-    /// The set's checksum afterwards.
-    pub(crate) checksum: String,
-    /// The set's checksum before, which links this release to the one before it.
-    pub(crate) previous_checksum: Option<String>,
-    /// The file with a set of the IDs that it added. A first release added all, and needs none.
-    pub(crate) added_file: Option<String>,
-}
-
-impl Release {
-    /// Returns a sentence such as `Published user: 5 added, 1 taken out, 1,004 in all`.
-    pub fn sentence(&self) -> String {
-        format!(
-            "Published {}: {} added, {} taken out, {} in all",
-            self.entity,
-            grouped(self.added),
-            grouped(self.removed),
-            grouped(self.count)
-        )
-    }
-}
+/// How many releases of an entity type keep their set of protected IDs: the current one, the one
+/// that an undo returns to, and one more in case a crash keeps the newest from being published.
+const PROTECTED_SETS_KEPT: usize = 3;
 
 /// The contents of `releases.toml`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -67,13 +26,14 @@ pub struct Releases {
 }
 
 impl Document for Releases {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 impl Releases {
-    /// Reads the releases up to the manifest's. A dataset without the file has none on record.
+    /// Reads the releases up to the manifest's, without checking them against it. A dataset
+    /// without the file has none on record.
     pub fn read(folder: &Path, manifest: &Manifest) -> Result<Releases> {
-        let mut releases: Releases = whole_file::load_or_default(&folder.join(FILE_NAME))?;
+        let mut releases: Releases = whole_file::load_or_default(&folder.join(RECORD))?;
         releases
             .all
             .retain(|release| release.dataset_version <= manifest.version());
@@ -81,7 +41,18 @@ impl Releases {
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        whole_file::save(&folder.join(FILE_NAME), self)
+        let path = folder.join(RECORD);
+        whole_file::write_shared_bytes(&path, whole_file::as_toml(&path, self)?.as_bytes())
+    }
+
+    /// Adds a release, and forgets the sets of protected IDs that nothing can need any more.
+    pub fn push(&mut self, release: Release) {
+        let earlier = self.all.iter_mut().rev();
+        let of_entity = earlier.filter(|earlier| earlier.entity == release.entity);
+        for old in of_entity.skip(PROTECTED_SETS_KEPT - 1) {
+            old.protected_file = None;
+        }
+        self.all.push(release);
     }
 
     /// Returns the releases that led to the set with this checksum, newest first.
@@ -101,5 +72,19 @@ impl Releases {
             chain.push(release.clone());
         }
         chain
+    }
+
+    /// Returns [`Releases::leading_to`] without the undos and the releases that they reversed.
+    pub fn in_effect(&self, entity: &str, checksum: &str) -> Vec<Release> {
+        let mut in_effect = Vec::new();
+        let mut chain = self.leading_to(entity, checksum).into_iter();
+        while let Some(release) = chain.next() {
+            if release.kind() == ReleaseKind::Undo {
+                chain.next();
+            } else {
+                in_effect.push(release);
+            }
+        }
+        in_effect
     }
 }

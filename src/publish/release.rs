@@ -1,261 +1,256 @@
-//! Publishes a release of a dataset.
-//!
-//! A lock file makes publishers take turns, each starting from the release before it. New sets get
-//! new names, and the manifest is replaced last, so a reader sees one whole release or the other.
-//! A crash before that leaves only files that nothing names, which the next release removes.
+//! Plans and publishes a release of a dataset.
 
-use std::fs::{self, File, TryLockError};
 use std::path::Path;
-use std::time::Duration;
 
-use foldhash::HashSet;
-use jiff::{SignedDuration, Timestamp, civil};
+use jiff::Timestamp;
 
-use super::merge::{MergedIds, OldIds, merge};
-use super::{Ids, Publish, write_set_file};
-use crate::engine::SpillFile;
-use crate::error::{Error, Result};
-use crate::packed::{
-    Access, Entry, MANIFEST, Manifest, PackedDeletionSet, Release, Releases, checksum_text,
-};
+use super::commit::{LockedDataset, Origin};
+use super::draft::{Draft, Fate, Presence, seek};
+use super::plan::count_long_ids;
+use super::protection::Protection;
+use super::state::DatasetState;
+use super::{Ids, Publish, ReleasePlan, guards};
+use crate::engine::{RecordList, SpillFile};
+use crate::error::{Error, Guard, Hold, Result};
+use crate::packed::{Access, PackedDeletionSet, Release, ReleaseKind};
+use crate::reading::Source;
+use crate::sharing;
+use crate::value::words::counted;
 use crate::workers::WorkerPool;
 
-const LOCK_FILE: &str = ".lock";
-
-/// The lock is polled at this interval, because a blocking wait could not be cancelled.
-const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(20);
-
-// A set's file is named with one of these prefixes, the entity type and the release's version.
-const DELETED_PREFIX: &str = "deleted-ids-";
-const ADDED_PREFIX: &str = "added-ids-";
-const VERSION_FORMAT: &str = "%Y%m%dT%H%M%SZ";
-
-/// What a release changes, and what is recorded about it.
+/// A list to publish.
 pub struct Change<'a> {
+    pub kind: ReleaseKind,
     /// The IDs to add to the set.
     pub deleted: &'a Ids,
     /// Finds the IDs of the current set that are no longer deleted.
     pub restored: &'a dyn Fn(&PackedDeletionSet) -> Result<Option<Ids>>,
+}
+
+/// Where a list came from, for the record.
+pub struct Provenance<'a> {
     /// The names of the files that the IDs came from.
     pub sources: Vec<String>,
-    /// The delete guards that were overridden.
-    pub overridden: Vec<String>,
+    /// Returns the SHA-256 of each. That reads them again, so it waits until there is a release.
+    pub sha256: &'a dyn Fn() -> Result<Vec<String>>,
+    /// The holds on the list that were overridden.
+    pub overridden: Vec<Hold>,
 }
 
-/// Applies a change to the dataset in `folder`, and creates the dataset if there is none.
-///
-/// Returns `None`, and publishes nothing, if the change leaves the set as it is.
-pub fn publish(
+/// What came of publishing.
+pub struct Published {
+    pub plan: ReleasePlan,
+    /// This is `None` if the dataset needed no change.
+    pub release: Option<Release>,
+}
+
+/// Works out what publishing would do. It neither locks nor creates anything.
+pub fn plan_release(
     folder: &Path,
-    change: Change,
+    change: &Change,
     options: &Publish,
     pool: &WorkerPool,
-) -> Result<Option<Release>> {
+) -> Result<ReleasePlan> {
+    DatasetState::inspect(folder, |state| {
+        let spill = SpillFile::new(pool);
+        Ok(Proposal::new(state, change, options, &spill, pool)?.plan)
+    })
+}
+
+/// Applies a change to the dataset in `folder` unless a guard holds it, and creates the dataset
+/// if there is none.
+pub fn publish(
+    folder: &Path,
+    change: &Change,
+    provenance: Provenance,
+    options: &Publish,
+    pool: &WorkerPool,
+) -> Result<Published> {
     let entity = options.entity()?;
+    sharing::create_folder(folder).map_err(Error::io("create", folder))?;
     let dataset = LockedDataset::open(folder, pool)?;
-    let current = match dataset.open_set(entity) {
-        // Starting afresh is the way out of a damaged set.
-        Err(_) if options.replace => None,
-        opened => opened?,
-    };
-    let old_ids = match &current {
-        Some(set) if !options.replace => OldIds::Keep {
-            restored: (change.restored)(set)?,
-        },
-        _ => OldIds::Discard,
-    };
     let spill = SpillFile::new(pool);
-    let ids = merge(current.as_ref(), change.deleted, &old_ids, &spill, pool)?;
-    if current.is_some() && ids.added_count == 0 && ids.removed_count == 0 {
-        return Ok(None);
+    let proposal = Proposal::new(&dataset.state, change, options, &spill, pool)?;
+    let plan = proposal.plan;
+    plan.check(options.force)?;
+    if !proposal.changes_set {
+        return Ok(Published {
+            plan,
+            release: None,
+        });
     }
-
-    let now = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
-    let version = dataset.next_version(now);
-    let entry = dataset.write_set(&ids, entity, version, pool)?;
-    let added_file = dataset.write_added_set(&ids, entity, version, pool)?;
-    let release = Release {
-        at: now,
-        dataset_version: version,
-        entity: entity.into(),
-        sources: change.sources,
-        count: entry.identifier_count,
-        added: ids.added_count,
-        removed: ids.removed_count,
+    let overridden = provenance.overridden.iter().chain(&plan.holds);
+    let origin = Origin {
+        kind: change.kind,
+        entity,
+        sources: provenance.sources,
+        sha256: (provenance.sha256)()?,
         replaced: options.replace,
-        overridden: change.overridden,
-        checksum: entry.checksum.clone(),
-        previous_checksum: current.map(|set| checksum_text(set.checksum())),
-        added_file,
+        overridden: overridden.map(|hold| hold.cause.clone()).collect(),
+        overrules: proposal.repeated_undos,
     };
-    // This is the last moment at which cancelling leaves the dataset as it was.
-    pool.check()?;
-    dataset.commit(entry, release.clone())?;
-    Ok(Some(release))
+    let release = Some(dataset.commit(&proposal.draft, origin, pool)?);
+    Ok(Published { plan, release })
 }
 
-/// A dataset that no other publisher can change until this is dropped.
-struct LockedDataset<'a> {
-    folder: &'a Path,
-    /// This is `None` before the first release.
-    manifest: Option<Manifest>,
-    releases: Releases,
-    _lock: File,
+/// The set that a change applies to.
+struct CurrentSet {
+    /// This is `None` if there is no set yet, or if it is damaged and nothing of it is needed.
+    set: Option<PackedDeletionSet>,
+    protection: Protection,
+    is_damaged: bool,
 }
 
-impl<'a> LockedDataset<'a> {
-    fn open(folder: &'a Path, pool: &WorkerPool) -> Result<LockedDataset<'a>> {
-        fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
-        let mut dataset = LockedDataset {
-            folder,
-            manifest: None,
-            releases: Releases::default(),
-            _lock: wait_for_lock(&folder.join(LOCK_FILE), pool)?,
-        };
-        if folder.join(MANIFEST).exists() {
-            let manifest = Manifest::read(folder)?;
-            dataset.releases = Releases::read(folder, &manifest)?;
-            dataset.manifest = Some(manifest);
-        }
-        Ok(dataset)
-    }
-
-    /// Opens the current set of an entity type, if it has one.
-    fn open_set(&self, entity: &str) -> Result<Option<PackedDeletionSet>> {
-        let Some(manifest) = &self.manifest else {
-            return Ok(None);
-        };
-        match manifest.entry(entity) {
-            Some(entry) => Ok(Some(entry.open(self.folder, &Access::Direct)?)),
-            None => Ok(None),
-        }
-    }
-
-    /// Returns the version for a release made `now`. It is at least a second after the last one,
-    /// even if the clock has gone back, so that no two releases share a file name.
-    fn next_version(&self, now: Timestamp) -> Timestamp {
-        if let Some(manifest) = &self.manifest
-            && let Ok(earliest) = manifest.version().checked_add(SignedDuration::from_secs(1))
-        {
-            return now.max(earliest);
-        }
-        now
-    }
-
-    /// Writes the set of all IDs, and returns its entry for the manifest.
-    fn write_set(
-        &self,
-        ids: &MergedIds,
-        entity: &str,
-        version: Timestamp,
+impl CurrentSet {
+    fn open(
+        state: &DatasetState,
+        kind: ReleaseKind,
+        options: &Publish,
         pool: &WorkerPool,
-    ) -> Result<Entry> {
-        let file_name = set_file_name(DELETED_PREFIX, entity, version);
-        let written = write_set_file(&ids.all, entity, &self.folder.join(&file_name), pool)?;
-        Ok(Entry {
-            checksum: checksum_text(written.checksum),
-            entity_type: entity.into(),
-            file_name,
-            identifier_count: written.id_count,
+    ) -> Result<CurrentSet> {
+        let entity = options.entity()?;
+        let mut current = CurrentSet {
+            set: None,
+            protection: Protection::default(),
+            is_damaged: false,
+        };
+        let Some(entry) = state.entry(entity) else {
+            return Ok(current);
+        };
+        // A pack that starts afresh protects its own IDs and no others.
+        if kind == ReleaseKind::Subtract || !options.replace {
+            current.protection = Protection::after(&state.chain(entity), state.folder, pool)?;
+        }
+        match entry.open(state.folder, &Access::Direct) {
+            Ok(set) => current.set = Some(set),
+            // Starting afresh is the way out of a damaged set, if no protected ID is lost by it.
+            Err(_) if options.replace && current.protection.is_empty() => current.is_damaged = true,
+            Err(error) => return Err(error),
+        }
+        Ok(current)
+    }
+}
+
+/// A release that has been worked out and not yet written.
+struct Proposal<'s> {
+    draft: Draft<'s>,
+    plan: ReleasePlan,
+    /// Whether it changes the set's IDs or their protection.
+    changes_set: bool,
+    /// The versions of the undos that hold it.
+    repeated_undos: Vec<Timestamp>,
+}
+
+impl<'s> Proposal<'s> {
+    fn new(
+        state: &DatasetState,
+        change: &Change,
+        options: &Publish,
+        spill: &'s SpillFile,
+        pool: &WorkerPool,
+    ) -> Result<Proposal<'s>> {
+        let current = CurrentSet::open(state, change.kind, options, pool)?;
+        let mut proposal = Proposal::merge(&current, change, options, spill, pool)?;
+        proposal.apply_guards(state, &current, options)?;
+        Ok(proposal)
+    }
+
+    fn merge(
+        current: &CurrentSet,
+        change: &Change,
+        options: &Publish,
+        spill: &'s SpillFile,
+        pool: &WorkerPool,
+    ) -> Result<Proposal<'s>> {
+        let restored = match &current.set {
+            Some(set) if !options.replace => (change.restored)(set)?,
+            _ => None,
+        };
+        let restored = restored.as_ref().map(Ids::records);
+        let mut restored = restored.as_ref().map(RecordList::cursor).transpose()?;
+        let mut is_protected = current.protection.ordered_test();
+        let mut kept_as_packed = 0;
+        let mut protects_more = false;
+
+        let decide = |id: &[u8], presence| {
+            let was_protected = presence != Presence::OnlyIncoming && is_protected(id);
+            if presence == Presence::OnlyCurrent {
+                let would_leave = match &mut restored {
+                    Some(restored) => seek(restored, id)?,
+                    None => options.replace,
+                };
+                if would_leave && !was_protected {
+                    return Ok(Fate::TakenBack);
+                }
+                kept_as_packed += u64::from(would_leave);
+            } else if change.kind == ReleaseKind::Pack {
+                protects_more |= !was_protected;
+                return Ok(Fate::Protected);
+            }
+            Ok(Fate::staying(was_protected))
+        };
+        let set = current.set.as_ref();
+        let draft = Draft::merge(
+            set,
+            |visit| change.deleted.each(pool, visit),
+            decide,
+            spill,
+            pool,
+        )?;
+
+        let plan = ReleasePlan {
+            adds: draft.added_count,
+            takes_back: draft.removed.count(),
+            count: draft.all.count(),
+            kept_as_packed,
+            long_ids: count_long_ids(&draft.all)?,
+            ..ReleasePlan::default()
+        };
+        Ok(Proposal {
+            changes_set: set.is_none() || plan.adds > 0 || plan.takes_back > 0 || protects_more,
+            draft,
+            plan,
+            repeated_undos: Vec::new(),
         })
     }
 
-    /// Writes the set of added IDs if there are any, and returns its file name.
-    fn write_added_set(
-        &self,
-        ids: &MergedIds,
-        entity: &str,
-        version: Timestamp,
-        pool: &WorkerPool,
-    ) -> Result<Option<String>> {
-        if ids.added.count() == 0 {
-            return Ok(None);
+    fn apply_guards(
+        &mut self,
+        state: &DatasetState,
+        current: &CurrentSet,
+        options: &Publish,
+    ) -> Result<()> {
+        let entity = options.entity()?;
+        let holds = &mut self.plan.holds;
+        if let Some(similar) = guards::similar_entity(entity, state.entries()) {
+            holds.push(guards::mistyped_entity(entity, similar));
+            self.plan.similar_entity = Some(similar.to_owned());
         }
-        let file_name = set_file_name(ADDED_PREFIX, entity, version);
-        write_set_file(&ids.added, entity, &self.folder.join(&file_name), pool)?;
-        Ok(Some(file_name))
-    }
+        let id_count = state
+            .entry(entity)
+            .map_or(0, |entry| entry.identifier_count);
+        let name = format!("the {entity} set of {}", Source::new(state.folder).name());
+        let verb = if options.replace { "drop" } else { "take back" };
+        holds.extend(guards::takes_back(
+            verb,
+            &self.draft.removed,
+            id_count,
+            &name,
+        )?);
 
-    /// Records a release, makes `entry` the current set of its entity type, and tidies the folder.
-    fn commit(mut self, entry: Entry, release: Release) -> Result<()> {
-        let previous_entries = match self.manifest {
-            Some(manifest) => manifest.entity_types,
-            None => Vec::new(),
-        };
-        let mut entries = previous_entries.clone();
-        entries.retain(|other| other.entity_type != entry.entity_type);
-        entries.push(entry);
-        entries.sort_by(|left, right| left.entity_type.cmp(&right.entity_type));
-
-        let version = release.dataset_version;
-        self.releases.all.push(release);
-        self.releases.write(self.folder)?;
-        Manifest::write(self.folder, version, entries.clone())?;
-
-        // The sets of the release before stay, for readers that have just read its manifest.
-        let mut in_use = HashSet::default();
-        for entry in entries.iter().chain(&previous_entries) {
-            in_use.insert(entry.file_name.as_str());
+        // The IDs of a damaged set are unknown, but at least this many of them would be lost.
+        let least_lost = id_count.saturating_sub(self.plan.count);
+        if current.is_damaged && guards::is_too_many(least_lost, id_count) {
+            let lost = counted(least_lost, "ID");
+            let cause = format!("it would drop at least {lost} of {name}, which is damaged");
+            holds.push(Hold::new(Guard::TakesBack, cause));
         }
-        for release in &self.releases.all {
-            if let Some(file_name) = &release.added_file {
-                in_use.insert(file_name.as_str());
+        for undo in guards::standing_undos(&state.chain(entity)) {
+            if let Some(hold) = guards::repeats_undone(undo, &self.draft, state.folder)? {
+                holds.push(hold);
+                self.repeated_undos.push(undo.dataset_version);
             }
         }
-        remove_unused_sets(self.folder, &in_use);
         Ok(())
-    }
-}
-
-/// Returns the lock file once it is locked. Closing it releases the lock.
-fn wait_for_lock(path: &Path, pool: &WorkerPool) -> Result<File> {
-    let file = File::options()
-        .create(true)
-        .append(true)
-        .open(path)
-        .map_err(Error::io("write", path))?;
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::Error(error)) => return Err(Error::io("lock", path)(error)),
-            Err(TryLockError::WouldBlock) => {}
-        }
-        pool.control
-            .begin("Waiting for another publisher", 1, 0.0..0.0);
-        std::thread::sleep(LOCK_POLL_INTERVAL);
-        pool.check()?;
-    }
-}
-
-fn set_file_name(prefix: &str, entity: &str, version: Timestamp) -> String {
-    let entity = entity.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
-    format!("{prefix}{entity}-{}.dat", version.strftime(VERSION_FORMAT))
-}
-
-/// Returns whether [`set_file_name`] could have made this name. Other files are not ours to remove.
-fn is_set_file_name(name: &str) -> bool {
-    let Some(stem) = name.strip_suffix(".dat") else {
-        return false;
-    };
-    let Some((start, version)) = stem.rsplit_once('-') else {
-        return false;
-    };
-    (start.starts_with(DELETED_PREFIX) || start.starts_with(ADDED_PREFIX))
-        && civil::DateTime::strptime(VERSION_FORMAT, version).is_ok()
-}
-
-/// Removes the sets that are not in use. The release is published by now, so nothing here is an
-/// error: on Windows a reader may still hold a file, and the next release tries again.
-fn remove_unused_sets(folder: &Path, in_use: &HashSet<&str>) {
-    let Ok(files) = fs::read_dir(folder) else {
-        return;
-    };
-    for file in files.flatten() {
-        if let Some(name) = file.file_name().to_str()
-            && is_set_file_name(name)
-            && !in_use.contains(name)
-        {
-            let _ = fs::remove_file(file.path());
-        }
     }
 }

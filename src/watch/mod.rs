@@ -21,6 +21,7 @@ use crate::home::Home;
 use crate::job::{History, Job, Run, Starter};
 use crate::journal::Journal;
 use crate::reading::Source;
+use crate::sharing;
 use crate::workers::without_panic;
 use crawler::Crawler;
 use indexer::Indexer;
@@ -217,11 +218,7 @@ fn lock_job(job: &Path, home: &Home) -> Result<Option<File>> {
 }
 
 fn open_lock_file(path: &Path) -> Result<File> {
-    let for_writing = File::options().create(true).append(true).open(path);
-    // Another user's lock file may be open only to reading, which is enough to lock it.
-    for_writing
-        .or_else(|_| File::open(path))
-        .map_err(Error::io("write", path))
+    sharing::open_lock_file(path).map_err(Error::io("write", path))
 }
 
 /// Runs the crawler's or the indexer's loop. If one fails, the other must end too.

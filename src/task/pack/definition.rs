@@ -22,13 +22,16 @@ impl Definition for Pack {
     }
 
     fn declare<'a>(&'a mut self, shared: SharedOptions<'a>) -> Vec<Declaration<'a>> {
-        vec![Declaration {
-            flag: "key",
-            value_name: "COL",
-            help: "The column that holds the IDs",
-            rule: Rule::Values("Key"),
-            field: Box::new(IdColumn(shared.key)),
-        }]
+        vec![
+            Declaration {
+                flag: "key",
+                value_name: "COL",
+                help: "The column that holds the IDs",
+                rule: Rule::Values("Key"),
+                field: Box::new(IdColumn(shared.key)),
+            },
+            shared.publish.declare_force(),
+        ]
     }
 
     fn source_counts(&self) -> RangeInclusive<usize> {
