@@ -52,6 +52,15 @@ pub enum LineFault {
         /// The cell as written.
         cell: Box<str>,
     },
+    /// Far down among IDs that are whole numbers, one is written as a float.
+    #[error(
+        "\"{cell}\" has a decimal point, but the IDs above it are whole numbers. \
+         Export the IDs again, and keep their column as text"
+    )]
+    FloatId {
+        /// The cell as written.
+        cell: Box<str>,
+    },
     /// A line of a database's printed result does not keep to its columns.
     #[error("this line does not fit the columns of the printed table. Export it as CSV")]
     OutsidePrintedTable,

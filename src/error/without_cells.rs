@@ -16,7 +16,8 @@ impl Error {
                 fault:
                     LineFault::NotAnAmount { cell, .. }
                     | LineFault::NotADate { cell, .. }
-                    | LineFault::RoundedId { cell },
+                    | LineFault::RoundedId { cell }
+                    | LineFault::FloatId { cell },
                 ..
             } => without(cell),
             Error::Question(question) => match &**question {

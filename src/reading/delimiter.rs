@@ -3,7 +3,8 @@
 use super::candidate::Candidate;
 use super::header::Start;
 use super::id_split::{
-    has_trailing_delimiters, is_all_quoted, is_list_split_by_chance, is_plainly_table,
+    has_trailing_delimiters, is_all_quoted, is_list_of_addresses, is_list_split_by_chance,
+    is_plainly_table,
 };
 use super::layout::Expectation;
 use super::options::Reading;
@@ -68,7 +69,9 @@ pub fn split_text(
             } else if has_no_key {
                 !is_list_split_by_chance(&candidate)
             } else {
-                !needs_header || matches!(candidate.start, Start::Header(_))
+                let has_header = matches!(candidate.start, Start::Header(_));
+                let is_list = expectation.list && is_list_of_addresses(&candidate);
+                has_header || !(needs_header || is_list)
             };
             if is_table {
                 tables.push(candidate);

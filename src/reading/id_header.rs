@@ -25,7 +25,7 @@ pub fn start_of_ids(candidate: &Candidate, expectation: &Expectation) -> Start {
     let is_named = is_header_named(candidate, expectation);
 
     if candidate.is_one_column() {
-        if is_named && (position == top || !expectation.keep_list) {
+        if is_named {
             return candidate.start;
         }
         let has_header = !expectation.keep_list && is_plain_header(&records[top..], 0);

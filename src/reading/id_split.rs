@@ -1,4 +1,4 @@
-//! Tells a list of IDs from a table, where the user has named no key.
+//! Tells a list of IDs from a table.
 //!
 //! IDs may hold any delimiter, so a line is split only if all the first lines agree on it.
 
@@ -31,6 +31,17 @@ pub fn is_list_split_by_chance(candidate: &Candidate) -> bool {
             .any(|row| is_rounded_number(row.bytes)),
         _ => false,
     }
+}
+
+/// Returns whether the lines are web addresses, of which only some hold the delimiter.
+pub fn is_list_of_addresses(candidate: &Candidate) -> bool {
+    let records = &candidate.records;
+    let is_address = |record: &Record| {
+        record.cell(0).contains("://") && !record.cells.iter().any(|cell| cell.contains(' '))
+    };
+    candidate.block.format().delimiter() != Some(Delimiter::Tab)
+        && records.iter().any(|record| record.cells.len() == 1)
+        && records.iter().all(is_address)
 }
 
 /// Returns whether each line is one entry and then a delimiter, which the last line may lack.

@@ -113,6 +113,8 @@ fn prepare_column(tables: &mut [Table], columns: &[usize], pool: &WorkerPool) ->
         for (source, sample) in samples.iter().enumerate() {
             if sample.is_floats() {
                 tables[source].read_floats_as_whole(columns[source], pool)?;
+            } else if sample.is_whole_numbers() {
+                tables[source].refuse_floats(columns[source]);
             }
         }
     }

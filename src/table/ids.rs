@@ -30,6 +30,11 @@ impl Table {
         }
     }
 
+    /// Has every later pass stop at an ID such as `49.0` in this column.
+    pub fn refuse_floats(&mut self, column: usize) {
+        self.whole_number_columns.push(column);
+    }
+
     /// Fails with a question if its first line was taken for a header on a guess.
     pub fn ask_about_guessed_header(&self, column: usize) -> Result<()> {
         if !self.layout.is_header_guessed {
@@ -118,9 +123,14 @@ impl Table {
             .fault_on_line(line, LineFault::RoundedId { cell })
     }
 
-    /// Fails at the first rounded ID of a batch.
+    /// Fails at the first damaged ID of a batch.
     pub(super) fn check_ids(&self, batch: &Batch) -> Result<()> {
-        if self.id_columns.is_empty() || !may_hold_rounded_number(batch.block()) {
+        if self.id_columns.is_empty() {
+            return Ok(());
+        }
+        let block = batch.block();
+        let may_hold_float = !self.whole_number_columns.is_empty() && has_point_and_zero(block);
+        if !may_hold_float && !may_hold_rounded_number(block) {
             return Ok(());
         }
         for row in batch.rows() {
@@ -130,6 +140,14 @@ impl Table {
                 let is_rounded = is_rounded_number(&id) || (is_number_cell && is_long_number(&id));
                 if is_rounded && !self.is_chosen_as_row(&row) {
                     return Err(self.rounded_id(&id, row.line));
+                }
+                let is_float = whole_part_of_float(&id).is_some()
+                    && self.whole_number_columns.contains(&column);
+                if is_float && !self.is_chosen_as_row(&row) {
+                    let cell = String::from_utf8_lossy(&id).into();
+                    return Err(self
+                        .places()
+                        .fault_on_line(row.line, LineFault::FloatId { cell }));
                 }
             }
         }
@@ -152,4 +170,8 @@ fn may_hold_rounded_number(block: &Block) -> bool {
     let bytes = block.bytes();
     memchr::memchr_iter(b'+', bytes)
         .any(|plus| matches!(bytes[..plus], [.., b'0'..=b'9', b'E' | b'e']))
+}
+
+fn has_point_and_zero(block: &Block) -> bool {
+    memchr::memmem::find(block.bytes(), b".0").is_some()
 }

@@ -80,6 +80,8 @@ pub struct Table {
     pub marked_rows: u64,
     /// The columns in which a pass stops at a rounded number.
     id_columns: Vec<usize>,
+    /// The columns in which it also stops at `49.0`, since the IDs are whole numbers.
+    whole_number_columns: Vec<usize>,
     /// The concerns that come from its format or its folder, and those that its rows raise.
     source_concerns: Vec<Concern>,
     row_concerns: Vec<Concern>,

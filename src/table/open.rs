@@ -200,6 +200,7 @@ impl Table {
             balances: Default::default(),
             marked_rows: 0,
             id_columns: Vec::new(),
+            whole_number_columns: Vec::new(),
             source_concerns,
             row_concerns: Vec::new(),
             has_odd_lines: false,

@@ -236,6 +236,12 @@ fn tables_need_a_key_and_whole_rows_are_all_their_columns() {
 
 #[test]
 fn ids_that_hold_a_delimiter_are_still_a_list() {
+    let pages = (
+        "index.csv",
+        "url,n\n\"http://x.example/a,1\",1\nhttp://x.example/b,2\n",
+    );
+    let crawl = ("keep.txt", "http://x.example/a,1\nhttp://x.example/b\n");
+    assert_eq!(deleted(pages, crawl, "--key 1"), "url,n\n");
     for (kept, gone) in [
         (
             "https://x.example/a,1\nhttps://x.example/b\n",
@@ -268,6 +274,11 @@ fn ordinary_exports_lose_no_entry() {
     }
     let frame = ("keep.csv", ",id\n0,17.0\n1,49.0\n2,\n3,50.0\n");
     assert_eq!(deleted(index, frame, "--key id"), "51\n");
+    let titled = ("keep.csv", "Live users\n\nid\n17\n49\n50\n");
+    assert_eq!(deleted(index, titled, "--key id"), "51\n");
+    let numbers = lines(1..60_000, |n| n.to_string());
+    let folder = Folder::pair(&numbers, &format!("{numbers}60000.0\n"));
+    folder.fails("subtract a.csv b.csv", &["b.csv, line 60000", "60000.0"]);
     // Among versions, `2.0` is an ID of its own.
     let versions = ("index.txt", "1.0\n1.5\n2.0\n");
     assert_eq!(deleted(versions, ("keep.txt", "1.0\n2.0\n"), ""), "1.5\n");
