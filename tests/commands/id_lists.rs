@@ -196,12 +196,13 @@ fn a_review_workbook_reads_as_its_entries_over_all_sheets() {
         assert_eq!(packed(&folder, "review.xlsx"), ["a", "b", "id"]);
         assert_eq!(printed(&folder, "index.txt review.xlsx"), "d\n");
     }
-    let header = "Keep|Note|id|Note|Remark";
+    let header = "Keep|Note|id|Note (source)|Remark";
     write_report(
         &folder,
         &[&format!("{header}\n||a|x"), &format!("{header}\n||b|y")],
     );
     assert_eq!(packed(&folder, "review.xlsx --key id"), ["a", "b"]);
+    assert_eq!(packed(&folder, "review.xlsx --key note"), ["x", "y"]);
 
     write_report(&folder, &[&first, "Keep|Note|Entry|Remark\nx||b"]);
     let pack = "pack review.xlsx --entity doc -o s.dat";

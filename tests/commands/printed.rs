@@ -16,7 +16,9 @@ const ONE_COLUMN: [&str; 9] = [
     "id\n--\n17\n18\n",
 ];
 
-const TWO_COLUMNS: [&str; 4] = [
+const TWO_COLUMNS: [&str; 6] = [
+    " name | id \n------+----\n two +| 17\n more | \n b    | 18\n(2 rows)\n",
+    "╭──────┬────╮\n│ name │ id │\n╞══════╪════╡\n│ a    │ 17 │\n│ b    │ 18 │\n╰──────┴────╯\n",
     " name | id \n------+----\n a|b  | 17\n 東京 | 18\n(2 rows)\n",
     "+------+----+\n| name | id |\n+------+----+\n| a|b  | 17 |\n|      | 18 |\n+------+----+\n",
     "┌─────────┬───────┐\n│  name   │  id   │\n│ varchar │ int32 │\n├─────────┼───────┤\n\

@@ -200,6 +200,13 @@ impl Frame {
         }
     }
 
+    /// Returns whether psql has marked a cell of this line as going on in the next. The mark is a
+    /// plus in place of the cell's last space.
+    pub fn goes_on_below(&self, line: &str) -> bool {
+        let ends_in_mark = line.ends_with('+') && line.chars().count() == self.rule.chars().count();
+        self.is_indented && (ends_in_mark || (!self.edges.is_empty() && line.contains("+|")))
+    }
+
     /// Returns a row's cells without their padding. A line outside the table is one cell.
     pub fn cells<'l>(&self, line: &'l str) -> Result<Vec<&'l str>, LineFault> {
         if self.is_inside(line) {

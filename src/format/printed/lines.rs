@@ -2,7 +2,9 @@
 
 /// The marks that draw a rule, and those that stand where it meets the edge of a column.
 pub const STROKES: [char; 3] = ['-', '─', '═'];
-pub const JOINTS: [char; 11] = ['+', '|', '┌', '┬', '┐', '├', '┼', '┤', '└', '┴', '┘'];
+pub const JOINTS: [char; 18] = [
+    '+', '|', '┌', '┬', '┐', '├', '┼', '┤', '└', '┴', '┘', '╭', '╮', '╰', '╯', '╞', '╪', '╡',
+];
 
 /// Returns whether a line is nothing but a border, such as `+----+` or `---  ----`.
 pub fn is_rule(line: &str) -> bool {

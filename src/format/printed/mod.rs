@@ -169,7 +169,7 @@ impl Reader {
             row.push(CellType::Undeclared, cell.as_bytes());
         }
         // A line that somebody has added below the table is an entry, but none that was counted.
-        if self.frame.is_inside(line) {
+        if self.frame.is_inside(line) && !self.frame.goes_on_below(line) {
             self.rows += 1;
             self.is_open = true;
         }
@@ -192,7 +192,7 @@ impl Reader {
         };
         if stated != self.rows {
             self.note(format!(
-                "Line {number} says that there are {}, but there are {} above it.",
+                "Line {number} counts {}, but the table above it has {}.",
                 counted(stated, "row"),
                 grouped(self.rows)
             ));

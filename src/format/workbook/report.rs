@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::format::{
     self, Choices, Contents, DeclaredLayout, Input, Records, Row, TypedRow, TypedRowsWriter,
 };
+use crate::value::text::fold_name;
 use crate::workers::WorkerPool;
 
 const SUMMARY_SHEET: &str = "Summary";
@@ -15,6 +16,8 @@ const SUMMARY_SHEET: &str = "Summary";
 const LEADING_NAMES: [&str; 2] = ["Keep", "Note"];
 const LAST_NAME: &str = "Remark";
 const ENTRY_NAME: &str = "Entry";
+/// Follows the name of a column of the index that is called like one of those.
+const RENAMED_SUFFIX: &str = " (source)";
 
 /// The rows of all of a report's sheets.
 pub struct ReportRows {
@@ -139,7 +142,17 @@ impl<'p> Joiner<'p> {
             [name] if name == ENTRY_NAME => DeclaredLayout::List {
                 name: Some(name.clone()),
             },
-            names => DeclaredLayout::Columns(names.to_vec()),
+            names => DeclaredLayout::Columns(names.iter().map(|name| own_name(name)).collect()),
         }
     }
+}
+
+/// Returns the name that a column has in the index.
+fn own_name(heading: &str) -> String {
+    let is_reserved = |name: &&str| {
+        let mut reserved = LEADING_NAMES.iter().chain([&LAST_NAME]);
+        reserved.any(|reserved| fold_name(reserved) == fold_name(name))
+    };
+    let renamed = heading.strip_suffix(RENAMED_SUFFIX).filter(is_reserved);
+    renamed.unwrap_or(heading).to_owned()
 }
