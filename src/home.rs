@@ -27,9 +27,14 @@ impl Home {
         Home(folder.into())
     }
 
+    /// Returns the path of a file in it, and creates nothing.
+    pub(crate) fn path_of(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
     /// Returns the path of a file in it. The folders on the way are created.
     pub(crate) fn file(&self, name: &str) -> Result<PathBuf> {
-        let path = self.0.join(name);
+        let path = self.path_of(name);
         let folder = path.parent().unwrap_or(&self.0);
         platform::create_private_folder(folder).map_err(Error::io("create", folder))?;
         Ok(path)

@@ -88,7 +88,9 @@ pub use task::statements::{
     AccountSummary, BalanceBreak, Period, StatementFile, StatementPiece, Statements,
     StatementsSummary,
 };
-pub use task::subtract::{Difference, Subtract, SubtractSummary, Subtractor};
+pub use task::subtract::{
+    DeleteLimit, Difference, ListedSummary, ReviewedSummary, Subtract, SubtractSummary, Subtractor,
+};
 pub use value::{Amount, Currency, DateOrder, Decimal, TextRules, Totals};
 pub use watch::{Pace, Watch};
 

@@ -134,6 +134,17 @@ impl Shares {
         self.percent_per_worker(3)
     }
 
+    /// What one worker notes beside a delete list: the hashes that rule out near misses, or else a
+    /// sort buffer for the listed column.
+    pub fn delete_list_notes(self) -> usize {
+        self.percent_per_worker(8)
+    }
+
+    /// The entries of a reviewed workbook, or the IDs that deleted and kept rows have in common.
+    pub fn reviewed_entries(self) -> usize {
+        self.percent(10) + MIB
+    }
+
     /// The part of a packed set's filter that is built in one pass.
     pub fn set_filter(self) -> usize {
         self.memory_bytes / 3
@@ -151,7 +162,9 @@ mod tests {
             |count: usize| count * on_all_workers(shares.spill_in_memory_per_worker());
         // Two long zstd windows are provided for. Further ones are rare, and come on top.
         let reading = 2 * shares.zstd_window() + on_all_workers(2 * shares.block());
-        let judging = on_all_workers(shares.sort_buffer() + shares.area_counts()) + spill_files(5);
+        let delete_list = on_all_workers(shares.area_counts() + shares.delete_list_notes())
+            + 2 * shares.reviewed_entries();
+        let judging = on_all_workers(shares.sort_buffer()) + delete_list + spill_files(5);
         let bucket = on_all_workers(shares.bucket() + shares.key_in_memory());
         let merging_runs = on_all_workers(shares.sort_merge_pages());
         let matching = on_all_workers(3 * shares.match_buffers() + shares.match_usual_group());
@@ -161,7 +174,8 @@ mod tests {
                 "merging sorted sources",
                 reading
                     + shares.merge_window(sources)
-                    + on_all_workers(shares.key_in_memory() + shares.area_counts())
+                    + on_all_workers(shares.key_in_memory())
+                    + delete_list
                     + spill_files(2),
             ),
             (

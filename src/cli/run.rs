@@ -11,12 +11,14 @@ use super::job_flags::{Invocation, OutputFlags};
 use super::{Exit, console, reading_flags, releases};
 use crate::budget::Budget;
 use crate::control::Control;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::home::Home;
 use crate::job::{Job, Outcome, Starter, Summary, Task};
 use crate::options::name_of;
+use crate::report::Format;
 use crate::table::Concern;
 use crate::task::matching::FLIPPED_SIGNS_WARNING;
+use crate::task::subtract::DeleteLimit;
 
 const AFTER_HELP: &str = "\
 Example:
@@ -33,6 +35,18 @@ pub struct Arguments {
     /// Write a delete list even if a guard would hold it
     #[arg(long)]
     force: bool,
+    /// Keep a delete list's near misses
+    #[arg(long, conflicts_with = "delete_near_misses")]
+    keep_near_misses: bool,
+    /// Delete them
+    #[arg(long)]
+    delete_near_misses: bool,
+    /// Hold a delete list only if more than this would go
+    #[arg(long, value_name = "25%|N")]
+    max_delete: Option<DeleteLimit>,
+    /// Delete only what this reviewed workbook lists and does not keep
+    #[arg(long, value_name = "BOOK.xlsx")]
+    reviewed: Option<PathBuf>,
     /// Take concerns of this kind as notes, in all sources or with a prefix such as 2= in one
     #[arg(long, value_name = "KIND")]
     accept: Vec<String>,
@@ -46,9 +60,36 @@ impl Arguments {
     pub fn invocation(&self) -> Result<Invocation> {
         let mut job = Job::load(&self.job)?;
         job.publish.force = self.force;
+        self.change_delete_list(&mut job)?;
         reading_flags::add_values("accept", &self.accept, &mut job.sources)?;
         flags::read_options(&self.budget.matches, job.budget.declare())?;
         Ok(Invocation::new(job, self.output.clone()))
+    }
+
+    /// Applies the flags that answer a hold.
+    fn change_delete_list(&self, job: &mut Job) -> Result<()> {
+        let decides_near_misses = self.keep_near_misses || self.delete_near_misses;
+        let Task::Subtract(options) = &mut job.task else {
+            if decides_near_misses || self.max_delete.is_some() || self.reviewed.is_some() {
+                return Err(Error::file(
+                    self.job.display(),
+                    "makes no delete list, so these options do not apply",
+                ));
+            }
+            return Ok(());
+        };
+        if decides_near_misses {
+            options.keep_near_misses = self.keep_near_misses;
+            options.delete_near_misses = self.delete_near_misses;
+        }
+        options.max_delete = self.max_delete.or(options.max_delete);
+        if let Some(reviewed) = &self.reviewed {
+            options.reviewed = Some(reviewed.clone());
+            // The job may have written that very workbook, which is now an input.
+            job.outputs
+                .retain(|output| !same_file::is_same_file(output, reviewed).unwrap_or(false));
+        }
+        Ok(())
     }
 }
 
@@ -101,6 +142,13 @@ fn run_and_record(job: &Job) -> Result<Outcome> {
     });
     if let Some(warning) = attempt.record(&Home::of_user()) {
         console::say(&warning);
+    }
+    if let Err(Error::Held(_)) = &attempt.result {
+        for path in &job.outputs {
+            if Format::of(path).is_ok_and(Format::is_for_review) {
+                console::say(&format!("Wrote {}, for review only.", path.display()));
+            }
+        }
     }
     attempt.result
 }

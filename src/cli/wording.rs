@@ -1,11 +1,38 @@
 //! Adds to the core's messages the advice that names a flag.
 
-use crate::error::{Error, Need};
+use crate::error::{Error, Guard, Hold, Need};
 use crate::job::Run;
 
 /// Returns an error's message, with the flag that settles it.
 pub fn error(error: &Error) -> String {
-    with_advice(&error.to_string(), error.need().as_ref())
+    match error {
+        Error::Held(holds) => held(holds),
+        _ => with_advice(&error.to_string(), error.need().as_ref()),
+    }
+}
+
+/// Returns the lines that give each hold with its examples, and then the ways to go on.
+fn held(holds: &[Hold]) -> String {
+    let mut lines = vec!["held, and nothing was released.".to_owned()];
+    for hold in holds {
+        lines.push(format!("  {}: {}.", hold.guard.title(), hold.cause));
+        for example in &hold.examples {
+            lines.push(format!("    {example}"));
+        }
+    }
+    let has = |guard| holds.iter().any(|hold| hold.guard == guard);
+    if has(Guard::NearMisses) {
+        lines.push(
+            "Say what becomes of them with --keep-near-misses or --delete-near-misses.".into(),
+        );
+    }
+    if has(Guard::Share) {
+        lines.push("If this job often deletes that much, set its limit with --max-delete.".into());
+    }
+    if holds.iter().any(|hold| hold.guard != Guard::NearMisses) {
+        lines.push("If all this is right, run again with --force.".into());
+    }
+    lines.join("\n")
 }
 
 /// Returns a run's message, with the flag that settles it if it failed.
@@ -90,6 +117,7 @@ fn advice(need: &Need) -> String {
              Only if {older} is wrong about those days, drop its rows for them with \
              --replaces \"{newer}={older}\""
         ),
+
         Need::PackedOutput => ". Name it with -o".into(),
         Need::Unknown => String::new(),
     }

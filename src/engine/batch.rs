@@ -3,6 +3,7 @@
 use super::key_rows::SourceRow;
 use crate::error::Result;
 use crate::format::{Block, Row};
+use crate::workers::WorkerPool;
 
 /// How many entries ahead the index is fetched into the cache.
 const PREFETCH_DISTANCE: usize = 40;
@@ -13,6 +14,28 @@ pub trait Feed: Sync {
     fn fill(&self, batch: &mut KeyedBatch) -> Result<bool>;
 
     fn size(&self) -> FeedSize;
+}
+
+/// Returns whether any key of a feed passes a test. It reads to the end, on all workers.
+pub fn has_key(
+    feed: &impl Feed,
+    test: impl Fn(&[u8]) -> bool + Sync,
+    pool: &WorkerPool,
+) -> Result<bool> {
+    let found = pool.each(|_| {
+        let mut batch = KeyedBatch::default();
+        let mut has_key = false;
+        while batch.refill(feed)? {
+            pool.check()?;
+            has_key |= batch
+                .index
+                .entries
+                .iter()
+                .any(|entry| test(batch.key(entry)));
+        }
+        Ok(has_key)
+    })?;
+    Ok(found.contains(&true))
 }
 
 /// How large a [`Feed`] is.
@@ -135,10 +158,15 @@ impl KeyedBatch {
     }
 
     #[inline]
+    pub(super) fn line(&self, entry: &Entry) -> u64 {
+        self.block.first_line + u64::from(entry.line_offset)
+    }
+
+    #[inline]
     pub(super) fn row(&self, entry: &Entry, source: usize) -> SourceRow<'_> {
         SourceRow {
             source,
-            line: self.block.first_line + u64::from(entry.line_offset),
+            line: self.line(entry),
             bytes: self.bytes(entry),
         }
     }

@@ -153,6 +153,11 @@ impl<'a> Group<'a> {
     /// The value of a group that is only a key: class 0, and no details, lines or pages.
     pub const EMPTY: &'static [u8] = &[0; 4];
 
+    /// Returns the value of a group that is only a key and a class.
+    pub fn empty(class: u8) -> [u8; 4] {
+        [class, 0, 0, 0]
+    }
+
     /// Returns the class in a group's value.
     #[inline]
     pub(super) fn class_of(value: &[u8]) -> u8 {

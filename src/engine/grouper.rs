@@ -212,7 +212,7 @@ mod tests {
             true
         }
 
-        fn count_identical(&mut self, key: &[u8]) -> Result<()> {
+        fn count_identical(&mut self, key: &[u8], _: u64) -> Result<()> {
             self.0.extend(key.to_ascii_uppercase());
             Ok(())
         }

@@ -30,8 +30,9 @@ pub trait Judge: Send {
         false
     }
 
-    /// Counts a key that the shortcut has dealt with, just as the verdict would have.
-    fn count_identical(&mut self, _key: &[u8]) -> Result<()> {
+    /// Counts a key that the shortcut has dealt with, just as the verdict would have. `line` is
+    /// that of any of its rows in the first source.
+    fn count_identical(&mut self, _key: &[u8], _line: u64) -> Result<()> {
         Ok(())
     }
 }
@@ -97,7 +98,7 @@ impl<'s, J: Judge> JudgeRunner<'s, J> {
         sink: &mut dyn Sink,
     ) -> Result<()> {
         if self.skips_identical && self.identical.in_every_source(rows, self.sources) {
-            return self.judge.count_identical(key);
+            return self.judge.count_identical(key, rows[0].line);
         }
         let mut rows = KeyRows::of_slice(rows, self.sources, &mut self.buffers);
         let writer = &mut self.writer;

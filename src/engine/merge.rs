@@ -278,7 +278,7 @@ fn skip_identical_keys(cursors: &mut [SourceCursor], judge: &mut impl Judge) -> 
     }
     for entry in &first.entries[..rows] {
         if !entry.repeats_key {
-            judge.count_identical(first.batch.key(entry))?;
+            judge.count_identical(first.batch.key(entry), first.batch.line(entry))?;
         }
     }
     for cursor in cursors {

@@ -36,11 +36,12 @@ mod store;
 mod tournament;
 mod view;
 
-pub(crate) use batch::{Feed, FeedSize, Index, KeyedBatch};
+pub(crate) use batch::{Feed, FeedSize, Index, KeyedBatch, has_key};
 pub use correlator::{CorrelateError, Correlator, PairCorrelator};
 pub(crate) use encoding as wire;
 pub(crate) use group::{Group, GroupWriter, Line};
 pub(crate) use grouping::{Grouping, GroupingWriter};
+pub(crate) use hash::ByteHasher;
 pub(crate) use identical::rows_in_each_source;
 pub(crate) use judge::{Judge, Output};
 pub(crate) use key_rows::{KeyRows, RankedRow, RowCursor, SourceRow, StoredRow};

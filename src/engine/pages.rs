@@ -21,6 +21,10 @@ impl Classes {
         Classes(1 << class)
     }
 
+    pub const fn with(self, other: Classes) -> Classes {
+        Classes(self.0 | other.0)
+    }
+
     #[inline]
     pub fn has(self, class: u8) -> bool {
         self.0 >> class & 1 == 1

@@ -127,7 +127,11 @@ impl Store {
 
     /// Returns the number of groups.
     pub fn count(&self) -> u64 {
-        self.counts_by_page(Classes::ALL).sum()
+        self.count_of(Classes::ALL)
+    }
+
+    pub fn count_of(&self, classes: Classes) -> u64 {
+        self.counts_by_page(classes).sum()
     }
 
     /// Returns how many groups of these classes each page has.

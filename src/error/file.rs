@@ -150,6 +150,11 @@ pub enum FileFault {
     /// A job would be saved over a file that is something else.
     #[error("is not a job file, so it is not replaced. Choose another name")]
     NotAJob,
+    /// A workbook that would be replaced has a reviewer's marks, which the job does not know.
+    #[error(
+        "has a reviewer's marks that would be lost. Choose another name, or take the marks first"
+    )]
+    UntakenMarks,
     /// A file that would be replaced is marked read-only.
     #[error("is read-only")]
     ReadOnly,

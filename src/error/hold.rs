@@ -86,6 +86,14 @@ impl Hold {
         }
     }
 
+    /// Returns the cause as a sentence. One that starts with a file's name keeps that name's case.
+    pub(crate) fn sentence(&self) -> String {
+        match self.cause.strip_prefix("it ") {
+            Some(rest) => format!("It {rest}."),
+            None => format!("{}.", self.cause),
+        }
+    }
+
     /// Returns the causes of several holds as one clause.
     pub(crate) fn causes(holds: &[Hold]) -> String {
         let causes: Vec<&str> = holds.iter().map(|hold| hold.cause.as_str()).collect();

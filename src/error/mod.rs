@@ -100,8 +100,9 @@ pub enum Error {
     /// The reported rows do not account for the difference between the sources' totals.
     #[error("the rows leave {0} of the difference unexplained, so no result can be given")]
     Unexplained(Totals),
-    /// A delete guard held the result, for these reasons. Nothing was written.
-    #[error("held, and nothing was written: {}", Hold::causes(.0))]
+    /// A delete guard held the result, for these reasons. Only a workbook or a web page, which
+    /// are for review, may have been written.
+    #[error("held, and nothing was released: {}", Hold::causes(.0))]
     Held(Vec<Hold>),
     /// The sources can be understood in two ways, with different results.
     #[error("{0}")]

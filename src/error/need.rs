@@ -83,6 +83,7 @@ pub(crate) enum Need {
         start: Date,
     },
     PackedOutput,
+
     /// Something that a newer program recorded.
     #[serde(other)]
     Unknown,
@@ -123,6 +124,7 @@ fn need_of_file(fault: &FileFault) -> Option<Need> {
             column: direction.clone(),
         }),
         FileFault::Reviewed { .. } => Some(Need::Reviewed),
+        FileFault::UntakenMarks => Some(Need::Reviewed),
         FileFault::NoDateColumn => Some(Need::DateColumn),
         FileFault::TooManyAccounts { .. } => Some(Need::NoAccountColumn),
         FileFault::NoMatchColumn { side, role } => Some(Need::MatchColumn {

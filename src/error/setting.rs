@@ -1,5 +1,7 @@
 //! What can be wrong with a job's settings.
 
+use crate::value::words::grouped;
+
 /// A setting that is missing, out of range, or at odds with another.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -58,6 +60,18 @@ pub enum SettingFault {
     /// A delete list is to be packed, but its key has several columns, or it counts each copy.
     #[error("a packed set holds single IDs, from one column and without repeats")]
     PackedSetNeedsSingleIds,
+    /// More entries are to be spared at once than a job keeps one by one.
+    #[error("at most {} entries can be spared at once. Put them in a never-delete list", grouped(*most))]
+    TooManySpares {
+        /// The limit.
+        most: u64,
+    },
+    /// A delete list is told both to keep its near misses and to delete them.
+    #[error("near misses cannot be both kept and deleted")]
+    NearMissesKeptAndDeleted,
+    /// A delete list is to count copies, and also to list another column than its key.
+    #[error("copies cannot be counted while another column than the key is listed")]
+    CopiesOfListedColumn,
     /// A packed set's entity type is missing, too long, or has a character that is not allowed.
     #[error(
         "a packed set needs an entity type of 1 to {most_characters} ASCII characters, \

@@ -30,9 +30,9 @@ impl Job {
             Err(Error::Cancelled) => None,
             Err(error) => Some(Run::of(self, by, at, Err(error), &[])),
             // The window writes nothing yet. It shows a held list, which is recorded as held.
-            Ok(outcome) if by == Starter::Window => Some(match outcome.hold() {
-                Some(hold) => Run::of(self, by, at, Err(&hold), &[]),
-                None => Run::of(self, by, at, Ok(outcome), &[]),
+            Ok(outcome) if by == Starter::Window => Some(match outcome.holds() {
+                [] => Run::of(self, by, at, Ok(outcome), &[]),
+                holds => Run::of(self, by, at, Err(&Error::Held(holds.to_vec())), &[]),
             }),
             Ok(outcome) => Some(Run::of(self, by, at, Ok(outcome), &outcome.job.outputs)),
         };

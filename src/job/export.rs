@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::{Extras, History, Outcome, Run, Starter};
+use super::{Companion, Extras, History, Outcome, Run, Starter};
 use crate::control::Control;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::packed::Release;
 use crate::report::{self, CsvTarget, Destination, Format};
 use crate::workers::{WorkerPool, without_panic};
@@ -43,7 +43,7 @@ impl Outcome {
     pub(super) fn saved_extras(&self) -> Result<Extras> {
         Ok(Extras {
             publish: self.job.publish.clone(),
-            notes: self.job.load_companion("notes")?,
+            notes: self.job.load_companion(Companion::Notes)?,
             ..Extras::default()
         })
     }
@@ -67,6 +67,11 @@ impl Outcome {
             let outputs = [path.to_owned()];
             let run = Run::of(&self.job, Starter::Window, started_at, result, &outputs);
             History::try_to_record(home, &run);
+            if written.is_ok() && !format.is_for_review() && self.job.outputs.contains(&outputs[0])
+            {
+                self.job
+                    .add_to_record(self.findings.later_lists(), &outputs)?;
+            }
         }
         written
     }
@@ -78,7 +83,11 @@ impl Outcome {
         format: Format,
         pool: &WorkerPool,
     ) -> Result<Option<Release>> {
-        let overridden = self.check_guards(format.is_packed(), &extras.publish, pool)?;
+        let overridden = self.holds_for(&[path.to_owned()])?;
+        if !overridden.is_empty() && !extras.publish.force && !format.is_for_review() {
+            return Err(Error::Held(overridden));
+        }
+        self.findings.check_replaceable(path, format, pool)?;
         if format.is_packed() {
             return self.write_packed(path, format, &extras.publish, overridden, pool);
         }
@@ -103,8 +112,8 @@ impl Outcome {
         let Some(view) = view else {
             return Ok(());
         };
-        if let Some(entries) = self.findings.list(format) {
-            return report::write_list(entries, &view, for_terminal, destination, pool);
+        if let Some(list) = self.findings.list(&view, format) {
+            return report::write_list(list.entries, &list.view, for_terminal, destination, pool);
         }
         let Some(rows) = self.findings.report(&view, format, extras) else {
             return Ok(());

@@ -7,7 +7,7 @@ use super::Job;
 use crate::budget::MIB;
 use crate::error::{Error, FileFault, Result};
 use crate::report;
-use crate::whole_file::{self, Document};
+use crate::whole_file;
 
 /// A larger file is no job, and is not loaded to find that out.
 const MOST_JOB_BYTES: u64 = 16 * MIB as u64;
@@ -27,7 +27,10 @@ impl Job {
         for named in saved.paths() {
             *named = relative_to(&folder, named)?;
         }
-        whole_file::save(path, &saved)
+        whole_file::save(path, &saved)?;
+        // A dataset that is there now must not vanish unnoticed before the job's first run.
+        let saved = Job::load(path)?;
+        saved.add_to_record(None, &saved.outputs)
     }
 
     /// Opens a saved job.
@@ -60,20 +63,6 @@ impl Job {
             .chain(&mut self.outputs)
             .chain(&mut self.budget.temp_dir)
     }
-
-    /// Reads the saved job's notes or decisions. A job that has none gets the default.
-    pub(crate) fn load_companion<T: Document + Default>(&self, kind: &str) -> Result<T> {
-        match self.companion(kind) {
-            Some(path) => whole_file::load_or_default(&path),
-            None => Ok(T::default()),
-        }
-    }
-
-    /// Returns the file beside the saved job that holds its notes or decisions.
-    pub(crate) fn companion(&self, kind: &str) -> Option<PathBuf> {
-        let job_file = self.location.as_ref()?;
-        Some(job_file.with_extension(format!("{kind}.toml")))
-    }
 }
 
 /// Returns whether `path` is free, empty or a job's, even one with a setting that is mistyped.
@@ -93,7 +82,7 @@ fn may_hold_job(path: &Path) -> Result<bool> {
 }
 
 /// Spells a path as a job file in `folder` holds it: relative, and with `/` on every system.
-fn relative_to(folder: &Path, path: &Path) -> Result<PathBuf> {
+pub(super) fn relative_to(folder: &Path, path: &Path) -> Result<PathBuf> {
     let target = real_path(path).map_err(Error::io("find", path))?;
     // On Windows, a file on another drive has no relative path.
     let is_on_same_drive = target.components().next() == folder.components().next();

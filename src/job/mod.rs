@@ -15,6 +15,7 @@ mod open;
 mod options;
 mod outcome;
 mod provenance;
+mod record;
 mod release;
 mod result_cell;
 #[cfg(feature = "gui")]
@@ -23,6 +24,7 @@ mod rows;
 mod run;
 #[cfg(feature = "gui")]
 mod setup;
+mod spares;
 #[cfg(feature = "gui")]
 mod survey;
 
@@ -54,6 +56,7 @@ use crate::reading::{Expectation, Source};
 use crate::schema::Request;
 use crate::task::SourceForm;
 use crate::task::matching::Decisions;
+use crate::task::subtract::Spares;
 use crate::value::TextRules;
 use crate::value::text::fold_name;
 use crate::whole_file::Document;
@@ -105,10 +108,13 @@ pub struct Job {
     /// For a match, in place of those that are saved beside the job.
     #[serde(skip)]
     pub(crate) decisions: Option<Decisions>,
+    /// For a delete list, likewise.
+    #[serde(skip)]
+    pub(crate) spares: Option<Spares>,
 }
 
 impl Document for Job {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 impl Job {
@@ -125,6 +131,7 @@ impl Job {
             budget: Budget::default(),
             location: None,
             decisions: None,
+            spares: None,
         }
     }
 

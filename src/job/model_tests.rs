@@ -11,6 +11,7 @@ use crate::error::Error;
 use crate::schema::Purpose;
 use crate::table::Table;
 use crate::task::Definition;
+use crate::task::Findings;
 use crate::task::compare::{self, Compare, Comparison, Details, SplitLine, Status};
 use crate::task::subtract::{self, Depth, Subtract};
 use crate::workers::WorkerPool;
@@ -188,7 +189,14 @@ impl Trial {
             purpose: Purpose::Ids,
             ..Request::default()
         };
-        subtract::subtract(&self.tables(), &request, options, depth, &self.pool).unwrap()
+        let settings = subtract::Settings {
+            request: &request,
+            options,
+            spares: &Default::default(),
+            earlier_lists: None,
+            depth,
+        };
+        subtract::subtract(&self.tables(), settings, &self.pool).unwrap()
     }
 }
 
@@ -481,10 +489,10 @@ fn the_shortcut_for_identical_rows_changes_no_result() {
         };
         let results = |trial: &Trial| {
             let compared = trial.compare(&compare, context);
-            let subtracted = trial.subtract(&subtract, Depth::Areas);
-            let areas = subtracted.breakdown.unwrap().areas;
+            let subtracted = trial.subtract(&subtract, Depth::Quick);
+            let holds = subtracted.holds().to_vec();
             let stores = [contents(&compared.store), contents(&subtracted.store)];
-            (compared.summary, subtracted.summary, areas, stores)
+            (compared.summary, subtracted.summary, holds, stores)
         };
         let with_shortcut = results(&trial);
         trial.pool.allows_shortcut = false;
@@ -500,7 +508,10 @@ fn subtracting_equals_the_model() {
             each: trial.random.bool(),
             ..Subtract::default()
         };
-        let depth = pick(&mut trial.random, &[Depth::List, Depth::Review]);
+        let depth = pick(
+            &mut trial.random,
+            &[Depth::List, Depth::Quick, Depth::Exact],
+        );
         let got = trial.subtract(&options, depth);
 
         let mut expected = Vec::new();

@@ -23,6 +23,7 @@ impl Job {
             outputs: _,
             location: _,
             decisions: _,
+            spares: _,
         } = self;
         task.definition_mut().declare(SharedOptions {
             key,

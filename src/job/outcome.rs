@@ -2,21 +2,20 @@
 
 #[cfg(feature = "gui")]
 use std::any::Any;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::{Audience, Job, Summary};
+use super::{Job, Summary};
 use crate::engine::View;
-use crate::error::{Error, Hold, Result};
+use crate::error::{Hold, Result};
 use crate::home::Home;
 use crate::packed::Release;
-use crate::publish::Publish;
 #[cfg(feature = "gui")]
 use crate::table::Concern;
 use crate::table::Table;
 use crate::task::Findings;
-use crate::workers::WorkerPool;
 
 /// The result of a [`Job`]. A large one lives in unnamed files, which go when it is dropped.
 pub struct Outcome {
@@ -28,7 +27,6 @@ pub struct Outcome {
     pub(super) started_at: jiff::Timestamp,
     pub(super) releases: Vec<Release>,
     pub(super) publishing_remarks: Mutex<Vec<String>>,
-    pub(super) audience: Audience,
     /// Whose history its exports go into, for a result that stays open in the window.
     pub(crate) home: Option<Home>,
 }
@@ -85,29 +83,17 @@ impl Outcome {
         names
     }
 
-    /// Returns the error with which a delete guard would hold an export from the window.
-    pub(crate) fn hold(&self) -> Option<Error> {
-        let reasons = self.findings.known_tripped_guards();
-        if reasons.is_empty() {
-            None
-        } else {
-            Some(Error::Held(reasons))
-        }
+    /// Returns the reasons why the delete guards hold the result, wherever it is written.
+    pub(crate) fn holds(&self) -> &[Hold] {
+        self.findings.holds()
     }
 
-    /// Fails if a delete guard holds the result, or else returns the guards that were overridden.
-    pub(super) fn check_guards(
-        &self,
-        is_packed: bool,
-        options: &Publish,
-        pool: &WorkerPool,
-    ) -> Result<Vec<Hold>> {
-        let strict = is_packed || self.audience != Audience::Script { guarded: false };
-        let reasons = self.findings.tripped_guards(strict, pool)?;
-        if reasons.is_empty() || options.force {
-            Ok(reasons)
-        } else {
-            Err(Error::Held(reasons))
+    /// Returns those reasons, and any that come from writing it to these outputs.
+    pub(super) fn holds_for(&self, outputs: &[PathBuf]) -> Result<Vec<Hold>> {
+        let mut holds = self.holds().to_vec();
+        for output in outputs {
+            holds.extend(self.job.hold_on_vanished(output)?);
         }
+        Ok(holds)
     }
 }

@@ -32,7 +32,11 @@ impl Outcome {
         for concern in self.summary().concerns() {
             concerns.push(fact(&concern.source, &concern.message));
         }
-        let mut sections = vec![section("Concerns", concerns), section("Result", result)];
+        let mut sections = vec![
+            self.holds_section(extras),
+            section("Concerns", concerns),
+            section("Result", result),
+        ];
         sections.extend(figures.result_sections());
         sections.extend(self.source_sections(pool)?);
         sections.push(section("Reading the rows", figures.legend()));
@@ -43,6 +47,23 @@ impl Outcome {
             headline: figures.headline(),
             sections,
         })
+    }
+
+    /// Returns what a reviewer must know before letting a held list go.
+    fn holds_section(&self, extras: &Extras) -> Section {
+        let mut facts = Vec::new();
+        for hold in self.holds() {
+            facts.push(fact(hold.guard.title(), hold.sentence()));
+            for example in &hold.examples {
+                facts.push(fact("For example", example));
+            }
+        }
+        let title = if extras.publish.force {
+            "Guards that were overridden"
+        } else {
+            "Held, and not released"
+        };
+        section(title, facts)
     }
 
     /// Returns a section for each source. It reads every file again, for its checksum.

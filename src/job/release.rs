@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::{Outcome, Task};
-use crate::error::{Error, Hold, Result};
+use crate::control::Control;
+use crate::error::{Hold, Result};
 use crate::packed::{Release, ReleaseKind};
 use crate::publish::{self, Change, Provenance, Publish, ReleasePlan};
 use crate::reading::Source;
@@ -32,30 +33,25 @@ impl Outcome {
         })
     }
 
-    /// Returns the holds on the releases that the job's outputs would make.
-    pub(super) fn release_holds(&self, pool: &WorkerPool) -> Result<Vec<Hold>> {
-        let mut holds = Vec::new();
-        for path in &self.job.outputs {
+    /// Returns the holds that keep the job from writing any of its outputs.
+    pub(super) fn holds_before_writing(&self, control: &Control) -> Result<Vec<Hold>> {
+        let job = &self.job;
+        if job.publish.force {
+            return Ok(Vec::new());
+        }
+        let mut holds = self.holds_for(&job.outputs)?;
+        // Each release is checked as it is written, which is enough for a single output. But a
+        // person who overrides one hold overrides them all, and so must be shown them all.
+        if holds.is_empty() && job.outputs.len() < 2 {
+            return Ok(holds);
+        }
+        let pool = WorkerPool::new(&job.budget, control)?;
+        for path in &job.outputs {
             if Format::of(path)?.is_packed() {
-                holds.extend(self.plan_release(path, &self.job.publish, pool)?.holds);
+                holds.extend(self.plan_release(path, &job.publish, &pool)?.holds);
             }
         }
         Ok(holds)
-    }
-
-    /// Fails if any output's release is held, so that the job writes none of its outputs.
-    ///
-    /// Each release is checked again as it is written. For a single output that is enough, and
-    /// the work is not done twice.
-    pub(super) fn check_releases(&self, pool: &WorkerPool) -> Result<()> {
-        if self.job.outputs.len() < 2 {
-            return Ok(());
-        }
-        let holds = self.release_holds(pool)?;
-        if holds.is_empty() || self.job.publish.force {
-            return Ok(());
-        }
-        Err(Error::Held(holds))
     }
 
     /// Writes one set, or a release of a dataset that records the `overridden` guards.

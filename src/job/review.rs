@@ -2,17 +2,10 @@
 
 use std::path::PathBuf;
 
-use sha2::{Digest, Sha256};
-
 use super::{Audience, Companion, Job, Outcome, Starter};
 use crate::control::Control;
 use crate::error::Result;
 use crate::home::Home;
-use crate::paths::absolute;
-use crate::value::words::hex;
-
-/// How much of a digest goes into a file's name. Changing it would lose what users have stored.
-const NAME_BYTES: usize = 10;
 
 /// A result that stays open in the window.
 pub(crate) struct Review {
@@ -40,13 +33,20 @@ impl Job {
     ) -> Result<Review> {
         let keep_equal = equal_keys == EqualKeys::Kept;
         let attempt = self.attempt(Starter::Window, || {
-            let result = self.compute(Audience::Window { keep_equal }, control);
+            let job = Job {
+                spares: Some(self.stored_spares(home)?),
+                ..self.clone()
+            };
+            let result = job.compute(Audience::Window { keep_equal }, control);
             // Nobody sees a result that comes just after it was cancelled.
             control.check()?;
             result
         });
         let warning = attempt.record(home);
         let mut outcome = attempt.result?;
+        if outcome.findings.kept_by_reviewer().is_some() {
+            outcome.store_reviewers_marks(&self.companion_path(Companion::Spares, home)?)?;
+        }
         outcome.home = Some(home.clone());
         Ok(Review { outcome, warning })
     }
@@ -57,18 +57,12 @@ impl Job {
         if let Some(path) = self.saved_companion_path(companion) {
             return Ok(path);
         }
-        let mut paths: Vec<String> = self
-            .sources
-            .iter()
-            .map(|source| absolute(&source.path).display().to_string())
-            .collect();
-        paths.sort();
-        let digest = Sha256::digest(paths.join("\n"));
-        home.file(&format!(
-            "{}/{}.toml",
-            companion.name(),
-            hex(&digest[..NAME_BYTES])
-        ))
+        let sources = match companion {
+            // Spares are entries of the index, whatever it is compared with.
+            Companion::Spares => &self.sources[..1],
+            _ => &self.sources[..],
+        };
+        home.file(&companion.name_at_home(sources.iter().map(|source| &source.path)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Audience, Job, Outcome};
+use super::{Audience, Companion, Job, Outcome};
 use crate::control::Control;
 use crate::error::{Error, Result, SettingFault};
 use crate::report::{self, Format};
@@ -13,29 +13,38 @@ use crate::workers::{WorkerPool, without_panic};
 impl Job {
     /// Runs the job and writes its outputs. A delete list that trips a guard is [`Error::Held`].
     pub fn run(&self, control: &Control) -> Result<Outcome> {
-        self.run_guarded(false, control, || Ok(()))
+        self.run_unless(control, || Ok(()))
     }
 
-    /// Runs the job. `strict` gives a plain list the guards of a packed one, and
-    /// `before_writing` may still stop it.
-    pub(crate) fn run_guarded(
+    /// Runs the job, unless `before_writing` fails once the result is known.
+    pub(crate) fn run_unless(
         &self,
-        strict: bool,
         control: &Control,
         before_writing: impl FnOnce() -> Result<()>,
     ) -> Result<Outcome> {
         self.check()?;
-        let guarded = strict || self.has_packed_output();
+        let guarded = !self.publish.force || self.has_output_that_records_holds();
         let mut outcome = self.compute(Audience::Script { guarded }, control)?;
-        let pool = WorkerPool::new(&self.budget, control)?;
-        outcome.check_guards(guarded, &self.publish, &pool)?;
-        outcome.check_releases(&pool)?;
+        if let Some(path) = self.saved_companion_path(Companion::Spares) {
+            outcome.store_reviewers_marks(&path)?;
+        }
+        let outputs = outcome.job.outputs.clone();
+        let holds = outcome.holds_before_writing(control)?;
         before_writing()?;
-        for path in outcome.job.outputs.clone() {
-            if let Some(release) = outcome.export(&path, control)? {
+        if !holds.is_empty() {
+            for path in &outputs {
+                if Format::of(path)?.is_for_review() {
+                    outcome.export(path, control)?;
+                }
+            }
+            return Err(Error::Held(holds));
+        }
+        for path in &outputs {
+            if let Some(release) = outcome.export(path, control)? {
                 outcome.releases.push(release);
             }
         }
+        self.add_to_record(outcome.findings.later_lists(), &outputs)?;
         outcome.findings.after_writing(&self.sources)?;
         Ok(outcome)
     }
@@ -54,6 +63,13 @@ impl Job {
             self.publish.entity()?;
         }
         Ok(())
+    }
+
+    fn has_output_that_records_holds(&self) -> bool {
+        let records_holds = |format: Format| format == Format::Dataset || format.is_for_review();
+        self.outputs
+            .iter()
+            .any(|path| Format::of(path).is_ok_and(records_holds))
     }
 
     fn has_packed_output(&self) -> bool {
@@ -125,12 +141,15 @@ impl Job {
             SourceForm::Folder => Vec::new(),
             _ => self.open(&pool)?,
         };
+        let record = self.load_record()?;
         let findings = definition.run(Context {
             sources: &self.sources,
             tables: &mut tables,
             request: &request,
             audience,
             load_decisions: &|| self.load_decisions(),
+            load_spares: &|| self.load_spares(),
+            earlier_lists: record.as_ref().map(|record| &record.lists),
             pool: &pool,
         })?;
         Ok(Outcome {
@@ -140,7 +159,6 @@ impl Job {
             started_at,
             releases: Vec::new(),
             publishing_remarks: Default::default(),
-            audience,
             home: None,
         })
     }
@@ -148,7 +166,7 @@ impl Job {
     fn load_decisions(&self) -> Result<Decisions> {
         match &self.decisions {
             Some(decisions) => Ok(decisions.clone()),
-            None => self.load_companion("decisions"),
+            None => self.load_companion(Companion::Decisions),
         }
     }
 }

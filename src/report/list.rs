@@ -10,6 +10,12 @@ use crate::format::{RowFormat, Splitter};
 use crate::schema::Schema;
 use crate::workers::WorkerPool;
 
+/// Some groups, and what to write of each.
+pub struct List<'a> {
+    pub view: View,
+    pub entries: Entries<'a>,
+}
+
 /// What a list holds of each group. A tab joins the parts of a key.
 #[derive(Clone, Copy)]
 pub enum Entries<'a> {
@@ -24,6 +30,8 @@ pub enum Entries<'a> {
     DistinctKeys(&'a Schema),
     /// The key as its first row spells it.
     OneKey(&'a Schema),
+    /// The group's own key, which is an ID as written and has no line break.
+    GroupKeys,
 }
 
 /// One line of a list, and the row that it comes from.
@@ -43,6 +51,11 @@ impl<'a> Entries<'a> {
     ) -> Result<()> {
         match *self {
             Entries::Rows { format, .. } => each_row(group, format, splitter, visit),
+            Entries::GroupKeys => visit(Entry {
+                text: group.key,
+                source: 0,
+                line: 0,
+            }),
             Entries::OneKey(schema) => each_key(group, 1, schema, splitter, visit),
             // Most groups have one line, and are spared the set of spellings.
             Entries::DistinctKeys(schema) if group.line_count > 1 => {
@@ -63,7 +76,7 @@ impl<'a> Entries<'a> {
     /// Returns the schema that spells the keys, unless the entries are whole rows.
     fn key_schema(&self) -> Option<&'a Schema> {
         match *self {
-            Entries::Rows { .. } => None,
+            Entries::Rows { .. } | Entries::GroupKeys => None,
             Entries::EveryKey(schema) | Entries::DistinctKeys(schema) | Entries::OneKey(schema) => {
                 Some(schema)
             }

@@ -37,6 +37,11 @@ impl Format {
         matches!(self, Format::Set | Format::Dataset)
     }
 
+    /// Returns whether it is for people to read. A held delete list can still be written so.
+    pub(crate) fn is_for_review(self) -> bool {
+        matches!(self, Format::Xlsx | Format::Html)
+    }
+
     /// Returns the format that a path's ending picks.
     pub fn of(path: &Path) -> Result<Format> {
         if is_dataset(path) {

@@ -8,8 +8,8 @@ use super::{Schema, Scratch};
 
 use crate::error::Result;
 use crate::format::{Cells, RowFormat, Splitter};
-use crate::value::text::{trim, without_web_trimmings};
-use crate::value::{TextRules, uri};
+use crate::value::near_spelling::loose_form;
+use crate::value::text::trim;
 
 const PART_END: u8 = 0;
 /// Within a part, this byte and [`PART_END`] are written as this byte and then themselves plus one.
@@ -26,10 +26,27 @@ impl Schema {
         scratch: &mut Scratch,
     ) -> Result<()> {
         self.exact_key(source, cells, built, scratch)?;
-        if self.loose_keys && !self.is_blank_key(built) {
-            loosen(built, scratch);
+        if self.loose_keys {
+            self.loosen(built, scratch);
         }
         Ok(())
+    }
+
+    /// Leaves of an exact key only what it shares with its near misses.
+    #[inline]
+    pub fn loosen(&self, key: &mut Vec<u8>, scratch: &mut Scratch) {
+        if self.is_blank_key(key) {
+            return;
+        }
+        if self.key.len() == 1 {
+            loose_form(key, &mut scratch.0);
+            std::mem::swap(key, &mut scratch.0);
+            return;
+        }
+        for part in std::mem::take(key).split(|byte| *byte == PART_END) {
+            key.extend_from_slice(loose_form(part, &mut scratch.0));
+            key.push(PART_END);
+        }
     }
 
     /// Builds a row's own key. A blank key is below all others, and equal only for equal rows.
@@ -104,7 +121,11 @@ impl Schema {
         let mut scratch = Vec::new();
         let mut parts = Vec::new();
         for (written, position) in entry.splitn(self.key.len(), '\t').zip(&self.key) {
-            let cell = splitter.split(written.as_bytes(), RowFormat::LIST).value(0);
+            // A list's entry is written with its quotes, and a table's cell without.
+            let cell = match self.sides[0].row_format {
+                RowFormat::LIST => splitter.split(written.as_bytes(), RowFormat::LIST).value(0),
+                _ => Cow::Borrowed(written.as_bytes()),
+            };
             let rules = self.columns[*position].rules;
             parts.push(rules.normalise(trim(&cell), &mut scratch).to_vec());
         }
@@ -120,29 +141,4 @@ fn escape_from(start: usize, key: &mut Vec<u8>) {
             key.push(byte);
         }
     }
-}
-
-/// Leaves of a key only what it shares with its near misses.
-fn loosen(key: &mut Vec<u8>, scratch: &mut Scratch) {
-    if key.contains(&b'%')
-        && let Some(unescaped) = uri::normalise(key)
-    {
-        *key = unescaped;
-    }
-    // A list drops the quotes around an entry, whereas a table's cell may hold them.
-    let unquoted = match &key[..] {
-        [b'"', inner @ .., b'"'] => inner,
-        whole => whole,
-    };
-    let bare = without_web_trimmings(unquoted);
-    if bare.is_empty() {
-        return;
-    }
-    let any_case = TextRules {
-        ignore_case: true,
-        ..TextRules::default()
-    };
-    // Ignoring case always builds its result in the scratch.
-    any_case.normalise(bare, &mut scratch.0);
-    std::mem::swap(key, &mut scratch.0);
 }

@@ -4,7 +4,7 @@ use super::Schema;
 use super::canonical::{Content, bare_text};
 use crate::format::Cells;
 use crate::reading::{Kind, ValueCells};
-use crate::value::text::without_web_trimmings;
+use crate::value::near_spelling::Spelling;
 
 /// Finds a key of one text cell where it stands.
 #[derive(Clone, Copy)]
@@ -64,10 +64,7 @@ impl PlainKey {
     #[inline(never)]
     fn if_folded(self, mut key: &[u8]) -> Option<&[u8]> {
         if self.is_loose {
-            if key.contains(&b'%') {
-                return None;
-            }
-            key = without_web_trimmings(key);
+            key = Spelling::of(key).unescaped_core()?;
         }
         // With no early exit this loop compiles to vector instructions.
         let mut is_lower_case = !key.is_empty();

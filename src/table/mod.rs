@@ -50,6 +50,7 @@ pub use summary::SourceSummary;
 pub(crate) use total::RunningTotal;
 
 use std::sync::OnceLock;
+use std::time::SystemTime;
 
 use crate::error::{Error, FileFault, Result};
 use crate::format::{Input, Records, RowFormat, Sheets};
@@ -148,6 +149,11 @@ impl Table {
     /// Returns the size of the file as it was given, or of a folder's merged rows.
     pub fn stored_bytes(&self) -> u64 {
         self.stored().bytes
+    }
+
+    /// Returns when its file was last written. A pipe counts as written just now.
+    pub fn modified(&self) -> Option<SystemTime> {
+        self.stored().file.metadata().ok()?.modified().ok()
     }
 
     /// Returns the SHA-256 of the bytes that [`Table::stored_bytes`] counts.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::matching::Decisions;
+use super::subtract::{EarlierLists, Spares};
 use super::{Findings, SharedOptions, Task};
 use crate::error::Result;
 use crate::options::Declaration;
@@ -109,7 +110,7 @@ pub(crate) enum SourceForm {
 /// Who will look at a result, which decides how much of it is worked out.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Audience {
-    /// `guarded` asks for all that the strict delete guards need.
+    /// Without `guarded`, the delete guards are overridden, and no output records them.
     Script { guarded: bool },
     /// Keeps what only the window shows, and equal keys if asked.
     Window { keep_equal: bool },
@@ -124,5 +125,9 @@ pub(crate) struct Context<'a> {
     pub audience: Audience,
     /// Loads what a person has decided by hand about this job's rows.
     pub load_decisions: &'a dyn Fn() -> Result<Decisions>,
+    /// Loads the entries of a delete list that people have spared.
+    pub load_spares: &'a dyn Fn() -> Result<Spares>,
+    /// The delete lists that the job has written, if it is a saved one.
+    pub earlier_lists: Option<&'a EarlierLists>,
     pub pool: &'a WorkerPool,
 }

@@ -1,17 +1,20 @@
 //! A task's result, as a job needs it to guard it and to write it.
 
 use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Summary;
 use super::compare::Notes;
 use super::matching::Decisions;
+use super::subtract::EarlierLists;
 use crate::engine::View;
 use crate::error::{Hold, Result};
 use crate::packed::PackedDeletionSet;
 use crate::publish::{Ids, Publish};
 use crate::reading::Source;
-use crate::report::{Entries, Format, Report};
+use crate::report::{Format, List, Report};
 use crate::workers::WorkerPool;
 
 /// What a task has found.
@@ -30,8 +33,8 @@ pub(crate) trait Findings: Any + Send + Sync {
         extras: &'a Extras,
     ) -> Option<Box<dyn Report + 'a>>;
 
-    /// Returns what to write of each group, if this format gets plain lines in place of a report.
-    fn list(&self, _format: Format) -> Option<Entries<'_>> {
+    /// Returns what to write of `view`, if this format gets plain lines in place of a report.
+    fn list(&self, _view: &View, _format: Format) -> Option<List<'_>> {
         None
     }
 
@@ -40,15 +43,24 @@ pub(crate) trait Findings: Any + Send + Sync {
         None
     }
 
-    /// Returns the reasons why the result must not be written unasked. `strict` adds the guards
-    /// of a packed set, which may take another pass over the sources.
-    fn tripped_guards(&self, _strict: bool, _pool: &WorkerPool) -> Result<Vec<Hold>> {
-        Ok(Vec::new())
+    /// Returns the reasons why the result must not be written unasked.
+    fn holds(&self) -> &[Hold] {
+        &[]
     }
 
-    /// Returns those of the strict reasons that are known without another pass.
-    fn known_tripped_guards(&self) -> Vec<Hold> {
-        Vec::new()
+    /// Returns what a saved job is to remember once this delete list is written.
+    fn later_lists(&self) -> Option<&EarlierLists> {
+        None
+    }
+
+    /// Returns the entries that a reviewed workbook keeps, each with its note.
+    fn kept_by_reviewer(&self) -> Option<&BTreeMap<String, String>> {
+        None
+    }
+
+    /// Fails if writing over the file at `path` would lose someone's work.
+    fn check_replaceable(&self, _path: &Path, _format: Format, _pool: &WorkerPool) -> Result<()> {
+        Ok(())
     }
 
     /// Returns whether a source that the task opened by itself has changed since the run.

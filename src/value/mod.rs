@@ -5,6 +5,7 @@ pub(crate) mod bytes;
 mod currency;
 mod date;
 mod money;
+pub(crate) mod near_spelling;
 mod spreadsheet;
 pub(crate) mod text;
 mod totals;

@@ -110,7 +110,8 @@ impl TextRules {
 }
 
 /// Drops the zeros that stand before a digit or a letter, so that `0` and `0.5` keep theirs.
-fn without_leading_zeros(mut text: &[u8]) -> &[u8] {
+#[inline]
+pub(super) fn without_leading_zeros(mut text: &[u8]) -> &[u8] {
     while let [b'0', next, ..] = text
         && next.is_ascii_alphanumeric()
     {

@@ -106,7 +106,7 @@ impl<'a> Indexer<'a> {
     }
 
     fn run_if_current(&self, job: &Job, state: &State, control: &Control) -> Result<Outcome> {
-        let result = job.run_guarded(true, control, || self.check_current(state));
+        let result = job.run_unless(control, || self.check_current(state));
         if result.is_err() {
             control.check()?;
             self.check_current(state)?;

@@ -29,6 +29,7 @@ pub fn stamps(job_path: &Path) -> Stamps {
             }
         }
         paths.extend(job.saved_companion_path(Companion::Decisions));
+        paths.extend(job.saved_companion_path(Companion::Spares));
     }
     let mut stamps = Stamps::new();
     for path in paths {

@@ -13,11 +13,12 @@ const KEPT_START_BYTES: usize = 12;
 
 /// Draws the entries, or `empty_text` if there are none.
 pub fn show(ui: &mut Ui, grid: &mut Grid, entries: &EntryList, empty_text: &str) {
-    let columns = [
+    let mut columns = vec![
         Column::number("Line"),
         Column::text("Entry"),
         Column::text("Remark"),
     ];
+    columns.extend(entries.other_columns().into_iter().map(Column::text));
     let content = GridContent {
         name: "Entries",
         columns: &columns,
@@ -33,14 +34,20 @@ pub fn show(ui: &mut Ui, grid: &mut Grid, entries: &EntryList, empty_text: &str)
 fn grid_row(entry: &Entry) -> GridRow {
     let text = match &entry.status {
         Status::NearMiss { existing_entry } => Cell::changed_from(&entry.text, existing_entry),
-        Status::ToDelete | Status::Spared { .. } => Cell::new(&entry.text),
+        _ => Cell::new(&entry.text),
     };
-    GridRow::from_iter([Cell::weak(grouped(entry.line)), text, remark(entry)])
+    let own_cells = [Cell::weak(grouped(entry.line)), text, remark(entry)];
+    own_cells
+        .into_iter()
+        .chain(entry.other_cells.iter().map(Cell::new))
+        .collect()
 }
 
 fn remark(entry: &Entry) -> Cell {
     match &entry.status {
         Status::ToDelete => Cell::default(),
+        Status::Unreviewed => Cell::weak("Not in the reviewed workbook"),
+        Status::Unindexed => Cell::weak("Not in the index"),
         Status::NearMiss { existing_entry } => {
             let spelling = without_shared_start(existing_entry, &entry.text);
             let text = format!("Still exists as {spelling}");

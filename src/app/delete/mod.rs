@@ -3,13 +3,17 @@
 mod entry_grid;
 mod publish;
 mod review;
+mod reviewers_marks;
+mod sparing;
 
 use egui::Ui;
 
 use super::Tab;
 use super::parts::widgets::{self, form, form_row};
+use super::theme::palette;
 use super::workspace::{Wording, Workspace, budget_rows, rule_rows};
 use crate::job::Task;
+use crate::task::subtract::Subtract;
 pub use review::Review;
 
 const WORDING: Wording = Wording {
@@ -29,16 +33,22 @@ fn settings_ui(ui: &mut Ui, workspace: &mut Workspace) {
         return;
     }
     workspace.key_ui(ui);
+    let index = workspace.survey.all_opened().into_iter().next();
+    let index_columns = index
+        .map(|opened| opened.table.column_names())
+        .unwrap_or_default();
     let job = &mut workspace.job;
     let Task::Subtract(options) = &mut job.task else {
         return;
     };
+    if index_columns.len() > 1 {
+        listed_column_ui(ui, &mut options.list, index_columns);
+    }
     widgets::popup(ui, "More…", |ui| {
         form(ui, "more", |ui| {
             rule_rows(ui, &mut job.rules);
-            form_row(ui, "Near misses", |ui| {
-                ui.checkbox(&mut options.keep_near_misses, "Keep them")
-            });
+            form_row(ui, "Near misses", |ui| near_misses_ui(ui, options));
+            form_row(ui, "Most to delete", |ui| limit_ui(ui, options));
             form_row(ui, "Copies", |ui| {
                 ui.checkbox(
                     &mut options.each,
@@ -48,4 +58,74 @@ fn settings_ui(ui: &mut Ui, workspace: &mut Workspace) {
             budget_rows(ui, &mut job.budget);
         });
     });
+}
+
+fn listed_column_ui(ui: &mut Ui, listed: &mut Option<String>, index_columns: Vec<String>) {
+    let mut choices = vec![(None, "The key".to_owned())];
+    for name in index_columns {
+        choices.push((Some(name.clone()), name));
+    }
+    widgets::weak(ui, "List");
+    widgets::drop_down(ui, "Column to list", listed, choices);
+}
+
+fn near_misses_ui(ui: &mut Ui, options: &mut Subtract) {
+    let choices = [
+        (NearMisses::Hold, "Hold the list".to_owned()),
+        (NearMisses::Keep, "Keep them".to_owned()),
+        (NearMisses::Delete, "Delete them".to_owned()),
+    ];
+    let mut choice = NearMisses::of(options);
+    if widgets::drop_down(ui, "Near misses", &mut choice, choices) {
+        choice.apply_to(options);
+    }
+}
+
+fn limit_ui(ui: &mut Ui, options: &mut Subtract) {
+    let shown = options
+        .max_delete
+        .map(|limit| limit.to_string())
+        .unwrap_or_default();
+    // A refusal stays in sight until the next limit is typed.
+    let refusal_id = ui.scope_id().with("refused limit");
+    ui.vertical(|ui| {
+        if let Some(text) = widgets::committed_field(ui, "Most to delete", &shown, "10%") {
+            ui.data_mut(|data| data.remove_temp::<String>(refusal_id));
+            match text.parse() {
+                Ok(limit) => options.max_delete = Some(limit),
+                Err(_) if text.is_empty() => options.max_delete = None,
+                Err(refusal) => {
+                    ui.data_mut(|data| data.insert_temp::<String>(refusal_id, refusal));
+                }
+            }
+        }
+        if let Some(refusal) = ui.data(|data| data.get_temp::<String>(refusal_id)) {
+            ui.colored_label(palette(ui).loss, format!("{refusal}."));
+        }
+    });
+}
+
+/// What a job does about near misses.
+#[derive(Clone, Copy, PartialEq)]
+enum NearMisses {
+    Hold,
+    Keep,
+    Delete,
+}
+
+impl NearMisses {
+    fn of(options: &Subtract) -> NearMisses {
+        if options.keep_near_misses {
+            NearMisses::Keep
+        } else if options.delete_near_misses {
+            NearMisses::Delete
+        } else {
+            NearMisses::Hold
+        }
+    }
+
+    fn apply_to(self, options: &mut Subtract) {
+        options.keep_near_misses = self == NearMisses::Keep;
+        options.delete_near_misses = self == NearMisses::Delete;
+    }
 }

@@ -8,7 +8,7 @@ use crate::app::parts::export::{self, ExportDialog, FileType, Writer};
 use crate::app::parts::widgets;
 use crate::app::settings::Settings;
 use crate::app::workspace::Workspace;
-use crate::error::{Error, Hold};
+use crate::error::Hold;
 use crate::job::{Extras, Outcome};
 use crate::publish::Publish;
 use crate::report::Format;
@@ -77,10 +77,7 @@ impl PublishDialog {
         workspace: &mut Workspace,
         settings: &mut Settings,
     ) {
-        let holds = &match outcome.hold() {
-            Some(Error::Held(holds)) => holds,
-            _ => Vec::new(),
-        };
+        let holds = outcome.holds();
         let choices = &mut self.choices;
         let written = self.dialog.ui(ui, &FILE_TYPES, |ui, path| {
             // The export itself refuses an unknown ending, and says why.

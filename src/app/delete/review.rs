@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use egui::{Button, CentralPanel, Ui};
+use egui::{Button, CentralPanel, ScrollArea, Ui};
 
-use super::entry_grid;
 use super::publish::PublishDialog;
+use super::reviewers_marks::MarksDialog;
+use super::sparing::{Shown, SpareBar};
+use super::{NearMisses, entry_grid};
 use crate::app::Shared;
 use crate::app::parts::chart::{self, Bar};
 use crate::app::parts::grid::Grid;
@@ -13,18 +15,18 @@ use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::app::workspace::{TaskView, Wording, Workspace};
+use crate::error::Guard;
 use crate::job::{Outcome, Task};
-use crate::task::subtract::browse::{Entry, EntryList, Filter, Query, Status};
+use crate::task::subtract::browse::{EntryList, Filter, Query};
 use crate::task::subtract::{Subtract, Subtraction};
-use crate::value::words::{counted, grouped, percent};
+use crate::value::words::{grouped, percent};
 
 /// A random sample has as many entries as a reviewer can check by hand.
 const SAMPLE_ENTRIES: u64 = 50;
 const MOST_AREAS_SHOWN: usize = 40;
 
-const MOST_NOTE_WIDTH: f32 = 420.0;
-/// The room that the note's field leaves for the button beside it.
-const SPARE_BUTTON_WIDTH: f32 = 150.0;
+/// Several holds scroll within this share of the height, so that the entries stay in sight.
+const MOST_HOLDS_SHARE: f32 = 0.3;
 
 /// The result on the Delete list screen.
 pub struct Review {
@@ -35,8 +37,8 @@ pub struct Review {
     /// A random sample of the narrowed entries, which is shown in their place.
     sample: Option<EntryList>,
     grid: Grid,
-    /// The note that is being typed for the next entry to spare.
-    note: String,
+    spare_bar: SpareBar,
+    marks: MarksDialog,
     publish: PublishDialog,
 }
 
@@ -68,13 +70,15 @@ impl TaskView for Review {
             narrowed: Narrowed::new(to_delete, Query::default()),
             sample: None,
             grid: Grid::default(),
-            note: String::new(),
+            spare_bar: SpareBar::default(),
+            marks: MarksDialog::default(),
             publish: PublishDialog::default(),
         };
         if let Some(before) = before {
             review.narrowed.shown = before.query.clone();
             review.query = before.query;
             review.publish = before.publish;
+            review.spare_bar = before.spare_bar;
             review.grid = before.grid;
             // Another entry may now stand in the selected row.
             review.grid.selected = None;
@@ -85,11 +89,9 @@ impl TaskView for Review {
     fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
         self.follow_query(ui.ctx());
         self.heading_ui(ui, workspace, shared);
-
-        let Task::Subtract(mut options) = workspace.job.task.clone() else {
-            return;
-        };
-        self.near_misses_ui(ui, &mut options);
+        self.spare_bar.follow(ui, workspace);
+        self.holds_ui(ui);
+        self.near_misses_ui(ui, workspace);
         ui.horizontal_wrapped(|ui| {
             self.filters_ui(ui);
             widgets::search_field(ui, &mut self.query.search);
@@ -97,21 +99,21 @@ impl TaskView for Review {
         });
         self.narrowed.ui(ui);
         widgets::side_card(ui, "areas", |ui| self.areas_ui(ui));
+        let shown = Shown {
+            subtraction: &self.subtraction,
+            entries: self.sample.as_ref().unwrap_or(&self.narrowed.view),
+            query: &self.narrowed.shown,
+            selection: self.grid.selection(),
+            is_current: self.narrowed.shown == self.query && !self.narrowed.is_busy(),
+        };
         widgets::bottom_panel("selected").show(ui, |ui| {
-            ui.horizontal(|ui| self.selection_ui(ui, &mut options))
+            ui.horizontal(|ui| self.spare_bar.ui(ui, &shown, workspace, &shared.home))
         });
         CentralPanel::no_frame().show(ui, |ui| self.grid_ui(ui));
-
-        // Sparing an entry or keeping the near misses changes the job, which then runs again.
-        let edited_task = Task::Subtract(options);
-        if workspace.job.task != edited_task {
-            workspace.job.task = edited_task;
-            workspace.run();
-        }
     }
 
     fn is_busy(&self) -> bool {
-        self.publish.is_busy() || self.narrowed.is_busy()
+        self.publish.is_busy() || self.narrowed.is_busy() || self.spare_bar.is_busy()
     }
 }
 
@@ -137,58 +139,105 @@ impl Review {
         }
     }
 
-    /// Draws the bar with the export, the headline, and why the list is held if it is.
+    /// Draws the bar with the export, and the headline.
     fn heading_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
         // Until a changed job has run again, the list in sight is not the one that the user means.
-        let is_current = workspace.job.task == self.outcome.job.task;
+        let is_current = workspace.is_result_current() && !self.spare_bar.is_busy();
         workspace.bar_ui(ui, shared, |ui, workspace| {
             if widgets::primary(ui, "Export…", is_current).clicked() {
                 self.publish.open(workspace);
             }
+            self.marks.button_ui(ui, workspace);
         });
         widgets::headline(ui, &self.outcome.summary());
         workspace.concerns_ui(ui, &self.outcome);
-        let holds = self.subtraction.known_strict_holds();
-        if !holds.is_empty() {
-            let text = format!("Held for your confirmation: {}.", holds.join("; "));
-            widgets::notice(ui, palette(ui).loss, &text, |_| ());
-        }
+        self.marks.ui(ui, workspace);
         self.publish
             .ui(ui, &self.outcome, workspace, &mut shared.settings);
+    }
+
+    /// The concerns and the near misses have notices of their own, with the buttons that settle
+    /// them.
+    fn holds_ui(&self, ui: &mut Ui) {
+        let mut holds = self.outcome.holds().to_vec();
+        holds.retain(|hold| !matches!(hold.guard, Guard::NearMisses | Guard::Concern));
+        if holds.is_empty() {
+            return;
+        }
+        let area = ScrollArea::vertical().id_salt("holds");
+        area.max_height(ui.available_height() * MOST_HOLDS_SHARE)
+            .show(ui, |ui| {
+                for hold in &holds {
+                    widgets::hold_notice(ui, hold);
+                }
+            });
     }
 
     fn near_miss_count(&self) -> u64 {
         self.subtraction.summary.near_misses.unwrap_or(0)
     }
 
-    fn near_misses_ui(&self, ui: &mut Ui, options: &mut Subtract) {
+    fn near_misses_ui(&self, ui: &mut Ui, workspace: &mut Workspace) {
         if self.near_miss_count() == 0 {
             return;
         }
-        let are_kept = self.subtraction.options.keep_near_misses;
-        let (colour, fate, action) = if are_kept {
-            (palette(ui).good, "kept", "Delete them after all")
-        } else {
-            (palette(ui).changed, "on the list", "Keep them")
+        let decided = NearMisses::of(&self.subtraction.options);
+        let (colour, fate) = match decided {
+            NearMisses::Hold => (palette(ui).loss, "The list is held until you decide"),
+            NearMisses::Keep => (palette(ui).good, "They are kept"),
+            NearMisses::Delete => (palette(ui).changed, "They will be deleted"),
         };
-        let text = format!(
-            "{} {fate}: still there in another spelling, such as with www or a trailing slash.",
-            counted(self.near_miss_count(), "near miss")
-        );
-        if widgets::notice(ui, colour, &text, |ui| ui.button(action).clicked()) {
-            options.keep_near_misses = !are_kept;
+        let text = format!("Some entries still exist in another spelling. {fate}.");
+        let choice = widgets::notice(ui, colour, &text, |ui| {
+            let mut choice = None;
+            for (other, label) in [
+                (NearMisses::Keep, "Keep them"),
+                (NearMisses::Delete, "Delete them"),
+            ] {
+                if other != decided && ui.button(label).clicked() {
+                    choice = Some(other);
+                }
+            }
+            choice
+        });
+        if let (Some(choice), Task::Subtract(options)) = (choice, &mut workspace.job.task) {
+            choice.apply_to(options);
+            workspace.run();
         }
     }
 
     fn filters_ui(&mut self, ui: &mut Ui) {
         let summary = &self.subtraction.summary;
         let palette = palette(ui);
-        for filter in [Filter::ToDelete, Filter::NearMisses, Filter::Spared] {
-            let (label, count, colour) = match filter {
-                Filter::ToDelete => ("To delete", summary.deleted, palette.loss),
-                Filter::NearMisses => ("Near misses", self.near_miss_count(), palette.changed),
-                Filter::Spared => ("Spared", summary.spared, palette.good),
-            };
+        let unreviewed = summary
+            .reviewed
+            .as_ref()
+            .map_or(0, |reviewed| reviewed.unreviewed);
+        for (filter, label, count, colour) in [
+            (Filter::ToDelete, "To delete", summary.deleted, palette.loss),
+            (
+                Filter::NearMisses,
+                "Near misses",
+                self.near_miss_count(),
+                palette.changed,
+            ),
+            (Filter::Spared, "Spared", summary.spared, palette.good),
+            (
+                Filter::Unreviewed,
+                "Not reviewed",
+                unreviewed,
+                palette.changed,
+            ),
+            (
+                Filter::Unindexed,
+                "Not in the index",
+                summary.only_in_source,
+                palette.accent,
+            ),
+        ] {
+            if filter == Filter::Unreviewed && summary.reviewed.is_none() {
+                continue;
+            }
             let is_chosen = self.query.filter == filter;
             if widgets::filter_figure(ui, count, label, colour, is_chosen).clicked() {
                 self.query.filter = filter;
@@ -227,48 +276,6 @@ impl Review {
             } else {
                 Some(areas[clicked].id.clone())
             };
-        }
-    }
-
-    fn shown_entries(&self) -> &EntryList {
-        self.sample.as_ref().unwrap_or(&self.narrowed.view)
-    }
-
-    /// An entry that cannot be read counts as none. The grid shows the error.
-    fn selected_entry(&self) -> Option<Entry> {
-        let row = self.grid.selected?;
-        self.shown_entries().rows(row..row + 1).ok()?.pop()
-    }
-
-    /// Draws what can be done with the selected entry.
-    fn selection_ui(&mut self, ui: &mut Ui, options: &mut Subtract) {
-        let Some(entry) = self.selected_entry() else {
-            let shown = counted(self.shown_entries().count(), "entry");
-            widgets::weak(ui, format!("{shown} shown. Select one to spare it."));
-            return;
-        };
-        match entry.status {
-            Status::Spared { .. } => self.stop_sparing_ui(ui, &entry, options),
-            Status::ToDelete | Status::NearMiss { .. } => self.spare_ui(ui, entry, options),
-        }
-    }
-
-    fn spare_ui(&mut self, ui: &mut Ui, entry: Entry, options: &mut Subtract) {
-        let width = MOST_NOTE_WIDTH.min(ui.available_width() - SPARE_BUTTON_WIDTH);
-        let field = widgets::text_field(ui, &mut self.note, "Note", "Why it should stay", width);
-        if ui.button("Spare this entry").clicked() || widgets::was_entered(ui, &field) {
-            let note = std::mem::take(&mut self.note);
-            options.spared.insert(entry.text, note);
-        }
-    }
-
-    fn stop_sparing_ui(&self, ui: &mut Ui, entry: &Entry, options: &mut Subtract) {
-        let is_spared_by_hand = self.subtraction.is_spared_by_hand(entry, options);
-        let button = ui
-            .add_enabled(is_spared_by_hand, Button::new("Delete it after all"))
-            .on_disabled_hover_text("It is on the never-delete list");
-        if button.clicked() {
-            self.subtraction.stop_sparing(entry, options);
         }
     }
 

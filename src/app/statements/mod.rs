@@ -63,12 +63,12 @@ impl StatementsScreen {
     }
 
     /// Draws the buttons beside the title.
-    fn buttons_ui(&mut self, ui: &mut Ui) -> Option<Request> {
+    fn buttons_ui(&mut self, ui: &mut Ui, shared: &Shared) -> Option<Request> {
         if self.workspace.is_empty() {
             let wants_sample = ui.button("Try a sample").clicked();
             return wants_sample.then_some(Request::Sample(Tab::Statements, AfterOpening::Run));
         }
-        self.workspace.job_button(ui);
+        self.workspace.job_button(ui, shared);
         let reading = &mut self.workspace.job.sources[0].reading;
         widgets::popup(ui, "Read as…", |ui| reading_ui(ui, reading, None));
         let summary = self.merged.as_ref().map(MergedView::summary);
@@ -97,7 +97,7 @@ impl Screen for StatementsScreen {
             ui,
             self,
             |ui, _| Tab::Statements.title_ui(ui),
-            |ui, screen| request = screen.buttons_ui(ui),
+            |ui, screen| request = screen.buttons_ui(ui, shared),
         );
         ui.horizontal(|ui| self.folder_ui(ui));
         self.workspace.job_notices(ui, shared);

@@ -56,7 +56,7 @@ impl JobMenu {
 
 impl Workspace {
     /// Draws the button that opens the job's menu.
-    pub fn job_button(&mut self, ui: &mut Ui) {
+    pub fn job_button(&mut self, ui: &mut Ui, shared: &Shared) {
         let mut wants_to_save = ui.input_mut(|input| input.consume_shortcut(&SAVE_SHORTCUT));
         ui.menu_button("Job…", |ui| {
             let shortcut = ui.ctx().format_shortcut(&SAVE_SHORTCUT);
@@ -67,7 +67,10 @@ impl Workspace {
                 wants_to_save = true;
             }
             if ui.button("Copy as command").clicked() {
-                ui.ctx().copy_text(self.job.command_line());
+                match self.job_to_run().with_stored_spares(&shared.home) {
+                    Ok(job) => ui.ctx().copy_text(job.command_line()),
+                    Err(error) => self.warning = Some(widgets::sentence(&error)),
+                }
             }
         });
         if wants_to_save {
@@ -94,8 +97,9 @@ impl Workspace {
                  Notes are kept beside it.",
             );
             let job = self.job.clone();
+            let home = shared.home.clone();
             Some(Box::new(move |path: &Path, _: &_| {
-                job.save(path)?;
+                job.save_with_spares(path, &home)?;
                 Ok(None)
             }))
         });

@@ -29,7 +29,7 @@ impl Workspace {
             if workspace.is_empty() {
                 wants_sample = ui.button("Try a sample").clicked();
             } else {
-                workspace.setup_buttons_ui(ui);
+                workspace.setup_buttons_ui(ui, shared);
             }
         });
         self.job_notices(ui, shared);
@@ -48,8 +48,8 @@ impl Workspace {
         wants_sample
     }
 
-    fn setup_buttons_ui(&mut self, ui: &mut Ui) {
-        self.job_button(ui);
+    fn setup_buttons_ui(&mut self, ui: &mut Ui, shared: &Shared) {
+        self.job_button(ui, shared);
         if ui.button("Clear").clicked() {
             self.clear();
         }
@@ -139,7 +139,7 @@ impl Workspace {
         let folded = |ui: &mut Ui, workspace: &mut Workspace| workspace.folded_setup_ui(ui);
         widgets::split_row(ui, self, folded, |ui, workspace| {
             buttons(ui, workspace);
-            workspace.job_button(ui);
+            workspace.job_button(ui, shared);
         });
         self.job_notices(ui, shared);
     }

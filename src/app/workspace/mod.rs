@@ -70,6 +70,9 @@ pub struct Workspace {
     editing: bool,
     /// Whether the user has asked to see equal keys, however large the files.
     pub keeps_equal: bool,
+    /// A reviewed workbook that the delete list is to follow. It is no part of the job, since a
+    /// saved job would never again delete anything that this workbook lacks.
+    pub reviewed: Option<PathBuf>,
 }
 
 impl Workspace {
@@ -91,6 +94,7 @@ impl Workspace {
             took: Duration::ZERO,
             editing: true,
             keeps_equal: false,
+            reviewed: None,
         }
     }
 
@@ -243,11 +247,29 @@ impl Workspace {
         } else {
             self.survey.equal_keys()
         };
-        let job = self.job.clone();
+        let job = self.job_to_run();
         let home = home.clone();
         self.running.start(context, move |control| {
             job.run_for_review(equal_keys, &home, control)
         });
+    }
+
+    fn job_to_run(&self) -> Job {
+        let mut job = self.job.clone();
+        if let (Task::Subtract(options), Some(path)) = (&mut job.task, &self.reviewed) {
+            options.reviewed = Some(path.clone());
+        }
+        job
+    }
+
+    /// Returns whether the result in sight is of the task as it is now, and no run is due.
+    pub fn is_result_current(&self) -> bool {
+        let task = self.job_to_run().task;
+        let is_same_task = self
+            .outcome
+            .as_ref()
+            .is_some_and(|outcome| outcome.job.task == task);
+        is_same_task && !self.run_once_surveyed && !self.running.is_running()
     }
 
     fn finish_run(&mut self) -> Option<Arc<Outcome>> {
@@ -263,6 +285,8 @@ impl Workspace {
             }
             Err(error) => {
                 self.outcome = None;
+                // The set-up has no control for it, so it would fail every later run too.
+                self.reviewed = None;
                 self.problem = Some(error);
                 self.editing = true;
             }

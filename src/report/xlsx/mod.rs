@@ -16,6 +16,8 @@ use crate::workers::WorkerPool;
 use cell::fit_text;
 use rows::RowSheets;
 
+pub const SUMMARY_SHEET: &str = "Summary";
+
 /// The share of the progress bar that writing the rows takes. Compressing them takes the rest.
 const ROWS_SHARE: f32 = 0.7;
 
@@ -80,7 +82,7 @@ fn write_cover(sheet: &mut Worksheet, cover: &Cover) -> Result<(), XlsxError> {
         .set_border_bottom(FormatBorder::Thin);
     let fact_format = Format::new().set_text_wrap().set_align(FormatAlign::Top);
 
-    sheet.set_name("Summary")?;
+    sheet.set_name(SUMMARY_SHEET)?;
     sheet.set_screen_gridlines(false);
     fit_to_page_width(sheet);
     sheet.set_column_width(LABEL_COLUMN, LABEL_WIDTH)?;

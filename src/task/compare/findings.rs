@@ -3,7 +3,7 @@
 use super::report_rows::CompareRows;
 use super::{CompareSummary, Comparison, Status};
 use crate::engine::View;
-use crate::report::{Entries, Format, Report};
+use crate::report::{Entries, Format, List, Report};
 use crate::table::SourceSummary;
 use crate::task::{Extras, Fact, Figures, Findings, Summary, fact};
 use crate::value::words::{grouped, listed};
@@ -26,9 +26,12 @@ impl Findings for Comparison {
         Some(Box::new(CompareRows::new(self, view, &extras.notes)))
     }
 
-    fn list(&self, format: Format) -> Option<Entries<'_>> {
+    fn list(&self, view: &View, format: Format) -> Option<List<'_>> {
         match format {
-            Format::List => Some(Entries::OneKey(&self.schema)),
+            Format::List => Some(List {
+                view: view.clone(),
+                entries: Entries::OneKey(&self.schema),
+            }),
             _ => None,
         }
     }

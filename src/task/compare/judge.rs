@@ -183,7 +183,7 @@ impl Judge for Comparer<'_> {
     }
 
     #[inline]
-    fn count_identical(&mut self, _key: &[u8]) -> Result<()> {
+    fn count_identical(&mut self, _key: &[u8], _line: u64) -> Result<()> {
         self.count_equal()
     }
 }

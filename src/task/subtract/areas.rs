@@ -4,13 +4,13 @@ use std::cmp::Ordering;
 
 use foldhash::HashMap;
 
+use super::guards::MOST_UNGUARDED;
 use crate::engine::encoding::{self, Reader};
 use crate::engine::{Sink, SortWriter, Sorter};
 use crate::error::Result;
-use crate::value::words::{counted, excerpt};
 
-/// A loss of up to this many entries is never held for its share.
-pub const MOST_UNGUARDED: u64 = 100;
+/// A host or folder counts as emptied once it loses this many tenths of its entries.
+const EMPTIED_TENTHS: u64 = 9;
 const MOST_LISTED_AREAS: usize = 200;
 /// A hold names this many emptied locations, which is enough to show what went wrong.
 const MOST_EMPTIED_NAMED: usize = 3;
@@ -32,7 +32,6 @@ pub struct KeyAreas<'k> {
 }
 
 impl KeyAreas<'_> {
-    #[cfg(feature = "gui")]
     pub fn contains(&self, area: &[u8]) -> bool {
         self.outer == Some(area) || self.inner == Some(area)
     }
@@ -210,8 +209,14 @@ impl Area {
             .then(other.entries.cmp(&self.entries))
     }
 
+    /// It stays true if fewer of the entries that stay are counted than there are.
+    fn may_be_emptied(&self) -> bool {
+        let least_entries = self.entries.max(MOST_UNGUARDED + 1);
+        self.is_location && self.lost * 10 >= least_entries * EMPTIED_TENTHS
+    }
+
     fn is_large_and_emptied(&self) -> bool {
-        self.is_location && self.lost == self.entries && self.entries > MOST_UNGUARDED
+        self.may_be_emptied() && self.entries > MOST_UNGUARDED
     }
 
     fn is_folder_on(&self, host: &Area) -> bool {
@@ -225,14 +230,20 @@ impl Area {
 pub struct Breakdown {
     /// Worst first.
     pub areas: Vec<Area>,
-    /// The first few hosts or folders that are large and lose everything.
-    emptied: Vec<Area>,
+    /// The first few hosts or folders that are large and lose nearly everything.
+    pub emptied: Vec<Area>,
+    /// There may be such a host or folder, even if only some of the kept keys were counted.
+    pub may_be_emptied: bool,
+    keys_in_index: u64,
 }
 
 impl Breakdown {
     /// Adds up what the workers' [`AreaCounter`]s gave to a sorter.
-    pub fn of(sorter: Sorter) -> Result<Breakdown> {
-        let mut breakdown = Breakdown::default();
+    pub fn of(sorter: Sorter, keys_in_index: u64) -> Result<Breakdown> {
+        let mut breakdown = Breakdown {
+            keys_in_index,
+            ..Breakdown::default()
+        };
         let mut area = Area::default();
         sorter.finish()?.each(|name, value| {
             if name != area.name {
@@ -258,7 +269,10 @@ impl Breakdown {
             .emptied
             .last()
             .is_some_and(|host| area.is_folder_on(host));
+        self.may_be_emptied |= area.may_be_emptied();
+        // The limit on the share speaks for an area that is the whole index.
         if area.is_large_and_emptied()
+            && area.entries < self.keys_in_index
             && !is_on_emptied_host
             && self.emptied.len() < MOST_EMPTIED_NAMED
         {
@@ -268,17 +282,6 @@ impl Breakdown {
         let position = self.areas.partition_point(comes_first);
         self.areas.insert(position, area);
         self.areas.truncate(MOST_LISTED_AREAS);
-    }
-
-    /// Returns a reason to hold the list for each emptied host or folder.
-    pub fn holds(&self) -> Vec<String> {
-        let mut reasons = Vec::new();
-        for area in &self.emptied {
-            let name = excerpt(&area.name);
-            let entries = counted(area.entries, "entry");
-            reasons.push(format!("it would delete all of {name}, {entries}"));
-        }
-        reasons
     }
 }
 

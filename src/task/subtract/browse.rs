@@ -1,16 +1,23 @@
 //! A delete list as the window shows it: typed entries, narrowed, sampled and counted by area.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::areas::areas_of;
-use super::{Subtract, Subtraction, Verdict};
-use crate::engine::{Classes, Group, View};
-use crate::error::Result;
+use super::near_misses::NearEntry;
+use super::{INDEX, STILL_EXISTS, Subtraction, Verdict};
+use crate::control::Control;
+use crate::engine::{Group, View};
+use crate::error::{Result, SettingFault};
 use crate::format::Splitter;
 use crate::task::search::TextSearch;
 use crate::workers::WorkerPool;
+
+/// Spares are kept in memory and in a file that people can read. More belong in a never-delete list.
+const MOST_SPARED_AT_ONCE: u64 = 250_000;
+/// Entries are read this many at a time when they are spared.
+const ENTRIES_PER_READ: u64 = 10_000;
 
 /// Which entries the user has asked to see.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -29,6 +36,10 @@ pub enum Filter {
     ToDelete,
     NearMisses,
     Spared,
+    /// Missing, but not in the reviewed workbook.
+    Unreviewed,
+    /// What still exists, and the index lacks.
+    Unindexed,
 }
 
 /// Identifies a host, a folder or a prefix. Two areas may have names that are shown alike.
@@ -45,15 +56,15 @@ pub struct AreaLoss {
     pub lost_entries: u64,
 }
 
-/// An entry of the index that no longer exists.
+/// An entry that only one side has.
 pub struct Entry {
-    /// The line of its first row in the index.
+    /// The line of its first row.
     pub line: u64,
     /// The entry as that row spells it.
     pub text: String,
     pub status: Status,
-    /// What all its spellings have in common under the job's rules.
-    key: Vec<u8>,
+    /// That row's other cells, as [`EntryList::other_columns`] names them.
+    pub other_cells: Vec<String>,
 }
 
 /// What a reviewer needs to know about an entry.
@@ -67,12 +78,17 @@ pub enum Status {
     Spared {
         note: String,
     },
+    Unreviewed,
+    Unindexed,
 }
 
 /// Some of a subtraction's entries, in key order and numbered from 0.
+#[derive(Clone)]
 pub struct EntryList {
     subtraction: Arc<Subtraction>,
     view: View,
+    /// The source that the entries are from.
+    source: usize,
     /// The only positions of the view that are listed, if this is a random sample.
     sample: Option<Vec<u64>>,
 }
@@ -80,16 +96,21 @@ pub struct EntryList {
 impl EntryList {
     /// Returns the entries that pass a filter. It reads none of them, and so takes no time.
     pub fn new(subtraction: Arc<Subtraction>, filter: Filter) -> EntryList {
-        let with_verdict =
-            |verdict| View::new(subtraction.store.clone(), Classes::only(verdict as u8));
-        let view = match filter {
-            Filter::ToDelete => subtraction.deleted(),
-            Filter::NearMisses => with_verdict(Verdict::NearMiss),
-            Filter::Spared => with_verdict(Verdict::Spared),
+        let classes = match filter {
+            Filter::ToDelete => subtraction.options.deleted_classes(),
+            Filter::NearMisses => Verdict::NearMiss.classes(),
+            Filter::Spared => Verdict::spared_classes(),
+            Filter::Unreviewed => Verdict::Unreviewed.classes(),
+            Filter::Unindexed => Verdict::Unindexed.classes(),
         };
         EntryList {
+            view: View::new(subtraction.store.clone(), classes),
+            source: if filter == Filter::Unindexed {
+                STILL_EXISTS
+            } else {
+                INDEX
+            },
             subtraction,
-            view,
             sample: None,
         }
     }
@@ -126,6 +147,7 @@ impl EntryList {
         EntryList {
             subtraction: self.subtraction.clone(),
             view: self.view.clone(),
+            source: self.source,
             sample: Some(positions.into_iter().collect()),
         }
     }
@@ -151,39 +173,86 @@ impl EntryList {
         Ok(entries)
     }
 
+    /// Returns the entries with these numbers, each with the same note, to be spared.
+    pub fn with_note(
+        &self,
+        wanted: Range<u64>,
+        note: &str,
+        control: &Control,
+    ) -> Result<BTreeMap<String, String>> {
+        if wanted.end - wanted.start > MOST_SPARED_AT_ONCE {
+            return Err(SettingFault::TooManySpares {
+                most: MOST_SPARED_AT_ONCE,
+            }
+            .into());
+        }
+        let mut entries = BTreeMap::new();
+        for start in wanted.clone().step_by(ENTRIES_PER_READ as usize) {
+            control.check()?;
+            for entry in self.rows(start..wanted.end.min(start + ENTRIES_PER_READ))? {
+                entries.insert(entry.text, note.to_owned());
+            }
+        }
+        Ok(entries)
+    }
+
+    /// Returns the names of the source's columns that are not in the key.
+    pub fn other_columns(&self) -> Vec<String> {
+        let columns = &self.subtraction.tables[self.source].columns;
+        self.other_positions()
+            .map(|column| columns[column].name.clone())
+            .collect()
+    }
+
+    fn other_positions(&self) -> impl Iterator<Item = usize> {
+        let schema = &self.subtraction.schema;
+        let key: Vec<usize> = schema.key_cells(self.source).collect();
+        (0..schema.sides[self.source].width).filter(move |column| !key.contains(column))
+    }
+
     fn entry_of(&self, group: &Group) -> Result<Entry> {
         let schema = &self.subtraction.schema;
         let mut splitter = Splitter::default();
+        let mut other_cells = Vec::new();
         let (line, text) = group.with_first_row(|source, row| {
+            let cells = splitter.split(row.bytes, schema.sides[source].row_format);
+            for column in self.other_positions() {
+                other_cells.push(String::from_utf8_lossy(&cells.get(column)).into_owned());
+            }
             let key = schema.written_key(source, row.bytes, &mut splitter);
             Ok((row.line, String::from_utf8_lossy(&key).into_owned()))
         })?;
-        let details = String::from_utf8_lossy(group.details).into_owned();
-        let status = if group.class == Verdict::NearMiss as u8 {
-            Status::NearMiss {
-                existing_entry: details,
-            }
-        } else if group.class == Verdict::Spared as u8 {
-            Status::Spared { note: details }
-        } else {
-            Status::ToDelete
-        };
         Ok(Entry {
             line,
             text,
-            status,
-            key: group.key.to_vec(),
+            status: status_of(group),
+            other_cells,
         })
+    }
+}
+
+fn status_of(group: &Group) -> Status {
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    if group.class == Verdict::NearMiss as u8 {
+        let existing_entry = text(&NearEntry::of_details(group.details).text);
+        Status::NearMiss { existing_entry }
+    } else if Verdict::spared_classes().has(group.class) {
+        Status::Spared {
+            note: text(group.details),
+        }
+    } else if group.class == Verdict::Unreviewed as u8 {
+        Status::Unreviewed
+    } else if group.class == Verdict::Unindexed as u8 {
+        Status::Unindexed
+    } else {
+        Status::ToDelete
     }
 }
 
 impl Subtraction {
     /// Returns the areas that lose the largest share, worst first.
     pub fn worst_areas(&self, most_areas: usize) -> Vec<AreaLoss> {
-        let Some(breakdown) = &self.breakdown else {
-            return Vec::new();
-        };
-        let areas = breakdown.areas.iter().take(most_areas);
+        let areas = self.breakdown.areas.iter().take(most_areas);
         areas
             .map(|area| AreaLoss {
                 id: AreaId(area.name.clone()),
@@ -194,22 +263,24 @@ impl Subtraction {
             .collect()
     }
 
-    /// Returns whether `options` spare an entry in any spelling. If they do not, a spared entry
-    /// owes that to the never-delete list.
-    pub fn is_spared_by_hand(&self, entry: &Entry, options: &Subtract) -> bool {
-        let mut spellings = options.spared.keys();
-        spellings.any(|spelling| self.is_spelling_of(entry, spelling))
+    /// Returns whether a person can take an entry's spare back here. That is not so for one on the
+    /// never-delete list, or one that the reviewed workbook keeps.
+    pub fn can_stop_sparing(&self, entry: &Entry) -> bool {
+        self.decided
+            .is_spared_by_hand(&self.schema.key_of_entry(&entry.text))
     }
 
-    /// Takes every spelling of an entry off the spared entries of `options`.
-    pub fn stop_sparing(&self, entry: &Entry, options: &mut Subtract) {
-        options
-            .spared
-            .retain(|spelling, _note| !self.is_spelling_of(entry, spelling));
-    }
-
-    fn is_spelling_of(&self, entry: &Entry, spelling: &str) -> bool {
-        self.schema.key_of_entry(spelling) == entry.key
+    /// Returns a test of whether a text is one of these entries, in any spelling that the job's
+    /// rules take as the same.
+    pub fn spellings_of<'a>(
+        &'a self,
+        entries: &BTreeMap<String, String>,
+    ) -> impl Fn(&str) -> bool + use<'a> {
+        let keys: BTreeSet<_> = entries
+            .keys()
+            .map(|entry| self.schema.key_of_entry(entry))
+            .collect();
+        move |spelling| keys.contains(&self.schema.key_of_entry(spelling))
     }
 }
 
@@ -219,7 +290,8 @@ mod tests {
     use crate::budget::MIB;
     use crate::schema::{Purpose, Request};
     use crate::table::Table;
-    use crate::task::subtract::{Depth, subtract};
+    use crate::task::subtract::run::{Settings, subtract};
+    use crate::task::subtract::{Depth, Spares, Subtract};
 
     const INDEX: [&str; 5] = [
         "https://a.example/Émile",
@@ -237,7 +309,14 @@ mod tests {
             purpose: Purpose::Ids,
             ..Request::default()
         };
-        Arc::new(subtract(&tables, &request, options, Depth::Review, pool).unwrap())
+        let settings = Settings {
+            request: &request,
+            options,
+            spares: &Spares::default(),
+            earlier_lists: None,
+            depth: Depth::Review,
+        };
+        Arc::new(subtract(&tables, settings, pool).unwrap())
     }
 
     fn texts(list: &EntryList) -> Vec<String> {
@@ -283,16 +362,18 @@ mod tests {
     #[test]
     fn sparing_is_undone_in_every_spelling() {
         let pool = WorkerPool::for_test(4 * MIB, 2);
-        let mut options = Subtract::default()
+        let options = Subtract::default()
             .with_spared("https://b.example/spared", "on hold")
             .with_spared(" https://b.example/spared ", "on hold");
         let subtraction = reviewed(&options, &pool);
         let spared = EntryList::new(subtraction.clone(), Filter::Spared);
         let entry = spared.rows(0..1).unwrap().remove(0);
         assert!(matches!(&entry.status, Status::Spared { note } if note == "on hold"));
-        assert!(subtraction.is_spared_by_hand(&entry, &options));
+        assert!(subtraction.can_stop_sparing(&entry));
 
-        subtraction.stop_sparing(&entry, &mut options);
-        assert!(options.spared.is_empty());
+        let is_meant =
+            subtraction.spellings_of(&spared.with_note(0..1, "", &pool.control).unwrap());
+        assert!(options.spared.keys().all(|spelling| is_meant(spelling)));
+        assert!(!is_meant("https://b.example/emil"));
     }
 }

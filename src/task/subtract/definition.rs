@@ -1,10 +1,12 @@
 //! Subtract as a task.
 
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::options::NEEDED_SOURCES;
-use super::{Depth, Subtract, subtract};
+use super::run::{Settings, subtract};
+use super::{Depth, Subtract};
 use crate::error::Result;
 use crate::options::Declaration;
 use crate::report::Format;
@@ -56,13 +58,32 @@ impl Definition for Subtract {
     fn run(&self, context: Context) -> Result<Arc<dyn Findings>> {
         let depth = match context.audience {
             Audience::Script { guarded: false } => Depth::List,
-            Audience::Script { guarded: true } => Depth::Areas,
+            Audience::Script { guarded: true } => Depth::Quick,
             Audience::Window { .. } => Depth::Review,
         };
+        let settings = Settings {
+            request: context.request,
+            options: self,
+            spares: &(context.load_spares)()?,
+            earlier_lists: context.earlier_lists,
+            depth,
+        };
         let subtraction = with_rereading(context.tables, context.pool, |tables| {
-            subtract(tables, context.request, self, depth, context.pool)
+            subtract(tables, settings, context.pool)
         })?;
         Ok(Arc::new(subtraction))
+    }
+
+    fn extra_input(&self) -> Option<&Path> {
+        self.reviewed.as_deref()
+    }
+
+    fn extra_input_mut(&mut self) -> Option<&mut PathBuf> {
+        self.reviewed.as_mut()
+    }
+
+    fn forget_column(&mut self, name: &str) {
+        self.list.take_if(|column| column.trim() == name);
     }
 
     fn forget_cells(&mut self) {

@@ -1,15 +1,19 @@
-//! What a subtraction gives a job: its rows, its IDs and its guards.
+//! What a subtraction gives a job: its rows, its IDs and its holds.
 
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
+use super::listing::IdFate;
 use super::report_rows::SubtractRows;
-use super::{INDEX, Subtraction};
-use crate::engine::{Classes, Store, View};
-use crate::error::{Guard, Hold, Result, SettingFault};
-use crate::format::{RowFormat, Splitter};
+use super::restore::{IdSource, gather_ids};
+use super::reviewed::Reviewed;
+use super::{EarlierLists, INDEX, Subtraction};
+use crate::engine::View;
+use crate::error::{Error, FileFault, Hold, Result, SettingFault};
 use crate::packed::PackedDeletionSet;
 use crate::publish::Ids;
-use crate::report::{Entries, Format, Report};
+use crate::report::{Entries, Format, List, Report};
 use crate::task::{Deletions, Extras, Findings, Summary};
 use crate::workers::WorkerPool;
 
@@ -22,77 +26,102 @@ impl Findings for Subtraction {
         Some(self.deleted())
     }
 
-    fn report<'a>(&'a self, _: &View, _: Format, _: &'a Extras) -> Option<Box<dyn Report + 'a>> {
-        Some(Box::new(SubtractRows(self)))
+    fn report<'a>(
+        &'a self,
+        _: &View,
+        format: Format,
+        _: &'a Extras,
+    ) -> Option<Box<dyn Report + 'a>> {
+        Some(Box::new(SubtractRows {
+            subtraction: self,
+            format,
+        }))
     }
 
-    fn list(&self, format: Format) -> Option<Entries<'_>> {
-        match format {
-            Format::Stream if !self.is_list => Some(Entries::Rows {
+    fn list(&self, view: &View, format: Format) -> Option<List<'_>> {
+        if !matches!(format, Format::List | Format::Stream) {
+            return None;
+        }
+        if let Some(ids) = &self.listed_ids {
+            return Some(List {
+                view: View::new(ids.clone(), IdFate::Deleted.classes()),
+                entries: Entries::GroupKeys,
+            });
+        }
+        let entries = if format == Format::Stream && !self.is_list {
+            Entries::Rows {
                 header: self.header.as_deref(),
                 format: self.schema.sides[INDEX].row_format,
-            }),
-            Format::List | Format::Stream if self.options.each => {
-                Some(Entries::EveryKey(&self.schema))
             }
-            Format::List | Format::Stream => Some(Entries::DistinctKeys(&self.schema)),
-            _ => None,
-        }
+        } else if self.options.each {
+            Entries::EveryKey(&self.schema)
+        } else {
+            Entries::DistinctKeys(&self.schema)
+        };
+        let view = view.clone();
+        Some(List { view, entries })
     }
 
     fn deletions(&self) -> Option<&dyn Deletions> {
         Some(self)
     }
 
-    fn tripped_guards(&self, strict: bool, pool: &WorkerPool) -> Result<Vec<Hold>> {
-        if strict {
-            return Ok(as_holds(self.strict_holds(pool)?));
+    fn holds(&self) -> &[Hold] {
+        &self.holds
+    }
+
+    fn later_lists(&self) -> Option<&EarlierLists> {
+        self.later_lists.as_ref()
+    }
+
+    fn kept_by_reviewer(&self) -> Option<&BTreeMap<String, String>> {
+        Some(&self.decided.reviewed.as_ref()?.kept)
+    }
+
+    /// A workbook that a reviewer has marked in place is that person's only copy.
+    fn check_replaceable(&self, path: &Path, format: Format, pool: &WorkerPool) -> Result<()> {
+        if format != Format::Xlsx || !path.is_file() {
+            return Ok(());
         }
-        Ok(as_holds(self.basic_holds()))
+        let index = self.decided.index(&self.tables, &self.schema);
+        // What cannot be read as a review of this index is replaced like any other output.
+        let Ok(reviewed) = Reviewed::read(path, &index, pool) else {
+            return pool.check();
+        };
+        let is_taken = |entry: &String| {
+            self.decided
+                .note_of(&self.schema.key_of_entry(entry))
+                .is_some()
+        };
+        if reviewed.kept.keys().all(is_taken) {
+            return Ok(());
+        }
+        Err(Error::file_fault(path.display(), FileFault::UntakenMarks))
     }
-
-    fn known_tripped_guards(&self) -> Vec<Hold> {
-        as_holds(self.known_strict_holds())
-    }
-}
-
-fn as_holds(causes: Vec<String>) -> Vec<Hold> {
-    let causes = causes.into_iter();
-    causes.map(|cause| Hold::new(Guard::Share, cause)).collect()
 }
 
 impl Deletions for Subtraction {
     fn deleted_ids(&self, pool: &WorkerPool) -> Result<Arc<Ids>> {
-        // A packed set says only whether one ID is gone, so it has no room for copies or parts.
-        if self.options.each || self.schema.key.len() > 1 {
-            return Err(SettingFault::PackedSetNeedsSingleIds.into());
-        }
-        // Gathering drops the repeats.
-        let keys = Entries::EveryKey(&self.schema);
-        let ids = gather_ids(&self.store, self.deleted().classes, keys, pool)?;
-        Ok(Arc::new(ids))
+        let source = match &self.listed_ids {
+            Some(store) => IdSource {
+                store,
+                classes: IdFate::Deleted.classes(),
+                entries: Entries::GroupKeys,
+            },
+            // A packed set says only whether one ID is gone, so it has no room for copies or parts.
+            None if self.options.each || self.schema.key.len() > 1 => {
+                return Err(SettingFault::PackedSetNeedsSingleIds.into());
+            }
+            None => IdSource {
+                store: &self.store,
+                classes: self.options.deleted_classes(),
+                entries: Entries::EveryKey(&self.schema),
+            },
+        };
+        Ok(Arc::new(gather_ids(&[source], |_| true, pool)?))
     }
 
     fn restored_ids(&self, set: &PackedDeletionSet, pool: &WorkerPool) -> Result<Option<Ids>> {
-        let restored = self.restored_in(set, pool)?;
-        let lines = Entries::Rows {
-            header: None,
-            format: RowFormat::LIST,
-        };
-        let ids = gather_ids(&restored, Classes::ALL, lines, pool)?;
-        Ok(Some(ids))
+        self.live_ids(set, pool).map(Some)
     }
-}
-
-/// Collects the entries of a store's groups as IDs.
-fn gather_ids(store: &Store, classes: Classes, entries: Entries, pool: &WorkerPool) -> Result<Ids> {
-    Ids::gather(pool, |new_writer| {
-        let workers = store.visit(
-            classes,
-            pool,
-            || (new_writer(), Splitter::default()),
-            |(writer, splitter), group| entries.each(group, splitter, |id| writer.push(id.text)),
-        )?;
-        Ok(workers.into_iter().map(|(writer, _)| writer).collect())
-    })
 }

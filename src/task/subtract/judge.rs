@@ -4,62 +4,42 @@
 //! only in case, a trailing slash and the like. A row's rank is then its exact key, and each exact
 //! key within the loose one gets its own verdict.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use foldhash::HashMap;
-
-use super::areas::{AreaCounter, Fate};
-use super::{Subtract, Verdict};
-use crate::engine::{Judge, KeyRows, Output, RecordList, RowCursor, Sorter, SourceRow, SpillFile};
+use super::areas::Fate;
+use super::decided::Decided;
+use super::evidence::Collector;
+use super::examples::Place;
+use super::listing::{IdCollector, IdFate};
+use super::near_misses::{NearSpellings, take_least_exact_key};
+use super::reviewed::Listed;
+use super::{INDEX, NEVER_DELETE, STILL_EXISTS, Subtract, Verdict};
+use crate::engine::{Judge, KeyRows, Output, RecordList, RowCursor, SourceRow, SpillFile};
 use crate::error::Result;
 use crate::format::Splitter;
 use crate::schema::{Schema, Scratch};
 use crate::workers::WorkerPool;
 
-// The sources of a subtraction. The last is optional.
-const INDEX: usize = 0;
-const STILL_EXISTS: usize = 1;
-const NEVER_DELETE: usize = 2;
-
-/// The counts of one worker, or of all once they are merged.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Counts {
-    /// Lines of the result.
-    pub result: u64,
-    /// Keys of the index that are in the result.
-    pub deleted: u64,
-    /// Keys of the index that are not in the result.
-    pub kept: u64,
-    /// Keys that still exist, but that the index lacks.
-    pub only_in_source: u64,
-    pub near_misses: u64,
-    pub spared: u64,
-}
-
-impl Counts {
-    pub fn merged(self, other: Counts) -> Counts {
-        Counts {
-            result: self.result + other.result,
-            deleted: self.deleted + other.deleted,
-            kept: self.kept + other.kept,
-            only_in_source: self.only_in_source + other.only_in_source,
-            near_misses: self.near_misses + other.near_misses,
-            spared: self.spared + other.spared,
-        }
-    }
+/// What all workers' judges go by.
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    pub schema: &'a Schema,
+    pub options: &'a Subtract,
+    pub decided: &'a Decided,
+    /// A list gives each spelling of a key once, and a table gives every row.
+    pub drops_repeats: bool,
+    /// The rows that still exist, but that the index lacks, are stored too.
+    pub keeps_unindexed: bool,
 }
 
 /// One worker's judge for a subtraction.
 pub struct Remover<'a> {
-    counts: Counts,
-    schema: &'a Schema,
-    options: &'a Subtract,
-    /// A list gives each spelling of a key once, and a table gives every row.
-    drops_repeats: bool,
+    pub collector: Collector<'a>,
+    /// Takes the listed column, if the job has one.
+    pub ids: Option<IdCollector<'a>>,
+    rules: Rules<'a>,
     reads_alike: bool,
-    /// The notes of the spared entries, by key.
-    spared: HashMap<Vec<u8>, &'a str>,
-    areas: Option<AreaCounter<'a>>,
     /// Within a loose key, each source's rows of one exact key.
     exact_rows: Vec<RecordList<'a>>,
     exact_key: Vec<u8>,
@@ -70,30 +50,38 @@ pub struct Remover<'a> {
     scratch: Scratch,
 }
 
+/// A verdict, and the details to store with it.
+struct Ruling<'a> {
+    verdict: Verdict,
+    details: Cow<'a, [u8]>,
+}
+
+impl<'a> Ruling<'a> {
+    fn plain(verdict: Verdict) -> Ruling<'a> {
+        Ruling::with_text(verdict, "")
+    }
+
+    fn with_text(verdict: Verdict, text: &'a str) -> Ruling<'a> {
+        let details = text.as_bytes().into();
+        Ruling { verdict, details }
+    }
+}
+
 impl<'a> Remover<'a> {
-    /// `spared` holds entries with their notes. `areas` takes the counts by host, folder or prefix,
-    /// if they are wanted. `spill` is for large keys.
+    /// `spill` is for large keys.
     pub fn new(
-        schema: &'a Schema,
-        options: &'a Subtract,
-        spared: &'a [(String, String)],
-        is_list: bool,
-        areas: Option<&'a Sorter>,
+        rules: Rules<'a>,
+        collector: Collector<'a>,
+        ids: Option<IdCollector<'a>>,
         spill: &'a SpillFile,
         pool: &WorkerPool,
     ) -> Remover<'a> {
         Remover {
-            counts: Counts::default(),
-            schema,
-            options,
-            drops_repeats: is_list && !options.each,
-            reads_alike: schema.reads_alike(),
-            spared: spared
-                .iter()
-                .map(|(entry, note)| (schema.key_of_entry(entry), note.as_str()))
-                .collect(),
-            areas: areas.map(AreaCounter::new),
-            exact_rows: RecordList::several(schema.sides.len(), spill, pool),
+            collector,
+            ids,
+            rules,
+            reads_alike: rules.schema.reads_alike(),
+            exact_rows: RecordList::several(rules.schema.sides.len(), spill, pool),
             exact_key: Vec::new(),
             row_key: Vec::new(),
             last_written_row: Vec::new(),
@@ -102,31 +90,12 @@ impl<'a> Remover<'a> {
         }
     }
 
-    pub fn finish(self) -> Result<Counts> {
-        if let Some(areas) = self.areas {
-            areas.finish()?;
-        }
-        Ok(self.counts)
-    }
-
-    /// Counts a key of the index.
-    #[inline]
-    fn count_key(&mut self, key: &[u8], fate: Fate) -> Result<()> {
-        match fate {
-            Fate::Kept => self.counts.kept += 1,
-            Fate::Deleted => self.counts.deleted += 1,
-        }
-        match &mut self.areas {
-            Some(areas) => areas.count(key, fate),
-            None => Ok(()),
-        }
-    }
-
     /// Puts a row's exact key in `self.row_key`.
     fn read_exact_key(&mut self, row: SourceRow) -> Result<()> {
-        let row_format = self.schema.sides[row.source].row_format;
+        let row_format = self.rules.schema.sides[row.source].row_format;
         let cells = self.splitter.split(row.bytes, row_format);
-        self.schema
+        self.rules
+            .schema
             .exact_key(row.source, &cells, &mut self.row_key, &mut self.scratch)
     }
 
@@ -160,74 +129,166 @@ impl<'a> Remover<'a> {
             return self.judge_exact_key(key, rows, None, out);
         }
         rows.rank(self)?;
+        let near = NearSpellings::among(rows, self.rules.schema)?;
         let mut cursors = rows.cursors()?;
-        let near_entry = self.first_live_entry(&cursors);
         let mut lists = std::mem::take(&mut self.exact_rows);
         while take_least_exact_key(&mut cursors, key, &mut lists)? {
             let mut exact_rows = KeyRows::of_lists(&lists);
-            self.judge_exact_key(key, &mut exact_rows, near_entry.as_deref(), out)?;
+            self.judge_exact_key(key, &mut exact_rows, Some(&near), out)?;
         }
         self.exact_rows = lists;
         Ok(())
     }
 
-    /// Returns the first entry, as it is written, that a source other than the index has.
-    fn first_live_entry(&mut self, cursors: &[RowCursor]) -> Option<Vec<u8>> {
-        for (source, cursor) in cursors.iter().enumerate().skip(STILL_EXISTS) {
-            if let Some(ranked) = cursor.current() {
-                let splitter = &mut self.splitter;
-                let entry = self.schema.written_key(source, ranked.row.bytes, splitter);
-                return Some(entry.into_owned());
-            }
-        }
-        None
-    }
-
-    /// `near_entry` is an entry that still exists and has the same loose key.
+    /// `near` has the other spellings of the key, if there are any.
     fn judge_exact_key(
         &mut self,
         key: &[u8],
         rows: &mut KeyRows,
-        near_entry: Option<&[u8]>,
+        near: Option<&NearSpellings>,
         out: &mut Output,
     ) -> Result<()> {
         let indexed = rows.count(INDEX);
-        let existing = rows.count(STILL_EXISTS);
         if indexed == 0 {
-            self.counts.only_in_source += u64::from(existing > 0);
-            return Ok(());
+            return self.judge_unindexed(key, rows, out);
         }
-        let needed_to_keep = if self.options.each { indexed } else { 1 };
-        if existing >= needed_to_keep {
-            return self.count_key(key, Fate::Kept);
-        }
+        let is_near_protected = near.is_some_and(|near| near.protected.near(key).is_some());
+        let is_protected = is_on_never_delete_list(rows) || is_near_protected;
+        self.collector.evidence.counts.protected += u64::from(is_protected);
 
-        let is_protected = rows.sources() > NEVER_DELETE && rows.count(NEVER_DELETE) > 0;
-        let (verdict, details) = match (self.spared.get(key).copied(), near_entry) {
-            (Some(note), _) => (Verdict::Spared, note.as_bytes()),
-            _ if is_protected => (Verdict::Spared, "On the never-delete list".as_bytes()),
-            (None, Some(entry)) if existing == 0 => (Verdict::NearMiss, entry),
-            (None, _) => (Verdict::Delete, &[][..]),
-        };
+        let existing = rows.count(STILL_EXISTS);
+        let needed_to_keep = if self.rules.options.each { indexed } else { 1 };
+        if existing >= needed_to_keep {
+            self.collect_ids(rows, IdFate::Live)?;
+            return self.collector.count_existing(key, last_line(rows)?);
+        }
+        // Where copies are counted, a key may lose one and keep another.
+        self.collector.evidence.counts.existing += u64::from(existing > 0);
+
+        let ruling = self.rule_on_missing(key, rows, near)?;
         rows.rank(self)?;
         let lines = self.write_surplus_rows(rows, out)?;
-        self.count_verdict(key, verdict, lines)?;
-        out.finish(key, verdict as u8, details)
+        self.count_verdict(key, rows, ruling.verdict, lines)?;
+        out.finish(key, ruling.verdict as u8, &ruling.details)
     }
 
-    fn count_verdict(&mut self, key: &[u8], verdict: Verdict, lines: u64) -> Result<()> {
+    fn judge_unindexed(&mut self, key: &[u8], rows: &mut KeyRows, out: &mut Output) -> Result<()> {
+        if let Some(screen) = &mut self.collector.screen {
+            screen.see_unindexed(key);
+        }
+        if rows.count(STILL_EXISTS) == 0 {
+            return Ok(());
+        }
+        let evidence = &mut self.collector.evidence;
+        evidence.counts.only_in_source += 1;
+        rows.each(STILL_EXISTS, |row| {
+            Place::keep_earliest(&mut evidence.first_unindexed, STILL_EXISTS, row);
+            Ok(())
+        })?;
+        if !self.rules.keeps_unindexed {
+            return Ok(());
+        }
+        rows.rank(self)?;
+        if let Some(first) = rows.cursor(STILL_EXISTS)?.current() {
+            out.line(0, &[], [(STILL_EXISTS, first.row)])?;
+        }
+        out.finish(key, Verdict::Unindexed as u8, &[])
+    }
+
+    /// Decides about a key that the index has more often than what still exists.
+    fn rule_on_missing(
+        &mut self,
+        key: &[u8],
+        rows: &KeyRows,
+        near: Option<&NearSpellings>,
+    ) -> Result<Ruling<'a>> {
+        let decided = self.rules.decided;
+        if let Some(note) = decided.note_of(key) {
+            return Ok(Ruling::with_text(Verdict::Spared, note));
+        }
+        if is_on_never_delete_list(rows) {
+            return Ok(Ruling::with_text(
+                Verdict::Spared,
+                "On the never-delete list",
+            ));
+        }
+        if let Some(entry) = near.and_then(|near| near.protected.near(key)) {
+            return Ok(Ruling {
+                verdict: Verdict::Spared,
+                details: [b"On the never-delete list as ", &entry.text[..]]
+                    .concat()
+                    .into(),
+            });
+        }
+        if self.has_id(rows, |id| decided.disputed_ids.contains(id))? {
+            let note = "Another entry that stays has the same ID";
+            return Ok(Ruling::with_text(Verdict::SharesId, note));
+        }
+        if let Some(reviewed) = &decided.reviewed {
+            let listing = reviewed.listing_of(key);
+            if listing.is_none() || self.has_id(rows, |id| !reviewed.lists_id(id))? {
+                return Ok(Ruling::plain(Verdict::Unreviewed));
+            }
+            // The reviewer has seen the other spelling, and has let this one go.
+            if listing == Some(Listed::AsNearMiss) && !self.rules.options.keep_near_misses {
+                return Ok(Ruling::plain(Verdict::Delete));
+            }
+        }
+        match near.and_then(|near| near.existing.near(key)) {
+            Some(entry) if rows.count(STILL_EXISTS) == 0 => Ok(Ruling {
+                verdict: Verdict::NearMiss,
+                details: entry.to_details().into(),
+            }),
+            _ => Ok(Ruling::plain(Verdict::Delete)),
+        }
+    }
+
+    /// Returns whether the listed column of some row of the index has an ID that passes a test.
+    fn has_id(&mut self, rows: &KeyRows, test: impl Fn(&[u8]) -> bool) -> Result<bool> {
+        let Some(ids) = &mut self.ids else {
+            return Ok(false);
+        };
+        let mut has_id = false;
+        rows.each(INDEX, |row| {
+            has_id |= test(ids.reader.id_of(row));
+            Ok(())
+        })?;
+        Ok(has_id)
+    }
+
+    fn collect_ids(&mut self, rows: &KeyRows, fate: IdFate) -> Result<()> {
+        match &mut self.ids {
+            Some(ids) => rows.each(INDEX, |row| ids.add(row, fate)),
+            None => Ok(()),
+        }
+    }
+
+    fn count_verdict(
+        &mut self,
+        key: &[u8],
+        rows: &KeyRows,
+        verdict: Verdict,
+        lines: u64,
+    ) -> Result<()> {
+        let counts = &mut self.collector.evidence.counts;
         match verdict {
-            Verdict::Delete => {}
-            Verdict::NearMiss => self.counts.near_misses += 1,
-            Verdict::Spared => self.counts.spared += 1,
+            Verdict::Delete | Verdict::Unindexed => {}
+            Verdict::NearMiss => counts.near_misses += 1,
+            Verdict::Spared | Verdict::SharesId => counts.spared += 1,
+            Verdict::Unreviewed => counts.unreviewed += 1,
         }
-        let is_kept = verdict == Verdict::Spared
-            || (verdict == Verdict::NearMiss && self.options.keep_near_misses);
-        if is_kept {
-            return self.count_key(key, Fate::Kept);
+        let options = self.rules.options;
+        if options.deleted_classes().has(verdict as u8) {
+            counts.result += lines;
+            self.collect_ids(rows, IdFate::Deleted)?;
+            return self.collector.count_missing(key, Fate::Deleted);
         }
-        self.counts.result += lines;
-        self.count_key(key, Fate::Deleted)
+        if options.live_classes().has(verdict as u8) {
+            self.collect_ids(rows, IdFate::Live)?;
+        } else {
+            self.collect_ids(rows, IdFate::Undecided)?;
+        }
+        self.collector.count_missing(key, Fate::Kept)
     }
 
     /// Writes the rows of the index that no existing row accounts for, and returns how many.
@@ -247,7 +308,7 @@ impl<'a> Remover<'a> {
                 rows_to_skip -= 1;
                 return Ok(());
             }
-            if self.drops_repeats && lines > 0 && self.last_written_row == row.bytes {
+            if self.rules.drops_repeats && lines > 0 && self.last_written_row == row.bytes {
                 return Ok(());
             }
             row.bytes.clone_into(&mut self.last_written_row);
@@ -260,7 +321,7 @@ impl<'a> Remover<'a> {
 
 impl Judge for Remover<'_> {
     fn judge(&mut self, key: &[u8], rows: &mut KeyRows, out: &mut Output) -> Result<()> {
-        if !self.schema.loose_keys {
+        if !self.rules.schema.loose_keys {
             return self.judge_exact_key(key, rows, None, out);
         }
         let mut exact_key = std::mem::take(&mut self.exact_key);
@@ -270,45 +331,39 @@ impl Judge for Remover<'_> {
     }
 
     fn rank(&mut self, row: SourceRow, out: &mut Vec<u8>) -> Result<()> {
-        if self.schema.loose_keys {
+        if self.rules.schema.loose_keys {
             self.read_exact_key(row)?;
             out.extend_from_slice(&self.row_key);
         }
         Ok(())
     }
 
-    /// A loose key may stand for several exact ones, so it cannot be counted unseen.
+    /// A loose key may stand for several exact ones, so it cannot be counted unseen. Nor can a row
+    /// whose listed column must be read.
     fn skips_identical(&self) -> bool {
-        self.reads_alike && !self.schema.loose_keys
+        self.reads_alike && !self.rules.schema.loose_keys && self.ids.is_none()
     }
 
     #[inline]
-    fn count_identical(&mut self, key: &[u8]) -> Result<()> {
-        self.count_key(key, Fate::Kept)
+    fn count_identical(&mut self, key: &[u8], line: u64) -> Result<()> {
+        let is_protected = self.rules.schema.sides.len() > NEVER_DELETE;
+        self.collector.evidence.counts.protected += u64::from(is_protected);
+        self.collector.count_existing(key, line)
     }
 }
 
-/// Puts the least exact key in `key`, and moves its rows to `lists`. Returns false at the end.
-fn take_least_exact_key(
-    cursors: &mut [RowCursor],
-    key: &mut Vec<u8>,
-    lists: &mut [RecordList],
-) -> Result<bool> {
-    let rows = cursors.iter().filter_map(RowCursor::current);
-    let Some(least) = rows.map(|row| row.rank).min() else {
-        return Ok(false);
-    };
-    least.clone_into(key);
-    for (cursor, list) in cursors.iter_mut().zip(lists) {
-        list.clear();
-        while let Some(row) = cursor.current()
-            && row.rank == key
-        {
-            list.push_row(row)?;
-            cursor.advance()?;
-        }
-    }
-    Ok(true)
+fn is_on_never_delete_list(rows: &KeyRows) -> bool {
+    rows.sources() > NEVER_DELETE && rows.count(NEVER_DELETE) > 0
+}
+
+/// Returns the last line on which the index has the key.
+fn last_line(rows: &KeyRows) -> Result<u64> {
+    let mut line = 0;
+    rows.each(INDEX, |row| {
+        line = line.max(row.line);
+        Ok(())
+    })?;
+    Ok(line)
 }
 
 /// Returns how many rows of the index have an identical row that still exists.

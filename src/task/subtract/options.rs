@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::options::{self, Declaration, Expected, Field, Form, Rule};
+use super::DeleteLimit;
+use crate::options::{self, Declaration, Expected, Field, FilePath, Form, Rule};
 use crate::reading::Source;
 use crate::task::shared_options::{SharedOptions, declare_key};
 
@@ -19,9 +21,17 @@ pub(super) const NEEDED_SOURCES: usize = 2;
 pub struct Subtract {
     /// Counts copies: `a a b` minus `a` is `a b`.
     pub each: bool,
-    /// Keeps an entry that differs from one that still exists only in case, a trailing slash,
-    /// `http` or `https`, `www.`, a `#section`, `?utm_` tracking or a needless `%` escape.
+    /// Keeps the near misses: entries that still exist in another spelling, such as with a
+    /// trailing slash. A list that has any is held, unless this or the next is set.
     pub keep_near_misses: bool,
+    /// Deletes the near misses.
+    pub delete_near_misses: bool,
+    /// Takes the place of the usual limits on the share of the index that may go.
+    pub max_delete: Option<DeleteLimit>,
+    /// The index's column to list and to publish, in place of the key.
+    pub list: Option<String>,
+    /// A workbook that has come back from review. Only what it lists and does not keep is deleted.
+    pub reviewed: Option<PathBuf>,
     /// Entries that are not to be deleted, each with a note.
     pub spared: BTreeMap<String, String>,
 }
@@ -42,6 +52,10 @@ impl Subtract {
         let Subtract {
             each,
             keep_near_misses,
+            delete_near_misses,
+            max_delete,
+            list,
+            reviewed,
             spared,
         } = self;
         let mut declarations = vec![
@@ -58,13 +72,43 @@ impl Subtract {
             Declaration {
                 flag: "keep-near-misses",
                 value_name: "",
-                help: "Keep entries that still exist but for case, a trailing slash, http or \
-                       https, www., a #section or ?utm_ tracking",
+                help: "Keep entries that still exist in another spelling, such as with a trailing slash",
                 rule: Rule::IfSet {
                     label: "Also",
                     words: "near misses are kept",
                 },
                 field: Box::new(keep_near_misses),
+            },
+            Declaration {
+                flag: "delete-near-misses",
+                value_name: "",
+                help: "Delete such entries. Without either, a list that has any is held",
+                rule: Rule::IfSet {
+                    label: "Also",
+                    words: "near misses are deleted",
+                },
+                field: Box::new(delete_near_misses),
+            },
+            Declaration {
+                flag: "max-delete",
+                value_name: "25%|N",
+                help: "Hold the list if more than this would go [default: 10%, in a large index]",
+                rule: Rule::Values("Most to delete"),
+                field: Box::new(max_delete),
+            },
+            Declaration {
+                flag: "list",
+                value_name: "COL",
+                help: "List and publish this column of the index, in place of the key",
+                rule: Rule::Values("Listed column"),
+                field: Box::new(list),
+            },
+            Declaration {
+                flag: "reviewed",
+                value_name: "BOOK.xlsx",
+                help: "Delete only what this reviewed workbook lists and does not keep",
+                rule: Rule::Values("Reviewed in"),
+                field: Box::new(FilePath(reviewed)),
             },
             Declaration {
                 flag: "never-delete",

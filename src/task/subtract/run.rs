@@ -1,121 +1,179 @@
-//! Runs a subtraction.
+//! Runs a subtraction, in as few passes as its guards allow.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::areas::Breakdown;
-use super::judge::{Counts, Remover};
-use super::{Depth, INDEX, STILL_EXISTS, Subtract, SubtractSummary, Subtraction, Verdict};
-use crate::engine::{self, Classes, Sorter, SpillFile, Store};
-use crate::error::Result;
-use crate::schema::{self, Request, Schema};
-use crate::table::{SourceSummary, Table};
+use super::decided::Decided;
+use super::guards::{self, Measures};
+use super::pass::{Pass, judge_keys};
+use super::summary::{ListedSummary, ReviewedSummary};
+use super::{
+    Depth, EarlierLists, INDEX, NEVER_DELETE, Spares, Subtract, SubtractSummary, Subtraction,
+    Verdict,
+};
+use crate::engine::{Store, View};
+use crate::error::{Result, SettingFault};
+use crate::schema::{Request, Schema};
+use crate::table::Table;
 use crate::workers::WorkerPool;
 
-/// Finds the entries of the index that no longer exist, in one pass over the tables.
+/// What a subtraction goes by, besides its tables.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings<'a> {
+    pub request: &'a Request,
+    pub options: &'a Subtract,
+    pub spares: &'a Spares,
+    /// Only a saved job has these.
+    pub earlier_lists: Option<&'a EarlierLists>,
+    /// The least that is to be worked out.
+    pub depth: Depth,
+}
+
+/// Finds the entries of the index that no longer exist, and tests them against the guards.
 pub(crate) fn subtract(
     tables: &[Table],
-    request: &Request,
-    options: &Subtract,
-    depth: Depth,
+    settings: Settings,
     pool: &WorkerPool,
 ) -> Result<Subtraction> {
-    let schema = Schema::new(tables, request)?;
-    // Near misses are found by grouping on a loose key, and telling exact keys apart in each group.
-    let finds_near_misses = depth == Depth::Review || options.keep_near_misses;
-    let grouping_schema = Schema {
-        loose_keys: finds_near_misses,
-        ..schema.clone()
+    let options = settings.options;
+    options.check()?;
+    let schema = Schema::new(tables, settings.request)?;
+    let mut decided = Decided::gather(tables, &schema, options, settings.spares, pool)?;
+    let mut depth = first_depth(settings, tables, &decided);
+    loop {
+        let mut pass = judge_keys(tables, &schema, options, &decided, depth, pool)?;
+        let disputed = pass
+            .listed
+            .as_mut()
+            .map(|listed| std::mem::take(&mut listed.disputed));
+        if let Some(disputed) = disputed.filter(|ids| !ids.is_empty()) {
+            // Their rows now stay, which may in turn dispute the other IDs of those entries.
+            decided.disputed_ids.extend(disputed);
+            continue;
+        }
+        let summary = summarise(&pass, &schema, options, &decided, depth, pool)?;
+        let store = Arc::new(pass.store);
+        let list = View::new(store.clone(), options.deleted_classes());
+        let tail = match depth {
+            Depth::List => None,
+            _ => guards::long_tail(&pass.evidence, &list, pool)?,
+        };
+        let is_in_doubt =
+            pass.may_have_near_misses || pass.breakdown.may_be_emptied || tail.is_some();
+        if depth == Depth::Quick && is_in_doubt {
+            depth = Depth::Exact;
+            continue;
+        }
+
+        let index = &tables[INDEX];
+        let has_header = index.has_header() && !index.is_list();
+        let mut subtraction = Subtraction {
+            schema,
+            store,
+            summary,
+            breakdown: pass.breakdown,
+            header: has_header.then(|| index.header().to_vec()),
+            is_list: index.is_list(),
+            options: options.clone(),
+            holds: Vec::new(),
+            later_lists: None,
+            listed_ids: pass.listed.map(|listed| Arc::new(listed.store)),
+            decided,
+            tables: tables.to_vec(),
+            request: settings.request.clone(),
+        };
+        let measures = Measures {
+            evidence: pass.evidence,
+            tail,
+            usual_number: subtraction.compare_with(settings.earlier_lists, pool)?,
+        };
+        subtraction.holds = subtraction.find_holds(&measures, pool)?;
+        subtraction.summary.samples = subtraction.samples()?;
+        return Ok(subtraction);
+    }
+}
+
+fn first_depth(settings: Settings, tables: &[Table], decided: &Decided) -> Depth {
+    // A job that keeps near misses expects some, and a quick pass would be wasted on it.
+    let least = if settings.options.keep_near_misses || decided.listed_column.is_some() {
+        Depth::Exact
+    } else if tables.len() > NEVER_DELETE {
+        Depth::Quick
+    } else {
+        Depth::List
     };
-    let judged = judge_keys(tables, &grouping_schema, options, depth, pool)?;
-    let counts = judged.counts;
-    let summary = SubtractSummary {
-        result: counts.result,
+    settings.depth.max(least)
+}
+
+impl Subtract {
+    fn check(&self) -> Result<()> {
+        if self.keep_near_misses && self.delete_near_misses {
+            return Err(SettingFault::NearMissesKeptAndDeleted.into());
+        }
+        if self.each && self.list.is_some() {
+            return Err(SettingFault::CopiesOfListedColumn.into());
+        }
+        Ok(())
+    }
+}
+
+impl Subtraction {
+    /// Notes what a saved job is to remember of this list. Returns the job's usual number, if
+    /// this list is many times as long.
+    fn compare_with(
+        &mut self,
+        earlier: Option<&EarlierLists>,
+        pool: &WorkerPool,
+    ) -> Result<Option<u64>> {
+        let Some(earlier) = earlier else {
+            return Ok(None);
+        };
+        let list = earlier.compare(&self.deleted(), pool)?;
+        let usual_number = earlier.exceeded_by(&list);
+        self.later_lists = Some(earlier.followed_by(list));
+        Ok(usual_number)
+    }
+}
+
+fn summarise(
+    pass: &Pass,
+    schema: &Schema,
+    options: &Subtract,
+    decided: &Decided,
+    depth: Depth,
+    pool: &WorkerPool,
+) -> Result<SubtractSummary> {
+    let counts = pass.evidence.counts;
+    let listed = pass.listed.as_ref().map(|listed| ListedSummary {
+        column: options.list.clone().unwrap_or_default(),
+        ids: listed.deleted,
+        rows_without_id: pass.rows_without_id,
+        entries_sharing_an_id: pass.store.count_of(Verdict::SharesId.classes()),
+    });
+    let reviewed = decided.reviewed.as_ref().map(|reviewed| ReviewedSummary {
+        name: reviewed.name.clone(),
+        approved: reviewed.listed_count(),
+        kept: reviewed.kept.len() as u64,
+        unreviewed: counts.unreviewed,
+    });
+    Ok(SubtractSummary {
+        result: listed.as_ref().map_or(counts.result, |listed| listed.ids),
         deleted: counts.deleted,
         kept: counts.kept,
         only_in_source: counts.only_in_source,
-        near_misses: finds_near_misses.then_some(counts.near_misses),
+        near_misses: (depth > Depth::List).then_some(counts.near_misses),
         spared: counts.spared,
-        needlessly_spared: needlessly_spared(&judged.store, &schema, options, pool)?,
-        sources: judged.sources,
-    };
-
-    let index = &tables[INDEX];
-    let header = if index.has_header() && !index.is_list() {
-        Some(index.header().to_vec())
-    } else {
-        None
-    };
-    Ok(Subtraction {
-        schema,
-        store: Arc::new(judged.store),
-        summary,
-        breakdown: judged.breakdown,
-        header,
-        is_list: index.is_list(),
-        options: options.clone(),
-        tables: tables.to_vec(),
-        request: request.clone(),
+        needlessly_spared: needlessly_spared(&pass.store, schema, options, pool)?,
+        protected: (pass.sources.len() > NEVER_DELETE).then_some(counts.protected),
+        listed,
+        reviewed,
+        sources: pass.sources.clone(),
+        keeps_near_misses: options.keep_near_misses,
+        samples: Default::default(),
     })
 }
 
-/// What the pass over the tables has found.
-struct JudgedKeys {
-    /// The keys that only the index has, in the order of their exact keys.
-    store: Store,
-    counts: Counts,
-    sources: Vec<SourceSummary>,
-    breakdown: Option<Breakdown>,
-}
-
-fn judge_keys(
-    tables: &[Table],
-    schema: &Schema,
-    options: &Subtract,
-    depth: Depth,
-    pool: &WorkerPool,
-) -> Result<JudgedKeys> {
-    let spared = spared_entries(tables, options);
-    let is_list = tables[INDEX].is_list();
-    let area_sorter = Sorter::with_buffer(pool.shares().area_counts(), pool);
-    let counts_areas = depth >= Depth::Areas;
-    let spill = SpillFile::on_disk(pool);
-    let open_feeds = || {
-        // The engine starts over if the sources turn out to be unsorted, and so must the counts.
-        area_sorter.clear();
-        schema::feeds(tables, schema, pool)
-    };
-    let new_judge = || {
-        let areas = counts_areas.then_some(&area_sorter);
-        Remover::new(schema, options, &spared, is_list, areas, &spill, pool)
-    };
-    let correlated = engine::correlate(open_feeds, new_judge, pool)?;
-
-    let mut counts = Counts::default();
-    for judge in correlated.judges {
-        counts = counts.merged(judge.finish()?);
-    }
-    let store = if schema.loose_keys {
-        correlated.store.in_key_order(pool)?
-    } else {
-        correlated.store
-    };
-    let feeds = correlated.feeds.into_iter();
-    let sources = feeds.map(|feed| feed.finish()).collect();
-    let breakdown = if counts_areas {
-        Some(Breakdown::of(area_sorter)?)
-    } else {
-        None
-    };
-    Ok(JudgedKeys {
-        store,
-        counts,
-        sources,
-        breakdown,
-    })
-}
-
-/// Returns the entries that the user has spared, but that would not have been deleted anyway.
+/// Returns the entries that the job's options spare, but that would not have been deleted anyway.
 fn needlessly_spared(
     store: &Store,
     schema: &Schema,
@@ -126,27 +184,9 @@ fn needlessly_spared(
     for entry in options.spared.keys() {
         entries_by_key.insert(schema.key_of_entry(entry), entry.clone());
     }
-    store.each(Classes::only(Verdict::Spared as u8), pool, |group| {
+    store.each(Verdict::Spared.classes(), pool, |group| {
         entries_by_key.remove(group.key);
         Ok(())
     })?;
     Ok(entries_by_key.into_values().collect())
-}
-
-/// Returns each spared entry with its note.
-///
-/// Besides the user's own, these are the cells above the header of any table that says what to
-/// keep: a line that was taken for a title there must not cost a live document.
-pub(super) fn spared_entries(tables: &[Table], options: &Subtract) -> Vec<(String, String)> {
-    let mut entries = Vec::new();
-    for table in &tables[STILL_EXISTS..] {
-        for cell in table.lines_above().flatten() {
-            if !cell.is_empty() && !cell.contains(['\r', '\n']) {
-                let note = format!("Named above the header of {}", table.name);
-                entries.push((cell.clone(), note));
-            }
-        }
-    }
-    entries.extend(options.spared.clone());
-    entries
 }

@@ -2,10 +2,12 @@
 
 use serde::Serialize;
 
-use super::STILL_EXISTS;
+use super::examples::Samples;
+use super::{INDEX, NEVER_DELETE, STILL_EXISTS};
+use crate::report::Section;
 use crate::table::SourceSummary;
-use crate::task::Figures;
-use crate::value::words::{first_few, grouped, percent};
+use crate::task::{Fact, Figures, fact};
+use crate::value::words::{counted, first_few, grouped, percent};
 
 /// The figures of a subtraction. The first source is the index, and the second what still exists.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -18,7 +20,7 @@ pub struct SubtractSummary {
     pub kept: u64,
     /// The distinct keys that the index lacks.
     pub only_in_source: u64,
-    /// The keys that a looser rule would keep, where that was looked into.
+    /// The keys that still exist in another spelling. A run that overrides the guards may not look.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub near_misses: Option<u64>,
     /// The kept keys that were spared by hand, or are on the never-delete list.
@@ -26,8 +28,49 @@ pub struct SubtractSummary {
     /// The entries that were spared by hand but are not on the list, as a mistyped one is not.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub needlessly_spared: Vec<String>,
+    /// The index's keys that the never-delete list names, if the job has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub protected: Option<u64>,
+    /// What is listed, if that is another column than the key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listed: Option<ListedSummary>,
+    /// What a reviewed workbook has decided.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reviewed: Option<ReviewedSummary>,
     /// What was read from each source, in the job's order.
     pub sources: Vec<SourceSummary>,
+    #[serde(skip)]
+    pub(super) keeps_near_misses: bool,
+    #[serde(skip)]
+    pub(super) samples: Samples,
+}
+
+/// The figures of listing another column than the key.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ListedSummary {
+    /// The column.
+    pub column: String,
+    /// The distinct IDs on the list.
+    pub ids: u64,
+    /// The rows that would be listed, but are blank in that column.
+    pub rows_without_id: u64,
+    /// The missing keys that are spared because an entry that stays has the same ID.
+    pub entries_sharing_an_id: u64,
+}
+
+/// The figures of taking a reviewed workbook.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ReviewedSummary {
+    /// The file's name.
+    pub name: String,
+    /// The entries that it lists without a mark.
+    pub approved: u64,
+    /// The entries that it marks to be kept.
+    pub kept: u64,
+    /// The missing keys that it does not list, which stay off the list.
+    pub unreviewed: u64,
 }
 
 impl SubtractSummary {
@@ -47,6 +90,78 @@ impl SubtractSummary {
     pub(super) fn keys_in_index(&self) -> u64 {
         self.deleted + self.kept
     }
+
+    /// Returns the remarks that point to a likely mistake.
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.protected == Some(0) {
+            let list = &self.sources[NEVER_DELETE];
+            warnings.push(match list.rows {
+                0 => format!(
+                    "The never-delete list {} is empty, and protects nothing.",
+                    list.name
+                ),
+                _ => format!(
+                    "The never-delete list {} protects nothing: none of its entries is in {}.",
+                    list.name, self.sources[INDEX].name
+                ),
+            });
+        }
+        let entries = &self.needlessly_spared;
+        if !entries.is_empty() {
+            let named = first_few(entries, entries.len() as u64);
+            warnings.push(format!("Spared, but not on the list: {named}."));
+        }
+        if let Some(listed) = &self.listed
+            && listed.rows_without_id > 0
+        {
+            let rows = counted(listed.rows_without_id, "row");
+            warnings.push(format!(
+                "Not listed, for want of a {}: {rows}.",
+                listed.column
+            ));
+        }
+        warnings
+    }
+
+    fn near_miss_fate(&self) -> &'static str {
+        if self.keeps_near_misses {
+            "kept"
+        } else {
+            "on the list"
+        }
+    }
+}
+
+impl ListedSummary {
+    fn sentence(&self) -> String {
+        let mut sentence = format!(
+            "Lists {} from column {}",
+            counted(self.ids, "ID"),
+            self.column
+        );
+        if self.entries_sharing_an_id > 0 {
+            let entries = counted(self.entries_sharing_an_id, "entry");
+            sentence += &format!(", and spares {entries} whose ID is still in use");
+        }
+        sentence + "."
+    }
+}
+
+impl ReviewedSummary {
+    fn sentence(&self) -> String {
+        let mut sentence = format!(
+            "{} lets {} go and keeps {}",
+            self.name,
+            counted(self.approved, "entry"),
+            grouped(self.kept)
+        );
+        if self.unreviewed > 0 {
+            let entries = counted(self.unreviewed, "missing entry");
+            sentence += &format!(". Left for the next review: {entries} that it does not list");
+        }
+        sentence + "."
+    }
 }
 
 impl Figures for SubtractSummary {
@@ -63,16 +178,70 @@ impl Figures for SubtractSummary {
     }
 
     fn remarks(&self) -> Vec<String> {
-        let entries = &self.needlessly_spared;
-        if entries.is_empty() {
-            return Vec::new();
+        let mut remarks = self.warnings();
+        if let Some(protected @ 1..) = self.protected {
+            let name = &self.sources[NEVER_DELETE].name;
+            remarks.push(format!("{name} protects {}.", counted(protected, "entry")));
         }
-        let named = first_few(entries, entries.len() as u64);
-        vec![format!("Spared, but not on the list: {named}.")]
+        if let Some(near_misses @ 1..) = self.near_misses {
+            let near_misses = counted(near_misses, "near miss");
+            remarks.push(format!("{near_misses} {}.", self.near_miss_fate()));
+        }
+        remarks.extend(self.listed.as_ref().map(ListedSummary::sentence));
+        remarks.extend(self.reviewed.as_ref().map(ReviewedSummary::sentence));
+        remarks
     }
 
     #[cfg(feature = "gui")]
     fn has_warnings(&self) -> bool {
-        !self.needlessly_spared.is_empty()
+        !self.warnings().is_empty()
     }
+
+    fn result_facts(&self) -> Vec<Fact> {
+        let mut facts = vec![
+            fact("To delete", grouped(self.deleted)),
+            fact("Kept", grouped(self.kept)),
+            fact("Spared", grouped(self.spared)),
+        ];
+        for remark in self.remarks() {
+            facts.push(fact("Remark", remark));
+        }
+        facts
+    }
+
+    fn result_sections(&self) -> Vec<Section> {
+        let near_misses = self.near_misses.unwrap_or(0);
+        let title = format!("Near misses, {}", self.near_miss_fate());
+        vec![
+            sample_section(title, &self.samples.near_misses, near_misses),
+            sample_section("Spared".into(), &self.samples.spared, self.spared),
+        ]
+    }
+
+    fn legend(&self) -> Vec<Fact> {
+        vec![
+            fact(
+                "To review",
+                "Every row will be deleted. In the workbook, put any mark under Keep to keep one, \
+                 say why under Note, and send the workbook back.",
+            ),
+            fact(
+                "A near miss",
+                "The entry still exists in another spelling, which stands under Remark.",
+            ),
+        ]
+    }
+}
+
+/// Returns a numbered line for each of the first entries, and a count of the rest.
+fn sample_section(title: String, first_entries: &[String], entries: u64) -> Section {
+    let mut facts = Vec::new();
+    for (number, entry) in (1..).zip(first_entries) {
+        facts.push(fact(number, entry));
+    }
+    let more = entries - first_entries.len() as u64;
+    if more > 0 {
+        facts.push(fact("And more", grouped(more)));
+    }
+    Section { title, facts }
 }

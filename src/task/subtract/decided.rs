@@ -1,0 +1,110 @@
+//! What people have decided about single entries, before any source is compared.
+
+use foldhash::{HashMap, HashSet};
+
+use super::reviewed::{Reviewed, ReviewedIndex};
+use super::{INDEX, STILL_EXISTS, Spares, Subtract};
+use crate::error::Result;
+use crate::schema::Schema;
+use crate::table::Table;
+use crate::workers::WorkerPool;
+
+/// The decisions that one subtraction follows.
+pub struct Decided {
+    /// Each spared entry as it was given, and its note, by key.
+    spared: HashMap<Vec<u8>, Spare>,
+    pub reviewed: Option<Reviewed>,
+    /// The position of the index's column that is listed in place of the key.
+    pub listed_column: Option<usize>,
+    /// The IDs in that column that a row which stays has too.
+    pub disputed_ids: HashSet<Vec<u8>>,
+}
+
+struct Spare {
+    entry: String,
+    note: String,
+    /// A person gave it to the job, and no file that the job reads.
+    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
+    is_by_hand: bool,
+}
+
+impl Decided {
+    pub fn gather(
+        tables: &[Table],
+        schema: &Schema,
+        options: &Subtract,
+        stored: &Spares,
+        pool: &WorkerPool,
+    ) -> Result<Decided> {
+        let mut decided = Decided {
+            spared: HashMap::default(),
+            reviewed: None,
+            listed_column: listed_column(&tables[INDEX], schema, options)?,
+            disputed_ids: HashSet::default(),
+        };
+        // A line that was taken for a title in a source that says what to keep must not cost a
+        // live document.
+        for table in &tables[STILL_EXISTS..] {
+            let note = format!("Named above the header of {}", table.name);
+            for cell in table.lines_above().flatten() {
+                if !cell.is_empty() && !cell.contains(['\r', '\n']) {
+                    decided.spare(cell, &note, schema);
+                }
+            }
+        }
+        for (entry, note) in options.spared.iter().chain(&stored.spared) {
+            decided.spare(entry, note, schema).is_by_hand = true;
+        }
+        if let Some(path) = &options.reviewed {
+            let reviewed = Reviewed::read(path, &decided.index(tables, schema), pool)?;
+            for (entry, note) in &reviewed.kept {
+                decided.spare(entry, note, schema);
+            }
+            decided.reviewed = Some(reviewed);
+        }
+        Ok(decided)
+    }
+
+    pub fn index<'a>(&self, tables: &'a [Table], schema: &'a Schema) -> ReviewedIndex<'a> {
+        ReviewedIndex {
+            table: &tables[INDEX],
+            schema,
+            listed_column: self.listed_column,
+        }
+    }
+
+    fn spare(&mut self, entry: &str, note: &str, schema: &Schema) -> &mut Spare {
+        let spare = Spare {
+            entry: entry.to_owned(),
+            note: note.to_owned(),
+            is_by_hand: false,
+        };
+        let slot = self.spared.entry(schema.key_of_entry(entry));
+        slot.insert_entry(spare).into_mut()
+    }
+
+    /// Returns the note of a key that is spared.
+    #[inline]
+    pub fn note_of(&self, key: &[u8]) -> Option<&str> {
+        Some(&self.spared.get(key)?.note)
+    }
+
+    #[cfg(feature = "gui")]
+    pub fn is_spared_by_hand(&self, key: &[u8]) -> bool {
+        self.spared.get(key).is_some_and(|spare| spare.is_by_hand)
+    }
+
+    pub fn spared_entries(&self) -> impl Iterator<Item = &str> {
+        self.spared.values().map(|spare| spare.entry.as_str())
+    }
+}
+
+/// Returns the column that the job lists, unless that is simply its key.
+fn listed_column(index: &Table, schema: &Schema, options: &Subtract) -> Result<Option<usize>> {
+    let Some(name) = &options.list else {
+        return Ok(None);
+    };
+    let column = index.require(name)?;
+    let is_key = schema.key_cells(INDEX).eq([column]);
+    Ok((!is_key).then_some(column))
+}

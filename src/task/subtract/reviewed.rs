@@ -1,0 +1,208 @@
+//! Reads back a workbook in which a reviewer has marked what to keep.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
+
+use super::report_rows::{ENTRY, KEEP, NOTE, REMARK, heading_of};
+use crate::error::{Error, Guard, Result};
+use crate::format::{Cells, rows_sheet};
+use crate::reading::{Expectation, Header, Source};
+use crate::report::SUMMARY_SHEET;
+use crate::schema::Schema;
+use crate::table::Table;
+use crate::value::text::trim;
+use crate::workers::WorkerPool;
+
+/// What an entry takes in a hash table, beyond its own bytes.
+const BYTES_PER_ENTRY: usize = 64;
+
+/// What a workbook said about an entry that it listed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Listed {
+    AsMissing,
+    AsNearMiss,
+}
+
+/// A delete list that has come back from its reviewer.
+#[derive(Default)]
+pub struct Reviewed {
+    /// The file's name.
+    pub name: String,
+    /// The entries with a mark under `Keep`, each with a note.
+    pub kept: BTreeMap<String, String>,
+    /// The other entries, by key.
+    listed: HashMap<Vec<u8>, Listed>,
+    /// Their cells in the column that the job lists, if it has one.
+    listed_ids: HashSet<Vec<u8>>,
+    /// The labels on its summary, among which are the titles of its holds.
+    labels: HashSet<String>,
+    memory_bytes: usize,
+}
+
+/// The index for which a workbook is read.
+pub struct ReviewedIndex<'a> {
+    pub table: &'a Table,
+    pub schema: &'a Schema,
+    pub listed_column: Option<usize>,
+}
+
+impl Reviewed {
+    pub fn read(path: &Path, index: &ReviewedIndex, pool: &WorkerPool) -> Result<Reviewed> {
+        let mut source = Source::new(path);
+        // A delete list has no totals below its rows, so no row may be skipped as one.
+        source.reading.keep_footer = true;
+        let mut reviewed = Reviewed {
+            name: source.name(),
+            ..Reviewed::default()
+        };
+        let expectation = Expectation {
+            names: vec![KEEP.to_owned()],
+            ..Expectation::default()
+        };
+        let fullest = open(&source, &expectation, pool)?;
+        let sheets = fullest.sheets.clone().map(|sheets| sheets.names);
+        let sheets = sheets.unwrap_or_default();
+        // A reviewer may have renamed the sheet, or saved it by itself.
+        if !sheets.contains(&rows_sheet(1)) {
+            reviewed.read_rows(&fullest, index, pool)?;
+        }
+        drop(fullest);
+        for sheet in (1..=sheets.len()).map(rows_sheet) {
+            if sheets.contains(&sheet) {
+                source.reading.sheet = Some(sheet);
+                reviewed.read_rows(&open(&source, &expectation, pool)?, index, pool)?;
+            }
+        }
+        if sheets.iter().any(|sheet| sheet == SUMMARY_SHEET) {
+            source.reading.sheet = Some(SUMMARY_SHEET.to_owned());
+            source.reading.header = Some(Header::None);
+            reviewed.read_labels(&open(&source, &Expectation::default(), pool)?, pool)?;
+        }
+        Ok(reviewed)
+    }
+
+    pub fn listing_of(&self, key: &[u8]) -> Option<Listed> {
+        self.listed.get(key).copied()
+    }
+
+    pub fn lists_id(&self, id: &[u8]) -> bool {
+        self.listed_ids.contains(id)
+    }
+
+    pub fn listed_count(&self) -> u64 {
+        self.listed.len() as u64
+    }
+
+    /// Returns whether the reviewer was told that this guard held the list.
+    pub fn showed(&self, guard: Guard) -> bool {
+        self.labels.contains(guard.title())
+    }
+
+    fn read_rows(&mut self, sheet: &Table, index: &ReviewedIndex, pool: &WorkerPool) -> Result<()> {
+        let columns = Columns::find(sheet, index)?;
+        sheet.scan(pool)?.each_row(pool, |row| {
+            let bytes = self.add_row(&row.cells, &columns, index.schema);
+            self.memory_bytes += bytes + BYTES_PER_ENTRY;
+            if self.memory_bytes > pool.shares().reviewed_entries() {
+                return Err(Error::OverBudget(format!("the list in {}", self.name)));
+            }
+            Ok(())
+        })
+    }
+
+    /// Returns the bytes that it has kept.
+    fn add_row(&mut self, cells: &Cells, columns: &Columns, schema: &Schema) -> usize {
+        let parts: Vec<String> = columns
+            .key
+            .iter()
+            .map(|part| text_in(cells, *part))
+            .collect();
+        let entry = parts.join("\t");
+        let is_filled = |column: usize| !text_in(cells, column).is_empty();
+        if is_filled(columns.keep) {
+            let note = match columns.note.filter(|column| is_filled(*column)) {
+                Some(column) => text_in(cells, column),
+                None => format!("Kept in {}", self.name),
+            };
+            let bytes = entry.len() + note.len();
+            self.kept.insert(entry, note);
+            return bytes;
+        }
+        let is_near_miss = columns.remark.is_some_and(is_filled);
+        let listed = if is_near_miss {
+            Listed::AsNearMiss
+        } else {
+            Listed::AsMissing
+        };
+        self.listed.insert(schema.key_of_entry(&entry), listed);
+        let Some(column) = columns.listed else {
+            return entry.len();
+        };
+        let id = text_in(cells, column);
+        let bytes = entry.len() + id.len() + BYTES_PER_ENTRY;
+        self.listed_ids.insert(id.into_bytes());
+        bytes
+    }
+
+    fn read_labels(&mut self, summary: &Table, pool: &WorkerPool) -> Result<()> {
+        summary.scan(pool)?.each_row(pool, |row| {
+            self.labels.insert(text_in(&row.cells, 0));
+            Ok(())
+        })
+    }
+}
+
+fn open(source: &Source, expectation: &Expectation, pool: &WorkerPool) -> Result<Table> {
+    let mut table = Table::open(source, expectation, pool)?;
+    table.examine_all_rows(pool)?;
+    Ok(table)
+}
+
+/// Where a sheet has what is read from it. A reviewer may have moved or added columns.
+struct Columns {
+    keep: usize,
+    note: Option<usize>,
+    remark: Option<usize>,
+    key: Vec<usize>,
+    listed: Option<usize>,
+}
+
+impl Columns {
+    fn find(sheet: &Table, index: &ReviewedIndex) -> Result<Columns> {
+        let Some(keep) = sheet.find(KEEP) else {
+            let reason = format!("has no column \"{KEEP}\", so it is no reviewed delete list");
+            return Err(Error::file(&sheet.name, reason));
+        };
+        let find_own = |column: usize| {
+            let heading = if index.table.is_list() {
+                ENTRY.to_owned()
+            } else {
+                heading_of(&index.table.columns[column].name)
+            };
+            sheet.find(&heading).ok_or_else(|| {
+                let reason = format!(
+                    "has no column \"{heading}\", so it was not made from {}",
+                    index.table.name
+                );
+                Error::file(&sheet.name, reason)
+            })
+        };
+        Ok(Columns {
+            keep,
+            note: sheet.find(NOTE),
+            remark: sheet.find(REMARK),
+            key: index
+                .schema
+                .key_cells(super::INDEX)
+                .map(find_own)
+                .collect::<Result<_>>()?,
+            listed: index.listed_column.map(find_own).transpose()?,
+        })
+    }
+}
+
+fn text_in(cells: &Cells, column: usize) -> String {
+    String::from_utf8_lossy(trim(&cells.get(column))).into_owned()
+}

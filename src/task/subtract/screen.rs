@@ -1,0 +1,164 @@
+//! Rules out near misses quickly.
+//!
+//! Finding them means grouping by a loose key, which sorted sources no longer follow and which
+//! leaves no row unparsed. Most lists have none, and hashes are enough to show that.
+
+use foldhash::HashSet;
+
+use super::STILL_EXISTS;
+use crate::engine::{self, ByteHasher};
+use crate::error::Result;
+use crate::schema::{self, Schema, Scratch};
+use crate::table::Table;
+use crate::value::near_spelling::Spelling;
+use crate::workers::WorkerPool;
+
+/// A hash takes eight bytes in a list that doubles as it grows, and as many again in a set.
+const BYTES_PER_HASH: usize = 32;
+
+/// Whether all keys of the index are written the same way around their cores.
+///
+/// If they are, two of them can differ only in case or zeros, and are then no near miss.
+#[derive(Clone, PartialEq)]
+enum Trimmings {
+    Unseen,
+    Same { start: Vec<u8>, end: Vec<u8> },
+    Various,
+}
+
+/// What one worker has seen of the keys' spellings, or all workers once they are merged.
+pub struct Screen<'a> {
+    schema: &'a Schema,
+    hasher: &'a ByteHasher,
+    trimmings: Trimmings,
+    /// The loose hashes of the keys that only the index has.
+    missing: Vec<u64>,
+    /// The loose hashes of the keys that the index lacks.
+    unindexed: Vec<u64>,
+    /// How many hashes of each kind fit in memory. A full list has lost some.
+    most_hashes: usize,
+    is_missing_full: bool,
+    is_unindexed_full: bool,
+    loose_key: Vec<u8>,
+    scratch: Scratch,
+}
+
+impl<'a> Screen<'a> {
+    pub fn new(schema: &'a Schema, hasher: &'a ByteHasher, pool: &WorkerPool) -> Screen<'a> {
+        Screen {
+            schema,
+            hasher,
+            // Each part of a key has trimmings of its own.
+            trimmings: match schema.key.len() {
+                1 => Trimmings::Unseen,
+                _ => Trimmings::Various,
+            },
+            missing: Vec::new(),
+            unindexed: Vec::new(),
+            most_hashes: pool.shares().delete_list_notes() / BYTES_PER_HASH,
+            is_missing_full: false,
+            is_unindexed_full: false,
+            loose_key: Vec::new(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// Notes any key of the index.
+    #[inline]
+    pub fn see_indexed(&mut self, key: &[u8]) {
+        if matches!(self.trimmings, Trimmings::Various) {
+            return;
+        }
+        let spelling = Spelling::of(key);
+        if spelling.unescaped_core().is_none() {
+            self.trimmings = Trimmings::Various;
+            return;
+        }
+        self.see_trimmings(spelling.start, spelling.end);
+    }
+
+    #[inline]
+    fn see_trimmings(&mut self, new_start: &[u8], new_end: &[u8]) {
+        match &self.trimmings {
+            Trimmings::Same { start, end }
+                if start.iter().eq(new_start) && end.iter().eq(new_end) => {}
+            Trimmings::Same { .. } | Trimmings::Various => self.trimmings = Trimmings::Various,
+            Trimmings::Unseen => {
+                self.trimmings = Trimmings::Same {
+                    start: new_start.to_vec(),
+                    end: new_end.to_vec(),
+                };
+            }
+        }
+    }
+
+    /// Notes a key of the index that would be deleted.
+    pub fn see_missing(&mut self, key: &[u8]) {
+        self.is_missing_full = self.missing.len() >= self.most_hashes;
+        if !self.is_missing_full {
+            let hash = self.loose_hash(key);
+            self.missing.push(hash);
+        }
+    }
+
+    /// Notes a key that is to be kept, and that the index lacks.
+    pub fn see_unindexed(&mut self, key: &[u8]) {
+        self.is_unindexed_full = self.unindexed.len() >= self.most_hashes;
+        if !self.is_unindexed_full {
+            let hash = self.loose_hash(key);
+            self.unindexed.push(hash);
+        }
+    }
+
+    #[inline]
+    fn loose_hash(&mut self, key: &[u8]) -> u64 {
+        key.clone_into(&mut self.loose_key);
+        self.schema.loosen(&mut self.loose_key, &mut self.scratch);
+        self.hasher.hash(&self.loose_key)
+    }
+
+    /// Takes in what another worker has seen.
+    pub fn merge(&mut self, other: Screen) {
+        match &other.trimmings {
+            Trimmings::Unseen => {}
+            Trimmings::Same { start, end } => self.see_trimmings(start, end),
+            Trimmings::Various => self.trimmings = Trimmings::Various,
+        }
+        self.missing.extend(other.missing);
+        self.unindexed.extend(other.unindexed);
+        self.is_missing_full |= other.is_missing_full;
+        self.is_unindexed_full |= other.is_unindexed_full;
+    }
+
+    /// Returns false only if there is no near miss. It may read what is to be kept once more.
+    pub fn may_have_near_misses(self, tables: &[Table], pool: &WorkerPool) -> Result<bool> {
+        if self.is_missing_full {
+            return Ok(true);
+        }
+        let missing: HashSet<u64> = self.missing.into_iter().collect();
+        if missing.is_empty() {
+            return Ok(false);
+        }
+        if self.unindexed.iter().any(|hash| missing.contains(hash)) {
+            return Ok(true);
+        }
+        if self.trimmings != Trimmings::Various && !self.is_unindexed_full {
+            return Ok(false);
+        }
+
+        let bytes = tables[STILL_EXISTS..].iter().map(Table::bytes).sum();
+        pool.control
+            .begin("Looking for near misses", bytes, 0.0..1.0);
+        let loose_schema = Schema {
+            loose_keys: true,
+            ..self.schema.clone()
+        };
+        let is_near = |key: &[u8]| missing.contains(&self.hasher.hash(key));
+        for feed in &schema::feeds(tables, &loose_schema, pool)?[STILL_EXISTS..] {
+            if engine::has_key(feed, is_near, pool)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,19 @@
+//! The entries that people have spared, as they are stored beside a job.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::whole_file::Document;
+
+/// Spares that were made in the window or by a reviewer. The job's own count as well.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Spares {
+    /// Each entry's note.
+    pub spared: BTreeMap<String, String>,
+}
+
+impl Document for Spares {
+    const VERSION: u32 = 1;
+}
