@@ -205,8 +205,11 @@ impl Layout {
         let mut is_header_guessed = false;
         if expectation.list && reading.header.is_none() {
             chosen.start = start_of_ids(&chosen, expectation);
-            is_header_guessed =
-                matches!(chosen.start, Start::Header(_)) && !is_header_named(&chosen, expectation);
+            // A table without a key gives no result, so nothing rests on its header yet.
+            let awaits_key = !chosen.is_one_column() && expectation.names.is_empty();
+            is_header_guessed = matches!(chosen.start, Start::Header(_))
+                && !is_header_named(&chosen, expectation)
+                && !awaits_key;
         } else if let Start::DoubtfulHeader(position) = chosen.start {
             // Taking an entry for a header loses it, which in a list does more harm than the reverse.
             chosen.start = if chosen.is_one_column() && !is_named_as_table {

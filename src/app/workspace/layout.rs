@@ -7,6 +7,7 @@ use super::source_panel::SourcePanel;
 use crate::app::Shared;
 use crate::app::parts::widgets;
 use crate::app::theme::GAP;
+use crate::job::Task;
 use crate::reading::Source;
 use crate::value::words::{excerpt, listed};
 
@@ -114,6 +115,8 @@ impl Workspace {
         let has_table = sources.iter().any(|opened| opened.table.columns.len() > 1);
         let key = if !self.job.key.is_empty() {
             listed(&self.job.key)
+        } else if has_table && matches!(self.job.task, Task::Subtract(_)) {
+            "not chosen yet".into()
         } else if has_table {
             "the whole row".into()
         } else {

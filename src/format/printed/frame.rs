@@ -26,6 +26,8 @@ pub struct Frame {
     /// Each row starts and ends with a bar.
     pub is_boxed: bool,
     pub has_top_border: bool,
+    /// It is duckdb's, which cuts a long cell short and ends it in `…`.
+    pub cuts_cells: bool,
     /// Each row starts with a space, as psql prints it.
     is_indented: bool,
     /// The rule below the header.
@@ -68,6 +70,7 @@ impl Frame {
             head_lines: (usize::from(has_top_border) + rule_position + 1) as u64,
             is_boxed: true,
             has_top_border,
+            cuts_cells: rule_position > 1,
             rule: rule.to_owned(),
             edges: joints[1..joints.len() - 1].to_vec(),
             ..Frame::default()

@@ -162,7 +162,7 @@ impl Reader {
         if cells.iter().all(|cell| *cell == "·") {
             return Ok(());
         }
-        if self.frame.is_boxed && cells.iter().any(|cell| cell.ends_with('…')) {
+        if self.frame.cuts_cells && cells.iter().any(|cell| cell.ends_with('…')) {
             self.note(format!("A cell on line {number} is printed cut short."));
         }
         for cell in cells {
