@@ -28,7 +28,7 @@ pub use parts::file_dialog::turn_off_file_dialogs;
 use crate::error::{Error, Result};
 use crate::home::Home;
 use crate::job::{Job, Run};
-use crate::packed::MANIFEST;
+use crate::lookup::Picked;
 use crate::reading::Source;
 use parts::autosave::Autosave;
 use parts::widgets;
@@ -259,7 +259,7 @@ impl App {
 
     /// Takes a job, a set or a source to the screen where it belongs.
     fn open_file(&mut self, path: &Path, pointer: Option<Pos2>) -> Result<()> {
-        if has_ending(path, "toml") {
+        if has_ending(path, "toml") && !is_set(path) {
             return self.open_job(Job::load(path)?);
         }
         // A set is a source only where it joins files that are already there.
@@ -331,9 +331,9 @@ fn has_ending(path: &Path, ending: &str) -> bool {
         .is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
-/// Returns whether the path is that of a packed set, a dataset or a dataset's manifest.
+/// Returns whether the path is that of a packed set, a dataset or a file of a dataset.
 fn is_set(path: &Path) -> bool {
-    has_ending(path, "dat") || path.ends_with(MANIFEST) || path.join(MANIFEST).exists()
+    has_ending(path, "dat") || Picked::new(path).is_dataset()
 }
 
 impl eframe::App for App {

@@ -9,7 +9,7 @@ use super::parts::autosave::Autosave;
 use super::theme::sizes::window;
 use crate::budget::Budget;
 use crate::home::Home;
-use crate::lookup::Catalog;
+use crate::lookup::Picked;
 use crate::paths::absolute;
 use crate::whole_file::Document;
 
@@ -113,12 +113,12 @@ impl Settings {
         Autosave::load(home.file("settings.toml")).private()
     }
 
-    /// Adds a set to Look up. A path to a dataset's manifest stands for its folder.
+    /// Adds a set to Look up, in place of any path that means the same set or dataset.
     pub fn add_set(&mut self, path: &Path) {
-        let path = absolute(&Catalog::root(path));
-        if !self.sets.contains(&path) {
-            self.sets.push(path);
-        }
+        let path = absolute(path);
+        let meant = Picked::new(&path).path;
+        self.sets.retain(|known| Picked::new(known).path != meant);
+        self.sets.push(path);
     }
 
     /// Puts a job at the top of the recent ones.

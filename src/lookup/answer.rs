@@ -34,7 +34,6 @@ pub enum Gist {
     Similar,
     Absent,
     /// A set that may hold the ID could not be read.
-    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     Unknown,
 }
 
@@ -105,7 +104,7 @@ impl SetColumns {
 pub struct CsvRow<'a> {
     id: &'a str,
     gist: Gist,
-    entities: &'a [String],
+    pub(super) entities: &'a [String],
     since: Option<Timestamp>,
     similar: &'a [String],
     set: &'a SetColumns,

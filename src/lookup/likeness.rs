@@ -1,5 +1,7 @@
 //! Judges whether a word looks like the IDs of a set, so that a ticket's prose can be left out.
 
+use std::collections::BTreeSet;
+
 use crate::packed::PackedDeletionSet;
 
 /// A set's likeness is taken from up to this many of its IDs, evenly spread.
@@ -8,16 +10,17 @@ const SAMPLE_IDS: usize = 100;
 /// A word of this length is long enough to be an ID, however long the set's own IDs are.
 const ALWAYS_LONG_ENOUGH_BYTES: usize = 12;
 
-/// The marks that may join an ID to something else in a ticket, as in `ID:100204` or `#100202`.
-const JOINING_MARKS: [char; 5] = ['#', ':', '/', '|', '='];
-
 /// What the IDs of a set look like, going by some of them.
 pub struct Likeness {
-    /// The features that all of the examples have.
-    required: Features,
+    /// The features that all of the examples have, or `None` if there are no examples.
+    required: Option<Features>,
     min_bytes: usize,
-    /// The joining marks that none of the examples contains.
-    separators: Vec<char>,
+    /// The letters with which all examples start, such as `usr` in `usr_1039`, in lower case.
+    prefix: Option<String>,
+    /// The punctuation that occurs in the examples.
+    marks: BTreeSet<char>,
+    /// The length of the longest example that is a number, if any is.
+    most_digits: Option<usize>,
 }
 
 impl Likeness {
@@ -32,35 +35,59 @@ impl Likeness {
 
     pub fn of_examples(examples: &[impl AsRef<str>]) -> Likeness {
         let ids = || examples.iter().map(AsRef::as_ref);
-        let required = ids().map(Features::of).reduce(Features::shared_with);
 
         // A mistyped ID may be somewhat shorter than the real ones, and may lack leading zeros.
         let shortest_bytes = ids().map(|id| id.trim_start_matches('0').len()).min();
         let min_bytes = shortest_bytes.unwrap_or(0) * 2 / 3;
 
-        // IDs with a slash are addresses or paths, which may contain any of the marks.
-        let is_used = |mark: char| ids().any(|id| id.contains(mark));
-        let mut separators = Vec::new();
-        if !is_used('/') {
-            separators.extend(JOINING_MARKS.into_iter().filter(|mark| !is_used(*mark)));
-        }
+        let mut prefixes: BTreeSet<_> = ids().map(prefix_of).collect();
+        let prefix = match prefixes.len() {
+            1 => prefixes.pop_first().flatten(),
+            _ => None,
+        };
+        let characters = ids().flat_map(str::chars);
         Likeness {
-            required: required.unwrap_or_default(),
+            required: ids().map(Features::of).reduce(Features::shared_with),
             min_bytes: min_bytes.min(ALWAYS_LONG_ENOUGH_BYTES),
-            separators,
+            prefix,
+            marks: characters.filter(char::is_ascii_punctuation).collect(),
+            most_digits: ids().filter(|id| is_number(id)).map(str::len).max(),
         }
     }
 
     /// Returns whether a word could be one of the set's IDs.
     pub fn fits(&self, word: &str) -> bool {
-        word.len() >= self.min_bytes
-            && Features::of(word).shared_with(self.required) == self.required
+        let Some(required) = self.required else {
+            return has_digit_or_symbol(word);
+        };
+        let is_foreign_address = ['/', '@']
+            .iter()
+            .any(|mark| word.contains(*mark) && !self.uses(*mark));
+        !is_foreign_address
+            && word.len() >= self.min_bytes
+            && Features::of(word).shared_with(required) == required
+            && (self.prefix.is_none() || self.prefix == prefix_of(word))
     }
 
-    /// Splits a word at the joining marks that the set's IDs do not contain.
-    pub fn split<'a>(&self, word: &'a str) -> Vec<&'a str> {
-        word.split(self.separators.as_slice()).collect()
+    /// Returns whether some of the set's IDs are numbers. Those of an empty set might be.
+    pub fn has_numbers(&self) -> bool {
+        self.most_digits.is_some() || self.required.is_none()
     }
+
+    /// Returns whether a number is at most one digit longer than the set's own.
+    pub fn is_in_range(&self, number: &str) -> bool {
+        let digits = number.trim_start_matches('0').len();
+        self.most_digits.is_some_and(|most| digits <= most + 1)
+    }
+
+    /// Returns whether the set's IDs contain this mark.
+    pub fn uses(&self, mark: char) -> bool {
+        self.marks.contains(&mark)
+    }
+}
+
+pub fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Returns whether the text has a digit, or another character that no word of prose has.
@@ -68,13 +95,27 @@ pub fn has_digit_or_symbol(text: &str) -> bool {
     text.contains(|character: char| character.is_numeric() || "/\\@_".contains(character))
 }
 
+/// Returns the letters that name an ID's type, as in `usr_1039`, `U-17` or `A100`, in lower case.
+fn prefix_of(id: &str) -> Option<String> {
+    let rest = id.trim_start_matches(char::is_alphabetic);
+    let letters = &id[..id.len() - rest.len()];
+    let is_address = rest.contains(['/', '@']);
+    let is_set_off = rest.starts_with(['_', '-', ':', '|']) || is_number(rest);
+    if letters.is_empty() || is_address || !is_set_off {
+        return None;
+    }
+    Some(letters.to_lowercase())
+}
+
 /// The features by which a set's IDs may differ from words.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 struct Features {
     has_digit_or_symbol: bool,
     has_letter: bool,
     has_slash: bool,
-    is_all_digits: bool,
+    has_dot: bool,
+    has_at_sign: bool,
+    is_number: bool,
 }
 
 impl Features {
@@ -83,7 +124,9 @@ impl Features {
             has_digit_or_symbol: has_digit_or_symbol(text),
             has_letter: text.contains(char::is_alphabetic),
             has_slash: text.contains('/'),
-            is_all_digits: text.bytes().all(|byte| byte.is_ascii_digit()),
+            has_dot: text.contains('.'),
+            has_at_sign: text.contains('@'),
+            is_number: is_number(text),
         }
     }
 
@@ -92,7 +135,9 @@ impl Features {
             has_digit_or_symbol: self.has_digit_or_symbol && other.has_digit_or_symbol,
             has_letter: self.has_letter && other.has_letter,
             has_slash: self.has_slash && other.has_slash,
-            is_all_digits: self.is_all_digits && other.is_all_digits,
+            has_dot: self.has_dot && other.has_dot,
+            has_at_sign: self.has_at_sign && other.has_at_sign,
+            is_number: self.is_number && other.is_number,
         }
     }
 }

@@ -1,32 +1,37 @@
 //! Answers whether IDs are deleted, in words.
 
+mod age;
 mod answer;
+mod any_case;
 mod cleaning;
+mod customer;
 mod history;
-#[cfg(feature = "gui")]
 mod likeness;
-#[cfg(feature = "gui")]
-mod pasted;
-#[cfg(feature = "gui")]
+mod picked;
 mod reply;
 mod similar;
+mod ticket;
 
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+pub(crate) use age::SetAge;
 pub use answer::Answer;
-#[cfg(feature = "gui")]
-pub(crate) use answer::Gist;
-pub(crate) use answer::{CsvRow, SetColumns};
+pub(crate) use answer::{CsvRow, Gist, SetColumns};
+use any_case::AnyCaseSearch;
+pub(crate) use customer::customer_reply;
 use history::SetHistory;
-#[cfg(feature = "gui")]
-pub(crate) use reply::{Replies, Reply, replies};
-use similar::{Cases, similar_ids};
+pub(crate) use picked::Picked;
+pub(crate) use reply::{Inquiry, Replies, Reply};
+use similar::similar_ids;
+pub(crate) use ticket::{Reason, SetAside};
 
 use crate::error::{Error, Result};
-use crate::packed::{Access, Dataset, MANIFEST, PackedDeletionSet, Releases};
-use crate::paths::folder_of;
+use crate::packed::{
+    Access, Checks, Dataset, MANIFEST, Manifest, PackedDeletionSet, Releases, checksum_text,
+};
+use crate::paths::{absolute, folder_of};
 #[cfg(feature = "gui")]
 use crate::platform::{self, Stamp};
 use crate::reading::Source;
@@ -43,11 +48,38 @@ use crate::value::words::local_time;
 /// ```
 pub struct Catalog {
     pub(crate) path: PathBuf,
-    /// The dataset's version, or when the set's file was written.
+    /// The dataset's version. For one entity type or a lone set, it is when that was released.
     pub(crate) date: Timestamp,
     pub(crate) sets: Vec<PackedDeletionSet>,
-    /// The history of each of the sets.
-    histories: Vec<SetHistory>,
+    /// What else is known of each of the sets.
+    details: Vec<SetDetails>,
+    /// All entity types of the dataset, including those that were not opened.
+    entity_types: Vec<String>,
+}
+
+struct SetDetails {
+    history: SetHistory,
+    age: SetAge,
+    any_case: AnyCaseSearch,
+}
+
+impl SetDetails {
+    fn new(
+        set: &PackedDeletionSet,
+        history: SetHistory,
+        released_at: Timestamp,
+        checks: &Checks,
+    ) -> SetDetails {
+        SetDetails {
+            history,
+            age: SetAge {
+                entity: set.entity_type().to_owned(),
+                released_at,
+                checked_at: checks.time_of(set).filter(|time| *time > released_at),
+            },
+            any_case: AnyCaseSearch::default(),
+        }
+    }
 }
 
 impl Catalog {
@@ -63,36 +95,48 @@ impl Catalog {
     ) -> Result<Catalog> {
         let path = Catalog::root(path);
         if path.is_dir() {
-            let dataset = Dataset::open_with(&path, entity_type.as_slice(), &access)?;
-            // Without the record of releases, an answer only lacks its date.
-            let releases = Releases::read(&path, &dataset.manifest).unwrap_or_default();
-            Catalog::new(path, dataset.version(), dataset.sets, &releases, &access)
+            Catalog::of_dataset(path, entity_type, &access)
         } else {
-            let date = modified_time(&path).unwrap_or_default();
-            let set = PackedDeletionSet::open_with(&path, entity_type, &access)?;
-            Catalog::new(path, date, vec![set], &Releases::default(), &access)
+            Catalog::of_set(path, entity_type, &access)
         }
     }
 
-    fn new(
-        path: PathBuf,
-        date: Timestamp,
-        sets: Vec<PackedDeletionSet>,
-        releases: &Releases,
-        access: &Access,
-    ) -> Result<Catalog> {
-        if sets.is_empty() {
-            return Err(Error::file(path.display(), "holds no sets"));
-        }
-        let histories = sets
-            .iter()
-            .map(|set| SetHistory::new(set, releases, &path, access))
-            .collect();
+    fn of_set(path: PathBuf, entity_type: Option<&str>, access: &Access) -> Result<Catalog> {
+        let date = modified_time(&path).unwrap_or_default();
+        let set = PackedDeletionSet::open_with(&path, entity_type, access)?;
+        let history = SetHistory::new(&set, &Releases::default(), &path, access);
         Ok(Catalog {
             path,
             date,
+            details: vec![SetDetails::new(&set, history, date, &Checks::default())],
+            entity_types: vec![set.entity_type().to_owned()],
+            sets: vec![set],
+        })
+    }
+
+    fn of_dataset(path: PathBuf, entity_type: Option<&str>, access: &Access) -> Result<Catalog> {
+        let Dataset { manifest, sets } = Dataset::open_with(&path, entity_type.as_slice(), access)?;
+        if sets.is_empty() {
+            return Err(Error::file(path.display(), "holds no sets"));
+        }
+        // Without the record of releases, an answer only lacks its date.
+        let releases = Releases::read(&path, &manifest).unwrap_or_default();
+        let checks = Checks::read(&path);
+        let mut details = Vec::new();
+        for set in &sets {
+            let released_at = release_time(set, &releases, &manifest, &path);
+            let history = SetHistory::new(set, &releases, &path, access);
+            details.push(SetDetails::new(set, history, released_at, &checks));
+        }
+        Ok(Catalog {
+            path,
+            date: match entity_type {
+                Some(_) => details[0].age.released_at,
+                None => manifest.version(),
+            },
             sets,
-            histories,
+            details,
+            entity_types: manifest.entity_type_names().map(str::to_owned).collect(),
         })
     }
 
@@ -105,25 +149,40 @@ impl Catalog {
         }
     }
 
-    /// Returns a value that changes whenever the path holds a new set or release.
+    /// Returns a value that changes whenever the path holds a new set, release or check.
     #[cfg(feature = "gui")]
-    pub(crate) fn stamp(path: &Path) -> Option<Stamp> {
-        let metadata = if path.is_dir() {
-            path.join(MANIFEST).metadata()
+    pub(crate) fn stamps(path: &Path) -> Vec<Stamp> {
+        let files = if path.is_dir() {
+            vec![path.join(MANIFEST), Checks::path_in(path)]
         } else {
-            path.metadata()
+            vec![path.to_owned()]
         };
-        Some(platform::stamp(&metadata.ok()?))
+        let found = files.iter().filter_map(|file| file.metadata().ok());
+        found.map(|metadata| platform::stamp(&metadata)).collect()
     }
 
     /// Returns the set's or dataset's name, without its folder.
     pub fn name(&self) -> String {
-        Source::new(&self.path).name()
+        Source::new(absolute(&self.path)).name()
     }
 
     /// Returns the name and the date, as in `deleted of 2 Mar 2026, 09:00`.
     pub fn title(&self) -> String {
-        format!("{} of {}", self.name(), local_time(self.date))
+        self.title_of(None)
+    }
+
+    /// Returns the title, with the date of this entity type's own release if one is named.
+    fn title_of(&self, entity: Option<&str>) -> String {
+        let date = match self.ages(entity).next() {
+            Some(age) if entity.is_some() => age.released_at,
+            _ => self.date,
+        };
+        format!("{} of {}", self.name(), local_time(date))
+    }
+
+    /// Returns the age of one entity type's set, or with `None` that of each set.
+    pub(crate) fn ages(&self, entity: Option<&str>) -> impl Iterator<Item = &SetAge> {
+        self.sets_of(entity).map(|set| &self.details[set].age)
     }
 
     /// Returns the sets that were opened.
@@ -136,15 +195,11 @@ impl Catalog {
     /// An ID is tried as given, and then without the spaces, quotes and invisible characters that
     /// get copied along with it from a ticket.
     pub fn look_up(&self, ids: &[impl AsRef<str>]) -> Vec<Answer> {
-        self.look_up_from(ids, 0).collect()
+        self.look_up_each(ids).collect()
     }
 
-    /// Looks up a part of a larger batch, in which the first of `ids` stands at `first_position`.
-    pub(crate) fn look_up_from(
-        &self,
-        ids: &[impl AsRef<str>],
-        first_position: u64,
-    ) -> impl Iterator<Item = Answer> {
+    /// Answers as [`Catalog::look_up`] does, one ID at a time.
+    pub(crate) fn look_up_each(&self, ids: &[impl AsRef<str>]) -> impl Iterator<Item = Answer> {
         let ids: Vec<&str> = ids.iter().map(AsRef::as_ref).collect();
         let found_by_set: Vec<_> = self
             .sets
@@ -152,29 +207,43 @@ impl Catalog {
             .map(|set| set.contains_each(&ids))
             .collect();
         ids.into_iter().enumerate().map(move |(index, id)| {
-            let holders = self.sets_where(|set| found_by_set[set][index]);
+            let all_sets = 0..self.sets.len();
+            let holders: Vec<_> = all_sets.filter(|&set| found_by_set[set][index]).collect();
             if holders.is_empty() {
-                self.answer_miss(id, Cases::for_position(first_position + index as u64))
+                self.answer_miss(id, None)
             } else {
                 self.answer_deleted(id.to_owned(), &holders)
             }
         })
     }
 
-    /// Answers for an ID that no set holds as it was given.
-    fn answer_miss(&self, given: &str, cases: Cases) -> Answer {
+    /// Answers for one ID, from the set of one entity type or with `None` from all.
+    fn look_up_one(&self, id: &str, entity: Option<&str>) -> Answer {
+        let holders = self.holders_of(id, entity);
+        if holders.is_empty() {
+            self.answer_miss(id, entity)
+        } else {
+            self.answer_deleted(id.to_owned(), &holders)
+        }
+    }
+
+    /// Answers for an ID that none of the asked sets holds as it was given.
+    fn answer_miss(&self, given: &str, entity: Option<&str>) -> Answer {
         let id = cleaning::cleaned(given);
         if id != given {
-            let holders = self.sets_where(|set| self.sets[set].contains(&id));
+            let holders = self.holders_of(&id, entity);
             if !holders.is_empty() {
                 return self.answer_deleted(id, &holders);
             }
         }
-        let similar = self
-            .sets
-            .iter()
-            .flat_map(|set| similar_ids(set, &id, cases))
-            .collect();
+        let mut similar = Vec::new();
+        for set in self.sets_of(entity) {
+            similar.extend(similar_ids(
+                &self.sets[set],
+                &self.details[set].any_case,
+                &id,
+            ));
+        }
         Answer {
             id,
             deleted: false,
@@ -191,7 +260,9 @@ impl Catalog {
             .map(|&set| self.sets[set].entity_type().to_owned())
             .collect();
         // `None` is the least, so the earliest date is given only if every set has one on record.
-        let dates = holders.iter().map(|&set| self.histories[set].added_at(&id));
+        let dates = holders
+            .iter()
+            .map(|&set| self.details[set].history.added_at(&id));
         let since = dates.min().flatten();
         Answer {
             id,
@@ -202,9 +273,36 @@ impl Catalog {
         }
     }
 
-    /// Returns the indices of the sets for which `is_wanted` is true.
-    fn sets_where(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
-        (0..self.sets.len()).filter(|&set| is_wanted(set)).collect()
+    /// Returns the index of one entity type's set, or with `None` those of all sets.
+    fn sets_of(&self, entity: Option<&str>) -> impl Iterator<Item = usize> {
+        let is_asked =
+            move |set: &usize| entity.is_none_or(|name| self.sets[*set].entity_type() == name);
+        (0..self.sets.len()).filter(is_asked)
+    }
+
+    /// Returns the indices of the asked sets that hold exactly this ID.
+    fn holders_of(&self, id: &str, entity: Option<&str>) -> Vec<usize> {
+        let asked = self.sets_of(entity);
+        asked.filter(|&set| self.sets[set].contains(id)).collect()
+    }
+}
+
+/// Returns when a dataset's set was released, or if that is not on record, the time of its file.
+fn release_time(
+    set: &PackedDeletionSet,
+    releases: &Releases,
+    manifest: &Manifest,
+    folder: &Path,
+) -> Timestamp {
+    let chain = releases.leading_to(set.entity_type(), &checksum_text(set.checksum()));
+    if let Some(newest) = chain.first() {
+        return newest.at;
+    }
+    let entry = manifest.entry(set.entity_type());
+    match entry.and_then(|entry| modified_time(&folder.join(&entry.file_name))) {
+        // Copying a file may renew its time, but no set is newer than its manifest.
+        Some(modified) => modified.min(manifest.version()),
+        None => manifest.version(),
     }
 }
 

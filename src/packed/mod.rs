@@ -3,6 +3,7 @@
 //! `docs/formats.md` gives the layout.
 
 mod bloom;
+mod checks;
 mod dataset;
 mod index;
 mod layout;
@@ -16,12 +17,13 @@ mod set;
 mod tests;
 mod writer;
 
+pub(crate) use checks::Checks;
 pub use dataset::Dataset;
 pub(crate) use layout::{MAGIC, check_entity_type};
 pub(crate) use manifest::{Entry, MANIFEST, Manifest};
 pub(crate) use release::NamedSet;
 pub use release::{Release, ReleaseKind};
-use releases::RECORD;
+pub(crate) use releases::RECORD;
 pub(crate) use releases::Releases;
 pub use set::PackedDeletionSet;
 pub(crate) use set::{Access, checksum_text};

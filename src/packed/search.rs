@@ -172,6 +172,11 @@ impl PackedDeletionSet {
         &self.bytes[self.id_start(position)..self.id_start(position + 1)]
     }
 
+    /// Returns all IDs, end to end.
+    pub(crate) fn id_bytes(&self) -> &[u8] {
+        &self.bytes[self.id_start(0)..self.id_start(self.layout.id_count)]
+    }
+
     /// Returns where in the file the ID at a position starts.
     #[inline]
     fn id_start(&self, position: usize) -> usize {

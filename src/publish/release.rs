@@ -12,7 +12,7 @@ use super::state::DatasetState;
 use super::{Ids, Publish, ReleasePlan, guards};
 use crate::engine::{RecordList, SpillFile};
 use crate::error::{Error, Guard, Hold, Result};
-use crate::packed::{Access, PackedDeletionSet, Release, ReleaseKind};
+use crate::packed::{Access, Checks, PackedDeletionSet, Release, ReleaseKind};
 use crate::reading::Source;
 use crate::sharing;
 use crate::value::words::counted;
@@ -74,6 +74,10 @@ pub fn publish(
     let plan = proposal.plan;
     plan.check(options.force)?;
     if !proposal.changes_set {
+        if let Some(entry) = dataset.state.entry(entity) {
+            // Without this record the set only seems older than it is, so a failure is no error.
+            let _ = Checks::record(folder, entry);
+        }
         return Ok(Published {
             plan,
             release: None,

@@ -1,10 +1,12 @@
 //! Writes the answers of a lookup, in the order asked.
 
+use serde_json::{Value, json};
+
 use super::csv::{BYTE_ORDER_MARK, write_row};
 use super::{Destination, safe};
 use crate::error::Result;
 use crate::format::Block;
-use crate::lookup::{Catalog, CsvRow, SetColumns};
+use crate::lookup::{Catalog, CsvRow, SetAge, SetColumns};
 use crate::table::{Scan, Table};
 use crate::workers::WorkerPool;
 
@@ -53,18 +55,13 @@ impl AnswerForm {
         })
     }
 
-    /// Looks up and formats a part of a batch, whose first ID stands at `first_position`.
-    fn format(
-        self,
-        catalog: &Catalog,
-        ids: &[impl AsRef<str>],
-        first_position: u64,
-    ) -> FormattedAnswers {
+    /// Looks up and formats a part of a batch.
+    fn format(self, catalog: &Catalog, ids: &[impl AsRef<str>]) -> FormattedAnswers {
         let title = catalog.title();
         let set_columns = SetColumns::of(catalog);
         let mut bytes = Vec::new();
         let mut deleted_ids = 0;
-        for answer in catalog.look_up_from(ids, first_position) {
+        for answer in catalog.look_up_each(ids) {
             match self {
                 AnswerForm::Sentences => {
                     bytes.extend_from_slice(safe::visible(&answer.sentence(&title)).as_bytes());
@@ -98,7 +95,7 @@ pub struct AnswerWriter<'a, 'd> {
 impl AnswerWriter<'_, '_> {
     /// Writes the answers for a list of IDs.
     pub fn answer(&mut self, ids: &[impl AsRef<str>]) -> Result<()> {
-        self.write(self.form.format(self.catalog, ids, 0))
+        self.write(self.form.format(self.catalog, ids))
     }
 
     /// Writes the answers for the IDs in one column of a table.
@@ -122,15 +119,8 @@ impl AnswerWriter<'_, '_> {
 
     /// Looks up each list on a worker, and writes the answers in the order of the lists.
     fn answer_in_parallel(&mut self, id_lists: Vec<Vec<String>>, pool: &WorkerPool) -> Result<()> {
-        let mut first_positions = Vec::new();
-        let mut position = self.asked_ids;
-        for ids in &id_lists {
-            first_positions.push(position);
-            position += ids.len() as u64;
-        }
-        let lists = id_lists.into_iter().zip(first_positions);
-        let formatted = pool.map(lists, |(ids, first_position)| {
-            Ok(self.form.format(self.catalog, &ids, first_position))
+        let formatted = pool.map(id_lists.into_iter(), |ids| {
+            Ok(self.form.format(self.catalog, &ids))
         })?;
         for answers in formatted {
             self.write(answers)?;
@@ -173,9 +163,18 @@ pub(super) fn csv_header() -> Vec<u8> {
     out
 }
 
+/// Returns a JSON object that says which set was asked, and how old each entity type's IDs are.
+pub(super) fn catalog_json(catalog: &Catalog) -> Value {
+    let SetColumns { name, date } = SetColumns::of(catalog);
+    let entities: Vec<_> = catalog.ages(None).map(SetAge::to_json).collect();
+    let warnings: Vec<_> = catalog.ages(None).filter_map(SetAge::warning).collect();
+    json!({"set": name, "set_date": date, "entity_types": entities, "warnings": warnings})
+}
+
 /// Returns the JSON up to the opening bracket of the list of answers.
 fn json_opening(catalog: &Catalog) -> String {
-    let SetColumns { name, date } = SetColumns::of(catalog);
-    let name = serde_json::Value::from(name);
-    format!(r#"{{"set": {name}, "set_date": "{date}", "results": ["#)
+    let mut text = catalog_json(catalog).to_string();
+    // The object stays open for one more field.
+    text.pop();
+    text + r#", "results": ["#
 }

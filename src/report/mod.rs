@@ -7,14 +7,13 @@ mod html;
 mod list;
 mod ordered;
 mod output;
-#[cfg(feature = "gui")]
 mod replies;
 mod rows;
 pub(crate) mod safe;
 mod source_columns;
 mod xlsx;
 
-pub(crate) use answers::AnswerForm;
+pub(crate) use answers::{AnswerCounts, AnswerForm};
 pub(crate) use cover::{Cover, Section};
 pub(crate) use csv::{CsvTarget, write_csv};
 pub(crate) use html::write_html;
@@ -22,8 +21,7 @@ pub(crate) use list::{Entries, List, write_list};
 pub(crate) use ordered::Destination;
 pub use output::Format;
 pub(crate) use output::{check_output, names_folder, write_whole};
-#[cfg(feature = "gui")]
-pub(crate) use replies::write_replies;
+pub(crate) use replies::{replies_json, write_replies};
 pub(crate) use rows::{Holds, Report, RowWriter};
 pub(crate) use source_columns::SourceColumns;
 pub(crate) use xlsx::{SUMMARY_SHEET, write_xlsx};

@@ -9,6 +9,7 @@ mod forms;
 mod id_lists;
 mod jobs;
 mod lines;
+mod lookup;
 mod manual;
 mod matching;
 #[cfg(target_os = "linux")]

@@ -288,9 +288,8 @@ fn a_batch_has_the_same_answers_under_any_budget_and_an_empty_one_writes_nothing
         let printed = folder.json(&format!("lookup s.dat --from asked.txt {budget}"));
         let answers = printed["results"].as_array().unwrap();
         assert_eq!(answers.len(), 12_000, "{budget}");
-        // Similar IDs are sought for the first 10,000 of a batch only.
         for (position, answer) in answers.iter().enumerate() {
-            assert_eq!(answer["similar"].is_array(), position < 10_000, "{budget}");
+            assert_eq!(answer["similar"], json!([format!("UsEr-{position}")]));
         }
     }
     folder.fails("lookup s.dat --from none.txt -o old.csv", &["no IDs"]);

@@ -4,6 +4,7 @@ mod compare;
 mod delete_list;
 mod grid;
 mod history;
+mod look_up;
 mod matching;
 mod reading;
 mod statements;

@@ -57,8 +57,13 @@ impl User {
 
     /// Closes the window and opens it again, with no files but the same settings.
     pub fn restart(self) -> User {
+        User::in_folder(self.close(), &[])
+    }
+
+    /// Closes the window, and returns its folder.
+    pub fn close(self) -> TempDir {
         drop(self.window);
-        User::in_folder(self.folder, &[])
+        self.folder
     }
 
     /// Returns the path of a file in the folder.
@@ -183,13 +188,25 @@ impl User {
     pub fn copy_from(&mut self, grid: &str) -> String {
         self.focus(grid);
         self.window.event(Event::Copy);
+        self.copied_text(grid)
+    }
+
+    /// Presses a button, and returns what went to the clipboard.
+    #[track_caller]
+    pub fn copy_with(&mut self, button: &str) -> String {
+        self.window.get_by_label(button).click_accesskit();
+        self.copied_text(button)
+    }
+
+    #[track_caller]
+    fn copied_text(&mut self, widget: &str) -> String {
         self.window.step();
         for command in &self.window.output().platform_output.commands {
             if let OutputCommand::CopyText(text) = command {
                 return text.clone();
             }
         }
-        panic!("nothing was copied from {grid}");
+        panic!("nothing was copied from {widget}");
     }
 
     #[track_caller]

@@ -3,16 +3,20 @@
 use std::sync::Arc;
 
 use egui::{Color32, RichText, Ui};
+use jiff::tz::TimeZone;
 
 use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::widgets;
 use crate::app::theme::sizes::look_up;
 use crate::app::theme::{self, Palette, TITLE_SIZE, palette};
-use crate::lookup::{Gist, Replies, Reply};
-use crate::value::words::{counted, excerpt, first_few, grouped};
+use crate::lookup::{Gist, Replies, Reply, customer_reply};
+use crate::value::words::{counted, excerpt, grouped};
 
 /// The figures above the grid, in their order.
 const FIGURES: [Gist; 4] = [Gist::Deleted, Gist::Similar, Gist::Absent, Gist::Unknown];
+
+/// The tooltip of a reply for a customer shows this many of its answers.
+const PREVIEWED_REPLIES: usize = 5;
 
 #[derive(Default)]
 pub struct Answers {
@@ -64,6 +68,28 @@ impl Answers {
         }
     }
 
+    /// Draws a button that copies the same answers in words for a customer.
+    pub fn reply_button(&self, ui: &mut Ui) {
+        let button = ui.button("Copy a reply").on_hover_ui(|ui| {
+            widgets::weak(ui, "In words for a customer:");
+            let copied = self.selected_or_shown();
+            let previewed = &copied[..copied.len().min(PREVIEWED_REPLIES)];
+            ui.label(self.reply_text(previewed));
+            if previewed.len() < copied.len() {
+                ui.label("…");
+            }
+        });
+        if button.clicked() {
+            ui.ctx()
+                .copy_text(self.reply_text(self.selected_or_shown()));
+        }
+    }
+
+    fn reply_text(&self, indexes: &[usize]) -> String {
+        let replies = indexes.iter().map(|index| &self.replies.all[*index]);
+        customer_reply(replies, &TimeZone::system())
+    }
+
     fn selected_or_shown(&self) -> &[usize] {
         match self.grid.selection() {
             Some(rows) => &self.shown[*rows.start() as usize..=*rows.end() as usize],
@@ -72,11 +98,6 @@ impl Answers {
     }
 
     pub fn ui(&mut self, ui: &mut Ui) {
-        let prose = &self.replies.prose;
-        if !prose.is_empty() {
-            let words = first_few(prose, prose.len() as u64);
-            widgets::weak_line(ui, format!("Not taken for IDs: {words}."));
-        }
         match self.replies.all.as_slice() {
             [] => self.grid_ui(ui),
             [reply] => single_answer_ui(ui, reply),
@@ -133,7 +154,11 @@ impl Answers {
             columns: &columns,
             pinned: 1,
             rows: self.shown.len() as u64,
-            empty: "Answers appear here as you type.",
+            empty: if self.replies.set_aside.is_empty() {
+                "Answers appear here as you type."
+            } else {
+                "No ID was found in this text."
+            },
         };
         self.grid.show(ui, content, |wanted| {
             let indexes = &self.shown[wanted.start as usize..wanted.end as usize];

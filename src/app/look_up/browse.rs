@@ -17,10 +17,13 @@ struct Found<'a> {
     positions: Range<usize>,
 }
 
-pub fn ui(ui: &mut Ui, grid: &mut Grid, sets: &Sets, prefix: &str) {
+pub fn ui(ui: &mut Ui, grid: &mut Grid, sets: &Sets, entity: Option<&str>, prefix: &str) {
     let mut found = Vec::new();
     for catalog in sets.catalogs() {
         for set in catalog.sets() {
+            if entity.is_some_and(|entity| entity != set.entity_type()) {
+                continue;
+            }
             let positions = set.with_prefix(prefix.as_bytes());
             found.push(Found {
                 catalog,

@@ -2,6 +2,7 @@
 
 mod answers;
 mod browse;
+mod set_aside;
 mod sets;
 
 use std::sync::Arc;
@@ -12,9 +13,10 @@ use super::parts::export::{self, ExportDialog, Writer};
 use super::parts::grid::Grid;
 use super::parts::pending::Pending;
 use super::parts::widgets;
+use super::theme::palette;
 use super::theme::sizes::{LARGE_SIZE, look_up};
 use super::{AfterOpening, Request, Screen, Shared, Tab};
-use crate::lookup::{self, Replies};
+use crate::lookup::{Inquiry, Replies};
 use crate::reading::Source;
 use crate::report;
 use crate::value::words::excerpt;
@@ -28,6 +30,10 @@ pub struct LookUpScreen {
     sets: Sets,
     /// What the user has typed or pasted.
     question: String,
+    /// The only entity type to ask, if the user has chosen one.
+    entity: Option<String>,
+    /// The parts of the question that were set aside, and that the user wants looked up anyway.
+    also_asked: Vec<String>,
     mode: Mode,
     answering: Pending<Replies>,
     answers: Answers,
@@ -51,7 +57,10 @@ enum Mode {
 impl Screen for LookUpScreen {
     fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
         let settings = &mut shared.settings;
-        if self.sets.update(ui.ctx(), &settings.sets) {
+        if self.sets.update(ui.ctx(), settings) {
+            let entity_types = self.sets.entity_types();
+            self.entity
+                .take_if(|entity| !entity_types.contains(entity.as_str()));
             self.start_answering(ui.ctx());
         }
         if let Some(replies) = self.answering.take() {
@@ -92,8 +101,14 @@ impl LookUpScreen {
         self.browse_grid.restart();
         let question = self.question.clone();
         let sets = self.sets.loaded().to_vec();
-        self.answering
-            .start(context, move |_| Ok(answer(&question, &sets)));
+        let entity = self.entity.clone();
+        let also_asked = self.also_asked.clone();
+        self.answering.start(context, move |_| {
+            if sets.is_empty() {
+                return Ok(Replies::default());
+            }
+            Ok(inquiry(&sets, entity.as_deref()).replies(&question, &also_asked))
+        });
     }
 
     fn search_ui(&mut self, ui: &mut Ui) {
@@ -105,12 +120,36 @@ impl LookUpScreen {
             |ui, screen| screen.buttons_ui(ui),
         );
         self.export_ui(ui);
+        self.age_warning_ui(ui);
         match self.mode {
-            Mode::Answer => self.answers.ui(ui),
+            Mode::Answer => {
+                let replies = self.answers.replies();
+                if set_aside::ui(ui, &replies.set_aside, &mut self.also_asked) {
+                    self.start_answering(ui.ctx());
+                }
+                self.answers.ui(ui);
+            }
             Mode::Browse => {
                 let prefix = self.question.lines().next().unwrap_or_default().trim();
-                browse::ui(ui, &mut self.browse_grid, &self.sets, prefix);
+                browse::ui(
+                    ui,
+                    &mut self.browse_grid,
+                    &self.sets,
+                    self.entity.as_deref(),
+                    prefix,
+                );
             }
+        }
+    }
+
+    fn age_warning_ui(&self, ui: &mut Ui) {
+        let mut warnings = Vec::new();
+        for catalog in self.sets.catalogs() {
+            let ages = catalog.ages(self.entity.as_deref());
+            warnings.extend(ages.filter_map(|age| age.warning()));
+        }
+        if !warnings.is_empty() {
+            widgets::notice(ui, palette(ui).changed, &warnings.join(" "), |_| ());
         }
     }
 
@@ -135,6 +174,8 @@ impl LookUpScreen {
         self.last_frame = Some(frame);
 
         if field.changed() {
+            // What was an ID in one ticket need not be one in the next.
+            self.also_asked.clear();
             self.start_answering(ui.ctx());
         }
     }
@@ -145,8 +186,8 @@ impl LookUpScreen {
         }
         let mut packed_sets = self.sets.catalogs().flat_map(|catalog| catalog.sets());
         match packed_sets.find_map(|set| set.iter().next()) {
-            Some(id) => format!("One ID or thousands, such as {}", excerpt(id)),
-            None => "One ID or thousands".to_owned(),
+            Some(id) => format!("A ticket, or one ID or thousands, such as {}", excerpt(id)),
+            None => "A ticket, or one ID or thousands".to_owned(),
         }
     }
 
@@ -154,9 +195,23 @@ impl LookUpScreen {
         let before = self.mode;
         ui.selectable_value(&mut self.mode, Mode::Answer, "Answers");
         ui.selectable_value(&mut self.mode, Mode::Browse, "Browse by prefix");
-        if self.mode != before {
+        let is_other_entity = self.entity_filter_ui(ui);
+        if self.mode != before || is_other_entity {
             self.start_answering(ui.ctx());
         }
+    }
+
+    /// Draws the choice of an entity type, if there are several, and returns whether it changed.
+    fn entity_filter_ui(&mut self, ui: &mut Ui) -> bool {
+        let entity_types = self.sets.entity_types();
+        if entity_types.len() < 2 && self.entity.is_none() {
+            return false;
+        }
+        let mut options = vec![(None, "All types".to_owned())];
+        for entity in entity_types {
+            options.push((Some(entity.to_owned()), format!("Only {entity}")));
+        }
+        widgets::drop_down(ui, "Entity type to ask", &mut self.entity, options)
     }
 
     fn buttons_ui(&mut self, ui: &mut Ui) {
@@ -167,6 +222,7 @@ impl LookUpScreen {
                 self.export.open(folder.join("answers.csv"));
             }
             self.answers.copy_button(ui);
+            self.answers.reply_button(ui);
         });
     }
 
@@ -183,11 +239,8 @@ fn no_set_ui(ui: &mut Ui) {
     widgets::empty_state(ui, "No set is loaded", text, |_| ());
 }
 
-/// Looks up the IDs in `question`. The replies name the sets that could not be read.
-fn answer(question: &str, sets: &[Arc<LoadedSet>]) -> Replies {
-    if sets.is_empty() {
-        return Replies::default();
-    }
+/// Returns the sets to ask, with the names of those that could not be read.
+fn inquiry<'a>(sets: &'a [Arc<LoadedSet>], entity: Option<&'a str>) -> Inquiry<'a> {
     let mut catalogs = Vec::new();
     let mut unreadable = Vec::new();
     for set in sets {
@@ -196,7 +249,11 @@ fn answer(question: &str, sets: &[Arc<LoadedSet>]) -> Replies {
             Err(_) => unreadable.push(Source::new(&set.path).name()),
         }
     }
-    lookup::replies(question, &catalogs, &unreadable)
+    Inquiry {
+        catalogs,
+        unreadable,
+        entity,
+    }
 }
 
 /// Returns a writer of the replies, which refuses to replace one of the sets.

@@ -1,22 +1,23 @@
 //! The sets in which Look up searches. Each is loaded again when its file changes.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{Context, Label, RichText, Ui};
+use egui::{Context, Label, RichText, ScrollArea, Ui};
 
 use crate::app::parts::path_field::PathField;
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::settings::Settings;
 use crate::app::theme::palette;
-use crate::budget::Budget;
+use crate::app::theme::sizes::look_up;
 use crate::error::{Error, Result, SetFault};
-use crate::lookup::Catalog;
+use crate::lookup::{Catalog, Picked};
 use crate::packed::Access;
 use crate::platform::Stamp;
-use crate::value::words::{counted, listed};
+use crate::value::words::counted;
 
 /// How often the sets' files are checked for changes.
 const POLL_INTERVAL: Duration = Duration::from_millis(700);
@@ -38,9 +39,13 @@ struct Poll {
 
 /// A set or a dataset as it was when it was loaded, or why it could not be.
 pub struct LoadedSet {
+    /// The path in the settings, which may be that of a file within a dataset.
+    given_path: PathBuf,
+    /// What the user is told if it is.
+    note: Option<String>,
     pub path: PathBuf,
     pub catalog: Result<Catalog>,
-    stamp: Option<Stamp>,
+    stamps: Vec<Stamp>,
 }
 
 impl Sets {
@@ -55,18 +60,27 @@ impl Sets {
             .filter_map(|set| set.catalog.as_ref().ok())
     }
 
+    /// Returns the entity types of all the sets, each once and in order.
+    pub fn entity_types(&self) -> BTreeSet<&str> {
+        let sets = self.catalogs().flat_map(Catalog::sets);
+        sets.map(|set| set.entity_type()).collect()
+    }
+
     /// Returns whether the loaded sets are not yet those that were asked for.
     pub fn is_busy(&self) -> bool {
         let Some(poll) = &self.last_poll else {
             return true;
         };
-        self.loaded.iter().map(|set| &set.path).ne(&poll.paths)
+        self.loaded
+            .iter()
+            .map(|set| &set.given_path)
+            .ne(&poll.paths)
     }
 
-    /// Keeps the sets at `paths` loaded and current, and returns whether any has just changed.
-    pub fn update(&mut self, context: &Context, paths: &[PathBuf]) -> bool {
-        if self.is_poll_due(paths) {
-            self.start_poll(context, paths.to_vec());
+    /// Keeps the sets of the settings loaded and current, and returns whether any has just changed.
+    pub fn update(&mut self, context: &Context, settings: &Settings) -> bool {
+        if self.is_poll_due(&settings.sets) {
+            self.start_poll(context, settings);
         }
         context.request_repaint_after(POLL_INTERVAL);
         let Some(Ok(loaded)) = self.loading.take() else {
@@ -90,14 +104,20 @@ impl Sets {
         }
     }
 
-    fn start_poll(&mut self, context: &Context, paths: Vec<PathBuf>) {
+    fn start_poll(&mut self, context: &Context, settings: &Settings) {
+        let paths = settings.sets.clone();
+        // The window maps a private copy, so that the file can be overwritten while it is open.
+        let access = Access::Copy(settings.budget.work_folder());
         self.last_poll = Some(Poll {
             paths: paths.clone(),
             started: Instant::now(),
         });
         let known = self.loaded.clone();
         self.loading.start(context, move |_| {
-            Ok(paths.iter().map(|path| load(path, &known)).collect())
+            Ok(paths
+                .iter()
+                .map(|path| load(path, &known, &access))
+                .collect())
         });
     }
 
@@ -111,6 +131,7 @@ impl Sets {
                 |ui, _| set.description_ui(ui),
                 |ui, settings| set.remove_button(ui, settings),
             );
+            set.details_ui(ui);
         }
         ui.horizontal(|ui| {
             widgets::weak(ui, "Add a set");
@@ -122,19 +143,20 @@ impl Sets {
 }
 
 /// Returns the set at `path`: the known one if its file is unchanged, or else a newly loaded one.
-fn load(path: &Path, known: &[Arc<LoadedSet>]) -> Arc<LoadedSet> {
-    let stamp = Catalog::stamp(path);
+fn load(given_path: &Path, known: &[Arc<LoadedSet>], access: &Access) -> Arc<LoadedSet> {
+    let picked = Picked::new(given_path);
+    let stamps = Catalog::stamps(&picked.path);
     for set in known {
-        if set.path == path && set.stamp == stamp && !set.may_be_half_copied() {
+        if set.given_path == given_path && set.stamps == stamps && !set.may_be_half_copied() {
             return set.clone();
         }
     }
-    // The window maps a private copy, so that the file can be overwritten while it is open.
-    let access = Access::Copy(Budget::default().work_folder());
     Arc::new(LoadedSet {
-        path: path.to_owned(),
-        catalog: Catalog::open_with(path, None, access),
-        stamp,
+        given_path: given_path.to_owned(),
+        note: picked.note(),
+        catalog: Catalog::open_with(&picked.path, None, access.clone()),
+        path: picked.path,
+        stamps,
     })
 }
 
@@ -157,8 +179,7 @@ impl LoadedSet {
         match &self.catalog {
             Ok(catalog) => {
                 widgets::strong(ui, catalog.title());
-                let text = format!("{}, in {}", contents_of(catalog), self.path.display());
-                widgets::weak_line(ui, text);
+                widgets::weak_line(ui, self.path.display().to_string());
             }
             Err(error) => {
                 let text = RichText::new(widgets::sentence(error)).color(palette(ui).loss);
@@ -167,20 +188,37 @@ impl LoadedSet {
         }
     }
 
+    /// Draws a line for each entity type, with its size and its age.
+    fn details_ui(&self, ui: &mut Ui) {
+        let Ok(catalog) = &self.catalog else {
+            return;
+        };
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing.y = look_up::DETAIL_GAP;
+            if let Some(note) = &self.note {
+                widgets::weak_line(ui, note);
+            }
+            let lines = ScrollArea::vertical()
+                .id_salt(&self.path)
+                .auto_shrink([false, true])
+                .min_scrolled_height(look_up::DETAILS_MOST_HEIGHT)
+                .max_height(look_up::DETAILS_MOST_HEIGHT);
+            lines.show(ui, |ui| {
+                for (set, age) in catalog.sets().iter().zip(catalog.ages(None)) {
+                    let ids = counted(set.identifier_count() as u64, "ID");
+                    widgets::weak_line(
+                        ui,
+                        format!("{ids} of type {}, {}", age.entity, age.description()),
+                    );
+                }
+            });
+        });
+    }
+
     fn remove_button(&self, ui: &mut Ui, settings: &mut Settings) {
         let name = format!("Remove {}", self.path.display());
         if ui.button("Remove").accessible_name(name).clicked() {
-            settings.sets.retain(|path| *path != self.path);
+            settings.sets.retain(|path| *path != self.given_path);
         }
     }
-}
-
-/// Says how many IDs of each type a catalog holds.
-fn contents_of(catalog: &Catalog) -> String {
-    let mut counts = Vec::new();
-    for set in catalog.sets() {
-        let ids = counted(set.identifier_count() as u64, "ID");
-        counts.push(format!("{ids} of type {}", set.entity_type()));
-    }
-    listed(&counts)
 }

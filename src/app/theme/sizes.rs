@@ -147,4 +147,8 @@ pub mod look_up {
     pub const QUESTION_MARGIN: i8 = 8;
     pub const QUESTION_MOST_HEIGHT: f32 = 92.0;
     pub const ANSWER_MARGIN: i8 = 18;
+    pub const DETAIL_GAP: f32 = 2.0;
+    /// Room for the ages of three entity types. More of them scroll.
+    pub const DETAILS_MOST_HEIGHT: f32 = 56.0;
+    pub const SET_ASIDE_MOST_HEIGHT: f32 = 240.0;
 }

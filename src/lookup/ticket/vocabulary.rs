@@ -1,0 +1,114 @@
+//! The English words by which a ticket shows what a number is. Each list is in lower case.
+
+/// A list of words with a space between each two.
+pub struct Words(&'static str);
+
+impl Words {
+    pub fn has(&self, word: &str) -> bool {
+        let mut words = self.0.split(' ');
+        words.any(|listed| listed.eq_ignore_ascii_case(word))
+    }
+
+    /// Returns whether the word is on the list, or is the plural of one that is.
+    pub fn has_noun(&self, word: &str) -> bool {
+        self.0.split(' ').any(|noun| is_form_of(word, noun))
+    }
+}
+
+/// Returns whether a word is this noun or its plural. Both must be in lower case.
+pub fn is_form_of(word: &str, noun: &str) -> bool {
+    if matches!(word.strip_prefix(noun), Some("" | "s" | "es")) {
+        return true;
+    }
+    let stem = noun.strip_suffix('y');
+    stem.is_some() && stem == word.strip_suffix("ies")
+}
+
+/// These show that a text has sentences, and are never what a number counts.
+pub const COMMON: Words = Words(
+    "a about after again all also am an any are as at be because been before both but by can \
+     could dear deleted did do does erased exist exists for from gone had has have he hello her hi \
+     his i if in into is it its me missing my no not now on our please regards removed see seems she \
+     should shows since so still thank thanks that the their them there these they this those to \
+     too us was we were what when where which why will with would yet you your",
+);
+
+pub const CONJUNCTIONS: Words = Words("and or nor plus");
+
+/// These say that what follows is an ID.
+pub const ID: Words = Words("id ids uid uuid guid identifier identifiers");
+
+/// These may stand between an entity type and its ID, but say nothing by themselves.
+pub const NUMBER: Words = Words("no nos nr num number numbers ref reference");
+
+/// These may stand beside a word for an ID, as in `the order with ID 45` or `my ID is 45`.
+pub const LINKS: Words = Words("is are was were with");
+
+/// These are the keys under which a record gives its own entity type.
+pub const TYPE_KEYS: Words = Words("type entity kind object");
+
+/// A ticket and a dataset often have different ones of these for the same thing.
+pub const SYNONYMS: [Words; 2] = [
+    Words("user customer account member client"),
+    Words("doc document"),
+];
+
+/// These have numbers of their own, which say nothing of an entity of another type.
+pub const NUMBERED_THINGS: Words = Words(
+    "account apartment apt article attempt booking box bug case chapter client code comment \
+     customer doc document error ext file floor group http incident invoice issue item job line \
+     member message option order org page payment pin po point port post postcode pr product \
+     project question receipt refund request room row section shipment sku status step \
+     subscription suite task team tenant ticket tracking transaction unit user zip",
+);
+
+pub const VERSION: Words = Words("version v build release ios android windows chrome firefox");
+
+pub const PHONE: Words = Words(
+    "call called calling cell dial fax hotline mob mobile ph phone reach ring sms tel telephone \
+     text whatsapp",
+);
+
+pub const MONEY: Words =
+    Words("amount balance billed charged cost costs fee owe paid pay price refunded total worth");
+
+pub const QUANTITY: Words = Words("count qty quantity");
+
+pub const CURRENCIES: Words = Words(
+    "usd eur gbp chf cad aud jpy inr sek nok dkk dollar dollars euro euros pound pounds cent \
+     cents bucks percent $ € £ ¥ ₹ %",
+);
+
+pub const DURATIONS: Words =
+    Words("second sec ms minute min hour hr day night week wk month year yr time business working");
+
+pub const CLOCK: Words = Words("am pm a.m p.m o'clock");
+
+pub const MONTHS: Words = Words(
+    "january february march april june july august september october november december jan feb \
+     mar apr jun jul aug sep sept oct nov dec",
+);
+
+/// After a number, these make it a count, as a plural noun does.
+pub const COUNTED: Words = Words("of more other new different people kb mb gb kg km");
+
+/// Before an entity type, these make it a verb or a tally: `to order 3`, `total orders: 3`.
+pub const VERB_LEADS: Words = Words("to i we they please");
+pub const TALLY_LEADS: Words = Words("total many");
+
+/// A word between one of each of these is asked about, as in `is 45 deleted?`.
+pub const QUESTION_STARTS: Words = Words("is was has does");
+pub const QUESTION_ENDS: Words = Words("deleted gone removed erased been still exist");
+
+/// After a number, these make it a count even where an entity type stands before it.
+pub const UNITS: Words = Words("items units pieces pcs copies boxes packs");
+
+/// Before a number, these make it a count.
+pub const ESTIMATES: Words = Words("over around approximately roughly nearly almost than least");
+
+/// With one of each of these before it, a number is a phone number: `me on`, `us at`.
+pub const CALLED: Words = Words("me us him them");
+pub const CALLED_AT: Words = Words("on at");
+
+/// Before `number`, these make it a phone number.
+pub const OWNERS: Words = Words("my our his her their your");
