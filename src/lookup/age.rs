@@ -53,7 +53,7 @@ impl SetAge {
             return None;
         }
         Some(format!(
-            "The {} IDs are {} old. Any deleted after {} are not in the set.",
+            "The set of {} IDs is {} old. IDs deleted after {} are not in it.",
             self.entity,
             counted(self.days(), "day"),
             local_time(self.as_of())

@@ -54,7 +54,7 @@ fn deletion_sentence(answer: &Answer, as_of: &str, zone: &TimeZone) -> String {
     }
 }
 
-/// Names an ID as in `order 45`. An entity type that is no plain word, such as `usr_v2`, is left out.
+/// Names an ID as in `order 45`. A type that is no plain word, such as `usr_v2`, is left out.
 fn subject(entity: Option<&str>, id: &str) -> String {
     match entity {
         Some(entity) if entity.chars().all(char::is_alphabetic) && entity != "id" => {

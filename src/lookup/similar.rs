@@ -20,7 +20,7 @@ pub fn similar_ids(set: &PackedDeletionSet, search: &AnyCaseSearch, id: &str) ->
     };
     let mut joined = String::new();
     each_spelling(id, |parts| {
-        // Most sets hold nothing that starts with a space or a quote, and their lowest ID shows that.
+        // Most sets hold nothing that starts with a space or a quote, as their lowest ID shows.
         if let [" " | "\"", ..] = parts
             && parts[0].as_bytes().first() < lowest_id.first()
         {

@@ -110,7 +110,7 @@ fn an_entity_type_is_old_until_a_run_has_checked_it() {
         folder
             .run("lookup ds 1")
             .err
-            .contains("Warning: The user IDs are")
+            .contains("Warning: The set of user IDs is")
     );
     assert!(
         !folder

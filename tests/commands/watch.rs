@@ -206,7 +206,7 @@ fn folder_with_held_watch(output: &str) -> Folder {
     folder.run(&format!(
         "subtract a.txt b.txt --entity doc -o {output} --save job.toml"
     ));
-    folder.stops(ONCE, 3, &["held", "50.0%"]);
+    folder.stops(ONCE, 3, &["held", "50.0%", "a.txt, line"]);
     folder
 }
 

@@ -54,7 +54,7 @@ fn an_old_set_has_a_warning() {
     file.unwrap().set_modified(month_ago).unwrap();
     user.click("Go to Look up");
     user.enter_path("Set or dataset", "users.dat");
-    user.sees("The user IDs are 30 days old");
+    user.sees("The set of user IDs is 30 days old");
 }
 
 #[test]

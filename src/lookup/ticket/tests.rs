@@ -274,6 +274,10 @@ fn a_named_entity_type_is_the_only_one_asked() {
     let text = "user 10 has salesOrder 45, and customers 3 and 4 too";
     check(both, &[(text, "user:10 sales_order:45 user:3 user:4")]);
     check(
+        &[("order", &["45"])],
+        &[("orders 10, and usr_7 too", "order:10")],
+    );
+    check(
         &[("user", &["45"])],
         &[("order 45", ""), ("/orders/45", "")],
     );

@@ -28,9 +28,9 @@ pub fn is_form_of(word: &str, noun: &str) -> bool {
 pub const COMMON: Words = Words(
     "a about after again all also am an any are as at be because been before both but by can \
      could dear deleted did do does erased exist exists for from gone had has have he hello her hi \
-     his i if in into is it its me missing my no not now on our please regards removed see seems she \
-     should shows since so still thank thanks that the their them there these they this those to \
-     too us was we were what when where which why will with would yet you your",
+     his i if in into is it its me missing my no not now on our please regards removed see seems \
+     she should shows since so still thank thanks that the their them there these they this those \
+     to too us was we were what when where which why will with would yet you your",
 );
 
 pub const CONJUNCTIONS: Words = Words("and or nor plus");
