@@ -37,7 +37,7 @@ fn a_watch_changes_the_answer_in_look_up_and_a_held_run_leads_to_its_review() {
     user.waits_for("Held, it would");
     user.click("Stop prune.toml");
     user.click("Review");
-    user.sees("Held for your confirmation");
+    user.sees("Too much would go");
 
     user.click("Go to History");
     user.waits_for("Window");

@@ -4,6 +4,7 @@ use super::Reason;
 use super::labels::is_id_word;
 use super::tokens::{Line, Token};
 use super::vocabulary as words;
+use crate::lookup::likeness::is_number;
 
 /// A phone number is written in at most this many groups, and has at least this many digits.
 const MOST_PHONE_GROUPS: usize = 6;
@@ -20,9 +21,13 @@ const LAST_DAY_OF_MONTH: u32 = 31;
 const ZIP_CODE_DIGITS: usize = 5;
 
 /// Returns why a number is no ID although an entity type stands before it, as in `my order 3 weeks
-/// ago`, `to order 3 shirts` or `orders (3)`.
+/// ago`, `to order 3 shirts`, `orders (3)`, `order 2 of 3` or `your #1 fan`.
 pub fn against_label(line: &Line, index: usize, is_plural: bool) -> Option<Reason> {
     let gap = line.gap(index);
+    let is_rank = line.tokens[index].text == "1" && words::OWNERS.has(line.word_before(index, 1));
+    if is_rank {
+        return Some(Reason::Count);
+    }
     let is_marked_as_id = gap.contains(['#', '=', '/']) || is_id_word(line.word_before(index, 1));
     if is_marked_as_id {
         return None;
@@ -32,7 +37,10 @@ pub fn against_label(line: &Line, index: usize, is_plural: bool) -> Option<Reaso
     let is_in_brackets = gap.ends_with('(') && line.gap(index + 1).starts_with(')');
     let is_number_of = lead == "of" && words::NUMBER.has(line.word_before(index, 3));
     let is_tally = is_plural && (is_in_brackets || is_number_of || words::TALLY_LEADS.has(lead));
-    if is_verb || is_tally {
+    let is_part = line.word_after(index) == "of"
+        && is_number(line.word_after(index + 1))
+        && by_unit(line, index + 2).is_none();
+    if is_verb || is_tally || is_part {
         return Some(Reason::Count);
     }
     by_unit(line, index)
@@ -73,11 +81,16 @@ pub fn by_unit(line: &Line, index: usize) -> Option<Reason> {
         .text
         .parse()
         .is_ok_and(|day: u32| day <= LAST_DAY_OF_MONTH);
+    let after_next = line.word_after(index + 1);
+    let unit = if words::KINDS_OF_DAY.has(next) {
+        after_next
+    } else {
+        next
+    };
+    let is_unit = words::DURATIONS.has_noun(&unit.to_lowercase()) || words::UNITS.has(unit);
     if words::CURRENCIES.has(next) {
         Some(Reason::Amount)
-    } else if words::DURATIONS.has_noun(&next.to_lowercase()) && !is_key(line, index + 1) {
-        Some(Reason::Count)
-    } else if words::UNITS.has(next) && !is_key(line, index + 1) {
+    } else if is_unit && !is_key(line, index + 1) {
         Some(Reason::Count)
     } else if is_day && words::CLOCK.has(next) {
         Some(Reason::Time)

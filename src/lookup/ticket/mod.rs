@@ -30,6 +30,12 @@ const MOST_LIST_NUMBER_DIGITS: usize = 3;
 /// The head of a column has at most this many words. A longer text is a part of a sentence.
 const MOST_HEADER_WORDS: usize = 3;
 
+/// A longer line that starts with `Thanks` is a sentence.
+const MOST_SIGN_OFF_WORDS: usize = 3;
+
+/// In a signature, a number of this many digits is a phone number.
+const LEAST_PHONE_DIGITS: usize = 7;
+
 const CELL_SEPARATORS: [char; 4] = ['\t', '|', ',', ';'];
 
 /// An ID to look up.
@@ -120,6 +126,7 @@ impl Ticket {
             style: style_of(text, known),
             heading: None,
             columns: Vec::new(),
+            is_in_signature: false,
             ticket: Ticket::default(),
             seen: HashSet::default(),
         };
@@ -149,6 +156,8 @@ struct Reader<'r, 'a> {
     heading: Option<Label<'a>>,
     /// Within a pasted table, what its header calls each column.
     columns: Vec<Label<'a>>,
+    /// Whether a line such as `Kind regards` has been read, and no sentence since.
+    is_in_signature: bool,
     ticket: Ticket,
     seen: HashSet<Mention>,
 }
@@ -168,6 +177,14 @@ impl<'a> Reader<'_, 'a> {
             self.add_listed(Mention::of_any_entity(id));
             return;
         }
+        if self.is_in_signature
+            && self.heading.is_none()
+            && is_number(&whole)
+            && whole.len() >= LEAST_PHONE_DIGITS
+        {
+            self.set_aside(&whole, Reason::Phone);
+            return;
+        }
         let cells = cells_of(text);
         if cells.len() > 1 && cells.len() == self.columns.len() {
             for (column, cell) in cells.into_iter().enumerate() {
@@ -185,6 +202,7 @@ impl<'a> Reader<'_, 'a> {
     fn read_item(&mut self, text: &str) {
         let line = Line::of(text, self.known);
         let verdicts = self.read_words(&line, self.heading);
+        self.follow_signature(&line);
         let own_heading = heading_of(&line, self.known);
         let has_id = verdicts
             .iter()
@@ -206,6 +224,18 @@ impl<'a> Reader<'_, 'a> {
         let starts_with_id = matches!(verdicts.first(), Some(Verdict::Id(_) | Verdict::Ids(_)));
         if own_heading.is_some() || !(starts_with_id || is_bare(&line)) {
             self.heading = own_heading;
+        }
+    }
+
+    fn follow_signature(&mut self, line: &Line) {
+        let mut words = line.tokens.iter().map(|token| token.text.as_str());
+        let starts_with_sign_off = words
+            .next()
+            .is_some_and(|word| vocabulary::SIGN_OFFS.has(word));
+        if starts_with_sign_off && line.tokens.len() <= MOST_SIGN_OFF_WORDS {
+            self.is_in_signature = true;
+        } else if words.any(|word| vocabulary::COMMON.has(word)) {
+            self.is_in_signature = false;
         }
     }
 
@@ -271,6 +301,16 @@ impl<'a> Reader<'_, 'a> {
         };
         if BULLETS.contains(&marker) {
             return item.trim_start();
+        }
+        // In `#2 usr_7` the mark numbers a list, but in `#2 is late` it marks an ID.
+        if let Some(number) = marker.strip_prefix('#')
+            && is_number(number)
+            && number.len() == 1
+            && item.starts_with(char::is_alphabetic)
+            && item.split(' ').next().is_some_and(has_digit_or_symbol)
+        {
+            self.set_aside(number, Reason::ListNumber);
+            return item;
         }
         if let Some(number) = marker.trim_start_matches(['(', '[']).strip_suffix(['.', ')', ']'])
             && is_number(number)

@@ -193,6 +193,9 @@ fn a_figure_in_prose_is_no_order() {
         "You can get me at 5550104477",
         "It was over 12000",
         "Order 10 units",
+        "Thanks,\nAnn Lee\n5550104477",
+        "Order 2 of 3 arrived",
+        "I am your #1 fan",
         "Call me on 5550104477",
         "my number is 5550104477",
         "Thanks,\nAnn\n+44 20 7946 4477",
@@ -236,6 +239,9 @@ fn a_number_that_is_called_an_id_is_one() {
         "It is about my order\n45 and nothing else",
         "Order 45 is late. Is #45 gone?",
         "order 45 may be gone",
+        "Order 45 second request",
+        "is order 45 working again?",
+        "order № 45 of 3 March",
     ] {
         check(SHOP, &[(text, "order:45")]);
     }
@@ -261,6 +267,7 @@ fn a_number_that_is_called_an_id_is_one() {
             ("10\n45\n7\n45", "10 45 7 45"),
             ("3, 10 45", "3 10 45"),
             ("10,45", "10 45"),
+            ("#1 usr_1030\n#2 usr_1039", "usr_1030 usr_1039"),
             ("Is 45 deleted?", "45"),
             ("Please check 100204 and 100206.", "100204 100206"),
             ("Please check this:\n\n45\n\nThanks", "45"),

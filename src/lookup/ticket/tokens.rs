@@ -318,6 +318,7 @@ impl Cutter<'_> {
 fn unescaped(line: &str) -> String {
     let mut text = line.to_owned();
     text.retain(|character| character.is_whitespace() || !is_invisible(character));
+    text = text.replace('№', " no ");
     if text.contains('"') {
         for (escape, plain) in [("\\\"", "\""), ("\\/", "/"), ("\\n", " "), ("\\u0026", "&")] {
             text = text.replace(escape, plain);

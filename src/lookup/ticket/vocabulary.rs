@@ -79,8 +79,10 @@ pub const CURRENCIES: Words = Words(
      cents bucks percent $ € £ ¥ ₹ %",
 );
 
-pub const DURATIONS: Words =
-    Words("second sec ms minute min hour hr day night week wk month year yr time business working");
+pub const DURATIONS: Words = Words("sec ms minute min hour hr day night week wk month year yr");
+
+/// These may stand between a number and its duration, as in `3 working days`.
+pub const KINDS_OF_DAY: Words = Words("business working calendar full");
 
 pub const CLOCK: Words = Words("am pm a.m p.m o'clock");
 
@@ -101,7 +103,7 @@ pub const QUESTION_STARTS: Words = Words("is was has does");
 pub const QUESTION_ENDS: Words = Words("deleted gone removed erased been still exist");
 
 /// After a number, these make it a count even where an entity type stands before it.
-pub const UNITS: Words = Words("items units pieces pcs copies boxes packs");
+pub const UNITS: Words = Words("seconds times items units pieces pcs copies boxes packs");
 
 /// Before a number, these make it a count.
 pub const ESTIMATES: Words = Words("over around approximately roughly nearly almost than least");
@@ -109,6 +111,9 @@ pub const ESTIMATES: Words = Words("over around approximately roughly nearly alm
 /// With one of each of these before it, a number is a phone number: `me on`, `us at`.
 pub const CALLED: Words = Words("me us him them");
 pub const CALLED_AT: Words = Words("on at");
+
+/// A line that starts with one of these is followed by a signature.
+pub const SIGN_OFFS: Words = Words("thanks thank regards best kind sincerely cheers yours");
 
 /// Before `number`, these make it a phone number.
 pub const OWNERS: Words = Words("my our his her their your");
