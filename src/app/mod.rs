@@ -8,6 +8,7 @@ mod look_up;
 mod matching;
 mod parts;
 mod rail;
+mod releases;
 mod samples;
 mod settings;
 mod start;

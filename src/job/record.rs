@@ -88,7 +88,7 @@ impl Job {
 
     /// Returns a hold if `output` is a dataset that the job has published to, and that is gone.
     /// A new one would tell every service that nothing was ever deleted.
-    pub(super) fn hold_on_vanished(&self, output: &Path) -> Result<Option<Hold>> {
+    pub(crate) fn hold_on_vanished(&self, output: &Path) -> Result<Option<Hold>> {
         if !matches!(Format::of(output), Ok(Format::Dataset)) || output.join(MANIFEST).is_file() {
             return Ok(None);
         }

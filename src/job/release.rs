@@ -1,10 +1,12 @@
 //! Plans and writes a job's result as a packed set, or as a release of a dataset.
 
+use std::fs::File;
 use std::path::Path;
 
 use super::{Outcome, Task};
 use crate::control::Control;
-use crate::error::{Hold, Result};
+use crate::error::{Error, Hold, Result};
+use crate::format::sha256;
 use crate::packed::{Release, ReleaseKind};
 use crate::publish::{self, Change, Provenance, Publish, ReleasePlan};
 use crate::reading::Source;
@@ -69,8 +71,8 @@ impl Outcome {
                 return Ok(None);
             }
             let provenance = Provenance {
-                sources: Source::names(&self.job.sources),
-                sha256: &|| self.source_checksums(pool),
+                sources: Source::names(&self.job.inputs()),
+                sha256: &|| self.input_checksums(pool),
                 overridden,
             };
             let published = publish::publish(path, change, provenance, options, pool)?;
@@ -104,6 +106,16 @@ impl Outcome {
         pool.control
             .begin("Fingerprinting the files", bytes, 0.0..1.0);
         pool.map(self.tables.iter(), |table| table.sha256(pool))
+    }
+
+    /// Returns the SHA-256 of the sources, and then of any other input, such as a review.
+    fn input_checksums(&self, pool: &WorkerPool) -> Result<Vec<String>> {
+        let mut checksums = self.source_checksums(pool)?;
+        if let Some(path) = self.job.task.definition().extra_input() {
+            let mut file = File::open(path).map_err(Error::io("open", path))?;
+            checksums.push(sha256(&mut file, path, || pool.check())?);
+        }
+        Ok(checksums)
     }
 
     fn keep_remarks(&self, plan: &ReleasePlan) {

@@ -23,7 +23,7 @@ use std::path::Path;
 pub(crate) use changed_ids::{Direction, changed_ids};
 pub(crate) use ids::Ids;
 pub use options::Publish;
-pub use plan::ReleasePlan;
+pub(crate) use plan::ReleasePlan;
 pub(crate) use release::{Change, Provenance, plan_release, publish};
 pub(crate) use set_file::{plan_set_file, write_set_file};
 

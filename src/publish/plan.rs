@@ -9,7 +9,6 @@ const MOST_JAVA_ID_BYTES: usize = 36;
 
 /// The effect of publishing a list, and the guards that would hold it.
 #[derive(Debug, Clone, Default, PartialEq)]
-#[non_exhaustive]
 pub struct ReleasePlan {
     /// The number of IDs that the set would gain.
     pub adds: u64,
@@ -29,6 +28,7 @@ pub struct ReleasePlan {
 
 impl ReleasePlan {
     /// Returns a sentence such as `Adds 5, takes back 1, and leaves 1,004 in all`.
+    #[cfg(feature = "gui")]
     pub fn sentence(&self) -> String {
         format!(
             "Adds {}, takes back {}, and leaves {} in all",

@@ -16,6 +16,7 @@ mod matching;
 mod memory;
 mod printed;
 mod reading;
+mod releases;
 mod reports;
 mod sets;
 mod signs;

@@ -7,6 +7,7 @@ mod history;
 mod look_up;
 mod matching;
 mod reading;
+mod releases;
 mod statements;
 mod user;
 mod walk;

@@ -67,9 +67,9 @@ impl Export {
                 notes.clone(),
             ))
         });
-        // A saved job writes its whole result, so it must not take over the path of a part.
+        // A saved job writes its whole result, so the path of a part is not offered to it.
         if self.extent == Extent::Whole {
-            workspace.keep_output(written);
+            workspace.offer_output(written);
         }
     }
 }

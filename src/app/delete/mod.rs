@@ -2,6 +2,7 @@
 
 mod entry_grid;
 mod publish;
+mod release_preview;
 mod review;
 mod reviewers_marks;
 mod sparing;

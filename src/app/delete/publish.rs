@@ -1,11 +1,14 @@
 //! Exports a delete list, for review or for machines.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use egui::Ui;
+use egui::{ScrollArea, Ui};
 
+use super::release_preview::ReleasePreview;
 use crate::app::parts::export::{self, ExportDialog, FileType, Writer};
 use crate::app::parts::widgets;
+use crate::app::releases::ReleasesDialog;
 use crate::app::settings::Settings;
 use crate::app::workspace::Workspace;
 use crate::error::Hold;
@@ -13,17 +16,22 @@ use crate::job::{Extras, Outcome};
 use crate::publish::Publish;
 use crate::report::Format;
 
-const FILE_TYPES: [FileType; 5] = [
+const FILE_TYPES: [FileType; 6] = [
     export::LIST,
     FileType {
         extension: "xlsx",
         name: "Excel workbook",
-        purpose: "The list with a summary and the files' fingerprints, to sign off",
+        purpose: "For a reviewer, who can mark the entries to keep",
+    },
+    FileType {
+        extension: "html",
+        name: "Web page",
+        purpose: "For a reviewer, to read or to print",
     },
     FileType {
         extension: "csv",
         name: "CSV",
-        purpose: "The index's rows, to review in a spreadsheet",
+        purpose: "The index's rows, for a spreadsheet or another program",
     },
     FileType {
         extension: "dat",
@@ -37,13 +45,17 @@ const FILE_TYPES: [FileType; 5] = [
     },
 ];
 
-const ENTITY_FIELD_WIDTH: f32 = 160.0;
+/// The height that the rest of the dialog takes. The plan and the holds scroll in what is left.
+const OTHER_CONTROLS_HEIGHT: f32 = 500.0;
 
 /// The export dialog, with the choices that only a delete list has.
 #[derive(Default)]
 pub struct PublishDialog {
     dialog: ExportDialog,
     choices: Choices,
+    /// The dataset that was last published to.
+    dataset: Option<PathBuf>,
+    releases: ReleasesDialog,
 }
 
 #[derive(Default)]
@@ -51,25 +63,28 @@ struct Choices {
     /// What the IDs identify, as it is being typed.
     entity: String,
     starts_afresh: bool,
-    /// The user has confirmed a list that a delete guard holds.
-    is_confirmed: bool,
+    preview: ReleasePreview,
+    /// The holds that the user has confirmed. That counts for no other holds.
+    confirmed: Vec<Hold>,
 }
 
 impl PublishDialog {
     pub fn is_busy(&self) -> bool {
-        self.dialog.is_busy()
+        self.dialog.is_busy() || self.choices.preview.is_busy() || self.releases.is_busy()
     }
 
     pub fn open(&mut self, workspace: &Workspace) {
         let saved = &workspace.job.publish;
-        self.choices.entity = saved.entity.clone().unwrap_or_default();
-        self.choices.starts_afresh = saved.replace;
-        // A confirmation holds for one export only.
-        self.choices.is_confirmed = false;
+        let typed_before = std::mem::take(&mut self.choices.entity);
+        self.choices = Choices {
+            entity: saved.entity.clone().unwrap_or(typed_before),
+            starts_afresh: saved.replace,
+            ..Choices::default()
+        };
         self.dialog.open(workspace.output_or("delete.txt"));
     }
 
-    /// Draws the dialog if it is open.
+    /// Draws the dialog if it is open, and the releases of the dataset if they are asked for.
     pub fn ui(
         &mut self,
         ui: &mut Ui,
@@ -77,68 +92,127 @@ impl PublishDialog {
         workspace: &mut Workspace,
         settings: &mut Settings,
     ) {
-        let holds = outcome.holds();
         let choices = &mut self.choices;
-        let written = self.dialog.ui(ui, &FILE_TYPES, |ui, path| {
-            // The export itself refuses an unknown ending, and says why.
-            let format = Format::of(path).unwrap_or(Format::List);
-            choices.ui(ui, format, holds);
-            if !choices.allow_writing(format, holds) {
-                return None;
-            }
-            Some(writer(outcome.clone(), format, choices.to_options()))
-        });
-        let Some(path) = written else {
-            return;
-        };
-        if Format::of(&path).is_ok_and(Format::is_packed) {
-            // Only the entity type is kept. A later run must not start afresh or pass a guard.
-            workspace.job.publish = Publish::default().with_entity(self.choices.entity.trim());
-            settings.add_set(&path);
+        let written = self
+            .dialog
+            .ui(ui, &FILE_TYPES, |ui, path| choices.ui(ui, outcome, path));
+        // After a failure the dataset may have changed, so the plan is worked out again.
+        if !self.dialog.is_open() || self.dialog.take_failure() {
+            self.choices.preview = ReleasePreview::default();
         }
-        workspace.keep_output(Some(path));
+        if let Some(path) = written {
+            self.note_export(path, workspace, settings);
+        }
+        if self.dialog.take_follow_up_click()
+            && let Some(dataset) = &self.dataset
+        {
+            self.releases.open(ui.ctx(), dataset, &outcome.job.budget);
+        }
+        self.releases.ui(ui);
+    }
+
+    fn note_export(&mut self, path: PathBuf, workspace: &mut Workspace, settings: &mut Settings) {
+        let format = Format::of(&path).unwrap_or(Format::List);
+        if format.is_packed() {
+            settings.add_set(&path);
+            workspace.offer_entity(self.choices.entity.trim());
+        }
+        if format == Format::Dataset {
+            self.dialog.offer_follow_up("Releases…");
+            self.dataset = Some(path.clone());
+        }
+        workspace.offer_output(Some(path));
     }
 }
 
 impl Choices {
-    fn ui(&mut self, ui: &mut Ui, format: Format, holds: &[Hold]) {
+    /// Draws the choices for `path`, and returns the writer if they allow writing.
+    fn ui(&mut self, ui: &mut Ui, outcome: &Arc<Outcome>, path: &Path) -> Option<Writer> {
+        // The export itself refuses an unknown ending, and says why.
+        let format = Format::of(path).unwrap_or(Format::List);
+        let mut holds = outcome.holds().to_vec();
+        if format.is_for_review() {
+            if !holds.is_empty() {
+                let text = "This list is held. The file says why, and releases nothing.";
+                widgets::weak(ui, text);
+            }
+            return Some(writer(outcome.clone(), format, Publish::default()));
+        }
+
+        let mut options = Publish::default();
         if format.is_packed() {
-            ui.horizontal(|ui| {
-                ui.label("These IDs identify a");
-                let hint = "user, document…";
-                widgets::text_field(
-                    ui,
-                    &mut self.entity,
-                    "Entity type",
-                    hint,
-                    ENTITY_FIELD_WIDTH,
-                );
-            });
+            options = self.packing_ui(ui, format);
+            self.preview.update(ui.ctx(), outcome, path, &options);
+        } else {
+            self.preview = ReleasePreview::default();
         }
+        if let Some(plan) = self.preview.plan() {
+            holds.splice(..0, plan.holds.iter().cloned());
+        }
+        self.consequences_ui(ui, format, &holds);
+        let is_confirmed = holds.is_empty() || self.confirmation_ui(ui, &holds);
+        if !is_confirmed || (format.is_packed() && self.preview.plan().is_none()) {
+            return None;
+        }
+        options.force = !holds.is_empty();
+        Some(writer(outcome.clone(), format, options))
+    }
+
+    /// Draws the options of a packed set, and returns them.
+    fn packing_ui(&mut self, ui: &mut Ui, format: Format) -> Publish {
+        ui.horizontal(|ui| {
+            widgets::entity_field(ui, &mut self.entity);
+            if let Some(plan) = self.preview.plan()
+                && let Some(similar) = &plan.similar_entity
+                && ui.button(format!("Use {similar}")).clicked()
+            {
+                self.entity.clone_from(similar);
+            }
+        });
+        let mut options = Publish::default();
         if format == Format::Dataset {
-            let label = "Start afresh, and forget earlier deletions of this type";
+            self.preview.entity_types_ui(ui, &mut self.entity);
+            let label = "Start afresh, and drop what earlier delete lists of this type published";
             ui.checkbox(&mut self.starts_afresh, label);
+            options.replace = self.starts_afresh;
         }
-        if !holds.is_empty() {
+        if !self.entity.trim().is_empty() {
+            options.entity = Some(self.entity.trim().to_owned());
+        }
+        options
+    }
+
+    fn consequences_ui(&self, ui: &mut Ui, format: Format, holds: &[Hold]) {
+        if !format.is_packed() && holds.is_empty() {
+            return;
+        }
+        let height = ui.ctx().content_rect().height() - OTHER_CONTROLS_HEIGHT;
+        let area = ScrollArea::vertical()
+            .max_height(height)
+            .min_scrolled_height(height);
+        area.show(ui, |ui| {
+            if format.is_packed() {
+                self.preview.plan_ui(ui);
+            }
             for hold in holds {
                 widgets::hold_notice(ui, hold);
             }
-            ui.checkbox(&mut self.is_confirmed, "I have checked that this is right");
-        }
+        });
     }
 
-    fn allow_writing(&self, format: Format, holds: &[Hold]) -> bool {
-        let lacks_confirmation = !holds.is_empty() && !self.is_confirmed;
-        let lacks_entity = format.is_packed() && self.entity.trim().is_empty();
-        !lacks_confirmation && !lacks_entity
-    }
-
-    fn to_options(&self) -> Publish {
-        Publish {
-            entity: Some(self.entity.trim().to_owned()),
-            replace: self.starts_afresh,
-            force: self.is_confirmed,
+    /// Draws the box that confirms these holds, and returns whether it is ticked.
+    fn confirmation_ui(&mut self, ui: &mut Ui, holds: &[Hold]) -> bool {
+        let mut is_confirmed = self.confirmed == holds;
+        let label = match holds.len() {
+            1 => "I have checked that this is right".to_owned(),
+            count => format!("I have checked all {count} reasons, and this is right"),
+        };
+        ui.checkbox(&mut is_confirmed, label);
+        self.confirmed.clear();
+        if is_confirmed {
+            self.confirmed.extend_from_slice(holds);
         }
+        is_confirmed
     }
 }
 

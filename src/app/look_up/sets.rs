@@ -10,9 +10,11 @@ use egui::{Context, Label, RichText, ScrollArea, Ui};
 use crate::app::parts::path_field::PathField;
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
+use crate::app::releases::ReleasesDialog;
 use crate::app::settings::Settings;
 use crate::app::theme::palette;
 use crate::app::theme::sizes::look_up;
+use crate::budget::Budget;
 use crate::error::{Error, Result, SetFault};
 use crate::lookup::{Catalog, Picked};
 use crate::packed::Access;
@@ -29,6 +31,7 @@ pub struct Sets {
     loading: Pending<Vec<Arc<LoadedSet>>>,
     last_poll: Option<Poll>,
     path_field: PathField,
+    releases: ReleasesDialog,
 }
 
 /// One check of the sets' files.
@@ -45,6 +48,7 @@ pub struct LoadedSet {
     note: Option<String>,
     pub path: PathBuf,
     pub catalog: Result<Catalog>,
+    is_dataset: bool,
     stamps: Vec<Stamp>,
 }
 
@@ -68,6 +72,9 @@ impl Sets {
 
     /// Returns whether the loaded sets are not yet those that were asked for.
     pub fn is_busy(&self) -> bool {
+        if self.releases.is_busy() {
+            return true;
+        }
         let Some(poll) = &self.last_poll else {
             return true;
         };
@@ -129,7 +136,10 @@ impl Sets {
                 ui,
                 settings,
                 |ui, _| set.description_ui(ui),
-                |ui, settings| set.remove_button(ui, settings),
+                |ui, settings| {
+                    set.remove_button(ui, settings);
+                    set.releases_button(ui, &mut self.releases, &settings.budget);
+                },
             );
             set.details_ui(ui);
         }
@@ -139,6 +149,7 @@ impl Sets {
                 settings.add_set(&path);
             }
         });
+        self.releases.ui(ui);
     }
 }
 
@@ -152,6 +163,7 @@ fn load(given_path: &Path, known: &[Arc<LoadedSet>], access: &Access) -> Arc<Loa
         }
     }
     Arc::new(LoadedSet {
+        is_dataset: picked.path.is_dir(),
         given_path: given_path.to_owned(),
         note: picked.note(),
         catalog: Catalog::open_with(&picked.path, None, access.clone()),
@@ -213,6 +225,16 @@ impl LoadedSet {
                 }
             });
         });
+    }
+
+    fn releases_button(&self, ui: &mut Ui, dialog: &mut ReleasesDialog, budget: &Budget) {
+        if !self.is_dataset {
+            return;
+        }
+        let name = format!("Releases of {}", self.path.display());
+        if ui.button("Releases…").accessible_name(name).clicked() {
+            dialog.open(ui.ctx(), &self.path, budget);
+        }
     }
 
     fn remove_button(&self, ui: &mut Ui, settings: &mut Settings) {

@@ -317,7 +317,7 @@ impl MatchView {
         });
         // A job's own output is always the whole result.
         if self.export_scope == ExportScope::Whole {
-            workspace.keep_output(written);
+            workspace.offer_output(written);
         }
     }
 }

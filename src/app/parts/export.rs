@@ -94,11 +94,15 @@ pub struct ExportDialog {
     writing: Pending<String>,
     error: Option<Error>,
     success: Option<Success>,
+    has_new_failure: bool,
+    was_follow_up_clicked: bool,
 }
 
 struct Success {
     text: String,
     since: Instant,
+    /// The label of a button for what the user may want to do next.
+    follow_up: Option<&'static str>,
 }
 
 impl Default for ExportDialog {
@@ -121,6 +125,8 @@ impl ExportDialog {
             writing: Pending::default(),
             error: None,
             success: None,
+            has_new_failure: false,
+            was_follow_up_clicked: false,
         }
     }
 
@@ -131,6 +137,27 @@ impl ExportDialog {
         if self.path.as_os_str().is_empty() {
             self.path = absolute(&suggestion);
         }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    /// Returns whether writing has failed since this was last asked.
+    pub fn take_failure(&mut self) -> bool {
+        std::mem::take(&mut self.has_new_failure)
+    }
+
+    /// Adds a button to the notice of the success that [`ExportDialog::ui`] has just returned.
+    pub fn offer_follow_up(&mut self, label: &'static str) {
+        if let Some(success) = &mut self.success {
+            success.follow_up = Some(label);
+        }
+    }
+
+    /// Returns whether that button was clicked since this was last asked.
+    pub fn take_follow_up_click(&mut self) -> bool {
+        std::mem::take(&mut self.was_follow_up_clicked)
     }
 
     pub fn is_busy(&self) -> bool {
@@ -163,12 +190,17 @@ impl ExportDialog {
         match self.writing.take()? {
             Ok(text) => {
                 let since = Instant::now();
-                self.success = Some(Success { text, since });
+                self.success = Some(Success {
+                    text,
+                    since,
+                    follow_up: None,
+                });
                 self.is_open = false;
                 Some(self.path.clone())
             }
             Err(error) => {
                 self.error = Some(error);
+                self.has_new_failure = true;
                 None
             }
         }
@@ -184,6 +216,9 @@ impl ExportDialog {
         };
         ui.ctx().request_repaint_after(time_left);
         let is_dismissed = widgets::notice(ui, palette(ui).good, &success.text, |ui| {
+            if let Some(label) = success.follow_up {
+                self.was_follow_up_clicked = ui.button(label).clicked();
+            }
             ui.button("Dismiss").clicked()
         });
         if is_dismissed {

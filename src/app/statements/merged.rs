@@ -212,9 +212,9 @@ impl MergedView {
                 Ok(None)
             }))
         });
-        // A saved job writes the whole result, so it must not take over the file of a part.
+        // A saved job writes the whole result, so the file of a part is not offered to it.
         if !self.exports_only_shown {
-            workspace.keep_output(written);
+            workspace.offer_output(written);
         }
     }
 

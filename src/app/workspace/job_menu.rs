@@ -1,11 +1,12 @@
 //! Saving a job, copying it as a command, and noticing that its files have changed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use egui::{Button, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::Workspace;
+use super::outputs::OutputChoices;
 use crate::app::Shared;
 use crate::app::parts::export::{DialogWording, ExportDialog};
 use crate::app::parts::pending::Pending;
@@ -21,6 +22,7 @@ const SAVE_SHORTCUT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND
 /// The dialog that saves a job, and the check for sources that have changed.
 pub struct JobMenu {
     dialog: ExportDialog,
+    outputs: OutputChoices,
     checking: Pending<Vec<String>>,
     checked_at: Instant,
     /// The names of the sources that have changed since the run.
@@ -35,6 +37,7 @@ impl Default for JobMenu {
                 field_name: "Save to",
                 success: "Saved as",
             }),
+            outputs: OutputChoices::default(),
             checking: Pending::default(),
             checked_at: Instant::now(),
             changed_sources: Vec::new(),
@@ -55,6 +58,18 @@ impl JobMenu {
 }
 
 impl Workspace {
+    /// Offers an export of the whole result as an output, the next time that the job is saved.
+    pub fn offer_output(&mut self, written: Option<PathBuf>) {
+        if written.is_some() {
+            self.menu.outputs.last_export = written;
+        }
+    }
+
+    /// Offers the entity type of an export, to go with [`Workspace::offer_output`].
+    pub fn offer_entity(&mut self, entity: &str) {
+        entity.clone_into(&mut self.menu.outputs.last_entity);
+    }
+
     /// Draws the button that opens the job's menu.
     pub fn job_button(&mut self, ui: &mut Ui, shared: &Shared) {
         let mut wants_to_save = ui.input_mut(|input| input.consume_shortcut(&SAVE_SHORTCUT));
@@ -74,6 +89,7 @@ impl Workspace {
             }
         });
         if wants_to_save {
+            self.menu.outputs.reset_to(&self.job);
             self.menu.dialog.open(self.job.likely_location());
         }
     }
@@ -96,14 +112,22 @@ impl Workspace {
                 "The file holds the settings, and the paths relative to itself. \
                  Notes are kept beside it.",
             );
-            let job = self.job.clone();
+            self.menu.outputs.ui(ui);
+            let mut job = self.job.clone();
+            self.menu.outputs.apply_to(&mut job);
+            let has_new_outputs = job != self.job;
             let home = shared.home.clone();
             Some(Box::new(move |path: &Path, _: &_| {
+                // The outputs that a job came with may be out of reach on this machine.
+                if has_new_outputs {
+                    job.check()?;
+                }
                 job.save_with_spares(path, &home)?;
                 Ok(None)
             }))
         });
         if let Some(path) = saved_as {
+            self.menu.outputs.apply_to(&mut self.job);
             shared.settings.add_job(&path);
             self.job.location = Some(path);
             // What was suggested is now saved, and must not change by itself.

@@ -7,6 +7,7 @@ mod concerns;
 mod job_menu;
 mod layout;
 
+mod outputs;
 mod preview;
 mod problem;
 mod reading;
@@ -165,13 +166,6 @@ impl Workspace {
         // The files may have changed since they were surveyed.
         self.surveyed = None;
         self.run_once_surveyed = true;
-    }
-
-    /// Makes an export of the whole result the job's output, which a saved job writes again.
-    pub fn keep_output(&mut self, written: Option<PathBuf>) {
-        if let Some(path) = written {
-            self.job.outputs = vec![path];
-        }
     }
 
     /// Returns the job's output, or else a file of this name beside the first source.

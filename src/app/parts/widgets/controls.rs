@@ -119,6 +119,19 @@ pub fn text_field(ui: &mut Ui, text: &mut String, name: &str, hint: &str, width:
     ui.add(field).accessible_name(name)
 }
 
+/// Draws the labelled field for the entity type of a packed set.
+pub fn entity_field(ui: &mut Ui, entity: &mut String) {
+    const WIDTH: f32 = 160.0;
+    ui.label("These IDs identify a");
+    text_field(ui, entity, "Entity type", "user, document…", WIDTH);
+}
+
+/// Draws a field that narrows a list of IDs to those that start with its text.
+pub fn prefix_field(ui: &mut Ui, text: &mut String) -> Response {
+    let name = "IDs that start with";
+    text_field(ui, text, name, name, control::SEARCH_FIELD_WIDTH)
+}
+
 /// Draws the search field, which takes the focus on Ctrl+F.
 pub fn search_field(ui: &mut Ui, text: &mut String) {
     let field = text_field(ui, text, "Search", "Search", control::SEARCH_FIELD_WIDTH);
