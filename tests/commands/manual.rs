@@ -7,13 +7,15 @@ use walkdir::WalkDir;
 
 use crate::folder::{Folder, fixture_path};
 
-const COMMANDS: [&str; 11] = [
+const COMMANDS: [&str; 13] = [
     "inspect",
     "compare",
     "subtract",
     "pack",
     "lookup",
     "verify",
+    "releases",
+    "undo",
     "statements",
     "match",
     "run",
