@@ -241,7 +241,8 @@ impl ExportDialog {
 
         let file_exists = self.path.is_file();
         if file_exists && !self.is_busy() {
-            let warning = "This file exists, and will be replaced.";
+            let name = self.path.file_name().unwrap_or_default().display();
+            let warning = format!("{name} exists, and will be replaced.");
             ui.colored_label(palette(ui).changed, warning);
         }
         if let Some(error) = &self.error {

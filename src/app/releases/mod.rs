@@ -190,7 +190,7 @@ impl ReleasesView {
 
     fn confirmation_ui(&mut self, ui: &mut Ui, release: Release) {
         let question = format!(
-            "Undoing takes back {} of type {}, and deletes {} again. Services see it at once.",
+            "Undoing takes back {} of type {}, and deletes {} again.",
             counted(release.added, "ID"),
             release.entity,
             grouped(release.removed),
