@@ -2,7 +2,9 @@
 
 use crate::engine::RecordList;
 use crate::error::{Error, Hold, Result};
-use crate::value::words::{counted, grouped};
+use crate::value::words::counted;
+#[cfg(feature = "gui")]
+use crate::value::words::grouped;
 
 /// The Java library's `DeletionChecker` refuses to be asked about a longer ID.
 const MOST_JAVA_ID_BYTES: usize = 36;
