@@ -190,7 +190,7 @@ fn a_closed_pipe_ends_the_command_without_a_crash() {
     write_inputs(&folder, LARGE_INPUT_ROWS);
     for command in [
         "compare a.csv b.csv",
-        "subtract a.csv b.csv --force",
+        "subtract a.csv b.csv --key reference --force",
         "match a.csv b.csv",
         "statements s",
         "inspect a.csv --rows",
