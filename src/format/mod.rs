@@ -22,6 +22,7 @@ pub(crate) use delimited::text::{Text, TextStart};
 pub(crate) use id_set::list_of_ids;
 pub(crate) use input::{Input, sha256};
 pub(crate) use typed::{TypedBlocks, TypedRow, TypedRows, TypedRowsWriter};
+pub(crate) use workbook::report as report_layout;
 pub(crate) use workbook::{Sheets, read_report, rows_sheet};
 
 use crate::budget::KIB;

@@ -24,4 +24,4 @@ pub(crate) use output::{check_output, names_folder, write_whole};
 pub(crate) use replies::{replies_json, write_replies};
 pub(crate) use rows::{Holds, Report, RowWriter};
 pub(crate) use source_columns::SourceColumns;
-pub(crate) use xlsx::{SUMMARY_SHEET, write_xlsx};
+pub(crate) use xlsx::write_xlsx;

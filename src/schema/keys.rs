@@ -126,8 +126,13 @@ impl Schema {
                 RowFormat::LIST => splitter.split(written.as_bytes(), RowFormat::LIST).value(0),
                 _ => Cow::Borrowed(written.as_bytes()),
             };
-            let rules = self.columns[*position].rules;
-            parts.push(rules.normalise(trim(&cell), &mut scratch).to_vec());
+            let column = &self.columns[*position];
+            let cell = trim(&cell);
+            let id = column
+                .ignored_marks
+                .take_off(cell)
+                .unwrap_or(Cow::Borrowed(cell));
+            parts.push(column.rules.normalise(trim(&id), &mut scratch).to_vec());
         }
         parts.join(&PART_END)
     }

@@ -93,6 +93,8 @@ fn core_of(entry: &[u8]) -> &[u8] {
     // A list drops the quotes around an entry, whereas a table's cell may hold them.
     let unquoted = match entry {
         [b'"', inner @ .., b'"'] => inner,
+        // A spreadsheet may have kept the apostrophe that stopped it from running a formula.
+        [b'\'', b'=' | b'+' | b'-' | b'@', ..] => &entry[1..],
         _ => entry,
     };
     let core = without_ending(without_web_trimmings(unquoted));
@@ -169,6 +171,7 @@ mod tests {
             ("000417", "417"),
             ("417.0", "0417"),
             ("\"q\"", "q"),
+            ("'@alice", "@alice"),
         ] {
             assert!(are_near(first, second), "{first} and {second}");
         }

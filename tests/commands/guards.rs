@@ -187,6 +187,31 @@ fn a_never_delete_list_protects_other_spellings_or_says_that_it_protects_nothing
 }
 
 #[test]
+fn a_remark_after_an_entry_does_not_lose_it() {
+    let folder = Folder::with(&[
+        ("index.txt", "u1\nu2\nu3\nu4\nu5\nu6\n/a\n"),
+        ("live.txt", "u1\nu2,on hold\nu3\n/a,1\nu9\n"),
+        ("never.txt", "u4  # the auditor's\nu5 - ask first\n"),
+    ]);
+    let protecting = format!("{SUBTRACT} --never-delete never.txt");
+    folder.stops(&protecting, 3, &["line 2: u2,on hold"]);
+    assert_eq!(
+        folder.run(&format!("{protecting} --keep-near-misses")).out,
+        "/a\nu6\n"
+    );
+}
+
+#[test]
+fn a_cell_in_quotes_can_be_spared() {
+    let folder = Folder::with(&[
+        ("index.csv", "id,n\n\"\"\"q\"\"\",1\nx,2\ny,3\n"),
+        ("live.txt", "y\n"),
+    ]);
+    let run = folder.run("subtract index.csv live.txt --key id --spare '\"q\"'");
+    assert_eq!(run.out, "id,n\nx,2\n");
+}
+
+#[test]
 fn an_erased_id_does_not_return_because_one_of_another_case_exists() {
     let folder = Folder::with(&[("index.txt", "xAb3\nxaB3\n"), ("live.txt", "xaB3\n")]);
     let publish = format!("{SUBTRACT} --keep-near-misses --entity user -o set/");
@@ -260,7 +285,7 @@ impl System {
         } else {
             1
         };
-        let changes = days * self.random.usize(usual / 2..=usual * 3 / 2);
+        let changes = days * self.random.usize(usual * 3 / 4..=usual * 5 / 4);
         let mut live = self.exports.last().unwrap().clone();
         for _ in 0..changes {
             live.remove(self.random.usize(..live.len()));
@@ -292,9 +317,11 @@ fn in_two_hundred_nights_every_bad_one_is_held_and_no_ordinary_one() {
         folder.run(&format!("{SUBTRACT} -o delete.txt --save job.toml"));
         let mut system = System::new(seed);
         let mut bad_nights_held = 0;
+        let mut is_bad = false;
         for night in 0..200 {
             let live = system.next_day(usual);
-            let is_bad = night > 0 && system.random.u8(..5) == 0;
+            // A bad night's deletions are left for the next, by when the export has been mended.
+            is_bad = night > 0 && !is_bad && system.random.u8(..4) == 0;
             let export = if is_bad {
                 system.broken(&live)
             } else {

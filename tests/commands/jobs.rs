@@ -16,7 +16,7 @@ fn a_saved_job_runs_from_anywhere_and_moves_with_its_files() {
     assert_eq!(saved.code, 0);
     assert!(!folder.path("work/out.csv").exists(), "saving runs nothing");
     let job = folder.read("work/jobs/job.toml");
-    assert!(job.starts_with("version = 1\n"));
+    assert!(job.starts_with("version = 2\n"));
     assert!(job.contains("path = \"../data/a.csv\""));
 
     std::fs::rename(folder.path("work"), folder.path("moved")).unwrap();
@@ -36,11 +36,11 @@ fn a_saved_job_keeps_a_datasets_slash_and_never_its_force() {
 #[test]
 fn a_job_file_that_is_wrong_says_where() {
     let folder = Folder::with(&[
-        ("newer.toml", "version = 2\n"),
+        ("newer.toml", "version = 3\n"),
         ("typo.toml", "version = 1\nkey = []\nkyes = 1\n"),
         ("a.csv", "id\n"),
     ]);
-    folder.fails("run newer.toml", &["version 2", "newer"]);
+    folder.fails("run newer.toml", &["version 3", "newer"]);
     folder.fails("run typo.toml", &["typo.toml", "line 3", "kyes"]);
     folder.fails(
         "compare a.csv a.csv --save a.csv",
@@ -75,6 +75,32 @@ fn the_frozen_jobs_and_notes_open_whole() {
         job.save(folder.path(name)).unwrap();
         assert_eq!(tieout::Job::load(folder.path(name)).unwrap(), job);
     }
+}
+
+#[test]
+fn a_frozen_job_of_version_2_follows_its_spares_and_its_record() {
+    let folder = Folder::with(&[]);
+    for name in [
+        "index.txt",
+        "still-exists.txt",
+        "frozen/subtract-v2.toml",
+        "frozen/subtract-v2.spares.toml",
+        "frozen/subtract-v2.runs.toml",
+    ] {
+        folder.write(name, fixture(name));
+    }
+    folder.stops(
+        "run frozen/subtract-v2.toml",
+        3,
+        &["deleted that this job publishes to has vanished"],
+    );
+    let summary = folder.json("run frozen/subtract-v2.toml --force");
+    assert_eq!(summary["spared"], 1);
+    assert!(
+        folder
+            .read("frozen/subtract-v2.runs.toml")
+            .contains("deleted = [12, 9, ")
+    );
 }
 
 #[test]

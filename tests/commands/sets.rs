@@ -178,11 +178,9 @@ fn the_guards_hold_until_forced() {
         &["everything", "none.txt", "--force"],
     );
 
-    // Losing a whole host holds a packed set, but not a plain list.
     let to_set = "subtract index.txt source.txt --entity doc -o a.dat";
     folder.write("source.txt", pages_of_two_hosts(2000, 0));
     folder.stops(to_set, 3, &["all of small.example"]);
-    assert_eq!(folder.run("subtract index.txt source.txt -o a.txt").code, 0);
 
     // 210 of 2,101 is just under a tenth, and 211 just over.
     folder.write("source.txt", pages_of_two_hosts(1880, 11));

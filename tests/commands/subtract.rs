@@ -100,7 +100,10 @@ fn a_closed_pipe_ends_quietly() {
         ("a.txt", &lines(0..100_000, |n| n.to_string())),
         ("b.txt", "1\n"),
     ]);
-    let mut child = folder.command("subtract a.txt b.txt").spawn().unwrap();
+    let mut child = folder
+        .command("subtract a.txt b.txt --force")
+        .spawn()
+        .unwrap();
     drop(child.stdout.take());
     assert!(child.wait().unwrap().success());
 }

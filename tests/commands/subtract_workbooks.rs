@@ -165,7 +165,7 @@ fn a_line_break_in_a_tables_key_is_quoted_in_rows_and_refused_in_a_list() {
 #[test]
 fn no_tag_reaches_a_web_page() {
     let page = exported(&folder_with_index(TABLE), "--key id", "out.html");
-    assert!(page.contains("<tr><td>a,b</td><td>Smith, Sons</td><td>1.125</td></tr>"));
+    assert!(page.contains("<tr><td>a,b</td><td>Smith, Sons</td><td>1.125</td><td></td></tr>"));
     // A tag that was decoded as text would show as the replacement character.
     assert!(!page.contains(char::REPLACEMENT_CHARACTER));
 }

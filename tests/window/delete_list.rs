@@ -1,5 +1,6 @@
 //! The Delete list screen, and the Look up screen that reads what it publishes.
 
+use egui::{Key, Modifiers};
 use tieout::{Control, Job, Task};
 
 use crate::user::User;
@@ -75,9 +76,9 @@ fn a_reviewer_checks_spares_publishes_and_support_looks_up() {
 fn a_large_share_needs_a_confirmation() {
     let ids = |count| (0..count).map(|n| format!("doc-{n}\n")).collect::<String>();
     let mut user = reviewing(&ids(1000), &ids(500));
-    user.sees("Held for your confirmation");
+    user.sees("Too much would go");
     user.fill("Search", "DOC-77");
-    user.sees("10 entries shown");
+    user.sees("Spare all 10 shown");
     user.fill("Search", " ");
     user.click("Random sample");
     user.sees("50 entries shown");
@@ -87,6 +88,68 @@ fn a_large_share_needs_a_confirmation() {
     user.click("I have checked");
     user.click("Write");
     assert_eq!(user.read("delete.txt").lines().count(), 500);
+}
+
+#[test]
+fn spares_are_stored_as_they_are_made_and_follow_the_job() {
+    let mut user = reviewing("a/1\na/2\nb/1\nb/2\nc/x\nc/y\nd/1\nlive\n", "live\nnew\n");
+    user.click("a/: 100% of 2");
+    user.fill("Note", "Moved");
+    user.click("Spare all 2 shown");
+    user.sees("Delete 5 of 8");
+
+    let mut user = user.restart();
+    make_the_list(&mut user, "index.txt", "source.txt");
+    user.sees("Delete 5 of 8");
+    user.press_with(Modifiers::COMMAND, Key::S);
+    user.enter_path("Save to", "prune.toml");
+    user.click("3, b/1");
+    user.press_with(Modifiers::SHIFT, Key::ArrowDown);
+    user.click("Spare these 2");
+    user.fill("Search", "c/");
+    user.click("Spare all 2 shown");
+    user.click("6 Spared");
+    user.click("6, c/y");
+    user.click("Stop sparing this entry");
+
+    // The job has not been saved again.
+    let outcome = Job::load(user.path("prune.toml"))
+        .unwrap()
+        .run(&Control::default());
+    assert_eq!(outcome.unwrap().summary().differences(), 2);
+    assert!(
+        user.read("prune.spares.toml")
+            .contains("\"a/2\" = \"Moved\"")
+    );
+    user.fill("Search", " ");
+    user.click("1 Not in the index");
+    user.sees("2, new");
+}
+
+#[test]
+fn a_reviewer_s_marks_come_back_and_are_no_part_of_the_saved_job() {
+    let mut user = User::new();
+    user.write("index.csv", "url,doc\n/a,1\n/b,2\n/c,3\n/d,4\n");
+    user.write("live.csv", "url\n/a\n");
+    user.write("back.csv", "Keep,Note,url,doc\nx,Contract,/b,2\n,,/c,3\n");
+    make_the_list(&mut user, "index.csv", "live.csv");
+    user.sees("5, /d, , 4");
+    user.click("Files and settings");
+    user.click("Column to list");
+    user.click("doc");
+    user.click("Run: Make the list");
+    user.click("Reviewer's marks…");
+    user.enter_path("Reviewed workbook", "back.csv");
+    user.sees("1 Not reviewed");
+    assert_eq!(user.export("delete.txt"), "3\n");
+
+    user.press_with(Modifiers::COMMAND, Key::S);
+    user.enter_path("Save to", "prune.toml");
+    assert!(!user.read("prune.toml").contains("reviewed"));
+    user.click("End the review");
+    user.sees("Delete 2 of 4");
+    user.click("1 Spared");
+    user.sees("Spared. Contract");
 }
 
 #[test]

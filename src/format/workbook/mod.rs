@@ -5,7 +5,7 @@ mod format_code;
 mod noise;
 mod number_format;
 mod ods;
-mod report;
+pub(crate) mod report;
 mod sheet_reader;
 mod sheet_writer;
 mod sheets;

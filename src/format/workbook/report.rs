@@ -10,14 +10,32 @@ use crate::format::{
 use crate::value::text::fold_name;
 use crate::workers::WorkerPool;
 
-const SUMMARY_SHEET: &str = "Summary";
+pub const SUMMARY_SHEET: &str = "Summary";
 
 // A sheet for review has these columns around those of the index. A list's one column is `Entry`.
-const LEADING_NAMES: [&str; 2] = ["Keep", "Note"];
-const LAST_NAME: &str = "Remark";
-const ENTRY_NAME: &str = "Entry";
+pub const KEEP: &str = "Keep";
+pub const NOTE: &str = "Note";
+pub const ENTRY: &str = "Entry";
+pub const REMARK: &str = "Remark";
+const LEADING_NAMES: [&str; 2] = [KEEP, NOTE];
 /// Follows the name of a column of the index that is called like one of those.
 const RENAMED_SUFFIX: &str = " (source)";
+
+/// Returns the heading of one of the index's columns on a sheet for review.
+pub fn heading_of(column_name: &str) -> String {
+    if is_reserved(column_name) {
+        format!("{column_name}{RENAMED_SUFFIX}")
+    } else {
+        column_name.to_owned()
+    }
+}
+
+fn is_reserved(column_name: &str) -> bool {
+    let folded = fold_name(column_name);
+    [KEEP, NOTE, REMARK]
+        .iter()
+        .any(|own| fold_name(own) == folded)
+}
 
 /// The rows of all of a report's sheets.
 pub struct ReportRows {
@@ -121,7 +139,7 @@ impl<'p> Joiner<'p> {
         let cells = row.cells.texts();
         let start = LEADING_NAMES.len();
         if cells.len() > start && cells[..start] == LEADING_NAMES {
-            let remark = cells.iter().rposition(|name| name == LAST_NAME);
+            let remark = cells.iter().rposition(|name| name == REMARK);
             let end = remark.filter(|end| *end > start).unwrap_or(cells.len());
             self.own_columns = Some(start..end);
         }
@@ -139,7 +157,7 @@ impl<'p> Joiner<'p> {
             return DeclaredLayout::Unknown;
         };
         match &cells[columns] {
-            [name] if name == ENTRY_NAME => DeclaredLayout::List {
+            [name] if name == ENTRY => DeclaredLayout::List {
                 name: Some(name.clone()),
             },
             names => DeclaredLayout::Columns(names.iter().map(|name| own_name(name)).collect()),
@@ -149,10 +167,8 @@ impl<'p> Joiner<'p> {
 
 /// Returns the name that a column has in the index.
 fn own_name(heading: &str) -> String {
-    let is_reserved = |name: &&str| {
-        let mut reserved = LEADING_NAMES.iter().chain([&LAST_NAME]);
-        reserved.any(|reserved| fold_name(reserved) == fold_name(name))
-    };
-    let renamed = heading.strip_suffix(RENAMED_SUFFIX).filter(is_reserved);
+    let renamed = heading
+        .strip_suffix(RENAMED_SUFFIX)
+        .filter(|name| is_reserved(name));
     renamed.unwrap_or(heading).to_owned()
 }

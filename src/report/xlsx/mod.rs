@@ -12,11 +12,10 @@ use super::{Cover, Destination, Report};
 use crate::engine::View;
 use crate::error::{Error, Result};
 use crate::format::Splitter;
+use crate::format::report_layout::SUMMARY_SHEET;
 use crate::workers::WorkerPool;
 use cell::fit_text;
 use rows::RowSheets;
-
-pub const SUMMARY_SHEET: &str = "Summary";
 
 /// The share of the progress bar that writing the rows takes. Compressing them takes the rest.
 const ROWS_SHARE: f32 = 0.7;

@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::annotated::AnnotatedLine;
 use super::reviewed::{Reviewed, ReviewedIndex};
 use super::{INDEX, STILL_EXISTS, Spares, Subtract};
 use crate::error::Result;
@@ -18,13 +19,14 @@ pub struct Decided {
     pub listed_column: Option<usize>,
     /// The IDs in that column that a row which stays has too.
     pub disputed_ids: HashSet<Vec<u8>>,
+    /// The lines that name a missing key before a remark, by that key.
+    pub annotated: HashMap<Vec<u8>, AnnotatedLine>,
 }
 
 struct Spare {
     entry: String,
     note: String,
     /// A person gave it to the job, and no file that the job reads.
-    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     is_by_hand: bool,
 }
 
@@ -41,6 +43,7 @@ impl Decided {
             reviewed: None,
             listed_column: listed_column(&tables[INDEX], schema, options)?,
             disputed_ids: HashSet::default(),
+            annotated: HashMap::default(),
         };
         // A line that was taken for a title in a source that says what to keep must not cost a
         // live document.

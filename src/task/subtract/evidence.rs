@@ -1,5 +1,6 @@
 //! What a pass over the sources notes besides the list, for the summary and the guards.
 
+use super::annotated::AnnotatedLines;
 use super::areas::{AreaCounter, Fate};
 use super::examples::Place;
 use super::screen::Screen;
@@ -52,11 +53,13 @@ pub struct Evidence {
     pub last_existing: LastExisting,
     /// The earliest row that still exists, but that the index lacks.
     pub first_unindexed: Option<Place>,
+    pub annotated: AnnotatedLines,
 }
 
 impl Evidence {
     pub fn merge(&mut self, other: Evidence) {
         self.counts.add(other.counts);
+        self.annotated.merge(other.annotated);
         self.last_existing.merge(&other.last_existing);
         self.first_unindexed = Place::earlier(self.first_unindexed.take(), other.first_unindexed);
     }

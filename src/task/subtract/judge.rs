@@ -12,7 +12,7 @@ use super::decided::Decided;
 use super::evidence::Collector;
 use super::examples::Place;
 use super::listing::{IdCollector, IdFate};
-use super::near_misses::{NearSpellings, take_least_exact_key};
+use super::near_misses::{NearEntry, NearSpellings, take_least_exact_key};
 use super::reviewed::Listed;
 use super::{INDEX, NEVER_DELETE, STILL_EXISTS, Subtract, Verdict};
 use crate::engine::{Judge, KeyRows, Output, RecordList, RowCursor, SourceRow, SpillFile};
@@ -152,7 +152,7 @@ impl<'a> Remover<'a> {
         if indexed == 0 {
             return self.judge_unindexed(key, rows, out);
         }
-        let is_near_protected = near.is_some_and(|near| near.protected.near(key).is_some());
+        let is_near_protected = self.other_spelling(key, NEVER_DELETE, near).is_some();
         let is_protected = is_on_never_delete_list(rows) || is_near_protected;
         self.collector.evidence.counts.protected += u64::from(is_protected);
 
@@ -175,6 +175,12 @@ impl<'a> Remover<'a> {
     fn judge_unindexed(&mut self, key: &[u8], rows: &mut KeyRows, out: &mut Output) -> Result<()> {
         if let Some(screen) = &mut self.collector.screen {
             screen.see_unindexed(key);
+        }
+        for source in STILL_EXISTS..rows.sources() {
+            rows.each(source, |row| {
+                self.collector.evidence.annotated.see(key, source, row.line);
+                Ok(())
+            })?;
         }
         if rows.count(STILL_EXISTS) == 0 {
             return Ok(());
@@ -212,7 +218,7 @@ impl<'a> Remover<'a> {
                 "On the never-delete list",
             ));
         }
-        if let Some(entry) = near.and_then(|near| near.protected.near(key)) {
+        if let Some(entry) = self.other_spelling(key, NEVER_DELETE, near) {
             return Ok(Ruling {
                 verdict: Verdict::Spared,
                 details: [b"On the never-delete list as ", &entry.text[..]]
@@ -234,12 +240,34 @@ impl<'a> Remover<'a> {
                 return Ok(Ruling::plain(Verdict::Delete));
             }
         }
-        match near.and_then(|near| near.existing.near(key)) {
+        match self.other_spelling(key, STILL_EXISTS, near) {
             Some(entry) if rows.count(STILL_EXISTS) == 0 => Ok(Ruling {
                 verdict: Verdict::NearMiss,
                 details: entry.to_details().into(),
             }),
             _ => Ok(Ruling::plain(Verdict::Delete)),
+        }
+    }
+
+    /// Returns an entry of `source` that is another spelling of a key of the index.
+    #[inline]
+    fn other_spelling<'n>(
+        &self,
+        key: &[u8],
+        source: usize,
+        near: Option<&'n NearSpellings>,
+    ) -> Option<&'n NearEntry>
+    where
+        'a: 'n,
+    {
+        if let Some(line) = self.rules.decided.annotated.get(key)
+            && line.source == source
+        {
+            return Some(&line.entry);
+        }
+        match source {
+            STILL_EXISTS => near?.existing.near(key),
+            _ => near?.protected.near(key),
         }
     }
 

@@ -3,6 +3,7 @@
 //! The first source is the index, the second what still exists, and an optional third what must
 //! never be deleted.
 
+mod annotated;
 mod areas;
 #[cfg(feature = "gui")]
 pub(crate) mod browse;

@@ -1,5 +1,7 @@
 //! One pass over a subtraction's sources.
 
+use std::sync::Arc;
+
 use super::areas::{AreaCounter, Breakdown};
 use super::decided::Decided;
 use super::evidence::{Collector, Evidence, QUICK_STRIDE};
@@ -16,7 +18,7 @@ use crate::workers::WorkerPool;
 /// What a pass has found.
 pub struct Pass {
     /// The keys that are not simply in both sources, in the order of their exact keys.
-    pub store: Store,
+    pub store: Arc<Store>,
     pub evidence: Evidence,
     pub sources: Vec<SourceSummary>,
     /// It is empty at [`Depth::List`].
@@ -98,11 +100,11 @@ pub fn judge_keys(
     let feeds = correlated.feeds.into_iter();
     Ok(Pass {
         sources: feeds.map(|feed| feed.finish()).collect(),
-        store: if schema.loose_keys {
+        store: Arc::new(if schema.loose_keys {
             correlated.store.in_key_order(pool)?
         } else {
             correlated.store
-        },
+        }),
         breakdown: Breakdown::of(area_sorter, evidence.counts.deleted + evidence.counts.kept)?,
         evidence,
         may_have_near_misses: match screen {

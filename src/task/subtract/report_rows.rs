@@ -4,28 +4,9 @@ use super::near_misses::NearEntry;
 use super::{INDEX, Subtraction, Verdict};
 use crate::engine::Group;
 use crate::error::Result;
+use crate::format::report_layout::{ENTRY, KEEP, NOTE, REMARK, heading_of};
 use crate::format::{Cells, Splitter};
 use crate::report::{Format, Holds, Report, RowWriter};
-use crate::value::text::fold_name;
-
-// The headings by which a reviewed workbook is read back.
-pub const KEEP: &str = "Keep";
-pub const NOTE: &str = "Note";
-pub const ENTRY: &str = "Entry";
-pub const REMARK: &str = "Remark";
-
-/// Returns the heading of one of the index's columns, which must not be one of a reviewer's.
-pub fn heading_of(column_name: &str) -> String {
-    let folded = fold_name(column_name);
-    if [KEEP, NOTE, REMARK]
-        .iter()
-        .any(|own| fold_name(own) == folded)
-    {
-        format!("{column_name} (source)")
-    } else {
-        column_name.to_owned()
-    }
-}
 
 /// Writes the index's rows with every cell as text, so that a spreadsheet changes no ID.
 pub struct SubtractRows<'a> {

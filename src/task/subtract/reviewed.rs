@@ -5,11 +5,12 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
-use super::report_rows::{ENTRY, KEEP, NOTE, REMARK, heading_of};
+use super::INDEX;
 use crate::error::{Error, Guard, Result};
+use crate::format::report_layout::{ENTRY, KEEP, NOTE, REMARK, SUMMARY_SHEET, heading_of};
 use crate::format::{Cells, rows_sheet};
 use crate::reading::{Expectation, Header, Source};
-use crate::report::SUMMARY_SHEET;
+
 use crate::schema::Schema;
 use crate::table::Table;
 use crate::value::text::trim;
@@ -195,7 +196,7 @@ impl Columns {
             remark: sheet.find(REMARK),
             key: index
                 .schema
-                .key_cells(super::INDEX)
+                .key_cells(INDEX)
                 .map(find_own)
                 .collect::<Result<_>>()?,
             listed: index.listed_column.map(find_own).transpose()?,

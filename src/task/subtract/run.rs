@@ -1,6 +1,7 @@
 //! Runs a subtraction, in as few passes as its guards allow.
 
 use std::collections::BTreeMap;
+use std::mem::take;
 use std::sync::Arc;
 
 use super::decided::Decided;
@@ -42,17 +43,11 @@ pub(crate) fn subtract(
     let mut depth = first_depth(settings, tables, &decided);
     loop {
         let mut pass = judge_keys(tables, &schema, options, &decided, depth, pool)?;
-        let disputed = pass
-            .listed
-            .as_mut()
-            .map(|listed| std::mem::take(&mut listed.disputed));
-        if let Some(disputed) = disputed.filter(|ids| !ids.is_empty()) {
-            // Their rows now stay, which may in turn dispute the other IDs of those entries.
-            decided.disputed_ids.extend(disputed);
+        if learn_from(&mut pass, &mut decided, options, pool)? {
             continue;
         }
         let summary = summarise(&pass, &schema, options, &decided, depth, pool)?;
-        let store = Arc::new(pass.store);
+        let store = pass.store;
         let list = View::new(store.clone(), options.deleted_classes());
         let tail = match depth {
             Depth::List => None,
@@ -91,6 +86,27 @@ pub(crate) fn subtract(
         subtraction.summary.samples = subtraction.samples()?;
         return Ok(subtraction);
     }
+}
+
+/// Adds to `decided` what only a whole pass can show. Returns whether that changes the result, so
+/// that another pass is needed.
+fn learn_from(
+    pass: &mut Pass,
+    decided: &mut Decided,
+    options: &Subtract,
+    pool: &WorkerPool,
+) -> Result<bool> {
+    let mut has_learnt = false;
+    let list = View::new(pass.store.clone(), options.deleted_classes());
+    for (key, line) in take(&mut pass.evidence.annotated).naming_any_of(&list, pool)? {
+        has_learnt |= decided.annotated.insert(key, line).is_none();
+    }
+    // The rows of a disputed ID stay, which may in turn dispute the other IDs of their entries.
+    if let Some(listed) = &mut pass.listed {
+        has_learnt |= !listed.disputed.is_empty();
+        decided.disputed_ids.extend(take(&mut listed.disputed));
+    }
+    Ok(has_learnt)
 }
 
 fn first_depth(settings: Settings, tables: &[Table], decided: &Decided) -> Depth {
@@ -161,7 +177,7 @@ fn summarise(
         deleted: counts.deleted,
         kept: counts.kept,
         only_in_source: counts.only_in_source,
-        near_misses: (depth > Depth::List).then_some(counts.near_misses),
+        near_misses: (depth > Depth::List || counts.near_misses > 0).then_some(counts.near_misses),
         spared: counts.spared,
         needlessly_spared: needlessly_spared(&pass.store, schema, options, pool)?,
         protected: (pass.sources.len() > NEVER_DELETE).then_some(counts.protected),
