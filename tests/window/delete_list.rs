@@ -133,7 +133,7 @@ fn a_reviewer_s_marks_come_back_and_are_no_part_of_the_saved_job() {
     user.write("live.csv", "url\n/a\n");
     user.write("back.csv", "Keep,Note,url,doc\nx,Contract,/b,2\n,,/c,3\n");
     make_the_list(&mut user, "index.csv", "live.csv");
-    user.sees("5, /d, , 4");
+    user.sees("5, /d, 4");
     user.click("Files and settings");
     user.click("Column to list");
     user.click("doc");
