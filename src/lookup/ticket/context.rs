@@ -1,14 +1,16 @@
 //! Tells from its neighbours that a number is a count, an amount, a date or a phone number.
 
 use super::Reason;
+use super::figures::Figure;
 use super::labels::is_id_word;
 use super::tokens::{Line, Token};
+use super::verbs::follows_verb;
 use super::vocabulary as words;
-use crate::lookup::likeness::is_number;
+use crate::lookup::likeness::{has_digit_or_symbol, is_number};
 
 /// A phone number is written in at most this many groups, and has at least this many digits.
 const MOST_PHONE_GROUPS: usize = 6;
-const LEAST_PHONE_DIGITS: usize = 7;
+pub const LEAST_PHONE_DIGITS: usize = 7;
 
 /// Groups of this many digits in a row are more likely a list of IDs than a phone number.
 const LEAST_DIGITS_OF_LISTED_IDS: usize = 5;
@@ -17,7 +19,7 @@ const LEAST_DIGITS_OF_LISTED_IDS: usize = 5;
 const PHONE_WORD_REACH: usize = 4;
 const MONEY_WORD_REACH: usize = 2;
 
-const LAST_DAY_OF_MONTH: u32 = 31;
+pub const LAST_DAY_OF_MONTH: u32 = 31;
 const ZIP_CODE_DIGITS: usize = 5;
 
 /// Returns why a number is no ID although an entity type stands before it, as in `my order 3 weeks
@@ -33,7 +35,8 @@ pub fn against_label(line: &Line, index: usize, is_plural: bool) -> Option<Reaso
         return None;
     }
     let lead = line.word_before(index, 2);
-    let is_verb = words::VERB_LEADS.has(lead) && counts_next_word(line, index);
+    let is_verb =
+        follows_verb(line, index) || words::VERB_LEADS.has(lead) && counts_next_word(line, index);
     let is_in_brackets = gap.ends_with('(') && line.gap(index + 1).starts_with(')');
     let is_number_of = lead == "of" && words::NUMBER.has(line.word_before(index, 3));
     let is_tally = is_plural && (is_in_brackets || is_number_of || words::TALLY_LEADS.has(lead));
@@ -48,21 +51,18 @@ pub fn against_label(line: &Line, index: usize, is_plural: bool) -> Option<Reaso
 
 /// Returns what a number without a label is, if its neighbours show that.
 pub fn without_label(line: &Line, index: usize) -> Option<Reason> {
-    let is_near = |list: &words::Words, reach: usize| {
-        (1..=reach).any(|distance| list.has(line.word_before(index, distance)))
-    };
     let before = line.word_before(index, 1);
     let number = &line.tokens[index].text;
     if let Some(reason) = by_unit(line, index) {
         Some(reason)
-    } else if words::CURRENCIES.has(before) || is_near(&words::MONEY, MONEY_WORD_REACH) {
+    } else if words::CURRENCIES.has(before) || is_near(line, index, &words::MONEY, MONEY_WORD_REACH)
+    {
         Some(Reason::Amount)
     } else if counts_next_word(line, index) || words::ESTIMATES.has(before) {
         Some(Reason::Count)
-    } else if is_near(&words::PHONE, PHONE_WORD_REACH)
-        || is_near(&words::NUMBER, 2) && is_near(&words::OWNERS, 3)
-        || words::CALLED_AT.has(before) && is_near(&words::CALLED, 2)
+    } else if is_introduced_as_phone(line, index, PHONE_WORD_REACH)
         || may_be_phone(&digit_groups(line, index))
+        || number.len() >= LEAST_PHONE_DIGITS && is_in_sentence_about_phones(line, index)
     {
         Some(Reason::Phone)
     } else if is_compact_date(number) {
@@ -71,6 +71,57 @@ pub fn without_label(line: &Line, index: usize) -> Option<Reason> {
         Some(Reason::OtherKind)
     } else {
         None
+    }
+}
+
+fn is_near(line: &Line, index: usize, list: &words::Words, reach: usize) -> bool {
+    (1..=reach).any(|distance| list.has(line.word_before(index, distance)))
+}
+
+/// Returns whether the words before a position lead to a phone number, as `call me on` does.
+fn is_introduced_as_phone(line: &Line, index: usize, reach: usize) -> bool {
+    is_near(line, index, &words::PHONE, reach)
+        || is_near(line, index, &words::NUMBER, 2) && is_near(line, index, &words::OWNERS, 3)
+        || is_near(line, index, &words::CALLED_AT, 1) && is_near(line, index, &words::CALLED, 2)
+}
+
+/// Returns whether the sentence around a position has a word such as `mobile`, or a phone number.
+pub fn is_in_sentence_about_phones(line: &Line, index: usize) -> bool {
+    for position in line.sentence_start(index)..line.sentence_end(index) {
+        let token = &line.tokens[position];
+        let is_about_phones = match token.figure {
+            None => words::PHONE.has(&token.text),
+            Some(Figure::Number) => {
+                may_be_phone(&digit_groups(line, position))
+                    || token.text.len() >= LEAST_PHONE_DIGITS
+                        && is_introduced_as_phone(line, position, 1)
+            }
+            Some(figure) => figure == Figure::Evident(Reason::Phone),
+        };
+        if is_about_phones {
+            return true;
+        }
+    }
+    false
+}
+
+/// Returns why a number with only `#` before it is no ID: `reminder #2`, `my #2 complaint`.
+pub fn against_mark(line: &Line, index: usize) -> Option<Reason> {
+    let is_noun = |word: &str| {
+        word.starts_with(char::is_alphabetic)
+            && !has_digit_or_symbol(word)
+            && !is_id_word(word)
+            && !words::COMMON.has(word)
+            && !words::CONJUNCTIONS.has(word)
+            && !words::INTRODUCTIONS.has(word)
+    };
+    let before = line.word_before(index, 1);
+    if line.gap(index).trim() != "#" {
+        None
+    } else if words::OWNERS.has(before) || words::ARTICLES.has(before) {
+        is_noun(line.word_after(index)).then_some(Reason::Count)
+    } else {
+        is_noun(before).then_some(Reason::OtherKind)
     }
 }
 
@@ -105,8 +156,9 @@ pub fn by_unit(line: &Line, index: usize) -> Option<Reason> {
 pub fn counts_next_word(line: &Line, index: usize) -> bool {
     let next = line.word_after(index);
     let is_plural = next.ends_with('s') && next.chars().all(char::is_lowercase);
-    let is_verb = words::COMMON.has(next) || words::CONJUNCTIONS.has(next);
-    (words::COUNTED.has(next) || is_plural && !is_verb) && !is_key(line, index + 1)
+    let is_uncounted =
+        words::COMMON.has(next) || words::CONJUNCTIONS.has(next) || words::UNCOUNTED.has(next);
+    (words::COUNTED.has(next) || is_plural && !is_uncounted) && !is_key(line, index + 1)
 }
 
 /// Returns whether a number is a group of what can only be a phone number, even with no words

@@ -6,8 +6,9 @@
 use super::figures::Figure;
 use super::known::Known;
 use super::labels::{Label, is_after_key, label_at};
+use super::signature::{Part, ends_signed_line};
 use super::tokens::{Line, Token};
-use super::{Reason, Style, context, vocabulary as words};
+use super::{Reason, Style, context, lists, vocabulary as words};
 use crate::lookup::likeness::has_digit_or_symbol;
 
 /// A number of this many digits needs no label. Counts, years and house numbers are shorter.
@@ -21,7 +22,7 @@ const LEAST_BYTES_OF_CODE: usize = 7;
 pub enum Verdict<'a> {
     /// An ID, of this entity type if the ticket names one.
     Id(Option<&'a str>),
-    /// Several IDs with commas between them.
+    /// Several IDs with commas or slashes between them.
     Ids(Option<&'a str>),
     Aside(Reason),
 }
@@ -30,6 +31,7 @@ pub struct Judge<'j, 'a> {
     pub line: &'j Line,
     pub known: &'j Known<'a>,
     pub style: Style,
+    pub part: Part,
     /// What an earlier line, or the head of a column, calls the values that start this line.
     pub heading: Option<Label<'a>>,
 }
@@ -87,40 +89,11 @@ impl<'a> Judge<'_, 'a> {
         let names_nothing = matches!(own, None | Some(Label::Id { entity: None, .. }));
         if names_nothing
             && let Some(label) = list_label
-            && (is_bare || self.continues_list(index, label))
+            && (is_bare || lists::continues(self.line, index, label))
         {
             return Labelled::ByList(label);
         }
         own.map_or(Labelled::Not, Labelled::Directly)
-    }
-
-    /// Returns whether a word is the next item of a list, as in `orders 10 and 45`, rather than the
-    /// start of something new, as in `order 45, 10 Downing Street`.
-    fn continues_list(&self, index: usize, label: Label) -> bool {
-        let token = &self.line.tokens[index];
-        let marks = token
-            .gap
-            .trim_matches([' ', '\t', '"', '\'', '#', '*', '`']);
-        let follows_conjunction = words::CONJUNCTIONS.has(self.line.word_before(index, 1));
-        let is_joined = match marks {
-            "," => true,
-            "&" | "/" | ";" => !token.is_inner,
-            "" => index == 0 || follows_conjunction || label.is_plural(),
-            _ => false,
-        };
-        if !is_joined || token.figure.is_none() || token.gap.ends_with('#') {
-            return is_joined;
-        }
-        let next = self.line.word_after(index);
-        let ends_item = next.is_empty()
-            || has_digit_or_symbol(next)
-            || words::COMMON.has(next)
-            || words::CONJUNCTIONS.has(next);
-        let is_last_of_several = label.is_plural() && follows_conjunction;
-        (ends_item || is_last_of_several)
-            && !context::counts_next_word(self.line, index)
-            && context::by_unit(self.line, index).is_none()
-            && !context::is_in_phone_number(self.line, index)
     }
 
     /// Judges a figure on a line that has nothing but figures.
@@ -137,6 +110,9 @@ impl<'a> Judge<'_, 'a> {
         if context::is_in_phone_number(self.line, index) {
             return Verdict::Aside(Reason::Phone);
         }
+        if label.is_none() && figure == Figure::Number && self.part == Part::Signature {
+            return Verdict::Aside(reason_in_signature(text));
+        }
         let entity = label.and_then(Label::entity);
         let is_list = self.style == Style::List;
         match figure {
@@ -148,7 +124,8 @@ impl<'a> Judge<'_, 'a> {
             }
             Figure::WithCommas => Verdict::Aside(Reason::Amount),
             Figure::Evident(Reason::Unclear) if is_list => Verdict::Id(entity),
-            Figure::Evident(reason) => Verdict::Aside(reason),
+            _ if label.is_some_and(|label| lists::is_slashed(text, label)) => Verdict::Ids(entity),
+            Figure::Evident(reason) => aside_as_written(text, reason),
         }
     }
 
@@ -164,6 +141,12 @@ impl<'a> Judge<'_, 'a> {
         {
             return Verdict::Aside(reason);
         }
+        if let Labelled::Directly(Label::Id { entity: None, .. }) = labelled
+            && text.len() < LEAST_DIGITS_WITHOUT_LABEL
+            && let Some(reason) = context::against_mark(self.line, index)
+        {
+            return Verdict::Aside(reason);
+        }
         match (label, figure) {
             (Label::Other(_), Figure::Evident(reason)) => Verdict::Aside(reason),
             (Label::Other(reason), _) => Verdict::Aside(reason),
@@ -175,7 +158,8 @@ impl<'a> Judge<'_, 'a> {
             }
             (_, Figure::WithCommas) => Verdict::Aside(Reason::Amount),
             (_, Figure::Evident(Reason::Unclear)) if self.known.fits(text) => Verdict::Id(entity),
-            (_, Figure::Evident(reason)) => Verdict::Aside(reason),
+            _ if self.has_numbers(entity) && lists::is_slashed(text, label) => Verdict::Ids(entity),
+            (_, Figure::Evident(reason)) => aside_as_written(text, reason),
         }
     }
 
@@ -189,6 +173,8 @@ impl<'a> Judge<'_, 'a> {
                     Verdict::Aside(reason)
                 } else if context::is_in_phone_number(self.line, index) {
                     Verdict::Aside(Reason::Phone)
+                } else if self.is_signed(index) {
+                    Verdict::Aside(reason_in_signature(text))
                 } else if !is_long && !self.is_asked_about(index) {
                     Verdict::Aside(Reason::Unclear)
                 } else if self.is_in_range(text, None) {
@@ -205,8 +191,25 @@ impl<'a> Judge<'_, 'a> {
             {
                 Verdict::Id(None)
             }
-            Figure::Evident(reason) => Verdict::Aside(reason),
+            Figure::Evident(reason) => aside_as_written(text, reason),
         }
+    }
+
+    /// Returns whether a number among words belongs to the sender's signature.
+    fn is_signed(&self, index: usize) -> bool {
+        let tokens = &self.line.tokens;
+        let is_sentence = || {
+            let sentence = self.line.sentence_start(index)..self.line.sentence_end(index);
+            tokens[sentence].iter().any(|token| {
+                words::COMMON.has(&token.text) || words::INTRODUCTIONS.has(&token.text)
+            })
+        };
+        if self.part == Part::Signature && !is_sentence() {
+            return true;
+        }
+        self.style == Style::Sentences
+            && tokens[index].text.len() >= context::LEAST_PHONE_DIGITS
+            && ends_signed_line(self.line, index)
     }
 
     /// Judges a word that is no figure.
@@ -284,6 +287,22 @@ pub fn is_bare(line: &Line) -> bool {
         [only] => only.figure.is_some(),
         tokens => tokens.iter().all(is_listed),
     }
+}
+
+fn reason_in_signature(number: &str) -> Reason {
+    if number.len() >= context::LEAST_PHONE_DIGITS {
+        Reason::Phone
+    } else {
+        Reason::Unclear
+    }
+}
+
+/// Sets a figure aside as what its form shows, but calls nothing a date that cannot be one.
+fn aside_as_written(text: &str, reason: Reason) -> Verdict<'static> {
+    if lists::is_impossible_date(text) {
+        return Verdict::Aside(Reason::Unclear);
+    }
+    Verdict::Aside(reason)
 }
 
 fn is_address(token: &Token) -> bool {

@@ -1,16 +1,20 @@
 //! Finds the IDs in free text: a ticket, a chat, a log or a pasted column.
 //!
 //! Each line is cut into words (`tokens`). Each word is then judged (`judge`) by its own form
-//! (`figures`), by what the ticket calls it (`labels`), and by its neighbours (`context`).
+//! (`figures`), by what the ticket calls it (`labels`), and by its neighbours (`context`, `lists`,
+//! `verbs`, `signature`).
 
 mod context;
 mod figures;
 mod judge;
 mod known;
 mod labels;
+mod lists;
+mod signature;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod verbs;
 mod vocabulary;
 
 use foldhash::HashSet;
@@ -22,6 +26,7 @@ use figures::Figure;
 use judge::{Judge, Verdict, is_bare};
 pub use known::{Known, KnownSet};
 use labels::{Label, heading_of};
+use signature::Part;
 use tokens::Line;
 
 /// A list's own numbers, as in `12. usr_7`, have at most this many digits.
@@ -29,12 +34,6 @@ const MOST_LIST_NUMBER_DIGITS: usize = 3;
 
 /// The head of a column has at most this many words. A longer text is a part of a sentence.
 const MOST_HEADER_WORDS: usize = 3;
-
-/// A longer line that starts with `Thanks` is a sentence.
-const MOST_SIGN_OFF_WORDS: usize = 3;
-
-/// In a signature, a number of this many digits is a phone number.
-const LEAST_PHONE_DIGITS: usize = 7;
 
 const CELL_SEPARATORS: [char; 4] = ['\t', '|', ',', ';'];
 
@@ -126,15 +125,26 @@ impl Ticket {
             style: style_of(text, known),
             heading: None,
             columns: Vec::new(),
-            is_in_signature: false,
+            part: Part::Opening,
             ticket: Ticket::default(),
             seen: HashSet::default(),
         };
-        for line in text.split(['\n', '\r']) {
+        let lines = text.split(['\n', '\r']).filter(|line| !line.is_empty());
+        let lines: Vec<&str> = lines.collect();
+        for (position, line) in lines.iter().enumerate() {
+            // No signature has a whole column of numbers.
+            if reader.part == Part::Signature && starts_with_column(&lines[position..]) {
+                reader.part = Part::Message;
+            }
             reader.read_line(line);
         }
         reader.finish()
     }
+}
+
+fn starts_with_column(lines: &[&str]) -> bool {
+    let first_lines = lines.get(..lists::LEAST_NUMBERS_OF_RUN);
+    first_lines.is_some_and(|lines| lines.iter().all(|line| is_number(&cleaned(line))))
 }
 
 fn style_of(text: &str, known: &Known) -> Style {
@@ -156,8 +166,7 @@ struct Reader<'r, 'a> {
     heading: Option<Label<'a>>,
     /// Within a pasted table, what its header calls each column.
     columns: Vec<Label<'a>>,
-    /// Whether a line such as `Kind regards` has been read, and no sentence since.
-    is_in_signature: bool,
+    part: Part,
     ticket: Ticket,
     seen: HashSet<Mention>,
 }
@@ -177,14 +186,6 @@ impl<'a> Reader<'_, 'a> {
             self.add_listed(Mention::of_any_entity(id));
             return;
         }
-        if self.is_in_signature
-            && self.heading.is_none()
-            && is_number(&whole)
-            && whole.len() >= LEAST_PHONE_DIGITS
-        {
-            self.set_aside(&whole, Reason::Phone);
-            return;
-        }
         let cells = cells_of(text);
         if cells.len() > 1 && cells.len() == self.columns.len() {
             for (column, cell) in cells.into_iter().enumerate() {
@@ -202,11 +203,12 @@ impl<'a> Reader<'_, 'a> {
     fn read_item(&mut self, text: &str) {
         let line = Line::of(text, self.known);
         let verdicts = self.read_words(&line, self.heading);
-        self.follow_signature(&line);
-        let own_heading = heading_of(&line, self.known);
         let has_id = verdicts
             .iter()
             .any(|verdict| !matches!(verdict, Verdict::Aside(_)));
+        let own_heading = self.heading_given_by(&line);
+        let is_about_ids = has_id || matches!(own_heading, Some(Label::Id { .. }));
+        self.part = self.part.after(&line, is_about_ids);
         let has_figure = line.tokens.iter().any(|token| token.figure.is_some());
 
         // In a list, whatever has a line to itself may be a mistyped ID, unless it is a word.
@@ -227,16 +229,25 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    fn follow_signature(&mut self, line: &Line) {
-        let mut words = line.tokens.iter().map(|token| token.text.as_str());
-        let starts_with_sign_off = words
-            .next()
-            .is_some_and(|word| vocabulary::SIGN_OFFS.has(word));
-        if starts_with_sign_off && line.tokens.len() <= MOST_SIGN_OFF_WORDS {
-            self.is_in_signature = true;
-        } else if words.any(|word| vocabulary::COMMON.has(word)) {
-            self.is_in_signature = false;
+    /// Returns what a line calls the values that start the next one.
+    fn heading_given_by(&self, line: &Line) -> Option<Label<'a>> {
+        let end = line.tokens.len();
+        let last_word = line.word_before(end, 1);
+        let breaks_off = vocabulary::CALLED_AT.has(last_word) || last_word == "or";
+        if breaks_off && context::is_in_sentence_about_phones(line, end) {
+            return Some(Label::Other(Reason::Phone));
         }
+        let heading = heading_of(line, self.known)?;
+        let is_job_title = self.part == Part::Signature
+            && end > 1
+            && matches!(heading, Label::Id { .. })
+            && !signature::announces_values(line)
+            && line.tokens[0].text.starts_with(char::is_uppercase)
+            && last_word.starts_with(char::is_uppercase);
+        if is_job_title || verbs::follows_verb(line, end) {
+            return None;
+        }
+        Some(heading)
     }
 
     /// Adds each word of a line to the IDs or to what is set aside, and returns the verdicts.
@@ -245,6 +256,7 @@ impl<'a> Reader<'_, 'a> {
             line,
             known: self.known,
             style: self.style,
+            part: self.part,
             heading,
         };
         let verdicts = judge.verdicts();
@@ -258,7 +270,7 @@ impl<'a> Reader<'_, 'a> {
                 Verdict::Id(entity) if is_listed => self.add_listed(mention(&token.text, entity)),
                 Verdict::Id(entity) => self.add_once(mention(&token.text, entity)),
                 Verdict::Ids(entity) => {
-                    for id in token.text.split(',') {
+                    for id in token.text.split([',', '/']) {
                         self.add_once(mention(id, entity));
                     }
                 }

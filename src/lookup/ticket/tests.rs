@@ -276,6 +276,77 @@ fn a_number_that_is_called_an_id_is_one() {
 }
 
 #[test]
+fn a_number_beside_an_order_is_not_taken_for_another() {
+    for text in [
+        "Call me on 555 0199 or 5550123. Is order 4500 gone?",
+        "Is order 4500 gone? Ring 555-0199 (home) in the day, or else 5550123 (work)",
+        "Is order 4500 gone? You can get me at 5550199 or 5550123 anytime",
+        "Is order 4500 gone? 5550123 is my mobile",
+        "Is order 4500 gone? Call me on\n5550123",
+        "Is order 4500 gone?\nBob\n5550123",
+        "Is order 4500 gone?\r\n\r\n- Ann Lee\r\nHead of Orders\r\n5550123\r\n62704",
+        "Is order 4500 gone?\nbob\nAcme Ltd | 5550123",
+        "Is order 4500 gone? Thanks, Bob 5550123",
+        "Is order 4500 gone? Thanks, Ann\n5550123",
+        "Is order 4500 gone?\nWill A. Lee\n5550123",
+        "order 4500\nBob\n5550123",
+        "I had to order 2 because one broke. Order 4500",
+        "I had to order\n2 because one broke. Order 4500",
+        "I will order 3 next time. Order 4500",
+        "We’ll just re-order 12 if order 4500 is gone",
+        "My wife didn't order 2, see order 4500",
+        "Did you order 3? She always orders 2. Order 4500",
+        "This is reminder #2 about order 4500",
+        "Complaint #3: order 4500 is my #2 problem",
+        "order 4500 and 2 is too many",
+        "order 4500, 3 were broken",
+        "order 4500 and 12 would be enough",
+        "order 4500 2",
+        "GET /orders/4500 2000 5120",
+        "order 4500, 3/10",
+        "What happened to order 4500?",
+        "When will order 4500 be deleted?",
+        "Can order 4500 go?",
+        "I sent you order 4500",
+    ] {
+        check(SHOP, &[(text, "order:4500")]);
+    }
+}
+
+#[test]
+fn every_id_of_a_list_is_found() {
+    for text in [
+        "Orders 45 and 46 details please",
+        "orders 45, 46 status",
+        "orders 45 and 46 refunds",
+        "The state of orders 45 and 46 is unclear",
+        "Tell me if order 45 or 46 is affected",
+        "order 45 46",
+        "orders 45/46",
+        "Is order 45/46 gone?",
+        "I have a question for you\nOrders\n45\n46",
+    ] {
+        check(SHOP, &[(text, "order:45 order:46")]);
+    }
+    check(
+        SHOP,
+        &[
+            ("order 45 46 47", "order:45 order:46 order:47"),
+            ("order 9 10 11 please", "order:9 order:10 order:11"),
+            ("orders 45/52/60", "order:45 order:52 order:60"),
+            ("orders 10/11", "order:10 order:11"),
+            ("orders 3/10, or order 1/2, or orders 3/4/2026", ""),
+            ("orders 45 and 12 others", "order:45"),
+            ("Please delete #45 and #46", "45 46"),
+            ("Please check 5550123", "5550123"),
+            ("Are all of these gone?\n5550123", "5550123"),
+            ("Please look at these\nFirst batch\n10\n12\n20", "10 12 20"),
+        ],
+    );
+    check(&[("user", &["45"])], &[("I wrote to user 45", "user:45")]);
+}
+
+#[test]
 fn a_named_entity_type_is_the_only_one_asked() {
     let both: Sets = &[("user", &["45"]), ("sales_order", &["10"])];
     let text = "user 10 has salesOrder 45, and customers 3 and 4 too";

@@ -23,6 +23,9 @@ const MOST_MARKS_TRIED: usize = 4;
 /// Addresses and percent-encoding are followed this far into each other.
 const MOST_NESTING: usize = 4;
 
+/// A sentence is followed this far from a word, so that a huge line takes no quadratic time.
+const SENTENCE_REACH_WORDS: usize = 16;
+
 /// A word of a line.
 pub struct Token {
     pub text: String,
@@ -64,6 +67,28 @@ impl Line {
             Some(before) => &self.tokens[before].text,
             None => "",
         }
+    }
+
+    /// Returns the position of the first word of the sentence, or of its part within reach.
+    pub fn sentence_start(&self, index: usize) -> usize {
+        let mut start = index;
+        while start > 0 && index - start < SENTENCE_REACH_WORDS && !self.starts_sentence(start) {
+            start -= 1;
+        }
+        start
+    }
+
+    /// Returns the position after the last word of the sentence, or of its part within reach.
+    pub fn sentence_end(&self, index: usize) -> usize {
+        let limit = self.tokens.len().min(index + SENTENCE_REACH_WORDS);
+        let next_start = (index + 1..limit).find(|position| self.starts_sentence(*position));
+        next_start.unwrap_or(limit)
+    }
+
+    /// Returns whether a word starts a sentence. One that starts with `Or` goes on with the last.
+    fn starts_sentence(&self, index: usize) -> bool {
+        let is_or = |token: &Token| token.text.eq_ignore_ascii_case("or");
+        self.gap(index).contains(['.', '!', '?']) && !self.tokens.get(index).is_some_and(is_or)
     }
 
     /// Returns the next word if only spaces lead to it, or else an empty text.

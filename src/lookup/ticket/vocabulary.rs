@@ -117,3 +117,61 @@ pub const SIGN_OFFS: Words = Words("thanks thank regards best kind sincerely che
 
 /// Before `number`, these make it a phone number.
 pub const OWNERS: Words = Words("my our his her their your");
+
+/// Beside `OWNERS`, these start a noun phrase.
+pub const ARTICLES: Words = Words("a an the");
+
+/// These often stand before an ID, and are neither a name nor what the ID is the number of.
+pub const INTRODUCTIONS: Words = Words(
+    "check checking confirm verify delete deleting remove removing erase purge cancel cancelled \
+     find search try lookup up investigate restore re regarding concerning including especially \
+     whether like namely just only then maybe between under of ordered placed",
+);
+
+/// After an ID, these end in `s` but are nothing that it counts.
+pub const UNCOUNTED: Words = Words(
+    "details status statuses contents particulars always perhaps appears needs looks remains \
+     exists",
+);
+
+/// These follow one subject, so that the number before them is not the last of several.
+pub const SINGULAR_VERBS: Words = Words("is was has does seems isn't wasn't doesn't");
+
+/// These entity types are also verbs, which a quantity may follow.
+pub const ALSO_VERBS: Words = Words(
+    "order book file post list message record review report request return transfer invoice \
+     purchase upload download",
+);
+
+pub const SUBJECTS: Words = Words("i we he she they who");
+
+/// These are subjects only after a `MODALS` or `CLAUSE_STARTS` word: `did you`, `if you`.
+pub const SUBJECTS_OR_OBJECTS: Words = Words("you me us");
+
+pub const MODALS: Words = Words(
+    "will would shall should can could may might must do does did cannot won't wouldn't can't \
+     couldn't shouldn't don't doesn't didn't gonna wanna let help made",
+);
+
+/// A modal verb after one of these comes before its subject: `when will order 45 go?`.
+pub const CLAUSE_STARTS: Words = Words("when why how where what if so but and or also please");
+
+/// These may stand between a verb and what shows it to be one: `I will also order`.
+pub const ADVERBS: Words = Words(
+    "also just not only usually normally often always never then now still probably definitely \
+     actually really even rather accidentally",
+);
+
+/// After one of these, `to` leads to a noun: `what happened to order 45?`.
+pub const BEFORE_TO_NOUN: Words = Words(
+    "happened happens happen happening regard regards respect reference relation related relates \
+     relating refer refers referring pertaining access belong belongs belonging linked attached \
+     added applied applies assigned change changes update updates addition response reply due \
+     according similar link back as done",
+);
+
+/// After a number, these show it to be a quantity that someone wants.
+pub const AFTER_QUANTITY: Words = Words("next instead each");
+
+/// With a capital, these `COMMON` words may be a name or an initial.
+pub const ALSO_NAMES: Words = Words("will a");
