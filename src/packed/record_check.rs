@@ -78,6 +78,7 @@ impl Releases {
             return Err(damaged(folder, "it lists no release".into()));
         }
         releases.drop_unpublished(manifest);
+        releases.link_protection();
         match check(&releases.all, manifest) {
             Ok(()) => Ok(releases),
             Err(reason) => Err(damaged(folder, reason)),

@@ -49,6 +49,9 @@ pub struct Release {
     pub overridden: Vec<String>,
     /// How many of the set's IDs no subtraction may take back. Version 1 did not keep this.
     pub(crate) protected: Option<u64>,
+    /// That number for the set before, if it is on record. It comes from the release before.
+    #[serde(skip)]
+    pub(crate) previous_protected: Option<u64>,
     /// The set's checksum afterwards.
     pub(crate) checksum: String,
     /// The set's checksum before, which links this release to the one before it.
@@ -89,12 +92,36 @@ impl Release {
 
     /// Returns words such as `5 added, 1 taken back, 1,004 in all`.
     pub(crate) fn counts_in_words(&self) -> String {
-        format!(
-            "{} added, {} taken back, {} in all",
-            grouped(self.added),
-            grouped(self.removed),
-            grouped(self.count)
-        )
+        let mut parts = vec![
+            format!("{} added", grouped(self.added)),
+            format!("{} taken back", grouped(self.removed)),
+        ];
+        parts.extend(self.protection_in_words());
+        parts.push(format!("{} in all", grouped(self.count)));
+        parts.join(", ")
+    }
+
+    /// Returns how the protection changed for IDs that were in the set both before and after.
+    fn protection_in_words(&self) -> Option<String> {
+        let after = self.protected?;
+        let Some(before) = self.previous_protected else {
+            // A release that changes no ID and does not start afresh is made only for this.
+            let keeps_ids = self.added == 0 && self.removed == 0 && self.count > 0;
+            return (keeps_ids && !self.replaced).then(|| "protection changed".to_owned());
+        };
+        // The record does not say how many of the IDs that came or went were protected, so the
+        // numbers are exact only where IDs moved the same way as the protection, or not at all.
+        let gained = after.saturating_sub(before + self.added);
+        let lost = before.saturating_sub(after + self.removed);
+        if gained > 0 && self.removed == 0 {
+            Some(format!("{} newly protected", grouped(gained)))
+        } else if lost > 0 && self.added == 0 {
+            Some(format!("{} no longer protected", grouped(lost)))
+        } else if gained > 0 || lost > 0 {
+            Some("protection changed".to_owned())
+        } else {
+            None
+        }
     }
 
     /// Returns how it was made, in words such as `subtract of index.txt and live.txt`.

@@ -40,6 +40,19 @@ impl Releases {
         Ok(releases)
     }
 
+    /// Gives each release the number of IDs that were protected in the set that it started from.
+    pub(super) fn link_protection(&mut self) {
+        for position in 0..self.all.len() {
+            let (earlier, later) = self.all.split_at_mut(position);
+            let release = &mut later[0];
+            if let Some(previous) = earlier.iter().rfind(|other| other.entity == release.entity)
+                && release.previous_checksum.as_ref() == Some(&previous.checksum)
+            {
+                release.previous_protected = previous.protected;
+            }
+        }
+    }
+
     pub fn write(&self, folder: &Path) -> Result<()> {
         let path = folder.join(RECORD);
         whole_file::write_shared_bytes(&path, whole_file::as_toml(&path, self)?.as_bytes())

@@ -93,6 +93,10 @@ impl<'a> LockedDataset<'a> {
             replaced: origin.replaced,
             overridden: origin.overridden,
             protected: Some(draft.protected_count),
+            previous_protected: state
+                .chain(origin.entity)
+                .first()
+                .and_then(|last| last.protected),
             checksum: entry.checksum.clone(),
             previous_checksum: previous.map(|entry| entry.checksum.clone()),
             added_file: files.write_unless_empty(ADDED_PREFIX, &draft.added)?,

@@ -131,6 +131,30 @@ fn what_was_packed_outlives_every_subtraction() {
 }
 
 #[test]
+fn a_change_of_protection_is_told() {
+    let folder = Folder::with(&[]);
+    subtract(&folder, "a b c k", "k", "");
+    let protected = "0 added, 0 taken back, 2 newly protected, 3 in all";
+    let lifted = "0 added, 0 taken back, 2 no longer protected, 3 in all";
+    assert!(pack(&folder, "a b", "").contains(protected));
+    assert!(succeeds(&folder, "undo ds").contains(lifted));
+    let listed = folder.run("releases ds").out;
+    assert!(
+        listed.contains(protected) && listed.contains(lifted),
+        "{listed}"
+    );
+    assert!(pack(&folder, "c y", "").contains("1 added, 0 taken back, 1 newly protected"));
+    assert!(pack(&folder, "z", "").contains("1 added, 0 taken back, 5 in all"));
+
+    // Version 1 of the record did not count the protected IDs.
+    let folder = Folder::with(&[]);
+    subtract(&folder, "a b k", "k", "");
+    let record = folder.read("ds/releases.toml");
+    folder.write("ds/releases.toml", record.replace("protected = 0\n", ""));
+    assert!(pack(&folder, "a", "").contains("protection changed"));
+}
+
+#[test]
 fn an_undo_reverses_redoes_and_holds_a_repeat() {
     let folder = Folder::with(&[]);
     pack(&folder, "a", "");
