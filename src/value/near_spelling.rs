@@ -52,6 +52,55 @@ impl<'a> Spelling<'a> {
     }
 }
 
+/// Returns true only if `entry` is `start`, a core without escapes, and `end`, both of which are
+/// those of another entry. It is a quick test, and says false of some such entries too.
+#[inline]
+pub fn is_plain_between(entry: &[u8], start: &[u8], end: &[u8]) -> bool {
+    let Some(core_end) = entry.len().checked_sub(end.len()) else {
+        return false;
+    };
+    let Some(core @ [first, second, .., before_last, last]) = entry.get(start.len()..core_end)
+    else {
+        return false;
+    };
+    // These loops are shorter than a call to compare memory.
+    let mut is_plain = true;
+    for (byte, expected) in entry.iter().zip(start) {
+        is_plain &= byte == expected;
+    }
+    for (byte, expected) in entry[core_end..].iter().zip(end) {
+        is_plain &= byte == expected;
+    }
+    let may_have_longer_start = matches!(
+        [*first, *second].map(|byte| byte.to_ascii_lowercase()),
+        [b'h', b't'] | [b'w', b'w'] | [b'"' | b'\'', _]
+    );
+    let may_have_longer_end =
+        matches!(last.to_ascii_lowercase(), b'/' | b'l' | b'm' | b'x') || *before_last == b'.';
+    is_plain && !may_have_longer_start && !may_have_longer_end && !has_mark(core)
+}
+
+/// Returns whether a text has a byte that starts an escape, a section or a query.
+#[inline]
+fn has_mark(text: &[u8]) -> bool {
+    // With a fixed length and no early exit, the loop compiles to a few vector instructions.
+    let in_part = |part: &[u8]| {
+        let mut has_mark = false;
+        for byte in part {
+            has_mark |= (*byte == b'%') | (*byte == b'+') | (*byte == b'#') | (*byte == b'?');
+        }
+        has_mark
+    };
+    let Some(last_chunk) = text.last_chunk::<16>() else {
+        return in_part(text);
+    };
+    let mut has_mark = in_part(last_chunk);
+    for chunk in text.as_chunks::<16>().0 {
+        has_mark |= in_part(chunk);
+    }
+    has_mark
+}
+
 /// Returns what an entry shares with all its near misses. It may be built in `scratch`.
 #[inline]
 pub fn loose_form<'a>(entry: &[u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {

@@ -10,7 +10,7 @@ use crate::engine::{self, ByteHasher};
 use crate::error::Result;
 use crate::schema::{self, Schema, Scratch};
 use crate::table::Table;
-use crate::value::near_spelling::Spelling;
+use crate::value::near_spelling::{Spelling, is_plain_between};
 use crate::workers::WorkerPool;
 
 /// A hash takes eight bytes in a list that doubles as it grows, and as many again in a set.
@@ -66,9 +66,14 @@ impl<'a> Screen<'a> {
     /// Notes any key of the index.
     #[inline]
     pub fn see_indexed(&mut self, key: &[u8]) {
-        if matches!(self.trimmings, Trimmings::Various) {
-            return;
+        match &self.trimmings {
+            Trimmings::Various => {}
+            Trimmings::Same { start, end } if is_plain_between(key, start, end) => {}
+            _ => self.examine_indexed(key),
         }
+    }
+
+    fn examine_indexed(&mut self, key: &[u8]) {
         let spelling = Spelling::of(key);
         if spelling.unescaped_core().is_none() {
             self.trimmings = Trimmings::Various;
@@ -77,11 +82,9 @@ impl<'a> Screen<'a> {
         self.see_trimmings(spelling.start, spelling.end);
     }
 
-    #[inline]
     fn see_trimmings(&mut self, new_start: &[u8], new_end: &[u8]) {
         match &self.trimmings {
-            Trimmings::Same { start, end }
-                if start.iter().eq(new_start) && end.iter().eq(new_end) => {}
+            Trimmings::Same { start, end } if start == new_start && end == new_end => {}
             Trimmings::Same { .. } | Trimmings::Various => self.trimmings = Trimmings::Various,
             Trimmings::Unseen => {
                 self.trimmings = Trimmings::Same {

@@ -41,8 +41,11 @@ fn keys(subtraction: &Subtraction, classes: Classes, pool: &WorkerPool) -> BTree
     keys
 }
 
-const SPELLINGS: [fn(u32) -> String; 8] = [
+const SPELLINGS: [fn(u32) -> String; 11] = [
     |page| format!("{page}a"),
+    |page| format!("{page}a.html"),
+    |page| format!("https://www.{page}a"),
+    |page| format!("https://{page}a?utm_source=a-long-campaign"),
     |page| format!("{page}A"),
     |page| format!("00{page}a"),
     |page| format!("{page}a/"),
@@ -58,9 +61,9 @@ fn lists_with_spellings(random: &mut Rng) -> Vec<Vec<String>> {
     let mut spellings = SPELLINGS.to_vec();
     random.shuffle(&mut spellings);
     spellings.truncate(random.usize(1..=4));
-    let pages = random.u32(1..12);
+    let pages = random.u32(100..112);
     let mut lists = vec![Vec::new(); random.usize(2..=3)];
-    for page in 1..=pages {
+    for page in 100..=pages {
         for spelling in &spellings {
             let is_indexed = random.u8(..4) > 0;
             let chances = [
