@@ -152,7 +152,7 @@ pub enum FileFault {
     NotAJob,
     /// A workbook that would be replaced has a reviewer's marks, which the job does not know.
     #[error(
-        "has a reviewer's marks that would be lost. Choose another name, or take the marks first"
+        "has a reviewer's marks or notes, which would be lost. Move it, or choose another name"
     )]
     UntakenMarks,
     /// A file that would be replaced is marked read-only.

@@ -124,7 +124,7 @@ fn need_of_file(fault: &FileFault) -> Option<Need> {
             column: direction.clone(),
         }),
         FileFault::Reviewed { .. } => Some(Need::Reviewed),
-        FileFault::UntakenMarks => Some(Need::Reviewed),
+
         FileFault::NoDateColumn => Some(Need::DateColumn),
         FileFault::TooManyAccounts { .. } => Some(Need::NoAccountColumn),
         FileFault::NoMatchColumn { side, role } => Some(Need::MatchColumn {

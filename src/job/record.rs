@@ -32,12 +32,8 @@ impl Document for RunRecord {
 impl Job {
     /// Returns the record of a saved job that can delete, and `None` for any other job.
     pub(super) fn load_record(&self) -> Result<Option<RunRecord>> {
-        let Some(beside_job) = self.record_path() else {
+        let Some(path) = self.stored_record_path() else {
             return Ok(None);
-        };
-        let path = match self.record_path_at_home() {
-            Some(at_home) if at_home.is_file() => at_home,
-            _ => beside_job,
         };
         whole_file::load_or_default(&path).map(Some)
     }
@@ -73,14 +69,10 @@ impl Job {
     /// A job may stand in a folder that its user cannot write to. Its record then goes to the
     /// user's own folder, and stays there.
     fn save_record(&self, record: &RunRecord) -> Result<()> {
-        let at_home = self.record_path_at_home();
-        if let Some(path) = at_home.as_ref().filter(|path| path.is_file()) {
-            return whole_file::save(path, record);
-        }
-        let Some(beside_job) = self.record_path() else {
+        let Some(path) = self.stored_record_path() else {
             return Ok(());
         };
-        whole_file::save(&beside_job, record).or_else(|error| {
+        whole_file::save(&path, record).or_else(|error| {
             let name = self.record_name_at_home().ok_or(error)?;
             whole_file::save(&Home::of_user().file(&name)?, record)
         })
@@ -105,6 +97,25 @@ impl Job {
             Source::new(output).name()
         );
         Ok(Some(Hold::new(Guard::VanishedDataset, cause)))
+    }
+
+    /// Returns the record's file while a dataset of the job has vanished. A watch counts it among
+    /// the job's files for that long, and so notices both the loss and the return.
+    pub(crate) fn sign_of_vanished_dataset(&self) -> Option<PathBuf> {
+        let has_vanished = |output: &PathBuf| matches!(self.hold_on_vanished(output), Ok(Some(_)));
+        if self.outputs.iter().any(has_vanished) {
+            self.stored_record_path()
+        } else {
+            None
+        }
+    }
+
+    fn stored_record_path(&self) -> Option<PathBuf> {
+        let beside_job = self.record_path()?;
+        match self.record_path_at_home() {
+            Some(at_home) if at_home.is_file() => Some(at_home),
+            _ => Some(beside_job),
+        }
     }
 
     fn record_path(&self) -> Option<PathBuf> {

@@ -96,6 +96,7 @@ impl Outcome {
                 _ => ReleaseKind::Subtract,
             },
             deleted: &deleted,
+            staleness: deletions.staleness(),
             restored: &|set| deletions.restored_ids(set, pool),
         })
     }

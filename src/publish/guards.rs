@@ -49,6 +49,17 @@ pub fn takes_back(
     Ok(Some(hold))
 }
 
+/// Holds a release that takes back many IDs on the word of an old export, whatever their share.
+pub fn takes_back_on_old_word(taken_back: u64, staleness: &str) -> Option<Hold> {
+    if taken_back <= MOST_IDS_TAKEN_BACK {
+        return None;
+    }
+    let ids = counted(taken_back, "ID");
+    let cause =
+        format!("it would take back {ids} that may have been deleted since, as {staleness}");
+    Some(Hold::new(Guard::Stale, cause))
+}
+
 fn example(place: &str, id: &[u8]) -> Example {
     Example {
         place: place.to_owned(),

@@ -25,6 +25,8 @@ pub struct Change<'a> {
     pub deleted: &'a Ids,
     /// Finds the IDs of the current set that are no longer deleted.
     pub restored: &'a dyn Fn(&PackedDeletionSet) -> Result<Option<Ids>>,
+    /// A clause that says why those may be out of date, if they may.
+    pub staleness: Option<String>,
 }
 
 /// Where a list came from, for the record.
@@ -155,7 +157,7 @@ impl<'s> Proposal<'s> {
     ) -> Result<Proposal<'s>> {
         let current = CurrentSet::open(state, change.kind, options, pool)?;
         let mut proposal = Proposal::merge(&current, change, options, spill, pool)?;
-        proposal.apply_guards(state, &current, options)?;
+        proposal.apply_guards(state, &current, change, options)?;
         Ok(proposal)
     }
 
@@ -222,6 +224,7 @@ impl<'s> Proposal<'s> {
         &mut self,
         state: &DatasetState,
         current: &CurrentSet,
+        change: &Change,
         options: &Publish,
     ) -> Result<()> {
         let entity = options.entity()?;
@@ -241,6 +244,13 @@ impl<'s> Proposal<'s> {
             id_count,
             &name,
         )?);
+
+        if let Some(staleness) = &change.staleness {
+            holds.extend(guards::takes_back_on_old_word(
+                self.draft.removed.count(),
+                staleness,
+            ));
+        }
 
         // The IDs of a damaged set are unknown, but at least this many of them would be lost.
         let least_lost = id_count.saturating_sub(self.plan.count);

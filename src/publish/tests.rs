@@ -55,6 +55,7 @@ impl Step {
     fn publish(&self, folder: &Path, pool: &WorkerPool) -> bool {
         let change = Change {
             kind: self.kind,
+            staleness: None,
             deleted: &gather(&self.deleted, pool),
             restored: &|_| Ok(Some(gather(&self.restored, pool))),
         };

@@ -79,6 +79,11 @@ pub(crate) trait Findings: Any + Send + Sync {
 pub(crate) trait Deletions {
     fn deleted_ids(&self, pool: &WorkerPool) -> Result<Arc<Ids>>;
 
+    /// Returns a clause that says why the restored IDs may be out of date, if they may.
+    fn staleness(&self) -> Option<String> {
+        None
+    }
+
     /// Returns the IDs of a published set that are no longer deleted, if the result can tell.
     fn restored_ids(&self, _set: &PackedDeletionSet, _pool: &WorkerPool) -> Result<Option<Ids>> {
         Ok(None)

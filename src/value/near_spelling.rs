@@ -32,10 +32,11 @@ impl<'a> Spelling<'a> {
         }
     }
 
-    /// Returns the loose form but for its letter case, or `None` if it has escapes to decode.
+    /// Returns the loose form but for its letter case, or `None` if it has escapes or parameters to
+    /// look into.
     #[inline]
     pub fn unescaped_core(&self) -> Option<&'a [u8]> {
-        if memchr::memchr2(b'%', b'+', self.core).is_some() {
+        if memchr::memchr3(b'%', b'+', b'&', self.core).is_some() {
             return None;
         }
         Some(self.core_without_zeros())
@@ -59,7 +60,8 @@ pub fn is_plain_between(entry: &[u8], start: &[u8], end: &[u8]) -> bool {
     let Some(core_end) = entry.len().checked_sub(end.len()) else {
         return false;
     };
-    let Some(core @ [first, second, .., before_last, last]) = entry.get(start.len()..core_end)
+    let Some(core @ [first, second, .., third_last, before_last, last]) =
+        entry.get(start.len()..core_end)
     else {
         return false;
     };
@@ -73,10 +75,10 @@ pub fn is_plain_between(entry: &[u8], start: &[u8], end: &[u8]) -> bool {
     }
     let may_have_longer_start = matches!(
         [*first, *second].map(|byte| byte.to_ascii_lowercase()),
-        [b'h', b't'] | [b'w', b'w'] | [b'"' | b'\'', _]
+        [b'h', b't'] | [b'w', b'w'] | [b'"' | b'\'' | b'{', _]
     );
-    let may_have_longer_end =
-        matches!(last.to_ascii_lowercase(), b'/' | b'l' | b'm' | b'x') || *before_last == b'.';
+    let may_have_longer_end = matches!(last.to_ascii_lowercase(), b'/' | b'l' | b'm' | b'x')
+        || (*last == b'0' && [*third_last, *before_last].contains(&b'.'));
     is_plain && !may_have_longer_start && !may_have_longer_end && !has_mark(core)
 }
 
@@ -87,7 +89,11 @@ fn has_mark(text: &[u8]) -> bool {
     let in_part = |part: &[u8]| {
         let mut has_mark = false;
         for byte in part {
-            has_mark |= (*byte == b'%') | (*byte == b'+') | (*byte == b'#') | (*byte == b'?');
+            has_mark |= (*byte == b'%')
+                | (*byte == b'+')
+                | (*byte == b'#')
+                | (*byte == b'?')
+                | (*byte == b'&');
         }
         has_mark
     };
@@ -109,7 +115,7 @@ pub fn loose_form<'a>(entry: &[u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
         Some(core) => write_in_lower_case(core, scratch),
         None => {
             // The section is cut off first, since an escaped `#` starts none.
-            let decoded = decode(spelling.core);
+            let decoded = decode(&without_tracking(spelling.core));
             write_in_lower_case(Spelling::of(trim(&decoded)).core_without_zeros(), scratch);
         }
     }
@@ -139,9 +145,10 @@ fn write_in_lower_case(text: &[u8], out: &mut Vec<u8>) {
 /// Returns a part of the entry, which is empty only if the entry is.
 #[inline]
 fn core_of(entry: &[u8]) -> &[u8] {
-    // A list drops the quotes around an entry, whereas a table's cell may hold them.
+    // A list drops the quotes around an entry, whereas a table's cell may hold them. Windows
+    // writes a UUID in braces.
     let unquoted = match entry {
-        [b'"', inner @ .., b'"'] => inner,
+        [b'"', inner @ .., b'"'] | [b'{', inner @ .., b'}'] => inner,
         // A spreadsheet may have kept the apostrophe that stopped it from running a formula.
         [b'\'', b'=' | b'+' | b'-' | b'@', ..] => &entry[1..],
         _ => entry,
@@ -154,7 +161,11 @@ fn core_of(entry: &[u8]) -> &[u8] {
 #[inline]
 fn without_ending(text: &[u8]) -> &[u8] {
     match text {
-        [number @ .., b'.', b'0'] if number.iter().all(u8::is_ascii_digit) => number,
+        [number @ .., b'.', b'0'] | [number @ .., b'.', b'0', b'0']
+            if number.iter().all(u8::is_ascii_digit) =>
+        {
+            number
+        }
         [.., b'l' | b'L' | b'm' | b'M' | b'x' | b'X'] => {
             let page = without_suffix(text, b".html")
                 .or_else(|| without_suffix(text, b".htm"))
@@ -172,6 +183,24 @@ fn without_ending(text: &[u8]) -> &[u8] {
 fn without_suffix<'a>(text: &'a [u8], suffix: &[u8]) -> Option<&'a [u8]> {
     let (rest, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
     end.eq_ignore_ascii_case(suffix).then_some(rest)
+}
+
+/// Drops the `utm_` parameters of a query, and reads `&amp;` as `&`, as a sitemap writes it.
+fn without_tracking(address: &[u8]) -> Vec<u8> {
+    let Some(query_start) = memchr::memchr(b'?', address) else {
+        return address.to_vec();
+    };
+    let mut bare = address[..query_start].to_vec();
+    let mut separator = b'?';
+    for parameter in address[query_start + 1..].split(|byte| *byte == b'&') {
+        let parameter = parameter.strip_prefix(b"amp;").unwrap_or(parameter);
+        if !parameter.starts_with(b"utm_") {
+            bare.push(separator);
+            bare.extend_from_slice(parameter);
+            separator = b'&';
+        }
+    }
+    bare
 }
 
 /// Decodes percent escapes, and takes every `+` for a space.
@@ -218,6 +247,12 @@ mod tests {
             ("files/a%2520b.pdf", "files/a+b.pdf"),
             ("C%2B%2B notes", "C++ notes"),
             ("000417", "417"),
+            ("417.00", "417"),
+            ("{AB-12}", "ab-12"),
+            (
+                "https://x.example/p?utm_id=2&a=1&amp;b=2",
+                "https://x.example/p?a=1&b=2",
+            ),
             ("417.0", "0417"),
             ("\"q\"", "q"),
             ("'@alice", "@alice"),

@@ -30,6 +30,7 @@ pub fn stamps(job_path: &Path) -> Stamps {
         }
         paths.extend(job.saved_companion_path(Companion::Decisions));
         paths.extend(job.saved_companion_path(Companion::Spares));
+        paths.extend(job.sign_of_vanished_dataset());
     }
     let mut stamps = Stamps::new();
     for path in paths {

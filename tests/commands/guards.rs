@@ -108,6 +108,7 @@ fn a_missing_tail_is_held_in_any_order_of_the_export() {
     let mut shuffled: Vec<usize> = (1..=3000).collect();
     Rng::with_seed(1).shuffle(&mut shuffled);
     let number = |number: usize| number.to_string();
+    let any_case = |number: usize| format!("{}{number:05}", ["d", "D"][number % 2]);
     for (index, live) in [
         (
             lines(shuffled.clone(), id),
@@ -115,6 +116,7 @@ fn a_missing_tail_is_held_in_any_order_of_the_export() {
         ),
         (lines(shuffled.clone(), id), lines(1..=2850, id)),
         (lines(shuffled.clone(), number), lines(1..=2850, number)),
+        (lines(shuffled.clone(), any_case), lines(1..=2850, any_case)),
     ] {
         let folder = Folder::with(&[("index.txt", &index), ("live.txt", &live)]);
         folder.stops(
@@ -191,7 +193,7 @@ fn a_remark_after_an_entry_does_not_lose_it() {
     let folder = Folder::with(&[
         ("index.txt", "u1\nu2\nu3\nu4\nu5\nu6\n/a\n"),
         ("live.txt", "u1\nu2,on hold\nu3\n/a,1\nu9\n"),
-        ("never.txt", "u4  # the auditor's\nu5 - ask first\n"),
+        ("never.txt", "u4  # the auditor's\nu5 ask first\n"),
     ]);
     let protecting = format!("{SUBTRACT} --never-delete never.txt");
     folder.stops(&protecting, 3, &["line 2: u2,on hold"]);
@@ -229,9 +231,47 @@ fn a_vanished_dataset_is_held_also_if_the_job_was_only_saved() {
     folder.run(&format!("{publish} --save job.toml"));
     std::fs::remove_dir_all(folder.path("set")).unwrap();
     folder.stops("run job.toml", 3, &["has vanished"]);
+    folder.stops("watch job.toml --once --settle 0", 3, &["has vanished"]);
     assert!(!folder.path("set").exists());
     assert_eq!(folder.run("run job.toml --force").code, 0);
-    assert_eq!(folder.run("run job.toml").code, 0);
+    assert_eq!(folder.run("watch job.toml --once --settle 0").code, 0);
+
+    std::fs::remove_dir_all(folder.path("set")).unwrap();
+    folder.stops("watch job.toml --once --settle 0", 3, &["has vanished"]);
+}
+
+#[test]
+fn what_an_index_keeps_from_earlier_nights_hides_no_cut_export() {
+    let folder = folder_with(10_000, |_| true);
+    folder.run(&format!("{SUBTRACT} --save job.toml"));
+    let export = |night: usize, end| lines((0..end).filter(|number| number % 500 >= night), id);
+    for night in 1..=20 {
+        folder.write("live.txt", export(night, 10_000));
+        deletes(&folder, "run job.toml", 20 * night);
+    }
+    folder.write("live.txt", export(20, 9700));
+    folder.stops(
+        "run job.toml",
+        3,
+        &["the last 300 entries", "usually deletes 20"],
+    );
+}
+
+#[test]
+fn an_old_export_takes_back_no_more_than_a_hundred() {
+    let folder = folder_with(30_000, |number| number % 12 > 0);
+    let publish = format!("{SUBTRACT} --entity doc -o set/");
+    folder.run(&publish);
+    folder.write("index.txt", folder.read("live.txt"));
+    folder.write(
+        "live.txt",
+        lines(
+            (0..30_000).filter(|number| number % 12 > 0 || *number < 1212),
+            id,
+        ),
+    );
+    age(&folder, "live.txt", 30 * DAY);
+    folder.stops(&publish, 3, &["take back 101 IDs", "30 days older"]);
 }
 
 #[test]

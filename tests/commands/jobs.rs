@@ -99,7 +99,7 @@ fn a_frozen_job_of_version_2_follows_its_spares_and_its_record() {
     assert!(
         folder
             .read("frozen/subtract-v2.runs.toml")
-            .contains("deleted = [12, 9, ")
+            .contains("new_entries = [12, 9, ")
     );
 }
 

@@ -58,6 +58,14 @@ fn the_workbook_has_the_index_s_columns_its_near_misses_and_its_hold() {
     // The reviewer has seen the near miss, so it needs no other decision.
     let run = folder.run("subtract a.csv b.csv --key id --reviewed review.xlsx");
     assert_eq!(run.out, "id,Note\n007,James\n=1+1,Sum\n", "{}", run.err);
+
+    let keeping = "subtract a.csv b.csv --key id --keep-near-misses";
+    folder.run(&format!("{keeping} -o review.xlsx"));
+    let summary = folder.json(&format!("{keeping} --reviewed review.xlsx"));
+    assert_eq!(
+        [&summary["near_misses"], &summary["reviewed"]["unreviewed"]],
+        [1, 0]
+    );
 }
 
 #[test]
@@ -84,6 +92,11 @@ fn only_what_was_listed_not_kept_and_is_still_missing_goes() {
     let run = folder.run("subtract index.txt live.txt --reviewed review.xlsx");
     assert_eq!(run.out, "-1\n0012\ntotal\n", "{}", run.err);
     assert!(run.err.contains("2 missing entries that it does not list"));
+    assert!(run.err.contains("came back without 1 entry"));
+    folder.fails(
+        "subtract index.txt live.txt --spare kept -o review.xlsx",
+        &["marks or notes"],
+    );
 
     folder.write("live.txt", "live\n12\n");
     let reviewed = "subtract index.txt live.txt --reviewed review.xlsx";
@@ -108,10 +121,7 @@ fn a_reviewer_s_marks_release_a_held_job_and_outlast_the_night() {
     review(&folder, |rows| keep(rows, "d17", "Legal hold"));
 
     // The next night must not write over the only copy of the marks.
-    folder.fails(
-        "run job.toml",
-        &["review.xlsx has a reviewer's marks", "--reviewed"],
-    );
+    folder.fails("run job.toml", &["review.xlsx has a reviewer's marks"]);
     assert_eq!(folder.run("run job.toml --reviewed review.xlsx").code, 0);
     assert_eq!(folder.read("delete.txt").lines().count(), 29);
     assert!(
@@ -123,6 +133,45 @@ fn a_reviewer_s_marks_release_a_held_job_and_outlast_the_night() {
     folder.write("index.txt", "d1\nd2\nd17\nd18\n");
     assert_eq!(folder.run("run job.toml").code, 0);
     assert_eq!(folder.read("delete.txt"), "d18\n");
+}
+
+#[test]
+fn a_mark_counts_on_any_sheet_and_in_any_column_for_marks() {
+    let folder = Folder::with(&[("index.txt", "a\nb\nc\nlive\n"), ("live.txt", "live\n")]);
+    let mut book = Workbook::new();
+    for (name, rows) in [
+        (
+            "Rows",
+            vec![
+                ["Keep", "Entry", "Keep (legal)"],
+                ["", "a", ""],
+                ["", "b", "x"],
+                ["", "c", ""],
+            ],
+        ),
+        ("Rows (2)", vec![["Keep", "Entry", ""], ["x", "a", ""]]),
+        ("Thoughts", vec![["All fine", "", ""]]),
+        ("Empty", Vec::new()),
+    ] {
+        let sheet = book.add_worksheet().set_name(name).unwrap();
+        sheet.write_row_matrix(0, 0, rows).unwrap();
+    }
+    book.save(folder.path("review.xlsx")).unwrap();
+    let run = folder.run("subtract index.txt live.txt --reviewed review.xlsx");
+    assert_eq!(run.out, "c\n", "{}", run.err);
+}
+
+#[test]
+fn an_entry_can_be_spared_or_protected_by_its_listed_id() {
+    let folder = Folder::with(&[
+        ("index.csv", "id,url\n1,/a\n2,/b\n3,/c\n4,/d\n"),
+        ("live.txt", "1\n"),
+        ("never.txt", "/B/\n"),
+    ]);
+    let options = "--key id --list url --never-delete never.txt --spare /c";
+    let run = folder.run(&format!("subtract index.csv live.txt {options}"));
+    assert_eq!(run.out, "/d\n", "{}", run.err);
+    assert!(run.err.contains("never.txt protects 1 entry"));
 }
 
 #[test]

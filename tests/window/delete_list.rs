@@ -97,6 +97,7 @@ fn spares_are_stored_as_they_are_made_and_follow_the_job() {
     user.fill("Note", "Moved");
     user.click("Spare all 2 shown");
     user.sees("Delete 5 of 8");
+    user.sees("5 entries shown");
 
     let mut user = user.restart();
     make_the_list(&mut user, "index.txt", "source.txt");

@@ -205,7 +205,11 @@ impl Choices {
         let mut is_confirmed = self.confirmed == holds;
         let label = match holds.len() {
             1 => "I have checked that this is right".to_owned(),
-            count => format!("I have checked all {count} reasons, and this is right"),
+            // Some of them may be scrolled out of sight.
+            _ => {
+                let titles: Vec<_> = holds.iter().map(|hold| hold.guard.title()).collect();
+                format!("I have checked each of these: {}.", titles.join(". "))
+            }
         };
         ui.checkbox(&mut is_confirmed, label);
         self.confirmed.clear();

@@ -77,6 +77,12 @@ impl TaskView for Review {
         if let Some(before) = before {
             review.narrowed.shown = before.query.clone();
             review.query = before.query;
+            // An area that loses nothing now has no bar, by which it could be unpicked.
+            let areas = review.subtraction.worst_areas(MOST_AREAS_SHOWN);
+            review
+                .query
+                .area
+                .take_if(|picked| !areas.iter().any(|area| area.id == *picked));
             review.publish = before.publish;
             review.spare_bar = before.spare_bar;
             review.grid = before.grid;

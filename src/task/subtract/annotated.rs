@@ -5,6 +5,7 @@
 
 use foldhash::HashMap;
 
+use super::NEVER_DELETE;
 use super::near_misses::NearEntry;
 use crate::engine::View;
 use crate::error::Result;
@@ -33,7 +34,7 @@ impl AnnotatedLines {
     /// Takes a key that the index lacks.
     #[inline]
     pub fn see(&mut self, key: &[u8], source: usize, line: u64) {
-        let Some(bare_key) = without_remark(key) else {
+        let Some(bare_key) = without_remark(key, source) else {
             return;
         };
         let text = key.to_vec();
@@ -80,22 +81,28 @@ impl AnnotatedLines {
     }
 }
 
-/// Returns what stands before a tab, a comma, a semicolon, ` #` or ` - `.
+/// Returns what stands before a tab, a comma, a semicolon, ` #`, ` (`, ` - ` or `: `. In a
+/// never-delete list, where a mistake costs no entry, any space will do.
 #[inline]
-fn without_remark(key: &[u8]) -> Option<&[u8]> {
+fn without_remark(key: &[u8], source: usize) -> Option<&[u8]> {
     if key.len() > MOST_LINE_BYTES {
         return None;
     }
-    let has_space = memchr::memchr(b' ', key).is_some();
+    let first_space = memchr::memchr(b' ', key);
+    let has_space = first_space.is_some();
     if !has_space && memchr::memchr3(b'\t', b',', b';', key).is_none() {
         return None;
     }
     // An address may well hold a comma, but then it has no space.
     let commas_divide = has_space || !key.contains(&b'/');
     let start = (1..key.len()).find(|position| match key[*position..] {
-        [b'\t', ..] | [b' ', b'#', ..] | [b' ', b'-', b' ', ..] => true,
+        [b'\t', ..] | [b' ', b'#' | b'(', ..] | [b':', b' ', ..] | [b' ', b'-', b' ', ..] => true,
         [b',' | b';', ..] => commas_divide,
         _ => false,
-    })?;
+    });
+    let start = match source {
+        NEVER_DELETE => start.or(first_space)?,
+        _ => start?,
+    };
     Some(trim(&key[..start]))
 }

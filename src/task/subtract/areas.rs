@@ -79,9 +79,14 @@ fn areas_of_address(address: &[u8]) -> KeyAreas<'_> {
     }
 }
 
-/// Returns a path up to and with its first slash, not counting one at its very start.
+/// Returns a path up to and with the slash after its first folder. `/`, `./` and `C:\` are none.
 fn top_folder(key: &[u8]) -> Option<&[u8]> {
-    let slash = 1 + memchr::memchr2(b'/', b'\\', key.get(1..)?)?;
+    let name_start = match key {
+        [b'.', b'/' | b'\\', ..] => 2,
+        [_, b':', b'/' | b'\\', ..] => 3,
+        _ => 1,
+    };
+    let slash = name_start + memchr::memchr2(b'/', b'\\', key.get(name_start..)?)?;
     Some(&key[..=slash])
 }
 
@@ -301,6 +306,8 @@ mod tests {
         );
         assert_eq!(areas("https://x.example/page?to=/a"), ["x.example"]);
         assert_eq!(areas("/srv/a/b"), ["/srv/"]);
+        assert_eq!(areas("./help/a/b"), ["./help/"]);
+        assert_eq!(areas(r"C:\help\a"), [r"C:\help\"]);
         assert_eq!(areas("user-17"), ["user-"]);
         assert_eq!(areas("doc12"), ["doc"]);
         assert_eq!(areas("af09"), ["a"]);

@@ -3,11 +3,12 @@
 use foldhash::{HashMap, HashSet};
 
 use super::annotated::AnnotatedLine;
-use super::reviewed::{Reviewed, ReviewedIndex};
-use super::{INDEX, STILL_EXISTS, Spares, Subtract};
-use crate::error::Result;
+use super::reviewed::{BYTES_PER_ENTRY, Reviewed, ReviewedIndex};
+use super::{INDEX, NEVER_DELETE, STILL_EXISTS, Spares, Subtract};
+use crate::error::{Error, Result};
 use crate::schema::Schema;
 use crate::table::Table;
+use crate::value::near_spelling::loose_form;
 use crate::workers::WorkerPool;
 
 /// The decisions that one subtraction follows.
@@ -19,6 +20,8 @@ pub struct Decided {
     pub listed_column: Option<usize>,
     /// The IDs in that column that a row which stays has too.
     pub disputed_ids: HashSet<Vec<u8>>,
+    /// The loose forms of the never-delete list's entries, which may be IDs in that column.
+    protected_ids: HashSet<Vec<u8>>,
     /// The lines that name a missing key before a remark, by that key.
     pub annotated: HashMap<Vec<u8>, AnnotatedLine>,
 }
@@ -43,6 +46,7 @@ impl Decided {
             reviewed: None,
             listed_column: listed_column(&tables[INDEX], schema, options)?,
             disputed_ids: HashSet::default(),
+            protected_ids: HashSet::default(),
             annotated: HashMap::default(),
         };
         // A line that was taken for a title in a source that says what to keep must not cost a
@@ -57,6 +61,9 @@ impl Decided {
         }
         for (entry, note) in options.spared.iter().chain(&stored.spared) {
             decided.spare(entry, note, schema).is_by_hand = true;
+        }
+        if let (Some(column), Some(list)) = (decided.listed_column, tables.get(NEVER_DELETE)) {
+            decided.protected_ids = ids_in(list, &tables[INDEX].columns[column].name, pool)?;
         }
         if let Some(path) = &options.reviewed {
             let reviewed = Reviewed::read(path, &decided.index(tables, schema), pool)?;
@@ -86,6 +93,12 @@ impl Decided {
         slot.insert_entry(spare).into_mut()
     }
 
+    /// Returns whether the never-delete list has an ID of the listed column, in any spelling.
+    pub fn protects_id(&self, id: &[u8]) -> bool {
+        !self.protected_ids.is_empty()
+            && self.protected_ids.contains(loose_form(id, &mut Vec::new()))
+    }
+
     /// Returns the note of a key that is spared.
     #[inline]
     pub fn note_of(&self, key: &[u8]) -> Option<&str> {
@@ -100,6 +113,31 @@ impl Decided {
     pub fn spared_entries(&self) -> impl Iterator<Item = &str> {
         self.spared.values().map(|spare| spare.entry.as_str())
     }
+}
+
+/// Returns the loose forms of a list's entries, or of a table's cells in the column of this name.
+fn ids_in(list: &Table, column_name: &str, pool: &WorkerPool) -> Result<HashSet<Vec<u8>>> {
+    let mut ids = HashSet::default();
+    let column = match list.columns.len() {
+        1 => Some(0),
+        _ => list.find(column_name),
+    };
+    let Some(column) = column else {
+        return Ok(ids);
+    };
+    let mut bytes = 0;
+    list.scan(pool)?.each_row(pool, |row| {
+        let id = loose_form(&row.cells.value(column), &mut Vec::new()).to_vec();
+        bytes += id.len() + BYTES_PER_ENTRY;
+        if bytes > pool.shares().reviewed_entries() {
+            return Err(Error::OverBudget(format!("the list in {}", list.name)));
+        }
+        if !id.is_empty() {
+            ids.insert(id);
+        }
+        Ok(())
+    })?;
+    Ok(ids)
 }
 
 /// Returns the column that the job lists, unless that is simply its key.

@@ -93,7 +93,7 @@ impl Findings for Subtraction {
                 .note_of(&self.schema.key_of_entry(entry))
                 .is_some()
         };
-        if reviewed.kept.keys().all(is_taken) {
+        if reviewed.kept.keys().all(is_taken) && !reviewed.has_loose_notes {
             return Ok(());
         }
         Err(Error::file_fault(path.display(), FileFault::UntakenMarks))
@@ -119,6 +119,10 @@ impl Deletions for Subtraction {
             },
         };
         Ok(Arc::new(gather_ids(&[source], |_| true, pool)?))
+    }
+
+    fn staleness(&self) -> Option<String> {
+        self.age_of_what_exists()
     }
 
     fn restored_ids(&self, set: &PackedDeletionSet, pool: &WorkerPool) -> Result<Option<Ids>> {

@@ -28,19 +28,36 @@ pub struct Measures {
     pub evidence: Evidence,
     /// The end of the index that is missing, if it is most of a long list.
     pub tail: Option<Tail>,
-    /// What a saved job usually deletes, if this list is many times as long.
-    pub usual_number: Option<u64>,
+    pub usual_number: Option<UnusualNumber>,
 }
 
-/// Returns the tail of the index, if it is most of a list that is long enough to be guarded.
-pub fn long_tail(evidence: &Evidence, list: &View, pool: &WorkerPool) -> Result<Option<Tail>> {
+/// The figures of a saved job's list that has many times its usual number of new entries.
+#[derive(Clone, Copy)]
+pub struct UnusualNumber {
+    pub new_entries: u64,
+    pub usual: u64,
+}
+
+/// Returns the tail of the index, if it is most of a list that is long enough to be guarded, or
+/// most of that many `new_entries` on it.
+pub fn long_tail(
+    evidence: &Evidence,
+    new_entries: u64,
+    list: &View,
+    pool: &WorkerPool,
+) -> Result<Option<Tail>> {
     let counts = &evidence.counts;
     // If nothing still exists, the whole index is a tail, and another guard says so.
     if counts.deleted <= MOST_UNGUARDED || counts.existing == 0 {
         return Ok(None);
     }
     let tail = evidence.last_existing.longest_tail(list, pool)?;
-    Ok((tail.entries * 2 > counts.deleted).then_some(tail))
+    let judged_entries = if new_entries > MOST_UNGUARDED {
+        new_entries
+    } else {
+        counts.deleted
+    };
+    Ok((tail.entries * 2 > judged_entries).then_some(tail))
 }
 
 impl Subtraction {
@@ -180,7 +197,8 @@ impl Subtraction {
         format!("{} has {}", source.name, counted(source.rows, "entry"))
     }
 
-    fn hold_on_age(&self) -> Option<Hold> {
+    /// Returns a clause that says how much older than the index its export is, if over a day.
+    pub(super) fn age_of_what_exists(&self) -> Option<String> {
         let index_time = self.tables[INDEX].modified()?;
         let age = index_time
             .duration_since(self.tables[STILL_EXISTS].modified()?)
@@ -190,13 +208,18 @@ impl Subtraction {
         }
         // The two files were hardly written at the same time of day, so this is rounded.
         let days = (age + DAY / 2).as_secs() / DAY.as_secs();
-        let cause = format!(
-            "{} is {} older than {}, so the {} that it lacks may simply be newer",
+        Some(format!(
+            "{} is {} older than {}",
             self.name(STILL_EXISTS),
             counted(days, "day"),
-            self.name(INDEX),
-            counted(self.summary.deleted, "entry")
-        );
+            self.name(INDEX)
+        ))
+    }
+
+    fn hold_on_age(&self) -> Option<Hold> {
+        let age = self.age_of_what_exists()?;
+        let entries = counted(self.summary.deleted, "entry");
+        let cause = format!("{age}, so the {entries} that it lacks may simply be newer");
         Some(Hold::new(Guard::Stale, cause))
     }
 
@@ -217,11 +240,16 @@ impl Subtraction {
         Some(Hold::new(Guard::Foreign, cause))
     }
 
-    fn hold_on_number(&self, usual: u64) -> Hold {
+    fn hold_on_number(&self, number: UnusualNumber) -> Hold {
+        let beyond = if number.new_entries < self.summary.deleted {
+            " beyond its last list"
+        } else {
+            ""
+        };
         let cause = format!(
-            "it would delete {}, and this job usually deletes {}",
-            counted(self.summary.deleted, "entry"),
-            grouped(usual)
+            "it would delete {}{beyond}, and this job usually deletes {}",
+            counted(number.new_entries, "entry"),
+            grouped(number.usual)
         );
         Hold::new(Guard::Unusual, cause)
     }

@@ -153,7 +153,7 @@ impl<'a> Remover<'a> {
             return self.judge_unindexed(key, rows, out);
         }
         let is_near_protected = self.other_spelling(key, NEVER_DELETE, near).is_some();
-        let is_protected = is_on_never_delete_list(rows) || is_near_protected;
+        let is_protected = self.is_on_never_delete_list(rows)? || is_near_protected;
         self.collector.evidence.counts.protected += u64::from(is_protected);
 
         let existing = rows.count(STILL_EXISTS);
@@ -212,7 +212,16 @@ impl<'a> Remover<'a> {
         if let Some(note) = decided.note_of(key) {
             return Ok(Ruling::with_text(Verdict::Spared, note));
         }
-        if is_on_never_delete_list(rows) {
+        let schema = self.rules.schema;
+        let is_spared = |id: &[u8]| {
+            decided
+                .note_of(&schema.key_of_entry(&String::from_utf8_lossy(id)))
+                .is_some()
+        };
+        if self.has_id(rows, is_spared)? {
+            return Ok(Ruling::with_text(Verdict::Spared, "Its ID is spared"));
+        }
+        if self.is_on_never_delete_list(rows)? {
             return Ok(Ruling::with_text(
                 Verdict::Spared,
                 "On the never-delete list",
@@ -230,23 +239,37 @@ impl<'a> Remover<'a> {
             let note = "Another entry that stays has the same ID";
             return Ok(Ruling::with_text(Verdict::SharesId, note));
         }
-        if let Some(reviewed) = &decided.reviewed {
+        let near_entry = self
+            .other_spelling(key, STILL_EXISTS, near)
+            .filter(|_| rows.count(STILL_EXISTS) == 0);
+        // A near miss that the job keeps was never sent for review.
+        let is_kept = near_entry.is_some() && self.rules.options.keep_near_misses;
+        if !is_kept && let Some(reviewed) = &decided.reviewed {
             let listing = reviewed.listing_of(key);
             if listing.is_none() || self.has_id(rows, |id| !reviewed.lists_id(id))? {
                 return Ok(Ruling::plain(Verdict::Unreviewed));
             }
             // The reviewer has seen the other spelling, and has let this one go.
-            if listing == Some(Listed::AsNearMiss) && !self.rules.options.keep_near_misses {
+            if listing == Some(Listed::AsNearMiss) {
                 return Ok(Ruling::plain(Verdict::Delete));
             }
         }
-        match self.other_spelling(key, STILL_EXISTS, near) {
-            Some(entry) if rows.count(STILL_EXISTS) == 0 => Ok(Ruling {
+        match near_entry {
+            Some(entry) => Ok(Ruling {
                 verdict: Verdict::NearMiss,
                 details: entry.to_details().into(),
             }),
-            _ => Ok(Ruling::plain(Verdict::Delete)),
+            None => Ok(Ruling::plain(Verdict::Delete)),
         }
+    }
+
+    /// The list may name an entry by its key, or by its ID in the listed column.
+    fn is_on_never_delete_list(&mut self, rows: &KeyRows) -> Result<bool> {
+        if rows.sources() <= NEVER_DELETE {
+            return Ok(false);
+        }
+        let decided = self.rules.decided;
+        Ok(rows.count(NEVER_DELETE) > 0 || self.has_id(rows, |id| decided.protects_id(id))?)
     }
 
     /// Returns an entry of `source` that is another spelling of a key of the index.
@@ -378,10 +401,6 @@ impl Judge for Remover<'_> {
         self.collector.evidence.counts.protected += u64::from(is_protected);
         self.collector.count_existing(key, line)
     }
-}
-
-fn is_on_never_delete_list(rows: &KeyRows) -> bool {
-    rows.sources() > NEVER_DELETE && rows.count(NEVER_DELETE) > 0
 }
 
 /// Returns the last line on which the index has the key.

@@ -6,15 +6,13 @@ use foldhash::HashSet;
 use parking_lot::Mutex;
 
 use super::INDEX;
+use super::reviewed::BYTES_PER_ENTRY;
 use crate::engine::{Classes, Group, Sink, SortWriter, Sorter, Store, StoredRow};
 use crate::error::{Error, LineFault, Result};
 use crate::format::Splitter;
 use crate::schema::Schema;
 use crate::value::text::trim;
 use crate::workers::WorkerPool;
-
-/// What an ID takes in a hash table, beyond its own bytes.
-const BYTES_PER_ID: usize = 64;
 
 /// What becomes of a row's ID. Of several rows with one ID, the first of these decides.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -124,7 +122,7 @@ impl ListedIds {
                     return writer.push(id, &Group::empty(fate[0]));
                 }
                 if stays && is_deleted && disputed.insert(id.to_vec()) {
-                    disputed_bytes += id.len() + BYTES_PER_ID;
+                    disputed_bytes += id.len() + BYTES_PER_ENTRY;
                 }
                 if disputed_bytes > pool.shares().reviewed_entries() {
                     let what = "the list of IDs that both deleted and kept rows have";

@@ -6,18 +6,19 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 
 use super::INDEX;
+use super::summary::TO_DELETE;
 use crate::error::{Error, Guard, Result};
+use crate::format::Cells;
 use crate::format::report_layout::{ENTRY, KEEP, NOTE, REMARK, SUMMARY_SHEET, heading_of};
-use crate::format::{Cells, rows_sheet};
 use crate::reading::{Expectation, Header, Source};
 
 use crate::schema::Schema;
 use crate::table::Table;
-use crate::value::text::trim;
+use crate::value::text::{fold_name, trim};
 use crate::workers::WorkerPool;
 
 /// What an entry takes in a hash table, beyond its own bytes.
-const BYTES_PER_ENTRY: usize = 64;
+pub const BYTES_PER_ENTRY: usize = 64;
 
 /// What a workbook said about an entry that it listed.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,6 +40,10 @@ pub struct Reviewed {
     listed_ids: HashSet<Vec<u8>>,
     /// The labels on its summary, among which are the titles of its holds.
     labels: HashSet<String>,
+    /// Some row has a note but no mark, and so its note is nowhere else.
+    pub has_loose_notes: bool,
+    /// How many entries its summary says that it was sent with.
+    sent_entries: Option<u64>,
     memory_bytes: usize,
 }
 
@@ -65,16 +70,26 @@ impl Reviewed {
         let fullest = open(&source, &expectation, pool)?;
         let sheets = fullest.sheets.clone().map(|sheets| sheets.names);
         let sheets = sheets.unwrap_or_default();
-        // A reviewer may have renamed the sheet, or saved it by itself.
-        if !sheets.contains(&rows_sheet(1)) {
+        if sheets.len() < 2 {
             reviewed.read_rows(&fullest, index, pool)?;
+            return Ok(reviewed);
         }
         drop(fullest);
-        for sheet in (1..=sheets.len()).map(rows_sheet) {
-            if sheets.contains(&sheet) {
-                source.reading.sheet = Some(sheet);
-                reviewed.read_rows(&open(&source, &expectation, pool)?, index, pool)?;
+        // A reviewer may have renamed a sheet, or marked a copy of it.
+        let mut has_rows = false;
+        for sheet in sheets.iter().filter(|sheet| *sheet != SUMMARY_SHEET) {
+            source.reading.sheet = Some(sheet.clone());
+            let table = open(&source, &expectation, pool)?;
+            if table.find(KEEP).is_some() {
+                reviewed.read_rows(&table, index, pool)?;
+                has_rows = true;
             }
+        }
+        if !has_rows {
+            return Err(without_keep_column(&reviewed.name));
+        }
+        for entry in reviewed.kept.keys() {
+            reviewed.listed.remove(&index.schema.key_of_entry(entry));
         }
         if sheets.iter().any(|sheet| sheet == SUMMARY_SHEET) {
             source.reading.sheet = Some(SUMMARY_SHEET.to_owned());
@@ -94,6 +109,12 @@ impl Reviewed {
 
     pub fn listed_count(&self) -> u64 {
         self.listed.len() as u64
+    }
+
+    /// Returns how many entries the reviewer has taken out of the workbook, as far as that shows.
+    pub fn removed_count(&self) -> u64 {
+        let left = self.listed_count() + self.kept.len() as u64;
+        self.sent_entries.unwrap_or(0).saturating_sub(left)
     }
 
     /// Returns whether the reviewer was told that this guard held the list.
@@ -122,7 +143,7 @@ impl Reviewed {
             .collect();
         let entry = parts.join("\t");
         let is_filled = |column: usize| !text_in(cells, column).is_empty();
-        if is_filled(columns.keep) {
+        if columns.keep.iter().any(|column| is_filled(*column)) {
             let note = match columns.note.filter(|column| is_filled(*column)) {
                 Some(column) => text_in(cells, column),
                 None => format!("Kept in {}", self.name),
@@ -131,6 +152,7 @@ impl Reviewed {
             self.kept.insert(entry, note);
             return bytes;
         }
+        self.has_loose_notes |= columns.note.is_some_and(is_filled);
         let is_near_miss = columns.remark.is_some_and(is_filled);
         let listed = if is_near_miss {
             Listed::AsNearMiss
@@ -149,7 +171,11 @@ impl Reviewed {
 
     fn read_labels(&mut self, summary: &Table, pool: &WorkerPool) -> Result<()> {
         summary.scan(pool)?.each_row(pool, |row| {
-            self.labels.insert(text_in(&row.cells, 0));
+            let label = text_in(&row.cells, 0);
+            if label == TO_DELETE {
+                self.sent_entries = text_in(&row.cells, 1).replace(',', "").parse().ok();
+            }
+            self.labels.insert(label);
             Ok(())
         })
     }
@@ -163,7 +189,8 @@ fn open(source: &Source, expectation: &Expectation, pool: &WorkerPool) -> Result
 
 /// Where a sheet has what is read from it. A reviewer may have moved or added columns.
 struct Columns {
-    keep: usize,
+    /// Each of several reviewers may have added one.
+    keep: Vec<usize>,
     note: Option<usize>,
     remark: Option<usize>,
     key: Vec<usize>,
@@ -172,10 +199,20 @@ struct Columns {
 
 impl Columns {
     fn find(sheet: &Table, index: &ReviewedIndex) -> Result<Columns> {
-        let Some(keep) = sheet.find(KEEP) else {
-            let reason = format!("has no column \"{KEEP}\", so it is no reviewed delete list");
-            return Err(Error::file(&sheet.name, reason));
-        };
+        let mut keep = Vec::new();
+        for (position, column) in sheet.columns.iter().enumerate() {
+            let is_own = index
+                .table
+                .columns
+                .iter()
+                .any(|own| heading_of(&own.name) == column.name);
+            if !is_own && fold_name(&column.name).starts_with(&fold_name(KEEP)) {
+                keep.push(position);
+            }
+        }
+        if keep.is_empty() {
+            return Err(without_keep_column(&sheet.name));
+        }
         let find_own = |column: usize| {
             let heading = if index.table.is_list() {
                 ENTRY.to_owned()
@@ -202,6 +239,11 @@ impl Columns {
             listed: index.listed_column.map(find_own).transpose()?,
         })
     }
+}
+
+fn without_keep_column(name: &str) -> Error {
+    let reason = format!("has no column \"{KEEP}\", so it is no reviewed delete list");
+    Error::file(name, reason)
 }
 
 fn text_in(cells: &Cells, column: usize) -> String {

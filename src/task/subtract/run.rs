@@ -5,7 +5,7 @@ use std::mem::take;
 use std::sync::Arc;
 
 use super::decided::Decided;
-use super::guards::{self, Measures};
+use super::guards::{self, Measures, UnusualNumber};
 use super::pass::{Pass, judge_keys};
 use super::summary::{ListedSummary, ReviewedSummary};
 use super::{
@@ -49,9 +49,16 @@ pub(crate) fn subtract(
         let summary = summarise(&pass, &schema, options, &decided, depth, pool)?;
         let store = pass.store;
         let list = View::new(store.clone(), options.deleted_classes());
+        let earlier = settings.earlier_lists;
+        let compared = earlier
+            .map(|earlier| earlier.compare(&list, pool))
+            .transpose()?;
+        let new_entries = compared
+            .as_ref()
+            .map_or(summary.deleted, |list| list.new_entries);
         let tail = match depth {
             Depth::List => None,
-            _ => guards::long_tail(&pass.evidence, &list, pool)?,
+            _ => guards::long_tail(&pass.evidence, new_entries, &list, pool)?,
         };
         let is_in_doubt =
             pass.may_have_near_misses || pass.breakdown.may_be_emptied || tail.is_some();
@@ -77,11 +84,16 @@ pub(crate) fn subtract(
             tables: tables.to_vec(),
             request: settings.request.clone(),
         };
-        let measures = Measures {
+        let mut measures = Measures {
             evidence: pass.evidence,
             tail,
-            usual_number: subtraction.compare_with(settings.earlier_lists, pool)?,
+            usual_number: None,
         };
+        if let (Some(earlier), Some(compared)) = (earlier, compared) {
+            let usual = earlier.exceeded_by(&compared);
+            measures.usual_number = usual.map(|usual| UnusualNumber { new_entries, usual });
+            subtraction.later_lists = Some(earlier.followed_by(compared));
+        }
         subtraction.holds = subtraction.find_holds(&measures, pool)?;
         subtraction.summary.samples = subtraction.samples()?;
         return Ok(subtraction);
@@ -133,24 +145,6 @@ impl Subtract {
     }
 }
 
-impl Subtraction {
-    /// Notes what a saved job is to remember of this list. Returns the job's usual number, if
-    /// this list is many times as long.
-    fn compare_with(
-        &mut self,
-        earlier: Option<&EarlierLists>,
-        pool: &WorkerPool,
-    ) -> Result<Option<u64>> {
-        let Some(earlier) = earlier else {
-            return Ok(None);
-        };
-        let list = earlier.compare(&self.deleted(), pool)?;
-        let usual_number = earlier.exceeded_by(&list);
-        self.later_lists = Some(earlier.followed_by(list));
-        Ok(usual_number)
-    }
-}
-
 fn summarise(
     pass: &Pass,
     schema: &Schema,
@@ -171,6 +165,7 @@ fn summarise(
         approved: reviewed.listed_count(),
         kept: reviewed.kept.len() as u64,
         unreviewed: counts.unreviewed,
+        removed: reviewed.removed_count(),
     });
     Ok(SubtractSummary {
         result: listed.as_ref().map_or(counts.result, |listed| listed.ids),
@@ -196,6 +191,10 @@ fn needlessly_spared(
     options: &Subtract,
     pool: &WorkerPool,
 ) -> Result<Vec<String>> {
+    // An entry may be spared by its ID in the listed column, which no key shows.
+    if options.list.is_some() {
+        return Ok(Vec::new());
+    }
     let mut entries_by_key = BTreeMap::new();
     for entry in options.spared.keys() {
         entries_by_key.insert(schema.key_of_entry(entry), entry.clone());

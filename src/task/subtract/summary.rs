@@ -9,6 +9,9 @@ use crate::table::SourceSummary;
 use crate::task::{Fact, Figures, fact};
 use crate::value::words::{counted, first_few, grouped, percent};
 
+/// The label by which a reviewed workbook tells how many entries it was sent with.
+pub(super) const TO_DELETE: &str = "To delete";
+
 /// The figures of a subtraction. The first source is the index, and the second what still exists.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct SubtractSummary {
@@ -71,6 +74,8 @@ pub struct ReviewedSummary {
     pub kept: u64,
     /// The missing keys that it does not list, which stay off the list.
     pub unreviewed: u64,
+    /// The entries whose rows the reviewer has removed, where its summary shows that.
+    pub removed: u64,
 }
 
 impl SubtractSummary {
@@ -111,6 +116,15 @@ impl SubtractSummary {
         if !entries.is_empty() {
             let named = first_few(entries, entries.len() as u64);
             warnings.push(format!("Spared, but not on the list: {named}."));
+        }
+        if let Some(reviewed) = &self.reviewed
+            && reviewed.removed > 0
+        {
+            warnings.push(format!(
+                "{} came back without {}. A later run will list them again: to keep an entry, mark it.",
+                reviewed.name,
+                counted(reviewed.removed, "entry")
+            ));
         }
         if let Some(listed) = &self.listed
             && listed.rows_without_id > 0
@@ -158,7 +172,7 @@ impl ReviewedSummary {
         );
         if self.unreviewed > 0 {
             let entries = counted(self.unreviewed, "missing entry");
-            sentence += &format!(". Left for the next review: {entries} that it does not list");
+            sentence += &format!(". Not deleted this time: {entries} that it does not list");
         }
         sentence + "."
     }
@@ -199,7 +213,7 @@ impl Figures for SubtractSummary {
 
     fn result_facts(&self) -> Vec<Fact> {
         let mut facts = vec![
-            fact("To delete", grouped(self.deleted)),
+            fact(TO_DELETE, grouped(self.deleted)),
             fact("Kept", grouped(self.kept)),
             fact("Spared", grouped(self.spared)),
         ];
@@ -222,7 +236,7 @@ impl Figures for SubtractSummary {
         vec![
             fact(
                 "To review",
-                "Every row will be deleted. In the workbook, put any mark under Keep to keep one, \
+                "Every row will be deleted. To keep one, do not remove it: put any mark under Keep, \
                  say why under Note, and send the workbook back.",
             ),
             fact(

@@ -5,15 +5,42 @@ use crate::engine::View;
 use crate::error::Result;
 use crate::workers::WorkerPool;
 
+/// A way in which an export may be sorted.
+#[derive(Clone, Copy)]
+enum Order {
+    Bytes,
+    /// As a database sorts text.
+    AnyCase,
+    /// The longer after the shorter.
+    Numbers,
+}
+
+impl Order {
+    const ALL: [Order; 3] = [Order::Bytes, Order::AnyCase, Order::Numbers];
+
+    #[inline]
+    fn is_after(self, key: &[u8], other: &[u8]) -> bool {
+        match self {
+            Order::Bytes => key > other,
+            Order::AnyCase => {
+                // Long addresses start alike, and that part is passed over quickly.
+                let words = key.as_chunks::<8>().0.iter().zip(other.as_chunks::<8>().0);
+                let shared = 8 * words.take_while(|(own, other)| own == other).count();
+                let own = key[shared..].iter().map(u8::to_ascii_lowercase);
+                own.gt(other[shared..].iter().map(u8::to_ascii_lowercase))
+            }
+            Order::Numbers => (key.len(), key) > (other.len(), other),
+        }
+    }
+}
+
 /// The last entry of the index that still exists, in each order that an export may have.
 #[derive(Default)]
 pub struct LastExisting {
     /// In the order of the index's file.
     line: u64,
-    /// Sorted as text.
-    key: Vec<u8>,
-    /// Sorted as numbers are, the longer after the shorter.
-    longest_key: Vec<u8>,
+    /// One for each of [`Order::ALL`].
+    keys: [Vec<u8>; Order::ALL.len()],
 }
 
 /// The entries of a list that come after the last existing one.
@@ -27,49 +54,42 @@ impl LastExisting {
     #[inline]
     pub fn see(&mut self, key: &[u8], line: u64) {
         self.line = self.line.max(line);
-        if key > &self.key[..] {
-            key.clone_into(&mut self.key);
-        }
-        if is_after_as_number(key, &self.longest_key) {
-            key.clone_into(&mut self.longest_key);
+        for (order, last_key) in Order::ALL.into_iter().zip(&mut self.keys) {
+            if order.is_after(key, last_key) {
+                key.clone_into(last_key);
+            }
         }
     }
 
     /// Takes in what another worker has seen.
     pub fn merge(&mut self, other: &LastExisting) {
-        self.see(&other.key, other.line);
-        self.see(&other.longest_key, other.line);
+        for key in &other.keys {
+            self.see(key, other.line);
+        }
     }
 
     /// Returns the longest tail that `list` has in any of the orders.
     pub fn longest_tail(&self, list: &View, pool: &WorkerPool) -> Result<Tail> {
         let mut in_file = Tail::default();
-        let mut as_text = Tail::default();
-        let mut as_numbers = Tail::default();
+        let mut sorted = Order::ALL.map(|_| Tail::default());
         list.store.each(list.classes, pool, |group| {
             group.with_first_row(|source, row| {
-                for (tail, is_in_tail) in [
-                    (&mut in_file, row.line > self.line),
-                    (&mut as_text, group.key > &self.key[..]),
-                    (
-                        &mut as_numbers,
-                        is_after_as_number(group.key, &self.longest_key),
-                    ),
-                ] {
-                    if is_in_tail {
-                        tail.entries += 1;
-                        Place::keep_earliest(&mut tail.first, source, row);
+                let add_to = |tail: &mut Tail| {
+                    tail.entries += 1;
+                    Place::keep_earliest(&mut tail.first, source, row);
+                };
+                if row.line > self.line {
+                    add_to(&mut in_file);
+                }
+                for (position, order) in Order::ALL.into_iter().enumerate() {
+                    if order.is_after(group.key, &self.keys[position]) {
+                        add_to(&mut sorted[position]);
                     }
                 }
                 Ok(())
             })
         })?;
-        let tails = [as_numbers, as_text, in_file].into_iter();
+        let tails = sorted.into_iter().chain([in_file]);
         Ok(tails.max_by_key(|tail| tail.entries).unwrap_or_default())
     }
-}
-
-#[inline]
-fn is_after_as_number(key: &[u8], other: &[u8]) -> bool {
-    (key.len(), key) > (other.len(), other)
 }

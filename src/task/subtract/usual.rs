@@ -21,8 +21,11 @@ const SAMPLE_ENTRIES: usize = 256;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct EarlierLists {
-    /// The length of each, oldest first.
-    deleted: Vec<u64>,
+    /// How many entries of each were not on the one before, oldest first. An index may keep an entry
+    /// for many nights after it was listed.
+    new_entries: Vec<u64>,
+    /// The length of the last one.
+    last_entries: u64,
     /// The least checksums of the last one's entries.
     sample: BTreeSet<u32>,
 }
@@ -31,9 +34,9 @@ pub(crate) struct EarlierLists {
 pub(super) struct NewList {
     deleted: u64,
     sample: BTreeSet<u32>,
-    /// About how many of its entries were on the last list too. Those have passed the guards or
-    /// been confirmed, and stay in the index until someone acts on that list.
-    carried_over: u64,
+    /// About how many of its entries were not on the last list, which has passed the guards or been
+    /// confirmed.
+    pub new_entries: u64,
 }
 
 impl EarlierLists {
@@ -56,39 +59,41 @@ impl EarlierLists {
             }
             Ok(())
         })?;
-        let last_deleted = self.deleted.last().copied().unwrap_or(0);
-        let carried_over = last_deleted.saturating_mul(still_listed.len() as u64)
+        let carried_over = self.last_entries.saturating_mul(still_listed.len() as u64)
             / self.sample.len().max(1) as u64;
         Ok(NewList {
             deleted,
             sample,
-            carried_over,
+            new_entries: u64::saturating_sub(deleted, carried_over),
         })
     }
 
     /// Returns the usual number, if `list` is many times as long.
     pub(super) fn exceeded_by(&self, list: &NewList) -> Option<u64> {
-        let usual = median_length(&self.deleted)?;
-        let new_entries = list.deleted.saturating_sub(list.carried_over);
-        is_unusual(new_entries, usual).then_some(usual)
+        let usual = median_length(&self.new_entries)?;
+        is_unusual(list.new_entries, usual).then_some(usual)
     }
 
     /// Returns the lists as they stand once `list` has been written.
     pub(super) fn followed_by(&self, list: NewList) -> EarlierLists {
         // Running a job again on the same files says nothing new about it.
-        if self.deleted.last() == Some(&list.deleted) && self.sample == list.sample {
+        if self.last_entries == list.deleted
+            && self.sample == list.sample
+            && !self.new_entries.is_empty()
+        {
             return self.clone();
         }
-        let mut deleted = self.deleted.clone();
-        deleted.push(list.deleted);
+        let mut lengths = self.new_entries.clone();
+        lengths.push(list.new_entries);
         // Two unusual lists in a row were both confirmed, so this is what the job does now.
-        let (before, last_two) = deleted.split_at(deleted.len().saturating_sub(2));
+        let (before, last_two) = lengths.split_at(lengths.len().saturating_sub(2));
         let has_changed = median_length(before)
             .is_some_and(|usual| last_two.iter().all(|length| is_unusual(*length, usual)));
         let runs_kept = if has_changed { 2 } else { RUNS_KEPT };
-        deleted.drain(..deleted.len().saturating_sub(runs_kept));
+        lengths.drain(..lengths.len().saturating_sub(runs_kept));
         EarlierLists {
-            deleted,
+            new_entries: lengths,
+            last_entries: list.deleted,
             sample: list.sample,
         }
     }
