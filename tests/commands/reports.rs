@@ -83,12 +83,14 @@ fn a_workbook_says_what_it_was_made_from() {
 
 #[test]
 fn a_workbook_goes_on_past_the_last_row_of_a_sheet() {
-    // A sheet has 1,048,576 rows, and this result has three more.
+    // A sheet has 1,048,576 rows, and this result has four more with its header.
     let ids = lines(0..1_048_580, |number| format!("{number:07}"));
     let folder = Folder::with(&[("a.txt", &ids), ("b.txt", "0000000\n")]);
     folder.run("subtract a.txt b.txt -o out.xlsx");
     let second_sheet = texts_on(&mut open_workbook(&folder, "out.xlsx"), "Rows 2");
-    assert_eq!(second_sheet, ["1048577", "1048578", "1048579"]);
+    let (header, entries) = second_sheet.split_at(4);
+    assert_eq!(header, ["Keep", "Note", "Entry", "Remark"]);
+    assert_eq!(entries, ["1048576", "1048577", "1048578", "1048579"]);
 }
 
 #[test]
