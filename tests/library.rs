@@ -44,10 +44,12 @@ fn every_tasks_rows_are_those_of_its_csv_report() {
         statements.path().join("march.csv"),
     )
     .unwrap();
+    let mut subtract = Subtract::default();
+    subtract.keep_near_misses = true;
     let jobs = [
         compare,
         Job::load("fixtures/frozen/compare-v1.toml").unwrap(),
-        Job::new(Task::Subtract(Subtract::default()), lists),
+        Job::new(Task::Subtract(subtract), lists),
         Job::new(Task::Match(Box::default()), books),
         Job::new(Task::Statements(Statements::default()), [statements.path()]),
     ];
