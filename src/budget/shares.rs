@@ -109,14 +109,21 @@ impl Shares {
 
     // Tasks.
 
-    /// One worker's buffers for each of a match's groupings and sorters. Three fill at a time.
+    /// One worker's buffers for each of a match's sorters. Three fill at a time.
     pub fn match_buffers(self) -> usize {
         self.percent_per_worker(6)
     }
 
-    /// One side's references, while the other side's descriptions are searched for them.
-    pub fn match_references(self) -> usize {
-        self.memory_bytes / 5 + 8 * MIB
+    /// The table of which rows are linked by a reference.
+    pub fn match_links(self) -> usize {
+        self.memory_bytes / 2 + 16 * MIB
+    }
+
+    /// What a match learns from and has learned. Its size is fixed, so that every budget gives the
+    /// same result.
+    #[cfg(test)]
+    fn match_evidence(self) -> usize {
+        10 * MIB
     }
 
     /// The rows of one amount or reference that every worker may hold at the same time.
@@ -193,18 +200,19 @@ mod tests {
             ),
             (
                 "reading for a match",
-                reading
-                    + 2 * shares.match_references()
-                    + on_all_workers(3 * shares.match_buffers())
-                    + spill_files(4),
+                reading + on_all_workers(MIB) + spill_files(2),
             ),
             (
-                "matching in buckets",
-                matching + bucket + on_all_workers(shares.key_in_memory()) + spill_files(6),
+                "linking references",
+                matching + merging_runs + shares.match_links() + spill_files(4),
             ),
             (
                 "matching the largest group",
-                matching + merging_runs + shares.match_largest_group() + spill_files(6),
+                matching
+                    + merging_runs
+                    + shares.match_largest_group()
+                    + shares.match_evidence()
+                    + spill_files(6),
             ),
             (
                 "packing a set",

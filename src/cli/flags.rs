@@ -57,7 +57,6 @@ pub fn argument(option: &Declaration) -> Arg {
         Form::Switch => named.action(ArgAction::SetTrue),
         Form::Single => with_value,
         // clap keeps only text that lasts as long as the program.
-        Form::SingleWithDefault(default) => with_value.default_value(&*default.leak()),
         Form::Path => with_value.value_parser(value_parser!(PathBuf)),
         Form::Repeated => with_value.action(ArgAction::Append),
         Form::Choices(choices) => with_value

@@ -75,6 +75,11 @@ impl<'p> Sorted<'p> {
         self.merge(&self.runs, ALL_KEYS, visit)
     }
 
+    /// Visits the first records in order, on this thread, until `visit` returns `false`.
+    pub fn each_while(&self, visit: impl FnMut(&[u8], &[u8]) -> Result<bool>) -> Result<()> {
+        self.merge_while(&self.runs, ALL_KEYS, visit)
+    }
+
     /// Visits one range's records in order.
     pub fn each_in(
         &self,
@@ -161,6 +166,15 @@ impl<'p> Sorted<'p> {
         range: &KeyRange,
         mut visit: impl FnMut(&[u8], &[u8]) -> Result<()>,
     ) -> Result<()> {
+        self.merge_while(runs, range, |key, value| visit(key, value).map(|()| true))
+    }
+
+    fn merge_while(
+        &self,
+        runs: &[Run],
+        range: &KeyRange,
+        mut visit: impl FnMut(&[u8], &[u8]) -> Result<bool>,
+    ) -> Result<()> {
         let from = range.from.as_deref();
         let to = range.to.as_deref();
         let cursors = runs.iter().map(|run| self.seek(run, from));
@@ -173,7 +187,9 @@ impl<'p> Sorted<'p> {
                 self.pool.check()?;
                 unreported_bytes = 0;
             }
-            visit(key, value)?;
+            if !visit(key, value)? {
+                break;
+            }
             tournament.advance()?;
         }
         Ok(())

@@ -33,8 +33,6 @@ pub(crate) enum Form {
     Switch,
     /// One value.
     Single,
-    /// One value, and it has this one if it is not given.
-    SingleWithDefault(String),
     /// One path.
     Path,
     /// One value each time that it is given.

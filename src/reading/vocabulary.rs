@@ -48,6 +48,13 @@ pub const DESCRIPTION: Words = Words(
      verwendungszweck buchungstext beschreibung libelle descrizione descripcion concepto \
      omschrijving merchant counterparty описание 摘要",
 );
+/// Names of columns that hold the other party. The earlier a word stands, the surer it is.
+pub const PARTY: Words = Words(
+    "counterparty payee contact supplier vendor customer client payer beneficiary merchant \
+     patient member tenant party name empfanger zahlungsempfanger auftraggeber beguenstigter \
+     begunstigter lieferant kunde tiers fournisseur beneficiaire beneficiario proveedor cliente \
+     fornitore naam контрагент 对方户名 取引先",
+);
 pub const ACCOUNT: Words = Words(
     "account acct iban konto kontonummer girokonto compte conto cuenta rekening \
      rekeningnummer счет 账户 账号 卡号 口座",

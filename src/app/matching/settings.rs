@@ -32,9 +32,7 @@ impl Settings {
             return;
         }
         widgets::popup(ui, "Columns…", |ui| columns_ui(ui, options, survey));
-        widgets::weak(ui, "Days apart");
-        ui.add(egui::DragValue::new(&mut options.days).range(0..=MOST_DAYS))
-            .accessible_name("Days apart");
+        days_ui(ui, &mut options.days);
         tolerance_ui(ui, &mut options.tolerance);
         let carry_label = match options.carry {
             Some(_) => "Carrying…",
@@ -63,6 +61,20 @@ impl Settings {
         if !path.as_os_str().is_empty() {
             *report = Some(path);
         }
+    }
+}
+
+/// An empty field leaves the delays to be learned. Text that is no number leaves it as it was.
+fn days_ui(ui: &mut Ui, days: &mut Option<u16>) {
+    widgets::weak(ui, "Days apart");
+    let shown = days.map(|days| days.to_string()).unwrap_or_default();
+    let Some(text) = widgets::committed_field(ui, "Days apart", &shown, "learned") else {
+        return;
+    };
+    if text.is_empty() {
+        *days = None;
+    } else if let Ok(number) = text.parse::<u16>() {
+        *days = Some(number.min(MOST_DAYS));
     }
 }
 

@@ -22,7 +22,7 @@ pub struct MatchColumns {
     pub amount: Option<String>,
     /// What both sides may call a payment, such as an invoice or cheque number.
     pub reference: Option<String>,
-    /// Free text, which is searched for references and settles ties.
+    /// Free text. It is searched for references and names, as all other columns of text are.
     pub description: Option<String>,
     /// The own account, for files that hold several.
     pub account: Option<String>,
@@ -82,7 +82,7 @@ impl ColumnRole {
 }
 
 /// Returns the positions of the file's own columns, but for the date and the amount.
-fn free_columns(table: &Table) -> impl Iterator<Item = usize> {
+pub(super) fn free_columns(table: &Table) -> impl Iterator<Item = usize> {
     let amount = table.signed_amount();
     let date = table.date_column();
     (0..table.columns.len()).filter(move |&position| {

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::item::Item;
+use super::lessons::Lesson;
 use crate::whole_file::Document;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,8 @@ pub(crate) struct Decisions {
     apart: Vec<String>,
     /// By the name of the row.
     notes: BTreeMap<String, Note>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lessons: Vec<Lesson>,
 }
 
 impl Document for Decisions {
@@ -45,6 +48,10 @@ pub(super) struct Followed<'a> {
 }
 
 impl Decisions {
+    pub fn lessons(&self) -> &[Lesson] {
+        &self.lessons
+    }
+
     pub fn has_notes(&self) -> bool {
         !self.notes.is_empty()
     }

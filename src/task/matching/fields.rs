@@ -13,30 +13,30 @@ use crate::options::{self, Choice, Expected, Field, Form};
 use crate::value::Amount;
 
 /// The most days between rows that match on their amount. A report lists even the default.
-pub(super) struct Days<'a>(pub &'a mut u16);
+pub(super) struct Days<'a>(pub &'a mut Option<u16>);
 
 impl Field for Days<'_> {
     fn form(&self) -> Form {
-        Form::SingleWithDefault(Match::default().days.to_string())
+        Form::Single
     }
 
     fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
         let Ok(days) = options::text_of(value)?.parse() else {
             return Err(Expected(format!("a number from 0 to {MOST_DAYS}")));
         };
-        *self.0 = days;
+        *self.0 = Some(days);
         Ok(())
     }
 
     fn values(&self) -> Vec<String> {
-        if *self.0 == Match::default().days {
-            return Vec::new();
-        }
-        vec![self.0.to_string()]
+        self.0.iter().map(u16::to_string).collect()
     }
 
     fn in_words(&self) -> Vec<String> {
-        vec![format!("up to {}", self.0)]
+        vec![match *self.0 {
+            Some(days) => format!("up to {days}"),
+            None => "as learned from the files".to_owned(),
+        }]
     }
 }
 

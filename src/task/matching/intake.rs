@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 
 use super::item::{Item, ItemValues, NO_DAY};
+use super::names::{Rarity, WordCounts};
 use super::reading_plan::ReadingPlan;
-use super::references::{ReferenceCollector, ReferenceRoom, ReferenceSet};
 use super::side::{ItemSide, PerSide};
 use super::signs::SignSample;
 use super::stages::Stages;
 use super::summary::MatchSide;
-use super::writers::{GroupedBy, GroupedItemWriter};
-use crate::engine::{Grouping, RecordList, Sink, SpillFile, StoredRow};
+
+use crate::engine::{RecordList, Sink, SpillFile, StoredRow};
 use crate::error::Result;
 use crate::table::{Batch, Field, Money, Scan, SourceSummary, Table};
 use crate::value::{Currency, Totals};
@@ -27,34 +27,30 @@ pub struct SourceFigures {
 }
 
 /// The intakes of both sides, once the sources have been read.
-pub struct Intakes<'a> {
+pub struct Intakes<'a, 's> {
     /// At least one for each side. The first holds the counts of all, and takes any later items.
-    of_sides: PerSide<Vec<Intake<'a>>>,
+    of_sides: PerSide<Vec<Intake<'a, 's>>>,
     read: PerSide<MatchSide>,
 }
 
-impl<'a> Intakes<'a> {
-    /// Reads both sources. Items without a reference wait in `spill`.
-    pub fn read(
-        stages: &Stages<'a>,
-        by_reference: &'a Grouping,
-        spill: &'a SpillFile,
-    ) -> Result<Intakes<'a>> {
+impl<'a, 's> Intakes<'a, 's> {
+    /// Reads both sources. The items wait in `spill`.
+    pub fn read(stages: &Stages<'a>, spill: &'s SpillFile) -> Result<Intakes<'a, 's>> {
         let pool = stages.pool;
         let scans = PerSide::try_from_fn(|side| stages.table(side).scan(pool))?;
-        let rooms = PerSide::from_fn(|_| ReferenceRoom::new(pool));
+
         let readers = ItemSide::BOTH.repeat(readers_per_side(stages));
         let finished = pool.map(readers.into_iter(), |side| {
-            let mut intake = Intake::new(side, stages, &rooms[side], by_reference, spill)?;
+            let mut intake = Intake::new(side, stages, spill);
             intake.read(&scans[side], stages)?;
             Ok(intake)
         })?;
 
         let mut of_sides = PerSide::<Vec<Intake>>::default();
-        for mut intake in finished {
+        for intake in finished {
             let intakes = &mut of_sides[intake.side];
             if let Some(first) = intakes.first_mut() {
-                first.take_counts_of(&mut intake)?;
+                first.take_counts_of(&intake)?;
             }
             intakes.push(intake);
         }
@@ -67,7 +63,7 @@ impl<'a> Intakes<'a> {
     }
 
     /// Returns the intake that takes a side's further items.
-    pub fn of_side(&mut self, side: ItemSide) -> &mut Intake<'a> {
+    pub fn of_side(&mut self, side: ItemSide) -> &mut Intake<'a, 's> {
         &mut self.of_sides[side][0]
     }
 
@@ -105,26 +101,20 @@ impl<'a> Intakes<'a> {
         decided
     }
 
-    /// Hands the items without a reference to their first stage, now that all references are known.
-    pub fn finish(mut self, stages: &Stages, by_amount: &Grouping) -> Result<()> {
-        let mut searched = Vec::new();
-        for side in ItemSide::BOTH {
-            let other_references = self.of_side(side.other()).references.take();
-            let intakes = &self.of_sides[side];
-            let has_unreferenced = intakes.iter().any(|own| own.unreferenced.count() > 0);
-            let is_searched = has_unreferenced && stages.plan.has_descriptions(side);
-            searched.push(is_searched.then_some(other_references));
-        }
-        let sought = stages.pool.map(searched.into_iter(), |found| match found {
-            Some(references) => references.into_set(),
-            None => Ok(ReferenceSet::default()),
-        })?;
-        let PerSide { bank, ledger } = self.of_sides;
-        stages.pool.map(bank.into_iter().chain(ledger), |intake| {
-            let sought = &sought[intake.side.source()];
-            intake.finish(sought, stages.plan, by_amount)
-        })?;
-        Ok(())
+    /// Returns the items that are for the passes, and how rare their words are.
+    pub fn finish(self) -> (Vec<RecordList<'s>>, Rarity) {
+        let mut lists = Vec::new();
+        let mut words_of = |intakes: Vec<Intake<'a, 's>>| {
+            let mut words = None;
+            for intake in intakes {
+                lists.push(intake.undecided);
+                words.get_or_insert(intake.counts.words);
+            }
+            words.expect("each side has an intake")
+        };
+        let bank = words_of(self.of_sides.bank);
+        let ledger = words_of(self.of_sides.ledger);
+        (lists, Rarity(PerSide { bank, ledger }))
     }
 }
 
@@ -154,6 +144,7 @@ struct Counts {
     last_day: Option<i32>,
     extra_cells: usize,
     signs: SignSample,
+    words: WordCounts,
 }
 
 impl Counts {
@@ -167,18 +158,17 @@ impl Counts {
             self.last_day = self.last_day.max(Some(values.day));
         }
         self.signs.count(values.amount);
+        self.words.count(values);
         Ok(())
     }
 }
 
 /// Takes some or all items of one side.
-pub struct Intake<'a> {
+pub struct Intake<'a, 's> {
     side: ItemSide,
     counts: Counts,
-    references: ReferenceCollector,
-    by_reference: GroupedItemWriter<'a>,
-    /// The items that may yet find a reference in their description.
-    unreferenced: RecordList<'a>,
+    /// The items that no decision names.
+    undecided: RecordList<'s>,
     /// How many more items of each name the decisions call for.
     wanted_by_decisions: HashMap<&'a str, usize>,
     /// The bytes of those that were found.
@@ -186,16 +176,10 @@ pub struct Intake<'a> {
     item_buffer: Vec<u8>,
 }
 
-impl<'a> Intake<'a> {
-    fn new(
-        side: ItemSide,
-        stages: &Stages<'a>,
-        room: &ReferenceRoom,
-        by_reference: &'a Grouping,
-        spill: &'a SpillFile,
-    ) -> Result<Intake<'a>> {
+impl<'a, 's> Intake<'a, 's> {
+    fn new(side: ItemSide, stages: &Stages<'a>, spill: &'s SpillFile) -> Intake<'a, 's> {
         let source_bytes = stages.tables.iter().map(Table::text_bytes).sum();
-        Ok(Intake {
+        Intake {
             side,
             counts: Counts {
                 sum: Totals::default(),
@@ -204,14 +188,13 @@ impl<'a> Intake<'a> {
                 last_day: None,
                 extra_cells: 0,
                 signs: SignSample::new(source_bytes),
+                words: WordCounts::new(source_bytes),
             },
-            references: ReferenceCollector::new(room),
-            by_reference: GroupedItemWriter::new(GroupedBy::Reference, by_reference)?,
-            unreferenced: RecordList::new(spill, stages.pool.page_bytes()),
+            undecided: RecordList::new(spill, stages.pool.page_bytes()),
             wanted_by_decisions: stages.decisions.named_rows(),
             decided: Vec::new(),
             item_buffer: Vec::new(),
-        })
+        }
     }
 
     /// Takes batches from `scan` until it ends.
@@ -236,6 +219,7 @@ impl<'a> Intake<'a> {
                 values.amount = money.amount;
                 values.currency = money.currency;
                 plan.read_texts(&row.cells, &mut values);
+                plan.read_other_day(&row.cells, &mut values)?;
                 if row.cells.count() > table.columns.len() {
                     let extra_cells = row.cells.used().saturating_sub(width);
                     self.counts.extra_cells = self.counts.extra_cells.max(extra_cells);
@@ -253,9 +237,7 @@ impl<'a> Intake<'a> {
     /// Counts an item, and passes it on unless a decision names it.
     pub fn take(&mut self, values: &ItemValues, row: StoredRow) -> Result<()> {
         self.counts.count(values)?;
-        if !values.reference.is_empty() {
-            self.references.add(&values.reference);
-        }
+
         let mut buffer = std::mem::take(&mut self.item_buffer);
         let item = values.to_item(row, &mut buffer);
         if !self.hold_back_if_decided(item) {
@@ -283,46 +265,19 @@ impl<'a> Intake<'a> {
 
     /// Gives an item that has been counted to the passes.
     pub fn pass_on(&mut self, item: Item) -> Result<()> {
-        if item.reference().is_empty() {
-            self.unreferenced.push(&[], item.bytes)
-        } else {
-            self.by_reference.push(item)
-        }
+        self.undecided.push(&[], item.bytes)
     }
 
     /// Takes over what another reader of the same file has counted.
-    fn take_counts_of(&mut self, other: &mut Intake) -> Result<()> {
+    fn take_counts_of(&mut self, other: &Intake) -> Result<()> {
         let ours = &mut self.counts;
         let theirs = &other.counts;
         ours.sum.add_all(&theirs.sum)?;
         ours.last_day = ours.last_day.max(theirs.last_day);
         ours.extra_cells = ours.extra_cells.max(theirs.extra_cells);
         ours.signs.add(&theirs.signs);
-        self.references.add_all(other.references.take());
+        ours.words.add_all(&theirs.words);
         Ok(())
-    }
-
-    /// Sends each item without a reference to the first stage if its description has one of
-    /// `sought`, and otherwise straight to the stage that goes by amount.
-    fn finish(
-        mut self,
-        sought: &ReferenceSet,
-        plan: &ReadingPlan,
-        by_amount: &Grouping,
-    ) -> Result<()> {
-        let mut by_amount = GroupedItemWriter::new(GroupedBy::Amount, by_amount)?;
-        let mut reference = Vec::new();
-        self.unreferenced.cursor()?.each(|_, bytes| {
-            let item = Item::read(bytes);
-            if sought.find_in(item.description(), plan, &mut reference) {
-                let item = item.with_borrowed_reference(&reference, &mut self.item_buffer);
-                self.by_reference.push(item)
-            } else {
-                by_amount.push(item)
-            }
-        })?;
-        by_amount.finish()?;
-        self.by_reference.finish()
     }
 }
 

@@ -3,12 +3,15 @@
 //! An item is stored as these bytes, and so sorts by day, then side, then content:
 //!
 //! ```text
-//! day (4), side (1), flags (1), reference, description, currency, account, amount, row, line
+//! day (4), side (1), flags (1), other day (4), reference, description, other texts,
+//! currency, account, amount, reference keys, row, line
 //! ```
 
 use jiff::civil::Date;
 
+use super::references::{self, ReferenceKey};
 use super::side::ItemSide;
+use super::trail::Trail;
 use crate::engine::StoredRow;
 use crate::engine::encoding::{self, Reader};
 use crate::error::Result;
@@ -19,16 +22,23 @@ pub const NO_DAY: i32 = i32::MAX;
 
 const SIDE_OFFSET: usize = 4;
 const FLAGS_OFFSET: usize = 5;
-const PARTS_OFFSET: usize = 6;
+const OTHER_DAY_OFFSET: usize = 6;
+const PARTS_OFFSET: usize = 10;
 
 const CARRIED_FLAG: u8 = 1;
-const BORROWED_REFERENCE_FLAG: u8 = 2;
+
+/// The positions of the description and of the reference among [`Item::texts`].
+pub const DESCRIPTION_TEXT: usize = 0;
+pub const REFERENCE_TEXT: usize = 1;
+/// The position of the first of the other texts.
+pub const FIRST_OTHER_TEXT: usize = 2;
 
 /// The parts of varying length, in their stored order. All before the amount are texts.
 #[derive(Clone, Copy)]
 enum Part {
     Reference,
     Description,
+    OtherTexts,
     Currency,
     Account,
     Amount,
@@ -39,26 +49,40 @@ enum Part {
 pub struct ItemValues {
     pub side: ItemSide,
     pub day: i32,
+    /// Its value date or due date, or `None` if it has just one date.
+    pub other_day: Option<i32>,
     pub amount: Amount,
     pub currency: Currency,
     pub account: Vec<u8>,
     pub reference: Vec<u8>,
     pub description: Vec<u8>,
+    /// The cells of the other columns of text, each after its length.
+    pub other_texts: Vec<u8>,
+    /// What [`references::write_keys`] has found in the texts.
+    pub reference_keys: Vec<u8>,
     pub is_carried: bool,
 }
 
 impl ItemValues {
+    /// Returns the same as [`Item::texts`].
+    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        all_texts(&self.description, &self.reference, &self.other_texts)
+    }
+
     /// Makes the item of `row` in `buffer`.
     pub fn to_item<'b>(&self, row: StoredRow, buffer: &'b mut Vec<u8>) -> Item<'b> {
         buffer.clear();
         buffer.extend(encoding::day_bytes(self.day));
         buffer.push(self.side as u8);
         buffer.push(if self.is_carried { CARRIED_FLAG } else { 0 });
+        buffer.extend(encoding::day_bytes(self.other_day.unwrap_or(self.day)));
         encoding::put_bytes(buffer, &self.reference);
         encoding::put_bytes(buffer, &self.description);
+        encoding::put_bytes(buffer, &self.other_texts);
         encoding::put_bytes(buffer, self.currency.as_bytes());
         encoding::put_bytes(buffer, &self.account);
         encoding::put_amount(buffer, self.amount);
+        encoding::put_bytes(buffer, &self.reference_keys);
         encoding::put_bytes(buffer, row.bytes);
         encoding::put_number(buffer, row.line);
         Item {
@@ -66,7 +90,7 @@ impl ItemValues {
             amount: self.amount,
             day: self.day,
             side: self.side,
-            has_lost_tie: false,
+            trail: Trail::default(),
         }
     }
 }
@@ -78,8 +102,8 @@ pub struct Item<'a> {
     pub amount: Amount,
     pub day: i32,
     pub side: ItemSide,
-    /// Another row took its partner in a tie, so its next pair in this stage is only a suggestion.
-    pub has_lost_tie: bool,
+    /// What earlier stages have found out about it. This is no part of its bytes.
+    pub trail: Trail,
 }
 
 impl<'a> Item<'a> {
@@ -90,7 +114,7 @@ impl<'a> Item<'a> {
             amount: reader_at(bytes, Part::Amount).amount(),
             day: Reader(bytes).day(),
             side: ItemSide::BOTH[usize::from(bytes[SIDE_OFFSET])],
-            has_lost_tie: false,
+            trail: Trail::default(),
         }
     }
 
@@ -101,6 +125,27 @@ impl<'a> Item<'a> {
 
     pub fn description(&self) -> &'a [u8] {
         self.text(Part::Description)
+    }
+
+    /// Returns its description, its reference, and the cells of its other columns of text.
+    pub fn texts(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        all_texts(
+            self.description(),
+            self.reference(),
+            self.text(Part::OtherTexts),
+        )
+    }
+
+    /// Returns its value date or due date, or else its own day.
+    pub fn other_day(&self) -> i32 {
+        Reader(&self.bytes[OTHER_DAY_OFFSET..]).day()
+    }
+
+    /// Returns what might be a reference in any of its texts.
+    pub fn reference_keys(&self) -> impl Iterator<Item = ReferenceKey> + use<'a> {
+        let mut reader = reader_at(self.bytes, Part::Amount);
+        reader.amount();
+        references::read_keys(reader.bytes())
     }
 
     pub fn currency(&self) -> Currency {
@@ -117,6 +162,7 @@ impl<'a> Item<'a> {
     pub fn row(&self) -> StoredRow<'a> {
         let mut reader = reader_at(self.bytes, Part::Amount);
         reader.amount();
+        let _reference_keys = reader.bytes();
         let bytes = reader.bytes();
         let line = reader.number();
         StoredRow { line, bytes }
@@ -125,11 +171,6 @@ impl<'a> Item<'a> {
     /// Returns whether it comes from the report of an earlier match.
     pub fn is_carried(&self) -> bool {
         self.bytes[FLAGS_OFFSET] & CARRIED_FLAG != 0
-    }
-
-    /// Returns whether its reference is a word of its description.
-    pub fn has_borrowed_reference(&self) -> bool {
-        self.bytes[FLAGS_OFFSET] & BORROWED_REFERENCE_FLAG != 0
     }
 
     pub fn date(&self) -> Option<Date> {
@@ -141,13 +182,15 @@ impl<'a> Item<'a> {
         &self.bytes[..self.offset_of(Part::Amount)]
     }
 
-    /// Makes a copy in `buffer` that has a word of its description for a reference.
-    pub fn with_borrowed_reference<'b>(&self, word: &[u8], buffer: &'b mut Vec<u8>) -> Item<'b> {
+    /// Makes a copy in `buffer` that lacks the row as written, and its line.
+    pub fn without_row<'b>(&self, buffer: &'b mut Vec<u8>) -> Item<'b> {
+        let mut reader = reader_at(self.bytes, Part::Amount);
+        reader.amount();
+        let _reference_keys = reader.bytes();
         buffer.clear();
-        buffer.extend_from_slice(&self.bytes[..FLAGS_OFFSET]);
-        buffer.push(self.bytes[FLAGS_OFFSET] | BORROWED_REFERENCE_FLAG);
-        encoding::put_bytes(buffer, word);
-        buffer.extend_from_slice(&self.bytes[self.offset_of(Part::Description)..]);
+        buffer.extend_from_slice(&self.bytes[..self.bytes.len() - reader.0.len()]);
+        encoding::put_bytes(buffer, &[]);
+        encoding::put_number(buffer, 0);
         Item {
             bytes: buffer,
             ..*self
@@ -160,19 +203,14 @@ impl<'a> Item<'a> {
         let mut amount = Vec::new();
         self.amount.write_canonical(&mut amount);
         let currency = self.currency();
-        // A borrowed reference depends on the other file, and a name must not.
-        let own_reference = if self.has_borrowed_reference() {
-            b""
-        } else {
-            self.reference()
-        };
+
         let parts = [
             self.side.name().as_bytes(),
             date.as_bytes(),
             &amount,
             currency.as_bytes(),
             self.text(Part::Account),
-            own_reference,
+            self.reference(),
             self.description(),
         ];
         String::from_utf8_lossy(&parts.join(&b'|')).to_lowercase()
@@ -188,6 +226,16 @@ impl<'a> Item<'a> {
         let Reader(rest) = reader_at(self.bytes, part);
         self.bytes.len() - rest.len()
     }
+}
+
+fn all_texts<'t>(
+    description: &'t [u8],
+    reference: &'t [u8],
+    other_texts: &'t [u8],
+) -> impl Iterator<Item = &'t [u8]> {
+    let mut reader = Reader(other_texts);
+    let others = std::iter::from_fn(move || (!reader.0.is_empty()).then(|| reader.bytes()));
+    [description, reference].into_iter().chain(others)
 }
 
 /// Returns a reader that stands at the start of a part.

@@ -1,7 +1,7 @@
 //! Matches a bank statement to a ledger that shares no key with it.
 //!
 //! ```text
-//! intake ─ by reference ─ by amount ─ by reference again ─ by day ─ results
+//! intake ─ by reference ─ learning ─ by amount ─ by reference again ─ leftovers ─ results
 //! ```
 //!
 //! Each row becomes an [`item::Item`]. A stage groups the items that are still open by what its
@@ -10,40 +10,45 @@
 //!
 //! A *book* is one currency of one account. Only the items of one book ever match.
 
-mod assign;
 #[cfg(feature = "gui")]
 pub(crate) mod browse;
 mod carry;
 mod columns;
 mod decisions;
 mod definition;
-mod descriptions;
+mod duplicates;
+mod evidence;
 mod fields;
 mod findings;
-mod flow;
+mod groups;
+mod hashes;
 mod intake;
 mod item;
-mod judge;
+mod leftovers;
+mod lessons;
+mod names;
 mod options;
-mod pairs;
-mod passes;
+
 mod proof;
 mod reading_plan;
+mod reason;
 mod references;
 mod report_rows;
 mod results;
 mod run;
+mod same_amount;
+mod sets;
 mod side;
 mod signs;
 mod stages;
 mod status;
-mod subsets;
+
 mod summary;
 mod tally;
 #[cfg(test)]
 mod tests;
-mod ties;
-mod writers;
+mod texts;
+mod trail;
 
 use std::sync::Arc;
 

@@ -15,9 +15,10 @@ use crate::value::{Amount, TextRules};
 /// Beyond a year, a date says nothing about which rows belong together.
 pub(crate) const MOST_DAYS: u16 = 366;
 
-/// One way for rows to match. They are tried in this order, each on what the last left.
+/// One way for rows to match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Pass {
     /// The same reference and amount, at any distance
     Reference,
@@ -31,12 +32,14 @@ pub enum Pass {
     Reversal,
     /// The same reference, and another amount
     Break,
-    /// A few rows that add up to one, as a suggestion
+    /// A batch, or a few rows of one party, that add up to one row
     Sum,
+    /// Nearly the same amount, as after a fee or a slip
+    Close,
 }
 
 impl Pass {
-    pub(crate) const ALL: [Pass; 7] = [
+    pub(crate) const ALL: [Pass; 8] = [
         Pass::Reference,
         Pass::Total,
         Pass::Date,
@@ -44,6 +47,7 @@ impl Pass {
         Pass::Reversal,
         Pass::Break,
         Pass::Sum,
+        Pass::Close,
     ];
 
     /// Returns what the pass matches on, for use in a sentence.
@@ -56,6 +60,7 @@ impl Pass {
             Pass::Reversal => "reversal",
             Pass::Break => "reference alone",
             Pass::Sum => "rows that add up",
+            Pass::Close => "nearly the amount",
         }
     }
 }
@@ -65,9 +70,11 @@ impl Pass {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Match {
-    /// How far apart the dates of rows may be that match on their amount alone.
-    pub days: u16,
-    /// Rows with one reference whose amounts differ by no more than this are tolerated.
+    /// How far apart the dates of rows may be that share no reference. `None` learns the usual
+    /// delays from the files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub days: Option<u16>,
+    /// Rows of one reference or party whose amounts differ by no more than this are tolerated.
     pub tolerance: Amount,
     /// The passes that are turned off.
     pub skip: BTreeSet<Pass>,
@@ -80,7 +87,7 @@ pub struct Match {
 impl Default for Match {
     fn default() -> Match {
         Match {
-            days: 3,
+            days: None,
             tolerance: Amount::ZERO,
             skip: BTreeSet::new(),
             carry: None,
@@ -93,11 +100,11 @@ impl Match {
     /// Sets how many days apart rows may be that match on their amount alone.
     #[must_use]
     pub fn with_days(mut self, days: u16) -> Match {
-        self.days = days;
+        self.days = Some(days);
         self
     }
 
-    /// Sets the largest difference to tolerate between rows with one reference.
+    /// Sets the largest difference to tolerate between rows of one reference or party.
     #[must_use]
     pub fn with_tolerance(mut self, tolerance: Amount) -> Match {
         self.tolerance = tolerance;
@@ -133,14 +140,14 @@ impl Match {
             Declaration {
                 flag: "days",
                 value_name: "N",
-                help: "How many days apart rows may be that match on their amount alone",
+                help: "How many days apart rows may be that share no reference [default: learned]",
                 rule: Rule::Values("Days apart"),
                 field: Box::new(Days(days)),
             },
             Declaration {
                 flag: "tolerance",
                 value_name: "AMOUNT",
-                help: "Tolerate a difference up to this between rows with one reference",
+                help: "Tolerate a difference up to this between rows of one reference or party",
                 rule: Rule::Values("Tolerance"),
                 field: Box::new(Tolerance(tolerance)),
             },

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::columns::{ColumnRole, MatchColumns};
 use super::item::ItemValues;
+use super::references;
 use super::side::{ItemSide, PerSide};
+use super::texts::FurtherColumns;
+use crate::engine::encoding;
 use crate::error::{Error, FileFault, Result};
 use crate::format::Cells;
 use crate::reading::ValueCells;
@@ -15,6 +18,11 @@ use crate::workers::WorkerPool;
 
 /// A column with more values than this holds other parties' accounts.
 const MOST_ACCOUNTS: usize = 10_000;
+
+/// Names and references stand at the start of a cell. The rest of a long one is not read.
+const MOST_OTHER_TEXT_BYTES: usize = 2000;
+/// Further from a row's own date, another is that of something else, such as a birth.
+const MOST_DAYS_TO_OTHER_DATE: u32 = 366;
 
 /// What exports write where there is no reference, without case, spaces, zeros and punctuation.
 const PLACEHOLDERS: [&[u8]; 12] = [
@@ -84,6 +92,7 @@ pub struct ReadingPlan {
     /// Its last two columns are the date and the amount.
     pub schema: Schema,
     cells: PerSide<RoleCells>,
+    further: PerSide<FurtherColumns>,
     reference_rules: TextRules,
 }
 
@@ -114,19 +123,46 @@ impl ReadingPlan {
             bank.account = None;
             ledger.account = None;
         }
-        Ok(ReadingPlan {
+        let cells = PerSide { bank, ledger };
+        let further = PerSide::from_fn(|side| {
+            let source = side.source();
+            FurtherColumns::find(&tables[source], &chosen[source], |role| {
+                cells[side].get(role)
+            })
+        });
+        let mut plan = ReadingPlan {
             schema,
-            cells: PerSide { bank, ledger },
+            cells,
+            further,
             reference_rules: TextRules {
                 ignore_case: true,
                 ..rules
             },
-        })
+        };
+        plan.share_order_of_dates();
+        Ok(plan)
     }
 
     /// Returns the same plan with other notations.
     pub fn with_schema(&self, schema: Schema) -> ReadingPlan {
-        ReadingPlan { schema, ..*self }
+        let mut plan = ReadingPlan {
+            schema,
+            ..self.clone()
+        };
+        plan.share_order_of_dates();
+        plan
+    }
+
+    /// Reads each other date in the order of its side's first, unless its own cells show theirs.
+    fn share_order_of_dates(&mut self) {
+        for side in ItemSide::BOTH {
+            let order = self.date_field(side).map(|date| date.notation.order);
+            if let (Some(order), Some(other)) = (order, &mut self.further[side].other_date)
+                && other.doubt.is_some()
+            {
+                other.notation.order = order;
+            }
+        }
     }
 
     /// Returns the position of the date among the schema's columns.
@@ -158,8 +194,9 @@ impl ReadingPlan {
         self.cells[side].get(role).map(ValueCells::first)
     }
 
-    pub fn has_descriptions(&self, side: ItemSide) -> bool {
-        self.cells[side].description.is_some()
+    /// Returns the position, among the texts of a side's rows, of the one that holds the party.
+    pub fn party_text(&self, side: ItemSide) -> Option<usize> {
+        self.further[side].party_text
     }
 
     /// Returns the names of one side's columns, by the names of their roles.
@@ -173,7 +210,7 @@ impl ReadingPlan {
         names
     }
 
-    /// Fills in the account, the reference and the description from a row of `values.side`.
+    /// Fills in the account and the texts from a row of `values.side`, whose day is known.
     pub fn read_texts(&self, cells: &Cells, values: &mut ItemValues) {
         let side = values.side;
         let text = |role: ColumnRole| match self.column(side, role) {
@@ -185,10 +222,35 @@ impl ReadingPlan {
         let description = text(ColumnRole::Description);
         values.description.clear();
         values.description.extend_from_slice(&description);
+        values.other_texts.clear();
+        for &position in &self.further[side].texts {
+            let cell = cells.value(position);
+            encoding::put_bytes(
+                &mut values.other_texts,
+                &cell[..cell.len().min(MOST_OTHER_TEXT_BYTES)],
+            );
+        }
+        let mut keys = std::mem::take(&mut values.reference_keys);
+        references::write_keys(values.texts(), side.source(), values.day, &mut keys);
+        values.reference_keys = keys;
+    }
+
+    /// Fills in the other date from a row of `values.side`, whose day is known.
+    pub fn read_other_day(&self, cells: &Cells, values: &mut ItemValues) -> Result<()> {
+        values.other_day = None;
+        let Some(field) = &self.further[values.side].other_date else {
+            return Ok(());
+        };
+        if let Some(moment) = field.moment(cells)?
+            && moment.day().abs_diff(values.day) <= MOST_DAYS_TO_OTHER_DATE
+        {
+            values.other_day = Some(moment.day());
+        }
+        Ok(())
     }
 
     /// Puts a reference in `out` as it is compared, or leaves `out` empty for a placeholder.
-    pub fn normalise_reference(&self, cell: &[u8], out: &mut Vec<u8>) {
+    fn normalise_reference(&self, cell: &[u8], out: &mut Vec<u8>) {
         // The rules ignore case, and so always build their result in `out`.
         self.reference_rules.normalise(cell, out);
         if is_placeholder(out) {

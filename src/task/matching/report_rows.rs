@@ -27,6 +27,8 @@ pub mod column_names {
     pub const CATEGORY: &str = "match_category";
     pub const NOTE: &str = "match_note";
     pub const CARRIED: &str = "match_carried";
+    pub const WHY: &str = "match_why";
+    pub const RIVALS: &str = "match_rivals";
 }
 
 /// With this many decimals, `1.234` could be read back as a thousand and more.
@@ -100,6 +102,7 @@ impl Report for MatchRows<'_> {
         if self.has_carried {
             after.push(CARRIED);
         }
+        after.extend([WHY, RIVALS]);
         let after: Vec<String> = after.into_iter().map(String::from).collect();
         let before = [STATUS, MATCH, SOURCE, LINE];
         self.source_columns.header(&before, &after)
@@ -121,6 +124,9 @@ impl Report for MatchRows<'_> {
             self.source_columns.write(source, &cells, &[], out);
             out.text(group.matched_by().words());
             self.write_optional_columns(&item, &mut buffer, out);
+            for text in group.why_and_rivals() {
+                out.text(text);
+            }
             out.end_row()
         })
     }

@@ -3,12 +3,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 use super::item::{Item, bank_less_ledger};
+use super::reason::Reason;
 use super::side::ItemSide;
 use super::tally::Tally;
 use super::{Match, MatchStatus, Pass};
-use crate::engine::encoding::Reader;
-use crate::engine::{Group, GroupWriter, Sink, SortWriter, Sorter, SpillFile, Store, StoredRow};
+use crate::engine::encoding::{self, Reader};
+use crate::engine::{
+    Group, GroupWriter, RecordList, Sink, SortWriter, Sorter, SpillFile, Store, StoredRow,
+};
 use crate::error::Result;
 use crate::value::Amount;
 use crate::workers::WorkerPool;
@@ -57,6 +62,8 @@ pub struct Results<'p> {
     sorter: Sorter<'p>,
     /// Holds the items of large groups.
     lines: Arc<SpillFile>,
+    /// What the finished writers have counted.
+    tally: Mutex<Tally>,
     tolerance: Amount,
     /// The day from which the ages of open items are counted.
     last_day: Option<i32>,
@@ -68,6 +75,7 @@ impl<'p> Results<'p> {
         Results {
             sorter: Sorter::with_buffer(pool.shares().match_buffers(), pool),
             lines: Store::new_spill_file(pool),
+            tally: Mutex::default(),
             tolerance: options.tolerance,
             last_day,
             pool,
@@ -82,11 +90,12 @@ impl<'p> Results<'p> {
             group: GroupWriter::new(&self.lines, self.pool.page_bytes()),
             tally: Tally::default(),
             key: Vec::new(),
+            details: Vec::new(),
         }
     }
 
     /// Sorts the groups by status and then by date, and gives each its [`Numbering`] for a key.
-    pub fn into_numbered_store(self, progress: Range<f32>) -> Result<Store> {
+    pub fn into_numbered_store(self, progress: Range<f32>) -> Result<(Store, Tally)> {
         let pool = self.pool;
         let sorted = self.sorter.finish()?;
         // Workers write their ranges at the same time. To tell each where its numbers start, the
@@ -99,7 +108,7 @@ impl<'p> Results<'p> {
             sorted.each_in_any_order(range, |_, group| count.advance(group))?;
             Ok(count)
         })?;
-        Store::in_parts(self.lines, ranges.len(), pool, |part, store| {
+        let store = Store::in_parts(self.lines, ranges.len(), pool, |part, store| {
             let mut numbering = Numbering::default();
             for earlier in &counts[..part] {
                 numbering.groups += earlier.groups;
@@ -109,7 +118,8 @@ impl<'p> Results<'p> {
                 numbering.advance(group);
                 store.push(numbering.to_key().as_flattened(), group)
             })
-        })
+        })?;
+        Ok((store, self.tally.into_inner()))
     }
 }
 
@@ -120,15 +130,31 @@ pub struct ResultWriter<'r> {
     group: GroupWriter<'r>,
     tally: Tally,
     key: Vec<u8>,
+    details: Vec<u8>,
 }
 
 impl ResultWriter<'_> {
     pub fn add_open(&mut self, item: Item) -> Result<()> {
-        self.add(MatchStatus::Open, MatchedBy::Nothing, &[item])
+        let why = if item.trail.is_duplicate {
+            "probably entered twice"
+        } else {
+            ""
+        };
+        self.add(
+            MatchStatus::Open,
+            MatchedBy::Nothing,
+            &Reason::new(why),
+            &[item],
+        )
     }
 
     /// Adds a match whose status follows from what its sides differ by.
-    pub fn add_by_difference(&mut self, matched_by: MatchedBy, items: &[Item]) -> Result<()> {
+    pub fn add_by_difference(
+        &mut self,
+        matched_by: MatchedBy,
+        reason: &Reason,
+        items: &[Item],
+    ) -> Result<()> {
         let difference = bank_less_ledger(items)?.abs();
         let status = if difference.is_zero() {
             MatchStatus::Matched
@@ -137,34 +163,71 @@ impl ResultWriter<'_> {
         } else {
             MatchStatus::AmountBreak
         };
-        self.add(status, matched_by, items)
+        self.add(status, matched_by, reason, items)
     }
 
-    pub fn add(&mut self, status: MatchStatus, by: MatchedBy, items: &[Item]) -> Result<()> {
+    pub fn add(
+        &mut self,
+        status: MatchStatus,
+        by: MatchedBy,
+        reason: &Reason,
+        items: &[Item],
+    ) -> Result<()> {
         self.tally.count(status, items, self.results.last_day)?;
+        self.key.clear();
         for side in ItemSide::BOTH {
             for item in items.iter().filter(|item| item.side == side) {
-                let row = StoredRow {
-                    // The item's bytes hold its line.
-                    line: 0,
-                    bytes: item.bytes,
-                };
-                let rows = [(side.source(), row)];
-                self.group.line(status.class(), &[], rows)?;
+                self.add_line(status, item)?;
             }
         }
-        let earliest = items.iter().map(Item::sort_key).min().unwrap_or_default();
-        self.key.clear();
-        self.key.push(status.sort_rank());
-        self.key.extend_from_slice(earliest);
-        let details = [by.code()];
-        self.group
-            .finish(&self.key, status.class(), &details, &mut self.sorter)
+        self.end_group(status, by, reason)
     }
 
-    pub fn finish(mut self) -> Result<Tally> {
+    /// Adds a match of any size, from the bank's items and the ledger's, whose totals are equal.
+    pub fn add_equal_lists(
+        &mut self,
+        by: MatchedBy,
+        reason: &Reason,
+        lists: [&RecordList; 2],
+    ) -> Result<()> {
+        let status = MatchStatus::Matched;
+        self.tally.count_equal(lists[0].count() + lists[1].count());
+        self.key.clear();
+        for list in lists {
+            list.cursor()?
+                .each(|_, bytes| self.add_line(status, &Item::read(bytes)))?;
+        }
+        self.end_group(status, by, reason)
+    }
+
+    /// Adds an item to the current group, whose key is that of its earliest.
+    fn add_line(&mut self, status: MatchStatus, item: &Item) -> Result<()> {
+        if self.key.is_empty() || item.sort_key() < &self.key[1..] {
+            self.key.clear();
+            self.key.push(status.sort_rank());
+            self.key.extend_from_slice(item.sort_key());
+        }
+        let row = StoredRow {
+            // The item's bytes hold its line.
+            line: 0,
+            bytes: item.bytes,
+        };
+        self.group
+            .line(status.class(), &[], [(item.side.source(), row)])
+    }
+
+    fn end_group(&mut self, status: MatchStatus, by: MatchedBy, reason: &Reason) -> Result<()> {
+        self.details.clear();
+        self.details.push(by.code());
+        encoding::put_bytes(&mut self.details, reason.why.as_bytes());
+        self.details.extend_from_slice(reason.rivals.as_bytes());
+        self.group
+            .finish(&self.key, status.class(), &self.details, &mut self.sorter)
+    }
+
+    pub fn finish(mut self) -> Result<()> {
         self.sorter.flush()?;
-        Ok(self.tally)
+        self.results.tally.lock().add(&self.tally)
     }
 }
 
@@ -224,6 +287,13 @@ impl<'a> ResultGroup<'a> {
 
     pub fn matched_by(self) -> MatchedBy {
         MatchedBy::of_code(self.group.details[0])
+    }
+
+    /// Returns [`Reason::why`] and [`Reason::rivals`].
+    pub fn why_and_rivals(self) -> [&'a str; 2] {
+        let mut reader = Reader(&self.group.details[1..]);
+        let why = reader.bytes();
+        [why, reader.0].map(|text| str::from_utf8(text).unwrap_or_default())
     }
 
     /// Visits its items, the bank's first.

@@ -17,7 +17,7 @@ pub(super) fn match_up(
     decisions: &Decisions,
     pool: &WorkerPool,
 ) -> Result<Matching> {
-    if options.days > MOST_DAYS || options.tolerance.is_negative() {
+    if options.days > Some(MOST_DAYS) || options.tolerance.is_negative() {
         let most_days = MOST_DAYS;
         return Err(SettingFault::MatchLimits { most_days }.into());
     }

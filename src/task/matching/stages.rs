@@ -2,32 +2,33 @@
 
 use std::ops::Range;
 
-use parking_lot::Mutex;
-
 use super::decisions::Decisions;
+use super::duplicates::flag_duplicates;
+use super::evidence::{self, Background, Evidence, Examples, Taught};
+use super::groups::{ItemWriter, each_group};
 use super::intake::{Intakes, SourceFigures};
-use super::item::Item;
-use super::judge::{MatchJudge, Stage, StageCounts};
+use super::item::{Item, has_both_sides};
+use super::names::Rarity;
 use super::reading_plan::ReadingPlan;
-use super::results::{MatchedBy, Results};
+use super::reason::Reason;
+use super::references::{Links, ReferencePasses};
+use super::results::{MatchedBy, ResultWriter, Results};
+use super::same_amount::Contest;
 use super::side::{ItemSide, PerSide};
-use super::tally::Tally;
-use super::writers::{GroupedBy, GroupedItemWriter, SortedItemWriter};
-use super::{Match, MatchSummary, Matching, carry, subsets};
-use crate::engine::{Grouping, Sorter, SpillFile};
+use super::{Match, MatchStatus, MatchSummary, Matching, carry, leftovers};
+use crate::engine::{RecordList, Sorted, Sorter, SpillFile};
 use crate::error::Result;
 use crate::table::Table;
 use crate::workers::WorkerPool;
 
-/// With its parsed values and its key, an item is about this many times as long as its row.
-const ITEM_BYTES_PER_ROW_BYTE: u64 = 3;
-
 // Each step's part of the progress bar.
-const READING_PROGRESS: Range<f32> = 0.0..0.4;
-const REFERENCE_PROGRESS: Range<f32> = 0.4..0.6;
-const AMOUNT_PROGRESS: Range<f32> = 0.6..0.8;
-const REFERENCE_AGAIN_PROGRESS: Range<f32> = 0.8..0.85;
-const NUMBERING_PROGRESS: Range<f32> = 0.85..1.0;
+const READING_PROGRESS: Range<f32> = 0.0..0.3;
+const LINKING_PROGRESS: Range<f32> = 0.3..0.4;
+const REFERENCE_PROGRESS: Range<f32> = 0.4..0.5;
+const AMOUNT_PROGRESS: Range<f32> = 0.5..0.72;
+const REFERENCE_AGAIN_PROGRESS: Range<f32> = 0.72..0.75;
+const LEFTOVER_PROGRESS: Range<f32> = 0.75..0.88;
+const NUMBERING_PROGRESS: Range<f32> = 0.88..1.0;
 
 /// One run through all stages.
 pub struct Stages<'a> {
@@ -38,12 +39,14 @@ pub struct Stages<'a> {
     pub pool: &'a WorkerPool,
 }
 
-/// What is known once every row has been read and handed to its first stage.
-struct ReadSources<'a> {
+/// What is known once every row has been read.
+struct ReadSources<'a, 's> {
     figures: SourceFigures,
+    /// The items that no decision names.
+    undecided: Vec<RecordList<'s>>,
+    rarity: Rarity,
     /// So far, it holds what was decided by hand.
     results: Results<'a>,
-    tally: Tally,
     /// With the notes of the carried items.
     decisions: Decisions,
     broken_decisions: u64,
@@ -52,19 +55,17 @@ struct ReadSources<'a> {
 impl<'a> Stages<'a> {
     pub fn run(&self) -> Result<Matching> {
         let source_bytes: u64 = self.tables.iter().map(Table::text_bytes).sum();
-        let by_reference = self.new_grouping(source_bytes * ITEM_BYTES_PER_ROW_BYTE);
-        let by_amount = self.new_grouping(source_bytes * ITEM_BYTES_PER_ROW_BYTE);
+        let spill = SpillFile::new(self.pool);
+        self.pool
+            .control
+            .begin("Reading", source_bytes, READING_PROGRESS);
+        let read = self.read(&spill)?;
+        self.match_items(read.undecided, &read.rarity, &read.results)?;
 
-        let control = &self.pool.control;
-        control.begin("Reading", source_bytes, READING_PROGRESS);
-        let mut read = self.read(&by_reference, &by_amount)?;
-        let matched = self.match_items(by_reference, by_amount, &read.results)?;
-        read.tally.add(&matched)?;
-
-        let store = read.results.into_numbered_store(NUMBERING_PROGRESS)?;
+        let (store, tally) = read.results.into_numbered_store(NUMBERING_PROGRESS)?;
         let extra_cells = read.figures.extra_cells;
         Ok(Matching {
-            summary: MatchSummary::new(read.figures, &read.tally, read.broken_decisions)?,
+            summary: MatchSummary::new(read.figures, &tally, read.broken_decisions)?,
             decisions: read.decisions,
             plan: self.plan.clone(),
             store: store.into(),
@@ -72,15 +73,9 @@ impl<'a> Stages<'a> {
         })
     }
 
-    fn new_grouping(&self, expected_bytes: u64) -> Grouping<'a> {
-        let buffer_bytes = self.pool.shares().match_buffers();
-        Grouping::new(self.tables.len(), expected_bytes, buffer_bytes, self.pool)
-    }
-
     /// Reads both sources and the carried items, and follows the decisions.
-    fn read(&self, by_reference: &Grouping, by_amount: &Grouping) -> Result<ReadSources<'a>> {
-        let spill = SpillFile::new(self.pool);
-        let mut intakes = Intakes::read(self, by_reference, &spill)?;
+    fn read<'s>(&self, spill: &'s SpillFile) -> Result<ReadSources<'a, 's>> {
+        let mut intakes = Intakes::read(self, spill)?;
 
         let mut decisions = self.decisions.clone();
         if let Some(report) = &self.options.carry {
@@ -101,7 +96,7 @@ impl<'a> Stages<'a> {
         let followed = self.decisions.follow(decided);
         let mut by_hand = results.writer();
         for items in &followed.matches {
-            by_hand.add_by_difference(MatchedBy::Hand, items)?;
+            by_hand.add_by_difference(MatchedBy::Hand, &Reason::new("your decision"), items)?;
         }
         for item in &followed.apart {
             by_hand.add_open(*item)?;
@@ -109,88 +104,270 @@ impl<'a> Stages<'a> {
         for item in &followed.undecided {
             intakes.of_side(item.side).pass_on(*item)?;
         }
-        let tally = by_hand.finish()?;
+        by_hand.finish()?;
 
-        intakes.finish(self, by_amount)?;
+        let (undecided, rarity) = intakes.finish();
         Ok(ReadSources {
             figures,
+            undecided,
+            rarity,
             results,
-            tally,
             decisions,
             broken_decisions: followed.broken_matches,
         })
     }
 
     /// Runs the passes, from the surest to the least sure.
-    ///
-    /// A reference is looked at twice, because rows that share it but differ in amount should
-    /// first have the chance of a partner with their own amount.
     fn match_items(
         &self,
-        by_reference: Grouping,
-        by_amount: Grouping,
+        lists: Vec<RecordList>,
+        rarity: &Rarity,
         results: &Results,
-    ) -> Result<Tally> {
-        let mut counts = self.judge(by_reference, REFERENCE_PROGRESS, results, || {
-            Ok(Stage::Reference {
-                by_amount: GroupedItemWriter::new(GroupedBy::Amount, &by_amount)?,
-            })
-        })?;
+    ) -> Result<()> {
+        let pool = self.pool;
+        let list_bytes = lists.iter().map(RecordList::bytes).sum();
+        pool.control
+            .begin("Finding references", list_bytes, LINKING_PROGRESS);
+        let (links, forms) = Links::find(&lists, pool)?;
+        let background = Background {
+            options: self.options,
+            rarity,
+            forms: &forms,
+            taught: &Taught::new(self.decisions.lessons(), rarity),
+            party_texts: PerSide::from_fn(|side| self.plan.party_text(side)),
+        };
 
-        let by_reference_again = self.new_grouping(by_amount.bytes());
-        let by_day = Sorter::with_buffer(self.pool.shares().match_buffers(), self.pool);
-        let references_are_shared = counts.references_are_shared;
-        counts.add(&self.judge(by_amount, AMOUNT_PROGRESS, results, || {
-            let writer = GroupedItemWriter::new(GroupedBy::Reference, &by_reference_again)?;
-            Ok(Stage::Amount {
-                references_are_shared,
-                by_reference_again: writer,
-                by_day: SortedItemWriter::new(&by_day),
-            })
-        })?)?;
+        let by_link = self.new_sorter();
+        let by_amount = self.new_sorter();
+        let mut rows_by_amount = self.hand_out(lists, links, &by_link, &by_amount)?;
+        let by_link = self.begin(by_link, REFERENCE_PROGRESS)?;
+        let (examples, unmatched) =
+            self.match_by_reference(by_link, background, results, &by_amount)?;
+        rows_by_amount += unmatched;
 
-        let progress = REFERENCE_AGAIN_PROGRESS;
-        counts.add(&self.judge(by_reference_again, progress, results, || {
-            Ok(Stage::ReferenceAgain {
-                by_day: SortedItemWriter::new(&by_day),
-            })
-        })?)?;
+        let by_amount = self.begin(by_amount, AMOUNT_PROGRESS)?;
+        let evidence = evidence::learn(&by_amount, rows_by_amount, examples, background, pool)?;
+        let by_link = self.new_sorter();
+        let by_day = self.new_sorter();
+        self.match_by_amount(by_amount, &evidence, results, &by_link, &by_day)?;
+        let by_link = self.begin(by_link, REFERENCE_AGAIN_PROGRESS)?;
+        self.match_by_reference_again(by_link, &evidence, results, &by_day)?;
 
+        let by_day = self.begin(by_day, LEFTOVER_PROGRESS)?;
         let mut last = results.writer();
-        subsets::suggest_or_leave_open(&by_day.finish()?, self.options, &mut last)?;
-        counts.tally.add(&last.finish()?)?;
-        Ok(counts.tally)
+        leftovers::match_or_leave_open(&by_day, &evidence, &mut last, pool)?;
+        last.finish()
     }
 
-    /// Runs one stage on all workers, each of which gets its own writers from `new_stage`.
-    fn judge<'s>(
+    fn new_sorter(&self) -> Sorter<'a> {
+        Sorter::with_buffer(self.pool.shares().match_buffers(), self.pool)
+    }
+
+    /// Ends the input of a stage, and starts its part of the progress bar.
+    fn begin(&self, sorter: Sorter<'a>, progress: Range<f32>) -> Result<Sorted<'a>> {
+        let sorted = sorter.finish()?;
+        self.pool
+            .control
+            .begin("Matching", sorted.bytes(), progress);
+        Ok(sorted)
+    }
+
+    /// Gives each item to its first stage. Returns how many go straight to that of the amounts.
+    fn hand_out(
         &self,
-        grouping: Grouping,
-        progress: Range<f32>,
-        results: &Results,
-        new_stage: impl Fn() -> Result<Stage<'s>> + Sync,
-    ) -> Result<StageCounts> {
-        let pool = self.pool;
-        pool.control.begin("Matching", grouping.bytes(), progress);
-        let large_group_turn = Mutex::new(());
-        let judged = grouping.try_judge(|| {
-            Ok(MatchJudge {
-                stage: new_stage()?,
-                options: self.options,
-                results: results.writer(),
-                references_are_shared: PerSide::default(),
-                large_group_turn: &large_group_turn,
-                pool,
-            })
+        lists: Vec<RecordList>,
+        links: Links,
+        by_link: &Sorter,
+        by_amount: &Sorter,
+    ) -> Result<u64> {
+        let counts = self.pool.map(Links::number(&lists), |(mut row, list)| {
+            let mut by_link = ItemWriter::new(by_link);
+            let mut by_amount = ItemWriter::new(by_amount);
+            let mut unlinked = 0;
+            list.cursor()?.each(|_, bytes| {
+                let mut item = Item::read(bytes);
+                item.trail.link = links.of_row(row);
+                row += 1;
+                if item.trail.link != 0 {
+                    return by_link.push_by_link(item);
+                }
+                unlinked += 1;
+                by_amount.push_by_amount(item)
+            })?;
+            by_link.finish()?;
+            by_amount.finish()?;
+            Ok(unlinked)
         })?;
-        let mut counts = StageCounts::default();
-        for of_worker in pool.map(judged.judges.into_iter(), MatchJudge::finish)? {
-            counts.add(&of_worker)?;
+        Ok(counts.into_iter().sum())
+    }
+
+    /// Returns a sample of the pairs, and how many items it has handed on.
+    fn match_by_reference<'b>(
+        &self,
+        by_link: Sorted,
+        background: Background<'b>,
+        results: &Results,
+        by_amount: &Sorter,
+    ) -> Result<(Examples<'b>, u64)> {
+        let workers = each_group(
+            &by_link,
+            self.pool,
+            || {
+                (
+                    Worker::new(results, by_amount),
+                    Examples::new(background),
+                    0,
+                )
+            },
+            |(worker, examples, handed_on), items| {
+                for item in worker
+                    .reference_passes(&background)
+                    .take_sure(items, examples)?
+                {
+                    *handed_on += 1;
+                    worker.next_stage.push_by_amount(item)?;
+                }
+                Ok(())
+            },
+        )?;
+        let finished = self
+            .pool
+            .map(workers.into_iter(), |(worker, examples, handed_on)| {
+                worker.finish().map(|()| (examples, handed_on))
+            })?;
+        let mut all_examples = Examples::new(background);
+        let mut all_handed_on = 0;
+        for (examples, handed_on) in finished {
+            all_examples.add_all(examples);
+            all_handed_on += handed_on;
         }
-        Ok(counts)
+        Ok((all_examples, all_handed_on))
+    }
+
+    fn match_by_amount(
+        &self,
+        by_amount: Sorted,
+        evidence: &Evidence,
+        results: &Results,
+        by_link: &Sorter,
+        by_day: &Sorter,
+    ) -> Result<()> {
+        let workers = each_group(
+            &by_amount,
+            self.pool,
+            || (Worker::new(results, by_day), ItemWriter::new(by_link)),
+            |(worker, by_link), items| {
+                for item in self.take_firm_pairs(items, evidence, &mut worker.results)? {
+                    if item.trail.link == 0 {
+                        worker
+                            .next_stage
+                            .push_by_day(item, evidence.day_of(&item))?;
+                    } else {
+                        by_link.push_by_link(item)?;
+                    }
+                }
+                Ok(())
+            },
+        )?;
+        self.pool.map(workers.into_iter(), |(worker, by_link)| {
+            by_link.finish()?;
+            worker.finish()
+        })?;
+        Ok(())
+    }
+
+    /// Matches the items of one amount that are beyond doubt, and returns the others.
+    fn take_firm_pairs<'i>(
+        &self,
+        mut items: Vec<Item<'i>>,
+        evidence: &Evidence,
+        results: &mut ResultWriter,
+    ) -> Result<Vec<Item<'i>>> {
+        if !has_both_sides(&items) {
+            return Ok(items);
+        }
+        let mut is_taken = vec![false; items.len()];
+        let mut contest = Contest::new(&items, evidence, self.pool)?;
+        contest.take_firm(false, &mut |verdict| {
+            let mut matched = Vec::with_capacity(verdict.rows.len());
+            for row in verdict.rows {
+                is_taken[row] = true;
+                matched.push(items[row]);
+            }
+            let by = MatchedBy::Pass(verdict.pass);
+            results.add(MatchStatus::Matched, by, &verdict.reason, &matched)
+        })?;
+        if !is_taken.contains(&false) {
+            return Ok(Vec::new());
+        }
+        let trails = contest.trails();
+        drop(contest);
+        for (item, trail) in items.iter_mut().zip(trails) {
+            item.trail = trail;
+        }
+        flag_duplicates(&mut items, &is_taken);
+        let mut is_taken = is_taken.into_iter();
+        items.retain(|_| is_taken.next() == Some(false));
+        Ok(items)
+    }
+
+    fn match_by_reference_again(
+        &self,
+        by_link: Sorted,
+        evidence: &Evidence,
+        results: &Results,
+        by_day: &Sorter,
+    ) -> Result<()> {
+        let workers = each_group(
+            &by_link,
+            self.pool,
+            || Worker::new(results, by_day),
+            |worker, items| {
+                for item in worker
+                    .reference_passes(&evidence.background)
+                    .take_rest(items)?
+                {
+                    worker
+                        .next_stage
+                        .push_by_day(item, evidence.day_of(&item))?;
+                }
+                Ok(())
+            },
+        )?;
+        self.pool.map(workers.into_iter(), Worker::finish)?;
+        Ok(())
     }
 
     pub fn table(&self, side: ItemSide) -> &'a Table {
         &self.tables[side.source()]
+    }
+}
+
+/// Where one worker puts what a stage has matched, and what it has not.
+struct Worker<'r> {
+    results: ResultWriter<'r>,
+    next_stage: ItemWriter<'r>,
+}
+
+impl<'r> Worker<'r> {
+    fn new(results: &'r Results, next_stage: &'r Sorter) -> Worker<'r> {
+        Worker {
+            results: results.writer(),
+            next_stage: ItemWriter::new(next_stage),
+        }
+    }
+
+    fn reference_passes<'p>(&'p mut self, background: &'p Background) -> ReferencePasses<'p, 'r> {
+        ReferencePasses {
+            options: background.options,
+            forms: background.forms,
+            rarity: background.rarity,
+            results: &mut self.results,
+        }
+    }
+
+    fn finish(self) -> Result<()> {
+        self.next_stage.finish()?;
+        self.results.finish()
     }
 }

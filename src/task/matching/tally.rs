@@ -94,6 +94,13 @@ impl Tally {
         Ok(())
     }
 
+    /// Counts a match of `rows` rows whose sides have equal totals.
+    pub fn count_equal(&mut self, rows: u64) {
+        let count = &mut self.counts[usize::from(MatchStatus::Matched.class())];
+        count.rows += rows;
+        count.groups += 1;
+    }
+
     fn count_open(&mut self, item: &Item, last_day: Option<i32>) -> Result<()> {
         let currency = item.currency();
         let open = &mut self.open[item.side];

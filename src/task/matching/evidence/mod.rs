@@ -1,0 +1,374 @@
+//! Weighs whether a bank row and a ledger row belong together, by what this run has learned.
+//!
+//! The weight of a pair is how much likelier it is that its rows are one payment than that both
+//! have no partner and agree by chance. It is a product of such ratios: for the amount, the delay,
+//! the names, the references, and how often rows of their kinds have a partner at all. Weights only
+//! rank and rate pairs. No amount of the result passes through a float.
+
+mod amounts;
+mod companions;
+mod dates;
+mod delays;
+mod examples;
+mod history;
+mod learning;
+mod profile;
+mod rates;
+mod taught;
+
+use std::ops::RangeInclusive;
+
+pub use amounts::{Commonness, SPREAD_OF_SIZES, chance_of_amount};
+pub use examples::Examples;
+pub use learning::learn;
+pub use profile::{Context, Profile};
+pub use taught::Taught;
+
+use self::history::History;
+use self::rates::MatchRates;
+use self::taught::Teaching;
+use super::item::{Item, NO_DAY};
+use super::names::{Agreement, Likeness, Rarity};
+use super::references::Forms;
+use super::side::{ItemSide, PerSide};
+use super::trail::Claim;
+use super::{Match, Pass};
+
+/// Without `--days`, the bank may have a payment this many days after the ledger.
+const DELAYS: RangeInclusive<i32> = -62..=120;
+/// What a recurring reference in both rows counts for.
+const RATIO_OF_REFERENCE: f64 = 50.0;
+/// What names count for that a person has matched, or has kept apart.
+const RATIO_IF_ACCEPTED: f64 = 200.0;
+const RATIO_IF_REJECTED: f64 = 0.01;
+/// What it counts for that a reference points one of the rows elsewhere.
+const RATIO_IF_REVERSED: f64 = 0.1;
+const RATIO_IF_CLAIMED: f64 = 0.02;
+/// Names "usually agree" if they fail to less often than this, and "always" below the second.
+const USUAL_DISAGREEMENT: f64 = 0.2;
+const RARE_DISAGREEMENT: f64 = 0.01;
+/// A delay is usual if at least this share of payments has it.
+const LEAST_USUAL_DELAY_CHANCE: f64 = 0.008;
+/// An amount that is rare makes up for an unusual delay, up to this many days.
+const MOST_DAYS_ON_RARE_AMOUNT: u32 = 14;
+/// With fewer sure pairs than this, little is known about how names agree.
+const LEAST_PAIRS_TO_KNOW_NAMES: usize = 20;
+
+/// What is known before any pair has been learned from.
+#[derive(Clone, Copy)]
+pub struct Background<'a> {
+    pub options: &'a Match,
+    pub rarity: &'a Rarity,
+    pub forms: &'a Forms,
+    pub taught: &'a Taught,
+    /// The position, among a row's texts, of the column that holds the other party.
+    pub party_texts: PerSide<Option<usize>>,
+}
+
+pub struct Evidence<'a> {
+    pub background: Background<'a>,
+    /// Whether a side goes by its value date or due date.
+    uses_other_day: PerSide<bool>,
+    history: History,
+    rates: MatchRates,
+}
+
+/// What ties two rows beyond their amount and their dates.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Tie {
+    Nothing,
+    /// Their names have gone together in other pairs of this run.
+    Habit,
+    /// A person has matched such names before.
+    Lesson,
+    Names,
+    Reference,
+}
+
+/// Why a pair cannot be firm, however likely it is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Objection {
+    /// Its names differ, where they usually agree.
+    Names,
+    /// Its names differ, and too little is known to say whether that matters. A batch may have a
+    /// better claim to one of its rows.
+    Early,
+    Delay,
+    References,
+    Rejected,
+}
+
+/// What the names of two rows say.
+#[derive(Clone, Copy)]
+pub struct NameWeight {
+    pub ratio: f64,
+    pub likeness: Likeness,
+    pub tie: Tie,
+    /// How often pairs like this one agree no better.
+    rate: f64,
+}
+
+impl NameWeight {
+    /// Returns whether the names differ where those of such rows usually agree.
+    pub fn is_against(&self) -> bool {
+        self.tie != Tie::Names && self.rate < USUAL_DISAGREEMENT
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct PairWeight {
+    pub weight: f64,
+    /// The part of it that comes from the texts and the amount.
+    pub surprise: f64,
+    pub tie: Tie,
+    /// As [`Likeness::shared_words`].
+    pub shared_words: u32,
+    pub objection: Option<Objection>,
+}
+
+impl Evidence<'_> {
+    /// Returns the day by which a row is compared.
+    pub fn day_of(&self, item: &Item) -> i32 {
+        if self.uses_other_day[item.side] && item.day != NO_DAY {
+            item.other_day()
+        } else {
+            item.day
+        }
+    }
+
+    /// Returns how many days after the ledger the bank may have a payment.
+    pub fn delays(&self) -> RangeInclusive<i32> {
+        match self.background.options.days {
+            Some(days) => -i32::from(days)..=i32::from(days),
+            None => DELAYS,
+        }
+    }
+
+    pub fn runs(&self, pass: Pass) -> bool {
+        !self.background.options.skip.contains(&pass)
+    }
+
+    pub fn profile<'i>(&self, item: Item<'i>) -> Profile<'i> {
+        Profile::of(item, &self.background)
+    }
+
+    /// Returns the delay that rows like this one of the bank most often have.
+    pub fn usual_delay(&self, bank: &Profile) -> i32 {
+        self.history.usual_delay(bank)
+    }
+
+    /// Returns the share of batches that have a delay, which may be unlike that of single payments.
+    pub fn chance_of_batch_delay(&self, days: i32) -> f64 {
+        self.with_days_option(
+            self.history
+                .chance_of_any_delay(days)
+                .midpoint(delays::usual_chance(days)),
+        )
+    }
+
+    /// Returns the share of payments like these rows that have a delay.
+    pub fn chance_of_delay(&self, rows: PerSide<&Profile>, days: i32) -> f64 {
+        self.with_days_option(self.history.of_pair(rows).chance_of_delay(days))
+    }
+
+    /// Every delay that the user allows is a usual one.
+    fn with_days_option(&self, chance: f64) -> f64 {
+        match self.background.options.days {
+            Some(days) => 0.7 * chance + 0.3 / (2.0 * f64::from(days) + 1.0),
+            None => chance,
+        }
+    }
+
+    /// Returns the words of the other side that have gone with those of a row.
+    pub fn companions_of(&self, row: &Profile) -> Vec<u32> {
+        let mut words = self.history.companions_of(row);
+        words.extend(self.background.taught.companions_of(row));
+        words
+    }
+
+    /// Returns the share of rows like this one that have no partner of their amount.
+    pub fn share_without_partner(&self, side: ItemSide, context: Context) -> f64 {
+        1.0 / (1.0 + self.rates.odds(side, context))
+    }
+
+    /// Says how common an amount is that `rows` rows have.
+    pub fn commonness(&self, item: &Item, rows: usize) -> Commonness {
+        self.rates.commonness(item.amount, rows)
+    }
+
+    /// Weighs the names alone. `rare_in` is as for [`Likeness::of`].
+    pub fn weigh_names(&self, rows: PerSide<&Profile>, rare_in: Option<ItemSide>) -> NameWeight {
+        let past = self.history.of_pair(rows);
+        let teaching = self.background.taught.about(rows, None);
+        self.weigh_names_by(rows, rare_in, &past, teaching)
+    }
+
+    fn weigh_names_by(
+        &self,
+        rows: PerSide<&Profile>,
+        rare_in: Option<ItemSide>,
+        past: &history::PairHistory,
+        teaching: Teaching,
+    ) -> NameWeight {
+        let rarity = self.background.rarity;
+        let likeness = Likeness::of(&rows.bank.name, &rows.ledger.name, rarity, rare_in);
+        let habit = past.habit();
+        let (share, rate) = match likeness.agreement {
+            Some(agreement) => past.share_of_agreement(agreement),
+            None => (1.0, 1.0),
+        };
+        let shared = f64::from(likeness.rarity).exp().max(habit.support);
+        let mut weight = NameWeight {
+            ratio: shared * share * habit.doubt,
+            likeness,
+            tie: Tie::Nothing,
+            rate,
+        };
+        if likeness.agreement == Some(Agreement::Full) {
+            weight.tie = Tie::Names;
+        } else if habit.is_clear() {
+            weight.tie = Tie::Habit;
+        }
+        if teaching.is_accepted && weight.tie != Tie::Names {
+            weight.ratio = weight.ratio.max(RATIO_IF_ACCEPTED);
+            weight.tie = Tie::Lesson;
+            weight.rate = 1.0;
+        }
+        if teaching.is_rejected && weight.tie != Tie::Names {
+            weight.ratio *= RATIO_IF_REJECTED;
+            weight.tie = Tie::Nothing;
+        }
+        weight
+    }
+
+    /// Returns how much less likely two rows are to be a pair for their names and references.
+    pub fn doubt_in_pair(&self, rows: PerSide<&Profile>) -> f64 {
+        let names = self.weigh_names(rows, None);
+        let mut doubt = if names.tie == Tie::Names {
+            1.0
+        } else {
+            names.ratio.min(1.0)
+        };
+        if rows.bank.has_known_reference
+            && rows.ledger.has_known_reference
+            && !self.shares_reference(rows)
+        {
+            doubt *= self.history.of_pair(rows).mistyped_references().share;
+        }
+        doubt
+    }
+
+    /// Weighs two rows of one amount.
+    pub fn weigh(&self, rows: PerSide<&Profile>, amount: Commonness) -> PairWeight {
+        let PerSide { bank, ledger } = rows;
+        let days = self.day_of(&bank.item) - self.day_of(&ledger.item);
+        let past = self.history.of_pair(rows);
+        let teaching = self.background.taught.about(rows, Some(days));
+        let names = self.weigh_names_by(rows, None, &past, teaching);
+        let mut delay_chance = self.with_days_option(past.chance_of_delay(days));
+        if teaching.has_accepted_delay {
+            delay_chance = delay_chance.max(taught::CHANCE_OF_TAUGHT_DELAY);
+        }
+
+        let mut pair = PairWeight {
+            weight: 0.0,
+            surprise: names.ratio / amount.expected_pairs,
+            tie: names.tie,
+            shared_words: names.likeness.shared_words,
+            objection: self.objection(&names, days, delay_chance, amount, &past),
+        };
+        let mut reference_ratio = 1.0;
+        if self.shares_reference(rows) {
+            pair.surprise = pair.surprise.max(1.0 / amount.expected_pairs) * RATIO_OF_REFERENCE;
+            pair.tie = Tie::Reference;
+            pair.objection = None;
+        } else {
+            let (ratio, is_objection) = self.weigh_references(rows, &names, amount, &past);
+            reference_ratio = ratio;
+            if is_objection {
+                pair.objection = Some(Objection::References);
+            }
+        }
+        let is_name_rejected = teaching.is_rejected && names.tie != Tie::Names;
+        if is_name_rejected || teaching.has_rejected_delay {
+            pair.objection = Some(Objection::Rejected);
+        }
+        let partner_odds = self.rates.odds(ItemSide::Bank, bank.context)
+            * self.rates.odds(ItemSide::Ledger, ledger.context);
+        pair.weight =
+            pair.surprise * reference_ratio * partner_odds * delay_chance * self.rates.span_days;
+        pair
+    }
+
+    fn shares_reference(&self, rows: PerSide<&Profile>) -> bool {
+        let PerSide { bank, ledger } = rows;
+        let link = bank.item.trail.link;
+        link != 0
+            && link == ledger.item.trail.link
+            && self.runs(Pass::Reference)
+            && self
+                .background
+                .forms
+                .shared_reference(&bank.item, &ledger.item)
+                .is_some()
+    }
+
+    /// Returns what references count for that two rows do not share, and whether they object.
+    fn weigh_references(
+        &self,
+        rows: PerSide<&Profile>,
+        names: &NameWeight,
+        amount: Commonness,
+        past: &history::PairHistory,
+    ) -> (f64, bool) {
+        let PerSide { bank, ledger } = rows;
+        if !self.runs(Pass::Reference) {
+            return (1.0, false);
+        }
+        let is_slip = !amount.is_common && names.tie == Tie::Names;
+        let claim = bank.item.trail.claim.max(ledger.item.trail.claim);
+        let differ = bank.has_known_reference && ledger.has_known_reference;
+        if claim == Claim::Partner {
+            (RATIO_IF_CLAIMED, !is_slip)
+        } else if differ || claim == Claim::Break {
+            let slips = past.mistyped_references();
+            let is_usual_slip = !amount.is_common && slips.have_been_seen;
+            (slips.share, !is_slip && !is_usual_slip)
+        } else if claim == Claim::Reversal {
+            (RATIO_IF_REVERSED, false)
+        } else {
+            (1.0, false)
+        }
+    }
+
+    fn objection(
+        &self,
+        names: &NameWeight,
+        days: i32,
+        delay_chance: f64,
+        amount: Commonness,
+        past: &history::PairHistory,
+    ) -> Option<Objection> {
+        if names.tie == Tie::Names {
+            // This is what a monthly payment looks like at the two ends of a month.
+            let is_next_months = days < -(MOST_DAYS_ON_RARE_AMOUNT as i32)
+                && self.background.options.days.is_none()
+                && !past.has_seen_delay(days);
+            return is_next_months.then_some(Objection::Delay);
+        }
+        let never_differ = names.rate < RARE_DISAGREEMENT || past.have_names_always_agreed();
+        if names.is_against() && (amount.is_common || never_differ) {
+            return Some(Objection::Names);
+        }
+        let is_usual_delay = delay_chance >= LEAST_USUAL_DELAY_CHANCE
+            || self.background.options.days.is_some()
+            || past.has_seen_delay(days)
+            || (!amount.is_common && days.unsigned_abs() <= MOST_DAYS_ON_RARE_AMOUNT);
+        if !is_usual_delay {
+            return Some(Objection::Delay);
+        }
+        let is_early =
+            names.tie == Tie::Nothing && self.history.pairs() < LEAST_PAIRS_TO_KNOW_NAMES;
+        is_early.then_some(Objection::Early)
+    }
+}

@@ -1,0 +1,120 @@
+//! Proposes the batches whose total is the amount of a row of the other side.
+
+use super::proposals::{Basis, Parts, Proposal};
+use super::series::{Series, Way};
+use super::window::{RowsByAmount, Window};
+use crate::task::matching::side::ItemSide;
+
+/// A batch of one party or one text may span a month and a half, as a supplier's statement does.
+const MOST_DAYS_OF_PARTY: i32 = 45;
+/// Any other spans a week.
+const MOST_DAYS: i32 = 7;
+/// The share of batches that are one day's.
+const SHARE_OF_ONE_DAY: f64 = 0.6;
+
+/// All rows of a series on a run of days.
+pub struct Batch<'s> {
+    pub series: &'s Series,
+    pub units: i128,
+    pub last_day: i32,
+    /// The share of batches that have as many days.
+    pub share: f64,
+    rows: std::ops::Range<usize>,
+}
+
+impl Batch<'_> {
+    pub fn parts(&self) -> Parts {
+        Parts::within(self.series.rows.clone(), self.rows.clone())
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.rows.len()
+    }
+}
+
+impl Series {
+    /// Visits its batches that span no more than `most_days`. Some may have one row.
+    pub fn each_batch(&self, most_days: i32, mut visit: impl FnMut(Batch)) {
+        for (end, last) in self.days.iter().enumerate() {
+            let mut units = 0;
+            for (earlier_days, first) in self.days[..=end].iter().rev().enumerate() {
+                if last.day - first.day >= most_days {
+                    break;
+                }
+                units += first.units;
+                let run = earlier_days as f64;
+                visit(Batch {
+                    series: self,
+                    units,
+                    last_day: last.day,
+                    share: match earlier_days {
+                        0 => SHARE_OF_ONE_DAY,
+                        _ => (1.0 - SHARE_OF_ONE_DAY) * 2.0 / ((run + 1.0) * (run + 2.0)),
+                    },
+                    rows: first.rows.start..last.rows.end,
+                });
+            }
+        }
+    }
+}
+
+impl Window<'_, '_> {
+    pub fn equal_batches(&self) -> Vec<Proposal> {
+        let by_amount = RowsByAmount::of(self);
+        let mut proposals = Vec::new();
+        for side in ItemSide::BOTH {
+            self.each_way(side, |all| {
+                let days_of_way = all.iter().map(|series| series.days.len()).sum();
+                for series in all {
+                    let most_days = match series.way {
+                        Way::Party | Way::Text(_) => MOST_DAYS_OF_PARTY,
+                        _ => MOST_DAYS,
+                    };
+                    series.each_batch(most_days, |batch| {
+                        if batch.row_count() < 2 && !series.is_busy() {
+                            return;
+                        }
+                        for &whole in
+                            by_amount.near(self, side.other(), batch.units, batch.last_day)
+                        {
+                            let mut proposal =
+                                self.propose(Basis::Batch(series.way), whole, &batch, days_of_way);
+                            proposal.fit /= self.chance_of_amount(whole);
+                            proposals.push(proposal);
+                        }
+                    });
+                }
+            });
+        }
+        proposals
+    }
+
+    /// Returns a proposal whose fit still lacks the amount's part.
+    ///
+    /// `days_of_way` is the sum of the days of all series that were tried in the same way.
+    pub fn propose(
+        &self,
+        basis: Basis,
+        whole: usize,
+        batch: &Batch,
+        days_of_way: usize,
+    ) -> Proposal {
+        let parts = batch.parts();
+        let is_related = |part: &usize| self.parties.relation(whole, *part).is_some();
+        Proposal {
+            basis,
+            whole,
+            is_related: parts.rows().iter().all(is_related),
+            parts,
+            series: batch.series.id,
+            delay: self.delay(whole, batch.last_day),
+            delay_chance: None,
+            fit: batch.share,
+            tries_per_day: days_of_way as f64 / self.span_days,
+            tries_per_day_in_series: batch.series.days.len() as f64 / self.span_days,
+            shortfall: None,
+            odds: 0.0,
+            is_habit: false,
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! The parties of a window, and which of the bank's is which of the ledger's.
+
+use crate::task::matching::evidence::{Evidence, Profile, Tie};
+use crate::task::matching::item::Item;
+use crate::task::matching::names::{WordIndex, index_keys, spell_words};
+use crate::task::matching::side::{ItemSide, PerSide};
+
+/// A word that more parties have does not lead to any of them.
+const MOST_PARTIES_OF_WORD: usize = 30;
+/// A party is compared with this many others at most.
+const MOST_COMPARED: usize = 24;
+/// Names relate two parties from this ratio on, unless another has this many times their ratio.
+const LEAST_RATIO: f64 = 1.5;
+const MOST_LEAD_OF_BEST: f64 = 12.0;
+/// A name that fits more parties than this is no party's.
+const MOST_RELATED: usize = 12;
+
+/// A party of the other side that is probably the same.
+#[derive(Clone, Copy)]
+pub struct Relation {
+    pub party: usize,
+    /// Their names agree, and have not just gone together.
+    pub is_by_name: bool,
+    /// Words of the ledger's first row.
+    shared_words: u32,
+}
+
+pub struct Party<'w> {
+    /// That of its first row.
+    pub profile: Profile<'w>,
+    /// In order of day.
+    pub rows: Vec<usize>,
+    pub related: Vec<Relation>,
+}
+
+pub struct Parties<'w> {
+    pub all: Vec<Party<'w>>,
+    /// The position of each row's party.
+    pub of_row: Vec<usize>,
+    /// The kind of each row.
+    pub kinds: Vec<u32>,
+    has_news: bool,
+}
+
+impl<'w> Parties<'w> {
+    pub fn of(items: &[Item<'w>], evidence: &Evidence) -> Parties<'w> {
+        let mut parties = Parties {
+            all: Vec::new(),
+            of_row: Vec::new(),
+            kinds: Vec::new(),
+            has_news: false,
+        };
+        let mut positions = foldhash::HashMap::default();
+        for (row, item) in items.iter().enumerate() {
+            let profile = evidence.profile(*item);
+            parties.kinds.push(profile.context.kind);
+            let position = *positions
+                .entry((item.side.source(), profile.context.party))
+                .or_insert(parties.all.len());
+            if position == parties.all.len() {
+                parties.all.push(Party {
+                    profile,
+                    rows: Vec::new(),
+                    related: Vec::new(),
+                });
+            }
+            parties.all[position].rows.push(row);
+            parties.of_row.push(position);
+        }
+        for side in ItemSide::BOTH {
+            parties.relate_side(side, evidence);
+        }
+        parties
+    }
+
+    fn relate_side(&mut self, side: ItemSide, evidence: &Evidence) {
+        let is_own = |party: &Party| party.profile.item.side == side;
+        let keys_of = |party: &Party| {
+            if is_own(party) {
+                Vec::new()
+            } else {
+                index_keys(&party.profile.name)
+            }
+        };
+        let index = WordIndex::new(self.all.iter().map(keys_of));
+        for position in 0..self.all.len() {
+            if is_own(&self.all[position]) {
+                self.all[position].related = self.find_related(position, &index, evidence);
+            }
+        }
+    }
+
+    fn find_related(&self, party: usize, index: &WordIndex, evidence: &Evidence) -> Vec<Relation> {
+        let own = &self.all[party].profile;
+        let mut keys = index_keys(&own.name);
+        keys.extend(evidence.companions_of(own));
+        let mut lists: Vec<_> = keys.into_iter().map(|key| index.rows_with(key)).collect();
+        lists.retain(|parties| parties.len() <= MOST_PARTIES_OF_WORD);
+        lists.sort_by_key(|parties| parties.len());
+
+        let mut compared = Vec::new();
+        let mut found = Vec::new();
+        for other in lists
+            .into_iter()
+            .flatten()
+            .map(|posting| posting.row as usize)
+        {
+            if compared.len() == MOST_COMPARED || compared.contains(&other) {
+                continue;
+            }
+            compared.push(other);
+            // Many rows of the other side may be the parts of one of this side.
+            let names = evidence.weigh_names(self.profiles(party, other), Some(own.item.side));
+            let ratio = match names.tie {
+                Tie::Nothing => continue,
+                Tie::Names => f64::from(names.likeness.rarity).exp(),
+                _ if names.is_against() => continue,
+                _ => names.ratio,
+            };
+            let relation = Relation {
+                party: other,
+                is_by_name: names.tie == Tie::Names,
+                shared_words: names.likeness.shared_words,
+            };
+            found.push((ratio, relation));
+        }
+        let best = found.iter().map(|(ratio, _)| *ratio).fold(0.0, f64::max);
+        found.retain(|(ratio, _)| *ratio >= LEAST_RATIO.max(best / MOST_LEAD_OF_BEST));
+        if found.len() > MOST_RELATED {
+            return Vec::new();
+        }
+        found.into_iter().map(|(_, relation)| relation).collect()
+    }
+
+    /// Returns the profiles of two parties of different sides.
+    pub fn profiles(&self, a: usize, b: usize) -> PerSide<&Profile<'w>> {
+        let [a, b] = [a, b].map(|party| &self.all[party].profile);
+        PerSide::from_fn(|side| if a.item.side == side { a } else { b })
+    }
+
+    /// Returns how the party of `part` is related to that of `whole`, if it is.
+    pub fn relation(&self, whole: usize, part: usize) -> Option<Relation> {
+        let related = &self.all[self.of_row[whole]].related;
+        related
+            .iter()
+            .find(|relation| relation.party == self.of_row[part])
+            .copied()
+    }
+
+    /// Returns what ties the parties of two rows, in words.
+    pub fn tie_in_words(&self, whole: usize, part: usize) -> String {
+        match self.relation(whole, part) {
+            Some(relation) if relation.is_by_name => {
+                let ledger = self.profiles(self.of_row[whole], relation.party).ledger;
+                spell_words(ledger.item.texts(), relation.shared_words)
+            }
+            Some(_) => "names that go together".to_owned(),
+            None => String::new(),
+        }
+    }
+
+    /// Notes that the parties of two rows have gone together.
+    pub fn relate(&mut self, whole: usize, part: usize) {
+        let is_new = self.relation(whole, part).is_none();
+        let related = &mut self.all[self.of_row[whole]].related;
+        if is_new && related.len() < MOST_RELATED {
+            related.push(Relation {
+                party: self.of_row[part],
+                is_by_name: false,
+                shared_words: 0,
+            });
+            self.has_news = true;
+        }
+    }
+
+    /// Returns whether any parties have been related since it was last asked.
+    pub fn take_news(&mut self) -> bool {
+        std::mem::take(&mut self.has_news)
+    }
+}

@@ -1,0 +1,231 @@
+//! How alike the names of two rows are.
+
+use super::name::{Name, Word};
+use super::rarity::Rarity;
+use super::words::WordClass;
+use crate::task::matching::side::ItemSide;
+
+/// A word is in another row if this share of its trigrams is.
+const LEAST_SHARE_OF_TRIGRAMS: f32 = 0.6;
+/// A shorter word needs all its trigrams.
+const LEAST_LETTERS_TO_DIFFER: u8 = 5;
+/// What a word counts for that is cut off or spelled otherwise, beside one that is the same.
+const WEIGHT_IF_INEXACT: f32 = 0.75;
+/// About one first name in ten starts with a given letter.
+const RARITY_OF_INITIAL: f32 = 2.2;
+/// Generic words, short numbers and months add no more than this each.
+const MOST_RARITY_OF_LESSER_WORD: f32 = 4.0;
+/// From this rarity on, what two rows share is their party, whatever else they say.
+const RARITY_OF_A_PARTY: f32 = 4.0;
+/// More adds nothing, and would overflow.
+const MOST_RARITY: f32 = 24.0;
+
+/// How far two rows name the same party.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Agreement {
+    /// Both have names, and share none.
+    Strangers,
+    /// They share a word, and differ in another, as `Alder Foods` and `Alder Print` do.
+    Partial,
+    Full,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Likeness {
+    /// `None` if either row names nobody.
+    pub agreement: Option<Agreement>,
+    /// The rarity of all that they share.
+    pub rarity: f32,
+    /// The set of the ledger's words that are names, and that the bank's row has too.
+    pub shared_words: u32,
+}
+
+impl Likeness {
+    /// `rare_in` is the side whose rows rarity is counted among. `None` takes the stricter.
+    pub fn of(bank: &Name, ledger: &Name, rarity: &Rarity, rare_in: Option<ItemSide>) -> Likeness {
+        let weigher = Weigher { rarity, rare_in };
+        let mut of_bank = weigher.find_words(bank, ledger);
+        let mut of_ledger = weigher.find_words(ledger, bank);
+        let initials = find_initials(&mut of_bank, &mut of_ledger)
+            + find_initials(&mut of_ledger, &mut of_bank);
+        let shared_rarity = of_bank.rarity.max(of_ledger.rarity);
+
+        let agreement = if of_bank.names | of_ledger.names != 0 {
+            let differs_beside = of_bank.differs_beside_name() && of_ledger.differs_beside_name();
+            let differs_in_rarer = shared_rarity < RARITY_OF_A_PARTY
+                && weigher.lacks_rarer_name(&of_bank, shared_rarity)
+                && weigher.lacks_rarer_name(&of_ledger, shared_rarity);
+            Some(if differs_beside || differs_in_rarer {
+                Agreement::Partial
+            } else {
+                Agreement::Full
+            })
+        } else if has_names(bank) && has_names(ledger) {
+            Some(Agreement::Strangers)
+        } else {
+            None
+        };
+        let lesser = weigher
+            .lesser_words(&of_bank)
+            .min(weigher.lesser_words(&of_ledger));
+        Likeness {
+            agreement,
+            rarity: (shared_rarity + initials + lesser).min(MOST_RARITY),
+            shared_words: of_ledger.names,
+        }
+    }
+}
+
+fn has_names(name: &Name) -> bool {
+    name.words.iter().any(|word| word.class == WordClass::Name)
+}
+
+/// Which words of one row stand in the other.
+struct Found<'n> {
+    name: &'n Name,
+    /// The set of them all.
+    words: u32,
+    /// The set of those that are names or numbers, without repeats.
+    names: u32,
+    /// The rarity of those.
+    rarity: f32,
+}
+
+impl Found<'_> {
+    fn has(&self, position: usize) -> bool {
+        self.words >> position & 1 == 1
+    }
+
+    /// Returns the positions of the words that were not found, and stand beside a name that was.
+    fn missing_beside_name(&self) -> impl Iterator<Item = usize> {
+        (0..self.name.words.len()).filter(|&position| {
+            let mut neighbours = self.name.neighbours(position);
+            !self.has(position) && neighbours.any(|other| self.names >> other & 1 == 1)
+        })
+    }
+
+    fn differs_beside_name(&self) -> bool {
+        self.missing_beside_name().any(|position| {
+            let class = self.name.words[position].class;
+            matches!(class, WordClass::Name | WordClass::Initial)
+        })
+    }
+}
+
+struct Weigher<'r> {
+    rarity: &'r Rarity,
+    rare_in: Option<ItemSide>,
+}
+
+impl Weigher<'_> {
+    fn find_words<'n>(&self, name: &'n Name, other: &Name) -> Found<'n> {
+        let mut found = Found {
+            name,
+            words: 0,
+            names: 0,
+            rarity: 0.0,
+        };
+        for (position, word) in name.words.iter().enumerate() {
+            let is_name = matches!(word.class, WordClass::Name | WordClass::Number);
+            let rarity = if !other.has(word.hash) {
+                self.rarity_by_trigrams(name, word, other)
+            } else if is_name {
+                Some(self.rarity.of_word(word, self.rare_in))
+            } else {
+                Some(0.0)
+            };
+            let Some(rarity) = rarity else {
+                continue;
+            };
+            found.words |= 1 << position;
+            if is_name && !name.is_repeat(position) {
+                found.names |= 1 << position;
+                found.rarity += rarity;
+            }
+        }
+        found
+    }
+
+    /// Returns the rarity of a word that stands in `other` within a longer one, or nearly so.
+    fn rarity_by_trigrams(&self, name: &Name, word: &Word, other: &Name) -> Option<f32> {
+        let trigrams = name.trigrams_of(word);
+        if trigrams.len() < 2 {
+            return None;
+        }
+        let shared = || trigrams.iter().filter(|one| other.trigrams.contains(one));
+        let share = shared().count() as f32 / trigrams.len() as f32;
+        let may_differ = word.letter_count >= LEAST_LETTERS_TO_DIFFER;
+        if share
+            < if may_differ {
+                LEAST_SHARE_OF_TRIGRAMS
+            } else {
+                1.0
+            }
+        {
+            return None;
+        }
+        // A word's trigrams come and go together, so the rarest stands for them all.
+        let rarities = shared().map(|trigram| self.rarity.of_trigram(*trigram, self.rare_in));
+        Some(WEIGHT_IF_INEXACT * share * rarities.fold(0.0, f32::max))
+    }
+
+    /// Returns whether a name that was not found is clearly rarer than all that was.
+    fn lacks_rarer_name(&self, found: &Found, shared_rarity: f32) -> bool {
+        found.name.words.iter().enumerate().any(|(position, word)| {
+            word.class == WordClass::Name
+                && !found.has(position)
+                && self.rarity.of_word(word, self.rare_in) > shared_rarity + 1.0
+        })
+    }
+
+    /// Returns the rarity of the generic words that were found, and of minor ones beside others.
+    fn lesser_words(&self, found: &Found) -> f32 {
+        let name = found.name;
+        let mut rarest_generic = 0.0f32;
+        let mut of_minor = 0.0;
+        for (position, word) in name.words.iter().enumerate() {
+            if !found.has(position) || name.is_repeat(position) {
+                continue;
+            }
+            let rarity = || {
+                self.rarity
+                    .of_word(word, self.rare_in)
+                    .min(MOST_RARITY_OF_LESSER_WORD)
+            };
+            let is_beside_found = || name.neighbours(position).any(|other| found.has(other));
+            match word.class {
+                WordClass::Generic => rarest_generic = rarest_generic.max(rarity()),
+                WordClass::Minor | WordClass::Initial if is_beside_found() => of_minor += rarity(),
+                _ => {}
+            }
+        }
+        rarest_generic + of_minor
+    }
+}
+
+/// Takes `J` in `J Smith` for `John` in `John Smith`, and `Opt` for `Optics`, and returns the
+/// rarity that this adds.
+fn find_initials(short: &mut Found, long: &mut Found) -> f32 {
+    let mut added = 0.0;
+    for (position, word) in short.name.words.iter().enumerate() {
+        let is_cut_off = short.names >> position & 1 == 1 && !long.name.has(word.hash);
+        let is_initial = word.letter_count <= 2
+            && matches!(word.class, WordClass::Name | WordClass::Initial)
+            && short
+                .missing_beside_name()
+                .any(|missing| missing == position);
+        if !is_initial && !is_cut_off {
+            continue;
+        }
+        let starts_alike = |&other: &usize| long.name.words[other].initial == word.initial;
+        let Some(other) = long.missing_beside_name().find(starts_alike) else {
+            continue;
+        };
+        short.words |= 1 << position;
+        long.words |= 1 << other;
+        if is_initial {
+            added = RARITY_OF_INITIAL;
+        }
+    }
+    added
+}

@@ -1,0 +1,149 @@
+//! The words of all texts of one row.
+
+use std::ops::Range;
+
+use super::words::{SplitWord, WordClass, each_word};
+use crate::task::matching::hashes::short_hash;
+
+/// A set of words is the bits of a `u32`, so a row has no more than this.
+const MOST_WORDS: usize = 32;
+/// One text leaves room for the words of the others.
+const MOST_WORDS_OF_TEXT: usize = 18;
+/// Words that start with this many equal letters may be one word, cut off.
+const STEM_LETTERS: usize = 4;
+const MOST_TRIGRAMS_OF_WORD: usize = 24;
+/// A reason quotes this many words at most.
+const MOST_WORDS_SPELLED: usize = 3;
+
+#[derive(Debug, Clone)]
+pub struct Word {
+    pub hash: u32,
+    /// The hash of its first letters.
+    pub stem: u32,
+    pub initial: char,
+    pub class: WordClass,
+    pub letter_count: u8,
+    /// The position of its text among the row's.
+    pub text: u8,
+    follows_directly: bool,
+    trigrams: Range<u16>,
+}
+
+/// The words of a row, in their order.
+#[derive(Debug, Clone, Default)]
+pub struct Name {
+    pub words: Vec<Word>,
+    /// Each three neighbouring letters of the words that are names. A word's start counts as one.
+    pub(super) trigrams: Vec<u32>,
+}
+
+impl Name {
+    pub fn of<'t>(texts: impl Iterator<Item = &'t [u8]>) -> Name {
+        let mut name = Name {
+            words: Vec::with_capacity(8),
+            trigrams: Vec::with_capacity(32),
+        };
+        each_kept_word(texts, |text, word| name.push(text, &word));
+        name
+    }
+
+    fn push(&mut self, text: usize, word: &SplitWord) {
+        let letters = word.letters;
+        let start = self.trigrams.len() as u16;
+        if word.class == WordClass::Name && letters.len() > 1 {
+            self.trigrams
+                .push(short_hash([' ', letters[0], letters[1]]));
+            let trigrams = letters.array_windows::<3>().take(MOST_TRIGRAMS_OF_WORD);
+            self.trigrams.extend(trigrams.map(short_hash));
+        }
+        // The length sets a word's hash apart from that of its only trigram.
+        let hash_of = |letters: &[char]| short_hash((letters.len(), letters));
+        self.words.push(Word {
+            hash: hash_of(letters),
+            stem: hash_of(&letters[..letters.len().min(STEM_LETTERS)]),
+            initial: letters[0],
+            class: word.class,
+            letter_count: letters.len().min(u8::MAX.into()) as u8,
+            text: text as u8,
+            follows_directly: word.follows_directly,
+            trigrams: start..self.trigrams.len() as u16,
+        });
+    }
+
+    pub(super) fn trigrams_of(&self, word: &Word) -> &[u32] {
+        &self.trigrams[word.trigrams.start.into()..word.trigrams.end.into()]
+    }
+
+    /// Returns it without the words that could be references.
+    pub fn without_numbers(mut self) -> Name {
+        self.words.retain(|word| word.class != WordClass::Number);
+        self
+    }
+
+    pub fn has(&self, hash: u32) -> bool {
+        self.words.iter().any(|word| word.hash == hash)
+    }
+
+    /// Returns whether the same word stands earlier.
+    pub fn is_repeat(&self, position: usize) -> bool {
+        let hash = self.words[position].hash;
+        self.words[..position].iter().any(|word| word.hash == hash)
+    }
+
+    /// Returns the positions of the words directly before and after one.
+    pub(super) fn neighbours(&self, position: usize) -> impl Iterator<Item = usize> {
+        let is_joined = |later: usize| {
+            self.words
+                .get(later)
+                .is_some_and(|word| word.follows_directly)
+        };
+        let before = position.checked_sub(1).filter(|_| is_joined(position));
+        before
+            .into_iter()
+            .chain(is_joined(position + 1).then_some(position + 1))
+    }
+}
+
+fn each_kept_word<'t>(
+    texts: impl Iterator<Item = &'t [u8]>,
+    mut visit: impl FnMut(usize, SplitWord),
+) {
+    let mut letters = Vec::with_capacity(32);
+    let mut count = 0;
+    for (position, text) in texts.enumerate() {
+        let most = MOST_WORDS.min(count + MOST_WORDS_OF_TEXT);
+        each_word(text, &mut letters, |word| {
+            if count < most {
+                count += 1;
+                visit(position, word);
+            }
+        });
+    }
+}
+
+/// Returns the first few of a set of a row's words, as they are written.
+pub fn spell_words<'t>(texts: impl Iterator<Item = &'t [u8]>, set: u32) -> String {
+    let mut spelled = String::new();
+    let mut position = 0;
+    let mut count = 0;
+    if set == 0 {
+        return spelled;
+    }
+    each_kept_word(texts, |_, word| {
+        if set >> position & 1 == 1 && count < MOST_WORDS_SPELLED {
+            count += 1;
+            // The pieces of an unspaced script overlap by one character.
+            let overlap = spelled
+                .chars()
+                .next_back()
+                .filter(|last| *last >= '\u{3000}');
+            match overlap.and_then(|last| word.spelled.strip_prefix(last)) {
+                Some(rest) => spelled.push_str(rest),
+                None if spelled.is_empty() => spelled.push_str(word.spelled),
+                None => spelled.extend([" ", word.spelled]),
+            }
+        }
+        position += 1;
+    });
+    spelled
+}

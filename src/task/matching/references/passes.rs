@@ -1,0 +1,349 @@
+//! The passes that work on the rows that references link.
+//!
+//! They run twice. The first time they take what is beyond doubt. Rows that share a reference and
+//! an amount with several others, or differ in amount, first get the chance of a partner by their
+//! dates and names.
+
+use super::Forms;
+use super::linked::LinkedRows;
+use super::nearest::{Dated, nearest_first};
+use crate::error::Result;
+use crate::task::matching::duplicates::flag_duplicates;
+use crate::task::matching::evidence::Examples;
+use crate::task::matching::item::{Item, NO_DAY, bank_less_ledger, has_both_sides};
+use crate::task::matching::names::Rarity;
+use crate::task::matching::reason::{Gap, Reason};
+use crate::task::matching::results::{MatchedBy, ResultWriter};
+use crate::task::matching::side::ItemSide;
+use crate::task::matching::trail::Claim;
+use crate::task::matching::{Match, MatchStatus, Pass};
+
+/// Rows of one reference that are further apart than this are separate payments, unless the
+/// options say otherwise.
+const USUAL_DAYS_IN_STRETCH: u16 = 3;
+/// A payment that recurs with its reference is not paired across more than half a month.
+const MOST_DAYS_IF_RECURRING: u32 = 15;
+/// Rows that have more others of their party and amount than this recur.
+const MOST_LOOKALIKES_IF_SINGLE: u16 = 1;
+/// Among more open rows of one reference than this, opposite amounts meet by chance.
+const MOST_ROWS_FOR_REVERSAL: usize = 8;
+/// A payment with more keys than this is not tried without each of them in turn.
+const MOST_ROWS_TO_LEAVE_ONE_OUT: usize = 24;
+
+pub struct ReferencePasses<'p, 'r> {
+    pub options: &'p Match,
+    pub forms: &'p Forms,
+    pub rarity: &'p Rarity,
+    pub results: &'p mut ResultWriter<'r>,
+}
+
+impl ReferencePasses<'_, '_> {
+    /// Runs the first time. Returns the open items, with their claims.
+    pub fn take_sure<'a>(
+        &mut self,
+        items: Vec<Item<'a>>,
+        examples: &mut Examples,
+    ) -> Result<Vec<Item<'a>>> {
+        // Nearly all references have one pair of rows, which needs no plan.
+        if let [a, b] = items[..]
+            && self.runs(Pass::Reference)
+            && a.side != b.side
+            && a.amount == b.amount
+            && self.forms.shared_reference(&a, &b).is_some()
+        {
+            examples.offer(a, b);
+            self.add_pair(&items)?;
+            return Ok(Vec::new());
+        }
+        let mut rows = LinkedRows::new(items, self.forms);
+        let mut is_contested = vec![false; rows.items.len()];
+        if self.runs(Pass::Total) {
+            self.take_listed(&mut rows, false)?;
+        }
+        if self.runs(Pass::Reference) {
+            self.take_only_pairs(&mut rows, &mut is_contested, examples)?;
+        }
+        if self.runs(Pass::Total) {
+            self.take_totals(&mut rows, &is_contested)?;
+        }
+
+        self.mark_claims(&mut rows, &is_contested)?;
+        Ok(into_open(rows))
+    }
+
+    fn mark_claims(&self, rows: &mut LinkedRows, is_contested: &[bool]) -> Result<()> {
+        for row in self.find_reversals(rows).concat() {
+            rows.items[row].trail.claim = Claim::Reversal;
+        }
+        for found in self.find_breaks(rows, false)? {
+            let is_near = Gap::of(&rows.items_at(&found))?.is_near();
+            for row in found {
+                rows.items[row].trail.claim = if is_near {
+                    Claim::Partner
+                } else {
+                    Claim::Break
+                };
+            }
+        }
+        for row in (0..rows.items.len()).filter(|&row| is_contested[row]) {
+            rows.items[row].trail.claim = Claim::Partner;
+        }
+        Ok(())
+    }
+
+    /// Runs the second time. Returns the open items.
+    pub fn take_rest<'a>(&mut self, items: Vec<Item<'a>>) -> Result<Vec<Item<'a>>> {
+        if items.len() == 1 {
+            return Ok(items);
+        }
+        let mut rows = LinkedRows::new(items, self.forms);
+        if self.runs(Pass::Reference) {
+            self.take_nearest_pairs(&mut rows)?;
+        }
+        if self.runs(Pass::Total) {
+            let is_contested = vec![false; rows.items.len()];
+            self.take_totals(&mut rows, &is_contested)?;
+        }
+        if self.runs(Pass::Reversal) {
+            for pair in self.find_reversals(&rows) {
+                let reason = Reason::new("same reference, opposite amount");
+                let by = MatchedBy::Pass(Pass::Reversal);
+                self.results
+                    .add(MatchStatus::Reversed, by, &reason, &rows.take(&pair))?;
+            }
+        }
+        if self.runs(Pass::Break) {
+            for found in self.find_breaks(&rows, true)? {
+                let items = rows.take(&found);
+                let cause = Gap::of(&items)?.cause();
+                let reason = Reason::new("same reference")
+                    .and(&cause)
+                    .and_delay_of(&items);
+                self.results
+                    .add_by_difference(MatchedBy::Pass(Pass::Break), &reason, &items)?;
+            }
+        }
+        Ok(into_open(rows))
+    }
+
+    fn runs(&self, pass: Pass) -> bool {
+        !self.options.skip.contains(&pass)
+    }
+
+    fn add_pair(&mut self, items: &[Item]) -> Result<()> {
+        let reason = Reason::new("same reference and amount").and_delay_of(items);
+        let by = MatchedBy::Pass(Pass::Reference);
+        self.results.add(MatchStatus::Matched, by, &reason, items)
+    }
+
+    /// Takes each two rows that alone have a key and an amount. Marks those that are not alone.
+    fn take_only_pairs(
+        &mut self,
+        rows: &mut LinkedRows,
+        is_contested: &mut [bool],
+        examples: &mut Examples,
+    ) -> Result<()> {
+        for key in 0..rows.keys.len() {
+            if !rows.keys[key].is_reference || !rows.keys[key].is_trusted {
+                continue;
+            }
+            for equal in by_amount(rows, key) {
+                let items = rows.items_at(&equal);
+                if !has_both_sides(&items) {
+                    continue;
+                }
+                if let [a, b] = items[..] {
+                    examples.offer(a, b);
+                    self.add_pair(&rows.take(&equal))?;
+                } else {
+                    for row in equal {
+                        is_contested[row] = true;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn take_nearest_pairs(&mut self, rows: &mut LinkedRows) -> Result<()> {
+        for key in 0..rows.keys.len() {
+            let shared = &rows.keys[key];
+            if !shared.is_reference || !(shared.is_trusted || shared.is_own_on_both_sides) {
+                continue;
+            }
+            for equal in by_amount(rows, key) {
+                for pair in pair_nearest(rows, &equal, |item| item.side == ItemSide::Bank) {
+                    let [a, b] = pair.map(|row| rows.items[row]);
+                    let lookalikes = a.trail.lookalikes.min(b.trail.lookalikes);
+                    let is_another_months = lookalikes > MOST_LOOKALIKES_IF_SINGLE
+                        && a.day.abs_diff(b.day) > MOST_DAYS_IF_RECURRING
+                        && b.day != NO_DAY;
+                    if !is_another_months {
+                        self.add_pair(&rows.take(&pair))?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes each row that names several others and is their total.
+    ///
+    /// One of the numbers in a text may be there by chance, so that may be left out.
+    fn take_listed(&mut self, rows: &mut LinkedRows, may_leave_one_out: bool) -> Result<()> {
+        let mut named = vec![Vec::new(); rows.items.len()];
+        for key in rows.keys.iter().filter(|key| key.is_rare) {
+            for &row in &key.rows {
+                let is_opposite = |other: &&usize| rows.items[**other].side != rows.items[row].side;
+                named[row].extend(key.rows.iter().filter(is_opposite).copied());
+            }
+        }
+        for (row, mut all) in named.into_iter().enumerate() {
+            all.retain(|&other| !rows.is_taken[other]);
+            all.sort_unstable();
+            all.dedup();
+            if rows.is_taken[row] || all.len() < 2 {
+                continue;
+            }
+            all.push(row);
+            let gap = bank_less_ledger(&rows.items_at(&all))?;
+            if !gap.is_zero() && may_leave_one_out && all.len() <= MOST_ROWS_TO_LEAVE_ONE_OUT {
+                let surplus = if rows.items[row].side == ItemSide::Bank {
+                    -gap
+                } else {
+                    gap
+                };
+                let is_surplus =
+                    |other: &usize| *other != row && rows.items[*other].amount == surplus;
+                if all.len() > 3 && all.iter().filter(|other| is_surplus(other)).count() == 1 {
+                    all.retain(|other| !is_surplus(other));
+                }
+            }
+            self.take_if_equal(rows, &all)?;
+        }
+        Ok(())
+    }
+
+    /// Takes each stretch of a key whose sides have equal totals, and then all its rest if that has.
+    fn take_totals(&mut self, rows: &mut LinkedRows, is_contested: &[bool]) -> Result<()> {
+        for key in 0..rows.keys.len() {
+            let mut open = rows.open_rows_of(key);
+            open.retain(|&row| !is_contested[row]);
+            let stretches: Vec<&[usize]> = self.stretches(rows, &open).collect();
+            // Two rows of a number that is not trusted have equal totals by their amount alone.
+            let shared = &rows.keys[key];
+            let least_rows = if shared.is_reference && shared.is_trusted {
+                2
+            } else {
+                3
+            };
+            for stretch in stretches
+                .into_iter()
+                .filter(|stretch| stretch.len() >= least_rows)
+            {
+                self.take_if_equal(rows, stretch)?;
+            }
+            open.retain(|&row| !rows.is_taken[row]);
+            let recurs = open
+                .iter()
+                .all(|&row| rows.items[row].trail.lookalikes > MOST_LOOKALIKES_IF_SINGLE);
+            if open.len() >= least_rows && !recurs {
+                self.take_if_equal(rows, &open)?;
+            }
+        }
+        if is_contested.contains(&true) {
+            return Ok(());
+        }
+        self.take_listed(rows, true)?;
+        for connected in rows.connected_by(|key| key.is_rare) {
+            if connected.len() > 2 {
+                self.take_if_equal(rows, &connected)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_if_equal(&mut self, rows: &mut LinkedRows, some: &[usize]) -> Result<()> {
+        let items = rows.items_at(some);
+        if !has_both_sides(&items) || !bank_less_ledger(&items)?.is_zero() {
+            return Ok(());
+        }
+        let why = format!("{} rows share references, same total", items.len());
+        let reason = Reason::new(why).and_delay_of(&items);
+        let by = MatchedBy::Pass(Pass::Total);
+        self.results
+            .add(MatchStatus::Matched, by, &reason, &rows.take(some))
+    }
+
+    /// Returns the pairs of open rows of one side that have a key and opposite amounts.
+    fn find_reversals(&self, rows: &LinkedRows) -> Vec<[usize; 2]> {
+        let mut is_paired = vec![false; rows.items.len()];
+        let mut pairs = Vec::new();
+        for key in (0..rows.keys.len()).filter(|&key| rows.keys[key].is_reference) {
+            let mut open = rows.open_rows_of(key);
+            open.retain(|&row| !is_paired[row]);
+            if open.len() > MOST_ROWS_FOR_REVERSAL {
+                continue;
+            }
+            let side_and_size =
+                |row: &usize| (rows.items[*row].side, rows.items[*row].amount.abs());
+            open.sort_by_key(side_and_size);
+            for alike in open.chunk_by(|a, b| side_and_size(a) == side_and_size(b)) {
+                for pair in pair_nearest(rows, alike, |item| item.amount.is_negative()) {
+                    is_paired[pair[0]] = true;
+                    is_paired[pair[1]] = true;
+                    pairs.push(pair);
+                }
+            }
+        }
+        pairs
+    }
+
+    /// Cuts rows, which are in order of day, at each long gap.
+    pub(super) fn stretches<'s>(
+        &self,
+        rows: &LinkedRows,
+        some: &'s [usize],
+    ) -> impl Iterator<Item = &'s [usize]> {
+        let days = u32::from(self.options.days.unwrap_or(USUAL_DAYS_IN_STRETCH));
+        some.chunk_by(move |&a, &b| rows.items[a].day.abs_diff(rows.items[b].day) <= days)
+    }
+}
+
+/// Returns the open rows of a key, amount by amount.
+fn by_amount(rows: &LinkedRows, key: usize) -> Vec<Vec<usize>> {
+    let mut open = rows.open_rows_of(key);
+    open.sort_by_key(|&row| rows.items[row].amount);
+    let equal = open.chunk_by(|&a, &b| rows.items[a].amount == rows.items[b].amount);
+    equal
+        .filter(|rows| rows.len() > 1)
+        .map(<[usize]>::to_vec)
+        .collect()
+}
+
+fn pair_nearest(
+    rows: &LinkedRows,
+    some: &[usize],
+    is_in_first_half: fn(&Item) -> bool,
+) -> Vec<[usize; 2]> {
+    let mut dated = Vec::new();
+    for &row in some {
+        dated.push(Dated {
+            day: rows.items[row].day,
+            is_in_first_half: is_in_first_half(&rows.items[row]),
+        });
+    }
+    let pairs = nearest_first(&dated).into_iter();
+    pairs
+        .map(|pair| pair.map(|position| some[position]))
+        .collect()
+}
+
+fn into_open(mut rows: LinkedRows) -> Vec<Item> {
+    flag_duplicates(&mut rows.items, &rows.is_taken);
+    let items = rows.items.into_iter().zip(rows.is_taken);
+    items
+        .filter(|(_, is_taken)| !is_taken)
+        .map(|(item, _)| item)
+        .collect()
+}
