@@ -1,5 +1,6 @@
 //! The commands, through the real program.
 
+mod books;
 mod compare;
 mod concerns;
 mod equal_by_value;
