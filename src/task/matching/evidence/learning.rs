@@ -1,6 +1,7 @@
 //! Learns from a sample of the rows: it matches them, takes the likely pairs for true, and does
 //! both again with what those show.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::dates::choose_dates;
@@ -37,7 +38,7 @@ pub fn learn<'a>(
 ) -> Result<Evidence<'a>> {
     let sample = Sample::take(by_amount)?;
     let items = sample.buffer.items();
-    let span_days = span_days(&items);
+    let span_days = sample.span_days();
     let linked = linked.into_examples();
 
     // A row that is alone with its amount stays without a partner in every round.
@@ -94,6 +95,8 @@ pub fn learn<'a>(
 struct Sample {
     buffer: ItemBuffer,
     groups: Vec<SampledGroup>,
+    /// How many rows of those amounts the bank has on each day, kept or not.
+    bank_rows_by_day: BTreeMap<i32, usize>,
 }
 
 struct SampledGroup {
@@ -123,6 +126,9 @@ impl Sample {
             }
             let group = sample.groups.last_mut().expect("no key is empty");
             let item = read_handed_on(value);
+            if item.side == ItemSide::Bank && item.day != NO_DAY {
+                *sample.bank_rows_by_day.entry(item.day).or_default() += 1;
+            }
             if rows[item.side] < MOST_ROWS_OF_AMOUNT && bytes[item.side] < MOST_BYTES_OF_AMOUNT {
                 rows[item.side] += 1;
                 bytes[item.side] += item.sort_key().len();
@@ -135,19 +141,20 @@ impl Sample {
         })?;
         Ok(sample)
     }
-}
 
-/// Returns how many days the bank's rows span. A few stray dates do not count.
-fn span_days(items: &[Item]) -> f64 {
-    let of_bank = items
-        .iter()
-        .filter(|item| item.side == ItemSide::Bank && item.day != NO_DAY);
-    let mut days: Vec<i32> = of_bank.map(|item| item.day).collect();
-    days.sort_unstable();
-    let tenth = days.len() / 10;
-    match (days.get(tenth), days.iter().nth_back(tenth)) {
-        (Some(early), Some(late)) => f64::from(late - early) / 0.8,
-        _ => 0.0,
+    /// Returns how many days the bank's rows span. A few stray dates do not count.
+    fn span_days(&self) -> f64 {
+        let rows: usize = self.bank_rows_by_day.values().sum();
+        let day_of_row = |row: usize| {
+            let mut rows_so_far = 0;
+            let reached = self.bank_rows_by_day.iter().find(|(_, rows)| {
+                rows_so_far += **rows;
+                rows_so_far > row
+            });
+            reached.map_or(0, |(day, _)| *day)
+        };
+        let tenth = rows / 10;
+        f64::from(day_of_row(rows.saturating_sub(tenth + 1)) - day_of_row(tenth)) / 0.8
     }
 }
 

@@ -51,7 +51,7 @@ impl Likeness {
         let shared_rarity = of_bank.rarity.max(of_ledger.rarity);
 
         let agreement = if of_bank.names | of_ledger.names != 0 {
-            let differs_beside = of_bank.differs_beside_name() && of_ledger.differs_beside_name();
+            let differs_beside = of_bank.differs_beside_name(rarity) && of_ledger.differs_beside_name(rarity);
             let differs_in_rarer = shared_rarity < RARITY_OF_A_PARTY
                 && weigher.lacks_rarer_name(&of_bank, shared_rarity)
                 && weigher.lacks_rarer_name(&of_ledger, shared_rarity);
@@ -104,10 +104,10 @@ impl Found<'_> {
         })
     }
 
-    fn differs_beside_name(&self) -> bool {
+    fn differs_beside_name(&self, rarity: &Rarity) -> bool {
         self.missing_beside_name().any(|position| {
-            let class = self.name.words[position].class;
-            matches!(class, WordClass::Name | WordClass::Initial)
+            let word = &self.name.words[position];
+            word.class == WordClass::Initial || (word.class == WordClass::Name && !rarity.is_boilerplate(word))
         })
     }
 }

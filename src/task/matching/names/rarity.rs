@@ -140,6 +140,16 @@ impl Rarity {
         self.0[side].rows_with(word) > 0
     }
 
+    /// Returns whether a word is on many rows of one side and none of the other, as `SQ` or `Zelle`.
+    pub(super) fn is_boilerplate(&self, word: &Word) -> bool {
+        const LEAST_ROWS: u16 = 3;
+        const LEAST_SHARE: f32 = 0.025;
+        ItemSide::BOTH.into_iter().any(|side| {
+            let rows = self.0[side].rows_with(word);
+            rows >= LEAST_ROWS && self.0[side].share(rows) >= LEAST_SHARE && !self.is_used_by(word, side.other())
+        })
+    }
+
     /// Returns whether several rows of a side have a word.
     pub fn recurs(&self, word: &Word, side: ItemSide) -> bool {
         let counts = &self.0[side];

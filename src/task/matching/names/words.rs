@@ -25,7 +25,8 @@ const GENERIC: Words = Words::new(
     "payment payments pmt paid card transfer tfr debit credit direct dd standing order deposit \
      purchase pos ach bacs sepa eft wire cheque check chq chk invoice inv bill receipt reference \
      zahlung lastschrift gutschrift überweisung dauerauftrag kartenzahlung rechnung virement \
-     prélèvement paiement carte facture pago transferencia factura bonifico pagamento betaling",
+     prélèvement paiement carte facture pago transferencia factura bonifico pagamento betaling \
+     so sto bgc fpi fpo 振込 振替 入金 支払 转账 付款 이체 입금",
 );
 
 /// What a word can say about a row.

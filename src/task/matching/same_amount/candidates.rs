@@ -23,7 +23,7 @@ const WEIGHED_OF_LATER_CROWD: usize = 2;
 const MOST_KEYS: usize = 4;
 /// A class keeps this many edges.
 pub const MOST_EDGES: usize = 12;
-/// An edge is dropped if it weighs less than this, or less than this share of its class's crowd.
+/// An edge is dropped if all its pairs together weigh less than this share of having no partner.
 const LEAST_WEIGHT: f32 = 0.02;
 /// The share of lookalikes that any row is taken to have beyond the files: amounts recur.
 const LEAST_LOOKALIKES: f32 = 2e-4;
@@ -197,9 +197,10 @@ impl Contest<'_, '_> {
 
     fn keep_best_edges(&mut self, mut search: Search) {
         self.edges[search.first_edge..].sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        let least_weight = LEAST_WEIGHT * (1.0 + search.crowd);
-        let heavy =
-            self.edges[search.first_edge..].partition_point(|edge| edge.weight >= least_weight);
+        let size = self.classes.bank[search.class].size() as f32;
+        let least_weight = LEAST_WEIGHT * (1.0 + search.crowd) / size;
+        let is_heavy = |edge: &Edge| edge.weight * self.class(ItemSide::Ledger, edge).size() as f32 >= least_weight;
+        let heavy = self.edges[search.first_edge..].iter().rposition(is_heavy).map_or(0, |last| last + 1);
         let end = search.first_edge + heavy.min(MOST_EDGES);
         for edge in &self.edges[end..] {
             let class = self.class(ItemSide::Ledger, edge);
