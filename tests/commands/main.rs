@@ -13,6 +13,7 @@ mod jobs;
 mod lines;
 mod lookup;
 mod manual;
+mod match_evidence;
 mod matching;
 #[cfg(target_os = "linux")]
 mod memory;

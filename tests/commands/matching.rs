@@ -3,7 +3,7 @@ use serde_json::json;
 use crate::folder::{Folder, fixture, lines};
 
 /// Makes both files from rows that are separated by `;`. A row that starts `5,` is of 5 March 2026.
-fn books(bank: &str, ledger: &str) -> Folder {
+pub fn books(bank: &str, ledger: &str) -> Folder {
     Folder::with(&[("bank.csv", &book(bank)), ("ledger.csv", &book(ledger))])
 }
 
@@ -17,7 +17,7 @@ fn book(rows: &str) -> String {
 }
 
 /// Returns each match as its status and its rows, where `b1` is the bank's first row.
-fn matches(folder: &Folder, options: &str) -> String {
+pub fn matches(folder: &Folder, options: &str) -> String {
     let run = folder.run(format!("match bank.csv ledger.csv {options}").trim());
     let mut groups: Vec<String> = Vec::new();
     let mut number_above = "";
@@ -116,7 +116,7 @@ fn a_tie_is_settled_by_the_description_or_only_suggested() {
         (
             "5,,Card,5;6,,Cash,5",
             "5,,fuel,5;5,,paper,5",
-            "suggested b1 l1, suggested b2 l2",
+            "matched b1 b2 l1 l2",
         ),
         ("5,,Card,5", "5,,gym,5;5,,gym,5", "matched b1 l1, open l2"),
     ];

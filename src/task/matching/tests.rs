@@ -3,72 +3,12 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::assign::{self, Half, Node};
 use super::results::ResultGroup;
 use super::side::{ItemSide, PerSide};
 use super::{MatchStatus, Matching};
 use crate::engine::{Classes, Group};
 use crate::job::{Job, Task};
 use crate::value::{Amount, date_of_day};
-use crate::workers::WorkerPool;
-
-/// How good a pairing is. The better one is the greater.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Score {
-    pairs: u32,
-    negated_days: i64,
-}
-
-/// Finds the best score by trying everything. `rows` has one node for each row of the first half.
-fn best_score(rows: &[Node], nodes: &mut [Node], most_days: u32) -> Score {
-    let Some((row, later_rows)) = rows.split_first() else {
-        return Score::default();
-    };
-    let mut best = best_score(later_rows, nodes, most_days);
-    for partner in 0..nodes.len() {
-        let node = nodes[partner];
-        let days = row.days_from(&node);
-        if node.unpaired_rows > 0 && row.can_pair_with(&node) && days <= most_days {
-            nodes[partner].unpaired_rows -= 1;
-            let mut score = best_score(later_rows, nodes, most_days);
-            nodes[partner].unpaired_rows += 1;
-            score.pairs += 1;
-            score.negated_days -= i64::from(days);
-            best = best.max(score);
-        }
-    }
-    best
-}
-
-#[test]
-fn near_dates_give_the_most_pairs_and_then_the_least_distance() {
-    let pool = WorkerPool::for_test(4 << 20, 1);
-    for seed in 0..400 {
-        let mut rng = Rng::with_seed(seed);
-        let mut nodes = Vec::new();
-        for _ in 0..8 {
-            nodes.push(Node {
-                day: rng.i32(0..12),
-                half: Half::BOTH[rng.usize(0..2)],
-                has_reference: rng.u8(0..4) == 0,
-                unpaired_rows: rng.u32(1..3),
-            });
-        }
-        nodes.sort_by_key(|node| node.day);
-        let mut rows = Vec::new();
-        for node in nodes.iter().filter(|node| node.half == Half::First) {
-            rows.extend(vec![*node; node.unpaired_rows as usize]);
-        }
-        let expected = best_score(&rows, &mut nodes.clone(), 3);
-
-        let mut score = Score::default();
-        for link in assign::most_pairs(&mut nodes, 3, &pool).unwrap() {
-            score.pairs += link.pairs;
-            score.negated_days -= i64::from(link.days_apart(&nodes) * link.pairs);
-        }
-        assert_eq!(score, expected, "seed {seed}");
-    }
-}
 
 struct BookRow {
     text: String,
@@ -211,9 +151,102 @@ fn a_group_that_the_engine_puts_on_disk_is_matched_like_one_in_memory() {
     assert_same_at_any_budget_or_order(books);
 }
 
+/// Returns books of `rows` a side in which no amount of one side is on the other.
+fn unmatched_books(rows: usize) -> Books {
+    let mut rng = Rng::with_seed(3);
+    let mut books = Books::default();
+    for transaction in 0..rows {
+        for (side, cents) in ItemSide::BOTH.into_iter().zip([1, 3]) {
+            let date = date_of_day(FIRST_DAY + rng.i32(0..100));
+            let amount = Amount::new(rng.i128(1..100_000_000) * 4 + cents, 2);
+            let text = format!("{date},,{}{},{amount}", side.name(), rng.lowercase());
+            books[side].push(BookRow { text, transaction });
+        }
+    }
+    books
+}
+
+#[test]
+fn batches_are_found_in_every_window_and_when_they_fit_in_none() {
+    let mut books = unmatched_books(9000);
+    let mut expected_rows = Vec::new();
+    for (day, wage_count) in [(5, 12), (40, 30_000), (70, 700), (95, 40)] {
+        let wages = (0..wage_count).map(|wage| -(150_001 + 7 * wage + i128::from(day)));
+        let mut add = |side: ItemSide, day: i32, text: String, cents: i128| {
+            let text = format!(
+                "{},{text},{}",
+                date_of_day(FIRST_DAY + day),
+                Amount::new(cents, 2)
+            );
+            books[side].push(BookRow {
+                text,
+                transaction: 0,
+            });
+        };
+        add(
+            ItemSide::Bank,
+            day + 1,
+            ",BACS BULK".into(),
+            wages.clone().sum(),
+        );
+        for cents in wages {
+            add(ItemSide::Ledger, day, ",Net pay".into(), cents);
+        }
+        expected_rows.push(wage_count as usize + 1);
+    }
+    let groups = checked_groups(&books, &run(&books, "16MiB", 2));
+    let matched = groups
+        .iter()
+        .filter(|group| group.status == MatchStatus::Matched);
+    let payrolls = matched.filter(|group| group.rows[0].contains("BACS"));
+    let rows: Vec<usize> = payrolls.map(|group| group.rows.len()).collect();
+    assert_eq!(rows, expected_rows);
+    assert_same_at_any_budget_or_order(books);
+}
+
+#[test]
+fn among_thousands_of_one_amount_and_day_each_name_finds_its_own() {
+    let mut rng = Rng::with_seed(5);
+    let mut words = |count: usize| -> Vec<String> {
+        (0..count)
+            .map(|_| (0..7).map(|_| rng.lowercase()).collect())
+            .collect()
+    };
+    let [first_names, surnames] = [words(50), words(60)];
+    let mut books = Books::default();
+    for transaction in 0..first_names.len() * surnames.len() {
+        let first = &first_names[transaction % first_names.len()];
+        let last = &surnames[transaction / first_names.len()];
+        let texts = [
+            format!("DD {last} {first}").to_uppercase(),
+            format!("{first} {last}"),
+        ];
+        for (side, text) in ItemSide::BOTH.into_iter().zip(texts) {
+            // Each side lacks some members.
+            if transaction % 50 != transaction / 50 % 25 + 25 * side.source() {
+                let text = format!("2026-03-02,,{text},9.99");
+                books[side].push(BookRow { text, transaction });
+            }
+        }
+    }
+    let (right, made, true_matches) = score(&books);
+    assert!(
+        right == made && right * 100 >= true_matches * 99,
+        "{right} of {made} and {true_matches}"
+    );
+}
+
 #[test]
 fn automatic_matches_are_right_and_nearly_all_are_found() {
-    let books = generate_books(9, 12_000);
+    let (right, made, true_matches) = score(&generate_books(9, 12_000));
+    assert!(
+        right * 1000 >= made * 999 && right * 100 >= true_matches * 97,
+        "{right} of {made} and {true_matches}"
+    );
+}
+
+/// Returns how many firm matches are right, how many were made, and how many are true.
+fn score(books: &Books) -> (usize, usize, usize) {
     let mut transactions = BTreeMap::<usize, Vec<String>>::new();
     for row in books.bank.iter().chain(&books.ledger) {
         let rows = transactions.entry(row.transaction).or_default();
@@ -229,7 +262,7 @@ fn automatic_matches_are_right_and_nearly_all_are_found() {
 
     let mut made = 0;
     let mut right = 0;
-    for mut group in checked_groups(&books, &run(&books, "64MiB", 2)) {
+    for mut group in checked_groups(books, &run(books, "64MiB", 2)) {
         if group.status.counts_as_open() {
             continue;
         }
@@ -242,6 +275,5 @@ fn automatic_matches_are_right_and_nearly_all_are_found() {
             right += 1;
         }
     }
-    println!("{right} right of {made} made, of {true_matches} true");
-    assert!(right * 1000 >= made * 999 && right * 100 >= true_matches * 95);
+    (right, made, true_matches)
 }

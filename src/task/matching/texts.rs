@@ -72,7 +72,7 @@ fn holds_text(column: &Column) -> bool {
     let seen = &column.evidence;
     let holds_codes = column.kind() == Kind::Amount
         && seen.whole == seen.amounts
-        && NumberMeaning::of_name(&column.name) == NumberMeaning::Code;
+        && NumberMeaning::of_name(&column.name) != NumberMeaning::Quantity;
     seen.filled > 0 && (column.kind() == Kind::Text || holds_codes) && !CURRENCY.is(&column.name)
 }
 

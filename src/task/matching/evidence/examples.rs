@@ -36,12 +36,13 @@ pub struct Example {
 }
 
 impl Example {
-    pub fn of(rows: PerSide<&Profile>, shares_reference: bool, background: &Background) -> Example {
+    pub fn of(rows: PerSide<&Profile>, background: &Background) -> Example {
         let PerSide { bank, ledger } = rows;
         // A shared reference says nothing about how well names agree without one.
         let names = [bank, ledger].map(|row| row.name.clone().without_numbers());
         let likeness = Likeness::of(&names[0], &names[1], background.rarity, None);
         let have_references = bank.has_known_reference && ledger.has_known_reference;
+        let shares_reference = bank.shares_key_with(ledger);
         Example {
             rows: PerSide::from_fn(|side| ExampleRow {
                 fingerprint: rows[side].fingerprint,
@@ -103,7 +104,7 @@ impl<'b> Examples<'b> {
             bank: &Profile::of(bank, &self.background),
             ledger: &Profile::of(ledger, &self.background),
         };
-        self.insert(hash, Example::of(rows, true, &self.background));
+        self.insert(hash, Example::of(rows, &self.background));
     }
 
     /// Adds another worker's sample.

@@ -8,7 +8,7 @@ use super::dates::choose_dates;
 use super::examples::Example;
 use super::history::History;
 use super::rates::MatchRates;
-use super::{Background, Context, Evidence, Examples, Tie};
+use super::{Background, Context, Evidence, Examples, Objection};
 use crate::budget::MIB;
 use crate::engine::Sorted;
 use crate::error::Result;
@@ -84,7 +84,15 @@ pub fn learn<'a>(
             );
         }
         let mut examples = linked.clone();
-        examples.extend(seen.into_iter().flat_map(|seen| seen.examples));
+        let mut perhaps_next_months = Vec::new();
+        for seen in seen {
+            examples.extend(seen.examples);
+            perhaps_next_months.extend(seen.perhaps_next_months);
+        }
+        // A few such pairs would only vouch for each other. If most are so, the ledger is that late.
+        if perhaps_next_months.len() > examples.len() {
+            examples.append(&mut perhaps_next_months);
+        }
         evidence = learn_from(examples, rates);
     }
     Ok(evidence)
@@ -182,6 +190,7 @@ impl Outcome {
 struct Seen {
     outcomes: Vec<Outcome>,
     examples: Vec<Example>,
+    perhaps_next_months: Vec<Example>,
 }
 
 impl Seen {
@@ -193,9 +202,12 @@ impl Seen {
         pool: &WorkerPool,
     ) -> Result<()> {
         let mut contest = Contest::new(items, evidence, pool)?;
-        contest.each_likely_pair(|rows, tie| {
-            let example = Example::of(rows, tie == Tie::Reference, &evidence.background);
-            self.examples.push(example);
+        contest.each_likely_pair(|rows, objection| {
+            let example = Example::of(rows, &evidence.background);
+            match objection {
+                Some(Objection::NextMonth) => self.perhaps_next_months.push(example),
+                _ => self.examples.push(example),
+            }
         });
         // Where rows were cut off, so were their partners.
         if is_whole {

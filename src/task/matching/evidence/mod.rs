@@ -36,6 +36,8 @@ use super::{Match, Pass};
 
 /// Without `--days`, the bank may have a payment this many days after the ledger.
 const DELAYS: RangeInclusive<i32> = -62..=120;
+/// A monthly payment at the two ends of a month looks like one that the bank has earlier than this.
+pub const LEAST_SURE_DELAY: i32 = -20;
 /// What a recurring reference in both rows counts for.
 const RATIO_OF_REFERENCE: f64 = 50.0;
 /// What names count for that a person has matched, or has kept apart.
@@ -94,6 +96,8 @@ pub enum Objection {
     /// better claim to one of its rows.
     Early,
     Delay,
+    /// The ledger has it so long after the bank that it may be the next payment.
+    NextMonth,
     References,
     Rejected,
 }
@@ -104,7 +108,8 @@ pub struct NameWeight {
     pub ratio: f64,
     pub likeness: Likeness,
     pub tie: Tie,
-    /// How often pairs like this one agree no better.
+    /// How often pairs like this one agree just so well, and how often no better.
+    share: f64,
     rate: f64,
 }
 
@@ -222,6 +227,7 @@ impl Evidence<'_> {
             ratio: shared * share * habit.doubt,
             likeness,
             tie: Tie::Nothing,
+            share,
             rate,
         };
         if likeness.agreement == Some(Agreement::Full) {
@@ -249,10 +255,7 @@ impl Evidence<'_> {
         } else {
             names.ratio.min(1.0)
         };
-        if rows.bank.has_known_reference
-            && rows.ledger.has_known_reference
-            && !self.shares_reference(rows)
-        {
+        if self.have_other_references(rows) {
             doubt *= self.history.of_pair(rows).mistyped_references().share;
         }
         doubt
@@ -289,6 +292,13 @@ impl Evidence<'_> {
                 pair.objection = Some(Objection::References);
             }
         }
+        if days < LEAST_SURE_DELAY
+            && self.background.options.days.is_none()
+            && !past.has_seen_delay(days)
+            && !teaching.has_accepted_delay
+        {
+            pair.objection = Some(Objection::NextMonth);
+        }
         let is_name_rejected = teaching.is_rejected && names.tie != Tie::Names;
         if is_name_rejected || teaching.has_rejected_delay {
             pair.objection = Some(Objection::Rejected);
@@ -303,7 +313,9 @@ impl Evidence<'_> {
     fn shares_reference(&self, rows: PerSide<&Profile>) -> bool {
         let PerSide { bank, ledger } = rows;
         let link = bank.item.trail.link;
+        // A number that has claimed neither row is just a part of their names.
         link != 0
+            && bank.item.trail.claim.max(ledger.item.trail.claim) >= Claim::Break
             && link == ledger.item.trail.link
             && self.runs(Pass::Reference)
             && self
@@ -311,6 +323,14 @@ impl Evidence<'_> {
                 .forms
                 .shared_reference(&bank.item, &ledger.item)
                 .is_some()
+    }
+
+    /// Returns whether two rows have references that would be the same if they were one payment.
+    fn have_other_references(&self, rows: PerSide<&Profile>) -> bool {
+        let [bank, ledger] = [&rows.bank.item, &rows.ledger.item];
+        let are_known = rows.bank.has_known_reference && rows.ledger.has_known_reference;
+        (are_known || self.background.forms.are_of_one_series(bank, ledger))
+            && !rows.bank.shares_key_with(rows.ledger)
     }
 
     /// Returns what references count for that two rows do not share, and whether they object.
@@ -327,13 +347,13 @@ impl Evidence<'_> {
         }
         let is_slip = !amount.is_common && names.tie == Tie::Names;
         let claim = bank.item.trail.claim.max(ledger.item.trail.claim);
-        let differ = bank.has_known_reference && ledger.has_known_reference;
+
         if claim == Claim::Partner {
             (RATIO_IF_CLAIMED, !is_slip)
-        } else if differ || claim == Claim::Break {
+        } else if claim == Claim::Break || self.have_other_references(rows) {
             let slips = past.mistyped_references();
-            let is_usual_slip = !amount.is_common && slips.have_been_seen;
-            (slips.share, !is_slip && !is_usual_slip)
+            let is_explained = slips.have_been_seen || (is_slip && claim == Claim::Break);
+            (slips.share, amount.is_common || !is_explained)
         } else if claim == Claim::Reversal {
             (RATIO_IF_REVERSED, false)
         } else {
@@ -350,11 +370,17 @@ impl Evidence<'_> {
         past: &history::PairHistory,
     ) -> Option<Objection> {
         if names.tie == Tie::Names {
-            // This is what a monthly payment looks like at the two ends of a month.
-            let is_next_months = days < -(MOST_DAYS_ON_RARE_AMOUNT as i32)
-                && self.background.options.days.is_none()
-                && !past.has_seen_delay(days);
-            return is_next_months.then_some(Objection::Delay);
+            return None;
+        }
+        let knows_little = self.history.pairs() < LEAST_PAIRS_TO_KNOW_NAMES;
+        let is_half_a_name = names.likeness.agreement == Some(Agreement::Partial)
+            && names.share < USUAL_DISAGREEMENT
+            && amount.is_common;
+        if knows_little
+            && names.tie == Tie::Nothing
+            && (names.likeness.both_name_others || is_half_a_name)
+        {
+            return Some(Objection::Names);
         }
         let never_differ = names.rate < RARE_DISAGREEMENT || past.have_names_always_agreed();
         if names.is_against() && (amount.is_common || never_differ) {
@@ -367,8 +393,6 @@ impl Evidence<'_> {
         if !is_usual_delay {
             return Some(Objection::Delay);
         }
-        let is_early =
-            names.tie == Tie::Nothing && self.history.pairs() < LEAST_PAIRS_TO_KNOW_NAMES;
-        is_early.then_some(Objection::Early)
+        (knows_little && names.tie == Tie::Nothing).then_some(Objection::Early)
     }
 }

@@ -71,6 +71,18 @@ impl<'i> Profile<'i> {
     }
 }
 
+impl Profile<'_> {
+    pub(super) fn shares_key_with(&self, other: &Profile) -> bool {
+        let mut keys = self.item.reference_keys();
+        keys.any(|key| {
+            other
+                .item
+                .reference_keys()
+                .any(|other| other.hash == key.hash)
+        })
+    }
+}
+
 impl Context {
     fn of(item: &Item, name: &Name, background: &Background) -> Context {
         let rarity = background.rarity;

@@ -10,6 +10,8 @@ use crate::value::Amount;
 const USUAL_SHARE: f64 = 0.88;
 /// How many rows an expectation counts for, beside those that have been seen.
 const STRENGTH: f64 = 6.0;
+/// A payment that recurs is often unlike the party's others, as a retainer is among invoices.
+const STRENGTH_FOR_PAYMENT: f64 = 2.0;
 /// A kind or a party with fewer rows than this would only repeat the verdict on those rows.
 const LEAST_ROWS_OF_CONTEXT: f64 = 4.0;
 const LEAST_ODDS: f64 = 0.002;
@@ -29,8 +31,8 @@ struct Count {
 }
 
 impl Count {
-    fn share(self, expected: f64) -> f64 {
-        (self.with_partner + STRENGTH * expected) / (self.rows + STRENGTH)
+    fn share(self, expected: f64, strength: f64) -> f64 {
+        (self.with_partner + strength * expected) / (self.rows + strength)
     }
 }
 
@@ -66,13 +68,17 @@ impl MatchRates {
 
     /// Returns the odds that a row has a partner.
     pub fn odds(&self, side: ItemSide, context: Context) -> f64 {
-        let mut share = self.overall[side].share(USUAL_SHARE);
+        let mut share = self.overall[side].share(USUAL_SHARE, STRENGTH);
         let mut wider_rows = self.overall[side].rows;
-        for context in [context.kind, context.party, context.payment] {
+        for (context, strength) in [
+            (context.kind, STRENGTH),
+            (context.party, STRENGTH),
+            (context.payment, STRENGTH_FOR_PAYMENT),
+        ] {
             if let Some(count) = self.by_context.get(&context)
                 && (LEAST_ROWS_OF_CONTEXT..wider_rows).contains(&count.rows)
             {
-                share = count.share(share);
+                share = count.share(share, strength);
                 wider_rows = count.rows;
             }
         }
@@ -85,7 +91,7 @@ impl MatchRates {
             rows: bank.rows + ledger.rows,
             with_partner: bank.with_partner + ledger.with_partner,
         };
-        let pairs_per_row = both_sides.share(USUAL_SHARE) / 2.0;
+        let pairs_per_row = both_sides.share(USUAL_SHARE, STRENGTH) / 2.0;
         let chance = chance_of_amount(amount);
         let other_rows = equal_rows.saturating_sub(2) as f64;
         // One row more is as often a double as a sign that the amount recurs.

@@ -2,6 +2,7 @@
 
 use super::proposals::{Basis, Parts, Proposal};
 use super::series::{Series, Way};
+use super::subsets::MOST_PARTS;
 use super::window::{RowsByAmount, Window};
 use crate::task::matching::side::ItemSide;
 
@@ -12,11 +13,14 @@ const MOST_DAYS: i32 = 7;
 /// The share of batches that are one day's.
 const SHARE_OF_ONE_DAY: f64 = 0.6;
 
+/// What it counts for that the whole names one party, and the parts are all those of others.
+const RATIO_OF_STRANGERS: f64 = 0.02;
+
 /// All rows of a series on a run of days.
 pub struct Batch<'s> {
     pub series: &'s Series,
     pub units: i128,
-    pub last_day: i32,
+    pub days: i32,
     /// The share of batches that have as many days.
     pub share: f64,
     rows: std::ops::Range<usize>,
@@ -27,8 +31,8 @@ impl Batch<'_> {
         Parts::within(self.series.rows.clone(), self.rows.clone())
     }
 
-    pub fn row_count(&self) -> usize {
-        self.rows.len()
+    pub fn rows(&self) -> &[usize] {
+        &self.series.rows[self.rows.clone()]
     }
 }
 
@@ -46,7 +50,7 @@ impl Series {
                 visit(Batch {
                     series: self,
                     units,
-                    last_day: last.day,
+                    days: last.day - first.day + 1,
                     share: match earlier_days {
                         0 => SHARE_OF_ONE_DAY,
                         _ => (1.0 - SHARE_OF_ONE_DAY) * 2.0 / ((run + 1.0) * (run + 2.0)),
@@ -71,11 +75,14 @@ impl Window<'_, '_> {
                         _ => MOST_DAYS,
                     };
                     series.each_batch(most_days, |batch| {
-                        if batch.row_count() < 2 && !series.is_busy() {
+                        let rows = batch.rows();
+                        // A few rows over many days are judged beside the other subsets.
+                        let is_subset = batch.days > MOST_DAYS && rows.len() <= MOST_PARTS;
+                        if is_subset || (rows.len() < 2 && !series.is_busy()) {
                             return;
                         }
                         for &whole in
-                            by_amount.near(self, side.other(), batch.units, batch.last_day)
+                            by_amount.near(self, side.other(), batch.units, self.day_of_parts(rows))
                         {
                             let mut proposal =
                                 self.propose(Basis::Batch(series.way), whole, &batch, days_of_way);
@@ -101,15 +108,26 @@ impl Window<'_, '_> {
     ) -> Proposal {
         let parts = batch.parts();
         let is_related = |part: &usize| self.parties.relation(whole, *part).is_some();
+        let is_related = parts.rows().iter().all(is_related);
+        let are_strangers = !is_related
+            && self.parties.is_named_across(whole)
+            && parts.rows().iter().all(|&part| {
+                self.parties.is_named_across(part) && self.parties.relation(whole, part).is_none()
+            });
         Proposal {
             basis,
             whole,
-            is_related: parts.rows().iter().all(is_related),
+            is_related,
             parts,
             series: batch.series.id,
-            delay: self.delay(whole, batch.last_day),
+            delay: self.delay(whole, self.day_of_parts(batch.rows())),
             delay_chance: None,
-            fit: batch.share,
+            fit: batch.share
+                * if are_strangers {
+                    RATIO_OF_STRANGERS
+                } else {
+                    1.0
+                },
             tries_per_day: days_of_way as f64 / self.span_days,
             tries_per_day_in_series: batch.series.days.len() as f64 / self.span_days,
             shortfall: None,

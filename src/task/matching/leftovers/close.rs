@@ -20,10 +20,9 @@ const DELAYS_OF_PAYOUT: [i32; 2] = [-1, 7];
 const MOST_DAYS_OF_PAYOUT: i32 = 7;
 /// One row is sought within these days.
 const DELAYS_OF_ROW: [i32; 2] = [-10, 62];
+const MOST_DAYS_OF_WRONG_SIGN: i32 = 4;
 /// A row or a batch that is near more rows than this has no partner among them that stands out.
 const MOST_NEAR_ROWS: usize = 6;
-/// Of a party's rows, this many on either side of a row are looked at.
-const MOST_NEIGHBOURS: usize = 100;
 
 impl Window<'_, '_> {
     pub fn close_amounts(&self) -> Result<Vec<Proposal>> {
@@ -49,7 +48,10 @@ impl Window<'_, '_> {
                 series.each_batch(MOST_DAYS_OF_PAYOUT, |batch| {
                     let least = batch.units - (batch.units.abs() as f64 * MOST_FEE_SHARE) as i128;
                     near.clear();
-                    for day in delays.clone().map(|delay| batch.last_day + delay) {
+                    for day in delays
+                        .clone()
+                        .map(|delay| self.day_of_parts(batch.rows()) + delay)
+                    {
                         let before = |units: i128| {
                             wholes.partition_point(|&row| {
                                 (self.rows[row].day, self.rows[row].units) < (day, units)
@@ -76,7 +78,7 @@ impl Window<'_, '_> {
         let size = batch.units.abs() as f64;
         let hundredth = 10f64.powi(i32::from(self.scale) - 2);
         // A fee may be rounded for each row.
-        let rounding = hundredth * (1.0 + 0.5 * (batch.row_count() as f64).sqrt());
+        let rounding = hundredth * (1.0 + 0.5 * (batch.rows().len() as f64).sqrt());
         Shortfall {
             rate: (batch.units - self.rows[whole].units) as f64 / size,
             rounding: (rounding / size).max(5e-5),
@@ -104,7 +106,7 @@ impl Window<'_, '_> {
                 let mut proposal = self.propose(basis, whole, &batch, open.len());
                 proposal.tries_per_day_in_series = open_of_party[party] as f64 / self.span_days;
                 proposal.delay_chance = Some(self.evidence.chance_of_delay(rows, proposal.delay));
-                proposal.fit = fit * self.evidence.doubt_in_pair(rows);
+                proposal.fit *= fit / batch.share * self.evidence.doubt_in_pair(rows);
                 proposals.push(proposal);
             });
         };
@@ -115,6 +117,18 @@ impl Window<'_, '_> {
                 for &whole in by_amount.near(self, ItemSide::Bank, units, row.day) {
                     let fit = 1.0 / swaps.len() as f64 / self.chance_of_amount(whole);
                     propose(Basis::SwappedDigits, whole, part, fit);
+                }
+            }
+            for &whole in by_amount.near(self, ItemSide::Bank, -row.units, row.day) {
+                // A refund has the opposite amount too, but comes later.
+                let is_prompt = (self.rows[whole].day - row.day).abs() <= MOST_DAYS_OF_WRONG_SIGN;
+                if is_prompt && self.parties.relation(whole, part).is_some() {
+                    propose(
+                        Basis::WrongSign,
+                        whole,
+                        part,
+                        1.0 / self.chance_of_amount(whole),
+                    );
                 }
             }
         }
@@ -135,11 +149,11 @@ impl Window<'_, '_> {
         let own = self.rows[whole];
         let mut near = Vec::new();
         for relation in &self.parties.all[self.parties.of_row[whole]].related {
-            let rows = &self.parties.all[relation.party].rows;
-            let middle = rows.partition_point(|&row| row < whole);
-            let rows = &rows
-                [middle.saturating_sub(MOST_NEIGHBOURS)..rows.len().min(middle + MOST_NEIGHBOURS)];
-            let open = || rows.iter().copied().filter(|&row| self.is_open(row));
+            let open = || {
+                self.parties
+                    .neighbours(relation.party, whole)
+                    .filter(|&row| self.is_open(row))
+            };
             // A party whose amounts are all alike, as a utility's are, has near ones by chance.
             let is_alike =
                 |row: &usize| (self.rows[*row].units - own.units).abs() <= own.units.abs() / 8;

@@ -7,6 +7,7 @@ mod close;
 mod large;
 mod parties;
 mod proposals;
+mod returns;
 mod scores;
 mod series;
 mod subsets;
@@ -19,7 +20,7 @@ use self::large::LargeBatches;
 use self::window::Window;
 use super::evidence::Evidence;
 use super::groups::{ItemBuffer, read_handed_on};
-use super::item::{Item, NO_DAY, has_both_sides};
+use super::item::{Item, NO_DAY};
 use super::results::ResultWriter;
 use crate::budget::MIB;
 use crate::engine::{Sorted, SpillFile};
@@ -93,18 +94,18 @@ impl HeldRows {
         pool: &WorkerPool,
     ) -> Result<HeldRows> {
         let items = self.buffer.items();
+        if items.is_empty() {
+            return Ok(HeldRows::default());
+        }
         let settled_rows = items.len()
             - if has_more {
                 overlap(&items, evidence)
             } else {
                 0
             };
-        let mut is_taken = vec![false; items.len()];
-        if has_both_sides(&items) {
-            let mut window = Window::new(&items, evidence, results, pool);
-            window.match_rows(settled_rows)?;
-            is_taken = window.is_taken;
-        }
+        let mut window = Window::new(&items, evidence, results, pool)?;
+        window.match_rows(settled_rows)?;
+        let is_taken = window.is_taken;
         let mut next = HeldRows::default();
         for (position, item) in items.iter().enumerate().filter(|(row, _)| !is_taken[*row]) {
             if position < settled_rows {

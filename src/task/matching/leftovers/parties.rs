@@ -1,14 +1,25 @@
 //! The parties of a window, and which of the bank's is which of the ledger's.
 
+use std::cmp::Reverse;
+
+use crate::error::Result;
 use crate::task::matching::evidence::{Evidence, Profile, Tie};
 use crate::task::matching::item::Item;
 use crate::task::matching::names::{WordIndex, index_keys, spell_words};
 use crate::task::matching::side::{ItemSide, PerSide};
+use crate::workers::WorkerPool;
 
 /// A word that more parties have does not lead to any of them.
 const MOST_PARTIES_OF_WORD: usize = 30;
-/// A party is compared with this many others at most.
+/// A party is compared with those that share the most with it: with up to this many, and with
+/// fewer, down to the second figure, where that would take more comparisons than the third.
 const MOST_COMPARED: usize = 24;
+const LEAST_COMPARED: usize = 2;
+const MOST_COMPARISONS: usize = 40_000;
+/// Of a party's rows, this many on either side of a row are looked at.
+const MOST_NEIGHBOURS: usize = 200;
+/// Workers take this many rows or parties at a time.
+const CHUNK: usize = 512;
 /// Names relate two parties from this ratio on, unless another has this many times their ratio.
 const LEAST_RATIO: f64 = 1.5;
 const MOST_LEAD_OF_BEST: f64 = 12.0;
@@ -43,7 +54,7 @@ pub struct Parties<'w> {
 }
 
 impl<'w> Parties<'w> {
-    pub fn of(items: &[Item<'w>], evidence: &Evidence) -> Parties<'w> {
+    pub fn of(items: &[Item<'w>], evidence: &Evidence, pool: &WorkerPool) -> Result<Parties<'w>> {
         let mut parties = Parties {
             all: Vec::new(),
             of_row: Vec::new(),
@@ -51,11 +62,16 @@ impl<'w> Parties<'w> {
             has_news: false,
         };
         let mut positions = foldhash::HashMap::default();
-        for (row, item) in items.iter().enumerate() {
-            let profile = evidence.profile(*item);
+        let profiles = pool.map(items.chunks(CHUNK), |items| {
+            Ok(items
+                .iter()
+                .map(|item| evidence.profile(*item))
+                .collect::<Vec<_>>())
+        })?;
+        for (row, profile) in profiles.into_iter().flatten().enumerate() {
             parties.kinds.push(profile.context.kind);
             let position = *positions
-                .entry((item.side.source(), profile.context.party))
+                .entry((profile.item.side.source(), profile.context.party))
                 .or_insert(parties.all.len());
             if position == parties.all.len() {
                 parties.all.push(Party {
@@ -68,12 +84,17 @@ impl<'w> Parties<'w> {
             parties.of_row.push(position);
         }
         for side in ItemSide::BOTH {
-            parties.relate_side(side, evidence);
+            parties.relate_side(side, evidence, pool)?;
         }
-        parties
+        Ok(parties)
     }
 
-    fn relate_side(&mut self, side: ItemSide, evidence: &Evidence) {
+    fn relate_side(
+        &mut self,
+        side: ItemSide,
+        evidence: &Evidence,
+        pool: &WorkerPool,
+    ) -> Result<()> {
         let is_own = |party: &Party| party.profile.item.side == side;
         let keys_of = |party: &Party| {
             if is_own(party) {
@@ -83,32 +104,61 @@ impl<'w> Parties<'w> {
             }
         };
         let index = WordIndex::new(self.all.iter().map(keys_of));
-        for position in 0..self.all.len() {
-            if is_own(&self.all[position]) {
-                self.all[position].related = self.find_related(position, &index, evidence);
+        let own: Vec<usize> = (0..self.all.len())
+            .filter(|&party| is_own(&self.all[party]))
+            .collect();
+        let related = pool.map(own.chunks(CHUNK), |parties| {
+            Ok(parties
+                .iter()
+                .map(|&party| self.find_related(party, &index, evidence))
+                .collect::<Vec<_>>())
+        })?;
+        for (party, related) in own.into_iter().zip(related.into_iter().flatten()) {
+            self.all[party].related = related;
+        }
+        Ok(())
+    }
+
+    /// Returns the parties that share words with a row, those that share the most and rarest first.
+    fn sharing_words(own: &Profile, index: &WordIndex, evidence: &Evidence) -> Vec<usize> {
+        let mut keys = index_keys(&own.name);
+        keys.extend(evidence.companions_of(own));
+        let mut hits = Vec::new();
+        for parties in keys.into_iter().map(|key| index.rows_with(key)) {
+            if parties.len() <= MOST_PARTIES_OF_WORD {
+                hits.extend(
+                    parties
+                        .iter()
+                        .map(|posting| (posting.row, MOST_PARTIES_OF_WORD / parties.len())),
+                );
             }
         }
+        hits.sort_unstable();
+        let mut scores: Vec<(Reverse<usize>, u32)> = hits
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|of_party| {
+                (
+                    Reverse(of_party.iter().map(|hit| hit.1).sum()),
+                    of_party[0].0,
+                )
+            })
+            .collect();
+        scores.sort_unstable();
+        scores
+            .into_iter()
+            .map(|(_, party)| party as usize)
+            .collect()
     }
 
     fn find_related(&self, party: usize, index: &WordIndex, evidence: &Evidence) -> Vec<Relation> {
         let own = &self.all[party].profile;
-        let mut keys = index_keys(&own.name);
-        keys.extend(evidence.companions_of(own));
-        let mut lists: Vec<_> = keys.into_iter().map(|key| index.rows_with(key)).collect();
-        lists.retain(|parties| parties.len() <= MOST_PARTIES_OF_WORD);
-        lists.sort_by_key(|parties| parties.len());
-
-        let mut compared = Vec::new();
+        let most_compared =
+            (MOST_COMPARISONS / self.all.len()).clamp(LEAST_COMPARED, MOST_COMPARED);
         let mut found = Vec::new();
-        for other in lists
+        for other in Parties::sharing_words(own, index, evidence)
             .into_iter()
-            .flatten()
-            .map(|posting| posting.row as usize)
+            .take(most_compared)
         {
-            if compared.len() == MOST_COMPARED || compared.contains(&other) {
-                continue;
-            }
-            compared.push(other);
             // Many rows of the other side may be the parts of one of this side.
             let names = evidence.weigh_names(self.profiles(party, other), Some(own.item.side));
             let ratio = match names.tie {
@@ -144,6 +194,23 @@ impl<'w> Parties<'w> {
         related
             .iter()
             .find(|relation| relation.party == self.of_row[part])
+            .copied()
+    }
+
+    /// Returns whether the other side has the party of a row, by name.
+    pub fn is_named_across(&self, row: usize) -> bool {
+        self.all[self.of_row[row]]
+            .related
+            .iter()
+            .any(|relation| relation.is_by_name)
+    }
+
+    /// Returns the rows of a party that are not too many places from `row`.
+    pub fn neighbours(&self, party: usize, row: usize) -> impl Iterator<Item = usize> {
+        let rows = &self.all[party].rows;
+        let middle = rows.partition_point(|&other| other < row);
+        rows[middle.saturating_sub(MOST_NEIGHBOURS)..rows.len().min(middle + MOST_NEIGHBOURS)]
+            .iter()
             .copied()
     }
 

@@ -28,6 +28,7 @@ pub enum Basis {
     /// One row has nearly its amount.
     Near,
     SwappedDigits,
+    WrongSign,
 }
 
 /// The positions of some rows, in order of day.
@@ -180,12 +181,11 @@ impl Window<'_, '_> {
         let cause = || Gap::of(&self.items_at(&rows)).map(|gap| gap.cause());
         let (pass, reason) = match proposal.basis {
             Basis::Batch(way) => (Pass::Sum, Reason::new(batch(way)).and("same total")),
-            Basis::Subset => (
-                Pass::Sum,
-                Reason::new(format!("{count} of one party add up")),
-            ),
+            Basis::Subset => (Pass::Sum, Reason::new(format!("{count} add up"))),
             Basis::BatchLessFee(way) => (Pass::Close, Reason::new(batch(way)).and(&cause()?)),
-            Basis::Near | Basis::SwappedDigits => (Pass::Close, Reason::new(cause()?)),
+            Basis::Near | Basis::SwappedDigits | Basis::WrongSign => {
+                (Pass::Close, Reason::new(cause()?))
+            }
         };
         let tie = match proposal.is_related {
             true => self.parties.tie_in_words(proposal.whole, parts[0]),

@@ -4,10 +4,11 @@ use super::parties::Relation;
 use super::proposals::{Basis, FIRM_ODDS, Parts, Proposal};
 use super::window::{RowsByAmount, Window};
 use crate::error::Result;
+use crate::task::matching::evidence::Tie;
 use crate::task::matching::same_amount::MARGIN;
-use crate::task::matching::side::ItemSide;
+use crate::task::matching::side::{ItemSide, PerSide};
 
-const MOST_PARTS: usize = 5;
+pub const MOST_PARTS: usize = 5;
 /// The parts are sought among this many rows of a party that the whole names.
 const MOST_CANDIDATES: usize = 30;
 /// Fewer are tried where more than this many of their subsets would add up by chance.
@@ -56,10 +57,11 @@ impl Window<'_, '_> {
                         continue;
                     };
                     let odds_of_any = (solved + 1.0) / (tried - solved + 2.0f64);
-                    let proposals: Vec<Proposal> = solutions
+                    let mut proposals: Vec<Proposal> = solutions
                         .iter()
                         .map(|solution| self.propose_subset(whole, solution, odds_of_any))
                         .collect();
+                    self.rank_by_delay(&mut proposals);
                     if round == 0 {
                         let odds: f64 = proposals.iter().map(|proposal| proposal.odds).sum();
                         tried += 1.0;
@@ -73,7 +75,7 @@ impl Window<'_, '_> {
                         FIRM_ODDS * FIRM_ODDS
                     };
                     match &proposals[..] {
-                        [only] if only.odds >= firm_odds && !self.has_twin(whole) => {
+                        [only] if only.odds >= firm_odds && self.has_best_claim(only) => {
                             self.take(&self.verdict_of(only)?)?;
                             has_taken = true;
                         }
@@ -89,20 +91,52 @@ impl Window<'_, '_> {
         Ok(doubtful)
     }
 
-    /// Returns whether another open row of its party has its amount, and a date that could do.
-    fn has_twin(&self, whole: usize) -> bool {
-        const MOST_DAYS_APART: i32 = 5;
-        let own = self.rows[whole];
-        let rows = &self.parties.all[self.parties.of_row[whole]].rows;
-        let start = rows.partition_point(|&row| self.rows[row].day < own.day - MOST_DAYS_APART);
-        let near = rows[start..]
+    /// Returns how usual the delays of `parts` would be, if they were those of `whole`.
+    fn chance_of_delays(&self, whole: usize, parts: &[usize]) -> f64 {
+        let parties = self
+            .parties
+            .profiles(self.parties.of_row[whole], self.parties.of_row[parts[0]]);
+        let chance_of = |part: &usize| {
+            self.evidence
+                .chance_of_delay(parties, self.delay(whole, self.rows[*part].day))
+        };
+        parts
             .iter()
-            .take_while(|&&row| self.rows[row].day <= own.day + MOST_DAYS_APART);
-        let mut open = near.filter(|&&row| row != whole && self.is_open(row));
-        open.any(|&row| {
-            self.rows[row].units == own.units
-                && self.items[row].sort_key() != self.items[whole].sort_key()
-        })
+            .map(chance_of)
+            .product::<f64>()
+            .powf(1.0 / parts.len() as f64)
+    }
+
+    /// Shares out the odds of one whole's solutions by how usual their delays are.
+    fn rank_by_delay(&self, proposals: &mut [Proposal]) {
+        if proposals.len() < 2 {
+            return;
+        }
+        let chances: Vec<f64> = proposals
+            .iter()
+            .map(|one| self.chance_of_delays(one.whole, one.parts.rows()))
+            .collect();
+        let best = chances.iter().copied().fold(0.0, f64::max);
+        for (proposal, chance) in proposals.iter_mut().zip(chances) {
+            proposal.odds *= chance / best;
+        }
+    }
+
+    /// Returns whether the parts go with their whole by a margin over each other open row of its
+    /// party and amount, such as the rent of another month.
+    fn has_best_claim(&self, proposal: &Proposal) -> bool {
+        let whole = proposal.whole;
+        let parts = proposal.parts.rows();
+        let mut twins = self
+            .parties
+            .neighbours(self.parties.of_row[whole], whole)
+            .filter(|&row| {
+                self.is_open(row)
+                    && self.rows[row].units == self.rows[whole].units
+                    && !self.read_the_same(&[row], &[whole])
+            });
+        let own = self.chance_of_delays(whole, parts);
+        twins.all(|twin| own >= MARGIN * self.chance_of_delays(twin, parts))
     }
 
     /// Returns the subsets that add up to `whole`, or `None` if its party has too few open rows.
@@ -132,15 +166,27 @@ impl Window<'_, '_> {
                         .map(|&position| candidates[position])
                         .collect(),
                 };
-                if !found
+                let is_new = !found
                     .iter()
-                    .any(|earlier| self.read_the_same(&earlier.parts, &solution.parts))
-                {
+                    .any(|earlier| self.read_the_same(&earlier.parts, &solution.parts));
+                if is_new && (named.is_empty() || self.names_each(whole, &solution.parts)) {
                     found.push(solution);
                 }
             }
         }
         solutions
+    }
+
+    /// Returns whether each of `parts` has the name of `whole`. Their party may be wider, where
+    /// first names are too rare to be a part of it.
+    fn names_each(&self, whole: usize, parts: &[usize]) -> bool {
+        let side = self.rows[whole].side;
+        let whole = self.evidence.profile(self.items[whole]);
+        parts.iter().all(|&part| {
+            let part = self.evidence.profile(self.items[part]);
+            let rows = PerSide::from_fn(|wanted| if wanted == side { &whole } else { &part });
+            self.evidence.weigh_names(rows, Some(side)).tie == Tie::Names
+        })
     }
 
     fn read_the_same(&self, a: &[usize], b: &[usize]) -> bool {
@@ -155,14 +201,9 @@ impl Window<'_, '_> {
         let delay_of = |row: &usize| self.delay(whole, self.rows[*row].day);
         let mut candidates = Vec::new();
         for &party in parties {
-            let rows = &self.parties.all[party].rows;
-            let (before, after) = rows.split_at(rows.partition_point(|&row| row < whole));
-            // Rows that are taken are passed over, but not without end.
-            let before = before.iter().rev().take(8 * MOST_CANDIDATES);
-            let nearby = before.chain(after.iter().take(8 * MOST_CANDIDATES));
-            candidates.extend(
-                nearby.filter(|row| self.is_open(**row) && delays.contains(&delay_of(row))),
-            );
+            let nearby = self.parties.neighbours(party, whole);
+            candidates
+                .extend(nearby.filter(|row| self.is_open(*row) && delays.contains(&delay_of(row))));
         }
         // A payment seldom comes before its invoice.
         candidates.sort_by_key(|row| (delay_of(row) < 0, delay_of(row).abs()));
@@ -190,7 +231,7 @@ impl Window<'_, '_> {
             parts: Parts::new(&solution.parts),
             series: self.parties.of_row[last] as u64,
             is_related: true,
-            delay: self.delay(whole, self.rows[last].day),
+            delay: self.delay(whole, self.day_of_parts(&solution.parts)),
             delay_chance: None,
             fit,
             tries_per_day: 1.0,
@@ -210,12 +251,9 @@ impl Window<'_, '_> {
             if rows_per_day > MOST_ROWS_PER_DAY {
                 continue;
             }
-            for party in self
-                .parties
-                .all
-                .iter()
-                .filter(|party| party.profile.item.side == side)
-            {
+            for party in self.parties.all.iter().filter(|party| {
+                party.profile.item.side == side && !self.parties.is_named_across(party.rows[0])
+            }) {
                 self.pool.check()?;
                 let open: Vec<usize> = party
                     .rows
@@ -226,8 +264,7 @@ impl Window<'_, '_> {
                 self.each_subset_of_neighbours(&open, |rows, chosen, units| {
                     let last_day = self.rows[rows[rows.len() - 1]].day;
                     for &whole in by_amount.near(self, side.other(), units, last_day) {
-                        let related = &self.parties.all[self.parties.of_row[whole]].related;
-                        if related.iter().any(|relation| relation.is_by_name) {
+                        if self.parties.is_named_across(whole) {
                             continue;
                         }
                         let positions: Vec<usize> =

@@ -1,5 +1,7 @@
 //! The rows of one window, and the order in which they are tried.
 
+use std::ops::RangeInclusive;
+
 use super::parties::Parties;
 use super::proposals::Proposal;
 use crate::error::Result;
@@ -48,7 +50,7 @@ impl<'w, 'r> Window<'w, 'r> {
         evidence: &'w Evidence<'w>,
         results: &'w mut ResultWriter<'r>,
         pool: &'w WorkerPool,
-    ) -> Window<'w, 'r> {
+    ) -> Result<Window<'w, 'r>> {
         let scale = items
             .iter()
             .map(|item| item.amount.scale())
@@ -70,8 +72,8 @@ impl<'w, 'r> Window<'w, 'r> {
         if rows.len() <= MOST_ROWS_OF_SHORT_BOOKS {
             span_days = span_days.max(LEAST_SPAN_DAYS);
         }
-        Window {
-            parties: Parties::of(items, evidence),
+        Ok(Window {
+            parties: Parties::of(items, evidence, pool)?,
             is_taken: vec![false; items.len()],
             span_days: span_days.into(),
             items,
@@ -80,12 +82,13 @@ impl<'w, 'r> Window<'w, 'r> {
             evidence,
             results,
             pool,
-        }
+        })
     }
 
     /// Takes the firm matches, and the suggestions that have a row before `settled_rows`.
     pub fn match_rows(&mut self, settled_rows: usize) -> Result<()> {
-        let takes_sums = self.evidence.runs(Pass::Sum);
+        let is_two_sided = has_both_sides(self.items);
+        let takes_sums = is_two_sided && self.evidence.runs(Pass::Sum);
         let mut doubtful: Vec<Proposal> = Vec::new();
         if takes_sums {
             let batches = self.equal_batches();
@@ -103,8 +106,11 @@ impl<'w, 'r> Window<'w, 'r> {
                 break;
             }
         }
-        let pairs = self.contest_amounts(true)?;
-        if self.evidence.runs(Pass::Close) {
+        let mut pairs = self.contest_amounts(true)?;
+        if self.evidence.runs(Pass::Reversal) {
+            pairs.extend(self.returned_payments());
+        }
+        if is_two_sided && self.evidence.runs(Pass::Close) {
             doubtful.extend(self.close_amounts()?);
         }
         self.suggest(pairs, doubtful, settled_rows)
@@ -133,6 +139,14 @@ impl<'w, 'r> Window<'w, 'r> {
         match self.rows[whole].side {
             ItemSide::Bank => self.rows[whole].day - day,
             ItemSide::Ledger => day - self.rows[whole].day,
+        }
+    }
+
+    /// Returns the day by which parts are dated: the last invoice is paid, and instalments start.
+    pub fn day_of_parts(&self, parts: &[usize]) -> i32 {
+        match self.rows[parts[0]].side {
+            ItemSide::Bank => self.rows[parts[0]].day,
+            ItemSide::Ledger => self.rows[parts[parts.len() - 1]].day,
         }
     }
 
@@ -203,20 +217,32 @@ impl RowsByAmount {
     pub fn near(&self, window: &Window, side: ItemSide, units: i128, day: i32) -> &[usize] {
         /// The bank has a batch or a slip no more than this many days before or after the ledger.
         const DELAYS: [i32; 2] = [-10, 62];
+
+        let allowed = window.evidence.delays();
+        let least = DELAYS[0].max(*allowed.start());
+        let most = DELAYS[1].min(*allowed.end());
+        let days = match side {
+            ItemSide::Bank => day + least..=day + most,
+            ItemSide::Ledger => day - most..=day - least,
+        };
+        self.between(window, side, units, days)
+    }
+
+    /// Returns a side's rows of an amount within some days, unless they are many.
+    pub fn between(
+        &self,
+        window: &Window,
+        side: ItemSide,
+        units: i128,
+        days: RangeInclusive<i32>,
+    ) -> &[usize] {
         /// Among more rows of one amount than this, a total that fits says nothing.
         const MOST_ROWS: usize = 8;
         let Some(rows) = self.rows[side].get(&units) else {
             return &[];
         };
-        let allowed = window.evidence.delays();
-        let least = DELAYS[0].max(*allowed.start());
-        let most = DELAYS[1].min(*allowed.end());
-        let [first_day, last_day] = match side {
-            ItemSide::Bank => [day + least, day + most],
-            ItemSide::Ledger => [day - most, day - least],
-        };
-        let start = rows.partition_point(|&row| window.rows[row].day < first_day);
-        let end = rows.partition_point(|&row| window.rows[row].day <= last_day);
+        let start = rows.partition_point(|&row| window.rows[row].day < *days.start());
+        let end = rows.partition_point(|&row| window.rows[row].day <= *days.end());
         if end - start > MOST_ROWS {
             &[]
         } else {

@@ -36,8 +36,10 @@ pub struct Likeness {
     pub agreement: Option<Agreement>,
     /// The rarity of all that they share.
     pub rarity: f32,
-    /// The set of the ledger's words that are names, and that the bank's row has too.
+    /// The set of the ledger's words that the bank's row has too: names, and numbers beside them.
     pub shared_words: u32,
+    /// Each row lacks a name of the other that its own file has elsewhere.
+    pub both_name_others: bool,
 }
 
 impl Likeness {
@@ -48,18 +50,30 @@ impl Likeness {
         let mut of_ledger = weigher.find_words(ledger, bank);
         let initials = find_initials(&mut of_bank, &mut of_ledger)
             + find_initials(&mut of_ledger, &mut of_bank);
+        let slips = find_slips(&mut of_bank, &mut of_ledger);
         let shared_rarity = of_bank.rarity.max(of_ledger.rarity);
 
         let agreement = if of_bank.names | of_ledger.names != 0 {
-            let differs_beside = of_bank.differs_beside_name(rarity) && of_ledger.differs_beside_name(rarity);
+            let differs_beside =
+                of_bank.differs_beside_name(rarity) && of_ledger.differs_beside_name(rarity);
             let differs_in_rarer = shared_rarity < RARITY_OF_A_PARTY
                 && weigher.lacks_rarer_name(&of_bank, shared_rarity)
                 && weigher.lacks_rarer_name(&of_ledger, shared_rarity);
-            Some(if differs_beside || differs_in_rarer {
-                Agreement::Partial
-            } else {
-                Agreement::Full
-            })
+            let differs_in_number =
+                of_bank.differs_in_short_number() && of_ledger.differs_in_short_number();
+            let is_card_alone = has_names(bank)
+                && has_names(ledger)
+                && [&of_bank, &of_ledger]
+                    .iter()
+                    .all(|found| !found.has_any_of(WordClass::Name))
+                && of_bank.has_recurring_number(rarity);
+            Some(
+                if differs_beside || differs_in_rarer || differs_in_number || is_card_alone {
+                    Agreement::Partial
+                } else {
+                    Agreement::Full
+                },
+            )
         } else if has_names(bank) && has_names(ledger) {
             Some(Agreement::Strangers)
         } else {
@@ -70,8 +84,15 @@ impl Likeness {
             .min(weigher.lesser_words(&of_ledger));
         Likeness {
             agreement,
-            rarity: (shared_rarity + initials + lesser).min(MOST_RARITY),
-            shared_words: of_ledger.names,
+            rarity: (shared_rarity + initials + slips + lesser).min(MOST_RARITY),
+            shared_words: of_ledger.names
+                | of_ledger
+                    .short_numbers_beside_name()
+                    .filter(|&at| of_ledger.has(at))
+                    .fold(0, |set, at| set | 1 << at),
+            both_name_others: agreement < Some(Agreement::Full)
+                && of_bank.lacks_name_used_by(ItemSide::Ledger, rarity)
+                && of_ledger.lacks_name_used_by(ItemSide::Bank, rarity),
         }
     }
 }
@@ -104,10 +125,50 @@ impl Found<'_> {
         })
     }
 
+    fn has_any_of(&self, class: WordClass) -> bool {
+        let mut words = self.name.words.iter().enumerate();
+        words.any(|(position, word)| word.class == class && self.has(position))
+    }
+
+    /// Returns whether it has found a number that many payments have, as that of a card.
+    fn has_recurring_number(&self, rarity: &Rarity) -> bool {
+        self.name.words.iter().enumerate().any(|(position, word)| {
+            word.class == WordClass::Number
+                && self.has(position)
+                && rarity.recurs(word, ItemSide::Bank)
+        })
+    }
+
+    fn lacks_name_used_by(&self, side: ItemSide, rarity: &Rarity) -> bool {
+        self.name.words.iter().enumerate().any(|(position, word)| {
+            word.class == WordClass::Name && !self.has(position) && rarity.is_used_by(word, side)
+        })
+    }
+
+    /// Returns the positions of numbers such as that in `Flat 12`, but not of those in a date.
+    fn short_numbers_beside_name(&self) -> impl Iterator<Item = usize> {
+        let words = &self.name.words;
+        (0..words.len()).filter(move |&position| {
+            let word = &words[position];
+            let neighbours = || self.name.neighbours(position);
+            word.class == WordClass::Minor
+                && word.initial.is_ascii_digit()
+                && word.letter_count <= 2
+                && neighbours().any(|other| other < position && self.names >> other & 1 == 1)
+                && neighbours().all(|other| words[other].class != WordClass::Minor)
+        })
+    }
+
+    fn differs_in_short_number(&self) -> bool {
+        self.short_numbers_beside_name()
+            .any(|position| !self.has(position))
+    }
+
     fn differs_beside_name(&self, rarity: &Rarity) -> bool {
         self.missing_beside_name().any(|position| {
             let word = &self.name.words[position];
-            word.class == WordClass::Initial || (word.class == WordClass::Name && !rarity.is_boilerplate(word))
+            word.class == WordClass::Initial
+                || (word.class == WordClass::Name && !rarity.is_boilerplate(word))
         })
     }
 }
@@ -201,6 +262,28 @@ impl Weigher<'_> {
         }
         rarest_generic + of_minor
     }
+}
+
+/// Takes `Stel` in `Taylor Stel` for `Steel` in `Taylor Steel`, and returns the rarity that this
+/// adds.
+fn find_slips(a: &mut Found, b: &mut Found) -> f32 {
+    let is_name =
+        |found: &Found, position: usize| found.name.words[position].class == WordClass::Name;
+    let slip = a
+        .missing_beside_name()
+        .filter(|&in_a| is_name(a, in_a))
+        .find_map(|in_a| {
+            let is_slip = |&in_b: &usize| {
+                is_name(b, in_b) && a.name.words[in_a].is_slip_for(&b.name.words[in_b])
+            };
+            Some((in_a, b.missing_beside_name().find(is_slip)?))
+        });
+    let Some((in_a, in_b)) = slip else {
+        return 0.0;
+    };
+    a.words |= 1 << in_a;
+    b.words |= 1 << in_b;
+    RARITY_OF_INITIAL
 }
 
 /// Takes `J` in `J Smith` for `John` in `John Smith`, and `Opt` for `Optics`, and returns the

@@ -23,10 +23,26 @@ pub struct Word {
     pub initial: char,
     pub class: WordClass,
     pub letter_count: u8,
+    /// The set of its letters, of which several share each bit.
+    letter_set: u32,
     /// The position of its text among the row's.
     pub text: u8,
     follows_directly: bool,
     trigrams: Range<u16>,
+}
+
+impl Word {
+    /// Returns whether it could be `other` with one letter missing, added or mistyped.
+    pub(super) fn is_slip_for(&self, other: &Word) -> bool {
+        let unlike_letters = (self.letter_set ^ other.letter_set).count_ones();
+        let longer = self.letter_count.max(other.letter_count);
+        match self.letter_count.abs_diff(other.letter_count) {
+            // Short names that differ in one letter are different names.
+            0 => unlike_letters == 0 || (unlike_letters <= 2 && longer >= 5),
+            1 => unlike_letters <= 1 && longer >= 4,
+            _ => false,
+        }
+    }
 }
 
 /// The words of a row, in their order.
@@ -64,6 +80,9 @@ impl Name {
             initial: letters[0],
             class: word.class,
             letter_count: letters.len().min(u8::MAX.into()) as u8,
+            letter_set: letters
+                .iter()
+                .fold(0, |set, letter| set | 1 << (*letter as u32 % 32)),
             text: text as u8,
             follows_directly: word.follows_directly,
             trigrams: start..self.trigrams.len() as u16,
@@ -130,8 +149,7 @@ pub fn spell_words<'t>(texts: impl Iterator<Item = &'t [u8]>, set: u32) -> Strin
         return spelled;
     }
     each_kept_word(texts, |_, word| {
-        if set >> position & 1 == 1 && count < MOST_WORDS_SPELLED {
-            count += 1;
+        if set >> position & 1 == 1 {
             // The pieces of an unspaced script overlap by one character.
             let overlap = spelled
                 .chars()
@@ -139,8 +157,11 @@ pub fn spell_words<'t>(texts: impl Iterator<Item = &'t [u8]>, set: u32) -> Strin
                 .filter(|last| *last >= '\u{3000}');
             match overlap.and_then(|last| word.spelled.strip_prefix(last)) {
                 Some(rest) => spelled.push_str(rest),
-                None if spelled.is_empty() => spelled.push_str(word.spelled),
-                None => spelled.extend([" ", word.spelled]),
+                None if count < MOST_WORDS_SPELLED => {
+                    spelled.extend([if count == 0 { "" } else { " " }, word.spelled]);
+                    count += 1;
+                }
+                None => {}
             }
         }
         position += 1;

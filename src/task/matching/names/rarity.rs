@@ -146,7 +146,9 @@ impl Rarity {
         const LEAST_SHARE: f32 = 0.025;
         ItemSide::BOTH.into_iter().any(|side| {
             let rows = self.0[side].rows_with(word);
-            rows >= LEAST_ROWS && self.0[side].share(rows) >= LEAST_SHARE && !self.is_used_by(word, side.other())
+            rows >= LEAST_ROWS
+                && self.0[side].share(rows) >= LEAST_SHARE
+                && !self.is_used_by(word, side.other())
         })
     }
 

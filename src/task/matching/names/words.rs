@@ -141,8 +141,25 @@ fn fold_word(spelled: &str, letters: &mut Vec<char>) {
             'ı' => letters.push('i'),
             'ς' => letters.push('σ'),
             letter if is_combining_mark(letter) => {}
+            letter @ 'ぁ'..='ヶ' => letters.push(as_large_katakana(letter)),
             letter => letters.push(letter),
         }
+    }
+}
+
+/// Japanese banks write names in katakana, and have no small letters.
+fn as_large_katakana(kana: char) -> char {
+    const HIRAGANA_TO_KATAKANA: u32 = 0x60;
+    let shifted = |letter: char, by: u32| char::from_u32(letter as u32 + by).unwrap_or(letter);
+    let katakana = if kana <= 'ゖ' {
+        shifted(kana, HIRAGANA_TO_KATAKANA)
+    } else {
+        kana
+    };
+    if "ァィゥェォッャュョヮ".contains(katakana) {
+        shifted(katakana, 1)
+    } else {
+        katakana
     }
 }
 

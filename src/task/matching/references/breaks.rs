@@ -3,6 +3,7 @@
 use super::ReferencePasses;
 use super::linked::{LinkedRows, MOST_ROWS_OF_RARE_KEY};
 use crate::error::Result;
+use crate::task::matching::evidence::LEAST_SURE_DELAY;
 use crate::task::matching::item::{Item, NO_DAY, bank_less_ledger, has_both_sides};
 use crate::task::matching::names::{Agreement, Likeness, Name};
 use crate::task::matching::reason::Gap;
@@ -11,7 +12,7 @@ use crate::task::matching::trail::Claim;
 use crate::value::Amount;
 
 /// Beyond this, a number that is not both rows' reference cell has been used again.
-const MOST_DAYS_APART: u32 = 120;
+const MOST_DELAY: i32 = 120;
 
 impl ReferencePasses<'_, '_> {
     /// Returns the sets of open rows that would be amount breaks.
@@ -63,8 +64,8 @@ impl ReferencePasses<'_, '_> {
         let likeness = Likeness::of(&names[0], &names[1], self.rarity, None);
         let names_agree = likeness.agreement == Some(Agreement::Full);
         let is_same_cell = !bank.reference().is_empty() && bank.reference() == ledger.reference();
-        let is_in_reach =
-            bank.day.abs_diff(ledger.day) <= MOST_DAYS_APART || bank.day.max(ledger.day) == NO_DAY;
+        let is_in_reach = bank.day.max(ledger.day) == NO_DAY
+            || (LEAST_SURE_DELAY..=MOST_DELAY).contains(&(bank.day - ledger.day));
         if !is_same_cell && !is_in_reach {
             return Ok(false);
         }

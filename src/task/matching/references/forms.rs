@@ -88,6 +88,20 @@ impl Forms {
         })
     }
 
+    /// Returns whether two rows have numbers of one series of cheques or invoices, as far as their
+    /// spelling and the other rows of their forms show.
+    pub fn are_of_one_series(&self, a: &Item, b: &Item) -> bool {
+        let may_be_shared = |key: &ReferenceKey| {
+            let counts = self.of(*key);
+            counts.keys < LEAST_PROVEN_KEYS || counts.agreed > 0
+        };
+        a.reference_keys().filter(may_be_shared).any(|of_a| {
+            b.reference_keys()
+                .filter(may_be_shared)
+                .any(|of_b| of_a.is_of_one_series_with(of_b))
+        })
+    }
+
     /// Returns the keys of `a` and of `b` that are one reference, if there are any.
     pub fn shared_reference(&self, a: &Item, b: &Item) -> Option<[ReferenceKey; 2]> {
         for of_a in a.reference_keys().filter(|key| self.is_trusted(*key)) {

@@ -18,29 +18,42 @@ const MOST_WORD_BYTES: usize = 64;
 const MOST_DAYS_TO_DATE: i32 = 62;
 /// What ends a word of a text. Hyphens, slashes and dots are common within references.
 const WORD_ENDS: &[u8] = b" \t\r\n;:()#\"";
-/// After one of these, even a number that looks like a year is a reference.
-const LABELS: [&[u8]; 10] = [
-    b"cheque", b"check", b"chq", b"chk", b"invoice", b"inv", b"ref", b"no", b"nr", b"order",
-];
+/// What the number of a cheque, of an invoice and of any other document may stand after.
+const CHEQUE_LABELS: [&[u8]; 6] = [b"cheque", b"check", b"chq", b"chk", b"ck", b"scheck"];
+const INVOICE_LABELS: [&[u8]; 5] = [b"invoice", b"inv", b"rechnung", b"facture", b"factura"];
+const OTHER_LABELS: [&[u8]; 4] = [b"ref", b"no", b"nr", b"order"];
 
 const OWN_FLAG: u8 = 1;
 const WHOLE_FLAG: u8 = 2;
 const LISTED_FLAG: u8 = 4;
+const CHEQUE_FLAG: u8 = 8;
+const INVOICE_FLAG: u8 = 16;
 
 #[derive(Debug, Clone, Copy)]
 pub struct ReferenceKey {
     pub hash: u64,
     /// Stands for where and how it is written: see [`super::Forms`].
     pub form: u16,
+    /// How many digits it has without leading zeros, or 0 if it is no plain number.
+    digits: u8,
     flags: u8,
 }
 
 impl ReferenceKey {
-    pub const BYTES: usize = 11;
+    pub const BYTES: usize = 12;
 
     /// Returns whether it is the whole of the row's reference cell.
     pub fn is_own_reference(self) -> bool {
         self.flags & (OWN_FLAG | WHOLE_FLAG) == OWN_FLAG | WHOLE_FLAG
+    }
+
+    /// Returns whether it is said to be the number of a cheque or an invoice, which never recurs.
+    pub fn is_of_document(self) -> bool {
+        self.flags & (CHEQUE_FLAG | INVOICE_FLAG) != 0
+    }
+
+    pub fn is_in_reference_cell(self) -> bool {
+        self.flags & OWN_FLAG != 0
     }
 
     /// Returns whether it is a word such as `A7`, which counts only if it is some row's reference.
@@ -53,10 +66,24 @@ impl ReferenceKey {
         self.flags & LISTED_FLAG != 0
     }
 
+    /// Returns whether both are numbers of cheques, or of invoices, of one length. A reference cell
+    /// that is a bare number may be either.
+    pub fn is_of_one_series_with(self, other: ReferenceKey) -> bool {
+        let [own, others] = [self, other].map(|key| key.flags & (CHEQUE_FLAG | INVOICE_FLAG));
+        let is_one_document = match (own, others) {
+            (0, 0) => false,
+            (0, _) => self.is_own_reference(),
+            (_, 0) => other.is_own_reference(),
+            _ => own == others,
+        };
+        is_one_document && self.digits > 0 && self.digits == other.digits
+    }
+
     pub fn to_bytes(self) -> [u8; ReferenceKey::BYTES] {
         let mut bytes = [self.flags; ReferenceKey::BYTES];
         bytes[..8].copy_from_slice(&self.hash.to_be_bytes());
         bytes[8..10].copy_from_slice(&self.form.to_be_bytes());
+        bytes[10] = self.digits;
         bytes
     }
 
@@ -65,6 +92,7 @@ impl ReferenceKey {
         ReferenceKey {
             hash: u64::from_be_bytes(reader.array()),
             form: u16::from_be_bytes(reader.array()),
+            digits: reader.byte(),
             flags: reader.byte(),
         }
     }
@@ -196,8 +224,16 @@ impl<'t> KeyFinder<'_, 't> {
             return false;
         }
         let is_near = value_of(digits).abs_diff(date_of_day(self.day).year().into()) <= 1;
-        let mut labels = LABELS.iter();
-        is_near && !labels.any(|label| label.eq_ignore_ascii_case(self.label))
+        is_near
+            && ![&CHEQUE_LABELS[..], &INVOICE_LABELS, &OTHER_LABELS]
+                .iter()
+                .any(|labels| self.follows(labels))
+    }
+
+    fn follows(&self, labels: &[&[u8]]) -> bool {
+        labels
+            .iter()
+            .any(|label| label.eq_ignore_ascii_case(self.label))
     }
 
     /// Returns whether six or eight digits read as a day near the row's, in any usual order.
@@ -227,7 +263,14 @@ impl<'t> KeyFinder<'_, 't> {
         if self.text == REFERENCE_TEXT {
             flags |= OWN_FLAG;
         }
+        if self.follows(&CHEQUE_LABELS) {
+            flags |= CHEQUE_FLAG;
+        } else if self.follows(&INVOICE_LABELS) {
+            flags |= INVOICE_FLAG;
+        }
+        let is_number = written.iter().all(u8::is_ascii_digit);
         let key = ReferenceKey {
+            digits: if is_number { written.len() as u8 } else { 0 },
             hash: hash_of_letters(written),
             form: short_hash((
                 self.source,

@@ -13,9 +13,12 @@ pub struct SharedKey {
     /// The positions of its rows, in order of day.
     pub rows: Vec<usize>,
     pub is_rare: bool,
-    /// It is rare, or else the reference cell of the many rows that have it.
+    /// It stands in the texts of several rows of both sides, as the number of a card does.
+    pub is_standing: bool,
+    /// It is rare and not standing, or else the reference cell of the many rows that have it.
     pub is_reference: bool,
-    pub is_trusted: bool,
+    /// Those of its rows that write it in a form which is trusted.
+    pub trusted_rows: Vec<usize>,
     /// It is the reference cell of rows of both sides.
     pub is_own_on_both_sides: bool,
 }
@@ -46,7 +49,11 @@ impl<'a> LinkedRows<'a> {
             let is_same = later.rows == earlier.rows;
             if is_same {
                 earlier.is_reference |= later.is_reference;
-                earlier.is_trusted |= later.is_trusted;
+                if later.trusted_rows.len() > earlier.trusted_rows.len() {
+                    earlier.trusted_rows = std::mem::take(&mut later.trusted_rows);
+                }
+                earlier.is_rare |= later.is_rare;
+                earlier.is_standing &= later.is_standing;
                 earlier.is_own_on_both_sides |= later.is_own_on_both_sides;
             }
             is_same
@@ -103,12 +110,20 @@ impl SharedKey {
             own[items[*row].side] += usize::from(key.is_own_reference());
         }
         let is_reference_of = |rows: usize, own: usize| rows - own <= MOST_ROWS_OF_RARE_KEY;
+        let is_standing = rows.bank.min(rows.ledger) > 1
+            && !written.iter().any(|(key, _)| key.is_in_reference_cell());
         SharedKey {
+            is_standing,
             rows: written.iter().map(|(_, row)| *row).collect(),
-            is_rare: rows.bank.max(rows.ledger) <= MOST_ROWS_OF_RARE_KEY,
-            is_reference: is_reference_of(rows.bank, own.bank)
+            is_rare: !is_standing && rows.bank.max(rows.ledger) <= MOST_ROWS_OF_RARE_KEY,
+            is_reference: !is_standing
+                && is_reference_of(rows.bank, own.bank)
                 && is_reference_of(rows.ledger, own.ledger),
-            is_trusted: written.iter().all(|(key, _)| forms.is_trusted(*key)),
+            trusted_rows: written
+                .iter()
+                .filter(|(key, _)| forms.is_trusted(*key))
+                .map(|(_, row)| *row)
+                .collect(),
             is_own_on_both_sides: own.bank > 0 && own.ledger > 0,
         }
     }

@@ -232,7 +232,10 @@ impl<'s> SharedKeys<'s> {
         }
         let gap = (bank.rough_total - ledger.rough_total).abs();
         let size = ledger.rough_total.abs();
-        let outcome = if gap <= MOST_FEE_SHARE * size {
+        // Among more rows, one may have the number by chance, and would share the others' credit.
+        let outcome = if rows > 2 && !is_own_on_both {
+            KeyOutcome::Shared
+        } else if gap <= MOST_FEE_SHARE * size {
             KeyOutcome::Agrees
         } else if rows > 2 || key.keys().any(ReferenceKey::is_listed) {
             KeyOutcome::Shared

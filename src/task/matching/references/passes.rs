@@ -4,12 +4,12 @@
 //! an amount with several others, or differ in amount, first get the chance of a partner by their
 //! dates and names.
 
-use super::Forms;
 use super::linked::LinkedRows;
 use super::nearest::{Dated, nearest_first};
+use super::{Forms, ReferenceKey};
 use crate::error::Result;
 use crate::task::matching::duplicates::flag_duplicates;
-use crate::task::matching::evidence::Examples;
+use crate::task::matching::evidence::{Examples, LEAST_SURE_DELAY};
 use crate::task::matching::item::{Item, NO_DAY, bank_less_ledger, has_both_sides};
 use crate::task::matching::names::Rarity;
 use crate::task::matching::reason::{Gap, Reason};
@@ -49,6 +49,7 @@ impl ReferencePasses<'_, '_> {
             && self.runs(Pass::Reference)
             && a.side != b.side
             && a.amount == b.amount
+            && !is_next_months(&a, &b)
             && self.forms.shared_reference(&a, &b).is_some()
         {
             examples.offer(a, b);
@@ -144,15 +145,17 @@ impl ReferencePasses<'_, '_> {
         examples: &mut Examples,
     ) -> Result<()> {
         for key in 0..rows.keys.len() {
-            if !rows.keys[key].is_reference || !rows.keys[key].is_trusted {
+            if !rows.keys[key].is_reference {
                 continue;
             }
-            for equal in by_amount(rows, key) {
+            for equal in by_amount(rows, &rows.keys[key].trusted_rows) {
                 let items = rows.items_at(&equal);
                 if !has_both_sides(&items) {
                     continue;
                 }
-                if let [a, b] = items[..] {
+                if let [a, b] = items[..]
+                    && !is_next_months(&a, &b)
+                {
                     examples.offer(a, b);
                     self.add_pair(&rows.take(&equal))?;
                 } else {
@@ -168,17 +171,22 @@ impl ReferencePasses<'_, '_> {
     fn take_nearest_pairs(&mut self, rows: &mut LinkedRows) -> Result<()> {
         for key in 0..rows.keys.len() {
             let shared = &rows.keys[key];
-            if !shared.is_reference || !(shared.is_trusted || shared.is_own_on_both_sides) {
+            if !shared.is_reference {
                 continue;
             }
-            for equal in by_amount(rows, key) {
+            let named = if shared.is_own_on_both_sides {
+                &shared.rows
+            } else {
+                &shared.trusted_rows
+            };
+            for equal in by_amount(rows, named) {
                 for pair in pair_nearest(rows, &equal, |item| item.side == ItemSide::Bank) {
                     let [a, b] = pair.map(|row| rows.items[row]);
                     let lookalikes = a.trail.lookalikes.min(b.trail.lookalikes);
                     let is_another_months = lookalikes > MOST_LOOKALIKES_IF_SINGLE
                         && a.day.abs_diff(b.day) > MOST_DAYS_IF_RECURRING
                         && b.day != NO_DAY;
-                    if !is_another_months {
+                    if !is_another_months && !is_next_months(&a, &b) {
                         self.add_pair(&rows.take(&pair))?;
                     }
                 }
@@ -229,10 +237,15 @@ impl ReferencePasses<'_, '_> {
         for key in 0..rows.keys.len() {
             let mut open = rows.open_rows_of(key);
             open.retain(|&row| !is_contested[row]);
+            let has_pair = |equal: &Vec<usize>| has_both_sides(&rows.items_at(equal));
+            if rows.keys[key].is_standing && by_amount(rows, &open).iter().any(has_pair) {
+                continue;
+            }
             let stretches: Vec<&[usize]> = self.stretches(rows, &open).collect();
             // Two rows of a number that is not trusted have equal totals by their amount alone.
             let shared = &rows.keys[key];
-            let least_rows = if shared.is_reference && shared.is_trusted {
+            let is_trusted = shared.trusted_rows.len() == shared.rows.len();
+            let least_rows = if shared.is_reference && is_trusted {
                 2
             } else {
                 3
@@ -265,7 +278,8 @@ impl ReferencePasses<'_, '_> {
 
     fn take_if_equal(&mut self, rows: &mut LinkedRows, some: &[usize]) -> Result<()> {
         let items = rows.items_at(some);
-        if !has_both_sides(&items) || !bank_less_ledger(&items)?.is_zero() {
+        let is_unsure_pair = matches!(&items[..], [a, b] if is_next_months(a, b));
+        if is_unsure_pair || !has_both_sides(&items) || !bank_less_ledger(&items)?.is_zero() {
             return Ok(());
         }
         let why = format!("{} rows share references, same total", items.len());
@@ -310,9 +324,26 @@ impl ReferencePasses<'_, '_> {
     }
 }
 
-/// Returns the open rows of a key, amount by amount.
-fn by_amount(rows: &LinkedRows, key: usize) -> Vec<Vec<usize>> {
-    let mut open = rows.open_rows_of(key);
+/// Returns whether the ledger has a payment so long after the bank that it may be the next one of a
+/// mandate or a policy. It then takes the delays of the other payments to tell.
+fn is_next_months(a: &Item, b: &Item) -> bool {
+    let (bank, ledger) = if a.side == ItemSide::Bank {
+        (a, b)
+    } else {
+        (b, a)
+    };
+    bank.day.max(ledger.day) != NO_DAY
+        && bank.day - ledger.day < LEAST_SURE_DELAY
+        && !a
+            .reference_keys()
+            .chain(b.reference_keys())
+            .any(ReferenceKey::is_of_document)
+}
+
+/// Returns those of some rows that are open and share an amount, amount by amount.
+fn by_amount(rows: &LinkedRows, some: &[usize]) -> Vec<Vec<usize>> {
+    let mut open = some.to_vec();
+    open.retain(|&row| !rows.is_taken[row]);
     open.sort_by_key(|&row| rows.items[row].amount);
     let equal = open.chunk_by(|&a, &b| rows.items[a].amount == rows.items[b].amount);
     equal

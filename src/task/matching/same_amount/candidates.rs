@@ -25,6 +25,8 @@ const MOST_KEYS: usize = 4;
 pub const MOST_EDGES: usize = 12;
 /// An edge is dropped if all its pairs together weigh less than this share of having no partner.
 const LEAST_WEIGHT: f32 = 0.02;
+/// So is one that weighs less than this share of its class's best.
+const LEAST_SHARE_OF_BEST: f32 = 1e-5;
 /// The share of lookalikes that any row is taken to have beyond the files: amounts recur.
 const LEAST_LOOKALIKES: f32 = 2e-4;
 const LEAST_LOOKALIKES_IF_COMMON: f32 = 0.005;
@@ -198,9 +200,19 @@ impl Contest<'_, '_> {
     fn keep_best_edges(&mut self, mut search: Search) {
         self.edges[search.first_edge..].sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let size = self.classes.bank[search.class].size() as f32;
-        let least_weight = LEAST_WEIGHT * (1.0 + search.crowd) / size;
-        let is_heavy = |edge: &Edge| edge.weight * self.class(ItemSide::Ledger, edge).size() as f32 >= least_weight;
-        let heavy = self.edges[search.first_edge..].iter().rposition(is_heavy).map_or(0, |last| last + 1);
+        let best = self
+            .edges
+            .get(search.first_edge)
+            .map_or(0.0, |edge| edge.weight);
+        let least_weight =
+            (LEAST_WEIGHT * (1.0 + search.crowd) / size).max(LEAST_SHARE_OF_BEST * best);
+        let is_heavy = |edge: &Edge| {
+            edge.weight * self.class(ItemSide::Ledger, edge).size() as f32 >= least_weight
+        };
+        let heavy = self.edges[search.first_edge..]
+            .iter()
+            .rposition(is_heavy)
+            .map_or(0, |last| last + 1);
         let end = search.first_edge + heavy.min(MOST_EDGES);
         for edge in &self.edges[end..] {
             let class = self.class(ItemSide::Ledger, edge);

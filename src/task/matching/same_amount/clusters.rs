@@ -1,5 +1,6 @@
 //! Deals with the rows that remain rivals. A *cluster* is the edges that connect such rows.
 
+use super::beliefs::edges_of;
 use super::verdicts::{FIRM_CHANCE, LEAST_PAIRS_OF_RIVAL, cannot_be_told_apart};
 use super::{Class, Contest, Verdict};
 use crate::error::Result;
@@ -118,9 +119,8 @@ impl Contest<'_, '_> {
         let mut used = PerSide::<u32>::default();
         while next.bank < ends.bank.len() {
             let here = PerSide::from_fn(|side| ends[side][next[side]]);
-            let edge = self
-                .edges_of(here.bank)
-                .find(|&edge| self.edges[edge].ends == here)?;
+            let edge =
+                edges_of(&self.edges, here.bank).find(|&edge| self.edges[edge].ends == here)?;
             if self.edges[edge].pairs < LEAST_PAIRS_OF_RIVAL {
                 return None;
             }

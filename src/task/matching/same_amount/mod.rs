@@ -31,6 +31,7 @@ const LEAST_CHANCE_TO_LEARN: f64 = 0.8;
 const MOST_PROFILES: usize = 4096;
 
 /// Rows of one side and day that nothing but serial numbers tells apart.
+#[derive(Default)]
 struct Class {
     /// Its part of [`Contest::order`].
     rows: Range<u32>,
@@ -101,7 +102,7 @@ impl<'c, 'a> Contest<'c, 'a> {
         };
         contest.find_classes();
         contest.find_edges(pool)?;
-        contest.expect_pairs(pool)?;
+        beliefs::expect_pairs(&contest.classes, &mut contest.edges, pool)?;
 
         Ok(contest)
     }
@@ -160,14 +161,17 @@ impl<'c, 'a> Contest<'c, 'a> {
         }
     }
 
-    /// Visits the first rows of each edge that is likely to have a pair, with what ties them.
-    pub fn each_likely_pair(&mut self, mut visit: impl FnMut(PerSide<&Profile>, Tie)) {
+    /// Visits the first rows of each edge that is likely to have a pair.
+    pub fn each_likely_pair(
+        &mut self,
+        mut visit: impl FnMut(PerSide<&Profile>, Option<Objection>),
+    ) {
         for position in 0..self.edges.len() {
             let edge = self.edges[position];
             if f64::from(edge.pairs) >= LEAST_CHANCE_TO_LEARN {
                 let bank = &*self.profile_of_class(ItemSide::Bank, edge.ends.bank as usize);
                 let ledger = &*self.profile_of_class(ItemSide::Ledger, edge.ends.ledger as usize);
-                visit(PerSide { bank, ledger }, edge.tie);
+                visit(PerSide { bank, ledger }, edge.objection);
             }
         }
     }

@@ -95,14 +95,16 @@ impl Contest<'_, '_> {
         let ledger = self.items[rows[rows.len() - 1]];
         let tie = match edge.tie {
             Tie::Reference => "same reference".to_owned(),
-            Tie::Names => spell_words(ledger.texts(), edge.shared_words),
+            _ if edge.objection == Some(Objection::Names) => String::new(),
+            _ if edge.shared_words != 0 => spell_words(ledger.texts(), edge.shared_words),
             Tie::Lesson => "names that you have matched".to_owned(),
             Tie::Habit => "names that go together".to_owned(),
-            Tie::Nothing => String::new(),
+            Tie::Names | Tie::Nothing => String::new(),
         };
         let objection = match edge.objection {
             Some(Objection::Names) => "but the names differ",
             Some(Objection::Delay) => "which is unusual",
+            Some(Objection::NextMonth) => "but it may be another month's",
             Some(Objection::References) => "but the references differ",
             Some(Objection::Rejected) => "like one that you rejected",
             Some(Objection::Early) | None => "",
@@ -143,7 +145,9 @@ impl Contest<'_, '_> {
         // The weights take each piece of evidence alone. An objection means that they clash.
         match edge.objection {
             Some(Objection::Rejected) => 0.0,
+            Some(Objection::References) if edge.tie == Tie::Names => 0.6 * chance,
             Some(Objection::References) => 0.25 * chance,
+            Some(Objection::NextMonth) => 0.4 * chance,
             Some(Objection::Names | Objection::Delay) => chance.powi(4) * 0.8,
             Some(Objection::Early) | None => chance,
         }
