@@ -172,7 +172,7 @@ fn sums_are_firm_within_one_party_when_just_one_adds_up() {
         (
             "17,,TILL PAYOUT,61.42",
             "16,,Sale,12.50;16,,Sale,48.07;16,,Sale,7.95;16,,Sale,-7.10;18,,Sale,9.99",
-            "matched b1 l1 l2 l3 l4, open l5",
+            "matched b1 l3 l2 l1 l4, open l5",
         ),
     ]);
     let two_ways = "2,,Alder,-200.10;5,,Alder,-300.10;9,,Alder,-500.25;10,,Alder,-400.25";

@@ -37,7 +37,8 @@ fn likeness_of_delays(
     let mut counts = [0u32; 2 * MOST_DAYS as usize + 1];
     let mut count = |delay: i32| {
         if delay.abs() <= MOST_DAYS {
-            counts[(delay + MOST_DAYS) as usize] += 1;
+            // Where both dates fit alike, the books go by the one that is their own.
+            counts[(delay + MOST_DAYS) as usize] += if delay == 0 { 3 } else { 2 };
         }
     };
     for example in linked

@@ -47,7 +47,7 @@ fn one_shared_word_beside_another_that_differs_is_half_a_name() {
     let cases = [
         ("ALDER FOODS", "Alder Print"),
         ("K SMITH", "John Smith"),
-        ("JANE SMITH", "June Smith"),
+        ("JANE SMITH", "Jade Smith"),
         ("RENT FLAT 12", "Rent flat 14"),
     ];
     assert_agreement(Some(Agreement::Partial), &cases);

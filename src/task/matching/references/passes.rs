@@ -174,12 +174,12 @@ impl ReferencePasses<'_, '_> {
             if !shared.is_reference {
                 continue;
             }
-            let named = if shared.is_own_on_both_sides {
-                &shared.rows
-            } else {
-                &shared.trusted_rows
+            // Of a number that stands on many rows, just one pair may be left by now.
+            let is_named = |row: &usize| {
+                shared.is_own_on_both_sides || rows.items[*row].trail.claim == Claim::Partner
             };
-            for equal in by_amount(rows, named) {
+            let named: Vec<usize> = shared.rows.iter().copied().filter(is_named).collect();
+            for equal in by_amount(rows, &named) {
                 for pair in pair_nearest(rows, &equal, |item| item.side == ItemSide::Bank) {
                     let [a, b] = pair.map(|row| rows.items[row]);
                     let lookalikes = a.trail.lookalikes.min(b.trail.lookalikes);
@@ -242,14 +242,9 @@ impl ReferencePasses<'_, '_> {
                 continue;
             }
             let stretches: Vec<&[usize]> = self.stretches(rows, &open).collect();
-            // Two rows of a number that is not trusted have equal totals by their amount alone.
-            let shared = &rows.keys[key];
-            let is_trusted = shared.trusted_rows.len() == shared.rows.len();
-            let least_rows = if shared.is_reference && is_trusted {
-                2
-            } else {
-                3
-            };
+            // Two rows are a pair, and the business of that pass unless it is turned off.
+            let takes_pairs = rows.keys[key].is_reference && !self.runs(Pass::Reference);
+            let least_rows = if takes_pairs { 2 } else { 3 };
             for stretch in stretches
                 .into_iter()
                 .filter(|stretch| stretch.len() >= least_rows)
@@ -278,8 +273,7 @@ impl ReferencePasses<'_, '_> {
 
     fn take_if_equal(&mut self, rows: &mut LinkedRows, some: &[usize]) -> Result<()> {
         let items = rows.items_at(some);
-        let is_unsure_pair = matches!(&items[..], [a, b] if is_next_months(a, b));
-        if is_unsure_pair || !has_both_sides(&items) || !bank_less_ledger(&items)?.is_zero() {
+        if !has_both_sides(&items) || !bank_less_ledger(&items)?.is_zero() {
             return Ok(());
         }
         let why = format!("{} rows share references, same total", items.len());
