@@ -166,7 +166,7 @@ fn sums_are_firm_within_one_party_when_just_one_adds_up() {
     assert_cases(&[
         (
             "20,,ALDER TIMBER,-700.35",
-            "2,,Alder Timber,-200.10;5,,Alder Timber,-91.17;9,,Alder Timber,-500.25;9,,Birch Print,-200.10",
+            "2,,Alder,-200.10;5,,Alder,-91.17;9,,Alder,-500.25;9,,Birch Print,-200.10",
             "matched b1 l1 l3, open l2, open l4",
         ),
         (

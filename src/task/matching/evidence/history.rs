@@ -9,7 +9,7 @@ use super::examples::Example;
 use crate::task::matching::names::Agreement;
 use crate::task::matching::side::{ItemSide, PerSide};
 
-/// How often names are strangers, agree in part and agree fully, in books of which nothing is known.
+/// How often names are strangers, agree in part and agree fully, before any are seen.
 const USUAL_AGREEMENTS: [f64; 3] = [0.25, 0.1, 0.65];
 /// How many pairs an expectation counts for, beside those that have been seen.
 const STRENGTH_FOR_NAMES: f64 = 2.0;
@@ -233,7 +233,7 @@ impl PairHistory<'_> {
             >= 2
     }
 
-    /// Returns the share of pairs whose names agree just so well, and of those that agree no better.
+    /// Returns the share of pairs whose names agree just so well, and of those no better.
     pub fn share_of_agreement(&self, agreement: Agreement) -> (f64, f64) {
         let mut shares = USUAL_AGREEMENTS;
         for others in self.wide_to_narrow() {

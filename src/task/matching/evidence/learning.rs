@@ -89,7 +89,7 @@ pub fn learn<'a>(
             examples.extend(seen.examples);
             perhaps_next_months.extend(seen.perhaps_next_months);
         }
-        // A few such pairs would only vouch for each other. If most are so, the ledger is that late.
+        // A few such pairs would only vouch for each other. If most are so, the ledger is late.
         if perhaps_next_months.len() > examples.len() {
             examples.append(&mut perhaps_next_months);
         }

@@ -2,7 +2,7 @@
 
 use super::proposals::{Basis, Parts, Proposal};
 use super::series::{Series, Way};
-use super::subsets::MOST_PARTS;
+use super::sum_search::MOST_PARTS;
 use super::window::{RowsByAmount, Window};
 use crate::task::matching::side::ItemSide;
 

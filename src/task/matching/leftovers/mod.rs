@@ -5,6 +5,7 @@
 mod batches;
 mod close;
 mod large;
+mod neighbours;
 mod parties;
 mod proposals;
 mod returns;
@@ -12,6 +13,7 @@ mod scores;
 mod series;
 mod subsets;
 mod suggestions;
+mod sum_search;
 #[cfg(test)]
 mod tests;
 mod window;

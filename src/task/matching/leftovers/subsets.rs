@@ -2,26 +2,19 @@
 
 use super::parties::Relation;
 use super::proposals::{Basis, FIRM_ODDS, Parts, Proposal};
-use super::window::{RowsByAmount, Window};
+use super::sum_search::{MOST_PARTS, subsets_with_sum};
+use super::window::Window;
 use crate::error::Result;
 use crate::task::matching::evidence::Tie;
 use crate::task::matching::same_amount::MARGIN;
 use crate::task::matching::side::{ItemSide, PerSide};
 
-pub const MOST_PARTS: usize = 5;
 /// The parts are sought among this many rows of a party that the whole names.
 const MOST_CANDIDATES: usize = 30;
 /// Fewer are tried where more than this many of their subsets would add up by chance.
 const MOST_SOLUTIONS_BY_CHANCE: f64 = 0.7;
-/// The search for a whole ends with this many solutions.
-const MOST_SOLUTIONS: usize = 4;
 /// The bank pays invoices no more than this many days before or after the ledger has them.
 const DELAYS: [i32; 2] = [-5, 100];
-/// Where the whole names no party, the parts are among this many neighbouring rows of one.
-const MOST_NEIGHBOURS: usize = 8;
-const MOST_DAYS_OF_NEIGHBOURS: i32 = 45;
-/// That is not tried among more open rows a day than this: too much would add up by chance.
-const MOST_ROWS_PER_DAY: f64 = 25.0;
 /// Taking one subset can leave another as the only one that adds up.
 const MOST_ROUNDS: usize = 6;
 /// The parties that a whole has only gone together with are each searched, if they are this few.
@@ -31,10 +24,10 @@ const MOST_POOLS: usize = 4;
 const LEAST_ODDS_IF_USUAL: f64 = 0.05;
 
 /// Some of the candidates, which add up.
-struct Solution {
-    parts: Vec<usize>,
+pub struct Solution {
+    pub parts: Vec<usize>,
     /// The share of all true subsets of the candidates that are just this one.
-    share: f64,
+    pub share: f64,
 }
 
 impl Window<'_, '_> {
@@ -222,7 +215,7 @@ impl Window<'_, '_> {
         candidates
     }
 
-    fn propose_subset(&self, whole: usize, solution: &Solution, odds_of_any: f64) -> Proposal {
+    pub fn propose_subset(&self, whole: usize, solution: &Solution, odds_of_any: f64) -> Proposal {
         let last = solution.parts[solution.parts.len() - 1];
         let fit = solution.share / self.chance_of_amount(whole);
         Proposal {
@@ -241,83 +234,12 @@ impl Window<'_, '_> {
             is_habit: false,
         }
     }
-
-    /// Proposes the neighbouring rows of any one party that add up to a row which names none.
-    pub fn subsets_of_any_party(&self) -> Result<Vec<Proposal>> {
-        let by_amount = RowsByAmount::of(self);
-        let mut proposals = Vec::new();
-        for side in ItemSide::BOTH {
-            let rows_per_day = self.open_rows(side).len() as f64 / self.span_days;
-            if rows_per_day > MOST_ROWS_PER_DAY {
-                continue;
-            }
-            for party in self.parties.all.iter().filter(|party| {
-                party.profile.item.side == side && !self.parties.is_named_across(party.rows[0])
-            }) {
-                self.pool.check()?;
-                let open: Vec<usize> = party
-                    .rows
-                    .iter()
-                    .copied()
-                    .filter(|&row| self.is_open(row))
-                    .collect();
-                self.each_subset_of_neighbours(&open, |rows, chosen, units| {
-                    let last_day = self.rows[rows[rows.len() - 1]].day;
-                    for &whole in by_amount.near(self, side.other(), units, last_day) {
-                        if self.parties.is_named_across(whole) {
-                            continue;
-                        }
-                        let positions: Vec<usize> =
-                            (0..rows.len()).filter(|at| chosen >> at & 1 == 1).collect();
-                        let solution = Solution {
-                            share: share_within_ends(&positions) / (rows.len() - 1) as f64,
-                            parts: positions.iter().map(|&at| rows[at]).collect(),
-                        };
-                        proposals.push(Proposal {
-                            is_related: false,
-                            tries_per_day: rows_per_day,
-                            tries_per_day_in_series: open.len() as f64 / self.span_days,
-                            ..self.propose_subset(whole, &solution, 0.0)
-                        });
-                    }
-                });
-            }
-        }
-        Ok(proposals)
-    }
-
-    /// Visits each small subset of neighbours: the rows that it is among, the set of those that it
-    /// has, and its total. It always has the last.
-    fn each_subset_of_neighbours(
-        &self,
-        open: &[usize],
-        mut visit: impl FnMut(&[usize], u32, i128),
-    ) {
-        let mut sums = [0; 1 << (MOST_NEIGHBOURS - 1)];
-        for (end, &last) in open.iter().enumerate() {
-            let earlier = &open[end.saturating_sub(MOST_NEIGHBOURS - 1)..end];
-            let first_day = self.rows[last].day - MOST_DAYS_OF_NEIGHBOURS;
-            let count = earlier
-                .iter()
-                .filter(|&&row| self.rows[row].day >= first_day)
-                .count();
-            let rows = &open[end - count..=end];
-            sums[0] = self.rows[last].units;
-            for set in 1..1usize << count {
-                sums[set] =
-                    sums[set & (set - 1)] + self.rows[rows[set.trailing_zeros() as usize]].units;
-                if (set.count_ones() as usize) < MOST_PARTS {
-                    visit(rows, (set | 1 << count) as u32, sums[set]);
-                }
-            }
-        }
-    }
 }
 
 /// Returns the share of true subsets with this first and last position that have just these.
 ///
 /// Invoices that are paid together tend to be neighbours.
-fn share_within_ends(positions: &[usize]) -> f64 {
+pub fn share_within_ends(positions: &[usize]) -> f64 {
     let between = positions[positions.len() - 1] - positions[0] - 1;
     let sizes = (between + 1).min(MOST_PARTS - 1) as f64;
     1.0 / sizes / combinations(between, positions.len() - 2)
@@ -327,54 +249,4 @@ fn combinations(of: usize, chosen: usize) -> f64 {
     (0..chosen)
         .map(|taken| of.saturating_sub(taken) as f64 / (taken + 1) as f64)
         .product()
-}
-
-/// Returns the positions of two to five `sizes` that make `sum`, for the first few such subsets.
-pub(super) fn subsets_with_sum(sizes: &[i128], sum: i128) -> Vec<Vec<usize>> {
-    // The first two parts are looked up, and only the others are tried one by one.
-    let mut pairs = Vec::new();
-    for second in 0..sizes.len() {
-        pairs.extend((0..second).map(|first| (sizes[first] + sizes[second], second, first)));
-    }
-    pairs.sort_unstable();
-    let mut search = SumSearch {
-        sizes,
-        pairs,
-        later_parts: Vec::new(),
-        found: Vec::new(),
-    };
-    search.complete(sum, sizes.len());
-    search.found
-}
-
-struct SumSearch<'s> {
-    sizes: &'s [i128],
-    /// The sum of each two sizes, with the later position and the earlier.
-    pairs: Vec<(i128, usize, usize)>,
-    /// From the last to the third.
-    later_parts: Vec<usize>,
-    found: Vec<Vec<usize>>,
-}
-
-impl SumSearch<'_> {
-    /// Finds the parts before `end` that make `rest`.
-    fn complete(&mut self, rest: i128, end: usize) {
-        let start = self.pairs.partition_point(|pair| pair.0 < rest);
-        for &(sum, second, first) in &self.pairs[start..] {
-            if sum != rest || second >= end || self.found.len() == MOST_SOLUTIONS {
-                break;
-            }
-            let later = self.later_parts.iter().rev().copied();
-            self.found
-                .push([first, second].into_iter().chain(later).collect());
-        }
-        if self.later_parts.len() + 2 == MOST_PARTS {
-            return;
-        }
-        for part in 2..end {
-            self.later_parts.push(part);
-            self.complete(rest - self.sizes[part], part);
-            self.later_parts.pop();
-        }
-    }
 }

@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use super::subsets::{MOST_PARTS, subsets_with_sum};
+use super::sum_search::{MOST_PARTS, subsets_with_sum};
 use crate::task::matching::reason::with_swapped_digits;
 
 #[test]

@@ -140,7 +140,7 @@ impl Rarity {
         self.0[side].rows_with(word) > 0
     }
 
-    /// Returns whether a word is on many rows of one side and none of the other, as `SQ` or `Zelle`.
+    /// Returns whether a word is on many rows of one side and none of the other, as `Zelle` is.
     pub(super) fn is_boilerplate(&self, word: &Word) -> bool {
         const LEAST_ROWS: u16 = 3;
         const LEAST_SHARE: f32 = 0.025;

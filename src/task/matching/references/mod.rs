@@ -6,15 +6,18 @@
 
 mod breaks;
 mod forms;
-mod keys;
+mod key;
+mod key_finder;
 mod linked;
 mod links;
 mod nearest;
 mod passes;
 #[cfg(test)]
 mod tests;
+mod totals;
 
 pub use forms::Forms;
-pub use keys::{ReferenceKey, read_keys, write_keys};
+pub use key::{ReferenceKey, read_keys};
+pub use key_finder::write_keys;
 pub use links::Links;
 pub use passes::ReferencePasses;

@@ -3,7 +3,9 @@
 //! The *core* of a reference is what is left without letters before it and leading zeros, so that
 //! `INV-0042`, `inv0042` and `/RFB/0042/` have one key.
 
-use crate::engine::encoding::Reader;
+use super::key::{
+    CHEQUE_FLAG, INVOICE_FLAG, LISTED_FLAG, OWN_FLAG, ReferenceKey, WHOLE_FLAG, read_keys,
+};
 use crate::task::matching::hashes::{long_hash, short_hash};
 use crate::task::matching::item::{NO_DAY, REFERENCE_TEXT};
 use crate::value::{date_of_day, month_number};
@@ -22,87 +24,6 @@ const WORD_ENDS: &[u8] = b" \t\r\n;:()#\"";
 const CHEQUE_LABELS: [&[u8]; 6] = [b"cheque", b"check", b"chq", b"chk", b"ck", b"scheck"];
 const INVOICE_LABELS: [&[u8]; 5] = [b"invoice", b"inv", b"rechnung", b"facture", b"factura"];
 const OTHER_LABELS: [&[u8]; 4] = [b"ref", b"no", b"nr", b"order"];
-
-const OWN_FLAG: u8 = 1;
-const WHOLE_FLAG: u8 = 2;
-const LISTED_FLAG: u8 = 4;
-const CHEQUE_FLAG: u8 = 8;
-const INVOICE_FLAG: u8 = 16;
-
-#[derive(Debug, Clone, Copy)]
-pub struct ReferenceKey {
-    pub hash: u64,
-    /// Stands for where and how it is written: see [`super::Forms`].
-    pub form: u16,
-    /// How many digits it has without leading zeros, or 0 if it is no plain number.
-    digits: u8,
-    flags: u8,
-}
-
-impl ReferenceKey {
-    pub const BYTES: usize = 12;
-
-    /// Returns whether it is the whole of the row's reference cell.
-    pub fn is_own_reference(self) -> bool {
-        self.flags & (OWN_FLAG | WHOLE_FLAG) == OWN_FLAG | WHOLE_FLAG
-    }
-
-    /// Returns whether it is said to be the number of a cheque or an invoice, which never recurs.
-    pub fn is_of_document(self) -> bool {
-        self.flags & (CHEQUE_FLAG | INVOICE_FLAG) != 0
-    }
-
-    pub fn is_in_reference_cell(self) -> bool {
-        self.flags & OWN_FLAG != 0
-    }
-
-    /// Returns whether it is a word such as `A7`, which counts only if it is some row's reference.
-    pub fn is_mere_word(self) -> bool {
-        self.flags & (OWN_FLAG | WHOLE_FLAG) == WHOLE_FLAG
-    }
-
-    /// Returns whether its text has other numbers too, as a payment of several invoices does.
-    pub fn is_listed(self) -> bool {
-        self.flags & LISTED_FLAG != 0
-    }
-
-    /// Returns whether both are numbers of cheques, or of invoices, of one length. A reference cell
-    /// that is a bare number may be either.
-    pub fn is_of_one_series_with(self, other: ReferenceKey) -> bool {
-        let [own, others] = [self, other].map(|key| key.flags & (CHEQUE_FLAG | INVOICE_FLAG));
-        let is_one_document = match (own, others) {
-            (0, 0) => false,
-            (0, _) => self.is_own_reference(),
-            (_, 0) => other.is_own_reference(),
-            _ => own == others,
-        };
-        is_one_document && self.digits > 0 && self.digits == other.digits
-    }
-
-    pub fn to_bytes(self) -> [u8; ReferenceKey::BYTES] {
-        let mut bytes = [self.flags; ReferenceKey::BYTES];
-        bytes[..8].copy_from_slice(&self.hash.to_be_bytes());
-        bytes[8..10].copy_from_slice(&self.form.to_be_bytes());
-        bytes[10] = self.digits;
-        bytes
-    }
-
-    pub fn read(bytes: &[u8]) -> ReferenceKey {
-        let mut reader = Reader(bytes);
-        ReferenceKey {
-            hash: u64::from_be_bytes(reader.array()),
-            form: u16::from_be_bytes(reader.array()),
-            digits: reader.byte(),
-            flags: reader.byte(),
-        }
-    }
-}
-
-pub fn read_keys(bytes: &[u8]) -> impl Iterator<Item = ReferenceKey> {
-    bytes
-        .chunks_exact(ReferenceKey::BYTES)
-        .map(ReferenceKey::read)
-}
 
 /// Puts the keys of a row's texts in `out`. `source` is the position of the row's side.
 pub fn write_keys<'t>(
