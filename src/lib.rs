@@ -64,7 +64,7 @@ pub use control::{Control, Progress};
 pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
 pub use error::{
     Doubt, Error, Example, FileFault, Guard, Hold, LineFault, Overlap, Question, Result, SetFault,
-    SettingFault, UndoFault,
+    RuleFault, SettingFault, UndoFault,
 };
 pub use format::Delimiter;
 pub use home::Home;
@@ -81,7 +81,7 @@ pub use report::Format;
 pub use table::{ColumnReport, Concern, ConcernKind, Inspection, SourceSummary};
 pub use task::compare::{Compare, CompareSummary, KeyCounts, Status};
 pub use task::matching::{
-    AgeBand, Match, MatchColumns, MatchSide, MatchStatus, MatchSummary, Pass,
+    AgeBand, CategoryRule, ColumnPair, Direction, Match, MatchColumns, MatchRule, MatchSide, MatchStatus, MatchSummary, Pass, RuleGrouping, RuleSide,
 };
 pub use task::pack::PackSummary;
 pub use task::statements::{

@@ -11,7 +11,7 @@ use crate::options::{Declaration, Rule};
 use crate::packed::MANIFEST;
 
 /// Every flag is tried with each of these. A flag that takes none of them needs one more here.
-const SAMPLE_VALUES: [&str; 20] = [
+const SAMPLE_VALUES: [&str; 22] = [
     "1",
     "2",
     "x y",
@@ -30,6 +30,8 @@ const SAMPLE_VALUES: [&str; 20] = [
     "a=b,c=d",
     "amount=Net",
     "bank.reference=none",
+    r#"name="it's \"x\"", columns=[{bank="a", ledger="b"}], group="ledger", percent="1.5""#,
+    r#"contains="a, b", money="out", category="Fee""#,
     "a=..2026-02-01",
     "a=2026-01-01..2026-02-01",
 ];

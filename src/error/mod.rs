@@ -8,6 +8,7 @@ mod hold;
 mod line;
 mod need;
 mod question;
+mod rule;
 mod set;
 mod setting;
 mod without_cells;
@@ -20,6 +21,7 @@ pub use hold::{Example, Guard, Hold};
 pub use line::LineFault;
 pub(crate) use need::Need;
 pub use question::{Doubt, Overlap, Question};
+pub use rule::RuleFault;
 pub use set::{SetFault, UndoFault};
 pub use setting::SettingFault;
 

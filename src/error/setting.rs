@@ -1,5 +1,6 @@
 //! What can be wrong with a job's settings.
 
+use super::RuleFault;
 use crate::value::words::grouped;
 
 /// A setting that is missing, out of range, or at odds with another.
@@ -53,6 +54,14 @@ pub enum SettingFault {
     MatchLimits {
         /// The most days allowed.
         most_days: u16,
+    },
+    /// One of a match's own rules cannot be followed.
+    #[error("{rule} {fault}")]
+    BadRule {
+        /// Its number and name, as in `rule 2 (Card payouts)`.
+        rule: String,
+        /// What is wrong with it.
+        fault: RuleFault,
     },
     /// Corrections to a folder of statements say that files replace each other in a circle.
     #[error("the corrections say that some files replace each other")]

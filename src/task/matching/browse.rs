@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use super::item::Item;
 use super::results::ResultGroup;
 use super::tally::age_range_of;
-use super::{ColumnRole, Decisions, ItemSide, MatchStatus, Matching, Note, PerSide};
+use super::{CategoryRule, ColumnRole, Decisions, Direction, ItemSide, MatchStatus, Matching, Note, PerSide, wording};
 use crate::engine::{Classes, Group, View};
 use crate::error::Result;
 use crate::format::Splitter;
@@ -43,7 +43,23 @@ pub struct ItemRow {
     /// As its source spells it.
     pub reference: String,
     pub is_carried: bool,
+    /// Why it is in its match, or what is odd about it if it is open.
+    pub why: String,
+    /// The words that name its other party.
+    pub(super) party: String,
+    /// The words that lines like it have.
+    kind: String,
+    category_by_rule: String,
     book: Vec<u8>,
+}
+
+impl ItemRow {
+    /// Returns a rule that gives lines like it a category, unless it has no words to know them by.
+    pub fn rule_for_category(&self, category: &str) -> Option<CategoryRule> {
+        let mut rule = CategoryRule::new(self.side.into(), &self.kind, category);
+        rule.money = Direction::of(self.amount);
+        (!self.kind.is_empty()).then_some(rule)
+    }
 }
 
 /// One match, in a line.
@@ -51,8 +67,6 @@ pub struct ItemRow {
 pub struct MatchRow {
     pub number: u64,
     pub status: MatchStatus,
-    /// The pass that made it, in words.
-    pub matched_by: &'static str,
     pub first_item: ItemRow,
     pub totals: PerSide<Amount>,
     pub bank_less_ledger: Amount,
@@ -111,8 +125,12 @@ impl ResultList {
     /// Returns the number of the match at `position` and how many items it has, reading none.
     pub fn match_heading(&self, position: u64) -> Result<Option<MatchHeading>> {
         let mut found = self.view.map(position..position + 1, |group| {
+            let stored = ResultGroup::new(group);
+            let [why, rivals] = stored.why_and_rivals().map(str::to_owned);
             Ok(MatchHeading {
-                number: ResultGroup::new(group).numbering().matches,
+                number: stored.numbering().matches,
+                why,
+                rivals,
                 item_count: group.line_count,
             })
         })?;
@@ -129,7 +147,6 @@ impl ResultList {
         Ok(MatchRow {
             number: stored.numbering().matches,
             status: stored.status(),
-            matched_by: stored.matched_by().words(),
             first_item: self.first_item(group)?,
             totals,
             bank_less_ledger: totals.bank.minus(totals.ledger)?,
@@ -142,6 +159,8 @@ impl ResultList {
 
     fn item_rows(&self, group: &Group, positions: Range<u64>) -> Result<Vec<ItemRow>> {
         let stored = ResultGroup::new(group);
+        let matching = &self.matching;
+        let [why, _rivals] = stored.why_and_rivals();
         let mut rows = Vec::new();
         stored.each_item_in(positions, |item| {
             rows.push(ItemRow {
@@ -153,8 +172,12 @@ impl ResultList {
                 amount: item.amount,
                 currency: item.currency(),
                 description: String::from_utf8_lossy(item.description()).into_owned(),
-                reference: self.matching.reference_as_written(&item),
+                reference: matching.reference_as_written(&item),
                 is_carried: item.is_carried(),
+                why: why.to_owned(),
+                party: wording::party_of(&item, matching.plan.party_text(item.side)),
+                kind: wording::kind_of(&item),
+                category_by_rule: matching.category_by_rule(&item, stored.status()).to_owned(),
                 book: item.book().to_vec(),
             });
             Ok(())
@@ -164,9 +187,12 @@ impl ResultList {
 }
 
 /// What stands above the items of one match.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct MatchHeading {
     pub number: u64,
+    pub why: String,
+    /// The rows that a suggestion could have had instead.
+    pub rivals: String,
     pub item_count: u64,
 }
 
@@ -227,15 +253,18 @@ impl Matching {
         extras
     }
 
-    /// Returns a row's note in `newer`, or else the one that it was carried with.
+    /// Returns a row's note in `newer`, or else the one that it was carried with, or else a rule's.
     pub fn note_of(&self, row: &ItemRow, newer: &Decisions) -> Note {
         let note = newer.note(&row.name).or(self.decisions.note(&row.name));
-        note.cloned().unwrap_or_default()
+        note.cloned().unwrap_or_else(|| Note {
+ category: row.category_by_rule.clone(),
+ note: String::new(),
+})
     }
 
     fn reference_as_written(&self, item: &Item) -> String {
         match self.plan.column(item.side, ColumnRole::Reference) {
-            Some(column) => self.cells(item, &mut Splitter::default()).text(column),
+            Some(column) => self.plan.cells_of(item, &mut Splitter::default()).text(column),
             None => String::new(),
         }
     }

@@ -7,8 +7,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "gui")]
+use super::browse::ItemRow;
 use super::item::Item;
-use super::lessons::Lesson;
+use super::lessons::{Lesson, Lessons};
 use crate::whole_file::Document;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -20,12 +22,13 @@ pub(crate) struct Decisions {
     apart: Vec<String>,
     /// By the name of the row.
     notes: BTreeMap<String, Note>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    lessons: Vec<Lesson>,
+    /// Unlike the rest, these apply to the rows of any month.
+    #[serde(skip_serializing_if = "Lessons::is_empty")]
+    lessons: Lessons,
 }
 
 impl Document for Decisions {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
 }
 
 /// What a user has written about an open item.
@@ -49,7 +52,7 @@ pub(super) struct Followed<'a> {
 
 impl Decisions {
     pub fn lessons(&self) -> &[Lesson] {
-        &self.lessons
+        &self.lessons.0
     }
 
     pub fn has_notes(&self) -> bool {
@@ -110,13 +113,17 @@ impl Decisions {
 #[cfg(feature = "gui")]
 impl Decisions {
     /// Matches rows by hand, or accepts a suggestion.
-    pub fn match_rows(&mut self, names: Vec<String>) {
-        self.release(&names);
-        self.matches.push(names);
+    pub fn match_rows(&mut self, rows: &[&ItemRow]) {
+        for row in rows {
+            self.take_from_apart(row);
+        }
+        self.matches.push(names_of(rows));
+        self.learn_from(rows, true);
     }
 
     /// Unmatches rows, or rejects a suggestion.
-    pub fn keep_apart(&mut self, mut names: Vec<String>) {
+    pub fn keep_apart(&mut self, rows: &[&ItemRow]) {
+        let mut names = names_of(rows);
         names.sort();
         let has_these_rows = |matched: &Vec<String>| {
             matched.len() == names.len()
@@ -126,15 +133,35 @@ impl Decisions {
             self.matches.remove(position);
         }
         self.apart.extend(names);
+        self.learn_from(rows, false);
     }
 
-    /// Gives rows that were kept apart back to the passes.
-    pub fn release(&mut self, names: &[String]) {
-        for name in names {
-            if let Some(position) = self.apart.iter().position(|apart| apart == name) {
-                self.apart.remove(position);
+    fn learn_from(&mut self, rows: &[&ItemRow], is_match: bool) {
+        if let Some(lesson) = Lesson::of(rows, is_match) {
+            self.lessons.learn(lesson);
+        }
+    }
+
+    pub fn forget_lesson(&mut self, lesson: &Lesson) {
+        self.lessons.forget(lesson);
+    }
+
+    /// Gives rows that were kept apart back to the passes, and takes back what that has taught.
+    pub fn release(&mut self, rows: &[&ItemRow]) {
+        for row in rows {
+            if self.take_from_apart(row) {
+                self.lessons.forget_rejections_of(row);
             }
         }
+    }
+
+    /// Returns whether the row was kept apart.
+    fn take_from_apart(&mut self, row: &ItemRow) -> bool {
+        let position = self.apart.iter().position(|apart| *apart == row.name);
+        if let Some(position) = position {
+            self.apart.remove(position);
+        }
+        position.is_some()
     }
 
     pub fn is_apart(&self, name: &str) -> bool {
@@ -147,8 +174,13 @@ impl Decisions {
 
     /// Returns whether both would give the same matches, whatever their notes.
     pub fn matches_like(&self, other: &Decisions) -> bool {
-        self.matches == other.matches && self.apart == other.apart
+        self.matches == other.matches && self.apart == other.apart && self.lessons == other.lessons
     }
+}
+
+#[cfg(feature = "gui")]
+fn names_of(rows: &[&ItemRow]) -> Vec<String> {
+    rows.iter().map(|row| row.name.clone()).collect()
 }
 
 #[derive(Default)]

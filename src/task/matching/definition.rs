@@ -55,6 +55,19 @@ impl Definition for Match {
     #[cfg(feature = "gui")]
     fn swap_sides(&mut self) {
         self.columns.swap(0, 1);
+        for rule in &mut self.rules {
+            rule.swap_sides();
+        }
+        for rule in &mut self.categories {
+            rule.swap_sides();
+        }
+    }
+
+    /// The words that a rule looks for are taken from rows, and may be a person's name.
+    fn forget_cells(&mut self) {
+        self.categories.clear();
+        self.rules
+            .retain(|rule| rule.bank_contains.is_empty() && rule.ledger_contains.is_empty());
     }
 
     fn forget_column(&mut self, name: &str) {

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 
 use clap::ValueEnum;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::columns::ColumnRole;
 use super::options::MOST_DAYS;
 use super::side::ItemSide;
-use super::{Match, MatchColumns, Pass};
+use super::{CategoryRule, Match, MatchColumns, MatchRule, Pass};
 use crate::options::{self, Choice, Expected, Field, Form};
 use crate::value::Amount;
 
@@ -144,6 +146,71 @@ impl Field for NamedColumns<'_> {
             }
         }
         values
+    }
+}
+
+/// Rules of one kind. Each is written as an inline table of TOML, with the keys that a job has.
+pub(super) struct RuleList<'a, R>(pub &'a mut Vec<R>);
+
+pub(super) trait ListedRule: Serialize + DeserializeOwned {
+    /// Returns it for a report's cover. `number` is its place in the list, from 1.
+    fn sentence(&self, number: usize) -> String;
+}
+
+impl ListedRule for MatchRule {
+    fn sentence(&self, number: usize) -> String {
+        match self.name.trim() {
+            "" => format!("{number}. {}.", self.in_words()),
+            name => format!("{number}. {name}: {}.", self.in_words()),
+        }
+    }
+}
+
+impl ListedRule for CategoryRule {
+    fn sentence(&self, number: usize) -> String {
+        format!("{number}. {}: {}.", self.category, self.lines_in_words())
+    }
+}
+
+impl<R: ListedRule> Field for RuleList<'_, R> {
+    fn form(&self) -> Form {
+        Form::Repeated
+    }
+
+    fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
+        let text = options::text_of(value)?.trim();
+        let table = if text.starts_with('{') {
+            text.to_owned()
+        } else {
+            format!("{{{text}}}")
+        };
+        let parsed = toml::de::ValueDeserializer::parse(&table).and_then(R::deserialize);
+        self.0.push(parsed.map_err(|error| {
+            let fault = error.message().trim();
+            Expected(format!("settings such as key=\"text\", with commas between ({fault})"))
+        })?);
+        Ok(())
+    }
+
+    fn values(&self) -> Vec<String> {
+        let mut values = Vec::new();
+        for rule in self.0.iter() {
+            let mut table = String::new();
+            let written = rule.serialize(toml::ser::ValueSerializer::new(&mut table));
+            written.expect("a rule holds only what TOML can");
+            values.push(table);
+        }
+        values
+    }
+
+    fn in_words(&self) -> Vec<String> {
+        if self.0.is_empty() {
+            return Vec::new();
+        }
+        // As one item, since commas between whole sentences would read badly.
+        let sentences = (1..).zip(self.0.iter());
+        let sentences = sentences.map(|(number, rule)| rule.sentence(number));
+        vec![sentences.collect::<Vec<_>>().join(" ")]
     }
 }
 

@@ -23,3 +23,14 @@ impl Lesson {
         }
     }
 }
+
+/// The lessons of a job, the oldest first. Two names have one acceptance and one rejection at most.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Lessons(pub Vec<Lesson>);
+
+impl Lessons {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}

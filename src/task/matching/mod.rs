@@ -1,7 +1,7 @@
 //! Matches a bank statement to a ledger that shares no key with it.
 //!
 //! ```text
-//! intake ─ by reference ─ learning ─ by amount ─ by reference again ─ leftovers ─ results
+//! intake ─ rules ─ by reference ─ learning ─ by amount ─ by reference again ─ leftovers ─ results
 //! ```
 //!
 //! Each row becomes an [`item::Item`]. A stage groups the items that are still open by what its
@@ -35,6 +35,7 @@ mod reason;
 mod references;
 mod report_rows;
 mod results;
+mod rules;
 mod run;
 mod same_amount;
 mod sets;
@@ -45,10 +46,14 @@ mod status;
 
 mod summary;
 mod tally;
+#[cfg(feature = "gui")]
+mod teaching;
 #[cfg(test)]
 mod tests;
 mod texts;
 mod trail;
+#[cfg(feature = "gui")]
+mod wording;
 
 use std::sync::Arc;
 
@@ -56,20 +61,22 @@ pub use columns::MatchColumns;
 pub(crate) use decisions::Decisions;
 pub use options::{Match, Pass};
 pub(crate) use proof::FLIPPED_SIGNS_WARNING;
+pub use rules::{CategoryRule, ColumnPair, Direction, MatchRule, RuleGrouping, RuleSide};
 pub use status::MatchStatus;
 pub use summary::{AgeBand, MatchSide, MatchSummary};
 #[cfg(feature = "gui")]
 pub(crate) use {
     columns::{ColumnRole, NO_COLUMN},
     decisions::Note,
+    lessons::Lesson,
     options::MOST_DAYS,
     side::{ItemSide, PerSide},
 };
 
 use crate::engine::{Classes, Store, View};
-use crate::format::{Cells, RowFormat, Splitter};
 use item::Item;
 use reading_plan::ReadingPlan;
+use rules::Categories;
 
 /// A finished match.
 pub(crate) struct Matching {
@@ -77,6 +84,7 @@ pub(crate) struct Matching {
     /// The decisions that this run has followed, with the notes of the carried items.
     pub decisions: Decisions,
     plan: ReadingPlan,
+    categories: Categories,
     /// Each match, and each open item, is one group. The most urgent come first.
     store: Arc<Store>,
     /// The most cells that any row has beyond its source's columns.
@@ -88,13 +96,11 @@ impl Matching {
         View::new(self.store.clone(), classes)
     }
 
-    /// Returns the cells of the row that an item was made from.
-    fn cells<'a>(&self, item: &Item<'a>, splitter: &'a mut Splitter) -> Cells<'a> {
-        let format = if item.is_carried() {
-            RowFormat::Typed
-        } else {
-            self.plan.schema.sides[item.side.source()].row_format
-        };
-        splitter.split(item.row().bytes, format)
+    /// Returns the category that a rule gives an item. It is empty unless the item counts as open.
+    fn category_by_rule(&self, item: &Item, status: MatchStatus) -> &str {
+        if !status.counts_as_open() {
+            return "";
+        }
+        self.categories.of(item).unwrap_or_default()
     }
 }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::MatchColumns;
-use super::fields::{AlwaysOn, Days, NamedColumns, SkippedPasses, Tolerance};
+use super::fields::{AlwaysOn, Days, NamedColumns, RuleList, SkippedPasses, Tolerance};
+use super::{CategoryRule, MatchColumns, MatchRule};
 use crate::options::{Declaration, FilePath, Rule};
 use crate::task::SharedOptions;
 use crate::value::{Amount, TextRules};
@@ -66,7 +66,7 @@ impl Pass {
 }
 
 /// How a bank statement (the first source) is matched to a ledger (the second).
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Match {
@@ -82,18 +82,12 @@ pub struct Match {
     pub carry: Option<PathBuf>,
     /// The columns of the bank's source, and those of the ledger's.
     pub columns: [MatchColumns; 2],
-}
-
-impl Default for Match {
-    fn default() -> Match {
-        Match {
-            days: None,
-            tolerance: Amount::ZERO,
-            skip: BTreeSet::new(),
-            carry: None,
-            columns: Default::default(),
-        }
-    }
+    /// The job's own ways to match. They are followed in order, before any pass.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<MatchRule>,
+    /// An open line gets the category of the first of these that it fits.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub categories: Vec<CategoryRule>,
 }
 
 impl Match {
@@ -118,6 +112,20 @@ impl Match {
         self
     }
 
+    /// Adds a rule, after those that it has.
+    #[must_use]
+    pub fn with_rule(mut self, rule: MatchRule) -> Match {
+        self.rules.push(rule);
+        self
+    }
+
+    /// Adds a category rule, after those that it has.
+    #[must_use]
+    pub fn with_category(mut self, rule: CategoryRule) -> Match {
+        self.categories.push(rule);
+        self
+    }
+
     #[deny(unused_variables)]
     pub(super) fn declare_options<'a>(
         &'a mut self,
@@ -129,6 +137,8 @@ impl Match {
             skip,
             carry,
             columns,
+            rules,
+            categories,
         } = self;
         // References are compared without case, whatever the job says.
         let TextRules {
@@ -165,6 +175,22 @@ impl Match {
                        amount=Net, ledger.reference=Cheque or bank.reference=none",
                 rule: Rule::Values("Named columns"),
                 field: Box::new(NamedColumns(columns)),
+            },
+            Declaration {
+                flag: "rule",
+                value_name: "SETTINGS",
+                help: "Match by this rule first. It has a job's keys, as in \
+                       'columns=[{bank=\"Batch\", ledger=\"Batch\"}], group=\"ledger\", days=5'",
+                rule: Rule::Values("Matching rules"),
+                field: Box::new(RuleList(rules)),
+            },
+            Declaration {
+                flag: "category",
+                value_name: "SETTINGS",
+                help: "Give open lines a category, as in \
+                       'contains=\"account charge\", category=\"Bank fee\"'",
+                rule: Rule::Values("Categories"),
+                field: Box::new(RuleList(categories)),
             },
             Declaration {
                 flag: "skip",

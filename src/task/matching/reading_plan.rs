@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::columns::{ColumnRole, MatchColumns};
-use super::item::ItemValues;
+use super::item::{Item, ItemValues};
 use super::references;
 use super::side::{ItemSide, PerSide};
 use super::texts::FurtherColumns;
 use crate::engine::encoding;
 use crate::error::{Error, FileFault, Result};
-use crate::format::Cells;
+use crate::format::{Cells, RowFormat, Splitter};
 use crate::reading::ValueCells;
 use crate::schema::Schema;
 use crate::table::{Field, Table};
@@ -197,6 +197,16 @@ impl ReadingPlan {
     /// Returns the position, among the texts of a side's rows, of the one that holds the party.
     pub fn party_text(&self, side: ItemSide) -> Option<usize> {
         self.further[side].party_text
+    }
+
+    /// Returns the cells of the row that an item was made from.
+    pub fn cells_of<'a>(&self, item: &Item<'a>, splitter: &'a mut Splitter) -> Cells<'a> {
+        let format = if item.is_carried() {
+            RowFormat::Typed
+        } else {
+            self.schema.sides[item.side.source()].row_format
+        };
+        splitter.split(item.row().bytes, format)
     }
 
     /// Returns the names of one side's columns, by the names of their roles.

@@ -7,7 +7,7 @@ use jiff::fmt::temporal::DateTimePrinter;
 
 use super::item::Item;
 use super::results::ResultGroup;
-use super::{Decisions, Matching};
+use super::{Decisions, MatchStatus, Matching};
 use crate::engine::Group;
 use crate::error::Result;
 use crate::format::Splitter;
@@ -60,14 +60,14 @@ impl<'a> MatchRows<'a> {
             source_columns: SourceColumns::new(&matching.plan.schema, matching.extra_cells),
             has_date_and_amount: can_be_carried,
             has_currency: can_be_carried && states_currency,
-            has_notes: decisions.has_notes(),
+            has_notes: decisions.has_notes() || !matching.categories.is_empty(),
             has_carried: summary.sources.iter().any(|side| side.carried_rows > 0),
             decisions,
         }
     }
 
     /// Writes the columns after the pass that this report has.
-    fn write_optional_columns(&self, item: &Item, buffer: &mut Vec<u8>, out: &mut dyn RowWriter) {
+    fn write_optional_columns(&self, item: &Item, status: MatchStatus, buffer: &mut Vec<u8>, out: &mut dyn RowWriter) {
         if self.has_date_and_amount {
             write_date(item, buffer, out);
             write_amount(item, buffer, out);
@@ -76,9 +76,12 @@ impl<'a> MatchRows<'a> {
             out.text(item.currency().as_str());
         }
         if self.has_notes {
-            let note = self.decisions.note(&item.name());
-            out.text(note.map_or("", |note| &note.category));
-            out.text(note.map_or("", |note| &note.note));
+            let (category, note) = match self.decisions.note(&item.name()) {
+                Some(own) => (own.category.as_str(), own.note.as_str()),
+                None => (self.matching.category_by_rule(item, status), ""),
+            };
+            out.text(category);
+            out.text(note);
         }
         if self.has_carried {
             out.text(if item.is_carried() { "yes" } else { "" });
@@ -120,10 +123,10 @@ impl Report for MatchRows<'_> {
             }
             out.count(source as u64 + 1);
             out.count(item.row().line);
-            let cells = self.matching.cells(&item, splitter);
+            let cells = self.matching.plan.cells_of(&item, splitter);
             self.source_columns.write(source, &cells, &[], out);
             out.text(group.matched_by().words());
-            self.write_optional_columns(&item, &mut buffer, out);
+            self.write_optional_columns(&item, group.status(), &mut buffer, out);
             for text in group.why_and_rivals() {
                 out.text(text);
             }

@@ -23,18 +23,22 @@ use crate::workers::WorkerPool;
 pub enum MatchedBy {
     Pass(Pass),
     Hand,
+    /// One of the job's own rules.
+    Rule,
     /// The group is one open item.
     Nothing,
 }
 
 impl MatchedBy {
     const HAND_CODE: u8 = Pass::ALL.len() as u8;
+    const RULE_CODE: u8 = MatchedBy::HAND_CODE + 1;
     const NOTHING_CODE: u8 = u8::MAX;
 
     fn code(self) -> u8 {
         match self {
             MatchedBy::Pass(pass) => pass as u8,
             MatchedBy::Hand => MatchedBy::HAND_CODE,
+            MatchedBy::Rule => MatchedBy::RULE_CODE,
             MatchedBy::Nothing => MatchedBy::NOTHING_CODE,
         }
     }
@@ -42,16 +46,18 @@ impl MatchedBy {
     fn of_code(code: u8) -> MatchedBy {
         match code {
             MatchedBy::HAND_CODE => MatchedBy::Hand,
+            MatchedBy::RULE_CODE => MatchedBy::Rule,
             MatchedBy::NOTHING_CODE => MatchedBy::Nothing,
             pass => MatchedBy::Pass(Pass::ALL[usize::from(pass)]),
         }
     }
 
-    /// Returns it as reports and the window spell it.
+    /// Returns it as reports spell it.
     pub fn words(self) -> &'static str {
         match self {
             MatchedBy::Pass(pass) => pass.words(),
             MatchedBy::Hand => "by hand",
+            MatchedBy::Rule => "rule",
             MatchedBy::Nothing => "",
         }
     }

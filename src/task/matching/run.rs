@@ -2,6 +2,7 @@
 
 use super::options::MOST_DAYS;
 use super::reading_plan::ReadingPlan;
+use super::rules::Categories;
 use super::stages::Stages;
 use super::{Decisions, Match, MatchSummary, Matching};
 use crate::error::{Error, Result, SettingFault};
@@ -21,6 +22,7 @@ pub(super) fn match_up(
         let most_days = MOST_DAYS;
         return Err(SettingFault::MatchLimits { most_days }.into());
     }
+    let categories = Categories::new(&options.categories)?;
     for table in tables.iter_mut() {
         table.examine_all_rows(pool)?;
     }
@@ -29,6 +31,7 @@ pub(super) fn match_up(
         tables,
         plan: &plan,
         options,
+        categories: &categories,
         decisions,
         pool,
     };

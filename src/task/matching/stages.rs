@@ -13,6 +13,7 @@ use super::reading_plan::ReadingPlan;
 use super::reason::Reason;
 use super::references::{Links, ReferencePasses};
 use super::results::{MatchedBy, ResultWriter, Results};
+use super::rules::{Categories, RuleRun};
 use super::same_amount::Contest;
 use super::side::{ItemSide, PerSide};
 use super::{Match, MatchStatus, MatchSummary, Matching, carry, leftovers};
@@ -22,7 +23,8 @@ use crate::table::Table;
 use crate::workers::WorkerPool;
 
 // Each step's part of the progress bar.
-const READING_PROGRESS: Range<f32> = 0.0..0.3;
+const READING_PROGRESS: Range<f32> = 0.0..0.27;
+const RULE_PROGRESS: Range<f32> = 0.27..0.3;
 const LINKING_PROGRESS: Range<f32> = 0.3..0.4;
 const REFERENCE_PROGRESS: Range<f32> = 0.4..0.5;
 const AMOUNT_PROGRESS: Range<f32> = 0.5..0.72;
@@ -35,6 +37,7 @@ pub struct Stages<'a> {
     pub tables: &'a [Table],
     pub plan: &'a ReadingPlan,
     pub options: &'a Match,
+    pub categories: &'a Categories,
     pub decisions: &'a Decisions,
     pub pool: &'a WorkerPool,
 }
@@ -54,13 +57,19 @@ struct ReadSources<'a, 's> {
 
 impl<'a> Stages<'a> {
     pub fn run(&self) -> Result<Matching> {
+        let rules = RuleRun::of_all_rules(self)?;
         let source_bytes: u64 = self.tables.iter().map(Table::text_bytes).sum();
         let spill = SpillFile::new(self.pool);
         self.pool
             .control
             .begin("Reading", source_bytes, READING_PROGRESS);
         let read = self.read(&spill)?;
-        self.match_items(read.undecided, &read.rarity, &read.results)?;
+        let mut undecided = read.undecided;
+        for (position, rule) in rules.iter().enumerate() {
+            let progress = part_of(RULE_PROGRESS, position, rules.len());
+            undecided = rule.follow(undecided, &read.results, &spill, progress)?;
+        }
+        self.match_items(undecided, &read.rarity, &read.results)?;
 
         let (store, tally) = read.results.into_numbered_store(NUMBERING_PROGRESS)?;
         let extra_cells = read.figures.extra_cells;
@@ -68,6 +77,7 @@ impl<'a> Stages<'a> {
             summary: MatchSummary::new(read.figures, &tally, read.broken_decisions)?,
             decisions: read.decisions,
             plan: self.plan.clone(),
+            categories: self.categories.clone(),
             store: store.into(),
             extra_cells,
         })
@@ -187,6 +197,7 @@ impl<'a> Stages<'a> {
             list.cursor()?.each(|_, bytes| {
                 let mut item = Item::read(bytes);
                 item.trail.link = links.of_row(row);
+                item.trail.has_category = self.categories.of(&item).is_some();
                 row += 1;
                 if item.trail.link != 0 {
                     return by_link.push_by_link(item);
@@ -341,6 +352,13 @@ impl<'a> Stages<'a> {
     pub fn table(&self, side: ItemSide) -> &'a Table {
         &self.tables[side.source()]
     }
+}
+
+/// Returns one of `count` equal parts of a step's progress.
+fn part_of(progress: Range<f32>, position: usize, count: usize) -> Range<f32> {
+    let length = (progress.end - progress.start) / count as f32;
+    let start = progress.start + length * position as f32;
+    start..start + length
 }
 
 /// Where one worker puts what a stage has matched, and what it has not.

@@ -22,6 +22,8 @@ pub struct Trail {
     pub claim: Claim,
     /// A row that reads the same has been matched.
     pub is_duplicate: bool,
+    /// A rule gives it a category, so that it is expected to stay open.
+    pub has_category: bool,
     /// How many rows of both sides have its amount, including those that are matched by now.
     pub equal_amounts: u16,
     /// How many others of those are of its own side and party.
@@ -29,11 +31,12 @@ pub struct Trail {
 }
 
 impl Trail {
-    pub const BYTES: usize = 10;
+    pub const BYTES: usize = 11;
 
     pub fn write(self, out: &mut Vec<u8>) {
         out.extend(self.link.to_le_bytes());
         out.extend([self.claim as u8, self.is_duplicate.into()]);
+        out.push(self.has_category.into());
         out.extend(self.equal_amounts.to_le_bytes());
         out.extend(self.lookalikes.to_le_bytes());
     }
@@ -49,6 +52,7 @@ impl Trail {
                 _ => Claim::Partner,
             },
             is_duplicate: reader.byte() != 0,
+            has_category: reader.byte() != 0,
             equal_amounts: u16::from_le_bytes(reader.array()),
             lookalikes: u16::from_le_bytes(reader.array()),
         }

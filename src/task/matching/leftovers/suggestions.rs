@@ -12,6 +12,8 @@ use crate::task::matching::{MatchStatus, Pass};
 
 /// Nothing less likely is suggested.
 const LEAST_CHANCE: f64 = 0.3;
+/// The same for a row that a rule gives a category, which usually has no partner.
+const LEAST_CHANCE_WITH_CATEGORY: f64 = 0.9;
 /// The suggestions may be expected to have this many wrong ones, and this share of them all.
 const FREE_ERRORS: f64 = 1.0;
 const MOST_SHARE_OF_ERRORS: f64 = 0.1;
@@ -29,6 +31,10 @@ impl Window<'_, '_> {
         self.take_tolerated(&proposals)?;
         proposals.retain(|proposal| self.is_still_open(proposal));
         verdicts.extend(self.verdicts_with_rivals(&proposals)?);
+        verdicts.retain(|verdict| {
+            let has_category = |row: &usize| self.items[*row].trail.has_category;
+            verdict.chance >= LEAST_CHANCE_WITH_CATEGORY || !verdict.rows.iter().any(has_category)
+        });
         verdicts.sort_by(|a, b| b.chance.total_cmp(&a.chance));
 
         let mut errors_left = FREE_ERRORS;

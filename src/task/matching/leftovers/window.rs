@@ -127,7 +127,7 @@ impl<'w, 'r> Window<'w, 'r> {
     }
 
     pub fn is_open(&self, row: usize) -> bool {
-        !self.is_taken[row] && self.rows[row].units != 0
+        !self.is_taken[row] && self.rows[row].units != 0 && !self.items[row].trail.has_category
     }
 
     pub fn items_at(&self, rows: &[usize]) -> Vec<Item<'w>> {

@@ -1,0 +1,126 @@
+//! Turns decisions into lessons. Only the window makes decisions, and so only it teaches.
+
+use super::browse::ItemRow;
+use super::lessons::{Lesson, Lessons};
+use super::side::ItemSide;
+
+/// Beyond this many, the lessons that were confirmed longest ago are forgotten.
+const MOST_LESSONS: usize = 1000;
+/// Delays that differ by no more than this are the same habit, as a weekend moves a payment.
+const DAYS_OF_SAME_DELAY: u32 = 3;
+
+impl Lesson {
+    /// Returns what a decision on these rows teaches, if both sides have a name.
+    pub fn of(rows: &[&ItemRow], is_match: bool) -> Option<Lesson> {
+        let of_side = |side: ItemSide| rows.iter().filter(move |row| row.side == side);
+        let name = |side| shared_words(of_side(side).map(|row| row.party.as_str()));
+        let last_date = |side| of_side(side).map(|row| row.date).max().flatten();
+        let dates = last_date(ItemSide::Bank).zip(last_date(ItemSide::Ledger));
+        Some(Lesson {
+            bank: name(ItemSide::Bank)?,
+            ledger: name(ItemSide::Ledger)?,
+            days: dates.map(|(bank, ledger)| (bank - ledger).get_days()),
+            is_match,
+        })
+    }
+
+    /// Returns whether it repeats or contradicts an older one.
+    ///
+    /// Names that match after two days, and not after thirty, are no contradiction.
+    fn replaces(&self, older: &Lesson) -> bool {
+        let has_same_names = ItemSide::BOTH
+            .into_iter()
+            .all(|side| word_set(self.name(side)) == word_set(older.name(side)));
+        let delays = self.days.zip(older.days);
+        let has_same_delay =
+            delays.is_none_or(|(new, old)| new.abs_diff(old) <= DAYS_OF_SAME_DELAY);
+        has_same_names && (self.is_match == older.is_match || has_same_delay)
+    }
+}
+
+impl Lessons {
+    pub fn learn(&mut self, lesson: Lesson) {
+        self.0.retain(|older| !lesson.replaces(older));
+        self.0.push(lesson);
+        let excess = self.0.len().saturating_sub(MOST_LESSONS);
+        self.0.drain(..excess);
+    }
+
+    pub fn forget(&mut self, lesson: &Lesson) {
+        self.0.retain(|known| known != lesson);
+    }
+
+    /// Forgets the rejections that would keep a row from matching as it did.
+    pub fn forget_rejections_of(&mut self, row: &ItemRow) {
+        let words = word_set(&row.party);
+        self.0.retain(|lesson| {
+            let taught = word_set(lesson.name(row.side));
+            lesson.is_match || !taught.iter().all(|word| words.contains(word))
+        });
+    }
+}
+
+fn word_set(name: &str) -> Vec<String> {
+    let mut words: Vec<String> = name.split_whitespace().map(str::to_lowercase).collect();
+    words.sort();
+    words
+}
+
+/// Returns the words that all names have. A batch of many parties has none.
+fn shared_words<'n>(mut names: impl Iterator<Item = &'n str>) -> Option<String> {
+    let mut shared: Vec<&str> = names.next()?.split_whitespace().collect();
+    for name in names {
+        let words = word_set(name);
+        shared.retain(|word| words.contains(&word.to_lowercase()));
+    }
+    (!shared.is_empty()).then(|| shared.join(" "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lesson(bank: &str, days: i32, is_match: bool) -> Lesson {
+        Lesson {
+            bank: bank.into(),
+            ledger: "Petrol".into(),
+            days: Some(days),
+            is_match,
+        }
+    }
+
+    fn after(taught: impl IntoIterator<Item = Lesson>) -> Vec<Lesson> {
+        let mut lessons = Lessons::default();
+        for lesson in taught {
+            lessons.learn(lesson);
+        }
+        lessons.0
+    }
+
+    #[test]
+    fn a_lesson_replaces_the_one_that_it_repeats_or_contradicts() {
+        let first = lesson("HARBOUR FUEL", 2, true);
+        for later in [
+            lesson("Fuel Harbour", 20, true),
+            lesson("harbour fuel", 3, false),
+        ] {
+            assert_eq!(after([first.clone(), later.clone()]), [later]);
+        }
+        assert_eq!(after([first, lesson("HARBOUR FUEL", 31, false)]).len(), 2);
+    }
+
+    #[test]
+    fn the_oldest_lessons_make_room() {
+        let named = |number: usize| lesson(&format!("name{number}"), 0, true);
+        let kept = after((0..=MOST_LESSONS).map(named));
+        assert_eq!((kept.len(), &kept[0]), (MOST_LESSONS, &named(1)));
+    }
+
+    #[test]
+    fn a_batch_is_known_by_the_words_of_all_its_rows() {
+        let shared = |names: [&str; 2]| shared_words(names.into_iter());
+        assert_eq!(shared(["sales Monday", "SALES Friday"]).unwrap(), "sales");
+        assert_eq!(shared(["Garcia", "Okafor"]), None);
+        assert_eq!(shared(["Garcia", ""]), None);
+    }
+}
