@@ -63,8 +63,8 @@ pub use budget::{Budget, ByteSize};
 pub use control::{Control, Progress};
 pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
 pub use error::{
-    Doubt, Error, Example, FileFault, Guard, Hold, LineFault, Overlap, Question, Result, SetFault,
-    RuleFault, SettingFault, UndoFault,
+    Doubt, Error, Example, FileFault, Guard, Hold, LineFault, Overlap, Question, Result, RuleFault,
+    SetFault, SettingFault, UndoFault,
 };
 pub use format::Delimiter;
 pub use home::Home;
@@ -81,7 +81,8 @@ pub use report::Format;
 pub use table::{ColumnReport, Concern, ConcernKind, Inspection, SourceSummary};
 pub use task::compare::{Compare, CompareSummary, KeyCounts, Status};
 pub use task::matching::{
-    AgeBand, CategoryRule, ColumnPair, Direction, Match, MatchColumns, MatchRule, MatchSide, MatchStatus, MatchSummary, Pass, RuleGrouping, RuleSide,
+    AgeBand, CategoryRule, ColumnPair, Direction, Match, MatchColumns, MatchRule, MatchSide,
+    MatchStatus, MatchSummary, Pass, RuleGrouping, RuleSide,
 };
 pub use task::pack::PackSummary;
 pub use task::statements::{

@@ -14,6 +14,7 @@ mod lines;
 mod lookup;
 mod manual;
 mod match_evidence;
+mod match_rules;
 mod matching;
 #[cfg(target_os = "linux")]
 mod memory;

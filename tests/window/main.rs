@@ -5,6 +5,7 @@ mod delete_list;
 mod grid;
 mod history;
 mod look_up;
+mod match_rules;
 mod matching;
 mod reading;
 mod releases;

@@ -7,7 +7,7 @@ use crate::user::User;
 const BANK: &str = include_str!("../../fixtures/bank.csv");
 const LEDGER: &str = include_str!("../../fixtures/ledger.csv");
 
-fn tick_first_row(user: &mut User, grid: &str) {
+pub fn tick_first_row(user: &mut User, grid: &str) {
     user.focus(grid);
     user.press(Key::Home);
     user.press(Key::Space);

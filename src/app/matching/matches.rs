@@ -1,12 +1,13 @@
 //! The matches of one status, with the rows of the selected one below.
 
-use egui::{Button, Ui};
+use egui::{Button, Label, RichText, Ui};
 
 use super::result::Shown;
 use super::{colour_of, date_cell, item_cells, item_columns};
 use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::widgets;
+use crate::app::theme::palette;
 use crate::task::matching::browse::{ItemRow, MatchRow, Query, ResultList};
 use crate::task::matching::{Decisions, MatchStatus, MatchSummary};
 use crate::value::words::grouped;
@@ -80,8 +81,8 @@ fn match_columns() -> [Column; 7] {
         Column::number("Bank"),
         Column::number("Ledger"),
         Column::number("Difference"),
-        Column::text("Matched on"),
         Column::text("Description"),
+        Column::text("Why"),
     ]
 }
 
@@ -97,8 +98,8 @@ fn match_row(row: &MatchRow) -> GridRow {
         Cell::new(row.totals.bank.grouped()),
         Cell::new(row.totals.ledger.grouped()),
         Cell::coloured(difference, colour_of(row.status)),
-        Cell::weak(row.matched_by),
         Cell::new(&row.first_item.description),
+        Cell::weak(&row.first_item.why),
     ])
 }
 
@@ -142,9 +143,13 @@ impl Detail {
             &mut answer,
             |ui, _| {
                 widgets::strong(ui, format!("Rows of match {}", grouped(heading.number)));
+                widgets::weak_line(ui, &heading.why);
             },
             |ui, answer| *answer = buttons_ui(ui, shown.query.status, can_decide),
         );
+        if shown.query.status == MatchStatus::Suggested {
+            rivals_ui(ui, &heading.rivals);
+        }
 
         let mut columns = vec![Column::text("Side"), Column::number("Line")];
         columns.extend(item_columns());
@@ -163,14 +168,24 @@ impl Detail {
 
         let answer = answer?;
         let items = list.items_of_match(position, 0..heading.item_count).ok()?;
-        let names = items.into_iter().map(|item| item.name).collect();
+        let rows: Vec<&ItemRow> = items.iter().collect();
         let mut decisions = shown.decisions.clone();
         match answer {
-            Answer::Accept => decisions.match_rows(names),
-            Answer::KeepApart => decisions.keep_apart(names),
+            Answer::Accept => decisions.match_rows(&rows),
+            Answer::KeepApart => decisions.keep_apart(&rows),
         }
         Some(decisions)
     }
+}
+
+/// Every suggestion has this line, so that the rows below it stay in their place.
+fn rivals_ui(ui: &mut Ui, rivals: &str) {
+    if rivals.is_empty() {
+        widgets::weak_line(ui, "No other row comes close.");
+        return;
+    }
+    let text = RichText::new(format!("It could also be {rivals}.")).color(palette(ui).changed);
+    ui.add(Label::new(text).truncate());
 }
 
 fn buttons_ui(ui: &mut Ui, status: MatchStatus, can_decide: bool) -> Option<Answer> {

@@ -4,6 +4,7 @@ mod matches;
 mod open_items;
 mod proof;
 mod result;
+mod rules;
 mod settings;
 mod ticked;
 

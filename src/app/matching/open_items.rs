@@ -2,14 +2,14 @@
 
 use egui::Ui;
 
-use super::result::Shown;
+use super::result::{Change, Shown};
 use super::ticked::Ticked;
 use super::{item_cells, item_columns};
 use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::widgets;
 use crate::task::matching::browse::{ItemRow, Query, ResultList};
-use crate::task::matching::{Decisions, ItemSide, Note, PerSide};
+use crate::task::matching::{ItemSide, Note, PerSide};
 use crate::value::words::counted;
 
 /// Side by side in a narrower space, the lists' descriptions would be out of sight.
@@ -53,8 +53,7 @@ impl OpenItems {
         }
     }
 
-    /// Returns the decisions, if the user has changed them.
-    pub fn ui(&mut self, ui: &mut Ui, shown: &Shown) -> Option<Decisions> {
+    pub fn ui(&mut self, ui: &mut Ui, shown: &Shown) -> Change {
         let ticked_before = self.ticked.count();
         let actions = widgets::bottom_panel("ticked").show(ui, |ui| {
             let card = widgets::card(ui).show(ui, |ui| self.ticked.ui(ui, shown));
@@ -140,7 +139,7 @@ fn columns() -> Vec<Column> {
 
 fn row(item: &ItemRow, ticked: &Ticked, shown: &Shown) -> GridRow {
     let Note { category, note } = shown.note_of(item);
-    let mut remarks = vec![category, note];
+    let mut remarks = vec![item.why.clone(), category, note];
     if item.is_carried {
         remarks.push("carried".into());
     }
@@ -148,6 +147,11 @@ fn row(item: &ItemRow, ticked: &Ticked, shown: &Shown) -> GridRow {
 
     let mut cells = vec![Cell::tick(ticked.contains(item))];
     cells.extend(item_cells(item, &shown.matching.summary));
-    cells.push(Cell::weak(remarks.join(": ")));
+    let remarks = remarks.join(": ");
+    if item.why.is_empty() {
+        cells.push(Cell::weak(remarks));
+    } else {
+        cells.push(Cell::coloured(remarks, |palette| palette.changed));
+    }
     GridRow::from_iter(cells)
 }

@@ -1,12 +1,14 @@
-//! A finished match, and the decisions that are made on it. Each decision runs the match again.
+//! A finished match, and the decisions that are made on it. Each runs the match again,
+//! and so does each change to the rules.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use egui::{Button, Key, Modifiers, Ui};
+use egui::{Button, Key, Modifiers, RichText, Ui};
 
 use super::matches::Matches;
 use super::open_items::OpenItems;
+use super::rules::{JobRules, RulesDialog};
 use super::{colour_of, proof};
 use crate::app::Shared;
 use crate::app::parts::autosave::Autosave;
@@ -34,6 +36,7 @@ pub struct Shown<'a> {
     pub matching: &'a Arc<Matching>,
     pub query: &'a Query,
     pub decisions: &'a Decisions,
+    pub rules: &'a JobRules,
     /// The result is being found again, so that what is in sight may be out of date.
     pub is_stale: bool,
 }
@@ -62,19 +65,28 @@ impl Shown<'_> {
     }
 }
 
+/// The new state of what one action of the user's has changed.
+#[derive(Default)]
+pub struct Change {
+    pub decisions: Option<Decisions>,
+    pub rules: Option<JobRules>,
+}
+
 pub struct MatchView {
     outcome: Arc<Outcome>,
     matching: Arc<Matching>,
     query: Query,
     decisions: Autosave<Decisions>,
-    /// The decisions as they were before each change.
-    undo: Vec<Decisions>,
+    /// What takes back each change.
+    undo: Vec<Change>,
     /// The decisions that the newest run was given. It may not have finished.
     decisions_of_rerun: Decisions,
+    rules_of_rerun: JobRules,
     rerun: Pending<Outcome>,
     rerun_error: Option<Error>,
     open_items: OpenItems,
     matches: Matches,
+    rules_dialog: RulesDialog,
     export: ExportDialog,
     export_scope: ExportScope,
 }
@@ -114,10 +126,12 @@ impl TaskView for MatchView {
             decisions: Autosave::load(job.companion_path(Companion::Decisions, &shared.home)),
             undo: Vec::new(),
             decisions_of_rerun: matching.decisions.clone(),
+            rules_of_rerun: JobRules::of(&job.task),
             rerun: Pending::default(),
             rerun_error: None,
             open_items: OpenItems::default(),
             matches: Matches::default(),
+            rules_dialog: RulesDialog::default(),
             export: ExportDialog::default(),
             export_scope: ExportScope::Whole,
             matching,
@@ -128,16 +142,20 @@ impl TaskView for MatchView {
     fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
         let beside_job = workspace.job.saved_companion_path(Companion::Decisions);
         self.decisions.move_to(ui.ctx(), beside_job);
-        self.start_rerun_if_needed(ui);
+        let rules = JobRules::of(&workspace.job.task);
+        self.start_rerun_if_needed(ui, &rules);
         self.take_rerun();
-        let is_stale = self.rerun.is_running() || !self.shows_all_decisions();
+        let is_stale = self.rerun.is_running() || !self.shows_all_changes();
 
         workspace.bar_ui(ui, shared, |ui, workspace| {
             if widgets::primary(ui, "Export…", !is_stale).clicked() {
                 self.export.open(workspace.output_or("reconciliation.xlsx"));
             }
-            self.undo_ui(ui);
+            self.undo_ui(ui, workspace);
+            self.rules_dialog.button_ui(ui);
+            unsaved_rules_ui(ui, workspace);
         });
+        self.rules_dialog_ui(ui, workspace);
         self.decisions.ui(ui);
         self.rerun_ui(ui);
         self.warnings_ui(ui, workspace);
@@ -151,7 +169,8 @@ impl TaskView for MatchView {
             |ui, view| widgets::search_field(ui, &mut view.query.search),
         );
         self.proof_ui(ui);
-        egui::CentralPanel::no_frame().show(ui, |ui| self.list_ui(ui, is_stale));
+        let list = egui::CentralPanel::no_frame().show(ui, |ui| self.list_ui(ui, &rules, is_stale));
+        self.make_change(ui, list.inner, workspace);
     }
 
     fn is_busy(&self) -> bool {
@@ -165,20 +184,25 @@ impl TaskView for MatchView {
 }
 
 impl MatchView {
-    /// Returns whether the result has followed the decisions as they are now.
-    fn shows_all_decisions(&self) -> bool {
+    /// Returns whether the result has followed the decisions and the rules as they are now.
+    fn shows_all_changes(&self) -> bool {
         self.matching.decisions.matches_like(self.decisions.get())
+            && JobRules::of(&self.outcome.job.task) == self.rules_of_rerun
     }
 
-    fn start_rerun_if_needed(&mut self, ui: &Ui) {
-        if self.decisions_of_rerun.matches_like(self.decisions.get()) {
+    fn start_rerun_if_needed(&mut self, ui: &Ui, rules: &JobRules) {
+        if self.decisions_of_rerun.matches_like(self.decisions.get())
+            && self.rules_of_rerun == *rules
+        {
             return;
         }
         self.decisions_of_rerun = self.decisions.get().clone();
-        let job = Job {
+        self.rules_of_rerun = rules.clone();
+        let mut job = Job {
             decisions: Some(self.decisions_of_rerun.clone()),
             ..self.outcome.job.clone()
         };
+        rules.clone().put_in(&mut job.task);
         self.rerun.start(ui.ctx(), move |control| {
             job.compute(Audience::Window { keep_equal: false }, control)
         });
@@ -204,20 +228,59 @@ impl MatchView {
         self.matches.start_again();
     }
 
-    fn set_decisions(&mut self, ui: &Ui, decisions: Decisions) {
-        self.decisions.set(ui.ctx(), decisions);
-        self.open_items.refresh();
+    fn make_change(&mut self, ui: &Ui, change: Change, workspace: &mut Workspace) {
+        if change.decisions.is_some() || change.rules.is_some() {
+            let reverse = self.apply(ui, change, workspace);
+            self.undo.push(reverse);
+        }
     }
 
-    fn undo_ui(&mut self, ui: &mut Ui) {
+    /// Returns the change that takes this one back.
+    fn apply(&mut self, ui: &Ui, change: Change, workspace: &mut Workspace) -> Change {
+        let mut reverse = Change::default();
+        if let Some(decisions) = change.decisions {
+            reverse.decisions = Some(self.decisions.get().clone());
+            self.decisions.set(ui.ctx(), decisions);
+        }
+        if let Some(rules) = change.rules {
+            reverse.rules = Some(JobRules::of(&workspace.job.task));
+            rules.put_in(&mut workspace.job.task);
+        }
+        self.open_items.refresh();
+        ui.ctx().request_repaint();
+        reverse
+    }
+
+    fn rules_dialog_ui(&mut self, ui: &Ui, workspace: &mut Workspace) {
+        let before = JobRules::of(&workspace.job.task);
+        let mut rules = before.clone();
+        let decisions = self.decisions.get();
+        let lessons = Some(decisions.lessons());
+        let mut change = Change::default();
+        if let Some(lesson) = self
+            .rules_dialog
+            .ui(ui, &mut rules, lessons, &workspace.survey)
+        {
+            change
+                .decisions
+                .insert(decisions.clone())
+                .forget_lesson(&lesson);
+        }
+        if rules != before {
+            change.rules = Some(rules);
+        }
+        self.make_change(ui, change, workspace);
+    }
+
+    fn undo_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         // In a text field, the shortcut undoes typing.
         let is_pressed = !ui.ctx().text_edit_focused()
             && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Z));
         let button = ui.add_enabled(!self.undo.is_empty(), Button::new("Undo"));
         if (is_pressed || button.clicked())
-            && let Some(before) = self.undo.pop()
+            && let Some(reverse) = self.undo.pop()
         {
-            self.set_decisions(ui, before);
+            self.apply(ui, reverse, workspace);
         }
     }
 
@@ -231,11 +294,12 @@ impl MatchView {
             ui.allocate_ui(size, |ui| self.rerun.progress(ui));
         }
         let was_cancelled =
-            !self.rerun.is_running() && self.rerun_error.is_none() && !self.shows_all_decisions();
-        let notice = "Matching was stopped, so your last decision does not show yet.";
+            !self.rerun.is_running() && self.rerun_error.is_none() && !self.shows_all_changes();
+        let notice = "Matching was stopped, so your last change does not show yet.";
         if was_cancelled && widgets::stopped_notice(ui, notice) {
             // Forgetting the cancelled run makes the next frame start another.
             self.decisions_of_rerun = self.matching.decisions.clone();
+            self.rules_of_rerun = JobRules::of(&self.outcome.job.task);
         }
     }
 
@@ -284,22 +348,22 @@ impl MatchView {
         }
     }
 
-    fn list_ui(&mut self, ui: &mut Ui, is_stale: bool) {
+    fn list_ui(&mut self, ui: &mut Ui, rules: &JobRules, is_stale: bool) -> Change {
         let shown = Shown {
             outcome: &self.outcome,
             matching: &self.matching,
             query: &self.query,
             decisions: self.decisions.get(),
+            rules,
             is_stale,
         };
-        let changed = if self.query.status == MatchStatus::Open {
+        if self.query.status == MatchStatus::Open {
             self.open_items.ui(ui, &shown)
         } else {
-            self.matches.ui(ui, &shown)
-        };
-        if let Some(decisions) = changed {
-            self.undo.push(self.decisions.get().clone());
-            self.set_decisions(ui, decisions);
+            Change {
+                decisions: self.matches.ui(ui, &shown),
+                rules: None,
+            }
         }
     }
 
@@ -319,6 +383,19 @@ impl MatchView {
         if self.export_scope == ExportScope::Whole {
             workspace.offer_output(written);
         }
+    }
+}
+
+/// Unlike decisions, rules are settings of the job, and are kept only once that is saved.
+fn unsaved_rules_ui(ui: &mut Ui, workspace: &mut Workspace) {
+    let saved = workspace.saved_task.as_ref().map(JobRules::of);
+    if saved.unwrap_or_default() == JobRules::of(&workspace.job.task) {
+        return;
+    }
+    let text = RichText::new("Save the rules…").color(palette(ui).changed);
+    let hint = "The rules have changed. Save the job to keep them for next month.";
+    if ui.button(text).on_hover_text(hint).clicked() {
+        workspace.open_save_dialog();
     }
 }
 

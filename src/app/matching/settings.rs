@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use egui::Ui;
 
+use super::rules::{JobRules, RulesDialog};
 use crate::app::parts::path_field::{PathField, PathKind};
 use crate::app::parts::widgets::{self, drop_down, form, form_row};
+use crate::app::theme::sizes::control::SHORT_FIELD_WIDTH;
 use crate::app::workspace::{Workspace, budget_rows};
 use crate::job::{Survey, Task};
 use crate::table::Table;
@@ -18,11 +20,15 @@ const CARRY_POPUP_WIDTH: f32 = 460.0;
 #[derive(Default)]
 pub struct Settings {
     carry: PathField,
+    rules: RulesDialog,
 }
 
 impl Settings {
     pub fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         let Workspace { job, survey, .. } = workspace;
+        let mut rules = JobRules::of(&job.task);
+        self.rules.ui(ui, &mut rules, None, survey);
+        rules.put_in(&mut job.task);
         let Task::Match(options) = &mut job.task else {
             return;
         };
@@ -39,6 +45,7 @@ impl Settings {
             None => "Carry…",
         };
         widgets::popup(ui, carry_label, |ui| self.carry_ui(ui, &mut options.carry));
+        self.rules.button_ui(ui);
         widgets::popup(ui, "More…", |ui| {
             form(ui, "more", |ui| {
                 pass_rows(ui, &mut options.skip);
@@ -68,7 +75,7 @@ impl Settings {
 fn days_ui(ui: &mut Ui, days: &mut Option<u16>) {
     widgets::weak(ui, "Days apart");
     let shown = days.map(|days| days.to_string()).unwrap_or_default();
-    let Some(text) = widgets::committed_field(ui, "Days apart", &shown, "learned") else {
+    let Some(text) = number_field(ui, "Days apart", &shown, "learned") else {
         return;
     };
     if text.is_empty() {
@@ -81,7 +88,7 @@ fn days_ui(ui: &mut Ui, days: &mut Option<u16>) {
 /// An empty field means no tolerance. Text that is not an amount leaves it as it was.
 fn tolerance_ui(ui: &mut Ui, tolerance: &mut Amount) {
     widgets::weak(ui, "Tolerance");
-    let Some(text) = widgets::committed_field(ui, "Tolerance", &tolerance.to_string(), "0") else {
+    let Some(text) = number_field(ui, "Tolerance", &tolerance.to_string(), "0") else {
         return;
     };
     if text.is_empty() {
@@ -89,6 +96,10 @@ fn tolerance_ui(ui: &mut Ui, tolerance: &mut Amount) {
     } else if let Ok(amount) = text.parse() {
         *tolerance = amount;
     }
+}
+
+fn number_field(ui: &mut Ui, name: &str, value: &str, hint: &str) -> Option<String> {
+    widgets::committed_field_of_width(ui, name, value, hint, SHORT_FIELD_WIDTH)
 }
 
 fn pass_rows(ui: &mut Ui, skipped: &mut BTreeSet<Pass>) {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use egui::{Button, Ui};
 
-use super::result::Shown;
+use super::result::{Change, Shown};
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
-use crate::task::matching::Decisions;
+use crate::task::matching::CategoryRule;
 use crate::task::matching::browse::{ItemRow, difference_if_matched};
 use crate::value::Amount;
 use crate::value::words::counted;
@@ -28,6 +28,7 @@ enum Action {
         category: Option<String>,
         note: Option<String>,
     },
+    AddCategoryRules(Vec<CategoryRule>),
 }
 
 impl Ticked {
@@ -49,10 +50,9 @@ impl Ticked {
         self.items.clear();
     }
 
-    /// Returns the decisions, if the user has changed them.
-    pub fn ui(&mut self, ui: &mut Ui, shown: &Shown) -> Option<Decisions> {
+    pub fn ui(&mut self, ui: &mut Ui, shown: &Shown) -> Change {
         ui.take_available_width();
-        let items: Vec<&ItemRow> = self.items.values().collect();
+        let items = self.rows();
         let difference = difference_if_matched(&items);
         let mut actions = Vec::new();
         widgets::split_row(
@@ -122,24 +122,52 @@ impl Ticked {
         let current = first.map(|item| shown.note_of(item)).unwrap_or_default();
         let category = widgets::committed_field(ui, "Category", &current.category, "Category");
         let note = widgets::committed_field(ui, "Note", &current.note, "Note");
+        let newest_category = category.as_ref().unwrap_or(&current.category);
+        let always = self.always_ui(ui, newest_category, shown);
         if first.is_some() && (category.is_some() || note.is_some()) {
             actions.push(Action::Annotate { category, note });
         }
+        actions.extend(always);
     }
 
-    /// Returns the decisions after `actions`, unless those leave them alone.
+    /// Offers to give `category` to all lines like the ticked ones, now and in later months.
+    fn always_ui(&self, ui: &mut Ui, category: &str, shown: &Shown) -> Option<Action> {
+        let items = self.items.values();
+        let mut rules: Vec<_> = items
+            .filter_map(|item| item.rule_for_category(category))
+            .collect();
+        let lines = rules.first().map(CategoryRule::lines_in_words);
+        rules.retain(|rule| !shown.rules.has_category(rule));
+        // What is being typed arrives only with the click that ends the typing.
+        let is_typing = ui.ctx().text_edit_focused();
+        let can_add = lines.is_some() && (is_typing || (!category.is_empty() && !rules.is_empty()));
+        let hint = match lines {
+            None => "Tick a row that has some words in it.".to_owned(),
+            Some(lines) if can_add => format!("Gives this category to all open {lines}."),
+            Some(lines) if category.is_empty() => format!("Type a category for {lines}."),
+            Some(lines) => format!("A rule does this already for {lines}."),
+        };
+        let button = ui
+            .add_enabled(can_add, Button::new("Always for lines like this"))
+            .on_hover_text(&hint)
+            .on_disabled_hover_text(&hint);
+        (button.clicked() && !category.is_empty()).then_some(Action::AddCategoryRules(rules))
+    }
+
+    /// Returns what `actions` change.
     ///
     /// There can be two in a frame: the click on a button also ends the editing of a note.
-    fn apply(&mut self, actions: Vec<Action>, shown: &Shown) -> Option<Decisions> {
-        let mut changed: Option<Decisions> = None;
+    fn apply(&mut self, actions: Vec<Action>, shown: &Shown) -> Change {
+        let mut changed = None;
+        let mut rules = None;
         let mut unticks = false;
         let unchanged = || shown.decisions.clone();
         for action in actions {
             match action {
                 Action::Match => changed
                     .get_or_insert_with(unchanged)
-                    .match_rows(self.names()),
-                Action::Release => changed.get_or_insert_with(unchanged).release(&self.names()),
+                    .match_rows(&self.rows()),
+                Action::Release => changed.get_or_insert_with(unchanged).release(&self.rows()),
                 Action::Annotate { category, note } => {
                     let decisions = changed.get_or_insert_with(unchanged);
                     for item in self.items.values() {
@@ -149,16 +177,25 @@ impl Ticked {
                         decisions.set_note(item.name.clone(), edited);
                     }
                 }
+                Action::AddCategoryRules(added) => {
+                    let rules = rules.insert(shown.rules.clone());
+                    for rule in added {
+                        rules.add_category(rule);
+                    }
+                }
                 Action::Untick => unticks = true,
             }
         }
         if unticks {
             self.clear();
         }
-        changed
+        Change {
+            decisions: changed,
+            rules,
+        }
     }
 
-    fn names(&self) -> Vec<String> {
-        self.items.values().map(|item| item.name.clone()).collect()
+    fn rows(&self) -> Vec<&ItemRow> {
+        self.items.values().collect()
     }
 }

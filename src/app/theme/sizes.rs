@@ -45,6 +45,8 @@ pub mod control {
     pub const FOCUS_RING_GAP: f32 = 1.0;
     pub const FIELD_MARGIN: Margin = Margin::symmetric(7, 5);
     pub const FIELD_WIDTH: f32 = 150.0;
+    /// Room for a number of days, or a small amount.
+    pub const SHORT_FIELD_WIDTH: f32 = 64.0;
     pub const SEARCH_FIELD_WIDTH: f32 = 170.0;
     pub const DROP_DOWN_LEAST_WIDTH: f32 = 60.0;
     pub const DROP_DOWN_LIST_HEIGHT: f32 = 320.0;

@@ -89,9 +89,13 @@ impl Workspace {
             }
         });
         if wants_to_save {
-            self.menu.outputs.reset_to(&self.job);
-            self.menu.dialog.open(self.job.likely_location());
+            self.open_save_dialog();
         }
+    }
+
+    pub fn open_save_dialog(&mut self) {
+        self.menu.outputs.reset_to(&self.job);
+        self.menu.dialog.open(self.job.likely_location());
     }
 
     /// Draws the save dialog, and the warnings of a lost record and of a changed source.
@@ -130,6 +134,7 @@ impl Workspace {
             self.menu.outputs.apply_to(&mut self.job);
             shared.settings.add_job(&path);
             self.job.location = Some(path);
+            self.saved_task = Some(self.job.task.clone());
             // What was suggested is now saved, and must not change by itself.
             self.suggests = Suggestions::NONE;
         }

@@ -49,6 +49,8 @@ pub struct Wording {
 /// One job, with what is known of its sources and its last result.
 pub struct Workspace {
     pub job: Job,
+    /// The task as the job's file holds it, if it has one.
+    pub saved_task: Option<Task>,
     wording: &'static Wording,
     panels: Vec<SourcePanel>,
     menu: JobMenu,
@@ -80,6 +82,7 @@ impl Workspace {
     pub fn new(task: Task, wording: &'static Wording) -> Workspace {
         Workspace {
             job: Job::blank(task),
+            saved_task: None,
             wording,
             panels: Vec::new(),
             menu: JobMenu::default(),
@@ -124,6 +127,7 @@ impl Workspace {
     /// Opens a saved job as it is, and runs it.
     pub fn open_job(&mut self, job: Job) {
         self.clear();
+        self.saved_task = job.location.is_some().then(|| job.task.clone());
         self.job = job;
         self.suggests = Suggestions::NONE;
         self.run();

@@ -8,7 +8,10 @@ use jiff::civil::Date;
 use super::item::Item;
 use super::results::ResultGroup;
 use super::tally::age_range_of;
-use super::{CategoryRule, ColumnRole, Decisions, Direction, ItemSide, MatchStatus, Matching, Note, PerSide, wording};
+use super::{
+    CategoryRule, ColumnRole, Decisions, Direction, ItemSide, MatchStatus, Matching, Note, PerSide,
+    wording,
+};
 use crate::engine::{Classes, Group, View};
 use crate::error::Result;
 use crate::format::Splitter;
@@ -257,14 +260,17 @@ impl Matching {
     pub fn note_of(&self, row: &ItemRow, newer: &Decisions) -> Note {
         let note = newer.note(&row.name).or(self.decisions.note(&row.name));
         note.cloned().unwrap_or_else(|| Note {
- category: row.category_by_rule.clone(),
- note: String::new(),
-})
+            category: row.category_by_rule.clone(),
+            note: String::new(),
+        })
     }
 
     fn reference_as_written(&self, item: &Item) -> String {
         match self.plan.column(item.side, ColumnRole::Reference) {
-            Some(column) => self.plan.cells_of(item, &mut Splitter::default()).text(column),
+            Some(column) => self
+                .plan
+                .cells_of(item, &mut Splitter::default())
+                .text(column),
             None => String::new(),
         }
     }

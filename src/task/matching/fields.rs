@@ -187,7 +187,9 @@ impl<R: ListedRule> Field for RuleList<'_, R> {
         let parsed = toml::de::ValueDeserializer::parse(&table).and_then(R::deserialize);
         self.0.push(parsed.map_err(|error| {
             let fault = error.message().trim();
-            Expected(format!("settings such as key=\"text\", with commas between ({fault})"))
+            Expected(format!(
+                "settings such as key=\"text\", with commas between ({fault})"
+            ))
         })?);
         Ok(())
     }

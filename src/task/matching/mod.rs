@@ -70,6 +70,7 @@ pub(crate) use {
     decisions::Note,
     lessons::Lesson,
     options::MOST_DAYS,
+    reason::delay_in_words,
     side::{ItemSide, PerSide},
 };
 

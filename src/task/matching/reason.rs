@@ -42,12 +42,7 @@ impl Reason {
     /// Adds how long after the ledger the bank has it.
     #[must_use]
     pub fn and_delay(self, days: i32) -> Reason {
-        if days == 0 {
-            return self.and("same day");
-        }
-        let mut reason = self.and(&counted(days.unsigned_abs().into(), "day"));
-        reason.why += if days > 0 { " later" } else { " earlier" };
-        reason
+        self.and(&delay_in_words(days))
     }
 
     /// Adds the delay between the last rows of both sides, if those have dates.
@@ -87,6 +82,15 @@ impl Reason {
             _ => format!("{} {side} lines from {}", rows.len(), line_of(&rows[0])),
         };
     }
+}
+
+/// Returns how long after the ledger the bank has something, as in `2 days later`.
+pub fn delay_in_words(days: i32) -> String {
+    if days == 0 {
+        return "same day".to_owned();
+    }
+    let direction = if days > 0 { "later" } else { "earlier" };
+    format!("{} {direction}", counted(days.unsigned_abs().into(), "day"))
 }
 
 /// The totals of the two sides of a match, which differ.

@@ -67,7 +67,13 @@ impl<'a> MatchRows<'a> {
     }
 
     /// Writes the columns after the pass that this report has.
-    fn write_optional_columns(&self, item: &Item, status: MatchStatus, buffer: &mut Vec<u8>, out: &mut dyn RowWriter) {
+    fn write_optional_columns(
+        &self,
+        item: &Item,
+        status: MatchStatus,
+        buffer: &mut Vec<u8>,
+        out: &mut dyn RowWriter,
+    ) {
         if self.has_date_and_amount {
             write_date(item, buffer, out);
             write_amount(item, buffer, out);

@@ -142,11 +142,21 @@ pub fn search_field(ui: &mut Ui, text: &mut String) {
 
 /// Draws a field for `value`, and returns its trimmed text once the user has changed and left it.
 pub fn committed_field(ui: &mut Ui, name: &str, value: &str, hint: &str) -> Option<String> {
+    committed_field_of_width(ui, name, value, hint, control::FIELD_WIDTH)
+}
+
+pub fn committed_field_of_width(
+    ui: &mut Ui,
+    name: &str,
+    value: &str,
+    hint: &str,
+    width: f32,
+) -> Option<String> {
     // Until then, egui's memory holds what has been typed.
     let id = ui.scope_id().with(name);
     let typed = ui.data_mut(|data| data.remove_temp(id));
     let mut text = typed.unwrap_or_else(|| value.to_owned());
-    let field = text_field(ui, &mut text, name, hint, control::FIELD_WIDTH);
+    let field = text_field(ui, &mut text, name, hint, width);
     if field.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, text.clone()));
     }

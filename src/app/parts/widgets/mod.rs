@@ -6,8 +6,8 @@ mod messages;
 
 pub use containers::{bottom_panel, card, form, form_row, modal, popup, side_card, split_row};
 pub use controls::{
-    committed_field, drop_down, entity_field, filter_figure, prefix_field, primary, search_field,
-    text_field, toggle, was_entered,
+    committed_field, committed_field_of_width, drop_down, entity_field, filter_figure,
+    prefix_field, primary, search_field, text_field, toggle, was_entered,
 };
 pub use messages::{
     empty_state, error, headline, hold_notice, notice, sentence, stopped_notice, strong, weak,
