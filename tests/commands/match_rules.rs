@@ -29,7 +29,10 @@ fn report<const N: usize>(folder: &Folder, command: &str, names: [&str; N]) -> V
 
 /// Returns each match that a rule has made as its status and its rows: `b1` is the bank's first.
 fn by_rules(folder: &Folder, rules: &[&str]) -> String {
-    let flags: String = rules.iter().map(|rule| format!(" --rule '{rule}'")).collect();
+    let flags: String = rules
+        .iter()
+        .map(|rule| format!(" --rule '{rule}'"))
+        .collect();
     let command = format!("match bank.csv ledger.csv{flags}");
     let columns = ["match_pass", "status", "match", "source", "line"];
     let mut rows = report(folder, &command, columns);
@@ -72,9 +75,19 @@ fn words_keep_a_rule_to_some_rows() {
 fn days_and_allowances_hold_exactly() {
     check("4,,x,5", "1,,y,5", "days=3", "matched b1 l1");
     check("1,,x,5", "5,,y,5", "days=3", "");
-    check("1,,x,9.50", "1,,y,10", r#"tolerance="0.5""#, "tolerated b1 l1");
+    check(
+        "1,,x,9.50",
+        "1,,y,10",
+        r#"tolerance="0.5""#,
+        "tolerated b1 l1",
+    );
     check("1,,x,9.49", "1,,y,10", r#"tolerance="0.5""#, "");
-    check("1,,x,97.50", "1,,y,100", r#"percent="2.5""#, "tolerated b1 l1");
+    check(
+        "1,,x,97.50",
+        "1,,y,100",
+        r#"percent="2.5""#,
+        "tolerated b1 l1",
+    );
     check("1,,x,97.49", "1,,y,100", r#"percent="2.5""#, "");
     check("1,,x,-1", "1,,y,1", r#"tolerance="5""#, "");
     check("1,,x,5", "1,,y,5", "suggest=true", "suggested b1 l1");
@@ -83,17 +96,37 @@ fn days_and_allowances_hold_exactly() {
 #[test]
 fn a_side_is_added_up_by_key_or_by_day() {
     let several = "1,a,y,4;2,a,y,5;2,b,y,9";
-    check("3,a,x,9", several, r#"BATCH, group="ledger""#, "matched b1 l1 l2");
-    check(several, "3,a,x,9", r#"BATCH, group="bank""#, "matched b1 b2 l1");
+    check(
+        "3,a,x,9",
+        several,
+        r#"BATCH, group="ledger""#,
+        "matched b1 l1 l2",
+    );
+    check(
+        several,
+        "3,a,x,9",
+        r#"BATCH, group="bank""#,
+        "matched b1 b2 l1",
+    );
     let per_day = r#"group="ledger", per_day=true, days=1"#;
-    check("2,,x,4;3,,x,14", several, per_day, "matched b1 l1, matched b2 l2 l3");
+    check(
+        "2,,x,4;3,,x,14",
+        several,
+        per_day,
+        "matched b1 l1, matched b2 l2 l3",
+    );
 }
 
 #[test]
 fn a_tie_is_left_to_what_comes_later() {
     check("1,,x,5", "1,,y,5;2,,z,5", "days=3", "");
     check("1,,x,5;1,,x,5", "1,,y,5", "days=3", "");
-    check("2,,x,5;9,,x,5", "1,,y,5;8,,y,5", "days=3", "matched b1 l1, matched b2 l2");
+    check(
+        "2,,x,5;9,,x,5",
+        "1,,y,5;8,,y,5",
+        "days=3",
+        "matched b1 l1, matched b2 l2",
+    );
 
     let folder = books("2,,Garcia,50", "1,,Okafor,50;1,,Garcia,50");
     let command = "match bank.csv ledger.csv --rule days=3";
@@ -128,7 +161,10 @@ fn a_rule_never_matches_across_currencies() {
 fn a_rule_that_cannot_be_followed_is_named() {
     let folder = books("1,,x,5", "1,,y,5");
     let cases = [
-        (r#"columns=[{bank="batch", ledger="lot"}]"#, "\"lot\", which ledger.csv"),
+        (
+            r#"columns=[{bank="batch", ledger="lot"}]"#,
+            "\"lot\", which ledger.csv",
+        ),
         ("days=400", "366 days"),
         (r#"tolerance="-1""#, "below 0"),
         (r#"percent="100""#, "under 100"),
@@ -243,7 +279,12 @@ fn a_lesson_decides_next_months_tie() {
 fn the_frozen_job_with_rules_and_lessons_opens_whole() {
     let folder = Folder::with(&[]);
     let job_file = "frozen/match-v2.toml";
-    for name in ["bank.csv", "ledger.csv", job_file, "frozen/match-v2.decisions.toml"] {
+    for name in [
+        "bank.csv",
+        "ledger.csv",
+        job_file,
+        "frozen/match-v2.decisions.toml",
+    ] {
         folder.write(name, fixture(name));
     }
     let columns = ["Description", "status", "match_category", "match_why"];

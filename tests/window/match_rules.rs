@@ -45,8 +45,10 @@ fn a_rule_is_written_changed_and_saved() {
     user.click("Add a pair of columns");
     user.sees("Choose a column");
     user.click("Remove: pair 2");
-    choose(&mut user, "Column 1 of the bank", "Bank: lot");
+    choose(&mut user, "Column 1 of the bank", "Bank: date");
     choose(&mut user, "Column 1 of the ledger", "Ledger: lot");
+    // A list that is opened again must not be behind the dialog.
+    choose(&mut user, "Column 1 of the bank", "Bank: lot");
     user.fill("Words in the bank's row", "payout");
     user.fill("Words in the ledger's row", "sale");
     user.fill("Days that the rule allows", "2");
@@ -72,12 +74,18 @@ fn a_rule_is_written_changed_and_saved() {
 
     user.click("Job…");
     let command = user.copy_with("Copy as command");
-    assert!(command.contains("--rule") && command.contains("Payouts"), "{command}");
+    assert!(
+        command.contains("--rule") && command.contains("Payouts"),
+        "{command}"
+    );
     user.press(Key::Escape);
     user.click("Save the rules…");
     user.enter_path("Save to", "job.toml");
     user.sees_no("Save the rules…");
-    assert!(user.read("job.toml").contains("[[task.match.rules]]\nname = \"Payouts\""));
+    assert!(
+        user.read("job.toml")
+            .contains("[[task.match.rules]]\nname = \"Payouts\"")
+    );
 }
 
 #[test]
@@ -94,6 +102,8 @@ fn rules_are_reordered_and_removed_also_before_a_run() {
     user.click("Run: Match");
     user.sees("rule 1 (Late)");
     user.click("Rules…");
+    user.sees("Found 1");
+    user.sees("Found nothing");
     user.click("Down: rule 1");
     user.sees("rule 1 (Early)");
     user.click("Remove: rule 1");
@@ -118,14 +128,14 @@ fn one_click_gives_a_category_to_lines_like_this() {
     user.click("Rules…");
     user.click("Categories (1)");
     user.fill("Name: category 1", "Charges");
-    user.press(Key::Enter);
+    user.click("Learned names");
+    user.click("Categories (1)");
     choose(&mut user, "Money: category 1", "In or out");
     user.click("Done");
-    assert_eq!(count(&mut user, "2.csv", ",Charges,"), 2);
+    assert_eq!(count(&mut user, "2.csv", ",Charges,"), 3);
 
     user.click("Rules…");
     user.fill("Words: category 1", "refund");
-    user.press(Key::Enter);
     user.click("Done");
     assert_eq!(count(&mut user, "3.csv", ",Charges,"), 1);
 

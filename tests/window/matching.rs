@@ -16,8 +16,10 @@ pub fn tick_first_row(user: &mut User, grid: &str) {
 #[test]
 fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
     let mut user = User::new();
-    user.write("bank.csv", BANK);
-    user.write("ledger.csv", LEDGER);
+    let bank = format!("{BANK}2026-03-31,,Card Garden centre,-45.67,14135.04\n");
+    let ledger = format!("{LEDGER}2026-03-30,,Garden centre,45.76,\n");
+    user.write("bank.csv", &bank);
+    user.write("ledger.csv", &ledger);
     user.click("Go to Match");
     user.enter_path("Bank", "bank.csv");
     user.enter_path("Ledger", "ledger.csv");
@@ -35,23 +37,25 @@ fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
     user.press(Key::Enter);
     user.fill("Search", " ");
 
-    user.click("3 Suggested");
+    user.click("2 Suggested");
+    user.sees("two digits swapped");
+    user.sees("No other row comes close.");
     user.click("Reject");
-    user.sees("8 open items and 2 amount breaks");
+    user.sees("7 open items and 2 amount breaks");
     user.click("Undo");
     user.click("Accept");
-    user.sees("5 open items and 2 amount breaks");
+    user.sees("5 open items and 3 amount breaks");
 
     // The new export has the same rows in reverse, in the European notation.
-    let mut rows: Vec<_> = LEDGER.lines().collect();
+    let mut rows: Vec<_> = ledger.lines().collect();
     rows[1..].reverse();
     user.write(
         "ledger.csv",
         &rows.join("\n").replace(',', ";").replace('.', ","),
     );
     user.press(Key::F5);
-    user.sees("5 open items and 2 amount breaks");
+    user.sees("5 open items and 3 amount breaks");
     let report = user.export("march.csv");
-    assert_eq!(report.matches(",by hand,").count(), 5, "{report}");
+    assert_eq!(report.matches(",by hand,").count(), 4, "{report}");
     assert_eq!(report.matches(",Fees,").count(), 1, "{report}");
 }

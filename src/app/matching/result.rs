@@ -8,7 +8,7 @@ use egui::{Button, Key, Modifiers, RichText, Ui};
 
 use super::matches::Matches;
 use super::open_items::OpenItems;
-use super::rules::{JobRules, RulesDialog};
+use super::rules::{JobRules, ResultFacts, RulesDialog};
 use super::{colour_of, proof};
 use crate::app::Shared;
 use crate::app::parts::autosave::Autosave;
@@ -255,11 +255,17 @@ impl MatchView {
         let before = JobRules::of(&workspace.job.task);
         let mut rules = before.clone();
         let decisions = self.decisions.get();
-        let lessons = Some(decisions.lessons());
+        let mut result = ResultFacts {
+            lessons: decisions.lessons(),
+            matches_by_rule: &[],
+        };
+        if JobRules::of(&self.outcome.job.task) == rules {
+            result.matches_by_rule = &self.matching.matches_by_rule;
+        }
         let mut change = Change::default();
         if let Some(lesson) = self
             .rules_dialog
-            .ui(ui, &mut rules, lessons, &workspace.survey)
+            .ui(ui, &mut rules, Some(result), &workspace.survey)
         {
             change
                 .decisions

@@ -151,7 +151,8 @@ impl Ticked {
             .add_enabled(can_add, Button::new("Always for lines like this"))
             .on_hover_text(&hint)
             .on_disabled_hover_text(&hint);
-        (button.clicked() && !category.is_empty()).then_some(Action::AddCategoryRules(rules))
+        let is_wanted = button.clicked() && !category.is_empty() && !rules.is_empty();
+        is_wanted.then_some(Action::AddCategoryRules(rules))
     }
 
     /// Returns what `actions` change.
@@ -181,6 +182,11 @@ impl Ticked {
                     let rules = rules.insert(shown.rules.clone());
                     for rule in added {
                         rules.add_category(rule);
+                    }
+                    // The ticked rows then follow a later change to the rule, like all others.
+                    let decisions = changed.get_or_insert_with(unchanged);
+                    for item in self.items.values().filter(|item| item.has_lasting_words()) {
+                        decisions.leave_category_to_rules(&item.name);
                     }
                 }
                 Action::Untick => unticks = true,

@@ -57,11 +57,16 @@ pub struct ItemRow {
 }
 
 impl ItemRow {
-    /// Returns a rule that gives lines like it a category, unless it has no words to know them by.
+    /// Returns whether it has words by which to know lines like it.
+    pub fn has_lasting_words(&self) -> bool {
+        !self.kind.is_empty()
+    }
+
+    /// Returns a rule that gives lines like it a category, if it has lasting words.
     pub fn rule_for_category(&self, category: &str) -> Option<CategoryRule> {
         let mut rule = CategoryRule::new(self.side.into(), &self.kind, category);
         rule.money = Direction::of(self.amount);
-        (!self.kind.is_empty()).then_some(rule)
+        self.has_lasting_words().then_some(rule)
     }
 }
 

@@ -172,6 +172,13 @@ impl Decisions {
         self.notes.insert(name, note);
     }
 
+    /// Drops a row's note if it is only a category, so that a rule can give that instead.
+    pub fn leave_category_to_rules(&mut self, name: &str) {
+        if self.note(name).is_some_and(|own| own.note.is_empty()) {
+            self.notes.remove(name);
+        }
+    }
+
     /// Returns whether both would give the same matches, whatever their notes.
     pub fn matches_like(&self, other: &Decisions) -> bool {
         self.matches == other.matches && self.apart == other.apart && self.lessons == other.lessons

@@ -84,6 +84,9 @@ pub(crate) struct Matching {
     pub summary: MatchSummary,
     /// The decisions that this run has followed, with the notes of the carried items.
     pub decisions: Decisions,
+    /// How many matches or suggestions each of the job's rules has made.
+    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
+    pub matches_by_rule: Vec<u64>,
     plan: ReadingPlan,
     categories: Categories,
     /// Each match, and each open item, is one group. The most urgent come first.

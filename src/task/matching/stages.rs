@@ -65,9 +65,12 @@ impl<'a> Stages<'a> {
             .begin("Reading", source_bytes, READING_PROGRESS);
         let read = self.read(&spill)?;
         let mut undecided = read.undecided;
+        let mut matches_by_rule = Vec::new();
         for (position, rule) in rules.iter().enumerate() {
             let progress = part_of(RULE_PROGRESS, position, rules.len());
-            undecided = rule.follow(undecided, &read.results, &spill, progress)?;
+            let result = rule.follow(undecided, &read.results, &spill, progress)?;
+            matches_by_rule.push(result.matches);
+            undecided = result.left;
         }
         self.match_items(undecided, &read.rarity, &read.results)?;
 
@@ -76,6 +79,7 @@ impl<'a> Stages<'a> {
         Ok(Matching {
             summary: MatchSummary::new(read.figures, &tally, read.broken_decisions)?,
             decisions: read.decisions,
+            matches_by_rule,
             plan: self.plan.clone(),
             categories: self.categories.clone(),
             store: store.into(),

@@ -3,10 +3,10 @@
 use egui::Ui;
 
 use super::scrolling;
-use crate::app::parts::widgets::{self, committed_field, committed_field_of_width, drop_down};
+use crate::app::parts::widgets::{self, committed_field_of_width, drop_down};
 use crate::task::matching::{CategoryRule, Direction, ItemSide};
 
-const WORDS_WIDTH: f32 = 220.0;
+const FIELD_WIDTH: f32 = 200.0;
 
 pub fn ui(ui: &mut Ui, rules: &mut Vec<CategoryRule>) {
     if rules.is_empty() {
@@ -38,24 +38,29 @@ pub fn ui(ui: &mut Ui, rules: &mut Vec<CategoryRule>) {
     }
 }
 
+fn field_ui(ui: &mut Ui, name: &str, text: &mut String) {
+    ui.horizontal(|ui| {
+        // A form would squeeze the field to the width of its heading.
+        ui.set_width(FIELD_WIDTH);
+        if let Some(typed) = committed_field_of_width(ui, name, text, "", FIELD_WIDTH) {
+            *text = typed;
+        }
+    });
+}
+
 /// Returns whether the user wants it removed. An edit that would empty a field is dropped.
 fn rule_ui(ui: &mut Ui, rule: &mut CategoryRule, number: usize) -> bool {
     let name_of = |part: &str| format!("{part}: category {number}");
     let mut edited = rule.clone();
     ui.label(ItemSide::from(rule.side).title());
-    let name = name_of("Words");
-    if let Some(words) = committed_field_of_width(ui, &name, &rule.contains, "", WORDS_WIDTH) {
-        edited.contains = words;
-    }
+    field_ui(ui, &name_of("Words"), &mut edited.contains);
     let choices = [
         (None, "In or out".to_owned()),
         (Some(Direction::In), "In".to_owned()),
         (Some(Direction::Out), "Out".to_owned()),
     ];
     drop_down(ui, &name_of("Money"), &mut edited.money, choices);
-    if let Some(category) = committed_field(ui, &name_of("Name"), &rule.category, "") {
-        edited.category = category;
-    }
+    field_ui(ui, &name_of("Name"), &mut edited.category);
     if edited.check().is_ok() {
         *rule = edited;
     }

@@ -5,7 +5,9 @@ use egui::{Button, Ui};
 use super::editor::Editor;
 use super::scrolling;
 use crate::app::parts::widgets;
+use crate::app::theme::palette;
 use crate::task::matching::MatchRule;
+use crate::value::words::grouped;
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -16,7 +18,7 @@ enum Action {
 }
 
 /// Returns an editor, if the user wants to change a rule.
-pub fn ui(ui: &mut Ui, rules: &mut Vec<MatchRule>) -> Option<Editor> {
+pub fn ui(ui: &mut Ui, rules: &mut Vec<MatchRule>, matches_by_rule: &[u64]) -> Option<Editor> {
     if rules.is_empty() {
         let text = "Add one for what you know and the files do not show, such as that a card \
                     payout is a day's sales less 2%.";
@@ -29,7 +31,8 @@ pub fn ui(ui: &mut Ui, rules: &mut Vec<MatchRule>) -> Option<Editor> {
     let mut wanted = None;
     scrolling("rules").show(ui, |ui| {
         for position in 0..rules.len() {
-            let card = widgets::card(ui).show(ui, |ui| rule_ui(ui, rules, position));
+            let matches = matches_by_rule.get(position).copied();
+            let card = widgets::card(ui).show(ui, |ui| rule_ui(ui, rules, position, matches));
             if let Some(action) = card.inner {
                 wanted = Some((action, position));
             }
@@ -45,7 +48,12 @@ pub fn ui(ui: &mut Ui, rules: &mut Vec<MatchRule>) -> Option<Editor> {
     None
 }
 
-fn rule_ui(ui: &mut Ui, rules: &[MatchRule], position: usize) -> Option<Action> {
+fn rule_ui(
+    ui: &mut Ui,
+    rules: &[MatchRule],
+    position: usize,
+    matches: Option<u64>,
+) -> Option<Action> {
     let rule = &rules[position];
     let number = position + 1;
     // From right to left.
@@ -70,6 +78,11 @@ fn rule_ui(ui: &mut Ui, rules: &[MatchRule], position: usize) -> Option<Action> 
                 if button.accessible_name(name).clicked() {
                     *wanted = Some(action);
                 }
+            }
+            match matches {
+                Some(0) => drop(ui.colored_label(palette(ui).changed, "Found nothing")),
+                Some(count) => drop(widgets::weak(ui, format!("Found {}", grouped(count)))),
+                None => {}
             }
         },
     );

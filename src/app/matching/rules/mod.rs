@@ -53,6 +53,14 @@ impl JobRules {
     }
 }
 
+/// What the dialog shows of a result.
+#[derive(Clone, Copy)]
+pub struct ResultFacts<'a> {
+    pub lessons: &'a [Lesson],
+    /// It is empty while the result is of other rules.
+    pub matches_by_rule: &'a [u64],
+}
+
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Page {
     #[default]
@@ -78,13 +86,11 @@ impl RulesDialog {
     }
 
     /// Edits `rules` if it is open, and returns a lesson that the user wants forgotten.
-    ///
-    /// `lessons` is `None` where there is no result, whose decisions they are part of.
     pub fn ui(
         &mut self,
         ui: &Ui,
         rules: &mut JobRules,
-        lessons: Option<&[Lesson]>,
+        result: Option<ResultFacts>,
         survey: &Survey,
     ) -> Option<Lesson> {
         if !self.is_open {
@@ -97,7 +103,7 @@ impl RulesDialog {
                 self.editor_ui(ui, &mut rules.matching, survey);
                 return None;
             }
-            self.pages_ui(ui, rules, lessons)
+            self.pages_ui(ui, rules, result)
         });
         // A stray click beside the dialog must not lose a rule that is half written.
         let is_stray_click = was_editing && shown.backdrop_response.clicked();
@@ -127,8 +133,12 @@ impl RulesDialog {
         &mut self,
         ui: &mut Ui,
         rules: &mut JobRules,
-        lessons: Option<&[Lesson]>,
+        result: Option<ResultFacts>,
     ) -> Option<Lesson> {
+        let lessons = result.map(|result| result.lessons);
+        let matches_by_rule = result.map_or(&[][..], |result| result.matches_by_rule);
+        // A page is drawn once more as it is left, to take what was being typed in it.
+        let page = self.page;
         let tabs = [
             (Page::Rules, "Matching rules", Some(rules.matching.len())),
             (Page::Categories, "Categories", Some(rules.categories.len())),
@@ -144,19 +154,25 @@ impl RulesDialog {
             }
         });
         let mut forgotten = None;
-        page_ui(ui, |ui| match self.page {
-            Page::Rules => self.editor = list::ui(ui, &mut rules.matching),
+        page_ui(ui, |ui| match page {
+            Page::Rules => self.editor = list::ui(ui, &mut rules.matching, matches_by_rule),
             Page::Categories => categories::ui(ui, &mut rules.categories),
             Page::Learned => forgotten = learned::ui(ui, lessons),
         });
-        ui.horizontal(|ui| {
-            if widgets::primary(ui, "Done", true).clicked() {
-                self.is_open = false;
-            }
-            if self.page == Page::Rules && ui.button("Add a rule…").clicked() {
-                self.editor = Some(Editor::for_new_rule());
-            }
-        });
+        widgets::split_row(
+            ui,
+            self,
+            |ui, dialog| {
+                if widgets::primary(ui, "Done", true).clicked() {
+                    dialog.is_open = false;
+                }
+            },
+            |ui, dialog| {
+                if page == Page::Rules && ui.button("Add a rule…").clicked() {
+                    dialog.editor = Some(Editor::for_new_rule());
+                }
+            },
+        );
         forgotten
     }
 }

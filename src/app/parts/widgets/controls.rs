@@ -101,6 +101,8 @@ pub fn drop_down<T: PartialEq + Clone>(
         .selected_text(selected_label)
         .width(control::DROP_DOWN_LEAST_WIDTH);
     let shown = combo_box.show_ui(ui, |ui| {
+        // The click that opens the list also raises the dialog around it, which would hide it.
+        ui.ctx().move_to_top(ui.layer_id());
         ui.spacing_mut().item_spacing.y = control::DROP_DOWN_OPTION_GAP;
         for (option, label) in options {
             ui.selectable_value(value, option, label);

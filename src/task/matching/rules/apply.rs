@@ -1,6 +1,8 @@
-//! Follows one matching rule: sorts the rows that it is for by its key, and pairs those of each key.
+//! Follows one matching rule: sorts its rows by its key, and pairs those of each key.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::pairing::pair_up;
 use super::phrase::{FoldedTexts, Phrase};
@@ -25,6 +27,14 @@ pub struct RuleRun<'a> {
     columns: PerSide<Vec<usize>>,
     phrases: PerSide<Phrase>,
     stages: &'a Stages<'a>,
+}
+
+/// What a rule has done.
+pub struct RuleResult<'s> {
+    /// How many matches or suggestions it has made.
+    pub matches: u64,
+    /// The items that are in none of them.
+    pub left: Vec<RecordList<'s>>,
 }
 
 /// What one worker uses again for each row.
@@ -60,30 +70,31 @@ impl<'a> RuleRun<'a> {
         Ok(runs)
     }
 
-    /// Adds the rule's matches to `results`, and returns the other items of `lists`.
+    /// Adds the rule's matches to `results`.
     pub fn follow<'s>(
         &self,
         lists: Vec<RecordList<'s>>,
         results: &Results,
         spill: &'s SpillFile,
         progress: Range<f32>,
-    ) -> Result<Vec<RecordList<'s>>> {
+    ) -> Result<RuleResult<'s>> {
         let pool = self.stages.pool;
         let by_key = Sorter::with_buffer(pool.shares().match_buffers(), pool);
-        let mut left = self.hand_out(lists, &by_key, spill)?;
+        let others = self.hand_out(lists, &by_key, spill)?;
         let by_key = by_key.finish()?;
         pool.control
             .begin("Following the rules", by_key.bytes(), progress);
-        let unmatched = self.match_each_key(&by_key, results, spill);
-        left.extend(unmatched.map_err(|error| match error {
+        let result = self.match_each_key(&by_key, results, spill);
+        let mut result = result.map_err(|error| match error {
             Error::OverBudget(_) => {
                 let what = format!("the set of rows that {} compares at once", self.title);
                 Error::OverBudget(what)
             }
             other => other,
-        })?);
-        left.retain(|list| list.count() > 0);
-        Ok(left)
+        })?;
+        result.left.extend(others);
+        result.left.retain(|list| list.count() > 0);
+        Ok(result)
     }
 
     /// Gives the items that the rule is for to `by_key`, and returns the others.
@@ -146,27 +157,31 @@ impl<'a> RuleRun<'a> {
         Some(key)
     }
 
-    /// Returns the items that found no partner, or more than one.
     fn match_each_key<'s>(
         &self,
         by_key: &Sorted,
         results: &Results,
         spill: &'s SpillFile,
-    ) -> Result<Vec<RecordList<'s>>> {
+    ) -> Result<RuleResult<'s>> {
         let pool = self.stages.pool;
+        let matches = AtomicU64::new(0);
         let workers = each_group(
             by_key,
             pool,
             || (results.writer(), RecordList::new(spill, pool.page_bytes())),
             |(results, unmatched), items| {
-                for item in self.take_matches(items, results)? {
+                for item in self.take_matches(items, results, &matches)? {
                     unmatched.push(&[], item.bytes)?;
                 }
                 Ok(())
             },
         )?;
-        pool.map(workers.into_iter(), |(results, unmatched)| {
+        let left = pool.map(workers.into_iter(), |(results, unmatched)| {
             results.finish().map(|()| unmatched)
+        })?;
+        Ok(RuleResult {
+            matches: matches.into_inner(),
+            left,
         })
     }
 
@@ -175,6 +190,7 @@ impl<'a> RuleRun<'a> {
         &self,
         mut items: Vec<Item<'i>>,
         results: &mut ResultWriter,
+        matches: &AtomicU64,
     ) -> Result<Vec<Item<'i>>> {
         if !has_both_sides(&items) {
             return Ok(items);
@@ -191,6 +207,7 @@ impl<'a> RuleRun<'a> {
                 ledger: &ledger[pair.ledger],
             };
             self.add_match(matched, results)?;
+            matches.fetch_add(1, Relaxed);
         }
         let mut is_taken = is_taken.into_iter();
         items.retain(|_| is_taken.next() == Some(false));
