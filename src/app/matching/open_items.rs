@@ -12,8 +12,8 @@ use crate::task::matching::browse::{ItemRow, Query, ResultList};
 use crate::task::matching::{ItemSide, Note, PerSide};
 use crate::value::words::counted;
 
-/// Side by side in a narrower space, the lists' descriptions would be out of sight.
-const LEAST_WIDTH_SIDE_BY_SIDE: f32 = 900.0;
+/// Side by side in a narrower space, the lists' categories and notes would be out of sight.
+const LEAST_WIDTH_SIDE_BY_SIDE: f32 = 1100.0;
 
 #[derive(Default)]
 pub struct OpenItems {
