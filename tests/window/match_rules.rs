@@ -193,6 +193,13 @@ fn rows_without_names_teach_nothing() {
 }
 
 #[test]
+fn rejecting_a_partys_other_amount_casts_no_doubt_on_its_delay() {
+    let mut user = user_at_result(FUEL, "2026-03-02,,Harbour Fuel,-46.00\n");
+    user.click("Reject");
+    sees_learned(&mut user, "Nothing learned yet");
+}
+
+#[test]
 fn an_accepted_suggestion_is_a_firm_match_next_month() {
     let ledger = format!("{PETROL}2026-02-27,,Stationery,-64.00\n");
     let mut user = user_at_result(FUEL, &ledger);

@@ -1,6 +1,6 @@
 //! Turns decisions into lessons. Only the window makes decisions, and so only it teaches.
 
-use super::browse::ItemRow;
+use super::browse::{ItemRow, difference_if_matched};
 use super::lessons::{Lesson, Lessons};
 use super::side::ItemSide;
 
@@ -16,12 +16,24 @@ impl Lesson {
         let name = |side| shared_words(of_side(side).map(|row| row.party.as_str()));
         let last_date = |side| of_side(side).map(|row| row.date).max().flatten();
         let dates = last_date(ItemSide::Bank).zip(last_date(ItemSide::Ledger));
-        Some(Lesson {
+        let mut lesson = Lesson {
             bank: name(ItemSide::Bank)?,
             ledger: name(ItemSide::Ledger)?,
             days: dates.map(|(bank, ledger)| (bank - ledger).get_days()),
             is_match,
-        })
+        };
+        // Rows of different amounts are rejected for that, and not for their delay or a name
+        // that they share.
+        if !is_match && !difference_if_matched(rows)?.is_zero() {
+            lesson.days = None;
+        }
+        let says_nothing = !is_match && lesson.days.is_none() && lesson.has_like_names();
+        (!says_nothing).then_some(lesson)
+    }
+
+    /// Returns whether all words of one name are in the other. Rejecting such is about the delay.
+    pub fn has_like_names(&self) -> bool {
+        has_words_of(&self.bank, &self.ledger) || has_words_of(&self.ledger, &self.bank)
     }
 
     /// Returns whether it repeats or contradicts an older one.
@@ -52,11 +64,8 @@ impl Lessons {
 
     /// Forgets the rejections that would keep a row from matching as it did.
     pub fn forget_rejections_of(&mut self, row: &ItemRow) {
-        let words = word_set(&row.party);
-        self.0.retain(|lesson| {
-            let taught = word_set(lesson.name(row.side));
-            lesson.is_match || !taught.iter().all(|word| words.contains(word))
-        });
+        self.0
+            .retain(|lesson| lesson.is_match || !has_words_of(&row.party, lesson.name(row.side)));
     }
 }
 
@@ -64,6 +73,11 @@ fn word_set(name: &str) -> Vec<String> {
     let mut words: Vec<String> = name.split_whitespace().map(str::to_lowercase).collect();
     words.sort();
     words
+}
+
+fn has_words_of(name: &str, other: &str) -> bool {
+    let words = word_set(name);
+    word_set(other).iter().all(|word| words.contains(word))
 }
 
 /// Returns the words that all names have. A batch of many parties has none.

@@ -51,6 +51,12 @@ fn lesson_ui(ui: &mut Ui, lesson: &Lesson) {
     }
     widgets::strong(ui, &lesson.ledger);
     if let Some(days) = lesson.days {
-        widgets::weak_line(ui, format!("at the bank: {}", delay_in_words(days)));
+        let lead = if !lesson.is_match && lesson.has_like_names() {
+            "only when the bank has it"
+        } else {
+            "the bank had it"
+        };
+        let article = if days == 0 { "the " } else { "" };
+        widgets::weak_line(ui, format!("({lead} {article}{})", delay_in_words(days)));
     }
 }
