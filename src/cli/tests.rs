@@ -173,7 +173,7 @@ fn a_report_lists_the_rules_that_its_task_follows() {
     assert_eq!(
         rules_of("tieout match a b --column bank.amount=Net --flip-sign 2"),
         [
-            "Days apart: up to 3",
+            "Days apart: as learned from the files",
             "Tolerance: 0",
             "Named columns: bank.amount=Net",
             "Taken as the same: upper and lower case",

@@ -1,7 +1,7 @@
 //! Matches a bank statement to a ledger that shares no key with it.
 //!
 //! ```text
-//! intake ─ rules ─ by reference ─ learning ─ by amount ─ by reference again ─ leftovers ─ results
+//! intake ─ rules ─ references ─ learning ─ amounts ─ references again ─ leftovers ─ results
 //! ```
 //!
 //! Each row becomes an [`item::Item`]. A stage groups the items that are still open by what its
