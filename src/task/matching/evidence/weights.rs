@@ -83,6 +83,10 @@ pub struct PairWeight {
 }
 
 impl Evidence<'_> {
+    pub fn knows_little(&self) -> bool {
+        self.history.pairs() < LEAST_PAIRS_TO_KNOW_NAMES
+    }
+
     /// Weighs the names alone. `rare_in` is as for [`Likeness::of`].
     pub fn weigh_names(&self, rows: PerSide<&Profile>, rare_in: Option<ItemSide>) -> NameWeight {
         let past = self.history.of_pair(rows);
@@ -254,7 +258,7 @@ impl Evidence<'_> {
         if names.tie == Tie::Names {
             return None;
         }
-        let knows_little = self.history.pairs() < LEAST_PAIRS_TO_KNOW_NAMES;
+        let knows_little = self.knows_little();
         let is_half_a_name = names.likeness.agreement == Some(Agreement::Partial)
             && names.share < USUAL_DISAGREEMENT
             && amount.is_common;

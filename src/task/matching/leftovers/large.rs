@@ -174,9 +174,14 @@ impl<'s> LargeBatches<'s> {
     }
 }
 
+fn takes_part(item: &Item) -> bool {
+    item.day != NO_DAY && !item.trail.has_category
+}
+
 fn is_in(item: &Item, place: Place, batch: &Batch, whole: &Whole) -> bool {
-    (place == whole.place && item.amount == whole.amount)
-        || (place == batch.place && keys_of(item).any(|key| key == batch.key))
+    let is_whole = place == whole.place && item.amount == whole.amount;
+    takes_part(item)
+        && (is_whole || (place == batch.place && keys_of(item).any(|key| key == batch.key)))
 }
 
 fn fits_in_one_window(by_day: &Sorted) -> Result<bool> {
@@ -209,7 +214,7 @@ fn add_up_days(by_day: &Sorted, evidence: &Evidence) -> Result<Vec<Batch>> {
         }
         let item = read_handed_on(value);
         let place = Place::of(&item, evidence);
-        for key in keys_of(&item).filter(|_| item.day != NO_DAY) {
+        for key in keys_of(&item).filter(|_| takes_part(&item)) {
             let of_side = &mut of_day[item.side];
             if of_side.len() >= MOST_KEYS_OF_DAY && !of_side.contains_key(&key) {
                 continue;
@@ -245,7 +250,7 @@ fn pair_with_wholes(
         let item = read_handed_on(value);
         let start = batches.partition_point(|batch| batch.total < item.amount);
         let end = batches.partition_point(|batch| batch.total <= item.amount);
-        if start == end || item.day == NO_DAY {
+        if start == end || !takes_part(&item) {
             return Ok(());
         }
         let place = Place::of(&item, evidence);

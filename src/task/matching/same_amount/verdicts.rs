@@ -148,7 +148,10 @@ impl Contest<'_, '_> {
             Some(Objection::References) if edge.tie == Tie::Names => 0.6 * chance,
             Some(Objection::References) => 0.25 * chance,
             Some(Objection::NextMonth) => 0.4 * chance,
-            Some(Objection::Names | Objection::Delay) => chance.powi(4) * 0.8,
+            Some(Objection::Names | Objection::Delay) if self.evidence.knows_little() => {
+                0.8 * chance
+            }
+            Some(Objection::Names | Objection::Delay) => 0.8 * chance.powi(4),
             Some(Objection::Early) | None => chance,
         }
     }
