@@ -77,7 +77,7 @@ pub use packed::{Dataset, PackedDeletionSet, Release, ReleaseKind};
 pub use publish::Publish;
 pub use reading::{Correction, FolderReading, Header, Kind, Reading, SkipReason, Skipped, Source};
 pub use remedy::Remedy;
-pub use report::Format;
+pub use report::{Format, Role, Signature};
 pub use table::{ColumnReport, Concern, ConcernKind, Inspection, SourceSummary};
 pub use task::compare::{Compare, CompareSummary, KeyCounts, Status};
 pub use task::matching::{

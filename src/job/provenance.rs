@@ -32,8 +32,13 @@ impl Outcome {
         for concern in self.summary().concerns() {
             concerns.push(fact(&concern.source, &concern.message));
         }
+        let mut signed = Vec::new();
+        for signature in &extras.signatures {
+            signed.push(fact(signature.role.label(), signature.in_words()));
+        }
         let mut sections = vec![
             self.holds_section(extras),
+            section(Cover::SIGN_OFF, signed),
             section("Concerns", concerns),
             section("Result", result),
         ];
@@ -46,6 +51,7 @@ impl Outcome {
         Ok(Cover {
             headline: figures.headline(),
             sections,
+            signatures: extras.signatures.clone(),
         })
     }
 

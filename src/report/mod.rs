@@ -10,6 +10,7 @@ mod output;
 mod replies;
 mod rows;
 pub(crate) mod safe;
+mod signature;
 mod source_columns;
 mod xlsx;
 
@@ -23,5 +24,6 @@ pub use output::Format;
 pub(crate) use output::{check_output, names_folder, write_whole};
 pub(crate) use replies::{replies_json, write_replies};
 pub(crate) use rows::{Holds, Report, RowWriter};
+pub use signature::{Role, Signature};
 pub(crate) use source_columns::SourceColumns;
 pub(crate) use xlsx::write_xlsx;
