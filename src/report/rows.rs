@@ -31,6 +31,11 @@ pub trait Report: Sync {
     /// Returns the names of the columns, or none if the rows stand without a header.
     fn header(&self) -> Vec<String>;
 
+    /// Returns how many of the first columns say which row it is. A workbook keeps them in sight.
+    fn naming_columns(&self) -> usize {
+        0
+    }
+
     /// Writes the rows of one group.
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()>;
 }

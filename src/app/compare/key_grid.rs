@@ -14,13 +14,22 @@ use crate::task::compare::{Comparison, Notes};
 use crate::value::words::grouped;
 
 /// What the grid of keys remembers between frames.
-#[derive(Default)]
 pub struct KeyGrid {
     pub grid: Grid,
     /// What the user has typed into "Go to row".
     pub typed_row_number: String,
     /// The number of columns in the last frame.
     column_count: usize,
+}
+
+impl Default for KeyGrid {
+    fn default() -> KeyGrid {
+        KeyGrid {
+            grid: Grid::with_scattered_selection(),
+            typed_row_number: String::new(),
+            column_count: 0,
+        }
+    }
 }
 
 impl KeyGrid {

@@ -1,6 +1,6 @@
 //! Decides whether a workbook holds a cell as text or as a number, and how it shows it.
 
-use rust_xlsxwriter::{ExcelDateTime, Format};
+use rust_xlsxwriter::{ExcelDateTime, Format, FormatAlign};
 
 use crate::report::Holds;
 use crate::report::safe;
@@ -24,6 +24,12 @@ pub fn fit_text(text: &str) -> String {
     }
     let end = text.floor_char_boundary(MAX_TEXT_BYTES - NOTICE.len());
     format!("{}{NOTICE}", &text[..end])
+}
+
+/// Estimates a text's width in characters, which to a spreadsheet are as wide as a digit.
+pub fn text_width(text: &[u8]) -> usize {
+    let is_wide = |byte: &&u8| matches!(byte, b'A'..=b'Z' | b'm' | b'w' | b'@');
+    text.len() + text.iter().filter(is_wide).count() / 2
 }
 
 /// How a spreadsheet shows a cell's value.
@@ -70,16 +76,23 @@ fn money_code(decimals: u8, currency: Currency) -> String {
 pub struct CellStyle {
     pub number_format: NumberFormat,
     pub is_changed: bool,
+    /// Its text goes on over several lines.
+    pub wraps: bool,
 }
 
 impl CellStyle {
     pub fn to_format(self) -> Format {
-        let format = Format::new().set_num_format(self.number_format.code());
-        if self.is_changed {
-            format.set_background_color(CHANGED_COLOUR)
-        } else {
-            format
+        let mut format = Format::new()
+            .set_num_format(self.number_format.code())
+            .set_align(FormatAlign::Top);
+        if self.wraps {
+            format = format.set_text_wrap();
         }
+        // Bold type still shows on a page that is printed without colour.
+        if self.is_changed {
+            format = format.set_background_color(CHANGED_COLOUR).set_bold();
+        }
+        format
     }
 }
 
@@ -101,6 +114,24 @@ impl NumberCell {
             }),
             Holds::Amount(decimal) => NumberCell::read_amount(cell, decimal),
             Holds::Date(order) => NumberCell::read_date(cell, order),
+        }
+    }
+
+    /// Returns its width in characters. In a narrower column a spreadsheet would show `###`.
+    pub fn width(self) -> usize {
+        const CURRENCY_WIDTH: usize = " EUR".len() + 1;
+        let digits = (self.value.abs() as u64).max(1).ilog10() as usize + 1;
+        match self.format {
+            NumberFormat::Text | NumberFormat::Count => digits,
+            NumberFormat::Date => "yyyy-mm-dd".len(),
+            NumberFormat::Money { decimals, currency } => {
+                let width = "-.".len() + digits + digits / 3 + usize::from(decimals);
+                if currency == Currency::UNSTATED {
+                    width
+                } else {
+                    width + CURRENCY_WIDTH
+                }
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! Writes a report as a workbook: a summary sheet, and the rows on as many sheets as they need.
 
 mod cell;
+mod page;
 mod rows;
 
 use std::io::{self, Write};
@@ -23,8 +24,8 @@ const ROWS_SHARE: f32 = 0.7;
 // The summary sheet has a column of labels and a column of values. Widths are in characters.
 const LABEL_COLUMN: u16 = 0;
 const VALUE_COLUMN: u16 = 1;
-const LABEL_WIDTH: u8 = 32;
-const VALUE_WIDTH: u8 = 90;
+const LABEL_WIDTH: u8 = 30;
+const VALUE_WIDTH: u8 = 76;
 const HEADLINE_POINTS: u8 = 15;
 
 /// Writes a sheet with the cover, and then the rows on as many sheets as they need.
@@ -44,6 +45,7 @@ pub fn write_xlsx(
     write_cover(book.add_worksheet(), cover).map_err(to_error)?;
 
     let mut sheets = RowSheets::new(&mut book, report.header(), path, pool).map_err(to_error)?;
+    sheets.pin_columns(report.naming_columns());
     let page_count = view.store.page_count() as u64;
     pool.control.begin("Writing", page_count, 0.0..ROWS_SHARE);
     let mut splitter = Splitter::default();
@@ -69,11 +71,6 @@ fn workbook_error(path: &Path, error: XlsxError) -> Error {
     }
 }
 
-/// Makes a sheet print in landscape, one page wide and as many pages long as it needs.
-fn fit_to_page_width(sheet: &mut Worksheet) {
-    sheet.set_landscape().set_print_fit_to_pages(1, 0);
-}
-
 fn write_cover(sheet: &mut Worksheet, cover: &Cover) -> Result<(), XlsxError> {
     let headline_format = Format::new().set_bold().set_font_size(HEADLINE_POINTS);
     let title_format = Format::new()
@@ -83,7 +80,7 @@ fn write_cover(sheet: &mut Worksheet, cover: &Cover) -> Result<(), XlsxError> {
 
     sheet.set_name(SUMMARY_SHEET)?;
     sheet.set_screen_gridlines(false);
-    fit_to_page_width(sheet);
+    page::print_upright(sheet);
     sheet.set_column_width(LABEL_COLUMN, LABEL_WIDTH)?;
     sheet.set_column_width(VALUE_COLUMN, VALUE_WIDTH)?;
 

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use foldhash::HashMap;
-use rust_xlsxwriter::{Format, FormatBorder, Workbook, XlsxError};
+use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, XlsxError};
 
-use super::cell::{CellStyle, NumberCell, NumberFormat, fit_text};
-use super::{fit_to_page_width, workbook_error};
+use super::cell::{CellStyle, NumberCell, NumberFormat, fit_text, text_width};
+use super::{page, workbook_error};
 use crate::error::Result;
 use crate::format::rows_sheet;
 use crate::report::{Holds, RowWriter};
@@ -18,12 +18,14 @@ const MAX_SHEET_ROWS: u32 = 1_048_576;
 
 const HEADER_COLOUR: u32 = 0xE8EBF0;
 
-// A column is as wide as its longest cell, up to a limit, plus a margin. A name also needs room for
-// its filter button, and a number for its commas. All of these are in characters.
-const MAX_CONTENT_WIDTH: usize = 60;
-const MARGIN_WIDTH: usize = 2;
-const FILTER_BUTTON_WIDTH: usize = 3;
-const NUMBER_EXTRA_WIDTH: usize = 2;
+// A column is as wide as its longest cell plus a margin, up to a limit past which text wraps. A
+// name also needs room for its filter button. All of these are in characters.
+const MAX_CONTENT_WIDTH: usize = 44;
+const MARGIN_WIDTH: usize = 1;
+const FILTER_BUTTON_WIDTH: usize = 2;
+
+/// Pinned columns that were any wider in all would leave too little of a screen for the others.
+const MAX_PINNED_WIDTH: usize = 80;
 
 /// An amount is padded to the decimals of those above it, but to no more than this. One exchange
 /// rate must not give a whole column six decimals.
@@ -33,6 +35,8 @@ const MAX_PADDED_DECIMALS: u8 = 2;
 pub struct RowSheets<'a> {
     book: &'a mut Workbook,
     header: Vec<String>,
+    /// How many of the first columns should stay in sight.
+    pinned_columns: usize,
     /// The index of the sheet that is being written, and so the number of sheets of rows.
     sheet: usize,
     next_row: u32,
@@ -59,6 +63,7 @@ impl<'a> RowSheets<'a> {
         let mut sheets = RowSheets {
             book,
             header,
+            pinned_columns: 0,
             sheet: 0,
             next_row: 0,
             next_column: 0,
@@ -73,6 +78,11 @@ impl<'a> RowSheets<'a> {
         Ok(sheets)
     }
 
+    /// Keeps the first columns in sight on the screen, and repeats them on each printed page.
+    pub fn pin_columns(&mut self, count: usize) {
+        self.pinned_columns = count;
+    }
+
     /// Finishes the last sheet, and returns the number of sheets of rows.
     pub fn finish(mut self) -> Result<usize, XlsxError> {
         self.finish_sheet()?;
@@ -85,6 +95,8 @@ impl<'a> RowSheets<'a> {
         let header_rows = if self.header.is_empty() { 0 } else { 1 };
         let header_format = Format::new()
             .set_bold()
+            .set_text_wrap()
+            .set_align(FormatAlign::Top)
             .set_background_color(HEADER_COLOUR)
             .set_border_bottom(FormatBorder::Thin);
         let names = self.header.iter().map(|name| fit_text(name));
@@ -92,32 +104,37 @@ impl<'a> RowSheets<'a> {
         // Such a sheet moves each finished row to a temporary file.
         let sheet = self.book.add_worksheet_with_constant_memory()?;
         sheet.set_name(rows_sheet(self.sheet))?;
-        fit_to_page_width(sheet);
         sheet.write_row_with_format(0, 0, names, &header_format)?;
-        sheet.set_freeze_panes(header_rows, 0)?;
-        sheet.set_repeat_rows(0, 0)?;
+        if header_rows > 0 {
+            sheet.set_repeat_rows(0, 0)?;
+        }
 
         self.next_row = header_rows;
-        self.widths = self
-            .header
-            .iter()
-            .map(|name| name.len() + FILTER_BUTTON_WIDTH)
-            .collect();
+        self.widths = self.header.iter().map(|name| heading_width(name)).collect();
         Ok(())
     }
 
-    /// Sets what is known only after the last row: the filter's range and the columns' widths.
+    /// Sets what is known only after the last row: the filter's range, and all that follows from
+    /// the columns' widths.
     fn finish_sheet(&mut self) -> Result<(), XlsxError> {
         let sheet = self.book.worksheet_from_index(self.sheet)?;
         if !self.header.is_empty() {
             let last_column = self.header.len() - 1;
             sheet.autofilter(0, 0, self.next_row - 1, last_column as u16)?;
         }
+        let mut whole_width = 0;
+        let mut pinned_columns = 0;
         for (column, &width) in (0..).zip(&self.widths) {
             let width = width.min(MAX_CONTENT_WIDTH) + MARGIN_WIDTH;
             sheet.set_column_width(column, width as u8)?;
+            whole_width += width;
+            if usize::from(column) < self.pinned_columns && whole_width <= MAX_PINNED_WIDTH {
+                pinned_columns += 1;
+            }
         }
-        Ok(())
+        let header_rows = if self.header.is_empty() { 0 } else { 1 };
+        sheet.set_freeze_panes(header_rows, pinned_columns)?;
+        page::print_table(sheet, whole_width, pinned_columns)
     }
 
     fn write_cell(&mut self, text: &[u8], holds: Holds, is_changed: bool) -> Result<(), XlsxError> {
@@ -128,20 +145,28 @@ impl<'a> RowSheets<'a> {
         let row = self.next_row;
         let column = self.next_column;
         self.next_column += 1;
-        self.widen_column(column.into(), text, holds);
         // An empty cell is written only to show its colour.
         if text.is_empty() && !is_changed {
             return Ok(());
         }
 
-        let number = NumberCell::read(trim(text), holds);
-        let number_format = match number {
-            Some(number) => self.pad_decimals(column, number.format),
-            None => NumberFormat::Text,
+        let mut number = NumberCell::read(trim(text), holds);
+        let (number_format, mut width) = match &mut number {
+            Some(number) => {
+                number.format = self.pad_decimals(column, number.format);
+                (number.format, number.width())
+            }
+            None => (NumberFormat::Text, text_width(text)),
         };
+        // A changed cell is bold, which is about a tenth wider.
+        if is_changed {
+            width += width.div_ceil(10);
+        }
+        self.widen_column(column.into(), width);
         let style = CellStyle {
             number_format,
             is_changed,
+            wraps: width > MAX_CONTENT_WIDTH || text.contains(&b'\n'),
         };
         let format = self
             .formats
@@ -157,11 +182,7 @@ impl<'a> RowSheets<'a> {
         Ok(())
     }
 
-    fn widen_column(&mut self, column: usize, text: &[u8], holds: Holds) {
-        let width = match holds {
-            Holds::Text => text.len(),
-            _ => text.len() + NUMBER_EXTRA_WIDTH,
-        };
+    fn widen_column(&mut self, column: usize, width: usize) {
         if self.widths.len() <= column {
             self.widths.resize(column + 1, 0);
         }
@@ -180,6 +201,18 @@ impl<'a> RowSheets<'a> {
             currency,
         }
     }
+}
+
+/// Returns the width that a heading needs, given that it can wrap after a space or a hyphen.
+fn heading_width(name: &str) -> usize {
+    let mut widest = 0;
+    let mut last = 0;
+    for word in name.split_inclusive([' ', '-']) {
+        last = text_width(word.trim_end().as_bytes());
+        widest = widest.max(last);
+    }
+    // The filter's button stands at the end of the last line.
+    widest.max(last + FILTER_BUTTON_WIDTH)
 }
 
 impl RowWriter for RowSheets<'_> {

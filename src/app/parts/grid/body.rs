@@ -94,15 +94,13 @@ impl Grid {
             paint_message(&painter, area, drawing.content.empty, palette.weak);
         }
 
-        let selection = self.selection();
+        let selection = self.selected_ranges();
         let mut clicked = None;
         for (number, row) in fetched.range.clone().zip(rows) {
             let rows_above = number - self.top_row;
             let top_left = pos2(area.left(), area.top() + rows_above as f32 * ROW_HEIGHT);
             let rect = Rect::from_min_size(top_left, vec2(area.width(), ROW_HEIGHT));
-            let is_selected = selection
-                .as_ref()
-                .is_some_and(|rows| rows.contains(&number));
+            let is_selected = selection.iter().any(|rows| rows.contains(&number));
 
             let id = drawing.id.with(rows_above);
             let response = drawing.ui.interact(rect.intersect(area), id, Sense::CLICK);

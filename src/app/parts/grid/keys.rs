@@ -102,15 +102,21 @@ impl Grid {
         columns: &[Column],
         fetch: impl Fn(Range<u64>) -> Result<Vec<GridRow>>,
     ) {
-        let Some(selection) = self.selection() else {
+        let mut rows = Vec::new();
+        let mut selected_rows = 0;
+        let mut copied_rows = 0;
+        for range in self.selected_ranges() {
+            selected_rows += range.end - range.start;
+            let count = (range.end - range.start).min(MOST_ROWS_COPIED - copied_rows);
+            let Ok(fetched) = fetch(range.start..range.start + count) else {
+                return;
+            };
+            rows.extend(fetched);
+            copied_rows += count;
+        }
+        if selected_rows == 0 {
             return;
-        };
-        let first_row = *selection.start();
-        let selected_rows = selection.end() - first_row + 1;
-        let copied_rows = selected_rows.min(MOST_ROWS_COPIED);
-        let Ok(rows) = fetch(first_row..first_row + copied_rows) else {
-            return;
-        };
+        }
 
         let mut text = Vec::new();
         write_line(columns.iter().map(Column::full_title), &mut text);

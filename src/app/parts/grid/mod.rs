@@ -4,6 +4,7 @@ mod body;
 mod cell;
 mod header;
 mod keys;
+mod scattered;
 mod text;
 mod widths;
 
@@ -60,6 +61,9 @@ pub struct Grid {
     pub selected: Option<u64>,
     /// The other end of a selection of several rows.
     anchor: Option<u64>,
+    /// The rows that were selected before the last click with Ctrl, and still are.
+    earlier_ranges: Vec<Range<u64>>,
+    scatters_selection: bool,
     widths: ColumnWidths,
     fetched: Option<Fetched>,
     /// Movement of the wheel that has not yet added up to a whole row.
@@ -103,6 +107,7 @@ impl Grid {
         self.top_row = 0;
         self.selected = None;
         self.anchor = None;
+        self.earlier_ranges.clear();
         self.fetched = None;
     }
 
@@ -110,6 +115,7 @@ impl Grid {
     pub fn select(&mut self, row: u64) {
         self.selected = Some(row);
         self.anchor = None;
+        self.earlier_ranges.clear();
         self.must_reveal_selection = true;
     }
 
@@ -127,9 +133,9 @@ impl Grid {
 
     /// Makes the selection reach from where it began to `row`.
     fn extend_selection(&mut self, row: u64) {
-        let anchor = self.anchor.or(self.selected);
-        self.select(row);
-        self.anchor = anchor;
+        self.anchor = self.anchor.or(self.selected);
+        self.selected = Some(row);
+        self.must_reveal_selection = true;
     }
 
     /// Draws the grid in all the space that is left. `fetch` returns the rows of a range.
@@ -252,6 +258,8 @@ impl Grid {
     fn click_row(&mut self, drawing: &Drawing, row: u64) {
         if drawing.ui.input(|input| input.modifiers.shift) {
             self.extend_selection(row);
+        } else if self.scatters_selection && drawing.ui.input(|input| input.modifiers.command) {
+            self.toggle_selected(row);
         } else {
             self.select(row);
         }
