@@ -81,8 +81,9 @@ pub use report::{Format, Role, Signature};
 pub use table::{ColumnReport, Concern, ConcernKind, Inspection, SourceSummary};
 pub use task::compare::{Compare, CompareSummary, KeyCounts, Status};
 pub use task::matching::{
-    AgeBand, CategoryRule, ColumnPair, Direction, Match, MatchColumns, MatchRule, MatchSide,
-    MatchStatus, MatchSummary, Pass, RuleGrouping, RuleSide,
+    AgeBand, CategoryRule, Closing, ColumnPair, Direction, Match, MatchColumns, MatchRule,
+    MatchSide, MatchStatus, MatchSummary, Pass, RuleGrouping, RuleSide, TypedBalance,
+    TypedBalances,
 };
 pub use task::pack::PackSummary;
 pub use task::statements::{

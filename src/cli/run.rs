@@ -17,7 +17,7 @@ use crate::job::{Job, Outcome, Starter, Summary, Task};
 use crate::options::name_of;
 use crate::report::Format;
 use crate::table::Concern;
-use crate::task::matching::FLIPPED_SIGNS_WARNING;
+use crate::task::matching::{FLIPPED_SIGNS_WARNING, ROWS_ONLY_REMARK};
 use crate::task::subtract::DeleteLimit;
 
 const AFTER_HELP: &str = "\
@@ -157,6 +157,9 @@ fn run_and_record(job: &Job) -> Result<Outcome> {
 fn with_flag_hint(line: String) -> String {
     if line == FLIPPED_SIGNS_WARNING {
         return format!("{} (--flip-sign 2).", line.trim_end_matches('.'));
+    }
+    if line.ends_with(ROWS_ONLY_REMARK) {
+        return format!("{} (see --closing).", line.trim_end_matches('.'));
     }
     line
 }

@@ -55,6 +55,12 @@ pub enum SettingFault {
         /// The most days allowed.
         most_days: u16,
     },
+    /// A typed closing balance could be in any of several currencies, or is given twice.
+    #[error("the {side} needs one closing balance for each currency, as in 900.00 EUR")]
+    BalanceNeedsCurrency {
+        /// `bank` or `ledger`.
+        side: &'static str,
+    },
     /// One of a match's own rules cannot be followed.
     #[error("{rule} {fault}")]
     BadRule {

@@ -21,6 +21,8 @@ pub enum ConcernKind {
     TotalMismatch,
     /// The rows of two files agree, but the opening or closing balances that they state do not.
     BalanceMismatch,
+    /// What is outstanding in a match does not explain what its closing balances differ by.
+    Unreconciled,
 }
 
 impl ConcernKind {
@@ -33,6 +35,7 @@ impl ConcernKind {
             ConcernKind::BalanceBreak => "a balance that breaks",
             ConcernKind::TotalMismatch => "a total that does not add up",
             ConcernKind::BalanceMismatch => "another balance than the first file",
+            ConcernKind::Unreconciled => "closing balances that do not reconcile",
         }
     }
 }

@@ -74,9 +74,13 @@ impl Totals {
 
     /// Returns the total in one currency, which is zero if there is no amount in it.
     pub fn get(&self, currency: Currency) -> Amount {
-        self.iter()
-            .find(|(known, _)| *known == currency)
-            .map_or(Amount::ZERO, |(_, amount)| amount)
+        self.stated(currency).unwrap_or(Amount::ZERO)
+    }
+
+    /// Returns the total in one currency, if there is any amount in it.
+    pub(crate) fn stated(&self, currency: Currency) -> Option<Amount> {
+        let (_, amount) = self.iter().find(|(known, _)| *known == currency)?;
+        Some(amount)
     }
 
     /// Returns the total, unless there are several currencies.

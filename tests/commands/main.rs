@@ -13,6 +13,7 @@ mod jobs;
 mod lines;
 mod lookup;
 mod manual;
+mod match_closing;
 mod match_evidence;
 mod match_rules;
 mod matching;

@@ -1,43 +1,193 @@
 //! The proof and the ages of the open items, beside the rows.
 
-use egui::{Align, Layout, Ui};
+use egui::{Align, Id, Layout, RichText, Ui};
 
 use crate::app::parts::chart::{self, Bar};
 use crate::app::parts::widgets;
 use crate::app::theme::{GAP, palette};
-use crate::task::matching::{MatchStatus, MatchSummary};
+use crate::app::workspace::Workspace;
+use crate::job::Task;
+use crate::options::Value;
+use crate::task::matching::{
+    Figure, ItemSide, Match, MatchStatus, MatchSummary, Names, Proof, TypedBalance,
+};
+use crate::value::Currency;
 use crate::value::words::counted;
 
 // The lines are closer than elsewhere, so that the whole proof is in sight at once.
 const LINE_HEIGHT: f32 = 16.0;
 const LINE_GAP: f32 = 3.0;
+const BALANCE_FIELD_WIDTH: f32 = 96.0;
 
 /// Returns the position of the age band whose bar was clicked.
-pub fn ui(ui: &mut Ui, summary: &MatchSummary, selected_band: Option<usize>) -> Option<usize> {
+pub fn ui(
+    ui: &mut Ui,
+    summary: &MatchSummary,
+    selected_band: Option<usize>,
+    workspace: &mut Workspace,
+) -> Option<usize> {
     ui.spacing_mut().item_spacing.y = LINE_GAP;
-    ui.spacing_mut().interact_size.y = LINE_HEIGHT;
-    for section in summary.proof_sections() {
-        widgets::strong(ui, section.title);
-        for (label, figure) in &section.facts {
-            line_ui(ui, label, figure);
+    let Task::Match(options) = &mut workspace.job.task else {
+        return None;
+    };
+    let before = options.clone();
+    widgets::split_row(
+        ui,
+        options,
+        |ui, _| {
+            widgets::strong(ui, "Proof");
+        },
+        |ui, options| {
+            widgets::popup(ui, "Heading…", |ui| heading_ui(ui, options, summary));
+        },
+    );
+    let has_several = summary.proofs.len() > 1;
+    for proof in &summary.proofs {
+        if has_several {
+            widgets::strong(ui, proof.currency_name());
         }
+        for side in ItemSide::BOTH {
+            balance_ui(ui, options, side, proof, has_several);
+        }
+        ui.add_space(LINE_GAP);
+        ui.scope(|ui| proof_ui(ui, proof));
         ui.add_space(GAP);
     }
+    let has_changed = *options != before;
+    run_after_typing(ui, has_changed, workspace);
+
+    ui.spacing_mut().interact_size.y = LINE_HEIGHT;
+    let band = ages_ui(ui, summary, selected_band);
     if summary.rows[&MatchStatus::Suggested] > 0 {
         widgets::weak(ui, "Suggestions count as open.");
-        ui.add_space(GAP);
     }
-    ages_ui(ui, summary, selected_band)
+    for sentence in summary.carry_sentences() {
+        widgets::weak(ui, sentence);
+    }
+    band
+}
+
+/// Runs the job again once no field has the focus, so that Tab leads on to the next one.
+fn run_after_typing(ui: &Ui, has_changed: bool, workspace: &mut Workspace) {
+    let id = Id::unique("proof is out of date");
+    let is_due = has_changed || ui.data_mut(|data| data.remove_temp(id)) == Some(true);
+    if is_due && ui.ctx().text_edit_focused() {
+        ui.data_mut(|data| data.insert_temp(id, true));
+    } else if is_due {
+        ui.data_mut(|data| data.remove_temp::<bool>(id));
+        workspace.run();
+        ui.ctx().request_repaint();
+    }
+}
+
+fn heading_ui(ui: &mut Ui, options: &mut Match, summary: &MatchSummary) {
+    widgets::weak(ui, "These stand at the top of the statement.");
+    let last_date = summary.as_of.map(|date| date.to_string());
+    widgets::form(ui, "heading", |ui| {
+        optional_row(ui, "Entity", &mut options.entity, "from the ledger");
+        optional_row(ui, "Account", &mut options.account, "from the bank's file");
+        let hint = last_date.as_deref().unwrap_or("2026-01-31");
+        optional_row(ui, "Period end", &mut options.period_end, hint);
+    });
+}
+
+/// An empty field takes the default. Text that cannot be read leaves the value as it was.
+fn optional_row<T: Value>(ui: &mut Ui, label: &str, value: &mut Option<T>, hint: &str) {
+    let shown = value.as_ref().map(T::to_string).unwrap_or_default();
+    let typed = widgets::form_row(ui, label, |ui| {
+        widgets::committed_field(ui, label, &shown, hint)
+    });
+    match typed.as_deref() {
+        Some("") => *value = None,
+        Some(text) => *value = text.parse().ok().or(value.take()),
+        None => {}
+    }
+}
+
+/// Draws the field for a closing balance. While it is empty, it shows the file's own.
+fn balance_ui(ui: &mut Ui, options: &mut Match, side: ItemSide, proof: &Proof, has_several: bool) {
+    let label = Names::of(side).closing;
+    let mut name = label.to_owned();
+    let mut currency = Currency::UNSTATED;
+    if has_several {
+        name += &format!(", {}", proof.currency_name());
+        currency = proof.currency;
+    }
+    let balances = options.closing.of_mut(side);
+    let is_this_one = |typed: &TypedBalance| {
+        !has_several
+            || typed.currency == currency
+            || typed.currency.can_mean(currency)
+            || (typed.currency == Currency::UNSTATED && proof.closing[side] == Some(typed.amount))
+    };
+    let typed = balances.iter().find(|typed| is_this_one(typed));
+    let shown = typed.map(|typed| typed.amount.grouped());
+    let hint = proof.closing[side].map_or("type it".to_owned(), |known| known.grouped());
+
+    let mut text = None;
+    widgets::split_row(
+        ui,
+        &mut text,
+        |ui, _| {
+            widgets::weak_line(ui, label);
+        },
+        |ui, text| {
+            let shown = shown.as_deref().unwrap_or_default();
+            *text = widgets::committed_field_of_width(ui, &name, shown, &hint, BALANCE_FIELD_WIDTH);
+        },
+    );
+    let fault_id = ui.scope_id().with((&name, "is no amount"));
+    if let Some(text) = text {
+        let parsed = text.parse::<TypedBalance>();
+        let is_fault = parsed.is_err() && !text.is_empty();
+        ui.data_mut(|data| data.insert_temp(fault_id, is_fault));
+        if !is_fault {
+            balances.retain(|typed| !is_this_one(typed));
+            balances.extend(parsed.map(|typed| TypedBalance { currency, ..typed }));
+        }
+    }
+    if ui.data(|data| data.get_temp(fault_id)) == Some(true) {
+        ui.colored_label(palette(ui).loss, "Type an amount, such as -1,204.10.");
+    }
+}
+
+fn proof_ui(ui: &mut Ui, proof: &Proof) {
+    ui.spacing_mut().interact_size.y = LINE_HEIGHT;
+    let text = ui.visuals().strong_text_color();
+    for side in ItemSide::BOTH {
+        let half = &proof.halves[side];
+        for term in half.terms() {
+            line_ui(ui, &term, None);
+        }
+        line_ui(ui, &half.adjusted, Some(text));
+        ui.add_space(LINE_GAP);
+    }
+    let colour = match (proof.remainder.amount.is_zero(), proof.is_of_balances()) {
+        (false, _) => palette(ui).loss,
+        (true, true) => palette(ui).good,
+        (true, false) => text,
+    };
+    line_ui(ui, &proof.remainder, Some(colour));
+    for remark in &proof.remarks {
+        widgets::weak(ui, remark);
+    }
 }
 
 /// Draws the figure first, at the right, so that it is the label that is cut if they do not fit.
-fn line_ui(ui: &mut Ui, label: &str, figure: &str) {
+/// A total has a colour.
+fn line_ui(ui: &mut Ui, figure: &Figure, total_colour: Option<egui::Color32>) {
     let size = egui::vec2(ui.available_width(), LINE_HEIGHT);
+    let amount = figure.amount.grouped();
+    let mut text = RichText::new(&amount);
+    if let Some(colour) = total_colour {
+        text = text.color(colour);
+    }
     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Min), |ui| {
-        ui.add(egui::Label::new(figure).wrap())
-            .accessible_name(format!("{label}: {figure}"));
-        ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
-            widgets::weak_line(ui, label)
+        ui.add(egui::Label::new(text).wrap())
+            .accessible_name(format!("{}: {amount}", figure.name));
+        ui.with_layout(Layout::left_to_right(Align::Min), |ui| match total_colour {
+            Some(_) => widgets::strong(ui, figure.name),
+            None => widgets::weak_line(ui, figure.name),
         });
     });
 }

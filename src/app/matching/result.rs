@@ -168,7 +168,7 @@ impl TaskView for MatchView {
             |ui, view| view.statuses_ui(ui),
             |ui, view| widgets::search_field(ui, &mut view.query.search),
         );
-        self.proof_ui(ui);
+        self.proof_ui(ui, workspace);
         let list = egui::CentralPanel::no_frame().show(ui, |ui| self.list_ui(ui, &rules, is_stale));
         self.make_change(ui, list.inner, workspace);
     }
@@ -344,9 +344,9 @@ impl MatchView {
         }
     }
 
-    fn proof_ui(&mut self, ui: &mut Ui) {
+    fn proof_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         let clicked_band = widgets::side_card(ui, "proof", |ui| {
-            proof::ui(ui, &self.matching.summary, self.query.age_band)
+            proof::ui(ui, &self.matching.summary, self.query.age_band, workspace)
         });
         if let Some(band) = clicked_band {
             widgets::toggle(&mut self.query.age_band, band);
@@ -407,7 +407,7 @@ fn unsaved_rules_ui(ui: &mut Ui, workspace: &mut Workspace) {
 
 fn export_scope_ui(ui: &mut Ui, scope: &mut ExportScope) {
     ui.radio_value(scope, ExportScope::Whole, "The whole result");
-    let label = "Only the open items and suggestions";
+    let label = "Only what is outstanding";
     ui.radio_value(scope, ExportScope::OpenItems, label);
     let hint = "Either one, as a workbook or CSV, can be carried into next month.";
     widgets::weak(ui, hint);

@@ -26,6 +26,8 @@ const MOST_BREAKS_NAMED: usize = 5;
 pub struct Balances {
     pub opening: Option<Amount>,
     pub closing: Option<Amount>,
+    /// They fall when money comes in, as what is owed on a card does.
+    pub is_debt: bool,
 }
 
 /// How a balance goes with the amounts.
@@ -218,6 +220,7 @@ impl<'t> Walk<'t> {
         }
         let chain = std::mem::take(&mut self.chain).finish();
         let mut fit = fit_of_chain(&chain);
+        fit.balances.is_debt = self.convention.is_debt;
         fit.has_both_signs = self.has_money_in && self.has_money_out;
         // A column that does not run shows nothing, either way.
         if !fit.is_convincing() {
@@ -239,10 +242,8 @@ fn fit_of_chain(chain: &ChainResult) -> Fit {
         ..Fit::default()
     };
     if let Some((opening, closing)) = chain.ends {
-        fit.balances = Balances {
-            opening: Some(opening),
-            closing: Some(closing),
-        };
+        fit.balances.opening = Some(opening);
+        fit.balances.closing = Some(closing);
     }
     for found in chain.breaks.iter().take(MOST_BREAKS_NAMED) {
         fit.messages.push(format!(

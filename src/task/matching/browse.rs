@@ -241,7 +241,7 @@ pub fn difference_if_matched(rows: &[&ItemRow]) -> Option<Amount> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ExportScope {
     Whole,
-    /// The open items and the suggestions.
+    /// The open items, the suggestions, and the matches whose sides differ.
     OpenItems,
 }
 
@@ -253,10 +253,8 @@ impl Matching {
             ..Extras::default()
         };
         if scope == ExportScope::OpenItems {
-            let Classes(open) = Classes::only(MatchStatus::Open.class());
-            let Classes(suggested) = Classes::only(MatchStatus::Suggested.class());
-            let view = self.view(Classes(open | suggested));
-            extras.part = Some((view, "the open items".to_owned()));
+            let view = self.view(MatchStatus::classes(&MatchStatus::OUTSTANDING));
+            extras.part = Some((view, "what is outstanding".to_owned()));
         }
         extras
     }

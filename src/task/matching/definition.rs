@@ -55,6 +55,7 @@ impl Definition for Match {
     #[cfg(feature = "gui")]
     fn swap_sides(&mut self) {
         self.columns.swap(0, 1);
+        std::mem::swap(&mut self.closing.bank, &mut self.closing.ledger);
         for rule in &mut self.rules {
             rule.swap_sides();
         }

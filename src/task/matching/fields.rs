@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use super::columns::ColumnRole;
 use super::options::MOST_DAYS;
 use super::side::ItemSide;
-use super::{CategoryRule, Match, MatchColumns, MatchRule, Pass};
+use super::{CategoryRule, Match, MatchColumns, MatchRule, Pass, TypedBalances};
 use crate::options::{self, Choice, Expected, Field, Form};
 use crate::value::Amount;
 
@@ -64,6 +64,49 @@ impl Field for Tolerance<'_> {
 
     fn in_words(&self) -> Vec<String> {
         vec![self.0.grouped()]
+    }
+}
+
+/// The closing balances that were typed, each as `1=900.00` or `ledger=-12.50 EUR`.
+pub(super) struct ClosingBalances<'a>(pub &'a mut TypedBalances);
+
+impl Field for ClosingBalances<'_> {
+    fn form(&self) -> Form {
+        Form::Repeated
+    }
+
+    fn read(&mut self, value: &OsStr) -> Result<(), Expected> {
+        let expected = || Expected("1= for the bank or 2= for the ledger, and an amount".into());
+        let assignments = options::assignments(options::text_of(value)?);
+        for (target, text) in assignments.map_err(|_| expected())? {
+            let side = match target {
+                "1" | "bank" => ItemSide::Bank,
+                "2" | "ledger" => ItemSide::Ledger,
+                _ => return Err(expected()),
+            };
+            self.0.set(side, text.parse().map_err(|_| expected())?);
+        }
+        Ok(())
+    }
+
+    fn values(&self) -> Vec<String> {
+        let mut values = Vec::new();
+        for (number, side) in (1..).zip(ItemSide::BOTH) {
+            for balance in self.0.of(side) {
+                values.push(format!("{number}={balance}"));
+            }
+        }
+        values
+    }
+
+    fn in_words(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        for side in ItemSide::BOTH {
+            for balance in self.0.of(side) {
+                words.push(format!("{} {balance}", side.name()));
+            }
+        }
+        words
     }
 }
 

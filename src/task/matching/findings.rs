@@ -46,7 +46,8 @@ impl Figures for MatchSummary {
 
     fn remarks(&self) -> Vec<String> {
         let mut remarks = self.column_sentences();
-        remarks.push(self.proof());
+        remarks.extend(self.carry_sentences());
+        remarks.extend(self.proof_sentences());
         remarks.extend(self.warnings());
         remarks
     }
@@ -63,7 +64,11 @@ impl Figures for MatchSummary {
     }
 
     fn result_sections(&self) -> Vec<Section> {
-        let mut sections = self.proof_sections();
+        let facts = vec![fact("Proof", self.proof())];
+        let mut sections = vec![Section {
+            title: "Proof".into(),
+            facts,
+        }];
         let mut ages = Vec::new();
         for band in &self.ages {
             let items = counted(band.rows, "item");

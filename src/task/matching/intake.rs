@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::closing::SideBalances;
 use super::item::{Item, ItemValues, NO_DAY};
 use super::names::{Rarity, WordCounts};
 use super::reading_plan::ReadingPlan;
@@ -13,17 +14,30 @@ use super::summary::MatchSide;
 use crate::engine::{RecordList, Sink, SpillFile, StoredRow};
 use crate::error::Result;
 use crate::table::{Batch, Field, Money, Scan, SourceSummary, Table};
-use crate::value::{Currency, Totals};
+use crate::value::{Currency, Totals, day_of};
 
 /// What the sources show before anything is matched.
 pub struct SourceFigures {
     /// Their figures for open items are still to be filled in.
     pub sides: PerSide<MatchSide>,
+    pub balances: PerSide<SideBalances>,
+    /// The period's end, or else the last day of either source.
+    pub end_day: Option<i32>,
     /// The last day of either source.
     pub last_day: Option<i32>,
     /// The most cells that any row has beyond its source's columns.
     pub extra_cells: usize,
     pub agrees_better_flipped: bool,
+}
+
+/// The items that no decision names.
+pub struct Undecided<'s> {
+    /// Those for the passes.
+    pub lists: Vec<RecordList<'s>>,
+    /// The carried differences. None of these lists is empty.
+    pub differences: Vec<RecordList<'s>>,
+    /// How rare the words of all items are.
+    pub rarity: Rarity,
 }
 
 /// The intakes of both sides, once the sources have been read.
@@ -67,29 +81,46 @@ impl<'a, 's> Intakes<'a, 's> {
         &mut self.of_sides[side][0]
     }
 
-    /// Returns the figures of all items so far, carried ones included.
-    pub fn figures(&self) -> SourceFigures {
+    /// Visits every item so far, in no certain order.
+    pub fn each_item(&self, mut visit: impl FnMut(Item)) -> Result<()> {
+        for intake in self.of_sides.bank.iter().chain(&self.of_sides.ledger) {
+            for bytes in &intake.decided {
+                visit(Item::read(bytes));
+            }
+            intake.undecided.cursor()?.each(|_, bytes| {
+                visit(Item::read(bytes));
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Returns the figures of all items so far.
+    pub fn figures(&self, stages: &Stages) -> Result<SourceFigures> {
         let counts = PerSide::from_fn(|side| &self.of_sides[side][0].counts);
         let sides = PerSide::from_fn(|side| {
             let of_file = self.read[side].clone();
             MatchSide {
                 read: SourceSummary {
-                    rows: of_file.read.rows + counts[side].carried_rows,
                     sum: Some(counts[side].sum.clone()),
                     ..of_file.read
                 },
                 carried_rows: counts[side].carried_rows,
                 carried_sum: counts[side].carried_sum.clone(),
+                repeated_rows: counts[side].repeated_rows,
                 ..of_file
             }
         });
         let PerSide { bank, ledger } = counts;
-        SourceFigures {
+        let last_day = bank.last_day.max(ledger.last_day);
+        Ok(SourceFigures {
+            balances: SideBalances::of_both(&sides, stages.tables, &stages.options.closing)?,
             sides,
-            last_day: bank.last_day.max(ledger.last_day),
+            end_day: stages.options.period_end.map(day_of).or(last_day),
+            last_day,
             extra_cells: bank.extra_cells.max(ledger.extra_cells),
             agrees_better_flipped: bank.signs.agrees_better_flipped(&ledger.signs),
-        }
+        })
     }
 
     /// Returns the bytes of the items that were held back, because decisions name them.
@@ -101,20 +132,27 @@ impl<'a, 's> Intakes<'a, 's> {
         decided
     }
 
-    /// Returns the items that are for the passes, and how rare their words are.
-    pub fn finish(self) -> (Vec<RecordList<'s>>, Rarity) {
+    pub fn finish(self) -> Undecided<'s> {
         let mut lists = Vec::new();
+        let mut differences = Vec::new();
         let mut words_of = |intakes: Vec<Intake<'a, 's>>| {
             let mut words = None;
             for intake in intakes {
                 lists.push(intake.undecided);
+                if intake.differences.count() > 0 {
+                    differences.push(intake.differences);
+                }
                 words.get_or_insert(intake.counts.words);
             }
             words.expect("each side has an intake")
         };
         let bank = words_of(self.of_sides.bank);
         let ledger = words_of(self.of_sides.ledger);
-        (lists, Rarity(PerSide { bank, ledger }))
+        Undecided {
+            lists,
+            differences,
+            rarity: Rarity(PerSide { bank, ledger }),
+        }
     }
 }
 
@@ -141,6 +179,7 @@ struct Counts {
     sum: Totals,
     carried_rows: u64,
     carried_sum: Totals,
+    repeated_rows: u64,
     last_day: Option<i32>,
     extra_cells: usize,
     signs: SignSample,
@@ -150,10 +189,6 @@ struct Counts {
 impl Counts {
     fn count(&mut self, values: &ItemValues) -> Result<()> {
         self.sum.add(values.currency, values.amount)?;
-        if values.is_carried {
-            self.carried_rows += 1;
-            self.carried_sum.add(values.currency, values.amount)?;
-        }
         if values.day != NO_DAY {
             self.last_day = self.last_day.max(Some(values.day));
         }
@@ -169,6 +204,8 @@ pub struct Intake<'a, 's> {
     counts: Counts,
     /// The items that no decision names.
     undecided: RecordList<'s>,
+    /// The carried differences that no decision names. They take no part in the passes.
+    differences: RecordList<'s>,
     /// How many more items of each name the decisions call for.
     wanted_by_decisions: HashMap<&'a str, usize>,
     /// The bytes of those that were found.
@@ -185,12 +222,14 @@ impl<'a, 's> Intake<'a, 's> {
                 sum: Totals::default(),
                 carried_rows: 0,
                 carried_sum: Totals::default(),
+                repeated_rows: 0,
                 last_day: None,
                 extra_cells: 0,
                 signs: SignSample::new(source_bytes),
                 words: WordCounts::new(source_bytes),
             },
             undecided: RecordList::new(spill, stages.pool.page_bytes()),
+            differences: RecordList::new(spill, stages.pool.page_bytes()),
             wanted_by_decisions: stages.decisions.named_rows(),
             decided: Vec::new(),
             item_buffer: Vec::new(),
@@ -235,7 +274,7 @@ impl<'a, 's> Intake<'a, 's> {
     }
 
     /// Counts an item, and passes it on unless a decision names it.
-    pub fn take(&mut self, values: &ItemValues, row: StoredRow) -> Result<()> {
+    fn take(&mut self, values: &ItemValues, row: StoredRow) -> Result<()> {
         self.counts.count(values)?;
 
         let mut buffer = std::mem::take(&mut self.item_buffer);
@@ -245,6 +284,27 @@ impl<'a, 's> Intake<'a, 's> {
         }
         self.item_buffer = buffer;
         Ok(())
+    }
+
+    /// Does the same for a carried item, which is no part of the file's own figures.
+    pub fn take_carried(&mut self, item: Item) -> Result<()> {
+        let counts = &mut self.counts;
+        counts.carried_rows += 1;
+        counts.carried_sum.add(item.currency(), item.amount)?;
+        if item.day != NO_DAY {
+            counts.last_day = counts.last_day.max(Some(item.day));
+        }
+        counts.signs.count(item.amount);
+        counts.words.count(&item.to_values());
+        if !self.hold_back_if_decided(item) {
+            self.pass_on(item)?;
+        }
+        Ok(())
+    }
+
+    /// Counts a row of the file that would otherwise have been carried as well.
+    pub fn count_repeated(&mut self) {
+        self.counts.repeated_rows += 1;
     }
 
     /// Keeps the item for a decision that calls for it, and returns whether there is one.
@@ -265,6 +325,9 @@ impl<'a, 's> Intake<'a, 's> {
 
     /// Gives an item that has been counted to the passes.
     pub fn pass_on(&mut self, item: Item) -> Result<()> {
+        if item.is_difference() {
+            return self.differences.push(&[], item.bytes);
+        }
         self.undecided.push(&[], item.bytes)
     }
 

@@ -26,6 +26,7 @@ const OTHER_DAY_OFFSET: usize = 6;
 const PARTS_OFFSET: usize = 10;
 
 const CARRIED_FLAG: u8 = 1;
+const DIFFERENCE_FLAG: u8 = 2;
 
 /// The positions of the description and of the reference among [`Item::texts`].
 pub const DESCRIPTION_TEXT: usize = 0;
@@ -61,6 +62,8 @@ pub struct ItemValues {
     /// What [`references::write_keys`] has found in the texts.
     pub reference_keys: Vec<u8>,
     pub is_carried: bool,
+    /// See [`Item::is_difference`].
+    pub is_difference: bool,
 }
 
 impl ItemValues {
@@ -74,7 +77,13 @@ impl ItemValues {
         buffer.clear();
         buffer.extend(encoding::day_bytes(self.day));
         buffer.push(self.side as u8);
-        buffer.push(if self.is_carried { CARRIED_FLAG } else { 0 });
+        let carried = if self.is_carried { CARRIED_FLAG } else { 0 };
+        let difference = if self.is_difference {
+            DIFFERENCE_FLAG
+        } else {
+            0
+        };
+        buffer.push(carried | difference);
         buffer.extend(encoding::day_bytes(self.other_day.unwrap_or(self.day)));
         encoding::put_bytes(buffer, &self.reference);
         encoding::put_bytes(buffer, &self.description);
@@ -136,6 +145,24 @@ impl<'a> Item<'a> {
         )
     }
 
+    /// Returns the cells of its other columns of text.
+    pub fn other_texts(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        self.texts().skip(FIRST_OTHER_TEXT)
+    }
+
+    /// Returns its side, day, amount and texts as they were read.
+    pub fn to_values(self) -> ItemValues {
+        ItemValues {
+            side: self.side,
+            day: self.day,
+            amount: self.amount,
+            reference: self.reference().to_vec(),
+            description: self.description().to_vec(),
+            other_texts: self.text(Part::OtherTexts).to_vec(),
+            ..ItemValues::default()
+        }
+    }
+
     /// Returns its value date or due date, or else its own day.
     pub fn other_day(&self) -> i32 {
         Reader(&self.bytes[OTHER_DAY_OFFSET..]).day()
@@ -171,6 +198,11 @@ impl<'a> Item<'a> {
     /// Returns whether it comes from the report of an earlier match.
     pub fn is_carried(&self) -> bool {
         self.bytes[FLAGS_OFFSET] & CARRIED_FLAG != 0
+    }
+
+    /// Returns whether it is no row, but what the sides of an earlier month's match differ by.
+    pub fn is_difference(&self) -> bool {
+        self.bytes[FLAGS_OFFSET] & DIFFERENCE_FLAG != 0
     }
 
     pub fn date(&self) -> Option<Date> {

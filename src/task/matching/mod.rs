@@ -13,9 +13,11 @@
 #[cfg(feature = "gui")]
 pub(crate) mod browse;
 mod carry;
+mod closing;
 mod columns;
 mod decisions;
 mod definition;
+mod differences;
 mod duplicates;
 mod evidence;
 mod fields;
@@ -38,6 +40,7 @@ mod results;
 mod rules;
 mod run;
 mod same_amount;
+mod sentences;
 mod sets;
 mod side;
 mod signs;
@@ -57,19 +60,22 @@ mod wording;
 
 use std::sync::Arc;
 
+pub use closing::{TypedBalance, TypedBalances};
 pub use columns::MatchColumns;
 pub(crate) use decisions::Decisions;
 pub use options::{Match, Pass};
-pub(crate) use proof::FLIPPED_SIGNS_WARNING;
+pub(crate) use proof::ROWS_ONLY_REMARK;
 pub use rules::{CategoryRule, ColumnPair, Direction, MatchRule, RuleGrouping, RuleSide};
+pub(crate) use sentences::FLIPPED_SIGNS_WARNING;
 pub use status::MatchStatus;
-pub use summary::{AgeBand, MatchSide, MatchSummary};
+pub use summary::{AgeBand, Closing, MatchSide, MatchSummary};
 #[cfg(feature = "gui")]
 pub(crate) use {
     columns::{ColumnRole, NO_COLUMN},
     decisions::Note,
     lessons::Lesson,
     options::MOST_DAYS,
+    proof::{Figure, Names, Proof},
     reason::delay_in_words,
     side::{ItemSide, PerSide},
 };

@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::fields::{AlwaysOn, Days, NamedColumns, RuleList, SkippedPasses, Tolerance};
-use super::{CategoryRule, MatchColumns, MatchRule};
+use super::fields::{
+    AlwaysOn, ClosingBalances, Days, NamedColumns, RuleList, SkippedPasses, Tolerance,
+};
+use super::{CategoryRule, MatchColumns, MatchRule, TypedBalances};
 use crate::options::{Declaration, FilePath, Rule};
 use crate::task::SharedOptions;
 use crate::value::{Amount, TextRules};
@@ -78,8 +81,19 @@ pub struct Match {
     pub tolerance: Amount,
     /// The passes that are turned off.
     pub skip: BTreeSet<Pass>,
-    /// The report of an earlier match, whose open items join this one.
+    /// The report of an earlier match, whose outstanding items join this one.
     pub carry: Option<PathBuf>,
+    /// Closing balances, in place of any that the files give.
+    #[serde(skip_serializing_if = "TypedBalances::is_empty")]
+    pub closing: TypedBalances,
+    /// Whose books these are. `None` takes the one entity or company that the ledger names.
+    pub entity: Option<String>,
+    /// The account, for the statement's heading. `None` takes it from the bank's file.
+    pub account: Option<String>,
+    /// The day from which ages are counted. `None` takes the last date in the files.
+    pub period_end: Option<Date>,
+    /// A CSV file that takes the entries to post.
+    pub journal: Option<PathBuf>,
     /// The columns of the bank's source, and those of the ledger's.
     pub columns: [MatchColumns; 2],
     /// The job's own ways to match. They are followed in order, before any pass.
@@ -126,6 +140,12 @@ impl Match {
         self
     }
 
+    /// Drops what holds for one period only: the typed balances and the period's end.
+    pub fn forget_period(&mut self) {
+        self.closing = TypedBalances::default();
+        self.period_end = None;
+    }
+
     #[deny(unused_variables)]
     pub(super) fn declare_options<'a>(
         &'a mut self,
@@ -136,6 +156,11 @@ impl Match {
             tolerance,
             skip,
             carry,
+            closing,
+            entity,
+            account,
+            period_end,
+            journal,
             columns,
             rules,
             categories,
@@ -164,9 +189,45 @@ impl Match {
             Declaration {
                 flag: "carry",
                 value_name: "FILE",
-                help: "Bring in the open items of an earlier match's report (.csv or .xlsx)",
+                help: "Bring in what is outstanding in an earlier match's report (.csv or .xlsx)",
                 rule: Rule::Values("Carried from"),
                 field: Box::new(FilePath(carry)),
+            },
+            Declaration {
+                flag: "closing",
+                value_name: "N=AMOUNT",
+                help: "The closing balance of the bank (1) or the ledger (2), as in 1=900.00 or \
+                       '2=-12.50 EUR' [default: the file's own]",
+                rule: Rule::Values("Typed closing balances"),
+                field: Box::new(ClosingBalances(closing)),
+            },
+            Declaration {
+                flag: "entity",
+                value_name: "NAME",
+                help: "Whose books these are, for the statement [default: from the ledger]",
+                rule: Rule::Values("Entity"),
+                field: Box::new(entity),
+            },
+            Declaration {
+                flag: "account-name",
+                value_name: "NAME",
+                help: "The account, for the statement [default: from the bank's file]",
+                rule: Rule::Values("Account"),
+                field: Box::new(account),
+            },
+            Declaration {
+                flag: "period-end",
+                value_name: "DATE",
+                help: "The day of the statement, from which ages count [default: the last date]",
+                rule: Rule::Values("Period end"),
+                field: Box::new(period_end),
+            },
+            Declaration {
+                flag: "journal",
+                value_name: "FILE.csv",
+                help: "Write the entries to post here, with a debit and a credit for each",
+                rule: Rule::Unlisted,
+                field: Box::new(FilePath(journal)),
             },
             Declaration {
                 flag: "column",

@@ -31,6 +31,9 @@ pub mod column_names {
     pub const RIVALS: &str = "match_rivals";
 }
 
+/// Stands in place of `yes` for a carried item that is what an earlier match differed by.
+pub const CARRIED_DIFFERENCE: &str = "difference";
+
 /// With this many decimals, `1.234` could be read back as a thousand and more.
 const AMBIGUOUS_DECIMALS: u8 = 3;
 /// Room for any date or amount, so that the buffer for them never grows.
@@ -90,7 +93,11 @@ impl<'a> MatchRows<'a> {
             out.text(note);
         }
         if self.has_carried {
-            out.text(if item.is_carried() { "yes" } else { "" });
+            out.text(match (item.is_difference(), item.is_carried()) {
+                (true, _) => CARRIED_DIFFERENCE,
+                (false, true) => "yes",
+                (false, false) => "",
+            });
         }
     }
 }

@@ -97,6 +97,7 @@ impl<'p> Results<'p> {
             tally: Tally::default(),
             key: Vec::new(),
             details: Vec::new(),
+            held_open: None,
         }
     }
 
@@ -137,11 +138,28 @@ pub struct ResultWriter<'r> {
     tally: Tally,
     key: Vec<u8>,
     details: Vec<u8>,
+    held_open: Option<RecordList<'r>>,
 }
 
-impl ResultWriter<'_> {
+impl<'r> ResultWriter<'r> {
+    /// Puts the open items that follow on `list`, for a later stage to add.
+    pub fn hold_open_items(&mut self, list: RecordList<'r>) {
+        self.held_open = Some(list);
+    }
+
+    pub fn take_held_items(&mut self) -> Option<RecordList<'r>> {
+        self.held_open.take()
+    }
+
     pub fn add_open(&mut self, item: Item) -> Result<()> {
-        let why = if item.trail.is_duplicate {
+        if let Some(list) = &mut self.held_open
+            && !item.trail.is_duplicate
+        {
+            return list.push(&[], item.bytes);
+        }
+        let why = if item.is_difference() {
+            "carried difference"
+        } else if item.trail.is_duplicate {
             "probably entered twice"
         } else {
             ""

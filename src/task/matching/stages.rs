@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::decisions::Decisions;
+use super::differences::clear_or_keep;
 use super::duplicates::flag_duplicates;
 use super::evidence::{self, Background, Evidence, Examples, Taught};
 use super::groups::{ItemWriter, each_group};
@@ -47,6 +48,8 @@ struct ReadSources<'a, 's> {
     figures: SourceFigures,
     /// The items that no decision names.
     undecided: Vec<RecordList<'s>>,
+    /// The carried differences among them, which skip the passes.
+    differences: Vec<RecordList<'s>>,
     rarity: Rarity,
     /// So far, it holds what was decided by hand.
     results: Results<'a>,
@@ -72,7 +75,7 @@ impl<'a> Stages<'a> {
             matches_by_rule.push(result.matches);
             undecided = result.left;
         }
-        self.match_items(undecided, &read.rarity, &read.results)?;
+        self.match_items(undecided, &read.differences, &read.rarity, &read.results)?;
 
         let (store, tally) = read.results.into_numbered_store(NUMBERING_PROGRESS)?;
         let extra_cells = read.figures.extra_cells;
@@ -93,18 +96,11 @@ impl<'a> Stages<'a> {
 
         let mut decisions = self.decisions.clone();
         if let Some(report) = &self.options.carry {
-            carry::each_open_item(report, self, |carried| {
-                let intake = intakes.of_side(carried.values.side);
-                if let Some(note) = carried.note {
-                    let name = carried.values.to_item(carried.row, &mut Vec::new()).name();
-                    decisions.carry_note(name, note);
-                }
-                intake.take(carried.values, carried.row)
-            })?;
+            carry::bring_in(report, self, &mut intakes, &mut decisions)?;
         }
 
-        let figures = intakes.figures();
-        let results = Results::new(self.options, figures.last_day, self.pool);
+        let figures = intakes.figures(self)?;
+        let results = Results::new(self.options, figures.end_day, self.pool);
         let decided = intakes.take_decided();
         let decided = decided.iter().map(|bytes| Item::read(bytes));
         let followed = self.decisions.follow(decided);
@@ -120,11 +116,12 @@ impl<'a> Stages<'a> {
         }
         by_hand.finish()?;
 
-        let (undecided, rarity) = intakes.finish();
+        let undecided = intakes.finish();
         Ok(ReadSources {
             figures,
-            undecided,
-            rarity,
+            undecided: undecided.lists,
+            differences: undecided.differences,
+            rarity: undecided.rarity,
             results,
             decisions,
             broken_decisions: followed.broken_matches,
@@ -135,6 +132,7 @@ impl<'a> Stages<'a> {
     fn match_items(
         &self,
         lists: Vec<RecordList>,
+        differences: &[RecordList],
         rarity: &Rarity,
         results: &Results,
     ) -> Result<()> {
@@ -168,8 +166,15 @@ impl<'a> Stages<'a> {
         self.match_by_reference_again(by_link, &evidence, results, &by_day)?;
 
         let by_day = self.begin(by_day, LEFTOVER_PROGRESS)?;
+        let spill = SpillFile::new(pool);
         let mut last = results.writer();
+        if !differences.is_empty() {
+            last.hold_open_items(RecordList::new(&spill, pool.page_bytes()));
+        }
         leftovers::match_or_leave_open(&by_day, &evidence, &mut last, pool)?;
+        if let Some(open) = last.take_held_items() {
+            clear_or_keep(differences, &open, self.options.tolerance, &mut last, pool)?;
+        }
         last.finish()
     }
 

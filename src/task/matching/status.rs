@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::engine::Classes;
+
 /// What has become of a row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -29,6 +31,14 @@ impl MatchStatus {
         MatchStatus::Reversed,
         MatchStatus::Suggested,
         MatchStatus::Open,
+    ];
+
+    /// Those that stand between the closing balances, and so are carried into the next month.
+    pub(super) const OUTSTANDING: [MatchStatus; 4] = [
+        MatchStatus::Open,
+        MatchStatus::Suggested,
+        MatchStatus::AmountBreak,
+        MatchStatus::Tolerated,
     ];
 
     /// Returns it as reports spell it.
@@ -67,7 +77,7 @@ impl MatchStatus {
         }
     }
 
-    /// Returns whether its rows count as open in the proof, and are carried into the next month.
+    /// Returns whether its rows count as open in the proof.
     pub(super) fn counts_as_open(self) -> bool {
         matches!(self, MatchStatus::Open | MatchStatus::Suggested)
     }
@@ -75,6 +85,15 @@ impl MatchStatus {
     /// Returns the class under which the engine stores groups with this status.
     pub(super) fn class(self) -> u8 {
         self as u8
+    }
+
+    /// Returns the classes of these statuses.
+    pub(super) fn classes(statuses: &[MatchStatus]) -> Classes {
+        let mut classes = Classes(0);
+        for status in statuses {
+            classes = classes.with(Classes::only(status.class()));
+        }
+        classes
     }
 
     pub(super) fn of_class(class: u8) -> MatchStatus {

@@ -5,17 +5,19 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::MatchStatus;
+use super::closing::SideBalances;
 use super::intake::SourceFigures;
+use super::proof::Proof;
 use super::side::{ItemSide, PerSide};
 use super::tally::{AGE_RANGES, Tally};
 use crate::error::Result;
-use crate::table::SourceSummary;
-use crate::value::{Totals, date_of_day, totals_fields};
+use crate::table::{Concern, ConcernKind, SourceSummary};
+use crate::value::{Amount, Currency, Totals, date_of_day, totals_fields};
 
-/// The bank's or the ledger's figures. Carried items count among its rows.
+/// The bank's or the ledger's figures.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct MatchSide {
-    /// Its rows, their control total, and the balances that its file gives.
+    /// Its file's own rows, their control total, and the balances as the file has them.
     #[serde(flatten)]
     pub read: SourceSummary,
     /// Its open and suggested rows.
@@ -34,6 +36,8 @@ pub struct MatchSide {
     /// Their total.
     #[serde(flatten, serialize_with = "as_carried_sum")]
     pub carried_sum: Totals,
+    /// The outstanding rows of the earlier match that its file holds again, and that count once.
+    pub repeated_rows: u64,
     /// The column that was taken for each of date, amount, reference, description and account.
     pub columns: BTreeMap<&'static str, String>,
 }
@@ -50,6 +54,20 @@ pub struct AgeBand {
     pub gross: Totals,
 }
 
+/// The closing balances, in the currencies in which both are known. Money in raises them.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Closing {
+    /// On the bank's statement.
+    #[serde(flatten, serialize_with = "as_bank")]
+    pub bank: Totals,
+    /// In the ledger.
+    #[serde(flatten, serialize_with = "as_ledger")]
+    pub ledger: Totals,
+    /// The bank's less the ledger's, less all that is outstanding. Anything but zero is a concern.
+    #[serde(flatten, serialize_with = "as_unreconciled")]
+    pub unreconciled: Totals,
+}
+
 /// The figures of a match, with its proof.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct MatchSummary {
@@ -57,7 +75,7 @@ pub struct MatchSummary {
     pub sources: Vec<MatchSide>,
     /// The number of rows with each status.
     pub rows: BTreeMap<MatchStatus, u64>,
-    /// The bank's total less the ledger's.
+    /// The bank's total less the ledger's, each with its carried items.
     #[serde(flatten, serialize_with = "as_difference")]
     pub difference: Totals,
     /// What the sides differ by within matches.
@@ -66,7 +84,10 @@ pub struct MatchSummary {
     /// What open items and matches leave of the difference: zero, as a proof.
     #[serde(flatten, serialize_with = "as_unexplained")]
     pub unexplained: Totals,
-    /// The last date of either source, from which ages are counted.
+    /// It is there if both closing balances are known in some currency.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closing: Option<Closing>,
+    /// The period's end, or else the last date of either source. Ages are counted from it.
     pub as_of: Option<jiff::civil::Date>,
     /// Youngest first. An item without a date counts as new.
     pub ages: Vec<AgeBand>,
@@ -80,9 +101,18 @@ pub struct MatchSummary {
     /// The number of matches that differ beyond the tolerance.
     #[serde(skip)]
     pub(super) amount_breaks: u64,
+    /// The last date of either source.
+    #[serde(skip)]
+    pub(super) last_date: Option<jiff::civil::Date>,
+    /// One for each currency, and at least one.
+    #[serde(skip)]
+    pub(crate) proofs: Vec<Proof>,
 }
 
 totals_fields!(
+    as_bank: "bank",
+    as_ledger: "ledger",
+    as_unreconciled: "unreconciled",
     as_open_sum: "open_sum",
     as_open_in: "open_in",
     as_open_out: "open_out",
@@ -100,7 +130,10 @@ impl MatchSummary {
         broken_decisions: u64,
     ) -> Result<MatchSummary> {
         let mut sides = read.sides;
-        let difference = sides.bank.sum().minus(&sides.ledger.sum())?;
+        let difference = sides
+            .bank
+            .sum_with_carried()?
+            .minus(&sides.ledger.sum_with_carried()?)?;
         // Adding each figure to this gives it every currency of the match, with its decimals.
         let zero = difference.minus(&difference)?;
 
@@ -113,7 +146,10 @@ impl MatchSummary {
             figures.open_sum = sum_of(&figures.open_in, &figures.open_out)?;
             figures.carried_sum = sum_of(&zero, &figures.carried_sum)?;
         }
-        let PerSide { bank, ledger } = sides;
+        let proofs = proofs_of(&zero, &sides, &tally.within_matches, &read.balances)?;
+        let closing = Closing::of(&proofs)?;
+        let PerSide { bank, mut ledger } = sides;
+        ledger.raise_unreconciled(&proofs, &read.balances)?;
         let open_difference = bank.open_sum.minus(&ledger.open_sum)?;
         let unexplained = difference
             .minus(&open_difference)?
@@ -134,12 +170,15 @@ impl MatchSummary {
             difference,
             within_matches: sum_of(&zero, &tally.within_matches)?,
             unexplained,
-            as_of: read.last_day.map(date_of_day),
+            closing,
+            as_of: read.end_day.map(date_of_day),
             ages,
             agrees_better_flipped: read.agrees_better_flipped,
             broken_decisions,
             suggestions: tally.of_status(MatchStatus::Suggested).groups,
             amount_breaks: tally.of_status(MatchStatus::AmountBreak).groups,
+            last_date: read.last_day.map(date_of_day),
+            proofs,
         })
     }
 
@@ -159,10 +198,68 @@ impl MatchSummary {
 }
 
 impl MatchSide {
-    /// Returns the total of its rows and carried items.
-    pub(super) fn sum(&self) -> Totals {
+    /// Returns the control total of its file.
+    pub(super) fn own_sum(&self) -> Totals {
         self.read.sum.clone().unwrap_or_default()
     }
+
+    pub(super) fn sum_with_carried(&self) -> Result<Totals> {
+        sum_of(&self.own_sum(), &self.carried_sum)
+    }
+
+    /// Gives it a concern for each currency whose balances do not reconcile, in place of older ones.
+    fn raise_unreconciled(
+        &mut self,
+        proofs: &[Proof],
+        balances: &PerSide<SideBalances>,
+    ) -> Result<()> {
+        let kind = ConcernKind::Unreconciled;
+        self.read.concerns.retain(|concern| concern.kind != kind);
+        for proof in proofs {
+            if let Some(message) = proof.failure(balances)? {
+                let mut concern = Concern::new(kind, &self.read.name, message);
+                concern.is_accepted = balances.ledger.accepts_unreconciled;
+                self.read.concerns.push(concern);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Closing {
+    fn of(proofs: &[Proof]) -> Result<Option<Closing>> {
+        let mut closing: Option<Closing> = None;
+        for proof in proofs {
+            if let (Some(bank), Some(ledger)) = (proof.closing.bank, proof.closing.ledger) {
+                let closing = closing.get_or_insert_default();
+                closing.bank.add(proof.currency, bank)?;
+                closing.ledger.add(proof.currency, ledger)?;
+                let left = proof.remainder.amount;
+                closing.unreconciled.add(proof.currency, left)?;
+            }
+        }
+        Ok(closing)
+    }
+}
+
+/// Returns a proof for each currency that has rows or a balance.
+fn proofs_of(
+    zero: &Totals,
+    sides: &PerSide<MatchSide>,
+    within_matches: &Totals,
+    balances: &PerSide<SideBalances>,
+) -> Result<Vec<Proof>> {
+    let mut zero = zero.clone();
+    for side in [&balances.bank, &balances.ledger] {
+        for closing in [&side.closing_in_file, &side.closing_typed] {
+            zero.add_all(&closing.minus(closing)?)?;
+        }
+    }
+    if zero.iter().len() == 0 {
+        zero.add(Currency::UNSTATED, Amount::ZERO)?;
+    }
+    let proof_of = |zero| Proof::new(zero, sides, within_matches, balances);
+    zero.iter().map(proof_of).collect()
 }
 
 fn sum_of(a: &Totals, b: &Totals) -> Result<Totals> {

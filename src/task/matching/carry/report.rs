@@ -1,33 +1,36 @@
-//! Reads the open items of an earlier match's report.
+//! Reads the outstanding rows of an earlier match's report.
 
 use std::path::Path;
 
-use super::decisions::Note;
-use super::item::{ItemValues, NO_DAY};
-use super::report_rows::column_names;
-use super::side::{ItemSide, PerSide};
-use super::stages::Stages;
-use super::status::MatchStatus;
 use crate::engine::StoredRow;
 use crate::error::{Error, Result};
 use crate::format::{CellType, Cells, Row, RowFormat, Splitter, TypedRow, rows_sheet};
 use crate::reading::{Expectation, Kind, Source, ValueCells};
 use crate::table::{Field, Table};
+use crate::task::matching::decisions::Note;
+use crate::task::matching::item::{Item, ItemValues, NO_DAY};
+use crate::task::matching::report_rows::{CARRIED_DIFFERENCE, column_names};
+use crate::task::matching::side::{ItemSide, PerSide};
+use crate::task::matching::stages::Stages;
+use crate::task::matching::status::MatchStatus;
 use crate::value::Currency;
 
-/// An item that an earlier match has left open.
-pub struct CarriedItem<'a> {
-    pub values: &'a ItemValues,
-    /// A typed row whose cells stand where this month's do, with its line in the report.
-    pub row: StoredRow<'a>,
-    pub note: Option<Note>,
+/// A row that an earlier match has left open, or in a match whose sides differ.
+pub struct OutstandingRow<'a> {
+    /// Its row is a typed one whose cells stand where this month's do, with its line in the report.
+    pub item: Item<'a>,
+    /// The number of its match, if that is an amount break or tolerated. Such rows stand together.
+    pub unequal_match: Option<u64>,
+    pub note: Note,
+    /// The report has every column that this month's file of its side has.
+    pub has_all_columns: bool,
 }
 
-/// Visits the open items of the report at `path`, on all its sheets of rows.
-pub fn each_open_item(
+/// Visits the outstanding rows of the report at `path`, on all its sheets of rows.
+pub fn each_outstanding_row(
     path: &Path,
     stages: &Stages,
-    mut visit: impl FnMut(CarriedItem) -> Result<()>,
+    mut visit: impl FnMut(OutstandingRow) -> Result<()>,
 ) -> Result<()> {
     let ending = path.extension().unwrap_or_default();
     let is_workbook = ending.eq_ignore_ascii_case("xlsx");
@@ -38,7 +41,7 @@ pub fn each_open_item(
         source.reading.sheet = is_workbook.then(|| rows_sheet(sheet_number));
         let mut report = Table::open(&source, &Expectation::default(), stages.pool)?;
         report.examine_all_rows(stages.pool)?;
-        each_open_item_in(&report, stages, &mut visit)?;
+        each_outstanding_row_in(&report, stages, &mut visit)?;
 
         let next_sheet = rows_sheet(sheet_number + 1);
         let sheets = report.sheets.as_ref();
@@ -49,10 +52,10 @@ pub fn each_open_item(
     Ok(())
 }
 
-fn each_open_item_in(
+fn each_outstanding_row_in(
     report: &Table,
     stages: &Stages,
-    visit: &mut impl FnMut(CarriedItem) -> Result<()>,
+    visit: &mut impl FnMut(OutstandingRow) -> Result<()>,
 ) -> Result<()> {
     let columns = ReportColumns::find(report, stages)?;
     let mut values = ItemValues {
@@ -60,13 +63,19 @@ fn each_open_item_in(
         ..ItemValues::default()
     };
     let mut own_row = TypedRow::default();
+    let mut item_buffer = Vec::new();
     let mut splitter = Splitter::default();
     // Values are parsed row by row: most rows are not open, and those need not be readable.
     let scan = report.scan(stages.pool)?;
     scan.each_row(stages.pool, |row| {
-        if !columns.is_open(&row.cells) {
+        let Some(status) = columns.outstanding_status(&row.cells) else {
             return Ok(());
+        };
+        let mut unequal_match = None;
+        if !status.counts_as_open() {
+            unequal_match = Some(columns.match_number(&row, report)?);
         }
+        values.is_difference = text_in(&row.cells, columns.carried) == CARRIED_DIFFERENCE;
         values.side = columns.side(&row, report)?;
         let day = columns.date.booking_day(&row.cells, row.line, &mut None)?;
         values.day = day.unwrap_or(NO_DAY);
@@ -83,13 +92,15 @@ fn each_open_item_in(
 
         let own_cells = splitter.split(own_row.bytes(), RowFormat::Typed);
         stages.plan.read_texts(&own_cells, &mut values);
-        visit(CarriedItem {
-            values: &values,
-            row: StoredRow {
-                line: row.line,
-                bytes: own_row.bytes(),
-            },
+        let stored = StoredRow {
+            line: row.line,
+            bytes: own_row.bytes(),
+        };
+        visit(OutstandingRow {
+            item: values.to_item(stored, &mut item_buffer),
+            unequal_match,
             note: columns.note(&row.cells),
+            has_all_columns: !columns.own[values.side].contains(&None),
         })
     })
 }
@@ -97,12 +108,14 @@ fn each_open_item_in(
 /// Where a report has what an item is made from.
 struct ReportColumns {
     status: usize,
+    match_number: Option<usize>,
     source: usize,
     date: Field,
     amount: Field,
     currency: Option<usize>,
     category: Option<usize>,
     note: Option<usize>,
+    carried: Option<usize>,
     /// For each column of this month's sources, the report's column of the same name.
     own: PerSide<Vec<Option<usize>>>,
 }
@@ -117,21 +130,32 @@ impl ReportColumns {
         let field = |position, kind| Field::new(report, ValueCells::Cell(position), kind);
         Ok(ReportColumns {
             status: required(column_names::STATUS)?,
+            match_number: report.find(column_names::MATCH),
             source: required(column_names::SOURCE)?,
             date: field(required(column_names::DATE)?, Kind::Date),
             amount: field(required(column_names::AMOUNT)?, Kind::Amount),
             currency: report.find(column_names::CURRENCY),
             category: report.find(column_names::CATEGORY),
             note: report.find(column_names::NOTE),
+            carried: report.find(column_names::CARRIED),
             own: PerSide::from_fn(|side| own_columns(report, stages.table(side))),
         })
     }
 
-    fn is_open(&self, cells: &Cells) -> bool {
+    fn outstanding_status(&self, cells: &Cells) -> Option<MatchStatus> {
         let text = text_in(cells, Some(self.status));
-        MatchStatus::ALL
-            .iter()
-            .any(|status| status.counts_as_open() && text.eq_ignore_ascii_case(status.as_str()))
+        let mut statuses = MatchStatus::OUTSTANDING.into_iter();
+        statuses.find(|status| text.eq_ignore_ascii_case(status.as_str()))
+    }
+
+    fn match_number(&self, row: &Row, report: &Table) -> Result<u64> {
+        match text_in(&row.cells, self.match_number).parse() {
+            Ok(number @ 1..) => Ok(number),
+            _ => {
+                let fault = format!("has a match without its number on line {}", row.line);
+                Err(Error::file(&report.name, fault))
+            }
+        }
     }
 
     fn side(&self, row: &Row, report: &Table) -> Result<ItemSide> {
@@ -145,12 +169,11 @@ impl ReportColumns {
         }
     }
 
-    fn note(&self, cells: &Cells) -> Option<Note> {
-        let note = Note {
+    fn note(&self, cells: &Cells) -> Note {
+        Note {
             category: text_in(cells, self.category),
             note: text_in(cells, self.note),
-        };
-        (note != Note::default()).then_some(note)
+        }
     }
 }
 
