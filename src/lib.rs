@@ -45,6 +45,8 @@ mod publish;
 
 mod report;
 
+mod work_log;
+
 mod task;
 
 mod job;
@@ -64,7 +66,7 @@ pub use control::{Control, Progress};
 pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
 pub use error::{
     Doubt, Error, Example, FileFault, Guard, Hold, LineFault, Overlap, Question, Result, RuleFault,
-    SetFault, SettingFault, UndoFault,
+    SetFault, SettingFault, SignFault, UndoFault,
 };
 pub use format::Delimiter;
 pub use home::Home;

@@ -84,6 +84,12 @@ pub trait Document: Serialize + DeserializeOwned {
     /// The version that is written. Every version from 1 up to it is read, so a field that a later
     /// version adds needs a default.
     const VERSION: u32;
+
+    /// Saves it as [`save`] does. A document of a person's work also logs what has changed.
+    #[cfg(feature = "gui")]
+    fn store(&self, path: &Path) -> Result<()> {
+        save(path, self)
+    }
 }
 
 #[derive(Serialize)]

@@ -14,6 +14,7 @@ mod reading_flags;
 mod releases;
 mod run;
 mod shell_files;
+mod sign;
 mod statements;
 mod subtract;
 #[cfg(test)]
@@ -57,6 +58,7 @@ enum Command {
     Statements(statements::Arguments),
     Match(matching::Arguments),
     Run(run::Arguments),
+    Sign(sign::Arguments),
     Watch(watch::Arguments),
     History(history::Arguments),
     ShellFiles(shell_files::Arguments),
@@ -84,6 +86,7 @@ impl Command {
             Command::Releases(arguments) => arguments.run(),
             Command::Undo(arguments) => arguments.run(),
             Command::ShellFiles(arguments) => arguments.run(),
+            Command::Sign(arguments) => arguments.run(),
             Command::Watch(arguments) => arguments.run(),
             Command::History(arguments) => arguments.run(),
             _ => {

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::home::Home;
 use crate::job::{Job, Outcome, Starter, Summary, Task};
 use crate::options::name_of;
-use crate::report::Format;
+use crate::report::{Format, Signature};
 use crate::table::Concern;
 use crate::task::matching::{FLIPPED_SIGNS_WARNING, ROWS_ONLY_REMARK};
 use crate::task::subtract::DeleteLimit;
@@ -115,23 +115,33 @@ pub fn run_or_save(Invocation { job, output }: &Invocation) -> Result<Exit> {
     }
 }
 
-/// The summary of a task that can publish, with what it has published.
+/// A summary, with what only some jobs have.
 #[derive(Serialize)]
-struct PublishingSummary<'a> {
+struct JobSummary<'a> {
     #[serde(flatten)]
     summary: Summary<'a>,
+    #[serde(flatten)]
+    published: Option<Published>,
+    /// Only a saved job can be signed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signatures: Option<&'a [Signature]>,
+}
+
+#[derive(Serialize)]
+struct Published {
     releases: serde_json::Value,
     publishing_remarks: Vec<String>,
 }
 
 fn print_json(job: &Job, outcome: &Outcome) -> Result<()> {
-    if !matches!(job.task, Task::Subtract(_) | Task::Pack) {
-        return console::print_json(&outcome.summary());
-    }
-    console::print_json(&PublishingSummary {
+    let can_publish = matches!(job.task, Task::Subtract(_) | Task::Pack);
+    console::print_json(&JobSummary {
         summary: outcome.summary(),
-        releases: releases::as_json(outcome.releases()),
-        publishing_remarks: outcome.publishing_remarks(),
+        published: can_publish.then(|| Published {
+            releases: releases::as_json(outcome.releases()),
+            publishing_remarks: outcome.publishing_remarks(),
+        }),
+        signatures: job.location.is_some().then(|| outcome.signatures()),
     })
 }
 
@@ -193,5 +203,8 @@ fn say_summary(outcome: &Outcome) {
     }
     for remark in outcome.publishing_remarks() {
         console::say(&format!("  {remark}"));
+    }
+    for signature in outcome.signatures() {
+        console::say(&signature.sentence());
     }
 }

@@ -11,6 +11,7 @@ mod question;
 mod rule;
 mod set;
 mod setting;
+mod sign;
 mod without_cells;
 
 use std::io;
@@ -24,6 +25,7 @@ pub use question::{Doubt, Overlap, Question};
 pub use rule::RuleFault;
 pub use set::{SetFault, UndoFault};
 pub use setting::SettingFault;
+pub use sign::SignFault;
 
 use crate::value::Totals;
 
@@ -115,6 +117,9 @@ pub enum Error {
     /// A setting's text is malformed, or a setting is wrong in a way that has no variant.
     #[error("{0}")]
     Setting(String),
+    /// A job cannot be signed.
+    #[error(transparent)]
+    Sign(#[from] SignFault),
     /// Something cannot be done within the memory budget.
     #[error("{0} does not fit in the memory budget")]
     OverBudget(String),

@@ -24,9 +24,11 @@ mod rows;
 mod run;
 #[cfg(feature = "gui")]
 mod setup;
+mod sign_off;
 mod spares;
 #[cfg(feature = "gui")]
 mod survey;
+mod work;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -43,6 +45,8 @@ pub(crate) use review::{EqualKeys, Review};
 pub use rows::ResultRows;
 #[cfg(feature = "gui")]
 pub(crate) use setup::Suggestions;
+#[cfg(feature = "gui")]
+pub(crate) use sign_off::{Shown, ShownWork, Standing};
 #[cfg(feature = "gui")]
 pub(crate) use survey::{Opened, Survey};
 

@@ -7,11 +7,13 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::sign_off::InputsRead;
 use super::{Job, Summary};
 use crate::engine::View;
 use crate::error::{Hold, Result};
 use crate::home::Home;
 use crate::packed::Release;
+use crate::report::Signature;
 #[cfg(feature = "gui")]
 use crate::table::Concern;
 use crate::table::Table;
@@ -29,6 +31,12 @@ pub struct Outcome {
     pub(super) publishing_remarks: Mutex<Vec<String>>,
     /// Whose history its exports go into, for a result that stays open in the window.
     pub(crate) home: Option<Home>,
+    pub(super) inputs_read: Arc<InputsRead>,
+    /// The digest of the decisions or spares that the task followed, if it takes any.
+    pub(super) followed_work: Option<String>,
+    /// The file in which the window has saved the job.
+    pub(super) saved_as: Mutex<Option<PathBuf>>,
+    pub(super) signatures: Vec<Signature>,
 }
 
 impl Outcome {

@@ -2,7 +2,7 @@
 
 use super::{Extras, Outcome};
 use crate::error::Result;
-use crate::report::{Cover, Section};
+use crate::report::{Cover, Section, Signature};
 use crate::table::{SourceSummary, Table};
 use crate::task::{Fact, fact};
 use crate::value::words::grouped;
@@ -32,13 +32,10 @@ impl Outcome {
         for concern in self.summary().concerns() {
             concerns.push(fact(&concern.source, &concern.message));
         }
-        let mut signed = Vec::new();
-        for signature in &extras.signatures {
-            signed.push(fact(signature.role.label(), signature.in_words()));
-        }
+        let signatures = self.check_signatures(&self.work_digest(extras), pool)?;
         let mut sections = vec![
             self.holds_section(extras),
-            section(Cover::SIGN_OFF, signed),
+            section(Cover::SIGN_OFF, signature_facts(&signatures)),
             section("Concerns", concerns),
             section("Result", result),
         ];
@@ -46,12 +43,13 @@ impl Outcome {
         sections.extend(self.source_sections(pool)?);
         sections.push(section("Reading the rows", figures.legend()));
         sections.push(section("Rules", job.rule_facts()));
+        sections.push(self.log_section()?);
         sections.push(section("Made", made));
         sections.retain(|section| !section.facts.is_empty());
         Ok(Cover {
             headline: figures.headline(),
             sections,
-            signatures: extras.signatures.clone(),
+            signatures,
         })
     }
 
@@ -94,6 +92,21 @@ fn section(title: &str, facts: Vec<Fact>) -> Section {
         title: title.to_owned(),
         facts,
     }
+}
+
+fn signature_facts(signatures: &[Signature]) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    for signature in signatures {
+        facts.push(fact(signature.role.label(), signature.in_words()));
+    }
+    // Signatures that hold are for the same thing.
+    if let Some(signature) = signatures.iter().find(|signature| signature.holds) {
+        for concern in &signature.concerns {
+            facts.push(fact("Signed despite", concern));
+        }
+        facts.push(fact("Digest of what was signed", &signature.digest));
+    }
+    facts
 }
 
 fn source_facts(table: &Table, read: &SourceSummary, checksum: &str) -> Vec<Fact> {

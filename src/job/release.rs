@@ -41,16 +41,22 @@ impl Outcome {
         if job.publish.force {
             return Ok(Vec::new());
         }
-        let mut holds = self.holds_for(&job.outputs)?;
+        let holds = self.holds_for(&job.outputs)?;
         // Each release is checked as it is written, which is enough for a single output. But a
         // person who overrides one hold overrides them all, and so must be shown them all.
         if holds.is_empty() && job.outputs.len() < 2 {
             return Ok(holds);
         }
-        let pool = WorkerPool::new(&job.budget, control)?;
+        self.holds_of_all_outputs(&WorkerPool::new(&job.budget, control)?)
+    }
+
+    /// Returns every hold that writing the job's outputs would meet.
+    pub(super) fn holds_of_all_outputs(&self, pool: &WorkerPool) -> Result<Vec<Hold>> {
+        let job = &self.job;
+        let mut holds = self.holds_for(&job.outputs)?;
         for path in &job.outputs {
             if Format::of(path)?.is_packed() {
-                holds.extend(self.plan_release(path, &job.publish, &pool)?.holds);
+                holds.extend(self.plan_release(path, &job.publish, pool)?.holds);
             }
         }
         Ok(holds)

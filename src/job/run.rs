@@ -1,7 +1,9 @@
 //! Runs a job: checks it, finds its result, and writes its outputs.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
+use super::sign_off::{InputsRead, work_digest};
 use super::{Audience, Companion, Job, Outcome};
 use crate::control::Control;
 use crate::error::{Error, Result, SettingFault};
@@ -28,6 +30,7 @@ impl Job {
         if let Some(path) = self.saved_companion_path(Companion::Spares) {
             outcome.store_reviewers_marks(&path)?;
         }
+        outcome.signatures = outcome.check_saved_signatures(control)?;
         let outputs = outcome.job.outputs.clone();
         let holds = outcome.holds_before_writing(control)?;
         before_writing()?;
@@ -137,18 +140,28 @@ impl Job {
         let pool = WorkerPool::new(&self.budget, control)?;
         let request = self.request()?;
         let started_at = jiff::Timestamp::now();
+        let inputs_read = Arc::new(InputsRead::of(&self));
         let mut tables = match definition.source_form() {
             SourceForm::Folder => Vec::new(),
             _ => self.open(&pool)?,
         };
         let record = self.load_record()?;
+        let followed_work = OnceLock::new();
         let findings = definition.run(Context {
             sources: &self.sources,
             tables: &mut tables,
             request: &request,
             audience,
-            load_decisions: &|| self.load_decisions(),
-            load_spares: &|| self.load_spares(),
+            load_decisions: &|| {
+                let decisions = self.load_decisions()?;
+                followed_work.get_or_init(|| work_digest(&decisions));
+                Ok(decisions)
+            },
+            load_spares: &|| {
+                let spares = self.load_spares()?;
+                followed_work.get_or_init(|| work_digest(&spares));
+                Ok(spares)
+            },
             earlier_lists: record.as_ref().map(|record| &record.lists),
             pool: &pool,
         })?;
@@ -160,10 +173,14 @@ impl Job {
             releases: Vec::new(),
             publishing_remarks: Default::default(),
             home: None,
+            inputs_read,
+            followed_work: followed_work.into_inner(),
+            saved_as: Default::default(),
+            signatures: Vec::new(),
         })
     }
 
-    fn load_decisions(&self) -> Result<Decisions> {
+    pub(super) fn load_decisions(&self) -> Result<Decisions> {
         match &self.decisions {
             Some(decisions) => Ok(decisions.clone()),
             None => self.load_companion(Companion::Decisions),

@@ -13,7 +13,9 @@ use crate::error::Result;
 #[cfg(feature = "gui")]
 use crate::home::Home;
 use crate::task::subtract::Spares;
+#[cfg(feature = "gui")]
 use crate::whole_file;
+use crate::work_log;
 
 impl Job {
     /// Returns the spares that the window has given the job, or else those beside it.
@@ -38,13 +40,13 @@ impl Job {
     /// Stores more spares, each with its note.
     pub(crate) fn spare(&self, entries: BTreeMap<String, String>, home: &Home) -> Result<()> {
         let path = self.companion_path(Companion::Spares, home)?;
-        edit_spares(&path, |spares| spares.spared.extend(entries))
+        work_log::edit(&path, |spares: &mut Spares| spares.spared.extend(entries))
     }
 
     /// Takes back the spares that pass a test, also from the job's own file.
     pub(crate) fn stop_sparing(&self, is_meant: impl Fn(&str) -> bool, home: &Home) -> Result<()> {
         let path = self.companion_path(Companion::Spares, home)?;
-        edit_spares(&path, |spares| {
+        work_log::edit(&path, |spares: &mut Spares| {
             spares.spared.retain(|entry, _| !is_meant(entry))
         })?;
         let Some(job_file) = &self.location else {
@@ -61,16 +63,6 @@ impl Job {
         Ok(())
     }
 
-    /// Saves the job, with its stored spares beside it.
-    pub(crate) fn save_with_spares(&self, path: &Path, home: &Home) -> Result<()> {
-        let spares = self.stored_spares(home)?;
-        self.save(path)?;
-        if spares.spared.is_empty() {
-            return Ok(());
-        }
-        Job::load(path)?.spare(spares.spared, home)
-    }
-
     /// Returns the job with its stored spares among its own, as a command needs them.
     pub(crate) fn with_stored_spares(&self, home: &Home) -> Result<Job> {
         let mut job = self.clone();
@@ -85,20 +77,10 @@ impl Outcome {
     /// Stores what the reviewer has kept in this file, so that no later run deletes it.
     pub(super) fn store_reviewers_marks(&self, path: &Path) -> Result<()> {
         match self.findings.kept_by_reviewer() {
-            Some(kept) => edit_spares(path, |spares| spares.spared.extend(kept.clone())),
-            None => Ok(()),
+            Some(kept) if !kept.is_empty() => work_log::edit(path, |spares: &mut Spares| {
+                spares.spared.extend(kept.clone())
+            }),
+            _ => Ok(()),
         }
     }
-}
-
-/// The file is read just before it is written, since someone else may have spared entries too. It
-/// is left alone if nothing changes, which would start a watch's next run.
-fn edit_spares(path: &Path, edit: impl FnOnce(&mut Spares)) -> Result<()> {
-    let before: Spares = whole_file::load_or_default(path)?;
-    let mut spares = before.clone();
-    edit(&mut spares);
-    if spares == before {
-        return Ok(());
-    }
-    whole_file::save(path, &spares)
 }

@@ -182,6 +182,9 @@ fn optional_day(text: &str) -> Result<Option<Date>, Expected> {
     Ok(Some(options::parse(text)?))
 }
 
+/// The ending of the log beside a job, which may be kept among the statements.
+pub const LOG_ENDING: &str = "log.jsonl";
+
 /// A file below a folder of statements.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Listed {
@@ -206,6 +209,21 @@ impl Source {
     /// Returns whether it is a folder of statements, and not a file or a dataset.
     pub(crate) fn is_statements(&self) -> bool {
         self.path.is_dir() && !self.path.join(MANIFEST).exists()
+    }
+
+    /// Returns the files that change when it does, each with its name within the source. A folder
+    /// that cannot be listed has none.
+    pub(crate) fn files(&self) -> Vec<(String, PathBuf)> {
+        if !self.path.is_dir() {
+            return vec![(self.name(), self.path.clone())];
+        }
+        // A dataset's manifest is written last, and names the checksum of every set.
+        if !self.is_statements() {
+            return vec![(MANIFEST.to_owned(), self.path.join(MANIFEST))];
+        }
+        let listing = list(&self.path).unwrap_or_default().into_iter();
+        let statements = listing.filter(Listed::is_statement);
+        statements.map(|file| (file.name, file.path)).collect()
     }
 }
 
@@ -238,12 +256,13 @@ pub fn list(folder: &Path) -> Result<Vec<Listed>> {
     Ok(files)
 }
 
-/// Returns whether an entry is hidden, a spreadsheet's lock file or the archive. The folder that
-/// the user chose is read whatever its name.
+/// Returns whether an entry is hidden, a spreadsheet's lock file, a log or the archive. The folder
+/// that the user chose is read whatever its name.
 fn is_passed_over(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    entry.depth() > 0
-        && (name.starts_with('.') || name.starts_with("~$") || name.eq_ignore_ascii_case(ARCHIVE))
+    let is_hidden = name.starts_with('.') || name.starts_with("~$");
+    let is_ours = name.eq_ignore_ascii_case(ARCHIVE) || name.ends_with(LOG_ENDING);
+    entry.depth() > 0 && (is_hidden || is_ours)
 }
 
 fn walk_failure(error: walkdir::Error, folder: &Path) -> Error {

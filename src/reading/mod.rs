@@ -27,7 +27,7 @@ pub use concern_kind::ConcernKind;
 pub(crate) use evidence::{Evidence, Example};
 #[cfg(feature = "gui")]
 pub(crate) use folder::has_changed;
-pub(crate) use folder::{ARCHIVE, Listed, list};
+pub(crate) use folder::{ARCHIVE, LOG_ENDING, Listed, list};
 pub use folder::{Correction, FolderReading};
 pub(crate) use id_header::is_name_of_ids;
 pub(crate) use labels::Label;

@@ -24,6 +24,7 @@ pub use output::Format;
 pub(crate) use output::{check_output, names_folder, write_whole};
 pub(crate) use replies::{replies_json, write_replies};
 pub(crate) use rows::{Holds, Report, RowWriter};
+pub(crate) use signature::time_in_words;
 pub use signature::{Role, Signature};
 pub(crate) use source_columns::SourceColumns;
 pub(crate) use xlsx::write_xlsx;

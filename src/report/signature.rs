@@ -16,6 +16,13 @@ pub enum Role {
 }
 
 impl Role {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Role::Preparer => "preparer",
+            Role::Reviewer => "reviewer",
+        }
+    }
+
     /// Returns the words that stand before the signer's name.
     pub(crate) fn label(self) -> &'static str {
         match self {
@@ -51,6 +58,11 @@ pub struct Signature {
 }
 
 impl Signature {
+    /// Returns who signed and when, and why it is void if it is.
+    pub fn sentence(&self) -> String {
+        format!("{} {}.", self.role.label(), self.in_words())
+    }
+
     /// Returns what follows [`Role::label`]: who, when, and why it is void if it is.
     pub(crate) fn in_words(&self) -> String {
         let signed = format!("{} on {}", self.name, time_in_words(self.at));

@@ -14,7 +14,7 @@ use crate::error::{Hold, Result};
 use crate::packed::PackedDeletionSet;
 use crate::publish::{Ids, Publish};
 use crate::reading::Source;
-use crate::report::{Format, List, Report, Signature};
+use crate::report::{Format, List, Report};
 use crate::workers::WorkerPool;
 
 /// What a task has found.
@@ -99,7 +99,4 @@ pub(crate) struct Extras {
     pub notes: Notes,
     /// The decisions as they are now, for the notes that were written since the run.
     pub decisions: Decisions,
-    /// The preparer's and then the reviewer's, as far as they have signed. The job fills these in
-    /// as it writes a workbook or a page.
-    pub signatures: Vec<Signature>,
 }

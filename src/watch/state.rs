@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::job::{Companion, Job};
 use crate::journal::{Item, Journal, Wait};
-use crate::packed::MANIFEST;
 use crate::platform::{self, Stamp};
-use crate::reading::{self, Source};
+use crate::reading::Source;
 
 /// The most waiting changes that are read to name their files.
 const MOST_CHANGES_NAMED: usize = 1000;
@@ -25,7 +24,7 @@ pub fn stamps(job_path: &Path) -> Stamps {
     if let Ok(job) = Job::load(job_path) {
         for source in job.inputs() {
             if let Ok(source) = source.resolved() {
-                paths.extend(files_of(source));
+                paths.extend(source.files().into_iter().map(|(_, path)| path));
             }
         }
         paths.extend(job.saved_companion_path(Companion::Decisions));
@@ -39,23 +38,6 @@ pub fn stamps(job_path: &Path) -> Stamps {
         }
     }
     stamps
-}
-
-/// Returns the files that change when a source does.
-fn files_of(source: Source) -> Vec<PathBuf> {
-    if !source.path.is_dir() {
-        return vec![source.path];
-    }
-    // A dataset's manifest is written last, and names the checksum of every set.
-    if !source.is_statements() {
-        return vec![source.path.join(MANIFEST)];
-    }
-    let listing = reading::list(&source.path).unwrap_or_default();
-    listing
-        .into_iter()
-        .filter(|file| file.is_statement())
-        .map(|file| file.path)
-        .collect()
 }
 
 /// The files at one moment, all of them whole.

@@ -87,6 +87,14 @@ impl TaskView for ResultView {
         Some(view)
     }
 
+    fn outcome(&self) -> &Arc<Outcome> {
+        &self.outcome
+    }
+
+    fn work(&self) -> crate::job::ShownWork {
+        crate::job::ShownWork::Notes(self.notes.get().clone())
+    }
+
     fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
         self.update(ui.ctx(), workspace);
         self.follow_next_difference_key(ui);

@@ -92,6 +92,10 @@ impl TaskView for Review {
         Some(review)
     }
 
+    fn outcome(&self) -> &Arc<Outcome> {
+        &self.outcome
+    }
+
     fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
         self.follow_query(ui.ctx());
         self.heading_ui(ui, workspace, shared);

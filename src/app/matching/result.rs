@@ -139,6 +139,14 @@ impl TaskView for MatchView {
         })
     }
 
+    fn outcome(&self) -> &Arc<Outcome> {
+        &self.outcome
+    }
+
+    fn work(&self) -> crate::job::ShownWork {
+        crate::job::ShownWork::Decisions(self.decisions.get().clone())
+    }
+
     fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
         let beside_job = workspace.job.saved_companion_path(Companion::Decisions);
         self.decisions.move_to(ui.ctx(), beside_job);

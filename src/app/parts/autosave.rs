@@ -56,7 +56,7 @@ impl<T: Document + Default + Clone + PartialEq + Send + 'static> Autosave<T> {
         let mut document = Autosave {
             value: T::default(),
             path: None,
-            save: whole_file::save,
+            save: |path, value| value.store(path),
             queue: Arc::new(SaveQueue {
                 unsaved: Mutex::new(None),
                 writing: Mutex::new(()),

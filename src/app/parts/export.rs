@@ -1,22 +1,19 @@
 //! The dialog that writes a result to a file.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use egui::Ui;
 
 use super::path_field::{PathField, PathKind};
 use super::pending::Pending;
-use super::widgets;
+use super::toast::Toast;
+use super::{file_dialog, widgets};
 use crate::app::theme::palette;
 use crate::app::theme::sizes::container;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::paths::absolute;
-use crate::report::names_folder;
-
-/// How long the notice of a success stays, unless it is dismissed.
-const SUCCESS_SHOWN_FOR: Duration = Duration::from_secs(15);
+use crate::report::{Format, names_folder};
 
 /// A type of file that the dialog offers.
 pub struct FileType {
@@ -94,13 +91,17 @@ pub struct ExportDialog {
     writing: Pending<String>,
     error: Option<Error>,
     success: Option<Success>,
+    /// This may last for as long as the other program does, so nothing waits for it.
+    opening: Pending<()>,
+    failure_to_open: Option<Toast>,
     has_new_failure: bool,
     was_follow_up_clicked: bool,
 }
 
 struct Success {
-    text: String,
-    since: Instant,
+    toast: Toast,
+    /// The file that was written, if it is one for people to open.
+    document: Option<PathBuf>,
     /// The label of a button for what the user may want to do next.
     follow_up: Option<&'static str>,
 }
@@ -125,6 +126,8 @@ impl ExportDialog {
             writing: Pending::default(),
             error: None,
             success: None,
+            opening: Pending::default(),
+            failure_to_open: None,
             has_new_failure: false,
             was_follow_up_clicked: false,
         }
@@ -176,6 +179,7 @@ impl ExportDialog {
     ) -> Option<PathBuf> {
         let written = self.take_finished_write();
         self.success_ui(ui);
+        self.failure_to_open_ui(ui);
         if self.is_open {
             let modal = widgets::modal(ui, self.wording.title);
             let shown = modal.show(ui.ctx(), |ui| self.form_ui(ui, file_types, options));
@@ -189,10 +193,13 @@ impl ExportDialog {
     fn take_finished_write(&mut self) -> Option<PathBuf> {
         match self.writing.take()? {
             Ok(text) => {
-                let since = Instant::now();
+                let is_document = matches!(
+                    Format::of(&self.path),
+                    Ok(Format::Xlsx | Format::Html | Format::Csv | Format::List)
+                );
                 self.success = Some(Success {
-                    text,
-                    since,
+                    toast: Toast::new(text),
+                    document: is_document.then(|| absolute(&self.path)),
                     follow_up: None,
                 });
                 self.is_open = false;
@@ -207,23 +214,39 @@ impl ExportDialog {
     }
 
     fn success_ui(&mut self, ui: &mut Ui) {
-        let Some(success) = &self.success else {
+        let Some(success) = &mut self.success else {
             return;
         };
-        let Some(time_left) = SUCCESS_SHOWN_FOR.checked_sub(success.since.elapsed()) else {
-            self.success = None;
-            return;
-        };
-        ui.ctx().request_repaint_after(time_left);
-        let is_dismissed = widgets::notice(ui, palette(ui).good, &success.text, |ui| {
+        let mut to_open = None;
+        let stays = success.toast.ui(ui, palette(ui).good, |ui| {
+            if success.document.is_some() && widgets::primary(ui, "Open it", true).clicked() {
+                to_open = success.document.clone();
+            }
             if let Some(label) = success.follow_up {
                 self.was_follow_up_clicked = ui.button(label).clicked();
             }
-            ui.button("Dismiss").clicked()
         });
-        if is_dismissed {
+        if !stays || to_open.is_some() {
             self.success = None;
         }
+        if let Some(path) = to_open {
+            let is_turned_off = file_dialog::is_turned_off(ui.ctx());
+            self.opening.start(ui.ctx(), move |_| {
+                if is_turned_off || open::that(&path).is_err() {
+                    let reason = "could not be opened: no program here took it";
+                    return Err(Error::file(path.display(), reason));
+                }
+                Ok(())
+            });
+        }
+    }
+
+    fn failure_to_open_ui(&mut self, ui: &Ui) {
+        if let Some(Err(error)) = self.opening.take() {
+            self.failure_to_open = Some(Toast::new(widgets::sentence(&error)));
+        }
+        self.failure_to_open
+            .take_if(|toast| !toast.ui(ui, palette(ui).loss, |_| ()));
     }
 
     fn form_ui(

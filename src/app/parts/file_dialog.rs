@@ -13,7 +13,8 @@ pub enum PathKind {
     NewFile,
 }
 
-/// Makes the window behave as on a desktop that has no file dialog, so that paths are typed.
+/// Makes the window behave as on a desktop that has no file dialog, so that paths are typed, and
+/// no program to open an export with.
 ///
 /// A test that drives the window calls this, since nobody would be there to close a dialog.
 pub fn turn_off_file_dialogs(context: &Context) {

@@ -9,4 +9,5 @@ pub mod narrowed;
 pub mod path_field;
 pub mod pending;
 mod scroll_bar;
+pub mod toast;
 pub mod widgets;

@@ -52,6 +52,10 @@ impl MergedView {
         })
     }
 
+    pub fn outcome(&self) -> &Arc<Outcome> {
+        &self.outcome
+    }
+
     pub fn summary(&self) -> &StatementsSummary {
         &self.merged.summary
     }

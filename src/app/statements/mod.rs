@@ -8,9 +8,9 @@ use egui::{Context, Ui};
 
 use super::parts::path_field::{PathField, PathKind};
 use super::parts::widgets;
-use super::workspace::{Wording, Workspace, reading_ui};
+use super::workspace::{InSight, Wording, Workspace, reading_ui};
 use super::{AfterOpening, Request, Screen, Shared, Tab};
-use crate::job::Task;
+use crate::job::{ShownWork, Task};
 use crate::reading::Source;
 use crate::task::statements::Statements;
 use merged::MergedView;
@@ -75,6 +75,9 @@ impl StatementsScreen {
         widgets::popup(ui, "Correct…", |ui| {
             corrections::ui(ui, &mut reading.folder, summary);
         });
+        if self.merged.is_some() {
+            self.workspace.sign_button(ui);
+        }
         None
     }
 
@@ -105,7 +108,16 @@ impl Screen for StatementsScreen {
         self.workspace.progress_ui(ui);
         if let Some(merged) = &mut self.merged {
             request = merged.ui(ui, &mut self.workspace);
-        } else if self.workspace.is_empty() {
+            let in_sight = InSight {
+                outcome: merged.outcome(),
+                work: &|| ShownWork::Nothing,
+                is_settled: !merged.is_busy(),
+            };
+            self.workspace.sign_off_ui(ui, shared, &in_sight);
+            return request;
+        }
+        self.workspace.sign_off.leave();
+        if self.workspace.is_empty() {
             widgets::empty_state(ui, "Drop a folder of statements here", INTRODUCTION, |_| ());
         }
         request

@@ -65,6 +65,10 @@ pub mod container {
     pub const POPUP_GAP: f32 = 4.0;
     pub const DIALOG_MARGIN: i8 = 18;
     pub const DIALOG_WIDTH: f32 = 540.0;
+    pub const WIDE_DIALOG_WIDTH: f32 = 760.0;
+    pub const TOAST_WIDTH: f32 = 380.0;
+    /// From the window's top right corner to just below the buttons there.
+    pub const TOAST_OFFSET: Vec2 = vec2(-16.0, 50.0);
     pub const DIALOG_OPTION_HEIGHT: f32 = 20.0;
     pub const TOOLBAR_HEIGHT: f32 = 28.0;
     pub const FORM_SPACING: Vec2 = vec2(2.0 * GAP, 6.0);
@@ -153,4 +157,12 @@ pub mod look_up {
     /// Room for the ages of three entity types. More of them scroll.
     pub const DETAILS_MOST_HEIGHT: f32 = 56.0;
     pub const SET_ASIDE_MOST_HEIGHT: f32 = 240.0;
+}
+
+/// The list of a job's log.
+pub mod log {
+    pub const HEIGHT: f32 = 200.0;
+    pub const ROW_HEIGHT: f32 = 20.0;
+    pub const TIME_WIDTH: f32 = 130.0;
+    pub const NAME_WIDTH: f32 = 80.0;
 }

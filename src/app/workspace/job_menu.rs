@@ -126,18 +126,23 @@ impl Workspace {
                 if has_new_outputs {
                     job.check()?;
                 }
-                job.save_with_spares(path, &home)?;
+                job.save_with_work(path, &home)?;
                 Ok(None)
             }))
         });
         if let Some(path) = saved_as {
             self.menu.outputs.apply_to(&mut self.job);
-            shared.settings.add_job(&path);
-            self.job.location = Some(path);
-            self.saved_task = Some(self.job.task.clone());
-            // What was suggested is now saved, and must not change by itself.
-            self.suggests = Suggestions::NONE;
+            self.take_saved_job(path, shared);
         }
+    }
+
+    /// Goes on as the job that has just been saved in this file.
+    pub(super) fn take_saved_job(&mut self, path: PathBuf, shared: &mut Shared) {
+        shared.settings.add_job(&path);
+        self.job.location = Some(path);
+        self.saved_task = Some(self.job.task.clone());
+        // What was suggested is now saved, and must not change by itself.
+        self.suggests = Suggestions::NONE;
     }
 
     fn changed_sources_ui(&mut self, ui: &mut Ui) {

@@ -143,6 +143,8 @@ impl Workspace {
         widgets::split_row(ui, self, folded, |ui, workspace| {
             buttons(ui, workspace);
             workspace.job_button(ui, shared);
+            // Its label changes, so it stands where that moves no other button.
+            workspace.sign_button(ui);
         });
         self.job_notices(ui, shared);
     }

@@ -13,6 +13,7 @@ mod problem;
 mod reading;
 mod screen;
 mod settings;
+mod sign_off;
 mod source_panel;
 
 use std::path::PathBuf;
@@ -24,6 +25,7 @@ use egui::{Context, Pos2};
 pub use reading::ui as reading_ui;
 pub use screen::{TaskScreen, TaskView};
 pub use settings::{budget_rows, rule_rows};
+pub use sign_off::InSight;
 
 use super::Tab;
 use super::parts::pending::Pending;
@@ -33,6 +35,7 @@ use crate::job::{EqualKeys, Job, Outcome, Review, Suggestions, Survey, Task};
 use crate::reading::Source;
 use crate::schema::Schema;
 use job_menu::JobMenu;
+use sign_off::SignOff;
 use source_panel::SourcePanel;
 
 /// What a screen calls things.
@@ -54,6 +57,7 @@ pub struct Workspace {
     wording: &'static Wording,
     panels: Vec<SourcePanel>,
     menu: JobMenu,
+    pub sign_off: SignOff,
     pub survey: Survey,
     surveying: Pending<Survey>,
     /// The job that the survey is of, or will be.
@@ -86,6 +90,7 @@ impl Workspace {
             wording,
             panels: Vec::new(),
             menu: JobMenu::default(),
+            sign_off: SignOff::default(),
             survey: Survey::default(),
             surveying: Pending::default(),
             surveyed: None,
@@ -157,6 +162,7 @@ impl Workspace {
             || self.needs_survey()
             || self.run_once_surveyed
             || self.menu.is_busy()
+            || self.sign_off.is_busy()
             || self.panels.iter().any(|panel| panel.preview.is_busy())
     }
 
@@ -267,7 +273,11 @@ impl Workspace {
             .outcome
             .as_ref()
             .is_some_and(|outcome| outcome.job.task == task);
-        is_same_task && !self.run_once_surveyed && !self.running.is_running()
+        is_same_task && !self.is_run_due()
+    }
+
+    fn is_run_due(&self) -> bool {
+        self.run_once_surveyed || self.running.is_running()
     }
 
     fn finish_run(&mut self) -> Option<Arc<Outcome>> {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use egui::{Context, Ui};
 
-use super::{Wording, Workspace};
+use super::{InSight, Wording, Workspace};
 use crate::app::{AfterOpening, Request, Screen, Shared};
-use crate::job::{Outcome, Task};
+use crate::job::{Outcome, ShownWork, Task};
 
 /// A task's result, and what else is particular to its screen.
 pub trait TaskView: Sized {
@@ -34,6 +34,14 @@ pub trait TaskView: Sized {
 
     /// Returns whether work is going on whose result it will show.
     fn is_busy(&self) -> bool;
+
+    /// Returns the outcome that it shows, which may be newer than the workspace's.
+    fn outcome(&self) -> &Arc<Outcome>;
+
+    /// Returns a copy of the notes or decisions that it shows with the outcome.
+    fn work(&self) -> ShownWork {
+        ShownWork::Nothing
+    }
 }
 
 /// The screen of a task whose result is shown by `V`.
@@ -78,8 +86,15 @@ impl<V: TaskView> Screen for TaskScreen<V> {
             && let Some(result) = &mut self.result
         {
             result.ui(ui, &mut self.workspace, shared);
+            let in_sight = InSight {
+                outcome: result.outcome(),
+                work: &|| result.work(),
+                is_settled: !result.is_busy(),
+            };
+            self.workspace.sign_off_ui(ui, shared, &in_sight);
             return None;
         }
+        self.workspace.sign_off.leave();
         let wants_sample = self.workspace.setup_ui(ui, shared, |ui, workspace| {
             V::settings_ui(&mut self.settings, ui, workspace)
         });

@@ -17,6 +17,7 @@ use crate::schema::Schema;
 use crate::value::text::trim;
 use crate::value::words::hex;
 use crate::whole_file::Document;
+use crate::work_log::{Item, Kind, Work};
 
 /// A fingerprint covers no more lines of a huge key, so that marking it does not hold the window.
 const MOST_LINES_FINGERPRINTED: u64 = 10_000;
@@ -32,6 +33,26 @@ pub struct Notes {
 
 impl Document for Notes {
     const VERSION: u32 = 1;
+
+    #[cfg(feature = "gui")]
+    fn store(&self, path: &std::path::Path) -> Result<()> {
+        crate::work_log::store(path, self)
+    }
+}
+
+impl Work for Notes {
+    fn items(&self) -> Vec<Item> {
+        let mut items = Vec::new();
+        for (key, SavedNote { note, reviewed }) in &self.keys {
+            if !note.is_empty() {
+                items.push(Item::new(Kind::Note, key, note));
+            }
+            if let Some(fingerprint) = reviewed {
+                items.push(Item::new(Kind::Review, key, "").in_state(fingerprint));
+            }
+        }
+        items
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -12,6 +12,7 @@ use super::browse::ItemRow;
 use super::item::Item;
 use super::lessons::{Lesson, Lessons};
 use crate::whole_file::Document;
+use crate::work_log::{self, Kind, Work};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -29,6 +30,48 @@ pub(crate) struct Decisions {
 
 impl Document for Decisions {
     const VERSION: u32 = 2;
+
+    #[cfg(feature = "gui")]
+    fn store(&self, path: &std::path::Path) -> crate::error::Result<()> {
+        work_log::store(path, self)
+    }
+}
+
+impl Work for Decisions {
+    fn items(&self) -> Vec<work_log::Item> {
+        use work_log::Item;
+        let mut items = Vec::new();
+        for names in &self.matches {
+            let rows: Vec<_> = names.iter().map(|name| name_in_log(name)).collect();
+            items.push(Item::new(Kind::Match, rows.join(" with "), ""));
+        }
+        for name in &self.apart {
+            items.push(Item::new(Kind::Apart, name_in_log(name), ""));
+        }
+        for (name, Note { category, note }) in &self.notes {
+            let text = match (category.is_empty(), note.is_empty()) {
+                (false, false) => format!("{category}. {note}"),
+                _ => format!("{category}{note}"),
+            };
+            items.push(Item::new(Kind::Note, name_in_log(name), text));
+        }
+        for lesson in self.lessons() {
+            let verb = if lesson.is_match {
+                "goes"
+            } else {
+                "does not go"
+            };
+            let taught = format!("\"{}\" {verb} with \"{}\"", lesson.bank, lesson.ledger);
+            items.push(Item::new(Kind::Lesson, taught, ""));
+        }
+        items
+    }
+}
+
+/// Returns a row's name for people to read, as in `bank 2026-03-31 4.12 interest earned`.
+fn name_in_log(name: &str) -> String {
+    let parts: Vec<_> = name.split('|').filter(|part| !part.is_empty()).collect();
+    parts.join(" ")
 }
 
 /// What a user has written about an open item.
