@@ -2,7 +2,7 @@
 
 use super::{Extras, Outcome};
 use crate::error::Result;
-use crate::report::{Cover, Section, Signature};
+use crate::report::{Cover, EXAMPLE_LABEL, Section, Signature};
 use crate::table::{SourceSummary, Table};
 use crate::task::{Fact, fact};
 use crate::value::words::grouped;
@@ -40,8 +40,9 @@ impl Outcome {
             section("Result", result),
         ];
         sections.extend(figures.result_sections());
+        sections.push(section("Review", self.findings.review_facts(extras, pool)?));
         sections.extend(self.source_sections(pool)?);
-        sections.push(section("Reading the rows", figures.legend()));
+        sections.push(section("Reading the rows", self.findings.legend()));
         sections.push(section("Rules", job.rule_facts()));
         sections.push(self.log_section()?);
         sections.push(section("Made", made));
@@ -59,7 +60,7 @@ impl Outcome {
         for hold in self.holds() {
             facts.push(fact(hold.guard.title(), hold.sentence()));
             for example in &hold.examples {
-                facts.push(fact("For example", example));
+                facts.push(fact(EXAMPLE_LABEL, example));
             }
         }
         let title = if extras.publish.force {

@@ -2,6 +2,9 @@
 
 use super::Signature;
 
+/// The label of a fact whose value is an ID, and so stays text even if it looks like a figure.
+pub const EXAMPLE_LABEL: &str = "For example";
+
 /// A result's headline, and the facts that a reader needs to check it.
 pub struct Cover {
     pub headline: String,

@@ -1,6 +1,6 @@
 //! Writes a report as one web page that needs no other file, runs no script, and prints well.
 
-use super::{Cover, Destination, Holds, Report, RowWriter, safe};
+use super::{Cover, Destination, Holds, Report, RowWriter, safe, wide_print};
 use crate::budget::MIB;
 use crate::engine::View;
 use crate::error::Result;
@@ -39,10 +39,12 @@ const STYLE: &str = "\
     .d{white-space:nowrap}\
     .c{background:#ffe7b3;font-weight:600}\
     .cut{padding:.6em;background:#ffe7b3}\
-    @page{size:landscape;margin:12mm}\
+    @page{size:A4 landscape;margin:12mm;\
+        @bottom-right{content:'Page ' counter(page) ' of ' counter(pages);font:8pt sans-serif}}\
     @media print{\
         body{margin:0;font-size:8.5pt;print-color-adjust:exact}\
         th{position:static}\
+        th,td{padding:.2em .35em}\
         tr{break-inside:avoid}\
     }";
 
@@ -64,6 +66,7 @@ pub fn write_html(
             counted(body.row_count, "row")
         );
     }
+    start += &wide_print::style_for(&report.header());
     start += "<table><thead><tr>";
     for name in report.header() {
         start += &format!("<th>{}</th>", escape(&name));

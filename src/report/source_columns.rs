@@ -47,16 +47,12 @@ impl<'a> SourceColumns<'a> {
     /// Returns a report's header, with these columns between those that the report adds `before`
     /// and `after` them. If two names clash, the source's column is the one that is renamed.
     pub fn header(&self, before: &[&str], after: &[String]) -> Vec<String> {
-        let mut added_names: Vec<_> = before.iter().map(|name| fold_name(name)).collect();
-        added_names.extend(after.iter().map(|name| fold_name(name)));
+        let mut added_names = before.to_vec();
+        added_names.extend(after.iter().map(String::as_str));
 
         let mut header: Vec<String> = before.iter().map(|name| name.to_string()).collect();
         for column in &self.schema.shown {
-            if added_names.contains(&fold_name(&column.name)) {
-                header.push(format!("{} (source)", column.name));
-            } else {
-                header.push(column.name.clone());
-            }
+            header.push(source_heading(&column.name, &added_names));
         }
         for number in 1..=self.extra_columns {
             header.push(format!("extra cell {number}"));
@@ -79,21 +75,47 @@ impl<'a> SourceColumns<'a> {
             return;
         }
         for column in &layout.columns {
-            let Some(position) = column.position else {
-                out.cell(b"", column.holds, false);
-                continue;
-            };
-            let holds = column.holds.declared(cells.cell_type(position));
-            let is_changed = column
-                .paired
-                .is_some_and(|paired| changed.contains(&paired));
-            out.cell(&cells.get(position), holds, is_changed);
+            column.write(cells, changed, out);
         }
         let width = self.schema.sides[source].width;
         for position in width..width + self.extra_columns {
             let is_changed = changed.contains(&self.schema.columns.len());
             out.cell(&cells.get(position), Holds::Text, is_changed);
         }
+    }
+
+    /// Writes one cell of a source's row: that of the schema's shown column at this position.
+    pub fn write_cell(
+        &self,
+        source: usize,
+        shown: usize,
+        cells: &Cells,
+        changed: &[usize],
+        out: &mut dyn RowWriter,
+    ) {
+        self.sources[source].columns[shown].write(cells, changed, out);
+    }
+}
+
+/// Returns the heading of a source's column, which differs from all that a report adds.
+pub fn source_heading(name: &str, added_names: &[&str]) -> String {
+    let folded = fold_name(name);
+    if added_names.iter().any(|added| fold_name(added) == folded) {
+        format!("{name} (source)")
+    } else {
+        name.to_owned()
+    }
+}
+
+impl ColumnInSource {
+    #[inline]
+    fn write(&self, cells: &Cells, changed: &[usize], out: &mut dyn RowWriter) {
+        let Some(position) = self.position else {
+            return out.cell(b"", self.holds, false);
+        };
+        let holds = self.holds.declared(cells.cell_type(position));
+        let is_changed = self.paired.is_some_and(|paired| changed.contains(&paired));
+        out.cell(&cells.get(position), holds, is_changed);
     }
 }
 

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Summary;
 use super::compare::Notes;
 use super::matching::Decisions;
 use super::subtract::EarlierLists;
+use super::{Fact, Summary};
 use crate::engine::View;
 use crate::error::{Hold, Result};
 use crate::packed::PackedDeletionSet;
@@ -32,6 +32,16 @@ pub(crate) trait Findings: Any + Send + Sync {
         format: Format,
         extras: &'a Extras,
     ) -> Option<Box<dyn Report + 'a>>;
+
+    /// Returns what a reader needs to know about the columns of a workbook or a page.
+    fn legend(&self) -> Vec<Fact> {
+        self.summary().figures().legend()
+    }
+
+    /// Returns how far a person's review of the result has come, for a report's cover.
+    fn review_facts(&self, _extras: &Extras, _pool: &WorkerPool) -> Result<Vec<Fact>> {
+        Ok(Vec::new())
+    }
 
     /// Returns what to write of `view`, if this format gets plain lines in place of a report.
     fn list(&self, _view: &View, _format: Format) -> Option<List<'_>> {

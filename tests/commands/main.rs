@@ -2,6 +2,7 @@
 
 mod books;
 mod compare;
+mod compare_workbook;
 mod concerns;
 mod equal_by_value;
 mod faults;

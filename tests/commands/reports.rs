@@ -47,18 +47,19 @@ fn a_workbook_has_ids_as_text_and_amounts_as_numbers() {
     let mut workbook = open_workbook(&folder, "out.xlsx");
     let rows = workbook.worksheet_range("Rows").unwrap();
     assert_eq!(
-        rows[1][..6],
+        rows[1][..7],
         [
-            text_cell("changed"),
-            Data::Float(1.0),
-            Data::Float(2.0),
+            text_cell("Changed"),
             text_cell("007"),
+            text_cell("amount"),
+            Data::Float(1234.5),
+            Data::Float(-5.0),
+            Data::Float(1239.5),
             text_cell("=1+2"),
-            Data::Float(1234.5)
         ]
     );
     assert_eq!(
-        rows[3][5],
+        rows[2][3],
         text_cell("1234567890123456.78"),
         "a number that Excel would round stays text"
     );
@@ -73,7 +74,7 @@ fn a_workbook_says_what_it_was_made_from() {
     let digest = sha256_in_hex(&folder.read("b.csv"));
     for fact in [
         &format!("Source 2: b.csv|Size in bytes|27|SHA-256|{digest}|Rows|1|Control total|-5"),
-        "Unexplained: 0.00",
+        "Unexplained|0|",
         "Key|id",
         "Program|tieout ",
     ] {

@@ -1,6 +1,7 @@
 //! The window, driven as a user would drive it.
 
 mod compare;
+mod compare_review;
 mod delete_list;
 mod grid;
 mod history;

@@ -103,7 +103,9 @@ fn writer(
 ) -> Writer {
     Box::new(move |path, control| {
         let mut extras = match &part {
-            Some(query) => comparison.extras_for_part(query, &outcome.job.budget, control)?,
+            Some(query) => {
+                comparison.extras_for_part(query, &notes, &outcome.job.budget, control)?
+            }
             None => Extras::default(),
         };
         extras.notes = notes;

@@ -126,12 +126,19 @@ fn fields_of_a_line<'a>(comparison: &Comparison, shown: &ShownColumns<'a>) -> Ve
 }
 
 fn words_for_no_keys(comparison: &Comparison, query: &Query) -> &'static str {
-    if *query == Query::default() {
+    let keys = comparison.summary.keys;
+    let without_review_filter = Query {
+        is_unreviewed: false,
+        ..query.clone()
+    };
+    if without_review_filter == Query::default() && keys.equal == keys.total() {
         if Summary::Compare(&comparison.summary).is_in_doubt() {
             "No row differs, but see the concern above."
         } else {
             "The files agree."
         }
+    } else if query.is_unreviewed && query.without_filters() == without_review_filter {
+        "Every difference has been reviewed."
     } else if !query.search.is_empty() && !comparison.has_equal_keys() {
         "No difference holds this. To search the equal rows too, click Equal."
     } else {

@@ -8,6 +8,7 @@ mod key_grid;
 mod key_rows;
 mod note;
 mod result;
+mod review;
 mod settings;
 mod toolbar;
 

@@ -8,6 +8,7 @@ use egui::{CentralPanel, Key, Ui};
 use super::export::Export;
 use super::key_grid::KeyGrid;
 use super::key_rows::KeyRows;
+use super::review::Review;
 use super::toolbar::Toolbar;
 use super::{charts, colour_of, note, shown_statuses};
 use crate::app::Shared;
@@ -40,6 +41,9 @@ pub struct ResultView {
     insight: Insight,
     pending_insight: Pending<Insight>,
     notes: Autosave<Notes>,
+    review: Review,
+    /// The row to select in the next list, if that only leaves out what was just reviewed.
+    row_after_marking: Option<u64>,
     export: Export,
 }
 
@@ -75,15 +79,19 @@ impl TaskView for ResultView {
             insight: Insight::default(),
             pending_insight: Pending::default(),
             notes: Autosave::load(notes_path),
+            review: Review::default(),
+            row_after_marking: None,
             export: Export::default(),
         };
         if let Some(before) = before {
             view.query = before.query.carried_over_to(&view.comparison);
             view.export = before.export.carried_over();
+            view.review = before.review.carried_over();
             view.key_grid = before.key_grid;
             view.key_grid.grid.restart();
         }
         view.start_insight(context);
+        view.count_marks(context);
         Some(view)
     }
 
@@ -108,6 +116,7 @@ impl TaskView for ResultView {
         workspace.concerns_ui(ui, &self.outcome);
         self.hint_ui(ui, workspace);
         self.notes.ui(ui);
+        self.review.error_ui(ui);
         self.export.ui(
             ui,
             workspace,
@@ -124,6 +133,7 @@ impl TaskView for ResultView {
             || self.narrowed.is_busy()
             || self.pending_insight.is_running()
             || self.notes.is_busy()
+            || self.review.is_busy()
     }
 }
 
@@ -136,6 +146,23 @@ impl ResultView {
         });
     }
 
+    fn count_marks(&mut self, context: &egui::Context) {
+        let budget = &self.outcome.job.budget;
+        self.review
+            .count(context, &self.comparison, self.notes.get(), budget);
+    }
+
+    /// Brings all that depends on the marks up to date.
+    fn follow_marks(&mut self, context: &egui::Context) {
+        self.key_grid.grid.refresh();
+        self.count_marks(context);
+        if self.query.is_unreviewed {
+            self.narrowed.ask_again();
+            let selection = self.key_grid.grid.selected_ranges();
+            self.row_after_marking = selection.first().map(|rows| rows.start);
+        }
+    }
+
     /// Starts the work that the controls ask for, and takes in the work that has finished.
     fn update(&mut self, context: &egui::Context, workspace: &mut Workspace) {
         // Equal keys are usually most of a file, so they are kept only once they are asked for.
@@ -146,17 +173,26 @@ impl ResultView {
             workspace.run();
         }
 
+        if self.review.update(context, &mut self.notes) {
+            self.follow_marks(context);
+        }
+        if self.query != self.narrowed.shown {
+            self.row_after_marking = None;
+        }
+
         let comparison = self.comparison.clone();
+        let notes = self.notes.get().clone();
         let budget = &self.outcome.job.budget;
         let has_new_keys =
             self.narrowed
                 .update(context, &self.query, budget, move |query, pool| {
-                    KeyList::find(comparison, query, pool)
+                    KeyList::find(comparison, query, &notes, pool)
                 });
         if has_new_keys {
             self.key_rows = KeyRows::default();
-            self.key_grid.grid.restart();
-            self.key_grid.grid.select(0);
+            self.key_grid.grid.refresh();
+            let row = self.row_after_marking.take().unwrap_or(0);
+            self.key_grid.select_nearest(row, &self.narrowed.view);
         }
 
         // The result is complete without charts and hints, so a failure only leaves them out.
@@ -164,7 +200,11 @@ impl ResultView {
             self.insight = insight;
         }
         let notes_path = workspace.job.saved_companion_path(Companion::Notes);
+        let had_notes = !self.notes.get().is_empty();
         self.notes.move_to(context, notes_path);
+        if !had_notes && !self.notes.get().is_empty() {
+            self.follow_marks(context);
+        }
     }
 
     /// Selects the next key on F8, and the previous one on Shift+F8.
@@ -249,6 +289,7 @@ impl ResultView {
             query: &mut self.query,
             narrowed: &self.narrowed,
             key_grid: &mut self.key_grid,
+            review: &self.review,
             preferences,
         };
         toolbar.ui(ui);
@@ -292,16 +333,29 @@ impl ResultView {
         let Some(key) = list.rows(position..position + 1, self.notes.get())?.pop() else {
             return Ok(());
         };
+        let selection = self.key_grid.grid.selected_ranges();
+        let is_one_key = matches!(&selection[..], [rows] if rows.end - rows.start == 1);
+        let mut edited = None;
         // A note is about a whole key, of which a single line is only a part.
-        if !self.narrowed.shown.each_line
-            && let Some(edited) = note::ui(ui, &key)
-        {
+        if !self.narrowed.shown.each_line {
+            if is_one_key {
+                edited = note::ui(ui, &key);
+            } else {
+                self.review
+                    .selection_ui(ui, list, &selection, self.notes.get());
+            }
+        }
+        self.key_rows.ui(ui, list, position, &key, preferences);
+
+        if let Some(edited) = edited {
             let mut notes = self.notes.get().clone();
             list.set_note(position, &edited, &mut notes)?;
             self.notes.set(ui.ctx(), notes);
             self.key_grid.grid.refresh();
+            if edited.is_reviewed != key.note.is_reviewed {
+                self.follow_marks(ui.ctx());
+            }
         }
-        self.key_rows.ui(ui, list, position, &key, preferences);
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ use egui::Ui;
 
 use super::charts;
 use super::key_grid::KeyGrid;
+use super::review::Review;
 use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::widgets::{self, drop_down};
 use crate::app::settings::ViewPreferences;
@@ -18,6 +19,7 @@ pub struct Toolbar<'a> {
     pub query: &'a mut Query,
     pub narrowed: &'a Narrowed<Query, KeyList>,
     pub key_grid: &'a mut KeyGrid,
+    pub review: &'a Review,
     pub preferences: &'a mut ViewPreferences,
 }
 
@@ -34,6 +36,7 @@ impl Toolbar<'_> {
                     toolbar.preferences.charts = Some(!shows_charts);
                 }
                 widgets::popup(ui, "View…", |ui| toolbar.view_options_ui(ui));
+                toolbar.review.progress_ui(ui);
             },
         );
     }
@@ -45,6 +48,7 @@ impl Toolbar<'_> {
         changed_column_ui(ui, &mut self.query.column, comparison);
         let orders = Order::ALL.map(|order| (order, order.label().to_owned()));
         drop_down(ui, "Order", &mut self.query.order, orders);
+        ui.checkbox(&mut self.query.is_unreviewed, "Not reviewed");
 
         let unfiltered = self.query.without_filters();
         if *self.query != unfiltered {
@@ -75,6 +79,7 @@ impl Toolbar<'_> {
         widgets::weak(
             ui,
             "F8 and Shift+F8 go to the next and previous difference.\n\
+             Shift, Ctrl and Ctrl+A select several rows, and F4 marks them as reviewed.\n\
              Ctrl+C copies the selected rows for a spreadsheet.",
         );
     }

@@ -53,6 +53,17 @@ impl NumberFormat {
         // `_)` adds a space as wide as a bracket, which keeps a number off the next column's text.
         code + "_)"
     }
+
+    /// Returns the same for a figure of a summary, where a whole number gets commas too.
+    pub fn grouped_code(self) -> String {
+        match self {
+            NumberFormat::Money {
+                decimals: 0,
+                currency: Currency::UNSTATED,
+            } => "#,##0".to_owned(),
+            _ => self.code(),
+        }
+    }
 }
 
 fn money_code(decimals: u8, currency: Currency) -> String {
@@ -115,6 +126,17 @@ impl NumberCell {
             Holds::Amount(decimal) => NumberCell::read_amount(cell, decimal),
             Holds::Date(order) => NumberCell::read_date(cell, order),
         }
+    }
+
+    /// Reads a figure of a summary, such as `1,204.10 EUR`. Returns `None` unless a spreadsheet
+    /// would show the number just as the text has it.
+    pub fn of_figure(text: &str) -> Option<NumberCell> {
+        let written = read_amount(text.as_bytes(), Decimal::Point)?;
+        let shown = format!("{} {}", written.amount.grouped(), written.currency);
+        if shown.trim_end() != text {
+            return None;
+        }
+        NumberCell::read_amount(text.as_bytes(), Decimal::Point)
     }
 
     /// Returns its width in characters. In a narrower column a spreadsheet would show `###`.

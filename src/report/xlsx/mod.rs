@@ -9,13 +9,13 @@ use std::path::Path;
 
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError};
 
-use super::{Cover, Destination, Report};
+use super::{Cover, Destination, EXAMPLE_LABEL, Report};
 use crate::engine::View;
 use crate::error::{Error, Result};
 use crate::format::Splitter;
 use crate::format::report_layout::SUMMARY_SHEET;
 use crate::workers::WorkerPool;
-use cell::fit_text;
+use cell::{NumberCell, fit_text, text_width};
 use rows::RowSheets;
 
 /// The share of the progress bar that writing the rows takes. Compressing them takes the rest.
@@ -24,9 +24,12 @@ const ROWS_SHARE: f32 = 0.7;
 // The summary sheet has a column of labels and a column of values. Widths are in characters.
 const LABEL_COLUMN: u16 = 0;
 const VALUE_COLUMN: u16 = 1;
-const LABEL_WIDTH: u8 = 30;
-const VALUE_WIDTH: u8 = 76;
+const LABEL_WIDTH: u8 = 36;
+const VALUE_WIDTH: u8 = 72;
 const HEADLINE_POINTS: u8 = 15;
+/// How much of the headline fits on a line across both columns, and that line's height in points.
+const HEADLINE_LINE_WIDTH: usize = 70;
+const HEADLINE_LINE_HEIGHT: f64 = 21.0;
 
 /// Writes a sheet with the cover, and then the rows on as many sheets as they need.
 pub fn write_xlsx(
@@ -72,7 +75,6 @@ fn workbook_error(path: &Path, error: XlsxError) -> Error {
 }
 
 fn write_cover(sheet: &mut Worksheet, cover: &Cover) -> Result<(), XlsxError> {
-    let headline_format = Format::new().set_bold().set_font_size(HEADLINE_POINTS);
     let title_format = Format::new()
         .set_bold()
         .set_border_bottom(FormatBorder::Thin);
@@ -85,7 +87,7 @@ fn write_cover(sheet: &mut Worksheet, cover: &Cover) -> Result<(), XlsxError> {
     sheet.set_column_width(VALUE_COLUMN, VALUE_WIDTH)?;
 
     let mut row = 0;
-    sheet.write_string_with_format(row, LABEL_COLUMN, &cover.headline, &headline_format)?;
+    write_headline(sheet, &cover.headline)?;
     for section in &cover.sections {
         // An empty row stands above each section.
         row += 2;
@@ -94,9 +96,33 @@ fn write_cover(sheet: &mut Worksheet, cover: &Cover) -> Result<(), XlsxError> {
         for (label, value) in &section.facts {
             row += 1;
             sheet.write_string_with_format(row, LABEL_COLUMN, label, &fact_format)?;
-            sheet.write_string_with_format(row, VALUE_COLUMN, fit_text(value), &fact_format)?;
+            match NumberCell::of_figure(value).filter(|_| label != EXAMPLE_LABEL) {
+                Some(number) => {
+                    let format = fact_format.clone().set_align(FormatAlign::Left);
+                    let format = format.set_num_format(number.format.grouped_code());
+                    sheet.write_number_with_format(row, VALUE_COLUMN, number.value, &format)?
+                }
+                None => {
+                    let text = fit_text(value);
+                    sheet.write_string_with_format(row, VALUE_COLUMN, text, &fact_format)?
+                }
+            };
         }
     }
+    Ok(())
+}
+
+/// Writes the headline across the first row, on as many lines as it needs.
+fn write_headline(sheet: &mut Worksheet, headline: &str) -> Result<(), XlsxError> {
+    let format = Format::new()
+        .set_bold()
+        .set_font_size(HEADLINE_POINTS)
+        .set_text_wrap()
+        .set_align(FormatAlign::Top);
+    sheet.merge_range(0, LABEL_COLUMN, 0, VALUE_COLUMN, headline, &format)?;
+    // A spreadsheet fits a row to its text by itself, but not in merged cells.
+    let lines = text_width(headline.as_bytes()).div_ceil(HEADLINE_LINE_WIDTH);
+    sheet.set_row_height(0, lines as f64 * HEADLINE_LINE_HEIGHT)?;
     Ok(())
 }
 

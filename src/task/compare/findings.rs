@@ -1,12 +1,15 @@
 //! What a comparison gives a job: its rows, its sentences and the facts for a report's cover.
 
+use super::readable_rows::ReadableRows;
 use super::report_rows::CompareRows;
-use super::{CompareSummary, Comparison, Status};
+use super::{CompareSummary, Comparison};
 use crate::engine::View;
-use crate::report::{Entries, Format, List, Report};
+use crate::error::Result;
+use crate::report::{Entries, Format, List, Report, Section};
 use crate::table::SourceSummary;
 use crate::task::{Extras, Fact, Figures, Findings, Summary, fact};
-use crate::value::words::{grouped, listed};
+use crate::value::words::grouped;
+use crate::workers::WorkerPool;
 
 impl Findings for Comparison {
     fn summary(&self) -> Summary<'_> {
@@ -20,10 +23,28 @@ impl Findings for Comparison {
     fn report<'a>(
         &'a self,
         view: &View,
-        _: Format,
+        format: Format,
         extras: &'a Extras,
     ) -> Option<Box<dyn Report + 'a>> {
+        if format.is_for_review() {
+            return Some(Box::new(ReadableRows::new(self, view, &extras.notes)));
+        }
         Some(Box::new(CompareRows::new(self, view, &extras.notes)))
+    }
+
+    fn legend(&self) -> Vec<Fact> {
+        Comparison::legend(self)
+    }
+
+    fn review_facts(&self, extras: &Extras, pool: &WorkerPool) -> Result<Vec<Fact>> {
+        if extras.notes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let progress = extras.notes.progress(self, pool)?;
+        Ok(vec![
+            fact("Reviewed", grouped(progress.reviewed)),
+            fact("Not reviewed", grouped(progress.keys - progress.reviewed)),
+        ])
     }
 
     fn list(&self, view: &View, format: Format) -> Option<List<'_>> {
@@ -65,37 +86,13 @@ impl Figures for CompareSummary {
     }
 
     fn result_facts(&self) -> Vec<Fact> {
-        let mut facts = Vec::new();
-        for status in Status::ALL {
-            facts.push(fact(self.label(status), grouped(self.keys.get(status))));
-        }
-        if let Some(proof) = self.proof() {
-            facts.push(fact("Proof", proof));
-        }
-        for note in self.equal_by_value_sentence().iter().chain(&self.notes) {
-            facts.push(fact("Note", note));
-        }
-        facts
+        self.cover_facts()
     }
 
-    fn legend(&self) -> Vec<Fact> {
-        let mut names = Vec::new();
-        for (number, source) in (1..).zip(&self.sources) {
-            names.push(format!("{number} is {}", source.name));
-        }
-        let place = format!("Where the row stands: {}", listed(&names));
-        let mut facts = vec![fact("source, line", place)];
-        if !self.keys.are_only_grouped() {
-            for status in [Status::OnlyLeft, Status::OnlyRight] {
-                let label = self.label(status);
-                let meaning = format!("{label}: the row has no partner, though its key may");
-                facts.push(fact(status.as_str(), meaning));
-            }
-        }
-        if self.difference.is_some() {
-            let meaning = "The key's total in source 1 less that in source 2";
-            facts.push(fact("key_difference", meaning));
-        }
-        facts
+    fn result_sections(&self) -> Vec<Section> {
+        vec![Section {
+            title: "Proof".to_owned(),
+            facts: self.proof_facts(),
+        }]
     }
 }

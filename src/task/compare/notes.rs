@@ -1,34 +1,50 @@
 //! A user's notes and "reviewed" marks, by key.
 //!
-//! A saved file names each key by [`saved_name`], and each reviewed state by [`fingerprint`]. Both
-//! must keep their spelling to the byte: any change would detach the notes, or clear the marks,
-//! that users have stored. `fixtures/frozen/compare-v1.notes.toml` is a sample.
+//! A saved file names each key by [`saved_name`], which must keep its spelling to the byte: any
+//! change would detach the notes that users have stored. `fixtures/frozen/compare-v1.notes.toml`
+//! is a sample.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use super::{Details, Status};
+use super::fingerprint::Fingerprint;
+use super::{Comparison, Status};
 use crate::engine::Group;
 use crate::error::Result;
 use crate::format::Splitter;
 use crate::schema::Schema;
 use crate::value::text::trim;
-use crate::value::words::hex;
 use crate::whole_file::Document;
 use crate::work_log::{Item, Kind, Work};
+use crate::workers::WorkerPool;
 
-/// A fingerprint covers no more lines of a huge key, so that marking it does not hold the window.
-const MOST_LINES_FINGERPRINTED: u64 = 10_000;
-/// How much of the digest is saved.
-const FINGERPRINT_BYTES: usize = 12;
-
-/// All notes on a comparison, in the form in which they are saved.
+/// All notes on a comparison, in the form in which they are saved. A copy is cheap.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Notes {
-    #[serde(default)]
-    keys: BTreeMap<String, SavedNote>,
+    #[serde(default, with = "shared")]
+    keys: Arc<BTreeMap<String, SavedNote>>,
+}
+
+/// Saves a shared value as the value itself.
+mod shared {
+    use std::sync::Arc;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<T: Serialize, S: Serializer>(
+        value: &Arc<T>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        T::serialize(value, serializer)
+    }
+
+    pub fn deserialize<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Arc<T>, D::Error> {
+        T::deserialize(deserializer).map(Arc::new)
+    }
 }
 
 impl Document for Notes {
@@ -72,18 +88,30 @@ pub struct Note {
     pub is_reviewed: bool,
 }
 
+/// How far the review of a comparison has come.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct ReviewProgress {
+    /// The keys that are not equal.
+    pub keys: u64,
+    /// Those among them that have a mark which still holds.
+    pub reviewed: u64,
+}
+
 impl Notes {
     pub fn is_empty(&self) -> bool {
         self.keys.is_empty()
     }
 
     /// Returns a key's note, which is blank if it has none.
-    pub(super) fn get(&self, schema: &Schema, group: &Group) -> Result<Note> {
-        let Some(saved) = self.keys.get(&saved_name(schema, group)?) else {
+    pub(super) fn get(&self, comparison: &Comparison, group: &Group) -> Result<Note> {
+        if self.is_empty() {
+            return Ok(Note::default());
+        }
+        let Some(saved) = self.keys.get(&saved_name(&comparison.schema, group)?) else {
             return Ok(Note::default());
         };
         let is_reviewed = match &saved.reviewed {
-            Some(reviewed) => *reviewed == fingerprint(schema, group)?,
+            Some(reviewed) => Fingerprint::of(comparison, group)?.matches(reviewed),
             None => false,
         };
         Ok(Note {
@@ -94,10 +122,15 @@ impl Notes {
 
     /// Replaces a key's note. A blank one is removed.
     #[cfg(feature = "gui")]
-    pub(super) fn set(&mut self, schema: &Schema, group: &Group, note: &Note) -> Result<()> {
-        let name = saved_name(schema, group)?;
+    pub(super) fn set(
+        &mut self,
+        comparison: &Comparison,
+        group: &Group,
+        note: &Note,
+    ) -> Result<()> {
+        let name = saved_name(&comparison.schema, group)?;
         if *note == Note::default() {
-            self.keys.remove(&name);
+            Arc::make_mut(&mut self.keys).remove(&name);
             return Ok(());
         }
         let mut saved = SavedNote {
@@ -105,16 +138,64 @@ impl Notes {
             reviewed: None,
         };
         if note.is_reviewed {
-            saved.reviewed = Some(fingerprint(schema, group)?);
+            saved.reviewed = Some(Fingerprint::of(comparison, group)?.whole);
         }
-        self.keys.insert(name, saved);
+        Arc::make_mut(&mut self.keys).insert(name, saved);
         Ok(())
+    }
+
+    /// Marks a key as reviewed, and adds `text` to what its note says already.
+    #[cfg(feature = "gui")]
+    pub(super) fn mark(&mut self, name: String, fingerprint: String, text: &str) {
+        let saved = Arc::make_mut(&mut self.keys).entry(name).or_default();
+        saved.reviewed = Some(fingerprint);
+        if text.is_empty() || saved.note.split("; ").any(|part| part == text) {
+            return;
+        }
+        if !saved.note.is_empty() {
+            saved.note += "; ";
+        }
+        saved.note += text;
+    }
+
+    /// Clears a key's mark, and keeps its note.
+    #[cfg(feature = "gui")]
+    pub(super) fn clear_mark(&mut self, name: &str) {
+        let keys = Arc::make_mut(&mut self.keys);
+        let Some(saved) = keys.get_mut(name) else {
+            return;
+        };
+        saved.reviewed = None;
+        if saved.note.is_empty() {
+            keys.remove(name);
+        }
+    }
+
+    /// Counts the reviewed keys. This reads the whole result, if there are any marks.
+    pub fn progress(&self, comparison: &Comparison, pool: &WorkerPool) -> Result<ReviewProgress> {
+        let store = &comparison.store;
+        let mut progress = ReviewProgress {
+            keys: store.count_of(Status::NOT_EQUAL),
+            reviewed: 0,
+        };
+        if self.keys.values().all(|saved| saved.reviewed.is_none()) {
+            return Ok(progress);
+        }
+        let pages = store.page_count() as u64;
+        pool.control.begin("Counting marks", pages, 0.0..1.0);
+        let count_if_reviewed = |count: &mut u64, group: &Group| {
+            *count += u64::from(self.get(comparison, group)?.is_reviewed);
+            Ok(())
+        };
+        let counts = store.visit(Status::NOT_EQUAL, pool, || 0, count_if_reviewed)?;
+        progress.reviewed = counts.into_iter().sum();
+        Ok(progress)
     }
 }
 
 /// Returns the name under which a key's note is saved. It is the key as its first row spells it,
 /// so that notes outlast a change of rules. A row with a blank key goes by all of its text.
-fn saved_name(schema: &Schema, group: &Group) -> Result<String> {
+pub(super) fn saved_name(schema: &Schema, group: &Group) -> Result<String> {
     let mut splitter = Splitter::default();
     group.with_first_row(|source, row| {
         let name = if schema.is_blank_key(group.key) {
@@ -125,32 +206,4 @@ fn saved_name(schema: &Schema, group: &Group) -> Result<String> {
         };
         Ok(String::from_utf8_lossy(trim(&name)).into_owned())
     })
-}
-
-/// Returns a digest of a key's counts, totals and reported rows. Line numbers are left out, so
-/// that a mark stays when rows only move within their file.
-fn fingerprint(schema: &Schema, group: &Group) -> Result<String> {
-    let details = Details::read(group.details);
-    let totals: Vec<String> = details.totals.iter().map(ToString::to_string).collect();
-    let mut digest = Sha256::new();
-    // Saved marks rest on this spelling of the two lists: `[1, 2] ["5.00", "7.50"]`.
-    digest.update(format!("{:?} {totals:?}", details.rows));
-
-    let key_is_equal = group.class == Status::Equal.class();
-    let mut splitter = Splitter::default();
-    group.each_line_in(0..MOST_LINES_FINGERPRINTED, |line| {
-        // The window keeps the equal lines of a key that differs, and a command does not. Both
-        // must arrive at the same fingerprint.
-        if line.class == Status::Equal.class() && !key_is_equal {
-            return Ok(());
-        }
-        for (source, row) in line.rows() {
-            let cells = splitter.split(row.bytes, schema.sides[source].row_format);
-            let text = cells.as_line();
-            digest.update(format!("\n{source} {} ", text.len()));
-            digest.update(text);
-        }
-        Ok(())
-    })?;
-    Ok(hex(&digest.finalize()[..FINGERPRINT_BYTES]))
 }

@@ -1,4 +1,4 @@
-//! The rows of a comparison's report: one for each source row that it reports.
+//! The rows of a comparison's CSV: one for each source row that it reports.
 
 use super::notes::Note;
 use super::{Comparison, Details, Notes, Status, changed_columns};
@@ -44,7 +44,7 @@ impl<'a> CompareRows<'a> {
         if self.notes.is_empty() {
             return Ok(None);
         }
-        Ok(Some(self.notes.get(&self.comparison.schema, group)?))
+        Ok(Some(self.notes.get(self.comparison, group)?))
     }
 }
 

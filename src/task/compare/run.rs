@@ -88,6 +88,7 @@ fn run(
         reports_equal_keys: options.all,
         overflow: counts.overflow,
         counts,
+        fingerprints: Default::default(),
         schema,
     })
 }

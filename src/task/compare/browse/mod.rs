@@ -4,6 +4,7 @@ mod band;
 mod hints;
 mod insight;
 mod key_reader;
+mod marks;
 mod near_misses;
 mod query;
 mod search;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 pub use super::notes::Note;
 pub use band::Band;
 pub use insight::Insight;
+pub use marks::{Marking, Marks};
 pub use query::{Order, Query, days_in_words};
 
 use super::{Comparison, Details, Notes, SplitLine, Status};
@@ -72,9 +74,14 @@ impl KeyList {
     }
 
     /// Returns the answer to a query. This may read the whole result.
-    pub fn find(comparison: Arc<Comparison>, query: &Query, pool: &WorkerPool) -> Result<KeyList> {
+    pub fn find(
+        comparison: Arc<Comparison>,
+        query: &Query,
+        notes: &Notes,
+        pool: &WorkerPool,
+    ) -> Result<KeyList> {
         Ok(KeyList {
-            view: search::find(&comparison, query, pool)?,
+            view: search::find(&comparison, query, notes, pool)?,
             comparison,
             has_single_lines: query.each_line,
         })
@@ -112,7 +119,7 @@ impl KeyList {
             details,
             line_count: group.line_count,
             first_line,
-            note: notes.get(schema, group)?,
+            note: notes.get(&self.comparison, group)?,
         })
     }
 
@@ -127,7 +134,7 @@ impl KeyList {
     /// Replaces the note that `notes` has for the key at `position`.
     pub fn set_note(&self, position: u64, note: &Note, notes: &mut Notes) -> Result<()> {
         self.view.map(position..position + 1, |group| {
-            notes.set(&self.comparison.schema, group, note)
+            notes.set(&self.comparison, group, note)
         })?;
         Ok(())
     }
@@ -146,23 +153,6 @@ impl Comparison {
         columns
     }
 
-    /// Returns whether some source is known to have more rows than keys.
-    pub fn has_repeated_keys(&self) -> bool {
-        let keys = self.summary.keys;
-        for (position, source) in self.summary.sources.iter().enumerate() {
-            // With three sources or more, a later one may lack other keys besides these.
-            let keys_lacked = if position == 0 {
-                keys.only_right
-            } else {
-                keys.only_left
-            };
-            if source.rows > keys.total() - keys_lacked {
-                return true;
-            }
-        }
-        false
-    }
-
     /// Returns whether the equal keys were kept. If not, showing them takes another run.
     pub fn has_equal_keys(&self) -> bool {
         self.options.all
@@ -177,6 +167,7 @@ impl Comparison {
     pub fn extras_for_part(
         &self,
         query: &Query,
+        notes: &Notes,
         budget: &Budget,
         control: &Control,
     ) -> Result<Extras> {
@@ -185,7 +176,7 @@ impl Comparison {
             each_line: false,
             ..query.clone()
         };
-        let view = search::find(self, &query, &WorkerPool::new(budget, control)?)?;
+        let view = search::find(self, &query, notes, &WorkerPool::new(budget, control)?)?;
         Ok(Extras {
             part: Some((view, query.in_words(self))),
             ..Extras::default()

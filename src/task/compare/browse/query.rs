@@ -40,6 +40,8 @@ pub struct Query {
     pub column: Option<usize>,
     /// Some cell must be equal only by value. The key may then have any status.
     pub has_equal_by_value: bool,
+    /// The key must lack a mark that still holds.
+    pub is_unreviewed: bool,
     /// The band that the difference must be in.
     pub band: Option<Band>,
     /// The days in which the key's first row must be.
@@ -79,6 +81,9 @@ impl Query {
         let mut parts = Vec::new();
         if let Some(status) = self.status {
             parts.push(comparison.summary.label(status));
+        }
+        if self.is_unreviewed {
+            parts.push("not reviewed".to_owned());
         }
         let search = self.search.trim();
         if !search.is_empty() {

@@ -6,7 +6,7 @@ use super::key_reader::KeyReader;
 use super::{Band, Order, Query};
 use crate::engine::{Classes, Group, Line, Sink, View};
 use crate::error::Result;
-use crate::task::compare::{Comparison, Details, Status, changed_columns};
+use crate::task::compare::{Comparison, Details, Notes, Status, changed_columns};
 use crate::task::search::TextSearch;
 use crate::workers::WorkerPool;
 
@@ -14,9 +14,16 @@ use crate::workers::WorkerPool;
 const LINE_NUMBER_BITS: u32 = 56;
 
 /// Returns the keys that answer a query, in its order.
-pub fn find(comparison: &Comparison, query: &Query, pool: &WorkerPool) -> Result<View> {
+pub fn find(
+    comparison: &Comparison,
+    query: &Query,
+    notes: &Notes,
+    pool: &WorkerPool,
+) -> Result<View> {
     let classes = match query.status {
         Some(status) => Classes::only(status.class()),
+        // Equal keys need no review.
+        None if query.is_unreviewed && !query.has_equal_by_value => Status::NOT_EQUAL,
         None if query.search.trim().is_empty() && !query.has_equal_by_value => Status::NOT_EQUAL,
         None => Classes::ALL,
     };
@@ -29,7 +36,7 @@ pub fn find(comparison: &Comparison, query: &Query, pool: &WorkerPool) -> Result
         return Ok(View::new(comparison.store.clone(), classes));
     }
 
-    let new_searcher = || Searcher::new(comparison, query);
+    let new_searcher = || Searcher::new(comparison, query, notes);
     let store = &comparison.store;
     let found = store.derive(classes, pool, new_searcher, |searcher, group, out| {
         if searcher.accepts(group)? {
@@ -43,16 +50,20 @@ pub fn find(comparison: &Comparison, query: &Query, pool: &WorkerPool) -> Result
 
 /// One worker's means to test keys against a query.
 struct Searcher<'a> {
+    comparison: &'a Comparison,
     query: &'a Query,
+    notes: &'a Notes,
     text: TextSearch,
     reader: KeyReader<'a>,
     entry_buffer: Vec<u8>,
 }
 
 impl<'a> Searcher<'a> {
-    fn new(comparison: &'a Comparison, query: &'a Query) -> Searcher<'a> {
+    fn new(comparison: &'a Comparison, query: &'a Query, notes: &'a Notes) -> Searcher<'a> {
         Searcher {
+            comparison,
             query,
+            notes,
             text: TextSearch::new(&query.search),
             reader: KeyReader::new(&comparison.schema),
             entry_buffer: Vec::new(),
@@ -70,6 +81,9 @@ impl<'a> Searcher<'a> {
             return Ok(false);
         }
         if !self.text.is_in(group)? {
+            return Ok(false);
+        }
+        if self.query.is_unreviewed && self.notes.get(self.comparison, group)?.is_reviewed {
             return Ok(false);
         }
         if let Some(band) = self.query.band

@@ -30,7 +30,7 @@ fn fixes(other_columns: &str, files: &[&str]) -> Vec<Fix> {
 fn keys(comparison: &Arc<Comparison>, query: Query) -> Vec<String> {
     let control = Control::default();
     let pool = WorkerPool::new(&Budget::default(), &control).unwrap();
-    let list = KeyList::find(comparison.clone(), &query, &pool).unwrap();
+    let list = KeyList::find(comparison.clone(), &query, &Notes::default(), &pool).unwrap();
     let rows = list.rows(0..list.count(), &Notes::default()).unwrap();
     rows.into_iter().map(|row| row.key).collect()
 }
@@ -95,6 +95,25 @@ fn a_query_filters_and_sorts_the_keys() {
         ..Query::default()
     };
     assert_eq!(keys(&comparison, in_band), ["c"]);
+}
+
+#[test]
+fn a_mark_on_a_large_key_covers_its_last_row() {
+    let rows_up_to = |last: &str| format!("{}a,{last}\n", "a,x\n".repeat(10_050));
+    let list_with = |last| KeyList::of_differences(compare("memo", &[&rows_up_to(last), "a,w\n"]));
+    let note = Note {
+        text: String::new(),
+        is_reviewed: true,
+    };
+    let mut notes = Notes::default();
+    list_with("y").set_note(0, &note, &mut notes).unwrap();
+    let is_reviewed = |last| {
+        list_with(last).rows(0..1, &notes).unwrap()[0]
+            .note
+            .is_reviewed
+    };
+    assert!(is_reviewed("y"));
+    assert!(!is_reviewed("z"));
 }
 
 #[test]
