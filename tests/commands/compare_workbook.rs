@@ -94,6 +94,13 @@ fn a_repeated_key_has_its_totals_once() {
 }
 
 #[test]
+fn debit_and_credit_are_totalled_as_one_amount() {
+    let folder = Folder::pair("id,debit,credit\nx,5.00,\n", "id,debit,credit\nx,,2.00\n");
+    let rows = rows_of(&folder, "a.csv b.csv --key id --sum amount");
+    assert!(rows[1].ends_with("|-5|2|-7|2|2"), "{rows:?}");
+}
+
+#[test]
 fn currencies_are_never_netted() {
     let folder = Folder::pair(
         "id,amount,currency\nx,5.00,EUR\n",

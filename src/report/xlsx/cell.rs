@@ -26,12 +26,6 @@ pub fn fit_text(text: &str) -> String {
     format!("{}{NOTICE}", &text[..end])
 }
 
-/// Estimates a text's width in characters, which to a spreadsheet are as wide as a digit.
-pub fn text_width(text: &[u8]) -> usize {
-    let is_wide = |byte: &&u8| matches!(byte, b'A'..=b'Z' | b'm' | b'w' | b'@');
-    text.len() + text.iter().filter(is_wide).count() / 2
-}
-
 /// How a spreadsheet shows a cell's value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum NumberFormat {

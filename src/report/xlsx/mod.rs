@@ -1,6 +1,7 @@
 //! Writes a report as a workbook: a summary sheet, and the rows on as many sheets as they need.
 
 mod cell;
+mod measure;
 mod page;
 mod rows;
 
@@ -15,7 +16,8 @@ use crate::error::{Error, Result};
 use crate::format::Splitter;
 use crate::format::report_layout::SUMMARY_SHEET;
 use crate::workers::WorkerPool;
-use cell::{NumberCell, fit_text, text_width};
+use cell::{NumberCell, fit_text};
+use measure::{fit_row, line_count};
 use rows::RowSheets;
 
 /// The share of the progress bar that writing the rows takes. Compressing them takes the rest.
@@ -28,7 +30,7 @@ const LABEL_WIDTH: u8 = 36;
 const VALUE_WIDTH: u8 = 72;
 const HEADLINE_POINTS: u8 = 15;
 /// How much of the headline fits on a line across both columns, and that line's height in points.
-const HEADLINE_LINE_WIDTH: usize = 70;
+const HEADLINE_LINE_WIDTH: usize = 76;
 const HEADLINE_LINE_HEIGHT: f64 = 21.0;
 
 /// Writes a sheet with the cover, and then the rows on as many sheets as they need.
@@ -96,6 +98,9 @@ fn write_cover(sheet: &mut Worksheet, cover: &Cover) -> Result<(), XlsxError> {
         for (label, value) in &section.facts {
             row += 1;
             sheet.write_string_with_format(row, LABEL_COLUMN, label, &fact_format)?;
+            let label_lines = line_count(label, LABEL_WIDTH.into());
+            let value_lines = line_count(value, VALUE_WIDTH.into());
+            fit_row(sheet, row, label_lines.max(value_lines))?;
             match NumberCell::of_figure(value).filter(|_| label != EXAMPLE_LABEL) {
                 Some(number) => {
                     let format = fact_format.clone().set_align(FormatAlign::Left);
@@ -120,8 +125,7 @@ fn write_headline(sheet: &mut Worksheet, headline: &str) -> Result<(), XlsxError
         .set_text_wrap()
         .set_align(FormatAlign::Top);
     sheet.merge_range(0, LABEL_COLUMN, 0, VALUE_COLUMN, headline, &format)?;
-    // A spreadsheet fits a row to its text by itself, but not in merged cells.
-    let lines = text_width(headline.as_bytes()).div_ceil(HEADLINE_LINE_WIDTH);
+    let lines = line_count(headline, HEADLINE_LINE_WIDTH);
     sheet.set_row_height(0, lines as f64 * HEADLINE_LINE_HEIGHT)?;
     Ok(())
 }

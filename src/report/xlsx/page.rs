@@ -17,8 +17,8 @@ const FOOTER: &str = "&L&A&RPage &P of &N";
 /// The width of the columns that fill a landscape page at full size, in characters.
 const LANDSCAPE_WIDTH: usize = 140;
 
-/// Print is shrunk no further than this, which makes letters of 7 points.
-const LEAST_SCALE_PERCENT: u16 = 64;
+/// Print is shrunk no further than this, which makes letters of nearly 7 points.
+const LEAST_SCALE_PERCENT: u16 = 60;
 
 /// Makes a sheet print upright, one page wide and as many pages long as it needs.
 pub fn print_upright(sheet: &mut Worksheet) {

@@ -5,7 +5,8 @@ use std::path::Path;
 use foldhash::HashMap;
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, XlsxError};
 
-use super::cell::{CellStyle, NumberCell, NumberFormat, fit_text, text_width};
+use super::cell::{CellStyle, NumberCell, NumberFormat, fit_text};
+use super::measure::{fit_row, line_count, text_width, words};
 use super::{page, workbook_error};
 use crate::error::Result;
 use crate::format::rows_sheet;
@@ -24,12 +25,19 @@ const MAX_CONTENT_WIDTH: usize = 44;
 const MARGIN_WIDTH: usize = 1;
 const FILTER_BUTTON_WIDTH: usize = 2;
 
+/// A longer word of a heading, such as a file's name, is broken rather than widen its column.
+const MAX_HEADING_WIDTH: usize = 18;
+
+/// The library keeps each row's height in memory, so any further rows are left for the spreadsheet
+/// to fit.
+const MAX_FITTED_ROWS: u32 = 20_000;
+
 /// Pinned columns that were any wider in all would leave too little of a screen for the others.
 const MAX_PINNED_WIDTH: usize = 80;
 
-/// An amount is padded to the decimals of those above it, but to no more than this. One exchange
-/// rate must not give a whole column six decimals.
-const MAX_PADDED_DECIMALS: u8 = 2;
+/// From its first fraction on, a column's amounts are padded to this many decimals, and no more.
+/// One exchange rate must not give a whole column six decimals.
+const PADDED_DECIMALS: u8 = 2;
 
 /// The sheets that hold the rows. They follow the summary, which is sheet 0.
 pub struct RowSheets<'a> {
@@ -41,6 +49,10 @@ pub struct RowSheets<'a> {
     sheet: usize,
     next_row: u32,
     next_column: u16,
+    /// The most lines that a cell of the current row takes.
+    row_lines: usize,
+    /// The number of rows that have been given a height.
+    fitted_rows: u32,
     /// The width of each column's widest cell on this sheet.
     widths: Vec<usize>,
     /// The decimals to which each column's amounts are padded.
@@ -67,6 +79,8 @@ impl<'a> RowSheets<'a> {
             sheet: 0,
             next_row: 0,
             next_column: 0,
+            row_lines: 1,
+            fitted_rows: 0,
             widths: Vec::new(),
             decimals_by_column: HashMap::default(),
             formats: HashMap::default(),
@@ -177,9 +191,23 @@ impl<'a> RowSheets<'a> {
             sheet.write_number_with_format(row, column, number.value, format)?;
         } else {
             let text = fit_text(&String::from_utf8_lossy(text));
+            if style.wraps {
+                let width = self.widths[usize::from(column)].min(MAX_CONTENT_WIDTH);
+                self.row_lines = self.row_lines.max(line_count(&text, width + MARGIN_WIDTH));
+            }
             sheet.write_string_with_format(row, column, text, format)?;
         }
         Ok(())
+    }
+
+    fn fit_current_row(&mut self) -> Result<(), XlsxError> {
+        let lines = std::mem::replace(&mut self.row_lines, 1);
+        if lines == 1 || self.fitted_rows == MAX_FITTED_ROWS {
+            return Ok(());
+        }
+        self.fitted_rows += 1;
+        let sheet = self.book.worksheet_from_index(self.sheet)?;
+        fit_row(sheet, self.next_row, lines)
     }
 
     fn widen_column(&mut self, column: usize, width: usize) {
@@ -195,7 +223,9 @@ impl<'a> RowSheets<'a> {
             return format;
         };
         let padded = self.decimals_by_column.entry(column).or_default();
-        *padded = decimals.min(MAX_PADDED_DECIMALS).max(*padded);
+        if decimals > 0 {
+            *padded = PADDED_DECIMALS;
+        }
         NumberFormat::Money {
             decimals: decimals.max(*padded),
             currency,
@@ -207,12 +237,12 @@ impl<'a> RowSheets<'a> {
 fn heading_width(name: &str) -> usize {
     let mut widest = 0;
     let mut last = 0;
-    for word in name.split_inclusive([' ', '-']) {
+    for word in words(name) {
         last = text_width(word.trim_end().as_bytes());
         widest = widest.max(last);
     }
     // The filter's button stands at the end of the last line.
-    widest.max(last + FILTER_BUTTON_WIDTH)
+    MAX_HEADING_WIDTH.min(widest.max(last + FILTER_BUTTON_WIDTH))
 }
 
 impl RowWriter for RowSheets<'_> {
@@ -223,6 +253,8 @@ impl RowWriter for RowSheets<'_> {
     }
 
     fn end_row(&mut self) -> Result<()> {
+        self.fit_current_row()
+            .map_err(|error| workbook_error(self.path, error))?;
         self.next_row += 1;
         self.next_column = 0;
         match self.pending_error.take() {

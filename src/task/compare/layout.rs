@@ -98,9 +98,12 @@ impl Layout {
             rest.extend([Field::File, Field::Line]);
             rest.extend(others.into_iter().map(|shown| Field::Shared { shown }));
         }
-        // Where each key has one row a file, its totals would only repeat its amounts.
-        let has_key_totals =
-            schema.sum.is_some() && (!is_side_by_side || comparison.has_repeated_keys());
+        // Where each key has one row a file, its totals would only repeat its amounts. But an
+        // amount that is worked out from debit and credit may have no column of its own.
+        let has_key_totals = schema.sum.is_some_and(|paired| {
+            let is_shown = fields.contains(&Field::Difference { paired, source: 1 });
+            !is_shown || comparison.has_repeated_keys()
+        });
         if has_key_totals {
             fields.extend(sources.clone().map(|source| Field::KeyTotal { source }));
             for source in 1..sources.end {

@@ -59,7 +59,7 @@ impl Document for Notes {
 impl Work for Notes {
     fn items(&self) -> Vec<Item> {
         let mut items = Vec::new();
-        for (key, SavedNote { note, reviewed }) in &self.keys {
+        for (key, SavedNote { note, reviewed }) in self.keys.iter() {
             if !note.is_empty() {
                 items.push(Item::new(Kind::Note, key, note));
             }
