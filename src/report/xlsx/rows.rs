@@ -27,6 +27,8 @@ const FILTER_BUTTON_WIDTH: usize = 2;
 
 /// A longer word of a heading, such as a file's name, is broken rather than widen its column.
 const MAX_HEADING_WIDTH: usize = 18;
+/// The headings stay on the screen, so a column is widened rather than let them take more lines.
+const MAX_HEADING_LINES: usize = 5;
 
 /// The library keeps each row's height in memory, so any further rows are left for the spreadsheet
 /// to fit.
@@ -125,7 +127,10 @@ impl<'a> RowSheets<'a> {
 
         self.next_row = header_rows;
         self.widths = self.header.iter().map(|name| heading_width(name)).collect();
-        Ok(())
+        // The heading is stored before the columns reach their full width, which can only help it.
+        let headings = self.header.iter().zip(&self.widths);
+        let lines = headings.map(|(name, width)| line_count(name, width + MARGIN_WIDTH));
+        fit_row(sheet, 0, lines.max().unwrap_or(1))
     }
 
     /// Sets what is known only after the last row: the filter's range, and all that follows from
@@ -242,7 +247,11 @@ fn heading_width(name: &str) -> usize {
         widest = widest.max(last);
     }
     // The filter's button stands at the end of the last line.
-    MAX_HEADING_WIDTH.min(widest.max(last + FILTER_BUTTON_WIDTH))
+    let mut width = MAX_HEADING_WIDTH.min(widest.max(last + FILTER_BUTTON_WIDTH));
+    while width < MAX_CONTENT_WIDTH && line_count(name, width + MARGIN_WIDTH) > MAX_HEADING_LINES {
+        width += 1;
+    }
+    width
 }
 
 impl RowWriter for RowSheets<'_> {

@@ -51,7 +51,7 @@ impl Comparison {
         if layout.is_side_by_side {
             let columns = "A column that differs anywhere is shown once for each file, with its \
                            changed cells coloured and in bold. A column in which the files agree \
-                           is shown once, as the first file with that row writes it.";
+                           is shown once.";
             facts.push(fact("Columns", columns));
         } else {
             let rows = format!("Each {noun} has its rows listed file by file.");
