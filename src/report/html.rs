@@ -43,7 +43,8 @@ const STYLE: &str = "\
         @bottom-right{content:'Page ' counter(page) ' of ' counter(pages);font:8pt sans-serif}}\
     @media print{\
         body{margin:0;font-size:8.5pt;print-color-adjust:exact}\
-        th{position:static}\
+        table{font-size:7pt}\
+        th{position:static;overflow-wrap:anywhere}\
         th,td{padding:.2em .35em}\
         tr{break-inside:avoid}\
     }";
