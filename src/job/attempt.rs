@@ -34,7 +34,13 @@ impl Job {
                 [] => Run::of(self, by, at, Ok(outcome), &[]),
                 holds => Run::of(self, by, at, Err(&Error::Held(holds.to_vec())), &[]),
             }),
-            Ok(outcome) => Some(Run::of(self, by, at, Ok(outcome), &outcome.job.outputs)),
+            Ok(outcome) => Some(Run::of(
+                self,
+                by,
+                at,
+                Ok(outcome),
+                &outcome.job.written_paths(),
+            )),
         };
         Attempt { result, run }
     }

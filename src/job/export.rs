@@ -118,17 +118,21 @@ impl Outcome {
         let Some(rows) = self.findings.report(&view, format, extras) else {
             return Ok(());
         };
-        match format {
-            Format::Xlsx => {
-                let cover = self.cover(extras, pool)?;
-                report::write_xlsx(&*rows, &view, &cover, destination, pool)
+        if !format.is_for_review() {
+            let target = match format {
+                Format::Csv => CsvTarget::File,
+                _ => CsvTarget::Stream,
+            };
+            return report::write_csv(&*rows, &view, target, destination, pool);
+        }
+        let cover = self.cover(extras, pool)?;
+        let export = self.export_of(extras, pool);
+        match (format, self.findings.papers(&export, &view, &cover)?) {
+            (Format::Xlsx, papers) => {
+                report::write_xlsx(&*rows, &view, &cover, papers.as_ref(), destination, pool)
             }
-            Format::Html => {
-                let cover = self.cover(extras, pool)?;
-                report::write_html(&*rows, &view, &cover, destination, pool)
-            }
-            Format::Csv => report::write_csv(&*rows, &view, CsvTarget::File, destination, pool),
-            _ => report::write_csv(&*rows, &view, CsvTarget::Stream, destination, pool),
+            (_, Some(papers)) => report::write_papers_html(&papers, &cover, destination, pool),
+            (_, None) => report::write_html(&*rows, &view, &cover, destination, pool),
         }
     }
 }

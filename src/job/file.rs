@@ -58,8 +58,10 @@ impl Job {
             .iter_mut()
             .filter(|source| !source.is_standard_input())
             .map(|source| &mut source.path);
+        let others = self.task.definition_mut().other_paths_mut();
         sources
-            .chain(self.task.definition_mut().extra_input_mut())
+            .chain(others.input)
+            .chain(others.journal)
             .chain(&mut self.outputs)
             .chain(&mut self.budget.temp_dir)
     }

@@ -4,6 +4,7 @@ mod attempt;
 #[cfg(feature = "gui")]
 mod command_line;
 mod companion;
+mod entries;
 mod export;
 mod file;
 #[cfg(test)]

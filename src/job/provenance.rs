@@ -2,6 +2,7 @@
 
 use super::{Extras, Outcome};
 use crate::error::Result;
+use crate::reading::Source;
 use crate::report::{Cover, EXAMPLE_LABEL, Section, Signature};
 use crate::table::{SourceSummary, Table};
 use crate::task::{Fact, fact};
@@ -71,9 +72,9 @@ impl Outcome {
         section(title, facts)
     }
 
-    /// Returns a section for each source. It reads every file again, for its checksum.
+    /// Returns a section for each input. It reads every file again, for its checksum.
     fn source_sections(&self, pool: &WorkerPool) -> Result<Vec<Section>> {
-        let checksums = self.source_checksums(pool)?;
+        let checksums = self.input_checksums(pool)?;
         let sources = self.summary().figures().sources();
 
         let mut sections = Vec::new();
@@ -83,6 +84,11 @@ impl Outcome {
                 &title,
                 source_facts(table, read, &checksums[index]),
             ));
+        }
+        if let Some(path) = self.job.task.definition().extra_input() {
+            let title = format!("Also read: {}", Source::new(path).name());
+            let checksum = &checksums[self.tables.len()];
+            sections.push(section(&title, vec![fact("SHA-256", checksum)]));
         }
         Ok(sections)
     }

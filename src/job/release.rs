@@ -116,7 +116,7 @@ impl Outcome {
     }
 
     /// Returns the SHA-256 of the sources, and then of any other input, such as a review.
-    fn input_checksums(&self, pool: &WorkerPool) -> Result<Vec<String>> {
+    pub(super) fn input_checksums(&self, pool: &WorkerPool) -> Result<Vec<String>> {
         let mut checksums = self.source_checksums(pool)?;
         if let Some(path) = self.job.task.definition().extra_input() {
             let mut file = File::open(path).map_err(Error::io("open", path))?;

@@ -47,6 +47,9 @@ impl Job {
                 outcome.releases.push(release);
             }
         }
+        if let Some(path) = outcome.job.task.definition().journal() {
+            outcome.export_journal(&outcome.saved_extras()?, path, control)?;
+        }
         self.add_to_record(outcome.findings.later_lists(), &outputs)?;
         outcome.findings.after_writing(&self.sources)?;
         Ok(outcome)
@@ -57,6 +60,9 @@ impl Job {
         for path in &self.outputs {
             report::check_output(path, &self.inputs())?;
             self.check_format(path)?;
+        }
+        if let Some(path) = self.task.definition().journal() {
+            self.check_journal(path, &self.outputs)?;
         }
         let can_print = self.task.definition().formats().contains(&Format::Stream);
         if self.outputs.is_empty() && !can_print {
@@ -129,7 +135,8 @@ impl Job {
         for source in &mut job.sources {
             *source = source.resolved()?;
         }
-        for output in &mut job.outputs {
+        let journal = job.task.definition_mut().other_paths_mut().journal;
+        for output in job.outputs.iter_mut().chain(journal) {
             *output = with_date_and_time(output);
         }
         Ok(job)

@@ -239,6 +239,23 @@ pub fn names_own_account(label: &str) -> bool {
             .all(|word| BESIDE_OWN_ACCOUNT.is(word))
 }
 
+/// Returns whether a label is that of the company whose books or account these are.
+pub fn names_own_entity(label: &str) -> bool {
+    let labels = [
+        "entity",
+        "legal entity",
+        "company",
+        "company name",
+        "organisation",
+        "organization",
+        "subsidiary",
+        "account holder",
+        "kontoinhaber",
+        "titulaire",
+    ];
+    labels.contains(&words_of(label).join(" ").as_str())
+}
+
 /// Returns whether a date column holds another day than the one on which a row was booked.
 pub fn is_value_date(name: &str) -> bool {
     VALUE_DATE.in_name(name)

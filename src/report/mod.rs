@@ -7,6 +7,7 @@ mod html;
 mod list;
 mod ordered;
 mod output;
+mod papers;
 mod replies;
 mod rows;
 pub(crate) mod safe;
@@ -18,11 +19,14 @@ mod xlsx;
 pub(crate) use answers::{AnswerCounts, AnswerForm};
 pub(crate) use cover::{Cover, EXAMPLE_LABEL, Section};
 pub(crate) use csv::{CsvTarget, write_csv};
-pub(crate) use html::write_html;
+pub(crate) use html::{write_html, write_papers_html};
 pub(crate) use list::{Entries, List, write_list};
 pub(crate) use ordered::Destination;
 pub use output::Format;
 pub(crate) use output::{check_output, names_folder, write_whole};
+pub(crate) use papers::{
+    Entry, Line, LineStyle, LineWriter, ListColumn, Listing, Papers, Statement, Value,
+};
 pub(crate) use replies::{replies_json, write_replies};
 pub(crate) use rows::{Holds, Report, RowWriter};
 pub(crate) use signature::time_in_words;

@@ -58,9 +58,14 @@ pub(crate) trait Definition {
         None
     }
 
-    /// Returns the same file, for saving and loading a job with relative paths.
-    fn extra_input_mut(&mut self) -> Option<&mut PathBuf> {
+    /// Returns the file that takes the entries to post, if there is one.
+    fn journal(&self) -> Option<&Path> {
         None
+    }
+
+    /// Returns both of those, for saving and loading a job with relative paths.
+    fn other_paths_mut(&mut self) -> OtherPaths<'_> {
+        OtherPaths::default()
     }
 
     /// Swaps the options that belong to the first source with those of the second.
@@ -92,6 +97,13 @@ pub(crate) trait Definition {
     /// Chooses a likely column to add up, if the task adds one up.
     #[cfg(feature = "gui")]
     fn suggest_sum(&mut self, _tables: &[Table], _request: &Request) {}
+}
+
+/// The files that a task names among its own options.
+#[derive(Default)]
+pub(crate) struct OtherPaths<'a> {
+    pub input: Option<&'a mut PathBuf>,
+    pub journal: Option<&'a mut PathBuf>,
 }
 
 /// What a task expects its sources to be.

@@ -8,13 +8,14 @@ use std::sync::Arc;
 use super::compare::Notes;
 use super::matching::Decisions;
 use super::subtract::EarlierLists;
-use super::{Fact, Summary};
+use super::{Fact, Summary, Task};
 use crate::engine::View;
 use crate::error::{Hold, Result};
 use crate::packed::PackedDeletionSet;
 use crate::publish::{Ids, Publish};
 use crate::reading::Source;
-use crate::report::{Format, List, Report};
+use crate::report::{Cover, Destination, Format, List, Papers, Report};
+use crate::table::Table;
 use crate::workers::WorkerPool;
 
 /// What a task has found.
@@ -41,6 +42,16 @@ pub(crate) trait Findings: Any + Send + Sync {
     /// Returns how far a person's review of the result has come, for a report's cover.
     fn review_facts(&self, _extras: &Extras, _pool: &WorkerPool) -> Result<Vec<Fact>> {
         Ok(Vec::new())
+    }
+
+    /// Returns the statement and the lists that a workbook or a page starts with, if it has any.
+    fn papers(&self, _export: &Export, _view: &View, _cover: &Cover) -> Result<Option<Papers<'_>>> {
+        Ok(None)
+    }
+
+    /// Writes the entries to post, for a task whose options name a file for them.
+    fn write_journal(&self, _export: &Export, _destination: &mut Destination) -> Result<()> {
+        Ok(())
     }
 
     /// Returns what to write of `view`, if this format gets plain lines in place of a report.
@@ -98,6 +109,14 @@ pub(crate) trait Deletions {
     fn restored_ids(&self, _set: &PackedDeletionSet, _pool: &WorkerPool) -> Result<Option<Ids>> {
         Ok(None)
     }
+}
+
+/// What a job hands its result for one export.
+pub(crate) struct Export<'a> {
+    pub task: &'a Task,
+    pub tables: &'a [Table],
+    pub extras: &'a Extras,
+    pub pool: &'a WorkerPool,
 }
 
 /// What an export takes beyond the result itself.

@@ -18,9 +18,9 @@ pub(crate) mod subtract;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-pub(crate) use definition::{Audience, Context, Definition, SourceForm};
+pub(crate) use definition::{Audience, Context, Definition, OtherPaths, SourceForm};
 pub(crate) use figures::{Fact, Figures, fact};
-pub(crate) use findings::{Deletions, Extras, Findings};
+pub(crate) use findings::{Deletions, Export, Extras, Findings};
 pub(crate) use shared_options::SharedOptions;
 
 use crate::table::Concern;

@@ -98,7 +98,7 @@ impl<'a> Indexer<'a> {
         let attempt = job.attempt(Starter::Watch, || self.run_if_current(&job, state, control));
         let run = attempt.run?;
         let has_blocked_output = job
-            .outputs
+            .written_paths()
             .iter()
             .any(|path| check_output(path, &[]).is_err());
         self.will_retry = has_blocked_output || attempt.result.is_err_and(|error| may_pass(&error));

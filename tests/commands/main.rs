@@ -16,6 +16,7 @@ mod lookup;
 mod manual;
 mod match_closing;
 mod match_evidence;
+mod match_papers;
 mod match_rules;
 mod matching;
 #[cfg(target_os = "linux")]

@@ -50,7 +50,7 @@ fn balances_that_the_items_do_not_explain_are_a_concern() {
     let closing = json!({"bank": "270.00", "ledger": "320.00", "unreconciled": "-50.00"});
     assert_eq!(found["closing"], closing);
     assert_eq!(found["concerns"][0]["kind"], "unreconciled");
-    let command = "match bank.csv ledger.csv";
+    let command = "match bank.csv ledger.csv -o r.csv";
     folder.stops(command, 1, &["Unreconciled: -50.00", "opening balances"]);
     for remedy in ["--accept unreconciled", "--closing 2=270"] {
         assert_eq!(folder.run(&format!("{command} {remedy}")).code, 0);
@@ -83,7 +83,7 @@ fn one_balance_proves_nothing_and_says_what_the_other_should_be() {
         ("1=900", "the ledger should close at 870.00"),
         ("ledger=870", "the bank should close at 900.00"),
     ] {
-        let command = format!("match bank.csv ledger.csv --closing {typed}");
+        let command = format!("match bank.csv ledger.csv -o r.csv --closing {typed}");
         folder.stops(&command, 1, &[expected, "only the rows"]);
     }
     folder.fails("match bank.csv ledger.csv --closing 3=1", &["2= for the"]);

@@ -1,5 +1,6 @@
 //! The Match screen.
 
+mod journal;
 mod matches;
 mod open_items;
 mod proof;

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use egui::{Button, Key, Modifiers, RichText, Ui};
 
+use super::journal::JournalChoice;
 use super::matches::Matches;
 use super::open_items::OpenItems;
 use super::rules::{JobRules, ResultFacts, RulesDialog};
-use super::{colour_of, proof};
+use super::{colour_of, journal, proof};
 use crate::app::Shared;
 use crate::app::parts::autosave::Autosave;
 use crate::app::parts::export::{self, ExportDialog};
@@ -29,6 +30,11 @@ use crate::task::matching::{
 /// A run that is over sooner shows no progress bar, which would only flicker.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 const PROGRESS_HEIGHT: f32 = 28.0;
+
+const WORKBOOK: export::FileType = export::FileType {
+    purpose: "The statement to sign, open items, matches and evidence",
+    ..export::XLSX
+};
 
 /// What the two kinds of list are given.
 pub struct Shown<'a> {
@@ -89,6 +95,7 @@ pub struct MatchView {
     rules_dialog: RulesDialog,
     export: ExportDialog,
     export_scope: ExportScope,
+    journal: JournalChoice,
 }
 
 impl TaskView for MatchView {
@@ -134,6 +141,7 @@ impl TaskView for MatchView {
             rules_dialog: RulesDialog::default(),
             export: ExportDialog::default(),
             export_scope: ExportScope::Whole,
+            journal: JournalChoice::default(),
             matching,
             outcome,
         })
@@ -382,15 +390,15 @@ impl MatchView {
     }
 
     fn export_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let formats = [export::XLSX, export::HTML, export::CSV];
-        let written = self.export.ui(ui, &formats, |ui, _| {
+        let formats = [WORKBOOK, export::HTML, export::CSV];
+        let written = self.export.ui(ui, &formats, |ui, path| {
             export_scope_ui(ui, &mut self.export_scope);
+            let journal = self.journal.ui(ui, path, &mut workspace.job.task);
             let decisions = self.decisions.get();
             let extras = self.matching.export_extras(self.export_scope, decisions);
             let outcome = self.outcome.clone();
             Some(Box::new(move |path, control| {
-                outcome.export_with(&extras, path, control)?;
-                Ok(None)
+                journal::export(&outcome, &extras, path, journal.as_deref(), control)
             }))
         });
         // A job's own output is always the whole result.

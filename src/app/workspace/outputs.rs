@@ -16,6 +16,8 @@ use crate::report::safe::visible;
 pub struct OutputChoices {
     rows: Vec<OutputRow>,
     entity: String,
+    /// The file for a match's entries to post, which is chosen as they are exported.
+    journal: Option<PathBuf>,
     /// The last export of a whole result, which is offered as one more output.
     pub last_export: Option<PathBuf>,
     /// The entity type that was last published, for a job that has none.
@@ -37,6 +39,7 @@ impl OutputChoices {
         }
         let entity = job.publish.entity.as_ref().unwrap_or(&self.last_entity);
         self.entity = entity.clone();
+        self.journal = job.task.definition().journal().map(PathBuf::from);
     }
 
     fn add(&mut self, path: PathBuf) {
@@ -60,7 +63,10 @@ impl OutputChoices {
 
     pub fn ui(&mut self, ui: &mut Ui) {
         widgets::strong(ui, "Each run from a watch or a command writes");
-        if self.rows.is_empty() {
+        if let Some(path) = &self.journal {
+            let text = format!("The entries to post, to {}", Source::new(path).name());
+            widgets::weak(ui, visible(&text));
+        } else if self.rows.is_empty() {
             widgets::weak(ui, "No file. A command prints the result.");
         }
         self.rows_ui(ui);

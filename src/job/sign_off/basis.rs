@@ -46,6 +46,9 @@ fn digest_of(value: &impl Serialize) -> String {
 pub(super) fn settings_of(job: &Job) -> Leaves {
     let mut job = job.clone();
     job.outputs.clear();
+    if let Task::Match(options) = &mut job.task {
+        options.journal = None;
+    }
     job.budget = Default::default();
     // The files count by their names and contents, wherever they are.
     job.paths().for_each(|path| path.clear());

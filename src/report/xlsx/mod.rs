@@ -3,6 +3,7 @@
 mod cell;
 mod measure;
 mod page;
+mod papers;
 mod rows;
 
 use std::io::{self, Write};
@@ -10,7 +11,7 @@ use std::path::Path;
 
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError};
 
-use super::{Cover, Destination, EXAMPLE_LABEL, Report};
+use super::{Cover, Destination, EXAMPLE_LABEL, Papers, Report};
 use crate::engine::View;
 use crate::error::{Error, Result};
 use crate::format::Splitter;
@@ -33,11 +34,15 @@ const HEADLINE_POINTS: u8 = 15;
 const HEADLINE_LINE_WIDTH: usize = 76;
 const HEADLINE_LINE_HEIGHT: f64 = 21.0;
 
-/// Writes a sheet with the cover, and then the rows on as many sheets as they need.
+/// What the cover is called where a statement stands before it.
+const EVIDENCE_SHEET: &str = "Evidence";
+
+/// Writes any papers, a sheet with the cover, and then the rows on as many sheets as they need.
 pub fn write_xlsx(
     report: &dyn Report,
     view: &View,
     cover: &Cover,
+    papers: Option<&Papers>,
     destination: &mut Destination,
     pool: &WorkerPool,
 ) -> Result<()> {
@@ -47,12 +52,23 @@ pub fn write_xlsx(
     // The library assumes that it can create files in this folder, so that is tried first.
     pool.work.file()?;
     book.set_tempdir(pool.work.path()).map_err(to_error)?;
-    write_cover(book.add_worksheet(), cover).map_err(to_error)?;
+    let page_count = view.store.page_count() as u64;
+    let lists = papers.map_or(&[][..], |papers| &papers.lists);
+    let passes = 1 + lists.len() as u64;
+    pool.control
+        .begin("Writing", passes * page_count, 0.0..ROWS_SHARE);
+    let mut cover_name = SUMMARY_SHEET;
+    if let Some(papers) = papers {
+        papers::write_statement(book.add_worksheet(), &papers.statement).map_err(to_error)?;
+        cover_name = EVIDENCE_SHEET;
+    }
+    for list in lists {
+        papers::write_list(&mut book, &**list, path, pool)?;
+    }
+    write_cover(book.add_worksheet(), cover_name, cover).map_err(to_error)?;
 
     let mut sheets = RowSheets::new(&mut book, report.header(), path, pool).map_err(to_error)?;
     sheets.pin_columns(report.naming_columns());
-    let page_count = view.store.page_count() as u64;
-    pool.control.begin("Writing", page_count, 0.0..ROWS_SHARE);
     let mut splitter = Splitter::default();
     view.store.each(view.classes, pool, |group| {
         report.rows(group, &mut splitter, &mut sheets)
@@ -66,6 +82,11 @@ pub fn write_xlsx(
     save(&mut book, destination, pool)
 }
 
+fn last_sheet(book: &mut Workbook) -> &mut Worksheet {
+    let sheet = book.worksheets_mut().last_mut();
+    sheet.expect("each writer starts by adding a sheet")
+}
+
 fn workbook_error(path: &Path, error: XlsxError) -> Error {
     match error {
         XlsxError::IoError(error) => Error::io("write", path)(error),
@@ -76,13 +97,13 @@ fn workbook_error(path: &Path, error: XlsxError) -> Error {
     }
 }
 
-fn write_cover(sheet: &mut Worksheet, cover: &Cover) -> Result<(), XlsxError> {
+fn write_cover(sheet: &mut Worksheet, name: &str, cover: &Cover) -> Result<(), XlsxError> {
     let title_format = Format::new()
         .set_bold()
         .set_border_bottom(FormatBorder::Thin);
     let fact_format = Format::new().set_text_wrap().set_align(FormatAlign::Top);
 
-    sheet.set_name(SUMMARY_SHEET)?;
+    sheet.set_name(name)?;
     sheet.set_screen_gridlines(false);
     page::print_upright(sheet);
     sheet.set_column_width(LABEL_COLUMN, LABEL_WIDTH)?;

@@ -7,7 +7,7 @@ use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, XlsxError};
 
 use super::cell::{CellStyle, NumberCell, NumberFormat, fit_text};
 use super::measure::{fit_row, line_count, text_width, words};
-use super::{page, workbook_error};
+use super::{last_sheet, page, workbook_error};
 use crate::error::Result;
 use crate::format::rows_sheet;
 use crate::report::{Holds, RowWriter};
@@ -15,9 +15,9 @@ use crate::value::text::trim;
 use crate::workers::WorkerPool;
 
 /// The number of rows that Excel allows on a sheet.
-const MAX_SHEET_ROWS: u32 = 1_048_576;
+pub const MAX_SHEET_ROWS: u32 = 1_048_576;
 
-const HEADER_COLOUR: u32 = 0xE8EBF0;
+pub const HEADER_COLOUR: u32 = 0xE8EBF0;
 
 // A column is as wide as its longest cell plus a margin, up to a limit past which text wraps. A
 // name also needs room for its filter button. All of these are in characters.
@@ -32,7 +32,7 @@ const MAX_HEADING_LINES: usize = 5;
 
 /// The library keeps each row's height in memory, so any further rows are left for the spreadsheet
 /// to fit.
-const MAX_FITTED_ROWS: u32 = 20_000;
+pub const MAX_FITTED_ROWS: u32 = 20_000;
 
 /// Pinned columns that were any wider in all would leave too little of a screen for the others.
 const MAX_PINNED_WIDTH: usize = 80;
@@ -41,13 +41,13 @@ const MAX_PINNED_WIDTH: usize = 80;
 /// One exchange rate must not give a whole column six decimals.
 const PADDED_DECIMALS: u8 = 2;
 
-/// The sheets that hold the rows. They follow the summary, which is sheet 0.
+/// The sheets that hold the rows. They are the last of their workbook.
 pub struct RowSheets<'a> {
     book: &'a mut Workbook,
     header: Vec<String>,
     /// How many of the first columns should stay in sight.
     pinned_columns: usize,
-    /// The index of the sheet that is being written, and so the number of sheets of rows.
+    /// The number of sheets of rows so far. The last is being written.
     sheet: usize,
     next_row: u32,
     next_column: u16,
@@ -136,7 +136,7 @@ impl<'a> RowSheets<'a> {
     /// Sets what is known only after the last row: the filter's range, and all that follows from
     /// the columns' widths.
     fn finish_sheet(&mut self) -> Result<(), XlsxError> {
-        let sheet = self.book.worksheet_from_index(self.sheet)?;
+        let sheet = last_sheet(self.book);
         if !self.header.is_empty() {
             let last_column = self.header.len() - 1;
             sheet.autofilter(0, 0, self.next_row - 1, last_column as u16)?;
@@ -191,7 +191,7 @@ impl<'a> RowSheets<'a> {
             .formats
             .entry(style)
             .or_insert_with(|| style.to_format());
-        let sheet = self.book.worksheet_from_index(self.sheet)?;
+        let sheet = last_sheet(self.book);
         if let Some(number) = number {
             sheet.write_number_with_format(row, column, number.value, format)?;
         } else {

@@ -1,7 +1,7 @@
 //! Match as a task.
 
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Match;
@@ -10,7 +10,7 @@ use super::run::match_up;
 use crate::error::Result;
 use crate::options::Declaration;
 use crate::report::Format;
-use crate::task::{Context, Definition, Findings, SharedOptions, SourceForm, Task};
+use crate::task::{Context, Definition, Findings, OtherPaths, SharedOptions, SourceForm, Task};
 
 impl Definition for Match {
     fn verb(&self) -> &'static str {
@@ -48,8 +48,15 @@ impl Definition for Match {
         self.carry.as_deref()
     }
 
-    fn extra_input_mut(&mut self) -> Option<&mut PathBuf> {
-        self.carry.as_mut()
+    fn journal(&self) -> Option<&Path> {
+        self.journal.as_deref()
+    }
+
+    fn other_paths_mut(&mut self) -> OtherPaths<'_> {
+        OtherPaths {
+            input: self.carry.as_mut(),
+            journal: self.journal.as_mut(),
+        }
     }
 
     #[cfg(feature = "gui")]

@@ -3,9 +3,10 @@
 use super::report_rows::MatchRows;
 use super::{MatchSummary, Matching};
 use crate::engine::{Classes, View};
-use crate::report::{Format, Report, Section};
+use crate::error::Result;
+use crate::report::{Cover, Destination, Format, Papers, Report};
 use crate::table::SourceSummary;
-use crate::task::{Extras, Fact, Figures, Findings, Summary, fact};
+use crate::task::{Export, Extras, Fact, Figures, Findings, Summary, fact};
 use crate::value::words::counted;
 
 impl Findings for Matching {
@@ -20,10 +21,18 @@ impl Findings for Matching {
     fn report<'a>(
         &'a self,
         _: &View,
-        format: Format,
+        _: Format,
         extras: &'a Extras,
     ) -> Option<Box<dyn Report + 'a>> {
-        Some(Box::new(MatchRows::new(self, &extras.decisions, format)))
+        Some(Box::new(MatchRows::new(self, &extras.decisions)))
+    }
+
+    fn papers(&self, export: &Export, view: &View, cover: &Cover) -> Result<Option<Papers<'_>>> {
+        self.lay_out(export, view, &cover.signatures).map(Some)
+    }
+
+    fn write_journal(&self, export: &Export, destination: &mut Destination) -> Result<()> {
+        self.write_entries(export, destination)
     }
 }
 
@@ -57,28 +66,15 @@ impl Figures for MatchSummary {
         for (status, rows) in &self.rows {
             facts.push(fact(status.label(), counted(*rows, "row")));
         }
-        for note in self.warnings().into_iter().chain(self.column_sentences()) {
+        for note in [
+            self.warnings(),
+            self.carry_sentences(),
+            self.column_sentences(),
+        ]
+        .concat()
+        {
             facts.push(fact("Note", note));
         }
         facts
-    }
-
-    fn result_sections(&self) -> Vec<Section> {
-        let facts = vec![fact("Proof", self.proof())];
-        let mut sections = vec![Section {
-            title: "Proof".into(),
-            facts,
-        }];
-        let mut ages = Vec::new();
-        for band in &self.ages {
-            let items = counted(band.rows, "item");
-            let gross = band.gross.brief();
-            ages.push(fact(band.age, format!("{items}, {gross} gross")));
-        }
-        sections.push(Section {
-            title: "Open items by age".into(),
-            facts: ages,
-        });
-        sections
     }
 }

@@ -30,6 +30,7 @@ mod leftovers;
 mod lessons;
 mod names;
 mod options;
+mod papers;
 
 mod proof;
 mod reading_plan;

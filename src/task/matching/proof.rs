@@ -5,6 +5,7 @@
 
 use super::MatchSide;
 use super::closing::SideBalances;
+use super::item::Item;
 use super::side::{ItemSide, PerSide};
 use crate::error::Result;
 use crate::value::{Amount, Currency, Totals};
@@ -27,6 +28,24 @@ impl Outstanding {
             Outstanding::UnpostedReceipts => "Receipts not yet posted",
             Outstanding::UnpostedPayments => "Payments not yet posted",
             Outstanding::Differences => "Differences within matches",
+        }
+    }
+
+    pub(super) fn of_open(item: &Item) -> Outstanding {
+        match (item.side, item.amount.is_negative()) {
+            (ItemSide::Ledger, false) => Outstanding::DepositsInTransit,
+            (ItemSide::Ledger, true) => Outstanding::Payments,
+            (ItemSide::Bank, false) => Outstanding::UnpostedReceipts,
+            (ItemSide::Bank, true) => Outstanding::UnpostedPayments,
+        }
+    }
+
+    /// Returns the side that does not have such items yet.
+    pub(super) fn adjusts(self) -> ItemSide {
+        if Outstanding::adjusting(ItemSide::Bank).contains(&self) {
+            ItemSide::Bank
+        } else {
+            ItemSide::Ledger
         }
     }
 

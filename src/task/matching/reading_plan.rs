@@ -209,6 +209,19 @@ impl ReadingPlan {
         splitter.split(item.row().bytes, format)
     }
 
+    /// Returns an item's cell in some role as its source spells it, or nothing if it has none.
+    pub fn text_as_written(
+        &self,
+        item: &Item,
+        role: ColumnRole,
+        splitter: &mut Splitter,
+    ) -> String {
+        match self.column(item.side, role) {
+            Some(column) => self.cells_of(item, splitter).text(column),
+            None => String::new(),
+        }
+    }
+
     /// Returns the names of one side's columns, by the names of their roles.
     pub fn column_names(&self, side: ItemSide, table: &Table) -> BTreeMap<&'static str, String> {
         let mut names = BTreeMap::new();

@@ -11,7 +11,7 @@ use super::{Decisions, MatchStatus, Matching};
 use crate::engine::Group;
 use crate::error::Result;
 use crate::format::Splitter;
-use crate::report::{Format, Holds, Report, RowWriter, SourceColumns};
+use crate::report::{Holds, Report, RowWriter, SourceColumns};
 use crate::value::{Currency, DateOrder, Decimal};
 
 /// The names of the report's own columns. Carrying finds them by these, so they must never change.
@@ -43,7 +43,6 @@ pub struct MatchRows<'a> {
     matching: &'a Matching,
     source_columns: SourceColumns<'a>,
     decisions: Decisions,
-    has_date_and_amount: bool,
     has_currency: bool,
     has_notes: bool,
     has_carried: bool,
@@ -51,18 +50,15 @@ pub struct MatchRows<'a> {
 
 impl<'a> MatchRows<'a> {
     /// `newer` has the notes that were written since the run.
-    pub fn new(matching: &'a Matching, newer: &Decisions, format: Format) -> MatchRows<'a> {
+    pub fn new(matching: &'a Matching, newer: &Decisions) -> MatchRows<'a> {
         let summary = &matching.summary;
         let decisions = matching.decisions.with_notes_of(newer);
-        // A page cannot be carried, and prints better without the columns for that.
-        let can_be_carried = format != Format::Html;
         let mut totals = summary.difference.iter();
         let states_currency = totals.any(|(currency, _)| currency != Currency::UNSTATED);
         MatchRows {
             matching,
             source_columns: SourceColumns::new(&matching.plan.schema, matching.extra_cells),
-            has_date_and_amount: can_be_carried,
-            has_currency: can_be_carried && states_currency,
+            has_currency: states_currency,
             has_notes: decisions.has_notes() || !matching.categories.is_empty(),
             has_carried: summary.sources.iter().any(|side| side.carried_rows > 0),
             decisions,
@@ -77,10 +73,8 @@ impl<'a> MatchRows<'a> {
         buffer: &mut Vec<u8>,
         out: &mut dyn RowWriter,
     ) {
-        if self.has_date_and_amount {
-            write_date(item, buffer, out);
-            write_amount(item, buffer, out);
-        }
+        write_date(item, buffer, out);
+        write_amount(item, buffer, out);
         if self.has_currency {
             out.text(item.currency().as_str());
         }
@@ -105,10 +99,7 @@ impl<'a> MatchRows<'a> {
 impl Report for MatchRows<'_> {
     fn header(&self) -> Vec<String> {
         use column_names::*;
-        let mut after = vec![PASS];
-        if self.has_date_and_amount {
-            after.extend([DATE, AMOUNT]);
-        }
+        let mut after = vec![PASS, DATE, AMOUNT];
         if self.has_currency {
             after.push(CURRENCY);
         }

@@ -28,7 +28,10 @@ impl AgeRange {
 
 /// Returns the position in [`AGE_RANGES`] of an item's age. One without a date counts as new.
 pub fn age_range_of(item: &Item, last_day: Option<i32>) -> usize {
-    let age_days = last_day.map_or(0, |last_day| last_day.saturating_sub(item.day));
+    age_range_of_days(last_day.map_or(0, |last_day| last_day.saturating_sub(item.day)))
+}
+
+pub fn age_range_of_days(age_days: i32) -> usize {
     AGE_RANGES.partition_point(|range| range.most_days < age_days)
 }
 

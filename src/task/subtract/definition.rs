@@ -1,7 +1,7 @@
 //! Subtract as a task.
 
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::options::NEEDED_SOURCES;
@@ -15,7 +15,9 @@ use crate::schema::{self, Request, Schema};
 use crate::table::with_rereading;
 #[cfg(feature = "gui")]
 use crate::table::{Preview, Table};
-use crate::task::{Audience, Context, Definition, Findings, SharedOptions, SourceForm, Task};
+use crate::task::{
+    Audience, Context, Definition, Findings, OtherPaths, SharedOptions, SourceForm, Task,
+};
 
 impl Definition for Subtract {
     fn verb(&self) -> &'static str {
@@ -78,8 +80,11 @@ impl Definition for Subtract {
         self.reviewed.as_deref()
     }
 
-    fn extra_input_mut(&mut self) -> Option<&mut PathBuf> {
-        self.reviewed.as_mut()
+    fn other_paths_mut(&mut self) -> OtherPaths<'_> {
+        OtherPaths {
+            input: self.reviewed.as_mut(),
+            journal: None,
+        }
     }
 
     fn forget_column(&mut self, name: &str) {

@@ -1,5 +1,7 @@
 //! Writes a report as one web page that needs no other file, runs no script, and prints well.
 
+mod papers;
+
 use super::{Cover, Destination, Holds, Report, RowWriter, safe, wide_print};
 use crate::budget::MIB;
 use crate::engine::View;
@@ -7,6 +9,7 @@ use crate::error::Result;
 use crate::format::Splitter;
 use crate::value::words::counted;
 use crate::workers::WorkerPool;
+pub use papers::write_papers_html;
 
 // The table stops at the first of these limits. A browser copes with that, and nobody prints more.
 const MAX_ROWS: u64 = 10_000;
@@ -61,11 +64,7 @@ pub fn write_html(
     let body = format_rows(report, view, pool)?;
     let mut start = format_cover(cover);
     if body.is_cut_short {
-        start += &format!(
-            "<p class=\"cut\">This page shows only the first {}. \
-             An export to .xlsx or .csv has them all.</p>\n",
-            counted(body.row_count, "row")
-        );
+        start += &cut_notice(body.row_count);
     }
     start += &wide_print::style_for(&report.header());
     start += "<table><thead><tr>";
@@ -78,14 +77,26 @@ pub fn write_html(
     destination.write(b"</tbody></table>\n</body></html>\n")
 }
 
+fn cut_notice(row_count: u64) -> String {
+    format!(
+        "<p class=\"cut\">This page shows only the first {}. \
+         An export to .xlsx or .csv has them all.</p>\n",
+        counted(row_count, "row")
+    )
+}
+
 /// Returns the page from its start to the end of the cover.
 fn format_cover(cover: &Cover) -> String {
     let headline = escape(&cover.headline);
-    let mut html = format!(
+    format!(
         "{HEAD}<title>{headline}</title><style>{STYLE}</style></head><body>\n\
-         <h1>{headline}</h1>\n\
-         <div class=\"cover\">\n"
-    );
+         <h1>{headline}</h1>\n{}",
+        format_sections(cover)
+    )
+}
+
+fn format_sections(cover: &Cover) -> String {
+    let mut html = String::from("<div class=\"cover\">\n");
     for section in &cover.sections {
         html += &format!("<section><h2>{}</h2><dl>", escape(&section.title));
         for (label, value) in &section.facts {
