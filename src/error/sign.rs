@@ -14,7 +14,7 @@ pub enum SignFault {
     #[error("a reviewer can sign only while a preparer's signature holds")]
     NotPrepared,
     /// The user has signed in the other role.
-    #[error("{name} has signed already, and the other signature must be another person's")]
+    #[error("the account {name} has signed already, and the other role is for another person")]
     SamePerson {
         /// The account's name.
         name: String,
@@ -29,13 +29,13 @@ pub enum SignFault {
     )]
     FollowsReview,
     /// An input is a pipe or standard input.
-    #[error("{name} is not a file, so nobody could check later what was signed")]
+    #[error("the input {name} is not a file, so nobody could check later what was signed")]
     NotAFile {
         /// The input's name.
         name: String,
     },
     /// An input is not the one that the result was made from.
-    #[error("{name} has changed since this run. Run the job again before signing")]
+    #[error("the file {name} has changed since this run. Run the job again before signing")]
     InputChanged {
         /// The file's name.
         name: String,

@@ -27,6 +27,7 @@ mod releases;
 mod reports;
 mod review;
 mod sets;
+mod sign_off;
 mod signs;
 mod statement_days;
 mod statement_layouts;

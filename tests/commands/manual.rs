@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use crate::folder::{Folder, fixture_path};
 
-const COMMANDS: [&str; 13] = [
+const COMMANDS: [&str; 14] = [
     "inspect",
     "compare",
     "subtract",
@@ -19,6 +19,7 @@ const COMMANDS: [&str; 13] = [
     "statements",
     "match",
     "run",
+    "sign",
     "watch",
     "history",
 ];

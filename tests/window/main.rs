@@ -10,6 +10,7 @@ mod match_rules;
 mod matching;
 mod reading;
 mod releases;
+mod sign_off;
 mod statements;
 mod user;
 mod walk;

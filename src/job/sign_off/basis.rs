@@ -17,6 +17,7 @@ use crate::work_log::{Basis, InputFile, Work};
 /// A longer setting is kept as its digest, and is not quoted when it changes.
 const MOST_SETTING_BYTES: usize = 60;
 const DIGEST_PREFIX: &str = "sha256:";
+const ANY_PATH: &str = "<any path>";
 /// A folder of statements may have changed in thousands of files.
 const MOST_CHANGES_NAMED: usize = 8;
 
@@ -51,11 +52,15 @@ pub(super) fn settings_of(job: &Job) -> Leaves {
     }
     job.budget = Default::default();
     // The files count by their names and contents, wherever they are.
-    job.paths().for_each(|path| path.clear());
+    for path in job.paths() {
+        *path = ANY_PATH.into();
+    }
     let default_task = job.task.definition().default_task();
-    let default = Job::new(default_task, job.sources.iter().map(|_| ""));
+    let default = Job::new(default_task, job.sources.iter().map(|_| ANY_PATH));
 
     let mut settings = beyond_default(&job, &default);
+    // A carried report is an input, and not a setting as well.
+    settings.retain(|_, value| value.trim_matches('"') != ANY_PATH);
     for value in settings.values_mut() {
         if value.len() > MOST_SETTING_BYTES {
             *value = format!("{DIGEST_PREFIX}{}", digest_of(value));
