@@ -142,3 +142,36 @@ fn differences<T: Work>(before: &T, after: &T) -> Vec<Entry> {
     entries.sort_by_key(|entry| !entry.undone);
     entries
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::task::subtract::Spares;
+
+    #[test]
+    fn each_change_is_logged_once_and_a_rewording_is_no_removal() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("job.spares.toml");
+        let set = |entries: &[(&str, &str)]| {
+            let entries = entries.iter();
+            let spared = entries.map(|(entry, note)| (entry.to_string(), note.to_string()));
+            edit(&path, |spares: &mut Spares| {
+                spares.spared = spared.collect()
+            })
+            .unwrap();
+        };
+        set(&[("a", ""), ("b", "")]);
+        set(&[("a", ""), ("b", "")]);
+        set(&[("a", "Legal hold")]);
+        let mut words = Vec::new();
+        let log = Log::of_work(&path);
+        log.each(|entry| words.push(entry.in_words())).unwrap();
+        let expected = [
+            "Spared a",
+            "Spared b",
+            "Stopped sparing b",
+            "Spared a: Legal hold",
+        ];
+        assert_eq!(words, expected);
+    }
+}

@@ -56,7 +56,11 @@ fn a_signature_records_what_was_open_and_is_void_while_an_input_differs() {
 
     edit(&folder, "bank.csv", "Charge", "Change");
     assert_eq!(changes(&folder), json!(["bank.csv has changed"]));
-    folder.stops("run job.toml", 1, &["Prepared by", "VOID: bank.csv"]);
+    folder.stops(
+        "run job.toml -o out.csv",
+        1,
+        &["Prepared by", "VOID: bank.csv"],
+    );
     folder.write("bank.csv", BANK);
     assert_eq!(changes(&folder), json!([]));
 }

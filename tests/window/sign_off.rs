@@ -89,7 +89,7 @@ fn a_reviewer_signs_what_another_account_has_prepared() {
 }
 
 #[test]
-fn every_sample_can_be_signed() {
+fn a_match_and_a_folder_of_statements_can_be_signed() {
     for screen in ["Match", "Statements"] {
         let mut user = User::new();
         user.click(&format!("Go to {screen}"));
@@ -108,4 +108,22 @@ fn an_export_can_be_opened_and_the_offer_moves_nothing() {
     assert_eq!(place(&user), before);
     user.click("Open it");
     user.waits_for("could not be opened");
+}
+
+#[test]
+fn a_spare_is_logged_and_voids_a_delete_lists_signature() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = ["index.txt", "exists.txt"].map(|name| folder.path().join(name));
+    std::fs::write(&files[0], "a\nb\nc\nd\ngone\n").unwrap();
+    std::fs::write(&files[1], "a\nb\nc\nd\n").unwrap();
+    let job = tieout::Job::new(tieout::Task::Subtract(Default::default()), files);
+    job.save(folder.path().join("job.toml")).unwrap();
+    let mut user = User::in_folder(folder, &["job.toml"]);
+    user.click("Sign…");
+    user.click("Sign as preparer");
+    user.fill("Search", "gone");
+    user.click("Spare all 1 shown");
+    user.click("Signature void…");
+    user.sees("the spared entries have changed");
+    user.sees("Spared gone");
 }

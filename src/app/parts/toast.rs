@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use egui::{Align2, Area, Color32, Frame, Id, Label, Order, Ui};
+use egui::{Align, Align2, Area, Color32, Frame, Id, Label, Layout, Order, Ui};
 
 use crate::app::theme::sizes::container;
 use crate::app::theme::{self, palette};
@@ -44,7 +44,7 @@ impl Toast {
         let frame = Frame::popup(ui.style())
             .fill(palette(ui).tint(colour))
             .stroke(theme::border(theme::notice_border(colour)))
-            .inner_margin(container::CARD_MARGIN);
+            .inner_margin(container::NOTICE_MARGIN);
         let area = Area::new(id.with(self.made_at))
             .order(Order::Middle)
             .anchor(Align2::RIGHT_TOP, container::TOAST_OFFSET);
@@ -60,10 +60,15 @@ impl Toast {
     /// Returns whether it was dismissed.
     fn content_ui(&self, ui: &mut Ui, actions: impl FnOnce(&mut Ui)) -> bool {
         ui.set_width(container::TOAST_WIDTH);
-        ui.add(Label::new(visible(self.text.trim_end())).wrap());
-        let row = ui.horizontal(|ui| {
+        // On one line, it leaves the filters and the search field below it in sight.
+        let row = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+            let is_dismissed = ui.button("Dismiss").clicked();
             actions(ui);
-            ui.button("Dismiss").clicked()
+            ui.vertical(|ui| {
+                ui.add_space(container::TOAST_TEXT_INSET);
+                ui.add(Label::new(visible(self.text.trim_end())).wrap());
+            });
+            is_dismissed
         });
         row.inner
     }

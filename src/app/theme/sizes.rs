@@ -66,7 +66,9 @@ pub mod container {
     pub const DIALOG_MARGIN: i8 = 18;
     pub const DIALOG_WIDTH: f32 = 540.0;
     pub const WIDE_DIALOG_WIDTH: f32 = 760.0;
-    pub const TOAST_WIDTH: f32 = 380.0;
+    pub const TOAST_WIDTH: f32 = 520.0;
+    /// Puts the first line level with the text of the buttons.
+    pub const TOAST_TEXT_INSET: f32 = 5.0;
     /// From the window's top right corner to just below the buttons there.
     pub const TOAST_OFFSET: Vec2 = vec2(-16.0, 50.0);
     pub const DIALOG_OPTION_HEIGHT: f32 = 20.0;

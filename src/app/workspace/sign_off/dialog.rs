@@ -14,8 +14,8 @@ use crate::report::{Role, Signature};
 use crate::value::words::{counted, listed, local_time};
 
 const TITLE: &str = "Sign off";
-const EXPLANATION: &str = "Your account name and the time are recorded, with the files, settings \
-    and decisions as they are now. Any later change voids the signature.";
+const EXPLANATION: &str = "Signing records your account name and the time. A later change to the \
+    files, settings or decisions voids it.";
 
 impl SignOff {
     /// Draws the dialog, and returns the role in which the user has just asked to sign.
@@ -139,7 +139,7 @@ fn signature_ui(ui: &mut Ui, role: Role, signature: Option<&Signature>) {
     ui.horizontal_wrapped(|ui| {
         widgets::weak(ui, role.label());
         let Some(signature) = signature else {
-            ui.label("nobody yet");
+            ui.label("no one yet");
             return;
         };
         let signed = format!("{}, {}.", signature.name, local_time(signature.at));
