@@ -83,8 +83,8 @@ pub use report::{Format, Role, Signature};
 pub use table::{ColumnReport, Concern, ConcernKind, Inspection, SourceSummary};
 pub use task::compare::{Compare, CompareSummary, KeyCounts, Status};
 pub use task::matching::{
-    AgeBand, CategoryRule, Closing, ColumnPair, Direction, Match, MatchColumns, MatchRule,
-    MatchSide, MatchStatus, MatchSummary, Pass, RuleGrouping, RuleSide, TypedBalance,
+    AgeBand, CategoryRule, Closing, ColumnPair, Direction, LostDecision, Match, MatchColumns,
+    MatchRule, MatchSide, MatchStatus, MatchSummary, Pass, RuleGrouping, RuleSide, TypedBalance,
     TypedBalances,
 };
 pub use task::pack::PackSummary;

@@ -30,7 +30,14 @@ pub const ACCOUNTS: Sample = &[
     fixture!("accounts-march.csv"),
     fixture!("accounts-april.csv"),
 ];
-pub const MONTH_END: Sample = &[fixture!("bank.csv"), fixture!("ledger.csv")];
+pub const MONTH_END: Sample = &[
+    fixture!("month-end/bank-march.csv"),
+    fixture!("month-end/ledger-march.csv"),
+];
+const NEXT_MONTH_END: Sample = &[
+    fixture!("month-end/bank-april.csv"),
+    fixture!("month-end/ledger-april.csv"),
+];
 pub const DELETE_LIST: Sample = &[fixture!("index.txt"), fixture!("still-exists.txt")];
 pub const STATEMENTS: Sample = &[
     fixture!("statements/january.csv"),
@@ -59,6 +66,13 @@ pub fn unpack(sample: Sample, home: &Home) -> Result<Vec<PathBuf>> {
         modified += DAY;
     }
     Ok(paths)
+}
+
+/// Returns next month's file for one of the Match sample's, and `None` for any other file.
+pub fn month_after(path: &Path, home: &Home) -> Option<PathBuf> {
+    let is_it = |file: &SampleFile| home.path_of(&format!("samples/{}", file.name)) == path;
+    let side = MONTH_END.iter().position(is_it)?;
+    unpack(NEXT_MONTH_END, home).ok()?.into_iter().nth(side)
 }
 
 fn write_dated(path: &Path, bytes: &[u8], modified: SystemTime) -> io::Result<()> {

@@ -35,6 +35,29 @@ impl View {
         Ok(View::new(Arc::new(store), self.classes))
     }
 
+    /// Visits the groups at these positions, which must ascend. No page is read twice.
+    pub fn each_at(
+        &self,
+        mut wanted: &[u64],
+        mut visit: impl FnMut(&Group) -> Result<()>,
+    ) -> Result<()> {
+        let mut buffer = Vec::new();
+        while let Some(&next) = wanted.first().filter(|next| **next < self.count()) {
+            let page = self.page_ends.partition_point(|end| *end <= next);
+            let mut position = self.page_ends[..page].last().copied().unwrap_or(0);
+            self.store
+                .each_on_page(page, self.classes, &mut buffer, |group| {
+                    if wanted.first() == Some(&position) {
+                        wanted = &wanted[1..];
+                        visit(group)?;
+                    }
+                    position += 1;
+                    Ok(())
+                })?;
+        }
+        Ok(())
+    }
+
     /// Converts the groups at these positions, reading only their pages.
     pub fn map<T>(
         &self,

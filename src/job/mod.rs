@@ -5,6 +5,8 @@ mod attempt;
 mod command_line;
 mod companion;
 mod entries;
+#[cfg(feature = "gui")]
+mod decisions;
 mod export;
 mod file;
 #[cfg(test)]

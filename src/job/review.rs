@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Audience, Companion, Job, Outcome, Starter};
+use super::{Audience, Companion, Job, Outcome, Starter, Task};
 use crate::control::Control;
 use crate::error::Result;
 use crate::home::Home;
@@ -37,7 +37,10 @@ impl Job {
                 spares: Some(self.stored_spares(home)?),
                 ..self.clone()
             };
-            let result = job.compute(Audience::Window { keep_equal }, control);
+            let result = match job.task {
+                Task::Match(_) => job.compute_with_stored_decisions(home, control),
+                _ => job.compute(Audience::Window { keep_equal }, control),
+            };
             // Nobody sees a result that comes just after it was cancelled.
             control.check()?;
             result
@@ -69,7 +72,6 @@ impl Job {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::job::Task;
 
     #[test]
     fn notes_follow_the_files_until_the_job_is_saved() {

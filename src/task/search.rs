@@ -51,7 +51,7 @@ impl TextSearch {
         Ok(is_found)
     }
 
-    fn is_in_row(&mut self, row: &[u8]) -> bool {
+    pub fn is_in_row(&mut self, row: &[u8]) -> bool {
         let row = ANY_CASE.normalise(row, &mut self.scratch);
         self.finders.iter().any(|finder| finder.find(row).is_some())
     }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::LazyLock;
 
+use super::Amount;
+
 /// The codes of ISO 4217, with a few retired and informal codes that exports still carry.
 const CODES: &str = "\
     AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTC BTN \
@@ -149,6 +151,20 @@ impl Currency {
             }
         }
         false
+    }
+
+    /// Returns an amount with at least the decimals that this currency is written with.
+    pub(crate) fn with_decimals(self, amount: Amount) -> Amount {
+        let decimals = match self.as_str() {
+            "BIF" | "CLP" | "DJF" | "GNF" | "ISK" | "JPY" | "KMF" | "KRW" | "PYG" | "RWF"
+            | "UGX" | "VND" | "VUV" | "XAF" | "XOF" | "XPF" | "¥" => 0,
+            "BHD" | "IQD" | "JOD" | "KWD" | "LYD" | "OMR" | "TND" => 3,
+            _ => 2,
+        };
+        match amount.units_at(decimals) {
+            Some(units) => Amount::new(units, decimals),
+            None => amount,
+        }
     }
 
     /// Returns the code or sign, which is empty if the currency is not stated.

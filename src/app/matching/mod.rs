@@ -1,23 +1,29 @@
 //! The Match screen.
 
 mod journal;
+mod desk;
+mod filter_bar;
+mod lost;
 mod matches;
+mod next_month;
+mod notes;
 mod open_items;
 mod proof;
 mod result;
 mod rules;
 mod settings;
+mod side_list;
 mod ticked;
+mod ticks;
 
 use egui::Color32;
 
 use super::Tab;
-use super::parts::grid::{Cell, Column};
+use super::parts::grid::{Column, Fit};
 use super::theme::Palette;
 use super::workspace::Wording;
-use crate::task::matching::browse::ItemRow;
-use crate::task::matching::{MatchStatus, MatchSummary};
-use crate::value::Currency;
+use crate::task::matching::browse::ItemField;
+use crate::task::matching::{MatchStatus, Note};
 pub use result::MatchView;
 
 const WORDING: Wording = Wording {
@@ -37,31 +43,22 @@ fn colour_of(status: MatchStatus) -> fn(&Palette) -> Color32 {
     }
 }
 
-/// Returns the columns that every list of items has.
-fn item_columns() -> [Column; 4] {
-    [
-        Column::text("Date"),
-        Column::number("Amount"),
-        Column::text("Description"),
-        Column::text("Reference"),
-    ]
-}
-
-/// Returns an item's cells for [`item_columns`].
-fn item_cells(item: &ItemRow, summary: &MatchSummary) -> [Cell; 4] {
-    let mut amount = item.amount.grouped();
-    let has_several_currencies = summary.difference.single().is_none();
-    if has_several_currencies && item.currency != Currency::UNSTATED {
-        amount += &format!(" {}", item.currency);
+/// `source_columns` are the names of the columns of the items' file.
+fn column_of(field: ItemField, source_columns: &[String]) -> Column {
+    match field {
+        ItemField::Date => Column::text("Date"),
+        ItemField::Amount => Column::number("Amount"),
+        ItemField::Party => Column::text("Name"),
+        ItemField::Description => Column::text("Description"),
+        ItemField::Reference => Column::text("Reference"),
+        ItemField::Source(position) => Column::text(&source_columns[position]),
+        ItemField::Remarks => Column::text("Note").fit(Fit::Whole),
     }
-    [
-        date_cell(item),
-        Cell::new(amount),
-        Cell::new(&item.description),
-        Cell::new(&item.reference),
-    ]
 }
 
-fn date_cell(item: &ItemRow) -> Cell {
-    Cell::new(item.date.map(|date| date.to_string()).unwrap_or_default())
+fn note_in_words(Note { category, note }: &Note) -> String {
+    if category.is_empty() || note.is_empty() {
+        return format!("{category}{note}");
+    }
+    format!("{category}: {note}")
 }

@@ -1,35 +1,27 @@
-//! A finished match, and the decisions that are made on it. Each runs the match again,
-//! and so does each change to the rules.
+//! A finished match: its headline, its proof and its lists.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use egui::{Button, Key, Modifiers, RichText, Ui};
 
 use super::journal::JournalChoice;
+use super::desk::{Change, Desk};
+use super::filter_bar::FilterBar;
 use super::matches::Matches;
+use super::next_month::NextMonth;
 use super::open_items::OpenItems;
 use super::rules::{JobRules, ResultFacts, RulesDialog};
-use super::{colour_of, journal, proof};
+use super::{colour_of, journal, lost, proof};
 use crate::app::Shared;
-use crate::app::parts::autosave::Autosave;
 use crate::app::parts::export::{self, ExportDialog};
 use crate::app::parts::narrowed::Narrowed;
-use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::app::workspace::{TaskView, Wording, Workspace};
-use crate::error::Error;
-use crate::job::{Audience, Companion, Job, Outcome, Task};
+use crate::job::{Outcome, ShownWork, Summary, Task};
 use crate::remedy::Remedy;
-use crate::task::matching::browse::{ExportScope, ItemRow, Query, ResultList};
-use crate::task::matching::{
-    Decisions, FLIPPED_SIGNS_WARNING, ItemSide, MatchStatus, Matching, Note,
-};
-
-/// A run that is over sooner shows no progress bar, which would only flicker.
-const PROGRESS_DELAY: Duration = Duration::from_millis(300);
-const PROGRESS_HEIGHT: f32 = 28.0;
+use crate::task::matching::browse::{Board, ExportScope, ItemField, ItemRow, Query, ResultList};
+use crate::task::matching::{Decisions, FLIPPED_SIGNS_WARNING, ItemSide, MatchStatus, Note};
 
 const WORKBOOK: export::FileType = export::FileType {
     purpose: "The statement to sign, open items, matches and evidence",
@@ -39,7 +31,7 @@ const WORKBOOK: export::FileType = export::FileType {
 /// What the two kinds of list are given.
 pub struct Shown<'a> {
     pub outcome: &'a Outcome,
-    pub matching: &'a Arc<Matching>,
+    pub board: &'a Arc<Board>,
     pub query: &'a Query,
     pub decisions: &'a Decisions,
     pub rules: &'a JobRules,
@@ -47,9 +39,20 @@ pub struct Shown<'a> {
     pub is_stale: bool,
 }
 
-impl Shown<'_> {
+impl<'a> Shown<'a> {
+    fn new(desk: &'a Desk, query: &'a Query, rules: &'a JobRules) -> Shown<'a> {
+        Shown {
+            outcome: &desk.outcome,
+            board: &desk.board,
+            query,
+            decisions: desk.decisions.get(),
+            rules,
+            is_stale: desk.is_stale(),
+        }
+    }
+
     pub fn new_list(&self) -> Narrowed<Query, ResultList> {
-        Narrowed::new(ResultList::empty(self.matching.clone()), self.query.clone())
+        Narrowed::new(ResultList::empty(self.board.clone()), self.query.clone())
     }
 
     /// Keeps a list in step with `query`, and returns whether its rows have just changed.
@@ -59,43 +62,75 @@ impl Shown<'_> {
         list: &mut Narrowed<Query, ResultList>,
         query: &Query,
     ) -> bool {
-        let matching = self.matching.clone();
+        let board = self.board.clone();
+        // Copying the notes is slow, and only a new search by them needs it.
+        let needs_notes = query.order.by == ItemField::Remarks && list.is_due(query);
+        let notes = needs_notes.then(|| self.decisions.clone());
         let budget = &self.outcome.job.budget;
         list.update(ui.ctx(), query, budget, move |query, pool| {
-            ResultList::find(matching, query, pool)
+            ResultList::find(board, query, &notes.unwrap_or_default(), pool)
         })
     }
 
     pub fn note_of(&self, item: &ItemRow) -> Note {
-        self.matching.note_of(item, self.decisions)
+        self.board.matching.note_of(item, self.decisions)
     }
 }
 
-/// The new state of what one action of the user's has changed.
-#[derive(Default)]
-pub struct Change {
-    pub decisions: Option<Decisions>,
-    pub rules: Option<JobRules>,
-}
-
 pub struct MatchView {
-    outcome: Arc<Outcome>,
-    matching: Arc<Matching>,
-    query: Query,
-    decisions: Autosave<Decisions>,
-    /// What takes back each change.
-    undo: Vec<Change>,
-    /// The decisions that the newest run was given. It may not have finished.
-    decisions_of_rerun: Decisions,
-    rules_of_rerun: JobRules,
-    rerun: Pending<Outcome>,
-    rerun_error: Option<Error>,
-    open_items: OpenItems,
-    matches: Matches,
+    desk: Desk,
+    lists: Lists,
     rules_dialog: RulesDialog,
     export: ExportDialog,
     export_scope: ExportScope,
     journal: JournalChoice,
+    next_month: NextMonth,
+}
+
+/// What the user is looking at. It outlasts another run on the same files.
+struct Lists {
+    query: Query,
+    /// That of the matches. Each list of open items has its own.
+    filter_bar: FilterBar,
+    open_items: OpenItems,
+    matches: Matches,
+}
+
+impl Lists {
+    fn new(board: &Board) -> Lists {
+        let mut statuses = statuses_by_rank().into_iter();
+        let first_status = statuses.find(|status| board.summary.rows[status] > 0);
+        Lists {
+            query: Query::all(first_status.unwrap_or(MatchStatus::Open)),
+            filter_bar: FilterBar::default(),
+            open_items: OpenItems::default(),
+            matches: Matches::default(),
+        }
+    }
+
+    fn follow(&mut self, desk: &Desk, rules: &JobRules) {
+        let shown = Shown::new(desk, &self.query, rules);
+        self.open_items.follow(&shown);
+        self.matches.follow(&shown);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, desk: &Desk, rules: &JobRules) -> Change {
+        self.query.filter = self.filter_bar.filter();
+        let shown = Shown::new(desk, &self.query, rules);
+        if self.query.status == MatchStatus::Open {
+            self.open_items.ui(ui, &shown)
+        } else {
+            self.matches.ui(ui, &shown)
+        }
+    }
+
+    fn is_busy(&self) -> bool {
+        if self.query.status == MatchStatus::Open {
+            self.open_items.is_busy()
+        } else {
+            self.matches.is_busy()
+        }
+    }
 }
 
 impl TaskView for MatchView {
@@ -117,166 +152,122 @@ impl TaskView for MatchView {
         shared: &Shared,
     ) -> Option<Self> {
         // The last view writes out its decisions before this one reads them.
-        drop(before);
-        let matching = outcome.findings::<Matching>()?;
-        let first_status = statuses_by_rank()
-            .into_iter()
-            .find(|status| matching.summary.rows[status] > 0);
-        let job = &outcome.job;
+        let lists = before.map(|before| before.lists);
+        let desk = Desk::new(outcome, &shared.home)?;
+        let has_rows = |lists: &Lists| desk.board.summary.rows[&lists.query.status] > 0;
+        let mut lists = lists
+            .filter(has_rows)
+            .unwrap_or_else(|| Lists::new(&desk.board));
+        lists.follow(&desk, &JobRules::of(&desk.outcome.job.task));
         Some(MatchView {
-            query: Query {
-                status: first_status.unwrap_or(MatchStatus::Open),
-                side: None,
-                age_band: None,
-                search: String::new(),
-            },
-            decisions: Autosave::load(job.companion_path(Companion::Decisions, &shared.home)),
-            undo: Vec::new(),
-            decisions_of_rerun: matching.decisions.clone(),
-            rules_of_rerun: JobRules::of(&job.task),
-            rerun: Pending::default(),
-            rerun_error: None,
-            open_items: OpenItems::default(),
-            matches: Matches::default(),
+            desk,
+            lists,
             rules_dialog: RulesDialog::default(),
             export: ExportDialog::default(),
             export_scope: ExportScope::Whole,
             journal: JournalChoice::default(),
-            matching,
-            outcome,
+            next_month: NextMonth::default(),
         })
     }
 
     fn outcome(&self) -> &Arc<Outcome> {
-        &self.outcome
+        &self.desk.outcome
     }
 
-    fn work(&self) -> crate::job::ShownWork {
-        crate::job::ShownWork::Decisions(self.decisions.get().clone())
+    fn work(&self) -> ShownWork {
+        ShownWork::Decisions(self.desk.decisions.get().clone())
     }
 
     fn ui(&mut self, ui: &mut Ui, workspace: &mut Workspace, shared: &mut Shared) {
-        let beside_job = workspace.job.saved_companion_path(Companion::Decisions);
-        self.decisions.move_to(ui.ctx(), beside_job);
-        let rules = JobRules::of(&workspace.job.task);
-        self.start_rerun_if_needed(ui, &rules);
-        self.take_rerun();
-        let is_stale = self.rerun.is_running() || !self.shows_all_changes();
-
-        workspace.bar_ui(ui, shared, |ui, workspace| {
-            if widgets::primary(ui, "Export…", !is_stale).clicked() {
-                self.export.open(workspace.output_or("reconciliation.xlsx"));
-            }
-            self.undo_ui(ui, workspace);
-            self.rules_dialog.button_ui(ui);
-            unsaved_rules_ui(ui, workspace);
-        });
+        // What leaves the desk is a whole run's result, so that is what must be in sight.
+        if self.export.is_open() || self.next_month.is_open() || workspace.is_signing() {
+            self.desk.await_rerun();
+        }
+        self.desk.update(ui.ctx(), &workspace.job);
+        workspace.bar_ui(ui, shared, |ui, workspace| self.buttons_ui(ui, workspace));
         self.rules_dialog_ui(ui, workspace);
-        self.decisions.ui(ui);
-        self.rerun_ui(ui);
+        self.desk.notices_ui(ui);
         self.warnings_ui(ui, workspace);
         self.export_ui(ui, workspace);
-        widgets::headline(ui, &self.outcome.summary());
-        workspace.concerns_ui(ui, &self.outcome);
+        widgets::headline(ui, &Summary::Match(&self.desk.board.summary));
+        workspace.concerns_ui(ui, &self.desk.outcome);
         widgets::split_row(
             ui,
             self,
             |ui, view| view.statuses_ui(ui),
-            |ui, view| widgets::search_field(ui, &mut view.query.search),
+            |ui, view| view.search_ui(ui),
         );
         self.proof_ui(ui, workspace);
-        let list = egui::CentralPanel::no_frame().show(ui, |ui| self.list_ui(ui, &rules, is_stale));
-        self.make_change(ui, list.inner, workspace);
+
+        let rules = JobRules::of(&workspace.job.task);
+        if self.desk.take_news() {
+            self.lists.follow(&self.desk, &rules);
+            ui.ctx().request_repaint();
+        }
+        let panel = egui::CentralPanel::no_frame();
+        let list = panel.show(ui, |ui| self.lists.ui(ui, &self.desk, &rules));
+        self.desk
+            .make_change(ui.ctx(), list.inner, &mut workspace.job);
+
+        if let Some(job) = self
+            .next_month
+            .ui(ui, &self.desk, &workspace.job, &shared.home)
+        {
+            if let Some(location) = &job.location {
+                shared.settings.add_job(location);
+            }
+            workspace.open_job(job);
+        }
     }
 
     fn is_busy(&self) -> bool {
-        let is_list_busy = if self.query.status == MatchStatus::Open {
-            self.open_items.is_busy()
-        } else {
-            self.matches.is_busy()
-        };
-        is_list_busy || self.rerun.is_running() || self.export.is_busy() || self.decisions.is_busy()
+        self.lists.is_busy()
+            || self.desk.is_busy()
+            || self.export.is_busy()
+            || self.next_month.is_busy()
     }
 }
 
 impl MatchView {
-    /// Returns whether the result has followed the decisions and the rules as they are now.
-    fn shows_all_changes(&self) -> bool {
-        self.matching.decisions.matches_like(self.decisions.get())
-            && JobRules::of(&self.outcome.job.task) == self.rules_of_rerun
+    fn buttons_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        if widgets::primary(ui, "Export…", true).clicked() {
+            let name = match self.desk.board.summary.as_of {
+                Some(date) => format!("reconciliation-{date}.xlsx"),
+                None => "reconciliation.xlsx".to_owned(),
+            };
+            self.export.open(workspace.output_or(&name));
+        }
+        if ui.button("Start next month…").clicked() {
+            self.next_month.open();
+        }
+        self.undo_ui(ui, workspace);
+        self.rules_dialog.button_ui(ui);
+        unsaved_rules_ui(ui, workspace);
     }
 
-    fn start_rerun_if_needed(&mut self, ui: &Ui, rules: &JobRules) {
-        if self.decisions_of_rerun.matches_like(self.decisions.get())
-            && self.rules_of_rerun == *rules
-        {
-            return;
+    fn search_ui(&mut self, ui: &mut Ui) {
+        if self.lists.query.status != MatchStatus::Open {
+            self.lists.filter_bar.ui(ui, "the matches", true);
         }
-        self.decisions_of_rerun = self.decisions.get().clone();
-        self.rules_of_rerun = rules.clone();
-        let mut job = Job {
-            decisions: Some(self.decisions_of_rerun.clone()),
-            ..self.outcome.job.clone()
-        };
-        rules.clone().put_in(&mut job.task);
-        self.rerun.start(ui.ctx(), move |control| {
-            job.compute(Audience::Window { keep_equal: false }, control)
-        });
-    }
-
-    fn take_rerun(&mut self) {
-        match self.rerun.take() {
-            Some(Ok(outcome)) => self.show_outcome(outcome),
-            Some(Err(error)) => self.rerun_error = Some(error),
-            None => {}
+        if self.desk.has_other_result() {
+            let text = RichText::new("Show what was learned").color(palette(ui).accent);
+            let hint = "Your decisions have changed what other rows match.";
+            if ui.button(text).on_hover_text(hint).clicked() {
+                self.desk.show_rerun_if_finished();
+            }
         }
-    }
-
-    fn show_outcome(&mut self, mut outcome: Outcome) {
-        let Some(matching) = outcome.findings::<Matching>() else {
-            return;
-        };
-        outcome.home = self.outcome.home.clone();
-        self.outcome = outcome.into();
-        self.matching = matching;
-        self.rerun_error = None;
-        self.open_items.start_again();
-        self.matches.start_again();
-    }
-
-    fn make_change(&mut self, ui: &Ui, change: Change, workspace: &mut Workspace) {
-        if change.decisions.is_some() || change.rules.is_some() {
-            let reverse = self.apply(ui, change, workspace);
-            self.undo.push(reverse);
-        }
-    }
-
-    /// Returns the change that takes this one back.
-    fn apply(&mut self, ui: &Ui, change: Change, workspace: &mut Workspace) -> Change {
-        let mut reverse = Change::default();
-        if let Some(decisions) = change.decisions {
-            reverse.decisions = Some(self.decisions.get().clone());
-            self.decisions.set(ui.ctx(), decisions);
-        }
-        if let Some(rules) = change.rules {
-            reverse.rules = Some(JobRules::of(&workspace.job.task));
-            rules.put_in(&mut workspace.job.task);
-        }
-        self.open_items.refresh();
-        ui.ctx().request_repaint();
-        reverse
     }
 
     fn rules_dialog_ui(&mut self, ui: &Ui, workspace: &mut Workspace) {
         let before = JobRules::of(&workspace.job.task);
         let mut rules = before.clone();
-        let decisions = self.decisions.get();
+        let decisions = self.desk.decisions.get();
         let mut result = ResultFacts {
             lessons: decisions.lessons(),
             matches_by_rule: &[],
         };
-        if JobRules::of(&self.outcome.job.task) == rules {
-            result.matches_by_rule = &self.matching.matches_by_rule;
+        if JobRules::of(&self.desk.outcome.job.task) == rules {
+            result.matches_by_rule = &self.desk.board.matching.matches_by_rule;
         }
         let mut change = Change::default();
         if let Some(lesson) = self
@@ -291,42 +282,22 @@ impl MatchView {
         if rules != before {
             change.rules = Some(rules);
         }
-        self.make_change(ui, change, workspace);
+        self.desk.make_change(ui.ctx(), change, &mut workspace.job);
     }
 
     fn undo_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         // In a text field, the shortcut undoes typing.
         let is_pressed = !ui.ctx().text_edit_focused()
             && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Z));
-        let button = ui.add_enabled(!self.undo.is_empty(), Button::new("Undo"));
-        if (is_pressed || button.clicked())
-            && let Some(reverse) = self.undo.pop()
-        {
-            self.apply(ui, reverse, workspace);
+        let can_undo = self.desk.can_undo();
+        let button = ui.add_enabled(can_undo, Button::new("Undo"));
+        if can_undo && (is_pressed || button.clicked()) {
+            self.desk.undo(ui.ctx(), &mut workspace.job);
         }
     }
 
-    /// Shows how the run after a decision is going, unless it is going well.
-    fn rerun_ui(&mut self, ui: &mut Ui) {
-        if let Some(error) = &self.rerun_error {
-            widgets::error(ui, error);
-        }
-        if self.rerun.elapsed() > PROGRESS_DELAY {
-            let size = egui::vec2(ui.available_width(), PROGRESS_HEIGHT);
-            ui.allocate_ui(size, |ui| self.rerun.progress(ui));
-        }
-        let was_cancelled =
-            !self.rerun.is_running() && self.rerun_error.is_none() && !self.shows_all_changes();
-        let notice = "Matching was stopped, so your last change does not show yet.";
-        if was_cancelled && widgets::stopped_notice(ui, notice) {
-            // Forgetting the cancelled run makes the next frame start another.
-            self.decisions_of_rerun = self.matching.decisions.clone();
-            self.rules_of_rerun = JobRules::of(&self.outcome.job.task);
-        }
-    }
-
-    fn warnings_ui(&self, ui: &mut Ui, workspace: &mut Workspace) {
-        let summary = &self.matching.summary;
+    fn warnings_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        let summary = &self.desk.board.summary;
         let colour = palette(ui).changed;
         if summary.agrees_better_flipped {
             let flips = widgets::notice(ui, colour, FLIPPED_SIGNS_WARNING, |ui| {
@@ -338,54 +309,41 @@ impl MatchView {
                 workspace.run();
             }
         }
-        if let Some(warning) = summary.broken_decisions_warning() {
-            widgets::notice(ui, colour, &warning, |_| ());
+        if lost::ui(ui, &summary.lost_decisions) {
+            self.desk.forget_lost(ui.ctx(), &mut workspace.job);
         }
     }
 
     fn statuses_ui(&mut self, ui: &mut Ui) {
         widgets::weak(ui, "Rows");
         for status in statuses_by_rank() {
-            let rows = self.matching.summary.rows[&status];
-            let is_selected = self.query.status == status;
+            let rows = self.desk.board.summary.rows[&status];
+            let is_selected = self.lists.query.status == status;
             // That no rows are open is worth saying.
             if rows == 0 && !is_selected && status != MatchStatus::Open {
                 continue;
             }
             let colour = colour_of(status)(palette(ui));
             if widgets::filter_figure(ui, rows, status.label(), colour, is_selected).clicked() {
-                self.query.status = status;
-                self.query.age_band = None;
+                self.lists.query.status = status;
+                self.lists.query.age_band = None;
+                self.desk.show_rerun_if_finished();
             }
         }
     }
 
     fn proof_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
         let clicked_band = widgets::side_card(ui, "proof", |ui| {
-            proof::ui(ui, &self.matching.summary, self.query.age_band, workspace)
+            proof::ui(
+                ui,
+                &self.desk.board.summary,
+                self.lists.query.age_band,
+                workspace,
+            )
         });
         if let Some(band) = clicked_band {
-            widgets::toggle(&mut self.query.age_band, band);
-            self.query.status = MatchStatus::Open;
-        }
-    }
-
-    fn list_ui(&mut self, ui: &mut Ui, rules: &JobRules, is_stale: bool) -> Change {
-        let shown = Shown {
-            outcome: &self.outcome,
-            matching: &self.matching,
-            query: &self.query,
-            decisions: self.decisions.get(),
-            rules,
-            is_stale,
-        };
-        if self.query.status == MatchStatus::Open {
-            self.open_items.ui(ui, &shown)
-        } else {
-            Change {
-                decisions: self.matches.ui(ui, &shown),
-                rules: None,
-            }
+            widgets::toggle(&mut self.lists.query.age_band, band);
+            self.lists.query.status = MatchStatus::Open;
         }
     }
 
@@ -394,9 +352,17 @@ impl MatchView {
         let written = self.export.ui(ui, &formats, |ui, path| {
             export_scope_ui(ui, &mut self.export_scope);
             let journal = self.journal.ui(ui, path, &mut workspace.job.task);
-            let decisions = self.decisions.get();
-            let extras = self.matching.export_extras(self.export_scope, decisions);
-            let outcome = self.outcome.clone();
+            if !self.desk.is_current() {
+                widgets::weak(ui, "Bringing the result up to date…");
+                return None;
+            }
+            let decisions = self.desk.decisions.get();
+            let extras = self
+                .desk
+                .board
+                .matching
+                .export_extras(self.export_scope, decisions);
+            let outcome = self.desk.outcome.clone();
             Some(Box::new(move |path, control| {
                 journal::export(&outcome, &extras, path, journal.as_deref(), control)
             }))

@@ -52,6 +52,11 @@ where
         self.asked = None;
     }
 
+    /// Returns whether an update with this query would start a search.
+    pub fn is_due(&self, query: &Query) -> bool {
+        self.asked.as_ref() != Some(query)
+    }
+
     /// Starts `find` in the background if the query is new. Returns true in the frame in which a
     /// search ends, with new rows or with an error.
     pub fn update(
@@ -61,7 +66,7 @@ where
         budget: &Budget,
         find: impl FnOnce(&Query, &WorkerPool) -> Result<List> + Send + 'static,
     ) -> bool {
-        if self.asked.as_ref() != Some(query) {
+        if self.is_due(query) {
             self.asked = Some(query.clone());
             self.is_answered = false;
             let query = query.clone();

@@ -7,10 +7,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use super::books::BookSample;
 #[cfg(feature = "gui")]
 use super::browse::ItemRow;
 use super::item::Item;
 use super::lessons::{Lesson, Lessons};
+#[cfg(feature = "gui")]
+use super::lost::{LostDecision, Subject};
 use crate::whole_file::Document;
 use crate::work_log::{self, Kind, Work};
 
@@ -26,6 +29,9 @@ pub(crate) struct Decisions {
     /// Unlike the rest, these apply to the rows of any month.
     #[serde(skip_serializing_if = "Lessons::is_empty")]
     lessons: Lessons,
+    /// The rows that these were made on, by which an unsaved job finds them again.
+    #[serde(skip_serializing_if = "BookSample::is_empty")]
+    pub books: BookSample,
 }
 
 impl Document for Decisions {
@@ -74,7 +80,7 @@ fn name_in_log(name: &str) -> String {
     parts.join(" ")
 }
 
-/// What a user has written about an open item.
+/// What a user has written about an open item, or about the rows of an amount break.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Note {
@@ -89,8 +95,14 @@ pub(super) struct Followed<'a> {
     pub apart: Vec<Item<'a>>,
     /// The items that go to the passes after all, such as the rest of a broken match.
     pub undecided: Vec<Item<'a>>,
-    /// The number of matches that have lost some of their rows, or whose rows are in several books.
-    pub broken_matches: u64,
+    pub unmade: Vec<UnmadeMatch>,
+}
+
+/// A match by hand that has lost some of its rows, or whose rows are in several books.
+pub(super) struct UnmadeMatch {
+    pub names: Vec<String>,
+    /// Those of the names that no row has.
+    pub gone: Vec<String>,
 }
 
 impl Decisions {
@@ -104,6 +116,16 @@ impl Decisions {
 
     pub fn note(&self, name: &str) -> Option<&Note> {
         self.notes.get(name)
+    }
+
+    /// Returns each note with the name of its row.
+    pub(super) fn notes(&self) -> impl Iterator<Item = (&str, &Note)> {
+        self.notes.iter().map(|(name, note)| (name.as_str(), note))
+    }
+
+    /// Returns the names of the rows that are kept apart.
+    pub fn apart(&self) -> impl Iterator<Item = &str> {
+        self.apart.iter().map(String::as_str)
     }
 
     /// Adds the note that a carried item brings along, unless the item has a newer one.
@@ -133,20 +155,17 @@ impl Decisions {
         unused.add(items);
         let mut followed = Followed::default();
         for names in &self.matches {
-            let items = unused.take(names);
-            // With none of its rows left, a match belongs to another month, and is not broken.
-            let Some(first) = items.first() else {
-                continue;
-            };
-            let is_one_book = items.iter().all(|item| item.book() == first.book());
-            if items.len() == names.len() && is_one_book {
+            let (items, gone) = unused.take(names);
+            let is_one_book = items.iter().all(|item| item.book() == items[0].book());
+            if gone.is_empty() && is_one_book && !items.is_empty() {
                 followed.matches.push(items);
-            } else {
-                followed.broken_matches += 1;
+            } else if !names.is_empty() {
+                let names = names.clone();
+                followed.unmade.push(UnmadeMatch { names, gone });
                 unused.add(items);
             }
         }
-        followed.apart = unused.take(&self.apart);
+        (followed.apart, _) = unused.take(&self.apart);
         followed.undecided = unused.items.into_values().flatten().collect();
         followed
     }
@@ -155,34 +174,44 @@ impl Decisions {
 /// Only the window makes decisions. A command follows those that were saved.
 #[cfg(feature = "gui")]
 impl Decisions {
-    /// Matches rows by hand, or accepts a suggestion.
-    pub fn match_rows(&mut self, rows: &[&ItemRow]) {
-        for row in rows {
-            self.take_from_apart(row);
-        }
-        self.matches.push(names_of(rows));
-        self.learn_from(rows, true);
+    /// Makes each group of rows a match by hand.
+    pub(super) fn match_rows(&mut self, groups: &[Vec<ItemRow>]) {
+        let names = groups.iter().flatten().map(|row| row.name.clone());
+        remove_once_each(&mut self.apart, names, String::clone);
+        self.matches
+            .extend(groups.iter().map(|rows| names_of(rows)));
     }
 
-    /// Unmatches rows, or rejects a suggestion.
-    pub fn keep_apart(&mut self, rows: &[&ItemRow]) {
-        let mut names = names_of(rows);
-        names.sort();
-        let has_these_rows = |matched: &Vec<String>| {
-            matched.len() == names.len()
-                && matched.iter().all(|name| names.binary_search(name).is_ok())
+    /// Unmatches each group of rows, or rejects it as a suggestion.
+    pub(super) fn keep_apart(&mut self, groups: &[Vec<ItemRow>]) {
+        let sorted = |mut names: Vec<String>| {
+            names.sort();
+            names
         };
-        if let Some(position) = self.matches.iter().position(has_these_rows) {
-            self.matches.remove(position);
+        let unmatched = groups.iter().map(|rows| sorted(names_of(rows)));
+        remove_once_each(&mut self.matches, unmatched, |names| sorted(names.clone()));
+        for rows in groups {
+            self.apart.extend(names_of(rows));
         }
-        self.apart.extend(names);
-        self.learn_from(rows, false);
     }
 
-    fn learn_from(&mut self, rows: &[&ItemRow], is_match: bool) {
-        if let Some(lesson) = Lesson::of(rows, is_match) {
-            self.lessons.learn(lesson);
+    pub fn learn(&mut self, lessons: impl IntoIterator<Item = Lesson>) {
+        self.lessons.learn(lessons);
+    }
+
+    /// Drops decisions that can no longer be applied.
+    pub fn forget_lost(&mut self, lost: &[LostDecision]) {
+        let mut matches = Vec::new();
+        let mut apart = Vec::new();
+        for decision in lost {
+            match &decision.subject {
+                Subject::Match(names) => matches.push(names.clone()),
+                Subject::Apart(name) => apart.push(name.clone()),
+                Subject::Note(name) => drop(self.notes.remove(name)),
+            }
         }
+        remove_once_each(&mut self.matches, matches, Vec::clone);
+        remove_once_each(&mut self.apart, apart, String::clone);
     }
 
     pub fn forget_lesson(&mut self, lesson: &Lesson) {
@@ -190,25 +219,11 @@ impl Decisions {
     }
 
     /// Gives rows that were kept apart back to the passes, and takes back what that has taught.
-    pub fn release(&mut self, rows: &[&ItemRow]) {
-        for row in rows {
-            if self.take_from_apart(row) {
-                self.lessons.forget_rejections_of(row);
-            }
-        }
-    }
-
-    /// Returns whether the row was kept apart.
-    fn take_from_apart(&mut self, row: &ItemRow) -> bool {
-        let position = self.apart.iter().position(|apart| *apart == row.name);
-        if let Some(position) = position {
-            self.apart.remove(position);
-        }
-        position.is_some()
-    }
-
-    pub fn is_apart(&self, name: &str) -> bool {
-        self.apart.iter().any(|apart| apart == name)
+    pub fn release(&mut self, rows: &[ItemRow]) {
+        let apart: std::collections::HashSet<&String> = self.apart.iter().collect();
+        let released = rows.iter().filter(|row| apart.contains(&row.name));
+        self.lessons.forget_rejections_of(released);
+        remove_once_each(&mut self.apart, names_of(rows), String::clone);
     }
 
     pub fn set_note(&mut self, name: String, note: Note) {
@@ -229,8 +244,28 @@ impl Decisions {
 }
 
 #[cfg(feature = "gui")]
-fn names_of(rows: &[&ItemRow]) -> Vec<String> {
+fn names_of(rows: &[ItemRow]) -> Vec<String> {
     rows.iter().map(|row| row.name.clone()).collect()
+}
+
+/// Removes one element for each of `keys` that has one, in a single pass.
+#[cfg(feature = "gui")]
+fn remove_once_each<T, K: Eq + std::hash::Hash>(
+    elements: &mut Vec<T>,
+    keys: impl IntoIterator<Item = K>,
+    key_of: impl Fn(&T) -> K,
+) {
+    let mut wanted = HashMap::<K, usize>::new();
+    for key in keys {
+        *wanted.entry(key).or_default() += 1;
+    }
+    elements.retain(|element| match wanted.get_mut(&key_of(element)) {
+        Some(count) if *count > 0 => {
+            *count -= 1;
+            false
+        }
+        _ => true,
+    });
 }
 
 #[derive(Default)]
@@ -245,14 +280,16 @@ impl<'a> ItemsByName<'a> {
         }
     }
 
-    /// Takes out one item for each name that has any left.
-    fn take(&mut self, names: &[String]) -> Vec<Item<'a>> {
+    /// Takes out one item for each name. Returns those, and the names that had none left.
+    fn take(&mut self, names: &[String]) -> (Vec<Item<'a>>, Vec<String>) {
         let mut taken = Vec::new();
+        let mut gone = Vec::new();
         for name in names {
-            if let Some(item) = self.items.get_mut(name).and_then(Vec::pop) {
-                taken.push(item);
+            match self.items.get_mut(name).and_then(Vec::pop) {
+                Some(item) => taken.push(item),
+                None => gone.push(name.clone()),
             }
         }
-        taken
+        (taken, gone)
     }
 }

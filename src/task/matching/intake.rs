@@ -17,6 +17,7 @@ use crate::table::{Batch, Field, Money, Scan, SourceSummary, Table};
 use crate::value::{Currency, Totals, day_of};
 
 /// What the sources show before anything is matched.
+#[derive(Clone)]
 pub struct SourceFigures {
     /// Their figures for open items are still to be filled in.
     pub sides: PerSide<MatchSide>,

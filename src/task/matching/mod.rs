@@ -10,6 +10,7 @@
 //!
 //! A *book* is one currency of one account. Only the items of one book ever match.
 
+mod books;
 #[cfg(feature = "gui")]
 pub(crate) mod browse;
 mod carry;
@@ -28,6 +29,7 @@ mod intake;
 mod item;
 mod leftovers;
 mod lessons;
+mod lost;
 mod names;
 mod options;
 mod papers;
@@ -64,6 +66,7 @@ use std::sync::Arc;
 pub use closing::{TypedBalance, TypedBalances};
 pub use columns::MatchColumns;
 pub(crate) use decisions::Decisions;
+pub use lost::LostDecision;
 pub use options::{Match, Pass};
 pub(crate) use proof::ROWS_ONLY_REMARK;
 pub use rules::{CategoryRule, ColumnPair, Direction, MatchRule, RuleGrouping, RuleSide};
@@ -72,6 +75,7 @@ pub use status::MatchStatus;
 pub use summary::{AgeBand, Closing, MatchSide, MatchSummary};
 #[cfg(feature = "gui")]
 pub(crate) use {
+    books::BookSample,
     columns::{ColumnRole, NO_COLUMN},
     decisions::Note,
     lessons::Lesson,
@@ -100,6 +104,8 @@ pub(crate) struct Matching {
     store: Arc<Store>,
     /// The most cells that any row has beyond its source's columns.
     extra_cells: usize,
+    #[cfg(feature = "gui")]
+    basis: browse::Basis,
 }
 
 impl Matching {

@@ -6,6 +6,8 @@ use crate::error::Result;
 use crate::value::Amount;
 use crate::value::words::{counted, excerpt, listed};
 
+/// Why the rows of a match by hand are together.
+pub const BY_HAND: &str = "your decision";
 /// A suggestion names this many of its rivals at most.
 pub const MOST_RIVALS: usize = 3;
 /// A fee is no more than this share of the amount.
@@ -111,6 +113,15 @@ impl Gap {
             bank: ledger.plus(bank_less_ledger)?,
             ledger,
             bank_less_ledger,
+        })
+    }
+
+    #[cfg(feature = "gui")]
+    pub fn between(bank: Amount, ledger: Amount) -> Result<Gap> {
+        Ok(Gap {
+            bank,
+            ledger,
+            bank_less_ledger: bank.minus(ledger)?,
         })
     }
 

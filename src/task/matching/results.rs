@@ -179,14 +179,7 @@ impl<'r> ResultWriter<'r> {
         reason: &Reason,
         items: &[Item],
     ) -> Result<()> {
-        let difference = bank_less_ledger(items)?.abs();
-        let status = if difference.is_zero() {
-            MatchStatus::Matched
-        } else if difference <= self.results.tolerance {
-            MatchStatus::Tolerated
-        } else {
-            MatchStatus::AmountBreak
-        };
+        let status = MatchStatus::of_difference(bank_less_ledger(items)?, self.results.tolerance);
         self.add(status, matched_by, reason, items)
     }
 

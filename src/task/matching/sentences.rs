@@ -12,6 +12,9 @@ use crate::value::words::{counted, grouped, listed};
 pub(crate) const FLIPPED_SIGNS_WARNING: &str =
     "The files agree far better with one side's signs flipped.";
 
+/// The JSON lists all lost decisions.
+const MOST_LOST_LISTED: usize = 20;
+
 impl MatchSummary {
     /// Returns the result in one sentence.
     pub fn headline(&self) -> String {
@@ -101,8 +104,15 @@ impl MatchSummary {
         if self.agrees_better_flipped {
             warnings.push(FLIPPED_SIGNS_WARNING.to_owned());
         }
-        if let Some(warning) = self.broken_decisions_warning() {
-            warnings.push(warning);
+        let lost = &self.lost_decisions;
+        warnings.extend(
+            lost.iter()
+                .take(MOST_LOST_LISTED)
+                .map(|lost| lost.sentence()),
+        );
+        if lost.len() > MOST_LOST_LISTED {
+            let more = counted((lost.len() - MOST_LOST_LISTED) as u64, "more decision");
+            warnings.push(format!("{more} could not be applied."));
         }
         if let (Some(end), Some(last)) = (self.as_of, self.last_date)
             && last > end
@@ -112,15 +122,5 @@ impl MatchSummary {
             ));
         }
         warnings
-    }
-
-    pub(crate) fn broken_decisions_warning(&self) -> Option<String> {
-        if self.broken_decisions == 0 {
-            return None;
-        }
-        Some(format!(
-            "Matches by hand that have lost a row, and were not made: {}.",
-            grouped(self.broken_decisions)
-        ))
     }
 }

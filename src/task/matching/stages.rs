@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::decisions::Decisions;
+use super::decisions::{Decisions, UnmadeMatch};
 use super::differences::clear_or_keep;
 use super::duplicates::flag_duplicates;
 use super::evidence::{self, Background, Evidence, Examples, Taught};
@@ -11,13 +11,13 @@ use super::intake::{Intakes, SourceFigures};
 use super::item::{Item, has_both_sides};
 use super::names::Rarity;
 use super::reading_plan::ReadingPlan;
-use super::reason::Reason;
+use super::reason::{BY_HAND, Reason};
 use super::references::{Links, ReferencePasses};
 use super::results::{MatchedBy, ResultWriter, Results};
 use super::rules::{Categories, RuleRun};
 use super::same_amount::Contest;
 use super::side::{ItemSide, PerSide};
-use super::{Match, MatchStatus, MatchSummary, Matching, carry, leftovers};
+use super::{Match, MatchStatus, MatchSummary, Matching, carry, leftovers, lost};
 use crate::engine::{RecordList, Sorted, Sorter, SpillFile};
 use crate::error::Result;
 use crate::table::Table;
@@ -55,7 +55,7 @@ struct ReadSources<'a, 's> {
     results: Results<'a>,
     /// With the notes of the carried items.
     decisions: Decisions,
-    broken_decisions: u64,
+    unmade_matches: Vec<UnmadeMatch>,
 }
 
 impl<'a> Stages<'a> {
@@ -79,14 +79,24 @@ impl<'a> Stages<'a> {
 
         let (store, tally) = read.results.into_numbered_store(NUMBERING_PROGRESS)?;
         let extra_cells = read.figures.extra_cells;
+        let lost = lost::find(self.decisions, &read.unmade_matches, &store, self.pool)?;
         Ok(Matching {
-            summary: MatchSummary::new(read.figures, &tally, read.broken_decisions)?,
+            summary: MatchSummary::new(read.figures.clone(), &tally, lost)?,
             decisions: read.decisions,
             matches_by_rule,
             plan: self.plan.clone(),
             categories: self.categories.clone(),
             store: store.into(),
             extra_cells,
+            #[cfg(feature = "gui")]
+            basis: super::browse::Basis {
+                figures: read.figures,
+                tally,
+                books: Default::default(),
+                rarity: read.rarity,
+                tolerance: self.options.tolerance,
+                source_columns: PerSide::from_fn(|side| self.table(side).column_names()),
+            },
         })
     }
 
@@ -106,7 +116,7 @@ impl<'a> Stages<'a> {
         let followed = self.decisions.follow(decided);
         let mut by_hand = results.writer();
         for items in &followed.matches {
-            by_hand.add_by_difference(MatchedBy::Hand, &Reason::new("your decision"), items)?;
+            by_hand.add_by_difference(MatchedBy::Hand, &Reason::new(BY_HAND), items)?;
         }
         for item in &followed.apart {
             by_hand.add_open(*item)?;
@@ -124,7 +134,7 @@ impl<'a> Stages<'a> {
             rarity: undecided.rarity,
             results,
             decisions,
-            broken_decisions: followed.broken_matches,
+            unmade_matches: followed.unmade,
         })
     }
 

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::engine::Classes;
+use crate::value::Amount;
 
 /// What has become of a row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,6 +41,17 @@ impl MatchStatus {
         MatchStatus::AmountBreak,
         MatchStatus::Tolerated,
     ];
+
+    /// Returns the status of a match whose sides differ by this much.
+    pub(super) fn of_difference(difference: Amount, tolerance: Amount) -> MatchStatus {
+        if difference.is_zero() {
+            MatchStatus::Matched
+        } else if difference.abs() <= tolerance {
+            MatchStatus::Tolerated
+        } else {
+            MatchStatus::AmountBreak
+        }
+    }
 
     /// Returns it as reports spell it.
     pub fn as_str(self) -> &'static str {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::MatchStatus;
 use super::closing::SideBalances;
 use super::intake::SourceFigures;
 use super::proof::Proof;
 use super::side::{ItemSide, PerSide};
 use super::tally::{AGE_RANGES, Tally};
+use super::{LostDecision, MatchStatus};
 use crate::error::Result;
 use crate::table::{Concern, ConcernKind, SourceSummary};
 use crate::value::{Amount, Currency, Totals, date_of_day, totals_fields};
@@ -95,6 +95,8 @@ pub struct MatchSummary {
     pub agrees_better_flipped: bool,
     /// Matches by hand that were not made, as one of their rows is gone.
     pub broken_decisions: u64,
+    /// Those matches, and the other decisions and notes whose rows are gone.
+    pub lost_decisions: Vec<LostDecision>,
     /// The number of suggested matches, each of which has several rows.
     #[serde(skip)]
     pub(super) suggestions: u64,
@@ -127,7 +129,7 @@ impl MatchSummary {
     pub(super) fn new(
         read: SourceFigures,
         tally: &Tally,
-        broken_decisions: u64,
+        lost_decisions: Vec<LostDecision>,
     ) -> Result<MatchSummary> {
         let mut sides = read.sides;
         let difference = sides
@@ -174,7 +176,8 @@ impl MatchSummary {
             as_of: read.end_day.map(date_of_day),
             ages,
             agrees_better_flipped: read.agrees_better_flipped,
-            broken_decisions,
+            broken_decisions: lost_decisions.iter().filter(|lost| lost.is_match()).count() as u64,
+            lost_decisions,
             suggestions: tally.of_status(MatchStatus::Suggested).groups,
             amount_breaks: tally.of_status(MatchStatus::AmountBreak).groups,
             last_date: read.last_day.map(date_of_day),

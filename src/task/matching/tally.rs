@@ -42,7 +42,7 @@ pub struct StatusCount {
 }
 
 /// One side's open and suggested rows.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct OpenTally {
     pub rows: u64,
     pub money_in: Totals,
@@ -50,7 +50,7 @@ pub struct OpenTally {
 }
 
 /// The open and suggested rows of one age.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct AgeTally {
     pub rows: u64,
     /// Their total without regard to sign.
@@ -58,7 +58,7 @@ pub struct AgeTally {
 }
 
 /// What some of the groups add up to.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tally {
     /// By the status's class.
     counts: [StatusCount; MatchStatus::ALL.len()],
@@ -116,6 +116,27 @@ impl Tally {
         let age = &mut self.ages[age_range_of(item, last_day)];
         age.rows += 1;
         age.gross.add(currency, item.amount.abs())
+    }
+
+    /// Takes out groups that have been counted.
+    #[cfg(feature = "gui")]
+    pub fn take(&mut self, other: &Tally) -> Result<()> {
+        for (count, less) in self.counts.iter_mut().zip(&other.counts) {
+            count.rows -= less.rows;
+            count.groups -= less.groups;
+        }
+        for side in ItemSide::BOTH {
+            let open = &mut self.open[side];
+            let less = &other.open[side];
+            open.rows -= less.rows;
+            open.money_in.take_all(&less.money_in)?;
+            open.money_out.take_all(&less.money_out)?;
+        }
+        for (age, less) in self.ages.iter_mut().zip(&other.ages) {
+            age.rows -= less.rows;
+            age.gross.take_all(&less.gross)?;
+        }
+        self.within_matches.take_all(&other.within_matches)
     }
 
     pub fn add(&mut self, other: &Tally) -> Result<()> {

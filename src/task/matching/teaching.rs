@@ -1,5 +1,7 @@
 //! Turns decisions into lessons. Only the window makes decisions, and so only it teaches.
 
+use std::collections::{BTreeSet, HashMap};
+
 use super::browse::{ItemRow, difference_if_matched};
 use super::lessons::{Lesson, Lessons};
 use super::side::ItemSide;
@@ -11,9 +13,9 @@ const DAYS_OF_SAME_DELAY: u32 = 3;
 
 impl Lesson {
     /// Returns what a decision on these rows teaches, if both sides have a name.
-    pub fn of(rows: &[&ItemRow], is_match: bool) -> Option<Lesson> {
+    pub fn of(rows: &[ItemRow], is_match: bool) -> Option<Lesson> {
         let of_side = |side: ItemSide| rows.iter().filter(move |row| row.side == side);
-        let name = |side| shared_words(of_side(side).map(|row| row.party.as_str()));
+        let name = |side| shared_words(of_side(side).map(|row| row.party()));
         let last_date = |side| of_side(side).map(|row| row.date).max().flatten();
         let dates = last_date(ItemSide::Bank).zip(last_date(ItemSide::Ledger));
         let mut lesson = Lesson {
@@ -36,36 +38,45 @@ impl Lesson {
         has_words_of(&self.bank, &self.ledger) || has_words_of(&self.ledger, &self.bank)
     }
 
-    /// Returns whether it repeats or contradicts an older one.
+    /// Returns whether it repeats or contradicts an older one on the same names.
     ///
     /// Names that match after two days, and not after thirty, are no contradiction.
     fn replaces(&self, older: &Lesson) -> bool {
-        let has_same_names = ItemSide::BOTH
-            .into_iter()
-            .all(|side| word_set(self.name(side)) == word_set(older.name(side)));
         let delays = self.days.zip(older.days);
         let has_same_delay =
             delays.is_none_or(|(new, old)| new.abs_diff(old) <= DAYS_OF_SAME_DELAY);
-        has_same_names && (self.is_match == older.is_match || has_same_delay)
+        self.is_match == older.is_match || has_same_delay
     }
 }
 
 impl Lessons {
-    pub fn learn(&mut self, lesson: Lesson) {
-        self.0.retain(|older| !lesson.replaces(older));
-        self.0.push(lesson);
-        let excess = self.0.len().saturating_sub(MOST_LESSONS);
-        self.0.drain(..excess);
+    pub fn learn(&mut self, lessons: impl IntoIterator<Item = Lesson>) {
+        // Thousands may come at once, so each is compared only with those on the same names.
+        let mut by_names = HashMap::<_, Vec<(usize, Lesson)>>::new();
+        for (age, lesson) in self.0.drain(..).chain(lessons).enumerate() {
+            let names = ItemSide::BOTH.map(|side| word_set(lesson.name(side)));
+            let known = by_names.entry(names).or_default();
+            known.retain(|(_, older)| !lesson.replaces(older));
+            known.push((age, lesson));
+        }
+        let mut kept: Vec<_> = by_names.into_values().flatten().collect();
+        kept.sort_by_key(|(age, _)| *age);
+        let excess = kept.len().saturating_sub(MOST_LESSONS);
+        self.0
+            .extend(kept.drain(excess..).map(|(_, lesson)| lesson));
     }
 
     pub fn forget(&mut self, lesson: &Lesson) {
         self.0.retain(|known| known != lesson);
     }
 
-    /// Forgets the rejections that would keep a row from matching as it did.
-    pub fn forget_rejections_of(&mut self, row: &ItemRow) {
-        self.0
-            .retain(|lesson| lesson.is_match || !has_words_of(&row.party, lesson.name(row.side)));
+    /// Forgets the rejections that would keep rows from matching as they did.
+    pub fn forget_rejections_of<'r>(&mut self, rows: impl Iterator<Item = &'r ItemRow>) {
+        let parties: BTreeSet<_> = rows.map(|row| (row.side, row.party())).collect();
+        for (side, party) in parties {
+            self.0
+                .retain(|lesson| lesson.is_match || !has_words_of(&party, lesson.name(side)));
+        }
     }
 }
 
@@ -81,10 +92,11 @@ fn has_words_of(name: &str, other: &str) -> bool {
 }
 
 /// Returns the words that all names have. A batch of many parties has none.
-fn shared_words<'n>(mut names: impl Iterator<Item = &'n str>) -> Option<String> {
-    let mut shared: Vec<&str> = names.next()?.split_whitespace().collect();
+fn shared_words(mut names: impl Iterator<Item = String>) -> Option<String> {
+    let first = names.next()?;
+    let mut shared: Vec<&str> = first.split_whitespace().collect();
     for name in names {
-        let words = word_set(name);
+        let words = word_set(&name);
         shared.retain(|word| words.contains(&word.to_lowercase()));
     }
     (!shared.is_empty()).then(|| shared.join(" "))
@@ -105,9 +117,7 @@ mod tests {
 
     fn after(taught: impl IntoIterator<Item = Lesson>) -> Vec<Lesson> {
         let mut lessons = Lessons::default();
-        for lesson in taught {
-            lessons.learn(lesson);
-        }
+        lessons.learn(taught);
         lessons.0
     }
 
@@ -132,7 +142,7 @@ mod tests {
 
     #[test]
     fn a_batch_is_known_by_the_words_of_all_its_rows() {
-        let shared = |names: [&str; 2]| shared_words(names.into_iter());
+        let shared = |names: [&str; 2]| shared_words(names.into_iter().map(String::from));
         assert_eq!(shared(["sales Monday", "SALES Friday"]).unwrap(), "sales");
         assert_eq!(shared(["Garcia", "Okafor"]), None);
         assert_eq!(shared(["Garcia", ""]), None);

@@ -22,6 +22,19 @@ pub struct Column {
     pub marked: bool,
     /// The tooltip that says what a click on the header does. Without one it takes no clicks.
     pub action: Option<String>,
+    pub fit: Fit,
+}
+
+/// How a column's width follows from its cells.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Fit {
+    /// It widens for them up to a limit.
+    #[default]
+    Limited,
+    /// It widens until none is cut, as far as the grid has room. Such columns share that fairly.
+    Whole,
+    /// It is like `Limited`, but leaves its room to the `Whole` ones and is scrolled to.
+    Rest,
 }
 
 impl Column {
@@ -37,6 +50,11 @@ impl Column {
             numeric: true,
             ..Column::text(title)
         }
+    }
+
+    #[must_use]
+    pub fn fit(self, fit: Fit) -> Column {
+        Column { fit, ..self }
     }
 
     /// Returns the title and the subtitle on one line, which tells the column from the others.

@@ -73,6 +73,7 @@ impl Grid {
             Key::A if modifiers.command => {
                 self.selected = Some(0);
                 self.anchor = Some(last_row);
+                self.has_new_range = true;
             }
             _ => {}
         }

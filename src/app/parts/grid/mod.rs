@@ -10,11 +10,11 @@ mod widths;
 
 use std::ops::{Range, RangeInclusive};
 
-use egui::{Id, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
+use egui::{Id, Key, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 
 pub use body::GridRow;
 pub use cell::Cell;
-pub use header::Column;
+pub use header::{Column, Fit};
 
 use super::scroll_bar::{Axis, ScrollBar};
 use crate::app::theme::sizes::grid::{LEAST_WIDTH, ROW_HEIGHT};
@@ -49,6 +49,9 @@ pub struct GridEvents {
     pub activated: Option<u64>,
     /// The same, but a click counts only in the first column, where a row may have a tick box.
     pub ticked: Option<u64>,
+    /// The rows that have just been selected with Shift, or with Ctrl+A.
+    pub range: Option<Range<u64>>,
+    pub was_entered: bool,
 }
 
 /// What a grid remembers between frames. Rows are counted from 0.
@@ -69,6 +72,7 @@ pub struct Grid {
     /// Movement of the wheel that has not yet added up to a whole row.
     wheel_rows: f32,
     must_reveal_selection: bool,
+    has_new_range: bool,
     column_to_reveal: Option<usize>,
 }
 
@@ -119,6 +123,13 @@ impl Grid {
         self.must_reveal_selection = true;
     }
 
+    /// Keeps only the first of the selected rows, for when they have been dealt with.
+    pub fn collapse_selection(&mut self) {
+        self.selected = self.selected_ranges().first().map(|rows| rows.start);
+        self.anchor = None;
+        self.earlier_ranges.clear();
+    }
+
     /// Scrolls a column into sight.
     pub fn reveal_column(&mut self, column: usize) {
         self.column_to_reveal = Some(column);
@@ -133,6 +144,7 @@ impl Grid {
 
     /// Makes the selection reach from where it began to `row`.
     fn extend_selection(&mut self, row: u64) {
+        self.has_new_range = true;
         self.anchor = self.anchor.or(self.selected);
         self.selected = Some(row);
         self.must_reveal_selection = true;
@@ -160,6 +172,7 @@ impl Grid {
             keys::keep_arrow_keys(ui, id);
             events.activated = self.follow_keys(ui, content, page_rows, &fetch);
             events.ticked = events.activated;
+            events.was_entered = ui.input(|input| input.key_pressed(Key::Enter));
         }
         if ui.rect_contains_pointer(frame) {
             self.follow_wheel(ui);
@@ -184,6 +197,9 @@ impl Grid {
                 events.ticked = Some(row);
             }
         }
+        if std::mem::take(&mut self.has_new_range) {
+            events.range = self.selection().map(|rows| *rows.start()..rows.end() + 1);
+        }
         events.header_clicked = header::ui(&drawing, header, &mut self.widths);
         self.scroll_bars_ui(&drawing, body, &layout);
         let border = if response.has_focus() {
@@ -195,7 +211,7 @@ impl Grid {
             .rect_stroke(frame, RADIUS, theme::border(border), StrokeKind::Inside);
 
         // What the screen has drawn before the grid may depend on the activated row.
-        if events.activated.is_some() {
+        if events.activated.is_some() || events.range.is_some() || events.was_entered {
             ui.ctx().request_repaint();
         }
         events

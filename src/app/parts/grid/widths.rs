@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use egui::{Rangef, Ui};
 
-use super::{Cell, Column, GridContent, GridRow};
+use super::{Cell, Column, Fit, GridContent, GridRow};
 use crate::app::theme::sizes::{grid, scroll_bar};
 
 /// Measuring text is slow, so these limit what is measured each time that rows are fetched.
@@ -14,6 +14,8 @@ const MOST_CELLS_MEASURED: usize = 600;
 const NEARLY_LONGEST_PERCENT: usize = 80;
 /// A grid with no more columns than this has room for wider ones.
 const FEW_COLUMNS: usize = 3;
+/// A column that shares the room is not narrowed below this. The grid scrolls instead.
+const LEAST_SHARED_WIDTH: f32 = 180.0;
 /// Columns are pinned only as far as they leave room for the ones that scroll.
 const MOST_PINNED_SHARE: f32 = 0.6;
 
@@ -63,6 +65,10 @@ impl ColumnWidths {
                 .filter_map(|row| row.cells.get(index))
                 .collect();
             let widest = widest_of(ui, &cells, MOST_CELLS_MEASURED / columns.len() + 1);
+            let most_points = match column.fit {
+                Fit::Whole => f32::INFINITY,
+                Fit::Limited | Fit::Rest => most_points,
+            };
             width.points = width.points.max(widest.min(most_points));
         }
     }
@@ -76,6 +82,7 @@ impl ColumnWidths {
                 None => grid::UNMEASURED_COLUMN_WIDTH,
             });
         }
+        self.share_room(content.columns, &mut widths, within.span());
         let mut layout = ColumnLayout {
             widths,
             within,
@@ -86,6 +93,29 @@ impl ColumnWidths {
             layout.pinned -= 1;
         }
         layout
+    }
+
+    /// Narrows the columns that would show whole, the widest first, until they fit the grid.
+    fn share_room(&self, columns: &[Column], widths: &mut [f32], grid_width: f32) {
+        let mut room = grid_width - scroll_bar::THICKNESS;
+        let mut sharing = Vec::new();
+        for (index, column) in columns.iter().enumerate() {
+            let is_set_by_hand = || {
+                let width = self.by_title.get(&column.full_title());
+                width.is_some_and(|width| width.is_set_by_hand)
+            };
+            match column.fit {
+                Fit::Whole if !is_set_by_hand() => sharing.push(index),
+                Fit::Rest => room -= grid::UNMEASURED_COLUMN_WIDTH,
+                _ => room -= widths[index],
+            }
+        }
+        sharing.sort_by(|a, b| widths[*a].total_cmp(&widths[*b]));
+        for (done, &index) in sharing.iter().enumerate() {
+            let share = room / (sharing.len() - done) as f32;
+            widths[index] = widths[index].min(share.max(LEAST_SHARED_WIDTH));
+            room -= widths[index];
+        }
     }
 }
 

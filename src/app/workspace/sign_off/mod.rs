@@ -98,6 +98,10 @@ impl SignOff {
 }
 
 impl Workspace {
+    pub fn is_signing(&self) -> bool {
+        self.sign_off.is_open
+    }
+
     /// Draws the button that opens the dialog. Its label says how the signatures stand.
     pub fn sign_button(&mut self, ui: &mut Ui) {
         let signatures = self.sign_off.signatures();

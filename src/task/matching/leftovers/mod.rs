@@ -18,6 +18,9 @@ mod sum_search;
 mod tests;
 mod window;
 
+#[cfg(feature = "gui")]
+pub use sum_search::subsets_with_sum;
+
 use self::large::LargeBatches;
 use self::window::Window;
 use super::evidence::Evidence;
