@@ -11,3 +11,17 @@ pub fn absolute(path: &Path) -> PathBuf {
 pub fn folder_of(file: &Path) -> PathBuf {
     Path::new(".").join(file).with_file_name("")
 }
+
+/// Returns `path`, with a number added to its name if there is such a file already.
+#[cfg(feature = "gui")]
+pub(crate) fn unused(path: &Path) -> PathBuf {
+    let stem = path.file_stem().unwrap_or_default().display();
+    let ending = path.extension().unwrap_or_default().display();
+    let mut unused = path.to_owned();
+    let mut number = 1;
+    while unused.exists() {
+        number += 1;
+        unused = path.with_file_name(format!("{stem}-{number}.{ending}"));
+    }
+    unused
+}

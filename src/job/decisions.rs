@@ -14,6 +14,7 @@ use super::{Audience, Companion, Job, Outcome, Task};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::home::Home;
+use crate::paths::unused;
 use crate::task::matching::browse::ExportScope;
 use crate::task::matching::{BookSample, Decisions, Matching};
 use crate::whole_file::{self, Document};
@@ -160,17 +161,4 @@ fn of_month(name: &str, date: Option<Date>) -> String {
         "" => month_of_date.to_string(),
         rest => format!("{rest}-{month_of_date}"),
     }
-}
-
-/// Returns `path`, with a number added to its name if there is such a file already.
-fn unused(path: &Path) -> PathBuf {
-    let stem = path.file_stem().unwrap_or_default().display();
-    let ending = path.extension().unwrap_or_default().display();
-    let mut unused = path.to_owned();
-    let mut number = 1;
-    while unused.exists() {
-        number += 1;
-        unused = path.with_file_name(format!("{stem}-{number}.{ending}"));
-    }
-    unused
 }

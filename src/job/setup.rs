@@ -183,15 +183,7 @@ impl Job {
 
     /// Returns a likely place for the job's file where there is no file yet.
     pub(crate) fn unused_location(&self) -> PathBuf {
-        let likely = crate::paths::absolute(&self.likely_location());
-        let stem = likely.file_stem().unwrap_or_default().display();
-        let mut path = likely.clone();
-        let mut copy = 1;
-        while path.exists() {
-            copy += 1;
-            path.set_file_name(format!("{stem}-{copy}.toml"));
-        }
-        path
+        crate::paths::unused(&crate::paths::absolute(&self.likely_location()))
     }
 
     /// Returns whether its task brings rows together by a key that the user chooses.

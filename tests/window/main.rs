@@ -7,6 +7,7 @@ mod grid;
 mod history;
 mod look_up;
 mod match_rules;
+mod match_workbench;
 mod matching;
 mod reading;
 mod releases;

@@ -27,15 +27,16 @@ fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
     user.sees("7 open items, 1 suggestion and 2 amount breaks");
     user.sees("Unexplained: 0.00");
 
-    user.fill("Search", "210.00");
+    user.fill("Search the bank", "210.00");
+    user.fill("Search the ledger", "210.00");
     tick_first_row(&mut user, "Open at the bank, rows");
     tick_first_row(&mut user, "Open in the ledger, rows");
     user.click("Match these");
-    user.fill("Search", "charge");
+    user.fill("Search the bank", "charge");
     tick_first_row(&mut user, "Open at the bank, rows");
     user.fill("Category", "Fees");
     user.press(Key::Enter);
-    user.fill("Search", " ");
+    user.fill("Search the bank", " ");
 
     user.click("2 Suggested");
     user.sees("two digits swapped");
