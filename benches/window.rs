@@ -1,12 +1,13 @@
 //! Times the window's own work on ten million keys: the run beside the command's, each frame of
 //! scrolling, and a search, a sort and a filter. Drawing the frame is the graphics card's work,
-//! and is left out.
+//! and is left out. Before that, it times decisions on a match of 100,000 rows a side.
 //!
-//! `cargo bench --bench window [-- KEYS]`
+//! `cargo bench --bench window [-- KEYS]`, or `-- decisions` for those alone
 
 mod common;
 
-use std::path::PathBuf;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use common::{Fallible, best_of, run_command, write_pair};
@@ -22,6 +23,8 @@ type Window<'a> = Harness<'a, Option<App>>;
 const FRAME: Duration = Duration::from_millis(16);
 
 const SCROLLED_FRAMES: usize = 600;
+const MATCH_ROWS: u64 = 100_000;
+const DECISIONS: usize = 9;
 
 /// Runs frames until the window has no work left, and returns how long that took.
 fn settle(window: &mut Window) -> Duration {
@@ -41,6 +44,10 @@ fn main() -> Fallible<()> {
         .find_map(|argument| argument.parse().ok())
         .unwrap_or(10_000_000);
     let folder = tempfile::tempdir()?;
+    decide(folder.path())?;
+    if std::env::args().any(|argument| argument == "decisions") {
+        return Ok(());
+    }
     for (name, one_in) in [("1%", 100), ("all", 1)] {
         let files = write_pair(folder.path(), keys, one_in)?;
         let command = best_of(|| {
@@ -76,7 +83,7 @@ fn run(window: &mut Window) -> Duration {
     took
 }
 
-fn open(files: &[PathBuf; 2]) -> Window<'_> {
+fn open(files: &[PathBuf]) -> Window<'_> {
     let draw = |ui: &mut egui::Ui, app: &mut Option<App>| match app {
         Some(app) => app.show(ui),
         None => {
@@ -136,4 +143,87 @@ fn explore(window: &mut Window, keys: u64) {
         window.get_by_label_contains(label).click();
         println!("{name} {:.1?}", settle(window));
     }
+}
+
+/// Writes a saved match in which 5% of the rows are suggested, and 20% stay open.
+fn write_match(folder: &Path) -> Fallible<PathBuf> {
+    let mut texts = [(); 2].map(|()| String::from("date,reference,description,amount\n"));
+    let mut rng = fastrand::Rng::with_seed(1);
+    for row in 0..MATCH_ROWS {
+        let cents = rng.u64(10_000..900_000_000);
+        let month_and_day = format!("{:02}-{:02}", rng.u8(1..13), rng.u8(1..29));
+        let party: String = (0..8).map(|_| rng.lowercase()).collect();
+        for (side, text) in texts.iter_mut().enumerate() {
+            let year = if row % 20 < 4 { 2026 - 2 * side } else { 2026 };
+            let reference = match row % 20 {
+                0..4 => String::new(),
+                4 => format!("ASK-{row}"),
+                _ => format!("INV-{row}"),
+            };
+            let amount = format!("{}.{:02}", cents / 100, cents % 100);
+            writeln!(text, "{year}-{month_and_day},{reference},{party},{amount}")?;
+        }
+    }
+    let files = ["bank.csv", "ledger.csv"].map(|name| folder.join(name));
+    for (file, text) in files.iter().zip(texts) {
+        std::fs::write(file, text)?;
+    }
+    let rule = "bank_contains = 'ASK'\nsuggest = true\n\
+                columns = [{ bank = 'reference', ledger = 'reference' }]";
+    let options = tieout::Match::default().with_rule(toml::from_str(rule)?);
+    let path = folder.join("match.toml");
+    tieout::Job::new(tieout::Task::Match(Box::new(options)), files).save(&path)?;
+    Ok(path)
+}
+
+/// Returns the time from an action to the frame that no longer shows the headline from before it.
+fn time_decision(window: &mut Window, act: impl FnOnce(&mut Window)) -> Duration {
+    let headline = |window: &Window| window.get_by_label_contains(" are matched; ").value();
+    let before = headline(window);
+    act(window);
+    let started = Instant::now();
+    while headline(window) == before {
+        assert!(started.elapsed().as_secs() < 60, "nothing was decided");
+        window.step();
+    }
+    let took = started.elapsed();
+    settle(window);
+    took
+}
+
+/// Times each kind of decision, and the ranking of a ticked row's candidates.
+fn decide(folder: &Path) -> Fallible<()> {
+    let job = [write_match(folder)?];
+    let window = &mut open(&job);
+    let report = |name: &str, mut times: Vec<Duration>| {
+        times.sort();
+        let (median, most) = (times[times.len() / 2], times[times.len() - 1]);
+        println!("{MATCH_ROWS} rows a side, {name}: median {median:.1?}, at most {most:.1?}");
+    };
+
+    let (mut rankings, mut matches) = (Vec::new(), Vec::new());
+    for _ in 0..DECISIONS {
+        window.get_by_label("Open at the bank, rows").focus();
+        window.step();
+        window.key_press(Key::Home);
+        window.key_press(Key::Space);
+        rankings.push(settle(window));
+        matches.push(time_decision(window, |window| window.key_press(Key::Enter)));
+    }
+    report("rank a row's candidates", rankings);
+    report("match by hand", matches);
+
+    for (status, button, count) in [
+        (" Matched", "Unmatch", DECISIONS),
+        (" Suggested", "Reject", DECISIONS),
+        (" Suggested", "Accept all", 1),
+        (" Matched", "Unmatch", DECISIONS),
+    ] {
+        window.get_by_label_contains(status).click();
+        settle(window);
+        let click = |window: &mut Window| window.get_by_label_contains(button).click();
+        let times = (0..count).map(|_| time_decision(window, click)).collect();
+        report(button, times);
+    }
+    Ok(())
 }
