@@ -282,15 +282,14 @@ fn a_decision_that_no_longer_applies_is_listed_unless_it_is_another_months() {
     for name in ["bank.csv", job_file] {
         folder.write(name, fixture(name));
     }
-    let text_of = |name| String::from_utf8(fixture(name).into()).unwrap();
-    let ledger = text_of("ledger.csv").replace("Claim settled", "Claim paid");
+    let ledger = fixture("ledger.csv").replace("Claim settled", "Claim paid");
     folder.write("ledger.csv", ledger);
-    let decisions = text_of("frozen/match-v1.decisions.toml")
+    let decisions = fixture("frozen/match-v1.decisions.toml")
         + "[notes.'bank|2026-03-20|-1||||gone']\nnote = 'Ask'\n"
         + "[notes.'bank|2025-12-20|-1||||old']\nnote = 'Done'\n";
     folder.write("frozen/match-v1.decisions.toml", decisions);
 
-    let summary = folder.run(&format!("run {job_file} --json")).json();
+    let summary = folder.json(&format!("run {job_file}"));
     let lost = summary["lost_decisions"].as_array().unwrap();
     assert_eq!(lost.len(), 2, "{summary}");
     let reason = lost[0]["reason"].as_str().unwrap();
