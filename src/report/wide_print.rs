@@ -5,11 +5,11 @@ const MOST_PRINTED_COLUMNS: usize = 18;
 
 /// Each row becomes a paragraph of its cells that are not blank.
 const ROWS_AS_PARAGRAPHS: &str = "\
-    table,tbody,tr{display:block}\
-    thead,td:empty:not(.c){display:none}\
-    tr{border-bottom:1px solid #d6dae1;padding:.3em 0}\
-    td{display:inline-block;border:0}\
-    td::before{color:#5f6b7c;font-weight:400}";
+    .rows,.rows tbody,.rows tr{display:block}\
+    .rows thead,.rows td:empty:not(.c){display:none}\
+    .rows tr{border-bottom:1px solid #d6dae1;padding:.3em 0}\
+    .rows td{display:inline-block;border:0}\
+    .rows td::before{color:#5f6b7c;font-weight:400}";
 
 /// Returns a style sheet that prints each cell after its heading, so that a browser need not cut
 /// the table off at the margin. It is empty for a table that fits.
@@ -20,7 +20,7 @@ pub fn style_for(header: &[String]) -> String {
     let mut style = format!("<style>@media print{{{ROWS_AS_PARAGRAPHS}");
     for (number, name) in (1..).zip(header) {
         let name = escape(name);
-        style += &format!("td:nth-child({number})::before{{content:\"{name}: \"}}");
+        style += &format!(".rows td:nth-child({number})::before{{content:\"{name}: \"}}");
     }
     style + "}</style>\n"
 }

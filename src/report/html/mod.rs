@@ -46,8 +46,9 @@ const STYLE: &str = "\
         @bottom-right{content:'Page ' counter(page) ' of ' counter(pages);font:8pt sans-serif}}\
     @media print{\
         body{margin:0;font-size:8.5pt;print-color-adjust:exact}\
-        table{font-size:7pt}\
-        th{position:static;overflow-wrap:anywhere}\
+        th{position:static}\
+        .rows{font-size:7pt}\
+        .rows th{overflow-wrap:anywhere;min-width:5.6em}\
         th,td{padding:.2em .35em}\
         tr{break-inside:avoid}\
     }";
@@ -67,7 +68,7 @@ pub fn write_html(
         start += &cut_notice(body.row_count);
     }
     start += &wide_print::style_for(&report.header());
-    start += "<table><thead><tr>";
+    start += "<table class=\"rows\"><thead><tr>";
     for name in report.header() {
         start += &format!("<th>{}</th>", escape(&name));
     }
