@@ -109,9 +109,9 @@ impl Shares {
 
     // Tasks.
 
-    /// One worker's buffers for each of a match's sorters. Three fill at a time.
+    /// One worker's buffers for each of a match's sorters. Four fill at a time.
     pub fn match_buffers(self) -> usize {
-        self.percent_per_worker(6)
+        self.percent_per_worker(4)
     }
 
     /// The table of which rows are linked by a reference.
@@ -174,7 +174,7 @@ mod tests {
         let judging = on_all_workers(shares.sort_buffer()) + delete_list + spill_files(5);
         let bucket = on_all_workers(shares.bucket() + shares.key_in_memory());
         let merging_runs = on_all_workers(shares.sort_merge_pages());
-        let matching = on_all_workers(3 * shares.match_buffers() + shares.match_usual_group());
+        let matching = on_all_workers(4 * shares.match_buffers() + shares.match_usual_group());
         vec![
             ("opening a workbook", shares.workbook() + reading),
             (

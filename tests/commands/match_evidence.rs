@@ -78,7 +78,7 @@ fn a_number_that_is_no_reference_ties_nothing() {
         (
             "3,,CARD 4821 TESCO,-20;9,,CARD 4821 SHELL,-41.17",
             "8,,Shell card 4821,-41.17;20,,Shell card 4821,-20",
-            "matched b2 l1, open b1, open l2",
+            "matched b2 l1, suggested b1 l2",
         ),
         // A policy's number is on next month's row too.
         (

@@ -293,7 +293,10 @@ fn a_decision_that_no_longer_applies_is_listed_unless_it_is_another_months() {
     let lost = summary["lost_decisions"].as_array().unwrap();
     assert_eq!(lost.len(), 2, "{summary}");
     let reason = lost[0]["reason"].as_str().unwrap();
-    assert!(reason.contains("ledger's row (2026-03-19, 210.00"), "{reason}");
+    assert!(
+        reason.contains("ledger's row (2026-03-19, 210.00"),
+        "{reason}"
+    );
     assert!(lost[1]["decision"].as_str().unwrap().contains("Ask"));
     assert_eq!(summary["broken_decisions"], 1);
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::process::Stdio;
 
-use crate::folder::Folder;
+use crate::folder::{Folder, lines};
 
 const MIB: u64 = 1 << 20;
 const BUDGET_MIB: u64 = 4;
@@ -99,6 +99,34 @@ fn subtracting_keeps_to_the_budget() {
     });
     let arguments = "subtract index.txt crawl.txt --force -o out.txt";
     assert_keeps_to_budget(&folder, arguments, 0);
+}
+
+#[test]
+fn matching_keeps_to_the_budget_with_one_amount_and_with_nothing_in_common() {
+    let folder = Folder::with(&[]);
+    let word = |mut number: u64| -> String {
+        let mut next_letter = || {
+            number = number
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1);
+            char::from(b'a' + (number >> 33) as u8 % 26)
+        };
+        (0..7).map(|_| next_letter()).collect()
+    };
+    let book = |units: &dyn Fn(u64) -> u64| {
+        let row = |row: usize| {
+            let row = row as u64;
+            let name = format!("{} {}", word(row % 300), word(300 + row / 300));
+            format!("2026-03-{:02},{name},{}.99", 1 + row % 28, units(row))
+        };
+        format!("date,payee,amount\n{}", lines(0..50_000, row))
+    };
+    folder.write("members.csv", book(&|_| 9));
+    folder.write("even.csv", book(&|row| 2 * row));
+    folder.write("odd.csv", book(&|row| 2 * (row * 7919 % 50_000) + 1));
+    folder.write("dues.csv", book(&|_| 9));
+    assert_keeps_to_budget(&folder, "match members.csv dues.csv -o out.csv", 0);
+    assert_keeps_to_budget(&folder, "match even.csv odd.csv -o out.csv", 1);
 }
 
 #[test]

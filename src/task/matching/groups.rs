@@ -125,20 +125,45 @@ pub fn each_group<S: Send>(
     start: impl Fn() -> S + Sync,
     judge: impl Fn(&mut S, Vec<Item>) -> Result<()> + Sync,
 ) -> Result<Vec<S>> {
+    each_group_in_parts(sorted, usize::MAX, pool, start, |state, items, _| {
+        judge(state, items)
+    })
+}
+
+/// How much of a group some items are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Whole,
+    Part,
+}
+
+/// Does what [`each_group`] does, but shows a group of more than `most_rows` in parts.
+pub fn each_group_in_parts<S: Send>(
+    sorted: &Sorted,
+    most_rows: usize,
+    pool: &WorkerPool,
+    start: impl Fn() -> S + Sync,
+    judge: impl Fn(&mut S, Vec<Item>, Extent) -> Result<()> + Sync,
+) -> Result<Vec<S>> {
     let large_group_turn = Mutex::new(());
     pool.deal(
         sorted.ranges()?.into_iter(),
         |_| start(),
         |state, range| {
             let mut group = LoadedGroup::new(&large_group_turn, pool);
+            let mut extent = Extent::Whole;
             sorted.each_in(&range, |key, value| {
                 if key != group.key {
-                    group.judge(|items| judge(state, items))?;
+                    group.judge(|items| judge(state, items, extent))?;
                     key.clone_into(&mut group.key);
+                    extent = Extent::Whole;
+                } else if group.buffer.count == most_rows {
+                    extent = Extent::Part;
+                    group.judge(|items| judge(state, items, extent))?;
                 }
                 group.push(value)
             })?;
-            group.judge(|items| judge(state, items))
+            group.judge(|items| judge(state, items, extent))
         },
     )
 }

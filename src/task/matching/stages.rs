@@ -4,20 +4,19 @@ use std::ops::Range;
 
 use super::decisions::{Decisions, UnmadeMatch};
 use super::differences::clear_or_keep;
-use super::duplicates::flag_duplicates;
 use super::evidence::{self, Background, Evidence, Examples, Taught};
 use super::groups::{ItemWriter, each_group};
 use super::intake::{Intakes, SourceFigures};
-use super::item::{Item, has_both_sides};
+use super::item::Item;
 use super::names::Rarity;
 use super::reading_plan::ReadingPlan;
 use super::reason::{BY_HAND, Reason};
 use super::references::{Links, ReferencePasses};
 use super::results::{MatchedBy, ResultWriter, Results};
 use super::rules::{Categories, RuleRun};
-use super::same_amount::Contest;
+use super::same_amount::AmountStage;
 use super::side::{ItemSide, PerSide};
-use super::{Match, MatchStatus, MatchSummary, Matching, carry, leftovers, lost};
+use super::{Match, MatchSummary, Matching, carry, leftovers, lost};
 use crate::engine::{RecordList, Sorted, Sorter, SpillFile};
 use crate::error::Result;
 use crate::table::Table;
@@ -171,7 +170,14 @@ impl<'a> Stages<'a> {
         let evidence = evidence::learn(&by_amount, rows_by_amount, examples, background, pool)?;
         let by_link = self.new_sorter();
         let by_day = self.new_sorter();
-        self.match_by_amount(by_amount, &evidence, results, &by_link, &by_day)?;
+        let amount_stage = AmountStage {
+            evidence: &evidence,
+            results,
+            by_link: &by_link,
+            by_day: &by_day,
+            pool,
+        };
+        amount_stage.run(by_amount)?;
         let by_link = self.begin(by_link, REFERENCE_AGAIN_PROGRESS)?;
         self.match_by_reference_again(by_link, &evidence, results, &by_day)?;
 
@@ -272,73 +278,6 @@ impl<'a> Stages<'a> {
             all_handed_on += handed_on;
         }
         Ok((all_examples, all_handed_on))
-    }
-
-    fn match_by_amount(
-        &self,
-        by_amount: Sorted,
-        evidence: &Evidence,
-        results: &Results,
-        by_link: &Sorter,
-        by_day: &Sorter,
-    ) -> Result<()> {
-        let workers = each_group(
-            &by_amount,
-            self.pool,
-            || (Worker::new(results, by_day), ItemWriter::new(by_link)),
-            |(worker, by_link), items| {
-                for item in self.take_firm_pairs(items, evidence, &mut worker.results)? {
-                    if item.trail.link == 0 {
-                        worker
-                            .next_stage
-                            .push_by_day(item, evidence.day_of(&item))?;
-                    } else {
-                        by_link.push_by_link(item)?;
-                    }
-                }
-                Ok(())
-            },
-        )?;
-        self.pool.map(workers.into_iter(), |(worker, by_link)| {
-            by_link.finish()?;
-            worker.finish()
-        })?;
-        Ok(())
-    }
-
-    /// Matches the items of one amount that are beyond doubt, and returns the others.
-    fn take_firm_pairs<'i>(
-        &self,
-        mut items: Vec<Item<'i>>,
-        evidence: &Evidence,
-        results: &mut ResultWriter,
-    ) -> Result<Vec<Item<'i>>> {
-        if !has_both_sides(&items) {
-            return Ok(items);
-        }
-        let mut is_taken = vec![false; items.len()];
-        let mut contest = Contest::new(&items, evidence, self.pool)?;
-        contest.take_firm(false, &mut |verdict| {
-            let mut matched = Vec::with_capacity(verdict.rows.len());
-            for row in verdict.rows {
-                is_taken[row] = true;
-                matched.push(items[row]);
-            }
-            let by = MatchedBy::Pass(verdict.pass);
-            results.add(MatchStatus::Matched, by, &verdict.reason, &matched)
-        })?;
-        if !is_taken.contains(&false) {
-            return Ok(Vec::new());
-        }
-        let trails = contest.trails();
-        drop(contest);
-        for (item, trail) in items.iter_mut().zip(trails) {
-            item.trail = trail;
-        }
-        flag_duplicates(&mut items, &is_taken);
-        let mut is_taken = is_taken.into_iter();
-        items.retain(|_| is_taken.next() == Some(false));
-        Ok(items)
     }
 
     fn match_by_reference_again(

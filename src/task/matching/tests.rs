@@ -170,7 +170,7 @@ fn unmatched_books(rows: usize) -> Books {
 fn batches_are_found_in_every_window_and_when_they_fit_in_none() {
     let mut books = unmatched_books(9000);
     let mut expected_rows = Vec::new();
-    for (day, wage_count) in [(5, 12), (40, 30_000), (70, 700), (95, 40)] {
+    for (day, wage_count) in [(5, 60), (40, 30_000), (70, 700), (95, 90)] {
         let wages = (0..wage_count).map(|wage| -(150_001 + 7 * wage + i128::from(day)));
         let mut add = |side: ItemSide, day: i32, text: String, cents: i128| {
             let text = format!(
@@ -205,14 +205,14 @@ fn batches_are_found_in_every_window_and_when_they_fit_in_none() {
 }
 
 #[test]
-fn among_thousands_of_one_amount_and_day_each_name_finds_its_own() {
+fn among_many_thousands_of_one_amount_and_day_each_name_finds_its_own() {
     let mut rng = Rng::with_seed(5);
     let mut words = |count: usize| -> Vec<String> {
         (0..count)
             .map(|_| (0..7).map(|_| rng.lowercase()).collect())
             .collect()
     };
-    let [first_names, surnames] = [words(50), words(60)];
+    let [first_names, surnames] = [words(100), words(120)];
     let mut books = Books::default();
     for transaction in 0..first_names.len() * surnames.len() {
         let first = &first_names[transaction % first_names.len()];
@@ -223,7 +223,7 @@ fn among_thousands_of_one_amount_and_day_each_name_finds_its_own() {
         ];
         for (side, text) in ItemSide::BOTH.into_iter().zip(texts) {
             // Each side lacks some members.
-            if transaction % 50 != transaction / 50 % 25 + 25 * side.source() {
+            if transaction % 100 != transaction / 100 % 50 + 50 * side.source() {
                 let text = format!("2026-03-02,,{text},9.99");
                 books[side].push(BookRow { text, transaction });
             }

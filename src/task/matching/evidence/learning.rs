@@ -20,8 +20,8 @@ use crate::workers::WorkerPool;
 
 const ROUNDS: usize = 4;
 /// The sample ends with the amount that takes it past either limit.
-const MOST_SAMPLED_ROWS: usize = 24_000;
-const MOST_SAMPLED_BYTES: usize = 4 * MIB;
+const MOST_SAMPLED_ROWS: usize = 14_000;
+const MOST_SAMPLED_BYTES: usize = 3 * MIB;
 /// It has no more rows of one amount and side than this, nor more bytes.
 const MOST_ROWS_OF_AMOUNT: usize = 3000;
 const MOST_BYTES_OF_AMOUNT: usize = MIB / 2;

@@ -26,6 +26,29 @@ pub struct Batch<'s> {
     rows: std::ops::Range<usize>,
 }
 
+/// How much was tried in one way.
+#[derive(Clone, Copy)]
+pub struct Tries {
+    pub series: usize,
+    /// The days of all those series.
+    pub days: usize,
+}
+
+impl Tries {
+    pub fn of(all: &[Series]) -> Tries {
+        Tries {
+            series: all.len(),
+            days: all.iter().map(|series| series.days.len()).sum(),
+        }
+    }
+
+    /// Returns how many days count against a batch of `series`. One of few days, as a payroll's
+    /// is, need not pay for the many days of the others.
+    fn beside(self, series: &Series) -> usize {
+        self.days.min(2 * self.series * series.days.len())
+    }
+}
+
 impl Batch<'_> {
     pub fn parts(&self) -> Parts {
         Parts::within(self.series.rows.clone(), self.rows.clone())
@@ -68,7 +91,7 @@ impl Window<'_, '_> {
         let mut proposals = Vec::new();
         for side in ItemSide::BOTH {
             self.each_way(side, |all| {
-                let days_of_way = all.iter().map(|series| series.days.len()).sum();
+                let tries = Tries::of(all);
                 for series in all {
                     let most_days = match series.way {
                         Way::Party | Way::Text(_) => MOST_DAYS_OF_PARTY,
@@ -85,7 +108,7 @@ impl Window<'_, '_> {
                             by_amount.near(self, side.other(), batch.units, self.day_of_parts(rows))
                         {
                             let mut proposal =
-                                self.propose(Basis::Batch(series.way), whole, &batch, days_of_way);
+                                self.propose(Basis::Batch(series.way), whole, &batch, tries);
                             proposal.fit /= self.chance_of_amount(whole);
                             proposals.push(proposal);
                         }
@@ -97,15 +120,8 @@ impl Window<'_, '_> {
     }
 
     /// Returns a proposal whose fit still lacks the amount's part.
-    ///
-    /// `days_of_way` is the sum of the days of all series that were tried in the same way.
-    pub fn propose(
-        &self,
-        basis: Basis,
-        whole: usize,
-        batch: &Batch,
-        days_of_way: usize,
-    ) -> Proposal {
+
+    pub fn propose(&self, basis: Basis, whole: usize, batch: &Batch, tries: Tries) -> Proposal {
         let parts = batch.parts();
         let is_related = |part: &usize| self.parties.relation(whole, *part).is_some();
         let is_related = parts.rows().iter().all(is_related);
@@ -128,7 +144,7 @@ impl Window<'_, '_> {
                 } else {
                     1.0
                 },
-            tries_per_day: days_of_way as f64 / self.span_days,
+            tries_per_day: tries.beside(batch.series) as f64 / self.span_days,
             tries_per_day_in_series: batch.series.days.len() as f64 / self.span_days,
             shortfall: None,
             odds: 0.0,

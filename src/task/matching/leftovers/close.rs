@@ -1,6 +1,6 @@
 //! Proposes rows and batches of the ledger that nearly have the amount of a row of the bank.
 
-use super::batches::Batch;
+use super::batches::{Batch, Tries};
 use super::proposals::{Basis, Proposal, Shortfall};
 use super::series::{Series, Way};
 use super::window::{RowsByAmount, Window};
@@ -42,7 +42,7 @@ impl Window<'_, '_> {
             DELAYS_OF_PAYOUT[0].max(*allowed.start())..=DELAYS_OF_PAYOUT[1].min(*allowed.end());
         let mut near = Vec::new();
         self.each_way(ItemSide::Ledger, |all| {
-            let days_of_way = all.iter().map(|series| series.days.len()).sum();
+            let tries = Tries::of(all);
             // A payout is of a till's many rows, and not of a party that has one now and then.
             for series in all.iter().filter(|series| series.is_busy()) {
                 series.each_batch(MOST_DAYS_OF_PAYOUT, |batch| {
@@ -65,7 +65,7 @@ impl Window<'_, '_> {
                     }
                     for &whole in &near {
                         let basis = Basis::BatchLessFee(series.way);
-                        let mut proposal = self.propose(basis, whole, &batch, days_of_way);
+                        let mut proposal = self.propose(basis, whole, &batch, tries);
                         proposal.shortfall = Some(self.shortfall(whole, &batch));
                         proposals.push(proposal);
                     }
@@ -94,6 +94,10 @@ impl Window<'_, '_> {
         for &row in &open {
             open_of_party[self.parties.of_row[row]] += 1;
         }
+        let tries = Tries {
+            series: open.len(),
+            days: open.len(),
+        };
         let mut propose = |basis: Basis, whole: usize, part: usize, fit: f64| {
             let party = self.parties.of_row[part];
             let series = Series::new(Way::Party, party as u64, vec![part], self);
@@ -103,7 +107,7 @@ impl Window<'_, '_> {
                 ledger: &ledger,
             };
             series.each_batch(1, |batch| {
-                let mut proposal = self.propose(basis, whole, &batch, open.len());
+                let mut proposal = self.propose(basis, whole, &batch, tries);
                 proposal.tries_per_day_in_series = open_of_party[party] as f64 / self.span_days;
                 proposal.delay_chance = Some(self.evidence.chance_of_delay(rows, proposal.delay));
                 proposal.fit *= fit / batch.share * self.evidence.doubt_in_pair(rows);

@@ -15,11 +15,11 @@ const MOST_PARTIES_OF_WORD: usize = 30;
 /// fewer, down to the second figure, where that would take more comparisons than the third.
 const MOST_COMPARED: usize = 24;
 const LEAST_COMPARED: usize = 2;
-const MOST_COMPARISONS: usize = 40_000;
+const MOST_COMPARISONS: usize = 24_000;
 /// Of a party's rows, this many on either side of a row are looked at.
 const MOST_NEIGHBOURS: usize = 200;
 /// Workers take this many rows or parties at a time.
-const CHUNK: usize = 512;
+const CHUNK: usize = 256;
 /// Names relate two parties from this ratio on, unless another has this many times their ratio.
 const LEAST_RATIO: f64 = 1.5;
 const MOST_LEAD_OF_BEST: f64 = 12.0;
@@ -62,31 +62,37 @@ impl<'w> Parties<'w> {
             has_news: false,
         };
         let mut positions = foldhash::HashMap::default();
-        let profiles = pool.map(items.chunks(CHUNK), |items| {
-            Ok(items
-                .iter()
-                .map(|item| evidence.profile(*item))
-                .collect::<Vec<_>>())
-        })?;
-        for (row, profile) in profiles.into_iter().flatten().enumerate() {
-            parties.kinds.push(profile.context.kind);
-            let position = *positions
-                .entry((profile.item.side.source(), profile.context.party))
-                .or_insert(parties.all.len());
-            if position == parties.all.len() {
-                parties.all.push(Party {
-                    profile,
-                    rows: Vec::new(),
-                    related: Vec::new(),
-                });
+        // Only the first profile of each party is kept, so few are made at a time.
+        for some_items in items.chunks(8 * CHUNK) {
+            let profiles = pool.map(some_items.chunks(CHUNK), |items| {
+                Ok(items
+                    .iter()
+                    .map(|item| evidence.profile(*item))
+                    .collect::<Vec<_>>())
+            })?;
+            for profile in profiles.into_iter().flatten() {
+                let party = (profile.item.side.source(), profile.context.party);
+                let position = *positions.entry(party).or_insert(parties.all.len());
+                parties.add_row(position, profile);
             }
-            parties.all[position].rows.push(row);
-            parties.of_row.push(position);
         }
         for side in ItemSide::BOTH {
             parties.relate_side(side, evidence, pool)?;
         }
         Ok(parties)
+    }
+
+    fn add_row(&mut self, party: usize, profile: Profile<'w>) {
+        self.kinds.push(profile.context.kind);
+        if party == self.all.len() {
+            self.all.push(Party {
+                profile,
+                rows: Vec::new(),
+                related: Vec::new(),
+            });
+        }
+        self.all[party].rows.push(self.of_row.len());
+        self.of_row.push(party);
     }
 
     fn relate_side(

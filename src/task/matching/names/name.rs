@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::rarity::Rarity;
 use super::words::{SplitWord, WordClass, each_word};
-use crate::task::matching::hashes::short_hash;
+use crate::task::matching::hashes::{long_hash, short_hash};
 
 /// A set of words is the bits of a `u32`, so a row has no more than this.
 const MOST_WORDS: usize = 32;
@@ -56,8 +57,8 @@ pub struct Name {
 impl Name {
     pub fn of<'t>(texts: impl Iterator<Item = &'t [u8]>) -> Name {
         let mut name = Name {
-            words: Vec::with_capacity(8),
-            trigrams: Vec::with_capacity(32),
+            words: Vec::with_capacity(6),
+            trigrams: Vec::with_capacity(24),
         };
         each_kept_word(texts, |text, word| name.push(text, &word));
         name
@@ -97,6 +98,25 @@ impl Name {
     pub fn without_numbers(mut self) -> Name {
         self.words.retain(|word| word.class != WordClass::Number);
         self
+    }
+
+    /// Returns a hash of its names in any order, if it has several and none is just an initial.
+    pub fn full_name(&self, rarity: &Rarity) -> Option<u64> {
+        let mut names = Vec::new();
+        for word in self
+            .words
+            .iter()
+            .filter(|word| !rarity.is_boilerplate(word))
+        {
+            match word.class {
+                WordClass::Name => names.push(word.hash),
+                WordClass::Initial => return None,
+                _ => {}
+            }
+        }
+        names.sort_unstable();
+        names.dedup();
+        (names.len() > 1).then(|| long_hash(names))
     }
 
     pub fn has(&self, hash: u32) -> bool {

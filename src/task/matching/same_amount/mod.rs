@@ -7,6 +7,7 @@
 mod beliefs;
 mod candidates;
 mod clusters;
+mod stage;
 #[cfg(test)]
 mod tests;
 mod verdicts;
@@ -14,6 +15,7 @@ mod verdicts;
 use std::ops::Range;
 use std::rc::Rc;
 
+pub use stage::AmountStage;
 pub use verdicts::Verdict;
 
 use super::evidence::{Context, Evidence, Objection, Profile, Tie};
@@ -190,13 +192,13 @@ impl<'c, 'a> Contest<'c, 'a> {
     }
 
     /// Returns each item's trail, with what a later contest among fewer rows needs to know.
-    pub fn trails(&self) -> Vec<Trail> {
+    fn trails(&self) -> Vec<Trail> {
         let mut trails: Vec<Trail> = self.items.iter().map(|item| item.trail).collect();
         let equal_amounts = u16::try_from(self.items.len()).unwrap_or(u16::MAX);
         for class in self.classes.bank.iter().chain(&self.classes.ledger) {
             for row in class.rows.clone() {
                 let trail = &mut trails[self.order[row as usize] as usize];
-                trail.equal_amounts = equal_amounts;
+                trail.equal_amounts = trail.equal_amounts.max(equal_amounts);
                 trail.lookalikes = class.lookalikes;
             }
         }
