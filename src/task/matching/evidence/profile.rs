@@ -36,8 +36,12 @@ pub struct Profile<'i> {
 
 impl<'i> Profile<'i> {
     pub(super) fn of(item: Item<'i>, background: &Background) -> Profile<'i> {
-        let name = Name::of(item.texts());
         let rarity = background.rarity;
+        let mut name = Name::of(item.texts());
+        let serial_texts = background.forms.texts_of_serial_numbers(&item);
+        name.ignore_numbers(|word| {
+            serial_texts >> word.text & 1 == 1 && !rarity.recurs(word, item.side)
+        });
         let has_known_reference = background.forms.has_known_reference(&item);
         let link = if item.trail.claim == Claim::Nothing {
             0
@@ -47,7 +51,8 @@ impl<'i> Profile<'i> {
         let mut wording = long_hash((link, item.trail.claim as u8, has_known_reference));
         let mut link_words = Vec::with_capacity(MOST_LINK_WORDS);
         for word in &name.words {
-            if word.class == WordClass::Number && !rarity.recurs(word, item.side) {
+            let is_one_off = word.class == WordClass::Number && !rarity.recurs(word, item.side);
+            if is_one_off || word.class == WordClass::Serial {
                 continue;
             }
             if word.class != WordClass::Minor || usize::from(word.text) != REFERENCE_TEXT {
@@ -72,6 +77,13 @@ impl<'i> Profile<'i> {
 }
 
 impl Profile<'_> {
+    /// Leaves out the numbers that are this row's own, so that it can stand for its party.
+    pub fn ignore_own_numbers(&mut self, background: &Background) {
+        let side = self.item.side;
+        self.name
+            .ignore_numbers(|word| !background.rarity.recurs(word, side));
+    }
+
     pub(super) fn shares_key_with(&self, other: &Profile) -> bool {
         let mut keys = self.item.reference_keys();
         keys.any(|key| {

@@ -38,6 +38,18 @@ pub enum Tie {
     Reference,
 }
 
+impl Tie {
+    /// Returns it as a part of a reason. Names are quoted instead.
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Tie::Nothing | Tie::Names => "",
+            Tie::Habit => "names that go together",
+            Tie::Lesson => "names that you have matched",
+            Tie::Reference => "same reference",
+        }
+    }
+}
+
 /// Why a pair cannot be firm, however likely it is.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Objection {

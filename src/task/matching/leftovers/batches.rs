@@ -136,6 +136,7 @@ impl Window<'_, '_> {
             is_related,
             parts,
             series: batch.series.id,
+            is_of_till: batch.series.is_busy(),
             delay: self.delay(whole, self.day_of_parts(batch.rows())),
             delay_chance: None,
             fit: batch.share

@@ -30,10 +30,16 @@ const MOST_RELATED: usize = 12;
 #[derive(Clone, Copy)]
 pub struct Relation {
     pub party: usize,
-    /// Their names agree, and have not just gone together.
-    pub is_by_name: bool,
+    tie: Tie,
     /// Words of the ledger's first row.
     shared_words: u32,
+}
+
+impl Relation {
+    /// Returns whether their names agree, and have not just gone together.
+    pub fn is_by_name(&self) -> bool {
+        self.tie == Tie::Names
+    }
 }
 
 pub struct Party<'w> {
@@ -70,7 +76,8 @@ impl<'w> Parties<'w> {
                     .map(|item| evidence.profile(*item))
                     .collect::<Vec<_>>())
             })?;
-            for profile in profiles.into_iter().flatten() {
+            for mut profile in profiles.into_iter().flatten() {
+                profile.ignore_own_numbers(&evidence.background);
                 let party = (profile.item.side.source(), profile.context.party);
                 let position = *positions.entry(party).or_insert(parties.all.len());
                 parties.add_row(position, profile);
@@ -175,7 +182,7 @@ impl<'w> Parties<'w> {
             };
             let relation = Relation {
                 party: other,
-                is_by_name: names.tie == Tie::Names,
+                tie: names.tie,
                 shared_words: names.likeness.shared_words,
             };
             found.push((ratio, relation));
@@ -208,7 +215,7 @@ impl<'w> Parties<'w> {
         self.all[self.of_row[row]]
             .related
             .iter()
-            .any(|relation| relation.is_by_name)
+            .any(Relation::is_by_name)
     }
 
     /// Returns the rows of a party that are not too many places from `row`.
@@ -223,11 +230,11 @@ impl<'w> Parties<'w> {
     /// Returns what ties the parties of two rows, in words.
     pub fn tie_in_words(&self, whole: usize, part: usize) -> String {
         match self.relation(whole, part) {
-            Some(relation) if relation.is_by_name => {
+            Some(relation) if relation.is_by_name() => {
                 let ledger = self.profiles(self.of_row[whole], relation.party).ledger;
                 spell_words(ledger.item.texts(), relation.shared_words)
             }
-            Some(_) => "names that go together".to_owned(),
+            Some(relation) => relation.tie.in_words().to_owned(),
             None => String::new(),
         }
     }
@@ -239,7 +246,7 @@ impl<'w> Parties<'w> {
         if is_new && related.len() < MOST_RELATED {
             related.push(Relation {
                 party: self.of_row[part],
-                is_by_name: false,
+                tie: Tie::Habit,
                 shared_words: 0,
             });
             self.has_news = true;

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::series::Way;
+use super::sum_search::MOST_PARTS;
 use super::window::Window;
 use crate::error::Result;
 use crate::task::matching::Pass;
@@ -72,6 +73,8 @@ pub struct Proposal {
     pub series: u64,
     /// The parts are all of the whole's party.
     pub is_related: bool,
+    /// Its series has several rows on most days.
+    pub is_of_till: bool,
     /// How many days after the ledger the bank has it.
     pub delay: i32,
     /// The share of such payments with that delay, if more is known of it than of all payments.
@@ -142,6 +145,24 @@ impl Window<'_, '_> {
             && parts
                 .iter()
                 .all(|row| reference_of(row) == reference_of(&parts[0]));
+        let is_one_day = self.rows[parts[0]].day == self.rows[parts[parts.len() - 1]].day;
+        let is_choice = proposal.basis == Basis::Subset
+            || (!is_one_day && parts.len() <= MOST_PARTS && !proposal.is_of_till);
+        if is_choice && self.has_rival_part(proposal) {
+            return false;
+        }
+        // The rows of its own party come first, unless it has gone with these again and again.
+        let has_own_party = !self.parties.all[self.parties.of_row[proposal.whole]]
+            .related
+            .is_empty();
+        if has_own_party
+            && !proposal.is_related
+            && !proposal.is_habit
+            && proposal.basis != Basis::Subset
+            && parts.len() <= MOST_PARTS
+        {
+            return false;
+        }
         let is_overwhelming = proposal.odds >= FIRM_ODDS * FIRM_ODDS;
         let is_prompt = proposal.delay.abs() <= MOST_DAYS_IF_PROMPT;
         let is_plausible = proposal.is_related
@@ -180,6 +201,10 @@ impl Window<'_, '_> {
         };
         let cause = || Gap::of(&self.items_at(&rows)).map(|gap| gap.cause());
         let (pass, reason) = match proposal.basis {
+            Basis::Batch(_) if parts.len() == 1 => (
+                Pass::Sum,
+                Reason::new("same amount").and("the only row of its day"),
+            ),
             Basis::Batch(way) => (Pass::Sum, Reason::new(batch(way)).and("same total")),
             Basis::Subset => (Pass::Sum, Reason::new(format!("{count} add up"))),
             Basis::BatchLessFee(way) => (Pass::Close, Reason::new(batch(way)).and(&cause()?)),

@@ -68,7 +68,11 @@ impl Window<'_, '_> {
                         FIRM_ODDS * FIRM_ODDS
                     };
                     match &proposals[..] {
-                        [only] if only.odds >= firm_odds && self.has_best_claim(only) => {
+                        [only]
+                            if only.odds >= firm_odds
+                                && self.has_best_claim(only)
+                                && !self.has_rival_part(only) =>
+                        {
                             self.take(&self.verdict_of(only)?)?;
                             has_taken = true;
                         }
@@ -132,10 +136,27 @@ impl Window<'_, '_> {
         twins.all(|twin| own >= MARGIN * self.chance_of_delays(twin, parts))
     }
 
+    /// Returns whether an open row of its party and amount could stand in for one of the parts.
+    pub fn has_rival_part(&self, proposal: &Proposal) -> bool {
+        let parts = proposal.parts.rows();
+        parts.iter().any(|&part| {
+            let own = self.chance_of_delays(proposal.whole, &[part]);
+            self.parties
+                .neighbours(self.parties.of_row[part], part)
+                .any(|twin| {
+                    self.is_open(twin)
+                        && self.rows[twin].units == self.rows[part].units
+                        && !parts.contains(&twin)
+                        && !self.read_the_same(&[twin], &[part])
+                        && MARGIN * self.chance_of_delays(proposal.whole, &[twin]) > own
+                })
+        })
+    }
+
     /// Returns the subsets that add up to `whole`, or `None` if its party has too few open rows.
     fn solutions_for(&self, whole: usize) -> Option<Vec<Solution>> {
         let related = &self.parties.all[self.parties.of_row[whole]].related;
-        let (named, others): (Vec<_>, Vec<_>) = related.iter().partition(|one| one.is_by_name);
+        let (named, others): (Vec<_>, Vec<_>) = related.iter().partition(|one| one.is_by_name());
         let mut pools: Vec<Vec<usize>> = Vec::new();
         if !named.is_empty() {
             pools.push(named.iter().map(|one: &&Relation| one.party).collect());
@@ -224,6 +245,7 @@ impl Window<'_, '_> {
             parts: Parts::new(&solution.parts),
             series: self.parties.of_row[last] as u64,
             is_related: true,
+            is_of_till: false,
             delay: self.delay(whole, self.day_of_parts(&solution.parts)),
             delay_chance: None,
             fit,

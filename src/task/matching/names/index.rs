@@ -14,13 +14,15 @@ pub fn index_keys(name: &Name) -> Vec<u32> {
     let is_name = |class: WordClass| matches!(class, WordClass::Name | WordClass::Initial);
     let mut keys = Vec::new();
     let words = name.words.iter().enumerate();
-    let telling = words.filter(|(_, word)| word.class != WordClass::Initial);
+    let telling =
+        words.filter(|(_, word)| !matches!(word.class, WordClass::Initial | WordClass::Serial));
     for (position, word) in telling.take(MOST_WORDS) {
         keys.push(word.hash);
         if word.class != WordClass::Name {
             continue;
         }
         keys.push(word.stem);
+        keys.extend((word.skeleton != 0).then_some(word.skeleton));
         for neighbour in name.neighbours(position).map(|other| &name.words[other]) {
             if is_name(neighbour.class) {
                 keys.push(short_hash((word.stem, neighbour.initial)));

@@ -188,8 +188,12 @@ impl Weigher<'_> {
         };
         for (position, word) in name.words.iter().enumerate() {
             let is_name = matches!(word.class, WordClass::Name | WordClass::Number);
+            if word.class == WordClass::Serial {
+                continue;
+            }
             let rarity = if !other.has(word.hash) {
                 self.rarity_by_trigrams(name, word, other)
+                    .or_else(|| self.rarity_by_consonants(word, other))
             } else if is_name {
                 Some(self.rarity.of_word(word, self.rare_in))
             } else {
@@ -228,6 +232,15 @@ impl Weigher<'_> {
         // A word's trigrams come and go together, so the rarest stands for them all.
         let rarities = shared().map(|trigram| self.rarity.of_trigram(*trigram, self.rare_in));
         Some(WEIGHT_IF_INEXACT * share * rarities.fold(0.0, f32::max))
+    }
+
+    fn rarity_by_consonants(&self, word: &Word, other: &Name) -> Option<f32> {
+        let alike = other
+            .words
+            .iter()
+            .find(|alike| word.is_contraction_with(alike))?;
+        let rarities = [word, alike].map(|word| self.rarity.of_word(word, self.rare_in));
+        Some(WEIGHT_IF_INEXACT * rarities[0].min(rarities[1]))
     }
 
     /// Returns whether a name that was not found is clearly rarer than all that was.

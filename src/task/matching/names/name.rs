@@ -12,6 +12,7 @@ const MOST_WORDS: usize = 32;
 const MOST_WORDS_OF_TEXT: usize = 18;
 /// Words that start with this many equal letters may be one word, cut off.
 const STEM_LETTERS: usize = 4;
+const LEAST_SKELETON_LETTERS: usize = 3;
 const MOST_TRIGRAMS_OF_WORD: usize = 24;
 /// A reason quotes this many words at most.
 const MOST_WORDS_SPELLED: usize = 3;
@@ -21,11 +22,14 @@ pub struct Word {
     pub hash: u32,
     /// The hash of its first letters.
     pub stem: u32,
+    /// The hash of its first letter and its consonants, or 0 if those are too few to tell.
+    pub skeleton: u32,
     pub initial: char,
     pub class: WordClass,
     pub letter_count: u8,
     /// The set of its letters, of which several share each bit.
     letter_set: u32,
+    has_vowels: bool,
     /// The position of its text among the row's.
     pub text: u8,
     follows_directly: bool,
@@ -33,6 +37,11 @@ pub struct Word {
 }
 
 impl Word {
+    /// Returns whether one of the two is the other without its vowels, as `AMZN` is `Amazon`.
+    pub(super) fn is_contraction_with(&self, other: &Word) -> bool {
+        self.skeleton != 0 && self.skeleton == other.skeleton && self.has_vowels != other.has_vowels
+    }
+
     /// Returns whether it could be `other` with one letter missing, added or mistyped.
     pub(super) fn is_slip_for(&self, other: &Word) -> bool {
         let unlike_letters = (self.letter_set ^ other.letter_set).count_ones();
@@ -75,7 +84,20 @@ impl Name {
         }
         // The length sets a word's hash apart from that of its only trigram.
         let hash_of = |letters: &[char]| short_hash((letters.len(), letters));
+        let is_vowel = |letter: &char| "aeiou".contains(*letter);
+        let mut skeleton = 0u32;
+        let mut skeleton_letters = 0;
+        for (position, letter) in letters.iter().enumerate() {
+            if position == 0 || !(is_vowel(letter) || *letter == letters[position - 1]) {
+                skeleton = skeleton.wrapping_mul(0x0100_0193) ^ *letter as u32;
+                skeleton_letters += 1;
+            }
+        }
+        let is_telling =
+            word.class == WordClass::Name && skeleton_letters >= LEAST_SKELETON_LETTERS;
         self.words.push(Word {
+            skeleton: if is_telling { skeleton } else { 0 },
+            has_vowels: letters[1..].iter().any(is_vowel),
             hash: hash_of(letters),
             stem: hash_of(&letters[..letters.len().min(STEM_LETTERS)]),
             initial: letters[0],
@@ -92,6 +114,16 @@ impl Name {
 
     pub(super) fn trigrams_of(&self, word: &Word) -> &[u32] {
         &self.trigrams[word.trigrams.start.into()..word.trigrams.end.into()]
+    }
+
+    /// Takes all meaning from the numbers for which `is_serial` holds.
+    pub fn ignore_numbers(&mut self, is_serial: impl Fn(&Word) -> bool) {
+        for word in &mut self.words {
+            if word.class == WordClass::Number && is_serial(word) {
+                word.class = WordClass::Serial;
+                word.hash = 0;
+            }
+        }
     }
 
     /// Returns it without the words that could be references.

@@ -73,7 +73,7 @@ impl ReferencePasses<'_, '_> {
             return Ok(is_near);
         }
         let Some(keys) = self.forms.shared_reference(bank, ledger) else {
-            return Ok(names_agree && (is_near || is_same_cell));
+            return Ok(is_same_cell && (is_near || names_agree));
         };
         let is_whole = keys
             .iter()

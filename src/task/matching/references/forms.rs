@@ -78,6 +78,26 @@ impl Forms {
             && f64::from(counts.agreed) >= LEAST_PROVEN_SHARE * f64::from(counts.compared)
     }
 
+    /// Returns whether two keys look like each system's own IDs, and have not proved to be more.
+    pub(super) fn are_counters(&self, a: ReferenceKey, b: ReferenceKey) -> bool {
+        a.is_of_another_counter_than(b) && !(self.is_proven(a) && self.is_proven(b))
+    }
+
+    /// Returns the set of a row's texts whose numbers have all turned out to be no references.
+    pub fn texts_of_serial_numbers(&self, item: &Item) -> u32 {
+        let mut distrusted = 0;
+        let mut trusted = 0;
+        for key in item.reference_keys().filter(|key| !key.is_own_reference()) {
+            let texts = if self.is_trusted(key) {
+                &mut trusted
+            } else {
+                &mut distrusted
+            };
+            *texts |= 1 << key.text;
+        }
+        distrusted & !trusted
+    }
+
     /// Returns whether a row has a key of a form that the other side usually has too.
     pub fn has_known_reference(&self, item: &Item) -> bool {
         item.reference_keys().any(|key| {
@@ -106,7 +126,8 @@ impl Forms {
     pub fn shared_reference(&self, a: &Item, b: &Item) -> Option<[ReferenceKey; 2]> {
         for of_a in a.reference_keys().filter(|key| self.is_trusted(*key)) {
             for of_b in b.reference_keys().filter(|key| key.hash == of_a.hash) {
-                if self.is_trusted(of_b) && !(of_a.is_mere_word() && of_b.is_mere_word()) {
+                let are_mere_words = of_a.is_mere_word() && of_b.is_mere_word();
+                if self.is_trusted(of_b) && !are_mere_words && !self.are_counters(of_a, of_b) {
                     return Some([of_a, of_b]);
                 }
             }

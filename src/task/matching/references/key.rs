@@ -16,10 +16,14 @@ pub struct ReferenceKey {
     /// How many digits it has without leading zeros, or 0 if it is no plain number.
     pub(super) digits: u8,
     pub(super) flags: u8,
+    /// The position of its text among the row's.
+    pub(super) text: u8,
+    /// Stands for the letters of a cell that is just an ID, such as `GL` in `GL00027`, or else is 0.
+    pub(super) prefix: u8,
 }
 
 impl ReferenceKey {
-    pub const BYTES: usize = 12;
+    pub const BYTES: usize = 14;
 
     /// Returns whether it is the whole of the row's reference cell.
     pub fn is_own_reference(self) -> bool {
@@ -58,11 +62,19 @@ impl ReferenceKey {
         is_one_document && self.digits > 0 && self.digits == other.digits
     }
 
+    /// Returns whether both look like the IDs that two systems give their own rows.
+    pub fn is_of_another_counter_than(self, other: ReferenceKey) -> bool {
+        self.prefix != 0
+            && other.prefix != 0
+            && self.prefix != other.prefix
+            && !(self.is_of_document() && other.is_of_document())
+    }
+
     pub fn to_bytes(self) -> [u8; ReferenceKey::BYTES] {
         let mut bytes = [self.flags; ReferenceKey::BYTES];
         bytes[..8].copy_from_slice(&self.hash.to_be_bytes());
         bytes[8..10].copy_from_slice(&self.form.to_be_bytes());
-        bytes[10] = self.digits;
+        bytes[10..13].copy_from_slice(&[self.digits, self.text, self.prefix]);
         bytes
     }
 
@@ -72,6 +84,8 @@ impl ReferenceKey {
             hash: u64::from_be_bytes(reader.array()),
             form: u16::from_be_bytes(reader.array()),
             digits: reader.byte(),
+            text: reader.byte(),
+            prefix: reader.byte(),
             flags: reader.byte(),
         }
     }

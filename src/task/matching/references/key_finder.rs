@@ -40,6 +40,7 @@ pub fn write_keys<'t>(
         text: 0,
         label: &[],
         cores: 0,
+        prefix: 0,
     };
     for (position, text) in texts.enumerate() {
         finder.text = position;
@@ -57,12 +58,15 @@ struct KeyFinder<'o, 't> {
     label: &'t [u8],
     /// How many cores the text has had.
     cores: usize,
+    /// As [`ReferenceKey::prefix`].
+    prefix: u8,
 }
 
 impl<'t> KeyFinder<'_, 't> {
     fn read_text(&mut self, text: &'t [u8]) {
         let start = self.out.len();
         self.cores = 0;
+        self.prefix = prefix_of_id(text);
         if self.text == REFERENCE_TEXT && !text.is_empty() {
             self.label = &text[..letters_at_start(text)];
             self.add(text, WHOLE_FLAG, 0);
@@ -192,6 +196,8 @@ impl<'t> KeyFinder<'_, 't> {
         let is_number = written.iter().all(u8::is_ascii_digit);
         let key = ReferenceKey {
             digits: if is_number { written.len() as u8 } else { 0 },
+            text: self.text as u8,
+            prefix: self.prefix,
             hash: hash_of_letters(written),
             form: short_hash((
                 self.source,
@@ -229,6 +235,15 @@ fn hash_of_letters(written: &[u8]) -> u64 {
         }
     }
     long_hash((hash, pending))
+}
+
+fn prefix_of_id(text: &[u8]) -> u8 {
+    let (letters, rest) = text.split_at(letters_at_start(text));
+    let digits = rest.strip_prefix(b"-").unwrap_or(rest);
+    if letters.is_empty() || digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
+        return 0;
+    }
+    (hash_of_letters(letters) as u8).max(1)
 }
 
 fn letters_at_start(text: &[u8]) -> usize {

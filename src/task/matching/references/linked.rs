@@ -110,6 +110,7 @@ impl SharedKey {
             own[items[*row].side] += usize::from(key.is_own_reference());
         }
         let is_reference_of = |rows: usize, own: usize| rows - own <= MOST_ROWS_OF_RARE_KEY;
+        let are_counters = matches!(written, [(a, _), (b, _)] if forms.are_counters(*a, *b));
         let is_standing = rows.bank.min(rows.ledger) > 1
             && !written.iter().any(|(key, _)| key.is_in_reference_cell());
         SharedKey {
@@ -121,7 +122,7 @@ impl SharedKey {
                 && is_reference_of(rows.ledger, own.ledger),
             trusted_rows: written
                 .iter()
-                .filter(|(key, _)| forms.is_trusted(*key))
+                .filter(|(key, _)| forms.is_trusted(*key) && !are_counters)
                 .map(|(_, row)| *row)
                 .collect(),
             is_own_on_both_sides: own.bank > 0 && own.ledger > 0,

@@ -93,13 +93,12 @@ impl Contest<'_, '_> {
             cannot_be_told_apart(pairs)
         };
         let ledger = self.items[rows[rows.len() - 1]];
-        let tie = match edge.tie {
-            Tie::Reference => "same reference".to_owned(),
-            _ if edge.objection == Some(Objection::Names) => String::new(),
-            _ if edge.shared_words != 0 => spell_words(ledger.texts(), edge.shared_words),
-            Tie::Lesson => "names that you have matched".to_owned(),
-            Tie::Habit => "names that go together".to_owned(),
-            Tie::Names | Tie::Nothing => String::new(),
+        let tie = if edge.objection == Some(Objection::Names) {
+            String::new()
+        } else if edge.tie != Tie::Reference && edge.shared_words != 0 {
+            spell_words(ledger.texts(), edge.shared_words)
+        } else {
+            edge.tie.in_words().to_owned()
         };
         let objection = match edge.objection {
             Some(Objection::Names) => "but the names differ",
