@@ -68,6 +68,12 @@ fn a_number_that_is_no_reference_ties_nothing() {
             "1,J104,y,11.15;2,J103,y,22.25;3,J102,y,33.35;4,J101,y,44.45",
             "matched b1 l1, matched b2 l2, matched b3 l3, matched b4 l4",
         ),
+        // Each system counts its own rows, and the amounts of two with one number are near.
+        (
+            "20,TXN0027,JUNIPER,-4470.72",
+            "3,GL0027,Juniper,-4272.70;4,GL0028,Juniper,-4255.71;5,GL0029,Juniper,-215.01",
+            "matched b1 l2 l3, open l1",
+        ),
         // A shop's number is a cheque's.
         (
             "9,,POS TARGET #2607,-26.80",
@@ -175,6 +181,13 @@ fn sums_are_firm_within_one_party_when_just_one_adds_up() {
             "matched b1 l3 l2 l1 l4, open l5",
         ),
     ]);
+    let mixed = "13,,Humana,563.47;13,,Medicare,450.10;22,,Humana,450.10";
+    assert_cases(&[("23,,HUMANA,1013.57", mixed, "matched b1 l1 l3, open l2")]);
+    let twins = books(
+        "29,,CIGNA,1067.35",
+        "20,,Cigna,95;26,,Cigna,972.35;27,,Cigna,95",
+    );
+    assert!(!matches(&twins, "").contains("matched"));
     let two_ways = "2,,Alder,-200.10;5,,Alder,-300.10;9,,Alder,-500.25;10,,Alder,-400.25";
     let folder = books("20,,ALDER,-700.35", two_ways);
     assert!(!matches(&folder, "").contains("matched"));

@@ -24,7 +24,7 @@ pub use examples::Examples;
 pub use learning::learn;
 pub use profile::{Context, Profile};
 pub use taught::Taught;
-pub use weights::{Objection, Tie};
+pub use weights::{LEAST_USUAL_DELAY_CHANCE, Objection, Tie};
 
 use self::history::History;
 use self::rates::MatchRates;

@@ -20,7 +20,7 @@ const RATIO_IF_CLAIMED: f64 = 0.02;
 const USUAL_DISAGREEMENT: f64 = 0.2;
 const RARE_DISAGREEMENT: f64 = 0.01;
 /// A delay is usual if at least this share of payments has it.
-const LEAST_USUAL_DELAY_CHANCE: f64 = 0.008;
+pub const LEAST_USUAL_DELAY_CHANCE: f64 = 0.008;
 /// An amount that is rare makes up for an unusual delay, up to this many days.
 const MOST_DAYS_ON_RARE_AMOUNT: u32 = 14;
 /// With fewer sure pairs than this, little is known about how names agree.

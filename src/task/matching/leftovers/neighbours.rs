@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::task::matching::side::ItemSide;
 
 /// The parts are among this many neighbouring rows of one.
-const MOST_NEIGHBOURS: usize = 8;
-const MOST_DAYS_OF_NEIGHBOURS: i32 = 45;
+const MOST_NEIGHBOURS: usize = 10;
+const MOST_DAYS_OF_NEIGHBOURS: i32 = 62;
 /// Nothing is tried among more open rows a day than this: too much would add up by chance.
 const MOST_ROWS_PER_DAY: f64 = 25.0;
 

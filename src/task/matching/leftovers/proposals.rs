@@ -148,7 +148,7 @@ impl Window<'_, '_> {
         let is_one_day = self.rows[parts[0]].day == self.rows[parts[parts.len() - 1]].day;
         let is_choice = proposal.basis == Basis::Subset
             || (!is_one_day && parts.len() <= MOST_PARTS && !proposal.is_of_till);
-        if is_choice && self.has_rival_part(proposal) {
+        if is_choice && self.rival_part(proposal).is_some() {
             return false;
         }
         // The rows of its own party come first, unless it has gone with these again and again.

@@ -5,7 +5,7 @@ use super::proposals::{Basis, FIRM_ODDS, Parts, Proposal};
 use super::sum_search::{MOST_PARTS, subsets_with_sum};
 use super::window::Window;
 use crate::error::Result;
-use crate::task::matching::evidence::Tie;
+use crate::task::matching::evidence::{LEAST_USUAL_DELAY_CHANCE, Tie};
 use crate::task::matching::same_amount::MARGIN;
 use crate::task::matching::side::{ItemSide, PerSide};
 
@@ -46,7 +46,12 @@ impl Window<'_, '_> {
                 let mut has_taken = false;
                 for whole in self.open_rows(side) {
                     self.pool.check()?;
-                    let Some(solutions) = self.solutions_for(whole) else {
+                    // Rows with the party's usual delays come first. Its single payments, from which
+                    // those are known, may be unlike its batches, so the others are tried next.
+                    let usual = self
+                        .solutions_for(whole, true)
+                        .filter(|found| !found.is_empty());
+                    let Some(solutions) = usual.or_else(|| self.solutions_for(whole, false)) else {
                         continue;
                     };
                     let odds_of_any = (solved + 1.0) / (tried - solved + 2.0f64);
@@ -71,7 +76,7 @@ impl Window<'_, '_> {
                         [only]
                             if only.odds >= firm_odds
                                 && self.has_best_claim(only)
-                                && !self.has_rival_part(only) =>
+                                && self.rival_part(only).is_none() =>
                         {
                             self.take(&self.verdict_of(only)?)?;
                             has_taken = true;
@@ -136,14 +141,14 @@ impl Window<'_, '_> {
         twins.all(|twin| own >= MARGIN * self.chance_of_delays(twin, parts))
     }
 
-    /// Returns whether an open row of its party and amount could stand in for one of the parts.
-    pub fn has_rival_part(&self, proposal: &Proposal) -> bool {
+    /// Returns an open row of its party and amount that could stand in for one of the parts.
+    pub fn rival_part(&self, proposal: &Proposal) -> Option<usize> {
         let parts = proposal.parts.rows();
-        parts.iter().any(|&part| {
+        parts.iter().find_map(|&part| {
             let own = self.chance_of_delays(proposal.whole, &[part]);
             self.parties
                 .neighbours(self.parties.of_row[part], part)
-                .any(|twin| {
+                .find(|&twin| {
                     self.is_open(twin)
                         && self.rows[twin].units == self.rows[part].units
                         && !parts.contains(&twin)
@@ -154,7 +159,7 @@ impl Window<'_, '_> {
     }
 
     /// Returns the subsets that add up to `whole`, or `None` if its party has too few open rows.
-    fn solutions_for(&self, whole: usize) -> Option<Vec<Solution>> {
+    fn solutions_for(&self, whole: usize, only_usual: bool) -> Option<Vec<Solution>> {
         let related = &self.parties.all[self.parties.of_row[whole]].related;
         let (named, others): (Vec<_>, Vec<_>) = related.iter().partition(|one| one.is_by_name());
         let mut pools: Vec<Vec<usize>> = Vec::new();
@@ -165,7 +170,7 @@ impl Window<'_, '_> {
         }
         let mut solutions = None;
         for pool in &pools {
-            let candidates = self.candidates_for(whole, pool);
+            let candidates = self.candidates_for(whole, pool, only_usual);
             if candidates.len() < 2 {
                 continue;
             }
@@ -209,7 +214,7 @@ impl Window<'_, '_> {
     }
 
     /// Returns the open rows of `parties` that are nearest to `whole`, in order of day.
-    fn candidates_for(&self, whole: usize, parties: &[usize]) -> Vec<usize> {
+    fn candidates_for(&self, whole: usize, parties: &[usize], only_usual: bool) -> Vec<usize> {
         let allowed = self.evidence.delays();
         let delays = DELAYS[0].max(*allowed.start())..=DELAYS[1].min(*allowed.end());
         let delay_of = |row: &usize| self.delay(whole, self.rows[*row].day);
@@ -218,6 +223,12 @@ impl Window<'_, '_> {
             let nearby = self.parties.neighbours(party, whole);
             candidates
                 .extend(nearby.filter(|row| self.is_open(*row) && delays.contains(&delay_of(row))));
+        }
+        if only_usual {
+            candidates.retain(|&row| {
+                !self.evidence.knows_little()
+                    && self.chance_of_delays(whole, &[row]) >= LEAST_USUAL_DELAY_CHANCE
+            });
         }
         // A payment seldom comes before its invoice.
         candidates.sort_by_key(|row| (delay_of(row) < 0, delay_of(row).abs()));

@@ -1,6 +1,6 @@
 //! Chooses the suggestions: the likeliest first, while most of them can be expected to be right.
 
-use super::proposals::{FIRM_ODDS, Proposal};
+use super::proposals::{Basis, FIRM_ODDS, Proposal};
 use super::scores::keep_distinct;
 use super::window::Window;
 use crate::error::Result;
@@ -94,6 +94,15 @@ impl Window<'_, '_> {
         let mut verdicts = Vec::new();
         for (position, rival_odds) in self.rival_odds(proposals).into_iter().enumerate() {
             let proposal = &proposals[position];
+            // The search may have missed the set that has a part's twin in its place.
+            let twin = Some(proposal)
+                .filter(|one| one.basis == Basis::Subset)
+                .and_then(|one| self.rival_part(one));
+            let rival_odds = if twin.is_some() {
+                rival_odds.max(proposal.odds)
+            } else {
+                rival_odds
+            };
             let chance = proposal.odds / (1.0 + proposal.odds + rival_odds);
             if chance < LEAST_CHANCE {
                 continue;
@@ -122,6 +131,11 @@ impl Window<'_, '_> {
                     &[rival.whole]
                 };
                 verdict.reason.add_rival(&self.items_at(rows));
+            }
+            if let Some(twin) = twin
+                && verdict.reason.rivals.is_empty()
+            {
+                verdict.reason.add_rival(&[self.items[twin]]);
             }
             verdicts.push(verdict);
         }

@@ -19,7 +19,7 @@ const MOST_ROWS_OF_SHORT_BOOKS: usize = 200;
 /// Larger amounts are left out of sums, which then cannot overflow.
 const MOST_UNITS: u128 = 1 << 100;
 /// Each round of batches may clear the way for more.
-const MOST_ROUNDS: usize = 3;
+const MOST_ROUNDS: usize = 4;
 
 /// What is often needed of an item.
 #[derive(Clone, Copy)]

@@ -31,6 +31,7 @@ fn case_accents_order_initials_and_endings_do_not_matter() {
         ("NORTHGATE OPT 4412", "Northgate Optics Ltd"),
         ("HARBOURFUEL", "Harbour Fuel"),
         ("TAYLOR STEL", "Taylor Steel"),
+        ("YRDLY SRVCS LTD", "Yardley Services"),
         ("OBRIEN T", "Tom O’Brien"),
         ("LUKASZ SOERENSEN", "Sørensen, Łukasz"),
         ("ИВАНОВ П", "Пётр Иванов"),

@@ -64,6 +64,9 @@ fn push_folded(text: &str, out: &mut String) {
 fn push_words(characters: impl Iterator<Item = char>, out: &mut String) {
     let mut before: Option<char> = None;
     for character in characters {
+        if matches!(character, '\'' | '’') {
+            continue;
+        }
         if !character.is_alphanumeric() {
             before = None;
             continue;
@@ -75,7 +78,10 @@ fn push_words(characters: impl Iterator<Item = char>, out: &mut String) {
         if !continues_word {
             out.push(' ');
         }
-        out.push(fold_character(character));
+        match fold_character(character) {
+            'ß' => out.push_str("ss"),
+            letter => out.push(letter),
+        }
         before = Some(character);
     }
 }
