@@ -4,9 +4,9 @@ mod attempt;
 #[cfg(feature = "gui")]
 mod command_line;
 mod companion;
-mod entries;
 #[cfg(feature = "gui")]
 mod decisions;
+mod entries;
 mod export;
 mod file;
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! The Match screen.
 
-mod journal;
 mod desk;
 mod filter_bar;
+mod journal;
 mod lost;
 mod matches;
 mod next_month;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use egui::{Button, Key, Modifiers, RichText, Ui};
 
-use super::journal::JournalChoice;
 use super::desk::{Change, Desk};
 use super::filter_bar::FilterBar;
+use super::journal::JournalChoice;
 use super::matches::Matches;
 use super::next_month::NextMonth;
 use super::open_items::OpenItems;

@@ -33,7 +33,9 @@ impl Books {
     }
 
     fn run(&self, decisions: &Decisions) -> Arc<Board> {
-        let outcome = self.job.compute_with(decisions.clone(), &Control::default());
+        let outcome = self
+            .job
+            .compute_with(decisions.clone(), &Control::default());
         Arc::new(Board::new(outcome.unwrap().findings::<Matching>().unwrap()))
     }
 
