@@ -181,7 +181,7 @@ fn released_reports_are_carried_with_their_breaks_and_notes() {
         let found = folder.json(&format!(
             "match bank.csv ledger.csv --carry {report} --journal post.csv"
         ));
-        assert_eq!(found["difference"], "-4239.64", "{found}");
+        assert_eq!(found["difference"], "395.42", "{found}");
         assert_eq!(found["within_matches"], "-102.00");
         let journal = folder.read("post.csv");
         assert!(journal.contains("Bank charge,18.50,") && journal.contains("Book in April"));
@@ -197,7 +197,8 @@ fn the_note_of_any_row_of_a_break_is_carried_with_its_difference() {
          amount_break,1,1,Supplier,2026-03-10,-550.00,,\n\
          amount_break,1,2,Supplier,2026-03-10,-500.00,Exchange loss,Ask Kim\n",
     );
-    folder.run("match bank.csv ledger.csv --carry march.csv -o april.xlsx");
+    let april = folder.json("match bank.csv ledger.csv --carry march.csv -o april.xlsx");
+    assert_eq!(april["lost_decisions"], serde_json::json!([]));
     folder.run("match bank.csv ledger.csv --carry april.xlsx --journal post.csv");
     let debit = "Exchange loss,50.00,,,,Difference: Supplier,Ask Kim";
     assert!(folder.read("post.csv").contains(debit));

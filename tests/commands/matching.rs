@@ -279,6 +279,7 @@ fn a_match_is_the_same_on_any_number_of_threads() {
 fn open_items_are_carried_from_every_sheet_of_a_workbook() {
     let folder = books("9,A,x,5", "9,B,y,6");
     let mut book = rust_xlsxwriter::Workbook::new();
+    book.add_worksheet().set_name("Statement").unwrap();
     for (name, amount) in [("Rows", "1.00"), ("Rows 2", "2.00")] {
         let rows = [
             ["status", "source", "match_date", "match_amount"],
@@ -288,7 +289,8 @@ fn open_items_are_carried_from_every_sheet_of_a_workbook() {
             .set_name(name)
             .unwrap()
             .write_row_matrix(0, 0, rows)
-            .unwrap();
+            .unwrap()
+            .set_hidden(true);
     }
     book.save(folder.path("february.xlsx")).unwrap();
     assert_eq!(

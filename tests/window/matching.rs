@@ -60,3 +60,38 @@ fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
     assert_eq!(report.matches(",by hand,").count(), 4, "{report}");
     assert_eq!(report.matches(",Fees,").count(), 1, "{report}");
 }
+
+#[test]
+fn a_typed_balance_ends_the_proof_and_the_entries_go_out_with_the_report() {
+    let mut user = User::new();
+    user.write("bank.csv", BANK);
+    user.write("ledger.csv", LEDGER);
+    user.click("Go to Match");
+    user.enter_path("Bank", "bank.csv");
+    user.enter_path("Ledger", "ledger.csv");
+    user.click("Run: Match");
+    user.sees("the ledger should close at 13,785.29");
+
+    for (typed, shown) in [
+        ("soon", "Type an amount"),
+        ("13,700", "leave 85.29 unreconciled"),
+        ("13785,29", "Unreconciled: 0.00"),
+    ] {
+        user.focus("Type the ledger closing balance");
+        user.press_with(egui::Modifiers::COMMAND, Key::A);
+        user.type_text(typed);
+        user.press(Key::Enter);
+        user.sees(shown);
+    }
+    user.click("Heading…");
+    user.fill("Account", "1010");
+    user.press(Key::Enter);
+    user.press(Key::Escape);
+
+    user.click("Export…");
+    user.click("Also the entries to post, as CSV");
+    user.enter_path("Export to", "march.html");
+    user.sees("The entries to post are in march-journal.csv");
+    assert!(user.read("march.html").contains("Adjusted bank balance"));
+    assert!(user.read("march-journal.csv").contains(",1010,,18.50,"));
+}

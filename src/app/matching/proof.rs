@@ -107,7 +107,7 @@ fn optional_row<T: Value>(ui: &mut Ui, label: &str, value: &mut Option<T>, hint:
 /// Draws the field for a closing balance. While it is empty, it shows the file's own.
 fn balance_ui(ui: &mut Ui, options: &mut Match, side: ItemSide, proof: &Proof, has_several: bool) {
     let label = Names::of(side).closing;
-    let mut name = label.to_owned();
+    let mut name = format!("Type the {}", label.to_lowercase());
     let mut currency = Currency::UNSTATED;
     if has_several {
         name += &format!(", {}", proof.currency_name());

@@ -100,7 +100,12 @@ fn open(input: &Input, choices: &Choices, pool: &WorkerPool) -> Result<Contents>
     };
     let mut out = SheetReader::new(name, visible, candidates, pool)?;
     book.read(&mut out)?;
-    out.finish(&input.path)
+    let mut contents = out.finish(&input.path)?;
+    if let Some(sheets) = &mut contents.sheets {
+        let hidden = all.into_iter().filter(|sheet| !sheet.is_visible);
+        sheets.hidden = hidden.map(|sheet| sheet.name).collect();
+    }
+    Ok(contents)
 }
 
 /// Tells the format by the file's content, since exports often have the wrong ending.

@@ -18,6 +18,8 @@ const LEAST_NAMES_OF_SIMILAR_HEADERS: usize = 3;
 pub struct Sheets {
     pub names: Vec<String>,
     pub chosen: String,
+    /// The sheets that are read only if they are named.
+    pub hidden: Vec<String>,
     /// The other visible sheets that hold anything. It is empty if the user chose the sheet.
     pub unread: Vec<String>,
     /// The first rows of each of those.

@@ -25,6 +25,7 @@ const PAPERS_STYLE: &str = "\
     .gap td{height:.8em}\
     .list thead{position:sticky;top:0}\
     td.n,td.d{overflow-wrap:normal}\
+    .list td.n{padding-right:.8em}\
     @page{size:A4 portrait;margin:12mm;\
         @bottom-right{content:'Page ' counter(page) ' of ' counter(pages);font:8pt sans-serif}}\
     @page list{size:A4 landscape}\
@@ -35,7 +36,7 @@ const PAPERS_STYLE: &str = "\
         .statement,.evidence{max-width:none}\
         .evidence,.list{break-before:page}\
         .evidence h1,.list h1{margin-top:0}\
-        .list{page:list;font-size:8.5pt}\
+        .list{page:list;font-size:8pt}\
         .list thead{position:static}\
         .section,.headings{break-after:avoid}\
         .total,.sign{break-before:avoid}\
@@ -48,8 +49,9 @@ pub fn write_papers_html(
     pool: &WorkerPool,
 ) -> Result<()> {
     let title = escape(&papers.title);
+    let footer = footer_style(&papers.title);
     let mut html = format!(
-        "{HEAD}<title>{title}</title><style>{STYLE}{PAPERS_STYLE}</style></head><body>\n\
+        "{HEAD}<title>{title}</title><style>{STYLE}{PAPERS_STYLE}{footer}</style></head><body>\n\
          <div class=\"statement\">"
     );
     let widths = papers.statement.column_widths;
@@ -67,6 +69,16 @@ pub fn write_papers_html(
         format_sections(cover)
     );
     destination.write(evidence.as_bytes())
+}
+
+/// Returns a rule that prints the title on each page. Every character is escaped, so that none can
+/// end the rule.
+fn footer_style(title: &str) -> String {
+    let mut text = String::new();
+    for character in title.chars() {
+        text += &format!("\\{:06x}", u32::from(character));
+    }
+    format!("@page{{@bottom-left{{content:'{text}';font:8pt sans-serif}}}}")
 }
 
 fn write_list(list: &dyn Listing, destination: &mut Destination, pool: &WorkerPool) -> Result<()> {

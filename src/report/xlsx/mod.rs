@@ -59,7 +59,7 @@ pub fn write_xlsx(
         .begin("Writing", passes * page_count, 0.0..ROWS_SHARE);
     let mut cover_name = SUMMARY_SHEET;
     if let Some(papers) = papers {
-        papers::write_statement(book.add_worksheet(), &papers.statement).map_err(to_error)?;
+        papers::write_statement(book.add_worksheet(), papers).map_err(to_error)?;
         cover_name = EVIDENCE_SHEET;
     }
     for list in lists {
@@ -74,6 +74,12 @@ pub fn write_xlsx(
         report.rows(group, &mut splitter, &mut sheets)
     })?;
     let row_sheet_count = sheets.finish().map_err(to_error)?;
+    // After papers the rows are there for programs, and would only double what is printed.
+    if papers.is_some() {
+        for sheet in book.worksheets_mut().iter_mut().rev().take(row_sheet_count) {
+            sheet.set_hidden(true);
+        }
+    }
 
     pool.control
         .begin("Packing the workbook", 1, ROWS_SHARE..1.0);

@@ -50,6 +50,16 @@ pub fn print_table(
     Ok(())
 }
 
+/// Puts a title at the foot in place of the sheet's name, so that a signed page says what it is of.
+pub fn name_each_page(sheet: &mut Worksheet, title: &str) {
+    const MOST_CHARACTERS: usize = 90;
+    let shown = title.chars().filter(|character| !character.is_control());
+    let title: String = shown.take(MOST_CHARACTERS).collect();
+    // `&` starts a code there, and `&9` sets the size of the type.
+    let title = title.replace('&', "&&");
+    sheet.set_footer(format!("&L&9 {title}&R&9Page &P of &N"));
+}
+
 fn set_paper(sheet: &mut Worksheet) {
     sheet.set_paper_size(A4).set_footer(FOOTER).set_margins(
         SIDE_MARGIN,

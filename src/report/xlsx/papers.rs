@@ -11,7 +11,7 @@ use super::rows::{HEADER_COLOUR, MAX_FITTED_ROWS, MAX_SHEET_ROWS};
 use super::{last_sheet, page, workbook_error};
 use crate::error::Result;
 use crate::report::Holds;
-use crate::report::papers::{Line, LineStyle, LineWriter, ListColumn, Listing, Statement, Value};
+use crate::report::papers::{Line, LineStyle, LineWriter, ListColumn, Listing, Papers, Value};
 use crate::value::{Amount, DateOrder, Decimal};
 use crate::workers::WorkerPool;
 
@@ -29,10 +29,12 @@ const SIGNING_HEIGHT_POINTS: f64 = 40.0;
 const HEADINGS_HEIGHT_POINTS: f64 = 30.0;
 const MAX_HEIGHT_POINTS: f64 = 409.0;
 
-pub fn write_statement(sheet: &mut Worksheet, statement: &Statement) -> Result<(), XlsxError> {
+pub fn write_statement(sheet: &mut Worksheet, papers: &Papers) -> Result<(), XlsxError> {
+    let statement = &papers.statement;
     sheet.set_name(STATEMENT_SHEET)?;
     sheet.set_screen_gridlines(false);
     page::print_upright(sheet);
+    page::name_each_page(sheet, &papers.title);
     let mut entries = statement.lines.iter().flat_map(|line| &line.entries);
     let mut cells = CellWriter::new(statement.column_widths.to_vec());
     // A formula would pass over an amount that has to stay text, and so give another total.
@@ -261,29 +263,33 @@ fn format_of(style: LineStyle, shape: Shape) -> Format {
     let format = Format::new()
         .set_font_size(points_of(style) as f64)
         .set_align(FormatAlign::Top);
-    // `_)` adds a space as wide as a bracket, which keeps a number off the next column's text.
+    // `_W` adds a space as wide as that letter, which keeps a number off the next column's text.
     let format = match shape {
         Shape::Text => format.set_text_wrap(),
-        Shape::TextAtRight => format.set_text_wrap().set_align(FormatAlign::Right),
+        Shape::TextAtRight => format.set_num_format("@_W").set_align(FormatAlign::Right),
         Shape::Date => format
             .set_num_format("yyyy-mm-dd")
             .set_align(FormatAlign::Left),
-        Shape::Number => format.set_num_format("0_)"),
+        Shape::Number => format.set_num_format("0_W"),
         // An amount that is too wide for its column gets smaller, where it would show as `###`.
-        Shape::Amount { decimals: 0 } => format.set_num_format("#,##0_)").set_shrink(),
+        Shape::Amount { decimals: 0 } => format.set_num_format("#,##0_W").set_shrink(),
         Shape::Amount { decimals } => format
-            .set_num_format(format!("#,##0.{}_)", "0".repeat(decimals.into())))
+            .set_num_format(format!("#,##0.{}_W", "0".repeat(decimals.into())))
             .set_shrink(),
     };
     match style {
-        LineStyle::Plain | LineStyle::ItemContinued => format,
+        LineStyle::Plain => format.set_align(FormatAlign::VerticalCenter),
+        LineStyle::ItemContinued => format,
         LineStyle::Title => format.set_bold(),
         LineStyle::Section => format.set_bold().set_border_bottom(FormatBorder::Thin),
         LineStyle::Headings => format.set_bold().set_background_color(HEADER_COLOUR),
         LineStyle::Item => format
             .set_border_top(FormatBorder::Thin)
             .set_border_top_color(RULE_COLOUR),
-        LineStyle::Total => format.set_bold().set_border_top(FormatBorder::Thin),
+        LineStyle::Total => format
+            .set_bold()
+            .set_align(FormatAlign::VerticalCenter)
+            .set_border_top(FormatBorder::Thin),
         LineStyle::Remark => format.set_font_color(REMARK_COLOUR),
         LineStyle::Alert => format.set_bold().set_font_color(ALERT_COLOUR),
         LineStyle::ToSign => format

@@ -211,7 +211,7 @@ impl<'a> RowSheets<'a> {
             return Ok(());
         }
         self.fitted_rows += 1;
-        let sheet = self.book.worksheet_from_index(self.sheet)?;
+        let sheet = last_sheet(self.book);
         fit_row(sheet, self.next_row, lines)
     }
 

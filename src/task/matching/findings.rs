@@ -61,6 +61,12 @@ impl Figures for MatchSummary {
         remarks
     }
 
+    fn legend(&self) -> Vec<Fact> {
+        let words = "A workbook's hidden sheet Rows has every row with all its columns. Next \
+                     month's match carries what is outstanding from there.";
+        vec![fact("All columns", words)]
+    }
+
     fn result_facts(&self) -> Vec<Fact> {
         let mut facts = Vec::new();
         for (status, rows) in &self.rows {

@@ -99,6 +99,7 @@ impl Proof {
         within_matches: &Totals,
         balances: &PerSide<SideBalances>,
     ) -> Result<Proof> {
+        let zero = currency.with_decimals(zero);
         let of = |totals: &Totals| zero.plus(totals.get(currency));
         let closing = PerSide::try_from_fn(|side| {
             let balance = balances[side].closing(currency);

@@ -44,8 +44,9 @@ pub fn each_outstanding_row(
         each_outstanding_row_in(&report, stages, &mut visit)?;
 
         let next_sheet = rows_sheet(sheet_number + 1);
-        let sheets = report.sheets.as_ref();
-        if !sheets.is_some_and(|sheets| sheets.names.contains(&next_sheet)) {
+        let sheets = report.sheets.iter();
+        let mut names = sheets.flat_map(|sheets| sheets.names.iter().chain(&sheets.hidden));
+        if !names.any(|name| *name == next_sheet) {
             break;
         }
     }

@@ -27,9 +27,9 @@ impl Listing for OpenList<'_> {
 
     fn columns(&self) -> Vec<ListColumn> {
         let mut columns = vec![
-            ListColumn::text("Heading", 21),
-            ListColumn::text("Date", 10),
-            ListColumn::number("Days", 5),
+            ListColumn::text("Heading", 23),
+            ListColumn::text("Date", 11),
+            ListColumn::number("Days", 6),
             ListColumn::text("Reference", 13),
             ListColumn::text("Details", 34),
             ListColumn::number("Amount", 13),
@@ -88,17 +88,17 @@ impl Listing for MatchList<'_> {
 
     fn columns(&self) -> Vec<ListColumn> {
         let mut columns = vec![
-            ListColumn::number("Match", 6),
-            ListColumn::text("Status", 10),
-            ListColumn::number("Line", 6),
-            ListColumn::text("Bank date", 10),
+            ListColumn::number("Match", 7),
+            ListColumn::text("Status", 12),
+            ListColumn::number("Line", 7),
+            ListColumn::text("Bank date", 11),
             ListColumn::text("At the bank", 28),
             ListColumn::number("Bank", 12),
-            ListColumn::number("Line", 6),
-            ListColumn::text("Ledger date", 10),
+            ListColumn::number("Line", 7),
+            ListColumn::text("Ledger date", 11),
             ListColumn::text("In the ledger", 28),
             ListColumn::number("Ledger", 12),
-            ListColumn::number("Difference", 10),
+            ListColumn::number("Difference", 11),
             ListColumn::text("Why", 26),
         ];
         if self.noted.has_several_currencies() {

@@ -8,7 +8,7 @@ use crate::report::{Entry, Line, LineStyle, Statement, Value};
 use crate::value::Amount;
 
 /// Date, reference, details, note, days or a count, and the amount.
-const COLUMN_WIDTHS: [u8; 6] = [10, 13, 33, 24, 6, 16];
+const COLUMN_WIDTHS: [u8; 6] = [11, 13, 33, 24, 6, 15];
 const COLUMNS: u16 = COLUMN_WIDTHS.len() as u16;
 const COUNT_COLUMN: char = 'E';
 const AMOUNT_COLUMN: char = 'F';
