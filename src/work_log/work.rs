@@ -9,6 +9,9 @@ use crate::whole_file::{self, Document};
 
 /// A document of decisions, notes or spares.
 pub(crate) trait Work: Document + Default + Clone + PartialEq {
+    /// Its fields that no person has decided, which a signature does not cover.
+    const BOOKKEEPING: &[&str] = &[];
+
     /// Returns everything that it holds.
     fn items(&self) -> Vec<Item>;
 }

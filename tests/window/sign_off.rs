@@ -86,6 +86,8 @@ fn a_reviewer_signs_what_another_account_has_prepared() {
     user.click("Prepared by anna…");
     user.click("Sign as reviewer");
     user.sees("Signed by anna and");
+    user.write("new.csv", OLD);
+    user.waits_for("Signature void…");
 }
 
 #[test]
@@ -126,4 +128,36 @@ fn a_spare_is_logged_and_voids_a_delete_lists_signature() {
     user.click("Signature void…");
     user.sees("the spared entries have changed");
     user.sees("Spared gone");
+}
+
+#[test]
+fn a_decision_voids_a_matchs_signature_until_it_is_undone() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = ["fixtures/bank.csv", "fixtures/ledger.csv"];
+    let job = tieout::Job::new(tieout::Task::Match(Box::default()), files);
+    let job_file = folder.path().join("job.toml");
+    job.save(&job_file).unwrap();
+    let holds_for_a_command = || {
+        let job = tieout::Job::load(&job_file).unwrap();
+        job.run(&Default::default()).unwrap().signatures()[0].holds
+    };
+    let mut user = User::in_folder(folder, &["job.toml"]);
+    user.click("Sign…");
+    user.click("Sign as preparer");
+    user.click("Suggested");
+    user.click("Accept");
+    user.waits_for("Signature void…");
+    assert!(!holds_for_a_command());
+    user.click("Undo");
+    user.waits_for("Prepared by");
+    assert!(holds_for_a_command());
+
+    user.click("Suggested");
+    user.click("Accept");
+    user.click("Signature void…");
+    user.sees("Took back the match of bank 2026-03-27 210");
+    user.click("Sign as preparer");
+    assert!(holds_for_a_command());
+    let page = user.export("signed.html");
+    assert!(page.contains("Signed as preparer") && !page.contains("VOID"));
 }

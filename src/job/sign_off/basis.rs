@@ -30,7 +30,9 @@ pub(super) fn digest(basis: &Basis) -> String {
 }
 
 pub(in crate::job) fn work_digest<T: Work>(work: &T) -> String {
-    digest_of(&beyond_default(work, &T::default()))
+    let mut leaves = beyond_default(work, &T::default());
+    leaves.retain(|key, _| !T::BOOKKEEPING.contains(&key.split('.').next().unwrap_or(key)));
+    digest_of(&leaves)
 }
 
 /// Returns the digest for a task that takes no decisions, notes or spares.

@@ -16,7 +16,7 @@ use crate::workers::WorkerPool;
 #[derive(Default)]
 pub(in crate::job) struct InputsRead {
     files: Vec<FileRead>,
-    checksums: OnceLock<Vec<InputFile>>,
+    checksums: OnceLock<Vec<String>>,
 }
 
 struct FileRead {
@@ -57,24 +57,28 @@ impl InputsRead {
         self.files.iter().map(|file| file.stamp).collect()
     }
 
-    /// Returns each file's SHA-256. It is blank if what the run read can no longer be told.
+    /// Returns each file's SHA-256. It is blank for one that has changed since the run.
     pub fn checksums(&self, pool: &WorkerPool) -> Result<Vec<InputFile>> {
-        if let Some(checksums) = self.checksums.get() {
-            return Ok(checksums.clone());
-        }
-        let count = self.files.len() as u64;
-        pool.control
-            .begin("Fingerprinting the files", count, 0.0..1.0);
-        let checksums = pool.map(self.files.iter(), |file| {
-            let sha256 = file.checksum(pool)?;
-            pool.control.advance(1);
-            Ok(InputFile {
+        let checksums = match self.checksums.get() {
+            Some(checksums) => checksums,
+            None => {
+                let count = self.files.len() as u64;
+                pool.control
+                    .begin("Fingerprinting the files", count, 0.0..1.0);
+                let checksums = pool.map(self.files.iter(), |file| file.checksum(pool))?;
+                self.checksums.get_or_init(|| checksums)
+            }
+        };
+        let mut inputs = Vec::new();
+        for (file, checksum) in self.files.iter().zip(checksums) {
+            let sha256 = if file.is_as_read() { checksum } else { "" };
+            inputs.push(InputFile {
                 source: file.source,
                 name: file.name.clone(),
-                sha256,
-            })
-        })?;
-        Ok(self.checksums.get_or_init(|| checksums).clone())
+                sha256: sha256.to_owned(),
+            });
+        }
+        Ok(inputs)
     }
 
     /// Fails unless the job would read these very files now, and none has changed.
@@ -107,16 +111,16 @@ impl FileRead {
         (self.source, &self.name, self.stamp) == (other.source, &other.name, other.stamp)
     }
 
+    fn is_as_read(&self) -> bool {
+        self.stamp.is_some() && self.stamp_now() == self.stamp
+    }
+
     fn checksum(&self, pool: &WorkerPool) -> Result<String> {
-        let is_as_read = || self.stamp.is_some() && self.stamp_now() == self.stamp;
-        if !is_as_read() {
+        pool.control.advance(1);
+        if !self.is_as_read() {
             return Ok(String::new());
         }
         let mut file = File::open(&self.path).map_err(Error::io("open", &self.path))?;
-        let checksum = sha256(&mut file, &self.path, || pool.check())?;
-        if !is_as_read() {
-            return Ok(String::new());
-        }
-        Ok(checksum)
+        sha256(&mut file, &self.path, || pool.check())
     }
 }

@@ -44,6 +44,8 @@ impl Document for Decisions {
 }
 
 impl Work for Decisions {
+    const BOOKKEEPING: &[&str] = &["books"];
+
     fn items(&self) -> Vec<work_log::Item> {
         use work_log::Item;
         let mut items = Vec::new();
