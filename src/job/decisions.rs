@@ -104,7 +104,8 @@ impl Job {
         options.forget_period();
         options.carry = Some(report);
 
-        // They would replace this month's reports.
+        // They would replace this month's files.
+        options.journal = None;
         next.outputs.clear();
         if let Some(location) = &self.location {
             let stem = location.file_stem().unwrap_or_default().to_string_lossy();

@@ -48,7 +48,7 @@ fn a_list_is_sorted_searched_and_given_more_columns() {
     tick_all(&mut user, BANK_LIST);
     let copied = user.copy_from(BANK_LIST);
     let first = copied.lines().nth(1).unwrap();
-    assert!(first.contains("-5,615.40\tCard fee\tb"), "{copied}");
+    assert!(first.contains("-5,615.40\"\tCard fee\tb"), "{copied}");
 
     user.fill("Search the bank", "5,615.40");
     user.sees("Open at the bank: 1 item");
@@ -123,7 +123,7 @@ fn decisions_follow_the_books_to_other_names_and_no_further() {
 
     user.click("Files and settings");
     match_files(&mut user, "bank.csv", "ledger (2).csv");
-    user.sees("the ledger's row (2026-03-01, -1.00, \"stamps\") has changed or is gone");
+    user.sees("the ledger's row (2026-03-01, -1.00, stamps) has changed or is gone");
     user.click("Forget it");
     user.sees_no("was not applied");
 }

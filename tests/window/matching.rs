@@ -23,6 +23,9 @@ fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
     user.click("Go to Match");
     user.enter_path("Bank", "bank.csv");
     user.enter_path("Ledger", "ledger.csv");
+    // The refund comes too late for this, and so is left to be matched by hand.
+    user.fill("Days apart", "7");
+    user.press(Key::Enter);
     user.click("Run: Match");
     user.sees("7 open items, 1 suggestion and 2 amount breaks");
     user.sees("Unexplained: 0.00");

@@ -133,6 +133,7 @@ fn match_columns(status: MatchStatus) -> Vec<Column> {
     ];
     if takes_notes(status) {
         columns.insert(2, Column::number("Difference"));
+        columns.push(Column::text("Note").fit(Fit::Whole));
     }
     columns.push(Column::text("Why").fit(Fit::Rest));
     columns
@@ -151,17 +152,13 @@ fn match_row(row: &MatchRow, shown: &Shown) -> GridRow {
         Cell::new(&row.names.bank),
         Cell::new(&row.names.ledger),
     ];
-    let mut why = first.why.clone();
     if takes_notes(first.status) {
         let difference = Some(row.bank_less_ledger).filter(|amount| !amount.is_zero());
         let difference = difference.map(money).unwrap_or_default();
         cells.insert(2, Cell::coloured(difference, colour_of(first.status)));
-        let note = note_in_words(&shown.note_of(first));
-        if !note.is_empty() {
-            why = format!("{note}; {why}");
-        }
+        cells.push(Cell::new(note_in_words(&shown.note_of(first))));
     }
-    cells.push(Cell::weak(why));
+    cells.push(Cell::weak(&first.why));
     GridRow::from_iter(cells)
 }
 

@@ -49,7 +49,7 @@ fn column_of(field: ItemField, source_columns: &[String]) -> Column {
         ItemField::Date => Column::text("Date"),
         ItemField::Amount => Column::number("Amount"),
         ItemField::Party => Column::text("Name"),
-        ItemField::Description => Column::text("Description"),
+        ItemField::Description => Column::text("Description").fit(Fit::Whole),
         ItemField::Reference => Column::text("Reference"),
         ItemField::Source(position) => Column::text(&source_columns[position]),
         ItemField::Remarks => Column::text("Note").fit(Fit::Whole),

@@ -214,9 +214,10 @@ impl SideList {
         for field in &fields {
             let mut column = column_of(*field, shown.board.matching.source_columns(side));
             column.marked = *field == self.order.by;
-            column.action = Some(match column.marked && !self.order.is_descending {
-                true => "Sort from last to first".to_owned(),
-                false => "Sort from first to last".to_owned(),
+            column.is_descending = column.marked.then_some(self.order.is_descending);
+            column.action = Some(match column.is_descending {
+                Some(false) => "Sort from last to first".to_owned(),
+                _ => "Sort from first to last".to_owned(),
             });
             columns.push(column);
         }

@@ -90,6 +90,9 @@ pub mod progress {
 }
 
 pub mod grid {
+    use super::{Vec2, vec2};
+
+    pub const SORT_ARROW: Vec2 = vec2(8.0, 3.0);
     pub const LEAST_WIDTH: f32 = 60.0;
     pub const ROW_HEIGHT: f32 = 24.0;
     pub const HEADER_HEIGHT: f32 = 27.0;

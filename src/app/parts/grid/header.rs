@@ -3,7 +3,7 @@
 use egui::text::LayoutJob;
 use egui::{
     Align, Color32, CornerRadius, CursorIcon, FontId, Painter, Rangef, Rect, Response, Role, Sense,
-    Ui, WidgetInfo,
+    Ui, WidgetInfo, vec2,
 };
 
 use super::widths::ColumnWidths;
@@ -23,6 +23,8 @@ pub struct Column {
     /// The tooltip that says what a click on the header does. Without one it takes no clicks.
     pub action: Option<String>,
     pub fit: Fit,
+    /// If the rows are sorted by it, whether that is from last to first.
+    pub is_descending: Option<bool>,
 }
 
 /// How a column's width follows from its cells.
@@ -82,6 +84,19 @@ impl Column {
             title.min(grid::MOST_WIDTH_FOR_TITLE),
             subtitle.min(grid::MOST_WIDTH_FOR_SUBTITLE),
         )
+    }
+
+    /// Paints an arrowhead above the title of the column that the rows are sorted by.
+    fn paint_order(&self, painter: &Painter, rect: Rect, palette: &Palette) {
+        let Some(is_descending) = self.is_descending else {
+            return;
+        };
+        let centre = rect.center_top() + vec2(0.0, grid::SORT_ARROW.y + BORDER_WIDTH);
+        let rise = grid::SORT_ARROW.y / if is_descending { -2.0 } else { 2.0 };
+        let reach = grid::SORT_ARROW.x / 2.0;
+        let points = [vec2(-reach, rise), vec2(0.0, -rise), vec2(reach, rise)];
+        let points = points.map(|offset| centre + offset);
+        painter.line(points.into(), theme::border(palette.accent));
     }
 
     fn paint_titles(&self, painter: &Painter, rect: Rect, palette: &Palette) {
@@ -160,6 +175,7 @@ fn column_ui(drawing: &Drawing, painter: &Painter, area: Rect, index: usize) -> 
         painter.rect_filled(whole, 0, palette.tint(palette.weak));
     }
     column.paint_titles(&painter, whole, palette);
+    column.paint_order(&painter, whole, palette);
     button.is_some_and(|button| button.clicked())
 }
 
