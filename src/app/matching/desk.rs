@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Context, Ui};
 
+use super::proof::ProofSettings;
 use super::rules::JobRules;
 use crate::app::parts::autosave::Autosave;
 use crate::app::parts::pending::Pending;
@@ -62,6 +63,7 @@ pub struct Desk {
     pub decisions: Autosave<Decisions>,
     books: Option<BookSample>,
     rules: JobRules,
+    proof_settings: ProofSettings,
     undo: Vec<UndoStep>,
     rerun: Rerun,
     /// The next run is to be shown as soon as it ends.
@@ -81,6 +83,7 @@ impl Desk {
             board: Arc::new(Board::new(matching)),
             decisions,
             rules: JobRules::of(&outcome.job.task),
+            proof_settings: ProofSettings::of(&outcome.job.task),
             undo: Vec::new(),
             rerun: Rerun::Shown,
             awaits_rerun: false,
@@ -137,6 +140,7 @@ impl Desk {
         let beside_job = job.saved_companion_path(Companion::Decisions);
         self.decisions.move_to(context, beside_job);
         self.follow_rules(job);
+        self.follow_proof_settings(job);
         if let Some(decided) = self.deciding.take() {
             self.show_decided(context, decided);
         }
@@ -166,6 +170,14 @@ impl Desk {
         }
     }
 
+    fn follow_proof_settings(&mut self, job: &Job) {
+        let settings = ProofSettings::of(&job.task);
+        if settings != self.proof_settings {
+            self.proof_settings = settings;
+            self.run_again();
+        }
+    }
+
     fn run_again(&mut self) {
         self.rerun = Rerun::DueAt(Instant::now());
         self.awaits_rerun = true;
@@ -175,6 +187,7 @@ impl Desk {
         let mut job = self.outcome.job.clone();
         job.location.clone_from(&current.location);
         self.rules.clone().put_in(&mut job.task);
+        self.proof_settings.clone().put_in(&mut job.task);
         let decisions = self.decisions.get().clone();
         let mut run = Pending::default();
         run.start(context, move |control| job.compute_with(decisions, control));

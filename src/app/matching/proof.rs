@@ -1,6 +1,7 @@
 //! The proof and the ages of the open items, beside the rows.
 
-use egui::{Align, Id, Layout, RichText, Ui};
+use egui::{Align, Layout, RichText, Ui};
+use jiff::civil::Date;
 
 use crate::app::parts::chart::{self, Bar};
 use crate::app::parts::widgets;
@@ -9,7 +10,7 @@ use crate::app::workspace::Workspace;
 use crate::job::Task;
 use crate::options::Value;
 use crate::task::matching::{
-    Figure, ItemSide, Match, MatchStatus, MatchSummary, Names, Proof, TypedBalance,
+    Figure, ItemSide, Match, MatchStatus, MatchSummary, Names, Proof, TypedBalance, TypedBalances,
 };
 use crate::value::Currency;
 use crate::value::words::counted;
@@ -17,7 +18,39 @@ use crate::value::words::counted;
 // The lines are closer than elsewhere, so that the whole proof is in sight at once.
 const LINE_HEIGHT: f32 = 16.0;
 const LINE_GAP: f32 = 3.0;
-const BALANCE_FIELD_WIDTH: f32 = 96.0;
+const BALANCE_FIELD_WIDTH: f32 = 130.0;
+
+/// The options that are set here. The match runs again when they change, as it does for rules.
+#[derive(Clone, Default, PartialEq)]
+pub struct ProofSettings {
+    closing: TypedBalances,
+    entity: Option<String>,
+    account: Option<String>,
+    period_end: Option<Date>,
+}
+
+impl ProofSettings {
+    pub fn of(task: &Task) -> ProofSettings {
+        let Task::Match(options) = task else {
+            return ProofSettings::default();
+        };
+        ProofSettings {
+            closing: options.closing.clone(),
+            entity: options.entity.clone(),
+            account: options.account.clone(),
+            period_end: options.period_end,
+        }
+    }
+
+    pub fn put_in(self, task: &mut Task) {
+        if let Task::Match(options) = task {
+            options.closing = self.closing;
+            options.entity = self.entity;
+            options.account = self.account;
+            options.period_end = self.period_end;
+        }
+    }
+}
 
 /// Returns the position of the age band whose bar was clicked.
 pub fn ui(
@@ -30,12 +63,11 @@ pub fn ui(
     let Task::Match(options) = &mut workspace.job.task else {
         return None;
     };
-    let before = options.clone();
     widgets::split_row(
         ui,
         options,
         |ui, _| {
-            widgets::strong(ui, "Proof");
+            widgets::strong(ui, "Closing balances");
         },
         |ui, options| {
             widgets::popup(ui, "Heading…", |ui| heading_ui(ui, options, summary));
@@ -49,12 +81,10 @@ pub fn ui(
         for side in ItemSide::BOTH {
             balance_ui(ui, options, side, proof, has_several);
         }
-        ui.add_space(LINE_GAP);
+        ui.add_space(GAP);
         ui.scope(|ui| proof_ui(ui, proof));
         ui.add_space(GAP);
     }
-    let has_changed = *options != before;
-    run_after_typing(ui, has_changed, workspace);
 
     ui.spacing_mut().interact_size.y = LINE_HEIGHT;
     let band = ages_ui(ui, summary, selected_band);
@@ -65,19 +95,6 @@ pub fn ui(
         widgets::weak(ui, sentence);
     }
     band
-}
-
-/// Runs the job again once no field has the focus, so that Tab leads on to the next one.
-fn run_after_typing(ui: &Ui, has_changed: bool, workspace: &mut Workspace) {
-    let id = Id::unique("proof is out of date");
-    let is_due = has_changed || ui.data_mut(|data| data.remove_temp(id)) == Some(true);
-    if is_due && ui.ctx().text_edit_focused() {
-        ui.data_mut(|data| data.insert_temp(id, true));
-    } else if is_due {
-        ui.data_mut(|data| data.remove_temp::<bool>(id));
-        workspace.run();
-        ui.ctx().request_repaint();
-    }
 }
 
 fn heading_ui(ui: &mut Ui, options: &mut Match, summary: &MatchSummary) {
@@ -97,11 +114,29 @@ fn optional_row<T: Value>(ui: &mut Ui, label: &str, value: &mut Option<T>, hint:
     let typed = widgets::form_row(ui, label, |ui| {
         widgets::committed_field(ui, label, &shown, hint)
     });
-    match typed.as_deref() {
-        Some("") => *value = None,
-        Some(text) => *value = text.parse().ok().or(value.take()),
-        None => {}
+    let mut is_fault = None;
+    if let Some(text) = typed {
+        let parsed = text.parse().ok().filter(|_| !text.is_empty());
+        is_fault = Some(parsed.is_none() && !text.is_empty());
+        if is_fault == Some(false) {
+            *value = parsed;
+        }
     }
+    if remember_fault(ui, label, is_fault) {
+        widgets::form_row(ui, "", |ui| {
+            ui.colored_label(palette(ui).loss, format!("Type {}.", T::EXPECTED))
+        });
+    }
+}
+
+/// Returns whether the text that was last left in a field could not be read. `is_fault` is known
+/// only in the frame in which the field is left.
+fn remember_fault(ui: &Ui, field_name: &str, is_fault: Option<bool>) -> bool {
+    let id = ui.scope_id().with((field_name, "cannot be read"));
+    if let Some(is_fault) = is_fault {
+        ui.data_mut(|data| data.insert_temp(id, is_fault));
+    }
+    ui.data(|data| data.get_temp(id)) == Some(true)
 }
 
 /// Draws the field for a closing balance. While it is empty, it shows the file's own.
@@ -121,7 +156,7 @@ fn balance_ui(ui: &mut Ui, options: &mut Match, side: ItemSide, proof: &Proof, h
             || (typed.currency == Currency::UNSTATED && proof.closing[side] == Some(typed.amount))
     };
     let typed = balances.iter().find(|typed| is_this_one(typed));
-    let shown = typed.map(|typed| typed.amount.grouped());
+    let shown = typed.map(|typed| proof.currency.with_decimals(typed.amount).grouped());
     let hint = proof.closing[side].map_or("type it".to_owned(), |known| known.grouped());
 
     let mut text = None;
@@ -129,24 +164,23 @@ fn balance_ui(ui: &mut Ui, options: &mut Match, side: ItemSide, proof: &Proof, h
         ui,
         &mut text,
         |ui, _| {
-            widgets::weak_line(ui, label);
+            widgets::weak_line(ui, side.title());
         },
         |ui, text| {
             let shown = shown.as_deref().unwrap_or_default();
             *text = widgets::committed_field_of_width(ui, &name, shown, &hint, BALANCE_FIELD_WIDTH);
         },
     );
-    let fault_id = ui.scope_id().with((&name, "is no amount"));
+    let mut is_fault = None;
     if let Some(text) = text {
         let parsed = text.parse::<TypedBalance>();
-        let is_fault = parsed.is_err() && !text.is_empty();
-        ui.data_mut(|data| data.insert_temp(fault_id, is_fault));
-        if !is_fault {
+        is_fault = Some(parsed.is_err() && !text.is_empty());
+        if is_fault == Some(false) {
             balances.retain(|typed| !is_this_one(typed));
             balances.extend(parsed.map(|typed| TypedBalance { currency, ..typed }));
         }
     }
-    if ui.data(|data| data.get_temp(fault_id)) == Some(true) {
+    if remember_fault(ui, &name, is_fault) {
         ui.colored_label(palette(ui).loss, "Type an amount, such as -1,204.10.");
     }
 }

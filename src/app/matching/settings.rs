@@ -60,7 +60,8 @@ impl Settings {
 
     fn carry_ui(&mut self, ui: &mut Ui, report: &mut Option<PathBuf>) {
         ui.set_width(CARRY_POPUP_WIDTH);
-        let hint = "Last month's report, as CSV or a workbook. Its open items join this match.";
+        let hint =
+            "Last month's report, as CSV or a workbook. What is outstanding joins this match.";
         widgets::weak(ui, hint);
         let mut path = report.take().unwrap_or_default();
         self.carry

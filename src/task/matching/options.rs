@@ -119,7 +119,7 @@ impl Match {
         self
     }
 
-    /// Sets the report of an earlier match, whose open items join this one.
+    /// Sets the report of an earlier match, whose outstanding items join this one.
     #[must_use]
     pub fn with_carry(mut self, report: impl Into<PathBuf>) -> Match {
         self.carry = Some(report.into());
@@ -140,10 +140,12 @@ impl Match {
         self
     }
 
-    /// Drops what holds for one period only: the typed balances and the period's end.
+    /// Drops what holds for one period only: the typed balances, the period's end, and the file
+    /// for its entries to post, which the next period's would replace.
     pub fn forget_period(&mut self) {
         self.closing = TypedBalances::default();
         self.period_end = None;
+        self.journal = None;
     }
 
     #[deny(unused_variables)]
