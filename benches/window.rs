@@ -2,7 +2,7 @@
 //! scrolling, and a search, a sort and a filter. Drawing the frame is the graphics card's work,
 //! and is left out. Before that, it times decisions on a match of 100,000 rows a side.
 //!
-//! `cargo bench --bench window [-- KEYS]`, or `-- decisions` for those alone
+//! `cargo bench --bench window [-- KEYS]`, or `-- decisions [ROWS]` for those alone
 
 mod common;
 
@@ -40,14 +40,13 @@ fn settle(window: &mut Window) -> Duration {
 }
 
 fn main() -> Fallible<()> {
-    let keys: u64 = std::env::args()
-        .find_map(|argument| argument.parse().ok())
-        .unwrap_or(10_000_000);
+    let size: Option<u64> = std::env::args().find_map(|argument| argument.parse().ok());
+    let keys = size.unwrap_or(10_000_000);
     let folder = tempfile::tempdir()?;
-    decide(folder.path())?;
     if std::env::args().any(|argument| argument == "decisions") {
-        return Ok(());
+        return decide(folder.path(), size.unwrap_or(MATCH_ROWS));
     }
+    decide(folder.path(), MATCH_ROWS)?;
     for (name, one_in) in [("1%", 100), ("all", 1)] {
         let files = write_pair(folder.path(), keys, one_in)?;
         let command = best_of(|| {
@@ -146,10 +145,10 @@ fn explore(window: &mut Window, keys: u64) {
 }
 
 /// Writes a saved match in which 5% of the rows are suggested, and 20% stay open.
-fn write_match(folder: &Path) -> Fallible<PathBuf> {
+fn write_match(folder: &Path, rows: u64) -> Fallible<PathBuf> {
     let mut texts = [(); 2].map(|()| String::from("date,reference,description,amount\n"));
     let mut rng = fastrand::Rng::with_seed(1);
-    for row in 0..MATCH_ROWS {
+    for row in 0..rows {
         let cents = rng.u64(10_000..900_000_000);
         let month_and_day = format!("{:02}-{:02}", rng.u8(1..13), rng.u8(1..29));
         let party: String = (0..8).map(|_| rng.lowercase()).collect();
@@ -192,13 +191,13 @@ fn time_decision(window: &mut Window, act: impl FnOnce(&mut Window)) -> Duration
 }
 
 /// Times each kind of decision, and the ranking of a ticked row's candidates.
-fn decide(folder: &Path) -> Fallible<()> {
-    let job = [write_match(folder)?];
+fn decide(folder: &Path, rows: u64) -> Fallible<()> {
+    let job = [write_match(folder, rows)?];
     let window = &mut open(&job);
     let report = |name: &str, mut times: Vec<Duration>| {
         times.sort();
         let (median, most) = (times[times.len() / 2], times[times.len() - 1]);
-        println!("{MATCH_ROWS} rows a side, {name}: median {median:.1?}, at most {most:.1?}");
+        println!("{rows} rows a side, {name}: median {median:.1?}, at most {most:.1?}");
     };
 
     let (mut rankings, mut matches) = (Vec::new(), Vec::new());

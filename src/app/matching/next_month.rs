@@ -88,10 +88,12 @@ impl NextMonth {
         }
         let PerSide { bank, ledger } = &self.paths;
         let files = [bank.clone(), ledger.clone()];
-        let is_ready = desk.is_current() && files.iter().all(|path| !path.as_os_str().is_empty());
+        let has_files = files.iter().all(|path| !path.as_os_str().is_empty());
+        // A path that is being typed arrives only with the click that ends the typing.
+        let is_offered = desk.is_current() && (has_files || ui.ctx().text_edit_focused());
         ui.horizontal(|ui| {
-            let button = widgets::primary(ui, "Carry and match", is_ready);
-            if button.clicked() || (was_entered && is_ready) {
+            let button = widgets::primary(ui, "Carry and match", is_offered);
+            if (button.clicked() || was_entered) && is_offered && has_files {
                 self.start(ui, files, desk, job, home);
             }
             if ui.button("Close").clicked() {

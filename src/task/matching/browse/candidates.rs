@@ -57,11 +57,10 @@ impl ResultList {
             candidates.push(target.weigh(&[row], SCORE_OF_EQUAL_AMOUNT, "same amount")?);
         }
         for row in &near {
-            let cause = Gap::of(&target.with(&[row]))?.cause();
-            let candidate = target.weigh(&[row], 0.0, &cause)?;
             // Among many rows, some amount is always near.
             if target.likeness(row).agreement != Some(Agreement::Strangers) {
-                candidates.push(candidate);
+                let cause = target.gap_to(row.amount)?.cause();
+                candidates.push(target.weigh(&[row], 0.0, &cause)?);
             }
         }
         candidates.extend(target.batches(&parts)?);
@@ -191,9 +190,12 @@ impl<'t> Target<'t> {
         };
         let days = rows.iter().map(|row| self.days_from(&row.item())).min();
         let items = self.with(rows);
-        let reason = Reason::new(why)
+        let mut reason = Reason::new(why)
             .and(&spell_words(of_ledger.texts(), likeness.shared_words))
             .and_delay_of(&items);
+        if likeness.agreement == Some(Agreement::Strangers) {
+            reason = reason.and("but the names differ");
+        }
         Ok(Candidate {
             groups: rows.iter().map(|row| row.group).collect(),
             why: reason.why,
