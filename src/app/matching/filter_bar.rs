@@ -9,6 +9,7 @@ use crate::app::theme::sizes::control::SEARCH_FIELD_WIDTH;
 use crate::task::matching::browse::Filter;
 
 const RANGE_FIELD_WIDTH: f32 = 104.0;
+const RANGES_WIDTH: f32 = 370.0;
 
 /// Holds what has been typed, which need not be a date or an amount yet.
 #[derive(Default)]
@@ -46,9 +47,10 @@ impl FilterBar {
     }
 
     fn ranges_ui(&mut self, ui: &mut Ui) {
+        ui.set_min_width(RANGES_WIDTH);
         widgets::form(ui, "ranges", |ui| {
             let is_date = |text: &str| typed_date(text).is_some();
-            range_row(ui, "Dates", &mut self.dates, "2026-03-31", is_date);
+            range_row(ui, "Dates", &mut self.dates, "yyyy-mm-dd", is_date);
             let is_amount = |text: &str| Filter::typed_amount(text).is_some();
             range_row(ui, "Amounts", &mut self.amounts, "any", is_amount);
         });
@@ -72,6 +74,7 @@ fn range_row(
         for (word, text) in ["from", "to"].into_iter().zip(ends) {
             widgets::weak(ui, word);
             ui.scope(|ui| {
+                ui.set_width(RANGE_FIELD_WIDTH);
                 if !text.trim().is_empty() && !is_valid(text) {
                     ui.visuals_mut().override_text_color = Some(palette(ui).loss);
                 }
