@@ -159,3 +159,27 @@ fn the_sample_goes_from_march_to_april_and_leaves_march_as_it_was() {
         [user.read("books.toml"), user.read("books.decisions.toml")]
     );
 }
+
+#[test]
+fn what_a_decision_teaches_moves_no_row_until_it_is_asked_for() {
+    let bank = "2026-03-04,,CARD HARBOUR FUEL 0412,-64.00\n\
+                2026-03-19,,CARD HARBOUR FUEL 0977,-51.00\n";
+    let ledger = "2026-03-02,,Petrol,-64.00\n2026-03-01,,Stationery,-64.00\n\
+                  2026-03-17,,Petrol,-51.00\n2026-03-16,,Stationery,-51.00\n";
+    let mut user = user_with(bank, ledger);
+    tick_all(&mut user, LEDGER_LIST);
+    user.click("4 Suggested");
+    user.click("Accept");
+    user.sees("2 Suggested");
+    user.click("Show what was learned");
+    user.sees("4 Matched");
+    user.click("2 Open");
+    user.sees("ticked, 2026-03-01");
+
+    user.click("Undo");
+    user.click("4 Suggested");
+    user.click("Accept");
+    let report = user.export("report.csv");
+    assert!(!report.contains("suggested"), "{report}");
+    user.sees("4 Matched");
+}
