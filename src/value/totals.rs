@@ -98,6 +98,7 @@ impl Totals {
     }
 
     /// Returns the totals as text, naming the currencies only if there are several.
+    #[cfg(feature = "gui")]
     pub(crate) fn brief(&self) -> String {
         match self.single() {
             Some(total) => total.grouped(),

@@ -182,3 +182,22 @@ fn a_break_whose_rows_are_exported_again_counts_once() {
         assert_eq!(found["within_matches"], "-50.00");
     }
 }
+
+#[test]
+fn the_entries_to_post_clear_their_items_though_the_bank_has_no_references() {
+    let folder = month("", "03-10,INV-10055,Sale,500.00");
+    let header = "Date,Description,Amount\n";
+    let rows = "2026-01-02,CASH ATM,-25.00\n2026-03-12,RECEIPT INV-10055,485.00\n";
+    folder.write("bank.csv", format!("{header}{rows}"));
+    summary(&folder, "-o march.csv");
+    for fee in ["INV-10055,Fee", ",Fee on invoice 10055", "JE-77,Fee"] {
+        write_month(
+            &folder,
+            "",
+            &format!("04-30,{fee},-15.00;04-30,,Cash ATM,-25.00"),
+        );
+        folder.write("bank.csv", header);
+        let april = summary(&folder, "--carry march.csv");
+        assert_eq!(statuses(&april), "matched 4", "{fee}");
+    }
+}

@@ -18,7 +18,6 @@ mod closing;
 mod columns;
 mod decisions;
 mod definition;
-mod differences;
 mod duplicates;
 mod evidence;
 mod fields;
@@ -34,6 +33,7 @@ mod names;
 mod options;
 mod papers;
 
+mod postings;
 mod proof;
 mod reading_plan;
 mod reason;

@@ -142,7 +142,7 @@ pub struct ResultWriter<'r> {
 }
 
 impl<'r> ResultWriter<'r> {
-    /// Puts the open items that follow on `list`, for a later stage to add.
+    /// Puts the open items that follow on `list`, each under its trail, for a later stage to add.
     pub fn hold_open_items(&mut self, list: RecordList<'r>) {
         self.held_open = Some(list);
     }
@@ -152,10 +152,10 @@ impl<'r> ResultWriter<'r> {
     }
 
     pub fn add_open(&mut self, item: Item) -> Result<()> {
-        if let Some(list) = &mut self.held_open
-            && !item.trail.is_duplicate
-        {
-            return list.push(&[], item.bytes);
+        if let Some(list) = &mut self.held_open {
+            self.key.clear();
+            item.trail.write(&mut self.key);
+            return list.push(&self.key, item.bytes);
         }
         let why = if item.is_difference() {
             "carried difference"

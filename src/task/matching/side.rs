@@ -36,6 +36,7 @@ impl ItemSide {
     }
 
     /// Returns its name as a heading.
+    #[cfg(feature = "gui")]
     pub fn title(self) -> &'static str {
         match self {
             ItemSide::Bank => "Bank",

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::decisions::{Decisions, UnmadeMatch};
-use super::differences::clear_or_keep;
 use super::evidence::{self, Background, Evidence, Examples, Taught};
 use super::groups::{ItemWriter, each_group};
 use super::intake::{Intakes, SourceFigures};
 use super::item::Item;
 use super::names::Rarity;
+use super::postings::clear_or_keep;
 use super::reading_plan::ReadingPlan;
 use super::reason::{BY_HAND, Reason};
 use super::references::{Links, ReferencePasses};
@@ -184,12 +184,12 @@ impl<'a> Stages<'a> {
         let by_day = self.begin(by_day, LEFTOVER_PROGRESS)?;
         let spill = SpillFile::new(pool);
         let mut last = results.writer();
-        if !differences.is_empty() {
+        if self.options.carry.is_some() {
             last.hold_open_items(RecordList::new(&spill, pool.page_bytes()));
         }
         leftovers::match_or_leave_open(&by_day, &evidence, &mut last, pool)?;
         if let Some(open) = last.take_held_items() {
-            clear_or_keep(differences, &open, self.options.tolerance, &mut last, pool)?;
+            clear_or_keep(differences, &open, self.options, &mut last, pool)?;
         }
         last.finish()
     }

@@ -154,6 +154,10 @@ impl Carrier<'_, '_, '_> {
         let mut splitter = Splitter::default();
         let cells = plan.cells_of(first, &mut splitter);
         plan.read_texts(&cells, &mut values);
+        // Many a bank has no column for it, and the posting will have the ledger's.
+        if let Some(row) = rows.iter().find(|item| !item.reference().is_empty()) {
+            values.reference = row.reference().to_vec();
+        }
 
         // The row's own amount would contradict the item's.
         let amount_cells = plan.amount_field(first.side).map(|field| field.value_cells);

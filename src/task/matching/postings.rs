@@ -1,9 +1,10 @@
-//! Clears the differences that were carried from an earlier match, once they have been posted.
+//! Clears what was carried from an earlier match for the ledger to post, once it has been posted.
 //!
-//! Such a difference is no payment, and so takes no part in the passes: there it would draw the next
-//! payment of its reference into a break. It gets only what all passes have left open.
+//! A carried difference is no payment, and so takes no part in the passes: there it would draw the
+//! next payment of its reference into a break. A carried bank row does take part, but its posting
+//! may be dated far from it. Both get only what all passes have left open.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::groups::ItemBuffer;
 use super::item::{Item, bank_less_ledger, has_both_sides};
@@ -11,7 +12,8 @@ use super::reason::Reason;
 use super::references::ReferenceKey;
 use super::results::{MatchedBy, ResultWriter};
 use super::side::ItemSide;
-use super::{MatchStatus, Pass};
+use super::trail::Trail;
+use super::{Match, MatchStatus, Pass};
 use crate::engine::RecordList;
 use crate::error::{Error, Result};
 use crate::value::Amount;
@@ -20,14 +22,21 @@ use crate::workers::WorkerPool;
 /// What is needed for an item beyond its bytes: the [`Item`], and its places in the indexes.
 const WORKING_BYTES_PER_ITEM: usize = size_of::<Item>() + 192;
 
+/// A posting is held against this many carried items of its amount, so that time stays linear.
+const MOST_ITEMS_TRIED: usize = 100;
+
 /// Adds every difference and every open item to the results, matched where they clear each other.
 pub fn clear_or_keep(
     differences: &[RecordList],
     open: &RecordList,
-    tolerance: Amount,
+    options: &Match,
     results: &mut ResultWriter,
     pool: &WorkerPool,
 ) -> Result<()> {
+    let tolerance = options.tolerance;
+    // A job that limits the days between equal amounts means that for carried rows too.
+    let clears_rows = options.days.is_none() && !options.skip.contains(&Pass::Near);
+    let is_unposted = |item: &Item| clears_rows && item.is_carried() && item.side == ItemSide::Bank;
     let mut carried = ItemBuffer::default();
     for list in differences {
         list.cursor()?.each(|_, bytes| {
@@ -35,11 +44,19 @@ pub fn clear_or_keep(
             check_room(&carried, pool)
         })?;
     }
+    each_held(open, |item| {
+        if is_unposted(&item) {
+            carried.push(item);
+        }
+        check_room(&carried, pool)
+    })?;
     let mut items = carried.items();
     let mut candidates = ItemBuffer::default();
     let wanted = Wanted::of(&items, tolerance)?;
-    open.cursor()?.each(|_, bytes| {
-        let item = Item::read(bytes);
+    each_held(open, |item| {
+        if is_unposted(&item) {
+            return Ok(());
+        }
         if !wanted.may_be_cleared_by(&item) {
             return results.add_open(item);
         }
@@ -51,6 +68,7 @@ pub fn clear_or_keep(
 
     let mut clearing = Clearing { results };
     items = clearing.by_reference(items)?;
+    items = clearing.by_text(items, is_unposted)?;
     items = clearing.by_amount(items)?;
     items = clearing.in_one_sum(items, tolerance)?;
     for item in items {
@@ -64,11 +82,22 @@ pub fn clear_or_keep(
     Ok(())
 }
 
+fn each_held(open: &RecordList, mut visit: impl FnMut(Item) -> Result<()>) -> Result<()> {
+    open.cursor()?.each(|trail, bytes| {
+        visit(Item {
+            trail: Trail::read(trail),
+            ..Item::read(bytes)
+        })
+    })
+}
+
 fn check_room(buffer: &ItemBuffer, pool: &WorkerPool) -> Result<()> {
     // Two such buffers are held at once.
     let most_bytes = pool.shares().match_largest_group() / 2;
     if buffer.bytes() + buffer.count() * WORKING_BYTES_PER_ITEM > most_bytes {
-        return Err(Error::OverBudget("the list of carried differences".into()));
+        return Err(Error::OverBudget(
+            "the list of carried items to post".into(),
+        ));
     }
     Ok(())
 }
@@ -87,20 +116,23 @@ fn is_new_in_ledger(item: &Item) -> bool {
     item.side == ItemSide::Ledger && !item.is_carried()
 }
 
-/// What the rows that clear some differences would have. Each list is sorted, and by book.
+/// What the rows that clear some carried items would have. Each list is sorted, and by book.
 struct Wanted<'a> {
     amounts: Vec<(&'a [u8], Amount)>,
     references: Vec<(&'a [u8], &'a [u8])>,
 }
 
 impl<'a> Wanted<'a> {
-    fn of(differences: &[Item<'a>], tolerance: Amount) -> Result<Wanted<'a>> {
+    fn of(carried: &[Item<'a>], tolerance: Amount) -> Result<Wanted<'a>> {
         let mut amounts = Vec::new();
         let mut references = Vec::new();
         let mut sums = BTreeMap::<&[u8], [Amount; 2]>::new();
-        for item in differences {
+        for item in carried {
             let amount = posted_amount(item);
             amounts.push((item.book(), amount));
+            if !item.is_difference() {
+                continue;
+            }
             if !item.reference().is_empty() {
                 references.push((item.book(), item.reference()));
             }
@@ -125,7 +157,7 @@ impl<'a> Wanted<'a> {
         let reference = (item.book(), item.reference());
         let amount = (item.book(), item.amount);
         self.references.binary_search(&reference).is_ok()
-            || (is_new_in_ledger(item) && self.amounts.binary_search(&amount).is_ok())
+            || (item.side == ItemSide::Ledger && self.amounts.binary_search(&amount).is_ok())
     }
 }
 
@@ -158,6 +190,32 @@ impl Clearing<'_, '_> {
             } else {
                 left.extend(rest);
             }
+        }
+        Ok(left)
+    }
+
+    /// Takes a posting that has a carried item's amount and quotes it, the oldest item first.
+    fn by_text<'a>(
+        &mut self,
+        mut items: Vec<Item<'a>>,
+        is_unposted: impl Fn(&Item) -> bool,
+    ) -> Result<Vec<Item<'a>>> {
+        let key = |item: &Item<'a>| (item.book(), posted_amount(item));
+        items.sort_by_key(|item| (key(item), item.bytes));
+        let is_waiting = |item: &Item| item.is_difference() || is_unposted(item);
+        let mut left = Vec::new();
+        for equal in items.chunk_by(|a, b| key(a) == key(b)) {
+            let mut waiting: VecDeque<Item> = equal.iter().copied().filter(is_waiting).collect();
+            for item in equal.iter().filter(|item| !is_waiting(item)) {
+                let mut tried = waiting.iter().take(MOST_ITEMS_TRIED);
+                let position =
+                    tried.position(|old| item.side == ItemSide::Ledger && quotes(item, old));
+                match position.and_then(|position| waiting.remove(position)) {
+                    Some(old) => self.add(Pass::Near, "same amount and text", &[old, *item])?,
+                    None => left.push(*item),
+                }
+            }
+            left.extend(waiting);
         }
         Ok(left)
     }
@@ -221,10 +279,29 @@ impl Clearing<'_, '_> {
         } else {
             MatchStatus::Reversed
         };
-        let reason = Reason::new("clears a carried difference").and(evidence);
+        let what = if items.iter().any(Item::is_difference) {
+            "clears a carried difference"
+        } else {
+            "posts a carried row"
+        };
+        let reason = Reason::new(what).and(evidence);
         self.results
             .add(status, MatchedBy::Pass(pass), &reason, items)
     }
+}
+
+/// Returns whether a posting has a carried item's description in some text, as the entries to post
+/// do, or names the invoice or cheque that a difference names.
+fn quotes(posting: &Item, carried: &Item) -> bool {
+    let folded = |text: &[u8]| String::from_utf8_lossy(text).to_lowercase();
+    let description = folded(carried.description());
+    let has_description = |text: &[u8]| folded(text).contains(&description);
+    if !description.is_empty() && posting.texts().any(has_description) {
+        return true;
+    }
+    let is_named = |key: ReferenceKey| carried.reference_keys().any(|own| own.hash == key.hash);
+    let mut documents = posting.reference_keys().filter(|key| key.is_of_document());
+    carried.is_difference() && documents.any(is_named)
 }
 
 /// Returns whether a row names an invoice or a cheque, and so is likely a payment of its own.
