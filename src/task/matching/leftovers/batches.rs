@@ -120,7 +120,6 @@ impl Window<'_, '_> {
     }
 
     /// Returns a proposal whose fit still lacks the amount's part.
-
     pub fn propose(&self, basis: Basis, whole: usize, batch: &Batch, tries: Tries) -> Proposal {
         let parts = batch.parts();
         let is_related = |part: &usize| self.parties.relation(whole, *part).is_some();
