@@ -7,7 +7,7 @@ use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Formula, Workbook, Work
 
 use super::cell::{NumberCell, fit_text};
 use super::measure::line_count;
-use super::rows::{HEADER_COLOUR, MAX_FITTED_ROWS, MAX_SHEET_ROWS};
+use super::rows::{HEADER_COLOUR, MAX_SHEET_ROWS};
 use super::{last_sheet, page, workbook_error};
 use crate::error::Result;
 use crate::report::Holds;
@@ -27,6 +27,9 @@ const USUAL_POINTS: usize = 11;
 const LINE_SPACING: f64 = 1.35;
 const SIGNING_HEIGHT_POINTS: f64 = 40.0;
 const HEADINGS_HEIGHT_POINTS: f64 = 30.0;
+/// The library keeps each row's height in memory, so a list's further rows are left for the
+/// spreadsheet to fit. This is more than a statement has.
+const MAX_FITTED_ROWS: u32 = 7_000;
 const MAX_HEIGHT_POINTS: f64 = 409.0;
 
 pub fn write_statement(sheet: &mut Worksheet, papers: &Papers) -> Result<(), XlsxError> {
@@ -147,6 +150,7 @@ struct CellWriter {
     column_widths: Vec<u8>,
     formats: HashMap<(LineStyle, Shape), Format>,
     writes_formulas: bool,
+    fitted_rows: u32,
 }
 
 impl CellWriter {
@@ -155,6 +159,7 @@ impl CellWriter {
             column_widths,
             formats: HashMap::default(),
             writes_formulas: false,
+            fitted_rows: 0,
         }
     }
 
@@ -171,7 +176,8 @@ impl CellWriter {
         row: u32,
         line: &Line,
     ) -> Result<(), XlsxError> {
-        if row < MAX_FITTED_ROWS && !line.entries.is_empty() {
+        if self.fitted_rows < MAX_FITTED_ROWS && !line.entries.is_empty() {
+            self.fitted_rows += 1;
             sheet.set_row_height(row, self.height_of(line))?;
         }
         let mut column = 0;
@@ -295,5 +301,33 @@ fn format_of(style: LineStyle, shape: Shape) -> Format {
         LineStyle::ToSign => format
             .set_align(FormatAlign::Bottom)
             .set_border_bottom(FormatBorder::Thin),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_goes_on_past_the_last_row_of_a_sheet() {
+        let mut book = Workbook::new();
+        let mut sheets = ListSheets {
+            book: &mut book,
+            name: "Matches",
+            columns: vec![ListColumn::number("Match", 7)],
+            cells: CellWriter::new(vec![7]),
+            sheet_count: 0,
+            next_row: 0,
+            path: Path::new("out.xlsx"),
+        };
+        sheets.start_sheet().unwrap();
+        sheets.next_row = MAX_SHEET_ROWS - 1;
+        for number in 0..2 {
+            let entries = vec![Value::count(number).into()];
+            let style = LineStyle::Item;
+            sheets.write_line(&Line { style, entries }).unwrap();
+        }
+        assert_eq!(sheets.next_row, 2);
+        assert_eq!(last_sheet(&mut book).name(), "Matches 2");
     }
 }

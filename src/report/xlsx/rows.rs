@@ -32,7 +32,7 @@ const MAX_HEADING_LINES: usize = 5;
 
 /// The library keeps each row's height in memory, so any further rows are left for the spreadsheet
 /// to fit.
-pub const MAX_FITTED_ROWS: u32 = 20_000;
+const MAX_FITTED_ROWS: u32 = 20_000;
 
 /// Pinned columns that were any wider in all would leave too little of a screen for the others.
 const MAX_PINNED_WIDTH: usize = 80;
