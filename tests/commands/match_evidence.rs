@@ -51,6 +51,13 @@ fn references_are_found_in_any_text_and_several_at_once() {
             "1,INV-500,x,100",
             "matched b1 b2 l1",
         ),
+        ("2,R77,x,5", "28,R77,y,5", "matched b1 l1"),
+        // The descriptions count rows, and so chain each pair to the next.
+        (
+            "1,R500,Entry 101,900;1,R501,Entry 102,70;1,R502,Entry 103,4000",
+            "1,R500,Entry 102,901;1,R501,Entry 103,71;1,R502,Entry 104,4001",
+            "amount_break b1 l1, amount_break b2 l2, amount_break b3 l3",
+        ),
         (
             "",
             "1,CHK-4527,x,-80;3,CHK-4527-V,void,80",

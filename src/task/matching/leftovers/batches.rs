@@ -110,6 +110,9 @@ impl Window<'_, '_> {
                             let mut proposal =
                                 self.propose(Basis::Batch(series.way), whole, &batch, tries);
                             proposal.fit /= self.chance_of_amount(whole);
+                            if !proposal.is_related && !proposal.is_of_till {
+                                proposal.fit *= self.ratio_of_round_parts(rows);
+                            }
                             proposals.push(proposal);
                         }
                     });

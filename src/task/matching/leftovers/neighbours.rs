@@ -45,11 +45,13 @@ impl Window<'_, '_> {
                             share: share_within_ends(&positions) / (rows.len() - 1) as f64,
                             parts: positions.iter().map(|&at| rows[at]).collect(),
                         };
+                        let proposal = self.propose_subset(whole, &solution, 0.0);
                         proposals.push(Proposal {
+                            fit: proposal.fit * self.ratio_of_round_parts(&solution.parts),
                             is_related: false,
                             tries_per_day: rows_per_day,
                             tries_per_day_in_series: open.len() as f64 / self.span_days,
-                            ..self.propose_subset(whole, &solution, 0.0)
+                            ..proposal
                         });
                     }
                 });

@@ -155,6 +155,18 @@ impl<'w, 'r> Window<'w, 'r> {
         chance_of_amount(self.items[row].amount)
     }
 
+    /// Returns what it counts for that strangers which add up are all round. Any few such amounts
+    /// make another.
+    pub fn ratio_of_round_parts(&self, parts: &[usize]) -> f64 {
+        const RATIO_IF_ROUND: f64 = 0.05;
+        let step = 5 * 10i128.pow(self.scale.into());
+        if parts.iter().all(|&part| self.rows[part].units % step == 0) {
+            RATIO_IF_ROUND
+        } else {
+            1.0
+        }
+    }
+
     /// Marks the rows of a verdict as taken, and adds it as a firm match.
     pub fn take(&mut self, verdict: &Verdict) -> Result<()> {
         for &row in &verdict.rows {

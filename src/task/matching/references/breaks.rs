@@ -1,7 +1,7 @@
 //! Finds the rows that share a reference and differ in amount.
 
 use super::ReferencePasses;
-use super::linked::{LinkedRows, MOST_ROWS_OF_RARE_KEY};
+use super::linked::{LinkedRows, MOST_ROWS_OF_RARE_KEY, SharedKey};
 use crate::error::Result;
 use crate::task::matching::evidence::LEAST_SURE_DELAY;
 use crate::task::matching::item::{Item, NO_DAY, bank_less_ledger, has_both_sides};
@@ -18,7 +18,10 @@ impl ReferencePasses<'_, '_> {
     /// Returns the sets of open rows that would be amount breaks.
     pub(super) fn find_breaks(&self, rows: &LinkedRows, is_last: bool) -> Result<Vec<Vec<usize>>> {
         let mut breaks = Vec::new();
-        for connected in rows.connected_by(|key| key.is_reference) {
+        let may_be_meant = |key: &SharedKey| {
+            key.is_reference && (key.is_own_on_both_sides || key.trusted_rows.len() > 1)
+        };
+        for connected in rows.connected_by(may_be_meant) {
             let rows_of = |side| {
                 connected
                     .iter()

@@ -170,7 +170,7 @@ impl KeyRows {
 
 /// The keys of one range that link rows. Each record is the numbers of a key's rows.
 struct SharedKeys<'s> {
-    /// The keys whose sides have equal totals.
+    /// The keys whose sides have equal totals, or nearly so under both their reference cells.
     agreeing: RecordList<'s>,
     others: RecordList<'s>,
     forms: Forms,
@@ -243,7 +243,10 @@ impl<'s> SharedKeys<'s> {
             KeyOutcome::Differs
         };
         self.count_forms(key, outcome);
-        if gap <= 1e-9 * size && (fewer_rows == 1 || rows <= MOST_ROWS_OF_REFERENCE) {
+        let is_near_pair = rows == 2 && is_own_on_both && outcome == KeyOutcome::Agrees;
+        if is_near_pair
+            || (gap <= 1e-9 * size && (fewer_rows == 1 || rows <= MOST_ROWS_OF_REFERENCE))
+        {
             self.agreeing.push(&[], &key.rows)
         } else if rows
             <= if has_own {

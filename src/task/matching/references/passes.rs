@@ -225,6 +225,7 @@ fn is_next_months(a: &Item, b: &Item) -> bool {
     };
     bank.day.max(ledger.day) != NO_DAY
         && bank.day - ledger.day < LEAST_SURE_DELAY
+        && (a.reference().is_empty() || a.reference() != b.reference())
         && !a
             .reference_keys()
             .chain(b.reference_keys())
