@@ -126,7 +126,14 @@ fn differences_are_carried_for_three_months_and_clear_when_posted() {
         for (postings, expected) in [
             ("05-06,FX1,Loss,-50.00", "matched 2, tolerated 1"),
             ("05-06,,Exchange loss,-50.00", "matched 2, tolerated 1"),
-            ("05-06,JE-77,Loss,-50.00;05-06,,x,-0.02", "matched 4"),
+            ("05-06,JE-77,Loss,-50.00;05-06,,Rounding,-0.02", "matched 4"),
+            ("05-06,,Supplier Ltd,-50.00", "matched 2, tolerated 1"),
+            ("05-06,,Window cleaner,-50.00", "suggested 2, tolerated 1"),
+            ("05-06,,Window cleaner,-50.02", "suggested 3"),
+            (
+                "05-06,,Window cleaner,-50.00;05-07,,Fee,-50.00",
+                "matched 2, open 1, tolerated 1",
+            ),
             ("05-06,,Write-off,-50.02", "matched 3"),
             (
                 "05-06,FX1,Void,500.00;05-06,FX1,Again,-550.00",
@@ -200,4 +207,82 @@ fn the_entries_to_post_clear_their_items_though_the_bank_has_no_references() {
         let april = summary(&folder, "--carry march.csv");
         assert_eq!(statuses(&april), "matched 4", "{fee}");
     }
+}
+
+/// Carries March's bank rows into April, and returns April's folder with its report in `april.csv`.
+fn april_after(march_bank: &str, bank: &str, ledger: &str) -> (Folder, Value) {
+    let folder = month(march_bank, "");
+    summary(&folder, "-o march.csv");
+    write_month(&folder, bank, ledger);
+    let april = summary(&folder, "--carry march.csv -o april.csv");
+    (folder, april)
+}
+
+#[test]
+fn a_posting_clears_the_carried_charge_unless_it_is_dated_like_this_months() {
+    for (posted, left_open) in [("04-02", "04-22"), ("03-22", "04-22"), ("04-23", "03-22")] {
+        let charge = |day: &str| format!("{day},,Account charge,-18.50");
+        let (folder, april) = april_after(&charge("03-22"), &charge("04-22"), &charge(posted));
+        assert_eq!(statuses(&april), "matched 2, open 1", "{posted}");
+        let report = folder.read("april.csv");
+        let open = report.lines().find(|line| line.starts_with("open"));
+        assert!(open.unwrap().contains(left_open), "{report}");
+    }
+}
+
+#[test]
+fn equal_carried_rows_each_clear_against_a_posting() {
+    let twice = |day: &str| format!("{day},,Parking,-4.00;").repeat(2);
+    let (_, april) = april_after(&twice("03-15"), &twice("04-17"), &twice("04-02"));
+    assert_eq!(statuses(&april), "matched 4, open 2");
+}
+
+#[test]
+fn carried_rows_that_are_posted_in_one_sum_are_suggested() {
+    let fees = "03-10,,Wire fee,-8.39;03-22,,Account charge,-18.50";
+    let posting = "04-02,,Bank charges March,-26.89";
+    let (_, april) = april_after(fees, "", posting);
+    assert_eq!(statuses(&april), "suggested 3");
+    let (_, april) = april_after(&format!("{fees};03-25,,Shop,-7.00"), "", posting);
+    assert_eq!(statuses(&april), "open 1, suggested 3");
+}
+
+#[test]
+fn a_sum_that_names_the_category_of_carried_rows_clears_them() {
+    let folder = month("", "04-02,,Bank charges March,-26.89");
+    let report = "status,source,Description,match_date,match_amount,match_category\n\
+                  open,1,Wire,2026-03-10,-8.39,Bank charges\n\
+                  open,1,Account,2026-03-22,-18.50,Bank charges\n\
+                  open,1,Shop,2026-03-25,-7.00,\n";
+    folder.write("march.csv", report);
+    let april = summary(&folder, "--carry march.csv");
+    assert_eq!(statuses(&april), "matched 3, open 1");
+}
+
+#[test]
+fn a_ledger_that_opens_where_the_last_closed_repeats_nothing() {
+    let ledger = |parking: &str, sale: &str| {
+        format!(
+            "Date,Description,Amount,Balance\n2026-03-31,Parking,-4.00,{parking}\n\
+             2026-03-31,Sale,70.00,{sale}\n"
+        )
+    };
+    let folder = month("", "");
+    folder.write("ledger.csv", ledger("97.00", "167.00"));
+    summary(&folder, "-o march.csv");
+    // In the second, a posting that was dated back has moved the balances.
+    for (parking, sale, open) in [("163.00", "233.00", 4), ("87.00", "157.00", 2)] {
+        folder.write("ledger.csv", ledger(parking, sale));
+        let found = summary(&folder, "--carry march.csv");
+        assert_eq!(found["sources"][1]["open_rows"], open);
+    }
+}
+
+#[test]
+fn an_amount_from_a_workbook_keeps_its_decimals() {
+    let folder = month("", "03-20,,Cheque,-77.00");
+    summary(&folder, "-o march.xlsx");
+    write_month(&folder, "", "");
+    summary(&folder, "--carry march.xlsx -o april.csv");
+    assert!(folder.read("april.csv").contains("2026-03-20,-77.00,yes"));
 }

@@ -8,7 +8,7 @@ use super::groups::{ItemWriter, each_group};
 use super::intake::{Intakes, SourceFigures};
 use super::item::Item;
 use super::names::Rarity;
-use super::postings::clear_or_keep;
+use super::postings::{Wording, clear_or_keep, clear_quoted};
 use super::reading_plan::ReadingPlan;
 use super::reason::{BY_HAND, Reason};
 use super::references::{Links, ReferencePasses};
@@ -74,7 +74,18 @@ impl<'a> Stages<'a> {
             matches_by_rule.push(result.matches);
             undecided = result.left;
         }
-        self.match_items(undecided, &read.differences, &read.rarity, &read.results)?;
+        let undecided = clear_quoted(undecided, self, &read.results, &spill)?;
+        let wording = Wording {
+            decisions: &read.decisions,
+            categories: self.categories,
+        };
+        self.match_items(
+            undecided,
+            &read.differences,
+            wording,
+            &read.rarity,
+            &read.results,
+        )?;
 
         let (store, tally) = read.results.into_numbered_store(NUMBERING_PROGRESS)?;
         let extra_cells = read.figures.extra_cells;
@@ -142,6 +153,7 @@ impl<'a> Stages<'a> {
         &self,
         lists: Vec<RecordList>,
         differences: &[RecordList],
+        wording: Wording,
         rarity: &Rarity,
         results: &Results,
     ) -> Result<()> {
@@ -189,7 +201,7 @@ impl<'a> Stages<'a> {
         }
         leftovers::match_or_leave_open(&by_day, &evidence, &mut last, pool)?;
         if let Some(open) = last.take_held_items() {
-            clear_or_keep(differences, &open, self.options, &mut last, pool)?;
+            clear_or_keep(differences, &open, self.options, wording, &mut last, pool)?;
         }
         last.finish()
     }

@@ -32,14 +32,19 @@ pub fn bring_in(
     let mut rows = RecordList::new(&spill, stages.pool.page_bytes());
     let mut repeats = Repeats::new(stages);
     let mut details = Vec::new();
-    report::each_outstanding_row(path, stages, |row| {
-        repeats.expect(&row.item, row.has_all_columns)?;
+    report::each_row(path, stages, |row| {
+        repeats.learn_from(&row);
+        if !row.is_outstanding {
+            return Ok(());
+        }
         details.clear();
         encoding::put_number(&mut details, row.unequal_match.unwrap_or(0));
         encoding::put_bytes(&mut details, row.note.category.as_bytes());
         encoding::put_bytes(&mut details, row.note.note.as_bytes());
         rows.push(&details, row.item.bytes)
     })?;
+    rows.cursor()?
+        .each(|_, bytes| repeats.expect(&Item::read(bytes)))?;
     repeats.find_in(intakes)?;
 
     let mut carrier = Carrier {

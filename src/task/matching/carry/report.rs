@@ -1,4 +1,4 @@
-//! Reads the outstanding rows of an earlier match's report.
+//! Reads the rows of an earlier match's report.
 
 use std::path::Path;
 
@@ -15,8 +15,10 @@ use crate::task::matching::stages::Stages;
 use crate::task::matching::status::MatchStatus;
 use crate::value::Currency;
 
-/// A row that an earlier match has left open, or in a match whose sides differ.
-pub struct OutstandingRow<'a> {
+/// A row of an earlier match.
+pub struct EarlierRow<'a> {
+    /// It was left open, or in a match whose sides differ.
+    pub is_outstanding: bool,
     /// Its row is a typed one whose cells stand where this month's do, with its line in the report.
     pub item: Item<'a>,
     /// The number of its match, if that is an amount break or tolerated. Such rows stand together.
@@ -26,11 +28,11 @@ pub struct OutstandingRow<'a> {
     pub has_all_columns: bool,
 }
 
-/// Visits the outstanding rows of the report at `path`, on all its sheets of rows.
-pub fn each_outstanding_row(
+/// Visits the rows of the report at `path`, on all its sheets of rows.
+pub fn each_row(
     path: &Path,
     stages: &Stages,
-    mut visit: impl FnMut(OutstandingRow) -> Result<()>,
+    mut visit: impl FnMut(EarlierRow) -> Result<()>,
 ) -> Result<()> {
     let ending = path.extension().unwrap_or_default();
     let is_workbook = ending.eq_ignore_ascii_case("xlsx");
@@ -41,7 +43,7 @@ pub fn each_outstanding_row(
         source.reading.sheet = is_workbook.then(|| rows_sheet(sheet_number));
         let mut report = Table::open(&source, &Expectation::default(), stages.pool)?;
         report.examine_all_rows(stages.pool)?;
-        each_outstanding_row_in(&report, stages, &mut visit)?;
+        each_row_in(&report, stages, &mut visit)?;
 
         let next_sheet = rows_sheet(sheet_number + 1);
         let sheets = report.sheets.iter();
@@ -53,10 +55,10 @@ pub fn each_outstanding_row(
     Ok(())
 }
 
-fn each_outstanding_row_in(
+fn each_row_in(
     report: &Table,
     stages: &Stages,
-    visit: &mut impl FnMut(OutstandingRow) -> Result<()>,
+    visit: &mut impl FnMut(EarlierRow) -> Result<()>,
 ) -> Result<()> {
     let columns = ReportColumns::find(report, stages)?;
     let mut values = ItemValues {
@@ -66,24 +68,24 @@ fn each_outstanding_row_in(
     let mut own_row = TypedRow::default();
     let mut item_buffer = Vec::new();
     let mut splitter = Splitter::default();
-    // Values are parsed row by row: most rows are not open, and those need not be readable.
+    // Values are parsed row by row: most rows are not outstanding, and those need not be readable.
     let scan = report.scan(stages.pool)?;
     scan.each_row(stages.pool, |row| {
-        let Some(status) = columns.outstanding_status(&row.cells) else {
-            return Ok(());
-        };
+        let status = columns.outstanding_status(&row.cells);
         let mut unequal_match = None;
-        if !status.counts_as_open() {
+        if status.is_some_and(|status| !status.counts_as_open()) {
             unequal_match = Some(columns.match_number(&row, report)?);
         }
-        values.is_difference = text_in(&row.cells, columns.carried) == CARRIED_DIFFERENCE;
-        values.side = columns.side(&row, report)?;
-        let day = columns.date.booking_day(&row.cells, row.line, &mut None)?;
-        values.day = day.unwrap_or(NO_DAY);
-        let money = columns.amount.amount(&row.cells, row.line)?;
-        values.amount = money.unwrap_or_default().amount;
+        match columns.read_values(&row, report, &mut values) {
+            Err(_) if status.is_none() => return Ok(()),
+            outcome => outcome?,
+        }
         let currency = Currency::named(&text_in(&row.cells, columns.currency));
         values.currency = stages.plan.meaning_of(currency);
+        if report.sheets.is_some() {
+            // A workbook's numbers have lost the zeros at their end.
+            values.amount = values.currency.with_decimals(values.amount);
+        }
 
         own_row.clear();
         for column in &columns.own[values.side] {
@@ -97,8 +99,9 @@ fn each_outstanding_row_in(
             line: row.line,
             bytes: own_row.bytes(),
         };
-        visit(OutstandingRow {
+        visit(EarlierRow {
             item: values.to_item(stored, &mut item_buffer),
+            is_outstanding: status.is_some(),
             unequal_match,
             note: columns.note(&row.cells),
             has_all_columns: !columns.own[values.side].contains(&None),
@@ -141,6 +144,16 @@ impl ReportColumns {
             carried: report.find(column_names::CARRIED),
             own: PerSide::from_fn(|side| own_columns(report, stages.table(side))),
         })
+    }
+
+    fn read_values(&self, row: &Row, report: &Table, values: &mut ItemValues) -> Result<()> {
+        values.is_difference = text_in(&row.cells, self.carried) == CARRIED_DIFFERENCE;
+        values.side = self.side(row, report)?;
+        let day = self.date.booking_day(&row.cells, row.line, &mut None)?;
+        values.day = day.unwrap_or(NO_DAY);
+        let money = self.amount.amount(&row.cells, row.line)?;
+        values.amount = money.unwrap_or_default().amount;
+        Ok(())
     }
 
     fn outstanding_status(&self, cells: &Cells) -> Option<MatchStatus> {

@@ -11,6 +11,7 @@ mod tests;
 pub(super) use apply::RuleRun;
 pub(super) use category::Categories;
 pub use category::{CategoryRule, Direction};
+pub use phrase::{FoldedTexts, Phrase};
 pub use rule::{ColumnPair, MatchRule, RuleGrouping};
 
 use serde::{Deserialize, Serialize};

@@ -1,23 +1,31 @@
 //! Clears what was carried from an earlier match for the ledger to post, once it has been posted.
 //!
 //! A carried difference is no payment, and so takes no part in the passes: there it would draw the
-//! next payment of its reference into a break. A carried bank row does take part, but its posting
-//! may be dated far from it. Both get only what all passes have left open.
+//! next payment of its reference into a break. A carried bank row does take part, unless a posting
+//! quotes it. Both then get what all passes have left open.
 
-use std::collections::{BTreeMap, VecDeque};
+mod lumps;
+mod quoted;
+mod wording;
+
+use std::collections::VecDeque;
+
+pub use quoted::clear_quoted;
+pub use wording::Wording;
 
 use super::groups::ItemBuffer;
 use super::item::{Item, bank_less_ledger, has_both_sides};
 use super::reason::Reason;
-use super::references::ReferenceKey;
 use super::results::{MatchedBy, ResultWriter};
 use super::side::ItemSide;
 use super::trail::Trail;
 use super::{Match, MatchStatus, Pass};
-use crate::engine::RecordList;
+use crate::engine::{RecordList, Sink, SpillFile};
 use crate::error::{Error, Result};
 use crate::value::Amount;
 use crate::workers::WorkerPool;
+use lumps::Lumps;
+use wording::{is_document, quotes};
 
 /// What is needed for an item beyond its bytes: the [`Item`], and its places in the indexes.
 const WORKING_BYTES_PER_ITEM: usize = size_of::<Item>() + 192;
@@ -30,13 +38,11 @@ pub fn clear_or_keep(
     differences: &[RecordList],
     open: &RecordList,
     options: &Match,
+    wording: Wording,
     results: &mut ResultWriter,
     pool: &WorkerPool,
 ) -> Result<()> {
-    let tolerance = options.tolerance;
-    // A job that limits the days between equal amounts means that for carried rows too.
-    let clears_rows = options.days.is_none() && !options.skip.contains(&Pass::Near);
-    let is_unposted = |item: &Item| clears_rows && item.is_carried() && item.side == ItemSide::Bank;
+    let is_unposted = |item: &Item| is_unposted(item, options);
     let mut carried = ItemBuffer::default();
     for list in differences {
         list.cursor()?.each(|_, bytes| {
@@ -52,13 +58,15 @@ pub fn clear_or_keep(
     })?;
     let mut items = carried.items();
     let mut candidates = ItemBuffer::default();
-    let wanted = Wanted::of(&items, tolerance)?;
+    let wanted = Wanted::of(&items);
+    let spill = SpillFile::new(pool);
+    let mut others = RecordList::new(&spill, pool.page_bytes());
     each_held(open, |item| {
         if is_unposted(&item) {
             return Ok(());
         }
         if !wanted.may_be_cleared_by(&item) {
-            return results.add_open(item);
+            return hold(&mut others, item);
         }
         candidates.push(item);
         check_room(&candidates, pool)
@@ -66,12 +74,31 @@ pub fn clear_or_keep(
     items.extend(candidates.items());
     items.sort_by_key(|item| item.bytes);
 
-    let mut clearing = Clearing { results };
+    let mut clearing = Clearing { results, wording };
     items = clearing.by_reference(items)?;
     items = clearing.by_text(items, is_unposted)?;
     items = clearing.by_amount(items)?;
-    items = clearing.in_one_sum(items, tolerance)?;
-    for item in items {
+    let is_waiting = |item: &Item| item.is_difference() || is_unposted(item);
+    for item in items.iter().filter(|item| !is_waiting(item)) {
+        hold(&mut others, *item)?;
+    }
+    items.retain(is_waiting);
+
+    let mut lumps = Lumps::new(items, options.tolerance, wording)?;
+    let mut unsure = RecordList::new(&spill, pool.page_bytes());
+    each_held(&others, |item| {
+        match clearing.in_one_sum(item, &mut lumps, true)? {
+            true => Ok(()),
+            false => hold(&mut unsure, item),
+        }
+    })?;
+    each_held(&unsure, |item| {
+        match clearing.in_one_sum(item, &mut lumps, false)? {
+            true => Ok(()),
+            false => clearing.results.add_open(item),
+        }
+    })?;
+    for item in lumps.into_rest() {
         if item.is_difference() {
             let reason = Reason::new("carried difference, not yet posted");
             results.add_by_difference(MatchedBy::Nothing, &reason, &[item])?;
@@ -80,6 +107,19 @@ pub fn clear_or_keep(
         }
     }
     Ok(())
+}
+
+/// Returns whether it is a carried bank row that a posting of any date may clear.
+fn is_unposted(item: &Item, options: &Match) -> bool {
+    // A job that limits the days between equal amounts means that for carried rows too.
+    let clears_rows = options.days.is_none() && !options.skip.contains(&Pass::Near);
+    clears_rows && item.is_carried() && item.side == ItemSide::Bank && !item.is_difference()
+}
+
+fn hold(list: &mut RecordList, item: Item) -> Result<()> {
+    let mut trail = Vec::with_capacity(Trail::BYTES);
+    item.trail.write(&mut trail);
+    list.push(&trail, item.bytes)
 }
 
 fn each_held(open: &RecordList, mut visit: impl FnMut(Item) -> Result<()>) -> Result<()> {
@@ -123,34 +163,21 @@ struct Wanted<'a> {
 }
 
 impl<'a> Wanted<'a> {
-    fn of(carried: &[Item<'a>], tolerance: Amount) -> Result<Wanted<'a>> {
+    fn of(carried: &[Item<'a>]) -> Wanted<'a> {
         let mut amounts = Vec::new();
         let mut references = Vec::new();
-        let mut sums = BTreeMap::<&[u8], [Amount; 2]>::new();
         for item in carried {
-            let amount = posted_amount(item);
-            amounts.push((item.book(), amount));
-            if !item.is_difference() {
-                continue;
-            }
-            if !item.reference().is_empty() {
+            amounts.push((item.book(), posted_amount(item)));
+            if item.is_difference() && !item.reference().is_empty() {
                 references.push((item.book(), item.reference()));
             }
-            let [of_all, of_tolerated] = sums.entry(item.book()).or_default();
-            *of_all = of_all.plus(amount)?;
-            if amount.abs() <= tolerance {
-                *of_tolerated = of_tolerated.plus(amount)?;
-            }
-        }
-        for (book, sums) in sums {
-            amounts.extend(sums.map(|sum| (book, sum)));
         }
         amounts.sort();
         references.sort();
-        Ok(Wanted {
+        Wanted {
             amounts,
             references,
-        })
+        }
     }
 
     fn may_be_cleared_by(&self, item: &Item) -> bool {
@@ -164,6 +191,7 @@ impl<'a> Wanted<'a> {
 /// Each step takes differences and open rows together, and returns those that it leaves.
 struct Clearing<'w, 'r> {
     results: &'w mut ResultWriter<'r>,
+    wording: Wording<'w>,
 }
 
 impl Clearing<'_, '_> {
@@ -226,87 +254,91 @@ impl Clearing<'_, '_> {
         items.sort_by_key(|item| (key(item), is_document(item)));
         let mut left = Vec::new();
         for equal in items.chunk_by(|a, b| key(a) == key(b)) {
-            let differences = equal.iter().filter(|item| item.is_difference()).count();
-            let plain = equal.iter().filter(|item| !is_document(item));
-            let postings = plain.filter(|item| is_new_in_ledger(item)).count();
-            for pair @ [_, posting] in pair_off(equal, is_new_in_ledger, &mut left) {
-                if postings <= differences && !is_document(&posting) {
-                    self.add(Pass::Near, "same amount", &pair)?;
-                } else {
-                    let reason = Reason::new("perhaps posts a carried difference, same amount");
-                    let by = MatchedBy::Pass(Pass::Near);
-                    self.results
-                        .add(MatchStatus::Suggested, by, &reason, &pair)?;
+            let (mut differences, rows): (Vec<Item>, Vec<Item>) =
+                equal.iter().partition(|item| item.is_difference());
+            let wording = self.wording;
+            let explained_by = |row: &Item, differences: &[Item]| {
+                let mut tried = differences.iter().take(MOST_ITEMS_TRIED);
+                tried.position(|old| is_plain_posting(row) && wording.explains(row, old))
+            };
+            let (likely, others): (Vec<Item>, Vec<Item>) = rows
+                .into_iter()
+                .partition(|row| explained_by(row, &differences).is_some());
+            let has_rivals = likely.len() > differences.len();
+            let mut rest = Vec::new();
+            for row in likely {
+                match explained_by(&row, &differences).filter(|_| !has_rivals) {
+                    Some(at) => {
+                        self.add(Pass::Near, "same amount", &[differences.remove(at), row])?
+                    }
+                    None => rest.push(row),
                 }
+            }
+            for pair in pair_off(
+                &[differences, rest, others].concat(),
+                is_new_in_ledger,
+                &mut left,
+            ) {
+                self.suggest(
+                    Pass::Near,
+                    "perhaps posts a carried difference, same amount",
+                    &pair,
+                )?;
             }
         }
         Ok(left)
     }
 
-    /// Takes one posting that writes off all of a book's differences, or all tolerated ones.
-    fn in_one_sum<'a>(
-        &mut self,
-        mut items: Vec<Item<'a>>,
-        tolerance: Amount,
-    ) -> Result<Vec<Item<'a>>> {
-        items.sort_by_key(Item::book);
-        let mut left = Vec::new();
-        for book in items.chunk_by(|a, b| a.book() == b.book()) {
-            let mut rest = book.to_vec();
-            for limit in [None, Some(tolerance)] {
-                let is_in_sum = |item: &Item| {
-                    item.is_difference() && limit.is_none_or(|limit| item.amount.abs() <= limit)
-                };
-                let mut summed: Vec<Item> = rest.iter().copied().filter(is_in_sum).collect();
-                let sum = bank_less_ledger(&summed)?;
-                let posting = rest.iter().position(|item| {
-                    is_new_in_ledger(item) && !is_document(item) && item.amount == sum
-                });
-                if let Some(posting) = posting.filter(|_| summed.len() > 1) {
-                    summed.push(rest.remove(posting));
-                    rest.retain(|item| !is_in_sum(item));
-                    self.add(Pass::Sum, "with others in one sum", &summed)?;
-                }
-            }
-            left.extend(rest);
+    /// Takes a posting of several carried items, and returns whether the row is one.
+    fn in_one_sum(&mut self, row: Item, lumps: &mut Lumps, must_be_sure: bool) -> Result<bool> {
+        if !is_plain_posting(&row) {
+            return Ok(false);
         }
-        Ok(left)
+        let Some(summed) = lumps.take(&row, must_be_sure) else {
+            return Ok(false);
+        };
+        let items = [&summed[..], &[row]].concat();
+        if must_be_sure {
+            self.add(Pass::Sum, "with others in one sum", &items)?;
+        } else {
+            self.suggest(Pass::Sum, "perhaps posts carried items in one sum", &items)?;
+        }
+        Ok(true)
     }
 
     fn add(&mut self, pass: Pass, evidence: &str, items: &[Item]) -> Result<()> {
-        let status = if has_both_sides(items) {
-            MatchStatus::Matched
-        } else {
-            MatchStatus::Reversed
-        };
-        let what = if items.iter().any(Item::is_difference) {
-            "clears a carried difference"
-        } else {
-            "posts a carried row"
-        };
-        let reason = Reason::new(what).and(evidence);
+        add_cleared(self.results, pass, evidence, items)
+    }
+
+    fn suggest(&mut self, pass: Pass, why: &str, items: &[Item]) -> Result<()> {
+        let by = MatchedBy::Pass(pass);
         self.results
-            .add(status, MatchedBy::Pass(pass), &reason, items)
+            .add(MatchStatus::Suggested, by, &Reason::new(why), items)
     }
 }
 
-/// Returns whether a posting has a carried item's description in some text, as the entries to post
-/// do, or names the invoice or cheque that a difference names.
-fn quotes(posting: &Item, carried: &Item) -> bool {
-    let folded = |text: &[u8]| String::from_utf8_lossy(text).to_lowercase();
-    let description = folded(carried.description());
-    let has_description = |text: &[u8]| folded(text).contains(&description);
-    if !description.is_empty() && posting.texts().any(has_description) {
-        return true;
-    }
-    let is_named = |key: ReferenceKey| carried.reference_keys().any(|own| own.hash == key.hash);
-    let mut documents = posting.reference_keys().filter(|key| key.is_of_document());
-    carried.is_difference() && documents.any(is_named)
+fn add_cleared(
+    results: &mut ResultWriter,
+    pass: Pass,
+    evidence: &str,
+    items: &[Item],
+) -> Result<()> {
+    let status = if has_both_sides(items) {
+        MatchStatus::Matched
+    } else {
+        MatchStatus::Reversed
+    };
+    let what = if items.iter().any(Item::is_difference) {
+        "clears a carried difference"
+    } else {
+        "posts a carried row"
+    };
+    let reason = Reason::new(what).and(evidence);
+    results.add(status, MatchedBy::Pass(pass), &reason, items)
 }
 
-/// Returns whether a row names an invoice or a cheque, and so is likely a payment of its own.
-fn is_document(item: &Item) -> bool {
-    !item.is_difference() && item.reference_keys().any(ReferenceKey::is_of_document)
+fn is_plain_posting(item: &Item) -> bool {
+    is_new_in_ledger(item) && !is_document(item)
 }
 
 /// Pairs differences with postings in order, and adds all other items to `left`.
