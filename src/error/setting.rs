@@ -61,6 +61,9 @@ pub enum SettingFault {
         /// `bank` or `ledger`.
         side: &'static str,
     },
+    /// The typed closing balances of a match in one currency name two.
+    #[error("the closing balances are in different currencies. Give both in that of the rows")]
+    BalancesInTwoCurrencies,
     /// One of a match's own rules cannot be followed.
     #[error("{rule} {fault}")]
     BadRule {

@@ -60,6 +60,15 @@ impl Amount {
         self.units.checked_mul(factor)
     }
 
+    /// Returns the same number in its shortest spelling: `1.5` for `1.50`.
+    pub(crate) fn without_trailing_zeros(mut self) -> Amount {
+        while self.scale > 0 && self.units % 10 == 0 {
+            self.units /= 10;
+            self.scale -= 1;
+        }
+        self
+    }
+
     /// Returns the exact sum, or [`Error::Overflow`] past 38 digits.
     #[inline]
     pub fn plus(self, other: Amount) -> Result<Amount> {

@@ -14,6 +14,7 @@ mod jobs;
 mod lines;
 mod lookup;
 mod manual;
+mod match_balances;
 mod match_closing;
 mod match_evidence;
 mod match_papers;

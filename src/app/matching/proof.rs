@@ -148,15 +148,26 @@ fn balance_ui(ui: &mut Ui, options: &mut Match, side: ItemSide, proof: &Proof, h
         name += &format!(", {}", proof.currency_name());
         currency = proof.currency;
     }
-    let balances = options.closing.of_mut(side);
     let is_this_one = |typed: &TypedBalance| {
         !has_several
             || typed.currency == currency
             || typed.currency.can_mean(currency)
             || (typed.currency == Currency::UNSTATED && proof.closing[side] == Some(typed.amount))
     };
-    let typed = balances.iter().find(|typed| is_this_one(typed));
-    let shown = typed.map(|typed| proof.currency.with_decimals(typed.amount).grouped());
+    let typed = options
+        .closing
+        .of(side)
+        .iter()
+        .find(|typed| is_this_one(typed));
+    let shown = typed.map(|typed| {
+        let amount = proof.currency.with_decimals(typed.amount).grouped();
+        match (proof.currency, typed.currency) {
+            (Currency::UNSTATED, named) if named != Currency::UNSTATED => {
+                format!("{amount} {named}")
+            }
+            _ => amount,
+        }
+    });
     let hint = proof.closing[side].map_or("type it".to_owned(), |known| known.grouped());
 
     let mut text = None;
@@ -173,15 +184,23 @@ fn balance_ui(ui: &mut Ui, options: &mut Match, side: ItemSide, proof: &Proof, h
     );
     let mut is_fault = None;
     if let Some(text) = text {
-        let parsed = text.parse::<TypedBalance>();
-        is_fault = Some(parsed.is_err() && !text.is_empty());
+        let mut closing = options.closing.clone();
+        closing.of_mut(side).retain(|typed| !is_this_one(typed));
+        let parsed = TypedBalance::read(&text, side).ok();
+        let mut parsed = parsed.filter(|typed| typed.may_be_in(proof.currency));
+        if let Some(typed) = parsed.as_mut().filter(|_| has_several) {
+            typed.currency = currency;
+        }
+        closing.of_mut(side).extend(parsed);
+        let is_at_odds = !has_several && closing.are_in_two_currencies(proof.currency);
+        is_fault = Some(!text.is_empty() && (parsed.is_none() || is_at_odds));
         if is_fault == Some(false) {
-            balances.retain(|typed| !is_this_one(typed));
-            balances.extend(parsed.map(|typed| TypedBalance { currency, ..typed }));
+            options.closing = closing;
         }
     }
     if remember_fault(ui, &name, is_fault) {
-        ui.colored_label(palette(ui).loss, "Type an amount, such as -1,204.10.");
+        let advice = "Type an amount, such as -1,204.10. Both sides need the same currency.";
+        ui.colored_label(palette(ui).loss, advice);
     }
 }
 

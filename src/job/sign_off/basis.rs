@@ -11,6 +11,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::job::{Job, Task};
+use crate::value::Amount;
 use crate::value::words::{grouped, hex};
 use crate::work_log::{Basis, InputFile, Work};
 
@@ -52,6 +53,9 @@ pub(super) fn settings_of(job: &Job) -> Leaves {
     if let Task::Match(options) = &mut job.task {
         options.journal = None;
     }
+    for amount in amounts_in(&mut job.task) {
+        *amount = amount.without_trailing_zeros();
+    }
     job.budget = Default::default();
     // The files count by their names and contents, wherever they are.
     for path in job.paths() {
@@ -70,6 +74,24 @@ pub(super) fn settings_of(job: &Job) -> Leaves {
     }
     settings.insert("task".to_owned(), job.task.verb().to_owned());
     settings
+}
+
+/// Returns the settings that are amounts. They count by their value, however they are spelled.
+fn amounts_in(task: &mut Task) -> Vec<&mut Amount> {
+    match task {
+        Task::Compare(options) => options.tolerance.values_mut().collect(),
+        Task::Match(options) => {
+            let mut amounts = vec![&mut options.tolerance];
+            for balances in [&mut options.closing.bank, &mut options.closing.ledger] {
+                amounts.extend(balances.iter_mut().map(|balance| &mut balance.amount));
+            }
+            for rule in &mut options.rules {
+                amounts.extend([&mut rule.tolerance, &mut rule.percent]);
+            }
+            amounts
+        }
+        Task::Subtract(_) | Task::Pack | Task::Statements(_) => Vec::new(),
+    }
 }
 
 fn beyond_default<T: Serialize>(value: &T, default: &T) -> Leaves {

@@ -80,18 +80,18 @@ impl Chain {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.steps == 0
+    }
+
     pub fn has_overflowed(&self) -> bool {
         self.has_overflowed
     }
 
     /// `surplus` is 1 for the balance that a step ends at, and -1 for the one that it starts from.
     fn add_end(&mut self, step: Step, balance: Amount, surplus: i64) {
-        let (mut units, mut scale) = (balance.units(), balance.scale());
-        while scale > 0 && units % 10 == 0 {
-            units /= 10;
-            scale -= 1;
-        }
-        let key = (step.account, units, scale);
+        let shortest = balance.without_trailing_zeros();
+        let key = (step.account, shortest.units(), shortest.scale());
         let end = self.loose_ends.entry(key).or_insert(LooseEnd {
             surplus: 0,
             balance,

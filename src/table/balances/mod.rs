@@ -16,7 +16,7 @@ use crate::reading::{Kind, Label, ValueCells};
 use crate::value::{Amount, Currency, read_date};
 use crate::workers::WorkerPool;
 use chain::{Chain, ChainResult, Step};
-use stated::{StatedBalance, stated_above_header};
+use stated::{StatedBalance, is_marked, stated_above_header};
 
 /// A file with more breaks than this gets one concern for the rest.
 const MOST_BREAKS_NAMED: usize = 5;
@@ -28,6 +28,11 @@ pub struct Balances {
     pub closing: Option<Amount>,
     /// They fall when money comes in, as what is owed on a card does.
     pub is_debt: bool,
+    /// The file shows which way they go with its amounts: they follow from the rows, or the closing
+    /// one is marked as a debit or a credit.
+    pub has_known_direction: bool,
+    /// The opening one is only worked back from the file's one balance, and so shows nothing.
+    pub is_opening_assumed: bool,
 }
 
 /// How a balance goes with the amounts.
@@ -117,6 +122,8 @@ struct Walk<'t> {
     has_several_currencies: bool,
     lines_ahead: &'t [BalanceLine],
     stated: Vec<StatedBalance>,
+    /// The first running balance is marked as a debit or a credit.
+    is_balance_marked: bool,
 }
 
 impl<'t> Walk<'t> {
@@ -146,6 +153,7 @@ impl<'t> Walk<'t> {
             has_several_currencies: false,
             lines_ahead: &table.odd_lines.balances,
             stated: stated_above_header(table, amounts),
+            is_balance_marked: false,
         }
     }
 
@@ -177,6 +185,9 @@ impl<'t> Walk<'t> {
             }
             return Ok(());
         };
+        if self.chain.is_empty() {
+            self.is_balance_marked = is_marked(field, cells);
+        }
         let before = balance
             .amount
             .minus(change.plus(std::mem::take(&mut self.carried))?)?;
@@ -221,6 +232,8 @@ impl<'t> Walk<'t> {
         let chain = std::mem::take(&mut self.chain).finish();
         let mut fit = fit_of_chain(&chain);
         fit.balances.is_debt = self.convention.is_debt;
+        fit.balances.has_known_direction = self.is_balance_marked;
+        fit.balances.is_opening_assumed = chain.links == 0;
         fit.has_both_signs = self.has_money_in && self.has_money_out;
         // A column that does not run shows nothing, either way.
         if !fit.is_convincing() {
@@ -231,6 +244,7 @@ impl<'t> Walk<'t> {
             self.balance_off_closings()?;
             self.check_stated(&chain, &mut fit)?;
         }
+        fit.balances.has_known_direction |= fit.is_convincing();
         Ok(fit)
     }
 }

@@ -4,7 +4,8 @@ use super::chain::ChainResult;
 use super::{Fit, Walk};
 use crate::error::Result;
 use crate::format::{Cells, Splitter};
-use crate::reading::Label;
+use crate::reading::vocabulary::Direction;
+use crate::reading::{Label, ValueCells};
 use crate::table::{AmountCell, Field, Table};
 use crate::value::{Amount, read_amount};
 
@@ -14,6 +15,8 @@ pub(super) struct StatedBalance {
     line: u64,
     is_opening: bool,
     amount: Amount,
+    /// It has its sign from being a debit or a credit.
+    is_marked: bool,
     /// The number and the sum of the rows above it.
     rows_above: u64,
     sum_above: Amount,
@@ -27,13 +30,14 @@ impl Walk<'_> {
             self.lines_ahead = later;
             self.sections += u64::from(next.is_opening && next.follows_heading);
             let mut splitter = Splitter::default();
-            if let Some(amount) =
+            if let Some((amount, is_marked)) =
                 self.stated_amount(&splitter.split(&next.bytes, self.table.row_format()))?
             {
                 self.stated.push(StatedBalance {
                     line: next.line,
                     is_opening: next.is_opening,
                     amount,
+                    is_marked,
                     rows_above: self.rows,
                     sum_above: self.sum,
                 });
@@ -43,10 +47,11 @@ impl Walk<'_> {
     }
 
     /// Reads a balance line's amount: from the balance column, else as a row's, else its only one.
-    fn stated_amount(&self, cells: &Cells) -> Result<Option<Amount>> {
+    /// Also returns whether it is marked as a debit or a credit.
+    fn stated_amount(&self, cells: &Cells) -> Result<Option<(Amount, bool)>> {
         for field in self.running_balance.iter().chain([self.amounts]) {
             if let AmountCell::Amount(money) = field.read_amount(cells)? {
-                return Ok(Some(money.amount));
+                return Ok(Some((money.amount, is_marked(field, cells))));
             }
         }
         Ok(only_amount(&cells.texts(), self.amounts))
@@ -136,9 +141,11 @@ impl Walk<'_> {
         }
         if let [opening] = openings[..] {
             fit.balances.opening = Some(opening.amount);
+            fit.balances.is_opening_assumed = false;
         }
         if let [closing] = closings[..] {
             fit.balances.closing = Some(closing.amount);
+            fit.balances.has_known_direction = closing.is_marked;
         }
         Ok(())
     }
@@ -167,7 +174,7 @@ fn check_span(
     Ok(())
 }
 
-/// Returns the opening and the closing balance among an account's details, if it has both.
+/// Returns the opening and the closing balance among an account's details, or the closing alone.
 pub(super) fn stated_above_header(table: &Table, amounts: &Field) -> Vec<StatedBalance> {
     let mut stated = Vec::new();
     for record in &table.layout.above {
@@ -176,13 +183,14 @@ pub(super) fn stated_above_header(table: &Table, amounts: &Field) -> Vec<StatedB
             .iter()
             .find_map(|cell| Label::of(cell.as_bytes()));
         if let Some(label @ (Label::OpeningBalance | Label::ClosingBalance)) = label
-            && let Some(amount) = only_amount(&record.cells, amounts)
+            && let Some((amount, is_marked)) = only_amount(&record.cells, amounts)
         {
             let is_opening = label == Label::OpeningBalance;
             stated.push(StatedBalance {
                 line: record.line,
                 is_opening,
                 amount,
+                is_marked,
                 rows_above: 0,
                 sum_above: Amount::ZERO,
             });
@@ -190,17 +198,40 @@ pub(super) fn stated_above_header(table: &Table, amounts: &Field) -> Vec<StatedB
     }
     // Lines among the rows say more, since it is known which rows stand between them.
     let is_pair = matches!(stated[..], [first, second] if first.is_opening != second.is_opening);
-    if is_pair && table.odd_lines.balances.is_empty() {
+    // So does a running balance, since one above the header may be that of a later day.
+    let is_only_balance = matches!(stated[..], [only] if !only.is_opening)
+        && table.running_balance_column().is_none();
+    if (is_pair || is_only_balance) && table.odd_lines.balances.is_empty() {
         stated
     } else {
         Vec::new()
     }
 }
 
-fn only_amount(cells: &[String], amounts: &Field) -> Option<Amount> {
-    let mut found = cells
-        .iter()
-        .filter_map(|cell| read_amount(cell.trim().as_bytes(), amounts.notation.decimal));
+/// Returns the one amount among some cells, and whether it is marked as a debit or a credit.
+fn only_amount(cells: &[String], amounts: &Field) -> Option<(Amount, bool)> {
+    let mut found = cells.iter().filter_map(|cell| {
+        let cell = cell.trim().as_bytes();
+        let written = read_amount(cell, amounts.notation.decimal)?;
+        Some((written.amount, ends_in_direction(cell)))
+    });
     let first = found.next()?;
-    found.next().is_none().then_some(first.amount)
+    found.next().is_none().then_some(first)
+}
+
+/// Returns whether a balance is read as below zero for being a debit, or above for being a credit.
+pub(super) fn is_marked(field: &Field, cells: &Cells) -> bool {
+    match field.value_cells {
+        ValueCells::Net { .. } => true,
+        ValueCells::Directed { direction, .. } => !cells.value(direction).is_empty(),
+        ValueCells::Cell(amount) | ValueCells::LessFee { amount, .. } => {
+            !field.notation.credit_is_negative && ends_in_direction(&cells.value(amount))
+        }
+    }
+}
+
+fn ends_in_direction(cell: &[u8]) -> bool {
+    let mut words = cell.rsplit(|byte| !byte.is_ascii_alphabetic());
+    let last_word = words.find(|word| !word.is_empty());
+    last_word.and_then(Direction::of_cell).is_some()
 }

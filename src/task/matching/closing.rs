@@ -21,19 +21,76 @@ pub struct TypedBalance {
     pub(crate) currency: Currency,
 }
 
+impl TypedBalance {
+    /// Returns whether it names no currency that rules this one out.
+    #[cfg(feature = "gui")]
+    pub(crate) fn may_be_in(&self, currency: Currency) -> bool {
+        may_be_same(self.currency, currency)
+    }
+
+    /// Reads a balance that may be marked `DR`, `CR` or `OD`. Money in the bank is a credit in the
+    /// bank's books and a debit in the ledger.
+    pub(crate) fn read(text: &str, side: ItemSide) -> Result<TypedBalance> {
+        let Some((mark, rest)) = split_mark(text) else {
+            return text.parse();
+        };
+        let unmarked = rest.parse::<TypedBalance>().ok();
+        let mut balance = unmarked
+            .filter(|balance| !balance.amount.is_negative())
+            .ok_or_else(|| not_an_amount(text))?;
+        let is_overdrawn = match mark {
+            BalanceMark::Debit => side == ItemSide::Bank,
+            BalanceMark::Credit => side == ItemSide::Ledger,
+            BalanceMark::Overdrawn => true,
+        };
+        if is_overdrawn {
+            balance.amount = -balance.amount;
+        }
+        Ok(balance)
+    }
+}
+
+enum BalanceMark {
+    Debit,
+    Credit,
+    Overdrawn,
+}
+
+/// Returns a balance's mark, and its text without that.
+fn split_mark(text: &str) -> Option<(BalanceMark, String)> {
+    let text = text.trim().trim_end_matches('.');
+    text.split(|letter: char| !letter.is_alphabetic())
+        .find_map(|word| {
+            // A single letter elsewhere belongs to a currency, as in `C$`.
+            let is_last = text.ends_with(word);
+            let mark = match (word.to_uppercase().as_str(), is_last) {
+                ("DR" | "DB", _) | ("D" | "S", true) => BalanceMark::Debit,
+                ("CR", _) | ("C" | "H", true) => BalanceMark::Credit,
+                ("OD", _) => BalanceMark::Overdrawn,
+                _ => return None,
+            };
+            let (before, after) = text.rsplit_once(word)?;
+            Some((mark, format!("{before}{}", after.trim_start_matches('.'))))
+        })
+}
+
+fn not_an_amount(text: &str) -> Error {
+    Error::Setting(format!("\"{text}\" is not an amount"))
+}
+
 impl FromStr for TypedBalance {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<TypedBalance> {
         let cell = text.trim().as_bytes();
         let written = read_amount(cell, Decimal::Point).or(read_amount(cell, Decimal::Comma));
-        // What `CR` means depends on whose books it stands in.
-        match written.filter(|written| !written.is_credit) {
+        // What a mark means depends on whose books it stands in.
+        match written.filter(|_| split_mark(text).is_none()) {
             Some(written) => Ok(TypedBalance {
                 amount: written.amount,
                 currency: written.currency,
             }),
-            None => Err(Error::Setting(format!("\"{text}\" is not an amount"))),
+            None => Err(not_an_amount(text)),
         }
     }
 }
@@ -60,7 +117,7 @@ impl From<TypedBalance> for String {
 
 /// The closing balances that were typed: for each side, one for each currency at most.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(try_from = "WrittenBalances")]
 #[non_exhaustive]
 pub struct TypedBalances {
     /// On the bank's statement.
@@ -71,7 +128,45 @@ pub struct TypedBalances {
     pub ledger: Vec<TypedBalance>,
 }
 
+/// The balances as a job's file has them, where each is read by its side.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WrittenBalances {
+    bank: Vec<String>,
+    ledger: Vec<String>,
+}
+
+impl TryFrom<WrittenBalances> for TypedBalances {
+    type Error = Error;
+
+    fn try_from(written: WrittenBalances) -> Result<TypedBalances> {
+        let mut balances = TypedBalances::default();
+        for (side, texts) in ItemSide::BOTH
+            .into_iter()
+            .zip([written.bank, written.ledger])
+        {
+            for text in texts {
+                balances.of_mut(side).push(TypedBalance::read(&text, side)?);
+            }
+        }
+        Ok(balances)
+    }
+}
+
 impl TypedBalances {
+    /// Returns whether the two sides share no currency, in a match whose rows are all `of_rows`.
+    pub(crate) fn are_in_two_currencies(&self, of_rows: Currency) -> bool {
+        let meant = |balance: &TypedBalance| match balance.currency {
+            Currency::UNSTATED => of_rows,
+            named => named,
+        };
+        let shares_one = self.bank.iter().any(|bank| {
+            let mut ledger = self.ledger.iter();
+            ledger.any(|ledger| may_be_same(meant(bank), meant(ledger)))
+        });
+        !self.bank.is_empty() && !self.ledger.is_empty() && !shares_one
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.bank.is_empty() && self.ledger.is_empty()
     }
@@ -116,6 +211,9 @@ impl SideBalances {
     ) -> Result<PerSide<SideBalances>> {
         let mut of_match = sides.bank.sum_with_carried()?;
         of_match.add_all(&sides.ledger.sum_with_carried()?)?;
+        if only_currency(&of_match).is_some_and(|only| typed.are_in_two_currencies(only)) {
+            return Err(SettingFault::BalancesInTwoCurrencies.into());
+        }
         PerSide::try_from_fn(|side| {
             let table = &tables[side.source()];
             let own_sum = sides[side].own_sum();
@@ -151,7 +249,10 @@ impl SideBalances {
         };
         let is_reversed = runs_against_rows(table, sum.get(currency))?;
         let signed = |balance: Amount| if is_reversed { -balance } else { balance };
-        if let Some(opening) = table.balances.opening {
+        // An assumed one was worked back by the rows' signs before any flipping.
+        let is_unsound =
+            table.balances.is_opening_assumed && table.source.reading.flip_sign != is_reversed;
+        if let Some(opening) = table.balances.opening.filter(|_| !is_unsound) {
             balances.opening.add(currency, signed(opening))?;
         }
         if let Some(closing) = table.balances.closing {
@@ -167,15 +268,23 @@ impl SideBalances {
 }
 
 /// Returns whether a file's balance falls as its rows, read as the match reads them, bring money in.
+/// Where the file does not show that, the balance stands as it is written.
 fn runs_against_rows(table: &Table, sum: Amount) -> Result<bool> {
     let balances = table.balances;
-    if let (Some(opening), Some(closing)) = (balances.opening, balances.closing) {
+    if let (Some(opening), Some(closing)) = (balances.opening, balances.closing)
+        && !balances.is_opening_assumed
+    {
         let change = closing.minus(opening)?;
         if !sum.is_zero() && change.abs() == sum.abs() {
             return Ok(change != sum);
         }
     }
-    Ok(balances.is_debt != table.source.reading.flip_sign)
+    Ok(balances.has_known_direction && balances.is_debt != table.source.reading.flip_sign)
+}
+
+fn may_be_same(one: Currency, other: Currency) -> bool {
+    let is_open = one == Currency::UNSTATED || other == Currency::UNSTATED;
+    is_open || one == other || one.can_mean(other) || other.can_mean(one)
 }
 
 fn only_currency(totals: &Totals) -> Option<Currency> {

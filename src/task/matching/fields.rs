@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use super::columns::ColumnRole;
 use super::options::MOST_DAYS;
 use super::side::ItemSide;
-use super::{CategoryRule, Match, MatchColumns, MatchRule, Pass, TypedBalances};
+use super::{CategoryRule, Match, MatchColumns, MatchRule, Pass, TypedBalance, TypedBalances};
 use crate::options::{self, Choice, Expected, Field, Form};
 use crate::value::Amount;
 
@@ -84,7 +84,8 @@ impl Field for ClosingBalances<'_> {
                 "2" | "ledger" => ItemSide::Ledger,
                 _ => return Err(expected()),
             };
-            self.0.set(side, text.parse().map_err(|_| expected())?);
+            let balance = TypedBalance::read(text, side).map_err(|_| expected())?;
+            self.0.set(side, balance);
         }
         Ok(())
     }

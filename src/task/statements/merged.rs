@@ -154,6 +154,8 @@ impl Merged {
         };
         let mut table = Table::of_folder(source, merged, pool)?;
         table.balances = self.summary.balances;
+        // They were followed through the rows.
+        table.balances.has_known_direction = table.balances.opening.is_some();
         Ok(table)
     }
 }

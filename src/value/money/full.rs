@@ -131,9 +131,9 @@ fn standard_suffix(suffix: &str, amount: Amount) -> &str {
     if amount.scale() != 2 {
         return suffix;
     }
-    // `S` and `H` are the German Soll and Haben.
+    // `S` and `H` are the German Soll and Haben, and `OD` is an overdraft.
     match suffix.trim_start() {
-        "S" | "D" => "DR",
+        "S" | "D" | "OD" => "DR",
         "H" | "C" => "CR",
         _ => suffix,
     }

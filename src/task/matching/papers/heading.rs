@@ -15,6 +15,8 @@ pub struct Heading {
     /// It is empty if nothing says.
     pub entity: String,
     pub account: String,
+    /// The account to post to. It never has a file's name, which changes from month to month.
+    pub journal_account: String,
     pub period_end: Option<Date>,
 }
 
@@ -37,6 +39,7 @@ impl Heading {
         };
         Ok(Heading {
             entity: entity.unwrap_or_default(),
+            journal_account: account.as_deref().unwrap_or("Bank").to_owned(),
             account: account.unwrap_or_else(|| format!("Bank ({})", bank.name)),
             period_end: summary.as_of,
         })

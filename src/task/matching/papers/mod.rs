@@ -47,7 +47,7 @@ impl Matching {
     ) -> Result<()> {
         let heading = Heading::new(export, &self.summary)?;
         let noted = Noted::new(self, &export.extras.decisions);
-        journal::write(&noted, &heading.account, destination, export.pool)
+        journal::write(&noted, &heading.journal_account, destination, export.pool)
     }
 }
 
