@@ -78,6 +78,9 @@ fn a_typed_balance_ends_the_proof_and_the_entries_go_out_with_the_report() {
     for (typed, shown) in [
         ("soon", "Type an amount"),
         ("13,700", "leave 85.29 unreconciled"),
+        ("13,785.29 CR", "leave 27,570.58 unreconciled"),
+        ("13,785.29 DR", "Unreconciled: 0.00"),
+        ("13,700", "leave 85.29 unreconciled"),
         ("13785,29", "Unreconciled: 0.00"),
     ] {
         user.focus("Type the ledger closing balance");
