@@ -286,3 +286,59 @@ fn an_amount_from_a_workbook_keeps_its_decimals() {
     summary(&folder, "--carry march.xlsx -o april.csv");
     assert!(folder.read("april.csv").contains("2026-03-20,-77.00,yes"));
 }
+
+#[test]
+fn a_repeat_of_a_matched_row_is_set_aside_month_after_month() {
+    for report in ["csv", "xlsx"] {
+        let folder = month("03-31,,Rent,-40.00", "03-28,,Rent,-40.00");
+        summary(&folder, &format!("-o 0.{report}"));
+        let sale = "04-05,,Sale,70.00";
+        for (turn, bank, ledger, rows, sum) in [
+            (0, format!("03-31,,Rent,-40.00;{sale}"), sale, 1, "-40.00"),
+            (1, format!("03-31,,Rent,-40.00;{sale}"), "", 2, "30.00"),
+        ] {
+            write_month(&folder, &bank, ledger);
+            let options = format!("--carry {turn}.{report} -o {}.{report}", turn + 1);
+            let found = summary(&folder, &format!("{options} --journal j{turn}.csv"));
+            let bank = &found["sources"][0];
+            let counts = ["rows", "reconciled_rows", "open_rows"].map(|name| &bank[name]);
+            assert_eq!(counts, [2, rows, 0]);
+            assert_eq!([&bank["sum"], &bank["reconciled_sum"]], ["30.00", sum]);
+            assert_eq!(
+                [&found["unexplained"], &found["within_matches"]],
+                ["0.00"; 2]
+            );
+            assert!(!folder.read(&format!("j{turn}.csv")).contains("Rent"));
+        }
+    }
+}
+
+#[test]
+fn a_posting_that_is_dated_back_is_no_repeat_of_its_matched_equal() {
+    let (parking, sale) = ("03-15,,Parking,-4.00;", "03-20,,Sale,70.00");
+    let folder = month(
+        &format!("{parking}{parking}{sale}"),
+        &format!("{parking}{sale}"),
+    );
+    summary(&folder, "-o march.csv");
+    write_month(&folder, "", parking);
+    assert_eq!(
+        statuses(&summary(&folder, "--carry march.csv")),
+        "matched 2"
+    );
+}
+
+#[test]
+fn a_suggested_posting_of_a_difference_can_be_accepted() {
+    let folder = month("03-31,R1,Moreau,480.00", "03-31,R1,Moreau,500.00");
+    summary(&folder, "-o march.csv");
+    write_month(&folder, "", "04-28,,Sundry,-20.00");
+    folder.run("match bank.csv ledger.csv --carry march.csv --save job.toml");
+    assert_eq!(statuses(&folder.json("run job.toml")), "suggested 2");
+    let names = "'bank|2026-03-31|-20|||r1|moreau', 'ledger|2026-04-28|-20||||sundry'";
+    folder.write(
+        "job.decisions.toml",
+        format!("version = 2\nmatches = [[{names}]]\n"),
+    );
+    assert_eq!(statuses(&folder.json("run job.toml")), "matched 2");
+}

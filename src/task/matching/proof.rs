@@ -120,6 +120,10 @@ impl Proof {
                 if sides[side].carried_rows > 0 {
                     start.push(figure(names.carried, of(&sides[side].carried_sum)?));
                 }
+                if sides[side].reconciled_rows > 0 {
+                    let taken_out = zero.minus(of(&sides[side].reconciled_sum)?)?;
+                    start.push(figure("Already reconciled", taken_out));
+                }
             }
             let mut adjustments = Vec::new();
             for &kind in Outstanding::adjusting(side) {

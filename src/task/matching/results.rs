@@ -25,7 +25,7 @@ pub enum MatchedBy {
     Hand,
     /// One of the job's own rules.
     Rule,
-    /// The group is one open item.
+    /// The group is one item.
     Nothing,
 }
 

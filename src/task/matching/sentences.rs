@@ -78,6 +78,13 @@ impl MatchSummary {
                 let file = &figures.read.name;
                 sentences.push(format!("Not carried, since {file} repeats them: {rows}."));
             }
+            if figures.reconciled_rows > 0 {
+                let rows = counted(figures.reconciled_rows, "row");
+                let (file, sum) = (&figures.read.name, &figures.reconciled_sum);
+                sentences.push(format!(
+                    "Set aside as already reconciled: {rows} of {file}, total {sum}."
+                ));
+            }
         }
         sentences
     }

@@ -115,8 +115,9 @@ impl<'a> Stages<'a> {
         let mut intakes = Intakes::read(self, spill)?;
 
         let mut decisions = self.decisions.clone();
+        let mut repeats = None;
         if let Some(report) = &self.options.carry {
-            carry::bring_in(report, self, &mut intakes, &mut decisions)?;
+            repeats = Some(carry::bring_in(report, self, &mut intakes, &mut decisions)?);
         }
 
         let figures = intakes.figures(self)?;
@@ -134,9 +135,12 @@ impl<'a> Stages<'a> {
         for item in &followed.undecided {
             intakes.of_side(item.side).pass_on(*item)?;
         }
-        by_hand.finish()?;
 
-        let undecided = intakes.finish();
+        let mut undecided = intakes.finish();
+        if let Some(repeats) = repeats {
+            undecided.lists = repeats.set_aside(undecided.lists, &mut by_hand, spill)?;
+        }
+        by_hand.finish()?;
         Ok(ReadSources {
             figures,
             undecided: undecided.lists,

@@ -38,6 +38,11 @@ pub struct MatchSide {
     pub carried_sum: Totals,
     /// The outstanding rows of the earlier match that its file holds again, and that count once.
     pub repeated_rows: u64,
+    /// The rows of its file that the earlier match has reconciled already, and that are set aside.
+    pub reconciled_rows: u64,
+    /// Their total.
+    #[serde(flatten, serialize_with = "as_reconciled_sum")]
+    pub reconciled_sum: Totals,
     /// The column that was taken for each of date, amount, reference, description and account.
     pub columns: BTreeMap<&'static str, String>,
 }
@@ -75,7 +80,8 @@ pub struct MatchSummary {
     pub sources: Vec<MatchSide>,
     /// The number of rows with each status.
     pub rows: BTreeMap<MatchStatus, u64>,
-    /// The bank's total less the ledger's, each with its carried items.
+    /// The bank's total less the ledger's, each with its carried items, and without its rows
+    /// that were reconciled already.
     #[serde(flatten, serialize_with = "as_difference")]
     pub difference: Totals,
     /// What the sides differ by within matches.
@@ -119,6 +125,7 @@ totals_fields!(
     as_open_in: "open_in",
     as_open_out: "open_out",
     as_carried_sum: "carried_sum",
+    as_reconciled_sum: "reconciled_sum",
     as_gross: "gross",
     as_difference: "difference",
     as_within_matches: "within_matches",
@@ -135,7 +142,14 @@ impl MatchSummary {
         let difference = sides
             .bank
             .sum_with_carried()?
-            .minus(&sides.ledger.sum_with_carried()?)?;
+            .minus(&sides.ledger.sum_with_carried()?)?
+            .minus(
+                &tally
+                    .reconciled
+                    .bank
+                    .sum
+                    .minus(&tally.reconciled.ledger.sum)?,
+            )?;
         // Adding each figure to this gives it every currency of the match, with its decimals.
         let zero = difference.minus(&difference)?;
 
@@ -147,6 +161,8 @@ impl MatchSummary {
             figures.open_out = sum_of(&zero, &open.money_out)?;
             figures.open_sum = sum_of(&figures.open_in, &figures.open_out)?;
             figures.carried_sum = sum_of(&zero, &figures.carried_sum)?;
+            figures.reconciled_rows = tally.reconciled[side].rows;
+            figures.reconciled_sum = sum_of(&zero, &tally.reconciled[side].sum)?;
         }
         let proofs = proofs_of(&zero, &sides, &tally.within_matches, &read.balances)?;
         let closing = Closing::of(&proofs)?;

@@ -57,6 +57,13 @@ pub struct AgeTally {
     pub gross: Totals,
 }
 
+/// The rows of one file that an earlier match has reconciled already.
+#[derive(Clone, Default)]
+pub struct ReconciledTally {
+    pub rows: u64,
+    pub sum: Totals,
+}
+
 /// What some of the groups add up to.
 #[derive(Clone, Default)]
 pub struct Tally {
@@ -67,6 +74,7 @@ pub struct Tally {
     pub ages: [AgeTally; AGE_RANGES.len()],
     /// What the sides differ by within matches.
     pub within_matches: Totals,
+    pub reconciled: PerSide<ReconciledTally>,
 }
 
 impl Tally {
@@ -89,6 +97,14 @@ impl Tally {
                 self.count_open(item, last_day)?;
             }
             return Ok(());
+        }
+        // A row that is matched without a partner had that in an earlier match.
+        if let (MatchStatus::Matched, [item]) = (status, items)
+            && !item.amount.is_zero()
+        {
+            let reconciled = &mut self.reconciled[item.side];
+            reconciled.rows += 1;
+            return reconciled.sum.add(item.currency(), item.amount);
         }
         let difference = bank_less_ledger(items)?;
         if !difference.is_zero() {
@@ -131,6 +147,9 @@ impl Tally {
             open.rows -= less.rows;
             open.money_in.take_all(&less.money_in)?;
             open.money_out.take_all(&less.money_out)?;
+            let reconciled = &mut self.reconciled[side];
+            reconciled.rows -= other.reconciled[side].rows;
+            reconciled.sum.take_all(&other.reconciled[side].sum)?;
         }
         for (age, less) in self.ages.iter_mut().zip(&other.ages) {
             age.rows -= less.rows;
@@ -150,6 +169,9 @@ impl Tally {
             open.rows += more.rows;
             open.money_in.add_all(&more.money_in)?;
             open.money_out.add_all(&more.money_out)?;
+            let reconciled = &mut self.reconciled[side];
+            reconciled.rows += other.reconciled[side].rows;
+            reconciled.sum.add_all(&other.reconciled[side].sum)?;
         }
         for (age, more) in self.ages.iter_mut().zip(&other.ages) {
             age.rows += more.rows;

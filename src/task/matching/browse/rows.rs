@@ -120,7 +120,11 @@ impl MatchRow {
             item_count: group.item_count(),
             names,
             totals,
-            bank_less_ledger: totals.bank.minus(totals.ledger)?,
+            bank_less_ledger: match group.status() {
+                // A row that was reconciled already has no partner, and differs from none.
+                MatchStatus::Matched => Amount::ZERO,
+                _ => totals.bank.minus(totals.ledger)?,
+            },
             rivals: rivals.to_owned(),
         })
     }

@@ -3,6 +3,7 @@
 //! An open or suggested row is carried as it is. Of a match whose sides differ, only the difference
 //! is, since its rows have been dealt with and must not be offered to this month's.
 
+mod overlap;
 mod repeats;
 mod report;
 
@@ -12,7 +13,7 @@ use super::decisions::{Decisions, Note};
 use super::groups::ItemBuffer;
 use super::intake::Intakes;
 use super::item::{Item, ItemValues, NO_DAY, bank_less_ledger};
-use super::side::ItemSide;
+use super::side::{ItemSide, PerSide};
 use super::stages::Stages;
 use crate::engine::encoding::{self, Reader};
 use crate::engine::{RecordList, Sink, SpillFile, StoredRow};
@@ -21,20 +22,28 @@ use crate::format::{CellType, Splitter, TypedRow};
 use repeats::Repeats;
 
 /// Gives the outstanding items of the report at `path` to the intakes, and their notes to
-/// `decisions`. The sources must have been read.
-pub fn bring_in(
+/// `decisions`. The sources must have been read. Returns what they repeat of the report.
+pub fn bring_in<'a>(
     path: &Path,
-    stages: &Stages,
+    stages: &'a Stages<'a>,
     intakes: &mut Intakes,
     decisions: &mut Decisions,
-) -> Result<()> {
+) -> Result<Repeats<'a>> {
     let spill = SpillFile::new(stages.pool);
     let mut rows = RecordList::new(&spill, stages.pool.page_bytes());
     let mut repeats = Repeats::new(stages);
+    let mut reconciled = RecordList::new(&spill, stages.pool.page_bytes());
+    let mut first_day = PerSide::from_fn(|_| NO_DAY);
+    intakes.each_item(|item| first_day[item.side] = first_day[item.side].min(item.day))?;
     let mut details = Vec::new();
     report::each_row(path, stages, |row| {
         repeats.learn_from(&row);
         if !row.is_outstanding {
+            let item = row.item;
+            let may_be_repeated = (first_day[item.side]..NO_DAY).contains(&item.day);
+            if may_be_repeated && !item.is_difference() && !item.amount.is_zero() {
+                reconciled.push(&[], item.bytes)?;
+            }
             return Ok(());
         }
         details.clear();
@@ -43,9 +52,7 @@ pub fn bring_in(
         encoding::put_bytes(&mut details, row.note.note.as_bytes());
         rows.push(&details, row.item.bytes)
     })?;
-    rows.cursor()?
-        .each(|_, bytes| repeats.expect(&Item::read(bytes)))?;
-    repeats.find_in(intakes)?;
+    repeats.find_in(intakes, [&rows, &reconciled])?;
 
     let mut carrier = Carrier {
         stages,
@@ -64,7 +71,12 @@ pub fn bring_in(
         let item = Item::read(bytes);
         carrier.take(item, unequal_match, note, repeats.take(&item))
     })?;
-    carrier.end_match()
+    carrier.end_match()?;
+    reconciled.cursor()?.each(|_, bytes| {
+        repeats.take_reconciled(&Item::read(bytes));
+        Ok(())
+    })?;
+    Ok(repeats)
 }
 
 /// The rows of one amount break or tolerated match, as far as they have been read.

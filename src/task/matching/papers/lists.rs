@@ -184,11 +184,14 @@ impl MatchList<'_> {
             return Ok(line_of(LineStyle::ItemContinued, values));
         }
         let difference = totals.sums.bank.minus(totals.sums.ledger)?;
-        values.push(if difference.is_zero() {
-            Value::Blank
-        } else {
-            Value::Amount(self.noted.padded(difference, totals.currency)?)
-        });
+        // A row that was reconciled already has no partner, and differs from none.
+        values.push(
+            if difference.is_zero() || group.status() == MatchStatus::Matched {
+                Value::Blank
+            } else {
+                Value::Amount(self.noted.padded(difference, totals.currency)?)
+            },
+        );
         values.push(match group.why_and_rivals() {
             [why, ""] => Value::text(why),
             [why, rivals] => Value::Text(format!("{why}. Or: {rivals}")),

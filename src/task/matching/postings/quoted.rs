@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::wording::{has_name, has_same_words, is_document, quotes, share_name, share_reference};
 use super::{MOST_ITEMS_TRIED, add_cleared, is_new_in_ledger, is_unposted};
 use crate::engine::{RecordList, Sink, Sorter, SpillFile};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::task::matching::Pass;
 use crate::task::matching::groups::{Extent, ItemWriter, each_group_in_parts};
 use crate::task::matching::hashes::long_hash;
@@ -91,6 +91,10 @@ fn unposted_amounts(lists: &[RecordList], stages: &Stages) -> Result<Vec<u64>> {
             let item = Item::read(bytes);
             if is_unposted(&item, stages.options) {
                 amounts.push(amount_hash(&item, &mut buffer));
+            }
+            // The list doubles as it grows.
+            if size_of_val(&amounts[..]) > stages.pool.shares().match_links() / 4 {
+                return Err(Error::OverBudget("the list of carried items".into()));
             }
             Ok(())
         })?;
