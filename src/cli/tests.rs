@@ -21,6 +21,7 @@ const SAMPLE_VALUES: [&str; 22] = [
     "none",
     "comma",
     "1=comma",
+    "2=-870.50",
     "dmy",
     "balance_break",
     "sum,near",

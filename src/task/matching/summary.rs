@@ -226,7 +226,7 @@ impl MatchSide {
         sum_of(&self.own_sum(), &self.carried_sum)
     }
 
-    /// Gives it a concern for each currency whose balances do not reconcile, in place of older ones.
+    /// Replaces its concerns about the currencies whose balances do not reconcile.
     fn raise_unreconciled(
         &mut self,
         proofs: &[Proof],

@@ -283,7 +283,8 @@ impl Subtraction {
 
     fn hold_on_tail(&self, tail: &Tail, last_existing: &Option<Place>) -> Hold {
         let cause = format!(
-            "it would delete the last {} of {} without a break, so {} may be cut short or out of date",
+            "it would delete the last {} of {} without a break, so {} may be cut short or out of \
+             date",
             counted(tail.entries, "entry"),
             self.name(INDEX),
             self.name(STILL_EXISTS)

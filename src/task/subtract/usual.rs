@@ -21,7 +21,8 @@ const SAMPLE_ENTRIES: usize = 256;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct EarlierLists {
-    /// How many entries of each were not on the one before, oldest first. An index may keep an entry
+    /// How many entries of each were not on the one before, oldest first. An index may keep an
+    /// entry
     /// for many nights after it was listed.
     new_entries: Vec<u64>,
     /// The length of the last one.

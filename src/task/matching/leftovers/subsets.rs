@@ -23,6 +23,29 @@ const MOST_POOLS: usize = 4;
 /// Sums are usual in books where a row with candidates has these odds to be one.
 const LEAST_ODDS_IF_USUAL: f64 = 0.05;
 
+/// How many wholes have had candidates, and how many of those are expected to be sums.
+#[derive(Default)]
+struct ShareOfSums {
+    wholes: f64,
+    sums: f64,
+}
+
+impl ShareOfSums {
+    fn count(&mut self, proposals_of_whole: &[Proposal]) {
+        let odds: f64 = proposals_of_whole
+            .iter()
+            .map(|proposal| proposal.odds)
+            .sum();
+        self.wholes += 1.0;
+        self.sums += odds / (1.0 + odds);
+    }
+
+    /// Returns the odds that the next whole is a sum.
+    fn odds(&self) -> f64 {
+        (self.sums + 1.0) / (self.wholes - self.sums + 2.0)
+    }
+}
+
 /// Some of the candidates, which add up.
 pub struct Solution {
     pub parts: Vec<usize>,
@@ -37,60 +60,63 @@ impl Window<'_, '_> {
     pub fn take_subsets_of_related(&mut self) -> Result<Vec<Proposal>> {
         let mut doubtful = Vec::new();
         for side in ItemSide::BOTH {
-            // How many wholes have had candidates, and how many of those have had a solution.
-            let mut tried = 0.0;
-            let mut solved = 0.0;
-            let mut of_side = Vec::new();
+            let mut sums = ShareOfSums::default();
             for round in 0..MOST_ROUNDS {
-                of_side.clear();
-                let mut has_taken = false;
-                for whole in self.open_rows(side) {
-                    self.pool.check()?;
-                    // Rows with the party's usual delays come first. Its single payments, from which
-                    // those are known, may be unlike its batches, so the others are tried next.
-                    let usual = self
-                        .solutions_for(whole, true)
-                        .filter(|found| !found.is_empty());
-                    let Some(solutions) = usual.or_else(|| self.solutions_for(whole, false)) else {
-                        continue;
-                    };
-                    let odds_of_any = (solved + 1.0) / (tried - solved + 2.0f64);
-                    let mut proposals: Vec<Proposal> = solutions
-                        .iter()
-                        .map(|solution| self.propose_subset(whole, solution, odds_of_any))
-                        .collect();
-                    self.rank_by_delay(&mut proposals);
-                    if round == 0 {
-                        let odds: f64 = proposals.iter().map(|proposal| proposal.odds).sum();
-                        tried += 1.0;
-                        solved += odds / (1.0 + odds);
-                    }
-                    // Where hardly any row is a sum, the few that seem to be have the rate wrong.
-                    let is_usual = odds_of_any >= LEAST_ODDS_IF_USUAL;
-                    let firm_odds = if is_usual {
-                        MARGIN
-                    } else {
-                        FIRM_ODDS * FIRM_ODDS
-                    };
-                    match &proposals[..] {
-                        [only]
-                            if only.odds >= firm_odds
-                                && self.has_best_claim(only)
-                                && self.rival_part(only).is_none() =>
-                        {
-                            self.take(&self.verdict_of(only)?)?;
-                            has_taken = true;
-                        }
-                        _ => of_side.extend(proposals),
-                    }
-                }
-                if !has_taken && (round > 0 || of_side.is_empty()) {
+                let open_rows = self.open_row_count();
+                let left = self.take_subsets_once(side, &mut sums, round == 0)?;
+                // The first round ends knowing more about the share of sums than it started with.
+                let is_at_rest =
+                    self.open_row_count() == open_rows && (round > 0 || left.is_empty());
+                if is_at_rest || round + 1 == MOST_ROUNDS {
+                    doubtful.extend(left);
                     break;
                 }
             }
-            doubtful.append(&mut of_side);
         }
         Ok(doubtful)
+    }
+
+    fn take_subsets_once(
+        &mut self,
+        side: ItemSide,
+        sums: &mut ShareOfSums,
+        is_first: bool,
+    ) -> Result<Vec<Proposal>> {
+        let mut doubtful = Vec::new();
+        for whole in self.open_rows(side) {
+            self.pool.check()?;
+            let Some(solutions) = self.best_solutions_for(whole) else {
+                continue;
+            };
+            let odds_of_any = sums.odds();
+            let mut proposals = Vec::new();
+            for solution in &solutions {
+                proposals.push(self.propose_subset(whole, solution, odds_of_any));
+            }
+            self.rank_by_delay(&mut proposals);
+            if is_first {
+                sums.count(&proposals);
+            }
+            match &proposals[..] {
+                [only] if self.is_firm_subset(only, odds_of_any) => {
+                    self.take(&self.verdict_of(only)?)?
+                }
+                _ => doubtful.extend(proposals),
+            }
+        }
+        Ok(doubtful)
+    }
+
+    fn is_firm_subset(&self, proposal: &Proposal, odds_of_any: f64) -> bool {
+        // Where hardly any row is a sum, the few that seem to be have the share wrong.
+        let firm_odds = if odds_of_any >= LEAST_ODDS_IF_USUAL {
+            MARGIN
+        } else {
+            FIRM_ODDS * FIRM_ODDS
+        };
+        proposal.odds >= firm_odds
+            && self.has_best_claim(proposal)
+            && self.rival_part(proposal).is_none()
     }
 
     /// Returns how usual the delays of `parts` would be, if they were those of `whole`.
@@ -156,6 +182,15 @@ impl Window<'_, '_> {
                         && MARGIN * self.chance_of_delays(proposal.whole, &[twin]) > own
                 })
         })
+    }
+
+    /// Rows with the party's usual delays come first. Its single payments, from which those are
+    /// known, may be unlike its batches, so the others are tried next.
+    fn best_solutions_for(&self, whole: usize) -> Option<Vec<Solution>> {
+        match self.solutions_for(whole, true) {
+            Some(usual) if !usual.is_empty() => Some(usual),
+            _ => self.solutions_for(whole, false),
+        }
     }
 
     /// Returns the subsets that add up to `whole`, or `None` if its party has too few open rows.

@@ -95,16 +95,8 @@ impl<'w, 'r> Window<'w, 'r> {
             self.take_firm(batches)?;
         }
         self.contest_amounts(false)?;
-        for _round in 0..if takes_sums { MOST_ROUNDS } else { 0 } {
-            let open_rows = self.open_row_count();
-            let subsets = self.take_subsets_of_related()?;
-            let mut proposals = self.equal_batches();
-            proposals.extend(self.subsets_of_any_party()?);
-            doubtful = self.take_firm(proposals)?;
-            doubtful.extend(subsets);
-            if self.open_row_count() == open_rows && !self.parties.take_news() {
-                break;
-            }
+        if takes_sums {
+            doubtful = self.take_sums()?;
         }
         let mut pairs = self.contest_amounts(true)?;
         if self.evidence.runs(Pass::Reversal) {
@@ -116,7 +108,24 @@ impl<'w, 'r> Window<'w, 'r> {
         self.suggest(pairs, doubtful, settled_rows)
     }
 
-    fn open_row_count(&self) -> usize {
+    /// Takes the firm subsets and batches, and returns the doubtful.
+    fn take_sums(&mut self) -> Result<Vec<Proposal>> {
+        let mut doubtful = Vec::new();
+        for _round in 0..MOST_ROUNDS {
+            let open_rows = self.open_row_count();
+            let subsets = self.take_subsets_of_related()?;
+            let mut proposals = self.equal_batches();
+            proposals.extend(self.subsets_of_any_party()?);
+            doubtful = self.take_firm(proposals)?;
+            doubtful.extend(subsets);
+            if self.open_row_count() == open_rows && !self.parties.take_news() {
+                break;
+            }
+        }
+        Ok(doubtful)
+    }
+
+    pub fn open_row_count(&self) -> usize {
         self.is_taken.iter().filter(|is_taken| !**is_taken).count()
     }
 

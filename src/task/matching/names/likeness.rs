@@ -53,43 +53,14 @@ impl Likeness {
         let slips = find_slips(&mut of_bank, &mut of_ledger);
         let shared_rarity = of_bank.rarity.max(of_ledger.rarity);
 
-        let agreement = if of_bank.names | of_ledger.names != 0 {
-            let differs_beside =
-                of_bank.differs_beside_name(rarity) && of_ledger.differs_beside_name(rarity);
-            let differs_in_rarer = shared_rarity < RARITY_OF_A_PARTY
-                && weigher.lacks_rarer_name(&of_bank, shared_rarity)
-                && weigher.lacks_rarer_name(&of_ledger, shared_rarity);
-            let differs_in_number =
-                of_bank.differs_in_short_number() && of_ledger.differs_in_short_number();
-            let is_card_alone = has_names(bank)
-                && has_names(ledger)
-                && [&of_bank, &of_ledger]
-                    .iter()
-                    .all(|found| !found.has_any_of(WordClass::Name))
-                && of_bank.has_recurring_number(rarity);
-            Some(
-                if differs_beside || differs_in_rarer || differs_in_number || is_card_alone {
-                    Agreement::Partial
-                } else {
-                    Agreement::Full
-                },
-            )
-        } else if has_names(bank) && has_names(ledger) {
-            Some(Agreement::Strangers)
-        } else {
-            None
-        };
+        let agreement = weigher.agreement(&of_bank, &of_ledger, shared_rarity);
         let lesser = weigher
             .lesser_words(&of_bank)
             .min(weigher.lesser_words(&of_ledger));
         Likeness {
             agreement,
             rarity: (shared_rarity + initials + slips + lesser).min(MOST_RARITY),
-            shared_words: of_ledger.names
-                | of_ledger
-                    .short_numbers_beside_name()
-                    .filter(|&at| of_ledger.has(at))
-                    .fold(0, |set, at| set | 1 << at),
+            shared_words: of_ledger.words_to_quote(),
             both_name_others: agreement < Some(Agreement::Full)
                 && of_bank.lacks_name_used_by(ItemSide::Ledger, rarity)
                 && of_ledger.lacks_name_used_by(ItemSide::Bank, rarity),
@@ -123,6 +94,14 @@ impl Found<'_> {
             let mut neighbours = self.name.neighbours(position);
             !self.has(position) && neighbours.any(|other| self.names >> other & 1 == 1)
         })
+    }
+
+    fn words_to_quote(&self) -> u32 {
+        let mut words = self.names;
+        for position in self.short_numbers_beside_name() {
+            words |= self.words & (1 << position);
+        }
+        words
     }
 
     fn has_any_of(&self, class: WordClass) -> bool {
@@ -179,6 +158,26 @@ struct Weigher<'r> {
 }
 
 impl Weigher<'_> {
+    fn agreement(&self, bank: &Found, ledger: &Found, shared_rarity: f32) -> Option<Agreement> {
+        let in_both = |holds: &dyn Fn(&Found) -> bool| holds(bank) && holds(ledger);
+        let have_names = in_both(&|found| has_names(found.name));
+        if bank.names | ledger.names == 0 {
+            return have_names.then_some(Agreement::Strangers);
+        }
+        let differs_beside = in_both(&|found| found.differs_beside_name(self.rarity));
+        let differs_in_rarer = shared_rarity < RARITY_OF_A_PARTY
+            && in_both(&|found| self.lacks_rarer_name(found, shared_rarity));
+        let differs_in_number = in_both(&|found| found.differs_in_short_number());
+        let is_card_alone = have_names
+            && in_both(&|found| !found.has_any_of(WordClass::Name))
+            && bank.has_recurring_number(self.rarity);
+        if differs_beside || differs_in_rarer || differs_in_number || is_card_alone {
+            Some(Agreement::Partial)
+        } else {
+            Some(Agreement::Full)
+        }
+    }
+
     fn find_words<'n>(&self, name: &'n Name, other: &Name) -> Found<'n> {
         let mut found = Found {
             name,

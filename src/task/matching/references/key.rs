@@ -18,7 +18,7 @@ pub struct ReferenceKey {
     pub(super) flags: u8,
     /// The position of its text among the row's.
     pub(super) text: u8,
-    /// Stands for the letters of a cell that is just an ID, such as `GL` in `GL00027`, or else is 0.
+    /// Stands for the letters of a cell that is just an ID, as `GL00027` is, or else is 0.
     pub(super) prefix: u8,
 }
 

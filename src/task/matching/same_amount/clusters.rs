@@ -5,7 +5,7 @@ use super::verdicts::{FIRM_CHANCE, LEAST_PAIRS_OF_RIVAL, cannot_be_told_apart};
 use super::{Class, Contest, Verdict};
 use crate::error::Result;
 use crate::task::matching::Pass;
-use crate::task::matching::reason::Reason;
+use crate::task::matching::reason::{MOST_RIVALS, Reason};
 use crate::task::matching::sets::DisjointSets;
 use crate::task::matching::side::{ItemSide, PerSide};
 
@@ -166,65 +166,79 @@ impl Contest<'_, '_> {
     /// Returns the likeliest pairs among the rows that are left, with their rivals.
     pub fn suggestions(mut self) -> Vec<Verdict> {
         let mut suggestions = Vec::new();
-        for mut cluster in self.clusters() {
-            cluster.sort_by(|&a, &b| self.edges[b].pairs.total_cmp(&self.edges[a].pairs));
-            let expected: f32 = cluster.iter().map(|&edge| self.edges[edge].pairs).sum();
-            let has_objection = cluster
-                .iter()
-                .any(|&edge| self.edges[edge].objection.is_some());
-            let mut chosen: Vec<(usize, Verdict)> = Vec::new();
-            for &position in &cluster {
-                while self.most_pairs(&self.edges[position]) > 0
-                    && self.edges[position].pairs >= LEAST_PAIRS_OF_RIVAL
-                {
-                    let edge = self.edges[position];
-                    let mut chance = self.chance_of_next_pair(&edge);
-                    if ItemSide::BOTH
-                        .iter()
-                        .all(|&side| !self.class(side, &edge).is_uniform)
-                    {
-                        chance /= f64::from(
-                            self.class(ItemSide::Bank, &edge)
-                                .size()
-                                .min(self.class(ItemSide::Ledger, &edge).size()),
-                        );
-                    }
-                    let verdict = self.take_verdict(position, 1);
-                    chosen.push((position, Verdict { chance, ..verdict }));
-                }
-            }
-            let pairs = chosen.len();
-            let chance = chosen
-                .iter()
-                .map(|(_, verdict)| verdict.chance)
-                .sum::<f64>()
-                / pairs as f64;
-            let are_all_expected = expected >= FIRM_CHANCE * pairs as f32 && !has_objection;
-            if pairs >= LEAST_PAIRS_OF_GROUP && chance < MOST_CHANCE_IN_GROUP && are_all_expected {
-                let rows = chosen
-                    .into_iter()
-                    .flat_map(|(_, verdict)| verdict.rows)
-                    .collect();
-                suggestions.push(self.group_of(rows, pairs as u32, CHANCE_OF_GROUP));
-                continue;
-            }
-            let mut by_end = PerSide::<foldhash::HashMap<u32, Vec<usize>>>::default();
-            for &edge in &cluster {
-                for side in ItemSide::BOTH {
-                    by_end[side]
-                        .entry(self.edges[edge].ends[side])
-                        .or_default()
-                        .push(edge);
-                }
-            }
-            for (position, mut verdict) in chosen {
-                let edge = &self.edges[position];
-                let at_end = |side| by_end[side][&edge.ends[side]].iter().take(4).copied();
-                let nearby: Vec<usize> = ItemSide::BOTH.into_iter().flat_map(at_end).collect();
-                self.add_rivals(edge, &nearby, &mut verdict);
-                suggestions.push(verdict);
-            }
+        for cluster in self.clusters() {
+            suggestions.extend(self.suggestions_in(cluster));
         }
         suggestions
+    }
+
+    fn suggestions_in(&mut self, mut cluster: Vec<usize>) -> Vec<Verdict> {
+        cluster.sort_by(|&a, &b| self.edges[b].pairs.total_cmp(&self.edges[a].pairs));
+        let expected: f32 = cluster.iter().map(|&edge| self.edges[edge].pairs).sum();
+        let has_objection = cluster
+            .iter()
+            .any(|&edge| self.edges[edge].objection.is_some());
+        let chosen = self.take_likeliest(&cluster);
+
+        let pairs = chosen.len();
+        let chance = chosen
+            .iter()
+            .map(|(_, verdict)| verdict.chance)
+            .sum::<f64>()
+            / pairs as f64;
+        let are_all_expected = expected >= FIRM_CHANCE * pairs as f32 && !has_objection;
+        if pairs >= LEAST_PAIRS_OF_GROUP && chance < MOST_CHANCE_IN_GROUP && are_all_expected {
+            let rows = chosen
+                .into_iter()
+                .flat_map(|(_, verdict)| verdict.rows)
+                .collect();
+            return vec![self.group_of(rows, pairs as u32, CHANCE_OF_GROUP)];
+        }
+        self.with_rivals(chosen, &cluster)
+    }
+
+    /// Takes pairs from the edges in their order, and returns each with the position of its edge.
+    fn take_likeliest(&mut self, cluster: &[usize]) -> Vec<(usize, Verdict)> {
+        let mut chosen = Vec::new();
+        for &position in cluster {
+            loop {
+                let edge = self.edges[position];
+                if self.most_pairs(&edge) == 0 || edge.pairs < LEAST_PAIRS_OF_RIVAL {
+                    break;
+                }
+                let mut chance = self.chance_of_next_pair(&edge);
+                let PerSide { bank, ledger } = PerSide::from_fn(|side| self.class(side, &edge));
+                if !bank.is_uniform && !ledger.is_uniform {
+                    chance /= f64::from(bank.size().min(ledger.size()));
+                }
+                let verdict = self.take_verdict(position, 1);
+                chosen.push((position, Verdict { chance, ..verdict }));
+            }
+        }
+        chosen
+    }
+
+    fn with_rivals(&self, chosen: Vec<(usize, Verdict)>, cluster: &[usize]) -> Vec<Verdict> {
+        let mut by_end = PerSide::<foldhash::HashMap<u32, Vec<usize>>>::default();
+        for &edge in cluster {
+            for side in ItemSide::BOTH {
+                let end = self.edges[edge].ends[side];
+                by_end[side].entry(end).or_default().push(edge);
+            }
+        }
+        let mut verdicts = Vec::new();
+        for (position, mut verdict) in chosen {
+            let edge = &self.edges[position];
+            let at_end = |side| {
+                by_end[side][&edge.ends[side]]
+                    .iter()
+                    .take(MOST_RIVALS + 1)
+                    .copied()
+            };
+            let nearby: Vec<usize> = ItemSide::BOTH.into_iter().flat_map(at_end).collect();
+            self.add_rivals(edge, &nearby, &mut verdict);
+            verdicts.push(verdict);
+        }
+        verdicts
     }
 }
