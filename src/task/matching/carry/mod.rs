@@ -147,7 +147,7 @@ impl Carrier<'_, '_, '_> {
         Ok(())
     }
 
-    /// Makes one item of what the rows differ by. It has the date and the texts of the bank's first.
+    /// Makes one item of what the rows differ by, with the date and the texts of the bank's first.
     fn difference_of<'b>(&self, rows: &[Item], buffer: &'b mut Vec<u8>) -> Result<Item<'b>> {
         let plan = self.stages.plan;
         let of_bank = rows.iter().find(|item| item.side == ItemSide::Bank);

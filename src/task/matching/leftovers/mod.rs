@@ -18,7 +18,6 @@ mod sum_search;
 mod tests;
 mod window;
 
-#[cfg(feature = "gui")]
 pub use sum_search::subsets_with_sum;
 
 use self::large::LargeBatches;
