@@ -11,7 +11,7 @@ use crate::options::{Declaration, Rule};
 use crate::packed::MANIFEST;
 
 /// Every flag is tried with each of these. A flag that takes none of them needs one more here.
-const SAMPLE_VALUES: [&str; 22] = [
+const SAMPLE_VALUES: [&str; 23] = [
     "1",
     "2",
     "x y",
