@@ -1,6 +1,6 @@
 //! What references, names and delays make of small books.
 
-use crate::folder::Folder;
+use crate::folder::{Folder, fixture};
 use crate::matching::{books, matches};
 
 /// Three pairs whose names agree, to stand before a case's own rows.
@@ -153,6 +153,23 @@ fn strangers_are_only_suggested_where_names_agree() {
         reason(&folder)[0],
         "same amount, same day, but the names differ"
     );
+}
+
+#[test]
+fn a_column_that_always_says_the_same_changes_nothing() {
+    let text = |name: &str| fixture(&format!("month-end/{name}"));
+    let bank = text("bank-march.csv");
+    let folder = Folder::with(&[
+        ("bank.csv", &bank),
+        ("ledger.csv", &text("ledger-march.csv")),
+    ]);
+    let plain = matches(&folder, "");
+    folder.write(
+        "bank.csv",
+        bank.replace('\n', ",Cleared\n")
+            .replacen("Cleared", "Status", 1),
+    );
+    assert_eq!(matches(&folder, ""), plain);
 }
 
 #[test]

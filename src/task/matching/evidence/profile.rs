@@ -2,7 +2,7 @@
 
 use super::Background;
 use crate::task::matching::hashes::{long_hash, short_hash};
-use crate::task::matching::item::{Item, REFERENCE_TEXT};
+use crate::task::matching::item::{FIRST_OTHER_TEXT, Item, REFERENCE_TEXT};
 use crate::task::matching::names::{Name, WordClass};
 use crate::task::matching::trail::Claim;
 
@@ -38,6 +38,11 @@ impl<'i> Profile<'i> {
     pub(super) fn of(item: Item<'i>, background: &Background) -> Profile<'i> {
         let rarity = background.rarity;
         let mut name = Name::of(item.texts());
+        name.ignore(|word| {
+            usize::from(word.text) >= FIRST_OTHER_TEXT
+                && rarity.is_everywhere(word, item.side)
+                && !rarity.is_used_by(word, item.side.other())
+        });
         let serial_texts = background.forms.texts_of_serial_numbers(&item);
         name.ignore_numbers(|word| {
             serial_texts >> word.text & 1 == 1 && !rarity.recurs(word, item.side)
@@ -52,7 +57,7 @@ impl<'i> Profile<'i> {
         let mut link_words = Vec::with_capacity(MOST_LINK_WORDS);
         for word in &name.words {
             let is_one_off = word.class == WordClass::Number && !rarity.recurs(word, item.side);
-            if is_one_off || word.class == WordClass::Serial {
+            if is_one_off || word.class == WordClass::Ignored {
                 continue;
             }
             if word.class != WordClass::Minor || usize::from(word.text) != REFERENCE_TEXT {

@@ -15,7 +15,7 @@ pub fn index_keys(name: &Name) -> Vec<u32> {
     let mut keys = Vec::new();
     let words = name.words.iter().enumerate();
     let telling =
-        words.filter(|(_, word)| !matches!(word.class, WordClass::Initial | WordClass::Serial));
+        words.filter(|(_, word)| !matches!(word.class, WordClass::Initial | WordClass::Ignored));
     for (position, word) in telling.take(MOST_WORDS) {
         keys.push(word.hash);
         if word.class != WordClass::Name {

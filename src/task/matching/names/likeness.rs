@@ -187,7 +187,7 @@ impl Weigher<'_> {
         };
         for (position, word) in name.words.iter().enumerate() {
             let is_name = matches!(word.class, WordClass::Name | WordClass::Number);
-            if word.class == WordClass::Serial {
+            if word.class == WordClass::Ignored {
                 continue;
             }
             let rarity = if !other.has(word.hash) {

@@ -116,14 +116,19 @@ impl Name {
         &self.trigrams[word.trigrams.start.into()..word.trigrams.end.into()]
     }
 
-    /// Takes all meaning from the numbers for which `is_serial` holds.
-    pub fn ignore_numbers(&mut self, is_serial: impl Fn(&Word) -> bool) {
-        for word in &mut self.words {
-            if word.class == WordClass::Number && is_serial(word) {
-                word.class = WordClass::Serial;
-                word.hash = 0;
-            }
+    /// Takes all meaning from the words for which `is_ignored` holds. The others keep their places.
+    pub fn ignore(&mut self, is_ignored: impl Fn(&Word) -> bool) {
+        for word in self.words.iter_mut().filter(|word| is_ignored(word)) {
+            word.class = WordClass::Ignored;
+            word.hash = 0;
+            word.skeleton = 0;
+            self.trigrams[word.trigrams.start.into()..word.trigrams.end.into()].fill(0);
         }
+    }
+
+    /// Does what [`Name::ignore`] does, for numbers only.
+    pub fn ignore_numbers(&mut self, is_ignored: impl Fn(&Word) -> bool) {
+        self.ignore(|word| word.class == WordClass::Number && is_ignored(word));
     }
 
     /// Returns it without the words that could be references.

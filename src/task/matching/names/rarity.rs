@@ -152,6 +152,13 @@ impl Rarity {
         })
     }
 
+    /// Returns whether nearly every row of a side has a word, as in a column that says `Cleared`.
+    pub fn is_everywhere(&self, word: &Word, side: ItemSide) -> bool {
+        const LEAST_ROWS: u64 = 8;
+        let counts = &self.0[side];
+        counts.rows >= LEAST_ROWS && 10 * u64::from(counts.rows_with(word)) >= 9 * counts.rows
+    }
+
     /// Returns whether several rows of a side have a word.
     pub fn recurs(&self, word: &Word, side: ItemSide) -> bool {
         let counts = &self.0[side];

@@ -40,8 +40,8 @@ pub enum WordClass {
     Number,
     /// A short number, a year or a month. It counts only beside a word that agrees.
     Minor,
-    /// A number that is known to mean nothing to the other side.
-    Serial,
+    /// It is known to say nothing about its row, as a serial number does.
+    Ignored,
 }
 
 /// One word of a text.
