@@ -32,7 +32,7 @@ use crate::error::Result;
 use crate::workers::WorkerPool;
 
 /// The rows that are held at one time. It does not depend on the budget, as the result must not.
-const WINDOW_ROWS: usize = 12_000;
+const WINDOW_ROWS: usize = 8_000;
 const WINDOW_BYTES: usize = 3 * MIB;
 /// The open rows of this many days stay for the next window, as their partners may be still to
 /// come. They fill no more than a third of it.
