@@ -156,7 +156,7 @@ fn of_month(name: &str, date: Option<Date>) -> String {
     let Some(date) = date else {
         return name.to_owned();
     };
-    let month = regex_lite::Regex::new(r"[-_ ]?\d{4}-\d\d(-\d+)?$").expect("the pattern is valid");
+    let month = regex::Regex::new(r"[-_ ]?\d{4}-\d\d(-\d+)?$").expect("the pattern is valid");
     let month_of_date = date.strftime("%Y-%m");
     match month.replace(name, "").as_ref() {
         "" => month_of_date.to_string(),

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use glob::Pattern;
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::Source;
 use crate::error::{Error, Result};

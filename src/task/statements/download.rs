@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::coverage::{Coverage, OrderVotes};
 use super::folder::Folder;
