@@ -57,8 +57,12 @@ impl WorkerPool {
 
     /// Runs `work` once on every worker, with that worker's number.
     ///
-    /// The first failure stops the others at their next check.
+    /// The first failure stops the others at their next check. A worker that calls this does the
+    /// work alone, since the others are busy with their own.
     pub fn each<T: Send>(&self, work: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
+        if let Some(worker) = self.thread_pool.current_thread_index() {
+            return Ok(vec![work(worker)?]);
+        }
         let results = self.thread_pool.broadcast(|worker| {
             let result = without_panic(|| work(worker.index()));
             if result.is_err() {

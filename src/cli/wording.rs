@@ -60,6 +60,15 @@ fn advice(need: &Need) -> String {
         Need::Utf16Encoding => ". If it is UTF-16, say --encoding utf-16le".into(),
         Need::HeaderOfTable => ", or pick one with --header".into(),
         Need::Sheet => ". Pick one with --sheet".into(),
+        Need::Delimiter => ". To read its lines as they are, say --delimiter none".into(),
+        Need::PartsOrNewest { source } => format!(
+            ". Read them all with --parts {0}, or only the newest with --newest {0}",
+            source + 1
+        ),
+        Need::PartsOrFile { source } => format!(
+            ". Read them as one with --parts {0}, or pick one with --sheet {0}=NAME",
+            source + 1
+        ),
         Need::EntityToRead => ". Pick one with --entity".into(),
         Need::EntityToWrite => ". Give it with --entity".into(),
         Need::Key => ". Name one with --key".into(),

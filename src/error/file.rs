@@ -7,6 +7,30 @@ pub enum FileFault {
     /// A source starts with bytes that no text has, and no encoding was named.
     #[error("is not text: line 1 starts a binary file. Give a CSV file, a list or a workbook")]
     NotText,
+    /// A source is XML of a kind that has no known rows.
+    #[error("is XML, but not a camt statement, OFX, a sitemap or a workbook")]
+    UnknownXml,
+    /// A zip holds several tables, and nothing says whether one or all are meant.
+    #[error("holds several files: {}", crate::value::words::first_of_all(files))]
+    SeveralFiles {
+        /// Their paths within it.
+        files: Vec<String>,
+    },
+    /// A JSON object holds several arrays of objects, and none was picked.
+    #[error("holds several arrays: {}", crate::value::words::first_of_all(arrays))]
+    SeveralArrays {
+        /// Their fields' names.
+        arrays: Vec<String>,
+    },
+    /// The files that fit a pattern are numbered, and nothing says whether one or all are meant.
+    #[error(
+        "fits files that look like the parts of one export: {}",
+        crate::value::words::first_of_all(files)
+    )]
+    NumberedParts {
+        /// Their names.
+        files: Vec<String>,
+    },
     /// A source was written to while it was being read.
     #[error("has changed since it was opened. Run again once it is complete")]
     Changed,

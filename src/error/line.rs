@@ -69,4 +69,31 @@ pub enum LineFault {
         "this ID holds a line break, so it cannot be written to a list. Export to .csv instead"
     )]
     BreakInId,
+    /// The file breaks the rules of its format.
+    #[error("this {format} cannot be read: {reason}")]
+    Malformed {
+        /// What the file was taken for, such as `MT940`.
+        format: &'static str,
+        /// What is wrong. It quotes none of the file's values.
+        reason: Box<str>,
+    },
+    /// The file ends too early. This says before what.
+    #[error("the file is cut short: it ends before {0}")]
+    CutShort(Box<str>),
+    /// Elements, values or files lie within each other more often than this limit allows.
+    #[error("this is nested more than {0} levels deep")]
+    TooDeep(usize),
+    /// A sitemap index names a file that has not been downloaded.
+    #[error("the part {file} is missing. Download it into the folder of the index")]
+    MissingPart {
+        /// The end of its address.
+        file: Box<str>,
+    },
+}
+
+impl LineFault {
+    pub(crate) fn malformed(format: &'static str, reason: impl Into<Box<str>>) -> LineFault {
+        let reason = reason.into();
+        LineFault::Malformed { format, reason }
+    }
 }

@@ -25,6 +25,16 @@ pub(crate) enum Need {
     /// The header of one of several tables in a file.
     HeaderOfTable,
     Sheet,
+    /// A delimiter, to read text as lines whatever it looks like.
+    Delimiter,
+    /// Whether all of a pattern's files are meant, or its newest. The source counts from 0.
+    PartsOrNewest {
+        source: usize,
+    },
+    /// Whether all of a zip's files are meant, or which one.
+    PartsOrFile {
+        source: usize,
+    },
     /// One of a dataset's entity types, to read.
     EntityToRead,
     /// The entity type of a set that is to be written.
@@ -97,7 +107,9 @@ impl Error {
             Error::OverBudget(_) => Some(Need::MoreMemory),
             Error::WorkFolder { .. } => Some(Need::WorkFolder),
             Error::Line { fault, .. } => need_of_line(fault),
-            Error::FileFault { fault, .. } => need_of_file(fault),
+            Error::FileFault {
+                fault, position, ..
+            } => need_of_file(fault, position.unwrap_or(0)),
             Error::SettingFault(fault) => need_of_setting(fault),
             Error::Question(question) => Some(need_of_question(question)),
             _ => None,
@@ -114,10 +126,15 @@ fn need_of_line(fault: &LineFault) -> Option<Need> {
     }
 }
 
-fn need_of_file(fault: &FileFault) -> Option<Need> {
+fn need_of_file(fault: &FileFault, source: usize) -> Option<Need> {
     match fault {
         FileFault::NotText => Some(Need::Utf16Encoding),
-        FileFault::NoSuchSheet { .. } | FileFault::SeveralSheets { .. } => Some(Need::Sheet),
+        FileFault::NoSuchSheet { .. }
+        | FileFault::SeveralSheets { .. }
+        | FileFault::SeveralArrays { .. } => Some(Need::Sheet),
+        FileFault::UnknownXml => Some(Need::Delimiter),
+        FileFault::NumberedParts { .. } => Some(Need::PartsOrNewest { source }),
+        FileFault::SeveralFiles { .. } => Some(Need::PartsOrFile { source }),
         FileFault::SeveralEntityTypes { .. } => Some(Need::EntityToRead),
         FileFault::NeedsIdColumn { .. } | FileFault::ListNeedsKey { .. } => Some(Need::Key),
         FileFault::UnclearSign { direction, .. } => Some(Need::TextColumn {

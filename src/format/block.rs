@@ -130,16 +130,19 @@ impl Block {
             RowFormat::Delimited(_) => self.positions.ends(),
             RowFormat::Typed => (&self.typed_ends.cells[..], &self.typed_ends.records[..]),
         };
-        Rows {
+        let mut rows = Rows {
             text: self.bytes(),
             format: self.format,
             cell_ends,
             record_ends: record_ends.iter(),
             line_breaks: self.has_multiline_rows().then_some(&self.marks),
+            has_gaps: self.format == RowFormat::Typed && self.typed_ends.gaps > 0,
             next_cell: 0,
             next_start: 0,
             next_line: self.first_line,
-        }
+        };
+        rows.pass_gaps();
+        rows
     }
 
     /// Returns the last records that have any content, which is where a footer may be.
@@ -188,7 +191,9 @@ impl Block {
     pub fn end_line(&self) -> u64 {
         match self.format {
             RowFormat::Delimited(_) => self.first_line + self.marks.lines(0, self.length),
-            RowFormat::Typed => self.first_line + self.typed_ends.records.len() as u64,
+            RowFormat::Typed => {
+                self.first_line + self.typed_ends.records.len() as u64 + self.typed_ends.gaps
+            }
         }
     }
 
@@ -224,12 +229,22 @@ pub struct Rows<'a> {
     record_ends: std::slice::Iter<'a, u32>,
     /// Present only if some record has several lines, since counting them is slow.
     line_breaks: Option<&'a Marks>,
+    /// Some lines between typed rows hold no record.
+    has_gaps: bool,
     next_cell: usize,
     next_start: usize,
     next_line: u64,
 }
 
 impl<'a> Rows<'a> {
+    #[inline(always)]
+    fn pass_gaps(&mut self) {
+        while self.has_gaps && self.text.get(self.next_start) == Some(&typed::ROW_END) {
+            self.next_start += 1;
+            self.next_line += 1;
+        }
+    }
+
     /// Hands records to `take` until it refuses one, which then is still the next. Returns how
     /// many it took. It takes none where some record has several lines.
     ///
@@ -280,6 +295,7 @@ impl<'a> Iterator for Rows<'a> {
         if let Some(marks) = self.line_breaks {
             self.next_line += marks.lines(start, end);
         }
+        self.pass_gaps();
         Some(row)
     }
 }

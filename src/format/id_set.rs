@@ -3,20 +3,16 @@
 use std::path::Path;
 
 use super::input::{Input, InputWriter};
-use super::{Choices, Contents, DeclaredLayout, FileFormat, Records, Text};
+use super::{BinaryFormat, Choices, Contents, DeclaredLayout, Records, Text};
 use crate::error::{Error, FileFault, LineFault, Result};
 use crate::packed::{self, Dataset, PackedDeletionSet};
 use crate::workers::WorkerPool;
 
-pub(super) const FORMAT: FileFormat = FileFormat {
-    recognises,
+pub(super) const FORMAT: BinaryFormat = BinaryFormat {
+    has_magic: |magic| magic == packed::MAGIC,
     open,
     loads_document: false,
 };
-
-fn recognises(input: &Input) -> bool {
-    input.is_dataset || input.magic == packed::MAGIC
-}
 
 fn open(input: &Input, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
     if !input.is_dataset {
@@ -58,9 +54,9 @@ pub fn list_of_ids<'a>(
         out.write(id)?;
         out.write(b"\n")?;
     }
-    Ok(Contents {
-        records: Records::Text(Text::of_utf8(out.finish(path)?)),
-        layout: DeclaredLayout::List { name: None },
-        sheets: None,
-    })
+    let list = Text::of_utf8(out.finish(path)?);
+    Ok(Contents::new(
+        Records::Text(list),
+        DeclaredLayout::List { name: None },
+    ))
 }

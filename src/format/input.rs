@@ -4,13 +4,16 @@
 //! throughout, so a file that is replaced by name goes on being read as it was.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use crate::budget::KIB;
+use super::archive::check_expansion;
+use super::compression::Compression;
+use crate::budget::{KIB, MIB};
 use crate::control::Control;
 use crate::error::{Error, FileFault, Result};
 use crate::packed::MANIFEST;
@@ -23,24 +26,8 @@ pub type Stream = Box<dyn Read + Send>;
 /// About how much larger text gets when it is unpacked. It only sizes buffers.
 const USUAL_COMPRESSION_RATIO: u64 = 6;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Compression {
-    None,
-    Gzip,
-    Zstd,
-}
-
-impl Compression {
-    fn of(magic: [u8; 4]) -> Compression {
-        match magic {
-            [0x1F, 0x8B, ..] => Compression::Gzip,
-            [0x28, 0xB5, 0x2F, 0xFD] => Compression::Zstd,
-            // A skippable frame, with which parallel compressors start.
-            [0x50..=0x5F, 0x2A, 0x4D, 0x18] => Compression::Zstd,
-            _ => Compression::None,
-        }
-    }
-}
+/// The window that every standard level of zstd fits in, as a base 2 logarithm.
+const USUAL_ZSTD_WINDOW_LOG: u32 = (8 * MIB).ilog2();
 
 /// An open file, or a pipe's contents in the work folder.
 #[derive(Debug, Clone)]
@@ -57,10 +44,12 @@ pub struct Input {
     compression: Compression,
     /// The base 2 logarithm of the largest zstd window that the budget allows.
     zstd_window_log: u32,
+    /// The order in which the file's bytes are read, if several workers have written them.
+    pieces: Option<Arc<[Range<u64>]>>,
 }
 
 impl Input {
-    /// Opens a file or a dataset, or copies a named pipe into the work folder.
+    /// Opens a file or a dataset.
     pub fn open(path: &Path, pool: &WorkerPool) -> Result<Input> {
         let manifest = path.join(MANIFEST);
         if manifest.is_file() {
@@ -71,22 +60,27 @@ impl Input {
         if path.is_dir() {
             return Err(Error::file(path.display(), "is a folder, not a file"));
         }
-        let mut file = File::open(path).map_err(Error::io("open", path))?;
-        if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
-            Input::of_file(file, path, pool)
-        } else {
-            Input::of_pipe(&mut file, path, pool)
-        }
+        let file = File::open(path).map_err(Error::io("open", path))?;
+        Input::of_file(file, path, zstd_window_log(pool))
     }
 
-    /// Copies a stream that can be read only once into the work folder.
-    pub fn of_pipe(stream: &mut dyn Read, path: &Path, pool: &WorkerPool) -> Result<Input> {
-        let mut copy = InputWriter::new(pool)?;
-        each_piece(stream, path, |bytes| copy.write(bytes))?;
-        Input::of_file(copy.into_file()?, path, pool)
+    /// Opens a file to look at its start. It is `None` for anything else, and for any failure.
+    pub fn peek(path: &Path) -> Option<Input> {
+        // Opening a named pipe would block until its other end is opened.
+        let file = path.is_file().then(|| File::open(path))?.ok()?;
+        Input::of_file(file, path, USUAL_ZSTD_WINDOW_LOG).ok()
     }
 
-    fn of_file(file: File, path: &Path, pool: &WorkerPool) -> Result<Input> {
+    /// Takes a file of tieout's own making, whose bytes are to be read in the order of `pieces`.
+    pub(super) fn of_pieces(file: File, pieces: Arc<[Range<u64>]>, path: &Path) -> Result<Input> {
+        Ok(Input {
+            compression: Compression::None,
+            pieces: Some(pieces),
+            ..Input::of_file(file, path, USUAL_ZSTD_WINDOW_LOG)?
+        })
+    }
+
+    fn of_file(file: File, path: &Path, zstd_window_log: u32) -> Result<Input> {
         let mut magic = [0; 4];
         platform::read_at(&file, &mut magic, 0).map_err(Error::io("read", path))?;
         let metadata = file.metadata().map_err(Error::io("read", path))?;
@@ -98,8 +92,40 @@ impl Input {
             is_dataset: false,
             stamp: stamp(&metadata),
             compression: Compression::of(magic),
-            zstd_window_log: pool.shares().zstd_window().ilog2().min(31),
+            zstd_window_log,
+            pieces: None,
         })
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        self.compression != Compression::None
+    }
+
+    /// Returns its first four bytes with any compression undone.
+    pub(super) fn unpacked_magic(&self) -> Result<[u8; 4]> {
+        let mut magic = self.magic;
+        if self.is_compressed() {
+            magic = [0; 4];
+            fill(&mut self.stream(None)?, &mut magic).map_err(|error| self.read_error(error))?;
+        }
+        Ok(magic)
+    }
+
+    /// Unpacks it into the work folder, for a format that is not read from start to end.
+    pub(super) fn unpacked(&self, name: &str, pool: &WorkerPool) -> Result<Input> {
+        let mut out = InputWriter::new(pool)?;
+        let mut unpacked_bytes = 0;
+        let mut stream = self.stream(Some(pool.control.clone()))?;
+        each_piece(
+            &mut stream,
+            |error| self.read_error(error),
+            |bytes| {
+                unpacked_bytes += bytes.len() as u64;
+                check_expansion(name, self.bytes, unpacked_bytes)?;
+                out.write(bytes)
+            },
+        )?;
+        out.finish_as_given(&self.path)
     }
 
     /// Returns whether its path now holds something else than was opened.
@@ -124,19 +150,10 @@ impl Input {
 
     /// Starts to read, with any compression undone. Each stored byte advances `progress`.
     pub fn stream(&self, progress: Option<Control>) -> Result<Stream> {
-        let stored = self.stored(progress);
-        match self.compression {
-            Compression::None => Ok(Box::new(stored)),
-            Compression::Gzip => Ok(Box::new(flate2::read::MultiGzDecoder::new(stored))),
-            Compression::Zstd => {
-                let failure = Error::io("read", &self.path);
-                let mut decoder = zstd::Decoder::new(stored).map_err(&failure)?;
-                decoder
-                    .window_log_max(self.zstd_window_log)
-                    .map_err(&failure)?;
-                Ok(Box::new(decoder))
-            }
-        }
+        let stream = self
+            .compression
+            .unpack(self.stored(progress), self.zstd_window_log);
+        stream.map_err(Error::io("read", &self.path))
     }
 
     /// Explains a failed read from [`Input::stream`].
@@ -156,10 +173,11 @@ impl Input {
         }
     }
 
-    fn stored(&self, progress: Option<Control>) -> StoredBytes {
+    pub(super) fn stored(&self, progress: Option<Control>) -> StoredBytes {
         StoredBytes {
             input: self.clone(),
             offset: 0,
+            piece: 0,
             progress,
         }
     }
@@ -184,32 +202,77 @@ impl<'p> InputWriter<'p> {
 
     /// Returns what was written, under the path of the source that it was made from.
     pub fn finish(self, path: &Path) -> Result<Input> {
-        let pool = self.pool;
-        let mut input = Input::of_file(self.into_file()?, path, pool)?;
+        let mut input = self.finish_as_given(path)?;
         // Its first bytes may look like those of a compressed file.
         input.compression = Compression::None;
         Ok(input)
     }
 
-    fn into_file(self) -> Result<File> {
+    /// Does the same for a copy of the user's bytes, which may be compressed.
+    pub fn finish_as_given(self, path: &Path) -> Result<Input> {
         let failure = self.pool.work.failure();
-        self.out
-            .into_inner()
-            .map_err(|error| failure(error.into_error()))
+        let file = self.out.into_inner();
+        let file = file.map_err(|error| failure(error.into_error()))?;
+        Input::of_file(file, path, zstd_window_log(self.pool))
     }
 }
 
+/// Returns the base 2 logarithm of the largest zstd window that the budget allows.
+pub(super) fn zstd_window_log(pool: &WorkerPool) -> u32 {
+    pool.shares().zstd_window().ilog2().min(31)
+}
+
+/// Returns the first four bytes, padded with zeros.
+pub(super) fn magic_of(start: &[u8]) -> [u8; 4] {
+    std::array::from_fn(|position| start.get(position).copied().unwrap_or(0))
+}
+
 /// Reads an input's file from its start, and fails at the end if the file has changed meanwhile.
-struct StoredBytes {
+#[derive(Clone)]
+pub(super) struct StoredBytes {
     input: Input,
+    /// It counts from the start of the present piece, if the input has pieces.
     offset: u64,
+    piece: usize,
     progress: Option<Control>,
+}
+
+impl StoredBytes {
+    /// Returns the part of the file that the next bytes are in.
+    fn next_range(&mut self) -> Range<u64> {
+        let Some(pieces) = &self.input.pieces else {
+            return self.offset..u64::MAX;
+        };
+        while let Some(piece) = pieces.get(self.piece) {
+            if piece.start + self.offset < piece.end {
+                return piece.start + self.offset..piece.end;
+            }
+            self.piece += 1;
+            self.offset = 0;
+        }
+        0..0
+    }
+}
+
+impl Seek for StoredBytes {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        debug_assert!(self.input.pieces.is_none());
+        let offset = match position {
+            SeekFrom::Start(offset) => Some(offset),
+            SeekFrom::End(by) => self.input.bytes.checked_add_signed(by),
+            SeekFrom::Current(by) => self.offset.checked_add_signed(by),
+        };
+        self.offset = offset.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.offset)
+    }
 }
 
 impl Read for StoredBytes {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let range = self.next_range();
+        let length = (range.end - range.start).min(buffer.len() as u64) as usize;
         let input = &self.input;
-        let read = platform::read_at(&input.file, buffer, self.offset)?;
+        let read = platform::read_at(&input.file, &mut buffer[..length], range.start)?;
         self.offset += read as u64;
         if let Some(progress) = &self.progress {
             progress.advance(read as u64);
@@ -231,7 +294,7 @@ pub fn sha256(
     check: impl Fn() -> Result<()>,
 ) -> Result<String> {
     let mut digest = Sha256::new();
-    each_piece(stream, path, |bytes| {
+    each_piece(stream, Error::io("read", path), |bytes| {
         digest.update(bytes);
         check()
     })?;
@@ -240,12 +303,12 @@ pub fn sha256(
 
 fn each_piece(
     stream: &mut dyn Read,
-    path: &Path,
+    failure: impl Fn(io::Error) -> Error,
     mut visit: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
     let mut buffer = vec![0; 128 * KIB];
     loop {
-        let read = fill(stream, &mut buffer).map_err(Error::io("read", path))?;
+        let read = fill(stream, &mut buffer).map_err(&failure)?;
         if read == 0 {
             return Ok(());
         }

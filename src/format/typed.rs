@@ -1,15 +1,16 @@
 //! Rows whose cells a format has already told apart, each with its declared type.
 //!
 //! A cell is a tag byte and then its text, and a row ends in [`ROW_END`]. These are bytes that
-//! UTF-8 never holds, so nothing is quoted or escaped, and no cell can be mistaken for two. The
-//! encoding lives only as long as a run, and so has no version.
+//! UTF-8 never holds, so nothing is quoted or escaped, and no cell can be mistaken for two. A
+//! [`ROW_END`] by itself is a *gap*: a line that holds no record, which keeps the rows below it on
+//! the lines that they have in their file. The encoding lives only as long as a run, and so has no
+//! version.
 
 use std::io::Read;
-use std::path::Path;
 
 use super::block::{Block, BlockFault, BlockSizes, Row, TAIL_BYTES};
 use super::cells::{CellType, RowFormat};
-use super::input::{Input, InputWriter, Stream, fill};
+use super::input::{Input, Stream, fill};
 use super::{LEAST_SAMPLE_LINES, SAMPLE_BYTES};
 use crate::budget::MIB;
 use crate::control::Control;
@@ -18,7 +19,7 @@ use crate::value::{DateOrder, Decimal};
 use crate::workers::WorkerPool;
 
 const FIRST_TAG: u8 = 0xF8;
-const ROW_END: u8 = 0xFF;
+pub(super) const ROW_END: u8 = 0xFF;
 
 /// A type's tag is [`FIRST_TAG`] plus its position here.
 const TYPES: [CellType; 7] = [
@@ -63,8 +64,14 @@ impl TypedRow {
     #[inline]
     pub fn push(&mut self, cell_type: CellType, text: &[u8]) {
         debug_assert!(str::from_utf8(text).is_ok());
+        self.start_cell(cell_type).extend_from_slice(text);
+    }
+
+    /// Starts a cell, and returns the buffer to which its text is to be appended.
+    #[inline]
+    pub fn start_cell(&mut self, cell_type: CellType) -> &mut Vec<u8> {
         self.bytes.push(tag_of_type(cell_type));
-        self.bytes.extend_from_slice(text);
+        &mut self.bytes
     }
 
     /// Appends the cells of another typed row.
@@ -82,41 +89,79 @@ impl TypedRow {
     }
 }
 
+/// Builds whole lines of typed rows.
+#[derive(Debug, Default)]
+pub struct TypedLines {
+    bytes: Vec<u8>,
+}
+
+impl TypedLines {
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+    }
+
+    /// Adds the bytes of a [`TypedRow`] as the next line.
+    #[inline]
+    pub fn push_row(&mut self, row: &[u8]) {
+        self.bytes.extend_from_slice(row);
+        self.bytes.push(ROW_END);
+    }
+
+    /// Adds a line that holds no record.
+    #[inline]
+    pub fn push_gap(&mut self) {
+        self.bytes.push(ROW_END);
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
 /// Where the cells and the records of typed rows end.
 #[derive(Debug, Default)]
 pub(super) struct Ends {
     pub cells: Vec<u32>,
     /// For each record, the number of cells up to its end.
     pub records: Vec<u32>,
+    /// The number of lines without a record.
+    pub gaps: u64,
 }
 
 impl Ends {
     /// Returns the cell ends of one row, which lacks its [`ROW_END`].
     pub fn of_row(&mut self, row: &[u8]) -> &[u32] {
         self.cells.clear();
-        self.add_row(row, 0);
+        // Each cell but the last ends at the tag of the next.
+        each_structure_byte(row, |offset| {
+            if offset > 0 {
+                self.cells.push(offset as u32);
+            }
+        });
+        self.cells.push(row.len() as u32);
         &self.cells
     }
 
     pub fn find_in_block(&mut self, block: &[u8]) {
         self.cells.clear();
         self.records.clear();
-        let mut start = 0;
-        for end in memchr::memchr_iter(ROW_END, block) {
-            self.add_row(&block[start..end], start);
-            self.records.push(self.cells.len() as u32);
-            start = end + 1;
-        }
-    }
-
-    /// Each cell but the last ends at the tag of the next.
-    fn add_row(&mut self, row: &[u8], row_start: usize) {
-        for (offset, byte) in row.iter().enumerate().skip(1) {
-            if is_structure(*byte) {
-                self.cells.push((row_start + offset) as u32);
+        self.gaps = 0;
+        let mut line_start = 0;
+        each_structure_byte(block, |offset| {
+            let ends_cell = offset != line_start;
+            if ends_cell {
+                self.cells.push(offset as u32);
             }
-        }
-        self.cells.push((row_start + row.len()) as u32);
+            if block[offset] == ROW_END {
+                line_start = offset + 1;
+                if ends_cell {
+                    self.records.push(self.cells.len() as u32);
+                } else {
+                    self.gaps += 1;
+                }
+            }
+        });
     }
 
     pub fn bytes(&self) -> usize {
@@ -124,39 +169,41 @@ impl Ends {
     }
 }
 
-/// Collects typed rows in the work folder.
-pub struct TypedRowsWriter<'p> {
-    out: InputWriter<'p>,
-}
-
-impl<'p> TypedRowsWriter<'p> {
-    pub fn new(pool: &'p WorkerPool) -> Result<TypedRowsWriter<'p>> {
-        Ok(TypedRowsWriter {
-            out: InputWriter::new(pool)?,
-        })
-    }
-
-    /// Adds the bytes of a [`TypedRow`] as the next line.
-    pub fn push(&mut self, row: &[u8]) -> Result<()> {
-        self.out.write(row)?;
-        self.out.write(&[ROW_END])
-    }
-
-    /// `path` is the source that the rows were made from.
-    pub fn finish(self, path: &Path) -> Result<TypedRows> {
-        Ok(TypedRows {
-            input: self.out.finish(path)?,
-        })
+/// Visits the offset of each tag and each row's end.
+#[inline(always)]
+fn each_structure_byte(bytes: &[u8], mut visit: impl FnMut(usize)) {
+    const HIGH_BITS: u64 = 0x8080_8080_8080_8080;
+    /// Multiplying by this gathers the high bit of each byte in the highest byte.
+    const GATHER: u64 = 0x0002_0408_1020_4081;
+    let (stretches, rest) = bytes.as_chunks::<64>();
+    let mut last = [0; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    for (number, stretch) in stretches.iter().chain([&last]).enumerate() {
+        let mut found = 0;
+        for (position, word) in stretch.as_chunks::<8>().0.iter().enumerate() {
+            let word = u64::from_le_bytes(*word);
+            // Only the bytes from the first tag on carry into their high bit here, and have it set.
+            let high = ((word & !HIGH_BITS) + 0x0808_0808_0808_0808) & word & HIGH_BITS;
+            found |= high.wrapping_mul(GATHER) >> 56 << (8 * position);
+        }
+        while found != 0 {
+            visit(64 * number + found.trailing_zeros() as usize);
+            found &= found - 1;
+        }
     }
 }
 
-/// Typed rows in the work folder, one for each line.
+/// Typed rows in the work folder.
 #[derive(Debug, Clone)]
 pub struct TypedRows {
     input: Input,
 }
 
 impl TypedRows {
+    pub(super) fn new(input: Input) -> TypedRows {
+        TypedRows { input }
+    }
+
     pub fn input(&self) -> &Input {
         &self.input
     }
@@ -284,8 +331,10 @@ impl TypedBlocks {
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use super::*;
-    use crate::format::{Cells, Splitter};
+    use crate::format::{Cells, Splitter, TypedRowsWriter};
 
     type ModelRow = Vec<(CellType, String)>;
 
@@ -305,7 +354,9 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut writer = TypedRowsWriter::new(&pool).unwrap();
             let mut expected = Vec::new();
-            for line in 1..random.u64(1..3000) {
+            let mut line = 0;
+            for _ in 1..random.u64(1..3000) {
+                line += 1 + seed % 2 * random.u64(..3).pow(9);
                 let mut row = TypedRow::default();
                 let mut cells = ModelRow::new();
                 for _ in 0..random.usize(1..6) {
@@ -314,7 +365,7 @@ mod tests {
                     row.push(cell_type, text.as_bytes());
                     cells.push((cell_type, text));
                 }
-                writer.push(row.bytes()).unwrap();
+                writer.push_on_line(row.bytes(), line).unwrap();
                 expected.push((line, cells));
             }
 

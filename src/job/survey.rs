@@ -109,7 +109,7 @@ impl Job {
             }
         }
         // A pipe can be read only once, and the run would then find it empty.
-        if is_pipe(&source) {
+        if source.is_pipe() {
             return Err(Error::file(
                 source.name(),
                 "is a pipe, which only the commands can read",
@@ -135,9 +135,4 @@ impl Job {
         self.map = request.map;
         Ok(())
     }
-}
-
-fn is_pipe(source: &Source) -> bool {
-    let path = &source.path;
-    source.is_standard_input() || (path.exists() && !path.is_file() && !path.is_dir())
 }

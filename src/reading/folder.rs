@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{Error, Result};
+use crate::format::ending_of;
 use crate::options::{self, Declaration, Expected, Field, Form, Rule};
 use crate::packed::MANIFEST;
 use crate::reading::Source;
@@ -199,7 +200,7 @@ impl Listed {
     /// Returns whether its ending is that of a table.
     pub fn is_statement(&self) -> bool {
         matches!(
-            Source::new(&self.path).ending().as_str(),
+            ending_of(&self.path).as_str(),
             "csv" | "tsv" | "txt" | "xlsx" | "xlsm" | "xls" | "ods"
         )
     }

@@ -11,7 +11,8 @@ use super::odd_lines::RowMarks;
 use super::options::{Header, Reading, Source};
 use super::sample::Record;
 use crate::error::{Error, FileFault, LineFault, Result};
-use crate::format::{CellType, Contents, DeclaredLayout, Records, RowFormat, TypedRow};
+use crate::format::{CellType, Contents, DeclaredLayout, Delimiter, Records, RowFormat, TypedRow};
+use crate::value::Decimal;
 use crate::value::text::fold_name;
 use crate::workers::WorkerPool;
 
@@ -69,6 +70,10 @@ pub struct Layout {
     pub is_header_guessed: bool,
     /// It says what must not be deleted, so no line with cells is skipped as a total or a note.
     pub is_keep_list: bool,
+    /// It has a bank's format, in which an entry without a booking date is pending.
+    pub(super) has_pending_entries: bool,
+    /// The decimal mark that such files have by convention, if there is one.
+    pub usual_decimal: Option<Decimal>,
 }
 
 /// The line with the column names.
@@ -96,7 +101,7 @@ impl Layout {
         expectation: &Expectation,
         pool: &WorkerPool,
     ) -> Result<Layout> {
-        match &contents.layout {
+        let mut layout = match &contents.layout {
             DeclaredLayout::List { name } => {
                 let row_format = match contents.records {
                     Records::Text(_) => RowFormat::LIST,
@@ -104,22 +109,33 @@ impl Layout {
                 };
                 let mut layout = Layout::declared(row_format, None);
                 layout.columns = distinct_names(name.as_slice(), 1);
-                Ok(layout)
+                layout
             }
-            DeclaredLayout::Columns(names) => {
-                let mut row = TypedRow::default();
-                for name in names {
-                    row.push(CellType::Text, name.as_bytes());
-                }
-                let header = HeaderLine {
-                    line: 1,
-                    bytes: row.bytes().to_vec(),
-                    cells: names.clone(),
-                };
-                Ok(Layout::declared(RowFormat::Typed, Some(header)))
-            }
-            DeclaredLayout::Unknown => Layout::detect(&contents.records, source, expectation, pool),
+            DeclaredLayout::Columns(names) => Layout::of_names(names, 1),
+            DeclaredLayout::Fields(names) => Layout::of_names(names, 0),
+            DeclaredLayout::Unknown => Layout::detect(contents, source, expectation, pool)?,
+        };
+        layout.has_pending_entries = contents.facts.statement.is_some();
+        // Where commas part the cells, and in a spreadsheet, decimals have a point by convention.
+        let has_point = matches!(layout.row_format.delimiter(), Some(Delimiter::Comma) | None);
+        if has_point && !contents.facts.has_local_notation {
+            layout.usual_decimal = Some(Decimal::Point);
         }
+        Ok(layout)
+    }
+
+    /// A declared header is no record. It counts as standing on `line`, which is 0 for none.
+    fn of_names(names: &[String], line: u64) -> Layout {
+        let mut row = TypedRow::default();
+        for name in names {
+            row.push(CellType::Text, name.as_bytes());
+        }
+        let header = HeaderLine {
+            line,
+            bytes: row.bytes().to_vec(),
+            cells: names.to_vec(),
+        };
+        Layout::declared(RowFormat::Typed, Some(header))
     }
 
     /// Returns the header's cells. There are none without a header.
@@ -161,14 +177,13 @@ impl Layout {
             .any(|record| reading.rows.contains(&record.content()));
     }
 
-    /// A declared header is no record, but lines are counted as if it stood on the first.
     fn declared(row_format: RowFormat, header: Option<HeaderLine>) -> Layout {
         let names = header.as_ref().map_or(&[][..], |header| &header.cells);
         Layout {
             row_format,
             columns: distinct_names(names, names.len().max(1)),
             data_offset: 0,
-            data_line: if header.is_some() { 2 } else { 1 },
+            data_line: header.as_ref().map_or(1, |header| header.line + 1),
             header,
             above: Vec::new(),
             body: Body::default(),
@@ -179,20 +194,23 @@ impl Layout {
             second_table: None,
             keeps_footer: true,
             is_declared: true,
+            has_pending_entries: false,
+            usual_decimal: None,
             is_header_guessed: false,
             is_keep_list: false,
         }
     }
 
     fn detect(
-        records: &Records,
+        contents: &Contents,
         source: &Source,
         expectation: &Expectation,
         pool: &WorkerPool,
     ) -> Result<Layout> {
         let reading = &source.reading;
+        let records = &contents.records;
         let is_named_as_table = matches!(records, Records::Typed(_))
-            || matches!(source.ending().as_str(), "csv" | "tsv");
+            || matches!(contents.facts.ending.as_str(), "csv" | "tsv");
         let mut chosen = match records {
             Records::Text(text) => {
                 split_text(&text.start(pool)?, reading, expectation, is_named_as_table)
@@ -291,6 +309,8 @@ impl Layout {
             second_table: None,
             keeps_footer: false,
             is_declared: false,
+            has_pending_entries: false,
+            usual_decimal: None,
             is_header_guessed: false,
             is_keep_list: false,
         }

@@ -2,7 +2,7 @@
 
 mod candidate;
 mod column;
-mod concern_kind;
+
 mod delimiter;
 mod evidence;
 mod folder;
@@ -21,9 +21,9 @@ mod signed;
 mod skipping;
 pub(crate) mod vocabulary;
 
+pub use crate::format::ConcernKind;
 pub use column::Kind;
 pub(crate) use column::{Column, are_plainly_quantities};
-pub use concern_kind::ConcernKind;
 pub(crate) use evidence::{Evidence, Example};
 #[cfg(feature = "gui")]
 pub(crate) use folder::has_changed;

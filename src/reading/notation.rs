@@ -9,7 +9,7 @@ use super::column::{Column, Kind};
 use super::evidence::Evidence;
 use super::options::Reading;
 use super::vocabulary::Direction;
-use crate::format::{CellType, Delimiter, RowFormat};
+use crate::format::CellType;
 use crate::value::{DateOrder, Decimal, Mark, WrittenAmount, read_amount};
 
 /// How a column's undeclared cells are read, where they could be read in two ways.
@@ -82,7 +82,7 @@ pub fn read_declared_amount(
 }
 
 /// Sets the notation of each of a table's columns.
-pub fn settle_notations(columns: &mut [Column], reading: &Reading, row_format: RowFormat) {
+pub fn settle_notations(columns: &mut [Column], reading: &Reading, usual_decimal: Option<Decimal>) {
     let mut shown_decimals = Vec::new();
     let mut shown_orders = Vec::new();
     for column in columns.iter() {
@@ -92,11 +92,6 @@ pub fn settle_notations(columns: &mut [Column], reading: &Reading, row_format: R
             Kind::Text => {}
         }
     }
-    // Where commas part the cells, and in a spreadsheet, decimals have a point by convention.
-    let usual_decimal = match row_format.delimiter() {
-        Some(Delimiter::Comma) | None => Some(Decimal::Point),
-        Some(_) => None,
-    };
     let file_decimal = agreed(shown_decimals).or(usual_decimal);
     let file_order = agreed(shown_orders);
 

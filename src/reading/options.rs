@@ -81,20 +81,14 @@ impl Source {
         }
     }
 
-    pub(crate) fn is_standard_input(&self) -> bool {
-        self.path == Path::new("-")
+    /// Returns whether it can be read only once.
+    pub(crate) fn is_pipe(&self) -> bool {
+        let path = &self.path;
+        self.is_standard_input() || (path.exists() && !path.is_file() && !path.is_dir())
     }
 
-    /// Returns the ending in lower case, from before any `.gz` or `.zst`.
-    pub(crate) fn ending(&self) -> String {
-        let name = self.name().to_lowercase();
-        let name = [".gz", ".zst"]
-            .iter()
-            .find_map(|packed| name.strip_suffix(packed))
-            .unwrap_or(&name);
-        name.rsplit_once('.')
-            .map_or("", |(_, ending)| ending)
-            .to_owned()
+    pub(crate) fn is_standard_input(&self) -> bool {
+        self.path == Path::new("-")
     }
 }
 

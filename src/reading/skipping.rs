@@ -6,6 +6,7 @@ use super::layout::Layout;
 use super::odd_lines::{Scrutiny, ends_in_digit};
 use super::sample::{self, Record};
 use crate::error::LineFault;
+use crate::format::bank::DATE_POSITION;
 use crate::format::printed::stated_rows;
 use crate::format::{Block, Row};
 
@@ -33,6 +34,8 @@ pub enum SkipReason {
     GuessedHeader,
     /// It gives the number of rows above it, as a database's client does.
     RowCount,
+    /// It is an entry that the bank has not booked yet.
+    Pending,
     /// The user has said that it is no row.
     ByUser,
 }
@@ -50,6 +53,7 @@ impl From<SkipReason> for &'static str {
             SkipReason::Heading => "a heading",
             SkipReason::GuessedHeader => "taken for a header",
             SkipReason::RowCount => "the row count",
+            SkipReason::Pending => "pending",
             SkipReason::ByUser => "as chosen",
         }
     }
@@ -189,6 +193,9 @@ impl Layout {
             .any(|byte| STARTS_CONTENT[usize::from(*byte)]);
         if !has_content && row.cells.used() == 0 {
             return Ok(Some(SkipReason::Empty));
+        }
+        if self.has_pending_entries && row.cells.raw(DATE_POSITION).is_empty() {
+            return Ok(Some(SkipReason::Pending));
         }
         if row.line < self.data_line {
             return Ok(Some(SkipReason::AboveHeader));

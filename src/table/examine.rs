@@ -256,8 +256,8 @@ impl Table {
             .map(|mismatch| mismatch.concern(&self.name))
             .collect();
         self.row_concerns.extend(fit.concerns(&self.name));
-        // A folder's balances come from its files.
-        if matches!(self.origin, Origin::File(_)) {
+        // A folder's balances come from its files, and a bank's format states its own.
+        if matches!(self.origin, Origin::File(_)) && !self.layout.is_declared {
             self.balances = fit.balances;
         }
         Ok(())
@@ -352,7 +352,7 @@ impl Table {
         self.rows_examined = findings.rows;
         let mut reading = self.reading.clone();
         reading.decimal = reading.decimal.or(self.proven_decimal);
-        settle_notations(&mut self.columns, &reading, self.layout.row_format);
+        settle_notations(&mut self.columns, &reading, self.layout.usual_decimal);
         self.proven_signs = None;
         self.signed_amount.take();
     }

@@ -79,34 +79,25 @@ impl Table {
         self.examine_all_rows(pool)?;
         let mut out = TypedRowsWriter::new(pool)?;
         let mut typed = TypedRow::default();
-        let mut next_line = if self.has_header() { 2 } else { 1 };
+
         let scan = self.scan_at(Stage::Previewing, pool.block_bytes(), None, pool)?;
         scan.each_row(pool, |row| {
-            // Empty rows keep the others on their lines.
             typed.clear();
-            for _ in next_line..row.line {
-                out.push(typed.bytes())?;
-            }
-            next_line = row.line + 1;
             for position in 0..row.cells.count() {
                 let cell = row.cells.get(position);
                 let whole = whole_part_of_float(&cell).filter(|_| position == column);
                 typed.push(row.cells.cell_type(position), whole.unwrap_or(&cell));
             }
-            out.push(typed.bytes())
+            out.push_on_line(typed.bytes(), row.line)
         })?;
         drop(scan);
 
         let layout = if self.has_header() {
-            DeclaredLayout::Columns(self.column_names())
+            DeclaredLayout::Fields(self.column_names())
         } else {
             DeclaredLayout::List { name: None }
         };
-        let contents = Contents {
-            records: Records::Typed(out.finish(&self.source.path)?),
-            layout,
-            sheets: None,
-        };
+        let contents = Contents::new(Records::Typed(out.finish(&self.source.path)?), layout);
         let mut layout = Layout::of(&contents, &self.source, &Default::default(), pool)?;
         layout.above = std::mem::take(&mut self.layout.above);
         layout.is_header_guessed = self.layout.is_header_guessed;

@@ -16,6 +16,9 @@ use crate::workers::WorkerPool;
 /// How a source is read.
 #[derive(Debug, Clone, Serialize)]
 pub struct Inspection {
+    /// Its format, such as `camt.053` or `Parquet`. Delimited text and usual workbooks have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub format: Option<&'static str>,
     /// The encoding as the Encoding Standard names it, in lower case.
     pub encoding: String,
     /// What separates the cells. A list, a workbook and a folder have nothing.
@@ -149,9 +152,15 @@ impl Inspection {
         let concerns = read.concerns.into_iter();
         let (accepted_concerns, concerns) = concerns.partition(|concern| concern.is_accepted);
         Inspection {
+            format: table.facts.format,
             encoding: table.encoding_name().to_lowercase(),
             delimiter,
-            header_line: table.layout.header.as_ref().map(|header| header.line),
+            header_line: table
+                .layout
+                .header
+                .as_ref()
+                .map(|header| header.line)
+                .filter(|line| *line > 0),
             sheet: table.sheets.as_ref().map(|sheets| sheets.chosen.clone()),
             sheets: table
                 .sheets
@@ -194,6 +203,11 @@ impl Inspection {
         };
         if let Some(sheet) = &self.sheet {
             return format!("sheet {sheet}, {header}");
+        }
+        match (self.format, self.header_line) {
+            (Some(format), Some(_)) => return format!("{format}, {header}"),
+            (Some(format), None) => return format.to_owned(),
+            (None, _) => {}
         }
         let delimiters = match self.delimiter {
             Some(',') => "commas",

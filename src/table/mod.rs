@@ -53,7 +53,7 @@ use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use crate::error::{Error, FileFault, Result};
-use crate::format::{Input, Records, RowFormat, Sheets};
+use crate::format::{Facts, Input, Records, RowFormat, Sheets};
 use crate::reading::vocabulary::{BALANCE, DATE, is_value_date};
 use crate::reading::{self, Column, Kind, Layout, Listed, Reading, Source, ValueCells};
 use crate::value::Decimal;
@@ -75,6 +75,8 @@ pub struct Table {
     /// The number of rows that the evidence covers.
     pub rows_examined: u64,
     pub sheets: Option<Sheets>,
+    /// What its format says beside the rows.
+    pub facts: Facts,
     /// The account's balances, if its file gives them.
     pub balances: Balances,
     /// The number of rows that a reviewer has marked under `Keep`, in a workbook for review.

@@ -1,13 +1,14 @@
 //! Makes tables of files, of IDs and of a folder's merged rows.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read};
 use std::sync::OnceLock;
 
-use super::{Concern, ConcernKind, Origin, Surprise, Table};
+use super::{Balances, Concern, ConcernKind, Origin, Surprise, Table};
 use crate::error::{Error, FileFault, Result};
 use crate::format::printed::{self, PrintedTable, Strictness};
 use crate::format::{
-    self, Choices, Contents, DeclaredLayout, Input, MOST_COLUMNS, Records, TypedRows,
+    self, Choices, Contents, DeclaredLayout, Input, MOST_COLUMNS, Records, TypedRows, pipe,
 };
 use crate::reading::{Column, Expectation, Layout, Listed, Reading, Source};
 use crate::value::words::listed;
@@ -62,6 +63,8 @@ impl Table {
         }
         pool.control.begin("Opening", 1, 0.0..0.0);
         let inputs = open_inputs(sources, pool)?;
+        let bytes = inputs.iter().map(|input| input.bytes).sum();
+        pool.control.begin("Opening", bytes, 0.0..1.0);
         let documents = inputs
             .iter()
             .filter(|input| format::loads_document(input))
@@ -76,7 +79,9 @@ impl Table {
                 pool,
             )
         };
-        if documents > MOST_DOCUMENTS_AT_ONCE {
+        let keeps_workers_busy =
+            pool.threads > inputs.len() && inputs.iter().any(format::opens_in_parallel);
+        if documents > MOST_DOCUMENTS_AT_ONCE || keeps_workers_busy {
             return inputs.into_iter().enumerate().map(open).collect();
         }
         // Every file is tried, so that the error is the first file's whichever worker is faster.
@@ -106,11 +111,8 @@ impl Table {
 
     /// Makes a table of a folder's merged rows.
     pub fn of_folder(source: &Source, merged: MergedRows, pool: &WorkerPool) -> Result<Table> {
-        let contents = Contents {
-            records: Records::Typed(merged.rows),
-            layout: DeclaredLayout::Columns(merged.column_names),
-            sheets: None,
-        };
+        let columns = DeclaredLayout::Columns(merged.column_names);
+        let contents = Contents::new(Records::Typed(merged.rows), columns);
         let origin = Origin::Folder {
             listing: merged.listing,
             origin_columns: merged.origin_columns,
@@ -134,6 +136,7 @@ impl Table {
             encoding: source.reading.encoding.as_deref(),
             sheet: source.reading.sheet.as_deref(),
             entity: source.reading.entity.as_deref(),
+            is_delimited: source.reading.delimiter.is_some(),
         };
         let mut contents = format::open(&input, &choices, pool)?;
         let mut marked_rows = 0;
@@ -189,7 +192,16 @@ impl Table {
             is_named: column.is_given,
             ..Column::default()
         });
-        let source_concerns = Vec::from_iter(unread_sheets_concern(name, &contents, &layout));
+        let mut source_concerns = Vec::from_iter(unread_sheets_concern(name, &contents, &layout));
+        for (kind, message) in &contents.facts.concerns {
+            source_concerns.push(Concern::new(*kind, name, message.clone()));
+        }
+        let statement = contents.facts.statement.as_ref();
+        if let Some(message) = statement.and_then(|statement| statement.open_end.clone()) {
+            source_concerns.push(Concern::new(ConcernKind::Incomplete, name, message));
+        }
+        let only_account = statement.and_then(|statement| statement.of_account(|_| true));
+        let balances = only_account.map(Balances::stated).unwrap_or_default();
         Ok(Table {
             name: name.to_owned(),
             source: source.clone(),
@@ -197,7 +209,8 @@ impl Table {
             is_fully_examined: false,
             rows_examined: 0,
             sheets: contents.sheets,
-            balances: Default::default(),
+            facts: contents.facts,
+            balances,
             marked_rows: 0,
             id_columns: Vec::new(),
             whole_number_columns: Vec::new(),
@@ -256,10 +269,22 @@ fn unread_sheets_concern(name: &str, contents: &Contents, layout: &Layout) -> Op
 }
 
 fn open_input(source: &Source, pool: &WorkerPool) -> Result<Input> {
+    let path = &source.path;
+    let copy = |stream: &mut (dyn Read + Send)| {
+        pipe::copy(
+            stream,
+            path,
+            &source.name(),
+            source.reading.encoding.is_some(),
+            pool,
+        )
+    };
     if source.is_standard_input() {
-        Input::of_pipe(&mut io::stdin().lock(), &source.path, pool)
+        copy(&mut io::stdin())
+    } else if source.is_pipe() {
+        copy(&mut File::open(path).map_err(Error::io("open", path))?)
     } else {
-        Input::open(&source.path, pool)
+        Input::open(path, pool)
     }
 }
 
@@ -268,8 +293,11 @@ fn open_inputs(sources: &[Source], pool: &WorkerPool) -> Result<Vec<Input>> {
     std::thread::scope(|scope| {
         let mut threads = Vec::new();
         for source in sources {
-            let is_pipe = !source.path.is_file();
-            threads.push(is_pipe.then(|| scope.spawn(|| open_input(source, pool))));
+            threads.push(
+                source
+                    .is_pipe()
+                    .then(|| scope.spawn(|| open_input(source, pool))),
+            );
         }
         let mut inputs = Vec::new();
         for (source, thread) in sources.iter().zip(threads) {

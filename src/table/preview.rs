@@ -127,7 +127,7 @@ fn lines_above(table: &Table, skipped: &[Skipped], pool: &WorkerPool) -> Result<
     };
     let mut block = Block::default();
     // A fault further down is for the run to report.
-    if table_line == 1
+    if table_line <= 1
         || layout.is_scanned_from_top
         || table.blocks(0, 1, sizes, None)?.next(&mut block).is_err()
     {

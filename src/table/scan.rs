@@ -114,7 +114,7 @@ impl Table {
     /// Returns the name of its encoding. Typed rows and plain ASCII count as UTF-8.
     pub(super) fn encoding_name(&self) -> &'static str {
         match &self.records {
-            Records::Text(text) => text.known_encoding().unwrap_or(UTF_8).name(),
+            Records::Text(text) => text.encoding_name(),
             Records::Typed(_) => UTF_8.name(),
         }
     }

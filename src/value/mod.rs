@@ -17,7 +17,7 @@ pub use amount::Amount;
 pub use currency::Currency;
 pub use date::DateOrder;
 pub(crate) use date::{
-    Moment, WrittenDate, date_of_day, day_of, is_iso_day, month_number, read_date,
+    Moment, WrittenDate, date_of_day, day_of, is_iso_day, month_number, read_date, write_iso_day,
 };
 pub use money::Decimal;
 pub(crate) use money::{Mark, WrittenAmount, canonical_cents, read_amount, read_cents};

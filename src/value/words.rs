@@ -62,6 +62,11 @@ pub fn first_few(items: &[String], total: u64) -> String {
     }
 }
 
+/// Does the same for a list that is there in full.
+pub fn first_of_all(items: &[String]) -> String {
+    first_few(items, items.len() as u64)
+}
+
 /// Returns a share as in `12.5%`. Rounding never makes a part look like nothing or everything.
 pub fn percent(part: u64, whole: u64) -> String {
     if part == 0 {

@@ -36,6 +36,22 @@ pub fn detect(stream: impl Read) -> io::Result<Option<&'static Encoding>> {
     Ok(Some(detector.guess(None, Utf8Detection::Deny)))
 }
 
+/// Returns the legacy encoding that the start of XML, a web page or OFX declares.
+pub fn declared(start: &str) -> Option<&'static Encoding> {
+    let start = start.to_ascii_lowercase();
+    let mut declarations = ["encoding=", "charset=", "charset:"].into_iter();
+    let (_, rest) = declarations.find_map(|key| start.split_once(key))?;
+    let is_in_label =
+        |character: char| character.is_ascii_alphanumeric() || "-_".contains(character);
+    let label = rest
+        .split(|character| !is_in_label(character))
+        .find(|word| !word.is_empty())?;
+    // OFX names a code page by its number alone.
+    let by_number = || codepage::to_encoding_no_replacement(label.parse().ok()?);
+    let encoding = Encoding::for_label_no_replacement(label.as_bytes()).or_else(by_number)?;
+    (encoding.output_encoding() != UTF_8).then_some(encoding)
+}
+
 /// Blanks each byte beyond ASCII that stands by itself, as the `£` of `£23.10` does.
 ///
 /// The detector weighs letters within words. It would count such a byte as a word of one letter,

@@ -7,12 +7,16 @@ use encoding_rs::{Encoding, UTF_8};
 use super::blocks::TextBlocks;
 use super::decode;
 use super::dialect::Dialect;
+use crate::budget::KIB;
 use crate::control::Control;
 use crate::error::{Error, FileFault, Result};
 use crate::format::block::BlockSizes;
 use crate::format::input::{Input, Stream};
-use crate::format::{Choices, Contents, DeclaredLayout, LEAST_SAMPLE_LINES, Records, SAMPLE_BYTES};
+use crate::format::{Choices, LEAST_SAMPLE_LINES, SAMPLE_BYTES};
 use crate::workers::WorkerPool;
+
+/// A format is recognised by this much of a text.
+const RECOGNISED_BYTES: u64 = 16 * KIB as u64;
 
 /// A file's bytes, and how they turn into text.
 #[derive(Debug, Clone)]
@@ -30,31 +34,76 @@ pub struct TextStart {
     pub is_whole: bool,
 }
 
-/// Opens a file that is of no other format.
-pub fn open(input: &Input, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
-    let start = read_start(input.stream(None)?, pool).map_err(|error| input.read_error(error))?;
-    let marked = Encoding::for_bom(&start.bytes).map(|(encoding, _)| encoding);
-    let encoding = match (marked, choices.encoding) {
-        (Some(encoding), _) => Some(encoding),
-        (None, Some(label)) => Some(encoding_named(label)?),
-        (None, None) => {
-            check_is_text(&start.bytes, choices.name)?;
-            decode::detect(&start.bytes[..]).map_err(|error| input.read_error(error))?
-        }
-    };
-    let text = Text {
-        input: input.clone(),
-        encoding,
-        has_byte_order_mark: marked.is_some(),
-    };
-    Ok(Contents {
-        records: Records::Text(text),
-        layout: DeclaredLayout::Unknown,
-        sheets: None,
-    })
-}
-
 impl Text {
+    /// Opens a file that has no binary format.
+    pub fn open(input: &Input, choices: &Choices, pool: &WorkerPool) -> Result<Text> {
+        let start =
+            read_start(input.stream(None)?, pool).map_err(|error| input.read_error(error))?;
+        let mut text = Text::by_byte_order_mark(input, &start.bytes);
+        if text.has_byte_order_mark {
+            return Ok(text);
+        }
+        text.encoding = match choices.encoding {
+            Some(label) => Some(encoding_named(label)?),
+            None if is_binary(&start.bytes) => {
+                return Err(Error::file_fault(choices.name, FileFault::NotText));
+            }
+            None => decode::detect(&start.bytes[..]).map_err(|error| input.read_error(error))?,
+        };
+        Ok(text)
+    }
+
+    /// Takes a file for text, only to look at its first characters.
+    pub fn peek(input: &Input) -> Option<Text> {
+        Some(Text::by_byte_order_mark(
+            input,
+            &input.unpacked_magic().ok()?,
+        ))
+    }
+
+    fn by_byte_order_mark(input: &Input, start: &[u8]) -> Text {
+        let marked = Encoding::for_bom(start).map(|(encoding, _)| encoding);
+        Text {
+            input: input.clone(),
+            encoding: marked,
+            has_byte_order_mark: marked.is_some(),
+        }
+    }
+
+    /// Returns the text with its encoding settled, for a format that is read only once.
+    ///
+    /// Programs often declare a legacy encoding and write UTF-8, so a declaration says only which
+    /// legacy encoding it is.
+    pub fn with_known_encoding(&self, choices: &Choices) -> Result<Text> {
+        let mut text = self.clone();
+        if self.has_byte_order_mark || choices.encoding.is_some() {
+            return Ok(text);
+        }
+        if text.encoding.is_none() {
+            text.detect_encoding()?;
+        }
+        if text.encoding != Some(UTF_8) {
+            text.encoding = decode::declared(&self.first_characters()?).or(text.encoding);
+        }
+        Ok(text)
+    }
+
+    /// Returns as much of its start as a format is recognised by.
+    pub fn first_characters(&self) -> Result<String> {
+        let mut bytes = Vec::new();
+        let read = self
+            .stream(0, None)?
+            .take(RECOGNISED_BYTES)
+            .read_to_end(&mut bytes);
+        read.map_err(|error| self.input.read_error(error))?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// Returns the name of its encoding. Plain ASCII counts as UTF-8.
+    pub fn encoding_name(&self) -> &'static str {
+        self.encoding.unwrap_or(UTF_8).name()
+    }
+
     /// Takes text that is known to be UTF-8.
     pub fn of_utf8(input: Input) -> Text {
         Text {
@@ -111,7 +160,7 @@ impl Text {
     }
 
     /// `offset` counts bytes of UTF-8, from after any byte order mark.
-    fn stream(&self, offset: usize, progress: Option<Control>) -> Result<Stream> {
+    pub fn stream(&self, offset: usize, progress: Option<Control>) -> Result<Stream> {
         let encoding = self.encoding.unwrap_or(UTF_8);
         let mut stream = decode::to_utf8(self.input.stream(progress)?, encoding);
         let mark_bytes = if self.has_byte_order_mark {
@@ -149,24 +198,9 @@ fn read_start(mut stream: Stream, pool: &WorkerPool) -> io::Result<TextStart> {
     }
 }
 
-/// Refuses what would only come out as garbled rows.
-fn check_is_text(start: &[u8], name: &str) -> Result<()> {
-    if is_binary(start) {
-        return Err(Error::file_fault(name, FileFault::NotText));
-    }
-    let lower_name = name.to_lowercase();
-    let unpacked_name = lower_name.trim_end_matches(".gz").trim_end_matches(".zst");
-    if unpacked_name.ends_with(".xls") && start.trim_ascii_start().starts_with(b"<") {
-        let reason = "is a web page or XML under a workbook's name. \
-                      Open it in a spreadsheet, and save it as .xlsx or .csv";
-        return Err(Error::file(name, reason));
-    }
-    Ok(())
-}
-
 /// Text may hold the odd control code, but not one byte in 25. One in 200 is enough if there are
 /// also zero bytes and the rest is not UTF-8.
-fn is_binary(start: &[u8]) -> bool {
+pub fn is_binary(start: &[u8]) -> bool {
     // Tabs, line breaks, form feeds, the DOS end-of-file mark and escapes do not count.
     let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=25 | 28..=31);
     let controls = start.iter().filter(is_control).count();

@@ -62,11 +62,7 @@ pub fn read(
         }
         Ok(())
     })?;
-    let contents = Contents {
-        records: Records::Typed(out.finish(&text.input().path)?),
-        layout,
-        sheets: None,
-    };
+    let contents = Contents::new(Records::Typed(out.finish(&text.input().path)?), layout);
     Ok(Some(PrintedTable {
         contents,
         shortfall: reader.finish(),

@@ -1,4 +1,4 @@
-//! One sheet of an `.xlsx`, `.xls` or `.ods` workbook, as typed rows.
+//! One sheet of a workbook, or of what is sent under a workbook's name, as typed rows.
 
 mod cell;
 mod format_code;
@@ -9,17 +9,20 @@ pub(crate) mod report;
 mod sheet_reader;
 mod sheet_writer;
 mod sheets;
+pub(super) mod spreadsheet_ml;
+pub(super) mod web_page;
 mod xls;
 mod xlsx;
 
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{BufReader, Seek};
+use std::path::Path;
 use std::sync::Arc;
 
 use calamine::{SheetType, SheetVisible};
 
-use super::{Choices, Contents, FileFormat, Input};
+use super::{BinaryFormat, Choices, Contents, Input, archive};
 use crate::error::{Error, FileFault, Result};
 use crate::value::text::fold_name;
 use crate::workers::WorkerPool;
@@ -27,13 +30,16 @@ pub use report::read_report;
 use sheet_reader::SheetReader;
 pub use sheets::Sheets;
 
-pub(super) const FORMAT: FileFormat = FileFormat {
-    recognises,
+pub(super) const FORMAT: BinaryFormat = BinaryFormat {
+    has_magic: |magic| magic == archive::MAGIC || magic == XLS_MAGIC,
     open,
     loads_document: true,
 };
 
-const ZIP_MAGIC: [u8; 4] = *b"PK\x03\x04";
+/// A zip with one of these files is a workbook.
+pub(super) const TELLING_PARTS: [&str; 3] =
+    ["[Content_Types].xml", "xl/workbook.xml", ods::MANIFEST];
+
 /// That of a compound file, which is what `.xls` is.
 const XLS_MAGIC: [u8; 4] = [0xD0, 0xCF, 0x11, 0xE0];
 
@@ -79,11 +85,6 @@ pub fn rows_sheet(number: usize) -> String {
     }
 }
 
-fn recognises(input: &Input) -> bool {
-    input.magic == ZIP_MAGIC || input.magic == XLS_MAGIC
-}
-
-/// Reads the chosen sheet, or else the first visible one that holds anything.
 fn open(input: &Input, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
     let name = choices.name;
     let budget_bytes = pool.shares().workbook();
@@ -91,6 +92,17 @@ fn open(input: &Input, choices: &Choices, pool: &WorkerPool) -> Result<Contents>
         return Err(over_budget(name));
     }
     let mut book = open_book(input, name, budget_bytes)?;
+    read_book(book.as_mut(), &input.path, choices, pool)
+}
+
+/// Reads the chosen sheet, or else the first visible one that holds anything.
+fn read_book(
+    book: &mut dyn Book,
+    path: &Path,
+    choices: &Choices,
+    pool: &WorkerPool,
+) -> Result<Contents> {
+    let name = choices.name;
     let all = book.sheets();
     let visible = all.iter().filter(|sheet| sheet.is_visible);
     let visible: Vec<_> = visible.map(|sheet| sheet.name.clone()).collect();
@@ -100,7 +112,7 @@ fn open(input: &Input, choices: &Choices, pool: &WorkerPool) -> Result<Contents>
     };
     let mut out = SheetReader::new(name, visible, candidates, pool)?;
     book.read(&mut out)?;
-    let mut contents = out.finish(&input.path)?;
+    let mut contents = out.finish(path)?;
     if let Some(sheets) = &mut contents.sheets {
         let hidden = all.into_iter().filter(|sheet| !sheet.is_visible);
         sheets.hidden = hidden.map(|sheet| sheet.name).collect();

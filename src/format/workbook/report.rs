@@ -85,6 +85,7 @@ pub fn read_report(
             chosen: names[0].clone(),
             ..Sheets::default()
         }),
+        facts: Default::default(),
     };
     Ok(Some(ReportRows {
         contents,
@@ -148,7 +149,7 @@ impl<'p> Joiner<'p> {
             DeclaredLayout::Unknown => self.out.push(row.bytes),
             // An empty row keeps the entries on their lines. Declared columns count as a line.
             DeclaredLayout::List { .. } => self.out.push(self.row.bytes()),
-            DeclaredLayout::Columns(_) => Ok(()),
+            DeclaredLayout::Columns(_) | DeclaredLayout::Fields(_) => Ok(()),
         }
     }
 

@@ -6,7 +6,7 @@ use super::cell::SheetCell;
 use super::sheet_writer::SheetWriter;
 use super::sheets::{SheetStart, Sheets};
 use crate::error::{Error, LineFault, Result};
-use crate::format::{Contents, DeclaredLayout, Records};
+use crate::format::{Contents, DeclaredLayout, Facts, Records};
 use crate::workers::WorkerPool;
 
 /// Reads the first of its candidates that holds anything.
@@ -99,6 +99,7 @@ impl<'a> SheetReader<'a> {
             records: Records::Typed(self.writer.finish(path)?),
             layout: DeclaredLayout::Unknown,
             sheets: Some(self.sheets),
+            facts: Facts::default(),
         })
     }
 }

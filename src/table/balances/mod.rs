@@ -10,6 +10,7 @@ use jiff::civil::Date;
 use super::lines::BalanceLine;
 use super::{AmountCell, Concern, ConcernKind, Field, Table};
 use crate::error::Result;
+use crate::format::bank::AccountFacts;
 use crate::format::{Block, Cells};
 use crate::reading::vocabulary::names_own_account;
 use crate::reading::{Kind, Label, ValueCells};
@@ -33,6 +34,18 @@ pub struct Balances {
     pub has_known_direction: bool,
     /// The opening one is only worked back from the file's one balance, and so shows nothing.
     pub is_opening_assumed: bool,
+}
+
+impl Balances {
+    /// Takes those that a bank's format states.
+    pub(super) fn stated(account: &AccountFacts) -> Balances {
+        Balances {
+            opening: account.opening.filter(|_| !account.is_opening_derived),
+            closing: account.closing,
+            has_known_direction: true,
+            ..Balances::default()
+        }
+    }
 }
 
 /// How a balance goes with the amounts.

@@ -13,6 +13,7 @@ use super::plan::FilePlan;
 use super::record::{DayKey, Record, RowAmounts, RowDetails, RowPlace, Status};
 use crate::engine::{Grouping, GroupingWriter, SourceRow};
 use crate::error::{Error, FileFault, LineFault, Result};
+use crate::format::bank::MOST_ACCOUNTS;
 use crate::format::{Cells, Row, Splitter, TypedRow};
 use crate::reading::vocabulary::PENDING;
 use crate::schema::Scratch;
@@ -20,9 +21,6 @@ use crate::table::{Batch, Field, Money, Table};
 use crate::value::text::is_nothing;
 use crate::value::words::grouped;
 use crate::workers::WorkerPool;
-
-/// A column with more values than this in one file does not hold the user's own accounts.
-const MOST_ACCOUNTS: usize = 10_000;
 
 /// Pending rows wait in memory for the end of their file. No real statement has this many.
 const MOST_PENDING_ROWS: usize = 10_000;

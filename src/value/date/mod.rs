@@ -15,7 +15,7 @@ mod time;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-pub use moment::{Moment, date_of_day, day_of};
+pub use moment::{Moment, date_of_day, day_of, write_iso_day};
 pub use names::month_number;
 use time::TimeOfDay;
 

@@ -44,7 +44,7 @@ impl Moment {
         if self.time.offset_minutes != 0 {
             utc = utc.saturating_sub(SignedDuration::from_mins(self.time.offset_minutes.into()));
         }
-        write_date(utc.date(), out);
+        write_iso_day(utc.date(), out);
         if utc.time() != Time::midnight() {
             write_time(utc.time(), out);
         }
@@ -76,7 +76,7 @@ fn add_days(date: Date, days: i32) -> Date {
 }
 
 /// Appends `2026-03-31`. This runs for each row, where `write!` would be slow.
-fn write_date(date: Date, out: &mut Vec<u8>) {
+pub fn write_iso_day(date: Date, out: &mut Vec<u8>) {
     let mut text = *b"0000-00-00";
     text[0..2].copy_from_slice(&two_digits(date.year() / 100));
     text[2..4].copy_from_slice(&two_digits(date.year() % 100));

@@ -2,12 +2,13 @@
 
 use std::io::{BufRead, BufReader};
 
+use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion, escape};
 use zip::ZipArchive;
 
 use crate::error::Result;
 use crate::format::workbook::{FileReader, unreadable};
+use crate::format::xml::{attribute_of, text_of};
 
 /// A start tag. Its names have the prefixes that all spreadsheets use, as in `table:name`.
 pub struct Element(BytesStart<'static>);
@@ -18,11 +19,7 @@ impl Element {
     }
 
     pub fn attribute(&self, name: &str) -> Option<String> {
-        let mut attributes = self.0.attributes();
-        let mut attributes = attributes.with_checks(false).flatten();
-        let found = attributes.find(|attribute| attribute.key.0 == name)?;
-        let value = found.normalized_value(XmlVersion::Implicit1_0).ok()?;
-        Some(value.into_owned())
+        attribute_of(&self.0, |key| key == name)
     }
 
     /// Returns an attribute that is a count. One that is too large to hold is the largest.
@@ -87,17 +84,9 @@ impl<'a> Xml<'a> {
                     self.depth = self.depth.saturating_sub(1);
                     continue;
                 }
-                Event::Text(text) => text.xml10_content().into_owned(),
-                Event::CData(text) => text.xml10_content().into_owned(),
-                Event::GeneralRef(entity) => match entity.resolve_char_ref().map_err(failure)? {
-                    Some(character) => character.to_string(),
-                    None => escape::resolve_xml_entity(&entity)
-                        .unwrap_or_default()
-                        .to_owned(),
-                },
                 Event::Eof if self.depth == 0 => break,
                 Event::Eof => return Err(unreadable(self.file_name, "it is cut short")),
-                _ => continue,
+                other => text_of(&other).unwrap_or_default().into_owned(),
             };
             return Ok(Some(Node::Text(text)));
         }
