@@ -135,6 +135,16 @@ pub struct Reading {
     /// For a pattern: the file before the newest.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub previous: bool,
+    /// The source is an export in parts: all files that fit its pattern, or that are in its folder
+    /// or its zip.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub parts: bool,
+    /// For a pattern: the newest file, even if the files look like the parts of one export.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub newest: bool,
+    /// The files in which the table goes on. A relative path starts from the first file's folder.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub more_parts: Vec<String>,
     /// For a folder of statements. The other settings apply to each of its files.
     #[serde(skip_serializing_if = "is_default")]
     pub folder: FolderReading,
@@ -196,6 +206,9 @@ impl Reading {
             sheet,
             flip_sign,
             previous,
+            parts,
+            newest,
+            more_parts,
             keep_footer,
             rows,
             not_rows,
@@ -267,6 +280,33 @@ impl Reading {
                     words: "the one before the newest",
                 },
                 field: Box::new(previous),
+            },
+            Declaration {
+                flag: "parts",
+                value_name: "SOURCE",
+                help: "Read all files of this source's pattern, folder or zip as one table",
+                rule: Rule::IfSet {
+                    label: "files",
+                    words: "the parts of one export",
+                },
+                field: Box::new(parts),
+            },
+            Declaration {
+                flag: "newest",
+                value_name: "SOURCE",
+                help: "Take the newest file for this source, though the files look like parts",
+                rule: Rule::IfSet {
+                    label: "file",
+                    words: "only the newest",
+                },
+                field: Box::new(newest),
+            },
+            Declaration {
+                flag: "part",
+                value_name: "FILE",
+                help: "A further part of a source, from the folder of its first, as in 2=b.csv",
+                rule: Rule::Values("further parts"),
+                field: Box::new(more_parts),
             },
             Declaration {
                 flag: "keep-footer",
