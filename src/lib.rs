@@ -55,6 +55,9 @@ mod remedy;
 
 mod watch;
 
+#[cfg(test)]
+mod fuzzing;
+
 #[cfg(feature = "gui")]
 #[doc(hidden)]
 pub mod app;

@@ -2,6 +2,7 @@
 
 import datetime
 import gzip
+import json
 import os
 import random
 from collections.abc import Callable
@@ -81,6 +82,34 @@ class Lists:
         second = [int(rows * self.start) + number for number in shuffled(rows * (self.end - self.start), rng)]
         lists = {"a.txt": shuffled(rows, rng), "b.txt": second}
         return [write(folder / name, [uuid(number) for number in numbers]) for name, numbers in lists.items()]
+
+
+def documents(rows: int, rng: random.Random, folder: Path) -> list[Path]:
+    """A search index and what still exists, as JSON Lines of twice as many documents as other inputs have rows."""
+
+    def document(number: int) -> str:
+        source = {
+            "url": f"https://example.org/docs/{number % 997}/{account(number)}",
+            "title": f"Customer {number % 9973} and the \"{number % 89}\" plan",
+            "updated": f"2026-02-{number % 28 + 1:02d}T10:00:00Z",
+            "tags": ["manual", f"v{number % 7}"],
+        }
+        return json.dumps({"id": uuid(number), "score": number % 1000 / 8, "source": source}, separators=(",", ":"))
+
+    index = shuffled(2 * rows, rng)
+    live = [number for number in shuffled(2 * rows, rng) if number % 100]
+    return [write(folder / name, list(map(document, numbers))) for name, numbers in (("a.jsonl", index), ("b.jsonl", live))]
+
+
+def parquet_tables(rows: int, rng: random.Random, folder: Path) -> list[Path]:
+    """The usual tables, with their days and amounts typed."""
+    import polars as pl
+
+    paths = []
+    for path in Tables()(rows, rng, folder):
+        paths.append(path.with_suffix(".parquet"))
+        pl.read_csv(path, schema_overrides={"day": pl.Date, "amount": pl.Decimal(18, 2)}).write_parquet(paths[-1])
+    return paths
 
 
 def entry(number: int, rows: int, days_late: int = 0) -> str:

@@ -33,6 +33,10 @@ def with_duckdb(job: str, paths: list[str], separator: str, out: str) -> Callabl
     if paths[0].endswith(".txt"):
         options = "header=false, auto_detect=false, columns={'id': 'VARCHAR'}"
     tables = [f"read_csv('{path + '/*.csv' * (job == 'statements')}', {options})" for path in paths]
+    if paths[0].endswith(".jsonl"):
+        tables = [f"read_ndjson('{path}', columns={{'id': 'VARCHAR'}})" for path in paths]
+    if paths[0].endswith(".parquet"):
+        tables = [f"read_parquet('{path}')" for path in paths]
     a, b = tables[0], tables[-1]
     united = " UNION ALL BY NAME ".join(f"SELECT {at} AS side, * FROM {table}" for at, table in enumerate(tables))
     differs = " OR ".join(f"a.{name} IS DISTINCT FROM b.{name}" for name in ("day", "name", "amount"))
@@ -63,6 +67,10 @@ def with_polars(job: str, paths: list[str], separator: str, out: str) -> Callabl
     def scan(path: str) -> pl.LazyFrame:
         if path.endswith(".txt"):
             return pl.scan_csv(path, has_header=False, schema={"id": pl.String})
+        if path.endswith(".jsonl"):
+            return pl.scan_ndjson(path, schema={"id": pl.String})
+        if path.endswith(".parquet"):
+            return pl.scan_parquet(path)
         return pl.scan_csv(path + "/*.csv" * (job == "statements"), infer_schema=False, separator=separator)
 
     def plan() -> pl.LazyFrame:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from inputs import Lists, Maker, Tables, account, books, statements, uuid
+from inputs import Lists, Maker, Tables, account, books, documents, parquet_tables, statements, uuid
 
 COMPARE = "compare {all} --key id"
 
@@ -41,6 +41,8 @@ WORKLOADS = [
     Workload("one side tiny", Tables(share_of_copies=0.001)),
     Workload("five sources", Tables(files=5), has_plain_lines=False),
     Workload("gzip", Tables(ending=".csv.gz"), has_plain_lines=False),
+    Workload("Parquet", parquet_tables, has_plain_lines=False),
+    Workload("JSON Lines", documents, "subtract {all} --key id", "subtract", "out.txt", has_plain_lines=False),
     Workload("--ignore-case", command=COMPARE + " --ignore-case"),
     Workload("--uri", Tables(key=lambda number: f"https://example.org/a/{number}"), COMPARE + " --uri"),
     Workload("--tolerance", command=COMPARE + " --tolerance amount=0.01", job="tolerate"),

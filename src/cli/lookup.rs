@@ -178,6 +178,7 @@ impl Arguments {
             names: key.to_vec(),
             list: true,
             keep_list: true,
+            only_columns: key.to_vec(),
         };
         let mut table = Table::open(source, &expect, pool)?;
         table.id_column(key)?;

@@ -13,7 +13,7 @@ use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::home::Home;
-use crate::job::{Job, Outcome, Starter, Summary, Task};
+use crate::job::{Job, Outcome, ResultUse, Starter, Summary, Task};
 use crate::options::name_of;
 use crate::report::{Format, Signature};
 use crate::table::Concern;
@@ -148,7 +148,7 @@ fn print_json(job: &Job, outcome: &Outcome) -> Result<()> {
 /// Runs the job, and adds the run to the history whether or not it succeeds.
 fn run_and_record(job: &Job) -> Result<Outcome> {
     let attempt = job.attempt(Starter::Command, || {
-        console::with_progress(|control| job.run(control))
+        console::with_progress(|control| job.run_for(ResultUse::OwnOutputs, control, || Ok(())))
     });
     if let Some(warning) = attempt.record(&Home::of_user()) {
         console::say(&warning);

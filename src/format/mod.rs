@@ -111,6 +111,9 @@ pub struct Choices<'a> {
     pub entity: Option<&'a str>,
     /// The user has named a delimiter, so text is read by that, whatever it looks like.
     pub is_delimited: bool,
+    /// The only columns that the run looks at, unless this is empty. A format that has them all may
+    /// leave out its others.
+    pub only_columns: &'a [String],
 }
 
 /// An opened file.

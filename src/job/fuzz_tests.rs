@@ -1,84 +1,12 @@
-//! Damaged files give a result or an error, and never a panic. `TIEOUT_FUZZ_SECONDS` makes each
-//! test go on for that long, and a failure names its seed.
+//! Damaged files give a result or an error, and never a panic.
 
 use std::fs;
-use std::panic::{self, AssertUnwindSafe};
-use std::time::Instant;
-
-use fastrand::Rng;
 
 use super::{Job, Summary, Task};
 use crate::error::Error;
+use crate::fuzzing::fuzz;
 use crate::packed::PackedDeletionSet;
 use crate::value::{DateOrder, Decimal, date_of_day, day_of, read_amount, read_date};
-
-/// Text that means something to one of the readers, and so is likely to mislead it.
-const TOKENS: [&str; 30] = [
-    "\"",
-    "\"\"",
-    ",",
-    ";",
-    "\t",
-    "\r",
-    "\n",
-    "\r\n",
-    "\0",
-    "\u{feff}",
-    "\u{a0}",
-    "−",
-    "€",
-    "(",
-    ")",
-    "-",
-    ".",
-    "/",
-    ":",
-    " ",
-    "0",
-    "99999999999999999999",
-    "E+308",
-    "CR",
-    "Total",
-    "sep=;\n",
-    "Mär",
-    "T24:00",
-    "+14:00",
-    "年",
-];
-
-/// Checks at least `rounds` damaged copies of the samples.
-fn fuzz(samples: &[&[u8]], rounds: u64, check: impl Fn(&[u8])) {
-    let seconds = match std::env::var("TIEOUT_FUZZ_SECONDS") {
-        Ok(seconds) => seconds.parse().unwrap(),
-        Err(_) => 0,
-    };
-    let started = Instant::now();
-    let mut seed = 0;
-    while seed < rounds || started.elapsed().as_secs() < seconds {
-        let mut random = Rng::with_seed(seed);
-        let mut bytes = random.choice(samples).unwrap().to_vec();
-        for _ in 0..random.usize(1..8) {
-            damage(&mut bytes, &mut random);
-        }
-        let checked = panic::catch_unwind(AssertUnwindSafe(|| check(&bytes)));
-        assert!(checked.is_ok(), "seed {seed}: {}", bytes.escape_ascii());
-        seed += 1;
-    }
-}
-
-/// Drops, repeats or replaces a stretch of bytes. Most stretches are short.
-fn damage(bytes: &mut Vec<u8>, random: &mut Rng) {
-    let start = random.usize(..=bytes.len());
-    let length = random.usize(..12).pow(random.u32(..3));
-    let span = start..bytes.len().min(start + length);
-    let replacement = match random.u8(..5) {
-        0 => Vec::new(),
-        1 => bytes[span.clone()].repeat(random.usize(2..5)),
-        2 => span.clone().map(|_| random.u8(..)).collect(),
-        _ => random.choice(TOKENS).unwrap().into(),
-    };
-    bytes.splice(span, replacement);
-}
 
 #[test]
 fn an_amount_that_is_read_is_written_and_read_back() {

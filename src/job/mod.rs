@@ -46,6 +46,7 @@ pub use result_cell::ResultCell;
 #[cfg(feature = "gui")]
 pub(crate) use review::{EqualKeys, Review};
 pub use rows::ResultRows;
+pub(crate) use run::ResultUse;
 #[cfg(feature = "gui")]
 pub(crate) use setup::Suggestions;
 #[cfg(feature = "gui")]
@@ -187,6 +188,7 @@ impl Job {
             names,
             list: is_list,
             keep_list: is_list && source > 0,
+            only_columns: Vec::new(),
         }
     }
 

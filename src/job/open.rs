@@ -1,6 +1,6 @@
 //! Opens a source of any kind: a file, a pipe, a packed set, or a folder of statements.
 
-use super::{Job, Task};
+use super::{Audience, Job, Task};
 use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::Result;
@@ -20,7 +20,7 @@ fn open(source: &Source, expect: &Expectation, pool: &WorkerPool) -> Result<Tabl
 
 impl Job {
     /// Opens every source, each under a name that tells it from the others.
-    pub(super) fn open(&self, pool: &WorkerPool) -> Result<Vec<Table>> {
+    pub(super) fn open(&self, audience: Audience, pool: &WorkerPool) -> Result<Vec<Table>> {
         let mut files = Vec::new();
         let mut file_positions = Vec::new();
         let mut folder_positions = Vec::new();
@@ -33,7 +33,11 @@ impl Job {
             }
         }
         // Files are opened side by side. Merging a folder takes all the workers by itself.
-        let mut tables = Table::open_all(&files, |file| self.expect(file_positions[file]), pool)?;
+        let expect = |file: usize| Expectation {
+            only_columns: self.columns_looked_at(file_positions[file], audience),
+            ..self.expect(file_positions[file])
+        };
+        let mut tables = Table::open_all(&files, expect, pool)?;
         for position in folder_positions {
             let table = self.open_source(&self.sources[position], position, pool)?;
             tables.insert(position, table);
@@ -44,6 +48,24 @@ impl Job {
             schema::prepare_ids(&mut tables, &self.request()?, pool)?;
         }
         Ok(tables)
+    }
+
+    /// Lists the columns of a source that a run looks at, or none if it may look at any.
+    fn columns_looked_at(&self, source: usize, audience: Audience) -> Vec<String> {
+        let Audience::Script { is_only_ids, .. } = audience else {
+            return Vec::new();
+        };
+        let expectation = self.expect(source);
+        let mut names = expectation.names;
+        match &self.task {
+            _ if names.is_empty() || expectation.keep_list => {}
+            Task::Subtract(options) if is_only_ids && options.reviewed.is_none() => {
+                names.extend(options.list.clone());
+            }
+            Task::Pack if is_only_ids => {}
+            _ => names.clear(),
+        }
+        names
     }
 
     /// Opens `source` as the one at this position in the job.

@@ -12,21 +12,37 @@ use crate::task::matching::Decisions;
 use crate::task::{Context, SourceForm};
 use crate::workers::{WorkerPool, without_panic};
 
+/// What a caller does with the rows of a result.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum ResultUse {
+    Any,
+    /// It needs them only for the job's own outputs, or to print them if there are none.
+    OwnOutputs,
+}
+
 impl Job {
     /// Runs the job and writes its outputs. A delete list that trips a guard is [`Error::Held`].
     pub fn run(&self, control: &Control) -> Result<Outcome> {
-        self.run_unless(control, || Ok(()))
+        self.run_for(ResultUse::Any, control, || Ok(()))
     }
 
     /// Runs the job, unless `before_writing` fails once the result is known.
-    pub(crate) fn run_unless(
+    pub(crate) fn run_for(
         &self,
+        result_use: ResultUse,
         control: &Control,
         before_writing: impl FnOnce() -> Result<()>,
     ) -> Result<Outcome> {
         self.check()?;
         let guarded = !self.publish.force || self.has_output_that_records_holds();
-        let mut outcome = self.compute(Audience::Script { guarded }, control)?;
+        let is_only_ids = result_use == ResultUse::OwnOutputs && self.writes_only_ids();
+        let mut outcome = self.compute(
+            Audience::Script {
+                guarded,
+                is_only_ids,
+            },
+            control,
+        )?;
         if let Some(path) = self.saved_companion_path(Companion::Spares) {
             outcome.store_reviewers_marks(&path)?;
         }
@@ -79,6 +95,12 @@ impl Job {
         self.outputs
             .iter()
             .any(|path| Format::of(path).is_ok_and(records_holds))
+    }
+
+    fn writes_only_ids(&self) -> bool {
+        let has_only_ids = |format: Format| format == Format::List || format.is_packed();
+        let mut outputs = self.outputs.iter();
+        !self.outputs.is_empty() && outputs.all(|path| Format::of(path).is_ok_and(has_only_ids))
     }
 
     fn has_packed_output(&self) -> bool {
@@ -150,7 +172,7 @@ impl Job {
         let inputs_read = Arc::new(InputsRead::of(&self));
         let mut tables = match definition.source_form() {
             SourceForm::Folder => Vec::new(),
-            _ => self.open(&pool)?,
+            _ => self.open(audience, &pool)?,
         };
         let record = self.load_record()?;
         let followed_work = OnceLock::new();

@@ -25,6 +25,8 @@ pub struct Expectation {
     pub list: bool,
     /// It says what must not be deleted, so a line that may be an entry counts as one.
     pub keep_list: bool,
+    /// The only columns that the run looks at, unless this is empty.
+    pub only_columns: Vec<String>,
 }
 
 impl Expectation {

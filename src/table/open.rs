@@ -137,6 +137,7 @@ impl Table {
             sheet: source.reading.sheet.as_deref(),
             entity: source.reading.entity.as_deref(),
             is_delimited: source.reading.delimiter.is_some(),
+            only_columns: &expectation.only_columns,
         };
         let mut contents = format::open(&input, &choices, pool)?;
         let mut marked_rows = 0;

@@ -122,8 +122,12 @@ pub(crate) enum SourceForm {
 /// Who will look at a result, which decides how much of it is worked out.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Audience {
-    /// Without `guarded`, the delete guards are overridden, and no output records them.
-    Script { guarded: bool },
+    Script {
+        /// Without it, the delete guards are overridden, and no output records them.
+        guarded: bool,
+        /// Nothing will be asked of the result's rows but their IDs.
+        is_only_ids: bool,
+    },
     /// Keeps what only the window shows, and equal keys if asked.
     Window { keep_equal: bool },
 }

@@ -11,7 +11,7 @@ use super::state::{Channel, State, stamps};
 use super::stop::Stops;
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::job::{History, Job, Outcome, Run, Starter};
+use crate::job::{History, Job, Outcome, ResultUse, Run, Starter};
 use crate::journal::Wait;
 use crate::report::check_output;
 
@@ -106,7 +106,7 @@ impl<'a> Indexer<'a> {
     }
 
     fn run_if_current(&self, job: &Job, state: &State, control: &Control) -> Result<Outcome> {
-        let result = job.run_unless(control, || self.check_current(state));
+        let result = job.run_for(ResultUse::OwnOutputs, control, || self.check_current(state));
         if result.is_err() {
             control.check()?;
             self.check_current(state)?;

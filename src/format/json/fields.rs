@@ -6,6 +6,7 @@ use super::value::Members;
 use super::{NAME, fault_of};
 use crate::error::LineFault;
 use crate::format::{MOST_COLUMNS, MOST_DEPTH};
+use crate::value::text::fold_name;
 
 /// A longer name is a value that stands in the place of one.
 const MOST_NAME_BYTES: usize = 1000;
@@ -16,6 +17,8 @@ pub struct Field {
     pub name: String,
     /// It gets one with its first value that is neither null nor an object.
     pub column: Option<usize>,
+    /// Neither it nor any field within it is wanted.
+    pub is_passed_over: bool,
     /// In the order in which they were first met, which most documents keep to.
     pub children: Vec<Field>,
     children_by_name: HashMap<String, usize>,
@@ -44,6 +47,8 @@ struct Columns {
     /// `{"a.b": 1}` and `{"a": {"b": 1}}` have the same column.
     by_name: HashMap<String, usize>,
     fields: usize,
+    /// The folded names of the only columns that are wanted, unless this is empty.
+    wanted: Vec<String>,
 }
 
 impl Columns {
@@ -74,6 +79,7 @@ impl Columns {
             };
             let child = &mut field.children[position];
             match value.get() {
+                _ if child.is_passed_over => {}
                 "null" => {}
                 object if object.starts_with('{') => self.learn(child, &path, object, depth + 1)?,
                 _ => child.column = Some(self.position_of(&path)),
@@ -99,7 +105,10 @@ impl Columns {
         field
             .children_by_name
             .insert(name.clone(), field.children.len());
+        let folded = fold_name(path);
+        let is_wanted = self.wanted.iter().any(|wanted| wanted.starts_with(&folded));
         field.children.push(Field {
+            is_passed_over: !self.wanted.is_empty() && !is_wanted,
             name,
             ..Field::default()
         });
@@ -110,7 +119,7 @@ impl Columns {
     fn add_blank_columns(&mut self, field: &Field, path: &str) {
         for child in &field.children {
             let path = path_of(path, &child.name);
-            if child.children.is_empty() {
+            if child.children.is_empty() && !child.is_passed_over {
                 self.position_of(&path);
             }
             self.add_blank_columns(child, &path);
@@ -127,6 +136,21 @@ pub fn path_of(parent: &str, name: &str) -> String {
 }
 
 impl Fields {
+    /// Makes columns only of the fields with these names, unless there are none.
+    pub fn only(names: &[String]) -> Fields {
+        let mut fields = Fields::default();
+        fields.columns.wanted = names.iter().map(|name| fold_name(name)).collect();
+        fields
+    }
+
+    /// Returns whether each name that was asked for has turned out to be a column's.
+    pub fn has_all_wanted(&self) -> bool {
+        let Columns { names, wanted, .. } = &self.columns;
+        wanted
+            .iter()
+            .all(|wanted| names.iter().any(|name| fold_name(name) == *wanted))
+    }
+
     /// Adds whichever fields of a document are new.
     pub fn learn(&mut self, document: &str) -> Result<(), LineFault> {
         if !document.trim_start().starts_with('{') {

@@ -39,7 +39,7 @@ pub fn read(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Content
         piece_bytes: 2 * pool.block_bytes(),
     };
 
-    let mut fields = Fields::default();
+    let mut fields = Fields::only(choices.only_columns);
     loop {
         let is_stopped = AtomicBool::new(false);
         let unfinished = pool.each(|_| {
@@ -58,6 +58,18 @@ pub fn read(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Content
             Ok(None)
         })?;
         let mut unfinished: Vec<_> = unfinished.into_iter().flatten().collect();
+        if unfinished.is_empty() && !fields.has_all_wanted() {
+            // The name is a position, or a mistake whose message lists all columns.
+            let only_columns = &[];
+            return read(
+                text,
+                &Choices {
+                    only_columns,
+                    ..*choices
+                },
+                pool,
+            );
+        }
         if unfinished.is_empty() {
             let rows = converter.out.finish(&text.input().path)?;
             return Ok(contents_of(rows, fields));

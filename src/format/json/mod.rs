@@ -85,3 +85,6 @@ fn fault_of(error: &serde_json::Error) -> LineFault {
     let message = error.to_string();
     LineFault::malformed(NAME, message.split(" at line ").next().unwrap_or(&message))
 }
+
+#[cfg(test)]
+mod tests;

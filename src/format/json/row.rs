@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::fault_of;
@@ -112,7 +112,9 @@ impl<'a> Visitor<'a> for Object<'_, 'a> {
         while let Some(position) = map.next_key_seed(name)? {
             name.likely = position + 1;
             let field = &self.field.children[position];
-            if field.column.is_none() {
+            if field.is_passed_over {
+                map.next_value::<IgnoredAny>()?;
+            } else if field.column.is_none() {
                 let cells = &mut *self.cells;
                 map.next_value_seed(Object { field, cells })?;
             } else {

@@ -32,7 +32,10 @@ impl Job {
             return Err(SignFault::NotSaved.into());
         }
         self.check()?;
-        let audience = Audience::Script { guarded: true };
+        let audience = Audience::Script {
+            guarded: true,
+            is_only_ids: false,
+        };
         let mut outcome = self.compute(audience, control)?;
         // The next run would store a review's marks as spares, and so void the signature.
         if outcome.findings.kept_by_reviewer().is_some()

@@ -59,8 +59,8 @@ impl Definition for Subtract {
 
     fn run(&self, context: Context) -> Result<Arc<dyn Findings>> {
         let depth = match context.audience {
-            Audience::Script { guarded: false } => Depth::List,
-            Audience::Script { guarded: true } => Depth::Quick,
+            Audience::Script { guarded: false, .. } => Depth::List,
+            Audience::Script { guarded: true, .. } => Depth::Quick,
             Audience::Window { .. } => Depth::Review,
         };
         let settings = Settings {
