@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::cells::{Cells, RowFormat};
+use super::cells::{CellType, Cells, RowFormat};
 use super::delimited::dialect::Dialect;
 use super::delimited::marks::{self, Marks, Positions};
 use super::typed;
@@ -160,6 +160,12 @@ impl Block {
         self.format
     }
 
+    /// Returns whether its format declares this type for any cell.
+    pub fn has_cell_of(&self, cell_type: CellType) -> bool {
+        self.format == RowFormat::Typed
+            && memchr::memchr(typed::tag_of_type(cell_type), self.bytes()).is_some()
+    }
+
     /// Returns the bytes of memory that it holds.
     pub fn weight(&self) -> usize {
         // The marks take three bits for each byte.
@@ -170,7 +176,10 @@ impl Block {
 
     /// Returns true only if every cell is known to be ASCII.
     pub fn is_ascii(&self) -> bool {
-        self.format != RowFormat::Typed && self.marks.ascii
+        match self.format {
+            RowFormat::Delimited(_) => self.marks.ascii,
+            RowFormat::Typed => self.typed_ends.is_ascii,
+        }
     }
 
     /// Returns whether some quoted cell holds a line break. Typed rows are one line each.

@@ -8,6 +8,8 @@
 
 use std::io::Read;
 
+use wide::u8x16;
+
 use super::block::{Block, BlockFault, BlockSizes, Row, TAIL_BYTES};
 use super::cells::{CellType, RowFormat};
 use super::input::{Input, Stream, fill};
@@ -38,7 +40,7 @@ pub(super) fn type_of_tag(tag: u8) -> CellType {
 }
 
 #[inline]
-fn tag_of_type(cell_type: CellType) -> u8 {
+pub(super) fn tag_of_type(cell_type: CellType) -> u8 {
     let position = TYPES.iter().position(|known| *known == cell_type);
     FIRST_TAG + position.expect("every type has a tag") as u8
 }
@@ -127,6 +129,8 @@ pub(super) struct Ends {
     pub records: Vec<u32>,
     /// The number of lines without a record.
     pub gaps: u64,
+    /// No cell has a byte beyond ASCII.
+    pub is_ascii: bool,
 }
 
 impl Ends {
@@ -147,6 +151,11 @@ impl Ends {
         self.cells.clear();
         self.records.clear();
         self.gaps = 0;
+        // With no early exit, the compiler can turn this loop into vector instructions.
+        let is_beyond_ascii = |byte: &u8| (0x80..FIRST_TAG).contains(byte);
+        self.is_ascii = !block
+            .iter()
+            .fold(false, |found, byte| found | is_beyond_ascii(byte));
         let mut line_start = 0;
         each_structure_byte(block, |offset| {
             let ends_cell = offset != line_start;
@@ -172,19 +181,15 @@ impl Ends {
 /// Visits the offset of each tag and each row's end.
 #[inline(always)]
 fn each_structure_byte(bytes: &[u8], mut visit: impl FnMut(usize)) {
-    const HIGH_BITS: u64 = 0x8080_8080_8080_8080;
-    /// Multiplying by this gathers the high bit of each byte in the highest byte.
-    const GATHER: u64 = 0x0002_0408_1020_4081;
     let (stretches, rest) = bytes.as_chunks::<64>();
     let mut last = [0; 64];
     last[..rest.len()].copy_from_slice(rest);
     for (number, stretch) in stretches.iter().chain([&last]).enumerate() {
         let mut found = 0;
-        for (position, word) in stretch.as_chunks::<8>().0.iter().enumerate() {
-            let word = u64::from_le_bytes(*word);
-            // Only the bytes from the first tag on carry into their high bit here, and have it set.
-            let high = ((word & !HIGH_BITS) + 0x0808_0808_0808_0808) & word & HIGH_BITS;
-            found |= high.wrapping_mul(GATHER) >> 56 << (8 * position);
+        for (position, part) in stretch.as_chunks::<16>().0.iter().enumerate() {
+            let part = u8x16::new(*part);
+            let is_structure = part.max(u8x16::splat(FIRST_TAG)).simd_eq(part);
+            found |= u64::from(is_structure.to_bitmask()) << (16 * position);
         }
         while found != 0 {
             visit(64 * number + found.trailing_zeros() as usize);

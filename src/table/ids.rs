@@ -10,7 +10,7 @@ use crate::format::{
     TypedRowsWriter,
 };
 use crate::reading::{Layout, content_of};
-use crate::value::{is_long_number, is_rounded_number, whole_part_of_float};
+use crate::value::{Decimal, is_long_number, is_rounded_number, whole_part_of_float};
 use crate::workers::WorkerPool;
 
 /// How much of a table [`Table::each_id`] reads.
@@ -155,7 +155,7 @@ impl Table {
 ///
 /// The first block is always looked at. A program that writes `1.2E11` does so throughout.
 fn may_hold_rounded_number(block: &Block) -> bool {
-    if block.sequence == 0 || block.format() == RowFormat::Typed {
+    if block.sequence == 0 || block.has_cell_of(CellType::Amount(Decimal::Point)) {
         return true;
     }
     let bytes = block.bytes();

@@ -42,6 +42,9 @@ pub fn is_rounded_number(cell: &[u8]) -> bool {
     let [b'1'..=b'9', rest @ ..] = cell else {
         return false;
     };
+    if !matches!(rest, [b'.' | b',' | b'E' | b'e', ..]) {
+        return false;
+    }
     let Some(position) = rest.iter().position(|byte| matches!(byte, b'E' | b'e')) else {
         return false;
     };

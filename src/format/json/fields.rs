@@ -14,24 +14,22 @@ const MOST_NAME_BYTES: usize = 1000;
 /// A field at any depth, or the document itself.
 #[derive(Default)]
 pub struct Field {
-    pub name: String,
+    name: String,
+    /// Its name in quotes and a colon, as most documents write them.
+    pub opening: String,
     /// It gets one with its first value that is neither null nor an object.
     pub column: Option<usize>,
     /// Neither it nor any field within it is wanted.
     pub is_passed_over: bool,
-    /// In the order in which they were first met, which most documents keep to.
+    /// In the order in which they were first met.
     pub children: Vec<Field>,
     children_by_name: HashMap<String, usize>,
 }
 
 impl Field {
-    /// Finds a child's position. `likely` is tried first.
-    #[inline]
-    pub fn find(&self, name: &str, likely: usize) -> Option<usize> {
-        match self.children.get(likely) {
-            Some(child) if child.name == name => Some(likely),
-            _ => self.children_by_name.get(name).copied(),
-        }
+    /// Finds a child's position.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.children_by_name.get(name).copied()
     }
 }
 
@@ -73,7 +71,7 @@ impl Columns {
         let members: Members = serde_json::from_str(object).map_err(|error| fault_of(&error))?;
         for (name, value) in members.0 {
             let path = path_of(path, &name);
-            let position = match field.find(&name, 0) {
+            let position = match field.find(&name) {
                 Some(position) => position,
                 None => self.add_child(field, name, &path)?,
             };
@@ -109,6 +107,7 @@ impl Columns {
         let is_wanted = self.wanted.iter().any(|wanted| wanted.starts_with(&folded));
         field.children.push(Field {
             is_passed_over: !self.wanted.is_empty() && !is_wanted,
+            opening: format!("{}:", serde_json::Value::from(&name[..])),
             name,
             ..Field::default()
         });

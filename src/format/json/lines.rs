@@ -123,7 +123,7 @@ impl Converter<'_> {
                 continue;
             }
             match &mut known {
-                Knowledge::Fixed(fields) if cells.write(document, fields, &mut row).is_err() => {
+                Knowledge::Fixed(fields) if !cells.write(document, fields, &mut row) => {
                     stop = Some(record.line);
                     break;
                 }

@@ -5,6 +5,7 @@
 mod fields;
 mod lines;
 mod row;
+mod scanner;
 mod value;
 mod whole;
 

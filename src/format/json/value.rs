@@ -60,8 +60,9 @@ pub fn cell_of(value: &str) -> Cell<'_> {
     }
 }
 
+/// Returns the text of a valid string, which has its quotes.
 #[inline]
-fn text_of_string(string: &str) -> Cow<'_, str> {
+pub fn text_of_string(string: &str) -> Cow<'_, str> {
     let inner = &string[1..string.len() - 1];
     if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
         return inner.into();
