@@ -198,11 +198,7 @@ impl App {
             files.iter().map(|file| file.path().to_owned()).collect()
         });
         if !dropped.is_empty() {
-            // Several files cannot all go to the panel under the pointer.
-            let pointer = match dropped.len() {
-                1 => ui.input(|input| input.pointer.latest_pos()),
-                _ => None,
-            };
+            let pointer = ui.input(|input| input.pointer.latest_pos());
             self.error = self.open_files(&dropped, pointer).err();
         }
         if ui.input(|input| input.key_pressed(Key::F5))
@@ -252,8 +248,21 @@ impl App {
     }
 
     fn open_files(&mut self, paths: &[PathBuf], pointer: Option<Pos2>) -> Result<()> {
+        let is_table =
+            |path: &PathBuf| path.is_file() && !has_ending(path, "toml") && !is_set(path);
+        if paths.len() > 1 && paths.iter().all(is_table) && self.tab != Tab::LookUp {
+            // The panels of a screen that was not shown are not what the pointer is over.
+            let pointer = pointer.filter(|_| self.workspace().is_some());
+            if self.workspace().is_none() {
+                self.tab = Tab::Compare;
+            }
+            if let Some(workspace) = self.workspace() {
+                workspace.add_files(paths.to_vec(), pointer);
+            }
+            return Ok(());
+        }
         for path in paths {
-            self.open_file(path, pointer)?;
+            self.open_file(path, pointer.filter(|_| paths.len() == 1))?;
         }
         Ok(())
     }
@@ -280,7 +289,7 @@ impl App {
             };
         }
         if let Some(workspace) = self.workspace() {
-            workspace.add_file(path.to_owned(), pointer);
+            workspace.add_files(vec![path.to_owned()], pointer);
         }
         Ok(())
     }

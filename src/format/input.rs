@@ -142,12 +142,6 @@ impl Input {
         }
     }
 
-    /// Returns the SHA-256 of the bytes as stored, in hexadecimal.
-    pub fn sha256(&self, pool: &WorkerPool) -> Result<String> {
-        let mut stored = self.stored(Some(pool.control.clone()));
-        sha256(&mut stored, &self.path, || pool.check())
-    }
-
     /// Starts to read, with any compression undone. Each stored byte advances `progress`.
     pub fn stream(&self, progress: Option<Control>) -> Result<Stream> {
         let stream = self
@@ -173,7 +167,7 @@ impl Input {
         }
     }
 
-    pub(super) fn stored(&self, progress: Option<Control>) -> StoredBytes {
+    pub fn stored(&self, progress: Option<Control>) -> StoredBytes {
         StoredBytes {
             input: self.clone(),
             offset: 0,
@@ -229,7 +223,7 @@ pub(super) fn magic_of(start: &[u8]) -> [u8; 4] {
 
 /// Reads an input's file from its start, and fails at the end if the file has changed meanwhile.
 #[derive(Clone)]
-pub(super) struct StoredBytes {
+pub struct StoredBytes {
     input: Input,
     /// It counts from the start of the present piece, if the input has pieces.
     offset: u64,

@@ -240,6 +240,12 @@ pub fn is_bank_format(path: &Path) -> bool {
     format.is_some_and(|format| bank::FORMAT_NAMES.contains(&format.name))
 }
 
+/// Returns whether [`Facts::format`] names a bank's format, with or without its version.
+#[cfg(feature = "gui")]
+pub fn is_bank_format_name(name: &str) -> bool {
+    name == "MT942" || bank::FORMAT_NAMES.iter().any(|own| name.starts_with(own))
+}
+
 /// Returns the ending of a file's name in lower case, from before any `.gz` or `.zst`.
 pub fn ending_of(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default();

@@ -40,7 +40,8 @@ fn open(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
     };
     let mut walk = Walk::new(Some(&mut add), pool);
     walk.read_sitemap(text, choices.name)?;
-    let parts: Vec<PathBuf> = walk.addresses_of_parts.into_keys().collect();
+    let mut parts: Vec<PathBuf> = walk.addresses_of_parts.into_keys().collect();
+    parts.sort();
 
     let list = Text::of_utf8(out.finish(&text.input().path)?);
     let name = Some("loc".to_owned());

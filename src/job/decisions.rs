@@ -88,7 +88,7 @@ impl Job {
             return Ok(next);
         };
         for (source, path) in next.sources.iter_mut().zip(files) {
-            source.path = path;
+            source.set_files(vec![path]);
             // What was accepted of last month's file says nothing about this one.
             source.reading.accept.clear();
             fs::metadata(source.resolved()?.path).map_err(Error::io("read", &source.path))?;

@@ -3,7 +3,7 @@
 use super::{Audience, Job, Task};
 use crate::budget::Budget;
 use crate::control::Control;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::reading::{Expectation, Source};
 use crate::schema;
 use crate::table::{self, Inspection, Table};
@@ -18,26 +18,46 @@ fn open(source: &Source, expect: &Expectation, pool: &WorkerPool) -> Result<Tabl
     }
 }
 
+/// Opens a source that belongs to no job.
+fn open_alone(source: &Source, pool: &WorkerPool) -> Result<Table> {
+    source.ask_about_parts(std::slice::from_ref(source))?;
+    open(&source.resolved()?, &Expectation::default(), pool)
+}
+
 impl Job {
+    /// Returns a source with the files that it now stands for, unless that is in doubt.
+    pub(super) fn resolved_source(&self, position: usize) -> Result<Source> {
+        let source = &self.sources[position];
+        let answered = source.ask_about_parts(&self.sources);
+        answered.map_err(|error| error.of_source(position))?;
+        source.resolved()
+    }
+
     /// Opens every source, each under a name that tells it from the others.
     pub(super) fn open(&self, audience: Audience, pool: &WorkerPool) -> Result<Vec<Table>> {
         let mut files = Vec::new();
         let mut file_positions = Vec::new();
         let mut folder_positions = Vec::new();
         for (position, source) in self.sources.iter().enumerate() {
-            if source.is_statements() {
+            if source.is_statements() || source.is_in_parts() {
                 folder_positions.push(position);
             } else {
                 files.push(source.clone());
                 file_positions.push(position);
             }
         }
-        // Files are opened side by side. Merging a folder takes all the workers by itself.
+        // Files are opened side by side. A folder or parts take all the workers by themselves.
         let expect = |file: usize| Expectation {
             only_columns: self.columns_looked_at(file_positions[file], audience),
             ..self.expect(file_positions[file])
         };
-        let mut tables = Table::open_all(&files, expect, pool)?;
+        let mut tables = Table::open_all(&files, expect, pool).map_err(|error| match error {
+            Error::FileFault {
+                position: Some(file),
+                ..
+            } => error.of_source(file_positions[file]),
+            _ => error,
+        })?;
         for position in folder_positions {
             let table = self.open_source(&self.sources[position], position, pool)?;
             tables.insert(position, table);
@@ -89,7 +109,7 @@ impl Job {
 /// ```
 pub fn inspect(source: &Source, budget: &Budget, control: &Control) -> Result<Inspection> {
     let pool = WorkerPool::new(budget, control)?;
-    let table = open(&source.resolved()?, &Expectation::default(), &pool)?;
+    let table = open_alone(source, &pool)?;
     table::inspect(table, &pool)
 }
 
@@ -101,7 +121,7 @@ pub fn inspect_rows(
     mut visit: impl FnMut(&[String]) -> Result<()>,
 ) -> Result<()> {
     let pool = &WorkerPool::new(budget, control)?;
-    let mut table = open(&source.resolved()?, &Expectation::default(), pool)?;
+    let mut table = open_alone(source, pool)?;
     table.check_all(pool)?;
     table.scan(pool)?.each_row(pool, |row| {
         let width = row.cells.used().max(table.columns.len());

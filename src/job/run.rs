@@ -154,8 +154,8 @@ impl Job {
     /// in the names of its outputs.
     fn resolved(&self) -> Result<Job> {
         let mut job = self.clone();
-        for source in &mut job.sources {
-            *source = source.resolved()?;
+        for (position, source) in job.sources.iter_mut().enumerate() {
+            *source = self.resolved_source(position)?;
         }
         let journal = job.task.definition_mut().other_paths_mut().journal;
         for output in job.outputs.iter_mut().chain(journal) {

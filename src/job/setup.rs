@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{EqualKeys, Job, Survey, Task};
-use crate::reading::Source;
+use crate::reading::{Exports, Source};
 use crate::task::SourceForm;
 use crate::value::text::fold_name;
 
@@ -43,6 +43,13 @@ impl Source {
     pub(crate) fn is_chosen(&self) -> bool {
         !self.path.as_os_str().is_empty()
     }
+
+    /// Takes other files. What was said about the parts of the old ones does not hold for them.
+    pub(crate) fn choose(&mut self, paths: Vec<PathBuf>) {
+        self.set_files(paths);
+        self.reading.parts = false;
+        self.reading.newest = false;
+    }
 }
 
 impl Survey {
@@ -81,17 +88,36 @@ impl Job {
         Job::new(task, paths)
     }
 
-    /// Gives a file to the source at `position`. Without one, it goes to the first source that is
-    /// not chosen, or else becomes one more, or else replaces the last that the task must have.
-    pub(crate) fn add_file(&mut self, path: PathBuf, position: Option<usize>) {
-        let first_free = self.sources.iter().position(|source| !source.is_chosen());
-        if let Some(position) = position.or(first_free) {
-            self.sources[position].path = path;
-        } else if self.sources.len() < self.task.most_sources() {
-            self.sources.push(Source::new(path));
+    /// Takes files that were dropped together, perhaps on the source at `position`. They become its
+    /// parts, unless they are more likely a source each.
+    pub(crate) fn add_files(&mut self, paths: Vec<PathBuf>, position: Option<usize>) {
+        let names: Vec<_> = paths.iter().map(|path| Source::new(path).name()).collect();
+        let is_empty = !self.sources.iter().any(Source::is_chosen);
+        let are_both_sides = is_empty && paths.len() == 2 && self.sources.len() == 2;
+        let are_parts =
+            (position.is_some() && !are_both_sides) || Exports::of(&names).are_plainly_one();
+        if paths.len() == 1 || (are_parts && self.source_form() != SourceForm::Folder) {
+            self.add_source(paths, position);
         } else {
-            self.sources[self.task.least_sources() - 1].path = path;
+            for path in paths {
+                self.add_source(vec![path], None);
+            }
         }
+    }
+
+    /// Gives files to the source at `position`. Without one, they go to the first source that is
+    /// not chosen, or else become one more, or else replace the last that the task must have.
+    fn add_source(&mut self, paths: Vec<PathBuf>, position: Option<usize>) {
+        let first_free = self.sources.iter().position(|source| !source.is_chosen());
+        let position = match position.or(first_free) {
+            Some(position) => position,
+            None if self.sources.len() < self.task.most_sources() => {
+                self.sources.push(Source::default());
+                self.sources.len() - 1
+            }
+            None => self.task.least_sources() - 1,
+        };
+        self.sources[position].choose(paths);
         // Corrections name the files of one folder. A saved job's folder may only have moved.
         if self.source_form() == SourceForm::Folder && self.location.is_none() {
             self.sources[0].reading.folder.files.clear();

@@ -102,7 +102,7 @@ impl Job {
         known: &[Arc<Opened>],
         pool: &WorkerPool,
     ) -> Result<Arc<Opened>> {
-        let source = self.sources[position].resolved()?;
+        let source = self.resolved_source(position)?;
         for opened in known {
             if opened.table.source == source && !opened.table.has_changed() {
                 return Ok(Arc::clone(opened));

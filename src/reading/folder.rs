@@ -209,14 +209,14 @@ impl Listed {
 impl Source {
     /// Returns whether it is a folder of statements, and not a file or a dataset.
     pub(crate) fn is_statements(&self) -> bool {
-        self.path.is_dir() && !self.path.join(MANIFEST).exists()
+        self.path.is_dir() && !self.path.join(MANIFEST).exists() && !self.is_in_parts()
     }
 
     /// Returns the files that change when it does, each with its name within the source. A folder
     /// that cannot be listed has none.
     pub(crate) fn files(&self) -> Vec<(String, PathBuf)> {
         if !self.path.is_dir() {
-            return vec![(self.name(), self.path.clone())];
+            return self.files_of_parts();
         }
         // A dataset's manifest is written last, and names the checksum of every set.
         if !self.is_statements() {

@@ -7,12 +7,14 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::parts::MoreParts;
 use crate::error::{Error, Result};
 use crate::format::Delimiter;
 use crate::options::{
     self, Choice, Declaration, Expected, Field, Form, RepeatedChoice, Rule, Value,
 };
 use crate::reading::{ConcernKind, FolderReading};
+use crate::value::words::grouped;
 use crate::value::{DateOrder, Decimal};
 
 /// A file or pipe, and how to read it.
@@ -43,8 +45,19 @@ impl Source {
         self
     }
 
-    /// Returns the file's name without its folder.
+    /// Returns the file's name without its folder, and says so if further parts follow it.
     pub fn name(&self) -> String {
+        self.with_more_parts(self.file_name())
+    }
+
+    fn with_more_parts(&self, name: String) -> String {
+        match self.reading.more_parts.len() {
+            0 => name,
+            more => format!("{name} and {} more", grouped(more as u64)),
+        }
+    }
+
+    fn file_name(&self) -> String {
         if self.is_standard_input() {
             return "standard input".into();
         }
@@ -77,7 +90,7 @@ impl Source {
         if parts == 1 {
             self.name()
         } else {
-            last_parts(&self.path, parts).display().to_string()
+            self.with_more_parts(last_parts(&self.path, parts).display().to_string())
         }
     }
 
@@ -257,7 +270,7 @@ impl Reading {
             Declaration {
                 flag: "sheet",
                 value_name: "SHEET",
-                help: "A workbook's sheet, by name or position",
+                help: "A workbook's sheet, a file in a zip, or an array in JSON",
                 rule: Rule::Values("sheet"),
                 field: Box::new(sheet),
             },
@@ -306,7 +319,7 @@ impl Reading {
                 value_name: "FILE",
                 help: "A further part of a source, from the folder of its first, as in 2=b.csv",
                 rule: Rule::Values("further parts"),
-                field: Box::new(more_parts),
+                field: Box::new(MoreParts(more_parts)),
             },
             Declaration {
                 flag: "keep-footer",

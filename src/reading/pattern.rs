@@ -7,14 +7,15 @@ use std::time::SystemTime;
 use glob::Pattern;
 use regex::Regex;
 
-use super::Source;
-use crate::error::{Error, Result};
+use super::parts::files_below;
+use super::{Exports, Source, natural_order};
+use crate::error::{Error, FileFault, Result};
 use crate::paths::folder_of;
 
-const YEAR: &str = r"(?:19|20)\d\d";
-const MONTH: &str = "(?:0[1-9]|1[0-2])";
-const DAY_OF_MONTH: &str = r"(?:0[1-9]|[12]\d|3[01])";
-const TIME: &str = r"[0-2]\d[-_.:h]?[0-5]\d(?:[-_.:]?[0-5]\d\d*)?";
+pub(super) const YEAR: &str = r"(?:19|20)\d\d";
+pub(super) const MONTH: &str = "(?:0[1-9]|1[0-2])";
+pub(super) const DAY_OF_MONTH: &str = r"(?:0[1-9]|[12]\d|3[01])";
+pub(super) const TIME: &str = r"[0-2]\d[-_.:h]?[0-5]\d(?:[-_.:]?[0-5]\d\d*)?";
 
 /// A file that fits a pattern. The fields are compared in their order, which puts the newest last.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -48,12 +49,38 @@ impl Source {
         fits(&pattern, &name) && real_folder(path) == real_folder(&self.path)
     }
 
-    /// Returns the source with the file that its pattern now stands for.
+    /// Fails if its pattern fits the numbered parts of an export, and nothing says whether all are
+    /// meant. `all` are its job's sources, among which a pattern may stand for two versions.
+    pub(crate) fn ask_about_parts(&self, all: &[Source]) -> Result<()> {
+        let is_previous = |source: &Source| source.path == self.path && source.reading.previous;
+        let is_answered = self.reading.parts || self.reading.newest || all.iter().any(is_previous);
+        let Some(pattern) = self.pattern().filter(|_| !is_answered) else {
+            return Ok(());
+        };
+        let files = self.matching_files(&pattern)?.into_iter();
+        let mut names: Vec<_> = files.map(|file| Source::new(file.path).name()).collect();
+        names.sort_by(|a, b| natural_order(a, b));
+        match Exports::of(&names).numbered_parts() {
+            Some(files) => Err(Error::file_fault(
+                self.name(),
+                FileFault::NumberedParts { files },
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns the source with the files that its pattern, or its folder of parts, now stands for.
     pub(crate) fn resolved(&self) -> Result<Source> {
+        if self.is_folder_of_parts() {
+            return self.with_parts(files_below(&self.path)?);
+        }
         let Some(pattern) = self.pattern() else {
             return Ok(self.clone());
         };
         let mut files = self.matching_files(&pattern)?;
+        if self.reading.parts {
+            return self.with_parts(files.into_iter().map(|file| file.path).collect());
+        }
         let Some(mut file) = files.pop() else {
             return Err(Error::file(self.path.display(), "matches no file"));
         };
@@ -156,7 +183,7 @@ fn date_in(name: &str) -> Option<NameDate> {
     })
 }
 
-fn regex(pattern: &str) -> Regex {
+pub(super) fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
 

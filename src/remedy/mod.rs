@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 
 use crate::budget::ByteSize;
+use crate::format::Delimiter;
 use crate::job::{Job, Task};
 use crate::reading::{Correction, Header, Reading};
 use crate::task::compare::{Compare, Fix};
@@ -37,12 +38,27 @@ pub enum Remedy {
         /// Its order.
         order: DateOrder,
     },
-    /// Reads one sheet of a workbook.
+    /// Reads one sheet of a workbook, one file of a zip, or one array of a JSON object.
     PickSheet {
         /// The workbook.
         source: usize,
         /// The sheet's name.
         sheet: String,
+    },
+    /// Reads all files of a pattern or a zip as one table.
+    ReadParts {
+        /// The source.
+        source: usize,
+    },
+    /// Reads only the newest file that fits a pattern.
+    ReadNewest {
+        /// The source.
+        source: usize,
+    },
+    /// Reads each line of a file as one entry, whatever its format.
+    ReadLines {
+        /// The source.
+        source: usize,
     },
     /// Reads one entity type of a dataset.
     PickEntityType {
@@ -164,6 +180,15 @@ impl Job {
             }
             Remedy::PickSheet { source, sheet } => {
                 self.edit_reading(source, |reading| reading.sheet = Some(sheet));
+            }
+            Remedy::ReadParts { source } => {
+                self.edit_reading(source, |reading| reading.parts = true)
+            }
+            Remedy::ReadNewest { source } => {
+                self.edit_reading(source, |reading| reading.newest = true)
+            }
+            Remedy::ReadLines { source } => {
+                self.edit_reading(source, |reading| reading.delimiter = Some(Delimiter::None));
             }
             Remedy::PickEntityType {
                 source,

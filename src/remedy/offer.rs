@@ -112,9 +112,23 @@ fn could_have_fault(position: usize, source: &Source, fault: &FileFault) -> bool
 fn remedies_for_file(source: Option<usize>, fault: &FileFault) -> Vec<Remedy> {
     match (fault, source) {
         (
-            FileFault::NoSuchSheet { sheets, .. } | FileFault::SeveralSheets { sheets },
+            FileFault::NoSuchSheet { sheets, .. }
+            | FileFault::SeveralSheets { sheets }
+            | FileFault::SeveralArrays { arrays: sheets },
             Some(source),
         ) => one_for_each(sheets, |sheet| Remedy::PickSheet { source, sheet }),
+        (FileFault::NumberedParts { .. }, Some(source)) => {
+            vec![Remedy::ReadParts { source }, Remedy::ReadNewest { source }]
+        }
+        (FileFault::SeveralFiles { files }, Some(source)) => {
+            let mut remedies = vec![Remedy::ReadParts { source }];
+            remedies.extend(one_for_each(files, |sheet| Remedy::PickSheet {
+                source,
+                sheet,
+            }));
+            remedies
+        }
+        (FileFault::UnknownXml, Some(source)) => vec![Remedy::ReadLines { source }],
         (FileFault::SeveralEntityTypes { entity_types }, Some(source)) => {
             one_for_each(entity_types, |entity_type| Remedy::PickEntityType {
                 source,

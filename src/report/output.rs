@@ -1,7 +1,7 @@
 //! Output files, which appear whole or not at all and never replace an input.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
@@ -96,6 +96,15 @@ pub fn check_output(path: &Path, inputs: &[Source]) -> Result<()> {
             return refuse(FileFault::OutputInsideInput { input });
         }
     }
+    if let Some(output) = file_identity(path) {
+        for input in inputs.iter().filter_map(|input| input.resolved().ok()) {
+            let is_output =
+                |file: &(String, PathBuf)| file_identity(&file.1).as_ref() == Some(&output);
+            if let Some((input, _)) = input.files().into_iter().find(is_output) {
+                return refuse(FileFault::OutputIsInput { input });
+            }
+        }
+    }
     // A dataset's folders are created for it.
     if let Some(folder) = path.parent()
         && !folder.as_os_str().is_empty()
@@ -125,13 +134,13 @@ fn source_identity(source: &Source) -> Option<Handle> {
     }
 }
 
-/// Returns whether `source` is a folder of statements that would take a file at `path` for one.
+/// Returns whether `source` is a folder that would read a file at `path` among its own.
 fn would_be_statement_of(source: &Source, path: &Path) -> bool {
     // Jobs and web pages may be kept among the statements, and are not read.
     let is_read = path
         .extension()
         .is_some_and(|ending| ending != "toml" && ending != "html");
-    if !is_read || !source.is_statements() {
+    if !(is_read && source.is_statements() || source.is_folder_of_parts()) {
         return false;
     }
     let output_folder = dunce::canonicalize(folder_of(path));

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use super::pairing::Pair;
 use super::{Request, Schema};
 use crate::error::{Question, Result};
-use crate::format::{Dialect, RowFormat, unquote};
+use crate::format::{Dialect, unquote};
 use crate::reading::is_name_of_ids;
 use crate::reading::vocabulary::IDENTIFIER;
 use crate::table::{Reach, Table, with_rereading};
@@ -29,14 +29,11 @@ pub(super) struct IgnoredMarks {
 
 impl IgnoredMarks {
     pub fn among(tables: &[Table]) -> IgnoredMarks {
-        let is_list = |table: &Table| table.row_format() == RowFormat::LIST;
-        // The CSV files that tieout writes start with a byte order mark.
-        let is_foreign_csv =
-            |table: &Table| table.row_format().escapes_formulas() && !table.has_byte_order_mark();
+        let marks: Vec<_> = tables.iter().map(Table::id_marks).collect();
         IgnoredMarks {
-            quotes: tables.iter().any(is_list),
-            apostrophes: !tables[0].row_format().escapes_formulas()
-                && tables.iter().any(is_foreign_csv),
+            quotes: marks.iter().any(|marks| marks.quotes),
+            apostrophes: !marks[0].apostrophes
+                && marks.iter().any(|marks| marks.foreign_apostrophes),
         }
     }
 

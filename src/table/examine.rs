@@ -256,6 +256,9 @@ impl Table {
             .map(|mismatch| mismatch.concern(&self.name))
             .collect();
         self.row_concerns.extend(fit.concerns(&self.name));
+        if let Some(signs) = self.parts().and_then(|parts| parts.signs.clone()) {
+            self.take_signs(signs);
+        }
         // A folder's balances come from its files, and a bank's format states its own.
         if matches!(self.origin, Origin::File(_)) && !self.layout.is_declared {
             self.balances = fit.balances;

@@ -31,6 +31,12 @@ pub struct Inspection {
     /// Every visible sheet.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sheets: Vec<String>,
+    /// The names of its files, for an export in parts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<String>,
+    /// Its format says what the columns and the rows are, so that neither is a guess.
+    #[serde(skip)]
+    pub is_declared: bool,
     /// The number of data rows.
     pub rows: u64,
     /// The columns, in the file's order.
@@ -141,7 +147,7 @@ impl ColumnReport {
 impl Inspection {
     /// Describes a table, of which `read` has been scanned. It has no sums.
     pub(super) fn of(table: &Table, read: SourceSummary) -> Inspection {
-        let delimiter = match table.row_format().delimiter() {
+        let delimiter = match table.written_format().delimiter() {
             None | Some(Delimiter::None) => None,
             Some(delimiter) => Some(char::from(delimiter.byte())),
         };
@@ -167,6 +173,13 @@ impl Inspection {
                 .as_ref()
                 .map(|sheets| sheets.names.clone())
                 .unwrap_or_default(),
+            parts: table
+                .parts()
+                .map(|parts| parts.names.clone())
+                .unwrap_or_default(),
+            is_declared: table
+                .parts()
+                .map_or(table.layout.is_declared, |parts| parts.is_declared),
             rows: read.rows,
             columns: (0..table.columns.len())
                 .map(|position| ColumnReport::of(table, position))

@@ -14,10 +14,12 @@ mod concern;
 mod currencies;
 mod examine;
 mod field;
+mod files;
 mod ids;
 mod inspect;
 mod lines;
 mod open;
+mod parts;
 mod place;
 #[cfg(feature = "gui")]
 mod preview;
@@ -49,8 +51,7 @@ pub(crate) use scan::Scan;
 pub use summary::SourceSummary;
 pub(crate) use total::RunningTotal;
 
-use std::sync::OnceLock;
-use std::time::SystemTime;
+use std::sync::{Arc, OnceLock};
 
 use crate::error::{Error, FileFault, Result};
 use crate::format::{Facts, Input, Records, RowFormat, Sheets};
@@ -58,8 +59,9 @@ use crate::reading::vocabulary::{BALANCE, DATE, is_value_date};
 use crate::reading::{self, Column, Kind, Layout, Listed, Reading, Source, ValueCells};
 use crate::value::Decimal;
 use crate::value::text::fold_name;
-use crate::workers::WorkerPool;
+use files::OtherFile;
 use lines::OddLines;
+use parts::Parts;
 use proof::Signs;
 use rereading::Surprise;
 
@@ -97,6 +99,8 @@ pub struct Table {
     /// Each value of its account column has a running balance of its own.
     balance_is_by_account: bool,
     origin: Origin,
+    /// Its further parts, and the files that a sitemap index names.
+    other_files: Vec<OtherFile>,
     records: Records,
     layout: Layout,
     /// The user's overrides, or for a folder the notation that its files have.
@@ -110,6 +114,7 @@ pub struct Table {
 #[derive(Debug, Clone)]
 enum Origin {
     File(Input),
+    Parts(Arc<Parts>),
     Folder {
         #[cfg_attr(not(feature = "gui"), expect(dead_code))]
         listing: Vec<Listed>,
@@ -139,37 +144,6 @@ impl Table {
         self.proven_signs.is_some()
     }
 
-    /// Returns whether its path now holds something else than was opened.
-    #[cfg(feature = "gui")]
-    pub fn has_changed(&self) -> bool {
-        match &self.origin {
-            Origin::File(input) => input.has_changed(),
-            Origin::Folder { listing, .. } => reading::has_changed(&self.source.path, listing),
-        }
-    }
-
-    /// Returns the size of the file as it was given, or of a folder's merged rows.
-    pub fn stored_bytes(&self) -> u64 {
-        self.stored().bytes
-    }
-
-    /// Returns when its file was last written. A pipe counts as written just now.
-    pub fn modified(&self) -> Option<SystemTime> {
-        self.stored().file.metadata().ok()?.modified().ok()
-    }
-
-    /// Returns the SHA-256 of the bytes that [`Table::stored_bytes`] counts.
-    pub fn sha256(&self, pool: &WorkerPool) -> Result<String> {
-        self.stored().sha256(pool)
-    }
-
-    fn stored(&self) -> &Input {
-        match &self.origin {
-            Origin::File(input) => input,
-            Origin::Folder { .. } => self.records.input(),
-        }
-    }
-
     /// Returns the progress that a whole scan makes.
     pub fn bytes(&self) -> u64 {
         self.records.input().bytes
@@ -185,7 +159,7 @@ impl Table {
         self.layout.row_format
     }
 
-    pub fn has_byte_order_mark(&self) -> bool {
+    fn has_byte_order_mark(&self) -> bool {
         matches!(&self.records, Records::Text(text) if text.has_byte_order_mark())
     }
 
@@ -208,7 +182,7 @@ impl Table {
 
     /// Returns whether each row is one entry, with no name above it and no cells to tell apart.
     pub fn is_list(&self) -> bool {
-        self.row_format() == RowFormat::LIST || (self.columns.len() == 1 && !self.has_header())
+        self.written_format() == RowFormat::LIST || (self.columns.len() == 1 && !self.has_header())
     }
 
     pub fn column_names(&self) -> Vec<String> {
@@ -278,7 +252,7 @@ impl Table {
     /// Returns whether a column only says where a row of merged statements is from.
     pub fn is_origin_column(&self, column: usize) -> bool {
         match self.origin {
-            Origin::File(_) => false,
+            Origin::File(_) | Origin::Parts(_) => false,
             Origin::Folder { origin_columns, .. } => {
                 (self.columns.len() - origin_columns..self.columns.len()).contains(&column)
             }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::sync::OnceLock;
 
+use super::files::OtherFile;
 use super::{Balances, Concern, ConcernKind, Origin, Surprise, Table};
 use crate::error::{Error, FileFault, Result};
 use crate::format::printed::{self, PrintedTable, Strictness};
@@ -15,7 +16,7 @@ use crate::value::words::listed;
 use crate::workers::WorkerPool;
 
 /// The budget has room for this many files that are loaded whole.
-const MOST_DOCUMENTS_AT_ONCE: usize = 2;
+pub(super) const MOST_DOCUMENTS_AT_ONCE: usize = 2;
 
 /// What merging a folder of statements gives. Each cell declares the notation of its own file.
 pub struct MergedRows {
@@ -42,6 +43,9 @@ impl Table {
         expectation: &Expectation,
         pool: &WorkerPool,
     ) -> Result<Table> {
+        if source.is_in_parts() {
+            return Table::of_parts(name, source, expectation, pool);
+        }
         Table::of_input(open_input(source, pool)?, name, source, expectation, pool)
     }
 
@@ -78,6 +82,7 @@ impl Table {
                 &expectation(position),
                 pool,
             )
+            .map_err(|error| error.of_source(position))
         };
         let keeps_workers_busy =
             pool.threads > inputs.len() && inputs.iter().any(format::opens_in_parallel);
@@ -124,7 +129,7 @@ impl Table {
         table.with_start_examined(pool)
     }
 
-    fn of_input(
+    pub(super) fn of_input(
         input: Input,
         name: &str,
         source: &Source,
@@ -173,7 +178,7 @@ impl Table {
     }
 
     /// Returns a table whose columns have no evidence yet.
-    fn new(
+    pub(super) fn new(
         contents: Contents,
         origin: Origin,
         name: &str,
@@ -203,7 +208,13 @@ impl Table {
         }
         let only_account = statement.and_then(|statement| statement.of_account(|_| true));
         let balances = only_account.map(Balances::stated).unwrap_or_default();
+        let other_files = contents
+            .facts
+            .other_files
+            .iter()
+            .map(|path| OtherFile::at(path));
         Ok(Table {
+            other_files: other_files.collect::<Result<_>>()?,
             name: name.to_owned(),
             source: source.clone(),
             columns: columns.collect(),
@@ -269,7 +280,7 @@ fn unread_sheets_concern(name: &str, contents: &Contents, layout: &Layout) -> Op
     Some(Concern::new(ConcernKind::NotRead, name, message))
 }
 
-fn open_input(source: &Source, pool: &WorkerPool) -> Result<Input> {
+pub(super) fn open_input(source: &Source, pool: &WorkerPool) -> Result<Input> {
     let path = &source.path;
     let copy = |stream: &mut (dyn Read + Send)| {
         pipe::copy(

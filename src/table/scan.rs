@@ -73,7 +73,11 @@ impl Table {
             most_record_bytes: pool.record_limit(),
         };
         let mut summary = SourceSummary::of(self);
-        let blocks = if self.layout.is_scanned_from_top {
+        let blocks = if let Some(parts) = self.parts() {
+            summary.skipped.clone_from(&parts.read.skipped);
+            summary.skipped_lines = parts.read.skipped_lines;
+            self.blocks(0, 1, sizes, progress)?
+        } else if self.layout.is_scanned_from_top {
             self.blocks(0, 1, sizes, progress)?
         } else {
             summary.add_skipped(&self.skipped_above());
@@ -115,7 +119,9 @@ impl Table {
     pub(super) fn encoding_name(&self) -> &'static str {
         match &self.records {
             Records::Text(text) => text.encoding_name(),
-            Records::Typed(_) => UTF_8.name(),
+            Records::Typed(_) => self
+                .parts()
+                .map_or(UTF_8.name(), |parts| parts.encoding_name),
         }
     }
 

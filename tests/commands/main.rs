@@ -22,6 +22,7 @@ mod match_rules;
 mod matching;
 #[cfg(target_os = "linux")]
 mod memory;
+mod parts;
 mod printed;
 mod reading;
 mod releases;

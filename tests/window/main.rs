@@ -9,6 +9,7 @@ mod look_up;
 mod match_rules;
 mod match_workbench;
 mod matching;
+mod parts;
 mod reading;
 mod releases;
 mod sign_off;

@@ -1,7 +1,8 @@
 //! A window in a scratch folder, and the things that a user does with it.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Event, Key, Modifiers, OutputCommand, Pos2};
@@ -19,6 +20,19 @@ pub struct User {
     /// The app is made in the first frame, since it needs egui's context.
     pub window: Harness<'static, Option<App>>,
     pub folder: TempDir,
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        fs::read(&self.0).map_err(|error| error.to_string())
+    }
 }
 
 impl User {
@@ -126,6 +140,20 @@ impl User {
         self.window.hover_at(tick_box);
         self.window.drag_at(tick_box);
         self.window.drop_at(tick_box);
+        self.wait();
+    }
+
+    /// Drops files of the folder on the first widget whose name holds this text.
+    #[track_caller]
+    pub fn drop_on(&mut self, text: &str, names: &[&str]) {
+        self.sees(text);
+        let widget = self.window.get_all_by_label_contains(text).next().unwrap();
+        self.window.hover_at(widget.rect().center());
+        self.window.step();
+        for name in names {
+            let file = Arc::new(Dropped(self.path(name)));
+            self.window.input_mut().dropped_files.push(file);
+        }
         self.wait();
     }
 

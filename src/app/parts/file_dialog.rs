@@ -8,6 +8,8 @@ use egui::{Context, Id};
 #[derive(Clone, Copy, PartialEq)]
 pub enum PathKind {
     File,
+    /// One file, or the several parts of an export.
+    Files,
     Folder,
     /// A file to write, which need not exist yet.
     NewFile,
@@ -30,16 +32,17 @@ fn turned_off_id() -> Id {
 }
 
 /// Opens a dialog in the folder of `current`, and blocks until the user has closed it.
-pub fn ask(title: &str, current: &Path, kind: PathKind) -> Option<PathBuf> {
+pub fn ask(title: &str, current: &Path, kind: PathKind) -> Vec<PathBuf> {
     let dialog = rfd::FileDialog::new()
         .set_title(title)
         .set_directory(current.parent().unwrap_or(current));
     match kind {
-        PathKind::File => dialog.pick_file(),
-        PathKind::Folder => dialog.pick_folder(),
+        PathKind::File => Vec::from_iter(dialog.pick_file()),
+        PathKind::Files => dialog.pick_files().unwrap_or_default(),
+        PathKind::Folder => Vec::from_iter(dialog.pick_folder()),
         PathKind::NewFile => {
             let name = current.file_name().unwrap_or_default().to_string_lossy();
-            dialog.set_file_name(name).save_file()
+            Vec::from_iter(dialog.set_file_name(name).save_file())
         }
     }
 }

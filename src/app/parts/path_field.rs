@@ -1,6 +1,6 @@
 //! A path that is typed or picked. Some desktops have no file dialog, so typing always works.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use egui::{Button, Ui};
@@ -23,7 +23,9 @@ pub struct PathField {
     shown_path: PathBuf,
     /// The user has typed since the field took the focus.
     is_edited: bool,
-    dialog: Pending<Option<PathBuf>>,
+    dialog: Pending<Vec<PathBuf>>,
+    /// What the dialog has just answered.
+    picked: Vec<PathBuf>,
     desktop_lacks_dialog: bool,
 }
 
@@ -36,6 +38,22 @@ impl PathField {
             return None;
         }
         Some(path)
+    }
+
+    /// Shows `current`, and returns other files in the frame in which the user gives them.
+    pub fn ask_for_files(
+        &mut self,
+        ui: &mut Ui,
+        name: &str,
+        current: &Path,
+    ) -> Option<Vec<PathBuf>> {
+        let mut path = current.to_owned();
+        self.ui(ui, name, &mut path, PathKind::Files);
+        if self.picked.is_empty() {
+            (path != current).then(|| vec![path])
+        } else {
+            Some(std::mem::take(&mut self.picked))
+        }
     }
 
     /// Edits `path` in the rest of the row, and returns whether Enter was pressed in the field.
@@ -56,7 +74,10 @@ impl PathField {
     fn take_dialog_answer(&mut self, path: &mut PathBuf) {
         let was_instant = self.dialog.elapsed() < SHORTEST_DIALOG;
         match self.dialog.take() {
-            Some(Ok(Some(picked))) => *path = picked,
+            Some(Ok(picked)) if !picked.is_empty() => {
+                path.clone_from(&picked[0]);
+                self.picked = picked;
+            }
             Some(_) => self.desktop_lacks_dialog = was_instant,
             None => {}
         }

@@ -87,7 +87,7 @@ impl StatementsScreen {
         self.folder_field
             .ui(ui, "Folder of statements", &mut path, PathKind::Folder);
         if path != self.workspace.job.sources[0].path {
-            self.workspace.add_file(path, None);
+            self.workspace.add_files(vec![path], None);
         }
     }
 }

@@ -118,7 +118,7 @@ impl Workspace {
     pub fn open_files(&mut self, files: impl IntoIterator<Item = PathBuf>) {
         self.clear();
         for file in files {
-            self.add_file(file, None);
+            self.add_files(vec![file], None);
         }
     }
 
@@ -138,8 +138,8 @@ impl Workspace {
         self.run();
     }
 
-    /// Puts a file in the panel under `pointer`, or else where the job has room for it.
-    pub fn add_file(&mut self, path: PathBuf, pointer: Option<Pos2>) {
+    /// Puts files in the panel under `pointer`, or else where the job has room for them.
+    pub fn add_files(&mut self, paths: Vec<PathBuf>, pointer: Option<Pos2>) {
         let source = match pointer {
             Some(pointer) if self.editing => self
                 .panels
@@ -147,7 +147,7 @@ impl Workspace {
                 .position(|panel| panel.area.contains(pointer)),
             _ => None,
         };
-        self.job.add_file(path, source);
+        self.job.add_files(paths, source);
         self.editing = true;
     }
 

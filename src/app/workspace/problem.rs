@@ -7,7 +7,7 @@ use egui::Ui;
 use super::Workspace;
 use crate::app::parts::widgets::{self, drop_down, notice};
 use crate::app::theme::palette;
-use crate::error::{Doubt, Error, LineFault, Question};
+use crate::error::{Doubt, Error, FileFault, LineFault, Question};
 use crate::job::Job;
 use crate::reading::Header;
 use crate::remedy::Remedy;
@@ -145,6 +145,11 @@ fn label_from_error(remedy: &Remedy, error: &Error) -> Option<String> {
                 ..
             },
         ) => Some(format!("Compare without adding up {column}")),
+        (Remedy::PickSheet { sheet, .. }, Error::FileFault { fault, .. }) => match **fault {
+            FileFault::SeveralFiles { .. } => Some(format!("Read only {sheet}")),
+            FileFault::SeveralArrays { .. } => Some(format!("Read the array {sheet}")),
+            _ => None,
+        },
         _ => None,
     }
 }
@@ -165,6 +170,9 @@ fn label(remedy: &Remedy) -> String {
         Remedy::SetDecimalMark { decimal, .. } => super::reading::decimal_label(*decimal).into(),
         Remedy::SetDateOrder { order, .. } => super::reading::date_order_label(*order).into(),
         Remedy::PickSheet { sheet, .. } => format!("Read the sheet {sheet}"),
+        Remedy::ReadParts { .. } => "Read them all as one".into(),
+        Remedy::ReadNewest { .. } => "Read only the newest".into(),
+        Remedy::ReadLines { .. } => "Read its lines as they are".into(),
         Remedy::PickEntityType { entity_type, .. } => format!("Read the {entity_type} IDs"),
         Remedy::FlipSign { .. } => "Flip the signs".into(),
         Remedy::ReplaceFile { newer, older, .. } => {

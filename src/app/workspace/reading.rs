@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use crate::app::parts::widgets::{drop_down, form, form_row};
-use crate::format::Delimiter;
+use crate::format::{Delimiter, is_bank_format_name};
 use crate::reading::{Header, Reading};
 use crate::table::Inspection;
 use crate::value::{DateOrder, Decimal};
@@ -53,23 +53,39 @@ pub(super) fn date_order_label(order: DateOrder) -> &'static str {
 
 /// Draws the controls. `found` is how the source reads now, unless it does not read at all.
 pub fn ui(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
+    // A format that declares its columns leaves no header or totals to look for.
+    let is_declared = found.is_some_and(|found| found.is_declared);
     form(ui, "reading", |ui| {
         match found {
             Some(workbook) if workbook.sheet.is_some() => sheet_row(ui, reading, workbook),
-            _ => text_rows(ui, reading, found),
+            _ if is_declared => {}
+            _ => delimiter_row(ui, reading, found),
         }
-        header_row(ui, reading, found);
-        notation_rows(ui, reading, found);
+        if found.is_none_or(|found| found.sheet.is_none() && found.format != Some("Parquet")) {
+            encoding_row(ui, reading, found);
+        }
+        if !is_declared {
+            header_row(ui, reading, found);
+        }
+        if !found.is_some_and(|found| found.format.is_some_and(is_bank_format_name)) {
+            notation_rows(ui, reading, found);
+        }
     });
     ui.checkbox(
         &mut reading.previous,
         "For a name with *: the file before the newest",
     );
+    let label = "For a name with *, a folder or a zip: all files as one";
+    if ui.checkbox(&mut reading.parts, label).changed() {
+        reading.newest = false;
+    }
     ui.checkbox(&mut reading.flip_sign, "Flip the sign of the amounts");
-    ui.checkbox(
-        &mut reading.keep_footer,
-        "Read totals and notes at the end as rows",
-    );
+    if !is_declared {
+        ui.checkbox(
+            &mut reading.keep_footer,
+            "Read totals and notes at the end as rows",
+        );
+    }
 }
 
 fn sheet_row(ui: &mut Ui, reading: &mut Reading, found: &Inspection) {
@@ -77,8 +93,7 @@ fn sheet_row(ui: &mut Ui, reading: &mut Reading, found: &Inspection) {
     setting_row(ui, "Sheet", &mut reading.sheet, found.sheet.clone(), sheets);
 }
 
-/// Draws the settings that a text file has and a workbook does not.
-fn text_rows(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
+fn delimiter_row(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
     let delimiter = found.map(delimiter_of);
     setting_row(
         ui,
@@ -87,7 +102,9 @@ fn text_rows(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
         delimiter,
         DELIMITERS,
     );
+}
 
+fn encoding_row(ui: &mut Ui, reading: &mut Reading, found: Option<&Inspection>) {
     let encoding = found.map(|found| found.encoding.clone());
     let encodings =
         ENCODINGS.map(|(label, script)| (label.to_owned(), format!("{label}, {script}")));

@@ -4,10 +4,13 @@ use egui::{Rect, Ui};
 
 use super::preview::PreviewState;
 use super::{Workspace, problem, reading};
-use crate::app::parts::path_field::{PathField, PathKind};
+use crate::app::parts::path_field::PathField;
 use crate::app::parts::widgets;
 use crate::error::Error;
 use crate::job::Survey;
+use crate::value::words::{counted, grouped};
+
+const MOST_PARTS_LISTED: usize = 20;
 
 /// What one source's panel remembers from frame to frame.
 pub struct SourcePanel {
@@ -47,24 +50,46 @@ impl Workspace {
             ui.take_available_space();
             let title = |ui: &mut Ui, workspace: &mut Workspace| {
                 widgets::strong(ui, &role);
-                if workspace.job.sources[source].is_chosen() {
-                    widgets::weak_line(ui, workspace.job.sources[source].name());
-                }
+                workspace.name_ui(ui, source);
             };
             widgets::split_row(ui, self, title, |ui, workspace| {
                 is_removed =
                     workspace.job.can_remove_source(source) && ui.button("Remove").clicked();
                 workspace.reading_button_ui(ui, source, &role);
             });
-            let path = &mut self.job.sources[source].path;
-            self.panels[source]
+            let chosen = &mut self.job.sources[source];
+            if let Some(paths) = self.panels[source]
                 .field
-                .ui(ui, &role, path, PathKind::File);
+                .ask_for_files(ui, &role, &chosen.path)
+            {
+                chosen.choose(paths);
+            }
             self.contents_ui(ui, source, &role);
         });
         if is_removed {
             self.job.sources.remove(source);
             self.survey = Survey::default();
+        }
+    }
+
+    /// Draws the source's name, and for an export in parts says how many and which.
+    fn name_ui(&self, ui: &mut Ui, source: usize) {
+        let chosen = &self.job.sources[source];
+        let opened = self.survey.opened(source);
+        let parts = opened.map_or(&[][..], |opened| &opened.preview.inspection.parts);
+        if !parts.is_empty() {
+            let mut listed = parts[..parts.len().min(MOST_PARTS_LISTED)].join("\n");
+            if parts.len() > MOST_PARTS_LISTED {
+                listed += &format!(
+                    "\nand {} more",
+                    grouped((parts.len() - MOST_PARTS_LISTED) as u64)
+                );
+            }
+            ui.label(counted(parts.len() as u64, "part"))
+                .on_hover_text(listed);
+        }
+        if chosen.is_chosen() {
+            widgets::weak_line(ui, chosen.name());
         }
     }
 
@@ -98,7 +123,8 @@ impl Workspace {
             }
             None if self.job.sources[source].is_chosen() => self.surveying.progress(ui),
             None => {
-                let formats = "CSV, Excel or a plain list, of any size.";
+                let formats =
+                    "CSV, Excel, JSON, Parquet, a bank's format or a list, whole or in parts.";
                 widgets::empty_state(ui, "Drop a file here", formats, |_| ());
             }
         }

@@ -199,9 +199,9 @@ impl Subtraction {
 
     /// Returns a clause that says how much older than the index its export is, if over a day.
     pub(super) fn age_of_what_exists(&self) -> Option<String> {
-        let index_time = self.tables[INDEX].modified()?;
+        let index_time = self.tables[INDEX].times_written().max()?;
         let age = index_time
-            .duration_since(self.tables[STILL_EXISTS].modified()?)
+            .duration_since(self.tables[STILL_EXISTS].times_written().min()?)
             .ok()?;
         if age <= DAY {
             return None;
