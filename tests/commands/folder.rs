@@ -1,11 +1,12 @@
 //! A scratch folder in which the program runs.
 
 use std::fs;
-use std::io::Write;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
+use zip::write::SimpleFileOptions;
 
 /// A temporary folder, which is both the working folder and the home of the commands run in it.
 pub struct Folder(tempfile::TempDir);
@@ -72,10 +73,10 @@ impl Folder {
         self.run_with_input(arguments, "")
     }
 
-    pub fn run_with_input(&self, arguments: &str, input: &str) -> Run {
+    pub fn run_with_input(&self, arguments: &str, input: impl AsRef<[u8]>) -> Run {
         let mut child = self.command(arguments).spawn().unwrap();
         let mut stdin = child.stdin.take().unwrap();
-        stdin.write_all(input.as_bytes()).unwrap();
+        stdin.write_all(input.as_ref()).unwrap();
         // The program reads until its input is closed.
         drop(stdin);
         let output = child.wait_with_output().unwrap();
@@ -91,6 +92,27 @@ impl Folder {
         let run = self.run(&format!("{arguments} --json"));
         serde_json::from_str(&run.out)
             .unwrap_or_else(|_| panic!("{arguments} ended with {}: {}", run.code, run.err))
+    }
+
+    /// Returns the rows that `inspect` finds, each with `|` between its cells.
+    #[track_caller]
+    pub fn rows(&self, arguments: &str) -> Vec<String> {
+        let run = self.run(&format!("inspect {arguments} --rows"));
+        assert_eq!(run.code, 0, "{arguments}: {}", run.err);
+        let cells = |line| serde_json::from_str::<Vec<String>>(line).unwrap();
+        run.out.lines().map(|line| cells(line).join("|")).collect()
+    }
+
+    /// Returns the concerns that `inspect` has about a file, each as its kind and its message.
+    pub fn concerns(&self, name: &str) -> String {
+        let found = self.json(&format!("inspect {name}"));
+        let concerns = found["concerns"].as_array().unwrap().iter();
+        let words = |concern: &Value| {
+            ["kind", "message"]
+                .map(|part| concern[part].as_str().unwrap())
+                .join(": ")
+        };
+        Vec::from_iter(concerns.map(words)).join("\n")
     }
 
     /// Runs `compare a.csv b.csv`, and returns how many keys are equal, tolerated, changed, only
@@ -124,4 +146,16 @@ pub fn lines(numbers: impl IntoIterator<Item = usize>, line: impl Fn(usize) -> S
         .into_iter()
         .map(|number| line(number) + "\n")
         .collect()
+}
+
+/// Returns a zip of these files, each given as a name and its content.
+pub fn zipped(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in files {
+        archive
+            .start_file(*name, SimpleFileOptions::default())
+            .unwrap();
+        archive.write_all(content.as_ref()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
 }

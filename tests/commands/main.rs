@@ -1,9 +1,11 @@
 //! The commands, through the real program.
 
+mod bank_formats;
 mod books;
 mod compare;
 mod compare_workbook;
 mod concerns;
+mod data_formats;
 mod equal_by_value;
 mod faults;
 mod folder;
@@ -39,3 +41,4 @@ mod subtract_workbooks;
 mod values;
 mod watch;
 mod workbooks;
+mod wrappings;

@@ -1,12 +1,9 @@
 //! Workbooks: number formats, formulas, other sheets and limits.
 
-use std::io::{Cursor, Write};
-
 use rust_xlsxwriter::{Format, Workbook};
 use serde_json::json;
-use zip::write::SimpleFileOptions;
 
-use crate::folder::{Folder, fixture_path};
+use crate::folder::{Folder, fixture_path, zipped};
 
 const NAMES: [&str; 6] = ["id", "ref", "rate", "price", "balance", "noise"];
 const CODES: [&str; 6] = [
@@ -46,17 +43,6 @@ const ODS_NUMBER_STYLES: &str = r#"
   <style:map style:condition="value()&gt;=0" style:apply-style-name="credit"/></number:number-style>
 <number:number-style style:name="n5"><number:number number:decimal-places="2"/>
 </number:number-style>"#;
-
-fn zipped(parts: &[(&str, &str)]) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in parts {
-        archive
-            .start_file(*name, SimpleFileOptions::default())
-            .unwrap();
-        archive.write_all(text.as_bytes()).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
-}
 
 /// Returns an `.ods` with one sheet, `Data`.
 fn ods(styles: &str, rows: &str) -> Vec<u8> {

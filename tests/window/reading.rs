@@ -91,3 +91,29 @@ fn a_delete_list_asks_for_a_key_where_none_suggests_itself() {
     user.click("Run: Make the list");
     user.sees("Delete 1 of 2");
 }
+
+#[test]
+fn every_format_has_a_preview() {
+    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/formats");
+    for (name, cells, has_pending) in [
+        ("statement.camt053.xml", "-86.40, EUR, CL-7731", true),
+        ("statement.mt940", "-86.40, EUR, CL-7731", false),
+        ("interim.mt942", "-86.40, EUR, CL-7731", true),
+        ("statement.ofx", "-86.40, EUR, CL-7731", false),
+        ("statement-xml.ofx", "-86.40, EUR, CL-7731", true),
+        ("statement.bai2", "-86.40, EUR, CL-7731", false),
+        ("documents.json", "doc-1, Oak shelf, 129.90", false),
+        ("documents.jsonl", "doc-1, Oak shelf, 129.90", false),
+        ("accounts.parquet", "1002, Café Lumière, -86.40", false),
+        ("sitemap-index.xml", "https://shop.example/stool", false),
+        ("web-page.xls", "Catering, -86,40", false),
+        ("spreadsheet-ml.xls", "Catering, -86.40", false),
+    ] {
+        let path = fixtures.join(name);
+        let user = User::in_folder(tempfile::tempdir().unwrap(), &[path.to_str().unwrap()]);
+        user.sees(cells);
+        if has_pending {
+            user.sees("Skipped, pending");
+        }
+    }
+}

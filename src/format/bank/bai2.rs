@@ -32,10 +32,12 @@ const CLOSING_LEDGER: u16 = 15;
 fn recognises(text: &TextToRecognise) -> bool {
     static FILE_HEADER: LazyLock<Regex> = LazyLock::new(|| {
         let fields = r"^01,[^,\n]*,[^,\n]*,[0-9]{6,8},[0-9:]*,";
-        Regex::new(&format!(r"{fields}[^\n]*?(/|,[23] *[\r\n])")).expect("the pattern is valid")
+        let end = r"/ *([\r\n]|02,|88,|$)|,[0-9]*,[0-9]*,[23] *[\r\n]";
+        Regex::new(&format!(r"{fields}[^\n]*?({end})")).expect("the pattern is valid")
     });
     let start = text.start.trim_start();
-    start.starts_with("01,") && FILE_HEADER.is_match(start)
+    let is_named = matches!(text.ending, "bai" | "bai2");
+    start.starts_with("01,") && (is_named || FILE_HEADER.is_match(start))
 }
 
 /// Returns whether a text starts a record. An entry's text may hold slashes, commas and line
@@ -81,7 +83,7 @@ fn open(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
         } else if let Some(record) = &mut record {
             if is_continuation {
                 record.pieces.push_back(Piece::new(trimmed));
-            } else if !trimmed.is_empty() {
+            } else if !trimmed.is_empty() || (!is_line_start && end == Some(b'/')) {
                 record.extend(if is_line_start { ' ' } else { '/' }, text);
             }
         }
@@ -93,10 +95,11 @@ fn open(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
             break;
         }
     }
+    let is_empty = record.is_none();
     if let Some(record) = record {
         parser.take(record)?;
     }
-    if parser.depth > 0 {
+    if parser.depth > 0 || is_empty {
         return Err(parser.reader.cut_short("its last record, 99"));
     }
     parser.out.finish(&text.input().path, NAME)
@@ -367,7 +370,7 @@ impl Parser<'_> {
     /// Takes the trailer of an account, a group or a file.
     fn end_level(&mut self, record: &mut Record) -> Result<bool> {
         let found = std::mem::take(&mut self.control_totals[self.depth]);
-        let Ok(stated) = record.field().parse::<i128>() else {
+        let Some(stated) = record.units() else {
             return Ok(false);
         };
         let stated = Amount::new(stated, 0);

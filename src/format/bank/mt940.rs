@@ -29,6 +29,9 @@ const TAGS: [&str; 22] = [
     "62F", "62M", "64", "65", "86", "90C", "90D", "NS",
 ];
 
+/// The width of an entry's reference.
+const REFERENCE_WIDTH: usize = 16;
+
 /// Some German banks part their lines with this.
 const OLD_LINE_BREAK: &str = "@@";
 
@@ -42,7 +45,10 @@ fn recognises(text: &TextToRecognise) -> bool {
         tags.iter()
             .any(|tag| prefixes.iter().any(|prefix| tag.starts_with(prefix)))
     };
-    has(&["25"]) && (has(&["60", "61", "34F"]) || text.start.trim_start().starts_with(":20:"))
+    if text.start.trim_start().starts_with(":20:") {
+        return has(&["25"]) || matches!(text.ending, "sta" | "mt940" | "mt942" | "940" | "942");
+    }
+    has(&["25"]) && has(&["60", "61", "34F"])
 }
 
 /// Returns the tag with which a line starts a field, and the rest of the line.
@@ -302,13 +308,26 @@ impl Parser<'_> {
         else {
             return Ok(());
         };
-        narrative::read(&narrative, &self.out.statement.account, &mut entry);
+        let details = entry.remarks.clone();
+        // Some banks give the other party's account and name in place of the reference and its
+        // details, and start the narrative with both.
+        let party = format!("{reference} {details}");
+        let is_party =
+            !details.is_empty() && narrative.first().is_some_and(|first| first.trim() == party);
+        if is_party {
+            entry.counterparty = std::mem::take(&mut entry.remarks);
+            entry.counterparty_account.clone_from(&reference);
+        } else if is_shaped_as_iban(&details) {
+            entry.counterparty_account = std::mem::take(&mut entry.remarks);
+        }
+        let narrative = &narrative[usize::from(is_party)..];
+        narrative::read(narrative, &self.out.statement.account, &mut entry);
         // These only say that the narrative has the reference.
         let is_pointer = matches!(
             reference.trim_end_matches('+'),
             "EREF" | "KREF" | "MARF" | "PREF"
         );
-        if !is_pointer && !entry.reference.starts_with(&reference) {
+        if !is_pointer && !is_party && !entry.reference.starts_with(&reference) {
             entry.add_reference(&reference);
         }
         if entry.description.is_empty() && entry.counterparty.is_empty() {
@@ -342,6 +361,14 @@ impl Parser<'_> {
         }
         Ok(())
     }
+}
+
+fn is_shaped_as_iban(text: &str) -> bool {
+    static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("^[A-Z]{2}[0-9]{2}[A-Z0-9]{4}[0-9]{7}[A-Z0-9]{0,19}$")
+            .expect("the pattern is valid")
+    });
+    SHAPE.is_match(text)
 }
 
 fn currency_at_start(text: &str) -> Currency {
@@ -397,6 +424,12 @@ fn read_entry(field: &Field) -> Option<OpenEntry> {
         ..Entry::default()
     };
     append(&mut entry.remarks, &field.lines[1..].join(" "));
+    // Some banks pad the reference to its width, and go on with a name.
+    let padded = reference.split_at_checked(REFERENCE_WIDTH);
+    let (reference, name) = padded
+        .filter(|(reference, _)| reference.ends_with("  "))
+        .unwrap_or((reference, ""));
+    append(&mut entry.counterparty, name);
     Some(OpenEntry {
         entry,
         reference: reference.trim().to_owned(),

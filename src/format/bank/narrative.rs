@@ -8,6 +8,8 @@ use super::entry::{Entry, append, unwrap_pieces};
 /// The width of a line, and that of a numbered subfield.
 const LINE_WIDTH: usize = 65;
 const SUBFIELD_WIDTH: usize = 27;
+/// SEPA allows no longer reference.
+const MOST_REFERENCE_BYTES: usize = 35;
 
 /// What the text after a mark is.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,8 +68,16 @@ const SLASH_MARKS: [(&str, Part); 23] = [
 ];
 
 /// Labels in prose. Such a text is also the description as a whole.
-const LABELS: [(&str, Part); 12] = [
+const LABELS: [(&str, Part); 20] = [
     ("Naam:", Part::Name),
+    ("NAAM:", Part::Name),
+    ("; OD:", Part::Name),
+    ("; DLA:", Part::Name),
+    ("REK:", Part::Account),
+    ("; Z RACH.:", Part::Account),
+    ("; NA RACH.:", Part::Account),
+    ("; TYT.:", Part::Nothing),
+    ("Datum/Tijd:", Part::Nothing),
     ("Name:", Part::Name),
     ("AUFTRAGGEBER:", Part::Name),
     ("IBAN:", Part::Account),
@@ -205,8 +215,7 @@ fn take(part: Part, text: &str, entry: &mut Entry) {
             None => append(&mut entry.description, trimmed.trim_start_matches("USTD//")),
         },
         Part::Reference => {
-            // A subfield that is not full ends a reference, and what follows has no mark.
-            let (reference, rest) = trimmed.split_once('\n').unwrap_or((trimmed, ""));
+            let (reference, rest) = trimmed.split_at(end_of_reference(trimmed));
             entry.add_reference(reference);
             append(&mut entry.description, rest);
         }
@@ -224,6 +233,14 @@ fn take(part: Part, text: &str, entry: &mut Entry) {
         Part::Name | Part::Remark => append(&mut entry.remarks, trimmed),
         Part::Kind | Part::Nothing => {}
     }
+}
+
+/// What follows a reference may have no mark. A subfield that is not full ends it, and so does its
+/// first space if it would be too long.
+fn end_of_reference(text: &str) -> usize {
+    let end = text.find('\n').unwrap_or(text.len());
+    let space = text[..end].find(' ').filter(|_| end > MOST_REFERENCE_BYTES);
+    space.unwrap_or(end)
 }
 
 #[cfg(test)]
@@ -253,6 +270,14 @@ mod tests {
             (
                 "SEPA IBAN: NL02BANK0123\nNaam: Harbour Fuel\nOmschrijving: Diesel",
                 "Harbour Fuel||SEPA IBAN: NL02BANK0123 Naam: Harbour Fuel Omschrijving: Diesel|NL02BANK0123",
+            ),
+            (
+                "Diesel\nREK: NL02BANK0123/NAAM: Harbour Fuel",
+                "Harbour Fuel||Diesel REK: NL02BANK0123/NAAM: Harbour Fuel|NL02BANK0123",
+            ),
+            (
+                "105?20EREF+2026-03-INV-2041-00000?210017 Rent for March",
+                "|2026-03-INV-2041-000000017|Rent for March|",
             ),
             ("Card 4411\nHarbour Fuel", "||Card 4411 Harbour Fuel|"),
         ] {

@@ -179,6 +179,10 @@ impl Parser<'_> {
             "CURRENCY" => self.aggregate = Aggregate::Currency,
             "AVAILBAL" | "BALLIST" | "ORIGCURRENCY" => self.aggregate = Aggregate::Other,
             "INVTRAN" | "LOANSTMTTRN" => self.trades += 1,
+            "SEVERITY" if value == "ERROR" => {
+                let message = format!("Line {line} says that the bank could not give a statement.");
+                self.out.raise(ConcernKind::Incomplete, message);
+            }
             _ if value.is_empty() => {}
             _ if self.transaction.is_some() => self.take_for_transaction(name, value, line)?,
             _ => self.take_for_statement(name, value, line),

@@ -83,8 +83,8 @@ impl Statement {
                 "Line {} gives a closing balance of {}, but the opening balance and the entries \
                  lead to {}.",
                 closing.line,
-                closing.amount.grouped(),
-                expected.grouped()
+                closing.currency.with_decimals(closing.amount).grouped(),
+                closing.currency.with_decimals(expected).grouped()
             )
         }))
     }
@@ -317,8 +317,8 @@ impl<'p> StatementWriter<'p> {
                 "The statement at line {} starts from {}, but the one before it ends with {}. \
                  A statement is missing, or is there twice.",
                 pair[1].line,
-                pair[1].opening.grouped(),
-                pair[0].closing.grouped()
+                currency.with_decimals(pair[1].opening).grouped(),
+                currency.with_decimals(pair[0].closing).grouped()
             );
             self.raise(ConcernKind::Gap, message);
         }

@@ -1,7 +1,7 @@
 //! The tables of a web page, which many banks send under a workbook's name.
 //!
 //! It is laid out as a spreadsheet would show it: one table below the other, and each paragraph
-//! between them on a row of its own.
+//! between them on a row of its own. A table within a cell of a row of data is that cell's text.
 
 use std::cell::RefCell;
 
@@ -12,8 +12,8 @@ use super::sheet_writer::SheetWriter;
 use crate::error::{Error, LineFault, Result};
 use crate::format::text_reader::{SharedReader, TextReader};
 use crate::format::{
-    Choices, Contents, DeclaredLayout, MOST_COLUMNS, MOST_DEPTH, Records, Text, TextFormat,
-    TextToRecognise,
+    Choices, ConcernKind, Contents, DeclaredLayout, MOST_COLUMNS, MOST_DEPTH, Records, Text,
+    TextFormat, TextToRecognise,
 };
 use crate::workers::WorkerPool;
 
@@ -30,6 +30,9 @@ const FIRST_ELEMENTS: [&str; 19] = [
     "html", "head", "meta", "title", "style", "link", "script", "body", "table", "div", "p", "h1",
     "h2", "h3", "br", "center", "font", "b", "form",
 ];
+
+/// A table that has had a row with this many texts holds data, and does not just lay out the page.
+const LEAST_COLUMNS_OF_DATA: usize = 3;
 
 fn recognises(text: &TextToRecognise) -> bool {
     if !text.start.trim_start().starts_with('<') {
@@ -65,7 +68,7 @@ fn open(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
             }
             _ => {}
         }
-        if page.tables.len() > MOST_DEPTH {
+        if page.tables.len() + page.tables_in_cell > MOST_DEPTH {
             let line = reader.line();
             return Err(reader.fault_on(line, LineFault::TooDeep(MOST_DEPTH)));
         }
@@ -73,7 +76,7 @@ fn open(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
             reader.start_record();
         }
     }
-    if !page.tables.is_empty() {
+    if !page.tables.is_empty() && !page.has_ended {
         return Err(reader.borrow_mut().cut_short("the end of its table"));
     }
     if !page.has_table {
@@ -83,17 +86,35 @@ fn open(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
     let rows = page.out.finish(&text.input().path)?;
     let mut contents = Contents::new(Records::Typed(rows), DeclaredLayout::Unknown);
     contents.facts.has_local_notation = true;
+    // Further tables may be lost, or the page's writer may just have left its last tags out.
+    if page.has_body && !page.has_ended {
+        let message = "The page lacks its end, so it may be cut short.".into();
+        contents
+            .facts
+            .concerns
+            .push((ConcernKind::Incomplete, message));
+    }
     Ok(contents)
+}
+
+#[derive(Default)]
+struct Table {
+    /// For each column, the number of rows that a cell still spans.
+    rows_left: Vec<u32>,
+    holds_data: bool,
 }
 
 struct Page<'a> {
     out: SheetWriter<'a>,
-    /// For each open table and each of its columns, the number of rows that a cell still spans.
-    tables: Vec<Vec<u32>>,
+    /// The open tables, but for those that are only the text of a cell.
+    tables: Vec<Table>,
+    tables_in_cell: usize,
     has_table: bool,
+    has_body: bool,
+    has_ended: bool,
     is_in_code: bool,
     row: u32,
-    has_cells: bool,
+    texts_in_row: usize,
     /// The column that `text` goes to, and the first one after that cell.
     column: usize,
     next_column: usize,
@@ -105,10 +126,13 @@ impl<'a> Page<'a> {
         Page {
             out,
             tables: Vec::new(),
+            tables_in_cell: 0,
             has_table: false,
+            has_body: false,
+            has_ended: false,
             is_in_code: false,
             row: 0,
-            has_cells: false,
+            texts_in_row: 0,
             column: 0,
             next_column: 0,
             text: String::new(),
@@ -117,14 +141,21 @@ impl<'a> Page<'a> {
 
     fn start(&mut self, tag: &StartTag<()>) -> Result<()> {
         match &tag.name[..] {
+            b"body" => self.has_body = true,
+            b"table" if self.tables_in_cell > 0 || self.is_within_row_of_data() => {
+                self.tables_in_cell += 1;
+            }
+            b"tr" | b"td" | b"th" if self.tables_in_cell > 0 => self.text.push(' '),
             b"table" => {
                 self.end_row()?;
-                self.tables.push(Vec::new());
+                self.tables.push(Table::default());
                 self.has_table = true;
             }
             b"tr" => {
                 self.end_row()?;
-                for rows_left in self.tables.last_mut().into_iter().flatten() {
+                self.has_ended = false;
+                let table = self.tables.last_mut();
+                for rows_left in table.into_iter().flat_map(|table| &mut table.rows_left) {
                     *rows_left = rows_left.saturating_sub(1);
                 }
             }
@@ -137,6 +168,15 @@ impl<'a> Page<'a> {
 
     fn end(&mut self, name: &[u8]) -> Result<()> {
         match name {
+            b"body" | b"html" => {
+                self.has_ended = true;
+                Ok(())
+            }
+            b"table" | b"tr" | b"caption" | b"td" | b"th" if self.tables_in_cell > 0 => {
+                self.tables_in_cell -= usize::from(name == b"table");
+                self.text.push(' ');
+                Ok(())
+            }
             b"table" => {
                 self.tables.pop();
                 self.end_row()
@@ -149,6 +189,10 @@ impl<'a> Page<'a> {
             }
             _ => self.break_text_at(name),
         }
+    }
+
+    fn is_within_row_of_data(&self) -> bool {
+        self.texts_in_row > 0 && self.tables.last().is_some_and(|table| table.holds_data)
     }
 
     /// A line break or a paragraph is a space within a cell, and a new row anywhere else.
@@ -166,7 +210,7 @@ impl<'a> Page<'a> {
     /// A merged cell has its text in its first column and row alone, so that no amount counts twice.
     fn start_cell(&mut self, columns: u32, rows: u32) -> Result<()> {
         self.end_cell()?;
-        let Some(rows_left) = self.tables.last_mut() else {
+        let Some(Table { rows_left, .. }) = self.tables.last_mut() else {
             return Ok(());
         };
         self.column = self.next_column;
@@ -186,7 +230,7 @@ impl<'a> Page<'a> {
         let text = words.join(" ");
         self.text.clear();
         if !text.is_empty() {
-            self.has_cells = true;
+            self.texts_in_row += 1;
             self.out
                 .put(self.row, self.column as u32, SheetCell::undeclared(text))?;
         }
@@ -197,7 +241,11 @@ impl<'a> Page<'a> {
 
     fn end_row(&mut self) -> Result<()> {
         self.end_cell()?;
-        self.row += u32::from(std::mem::take(&mut self.has_cells));
+        let texts = std::mem::take(&mut self.texts_in_row);
+        if let Some(table) = self.tables.last_mut() {
+            table.holds_data |= texts >= LEAST_COLUMNS_OF_DATA;
+        }
+        self.row += u32::from(texts > 0);
         self.column = 0;
         self.next_column = 0;
         Ok(())
