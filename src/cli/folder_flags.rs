@@ -21,9 +21,18 @@ pub fn add_to(command: Command) -> Command {
 /// Gives each folder among the sources the options that the flags ask for.
 pub fn read(matches: &ArgMatches, sources: &mut [Source]) -> Result<()> {
     let reading = folder_reading(matches)?;
+    // A single bank file takes the options only where no folder does.
+    let has_folder = sources.iter().any(Source::is_statements);
+    let takes_options = |source: &Source| {
+        if has_folder {
+            source.is_statements()
+        } else {
+            source.can_be_merged()
+        }
+    };
     let folder_count = sources
         .iter()
-        .filter(|source| source.is_statements())
+        .filter(|source| takes_options(source))
         .count();
     if folder_count == 0 && reading != FolderReading::default() {
         return Err(Error::Setting(
@@ -31,11 +40,12 @@ pub fn read(matches: &ArgMatches, sources: &mut [Source]) -> Result<()> {
                 .into(),
         ));
     }
-    for source in sources.iter_mut().filter(|source| source.is_statements()) {
+    for source in sources.iter_mut().filter(|source| takes_options(source)) {
         let mut own = reading.clone();
         // A single folder keeps every correction, so that a mistyped name is reported.
         if folder_count > 1 {
-            own.files.retain(|name, _| source.path.join(name).exists());
+            own.files
+                .retain(|name, _| crate::reading::has_file(&source.path, name));
         }
         source.reading.folder = own;
     }

@@ -235,8 +235,13 @@ pub fn opens_in_parallel(input: &Input) -> bool {
 
 /// Returns whether the file at a path has one of the banks' own formats.
 pub fn is_bank_format(path: &Path) -> bool {
-    let start = || Text::peek(&Input::peek(path)?)?.first_characters().ok();
-    let format = start().and_then(|start| text_format(&start, path));
+    Input::peek(path).is_some_and(|input| has_bank_format(&input))
+}
+
+/// Does the same for a file that is open.
+pub fn has_bank_format(input: &Input) -> bool {
+    let start = || Text::peek(input)?.first_characters().ok();
+    let format = start().and_then(|start| text_format(&start, &input.path));
     format.is_some_and(|format| bank::FORMAT_NAMES.contains(&format.name))
 }
 

@@ -187,7 +187,7 @@ fn each_structure_byte(bytes: &[u8], mut visit: impl FnMut(usize)) {
     for (number, stretch) in stretches.iter().chain([&last]).enumerate() {
         let mut found = 0;
         for (position, part) in stretch.as_chunks::<16>().0.iter().enumerate() {
-            let part = u8x16::new(*part);
+            let part = u8x16::from_array(*part);
             let is_structure = part.max(u8x16::splat(FIRST_TAG)).simd_eq(part);
             found |= u64::from(is_structure.to_bitmask()) << (16 * position);
         }

@@ -10,8 +10,13 @@ use crate::table::{self, Inspection, Table};
 use crate::task::statements;
 use crate::workers::WorkerPool;
 
+/// A zip of lists is no folder of statements, whatever it holds.
+fn is_merged(source: &Source, expect: &Expectation) -> bool {
+    (!expect.list || source.path.is_dir()) && source.is_statements()
+}
+
 fn open(source: &Source, expect: &Expectation, pool: &WorkerPool) -> Result<Table> {
-    if source.is_statements() {
+    if is_merged(source, expect) {
         statements::merge(source, pool)?.table(source, pool)
     } else {
         Table::open(source, expect, pool)
@@ -39,7 +44,7 @@ impl Job {
         let mut file_positions = Vec::new();
         let mut folder_positions = Vec::new();
         for (position, source) in self.sources.iter().enumerate() {
-            if source.is_statements() || source.is_in_parts() {
+            if is_merged(source, &self.expect(position)) || source.is_in_parts() {
                 folder_positions.push(position);
             } else {
                 files.push(source.clone());

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{Error, Result};
-use crate::format::ending_of;
+use crate::format::{Archive, Member, ending_of, is_bank_format, is_enclosure};
 use crate::options::{self, Declaration, Expected, Field, Form, Rule};
 use crate::packed::MANIFEST;
 use crate::reading::Source;
@@ -197,19 +197,52 @@ pub struct Listed {
 }
 
 impl Listed {
-    /// Returns whether its ending is that of a table.
+    /// Returns whether it may hold statements, by its ending or else by its content.
     pub fn is_statement(&self) -> bool {
+        Listed::is_table_name(&self.path)
+            || (!is_enclosure(&self.name) && is_bank_format(&self.path))
+    }
+
+    /// Returns whether a name's ending is that of a table, or of a zip.
+    pub fn is_table_name(path: &Path) -> bool {
+        const ENDINGS: [&str; 8] = ["csv", "tsv", "txt", "xlsx", "xlsm", "xls", "ods", "zip"];
+        ENDINGS.contains(&ending_of(path).as_str()) || Listed::is_data_name(path)
+    }
+
+    /// Returns whether a name's ending is that of JSON or Parquet.
+    pub fn is_data_name(path: &Path) -> bool {
         matches!(
-            ending_of(&self.path).as_str(),
-            "csv" | "tsv" | "txt" | "xlsx" | "xlsm" | "xls" | "ods"
+            ending_of(path).as_str(),
+            "json" | "jsonl" | "ndjson" | "parquet"
         )
     }
 }
 
 impl Source {
-    /// Returns whether it is a folder of statements, and not a file or a dataset.
+    /// Returns whether it is merged as a folder of statements. So is a zip of several files, and a
+    /// bank's file of which only some days or one account are wanted.
     pub(crate) fn is_statements(&self) -> bool {
-        self.path.is_dir() && !self.path.join(MANIFEST).exists() && !self.is_in_parts()
+        if self.is_in_parts() {
+            return false;
+        }
+        if self.path.is_dir() {
+            return !self.path.join(MANIFEST).exists();
+        }
+        let tables = tables_in_zip(&self.path);
+        let sheet = self.reading.sheet.as_deref();
+        let is_picked = |table: &Member| sheet.is_some_and(|name| table.is_named(name));
+        if tables.len() > 1 {
+            return !tables.iter().any(is_picked);
+        }
+        self.reading.folder != FolderReading::default() && self.can_be_merged()
+    }
+
+    /// Returns whether it is a folder of statements, a zip or a file in a bank's format.
+    pub(crate) fn can_be_merged(&self) -> bool {
+        if self.path.is_dir() {
+            return self.is_statements();
+        }
+        !tables_in_zip(&self.path).is_empty() || is_bank_format(&self.path)
     }
 
     /// Returns the files that change when it does, each with its name within the source. A folder
@@ -228,7 +261,29 @@ impl Source {
     }
 }
 
-/// Lists every file below a folder, in order of name.
+/// Returns the files with tables in a zip. Anything else has none, and so has a damaged zip.
+pub fn tables_in_zip(path: &Path) -> Vec<Member> {
+    let archive = Archive::at(path, "").ok().flatten();
+    let tables = archive.and_then(|archive| archive.tables().ok());
+    tables.unwrap_or_default()
+}
+
+/// Returns the zip that a name within a folder leads into, and the name within that zip.
+pub fn zip_around(folder: &Path, name: &str) -> Option<(PathBuf, String)> {
+    let path = folder.join(name);
+    let zip = path.ancestors().skip(1).find(|outer| outer.is_file())?;
+    Some((zip.to_owned(), name_within(zip, &path)))
+}
+
+/// Returns whether a folder or one of its zips has a file of this name.
+pub fn has_file(folder: &Path, name: &str) -> bool {
+    let is_in_zip = |(zip, inner): (PathBuf, String)| {
+        tables_in_zip(&zip).iter().any(|table| table.name == inner)
+    };
+    folder.join(name).exists() || zip_around(folder, name).is_some_and(is_in_zip)
+}
+
+/// Lists every file below a folder, in order of name. A file in place of the folder lists itself.
 pub fn list(folder: &Path) -> Result<Vec<Listed>> {
     let walk = WalkDir::new(folder).follow_links(true).into_iter();
     let mut files = Vec::new();
@@ -272,7 +327,14 @@ fn walk_failure(error: walkdir::Error, folder: &Path) -> Error {
 }
 
 fn name_within(folder: &Path, file: &Path) -> String {
-    let relative = file.strip_prefix(folder).unwrap_or(file);
+    let above = if file == folder {
+        file.parent()
+    } else {
+        Some(folder)
+    };
+    let relative = above
+        .and_then(|above| file.strip_prefix(above).ok())
+        .unwrap_or(file);
     let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
     parts.join("/")
 }

@@ -29,7 +29,7 @@ pub(crate) use column::{Column, are_plainly_quantities};
 pub(crate) use evidence::{Evidence, Example};
 #[cfg(feature = "gui")]
 pub(crate) use folder::has_changed;
-pub(crate) use folder::{ARCHIVE, LOG_ENDING, Listed, list};
+pub(crate) use folder::{ARCHIVE, LOG_ENDING, Listed, has_file, list, tables_in_zip, zip_around};
 pub use folder::{Correction, FolderReading};
 pub(crate) use id_header::is_name_of_ids;
 pub(crate) use labels::Label;

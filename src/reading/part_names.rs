@@ -18,7 +18,8 @@ const LEAST_ROWS_IN_PART: u64 = 100;
 const MOST_MISSING_NAMED: usize = 3;
 
 const PART_WORD: &str = "(?:part|chunk|shard|split|segment|slice|page|teil)";
-const MONTH_NAME: &str = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
+const MONTH_NAME: &str = "(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|apr(?:il)?|may|jun[ei]?|jul[yi]?|\
+    aug(?:ust)?|sep(?:t|tember)?|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)";
 
 /// A file's name, taken apart.
 #[derive(Debug)]
@@ -204,7 +205,7 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
         format!(r"[0-3]?\d[-_. ][0-3]?\d[-_. ]{YEAR}"),
         format!(r"[0-3]\d[0-3]\d{YEAR}"),
         format!(r"\d\d?[-_. ]?{MONTH_NAME}(?:[-_. ]?(?:{YEAR}|\d\d))?"),
-        format!(r"{MONTH_NAME}[-_. ]?\d\d?(?:[-_., ]+{YEAR})?"),
+        format!(r"(?:^|[^a-z]){MONTH_NAME}[-_. ]?\d\d?(?:[-_., ]+{YEAR})?"),
         format!(r"{YEAR}[-_. ]{MONTH}|{MONTH}[-_. ]{YEAR}"),
         r"\d\d[-.]\d\d[-.]\d\d|\d\d[-.]\d\d".to_owned(),
     ]

@@ -120,6 +120,7 @@ enum Origin {
         listing: Vec<Listed>,
         /// How many of the last columns say where a row is from.
         origin_columns: usize,
+        pending: Vec<reading::Skipped>,
     },
 }
 

@@ -11,7 +11,7 @@ use crate::format::printed::{self, PrintedTable, Strictness};
 use crate::format::{
     self, Choices, Contents, DeclaredLayout, Input, MOST_COLUMNS, Records, TypedRows, pipe,
 };
-use crate::reading::{Column, Expectation, Layout, Listed, Reading, Source};
+use crate::reading::{Column, Expectation, Layout, Listed, Reading, Skipped, Source};
 use crate::value::words::listed;
 use crate::workers::WorkerPool;
 
@@ -29,6 +29,8 @@ pub struct MergedRows {
     /// The folder's files, as they were when it was read.
     pub listing: Vec<Listed>,
     pub concerns: Vec<Concern>,
+    /// The entries that its files have not booked yet, each by its line in its own file.
+    pub pending: Vec<Skipped>,
 }
 
 impl Table {
@@ -121,6 +123,7 @@ impl Table {
         let origin = Origin::Folder {
             listing: merged.listing,
             origin_columns: merged.origin_columns,
+            pending: merged.pending,
         };
         let expectation = Expectation::default();
         let mut table = Table::new(contents, origin, &source.name(), source, &expectation, pool)?;
@@ -129,7 +132,8 @@ impl Table {
         table.with_start_examined(pool)
     }
 
-    pub(super) fn of_input(
+    /// Opens a file whose bytes are at hand, as those of a zip's file are.
+    pub fn of_input(
         input: Input,
         name: &str,
         source: &Source,

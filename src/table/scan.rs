@@ -3,7 +3,7 @@
 use encoding_rs::UTF_8;
 use parking_lot::Mutex;
 
-use super::{Batch, SourceSummary, Table};
+use super::{Batch, Origin, SourceSummary, Table};
 use crate::control::Control;
 use crate::error::{Error, LineFault, Result};
 use crate::format::delimited::blocks::TextBlocks;
@@ -73,6 +73,9 @@ impl Table {
             most_record_bytes: pool.record_limit(),
         };
         let mut summary = SourceSummary::of(self);
+        if let Origin::Folder { pending, .. } = &self.origin {
+            summary.add_skipped(pending);
+        }
         let blocks = if let Some(parts) = self.parts() {
             summary.skipped.clone_from(&parts.read.skipped);
             summary.skipped_lines = parts.read.skipped_lines;

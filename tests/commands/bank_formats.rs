@@ -132,7 +132,7 @@ fn balances_and_totals_that_do_not_add_up_are_concerns() {
 #[test]
 fn a_malformed_entry_is_an_error_with_its_line() {
     for (name, old, new, line) in [
-        (CAMT, "86.40", "86 euros", "line 37"),
+        (CAMT, "86.40", "86 euros", "line 36"),
         (CAMT, "DBIT", "OUT", "line 36"),
         (CAMT, "</Ntry>", "</Entry>", "line 35"),
         (MT940, "0309D86,4", "0309X86,4", "line 7"),

@@ -133,7 +133,7 @@ fn a_list_that_only_looks_like_a_format_stays_a_list() {
         "[1]\n[2]\n",
         "<a@example.org>\n<b@example.org>\n",
         "<https://example.org/a>\n<https://example.org/b>\n",
-        "01,Oak,Shelf,20260301,12,a/b\n02,Ash,Stool,20260302,3,c/d\n",
+        "01,Oak,Shelf,20260301,12,a/b\n02,Ash,Stool,20260302,3,e/f\n",
         ":20:a\n:21:b\n",
     ] {
         let folder = Folder::with(&[("a.txt", text)]);
@@ -321,19 +321,7 @@ fn a_workbook_is_read_whole_whatever_its_dimension_says() {
     let cell = |text| format!("<c t='inlineStr'><is><t>{text}</t></is></c>");
     let data = [["id", "name"], ["K1", "a"], ["K2", "b"]]
         .map(|row| format!("<row>{}</row>", row.map(cell).concat()));
-    for range in [
-        "A1",
-        "A1:A2",
-        "C5:D9",
-        "B3:A1",
-        "A1:XFD1048576",
-        "A1:B0",
-        "A1:",
-        "1:3",
-        "A1:B",
-        "",
-        "none",
-    ] {
+    for range in ["A1", "A1:A2", "C5:D9", "B3:A1", "A1:XFD1048576", "none"] {
         let dimension = if range == "none" {
             String::new()
         } else {

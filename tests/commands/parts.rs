@@ -50,13 +50,20 @@ fn a_missing_part_holds_a_delete_list() {
     let folder = lists();
     std::fs::remove_file(folder.path("part-1.txt")).unwrap();
     let command = "subtract index.txt 'part-*' --parts 2";
-    folder.stops(command, 3, &["go up to 2, but leave out 1"]);
+    folder.stops(command, 3, &["missing parts"]);
+    assert!(
+        folder
+            .concerns("'part-*' --parts 1")
+            .contains("go up to 2, but leave out 1")
+    );
     prints(&folder, &format!("{command} --accept incomplete"), "b\nd\n");
 }
 
 #[test]
 fn the_oldest_part_is_the_age_of_a_keep_list() {
     let folder = lists();
+    // A few entries may go whatever the age.
+    folder.write("index.txt", lines(0..200, |number| format!("k{number}")));
     let part = std::fs::File::options()
         .write(true)
         .open(folder.path("part-1.txt"));

@@ -1,5 +1,7 @@
 //! Workbooks: number formats, formulas, other sheets and limits.
 
+use std::io::Write;
+
 use rust_xlsxwriter::{Format, Workbook};
 use serde_json::json;
 

@@ -13,7 +13,7 @@ fn user_with_parts() -> User {
 #[test]
 fn files_dropped_on_one_side_are_its_parts() {
     let mut user = user_with_parts();
-    user.click("Compare");
+    user.click("Go to Compare");
     user.drop_on("Drop a file here", &["all.csv"]);
     user.drop_on("Drop a file here", &["e-2.csv", "e-1.csv"]);
     user.sees("2 parts");
@@ -28,7 +28,7 @@ fn files_dropped_on_one_side_are_its_parts() {
 #[test]
 fn two_files_dropped_on_an_empty_task_are_its_sides() {
     let mut user = user_with_parts();
-    user.click("Compare");
+    user.click("Go to Compare");
     user.drop_on("Drop a file here", &["e-1.csv", "e-2.csv"]);
     user.sees_no("Drop a file here");
     user.sees_no("2 parts");
@@ -37,7 +37,7 @@ fn two_files_dropped_on_an_empty_task_are_its_sides() {
 #[test]
 fn a_pattern_that_fits_parts_is_asked_about() {
     let mut user = user_with_parts();
-    user.click("Compare");
+    user.click("Go to Compare");
     user.drop_on("Drop a file here", &["all.csv"]);
     user.drop_on("Drop a file here", &["e-*.csv"]);
     user.sees("Read only the newest");

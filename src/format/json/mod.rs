@@ -36,7 +36,11 @@ fn recognises(text: &TextToRecognise) -> bool {
     let first = values.next();
     let rest = start[values.byte_offset()..].trim_start();
     match first {
-        Some(Ok(_)) => rest.is_empty() || (rest.starts_with('{') && start.starts_with('{')),
+        Some(Ok(_)) => {
+            rest.is_empty()
+                || starts_with_field(start)
+                || (rest.starts_with('{') && start.starts_with('{'))
+        }
         // A damaged document must end in an error, and not be taken for a list.
         Some(Err(error)) => error.is_eof() || starts_with_field(start),
         None => false,

@@ -179,7 +179,7 @@ impl<'a> Scanner<'a> {
 #[inline(always)]
 fn end_of_plain_text(bytes: &[u8], mut offset: usize) -> Option<usize> {
     let marks_in = |stretch: &[u8; 16]| {
-        let stretch = u8x16::new(*stretch);
+        let stretch = u8x16::from_array(*stretch);
         let is_control = stretch.min(u8x16::splat(0x1F)).simd_eq(stretch);
         let is_mark = stretch.simd_eq(u8x16::splat(b'"')) | stretch.simd_eq(u8x16::splat(b'\\'));
         (is_mark | is_control).to_bitmask()

@@ -10,6 +10,7 @@ use super::download::{Download, downloads_by_account};
 use super::folder::Folder;
 use super::pending::find_superseded;
 use super::record::RowPlace;
+use super::stated::Stated;
 use crate::error::{Error, FileFault, Result};
 use crate::timeline::{Slot, Timeline};
 
@@ -43,9 +44,19 @@ pub struct Piece {
 /// A download's claim to some days. The highest one owns them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Version {
-    /// A day that was given back to an older download outranks every other claim.
-    is_given_back: bool,
+    rank: Rank,
     download: usize,
+}
+
+/// How strong a claim is, whatever its download's time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    /// A statement without entries only explains the days that nothing else has.
+    Quiet,
+    Interim,
+    Full,
+    /// The day was given back to an older download.
+    GivenBack,
 }
 
 /// Returns the folder's accounts in order of name. It fails if one was asked for that it lacks.
@@ -68,11 +79,11 @@ pub fn accounts_of(folder: &Folder, coverages: Vec<Coverage>) -> Result<Vec<Acco
 
 /// Returns the download that shows the account's most recent state.
 fn latest_download(downloads: &[Download]) -> Option<usize> {
-    let newest = downloads.iter().rfind(|download| download.is_complete)?;
+    let newest = downloads.iter().rfind(|download| download.shows_state())?;
     let mut latest: Option<usize> = None;
     for (position, download) in downloads.iter().enumerate() {
         // Some banks give the pending rows in a file of their own, along with the booked ones.
-        if download.is_complete && !download.can_own_days() && download.is_as_old_as(newest) {
+        if download.shows_state() && !download.can_own_days() && download.is_as_old_as(newest) {
             return Some(position);
         }
         let is_later = latest.is_none_or(|latest| {
@@ -96,11 +107,18 @@ impl Account {
         let mut timeline = Timeline::new();
         let mut parts_by_file = HashMap::default();
         for (number, download) in downloads.iter().enumerate() {
+            let rank = if download.is_quiet() {
+                Rank::Quiet
+            } else if download.is_interim() {
+                Rank::Interim
+            } else {
+                Rank::Full
+            };
             let version = Version {
-                is_given_back: false,
+                rank,
                 download: number,
             };
-            let slots = if download.days_with_rows.is_empty() {
+            let slots = if download.days_with_rows.is_empty() && !download.is_quiet() {
                 &[]
             } else {
                 &download.slots[..]
@@ -144,7 +162,7 @@ impl Account {
         (0..self.downloads.len())
             .filter(move |other| recency(*other) > recency(position))
             .map(|other| &self.downloads[other])
-            .filter(|download| download.is_complete)
+            .filter(|download| download.shows_state())
     }
 
     /// Returns whether a download's pending rows of a day count, since no later one speaks for it.
@@ -165,6 +183,24 @@ impl Account {
         self.parts_by_file[&file]
     }
 
+    /// Returns what a file states about the account, if it has a bank's format.
+    pub fn stated_by(&self, file: usize) -> Option<&Stated> {
+        let part = self.parts_by_file.get(&file)?;
+        self.downloads[part.download].stated.get(part.position)
+    }
+
+    /// Returns whether another file opens with the balance that this one closes with.
+    pub fn has_file_after(&self, file: usize) -> bool {
+        let Some(stated) = self.stated_by(file) else {
+            return false;
+        };
+        let mut others = self.parts_by_file.keys().filter(|other| **other != file);
+        others.any(|other| {
+            self.stated_by(*other)
+                .is_some_and(|next| stated.leads_to(next))
+        })
+    }
+
     pub fn has_file(&self, file: usize) -> bool {
         self.parts_by_file.contains_key(&file)
     }
@@ -178,7 +214,7 @@ impl Account {
     /// Makes an older download the owner of a day on which the newest was cut.
     pub fn give_back(&mut self, day: i32, download: usize) {
         let version = Version {
-            is_given_back: true,
+            rank: Rank::GivenBack,
             download,
         };
         self.timeline

@@ -1,15 +1,16 @@
 //! Finds what tells a folder's accounts apart: subfolders, lines above the headers, or a column.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 
 use super::preview::FilePreview;
+use crate::format::bank::AccountFacts;
 use crate::reading::FolderReading;
 use crate::reading::vocabulary::{Words, names_own_account, words_of};
-use crate::value::month_number;
 use crate::value::text::fold_name;
+use crate::value::{Currency, month_number};
 
 /// Given as the account column, this says that there is none.
 const NO_COLUMN: &str = "none";
@@ -96,6 +97,142 @@ pub fn accounts_of_files(previews: &[FilePreview], options: &FolderReading) -> V
     accounts
 }
 
+/// An account that a file in a bank's format states.
+#[derive(Clone)]
+pub struct StatedAccount {
+    /// What the folder calls it.
+    pub name: String,
+    pub facts: AccountFacts,
+}
+
+/// Names the accounts that each file states. `of_files` are the accounts of the whole files, and
+/// `column` is the folder's account column.
+///
+/// A file has none if the user's choice of a column divides or joins its rows in another way.
+pub fn stated_accounts(
+    previews: &[FilePreview],
+    of_files: &[String],
+    column: Option<&str>,
+    options: &FolderReading,
+) -> Vec<Vec<StatedAccount>> {
+    let known = KnownAccounts::of(previews, of_files);
+    let are_all_stated = previews.iter().all(|file| {
+        let mut accounts = stated_in(file).iter();
+        file.statement.is_some() && accounts.all(|facts| !facts.account.is_empty())
+    });
+    let mut by_file = Vec::new();
+    for (file, of_file) in previews.iter().zip(of_files) {
+        let stated = stated_in(file);
+        let correction = options.files.get(&file.name);
+        let is_corrected = correction.is_some_and(|correction| correction.account.is_some());
+        let is_turned_down = options.account_column.as_deref() == Some(NO_COLUMN);
+        let has_other_column = column.is_some_and(|name| file.find(name) != file.find("account"));
+        if has_other_column || (is_turned_down && stated.len() > 1) {
+            by_file.push(Vec::new());
+            continue;
+        }
+        // Files that name no account are of the one that those beside them state.
+        let goes_unnamed = column.is_none() && known.has_one_beside(of_file);
+        let name_of = |facts: &AccountFacts| {
+            if is_turned_down || goes_unnamed || (is_corrected && stated.len() == 1) {
+                of_file.clone()
+            } else if is_corrected {
+                join_names(of_file, &known.name_of(facts))
+            } else if are_all_stated {
+                // Subfolders may sort one account's files by their kind.
+                known.name_of(facts)
+            } else {
+                join_names(&subfolder(&file.name), &known.name_of(facts))
+            }
+        };
+        let named = stated.iter().map(|facts| StatedAccount {
+            name: name_of(facts),
+            facts: facts.clone(),
+        });
+        by_file.push(named.collect());
+    }
+    by_file
+}
+
+fn stated_in(file: &FilePreview) -> &[AccountFacts] {
+    file.statement
+        .as_ref()
+        .map_or(&[], |statement| &statement.accounts)
+}
+
+/// The accounts that any file states, by their numbers without spaces.
+#[derive(Default)]
+struct KnownAccounts<'a> {
+    spellings: HashMap<String, &'a str>,
+    currencies: HashMap<String, BTreeSet<Currency>>,
+    has_titles: bool,
+    /// By the account of the whole file.
+    beside: BTreeMap<&'a str, BTreeSet<(String, Currency)>>,
+}
+
+impl<'a> KnownAccounts<'a> {
+    fn of(previews: &'a [FilePreview], of_files: &'a [String]) -> KnownAccounts<'a> {
+        let mut known = KnownAccounts::default();
+        for title in previews
+            .iter()
+            .filter_map(|file| file.account_in_title.as_ref())
+        {
+            known.spellings.entry(compact(title)).or_insert(title);
+            known.has_titles = true;
+        }
+        for (file, of_file) in previews.iter().zip(of_files) {
+            for facts in stated_in(file) {
+                let number = compact(&facts.account);
+                known
+                    .spellings
+                    .entry(number.clone())
+                    .or_insert(&facts.account);
+                // A statement without entries or balances may name no currency.
+                if facts.currency != Currency::UNSTATED {
+                    known
+                        .currencies
+                        .entry(number.clone())
+                        .or_default()
+                        .insert(facts.currency);
+                }
+                known
+                    .beside
+                    .entry(of_file)
+                    .or_default()
+                    .insert((number, facts.currency));
+            }
+        }
+        known
+    }
+
+    fn has_one_beside(&self, of_file: &str) -> bool {
+        // Where the titles name several accounts, the file's own number has to pick one.
+        (!self.has_titles || !of_file.is_empty())
+            && self
+                .beside
+                .get(of_file)
+                .is_some_and(|accounts| accounts.len() == 1)
+    }
+
+    fn name_of(&self, facts: &AccountFacts) -> String {
+        let number = compact(&facts.account);
+        let spelling = self.spellings[&number];
+        if self
+            .currencies
+            .get(&number)
+            .is_some_and(|all| all.len() > 1)
+        {
+            format!("{spelling} {}", facts.currency).trim().to_owned()
+        } else {
+            spelling.to_owned()
+        }
+    }
+}
+
+fn compact(account: &str) -> String {
+    account.replace(' ', "").to_uppercase()
+}
+
 /// The accounts that the files name above their headers.
 #[derive(Default)]
 struct Titles<'a> {
@@ -134,12 +271,16 @@ impl<'a> Titles<'a> {
     }
 }
 
-/// Returns the subfolders in a file's path, without those that only sort the files by time.
+/// Returns the subfolders in a file's path, without zips and those that only sort by time.
 fn subfolder(file_name: &str) -> String {
     let Some((folders, _)) = file_name.rsplit_once('/') else {
         return String::new();
     };
-    let names: Vec<_> = folders.split('/').filter(|name| !is_period(name)).collect();
+    let is_zip = |name: &str| name.to_lowercase().ends_with(".zip");
+    let names: Vec<_> = folders
+        .split('/')
+        .filter(|name| !is_period(name) && !is_zip(name))
+        .collect();
     names.join("/")
 }
 

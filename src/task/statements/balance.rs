@@ -2,12 +2,13 @@
 //!
 //! A break within a file is found by that file's own table, and is not looked for here.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::BalanceBreak;
 use super::account::{Account, Piece};
 use super::folder::Folder;
 use super::record::{RowDetails, RowPlace};
+use super::stated::{EdgeDay, Stated};
 use super::stretch::{End, Ends, Stretch};
 use crate::error::Result;
 use crate::table::Balances;
@@ -80,7 +81,13 @@ impl<'a> RunningBalance<'a> {
     }
 
     pub fn finish(mut self, folder: &Folder) -> Result<BalanceCheck> {
-        self.stretches.sort_by_key(|stretch| stretch.piece);
+        self.add_quiet_statements(folder);
+        let account = self.account;
+        self.stretches.sort_by_key(|stretch| {
+            let file = stretch.first_place.file;
+            let link = account.stated_by(file).map(|_| account.part(file).position);
+            (stretch.piece, link)
+        });
         let mut check = BalanceCheck::default();
         let mut closings: Vec<End> = Vec::new();
         // The sum of the files since then that give no balance, and the pieces that they are in.
@@ -88,7 +95,9 @@ impl<'a> RunningBalance<'a> {
         let mut pieces_since = Vec::new();
         for (position, stretch) in self.stretches.iter().enumerate() {
             let ends = self.ends_of(stretch, folder)?;
-            if position == 0 {
+            let stated = account.stated_by(stretch.first_place.file);
+            check.balances.has_known_direction |= stated.is_some();
+            if position == 0 && !stated.is_some_and(|stated| stated.facts.is_opening_derived) {
                 check.balances.opening = ends.openings.first().map(|end| end.balance);
             }
             check.balances.closing = ends.closings.first().map(|end| end.balance);
@@ -114,10 +123,35 @@ impl<'a> RunningBalance<'a> {
         Ok(check)
     }
 
+    /// Gives each statement without entries a stretch, so that its balance is followed too.
+    fn add_quiet_statements(&mut self, folder: &Folder) {
+        let wanted = folder.wanted_days();
+        let mut seen = BTreeSet::new();
+        for (position, piece) in self.pieces.iter().enumerate() {
+            let download = &self.account.downloads[piece.owner];
+            let is_wanted = piece.days.start < wanted.end && wanted.start < piece.days.end;
+            if download.is_quiet() && seen.insert(piece.owner) && is_wanted {
+                let place = RowPlace {
+                    file: download.first_file(),
+                    line: 1,
+                };
+                self.stretches
+                    .push(Stretch::new(position, place, piece.days.start));
+            }
+        }
+    }
+
     /// Adds the file's own opening and closing balance, where the stretch reaches that far.
     fn ends_of(&self, stretch: &Stretch, folder: &Folder) -> Result<Ends> {
-        let mut ends = stretch.ends()?;
         let place = stretch.first_place;
+        if let Some(stated) = self.account.stated_by(place.file) {
+            // The rows of interim files are united, so the balances of one say nothing about them.
+            if stated.facts.is_interim && self.account.downloads.len() > 1 {
+                return Ok(Ends::default());
+            }
+            return stated_ends(stretch, stated);
+        }
+        let mut ends = stretch.ends()?;
         let file = &folder.files[place.file];
         let download = &self.account.downloads[self.account.part(place.file).download];
         let end_at = |balance, day| End {
@@ -138,6 +172,39 @@ impl<'a> RunningBalance<'a> {
         }
         Ok(ends)
     }
+}
+
+/// Returns the ends of a stretch from a file in a bank's format. One that reaches only one end of
+/// its file has its other balance worked out from there.
+fn stated_ends(stretch: &Stretch, stated: &Stated) -> Result<Ends> {
+    let reaches = |edge: &Option<EdgeDay>, day, sum| {
+        edge.as_ref()
+            .is_none_or(|edge| edge.day == day && edge.sum == sum)
+    };
+    let opening = stated
+        .facts
+        .opening
+        .filter(|_| reaches(&stated.first, stretch.first_day, stretch.first_day_sum));
+    let closing = stated
+        .facts
+        .closing
+        .filter(|_| reaches(&stated.last, stretch.last_day, stretch.last_day_sum));
+    let (opening, closing) = match (opening, closing) {
+        (Some(opening), Some(closing)) => (opening, closing),
+        (Some(opening), None) => (opening, opening.plus(stretch.sum)?),
+        (None, Some(closing)) => (closing.minus(stretch.sum)?, closing),
+        (None, None) => return Ok(Ends::default()),
+    };
+    let end_at = |balance, day| End {
+        balance,
+        place: stretch.first_place,
+        day,
+        stated: balance,
+    };
+    Ok(Ends {
+        openings: vec![end_at(opening, stretch.first_day)],
+        closings: vec![end_at(closing, stretch.last_day)],
+    })
 }
 
 fn any_leads_to(closings: &[End], since: Amount, openings: &[End]) -> Result<bool> {

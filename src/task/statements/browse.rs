@@ -155,7 +155,14 @@ impl RowList {
 
     /// Returns the files behind a restated row, if there is such a row and its day has an owner.
     pub fn restatement(&self, position: u64, folder: &Source) -> Result<Option<Restatement>> {
-        let source = |name: &str| file_source(folder.path.join(name), &folder.reading);
+        let source = |name: &str| match crate::reading::zip_around(&folder.path, name) {
+            Some((zip, inner)) => {
+                let mut source = file_source(zip, &folder.reading);
+                source.reading.sheet = Some(inner);
+                source
+            }
+            None => file_source(folder.path.join(name), &folder.reading),
+        };
         let found = self.view.map(position..position + 1, |group| {
             let Some(newer) = self.file_that_owns(DayKey::read(group.key)) else {
                 return Ok(None);

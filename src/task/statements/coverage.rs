@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::pending::{Payment, PendingPayment};
 use super::record::RowAmounts;
+use super::stated::Stated;
 use crate::value::Amount;
 
 /// The days and the rows that one file has of one account.
@@ -22,6 +23,8 @@ pub struct Coverage {
     pub booked_like_pending: Vec<Payment>,
     pub rows: u64,
     pub order: OrderVotes,
+    /// It is `None` unless the file has a bank's format.
+    pub stated: Option<Stated>,
     previous_day: i32,
     previous_amounts: RowAmounts,
 }
@@ -75,6 +78,7 @@ impl Coverage {
             days_with_rows: BTreeSet::new(),
             rows: 0,
             order: OrderVotes::default(),
+            stated: None,
             previous_day: day,
             previous_amounts: RowAmounts::default(),
         }

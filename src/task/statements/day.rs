@@ -130,6 +130,7 @@ impl<'a> Day<'a> {
     pub fn new(account: &'a Account, day: i32, rows: &KeyRows) -> Result<Day<'a>> {
         let mut new = Day::owned_by(account.owner(day), account, day);
         if let Some(newest) = new.owner
+            && account.downloads[newest].can_own_days()
             && account.downloads[newest].may_be_cut_on(day)
         {
             let mut counter = EqualRowsCounter::new(account, rows)?;
@@ -226,14 +227,21 @@ impl<'a> Day<'a> {
     }
 
     /// Returns whether a download's rows count beside the owner's, as far as the owner lacks them.
-    /// They do if they are late charges, or if the download was cut on this day.
+    /// They do if they are late charges, or if the download was cut on this day. An interim
+    /// file's rows count only while no statement has the day.
     pub fn takes_extra_rows_of(&self, position: usize) -> bool {
         let download = &self.account.downloads[position];
         if !download.is_complete || Some(position) == self.owner {
             return false;
         }
+        let statement = self
+            .owner
+            .filter(|owner| self.account.downloads[*owner].can_own_days());
+        if download.is_interim() {
+            return statement.is_none();
+        }
         let is_late = self.day < download.days.start;
-        match self.owner {
+        match statement {
             None => is_late,
             Some(owner) if owner < position => is_late || download.may_be_cut_on(self.day),
             Some(owner) => is_late && self.account.downloads[owner].days.end <= download.days.start,

@@ -36,7 +36,7 @@ impl Definition for Statements {
 
     fn run(&self, context: Context) -> Result<Arc<dyn Findings>> {
         let folder = &context.sources[0];
-        if !folder.is_statements() {
+        if !folder.can_be_merged() {
             return Err(Error::file(
                 folder.path.display(),
                 "is not a folder of statements",

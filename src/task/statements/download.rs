@@ -10,6 +10,7 @@ use regex::Regex;
 use super::coverage::{Coverage, OrderVotes};
 use super::folder::Folder;
 use super::pending::{Payment, PendingPayment};
+use super::stated::{Stated, chain, extend_to_stated_days};
 use crate::error::{Result, SettingFault};
 use crate::timeline::Slot;
 use crate::value::day_of;
@@ -45,6 +46,8 @@ pub struct Download {
     pub unsure_days: Vec<UnsureDay>,
     /// Whether all its parts are in the folder.
     pub is_complete: bool,
+    /// What each of its files states, if all have a bank's format. Otherwise it is empty.
+    pub stated: Vec<Stated>,
     pub is_newest_first: bool,
     pub is_out_of_date_order: bool,
     /// One for each part in the folder, even one that has no rows of the account.
@@ -72,9 +75,23 @@ impl Download {
         self.can_own_days() && self.days.contains(&day)
     }
 
-    /// Returns whether it is whole and has booked rows.
+    /// Returns whether it is whole and has all the booked rows of some days.
     pub fn can_own_days(&self) -> bool {
-        self.is_complete && !self.days_with_rows.is_empty()
+        self.is_complete && !self.days_with_rows.is_empty() && !self.is_interim()
+    }
+
+    pub fn is_interim(&self) -> bool {
+        self.stated.iter().any(|stated| stated.facts.is_interim)
+    }
+
+    /// Returns whether it is a statement without any entry.
+    pub fn is_quiet(&self) -> bool {
+        self.rows == 0
+    }
+
+    /// Returns whether it says anything about which rows are pending.
+    pub fn shows_state(&self) -> bool {
+        self.is_complete && !self.is_interim() && !self.is_quiet()
     }
 
     /// Returns whether a day is its first or its last, of which it may have only some rows.
@@ -101,9 +118,18 @@ pub fn downloads_by_account(
     let mut by_account = BTreeMap::new();
     for (account, by_stem) in by_account_and_stem {
         let mut downloads = Vec::new();
-        for (stem, coverages) in by_stem {
-            downloads.push(parts.download(stem, coverages, folder));
+        let mut whole_files = Vec::new();
+        for coverages in by_stem.into_values() {
+            if parts.names[coverages[0].file].slot == Slot::WHOLE {
+                whole_files.extend(coverages);
+            } else {
+                downloads.push(parts.download(coverages, folder));
+            }
         }
+        for coverages in chain(whole_files, folder) {
+            downloads.push(parts.download(coverages, folder));
+        }
+        extend_to_stated_days(&mut downloads, folder);
         sort_oldest_first(&mut downloads);
         by_account.insert(account, downloads);
     }
@@ -149,8 +175,8 @@ impl Parts {
         })
     }
 
-    /// Makes a download of what the files with this stem have of one account.
-    fn download(&self, stem: &str, mut coverages: Vec<Coverage>, folder: &Folder) -> Download {
+    /// Makes a download of what some files have of one account. They have one stem, or are a chain.
+    fn download(&self, mut coverages: Vec<Coverage>, folder: &Folder) -> Download {
         coverages.sort_by_key(|coverage| self.names[coverage.file].slot.index);
         let mut order = OrderVotes::default();
         let mut days_with_rows = BTreeSet::new();
@@ -162,12 +188,21 @@ impl Parts {
             days_with_rows.extend(&coverage.days_with_rows);
             order.add(coverage.order);
         }
-        let all_parts = &self.files_by_stem[stem];
+        let all_parts = &self.files_by_stem[&self.names[coverages[0].file].stem];
         let slots: Vec<_> = all_parts
             .iter()
             .map(|file| self.names[*file].slot)
             .collect();
-        let times = all_parts.iter().map(|file| self.times[*file]);
+        let files: Vec<_> = coverages.iter().map(|coverage| coverage.file).collect();
+        let time = all_parts
+            .iter()
+            .chain(&files)
+            .map(|file| self.times[*file])
+            .max();
+        let stated: Option<Vec<_>> = coverages
+            .iter_mut()
+            .map(|coverage| coverage.stated.take())
+            .collect();
         let first_file = coverages[0].file;
         let has_posting_dates = folder.files[first_file].layout.posting_date.is_some();
         let proven_start = if has_posting_dates || order.follows_balance() {
@@ -180,7 +215,8 @@ impl Parts {
             booked_like_pending,
             proven_start,
             unsure_days: Vec::new(),
-            files: coverages.iter().map(|coverage| coverage.file).collect(),
+            files,
+            stated: stated.unwrap_or_default(),
             days: covered_days(&coverages, &days_with_rows, folder),
             days_with_rows: days_with_rows.into_iter().collect(),
             pending_rows: coverages.iter().map(|coverage| coverage.pending_rows).sum(),
@@ -189,7 +225,7 @@ impl Parts {
             is_newest_first: order.is_newest_first(),
             is_out_of_date_order: order.is_out_of_date_order(),
             slots,
-            time: times.max().unwrap_or(SystemTime::UNIX_EPOCH),
+            time: time.unwrap_or(SystemTime::UNIX_EPOCH),
         }
     }
 }
@@ -293,7 +329,7 @@ fn corrected_times(folder: &Folder) -> Result<Vec<SystemTime>> {
     let mut times: Vec<_> = folder
         .files
         .iter()
-        .map(|file| file.listed.modified)
+        .map(|file| file.entry.listed.modified)
         .collect();
     let replacements = replacements(folder);
     // Each round settles one more link of every chain, so only a circle outlasts these rounds.

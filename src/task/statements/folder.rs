@@ -3,24 +3,27 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::account_names::{account_column, accounts_of_files};
+use super::account_names::{StatedAccount, account_column, accounts_of_files, stated_accounts};
 use super::columns::FolderColumns;
+use super::entries::{Entry, Opener, entries_of};
 use super::layout::FileLayout;
 use super::preview::{FilePreview, Style};
 use crate::error::{Error, FileFault, Result};
-use crate::reading::{
-    self, ARCHIVE, Correction, Expectation, FolderReading, Listed, Reading, Source, agreed,
-};
+use crate::reading::{self, ARCHIVE, Correction, FolderReading, Listed, Reading, Source, agreed};
 use crate::schema::doubt::refuse_guesses;
 use crate::table::{Balances, Concern, Currencies, Table, WholeFileEvidence};
 use crate::value::{DateOrder, Decimal, day_of};
 use crate::workers::WorkerPool;
 
-/// A statement that has rows.
+/// A statement that has rows, or states that there are none.
 pub struct File {
-    pub listed: Listed,
+    pub entry: Entry,
     /// The account of all its rows. An account column divides that further.
     pub account: String,
+    /// The accounts that it states, if it has a bank's format.
+    pub stated: Vec<StatedAccount>,
+    /// The concern that its last statement goes on in another file.
+    pub open_end: Option<String>,
     pub layout: FileLayout,
     /// What the files of its style show.
     shown: ShownNotation,
@@ -62,6 +65,8 @@ pub struct Folder {
     pub files: Vec<File>,
     /// The files that may be statements, but in which no table was found.
     pub unread: Vec<String>,
+    /// These and all other files that are no statements.
+    pub not_read: Vec<String>,
     pub columns: FolderColumns,
     /// The currencies that stand beside any amount.
     pub currencies: Currencies,
@@ -69,22 +74,27 @@ pub struct Folder {
     /// All files give the time of day, which then tells rows apart.
     pub has_times: bool,
     shown: ShownNotation,
+    opener: Opener,
 }
 
 impl Folder {
     pub fn open(source: &Source, pool: &WorkerPool) -> Result<Folder> {
         let options = &source.reading.folder;
         let listing = reading::list(&source.path)?;
-        check_corrected_files_exist(source)?;
+        let entries = entries_of(&source.path, &listing)?;
+        check_corrected_files_exist(source, &entries)?;
+        let opener = Opener::default();
         let Previews {
             with_rows,
             mut previews,
             unread,
-        } = preview_statements(&listing, &source.reading, pool)?;
+            not_read,
+        } = preview_statements(&entries, &opener, &source.reading, pool)?;
+        check_zip_has_statements(source, &previews)?;
         if previews.is_empty() {
             return Err(Error::file(
                 source.path.display(),
-                "holds no statements: no CSV file or workbook with any rows",
+                "holds no statements: no bank file, CSV file or workbook with any rows",
             ));
         }
 
@@ -104,6 +114,8 @@ impl Folder {
             listing,
             files: Vec::new(),
             unread,
+            not_read,
+            opener,
             columns,
             currencies: Currencies::of(currencies.copied().collect()),
             has_times: previews.iter().all(|file| file.has_times),
@@ -111,16 +123,25 @@ impl Folder {
             shown: ShownNotation::of(previews.iter()),
         };
         let accounts = accounts_of_files(&previews, options);
+        let stated = stated_accounts(
+            &previews,
+            &accounts,
+            folder.account_column.as_deref(),
+            options,
+        );
         let shown_by_style = notations_by_style(&previews);
-        for ((listed, preview), account) in with_rows.into_iter().zip(previews).zip(accounts) {
+        let files = with_rows.into_iter().zip(previews);
+        for ((entry, preview), (account, stated)) in files.zip(accounts.into_iter().zip(stated)) {
             let of_style = shown_by_style
                 .iter()
                 .find(|(style, _)| *style == preview.style);
             folder.files.push(File {
                 shown: of_style.map_or(folder.shown, |(_, shown)| *shown),
                 layout: preview.layout,
-                listed,
+                entry,
                 account,
+                stated,
+                open_end: preview.statement.and_then(|statement| statement.open_end),
                 balances: preview.balances,
                 concerns: preview.concerns,
                 evidence: preview.evidence,
@@ -135,13 +156,13 @@ impl Folder {
 
     /// Returns a statement's path within the folder.
     pub fn file_name(&self, file: usize) -> &str {
-        &self.files[file].listed.name
+        &self.files[file].entry.listed.name
     }
 
     /// Returns the position of the statement that has this path within the folder.
     pub fn find_file(&self, name: &str) -> Option<usize> {
         self.files
-            .binary_search_by(|file| file.listed.name.as_str().cmp(name))
+            .binary_search_by(|file| file.entry.listed.name.as_str().cmp(name))
             .ok()
     }
 
@@ -171,7 +192,11 @@ impl Folder {
         reading.date_order = reading.date_order.or(file.shown.order);
         // The merged table reverses the signs, once.
         reading.flip_sign = false;
-        let mut table = open_file(&file.listed, &reading, pool)?;
+        let changed = || Error::file_fault(&file.entry.listed.name, FileFault::Changed);
+        let mut table = self
+            .opener
+            .open(&file.entry, &reading, pool)?
+            .ok_or_else(changed)?;
         table.recall(&file.evidence);
         table.examine_all_rows_alone(pool)?;
         refuse_guesses(&table)?;
@@ -201,16 +226,30 @@ pub fn file_source(path: PathBuf, reading: &Reading) -> Source {
     Source { path, reading }
 }
 
-fn open_file(listed: &Listed, reading: &Reading, pool: &WorkerPool) -> Result<Table> {
-    let source = file_source(listed.path.clone(), reading);
-    Table::open_as(&listed.name, &source, &Expectation::default(), pool)
+/// Fails for a zip of several tables that are no statements, since one of them has to be picked.
+fn check_zip_has_statements(source: &Source, previews: &[FilePreview]) -> Result<()> {
+    let is_statement =
+        |file: &FilePreview| file.layout.date.is_some() && file.layout.amount.is_some();
+    if !previews.is_empty() && previews.iter().all(is_statement) {
+        return Ok(());
+    }
+    let tables = reading::tables_in_zip(&source.path).into_iter();
+    let files: Vec<_> = tables.map(|table| table.name).collect();
+    if files.len() > 1 {
+        return Err(Error::file_fault(
+            source.name(),
+            FileFault::SeveralFiles { files },
+        ));
+    }
+    Ok(())
 }
 
-fn check_corrected_files_exist(source: &Source) -> Result<()> {
+fn check_corrected_files_exist(source: &Source, entries: &[Entry]) -> Result<()> {
     for name in source.reading.folder.files.keys() {
+        let is_listed = entries.iter().any(|entry| entry.listed.name == *name);
         // A saved job must still run once it has archived a file that it corrects.
-        let archived = source.path.join(ARCHIVE).join(name);
-        if !source.path.join(name).exists() && !archived.exists() {
+        let is_archived = || reading::has_file(&source.path.join(ARCHIVE), name);
+        if !is_listed && !source.path.join(name).exists() && !is_archived() {
             let fault = FileFault::NoFileToCorrect { name: name.clone() };
             return Err(Error::file_fault(source.name(), fault));
         }
@@ -232,36 +271,73 @@ fn notations_by_style(previews: &[FilePreview]) -> Vec<(Style, ShownNotation)> {
 /// What the first look at a folder's statements has found.
 #[derive(Default)]
 struct Previews {
-    with_rows: Vec<Listed>,
+    with_rows: Vec<Entry>,
     /// One for each file with rows.
     previews: Vec<FilePreview>,
     unread: Vec<String>,
+    not_read: Vec<String>,
+}
+
+/// What the first look at one file has found.
+enum Look {
+    Statement(Box<FilePreview>),
+    /// It may be a statement, but no table was found in it.
+    Unread,
+    Other,
 }
 
 fn preview_statements(
-    listing: &[Listed],
+    entries: &[Entry],
+    opener: &Opener,
     reading: &Reading,
     pool: &WorkerPool,
 ) -> Result<Previews> {
-    let statements: Vec<_> = listing.iter().filter(|file| file.is_statement()).collect();
     pool.control
-        .begin("Opening the statements", statements.len() as u64, 0.0..0.3);
-    let opened = pool.map(statements.into_iter(), |listed| {
-        let mut table = open_file(listed, reading, pool)?;
-        table.examine_all_rows_alone(pool)?;
+        .begin("Opening the statements", entries.len() as u64, 0.0..0.3);
+    let looks = pool.map(entries.iter(), |entry| {
+        let look = look_at(entry, opener, reading, pool);
         pool.control.advance(1);
-        // A header without rows is the whole statement of a quiet month.
-        let is_read = table.has_header() && table.columns.len() > 1 && table.concerns().is_empty();
-        Ok((listed, FilePreview::of(&table, &reading.folder), is_read))
-    })?;
-    let mut found = Previews::default();
-    for (listed, preview, is_read) in opened {
-        if let Some(preview) = preview {
-            found.with_rows.push(listed.clone());
-            found.previews.push(preview);
-        } else if !is_read {
-            found.unread.push(listed.name.clone());
+        if !entry.is_data_file() {
+            return look;
         }
+        match look {
+            Ok(Look::Statement(file)) if file.layout.date.is_some() => Ok(Look::Statement(file)),
+            // A damaged file may have been a statement, but a sound one without a table is none.
+            Err(Error::Line { .. }) => Ok(Look::Unread),
+            Ok(_) | Err(Error::File { .. }) => Ok(Look::Other),
+            Err(error) => Err(error),
+        }
+    })?;
+    let has_amounts =
+        |look: &Look| matches!(look, Look::Statement(file) if file.layout.amount.is_some());
+    let needs_amounts = looks.iter().any(has_amounts);
+    let mut found = Previews::default();
+    for (entry, look) in entries.iter().zip(looks) {
+        let is_stray = entry.is_data_file() && needs_amounts && !has_amounts(&look);
+        match look {
+            Look::Statement(preview) if !is_stray => {
+                found.with_rows.push(entry.clone());
+                found.previews.push(*preview);
+                continue;
+            }
+            Look::Unread => found.unread.push(entry.listed.name.clone()),
+            _ => {}
+        }
+        found.not_read.push(entry.listed.name.clone());
     }
     Ok(found)
+}
+
+fn look_at(entry: &Entry, opener: &Opener, reading: &Reading, pool: &WorkerPool) -> Result<Look> {
+    let Some(mut table) = opener.open(entry, reading, pool)? else {
+        return Ok(Look::Other);
+    };
+    table.examine_all_rows_alone(pool)?;
+    // A header without rows is the whole statement of a quiet month.
+    let is_read = table.has_header() && table.columns.len() > 1 && table.concerns().is_empty();
+    Ok(match FilePreview::of(&table, &reading.folder) {
+        Some(preview) => Look::Statement(Box::new(preview)),
+        None if is_read => Look::Other,
+        None => Look::Unread,
+    })
 }

@@ -25,7 +25,24 @@ pub fn find_gaps(
     check: &BalanceCheck,
     folder: &Folder,
 ) -> Vec<Range<i32>> {
+    // A notification comes only when something has happened.
+    if account.downloads.iter().all(Download::is_interim) {
+        return Vec::new();
+    }
     let habits = Habits::of(account);
+    let explains = |days: &Range<i32>, next: usize| {
+        let beside = &pieces[next.saturating_sub(1)..pieces.len().min(next + 1)];
+        let is_stated = |piece: &Piece| {
+            let owner = &account.downloads[piece.owner];
+            !owner.is_interim() && owner.stated.iter().any(|file| file.days().is_some())
+        };
+        if !beside.is_empty() && beside.iter().all(is_stated) {
+            days.clone()
+                .all(|day| is_weekend(day) && !habits.has_weekend_rows)
+        } else {
+            habits.explain(days)
+        }
+    };
     let wanted = folder.wanted_days();
     let mut gaps = Vec::new();
     // Without a first day that was asked for, nothing is missing before the first piece.
@@ -35,7 +52,7 @@ pub fn find_gaps(
             let days = start..piece.days.start;
             let is_explained = match check.carries_into.get(&position) {
                 Some(carries_over) => *carries_over,
-                None => habits.explain(&days),
+                None => explains(&days, position),
             };
             if !is_explained {
                 gaps.push(days);
@@ -45,7 +62,7 @@ pub fn find_gaps(
     }
     if let Some(start) = next_start
         && folder.options().to.is_some()
-        && !habits.explain(&(start..wanted.end))
+        && !explains(&(start..wanted.end), pieces.len())
     {
         gaps.push(start..wanted.end);
     }

@@ -225,7 +225,7 @@ impl Sources {
     fn of(equal_rows: &EqualRows, day: &Day) -> Sources {
         let account = day.account;
         let restating = with_most_copies(equal_rows, |download| {
-            account.downloads[download].is_complete
+            account.downloads[download].shows_state()
         });
         if equal_rows.is_pending() {
             return Sources {

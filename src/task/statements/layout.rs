@@ -80,13 +80,23 @@ impl FileLayout {
             .date_column
             .as_ref()
             .and_then(|name| table.find(name));
-        let amount = table.signed_amount();
+        // A bank's own format has its columns even when it has no rows to show them.
+        let declared = |name| {
+            table
+                .facts
+                .statement
+                .as_ref()
+                .and_then(|_| table.find(name))
+        };
+        let amount = declared("amount")
+            .map(ValueCells::Cell)
+            .or(table.signed_amount());
         let mut layout = FileLayout {
-            date: chosen_date.or(table.date_column()),
+            date: chosen_date.or(declared("date")).or(table.date_column()),
             has_chosen_date: chosen_date.is_some(),
             amount: amount.map(|cells| amount_reading(table, cells)),
             balance: table.balance().map(ValueCells::first),
-            currency: amount.and_then(|cells| table.currency_of(cells.first())),
+            currency: declared("currency").or_else(|| table.currency_of(amount?.first())),
             account,
             ..FileLayout::default()
         };
@@ -169,7 +179,8 @@ fn amount_reading(table: &Table, cells: ValueCells) -> AmountReading {
     AmountReading {
         cells,
         is_proven: table.has_proven_signs(),
-        is_usual: marks.is_none() && find_signed_amount(&table.columns) == Some(cells),
+        is_usual: table.facts.statement.is_some()
+            || (marks.is_none() && find_signed_amount(&table.columns) == Some(cells)),
         marks,
         currency_in_name: Currency::in_name(&column.name),
     }

@@ -10,7 +10,7 @@ use super::{Statements, StatementsSummary};
 use crate::engine::{Classes, Group, Store, View};
 use crate::error::Result;
 use crate::format::{CellType, RowFormat, Splitter, TypedRow, TypedRowsWriter};
-use crate::reading::{Kind, Listed, Reading, Source};
+use crate::reading::{Kind, Listed, Reading, SkipReason, Skipped, Source};
 use crate::table::{MergedRows, Table};
 use crate::value::text::fold_name;
 use crate::workers::WorkerPool;
@@ -151,11 +151,20 @@ impl Merged {
             },
             listing: self.listing.clone(),
             concerns: self.summary.concerns.clone(),
+            pending: self
+                .summary
+                .pending
+                .iter()
+                .map(|&(_, line)| Skipped {
+                    line,
+                    reason: SkipReason::Pending,
+                })
+                .collect(),
         };
         let mut table = Table::of_folder(source, merged, pool)?;
         table.balances = self.summary.balances;
         // They were followed through the rows.
-        table.balances.has_known_direction = table.balances.opening.is_some();
+        table.balances.has_known_direction |= table.balances.opening.is_some();
         Ok(table)
     }
 }

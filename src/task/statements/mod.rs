@@ -11,6 +11,7 @@
 //! - A day's *owner* is the download whose rows for that day go into the result.
 //! - A *piece* is a run of days with one owner.
 //! - A *late charge* is a row that is dated before the days that its download covers.
+//! - An *interim* file is a notification or a report from within a day, and may lack any row.
 //! - A row's *identity* is the cells that make it the same row in another file.
 
 mod account;
@@ -25,6 +26,7 @@ mod coverage;
 mod day;
 mod definition;
 mod download;
+mod entries;
 mod findings;
 mod folder;
 mod gaps;
@@ -41,6 +43,7 @@ mod report_rows;
 mod respell;
 mod run;
 mod sentences;
+mod stated;
 mod stretch;
 mod summarise;
 mod summary;

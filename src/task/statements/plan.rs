@@ -19,6 +19,8 @@ pub struct FilePlan {
     pub amount: Option<Field>,
     pub balance: Option<Field>,
     pub account_column: Option<usize>,
+    /// The columns of the account and its currency, if the file states its accounts.
+    pub stated_columns: Option<(usize, usize)>,
     pub status_column: Option<usize>,
     pub description_column: Option<usize>,
     /// The folder's columns in which a report must respell this file's cells.
@@ -57,6 +59,10 @@ impl FilePlan {
             amount: amount_cells.map(amounts_in),
             balance: layout.balance.map(ValueCells::Cell).map(amounts_in),
             account_column: find_account_column(folder, file, table)?,
+            stated_columns: table
+                .find("account")
+                .zip(layout.currency)
+                .filter(|_| !folder.files[file].stated.is_empty()),
             status_column: layout.status,
             description_column: layout.description,
             respelled_columns: Vec::new(),

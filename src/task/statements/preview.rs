@@ -4,6 +4,7 @@ use super::account_names::account_in_line;
 use super::columns::FolderColumn;
 use super::layout::FileLayout;
 use crate::format::RowFormat;
+use crate::format::bank::StatementFacts;
 use crate::reading::vocabulary::{is_identifier, names_own_account};
 use crate::reading::{Column, FolderReading, Kind, are_plainly_quantities};
 use crate::table::{Balances, Concern, Table, WholeFileEvidence};
@@ -39,15 +40,17 @@ pub struct FilePreview {
     /// The currencies that stand beside any amount.
     pub currencies: Vec<Currency>,
     pub balances: Balances,
+    /// What it states, if it has a bank's format.
+    pub statement: Option<StatementFacts>,
     pub concerns: Vec<Concern>,
     pub evidence: WholeFileEvidence,
 }
 
 impl FilePreview {
-    /// Returns the preview of a fully examined table, or `None` if it has no rows.
+    /// Returns the preview of a fully examined table, or `None` if it has no rows and states nothing.
     pub fn of(table: &Table, options: &FolderReading) -> Option<FilePreview> {
         let is_blank = |column: &Column| column.evidence.filled == 0;
-        if table.columns.iter().all(is_blank) {
+        if table.columns.iter().all(is_blank) && table.facts.statement.is_none() {
             return None;
         }
         let account_columns = account_columns(table);
@@ -71,6 +74,7 @@ impl FilePreview {
             orders: Vec::new(),
             currencies: Vec::new(),
             balances: table.balances,
+            statement: table.facts.statement.clone(),
             concerns: table.concerns(),
             evidence: table.whole_file_evidence(),
         };

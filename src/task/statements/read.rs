@@ -5,19 +5,22 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-use super::account_names::join_names;
+use super::account_names::{StatedAccount, join_names};
 use super::coverage::Coverage;
 use super::folder::Folder;
 use super::pending::{Lookout, Payment, PendingPayment};
 use super::plan::FilePlan;
 use super::record::{DayKey, Record, RowAmounts, RowDetails, RowPlace, Status};
+use super::stated::Stated;
 use crate::engine::{Grouping, GroupingWriter, SourceRow};
 use crate::error::{Error, FileFault, LineFault, Result};
 use crate::format::bank::MOST_ACCOUNTS;
 use crate::format::{Cells, Row, Splitter, TypedRow};
 use crate::reading::vocabulary::PENDING;
+use crate::reading::{SkipReason, Skipped};
 use crate::schema::Scratch;
 use crate::table::{Batch, Field, Money, Table};
+use crate::value::day_of;
 use crate::value::text::is_nothing;
 use crate::value::words::grouped;
 use crate::workers::WorkerPool;
@@ -43,6 +46,8 @@ pub struct FolderRows<'p> {
     pub coverages: Vec<Coverage>,
     /// For each file, the folder's columns in which a report must respell its cells.
     pub respelled_columns: Vec<Vec<usize>>,
+    /// For each file in a bank's format, the entries that are not booked yet.
+    pub unbooked: Vec<Vec<Skipped>>,
 }
 
 /// What reading one file has shown.
@@ -50,6 +55,7 @@ struct ReadFile {
     position: usize,
     coverages: Vec<Coverage>,
     respelled_columns: Vec<usize>,
+    unbooked: Vec<Skipped>,
 }
 
 /// Reads the files, and reads them again for the booked copies of any pending rows.
@@ -68,7 +74,11 @@ pub fn read_rows<'p>(
     lookout: &Lookout,
     pool: &'p WorkerPool,
 ) -> Result<FolderRows<'p>> {
-    let file_bytes = folder.files.iter().map(|file| file.listed.bytes).sum();
+    let file_bytes = folder
+        .files
+        .iter()
+        .map(|file| file.entry.listed.bytes)
+        .sum();
     pool.control
         .begin("Reading the statements", file_bytes, 0.3..0.7);
     let expected_bytes = file_bytes * RECORD_BYTES_PER_FILE_BYTE;
@@ -91,10 +101,12 @@ pub fn read_rows<'p>(
         grouping,
         coverages: Vec::new(),
         respelled_columns: vec![Vec::new(); folder.files.len()],
+        unbooked: vec![Vec::new(); folder.files.len()],
     };
     for file in by_worker.into_iter().flatten() {
         rows.coverages.extend(file.coverages);
         rows.respelled_columns[file.position] = file.respelled_columns;
+        rows.unbooked[file.position] = file.unbooked;
     }
     Ok(rows)
 }
@@ -111,6 +123,7 @@ fn read_file(
     let mut reader = FileReader {
         file,
         file_account: &folder.files[file].account,
+        stated: &folder.files[file].stated,
         table: &table,
         plan: &plan,
         lookout,
@@ -126,8 +139,12 @@ fn read_file(
     let scan = table.scan(pool)?;
     scan.each_batch(pool, |batch| reader.read_batch(batch))?;
     reader.push_pending_rows()?;
+    reader.cover_quiet_accounts();
+    let mut unbooked = scan.summary().skipped;
+    unbooked.retain(|skipped| skipped.reason == SkipReason::Pending);
     Ok(ReadFile {
         position: file,
+        unbooked,
         coverages: reader.coverages,
         respelled_columns: plan.respelled_columns,
     })
@@ -153,6 +170,7 @@ struct Buffers {
 struct FileReader<'a, 'g> {
     file: usize,
     file_account: &'a str,
+    stated: &'a [StatedAccount],
     table: &'a Table,
     plan: &'a FilePlan,
     lookout: &'a Lookout,
@@ -325,6 +343,9 @@ impl FileReader<'_, '_> {
         buffers.identity.clear();
         self.plan
             .write_identity(cells, status, &mut buffers.identity, &mut buffers.scratch)?;
+        if let Some(stated) = &mut coverage.stated {
+            stated.add_row(day, amount.unwrap_or_default(), &buffers.identity)?;
+        }
         buffers.cells.clear();
         self.plan.write_cells(cells, line, &mut buffers.cells)?;
 
@@ -342,6 +363,13 @@ impl FileReader<'_, '_> {
 
     /// Returns the position of the coverage of a row's account, which it starts if need be.
     fn find_coverage(&mut self, cells: &Cells, day: i32) -> Result<usize> {
+        if let Some((account, currency)) = self.plan.stated_columns {
+            return Ok(self.find_stated_coverage(
+                &cells.value(account),
+                &cells.value(currency),
+                day,
+            ));
+        }
         let mut account_cell = match self.plan.account_column {
             Some(column) => cells.value(column),
             None if self.coverages.is_empty() => Cow::default(),
@@ -366,6 +394,58 @@ impl FileReader<'_, '_> {
         self.coverage_by_account_cell
             .insert(account_cell.into_owned(), position);
         Ok(position)
+    }
+
+    fn find_stated_coverage(&mut self, account: &[u8], currency: &[u8], day: i32) -> usize {
+        let key = [account, currency].join(&0);
+        if let Some(position) = self.coverage_by_account_cell.get(&key) {
+            return *position;
+        }
+        // An entry may be in another currency than its statement.
+        let likeness = |stated: &&StatedAccount| {
+            let facts = &stated.facts;
+            (
+                facts
+                    .account
+                    .split_whitespace()
+                    .eq(String::from_utf8_lossy(account).split_whitespace()),
+                facts.currency.as_bytes() == currency,
+            )
+        };
+        let stated = self
+            .stated
+            .iter()
+            .max_by_key(likeness)
+            .expect("the file states an account");
+        let known = self
+            .coverages
+            .iter()
+            .position(|coverage| coverage.account == stated.name);
+        let position = known.unwrap_or_else(|| self.start_stated_coverage(stated, day));
+        self.coverage_by_account_cell.insert(key, position);
+        position
+    }
+
+    fn start_stated_coverage(&mut self, stated: &StatedAccount, day: i32) -> usize {
+        let mut coverage = Coverage::new(self.file, stated.name.replace('\0', ""), day);
+        coverage.stated = Some(Stated::new(stated.facts.clone()));
+        self.coverages.push(coverage);
+        self.coverages.len() - 1
+    }
+
+    /// Adds the accounts of which the file states that nothing has happened in its period.
+    fn cover_quiet_accounts(&mut self) {
+        for stated in self.stated {
+            if let Some((first_day, _)) = stated.facts.period
+                && !stated.facts.is_interim
+                && self
+                    .coverages
+                    .iter()
+                    .all(|coverage| coverage.account != stated.name)
+            {
+                self.start_stated_coverage(stated, day_of(first_day));
+            }
+        }
     }
 }
 

@@ -41,6 +41,19 @@ pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
         accounts[given_back.account].give_back(given_back.day, given_back.owner);
     }
     let mut summary = summarise(&folder, &accounts, &store, &tally, pool)?;
+    let is_superseded = |file: usize, name: &str| {
+        accounts.iter().any(|account| account.has_file(file))
+            && summary.overshadowed.iter().any(|other| other == name)
+    };
+    for (file, unbooked) in rows.unbooked.iter().enumerate() {
+        let name = folder.file_name(file);
+        // What a superseded file has as pending is out of date.
+        if !unbooked.is_empty() && !is_superseded(file, name) {
+            summary
+                .pending
+                .extend(unbooked.iter().map(|entry| (name.to_owned(), entry.line)));
+        }
+    }
     mark_accepted(&mut summary.concerns, &source.reading.accept);
 
     Ok(Merged {

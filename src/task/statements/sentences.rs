@@ -31,6 +31,7 @@ impl StatementsSummary {
             self.incomplete_sentence(),
             self.gaps_sentence(),
             self.restated_sentence(),
+            self.pending_sentence(),
             list_sentence("Overshadowed", &self.overshadowed),
             not_read_sentence(&self.not_read),
         ];
@@ -91,6 +92,14 @@ impl StatementsSummary {
             }
         }
         list_sentence("No file covers", &gaps)
+    }
+
+    fn pending_sentence(&self) -> Option<String> {
+        let places = self
+            .pending
+            .iter()
+            .map(|(file, line)| format!("{file}, line {line}"));
+        list_sentence("Pending, and so left out", &places.collect::<Vec<_>>())
     }
 
     fn restated_sentence(&self) -> Option<String> {

@@ -23,6 +23,8 @@ pub struct Stretch {
     pub first_day: i32,
     pub last_day: i32,
     pub sum: Amount,
+    pub first_day_sum: Amount,
+    pub last_day_sum: Amount,
     /// The balance may rise with money coming in, or fall with it as what is owed on a card does.
     chains: Vec<Chain>,
 }
@@ -52,14 +54,24 @@ impl Stretch {
             first_day: day,
             last_day: day,
             sum: Amount::ZERO,
+            first_day_sum: Amount::ZERO,
+            last_day_sum: Amount::ZERO,
             chains: vec![Chain::new(Side::Asset), Chain::new(Side::Debt)],
         }
     }
 
     #[inline]
     pub fn add(&mut self, day: i32, row: &RowDetails) -> Result<()> {
+        let amount = row.amounts.amount.unwrap_or_default();
+        if day != self.last_day {
+            self.last_day_sum = Amount::ZERO;
+        }
         self.last_day = day;
-        self.sum = self.sum.plus(row.amounts.amount.unwrap_or_default())?;
+        self.last_day_sum = self.last_day_sum.plus(amount)?;
+        if day == self.first_day {
+            self.first_day_sum = self.last_day_sum;
+        }
+        self.sum = self.sum.plus(amount)?;
         for chain in &mut self.chains {
             chain.add(day, row)?;
         }

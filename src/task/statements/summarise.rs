@@ -37,7 +37,8 @@ pub fn summarise(
         restated: Vec::new(),
         overshadowed: Vec::new(),
         incomplete: Vec::new(),
-        not_read: Vec::new(),
+        not_read: folder.not_read.clone(),
+        pending: Vec::new(),
         accounts: Vec::new(),
         concerns: Vec::new(),
         balances: Balances::default(),
@@ -55,11 +56,6 @@ pub fn summarise(
     }
     list_unused_files(&mut summary, folder, accounts, tally);
 
-    for listed in &folder.listing {
-        if folder.find_file(&listed.name).is_none() {
-            summary.not_read.push(listed.name.clone());
-        }
-    }
     summary.concerns = summary.find_concerns(&folder.source.name(), &folder.unread);
     summary
         .concerns
@@ -141,11 +137,17 @@ fn concerns_of_files(folder: &Folder, accounts: &[&Account], tally: &Tally) -> V
             && file.layout.amount.is_none()
             && tally.files_with_kept_rows.contains(&position)
         {
-            let message = format!("{} has no column of amounts.", file.listed.name);
+            let message = format!("{} has no column of amounts.", file.entry.listed.name);
             concerns.push(Concern::new(ConcernKind::Incomplete, &source, message));
         }
         for concern in &file.concerns {
             let is_relevant = match concern.kind {
+                _ if file.open_end.as_ref() == Some(&concern.message) => {
+                    tally.files_with_kept_rows.contains(&position)
+                        && !accounts
+                            .iter()
+                            .any(|account| account.has_file_after(position))
+                }
                 ConcernKind::NotRead => accounts.iter().any(|account| account.has_file(position)),
                 ConcernKind::BalanceBreak => {
                     tally.files_with_kept_rows.contains(&position)
@@ -268,6 +270,8 @@ fn follow_rows(
         balance.follow(key.day, &row)
     })?;
     checks.push(balance.finish(folder)?);
-    checks.resize_with(accounts.len(), BalanceCheck::default);
+    for account in &accounts[checks.len()..] {
+        checks.push(RunningBalance::new(account).finish(folder)?);
+    }
     Ok(checks)
 }

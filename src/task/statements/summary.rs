@@ -104,6 +104,9 @@ pub struct StatementsSummary {
     pub incomplete: Vec<String>,
     /// The files that are no tables, or have no rows.
     pub not_read: Vec<String>,
+    /// The file and line of each entry that a bank's format gives as not booked yet. These are no rows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pending: Vec<(String, u64)>,
     /// The accounts, in order of name.
     pub accounts: Vec<AccountSummary>,
     /// What may make the merged rows incomplete. [`crate::Summary`] serialises them for any task.
