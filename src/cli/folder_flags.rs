@@ -7,7 +7,7 @@ use clap::{ArgAction, ArgMatches, Command};
 use super::flags;
 use crate::error::{Error, Result};
 use crate::options;
-use crate::reading::{Correction, FolderReading, Source};
+use crate::reading::{Correction, FolderReading, Source, has_file};
 
 pub fn add_to(command: Command) -> Command {
     let heading = Some("Folders of statements");
@@ -44,8 +44,7 @@ pub fn read(matches: &ArgMatches, sources: &mut [Source]) -> Result<()> {
         let mut own = reading.clone();
         // A single folder keeps every correction, so that a mistyped name is reported.
         if folder_count > 1 {
-            own.files
-                .retain(|name, _| crate::reading::has_file(&source.path, name));
+            own.files.retain(|name, _| has_file(&source.path, name));
         }
         source.reading.folder = own;
     }

@@ -1,5 +1,6 @@
 //! The commands, through the real program.
 
+mod bank_folders;
 mod bank_formats;
 mod books;
 mod compare;

@@ -26,7 +26,7 @@ pub fn downloads(header: &str, files: &[(&str, &str)]) -> Folder {
     folder
 }
 
-fn set_time(folder: &Folder, name: &str, seconds: u64) {
+pub fn set_time(folder: &Folder, name: &str, seconds: u64) {
     let file = std::fs::File::options()
         .write(true)
         .open(folder.path(&format!("s/{name}")))

@@ -1,5 +1,6 @@
 //! One account's downloads on a timeline, which says which of them owns each day.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
@@ -13,6 +14,7 @@ use super::record::RowPlace;
 use super::stated::Stated;
 use crate::error::{Error, FileFault, Result};
 use crate::timeline::{Slot, Timeline};
+use crate::value::Amount;
 
 /// One account. Elsewhere, a download is named by its position in `downloads`.
 pub struct Account {
@@ -25,6 +27,10 @@ pub struct Account {
     pub superseded_rows: HashSet<RowPlace>,
     timeline: Timeline<i32, Version, ()>,
     parts_by_file: HashMap<usize, Part>,
+    /// The opening balance that each file states, with the file.
+    openings: BTreeSet<(Amount, usize)>,
+    /// In order, the runs of days of which the statements have all rows, as their balances prove.
+    settled_days: Vec<Range<i32>>,
 }
 
 /// What a file is to an account.
@@ -102,52 +108,99 @@ fn latest_download(downloads: &[Download]) -> Option<usize> {
     latest
 }
 
+/// Returns the days from each statement to the next, where that opens with its closing balance.
+fn settled_days(downloads: &[Download]) -> Vec<Range<i32>> {
+    let mut statements: Vec<_> = downloads.iter().collect();
+    statements.retain(|download| download.is_complete && !download.is_interim());
+    statements.sort_by_key(|download| (download.days.start, download.days.end));
+    let chained = statements
+        .windows(2)
+        .filter(|pair| pair[0].leads_to(pair[1]));
+    chained
+        .map(|pair| pair[0].days.start..pair[1].days.start)
+        .collect()
+}
+
+impl Rank {
+    fn of(download: &Download) -> Rank {
+        if download.is_quiet() {
+            Rank::Quiet
+        } else if download.is_interim() {
+            Rank::Interim
+        } else {
+            Rank::Full
+        }
+    }
+}
+
 impl Account {
     pub fn new(name: String, downloads: Vec<Download>, folder: &Folder) -> Result<Account> {
-        let mut timeline = Timeline::new();
-        let mut parts_by_file = HashMap::default();
-        for (number, download) in downloads.iter().enumerate() {
-            let rank = if download.is_quiet() {
-                Rank::Quiet
-            } else if download.is_interim() {
-                Rank::Interim
-            } else {
-                Rank::Full
-            };
-            let version = Version {
-                rank,
-                download: number,
-            };
-            let slots = if download.days_with_rows.is_empty() && !download.is_quiet() {
-                &[]
-            } else {
-                &download.slots[..]
-            };
-            for slot in slots {
-                if let Err(error) = timeline.add(download.days.clone(), version, *slot, ()) {
+        let mut account = Account {
+            name,
+            latest: latest_download(&downloads),
+            settled_days: settled_days(&downloads),
+            downloads,
+            superseded_rows: HashSet::default(),
+            timeline: Timeline::new(),
+            parts_by_file: HashMap::default(),
+            openings: BTreeSet::new(),
+        };
+        for download in 0..account.downloads.len() {
+            account.claim_days(download, folder)?;
+            account.note_files(download);
+        }
+        account.superseded_rows = find_superseded(&account);
+        Ok(account)
+    }
+
+    fn claim_days(&mut self, position: usize, folder: &Folder) -> Result<()> {
+        let download = &self.downloads[position];
+        if download.days_with_rows.is_empty() && !download.is_quiet() {
+            return Ok(());
+        }
+        let version = Version {
+            rank: Rank::of(download),
+            download: position,
+        };
+        for days in self.claimed_days(download) {
+            for slot in &download.slots {
+                if let Err(error) = self.timeline.add(days.clone(), version, *slot, ()) {
                     let file_name = folder.file_name(download.first_file());
                     let reason = format!("cannot be placed in time: {error}");
                     return Err(Error::file(file_name, reason));
                 }
             }
-            for (position, file) in download.files.iter().enumerate() {
-                let part = Part {
-                    download: number,
-                    position,
-                };
-                parts_by_file.insert(*file, part);
+        }
+        Ok(())
+    }
+
+    /// Returns a download's days, but none that are settled if it is interim.
+    fn claimed_days(&self, download: &Download) -> Vec<Range<i32>> {
+        if !download.is_interim() {
+            return vec![download.days.clone()];
+        }
+        let mut days: Vec<i32> = download.days.clone().collect();
+        days.retain(|day| !self.is_settled(*day));
+        let runs = days.chunk_by(|day, next| day + 1 == *next);
+        runs.map(|run| run[0]..run[run.len() - 1] + 1).collect()
+    }
+
+    fn note_files(&mut self, download: usize) {
+        let Download { files, stated, .. } = &self.downloads[download];
+        for (position, file) in files.iter().enumerate() {
+            self.parts_by_file
+                .insert(*file, Part { download, position });
+            if let Some(opening) = stated.get(position).and_then(|stated| stated.facts.opening) {
+                self.openings.insert((opening, *file));
             }
         }
-        let mut account = Account {
-            name,
-            superseded_rows: HashSet::default(),
-            latest: latest_download(&downloads),
-            downloads,
-            timeline,
-            parts_by_file,
-        };
-        account.superseded_rows = find_superseded(&account);
-        Ok(account)
+    }
+
+    /// Returns whether the balances prove that the statements have all rows of a day.
+    pub fn is_settled(&self, day: i32) -> bool {
+        let position = self.settled_days.partition_point(|days| days.end <= day);
+        let days = self.settled_days.get(position);
+        days.is_some_and(|days| days.contains(&day))
     }
 
     /// Returns the complete downloads that show a more recent state of the account than this one.
@@ -191,14 +244,11 @@ impl Account {
 
     /// Returns whether another file opens with the balance that this one closes with.
     pub fn has_file_after(&self, file: usize) -> bool {
-        let Some(stated) = self.stated_by(file) else {
+        let Some(closing) = self.stated_by(file).and_then(|stated| stated.facts.closing) else {
             return false;
         };
-        let mut others = self.parts_by_file.keys().filter(|other| **other != file);
-        others.any(|other| {
-            self.stated_by(*other)
-                .is_some_and(|next| stated.leads_to(next))
-        })
+        let mut opening_so = self.openings.range((closing, 0)..=(closing, usize::MAX));
+        opening_so.any(|(_, other)| *other != file)
     }
 
     pub fn has_file(&self, file: usize) -> bool {

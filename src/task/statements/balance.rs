@@ -28,6 +28,8 @@ pub struct RunningBalance<'a> {
     account: &'a Account,
     pieces: Vec<Piece>,
     stretches: Vec<Stretch>,
+    /// The position of each stretch, by its piece and its file.
+    positions: BTreeMap<(usize, usize), usize>,
     /// The position of the last row's stretch.
     current: usize,
 }
@@ -38,6 +40,7 @@ impl<'a> RunningBalance<'a> {
             account,
             pieces: account.pieces(),
             stretches: Vec::new(),
+            positions: BTreeMap::new(),
             current: 0,
         }
     }
@@ -58,12 +61,9 @@ impl<'a> RunningBalance<'a> {
             stretch.end_day();
         }
         let piece = self.piece_for(day, place.file);
-        let found = self
-            .stretches
-            .iter()
-            .rposition(|stretch| stretch.piece == piece && stretch.first_place.file == place.file);
-        self.current = found.unwrap_or(self.stretches.len());
-        if found.is_none() {
+        let next = self.stretches.len();
+        self.current = *self.positions.entry((piece, place.file)).or_insert(next);
+        if self.current == next {
             self.stretches.push(Stretch::new(piece, place, day));
         }
     }
@@ -82,12 +82,8 @@ impl<'a> RunningBalance<'a> {
 
     pub fn finish(mut self, folder: &Folder) -> Result<BalanceCheck> {
         self.add_quiet_statements(folder);
+        self.sort_in_order_of_booking();
         let account = self.account;
-        self.stretches.sort_by_key(|stretch| {
-            let file = stretch.first_place.file;
-            let link = account.stated_by(file).map(|_| account.part(file).position);
-            (stretch.piece, link)
-        });
         let mut check = BalanceCheck::default();
         let mut closings: Vec<End> = Vec::new();
         // The sum of the files since then that give no balance, and the pieces that they are in.
@@ -107,7 +103,9 @@ impl<'a> RunningBalance<'a> {
                 continue;
             }
             if let (Some(closing), Some(opening)) = (closings.first(), ends.openings.first()) {
-                let carries_over = any_leads_to(&closings, since, &ends.openings)?;
+                // A card's balance rises with what is spent, but not in a bank's own formats.
+                let carries_over = any_leads_to(&closings, since, &ends.openings)?
+                    || (stated.is_none() && any_leads_to(&closings, -since, &ends.openings)?);
                 for piece in &pieces_since {
                     check.carries_into.entry(*piece).or_insert(carries_over);
                 }
@@ -121,6 +119,15 @@ impl<'a> RunningBalance<'a> {
             pieces_since.clear();
         }
         Ok(check)
+    }
+
+    fn sort_in_order_of_booking(&mut self) {
+        let account = self.account;
+        self.stretches.sort_by_key(|stretch| {
+            let file = stretch.first_place.file;
+            let link = account.stated_by(file).map(|_| account.part(file).position);
+            (stretch.piece, link)
+        });
     }
 
     /// Gives each statement without entries a stretch, so that its balance is followed too.
@@ -209,9 +216,8 @@ fn stated_ends(stretch: &Stretch, stated: &Stated) -> Result<Ends> {
 
 fn any_leads_to(closings: &[End], since: Amount, openings: &[End]) -> Result<bool> {
     for closing in closings {
-        // A card's balance rises with what is spent.
-        let due = [closing.balance.plus(since)?, closing.balance.minus(since)?];
-        if openings.iter().any(|end| due.contains(&end.balance)) {
+        let due = closing.balance.plus(since)?;
+        if openings.iter().any(|end| end.balance == due) {
             return Ok(true);
         }
     }

@@ -9,7 +9,7 @@ use super::{AccountSummary, Fate, Merged, Period, StatementPiece};
 use crate::engine::{Group, View};
 use crate::error::Result;
 use crate::format::Splitter;
-use crate::reading::{Kind, Source};
+use crate::reading::{Kind, Source, zip_around};
 use crate::task::Extras;
 use crate::task::search::TextSearch;
 use crate::value::day_of;
@@ -155,7 +155,7 @@ impl RowList {
 
     /// Returns the files behind a restated row, if there is such a row and its day has an owner.
     pub fn restatement(&self, position: u64, folder: &Source) -> Result<Option<Restatement>> {
-        let source = |name: &str| match crate::reading::zip_around(&folder.path, name) {
+        let source = |name: &str| match zip_around(&folder.path, name) {
             Some((zip, inner)) => {
                 let mut source = file_source(zip, &folder.reading);
                 source.reading.sheet = Some(inner);

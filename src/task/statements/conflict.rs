@@ -337,7 +337,10 @@ impl Conflict {
         let owner = &account.downloads[downloads.owner];
         let other = &account.downloads[downloads.other];
         let older = folder.file_name(other.first_file()).to_owned();
-        if is_said_to_replace(owner, other, folder) || !self.is_wanted {
+        if !self.is_wanted
+            || is_said_to_replace(owner, other, folder)
+            || owner.states_same_as(other)
+        {
             return Ok(());
         }
         let Some(reason) = self.doubt(owner, other) else {

@@ -238,7 +238,7 @@ impl<'a> Day<'a> {
             .owner
             .filter(|owner| self.account.downloads[*owner].can_own_days());
         if download.is_interim() {
-            return statement.is_none();
+            return statement.is_none() && !self.account.is_settled(self.day);
         }
         let is_late = self.day < download.days.start;
         match statement {

@@ -7,10 +7,11 @@ use std::time::{Duration, SystemTime};
 
 use regex::Regex;
 
+use super::chain::chain;
 use super::coverage::{Coverage, OrderVotes};
 use super::folder::Folder;
 use super::pending::{Payment, PendingPayment};
-use super::stated::{Stated, chain, extend_to_stated_days};
+use super::stated::{Stated, extend_to_stated_days};
 use crate::error::{Result, SettingFault};
 use crate::timeline::Slot;
 use crate::value::day_of;
@@ -72,7 +73,7 @@ impl Download {
 
     /// Returns whether it has a say on a day. A download that lacks a part has none.
     pub fn covers(&self, day: i32) -> bool {
-        self.can_own_days() && self.days.contains(&day)
+        self.days.contains(&day) && self.can_own_days()
     }
 
     /// Returns whether it is whole and has all the booked rows of some days.
@@ -87,6 +88,24 @@ impl Download {
     /// Returns whether it is a statement without any entry.
     pub fn is_quiet(&self) -> bool {
         self.rows == 0
+    }
+
+    /// Returns whether another opens with the balance that this one closes with.
+    pub fn leads_to(&self, next: &Download) -> bool {
+        let ends = self.stated.last().zip(next.stated.first());
+        ends.is_some_and(|(last, first)| last.leads_to(first))
+    }
+
+    /// Returns whether both are the same statements, perhaps in other words or another format.
+    pub fn states_same_as(&self, other: &Download) -> bool {
+        let is_same = |(own, others): (&Stated, &Stated)| {
+            own.facts.closing.is_some() && own.has_balances_of(others)
+        };
+        self.rows == other.rows
+            && self.days_with_rows == other.days_with_rows
+            && !self.stated.is_empty()
+            && self.stated.len() == other.stated.len()
+            && self.stated.iter().zip(&other.stated).all(is_same)
     }
 
     /// Returns whether it says anything about which rows are pending.

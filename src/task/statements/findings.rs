@@ -5,6 +5,8 @@ use super::{Fate, Merged, StatementsSummary, archive};
 use crate::engine::View;
 use crate::error::Result;
 use crate::reading::Source;
+#[cfg(feature = "gui")]
+use crate::reading::has_changed;
 use crate::report::{Format, Report};
 use crate::table::{Concern, SourceSummary};
 use crate::task::{Extras, Fact, Figures, Findings, Summary, fact};
@@ -32,7 +34,7 @@ impl Findings for Merged {
 
     #[cfg(feature = "gui")]
     fn is_stale(&self, folder: &Source) -> bool {
-        crate::reading::has_changed(&folder.path, &self.listing)
+        has_changed(&folder.path, &self.listing)
     }
 
     fn after_writing(&self, sources: &[Source]) -> Result<()> {

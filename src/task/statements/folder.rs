@@ -33,6 +33,12 @@ pub struct File {
     evidence: WholeFileEvidence,
 }
 
+impl File {
+    pub fn is_interim(&self) -> bool {
+        !self.stated.is_empty() && self.stated.iter().all(|stated| stated.facts.is_interim)
+    }
+}
+
 /// The notation that some files show. A part is `None` if they show none, or disagree.
 #[derive(Clone, Copy)]
 struct ShownNotation {

@@ -20,6 +20,7 @@ mod archive;
 mod balance;
 #[cfg(feature = "gui")]
 pub(crate) mod browse;
+mod chain;
 mod columns;
 mod conflict;
 mod coverage;

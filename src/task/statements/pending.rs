@@ -101,6 +101,9 @@ pub fn find_superseded(account: &Account) -> HashSet<RowPlace> {
     let mut superseded = HashSet::default();
     let booked = booked_payments(account);
     for (position, download) in account.downloads.iter().enumerate() {
+        if download.pending.is_empty() {
+            continue;
+        }
         // A booked row stands for only one of a download's pending rows.
         let mut unused = booked.clone();
         let mut still_pending = later_pending_payments(account, position);

@@ -28,6 +28,9 @@ pub struct FilePlan {
     identity_amount: Option<PairedColumn>,
     identity_time: Option<PairedColumn>,
     identity_rest: Vec<PairedColumn>,
+    /// In an interim file, the column of the bank's own references. A report and a notification
+    /// word one entry differently, and no balance would show that it counts twice.
+    identity_id: Option<usize>,
     /// One for each of the folder's columns.
     cell_sources: Vec<CellSource>,
 }
@@ -70,6 +73,9 @@ impl FilePlan {
                 .map(|cells| PairedColumn::alone(table, cells, Kind::Amount, &folder.currencies)),
             identity_time: None,
             identity_rest: identity_beside_amount(folder, file, table),
+            identity_id: table
+                .find("entry_id")
+                .filter(|_| folder.files[file].is_interim()),
             cell_sources: Vec::new(),
         };
         if folder.has_times {
@@ -143,6 +149,13 @@ impl FilePlan {
             time.write(0, cells, out, scratch)?;
         }
         out.push(IDENTITY_CELL_END);
+        if let Some(id) = self.identity_id.map(|column| cells.value(column))
+            && !id.is_empty()
+        {
+            out.extend_from_slice(&id);
+            out.push(IDENTITY_CELL_END);
+            return Ok(());
+        }
         for column in &self.identity_rest {
             column.write(0, cells, out, scratch)?;
             out.push(IDENTITY_CELL_END);

@@ -47,7 +47,7 @@ pub struct FilePreview {
 }
 
 impl FilePreview {
-    /// Returns the preview of a fully examined table, or `None` if it has no rows and states nothing.
+    /// Returns the preview of a fully examined table, unless it has no rows and states nothing.
     pub fn of(table: &Table, options: &FolderReading) -> Option<FilePreview> {
         let is_blank = |column: &Column| column.evidence.filled == 0;
         if table.columns.iter().all(is_blank) && table.facts.statement.is_none() {

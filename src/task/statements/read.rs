@@ -402,15 +402,14 @@ impl FileReader<'_, '_> {
             return *position;
         }
         // An entry may be in another currency than its statement.
+        let account = String::from_utf8_lossy(account);
         let likeness = |stated: &&StatedAccount| {
             let facts = &stated.facts;
-            (
-                facts
-                    .account
-                    .split_whitespace()
-                    .eq(String::from_utf8_lossy(account).split_whitespace()),
-                facts.currency.as_bytes() == currency,
-            )
+            let has_number = facts
+                .account
+                .split_whitespace()
+                .eq(account.split_whitespace());
+            (has_number, facts.currency.as_bytes() == currency)
         };
         let stated = self
             .stated

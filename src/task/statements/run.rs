@@ -13,7 +13,7 @@ use super::summarise::summarise;
 use super::{Merged, Statements};
 use crate::engine::{Grouping, Store};
 use crate::error::Result;
-use crate::reading::Source;
+use crate::reading::{Skipped, Source};
 use crate::table::mark_accepted;
 use crate::workers::WorkerPool;
 
@@ -41,19 +41,7 @@ pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
         accounts[given_back.account].give_back(given_back.day, given_back.owner);
     }
     let mut summary = summarise(&folder, &accounts, &store, &tally, pool)?;
-    let is_superseded = |file: usize, name: &str| {
-        accounts.iter().any(|account| account.has_file(file))
-            && summary.overshadowed.iter().any(|other| other == name)
-    };
-    for (file, unbooked) in rows.unbooked.iter().enumerate() {
-        let name = folder.file_name(file);
-        // What a superseded file has as pending is out of date.
-        if !unbooked.is_empty() && !is_superseded(file, name) {
-            summary
-                .pending
-                .extend(unbooked.iter().map(|entry| (name.to_owned(), entry.line)));
-        }
-    }
+    summary.pending = pending_entries(&rows.unbooked, &folder, &accounts, &summary.overshadowed);
     mark_accepted(&mut summary.concerns, &source.reading.accept);
 
     Ok(Merged {
@@ -66,6 +54,26 @@ pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
         listing: folder.listing,
         options: Statements::default(),
     })
+}
+
+/// Returns the file and the line of each entry that is not booked yet.
+fn pending_entries(
+    unbooked: &[Vec<Skipped>],
+    folder: &Folder,
+    accounts: &[Account],
+    overshadowed: &[String],
+) -> Vec<(String, u64)> {
+    let mut pending = Vec::new();
+    for (file, entries) in unbooked.iter().enumerate() {
+        let name = folder.file_name(file).to_owned();
+        // What a superseded file has as pending is out of date.
+        let is_superseded = overshadowed.binary_search(&name).is_ok()
+            && accounts.iter().any(|account| account.has_file(file));
+        if !is_superseded {
+            pending.extend(entries.iter().map(|entry| (name.clone(), entry.line)));
+        }
+    }
+    pending
 }
 
 /// Keeps downloads from covering the days of their late charges, and returns whether any did.

@@ -1,11 +1,11 @@
 //! Uses what a bank's own formats state: the period of a file, and the balances at its ends.
 
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use foldhash::fast::FixedState;
 
-use super::coverage::Coverage;
 use super::download::Download;
 use super::folder::Folder;
 use crate::error::Result;
@@ -40,11 +40,9 @@ impl EdgeDay {
         }
     }
 
-    /// Returns whether two files may both have the same rows, which come to nothing. Their balances
-    /// would then chain although they overlap.
-    fn is_repeated_by(&self, next: &EdgeDay) -> bool {
-        let is_shared = |hash| next.row_hashes.contains(hash);
-        (self.sum.is_zero() || next.sum.is_zero()) && self.row_hashes.iter().any(is_shared)
+    pub fn shares_row_with(&self, other: &EdgeDay) -> bool {
+        let is_shared = |hash| other.row_hashes.contains(hash);
+        self.day == other.day && self.row_hashes.iter().any(is_shared)
     }
 }
 
@@ -85,87 +83,23 @@ impl Stated {
         self.facts.closing.is_some() && self.facts.closing == next.facts.opening
     }
 
-    fn is_copy_of(&self, other: &Stated) -> bool {
-        self.first == other.first
-            && self.last == other.last
-            && self.facts.opening == other.facts.opening
-            && self.facts.closing == other.facts.closing
+    pub fn has_balances_of(&self, other: &Stated) -> bool {
+        self.facts.opening == other.facts.opening && self.facts.closing == other.facts.closing
     }
-}
-
-/// Returns whether `next` has the rows that were booked after those of `file`, on a day of both.
-fn goes_on_in(file: &Coverage, next: &Coverage, folder: &Folder) -> bool {
-    let (Some(stated), Some(next)) = (&file.stated, &next.stated) else {
-        return false;
-    };
-    let (Some(last), Some(first)) = (&stated.last, &next.first) else {
-        return false;
-    };
-    // The pages of one statement need not be in order of date.
-    let is_page = folder.files[file.file].open_end.is_some();
-    (last.day == first.day || (is_page && last.day > first.day))
-        && !stated.facts.is_interim
-        && !next.facts.is_interim
-        && stated.leads_to(next)
-        && !last.is_repeated_by(first)
-}
-
-/// Groups one account's whole files into downloads, each with its files in order of booking.
-///
-/// Files that share a day are one download if their balances chain.
-pub fn chain(files: Vec<Coverage>, folder: &Folder) -> Vec<Vec<Coverage>> {
-    let mut downloads = Vec::new();
-    let mut unchained: Vec<Coverage> = Vec::new();
-    for mut file in files {
-        let Some(stated) = file.stated.as_ref().filter(|stated| stated.first.is_some()) else {
-            downloads.push(vec![file]);
-            continue;
-        };
-        let copy = unchained.iter_mut().find(|other| {
-            let is_same = |other: &Stated| other.is_copy_of(stated);
-            other.rows == file.rows && other.stated.as_ref().is_some_and(is_same)
-        });
-        let Some(copy) = copy else {
-            unchained.push(file);
-            continue;
-        };
-        // Of a file that was downloaded twice, the newer copy is a link.
-        let time_of = |coverage: &Coverage| folder.files[coverage.file].entry.listed.modified;
-        if time_of(&file) > time_of(copy) {
-            std::mem::swap(copy, &mut file);
-        }
-        downloads.push(vec![file]);
-    }
-    while !unchained.is_empty() {
-        let mut links = vec![unchained.remove(0)];
-        while let Some(next) =
-            (unchained.iter()).position(|next| goes_on_in(&links[links.len() - 1], next, folder))
-        {
-            links.push(unchained.remove(next));
-        }
-        while let Some(before) =
-            (unchained.iter()).position(|before| goes_on_in(before, &links[0], folder))
-        {
-            links.insert(0, unchained.remove(before));
-        }
-        downloads.push(links);
-    }
-    downloads
 }
 
 /// Lets each of an account's downloads cover its stated period, as far as that can be trusted.
 pub fn extend_to_stated_days(downloads: &mut [Download], folder: &Folder) {
-    for position in 0..downloads.len() {
-        let Some(days) = trusted_days(position, downloads) else {
+    if downloads.iter().all(|download| download.stated.is_empty()) {
+        return;
+    }
+    let row_days = RowDays::of(downloads);
+    for (position, download) in downloads.iter_mut().enumerate() {
+        let Some(days) = trusted_days(download, position, &row_days) else {
             continue;
         };
-        let download = &mut downloads[position];
-        let corrections = || {
-            download
-                .files
-                .iter()
-                .filter_map(|file| folder.correction(*file))
-        };
+        let files = &download.files;
+        let corrections = || files.iter().filter_map(|file| folder.correction(*file));
         if corrections().all(|correction| correction.from.is_none()) {
             download.days.start = days.start;
             download.proven_start = Some(days.start);
@@ -176,10 +110,40 @@ pub fn extend_to_stated_days(downloads: &mut [Download], folder: &Folder) {
     }
 }
 
+/// The days on which an account's downloads have rows, each with the download's position.
+#[derive(Default)]
+struct RowDays {
+    all: BTreeSet<(i32, usize)>,
+    firsts: BTreeSet<(i32, usize)>,
+    lasts: BTreeSet<(i32, usize)>,
+}
+
+impl RowDays {
+    fn of(downloads: &[Download]) -> RowDays {
+        let mut row_days = RowDays::default();
+        for (position, download) in downloads.iter().enumerate() {
+            let days = download.days_with_rows.iter().map(|day| (*day, position));
+            row_days.firsts.extend(days.clone().next());
+            row_days.lasts.extend(days.clone().next_back());
+            row_days.all.extend(days);
+        }
+        row_days
+    }
+}
+
+/// Returns, in order, the days within a range that any download but one has in a set.
+fn days_of_others(
+    set: &BTreeSet<(i32, usize)>,
+    days: RangeInclusive<i32>,
+    own: usize,
+) -> impl DoubleEndedIterator<Item = i32> {
+    let within = set.range((*days.start(), 0)..=(*days.end(), usize::MAX));
+    within.filter_map(move |(day, download)| (*download != own).then_some(*day))
+}
+
 /// Banks state the day before a period, the day after it, or the day on which the file was made.
 /// So beyond its own rows, a period stops short of the rows of its neighbours.
-fn trusted_days(position: usize, downloads: &[Download]) -> Option<Range<i32>> {
-    let download = &downloads[position];
+fn trusted_days(download: &Download, position: usize, row_days: &RowDays) -> Option<Range<i32>> {
     let periods = || download.stated.iter().filter_map(Stated::days);
     let stated_start = periods().map(|days| days.start).min()?;
     let stated_end = periods().map(|days| days.end).max()?;
@@ -187,24 +151,15 @@ fn trusted_days(position: usize, downloads: &[Download]) -> Option<Range<i32>> {
     let (Some(&first), Some(&last)) = (rows.first(), rows.last()) else {
         return Some(stated_start..stated_end);
     };
-    let (mut start, mut end) = (stated_start, stated_end);
-    for other in downloads[..position]
-        .iter()
-        .chain(&downloads[position + 1..])
-    {
-        let others = &other.days_with_rows;
-        if let Some(&before) = others.last().filter(|day| **day <= first) {
-            start = start.max(before + 1);
-        }
-        if let Some(&after) = others.first().filter(|day| **day >= last) {
-            end = end.min(after);
-        }
-        if others.binary_search(&stated_start).is_ok() {
-            start = start.max(stated_start + 1);
-        }
-        if others.binary_search(&(stated_end - 1)).is_ok() {
-            end = end.min(stated_end - 1);
-        }
+    let others_in = |set, days| days_of_others(set, days, position);
+    let is_anothers = |day| others_in(&row_days.all, day..=day).next().is_some();
+    let mut start = stated_start + i32::from(is_anothers(stated_start));
+    let mut end = stated_end - i32::from(is_anothers(stated_end - 1));
+    if let Some(before) = others_in(&row_days.lasts, i32::MIN..=first).next_back() {
+        start = start.max(before + 1);
+    }
+    if let Some(after) = others_in(&row_days.firsts, last..=i32::MAX).next() {
+        end = end.min(after);
     }
     Some(start.min(first)..end.max(last + 1))
 }

@@ -104,7 +104,7 @@ pub struct StatementsSummary {
     pub incomplete: Vec<String>,
     /// The files that are no tables, or have no rows.
     pub not_read: Vec<String>,
-    /// The file and line of each entry that a bank's format gives as not booked yet. These are no rows.
+    /// The file and line of each entry that a bank's format gives as not booked yet. None is a row.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pending: Vec<(String, u64)>,
     /// The accounts, in order of name.
