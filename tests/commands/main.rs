@@ -18,6 +18,7 @@ mod lines;
 mod lookup;
 mod manual;
 mod match_balances;
+mod match_batches;
 mod match_closing;
 mod match_evidence;
 mod match_papers;

@@ -7,7 +7,7 @@ pub fn books(bank: &str, ledger: &str) -> Folder {
     Folder::with(&[("bank.csv", &book(bank)), ("ledger.csv", &book(ledger))])
 }
 
-fn book(rows: &str) -> String {
+pub fn book(rows: &str) -> String {
     let mut text = String::from("date,reference,description,amount\n");
     for row in rows.split_terminator(';') {
         let (day, rest) = row.split_once(',').unwrap();

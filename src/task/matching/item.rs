@@ -179,6 +179,10 @@ impl<'a> Item<'a> {
         Currency::named(str::from_utf8(self.text(Part::Currency)).unwrap_or_default())
     }
 
+    pub fn account(&self) -> &'a [u8] {
+        self.text(Part::Account)
+    }
+
     /// Returns its currency and account, as bytes that are equal for the items of one book.
     pub fn book(&self) -> &'a [u8] {
         &self.bytes[self.offset_of(Part::Currency)..self.offset_of(Part::Amount)]
@@ -241,7 +245,7 @@ impl<'a> Item<'a> {
             date.as_bytes(),
             &amount,
             currency.as_bytes(),
-            self.text(Part::Account),
+            self.account(),
             self.reference(),
             self.description(),
         ];

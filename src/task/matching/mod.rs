@@ -1,7 +1,7 @@
 //! Matches a bank statement to a ledger that shares no key with it.
 //!
 //! ```text
-//! intake ─ rules ─ references ─ learning ─ amounts ─ references again ─ leftovers ─ results
+//! intake ─ rules ─ itemised ─ references ─ learning ─ amounts ─ references again ─ leftovers
 //! ```
 //!
 //! Each row becomes an [`item::Item`]. A stage groups the items that are still open by what its
@@ -10,6 +10,7 @@
 //!
 //! A *book* is one currency of one account. Only the items of one book ever match.
 
+mod amount_set;
 mod books;
 #[cfg(feature = "gui")]
 pub(crate) mod browse;
@@ -26,6 +27,7 @@ mod groups;
 mod hashes;
 mod intake;
 mod item;
+mod itemised;
 mod leftovers;
 mod lessons;
 mod lost;

@@ -7,6 +7,7 @@ use super::evidence::{self, Background, Evidence, Examples, Taught};
 use super::groups::{ItemWriter, each_group};
 use super::intake::{Intakes, SourceFigures};
 use super::item::Item;
+use super::itemised::match_itemised;
 use super::names::Rarity;
 use super::postings::{Wording, clear_or_keep, clear_quoted};
 use super::reading_plan::ReadingPlan;
@@ -75,6 +76,7 @@ impl<'a> Stages<'a> {
             undecided = result.left;
         }
         let undecided = clear_quoted(undecided, self, &read.results, &spill)?;
+        let undecided = match_itemised(undecided, self, &read.rarity, &read.results, &spill)?;
         let wording = Wording {
             decisions: &read.decisions,
             categories: self.categories,
@@ -210,7 +212,7 @@ impl<'a> Stages<'a> {
         last.finish()
     }
 
-    fn new_sorter(&self) -> Sorter<'a> {
+    pub fn new_sorter(&self) -> Sorter<'a> {
         Sorter::with_buffer(self.pool.shares().match_buffers(), self.pool)
     }
 

@@ -9,10 +9,10 @@ use parking_lot::Mutex;
 use super::wording::{has_name, has_same_words, is_document, quotes, share_name, share_reference};
 use super::{MOST_ITEMS_TRIED, add_cleared, is_new_in_ledger, is_unposted};
 use crate::engine::{RecordList, Sink, Sorter, SpillFile};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::task::matching::Pass;
-use crate::task::matching::groups::{Extent, ItemWriter, each_group_in_parts};
-use crate::task::matching::hashes::long_hash;
+use crate::task::matching::amount_set::AmountSet;
+use crate::task::matching::groups::{Extent, each_group_in_parts};
 use crate::task::matching::item::Item;
 use crate::task::matching::results::Results;
 use crate::task::matching::side::ItemSide;
@@ -36,20 +36,7 @@ pub fn clear_quoted<'s>(
         return Ok(lists);
     }
     let by_amount = Sorter::with_buffer(pool.shares().match_buffers(), pool);
-    let mut left = pool.map(lists.into_iter(), |list| {
-        let mut others = RecordList::new(spill, pool.page_bytes());
-        let mut writer = ItemWriter::new(&by_amount);
-        let mut buffer = Vec::new();
-        list.cursor()?.each(|_, bytes| {
-            let item = Item::read(bytes);
-            match amounts.binary_search(&amount_hash(&item, &mut buffer)) {
-                Ok(_) => writer.push_by_amount(item),
-                Err(_) => others.push(&[], bytes),
-            }
-        })?;
-        writer.finish()?;
-        Ok(others)
-    })?;
+    let mut left = amounts.divert(lists, &by_amount, spill, pool)?;
 
     let unpaired = Mutex::new(RecordList::new(spill, pool.page_bytes()));
     let writers = each_group_in_parts(
@@ -79,34 +66,22 @@ pub fn clear_quoted<'s>(
     Ok(left)
 }
 
-/// Returns the sorted hashes of the books and amounts of the carried bank rows.
-fn unposted_amounts(lists: &[RecordList], stages: &Stages) -> Result<Vec<u64>> {
-    let mut amounts = Vec::new();
+/// Returns the amounts of the carried bank rows.
+fn unposted_amounts(lists: &[RecordList], stages: &Stages) -> Result<AmountSet> {
+    let mut amounts = AmountSet::new("the list of carried items", stages.pool);
     if stages.options.carry.is_none() {
         return Ok(amounts);
     }
-    let mut buffer = Vec::new();
     for list in lists {
         list.cursor()?.each(|_, bytes| {
             let item = Item::read(bytes);
             if is_unposted(&item, stages.options) {
-                amounts.push(amount_hash(&item, &mut buffer));
-            }
-            // The list doubles as it grows.
-            if size_of_val(&amounts[..]) > stages.pool.shares().match_links() / 4 {
-                return Err(Error::OverBudget("the list of carried items".into()));
+                amounts.add(&item)?;
             }
             Ok(())
         })?;
     }
-    amounts.sort_unstable();
     Ok(amounts)
-}
-
-fn amount_hash(item: &Item, buffer: &mut Vec<u8>) -> u64 {
-    buffer.clear();
-    item.amount.write_canonical(buffer);
-    long_hash((item.book(), &buffer[..]))
 }
 
 /// The items of one book and amount, in order of day.
