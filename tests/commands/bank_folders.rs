@@ -374,6 +374,11 @@ fn a_folder_a_zip_and_part_of_a_file_are_sources() {
             0
         );
     }
-    let summary = folder.json("match s ledger.csv --closing 2=110");
-    assert_eq!(summary["closing"]["bank"], json!({"EUR": "110.00"}));
+    for sources in [
+        "s ledger.csv",
+        "month.ofx ledger.csv --from 2026-03-02 --to 2026-03-04",
+    ] {
+        let summary = folder.json(&format!("match {sources} --closing 2=110"));
+        assert_eq!(summary["closing"]["bank"], "110.00");
+    }
 }

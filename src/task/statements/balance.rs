@@ -188,10 +188,17 @@ fn stated_ends(stretch: &Stretch, stated: &Stated) -> Result<Ends> {
         edge.as_ref()
             .is_none_or(|edge| edge.day == day && edge.sum == sum)
     };
-    let opening = stated
-        .facts
-        .opening
-        .filter(|_| reaches(&stated.first, stretch.first_day, stretch.first_day_sum));
+    let opening = stated.facts.opening;
+    let opening = opening.filter(|_| {
+        reaches(
+            &stated.first_wanted,
+            stretch.first_day,
+            stretch.first_day_sum,
+        )
+    });
+    let opening = opening
+        .map(|opening| opening.plus(stated.sum_before_wanted))
+        .transpose()?;
     let closing = stated
         .facts
         .closing

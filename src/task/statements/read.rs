@@ -124,6 +124,7 @@ fn read_file(
         file,
         file_account: &folder.files[file].account,
         stated: &folder.files[file].stated,
+        wanted_start: folder.wanted_days().start,
         table: &table,
         plan: &plan,
         lookout,
@@ -171,6 +172,8 @@ struct FileReader<'a, 'g> {
     file: usize,
     file_account: &'a str,
     stated: &'a [StatedAccount],
+    /// The first day that was asked for.
+    wanted_start: i32,
     table: &'a Table,
     plan: &'a FilePlan,
     lookout: &'a Lookout,
@@ -427,7 +430,7 @@ impl FileReader<'_, '_> {
 
     fn start_stated_coverage(&mut self, stated: &StatedAccount, day: i32) -> usize {
         let mut coverage = Coverage::new(self.file, stated.name.replace('\0', ""), day);
-        coverage.stated = Some(Stated::new(stated.facts.clone()));
+        coverage.stated = Some(Stated::new(stated.facts.clone(), self.wanted_start));
         self.coverages.push(coverage);
         self.coverages.len() - 1
     }

@@ -21,6 +21,10 @@ pub struct Stated {
     pub facts: AccountFacts,
     pub first: Option<EdgeDay>,
     pub last: Option<EdgeDay>,
+    /// The first day with rows among those that were asked for.
+    pub first_wanted: Option<EdgeDay>,
+    pub sum_before_wanted: Amount,
+    wanted_start: i32,
 }
 
 /// The first or the last day on which a file has rows.
@@ -47,11 +51,14 @@ impl EdgeDay {
 }
 
 impl Stated {
-    pub fn new(facts: AccountFacts) -> Stated {
+    pub fn new(facts: AccountFacts, wanted_start: i32) -> Stated {
         Stated {
             facts,
             first: None,
             last: None,
+            first_wanted: None,
+            sum_before_wanted: Amount::ZERO,
+            wanted_start,
         }
     }
 
@@ -62,8 +69,17 @@ impl Stated {
         if self.last.as_ref().is_none_or(|last| day > last.day) {
             self.last = Some(EdgeDay::new(day));
         }
-        let edges = self.first.iter_mut().chain(&mut self.last);
-        for edge in edges.filter(|edge| edge.day == day) {
+        if day < self.wanted_start {
+            self.sum_before_wanted = self.sum_before_wanted.plus(amount)?;
+        } else if self
+            .first_wanted
+            .as_ref()
+            .is_none_or(|first| day < first.day)
+        {
+            self.first_wanted = Some(EdgeDay::new(day));
+        }
+        let edges = [&mut self.first, &mut self.last, &mut self.first_wanted];
+        for edge in edges.into_iter().flatten().filter(|edge| edge.day == day) {
             edge.sum = edge.sum.plus(amount)?;
             if edge.row_hashes.len() < MOST_ROWS_REMEMBERED {
                 let hash = FixedState::default().hash_one(identity);
