@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use jiff::tz::TimeZone;
 use parquet::basic::ConvertedType;
 use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
@@ -121,6 +122,7 @@ impl ColumnCells {
     pub fn new(
         group: &dyn RowGroupReader,
         column: usize,
+        zone: &TimeZone,
         budget: &PageBudget,
     ) -> Result<ColumnCells> {
         let descriptor = group.metadata().column(column).column_descr_ptr();
@@ -131,14 +133,16 @@ impl ColumnCells {
             page_bytes: 0,
         };
         match get_column_reader(descriptor.clone(), Box::new(pages)) {
-            ColumnReader::BoolColumnReader(reader) => Decoder::of(reader, &descriptor),
-            ColumnReader::Int32ColumnReader(reader) => Decoder::of(reader, &descriptor),
-            ColumnReader::Int64ColumnReader(reader) => Decoder::of(reader, &descriptor),
-            ColumnReader::Int96ColumnReader(reader) => Decoder::of(reader, &descriptor),
-            ColumnReader::FloatColumnReader(reader) => Decoder::of(reader, &descriptor),
-            ColumnReader::DoubleColumnReader(reader) => Decoder::of(reader, &descriptor),
-            ColumnReader::ByteArrayColumnReader(reader) => Decoder::of(reader, &descriptor),
-            ColumnReader::FixedLenByteArrayColumnReader(reader) => Decoder::of(reader, &descriptor),
+            ColumnReader::BoolColumnReader(reader) => Decoder::of(reader, &descriptor, zone),
+            ColumnReader::Int32ColumnReader(reader) => Decoder::of(reader, &descriptor, zone),
+            ColumnReader::Int64ColumnReader(reader) => Decoder::of(reader, &descriptor, zone),
+            ColumnReader::Int96ColumnReader(reader) => Decoder::of(reader, &descriptor, zone),
+            ColumnReader::FloatColumnReader(reader) => Decoder::of(reader, &descriptor, zone),
+            ColumnReader::DoubleColumnReader(reader) => Decoder::of(reader, &descriptor, zone),
+            ColumnReader::ByteArrayColumnReader(reader) => Decoder::of(reader, &descriptor, zone),
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => {
+                Decoder::of(reader, &descriptor, zone)
+            }
         }
     }
 
@@ -169,11 +173,15 @@ struct Decoder<T: DataType> {
 }
 
 impl<T: DataType<T: Stored>> Decoder<T> {
-    fn of(reader: ColumnReaderImpl<T>, descriptor: &ColumnDescriptor) -> Result<ColumnCells> {
+    fn of(
+        reader: ColumnReaderImpl<T>,
+        descriptor: &ColumnDescriptor,
+        zone: &TimeZone,
+    ) -> Result<ColumnCells> {
         let is_repeated = descriptor.max_rep_level() > 0;
         Ok(ColumnCells(Box::new(Decoder {
             reader,
-            meaning: Meaning::of(descriptor)?,
+            meaning: Meaning::of(descriptor, zone)?,
             value_level: descriptor.max_def_level(),
             element_level: is_repeated.then(|| descriptor.repeated_ancestor_def_level()),
             values: Vec::new(),
@@ -193,7 +201,7 @@ impl<T: DataType<T: Stored>> Decoder<T> {
             out.push(CellType::Undeclared, b"");
             return false;
         }
-        self.values[self.next_value].write(self.meaning, out);
+        self.values[self.next_value].write(&self.meaning, out);
         self.next_value += 1;
         true
     }
@@ -209,7 +217,7 @@ impl<T: DataType<T: Stored>> Decoder<T> {
             cell.clear();
             let has_value = self.write_value(&mut cell);
             let text = splitter.split(cell.bytes(), RowFormat::Typed).text(0);
-            match (has_value, T::T::is_number(self.meaning)) {
+            match (has_value, T::T::is_number(&self.meaning)) {
                 (true, true) => elements.push(text),
                 (true, false) => elements.push(serde_json::Value::from(text).to_string()),
                 (false, _) => elements.extend(is_element.then(|| "null".to_owned())),

@@ -2,12 +2,15 @@
 
 mod column;
 mod spelling;
+mod zones;
 
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use bytes::Bytes;
+use jiff::fmt::temporal::DateTimeParser;
+use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
@@ -43,6 +46,12 @@ fn unreadable(name: &str, error: ParquetError) -> Error {
     if error.to_string().contains(OVER_BUDGET) {
         return Error::OverBudget(format!("a row group of {name}"));
     }
+    if let ParquetError::NYI(what) = &error {
+        return Error::file(
+            name,
+            format!("has something that tieout cannot read: {what}"),
+        );
+    }
     Error::file(
         name,
         format!("is cut short, damaged or encrypted, and cannot be read ({error})"),
@@ -76,6 +85,7 @@ fn read(input: &Input, name: &str, pool: &WorkerPool) -> Result<Contents> {
     let workers = (budget_bytes / 2 / largest.unwrap_or(1)).clamp(1, pool.threads);
     let converter = Converter {
         file: &file,
+        zones: zones_of(&file, name)?,
         name,
         out: PieceWriter::new(pool)?,
         budget: PageBudget {
@@ -105,7 +115,25 @@ fn read(input: &Input, name: &str, pool: &WorkerPool) -> Result<Contents> {
     Ok(contents)
 }
 
+/// Returns the time zone of each column, which is UTC unless the file names another.
+fn zones_of(file: &SerializedFileReader<Chunks>, name: &str) -> Result<Vec<TimeZone>> {
+    let zone_of = |zone: Option<String>| match zone.as_deref() {
+        None | Some("UTC") => Ok(TimeZone::UTC),
+        Some(zone) => DateTimeParser::new().parse_time_zone(zone).map_err(|_| {
+            Error::file(
+                name,
+                format!("has times in the zone {zone:?}, which this computer does not know"),
+            )
+        }),
+    };
+    zones::names(file.metadata().file_metadata())
+        .into_iter()
+        .map(zone_of)
+        .collect()
+}
+
 struct Converter<'a> {
+    zones: Vec<TimeZone>,
     file: &'a SerializedFileReader<Chunks>,
     name: &'a str,
     out: PieceWriter<'a>,
@@ -118,8 +146,8 @@ impl Converter<'_> {
         let failure = |error| unreadable(self.name, error);
         let group = self.file.get_row_group(position).map_err(failure)?;
         let mut columns = Vec::new();
-        for column in 0..group.num_columns() {
-            columns.push(ColumnCells::new(&*group, column, &self.budget).map_err(failure)?);
+        for (column, zone) in self.zones.iter().enumerate() {
+            columns.push(ColumnCells::new(&*group, column, zone, &self.budget).map_err(failure)?);
         }
         let rows_in_a_step = (CELLS_IN_A_STEP / columns.len().max(1)).max(1);
         let mut rows_left = if columns.is_empty() {

@@ -7,8 +7,8 @@ use std::cell::RefCell;
 
 use html5gum::{DefaultEmitter, IoReader, StartTag, Token, Tokenizer};
 
-use super::cell::SheetCell;
 use super::sheet_writer::SheetWriter;
+use super::web_cell::{CellTag, WebCell, is_hidden, is_upper_header, join_headers, span};
 use crate::error::{Error, LineFault, Result};
 use crate::format::text_reader::{SharedReader, TextReader};
 use crate::format::{
@@ -29,6 +29,12 @@ pub const FORMAT: TextFormat = TextFormat {
 const FIRST_ELEMENTS: [&str; 19] = [
     "html", "head", "meta", "title", "style", "link", "script", "body", "table", "div", "p", "h1",
     "h2", "h3", "br", "center", "font", "b", "form",
+];
+
+/// These hide no text within a cell: they have none, or are the table itself.
+const NEVER_HIDING: [&str; 15] = [
+    "br", "hr", "img", "input", "wbr", "col", "link", "meta", "table", "thead", "tbody", "tfoot",
+    "tr", "td", "th",
 ];
 
 /// A table that has had a row with this many texts holds data, and does not just lay out the page.
@@ -63,7 +69,7 @@ fn open(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
         match token.map_err(|error| reader.malformed(error))? {
             Token::StartTag(tag) => page.start(&tag)?,
             Token::EndTag(tag) => page.end(&tag.name)?,
-            Token::String(piece) if !page.is_in_code => {
+            Token::String(piece) if !page.is_in_code && page.hidden.is_none() => {
                 page.text.push_str(&String::from_utf8_lossy(&piece));
             }
             _ => {}
@@ -83,6 +89,7 @@ fn open(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
         return Err(Error::file(choices.name, "is a web page without a table"));
     }
     page.end_row()?;
+    page.write_upper_header()?;
     let rows = page.out.finish(&text.input().path)?;
     let mut contents = Contents::new(Records::Typed(rows), DeclaredLayout::Unknown);
     contents.facts.has_local_notation = true;
@@ -119,6 +126,12 @@ struct Page<'a> {
     column: usize,
     next_column: usize,
     text: String,
+    cell_tag: CellTag,
+    cells: Vec<WebCell>,
+    /// The row above, while it may be the upper half of a header.
+    upper_header: Vec<WebCell>,
+    /// The name of the open element that is not shown, and how many of that name are open.
+    hidden: Option<(Vec<u8>, usize)>,
 }
 
 impl<'a> Page<'a> {
@@ -136,10 +149,15 @@ impl<'a> Page<'a> {
             column: 0,
             next_column: 0,
             text: String::new(),
+            cell_tag: CellTag::default(),
+            cells: Vec::new(),
+            upper_header: Vec::new(),
+            hidden: None,
         }
     }
 
     fn start(&mut self, tag: &StartTag<()>) -> Result<()> {
+        self.note_hidden(tag);
         match &tag.name[..] {
             b"body" => self.has_body = true,
             b"table" if self.tables_in_cell > 0 || self.is_within_row_of_data() => {
@@ -159,7 +177,7 @@ impl<'a> Page<'a> {
                     *rows_left = rows_left.saturating_sub(1);
                 }
             }
-            b"td" | b"th" => self.start_cell(span(tag, b"colspan"), span(tag, b"rowspan"))?,
+            b"td" | b"th" => self.start_cell(tag)?,
             b"script" | b"style" | b"title" | b"xml" => self.is_in_code = !tag.self_closing,
             name => self.break_text_at(name)?,
         }
@@ -167,6 +185,11 @@ impl<'a> Page<'a> {
     }
 
     fn end(&mut self, name: &[u8]) -> Result<()> {
+        if let Some((_, open)) = self.hidden.as_mut().filter(|(hidden, _)| hidden == name) {
+            *open -= 1;
+            self.hidden.take_if(|(_, open)| *open == 0);
+            return Ok(());
+        }
         match name {
             b"body" | b"html" => {
                 self.has_ended = true;
@@ -191,13 +214,28 @@ impl<'a> Page<'a> {
         }
     }
 
+    /// Pages hide keys for sorting in their cells.
+    fn note_hidden(&mut self, tag: &StartTag<()>) {
+        let name = &tag.name[..];
+        if tag.self_closing || self.tables.is_empty() {
+            return;
+        }
+        if let Some((hidden, open)) = &mut self.hidden {
+            *open += usize::from(hidden == name);
+        } else if is_hidden(tag) && !NEVER_HIDING.iter().any(|known| known.as_bytes() == name) {
+            self.hidden = Some((name.to_vec(), 1));
+        }
+    }
+
     fn is_within_row_of_data(&self) -> bool {
         self.texts_in_row > 0 && self.tables.last().is_some_and(|table| table.holds_data)
     }
 
     /// A line break or a paragraph is a space within a cell, and a new row anywhere else.
     fn break_text_at(&mut self, name: &[u8]) -> Result<()> {
-        if !matches!(name, b"br" | b"p" | b"div" | b"li" | [b'h', b'1'..=b'6']) {
+        if self.hidden.is_some()
+            || !matches!(name, b"br" | b"p" | b"div" | b"li" | [b'h', b'1'..=b'6'])
+        {
             return Ok(());
         }
         if self.tables.is_empty() {
@@ -208,8 +246,10 @@ impl<'a> Page<'a> {
     }
 
     /// A merged cell has its text in its first column and row alone, so that no amount counts twice.
-    fn start_cell(&mut self, columns: u32, rows: u32) -> Result<()> {
+    fn start_cell(&mut self, tag: &StartTag<()>) -> Result<()> {
         self.end_cell()?;
+        self.cell_tag = CellTag::of(tag);
+        let (columns, rows) = (span(tag, b"colspan"), self.cell_tag.rows);
         let Some(Table { rows_left, .. }) = self.tables.last_mut() else {
             return Ok(());
         };
@@ -229,10 +269,18 @@ impl<'a> Page<'a> {
         let words: Vec<&str> = self.text.split_whitespace().collect();
         let text = words.join(" ");
         self.text.clear();
+        self.hidden = None;
+        let tag = std::mem::take(&mut self.cell_tag);
         if !text.is_empty() {
             self.texts_in_row += 1;
-            self.out
-                .put(self.row, self.column as u32, SheetCell::undeclared(text))?;
+            self.cells.push(WebCell {
+                columns: self.column..self.next_column,
+                cell: tag.cell(text),
+                tag,
+            });
+        }
+        if self.cells.len() > MOST_COLUMNS {
+            self.write_cells()?;
         }
         // Text between two cells must not replace the first.
         self.column = self.next_column;
@@ -242,6 +290,15 @@ impl<'a> Page<'a> {
     fn end_row(&mut self) -> Result<()> {
         self.end_cell()?;
         let texts = std::mem::take(&mut self.texts_in_row);
+        let is_above_data = self.tables.last().is_some_and(|table| !table.holds_data);
+        if !self.upper_header.is_empty() && texts > 0 {
+            join_headers(&mut self.upper_header, &mut self.cells);
+            self.write_cells()?;
+        } else if is_above_data && is_upper_header(&self.cells) {
+            self.upper_header = std::mem::take(&mut self.cells);
+        } else if texts > 0 {
+            self.write_cells()?;
+        }
         if let Some(table) = self.tables.last_mut() {
             table.holds_data |= texts >= LEAST_COLUMNS_OF_DATA;
         }
@@ -250,10 +307,23 @@ impl<'a> Page<'a> {
         self.next_column = 0;
         Ok(())
     }
+
+    fn write_cells(&mut self) -> Result<()> {
+        self.write_upper_header()?;
+        put_all(&mut self.out, self.row, &mut self.cells)
+    }
+
+    fn write_upper_header(&mut self) -> Result<()> {
+        put_all(
+            &mut self.out,
+            self.row.saturating_sub(1),
+            &mut self.upper_header,
+        )
+    }
 }
 
-fn span(tag: &StartTag<()>, attribute: &[u8]) -> u32 {
-    let value = tag.attributes.get(attribute);
-    let count = value.and_then(|value| str::from_utf8(value).ok()?.trim().parse::<u16>().ok());
-    count.unwrap_or(1).max(1).into()
+fn put_all(out: &mut SheetWriter, row: u32, cells: &mut Vec<WebCell>) -> Result<()> {
+    cells
+        .drain(..)
+        .try_for_each(|web| out.put(row, web.columns.start as u32, web.cell))
 }
