@@ -38,6 +38,7 @@ pub(crate) use delimited::quoting::{unquote, write_quoted_if};
 pub(crate) use delimited::text::{Text, TextStart};
 pub(crate) use id_set::list_of_ids;
 pub(crate) use input::{Input, sha256};
+pub(crate) use json::Paging;
 pub(crate) use sitemap::parts_of_index;
 pub(crate) use typed::{TypedBlocks, TypedLines, TypedRow, TypedRows};
 pub(crate) use typed_writer::{PieceWriter, TypedRowsWriter};
@@ -137,10 +138,23 @@ pub struct Facts {
     pub concerns: Vec<(ConcernKind, String)>,
     /// Its accounts with their periods and balances, if it has a bank's format.
     pub statement: Option<bank::StatementFacts>,
+    /// What it says about further pages, if it is the answer of a web service.
+    pub paging: Option<Paging>,
     /// The further files that its rows are from.
     pub other_files: Vec<PathBuf>,
     /// Its numbers are written for people to read, so nothing speaks for a decimal point.
     pub has_local_notation: bool,
+}
+
+impl Facts {
+    /// Returns the concerns about pages that the file lacks, and that other parts may have.
+    pub fn missing_pages(&self) -> Vec<String> {
+        let mut messages = Vec::from_iter(self.paging.and_then(Paging::shortfall));
+        if let Some(statement) = &self.statement {
+            messages.extend(statement.missing_pages().map(str::to_owned));
+        }
+        messages
+    }
 }
 
 /// A file's records, which can be read as often as a run needs them.

@@ -6,7 +6,7 @@ use super::layout::Layout;
 use super::odd_lines::{Scrutiny, ends_in_digit};
 use super::sample::{self, Record};
 use crate::error::LineFault;
-use crate::format::bank::DATE_POSITION;
+use crate::format::bank::LeftOut;
 use crate::format::printed::stated_rows;
 use crate::format::{Block, Row};
 
@@ -36,6 +36,8 @@ pub enum SkipReason {
     RowCount,
     /// It is an entry that the bank has not booked yet.
     Pending,
+    /// It is an entry of an interim report that the file has again.
+    RepeatedEntry,
     /// The user has said that it is no row.
     ByUser,
 }
@@ -54,6 +56,7 @@ impl From<SkipReason> for &'static str {
             SkipReason::GuessedHeader => "taken for a header",
             SkipReason::RowCount => "the row count",
             SkipReason::Pending => "pending",
+            SkipReason::RepeatedEntry => "repeats an entry",
             SkipReason::ByUser => "as chosen",
         }
     }
@@ -194,8 +197,14 @@ impl Layout {
         if !has_content && row.cells.used() == 0 {
             return Ok(Some(SkipReason::Empty));
         }
-        if self.has_pending_entries && row.cells.raw(DATE_POSITION).is_empty() {
-            return Ok(Some(SkipReason::Pending));
+        if self.has_pending_entries
+            && let Some(left_out) = LeftOut::of(&row.cells)
+        {
+            return Ok(Some(match left_out {
+                LeftOut::Pending => SkipReason::Pending,
+                LeftOut::Balance => SkipReason::Balance,
+                LeftOut::Repeated => SkipReason::RepeatedEntry,
+            }));
         }
         if row.line < self.data_line {
             return Ok(Some(SkipReason::AboveHeader));

@@ -207,7 +207,7 @@ impl Table {
             source_concerns.push(Concern::new(*kind, name, message.clone()));
         }
         let statement = contents.facts.statement.as_ref();
-        if let Some(message) = statement.and_then(|statement| statement.open_end.clone()) {
+        for message in contents.facts.missing_pages() {
             source_concerns.push(Concern::new(ConcernKind::Incomplete, name, message));
         }
         let only_account = statement.and_then(|statement| statement.of_account(|_| true));

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 
 use super::camt_entry::{money, read_entry};
 use super::writer::{Balance, StatementWriter, Turnover};
-use super::{leading_date, plain_amount};
+use super::{PageBreak, leading_date, plain_amount};
 use crate::error::Result;
 use crate::format::text_reader::TextReader;
 use crate::format::xml::{self, Tag, Xml};
@@ -77,6 +77,7 @@ fn open(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
         match tag {
             Tag::Start if xml.name() == message.container() => {
                 read_statement(&mut xml, message, page, &mut out)?;
+                page.has_statement_above = true;
             }
             Tag::Start if xml.name() == "Ntry" => {
                 return Err(xml.malformed("an entry stands outside any statement"));
@@ -96,16 +97,25 @@ fn open(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
 /// Where a message or a statement stands among its pages.
 #[derive(Clone, Copy, Default)]
 struct Page {
-    follows: bool,
+    pages_before: u32,
     goes_on: bool,
+    /// Only the first statement on a message's page goes on from the page before.
+    has_statement_above: bool,
 }
 
 impl Page {
+    fn follows(self) -> bool {
+        self.pages_before > 0
+    }
+
     /// Takes the element that has just ended, if that is about pages.
     fn take(&mut self, xml: &Xml) {
         let text = xml.text().trim();
         match xml.name() {
-            "PgNb" => self.follows = text.parse::<u32>().is_ok_and(|number| number > 1),
+            "PgNb" => {
+                self.pages_before = text.parse::<u32>().unwrap_or(1).saturating_sub(1);
+                self.has_statement_above = false;
+            }
             "LastPgInd" => self.goes_on = matches!(text, "false" | "0"),
             _ => {}
         }
@@ -175,7 +185,7 @@ fn read_statement(
         }
     }
 
-    let is_one_of_pages = page.follows || page.goes_on;
+    let is_one_of_pages = page.follows() || page.goes_on;
     // A page may give the figures of all pages.
     for (line, what, stated, figure_of) in figures.into_iter().flatten() {
         if !is_one_of_pages {
@@ -183,14 +193,23 @@ fn read_statement(
         }
     }
     let statement = &mut out.statement;
+    if message == Message::Report && !is_one_of_pages {
+        statement.interim_balance = balances.latest_interim();
+    }
     let (opening, closing) = balances.ends(page);
     statement.opening = opening.as_ref().map(|dated| dated.balance);
     statement.closing = closing.as_ref().map(|dated| dated.balance);
     statement.first_day = statement.first_day.or(opening.and_then(|dated| dated.date));
     statement.last_day = statement.last_day.or(closing.and_then(|dated| dated.date));
-    statement.goes_on = page.goes_on;
+    if page.follows() && !page.has_statement_above {
+        statement.break_before = Some(PageBreak::AfterPage(page.pages_before));
+    }
+    if page.goes_on {
+        statement.break_after = Some(PageBreak::AfterPage(page.pages_before + 1));
+    }
     let has_both_balances = statement.opening.is_some() && statement.closing.is_some();
     statement.is_interim = !has_both_balances && (message != Message::Statement || is_one_of_pages);
+    statement.is_report = !has_both_balances && message != Message::Statement;
     out.end_statement()
 }
 
@@ -233,6 +252,11 @@ impl Balances {
         }
     }
 
+    fn latest_interim(&self) -> Option<Balance> {
+        let both = self.first_interim.iter().chain(&self.last_interim);
+        Some(both.max_by_key(|dated| dated.date)?.balance)
+    }
+
     fn closing_day(&self) -> Option<Date> {
         self.closing.as_ref()?.date
     }
@@ -240,7 +264,7 @@ impl Balances {
     /// Returns the opening and the closing balance. Interim ones stand where two pages meet.
     fn ends(mut self, page: Page) -> (Option<DatedBalance>, Option<DatedBalance>) {
         let mut opening = self.opening.or(self.previous_closing);
-        if page.follows && opening.is_none() {
+        if page.follows() && opening.is_none() {
             opening = self.first_interim.take();
         }
         let interim = self.last_interim.or(self.first_interim);

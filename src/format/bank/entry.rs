@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use crate::format::{CellType, TypedRow};
+use crate::format::{CellType, Cells, TypedRow};
 use crate::value::{Amount, Currency, DateOrder, Decimal, write_iso_day};
 
 pub(super) const COLUMNS: [&str; 13] = [
@@ -21,8 +21,13 @@ pub(super) const COLUMNS: [&str; 13] = [
     BATCH_COLUMN,
 ];
 
-/// The position of the booking date, which is blank only for an entry that is not booked yet.
-pub const DATE_POSITION: usize = 0;
+/// The booking date is blank only for an entry that is left out.
+const DATE_POSITION: usize = 0;
+const VALUE_DATE_POSITION: usize = 1;
+const AMOUNT_POSITION: usize = 2;
+const CURRENCY_POSITION: usize = 3;
+const ACCOUNT_POSITION: usize = 7;
+const ENTRY_ID_POSITION: usize = 9;
 /// The name of the column that lists the payments of a batch.
 pub const BATCH_COLUMN: &str = "batch";
 const BETWEEN_PAYMENTS: &str = "; ";
@@ -121,6 +126,78 @@ impl Entry {
             let text = if is_placeholder(text) { "" } else { text };
             row.push(CellType::Text, text.as_bytes());
         }
+    }
+}
+
+/// Why an entry is no row.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum LeftOut {
+    Pending,
+    Balance,
+    Repeated,
+}
+
+impl LeftOut {
+    /// Reads the reason from an entry's cells.
+    #[inline]
+    pub fn of(cells: &Cells) -> Option<LeftOut> {
+        if !cells.raw(DATE_POSITION).is_empty() {
+            return None;
+        }
+        let word = cells.get(VALUE_DATE_POSITION);
+        let mut marked = [LeftOut::Balance, LeftOut::Repeated].into_iter();
+        Some(
+            marked
+                .find(|reason| reason.word() == &word[..])
+                .unwrap_or(LeftOut::Pending),
+        )
+    }
+
+    /// Copies an entry's cells, with this reason in place of its dates.
+    pub(super) fn mark(self, cells: &Cells, row: &mut TypedRow) {
+        row.clear();
+        row.push(CellType::Undeclared, b"");
+        row.push(CellType::Text, self.word());
+        for column in AMOUNT_POSITION..COLUMNS.len() {
+            row.push(cells.cell_type(column), &cells.get(column));
+        }
+    }
+
+    fn word(self) -> &'static [u8] {
+        match self {
+            LeftOut::Pending => b"pending",
+            LeftOut::Balance => b"balance",
+            LeftOut::Repeated => b"repeated",
+        }
+    }
+}
+
+/// What tells a booked entry from the others.
+pub struct RowIdentity {
+    pub account: (String, Currency),
+    /// The day together with the account, since each account has days of its own.
+    pub day: String,
+    pub amount: String,
+    pub entry_id: String,
+}
+
+impl RowIdentity {
+    pub fn of(cells: &Cells) -> Option<RowIdentity> {
+        if LeftOut::of(cells).is_some() {
+            return None;
+        }
+        let account = cells.text(ACCOUNT_POSITION);
+        let currency = Currency::of_cell(&cells.get(CURRENCY_POSITION));
+        Some(RowIdentity {
+            day: format!("{} {currency} {account}", cells.text(DATE_POSITION)),
+            account: (account, currency),
+            amount: cells.text(AMOUNT_POSITION),
+            entry_id: cells.text(ENTRY_ID_POSITION),
+        })
+    }
+
+    pub fn key(&self) -> String {
+        format!("{}\n{}\n{}", self.day, self.amount, self.entry_id)
     }
 }
 

@@ -4,22 +4,29 @@
 //! have the same columns and are put to the same proof.
 
 pub(super) mod bai2;
+mod balance_entries;
 pub(super) mod camt;
 mod camt_entry;
+mod chain;
 mod entry;
 pub(super) mod mt940;
 mod narrative;
 pub(super) mod ofx;
+mod repeats;
 mod writer;
 
 use jiff::civil::Date;
 
-pub use entry::{BATCH_COLUMN, DATE_POSITION, payments_in_batch};
+pub use chain::{Chain, gap_message};
+pub use entry::{BATCH_COLUMN, LeftOut, payments_in_batch};
 
 use crate::value::{Amount, Currency};
 
 /// The most accounts that one file may have.
 pub const MOST_ACCOUNTS: usize = 10_000;
+
+/// The concern that a statement's first page is not in its file, though a folder may have it.
+pub const OPEN_START: &str = "One of its statements starts in another file.";
 
 pub(super) const FORMAT_NAMES: [&str; 4] = [
     bai2::FORMAT.name,
@@ -35,6 +42,15 @@ pub struct StatementFacts {
     pub accounts: Vec<AccountFacts>,
     /// The concern that its last statement goes on in another file, which a folder may have.
     pub open_end: Option<String>,
+    /// The account of its last statement.
+    pub last_account: String,
+}
+
+/// Where one page of a statement ends and the next starts, in terms that both pages give.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum PageBreak {
+    AfterPage(u32),
+    AtBalance(Amount),
 }
 
 /// What all of a file's statements say about one account.
@@ -50,9 +66,39 @@ pub struct AccountFacts {
     pub is_opening_derived: bool,
     /// They are notifications or reports from within a day, and need not have all of its entries.
     pub is_interim: bool,
+    pub chain: Chain,
+    /// Where a statement starts without the page before, and where the last ends without the next.
+    pub break_before: Option<PageBreak>,
+    pub break_after: Option<PageBreak>,
+}
+
+impl AccountFacts {
+    /// Adds the balances that a further part has of the same account.
+    pub fn add_part(&mut self, other: &AccountFacts, part: usize) {
+        self.chain.add_part(&other.chain, part);
+        self.is_opening_derived |= other.is_opening_derived;
+        self.currency = other.currency;
+        self.take_balances_from_chain();
+    }
+
+    fn take_balances_from_chain(&mut self) {
+        let whole = self.chain.whole();
+        self.opening = whole.map(|run| self.currency.with_decimals(run.opening));
+        self.closing = whole.map(|run| self.currency.with_decimals(run.closing));
+    }
 }
 
 impl StatementFacts {
+    /// Returns the concerns about pages that are not in this file.
+    pub fn missing_pages(&self) -> impl Iterator<Item = &str> {
+        let lacks_start = self
+            .accounts
+            .iter()
+            .any(|account| account.break_before.is_some());
+        let open_start = lacks_start.then_some(OPEN_START);
+        open_start.into_iter().chain(self.open_end.as_deref())
+    }
+
     /// Returns the facts of an account, unless the file has it in several currencies.
     pub fn of_account(&self, is_wanted: impl Fn(&str) -> bool) -> Option<&AccountFacts> {
         let mut found = self

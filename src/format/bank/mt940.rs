@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::entry::{Entry, append};
 use super::writer::{Balance, StatementWriter};
-use super::{leading_date, narrative, plain_amount};
+use super::{PageBreak, leading_date, narrative, plain_amount};
 use crate::error::Result;
 use crate::format::text_reader::TextReader;
 use crate::format::{Choices, Contents, Text, TextFormat, TextToRecognise};
@@ -197,7 +197,8 @@ impl Parser<'_> {
                 let statement = &mut self.out.statement;
                 statement.closing = Some(balance);
                 statement.last_day = date;
-                statement.goes_on = field.tag == "62M";
+                statement.break_after =
+                    (field.tag == "62M").then_some(PageBreak::AtBalance(balance.amount));
                 self.state = State::Complete;
             }
             "90C" | "90D" => self.take_total(&field)?,
@@ -228,6 +229,7 @@ impl Parser<'_> {
         self.end_entry()?;
         let statement = &mut self.out.statement;
         statement.is_interim = statement.closing.is_none();
+        statement.is_report = statement.is_interim;
         self.has_statement |= !statement.is_interim;
         self.state = State::Outside;
         self.out.end_statement()?;
@@ -246,6 +248,8 @@ impl Parser<'_> {
         statement.opening = Some(balance);
         statement.currency = balance.currency;
         statement.first_day = date;
+        statement.break_before =
+            (field.tag == "60M").then_some(PageBreak::AtBalance(balance.amount));
         self.state = State::Open;
         Ok(())
     }

@@ -16,6 +16,8 @@ const MOST_REFERENCE_BYTES: usize = 35;
 enum Part {
     Description,
     Reference,
+    /// The reference that the payee has asked for, which goes before any other.
+    CreditorReference,
     Name,
     Account,
     /// An account, a bank, a name and a town, with slashes between them.
@@ -41,12 +43,12 @@ const SEPA_MARKS: [(&str, Part); 13] = [
     ("BIC+", Part::Nothing),
 ];
 
-const SLASH_MARKS: [(&str, Part); 23] = [
+const SLASH_MARKS: [(&str, Part); 24] = [
     ("/REMI/", Part::Description),
     ("/EREF/", Part::Reference),
     ("/PREF/", Part::Reference),
     ("/KREF/", Part::Reference),
-    ("/CDTRREF/", Part::Reference),
+    ("/CDTRREF/", Part::CreditorReference),
     ("/NAME/", Part::Name),
     ("/ORDP/", Part::Name),
     ("/BENM/", Part::Name),
@@ -59,6 +61,7 @@ const SLASH_MARKS: [(&str, Part); 23] = [
     ("/RTRN/", Part::Remark),
     ("/ULTC/", Part::Remark),
     ("/ULTD/", Part::Remark),
+    ("/CDTRREFTP/", Part::Nothing),
     ("/ADDR/", Part::Nothing),
     ("/ISDT/", Part::Nothing),
     ("/PURP/", Part::Nothing),
@@ -219,6 +222,11 @@ fn take(part: Part, text: &str, entry: &mut Entry) {
             entry.add_reference(reference);
             append(&mut entry.description, rest);
         }
+        Part::CreditorReference => {
+            let other = std::mem::take(&mut entry.reference);
+            take(Part::Reference, text, entry);
+            entry.add_reference(&other);
+        }
         Part::Name if entry.counterparty.is_empty() => append(&mut entry.counterparty, trimmed),
         Part::Account => entry.counterparty_account = trimmed.to_owned(),
         Part::Party => {
@@ -278,6 +286,10 @@ mod tests {
             (
                 "105?20EREF+2026-03-INV-2041-00000?210017 Rent for March",
                 "|2026-03-INV-2041-000000017|Rent for March|",
+            ),
+            (
+                "/EREF/A-77/REMI//CDTRREFTP//CD/SCOR/ISSR/CUR/CDTRREF/9001/ISDT/2026-03-02",
+                "|9001||",
             ),
             ("Card 4411\nHarbour Fuel", "||Card 4411 Harbour Fuel|"),
         ] {

@@ -5,6 +5,7 @@
 
 use jiff::civil::Date;
 
+use super::balance_entries::{BalanceEntries, has_balance_label};
 use super::entry::{Entry, append};
 use super::writer::{Balance, StatementWriter};
 use super::{leading_date, plain_amount};
@@ -16,6 +17,9 @@ use crate::value::{Amount, Currency};
 use crate::workers::WorkerPool;
 
 const NAME: &str = "OFX";
+
+/// So many entries that are named as balances are remembered.
+const MOST_BALANCE_ENTRIES: usize = 50_000;
 
 pub const FORMAT: TextFormat = TextFormat {
     name: NAME,
@@ -134,6 +138,7 @@ struct OpenStatement {
     balance: Option<Balance>,
     balance_day: Option<Date>,
     last_entry_day: Option<Date>,
+    balance_entries: BalanceEntries,
 }
 
 #[derive(Default)]
@@ -279,6 +284,11 @@ impl Parser<'_> {
         else {
             return Ok(());
         };
+        let is_empty_balance = amount.is_some_and(Amount::is_zero) && has_balance_label(&entry);
+        if is_empty_balance {
+            // Such a line may have no real date, and is left out whichever it has.
+            entry.date.get_or_insert(Date::ZERO);
+        }
         let Some(amount) = amount.filter(|_| is_pending || entry.date.is_some()) else {
             return Err(self
                 .reader
@@ -292,10 +302,37 @@ impl Parser<'_> {
         if entry.description.is_empty() {
             entry.description.clone_from(&entry.counterparty);
         }
-        if let Some(open) = &mut self.statement {
-            open.last_entry_day = open.last_entry_day.max(entry.date);
+        if let Some(open) = self.statement.as_mut().filter(|_| !is_pending) {
+            if !open.balance_entries.add(&entry, self.out.row_count())? {
+                open.last_entry_day = open.last_entry_day.max(entry.date);
+            }
+            if open.balance_entries.count() + self.out.left_out_count() > MOST_BALANCE_ENTRIES {
+                let reason = format!("over {MOST_BALANCE_ENTRIES} entries are named as balances");
+                return Err(self.reader.malformed_on(entry.line, reason));
+            }
         }
         self.out.add(entry)
+    }
+
+    fn leave_out_balances(
+        &mut self,
+        entries: BalanceEntries,
+        closing: Option<Balance>,
+    ) -> Result<()> {
+        for (entry, is_proven) in entries.judged(closing.map(|closing| closing.amount))? {
+            if is_proven || (entry.amount.is_zero() && !entry.is_unlikely) {
+                self.out.leave_out_balance(entry.row, entry.amount)?;
+                continue;
+            }
+            let message = format!(
+                "Line {} is named as a balance, but the other entries do not lead to it, so its {} \
+                 counts as an entry.",
+                entry.line,
+                entry.amount.grouped()
+            );
+            self.out.raise(ConcernKind::BalanceBreak, message);
+        }
+        Ok(())
     }
 
     fn end_statement(&mut self) -> Result<()> {
@@ -303,6 +340,7 @@ impl Parser<'_> {
         let Some(open) = self.statement.take() else {
             return Ok(());
         };
+        self.leave_out_balances(open.balance_entries, open.balance)?;
         // Many banks give the balance on the day of the download, whatever days were asked for.
         let statement = &mut self.out.statement;
         let day_after_end = statement.last_day.and_then(|day| day.tomorrow().ok());

@@ -1,21 +1,25 @@
 //! Turns a file's statements into rows, and tests each against its own balances and totals.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 
 use jiff::civil::Date;
 
-use super::entry::{COLUMNS, Entry};
-use super::{AccountFacts, MOST_ACCOUNTS, StatementFacts};
+use super::chain::{Run, gap_message};
+use super::entry::{COLUMNS, Entry, LeftOut};
+use super::{AccountFacts, MOST_ACCOUNTS, PageBreak, StatementFacts, repeats};
 use crate::error::{Error, FileFault, Result};
-use crate::format::{ConcernKind, Contents, DeclaredLayout, Records, TypedRow, TypedRowsWriter};
+use crate::format::{
+    ConcernKind, Contents, DeclaredLayout, Records, TypedRow, TypedRows, TypedRowsWriter,
+};
 use crate::value::{Amount, Currency, Totals};
 use crate::workers::WorkerPool;
 
 /// Further concerns of one kind are only counted.
 const MOST_CONCERNS_NAMED: u64 = 5;
-/// An account with more runs than this has a concern whatever the others are.
-const MOST_RUNS: usize = 64;
+/// More interim reports than this are not searched for repeats.
+const MOST_REPORTS: usize = 100_000;
 
 /// What one statement says beside its entries.
 #[derive(Debug, Default)]
@@ -27,8 +31,13 @@ pub struct Statement {
     pub opening: Option<Balance>,
     pub closing: Option<Balance>,
     pub is_interim: bool,
-    /// It is a page, and not the last.
-    pub goes_on: bool,
+    /// It is a report or a notification, whose entries others may have too.
+    pub is_report: bool,
+    /// The balance at the time of a report, which closes nothing.
+    pub interim_balance: Option<Balance>,
+    /// It is a page, and not the first, or not the last.
+    pub break_before: Option<PageBreak>,
+    pub break_after: Option<PageBreak>,
     pub booked: Turnover,
     /// The booked and the pending entries together.
     pub all: Turnover,
@@ -66,7 +75,8 @@ impl Statement {
     /// Returns what is wrong, if it has both balances and its entries do not lead from one to the
     /// other.
     fn balance_break(&self) -> Result<Option<String>> {
-        let (Some(opening), Some(closing)) = (self.opening, self.closing) else {
+        let closing = self.closing.or(self.interim_balance);
+        let (Some(opening), Some(closing)) = (self.opening, closing) else {
             return Ok(None);
         };
         let currencies = self.sum.iter().map(|(currency, _)| currency);
@@ -90,46 +100,13 @@ impl Statement {
     }
 }
 
-/// Statements of which each opens with the balance that the one before has closed with.
-struct Run {
-    opening: Amount,
-    closing: Amount,
-    line: u64,
-}
-
 /// What the statements of one account have shown so far.
 #[derive(Default)]
 struct Account {
     facts: AccountFacts,
-    runs: Vec<Run>,
-    /// Some statement has no closing balance, so the runs do not cover all rows.
-    has_loose_entries: bool,
+    interim_balance: Option<Balance>,
     /// Pages that do not add up by themselves, and may with the next.
     open_pages: Option<Statement>,
-}
-
-impl Account {
-    /// Files have their statements oldest first or newest first, so a run grows at both ends.
-    fn add_run(&mut self, mut run: Run) {
-        if let Some(position) = self
-            .runs
-            .iter()
-            .rposition(|before| before.closing == run.opening)
-        {
-            let before = self.runs.remove(position);
-            run.opening = before.opening;
-            run.line = before.line;
-        }
-        if let Some(position) = self
-            .runs
-            .iter()
-            .rposition(|after| after.opening == run.closing)
-        {
-            run.closing = self.runs.remove(position).closing;
-        }
-        self.runs.truncate(MOST_RUNS - 1);
-        self.runs.push(run);
-    }
 }
 
 pub struct StatementWriter<'p> {
@@ -140,6 +117,13 @@ pub struct StatementWriter<'p> {
     row: TypedRow,
     accounts: BTreeMap<(String, Currency), Account>,
     last_goes_on: bool,
+    last_account: String,
+    row_count: u64,
+    /// The numbers of the rows of each interim report.
+    reports: Vec<Range<u64>>,
+    /// The rows that have turned out to be none, by their numbers.
+    left_out: BTreeMap<u64, LeftOut>,
+    pool: &'p WorkerPool,
     concerns: Vec<(ConcernKind, String)>,
     concern_counts: BTreeMap<ConcernKind, u64>,
 }
@@ -153,6 +137,11 @@ impl<'p> StatementWriter<'p> {
             row: TypedRow::default(),
             accounts: BTreeMap::new(),
             last_goes_on: false,
+            last_account: String::new(),
+            row_count: 0,
+            reports: Vec::new(),
+            left_out: BTreeMap::new(),
+            pool,
             concerns: Vec::new(),
             concern_counts: BTreeMap::new(),
         })
@@ -169,7 +158,25 @@ impl<'p> StatementWriter<'p> {
             statement.sum.add(entry.currency, entry.amount)?;
         }
         entry.write(&statement.account, &mut self.row);
+        self.row_count += 1;
         self.rows.push_on_line(self.row.bytes(), entry.line)
+    }
+
+    /// Returns the number of the next row.
+    pub fn row_count(&self) -> u64 {
+        self.row_count
+    }
+
+    pub fn left_out_count(&self) -> usize {
+        self.left_out.len()
+    }
+
+    /// Takes back an entry of the present statement, which has turned out to be a balance.
+    pub fn leave_out_balance(&mut self, row: u64, amount: Amount) -> Result<()> {
+        self.left_out.insert(row, LeftOut::Balance);
+        let statement = &mut self.statement;
+        statement.booked.entries -= 1;
+        Ok(statement.sum.add(statement.currency, -amount)?)
     }
 
     pub fn raise(&mut self, kind: ConcernKind, message: String) {
@@ -204,7 +211,6 @@ impl<'p> StatementWriter<'p> {
 
     pub fn end_statement(&mut self) -> Result<()> {
         let mut statement = std::mem::take(&mut self.statement);
-        self.last_goes_on = statement.goes_on;
         let key = (statement.account.clone(), statement.currency);
         if self.accounts.len() == MOST_ACCOUNTS && !self.accounts.contains_key(&key) {
             let fault = FileFault::TooManyAccounts {
@@ -213,6 +219,7 @@ impl<'p> StatementWriter<'p> {
             return Err(Error::file_fault(self.file_name, fault));
         }
         let mut account = self.accounts.remove(&key).unwrap_or_default();
+        self.place_among_pages(&statement, &mut account.facts);
         if let Some(pages) = account.open_pages.take() {
             // Some banks repeat the whole statement's balances on each page.
             let amount_of = |balance: Option<Balance>| balance.map(|balance| balance.amount);
@@ -225,7 +232,7 @@ impl<'p> StatementWriter<'p> {
             }
         }
         let adds_up = statement.closing.is_some() && statement.balance_break()?.is_none();
-        if statement.goes_on && !adds_up {
+        if statement.break_after.is_some() && !adds_up {
             account.open_pages = Some(statement);
         } else {
             self.prove(statement, &mut account)?;
@@ -234,9 +241,38 @@ impl<'p> StatementWriter<'p> {
         Ok(())
     }
 
-    fn prove(&mut self, statement: Statement, account: &mut Account) -> Result<()> {
+    /// Notes which pages and reports the rows that have just been written belong to.
+    fn place_among_pages(&mut self, statement: &Statement, facts: &mut AccountFacts) {
+        let has_page_before = self.last_goes_on || facts.break_after.is_some();
+        if !has_page_before {
+            facts.break_before = facts.break_before.or(statement.break_before);
+        }
+        facts.break_after = statement.break_after;
+        let rows = self.row_count - statement.all.entries..self.row_count;
+        if statement.is_report && !rows.is_empty() && self.reports.len() <= MOST_REPORTS {
+            match self.reports.last_mut() {
+                Some(report) if self.last_goes_on && report.end == rows.start => {
+                    report.end = rows.end
+                }
+                _ => self.reports.push(rows),
+            }
+        }
+        self.last_goes_on = statement.break_after.is_some();
+        self.last_account.clone_from(&statement.account);
+    }
+
+    fn prove(&mut self, mut statement: Statement, account: &mut Account) -> Result<()> {
+        let last_report =
+            std::mem::replace(&mut account.interim_balance, statement.interim_balance);
         if let Some(message) = statement.balance_break()? {
-            self.raise(ConcernKind::BalanceBreak, message);
+            // A report may have only the entries since the report before it.
+            let may_go_on = statement.interim_balance.is_some() && last_report.is_some();
+            if may_go_on {
+                statement.opening = last_report;
+            }
+            if !may_go_on || statement.balance_break()?.is_some() {
+                self.raise(ConcernKind::BalanceBreak, message);
+            }
         }
         let facts = &mut account.facts;
         facts.is_interim |= statement.is_interim;
@@ -247,7 +283,7 @@ impl<'p> StatementWriter<'p> {
             facts.period = Some((earliest.min(first), latest.max(last)));
         }
         let Some(closing) = statement.closing else {
-            account.has_loose_entries |= statement.booked.entries > 0;
+            facts.chain.loose_entries += statement.booked.entries;
             return Ok(());
         };
         facts.is_opening_derived |= statement.opening.is_none();
@@ -255,15 +291,17 @@ impl<'p> StatementWriter<'p> {
             Some(opening) => Run {
                 opening: opening.amount,
                 closing: closing.amount,
+                part: 0,
                 line: opening.line,
             },
             None => Run {
                 opening: closing.amount.minus(statement.sum.get(closing.currency))?,
                 closing: closing.amount,
+                part: 0,
                 line: closing.line,
             },
         };
-        account.add_run(run);
+        facts.chain.add(run);
         Ok(())
     }
 
@@ -275,17 +313,27 @@ impl<'p> StatementWriter<'p> {
                 format!("is {format}, but holds no statement"),
             ));
         }
-        let mut facts = StatementFacts::default();
+        let written = std::mem::replace(&mut self.rows, TypedRowsWriter::new(self.pool)?);
+        let mut rows = written.finish(path)?;
+        self.find_repeats(&rows)?;
+        if !self.left_out.is_empty() {
+            self.copy_with_marks(&rows)?;
+        }
+        let mut facts = StatementFacts {
+            last_account: std::mem::take(&mut self.last_account),
+            ..StatementFacts::default()
+        };
         for ((name, currency), mut account) in std::mem::take(&mut self.accounts) {
             if let Some(pages) = account.open_pages.take() {
                 self.prove(pages, &mut account)?;
             }
-            self.close(&mut account, currency);
-            facts.accounts.push(AccountFacts {
-                account: name,
-                currency,
-                ..account.facts
-            });
+            for (before, after) in account.facts.chain.gaps() {
+                self.raise(ConcernKind::Gap, gap_message(before, after, currency));
+            }
+            account.facts.account = name;
+            account.facts.currency = currency;
+            account.facts.take_balances_from_chain();
+            facts.accounts.push(account.facts);
         }
         if self.last_goes_on {
             facts.open_end = Some("Its last statement goes on in another file.".into());
@@ -297,30 +345,58 @@ impl<'p> StatementWriter<'p> {
                     .push((kind, format!("There are {more} more like these.")));
             }
         }
+        if !self.left_out.is_empty() {
+            rows = self.rows.finish(path)?;
+        }
         let columns = DeclaredLayout::Fields(COLUMNS.map(str::to_owned).into());
-        let mut contents = Contents::new(Records::Typed(self.rows.finish(path)?), columns);
+        let mut contents = Contents::new(Records::Typed(rows), columns);
         contents.facts.format = Some(format);
         contents.facts.concerns = self.concerns;
         contents.facts.statement = Some(facts);
         Ok(contents)
     }
 
-    /// Gives an account its balances, if its statements make one run.
-    fn close(&mut self, account: &mut Account, currency: Currency) {
-        account.runs.sort_by_key(|run| run.line);
-        if let ([only], false) = (&account.runs[..], account.has_loose_entries) {
-            account.facts.opening = Some(currency.with_decimals(only.opening));
-            account.facts.closing = Some(currency.with_decimals(only.closing));
+    fn find_repeats(&mut self, rows: &TypedRows) -> Result<()> {
+        let is_alone = matches!(&self.reports[..], [only] if *only == (0..self.row_count));
+        if self.reports.is_empty() || is_alone {
+            return Ok(());
         }
-        for pair in account.runs.windows(2) {
+        let repeats = repeats::find(rows, &self.reports, self.pool)?;
+        if repeats.is_over_budget || self.reports.len() > MOST_REPORTS {
+            let message = "Its interim reports are too many or too long to be searched for repeats \
+                           within --memory, so an entry may count twice.";
+            self.raise(ConcernKind::Incomplete, message.into());
+            return Ok(());
+        }
+        for line in repeats.doubtful_lines {
             let message = format!(
-                "The statement at line {} starts from {}, but the one before it ends with {}. \
-                 A statement is missing, or is there twice.",
-                pair[1].line,
-                currency.with_decimals(pair[1].opening).grouped(),
-                currency.with_decimals(pair[0].closing).grouped()
+                "Line {line} is in an interim report, and another report or statement may have the \
+                 same entry. No bank reference shows it, so it may count twice."
             );
-            self.raise(ConcernKind::Gap, message);
+            self.raise(ConcernKind::Incomplete, message);
         }
+        for (key, count) in repeats.counts_by_account {
+            if let Some(account) = self.accounts.get_mut(&key) {
+                let chain = &mut account.facts.chain;
+                chain.loose_entries = chain.loose_entries.saturating_sub(count);
+            }
+        }
+        self.left_out
+            .extend(repeats.rows.into_iter().map(|row| (row, LeftOut::Repeated)));
+        Ok(())
+    }
+
+    /// Writes all rows again, and marks those that are left out.
+    fn copy_with_marks(&mut self, rows: &TypedRows) -> Result<()> {
+        let mut number = 0;
+        rows.each_row(self.pool, |row| {
+            let reason = self.left_out.get(&number);
+            number += 1;
+            let Some(reason) = reason else {
+                return self.rows.push_on_line(row.bytes, row.line);
+            };
+            reason.mark(&row.cells, &mut self.row);
+            self.rows.push_on_line(self.row.bytes(), row.line)
+        })
     }
 }

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 
 use super::fields::Fields;
 use super::row::DocumentCells;
+use super::value::without_nan;
 use super::whole::contents_of;
 use crate::error::{Error, LineFault, Result};
 use crate::format::{
@@ -124,12 +125,21 @@ impl Converter<'_> {
             }
             match &mut known {
                 Knowledge::Fixed(fields) if !cells.write(document, fields, &mut row) => {
-                    stop = Some(record.line);
-                    break;
+                    let is_written = without_nan(document).is_some_and(|repaired| {
+                        DocumentCells::default().write(&repaired, fields, &mut row)
+                    });
+                    if !is_written {
+                        stop = Some(record.line);
+                        break;
+                    }
                 }
                 Knowledge::Fixed(_) => {}
                 Knowledge::Growing(fields) => cells
                     .learn_and_write(document, fields, &mut row)
+                    .or_else(|fault| {
+                        let repaired = without_nan(document).ok_or(fault)?;
+                        DocumentCells::default().learn_and_write(&repaired, fields, &mut row)
+                    })
                     .map_err(|fault| Error::line(self.name, record.line, fault))?,
             }
             lines.push_row(row.bytes());

@@ -4,12 +4,15 @@
 
 mod fields;
 mod lines;
+mod paging;
 mod row;
 mod scanner;
 mod value;
 mod whole;
 
 use serde::de::IgnoredAny;
+
+pub use paging::Paging;
 
 use super::{Choices, Contents, Text, TextFormat, TextToRecognise};
 use crate::error::{LineFault, Result};
@@ -61,7 +64,7 @@ fn is_ending_of_lines(ending: &str) -> bool {
 }
 
 fn open(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
-    if has_document_on_each_line(text, pool)? {
+    if has_document_on_each_line(text, pool)? && !whole::has_picked_array(text, choices, pool) {
         let mut contents = lines::read(text, choices, pool)?;
         contents.facts.format = Some("JSON Lines");
         return Ok(contents);
@@ -77,6 +80,8 @@ fn has_document_on_each_line(text: &Text, pool: &WorkerPool) -> Result<bool> {
     // One object by itself may as well hold the array of rows.
     let is_one_of_many =
         first_line_end.is_some() || is_ending_of_lines(&super::ending_of(&text.input().path));
+    let without_nan = str::from_utf8(first_line).ok().and_then(value::without_nan);
+    let first_line = without_nan.as_ref().map_or(first_line, String::as_bytes);
     Ok(is_one_of_many
         && first_line.starts_with(b"{")
         && serde_json::from_slice::<IgnoredAny>(first_line).is_ok())

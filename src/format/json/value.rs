@@ -71,6 +71,31 @@ pub fn text_of_string(string: &str) -> Cow<'_, str> {
     serde_json::from_str::<String>(string).map_or(inner.into(), Cow::Owned)
 }
 
+/// Returns a document with `null` for each `NaN`, which Python writes for a missing number, if it
+/// has any.
+#[cold]
+pub fn without_nan(document: &str) -> Option<String> {
+    let mut repaired = String::new();
+    let mut copied = 0;
+    let mut is_in_string = false;
+    let mut bytes = document.bytes().enumerate();
+    while let Some((offset, byte)) = bytes.next() {
+        match byte {
+            b'"' => is_in_string = !is_in_string,
+            b'\\' => {
+                bytes.next();
+            }
+            b'N' if !is_in_string && offset >= copied && document[offset..].starts_with("NaN") => {
+                repaired.push_str(&document[copied..offset]);
+                repaired.push_str("null");
+                copied = offset + "NaN".len();
+            }
+            _ => {}
+        }
+    }
+    (copied > 0).then(|| repaired + &document[copied..])
+}
+
 /// Spells a value in one way, whatever its spaces, its escapes and the order of its fields.
 fn write_alike(value: &str, depth: usize, out: &mut String) {
     let is_plain = !value.contains([' ', '\t', '\r', '\n', '\\', '{']);

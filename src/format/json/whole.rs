@@ -8,6 +8,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 use serde_json::value::RawValue;
 
 use super::fields::{Fields, path_of};
+use super::paging::{Paging, Scalar, Signs};
 use super::row::DocumentCells;
 use super::value::cell_of;
 use super::{NAME, fault_of};
@@ -18,28 +19,20 @@ use crate::format::{
     TypedRow, TypedRows, TypedRowsWriter,
 };
 use crate::value::text::fold_name;
-use crate::value::words::grouped;
 use crate::workers::WorkerPool;
 
-/// The names under which search engines and web services say how many results there are in all,
-/// in lower case and without `_`.
-const NAMES_OF_TOTALS: [&str; 13] = [
-    "count",
-    "numfound",
-    "nbhits",
-    "totalcount",
-    "totalhits",
-    "totalitems",
-    "totalrecords",
-    "totalresults",
-    "totalrows",
-    "totalsize",
-    "hits.total",
-    "hits.total.value",
-    "@odata.count",
-];
-/// The names under which they say that more follow.
-const NAMES_OF_MORE: [&str; 2] = ["hasmore", "istruncated"];
+/// Returns whether the first document has the array that the user has picked.
+pub fn has_picked_array(text: &Text, choices: &Choices, pool: &WorkerPool) -> bool {
+    let pass = Pass {
+        text,
+        choices,
+        pool,
+    };
+    choices.sheet.is_some()
+        && pass
+            .outline()
+            .is_ok_and(|outline| outline.picked(choices).is_some())
+}
 
 pub fn read(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
     let pass = Pass {
@@ -59,13 +52,17 @@ pub fn read(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Content
         None if is_array => pass.read_arrays("", &mut rows)?,
         None => pass.read_documents(&mut rows)?,
     }
-    let shortfall = outline.shortfall(rows.count);
+
     let typed_rows = rows.out.finish(&text.input().path)?;
     let mut contents = contents_of(typed_rows, rows.fields);
-    contents
-        .facts
-        .concerns
-        .extend(shortfall.map(|message| (ConcernKind::Incomplete, message)));
+    contents.facts.paging = rows.paging;
+    if rows.is_partial {
+        let message = "It says that its search did not cover everything.".into();
+        contents
+            .facts
+            .concerns
+            .push((ConcernKind::Incomplete, message));
+    }
     Ok(contents)
 }
 
@@ -87,6 +84,9 @@ struct Rows<'p> {
     row: TypedRow,
     count: u64,
     is_list: bool,
+    /// What the answers around the rows have said.
+    paging: Option<Paging>,
+    is_partial: bool,
 }
 
 impl<'p> Rows<'p> {
@@ -97,6 +97,8 @@ impl<'p> Rows<'p> {
             row: TypedRow::default(),
             count: 0,
             is_list: false,
+            paging: None,
+            is_partial: false,
         })
     }
 
@@ -131,8 +133,9 @@ impl<'p> Rows<'p> {
 #[derive(Default)]
 struct Outline {
     arrays: Vec<Array>,
-    stated_total: Option<u64>,
-    says_more_follow: bool,
+    /// It is an object of like objects, or holds one whose names are IDs.
+    is_keyed: bool,
+    holds_keyed: bool,
 }
 
 struct Array {
@@ -150,15 +153,24 @@ enum Elements {
 }
 
 impl Outline {
+    fn picked(&self, choices: &Choices) -> Option<&Array> {
+        let picked = fold_name(choices.sheet?);
+        self.arrays
+            .iter()
+            .find(|array| fold_name(&array.path) == picked)
+    }
+
     /// Returns the path of the array that holds the rows, if one does.
     fn array_of_rows(&self, choices: &Choices) -> Result<Option<&str>> {
         let mut arrays: Vec<&Array> = self.arrays.iter().collect();
-        let picked = choices.sheet.map(fold_name);
-        if let Some(picked) = arrays
-            .iter()
-            .find(|array| Some(fold_name(&array.path)) == picked)
-        {
+        if let Some(picked) = self.picked(choices) {
             return Ok(Some(&picked.path));
+        }
+        let has_documents = arrays.iter().any(|array| array.holds == Elements::Objects);
+        if (self.is_keyed && !has_documents) || (self.holds_keyed && arrays.is_empty()) {
+            let reason = "is an object of objects, which may be its rows or its columns. Save it as \
+                          an array of objects, as pandas does with orient=\"records\"";
+            return Err(Error::file(choices.name, reason));
         }
         arrays.sort_by_key(|array| array.holds);
         if arrays
@@ -178,31 +190,6 @@ impl Outline {
         }
         Ok(arrays.first().map(|array| &array.path[..]))
     }
-
-    /// Says so if the file is only one page of an answer.
-    fn shortfall(&self, rows: u64) -> Option<String> {
-        match self.stated_total {
-            _ if self.arrays.is_empty() => None,
-            Some(total) if total > rows => Some(format!(
-                "It has {} of the {} results that it says there are.",
-                grouped(rows),
-                grouped(total)
-            )),
-            _ => self
-                .says_more_follow
-                .then(|| "It says that more results follow.".into()),
-        }
-    }
-}
-
-fn has_name_among(path: &str, names: &[&str]) -> bool {
-    let path = path.to_lowercase().replace('_', "");
-    // Deeper down, such a figure counts something else.
-    let is_near_top = path.matches('.').count() == 1;
-    let last = path.rsplit('.').next().filter(|_| is_near_top);
-    names
-        .iter()
-        .any(|name| *name == path || Some(*name) == last)
 }
 
 /// Starts passes over the text.
@@ -223,8 +210,8 @@ impl<'a> Pass<'a> {
         let mut walk = Walk::new(&reader, None);
         walk.value(&mut deserializer)?;
         // An object that others follow is a document like them.
-        if deserializer.end().is_err() {
-            walk.outline.arrays.clear();
+        if deserializer.end().is_err() && walk.outline.picked(self.choices).is_none() {
+            return Ok(Outline::default());
         }
         Ok(walk.outline)
     }
@@ -236,10 +223,11 @@ impl<'a> Pass<'a> {
         let mut walk = Walk::new(&reader, Some((path, rows)));
         loop {
             walk.value(&mut deserializer)?;
+            walk.end_answer()?;
             match deserializer.end() {
                 Ok(()) => return Ok(()),
                 Err(error) if error.is_io() => return Err(failure(&error, &reader)),
-                Err(_) => walk.must_be_array = true,
+                Err(_) => walk.must_be_array = path.is_empty(),
             }
         }
     }
@@ -273,6 +261,11 @@ struct Walk<'w, 'a> {
     path: String,
     depth: usize,
     must_be_array: bool,
+    signs: Signs,
+    /// The number of rows in the present answer, once its array has come.
+    rows_in_answer: Option<u64>,
+    /// The first name in the value that has just ended, if that is an object.
+    first_name: Option<String>,
     /// Why it has stopped, where that is not for serde to say.
     failure: Option<Error>,
 }
@@ -289,6 +282,9 @@ impl<'w, 'a> Walk<'w, 'a> {
             path: String::new(),
             depth: 0,
             must_be_array: false,
+            signs: Signs::default(),
+            rows_in_answer: None,
+            first_name: None,
             failure: None,
         }
     }
@@ -303,6 +299,29 @@ impl<'w, 'a> Walk<'w, 'a> {
                 .take()
                 .unwrap_or_else(|| failure(&error, self.reader))
         })
+    }
+
+    fn end_answer(&mut self) -> Result<()> {
+        let Some((path, rows)) = self.wanted.as_mut().filter(|(path, _)| !path.is_empty()) else {
+            return Ok(());
+        };
+        let Some(count) = self.rows_in_answer.take() else {
+            let reason = format!("a document has no array {path}");
+            return Err(self.reader.borrow_mut().malformed(reason));
+        };
+        let signs = std::mem::take(&mut self.signs);
+        rows.is_partial |= signs.is_partial;
+        rows.paging
+            .get_or_insert_default()
+            .add(signs.into_paging(count));
+        Ok(())
+    }
+
+    fn take_scalar<E: de::Error>(&mut self, value: Scalar) -> Result<(), E> {
+        if let Some((rows_path, _)) = &self.wanted {
+            self.signs.take(&self.path, value, rows_path);
+        }
+        self.take_other()
     }
 
     fn stop<E: de::Error>(&mut self, error: Error) -> E {
@@ -346,24 +365,43 @@ impl<'de> Visitor<'de> for &mut Walk<'_, '_> {
                 .fault_on(line, LineFault::TooDeep(MOST_DEPTH));
             return Err(self.stop(error));
         }
+        let mut first_name = None;
+        let mut first_inner_name = None;
+        let mut are_alike = true;
+        let mut members = 0;
         while let Some(name) = map.next_key::<String>()? {
             let path = path_of(&self.path, &name);
             let parent = std::mem::replace(&mut self.path, path);
             map.next_value_seed(&mut *self)?;
             self.path = parent;
+            let inner_name = self.first_name.take();
+            if members == 0 {
+                first_name = Some(name);
+                first_inner_name.clone_from(&inner_name);
+            }
+            are_alike &= inner_name.is_some() && inner_name == first_inner_name;
+            members += 1;
         }
+        if are_alike && members > 1 {
+            let has_digit = |name: &String| name.contains(|mark: char| mark.is_ascii_digit());
+            self.outline.is_keyed |= self.depth == 1;
+            self.outline.holds_keyed |= first_name.as_ref().is_some_and(has_digit);
+        }
+        self.first_name = first_name;
         self.depth -= 1;
         Ok(())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<(), A::Error> {
         let mut holds = Elements::Unknown;
+        let mut count = 0;
         while let Some(element) = elements.next_element::<Box<RawValue>>()? {
             holds = if element.get().starts_with('{') {
                 Elements::Objects
             } else {
                 Elements::PlainValues
             };
+            count += 1;
             let reader = self.reader;
             match &mut self.wanted {
                 Some((path, rows)) if *path == self.path => {
@@ -373,6 +411,13 @@ impl<'de> Visitor<'de> for &mut Walk<'_, '_> {
                 _ => reader.borrow_mut().start_record(),
             }
         }
+        if self
+            .wanted
+            .as_ref()
+            .is_some_and(|(path, _)| *path == self.path)
+        {
+            self.rows_in_answer = Some(count);
+        }
         if self.outline.arrays.len() < MOST_COLUMNS {
             let path = self.path.clone();
             self.outline.arrays.push(Array { path, holds });
@@ -381,15 +426,11 @@ impl<'de> Visitor<'de> for &mut Walk<'_, '_> {
     }
 
     fn visit_u64<E: de::Error>(self, number: u64) -> Result<(), E> {
-        if has_name_among(&self.path, &NAMES_OF_TOTALS) {
-            self.outline.stated_total = self.outline.stated_total.max(Some(number));
-        }
-        self.take_other()
+        self.take_scalar(Scalar::Number(number))
     }
 
     fn visit_bool<E: de::Error>(self, truth: bool) -> Result<(), E> {
-        self.outline.says_more_follow |= truth && has_name_among(&self.path, &NAMES_OF_MORE);
-        self.take_other()
+        self.take_scalar(Scalar::Truth(truth))
     }
 
     fn visit_i64<E: de::Error>(self, _: i64) -> Result<(), E> {
@@ -400,8 +441,8 @@ impl<'de> Visitor<'de> for &mut Walk<'_, '_> {
         self.take_other()
     }
 
-    fn visit_str<E: de::Error>(self, _: &str) -> Result<(), E> {
-        self.take_other()
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
+        self.take_scalar(Scalar::Text(text))
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<(), E> {

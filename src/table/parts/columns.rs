@@ -15,7 +15,26 @@ pub struct UnitedColumns {
     positions: HashMap<String, usize>,
 }
 
+/// Where a part's cells go.
+#[derive(Default)]
+pub struct Placing {
+    /// The position of each of its columns.
+    pub positions: Vec<usize>,
+    /// The values that its folders give to all its rows, with their positions.
+    pub constants: Vec<(usize, String)>,
+}
+
 impl UnitedColumns {
+    /// Finds the column with this name, or adds it.
+    pub fn position_of(&mut self, name: &str, is_named: bool) -> usize {
+        let next = self.names.len();
+        let position = *self.positions.entry(fold_name(name)).or_insert(next);
+        if position == next {
+            self.names.push(if is_named { name } else { "" }.to_owned());
+        }
+        position
+    }
+
     /// Returns the position of each of a part's columns, and adds those that are new. They go by
     /// their names, or by their order if either this part or the first has no header.
     pub fn place(&mut self, part: &Table, model: Option<&Table>) -> Result<Vec<usize>> {
@@ -28,20 +47,10 @@ impl UnitedColumns {
             self.names.resize(width, String::new());
             return Ok((0..part.columns.len()).collect());
         }
-        let mut positions = Vec::new();
-        for column in &part.columns {
-            let next = self.names.len();
-            let position = *self
-                .positions
-                .entry(fold_name(&column.name))
-                .or_insert(next);
-            if position == next {
-                let name = if column.is_named { &column.name } else { "" };
-                self.names.push(name.to_owned());
-            }
-            positions.push(position);
-        }
-        Ok(positions)
+        let columns = part.columns.iter();
+        Ok(columns
+            .map(|column| self.position_of(&column.name, column.is_named))
+            .collect())
     }
 }
 

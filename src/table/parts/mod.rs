@@ -4,7 +4,9 @@
 //! parts have between them. Lines are counted on from part to part, as if the files were joined.
 
 mod columns;
+mod pages;
 mod part;
+mod partition;
 mod union;
 
 use std::sync::Arc;
@@ -139,17 +141,17 @@ fn unite(
             };
 
         let mut placed = Vec::new();
-        for table in tables {
+        for (table, part) in tables.into_iter().zip(some_parts) {
             let table = table?;
-            placed.push((union.place_columns(&table)?, table));
+            placed.push((union.place_columns(&table, &part.partition)?, table));
         }
-        let copies = pool.map((done..).zip(&placed), |(number, (positions, table))| {
-            let copy = part::copy_rows(table, positions, number, out, pool);
+        let copies = pool.map((done..).zip(&placed), |(number, (placing, table))| {
+            let copy = part::copy_rows(table, placing, number, out, pool);
             pool.control.advance(1);
             Ok(copy)
         })?;
-        for ((positions, table), copy) in placed.into_iter().zip(copies) {
-            union.add(table, &positions, copy?);
+        for ((placing, table), copy) in placed.into_iter().zip(copies) {
+            union.add(table, &placing.positions, copy?);
         }
         done += some_parts.len();
     }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::columns;
+use super::columns::{self, Placing};
+use super::partition;
 use crate::error::{Error, FileFault, LineFault, Result};
 use crate::format::{
     Archive, CellType, Input, Member, PieceWriter, RowFormat, TypedLines, TypedRow,
@@ -15,6 +16,8 @@ use crate::workers::WorkerPool;
 /// A file, or a file in a zip.
 pub struct Part {
     pub name: String,
+    /// The columns that its folders stand for, with their values.
+    pub partition: Vec<(String, String)>,
     source: Source,
     place: Place,
 }
@@ -57,7 +60,14 @@ impl Part {
             let mut members = archive.as_ref().map_or(Ok(Vec::new()), Archive::tables)?;
             let is_picked = |sheet: &String| members.iter().any(|member| member.is_named(sheet));
             if members.len() < 2 || reading.sheet.as_ref().is_some_and(is_picked) {
+                // A folder that all the parts are in does not by itself make them partitions.
+                let is_partition = !partition::columns_in(Path::new(&name)).is_empty();
                 parts.push(Part {
+                    partition: if is_partition {
+                        partition::columns_in(path)
+                    } else {
+                        Vec::new()
+                    },
                     name,
                     source: file,
                     place,
@@ -69,6 +79,7 @@ impl Part {
             for member in members {
                 parts.push(Part {
                     name: format!("{name}/{}", member.name),
+                    partition: partition::columns_in(Path::new(&member.name)),
                     source: file.clone(),
                     place: Place::Zipped(kept_open.clone(), member),
                 });
@@ -144,12 +155,24 @@ pub struct Copied {
 /// Writes a part's rows on their own lines, with each cell at the position of its column.
 pub fn copy_rows(
     table: &Table,
-    positions: &[usize],
+    placing: &Placing,
     part_number: usize,
     out: &PieceWriter,
     pool: &WorkerPool,
 ) -> Result<Copied> {
-    let mut own_columns = vec![None; positions.iter().max().map_or(0, |last| last + 1)];
+    let Placing {
+        positions,
+        constants,
+    } = placing;
+    let filled = positions
+        .iter()
+        .chain(constants.iter().map(|(position, _)| position));
+    let width = filled.max().map_or(0, |last| last + 1);
+    let mut other_cells = vec![""; width];
+    for (position, value) in constants {
+        other_cells[*position] = value;
+    }
+    let mut own_columns = vec![None; width];
     for (column, position) in positions.iter().enumerate() {
         own_columns[*position] = Some(column);
     }
@@ -167,13 +190,13 @@ pub fn copy_rows(
                 return Err(places.fault_on_line(row.line, LineFault::TooManyCells));
             }
             typed.clear();
-            for column in &own_columns {
+            for (column, other) in own_columns.iter().zip(&other_cells) {
                 match *column {
                     Some(column) if is_plain_list => {
                         typed.push(CellType::Undeclared, &cells.value(column));
                     }
                     Some(column) => typed.push(cells.cell_type(column), &cells.get(column)),
-                    None => typed.push(CellType::Undeclared, b""),
+                    None => typed.push(CellType::Undeclared, other.as_bytes()),
                 }
             }
             (line_count + 1..row.line).for_each(|_| lines.push_gap());

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::columns::UnitedColumns;
+use super::columns::{Placing, UnitedColumns};
+use super::pages::Pages;
 use super::part::Copied;
 use super::{IdMarks, Parts};
 use crate::error::Result;
@@ -33,6 +34,9 @@ pub struct Union {
     proven_decimals: Vec<Decimal>,
     /// Those of each part with rows, and its name.
     balances: Vec<(Balances, String)>,
+    /// Some part with rows is in no bank's format, and so names no account.
+    has_plain_part: bool,
+    pages: Pages,
 }
 
 impl Union {
@@ -41,12 +45,29 @@ impl Union {
     }
 
     /// Returns where each of a part's columns goes.
-    pub fn place_columns(&mut self, part: &Table) -> Result<Vec<usize>> {
+    pub fn place_columns(
+        &mut self,
+        part: &Table,
+        partition: &[(String, String)],
+    ) -> Result<Placing> {
         if is_blank(part) {
-            return Ok(Vec::new());
+            return Ok(Placing::default());
         }
         let model = self.model.as_ref().map(|(model, _)| model);
-        self.columns.place(part, model)
+        let positions = self.columns.place(part, model)?;
+        let mut constants = Vec::new();
+        if model.unwrap_or(part).has_header() {
+            for (name, value) in partition {
+                let position = self.columns.position_of(name, true);
+                if !positions.contains(&position) {
+                    constants.push((position, value.clone()));
+                }
+            }
+        }
+        Ok(Placing {
+            positions,
+            constants,
+        })
     }
 
     /// Takes in the next part, whose columns have these positions.
@@ -56,7 +77,14 @@ impl Union {
         self.names.push(part.name.clone());
         self.places.push((lines_before, part.places()));
         self.other_files.append(&mut part.other_files);
+        self.pages.add(&part.name, &part.facts);
+        let missing_pages = part.facts.missing_pages();
         for mut concern in part.concerns() {
+            // Other parts may have what this one lacks.
+            let is_gap = concern.kind == ConcernKind::Gap && part.facts.statement.is_some();
+            if is_gap || missing_pages.contains(&concern.message) {
+                continue;
+            }
             concern.message = format!("In {}: {}", part.name, concern.message);
             self.concerns.push(concern);
         }
@@ -76,6 +104,7 @@ impl Union {
             self.marked_rows += part.marked_rows;
             self.usual_decimals.push(part.layout.usual_decimal);
             self.proven_decimals.extend(part.proven_decimal);
+            self.has_plain_part |= part.facts.statement.is_none();
             self.balances.push((part.balances, part.name.clone()));
         }
         if self.signs.is_none() && positions.iter().copied().eq(0..positions.len()) {
@@ -94,7 +123,14 @@ impl Union {
         rows: TypedRows,
         pool: &WorkerPool,
     ) -> Result<Table> {
-        let balances = self.chained_balances(name);
+        let balances = if self.has_plain_part {
+            self.chained_balances(name)
+        } else {
+            self.pages.balances()
+        };
+        for (kind, message) in self.pages.concerns() {
+            self.concerns.push(Concern::new(kind, name, message));
+        }
         let model = self.model.as_ref().map(|(model, _)| model);
         let parts = Parts {
             first_file,

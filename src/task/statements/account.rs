@@ -251,6 +251,17 @@ impl Account {
         opening_so.any(|(_, other)| *other != file)
     }
 
+    /// Returns whether another file closes with the balance that this one opens with.
+    pub fn has_file_before(&self, file: usize) -> bool {
+        let Some(stated) = self.stated_by(file) else {
+            return false;
+        };
+        let others = self.parts_by_file.keys().filter(|other| **other != file);
+        others
+            .filter_map(|other| self.stated_by(*other))
+            .any(|before| before.leads_to(stated))
+    }
+
     pub fn has_file(&self, file: usize) -> bool {
         self.parts_by_file.contains_key(&file)
     }

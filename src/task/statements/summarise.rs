@@ -17,6 +17,7 @@ use super::{AccountSummary, Fate, Period, StatementFile, StatementPiece, Stateme
 use crate::engine::wire::Reader;
 use crate::engine::{Classes, Store};
 use crate::error::Result;
+use crate::format::bank::OPEN_START;
 use crate::table::{Balances, Concern, ConcernKind};
 use crate::value::date_of_day;
 use crate::workers::WorkerPool;
@@ -147,6 +148,12 @@ fn concerns_of_files(folder: &Folder, accounts: &[&Account], tally: &Tally) -> V
                         && !accounts
                             .iter()
                             .any(|account| account.has_file_after(position))
+                }
+                _ if concern.message == OPEN_START => {
+                    tally.files_with_kept_rows.contains(&position)
+                        && !accounts
+                            .iter()
+                            .any(|account| account.has_file_before(position))
                 }
                 ConcernKind::NotRead => accounts.iter().any(|account| account.has_file(position)),
                 ConcernKind::BalanceBreak => {
