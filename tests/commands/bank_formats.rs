@@ -402,3 +402,61 @@ fn bai2_funds_texts_and_currencies() {
         assert_eq!(concerns(&text), "");
     }
 }
+
+#[test]
+fn an_entry_that_reports_repeat_counts_once() {
+    let entry = ":61:260302C5,NTRFX//B1\n";
+    let report = |entries: &str| format!(":20:1\n:25:A\n:34F:EUR0,\n{entries}-\n");
+    let statement = format!(":20:1\n:25:A\n:60F:C260301EUR0,\n{entry}:62F:C260302EUR5,\n-\n");
+    let without_id = report(":61:260302C5,NTRFX\n");
+    for (text, amounts, is_doubtful) in [
+        (
+            report(entry) + &report(&entry.repeat(2)),
+            "5.00; 5.00",
+            false,
+        ),
+        (report(entry) + &statement, "5.00", false),
+        (statement.clone() + &report(entry), "5.00", false),
+        (without_id.repeat(2), "5.00; 5.00", true),
+        (without_id.clone() + &statement, "5.00; 5.00", true),
+    ] {
+        assert_eq!(cells(&text, "amount"), amounts, "{text}");
+        assert_eq!(
+            concerns(&text).contains("count twice"),
+            is_doubtful,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn an_ofx_entry_is_a_balance_where_the_figures_bear_that_out() {
+    let file = |opening: &str| {
+        let entry = |amount, memo| {
+            format!("<STMTTRN><DTPOSTED>20260302<TRNAMT>{amount}<MEMO>{memo}</STMTTRN>\n")
+        };
+        let entries = entry(opening, "Saldo anterior") + &entry("7.00", "Balance transfer");
+        format!(
+            "<OFX><STMTRS><CURDEF>BRL\n{entries}<LEDGERBAL><BALAMT>27.00</LEDGERBAL></STMTRS></OFX>"
+        )
+    };
+    assert_eq!(cells(&file("20.00"), "amount"), "7.00");
+    assert_eq!(concerns(&file("20.00")), "");
+    assert!(concerns(&file("21.00")).contains("Line 2 is named as a balance"));
+}
+
+#[test]
+fn a_report_is_tested_against_its_interim_balance_and_needs_its_first_page() {
+    let report = |page: u32, interim: u32| {
+        let balance = |code, amount| {
+            format!("<Bal><Tp><Cd>{code}</Cd></Tp><Amt Ccy=\"EUR\">{amount}</Amt></Bal>")
+        };
+        let balances = balance("PRCD", 10) + &balance("ITBD", interim);
+        format!(
+            "<Document><BkToCstmrAcctRpt><PgNb>{page}</PgNb><Rpt>{balances}</Rpt></BkToCstmrAcctRpt></Document>"
+        )
+    };
+    assert_eq!(concerns(&report(1, 10)), "");
+    assert!(concerns(&report(1, 11)).starts_with("balance_break"));
+    assert!(concerns(&report(2, 10)).contains("starts in another file"));
+}

@@ -349,3 +349,65 @@ fn a_workbook_is_read_whole_whatever_its_dimension_says() {
         assert_eq!(folder.rows("a.xlsx"), ["K1|a", "K2|b"], "{range}");
     }
 }
+
+#[test]
+fn an_answer_is_judged_by_the_words_of_its_names() {
+    for (fields, is_incomplete) in [
+        (r#""@odata.nextLink":"u""#, true),
+        (r#""paging":{"next":{"after":"3"}}"#, true),
+        (r#""pageInfo":{"hasNextPage":true}"#, true),
+        (r#""offset":"itr/7""#, true),
+        (r#""total_orders":5"#, true),
+        (r#""meta":{"pagination":{"total":5}}"#, true),
+        (r#""timed_out":true"#, true),
+        (r#""_shards":{"total":5,"failed":1}"#, true),
+        (r#""_shards":{"total":5,"failed":0}"#, false),
+        (r#""next":null,"next_cursor":"","offset":0"#, false),
+        (r#""next_cursor":"c","has_more":false"#, false),
+        (r#""total":120,"next_payment_date":"2026-04-01""#, false),
+    ] {
+        let text = format!(r#"{{{fields},"orders":[{{"id":"a"}}]}}"#);
+        let concerns = Folder::with(&[("a", &text)]).concerns("a");
+        assert_eq!(
+            concerns.starts_with("incomplete"),
+            is_incomplete,
+            "{fields}"
+        );
+    }
+}
+
+#[test]
+fn json_of_other_shapes_is_read_or_refused() {
+    assert_eq!(
+        rows("{\"id\":\"NaN\",\"n\":NaN}\n{\"id\":\"b\",\"n\":2}"),
+        "NaN|; b|2"
+    );
+    let page = |id| format!("{{\"hits\":{{\"total\":2,\"hits\":[{{\"id\":\"{id}\"}}]}}}}\n");
+    let folder = Folder::with(&[
+        ("pages", &(page("a") + &page("b"))),
+        ("keyed", r#"{"a":{"n":1},"b":{"n":2}}"#),
+    ]);
+    assert_eq!(folder.rows("pages --sheet hits.hits"), ["a", "b"]);
+    assert_eq!(folder.concerns("pages --sheet hits.hits"), "");
+    folder.fails("inspect keyed", &["object of objects"]);
+}
+
+#[test]
+fn parquet_has_local_times_and_no_noise() {
+    assert_eq!(
+        with_fixture("zones.parquet").rows("a"),
+        ["2026-07-01 00:00:00+02:00|2026-06-30 17:00:00-05:00|infinity|0.3"]
+    );
+}
+
+#[test]
+fn a_web_page_gives_what_it_shows_and_declares() {
+    let page = "<table><tr><th rowspan=2>Date<th colspan=2>Amount<tr><th>Debit<th>Credit\
+        <tr><td x:num=46082>01.03.2026<td><b style='display: none'>7</b>7.00<td x:num=1234.56>1,235\
+        </table>";
+    assert_eq!(rows(page), "01.03.2026|7.00|1234.56");
+    assert_eq!(
+        columns(&Folder::with(&[("a", page)]), "a"),
+        "Date Amount Debit Amount Credit"
+    );
+}

@@ -218,3 +218,68 @@ fn every_part_is_an_input() {
         &["pages.txt"],
     );
 }
+
+/// Returns the concerns about these texts as the parts of one export.
+fn concerns_of_parts(first: &str, second: &str) -> String {
+    Folder::with(&[("p-1", first), ("p-2", second)]).concerns("p-1 --part p-2")
+}
+
+#[test]
+fn pages_of_an_answer_are_judged_together() {
+    for (first, second, expected) in [
+        (r#""numFound":2"#, r#""numFound":2"#, ""),
+        (r#""numFound":3"#, r#""numFound":3"#, "It has 2 of the 3"),
+        (r#""has_more":true"#, r#""has_more":false"#, ""),
+        (r#""has_more":true"#, r#""has_more":true"#, "more results"),
+    ] {
+        let page = |field| format!(r#"{{{field},"docs":[{{"id":"a"}}]}}"#);
+        let found = concerns_of_parts(&page(first), &page(second));
+        assert!(
+            found.contains(expected) && found.is_empty() == expected.is_empty(),
+            "{found}"
+        );
+    }
+}
+
+#[test]
+fn statements_in_parts_chain_by_account() {
+    let statement = |account: &str, [start, end]: [char; 2], opening: u32| {
+        format!(
+            ":20:1\n:25:{account}\n:60{start}:C260301EUR{opening},\n:61:260302C1,NTRFX\n\
+             :62{end}:C260302EUR{},\n-\n",
+            opening + 1
+        )
+    };
+    let whole = |account, opening| statement(account, ['F', 'F'], opening);
+    assert_eq!(concerns_of_parts(&whole("A", 10), &whole("B", 50)), "");
+    let found = concerns_of_parts(
+        &(whole("A", 10) + &whole("B", 50)),
+        &(whole("A", 11) + &whole("B", 60)),
+    );
+    assert!(
+        found.starts_with("gap: In p-2: The statement at line 9 starts from 60.00"),
+        "{found}"
+    );
+    let (first, last) = (
+        statement("A", ['F', 'M'], 10),
+        statement("A", ['M', 'F'], 11),
+    );
+    assert_eq!(concerns_of_parts(&first, &last), "");
+    assert!(concerns_of_parts(&whole("B", 50), &last).contains("starts in another file"));
+}
+
+#[test]
+fn partition_folders_are_columns() {
+    let files = [
+        ("town=Den%20Haag/a.csv", "id,amount\na,1.00\n"),
+        (
+            "town=__HIVE_DEFAULT_PARTITION__/a.csv",
+            "id,amount\nb,2.00\n",
+        ),
+    ];
+    let folder = Folder::with(&[]);
+    folder.write("all.zip", crate::folder::zipped(&files));
+    let mut rows = folder.rows("all.zip --parts 1");
+    rows.sort();
+    assert_eq!(rows, ["a|1.00|Den Haag", "b|2.00|"]);
+}
