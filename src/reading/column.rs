@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::evidence::{Evidence, Example};
 use super::notation::Notation;
-use super::vocabulary::NumberMeaning;
+use crate::value::vocabulary::NumberMeaning;
 
 /// What a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -1,9 +1,9 @@
 //! What the cells of one column have shown so far.
 
 use super::notation::read_declared_amount;
-use super::vocabulary::{Direction, is_ambiguous_direction};
 use crate::format::CellType;
 use crate::value::text::is_nothing;
+use crate::value::vocabulary::{Direction, is_ambiguous_direction};
 use crate::value::words::excerpt;
 use crate::value::{
     Currency, DateOrder, Decimal, Mark, Moment, WrittenAmount, WrittenDate, read_date,

@@ -4,9 +4,9 @@
 //! score wins. Choosing one skips all above it, so a record is ruled out if anything above it looks
 //! like one of those rows.
 
-use super::sample::{Class, Record, Shape, has_digit, shapes};
-use super::vocabulary::{IDENTIFIER, is_column_name, words_of};
+use super::sample::{Class, Record, Shape, shapes};
 use crate::value::text::fold_name;
+use crate::value::vocabulary::{IDENTIFIER, has_digit, is_column_name, words_of};
 
 const MOST_LINES_ABOVE: usize = 100;
 /// How many of the rows below a record it is judged against.

@@ -7,8 +7,8 @@
 use super::candidate::Candidate;
 use super::header::{Start, holds_names, is_wordy};
 use super::layout::Expectation;
-use super::sample::{Record, has_digit};
-use super::vocabulary::{IDENTIFIER, Words, is_column_name, words_of};
+use super::sample::Record;
+use crate::value::vocabulary::{IDENTIFIER, Words, has_digit, is_column_name, words_of};
 
 /// Words that name a column of IDs, alone or as the last of a few, and are hardly ever an ID.
 const ID_WORDS: Words = Words::new("id ids url urls uri uris uuid uuids guid guids identifier");

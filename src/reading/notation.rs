@@ -8,8 +8,8 @@
 use super::column::{Column, Kind};
 use super::evidence::Evidence;
 use super::options::Reading;
-use super::vocabulary::Direction;
 use crate::format::CellType;
+use crate::value::vocabulary::Direction;
 use crate::value::{DateOrder, Decimal, Mark, WrittenAmount, read_amount};
 
 /// How a column's undeclared cells are read, where they could be read in two ways.

@@ -3,10 +3,10 @@
 //! Being odd decides nothing. It only has a line put to the test against the rows above it, which
 //! takes a pass over the whole file in order.
 
-use super::labels::Label;
 use super::sample::{Class, Shape};
-use super::vocabulary::Words;
 use crate::format::Cells;
+use crate::value::Label;
+use crate::value::vocabulary::Words;
 
 /// How closely the lines of a block are looked at.
 #[derive(Debug, Clone, Copy, PartialEq)]

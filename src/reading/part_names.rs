@@ -25,7 +25,7 @@ const MONTH_NAME: &str = "(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|apr(?:il)?|
 #[derive(Debug)]
 struct PartName<'a> {
     name: &'a str,
-    /// The letters that are left without dates and numbers.
+    /// The letters that are left without dates, numbers and the ending.
     family: String,
     /// The date, or whatever else tells one export from the next.
     version: String,
@@ -275,6 +275,10 @@ impl<'a> PartName<'a> {
         }
         numbers.extend(stated_number);
         let letters = text.trim_end_matches(".gz").trim_end_matches(".zst");
+        let letters = match letters.rsplit_once('.') {
+            Some((stem, ending)) if ending.chars().all(char::is_alphabetic) => stem,
+            _ => letters,
+        };
         PartName {
             name,
             family: letters.chars().filter(|c| c.is_alphabetic()).collect(),

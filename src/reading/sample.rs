@@ -1,8 +1,9 @@
 //! A few records with the class of each cell, from which layouts are judged.
 
-use super::labels::Label;
 use crate::format::{MOST_COLUMNS, Row};
+use crate::value::Label;
 use crate::value::text::{is_nothing, trim};
+use crate::value::vocabulary::has_digit;
 use crate::value::{Decimal, read_amount, read_date};
 
 /// What one cell looks like on its own.
@@ -126,10 +127,6 @@ pub fn content_of(cells: &[String]) -> String {
         .map(|cell| String::from_utf8_lossy(trim(cell.as_bytes())))
         .collect();
     trimmed.join("|").trim_end_matches('|').to_owned()
-}
-
-pub fn has_digit(cell: &str) -> bool {
-    cell.contains(|character: char| character.is_ascii_digit())
 }
 
 /// What the rows look like in one column.

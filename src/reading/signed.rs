@@ -1,8 +1,10 @@
 //! Finds the one signed amount of a table, and the currency that goes with an amount.
 
 use super::column::{Column, Kind};
-use super::vocabulary::{AMOUNT, BALANCE, CREDIT, CURRENCY, DEBIT, FEE, NET, Words, words_of};
 use crate::value::Currency;
+use crate::value::vocabulary::{
+    AMOUNT, BALANCE, CREDIT, CURRENCY, DEBIT, FEE, NET, Words, words_of,
+};
 
 /// Beside a word for debit or credit, these make a name mean something else, as in `Credit limit`.
 const NOT_A_MOVEMENT: [&str; 9] = [

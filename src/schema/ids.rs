@@ -9,8 +9,8 @@ use super::{Request, Schema};
 use crate::error::{Question, Result};
 use crate::format::{Dialect, unquote};
 use crate::reading::is_name_of_ids;
-use crate::reading::vocabulary::IDENTIFIER;
 use crate::table::{Reach, Table, with_rereading};
+use crate::value::vocabulary::IDENTIFIER;
 use crate::value::{KEPT_DIGITS, is_long_number, needs_apostrophe, whole_part_of_float};
 use crate::workers::WorkerPool;
 

@@ -2,10 +2,10 @@
 
 use super::build::Selection;
 use super::{PairedColumn, Purpose};
-use crate::reading::vocabulary::AMOUNT;
 use crate::reading::{Kind, ValueCells};
 use crate::table::{Field, Table};
 use crate::value::read_amount;
+use crate::value::vocabulary::AMOUNT;
 use crate::value::words::listed;
 
 /// Returns a sentence for each choice that the user might not expect, source by source.

@@ -6,9 +6,9 @@ use super::ids::IgnoredMarks;
 use super::pairing::Pair;
 use crate::error::{Error, FileFault, Result};
 use crate::format::{Cells, RowFormat};
-use crate::reading::vocabulary::is_identifier;
 use crate::reading::{Column, Kind, ValueCells, are_plainly_quantities};
 use crate::table::{Currencies, Field, Money, Table};
+use crate::value::vocabulary::is_identifier;
 use crate::value::{Amount, Currency, TextRules};
 
 /// What the settings make of one column.

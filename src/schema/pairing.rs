@@ -8,10 +8,10 @@ use std::collections::{BTreeSet, HashMap};
 use super::Request;
 use super::offers::{NET_NAME, Offer, offers};
 use crate::error::{Error, FileFault, Result};
-use crate::reading::vocabulary::AMOUNT;
 use crate::reading::{Column, ValueCells};
 use crate::table::Table;
 use crate::value::text::fold_name;
+use crate::value::vocabulary::AMOUNT;
 
 /// One value, and the cells in which each source has it.
 #[derive(Debug, Clone)]

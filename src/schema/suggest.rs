@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use super::Request;
 use super::offers::NET_NAME;
 use super::pairing::{Pair, Pairing};
-use crate::reading::vocabulary::{AMOUNT, BALANCE, IDENTIFIER, is_identifier};
 use crate::reading::{Kind, ValueCells};
 use crate::table::{Preview, Table};
+use crate::value::vocabulary::{AMOUNT, BALANCE, IDENTIFIER, is_identifier};
 
 /// Only the first columns are tried, and only the first few of those in twos.
 const MOST_COLUMNS_TRIED: usize = 40;

@@ -3,10 +3,10 @@
 use super::pairing::Pair;
 use crate::error::{Question, Result};
 use crate::reading::Kind;
-use crate::reading::vocabulary::{
+use crate::table::Table;
+use crate::value::vocabulary::{
     ACCOUNT, AMOUNT, BALANCE, CURRENCY, DATE, DESCRIPTION, IDENTIFIER, REFERENCE, Words, words_of,
 };
-use crate::table::Table;
 
 /// Every lone column is tried with every other, so pairs are suggested only for this many a side.
 const MOST_SUGGESTED: usize = 100;

@@ -14,9 +14,9 @@ use super::{Batch, Concern, Origin, Scan, Table, with_rereading};
 use crate::error::Result;
 use crate::format::{Block, Records, Row, SAMPLE_BYTES};
 use crate::platform::Stamp;
-use crate::reading::vocabulary::CURRENCY;
-use crate::reading::{Evidence, Kind, Label, label_of, settle_notations};
-use crate::value::Decimal;
+use crate::reading::{Evidence, Kind, label_of, settle_notations};
+use crate::value::vocabulary::CURRENCY;
+use crate::value::{Decimal, Label};
 use crate::workers::WorkerPool;
 
 /// What all rows of a file have shown, kept so that it need not be examined when it is opened

@@ -3,9 +3,9 @@
 use super::{Currencies, Places, Surprise, Table};
 use crate::error::{Doubt, Error, LineFault, Result};
 use crate::format::{CellType, Cells};
-use crate::reading::vocabulary::{Direction, PENDING};
 use crate::reading::{Column, Evidence, Kind, Notation, ValueCells};
 use crate::value::text::is_nothing;
+use crate::value::vocabulary::{Direction, PENDING};
 use crate::value::words::excerpt;
 use crate::value::{Amount, Currency, Mark, Moment, WrittenAmount, WrittenDate, read_date};
 

@@ -7,9 +7,9 @@ use serde::Serialize;
 use super::{Batch, Concern, SourceSummary, Table};
 use crate::error::Result;
 use crate::format::Delimiter;
-use crate::reading::vocabulary::NumberMeaning;
 use crate::reading::{Column, Kind, Skipped, ValueCells, are_plainly_quantities};
 use crate::value::text::is_nothing;
+use crate::value::vocabulary::NumberMeaning;
 use crate::value::{Amount, Currency, DateOrder, Decimal, Totals, read_date};
 use crate::workers::WorkerPool;
 

@@ -55,10 +55,10 @@ use std::sync::{Arc, OnceLock};
 
 use crate::error::{Error, FileFault, Result};
 use crate::format::{Facts, Input, Records, RowFormat, Sheets};
-use crate::reading::vocabulary::{BALANCE, DATE, is_value_date};
 use crate::reading::{self, Column, Kind, Layout, Listed, Reading, Source, ValueCells};
 use crate::value::Decimal;
 use crate::value::text::fold_name;
+use crate::value::vocabulary::{BALANCE, DATE, is_value_date};
 use files::OtherFile;
 use lines::OddLines;
 use parts::Parts;

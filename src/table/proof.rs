@@ -8,8 +8,8 @@
 use super::balances::{self, Convention, Fit};
 use super::{Field, Table};
 use crate::error::Result;
-use crate::reading::vocabulary::{Direction, FEE, is_bookkeeping_debit, names_own_account};
 use crate::reading::{DirectionMarks, Kind, ValueCells};
+use crate::value::vocabulary::{Direction, FEE, is_bookkeeping_debit, names_own_account};
 use crate::workers::WorkerPool;
 
 /// Each reading takes a pass, so only this many columns are tried in each role.

@@ -4,12 +4,14 @@ mod amount;
 pub(crate) mod bytes;
 mod currency;
 mod date;
+mod labels;
 mod money;
 pub(crate) mod near_spelling;
 mod spreadsheet;
 pub(crate) mod text;
 mod totals;
 pub(crate) mod uri;
+pub(crate) mod vocabulary;
 mod web_address;
 pub(crate) mod words;
 
@@ -19,6 +21,7 @@ pub use date::DateOrder;
 pub(crate) use date::{
     Moment, WrittenDate, date_of_day, day_of, is_iso_day, month_number, read_date, write_iso_day,
 };
+pub(crate) use labels::Label;
 pub use money::Decimal;
 pub(crate) use money::{Mark, WrittenAmount, canonical_cents, read_amount, read_cents};
 pub(crate) use spreadsheet::{

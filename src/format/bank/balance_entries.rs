@@ -2,9 +2,8 @@
 
 use super::entry::Entry;
 use crate::error::Result;
-use crate::reading::Label;
-use crate::reading::vocabulary::{BALANCE, words_of};
-use crate::value::Amount;
+use crate::value::vocabulary::{BALANCE, words_of};
+use crate::value::{Amount, Label};
 
 /// An entry that is named as a balance.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 //!
 //! Each service has names of its own for this, but they are made of the same few words.
 
-use crate::reading::vocabulary::{Words, words_of};
+use crate::value::vocabulary::{Words, words_of};
 use crate::value::words::grouped;
 
 /// What is counted or paged through.

@@ -4,10 +4,10 @@ use super::chain::ChainResult;
 use super::{Fit, Walk};
 use crate::error::Result;
 use crate::format::{Cells, Splitter};
-use crate::reading::vocabulary::Direction;
-use crate::reading::{Label, ValueCells};
+use crate::reading::ValueCells;
 use crate::table::{AmountCell, Field, Table};
-use crate::value::{Amount, read_amount};
+use crate::value::vocabulary::Direction;
+use crate::value::{Amount, Label, read_amount};
 
 /// A balance that a line of its own states.
 #[derive(Debug, Clone, Copy)]

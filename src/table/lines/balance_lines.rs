@@ -5,9 +5,9 @@ use super::guesses::BalanceGuess;
 use super::looks::Looks;
 use crate::error::Result;
 use crate::format::{Cells, Row};
-use crate::reading::{Label, SkipReason};
+use crate::reading::SkipReason;
 use crate::table::AmountCell;
-use crate::value::Amount;
+use crate::value::{Amount, Label};
 
 /// A line that gives the account's balance before or after the rows.
 #[derive(Debug, Clone)]

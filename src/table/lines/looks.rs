@@ -2,8 +2,8 @@
 
 use crate::format::Cells;
 use crate::reading::Kind;
-use crate::reading::vocabulary::{Direction, NumberMeaning};
 use crate::table::Table;
+use crate::value::vocabulary::{Direction, NumberMeaning};
 use crate::value::{Currency, read_date};
 
 /// One line, held against the evidence of the table's plain rows.

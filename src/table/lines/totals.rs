@@ -6,7 +6,8 @@ use super::sums::Part;
 use super::{LineJudge, Mismatch, TopTotal};
 use crate::error::Result;
 use crate::format::Row;
-use crate::reading::{Label, SkipReason};
+use crate::reading::SkipReason;
+use crate::value::Label;
 
 /// A line with words of its own, but no date, must be the sum of this many rows.
 const LEAST_ROWS_BELOW_WORDS: u64 = 3;

@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::counts::Counts;
 use super::{Compare, KeyCounts, Status};
 use crate::error::Result;
-use crate::reading::vocabulary::words_of;
 use crate::schema::Schema;
 use crate::table::{SourceSummary, standing_clause};
 use crate::task::Figures;
+use crate::value::vocabulary::words_of;
 use crate::value::words::{counted, grouped, listed};
 use crate::value::{Totals, totals_fields};
 

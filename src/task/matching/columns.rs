@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::reading::vocabulary::{self, DESCRIPTION, REFERENCE, Words, words_of};
 use crate::reading::{Column, Kind, ValueCells};
 use crate::table::Table;
+use crate::value::vocabulary::{self, DESCRIPTION, REFERENCE, Words, words_of};
 
 /// In place of a column's name, this says that the source has no such column.
 pub(crate) const NO_COLUMN: &str = "none";

@@ -2,9 +2,9 @@
 
 use super::columns::{ColumnRole, MatchColumns, free_columns};
 use super::item::{DESCRIPTION_TEXT, FIRST_OTHER_TEXT};
-use crate::reading::vocabulary::{self, CURRENCY, DESCRIPTION, NumberMeaning, PARTY};
 use crate::reading::{Column, Kind, ValueCells};
 use crate::table::{Field, Table};
+use crate::value::vocabulary::{self, CURRENCY, DESCRIPTION, NumberMeaning, PARTY};
 
 /// This many columns are read beside the description and the reference.
 const MOST_OTHER_TEXTS: usize = 8;

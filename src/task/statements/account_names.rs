@@ -8,8 +8,8 @@ use foldhash::HashMap;
 use super::preview::FilePreview;
 use crate::format::bank::AccountFacts;
 use crate::reading::FolderReading;
-use crate::reading::vocabulary::{Words, names_own_account, words_of};
 use crate::value::text::fold_name;
+use crate::value::vocabulary::{Words, names_own_account, words_of};
 use crate::value::{Currency, month_number};
 
 /// Given as the account column, this says that there is none.

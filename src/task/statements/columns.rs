@@ -4,9 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::layout::{AmountReading, Role};
 use super::preview::FilePreview;
-use crate::reading::vocabulary::{AMOUNT, BALANCE, DESCRIPTION};
 use crate::reading::{Kind, ValueCells};
 use crate::value::text::fold_name;
+use crate::value::vocabulary::{AMOUNT, BALANCE, DESCRIPTION};
 
 /// A column that some of the folder's files have.
 #[derive(Debug, Clone)]

@@ -1,9 +1,9 @@
 //! What one file's columns mean, whatever they are called.
 
-use crate::reading::vocabulary::{DESCRIPTION, REFERENCE, Words, is_column_name};
 use crate::reading::{Column, DirectionMarks, FolderReading, Kind, ValueCells, find_signed_amount};
 use crate::table::Table;
 use crate::value::Currency;
+use crate::value::vocabulary::{DESCRIPTION, REFERENCE, Words, is_column_name};
 
 /// Words in the name of the date by which a bank cuts its statements.
 const POSTING: Words = Words::new(

@@ -5,10 +5,10 @@ use super::columns::FolderColumn;
 use super::layout::FileLayout;
 use crate::format::RowFormat;
 use crate::format::bank::StatementFacts;
-use crate::reading::vocabulary::{is_identifier, names_own_account};
 use crate::reading::{Column, FolderReading, Kind, are_plainly_quantities};
 use crate::table::{Balances, Concern, Table, WholeFileEvidence};
 use crate::value::text::fold_name;
+use crate::value::vocabulary::{is_identifier, names_own_account};
 use crate::value::{Currency, DateOrder, Decimal};
 
 /// What files have in common if one program wrote them. Only such files settle each other's doubts.

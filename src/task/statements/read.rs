@@ -16,12 +16,12 @@ use crate::engine::{Grouping, GroupingWriter, SourceRow};
 use crate::error::{Error, FileFault, LineFault, Result};
 use crate::format::bank::MOST_ACCOUNTS;
 use crate::format::{Cells, Row, Splitter, TypedRow};
-use crate::reading::vocabulary::PENDING;
 use crate::reading::{SkipReason, Skipped};
 use crate::schema::Scratch;
 use crate::table::{Batch, Field, Money, Table};
 use crate::value::day_of;
 use crate::value::text::is_nothing;
+use crate::value::vocabulary::PENDING;
 use crate::value::words::grouped;
 use crate::workers::WorkerPool;
 

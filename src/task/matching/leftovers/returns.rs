@@ -1,12 +1,12 @@
 //! Suggests that a payment which has come back cancels the one that it names.
 
 use super::window::{RowsByAmount, Window};
-use crate::reading::vocabulary::Words;
 use crate::task::matching::Pass;
 use crate::task::matching::names::{Agreement, Likeness, Name, spell_words};
 use crate::task::matching::reason::Reason;
 use crate::task::matching::same_amount::Verdict;
 use crate::task::matching::side::ItemSide;
+use crate::value::vocabulary::Words;
 
 /// A refund is not among these: it is a payment of its own, which both sides should have.
 const RETURNED: Words = Words::new(

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::reading::vocabulary::{Words, fold_character};
+use crate::value::vocabulary::{Words, fold_character};
 
 /// Names stand at the start of a text. The rest of a long one is not read.
 const MOST_TEXT_BYTES: usize = 240;

@@ -4,11 +4,11 @@ use jiff::civil::Date;
 
 use super::joined;
 use crate::error::Result;
-use crate::reading::vocabulary::{names_own_account, names_own_entity};
 use crate::table::Table;
 use crate::task::matching::MatchSummary;
 use crate::task::matching::side::ItemSide;
 use crate::task::{Export, Task};
+use crate::value::vocabulary::{names_own_account, names_own_entity};
 use crate::workers::WorkerPool;
 
 pub struct Heading {

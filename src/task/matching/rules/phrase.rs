@@ -6,7 +6,7 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::reading::vocabulary::fold_character;
+use crate::value::vocabulary::fold_character;
 
 /// The words that a row must have.
 #[derive(Clone, Default, PartialEq)]

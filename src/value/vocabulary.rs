@@ -3,8 +3,6 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::sample::has_digit;
-
 /// Words of one meaning, in lower case and without accents, with spaces between them.
 #[derive(Clone, Copy)]
 pub struct Words(&'static str);
@@ -352,4 +350,8 @@ impl Direction {
             None
         }
     }
+}
+
+pub fn has_digit(cell: &str) -> bool {
+    cell.contains(|character: char| character.is_ascii_digit())
 }

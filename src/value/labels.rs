@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
-use super::sample::has_digit;
-use super::vocabulary::{AMOUNT, BALANCE, CREDIT, DEBIT, Words, fold_character, words_of};
-use crate::value::Currency;
+use super::Currency;
+use super::vocabulary::{
+    AMOUNT, BALANCE, CREDIT, DEBIT, Words, fold_character, has_digit, words_of,
+};
 
 /// A longer cell is a description, whatever words it has.
 const MOST_LABEL_BYTES: usize = 80;
