@@ -36,6 +36,8 @@ mod format;
 mod reading;
 mod table;
 
+mod prepare;
+
 mod engine;
 
 mod schema;
@@ -69,7 +71,7 @@ pub use control::{Control, Progress};
 pub use engine::{CorrelateError, Correlator, MOST_SOURCES, PairCorrelator};
 pub use error::{
     Doubt, Error, Example, FileFault, Guard, Hold, LineFault, Overlap, Question, Result, RuleFault,
-    SetFault, SettingFault, SignFault, UndoFault,
+    SetFault, SettingFault, SignFault, StepFault, UndoFault,
 };
 pub use format::Delimiter;
 pub use home::Home;
@@ -80,10 +82,15 @@ pub use job::{
 pub use lookup::{Answer, Catalog};
 pub use packed::{Dataset, PackedDeletionSet, Release, ReleaseKind};
 pub use publish::Publish;
-pub use reading::{Correction, FolderReading, Header, Kind, Reading, SkipReason, Skipped, Source};
+pub use reading::{
+    Correction, Extract, Filter, FolderReading, Header, Kind, Reading, SkipReason, Skipped, Source,
+    Step,
+};
 pub use remedy::Remedy;
 pub use report::{Format, Role, Signature};
-pub use table::{ColumnReport, Concern, ConcernKind, Inspection, SourceSummary};
+pub use table::{
+    ColumnReport, Concern, ConcernKind, Inspection, Preparation, SourceSummary, StepSummary,
+};
 pub use task::compare::{Compare, CompareSummary, KeyCounts, Status};
 pub use task::matching::{
     AgeBand, CategoryRule, Closing, ColumnPair, Direction, LostDecision, Match, MatchColumns,

@@ -134,3 +134,32 @@ def books(rows: int, rng: random.Random, folder: Path) -> list[Path]:
     sides = {"bank.csv": 1, "ledger.csv": 0}
     lines = {name: [entry(n, rows, late) for n in range(rows) if rng.random() > 0.01] for name, late in sides.items()}
     return [write(folder / name, ["id,date,name,amount", *body]) for name, body in lines.items()]
+
+
+TWO_SYSTEMS_JOB = """version = 2
+key = ["id"]
+[[sources]]
+path = "core.csv"
+prepare = [
+  { drop_rows = { column = "STAT", is = ["X"] } },
+  { join = { columns = ["BR", "ACCT"], with = "-", into = "id" } },
+  { multiply = { column = "BAL_CENTS", by = "0.01", into = "amount" } },
+]
+[[sources]]
+path = "report.csv"
+[task.compare]
+"""
+
+
+def two_systems(rows: int, rng: random.Random, folder: Path) -> list[Path]:
+    """Five times as many accounts as other inputs have rows. One system splits their numbers and keeps cents."""
+    core, report = ["BR,ACCT,name,STAT,BAL_CENTS"], []
+    for number in shuffled(5 * rows, rng):
+        branch, name, cents = 100 + number % 400, f"Customer {number % 9973}", rng.randrange(-50_000, 5_000_000)
+        is_closed = rng.random() < 0.05
+        core.append(f"{branch},{account(number)},{name},{'X' if is_closed else 'A'},{cents}")
+        if not is_closed:
+            report.append(f"{branch}-{account(number)},{name},{(cents + (rng.random() < 0.01)) / 100:.2f}")
+    rng.shuffle(report)
+    (folder / "job.toml").write_text(TWO_SYSTEMS_JOB)
+    return [write(folder / "core.csv", core), write(folder / "report.csv", ["id,name,amount", *report])]

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 
 JOBS = {
-    "duckdb": {"differ", "tolerate", "totals", "all", "subtract", "unite", "look up", "statements", "match"},
+    "duckdb": {"differ", "tolerate", "totals", "all", "subtract", "unite", "look up", "statements", "match", "prepare"},
     "polars": {
         "differ",
         "tolerate",
@@ -20,6 +20,7 @@ JOBS = {
         "look up",
         "statements",
         "match",
+        "prepare",
         "workbook",
     },
     "coreutils": {"differ", "subtract", "unite"},
@@ -52,6 +53,10 @@ def with_duckdb(job: str, paths: list[str], separator: str, out: str) -> Callabl
         "totals": f"""SELECT * FROM {totals.format(a)} a FULL JOIN {totals.format(b)} b USING (id)
             WHERE a.total IS DISTINCT FROM b.total ORDER BY id""",
         "all": f"SELECT *, {differs} AS differs FROM {a} a FULL JOIN {b} b USING (id) ORDER BY id",
+        "prepare": f"""SELECT * FROM (
+                SELECT BR || '-' || ACCT AS id, name, BAL_CENTS::BIGINT * 0.01 AS amount FROM {a} WHERE STAT <> 'X') a
+            FULL JOIN {b} b USING (id)
+            WHERE a.name IS DISTINCT FROM b.name OR a.amount IS DISTINCT FROM b.amount::DECIMAL(18, 2) ORDER BY id""",
         "subtract": f"SELECT DISTINCT id FROM {a} a ANTI JOIN {b} b USING (id) ORDER BY id",
         "unite": f"SELECT DISTINCT id FROM ({united}) ORDER BY id",
         "look up": f"SELECT id, id IN (FROM {a}) AS answer FROM {b}",
@@ -94,6 +99,12 @@ def with_polars(job: str, paths: list[str], separator: str, out: str) -> Callabl
                 return a.join(b, on="id", how="full", coalesce=True).filter(amount.ne_missing(other)).sort("id")
             case "all":
                 return joined.with_columns(differs=differs).sort("id")
+            case "prepare":
+                a = a.filter(pl.col("STAT") != "X").select(
+                    "name", id=pl.concat_str("BR", "ACCT", separator="-"), amount=pl.col("BAL_CENTS").cast(pl.Decimal(18, 2)) / 100
+                )
+                joined = a.join(b, on="id", how="full", coalesce=True)
+                return joined.filter(amount.ne_missing(other) | pl.col("name").ne_missing(pl.col("name_right"))).sort("id")
             case "subtract":
                 return a.join(b, on="id", how="anti").unique().sort("id")
             case "unite":

@@ -67,6 +67,12 @@ impl Shares {
         self.memory_bytes / 2 + 8 * MIB
     }
 
+    /// The tables that one pass over a source translates by, together. They are gone before the
+    /// task starts.
+    pub fn translations(self) -> usize {
+        self.percent(30) + 4 * MIB
+    }
+
     /// The window of one zstd stream. Every standard compression level fits in 8 MiB.
     pub fn zstd_window(self) -> usize {
         (self.memory_bytes / 8).max(8 * MIB)

@@ -36,7 +36,7 @@ pub fn read(matches: &ArgMatches, sources: &mut [Source]) -> Result<()> {
         .count();
     if folder_count == 0 && reading != FolderReading::default() {
         return Err(Error::Setting(
-            "--from, --to and the corrections are for a folder of statements, and no source is one"
+            "the options and corrections for a folder of statements are given, and no source is one"
                 .into(),
         ));
     }

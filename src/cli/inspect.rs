@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use super::filter_flags::Filters;
 use super::flags::Flags;
 use super::{Exit, console};
 use crate::budget::Budget;
@@ -27,12 +28,15 @@ pub struct Arguments {
     #[command(flatten)]
     reading: Flags<Reading>,
     #[command(flatten)]
+    filters: Flags<Filters>,
+    #[command(flatten)]
     budget: Flags<Budget>,
 }
 
 impl Arguments {
     pub fn run(&self) -> Result<Exit> {
-        let sources = self.reading.sources(std::slice::from_ref(&self.file))?;
+        let mut sources = self.reading.sources(std::slice::from_ref(&self.file))?;
+        self.filters.read(&mut sources[0])?;
         let source = &sources[0];
         let budget = self.budget.budget()?;
         if self.rows {
@@ -66,6 +70,10 @@ fn describe(inspection: &Inspection) -> Vec<String> {
     if let Some(balances) = inspection.balances_sentence() {
         lines.push(String::new());
         lines.push(format!("{balances}."));
+    }
+    if let Some(dropped) = inspection.prepared.dropped_clause() {
+        lines.push(String::new());
+        lines.push(format!("{dropped}."));
     }
     if inspection.skipped_lines > 0 {
         lines.push(String::new());

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Command, FromArgMatches};
 
+use super::filter_flags::Filters;
 use super::flags::{self, FlagGroup, Flags};
-use super::{folder_flags, reading_flags};
+use super::{filter_flags, folder_flags, reading_flags};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::job::Job;
@@ -57,6 +58,7 @@ impl<T: Definition + Default> FlagGroup for JobOf<T> {
         command = flags::add_options(command, Some("Packed sets"), &job.declare_packing());
         command = OutputFlags::augment_args(command);
         command = Reading::add_to(command);
+        command = Filters::add_to(command);
         command = folder_flags::add_to(command);
         Budget::add_to(command)
     }
@@ -75,6 +77,7 @@ impl<T: Definition + Default> JobFlags<T> {
         flags::read_options(matches, job.declare_packing())?;
         reading_flags::read(matches, &mut job.sources)?;
         folder_flags::read(matches, &mut job.sources)?;
+        filter_flags::read(matches, &mut job)?;
         flags::read_options(matches, job.budget.declare())?;
         let output = OutputFlags::from_arg_matches(matches)
             .map_err(|error| Error::Setting(error.to_string()))?;

@@ -2,6 +2,7 @@
 
 mod compare;
 mod console;
+mod filter_flags;
 mod flags;
 mod folder_flags;
 mod history;

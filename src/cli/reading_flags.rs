@@ -127,7 +127,7 @@ fn check_source_numbers(matches: &ArgMatches, source_count: usize) -> Result<()>
     Ok(())
 }
 
-fn check_source_number(number: usize, source_count: usize) -> Result<()> {
+pub fn check_source_number(number: usize, source_count: usize) -> Result<()> {
     if !(1..=source_count).contains(&number) {
         return Err(Error::Setting(format!(
             "there is no source {number}: they are numbered 1 to {source_count}"

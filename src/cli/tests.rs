@@ -152,6 +152,8 @@ fn a_jobs_command_parses_to_the_same_job() {
          --entity doc --replace -o set/ --delimiter 3=tab",
         "tieout match a b --days 5 --tolerance 1.50 --carry c.csv --skip sum,near
          --column amount=net --column bank.reference=none",
+        "tieout compare a src --where 'a b=x' --where 2:c!= --where 'a b=y=z' --to 2026-03-31
+         --from 1:2026-03-01 --map 'a b=d'",
         "tieout statements src --from 2026-01-01 --period a=..2026-02-01 --account a=x
          --replaces a=b --account-column none --restated",
     ];

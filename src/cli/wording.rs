@@ -128,6 +128,9 @@ fn advice(need: &Need) -> String {
         ),
 
         Need::PackedOutput => ". Name it with -o".into(),
+        Need::FilterOfOneSource => {
+            ". To cut off only one source, give its number, as in --to 1:2026-03-31".into()
+        }
         Need::Unknown => String::new(),
     }
 }

@@ -29,6 +29,24 @@ pub enum LineFault {
         /// The cell as written.
         cell: Box<str>,
     },
+    /// A step that prepares the source cannot take a cell.
+    #[error("\"{cell}\" in column {column} {reason}, so step {step} cannot take it")]
+    RefusedByStep {
+        /// The step's number, from 1.
+        step: u32,
+        /// The column's name.
+        column: Box<str>,
+        /// The cell as the step has found it.
+        cell: Box<str>,
+        /// Words such as `is not an amount`.
+        reason: Box<str>,
+    },
+    /// A table to translate by gives a code a second meaning.
+    #[error("\"{cell}\" already has another meaning further up")]
+    TwoMeanings {
+        /// The code.
+        cell: Box<str>,
+    },
     /// A row's cells may have moved to other columns, where that would do harm.
     #[error(
         "this row has more cells than the header has names. \

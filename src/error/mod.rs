@@ -12,6 +12,7 @@ mod rule;
 mod set;
 mod setting;
 mod sign;
+mod step;
 mod without_cells;
 
 use std::io;
@@ -26,6 +27,7 @@ pub use rule::RuleFault;
 pub use set::{SetFault, UndoFault};
 pub use setting::SettingFault;
 pub use sign::SignFault;
+pub use step::StepFault;
 
 use crate::value::Totals;
 
@@ -92,6 +94,19 @@ pub enum Error {
         name: String,
         /// The columns it has.
         columns: Vec<String>,
+    },
+    /// One of the steps that prepare a source cannot be taken.
+    #[error("{file}, step {}: {fault}", step + 1)]
+    #[non_exhaustive]
+    Step {
+        /// The source's name.
+        file: String,
+        /// Its position among the job's sources, from 0.
+        position: usize,
+        /// The step's position among the source's steps, from 0.
+        step: usize,
+        /// What is wrong with it.
+        fault: Box<StepFault>,
     },
     /// A packed set or a manifest cannot be trusted.
     #[error("{file} {fault}")]
@@ -196,10 +211,20 @@ impl Error {
         }
     }
 
+    pub(crate) fn step(file: &str, step: usize, fault: StepFault) -> Error {
+        Error::Step {
+            file: file.to_owned(),
+            position: 0,
+            step,
+            fault: Box::new(fault),
+        }
+    }
+
     /// Notes which of the job's sources was being opened, so that a remedy changes the right one.
     pub(crate) fn of_source(mut self, source: usize) -> Error {
         match &mut self {
             Error::FileFault { position, .. } => *position = Some(source),
+            Error::Step { position, .. } => *position = source,
             Error::Question(question) => match &mut **question {
                 Question::Decimal(doubt) | Question::DateOrder(doubt) => doubt.source = source,
                 Question::Overlap { folder, .. } => *folder = source,
@@ -218,6 +243,7 @@ impl Error {
             | Error::File { .. }
             | Error::FileFault { .. }
             | Error::UnknownColumn { .. }
+            | Error::Step { .. }
             | Error::Set { .. } => true,
             Error::Question(question) => !matches!(**question, Question::Unpaired { .. }),
             _ => false,

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, FileFault, LineFault, Overlap, Question, SettingFault};
+use super::{Error, FileFault, LineFault, Overlap, Question, SettingFault, StepFault};
 
 /// The setting that the user must give or change. The command words it as advice with a flag.
 ///
@@ -93,6 +93,8 @@ pub(crate) enum Need {
         start: Date,
     },
     PackedOutput,
+    /// A filter that is only for the sources that it suits.
+    FilterOfOneSource,
 
     /// Something that a newer program recorded.
     #[serde(other)]
@@ -106,6 +108,9 @@ impl Error {
             Error::Held(_) => Some(Need::Force),
             Error::OverBudget(_) => Some(Need::MoreMemory),
             Error::WorkFolder { .. } => Some(Need::WorkFolder),
+            Error::Step { fault, .. } if **fault == StepFault::NoDateColumn => {
+                Some(Need::FilterOfOneSource)
+            }
             Error::Line { fault, .. } => need_of_line(fault),
             Error::FileFault {
                 fault, position, ..

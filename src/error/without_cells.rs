@@ -2,7 +2,7 @@
 //!
 //! A list of columns counts as cells: in a file without a header, it may be the first row.
 
-use super::{Error, FileFault, Hold, LineFault, Need, Question};
+use super::{Error, FileFault, Hold, LineFault, Need, Question, StepFault};
 
 impl Error {
     /// Returns the message, less any cell that it quotes.
@@ -11,11 +11,21 @@ impl Error {
         match self {
             Error::Held(holds) => Hold::causes(holds),
             Error::UnknownColumn { file, name, .. } => format!("{file} has no column \"{name}\""),
+            Error::Step {
+                file, step, fault, ..
+            } => match &**fault {
+                StepFault::UnknownColumn { name, .. } => {
+                    format!("{file}, step {}: there is no column \"{name}\"", step + 1)
+                }
+                _ => self.to_string(),
+            },
             Error::FileFault { file, fault, .. } => format!("{file} {}", without_lists(fault)),
             Error::Line {
                 fault:
                     LineFault::NotAnAmount { cell, .. }
                     | LineFault::NotADate { cell, .. }
+                    | LineFault::RefusedByStep { cell, .. }
+                    | LineFault::TwoMeanings { cell }
                     | LineFault::RoundedId { cell }
                     | LineFault::FloatId { cell },
                 ..
@@ -87,6 +97,21 @@ mod tests {
                 2,
                 LineFault::NotAnAmount {
                     column: "net".into(),
+                    cell: "SECRET".into(),
+                },
+            ),
+            Error::step(
+                "a.csv",
+                0,
+                StepFault::UnknownColumn {
+                    name: "id".into(),
+                    columns: cells(),
+                },
+            ),
+            Error::line(
+                "a.csv",
+                2,
+                LineFault::TwoMeanings {
                     cell: "SECRET".into(),
                 },
             ),

@@ -61,7 +61,7 @@ const MOST_WRAPPINGS: usize = 4;
 /// How much of a file's start its layout and notations are first judged from.
 pub const SAMPLE_BYTES: usize = 128 * KIB;
 /// However long the lines are, that start has this many, so that a header has rows below it.
-const LEAST_SAMPLE_LINES: usize = 9;
+pub const LEAST_SAMPLE_LINES: usize = 9;
 
 /// The formats that are recognised by their first bytes.
 const BINARY_FORMATS: [BinaryFormat; 3] = [workbook::FORMAT, parquet::FORMAT, id_set::FORMAT];

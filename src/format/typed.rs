@@ -109,6 +109,18 @@ impl TypedLines {
         self.bytes.push(ROW_END);
     }
 
+    /// Adds a cell to the line that [`TypedLines::end_row`] ends.
+    #[inline]
+    pub fn push_cell(&mut self, cell_type: CellType, text: &[u8]) {
+        self.bytes.push(tag_of_type(cell_type));
+        self.bytes.extend_from_slice(text);
+    }
+
+    #[inline]
+    pub fn end_row(&mut self) {
+        self.bytes.push(ROW_END);
+    }
+
     /// Adds a line that holds no record.
     #[inline]
     pub fn push_gap(&mut self) {

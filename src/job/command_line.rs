@@ -1,18 +1,56 @@
 //! A job as the command that would run it.
 
-use super::Job;
+use std::path::Path;
+
+use super::{Job, Task};
 use crate::options::{Declaration, Form, path_argument};
 use crate::platform;
-use crate::reading::{FolderReading, Reading};
+use crate::reading::{FolderReading, Reading, ShortForm};
+use crate::task::subtract::Subtract;
 
 impl Job {
+    /// Returns whether it has steps that no flag can give, so that only its file can run it.
+    pub(crate) fn needs_job_file(&self) -> bool {
+        (0..self.sources.len()).any(|position| self.filters_of(position).is_none())
+    }
+
     /// Returns the command as one line, quoted for the platform's shell.
     pub(crate) fn command_line(&self) -> String {
+        let arguments = match &self.location {
+            Some(location) if self.needs_job_file() => self.arguments_to_run(location),
+            _ => self.arguments(),
+        };
         let mut quoted = Vec::new();
-        for argument in self.arguments() {
+        for argument in arguments {
             quoted.push(platform::quote_argument(&argument).to_string());
         }
         quoted.join(" ")
+    }
+
+    fn arguments_to_run(&self, location: &Path) -> Vec<String> {
+        let mut line = Arguments(vec!["tieout".into(), "run".into(), path_argument(location)]);
+        if let Task::Subtract(Subtract {
+            reviewed: Some(workbook),
+            ..
+        }) = &self.task
+        {
+            line.push_value("reviewed", path_argument(workbook));
+        }
+        line.0
+    }
+
+    /// Returns a source's filters as a command gives them, if it can.
+    fn filters_of(&self, position: usize) -> Option<ShortForm> {
+        let source = &self.sources[position];
+        let mut short = ShortForm::of(&source.prepare)?;
+        if self.merges(position) {
+            if short.from.or(short.to).is_some() {
+                return None;
+            }
+            short.from = source.reading.folder.from;
+            short.to = source.reading.folder.to;
+        }
+        Some(short)
     }
 
     /// Returns the command's words, starting with the program's name.
@@ -28,6 +66,14 @@ impl Job {
         for (number, source) in (1..).zip(&mut job.sources) {
             line.push_reading(number, &mut source.reading);
         }
+        for position in 0..self.sources.len() {
+            let prefix = if self.sources.len() == 1 {
+                String::new()
+            } else {
+                format!("{}:", position + 1)
+            };
+            line.push_filters(&prefix, self.filters_of(position).unwrap_or_default());
+        }
         line.push_folder(&mut self.joint_folder_reading());
         line.push_options(&job.declare_packing());
         line.push_options(&job.budget.declare());
@@ -42,7 +88,11 @@ impl Job {
     fn joint_folder_reading(&self) -> FolderReading {
         let mut joint = FolderReading::default();
         for source in &self.sources {
-            let folder = source.reading.folder.clone();
+            let folder = FolderReading {
+                from: None,
+                to: None,
+                ..source.reading.folder.clone()
+            };
             if joint == FolderReading::default() {
                 joint = folder;
             } else {
@@ -89,6 +139,17 @@ impl Arguments {
                     Form::Switch => self.push_value(option.flag, number.to_string()),
                     _ => self.push_value(option.flag, format!("{number}={value}")),
                 }
+            }
+        }
+    }
+
+    fn push_filters(&mut self, prefix: &str, filters: ShortForm) {
+        for condition in filters.conditions {
+            self.push_value("where", format!("{prefix}{condition}"));
+        }
+        for (flag, day) in [("from", filters.from), ("to", filters.to)] {
+            if let Some(day) = day {
+                self.push_value(flag, format!("{prefix}{day}"));
             }
         }
     }

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use super::Job;
 use crate::budget::MIB;
 use crate::error::{Error, FileFault, Result};
+use crate::reading::Step;
 use crate::report;
 use crate::whole_file;
 
@@ -18,7 +19,7 @@ impl Job {
     /// It replaces an earlier job at `path`, but no other file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        report::check_output(path, &self.sources)?;
+        report::check_output(path, &self.inputs())?;
         if !may_hold_job(path)? {
             return Err(Error::file_fault(path.display(), FileFault::NotAJob));
         }
@@ -53,13 +54,16 @@ impl Job {
 
     /// Returns every path that the job names.
     pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let sources = self
-            .sources
-            .iter_mut()
-            .filter(|source| !source.is_standard_input())
-            .map(|source| &mut source.path);
+        let mut of_sources = Vec::new();
+        for source in &mut self.sources {
+            if !source.is_standard_input() {
+                of_sources.push(&mut source.path);
+            }
+            of_sources.extend(source.prepare.iter_mut().filter_map(Step::input_mut));
+        }
         let others = self.task.definition_mut().other_paths_mut();
-        sources
+        of_sources
+            .into_iter()
             .chain(others.input)
             .chain(others.journal)
             .chain(&mut self.outputs)

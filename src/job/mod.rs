@@ -34,7 +34,7 @@ mod survey;
 mod work;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -60,7 +60,7 @@ pub use crate::task::{Summary, Task};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::publish::Publish;
-use crate::reading::{Expectation, Source};
+use crate::reading::{Expectation, Source, Step};
 use crate::schema::Request;
 use crate::task::SourceForm;
 use crate::task::matching::Decisions;
@@ -143,13 +143,23 @@ impl Job {
         }
     }
 
-    /// Returns everything that the job reads: its sources, and any other file that its task names.
+    /// Returns everything that the job reads: its sources, and then its other inputs.
     pub(crate) fn inputs(&self) -> Vec<Source> {
         let mut inputs = self.sources.clone();
-        if let Some(path) = self.task.definition().extra_input() {
-            inputs.push(Source::new(path));
-        }
+        inputs.extend(self.other_inputs().into_iter().map(Source::new));
         inputs
+    }
+
+    /// Returns the file that its task names, if any, and the tables that its steps translate by.
+    pub(crate) fn other_inputs(&self) -> Vec<&Path> {
+        let mut paths = Vec::from_iter(self.task.definition().extra_input());
+        let steps = self.sources.iter().flat_map(|source| &source.prepare);
+        for path in steps.filter_map(Step::input) {
+            if !paths.contains(&path.as_path()) {
+                paths.push(path);
+            }
+        }
+        paths
     }
 
     /// Swaps the first two sources, each with the settings that are its own.
@@ -185,7 +195,7 @@ impl Job {
             names.push(self.name_in_source(column, source).to_owned());
         }
         Expectation {
-            names,
+            names: self.sources[source].columns_behind(names),
             list: is_list,
             keep_list: is_list && source > 0,
             only_columns: Vec::new(),
@@ -193,7 +203,7 @@ impl Job {
     }
 
     /// Returns the name that a column of the first source has in this source.
-    fn name_in_source<'a>(&'a self, column: &'a str, source: usize) -> &'a str {
+    pub(crate) fn name_in_source<'a>(&'a self, column: &'a str, source: usize) -> &'a str {
         if source > 0 {
             for (first, other) in &self.map {
                 if fold_name(first) == fold_name(column) {

@@ -4,8 +4,8 @@ use super::{Audience, Job, Task};
 use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::prepare::{self, Manner, OwnCells};
 use crate::reading::{Expectation, Source};
-use crate::schema;
 use crate::table::{self, Inspection, Table};
 use crate::task::statements;
 use crate::workers::WorkerPool;
@@ -26,10 +26,21 @@ fn open(source: &Source, expect: &Expectation, pool: &WorkerPool) -> Result<Tabl
 /// Opens a source that belongs to no job.
 fn open_alone(source: &Source, pool: &WorkerPool) -> Result<Table> {
     source.ask_about_parts(std::slice::from_ref(source))?;
-    open(&source.resolved()?, &Expectation::default(), pool)
+    let expectation = Expectation {
+        names: source.columns_behind(Vec::new()),
+        ..Expectation::default()
+    };
+    let table = open(&source.resolved()?, &expectation, pool)?;
+    prepare::apply(table, &source.prepare, Manner::WHOLE, pool)
 }
 
 impl Job {
+    /// Returns whether the source at this position is read as a folder of statements.
+    pub(crate) fn merges(&self, position: usize) -> bool {
+        matches!(self.task, Task::Statements(_))
+            || is_merged(&self.sources[position], &self.expect(position))
+    }
+
     /// Returns a source with the files that it now stands for, unless that is in doubt.
     pub(super) fn resolved_source(&self, position: usize) -> Result<Source> {
         let source = &self.sources[position];
@@ -38,13 +49,13 @@ impl Job {
         source.resolved()
     }
 
-    /// Opens every source, each under a name that tells it from the others.
+    /// Opens and prepares every source, each under a name that tells it from the others.
     pub(super) fn open(&self, audience: Audience, pool: &WorkerPool) -> Result<Vec<Table>> {
         let mut files = Vec::new();
         let mut file_positions = Vec::new();
         let mut folder_positions = Vec::new();
         for (position, source) in self.sources.iter().enumerate() {
-            if is_merged(source, &self.expect(position)) || source.is_in_parts() {
+            if self.merges(position) || source.is_in_parts() {
                 folder_positions.push(position);
             } else {
                 files.push(source.clone());
@@ -67,12 +78,23 @@ impl Job {
             let table = self.open_source(&self.sources[position], position, pool)?;
             tables.insert(position, table);
         }
-        let named = tables.into_iter().zip(Source::names(&self.sources));
-        let mut tables: Vec<_> = named.map(|(table, name)| table.named(name)).collect();
-        if matches!(self.task, Task::Subtract(_)) {
-            schema::prepare_ids(&mut tables, &self.request()?, pool)?;
+        let mut prepared = Vec::new();
+        for (table, name) in tables.into_iter().zip(Source::names(&self.sources)) {
+            let position = prepared.len();
+            let mut manner = Manner::WHOLE;
+            if position == 0 && matches!(self.task, Task::Subtract(_)) {
+                // A delete list is written as the index spells it.
+                manner.own_cells = OwnCells::Kept;
+            }
+            let table = prepare::apply(
+                table.named(name),
+                &self.sources[position].prepare,
+                manner,
+                pool,
+            );
+            prepared.push(table.map_err(|error| error.of_source(position))?);
         }
-        Ok(tables)
+        Ok(prepared)
     }
 
     /// Lists the columns of a source that a run looks at, or none if it may look at any.
@@ -83,6 +105,7 @@ impl Job {
         let expectation = self.expect(source);
         let mut names = expectation.names;
         match &self.task {
+            _ if !self.sources[source].prepare.is_empty() => names.clear(),
             _ if names.is_empty() || expectation.keep_list => {}
             Task::Subtract(options) if is_only_ids && options.reviewed.is_none() => {
                 names.extend(options.list.clone());

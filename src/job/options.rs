@@ -63,6 +63,8 @@ impl Job {
 fn source_rule_facts(source: &mut Source) -> Vec<Fact> {
     let mut facts = rule_facts(&source.reading.declare());
     let folder = &mut source.reading.folder;
+    facts.extend(folder.from.map(|day| fact("first day", day)));
+    facts.extend(folder.to.map(|day| fact("last day", day)));
     facts.extend(rule_facts(&folder.declare()));
     for (file, correction) in &mut folder.files {
         for (label, value) in rule_facts(&correction.declare()) {

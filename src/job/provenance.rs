@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::reading::Source;
 use crate::report::{Cover, EXAMPLE_LABEL, Section, Signature};
 use crate::table::{SourceSummary, Table};
-use crate::task::{Fact, fact};
+use crate::task::{Fact, fact, step_facts};
 use crate::value::words::grouped;
 use crate::workers::WorkerPool;
 
@@ -85,9 +85,13 @@ impl Outcome {
                 source_facts(table, read, &checksums[index]),
             ));
         }
-        if let Some(path) = self.job.task.definition().extra_input() {
+        for (path, checksum) in self
+            .job
+            .other_inputs()
+            .into_iter()
+            .zip(&checksums[self.tables.len()..])
+        {
             let title = format!("Also read: {}", Source::new(path).name());
-            let checksum = &checksums[self.tables.len()];
             sections.push(section(&title, vec![fact("SHA-256", checksum)]));
         }
         Ok(sections)
@@ -135,5 +139,6 @@ fn source_facts(table: &Table, read: &SourceSummary, checksum: &str) -> Vec<Fact
         facts.push(fact("Skipped", skipped));
     }
     facts.push(fact("Read as", table.reading_sentence()));
+    facts.extend(step_facts(&read.prepared));
     facts
 }

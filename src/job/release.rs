@@ -118,7 +118,7 @@ impl Outcome {
     /// Returns the SHA-256 of the sources, and then of any other input, such as a review.
     pub(super) fn input_checksums(&self, pool: &WorkerPool) -> Result<Vec<String>> {
         let mut checksums = self.source_checksums(pool)?;
-        if let Some(path) = self.job.task.definition().extra_input() {
+        for path in self.job.other_inputs() {
             let mut file = File::open(path).map_err(Error::io("open", path))?;
             checksums.push(sha256(&mut file, path, || pool.check())?);
         }

@@ -7,19 +7,51 @@ use super::{Job, Suggestions};
 use crate::budget::Budget;
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::prepare::{self, Manner};
 use crate::reading::Source;
 use crate::schema::Schema;
-use crate::table::{self, Preview, Table};
+use crate::table::{self, Preview, Reach, Table};
 use crate::task::SourceForm;
 use crate::workers::WorkerPool;
 
-/// A source that has been opened.
+/// A source that has been opened. Its steps have been taken only for its first rows.
 pub(crate) struct Opened {
     pub table: Table,
     pub preview: Preview,
+    /// The first step that cannot be taken, and why. The table is then of the steps before it.
+    pub refusal: Option<(usize, Error)>,
 }
 
 impl Opened {
+    /// Takes as many of the source's steps as can be taken.
+    fn new(as_read: &Table, position: usize, pool: &WorkerPool) -> Result<Opened> {
+        let manner = Manner {
+            reach: Reach::Start,
+            ..Manner::WHOLE
+        };
+        let mut steps = &as_read.source.prepare[..];
+        let mut refusal = None;
+        let table = loop {
+            match prepare::apply(as_read.clone(), steps, manner, pool) {
+                Ok(table) => break table,
+                Err(error) => {
+                    pool.control.check()?;
+                    let Some((_, earlier)) = steps.split_last() else {
+                        return Err(error);
+                    };
+                    refusal = Some((earlier.len(), error.of_source(position)));
+                    steps = earlier;
+                }
+            }
+        };
+        let preview = table::preview(&table, pool)?;
+        Ok(Opened {
+            table,
+            preview,
+            refusal,
+        })
+    }
+
     /// Reads the whole source, to list the lines that are no rows.
     pub fn skipped_lines(&self, budget: &Budget, control: &Control) -> Result<Preview> {
         table::preview_skipped(&self.table, &WorkerPool::new(budget, control)?)
@@ -42,6 +74,14 @@ pub(crate) struct Survey {
 impl Survey {
     pub fn opened(&self, source: usize) -> Option<&Arc<Opened>> {
         self.sources.get(source)?.as_ref()?.as_ref().ok()
+    }
+
+    /// Returns whether every source has opened, and can take all its steps.
+    pub fn is_ready(&self) -> bool {
+        (0..self.sources.len()).all(|source| {
+            self.opened(source)
+                .is_some_and(|opened| opened.refusal.is_none())
+        })
     }
 
     pub fn all_opened(&self) -> Vec<Arc<Opened>> {
@@ -103,11 +143,26 @@ impl Job {
         pool: &WorkerPool,
     ) -> Result<Arc<Opened>> {
         let source = self.resolved_source(position)?;
+        let without_steps = |source: &Source| Source {
+            prepare: Vec::new(),
+            ..source.clone()
+        };
         for opened in known {
-            if opened.table.source == source && !opened.table.has_changed() {
+            if opened.table.source == source
+                && opened.refusal.is_none()
+                && !opened.table.has_changed()
+            {
                 return Ok(Arc::clone(opened));
             }
         }
+        for as_read in known.iter().map(|opened| opened.table.as_read()) {
+            if without_steps(&as_read.source) == without_steps(&source) && !as_read.has_changed() {
+                let mut table = as_read.clone();
+                table.source = source;
+                return Opened::new(&table, position, pool).map(Arc::new);
+            }
+        }
+
         // A pipe can be read only once, and the run would then find it empty.
         if source.is_pipe() {
             return Err(Error::file(
@@ -116,8 +171,7 @@ impl Job {
             ));
         }
         let table = self.open_source(&source, position, pool)?;
-        let preview = table::preview(&table, pool)?;
-        Ok(Arc::new(Opened { table, preview }))
+        Opened::new(&table, position, pool).map(Arc::new)
     }
 
     fn suggest_key(&mut self, tables: &[Table], opened: &[Arc<Opened>]) -> Result<()> {

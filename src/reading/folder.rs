@@ -46,29 +46,16 @@ impl FolderReading {
     #[deny(unused_variables)]
     pub(crate) fn declare(&mut self) -> Vec<Declaration<'_>> {
         let FolderReading {
-            from,
-            to,
             date_column,
             account_column,
             only_account,
+            // These are the filters of a command, which any source takes.
+            from: _,
+            to: _,
             // Each correction declares itself.
             files: _,
         } = self;
         vec![
-            Declaration {
-                flag: "from",
-                value_name: "DATE",
-                help: "The first day to take, such as 2026-01-01",
-                rule: Rule::Values("first day"),
-                field: Box::new(from),
-            },
-            Declaration {
-                flag: "to",
-                value_name: "DATE",
-                help: "The last day to take",
-                rule: Rule::Values("last day"),
-                field: Box::new(to),
-            },
             Declaration {
                 flag: "date-column",
                 value_name: "COL",

@@ -20,6 +20,7 @@ mod pattern;
 mod sample;
 mod signed;
 mod skipping;
+mod steps;
 
 pub use crate::format::ConcernKind;
 pub use column::Kind;
@@ -40,3 +41,7 @@ pub(crate) use sample::content_of;
 pub(crate) use signed::{ValueCells, find_currency, find_net, find_signed_amount};
 pub(crate) use skipping::SortedLines;
 pub use skipping::{SkipReason, Skipped};
+pub(crate) use steps::Condition;
+pub use steps::{Extract, Filter, Step};
+#[cfg(feature = "gui")]
+pub(crate) use steps::{ShortForm, StepKind};

@@ -13,7 +13,7 @@ use crate::format::Delimiter;
 use crate::options::{
     self, Choice, Declaration, Expected, Field, Form, RepeatedChoice, Rule, Value,
 };
-use crate::reading::{ConcernKind, FolderReading};
+use crate::reading::{ConcernKind, FolderReading, Step};
 use crate::value::words::grouped;
 use crate::value::{DateOrder, Decimal};
 
@@ -27,6 +27,9 @@ pub struct Source {
     /// Corrections to the guessed reading.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reading: Reading,
+    /// What is done to its rows before the task sees them, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prepare: Vec<Step>,
 }
 
 impl Source {
@@ -42,6 +45,13 @@ impl Source {
     #[must_use]
     pub fn with_reading(mut self, reading: Reading) -> Source {
         self.reading = reading;
+        self
+    }
+
+    /// Adds a step after those that it has.
+    #[must_use]
+    pub fn with_step(mut self, step: Step) -> Source {
+        self.prepare.push(step);
         self
     }
 

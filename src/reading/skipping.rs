@@ -38,6 +38,8 @@ pub enum SkipReason {
     Pending,
     /// It is an entry of an interim report that the file has again.
     RepeatedEntry,
+    /// A filter has dropped it. Only a preview lists such a line.
+    Dropped,
     /// The user has said that it is no row.
     ByUser,
 }
@@ -57,6 +59,7 @@ impl From<SkipReason> for &'static str {
             SkipReason::RowCount => "the row count",
             SkipReason::Pending => "pending",
             SkipReason::RepeatedEntry => "repeats an entry",
+            SkipReason::Dropped => "dropped by a step",
             SkipReason::ByUser => "as chosen",
         }
     }

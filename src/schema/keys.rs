@@ -8,6 +8,8 @@ use super::{Schema, Scratch};
 
 use crate::error::Result;
 use crate::format::{Cells, RowFormat, Splitter};
+use crate::reading::ValueCells;
+use crate::table::Table;
 use crate::value::near_spelling::loose_form;
 use crate::value::text::trim;
 
@@ -96,6 +98,21 @@ impl Schema {
             .iter()
             .filter_map(move |position| self.columns[*position].value_cells(source))
             .flat_map(|cells| cells.columns())
+    }
+
+    /// Returns a schema that takes each part of a source's key from the column that its steps have
+    /// made it of. It is only good for [`Schema::written_key`].
+    pub fn with_keys_as_read(&self, source: usize, table: &Table) -> Schema {
+        let mut schema = self.clone();
+        for position in &self.key {
+            if let Some(field) = &mut schema.columns[*position].fields[source]
+                && table.traces().is_some()
+                && let Some(origin) = table.origin_of(field.value_cells.first())
+            {
+                field.value_cells = ValueCells::Cell(origin);
+            }
+        }
+        schema
     }
 
     /// Returns a row's key as the row spells it. A tab joins the parts.

@@ -61,7 +61,13 @@ fn lone_columns(
 ) -> Option<String> {
     let mut names = Vec::new();
     for (position, column) in columns.iter().enumerate() {
-        let is_lone = column.fields[source].is_some() && column.fields.iter().any(Option::is_none);
+        let Some(field) = &column.fields[source] else {
+            continue;
+        };
+        let is_used_up = table
+            .main_column(field.value_cells)
+            .is_some_and(|own| table.is_used_up(own));
+        let is_lone = !is_used_up && column.fields.iter().any(Option::is_none);
         if is_lone && !ignored.contains(&position) {
             names.push(&column.name);
         }

@@ -71,6 +71,7 @@ fn lone_columns<'a>(
         if let (Some(cells), None) = (pair.cells[source], pair.cells[other])
             && !ignored.contains(&position)
             && let Some(column) = table.columns.get(cells.first())
+            && !table.is_used_up(column)
             && (column.evidence.filled > 0 || !table.is_fully_examined)
         {
             lone.push(LoneColumn {

@@ -159,7 +159,9 @@ impl Table {
 
     /// Returns whether its start has shown that no run can go by the start alone.
     pub(super) fn needs_examining(&self) -> bool {
-        !self.is_fully_examined && (self.has_odd_lines || self.has_balances())
+        !self.is_fully_examined
+            && self.prepared.is_none()
+            && (self.has_odd_lines || self.has_balances())
     }
 
     /// Reads the whole file only to find its faults, and returns the number of rows.
@@ -230,6 +232,15 @@ impl Table {
         };
         self.has_odd_lines = plain.odd_lines > 0;
         self.is_fully_examined = plain.has_last_block;
+        if self.prepared.is_some() {
+            // Its totals and balances were tested before any row was dropped or changed.
+            self.accept(&plain);
+            if self.settle_by_dropped_rows(pool)? {
+                self.accept(&plain);
+            }
+            self.inherit_signs();
+            return Ok(());
+        }
         let mut fit = self.judge(&plain, extent, pool)?;
 
         // Totals and balances settle a doubtful decimal mark if they hold with only one of the two.

@@ -85,7 +85,7 @@ impl Sample {
 
 impl Table {
     /// Reads amounts as its file means them, for testing them against its own totals and balances.
-    pub(super) fn settled_amounts(&self, cells: ValueCells) -> Field {
+    pub fn settled_amounts(&self, cells: ValueCells) -> Field {
         let mut field = Field::new(self, cells, Kind::Amount);
         field.stop_checking();
         field.flips_sign = false;

@@ -41,6 +41,9 @@ impl Table {
     /// Returns whether any of its paths now holds something else than was opened.
     #[cfg(feature = "gui")]
     pub fn has_changed(&self) -> bool {
+        if self.inputs_of_steps.iter().any(OtherFile::has_changed) {
+            return true;
+        }
         match &self.origin {
             Origin::Folder { listing, .. } => {
                 crate::reading::has_changed(&self.source.path, listing)
@@ -81,7 +84,7 @@ impl Table {
         match &self.origin {
             Origin::File(input) => input,
             Origin::Parts(parts) => &parts.first_file,
-            Origin::Folder { .. } => self.records.input(),
+            Origin::Folder { .. } => self.as_read().records.input(),
         }
     }
 }

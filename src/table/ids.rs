@@ -5,11 +5,8 @@ use std::ops::ControlFlow;
 use super::scan::Stage;
 use super::{Batch, Table};
 use crate::error::{Error, LineFault, Question, Result};
-use crate::format::{
-    Block, CellType, Contents, DeclaredLayout, Records, Row, RowFormat, SAMPLE_BYTES, TypedRow,
-    TypedRowsWriter,
-};
-use crate::reading::{Layout, content_of};
+use crate::format::{Block, CellType, Row, RowFormat, TypedRow, TypedRowsWriter};
+use crate::reading::content_of;
 use crate::value::{Decimal, is_long_number, is_rounded_number, whole_part_of_float};
 use crate::workers::WorkerPool;
 
@@ -57,7 +54,7 @@ impl Table {
         pool: &WorkerPool,
         mut visit: impl FnMut(&[u8], u64) -> ControlFlow<()>,
     ) -> Result<()> {
-        let scan = self.scan_at(Stage::Previewing, SAMPLE_BYTES, None, pool)?;
+        let scan = self.scan_start(pool)?;
         let mut block = Block::default();
         while let Some(batch) = scan.next_batch(&mut block)? {
             pool.check()?;
@@ -92,17 +89,10 @@ impl Table {
         })?;
         drop(scan);
 
-        let layout = if self.has_header() {
-            DeclaredLayout::Fields(self.column_names())
-        } else {
-            DeclaredLayout::List { name: None }
-        };
-        let contents = Contents::new(Records::Typed(out.finish(&self.source.path)?), layout);
-        let mut layout = Layout::of(&contents, &self.source, &Default::default(), pool)?;
-        layout.above = std::mem::take(&mut self.layout.above);
-        layout.is_header_guessed = self.layout.is_header_guessed;
-        self.layout = layout;
-        self.records = contents.records;
+        let rewritten =
+            self.with_rows(out.finish(&self.source.path)?, &self.column_names(), pool)?;
+        self.layout = rewritten.layout;
+        self.records = rewritten.records;
         self.odd_lines = Default::default();
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Batch, Concern, SourceSummary, Table};
+use super::{Batch, Concern, Preparation, SourceSummary, Table};
 use crate::error::Result;
 use crate::format::Delimiter;
 use crate::reading::{Column, Kind, Skipped, ValueCells, are_plainly_quantities};
@@ -52,6 +52,9 @@ pub struct Inspection {
     pub skipped: Vec<Skipped>,
     /// The number of skipped lines.
     pub skipped_lines: u64,
+    /// What its steps have done.
+    #[serde(flatten)]
+    pub prepared: Preparation,
     /// What may make a result from this source incomplete.
     pub concerns: Vec<Concern>,
     /// The concerns that the user has accepted, which are only notes.
@@ -179,7 +182,9 @@ impl Inspection {
                 .unwrap_or_default(),
             is_declared: table
                 .parts()
-                .map_or(table.layout.is_declared, |parts| parts.is_declared),
+                .map_or(table.as_read().layout.is_declared, |parts| {
+                    parts.is_declared
+                }),
             rows: read.rows,
             columns: (0..table.columns.len())
                 .map(|position| ColumnReport::of(table, position))
@@ -189,6 +194,7 @@ impl Inspection {
             closing_balance: read.closing_balance,
             skipped: read.skipped,
             skipped_lines: read.skipped_lines,
+            prepared: read.prepared,
             concerns,
             accepted_concerns,
         }
@@ -237,7 +243,7 @@ impl Inspection {
 
 impl Table {
     /// Returns what a column is taken for when no setting says. Numbers that may be codes are text.
-    fn treated_kind(&self, position: usize) -> Kind {
+    pub fn treated_kind(&self, position: usize) -> Kind {
         let column = &self.columns[position];
         if column.kind() != Kind::Amount || are_plainly_quantities(&[column]) {
             return column.kind();
@@ -290,6 +296,10 @@ pub(crate) fn inspect(mut table: Table, pool: &WorkerPool) -> Result<Inspection>
     })?;
 
     let mut inspection = Inspection::of(&table, scan.summary());
+    if let Some(cells) = table.signed_amount() {
+        inspection.prepared.dropped_sum =
+            table.dropped_total(&table.settled_amounts(cells), pool)?;
+    }
     for sum in sums {
         sum.report(&mut inspection.columns[sum.position])?;
     }

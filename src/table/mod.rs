@@ -21,6 +21,8 @@ mod lines;
 mod open;
 mod parts;
 mod place;
+mod preparation;
+mod prepared;
 #[cfg(feature = "gui")]
 mod preview;
 mod proof;
@@ -42,6 +44,8 @@ pub(crate) use inspect::inspect;
 pub use inspect::{ColumnReport, Inspection};
 pub(crate) use open::MergedRows;
 pub(crate) use place::Places;
+pub use preparation::{Preparation, StepSummary};
+pub(crate) use prepared::{PreparedRows, Traces};
 #[cfg(feature = "gui")]
 pub use preview::{Preview, PreviewLine};
 #[cfg(feature = "gui")]
@@ -62,6 +66,7 @@ use crate::value::vocabulary::{BALANCE, DATE, is_value_date};
 use files::OtherFile;
 use lines::OddLines;
 use parts::Parts;
+use prepared::Prepared;
 use proof::Signs;
 use rereading::Surprise;
 
@@ -101,6 +106,9 @@ pub struct Table {
     origin: Origin,
     /// Its further parts, and the files that a sitemap index names.
     other_files: Vec<OtherFile>,
+    /// The tables that its steps translate by.
+    inputs_of_steps: Vec<OtherFile>,
+    prepared: Option<Arc<Prepared>>,
     records: Records,
     layout: Layout,
     /// The user's overrides, or for a folder the notation that its files have.
@@ -142,7 +150,7 @@ impl Table {
 
     /// Returns whether its balances bear out the way in which its amounts get their signs.
     pub fn has_proven_signs(&self) -> bool {
-        self.proven_signs.is_some()
+        self.as_read().proven_signs.is_some()
     }
 
     /// Returns the progress that a whole scan makes.
@@ -183,7 +191,7 @@ impl Table {
 
     /// Returns whether each row is one entry, with no name above it and no cells to tell apart.
     pub fn is_list(&self) -> bool {
-        self.written_format() == RowFormat::LIST || (self.columns.len() == 1 && !self.has_header())
+        self.columns.len() == 1 && (self.written_format() == RowFormat::LIST || !self.has_header())
     }
 
     pub fn column_names(&self) -> Vec<String> {
@@ -248,6 +256,13 @@ impl Table {
                 Err(Error::file_fault(&self.name, fault))
             }
         }
+    }
+
+    /// Returns the number of its columns, less those that only say where a row is from.
+    pub fn own_columns(&self) -> usize {
+        (0..self.columns.len())
+            .filter(|column| !self.is_origin_column(*column))
+            .count()
     }
 
     /// Returns whether a column only says where a row of merged statements is from.

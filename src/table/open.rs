@@ -219,6 +219,8 @@ impl Table {
             .map(|path| OtherFile::at(path));
         Ok(Table {
             other_files: other_files.collect::<Result<_>>()?,
+            inputs_of_steps: Vec::new(),
+            prepared: None,
             name: name.to_owned(),
             source: source.clone(),
             columns: columns.collect(),

@@ -1,8 +1,7 @@
 //! The start of a source, or the lines that it skips, for the window to show.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
-use super::scan::Stage;
 use super::{Inspection, Table};
 use crate::error::Result;
 use crate::format::{Block, BlockSizes, SAMPLE_BYTES};
@@ -27,6 +26,15 @@ pub struct Preview {
     pub takes_choices: bool,
 }
 
+impl Preview {
+    /// Returns a column's trimmed cells in all rows, the dropped ones too.
+    pub fn cells_of(&self, column: usize) -> impl Iterator<Item = &str> {
+        let lines = self.lines.iter();
+        let rows = lines.filter(|line| matches!(line.skipped, None | Some(SkipReason::Dropped)));
+        rows.map(move |line| line.cells.get(column).map_or("", |cell| cell.trim()))
+    }
+}
+
 /// One record of a [`Preview`].
 #[derive(Debug, Clone)]
 pub struct PreviewLine {
@@ -36,20 +44,22 @@ pub struct PreviewLine {
     pub cells: Vec<String>,
     /// Why it is not a row, if it is not.
     pub skipped: Option<SkipReason>,
+    /// Its cells before any step, if a step has seen it.
+    cells_as_read: Option<Vec<String>>,
 }
 
 impl PreviewLine {
     /// Returns what [`Reading::rows`](crate::Reading::rows) and its opposite know this line by.
     pub fn content(&self) -> String {
-        crate::reading::content_of(&self.cells)
+        crate::reading::content_of(self.cells_as_read.as_ref().unwrap_or(&self.cells))
     }
 
     /// Makes it a row if it is skipped, and the reverse. If an earlier choice made it what it is,
     /// that choice is forgotten instead.
     pub fn toggle_in(&self, reading: &mut Reading) {
         let (earlier, wanted) = match self.skipped {
+            None | Some(SkipReason::Dropped) => (&mut reading.rows, &mut reading.not_rows),
             Some(_) => (&mut reading.not_rows, &mut reading.rows),
-            None => (&mut reading.rows, &mut reading.not_rows),
         };
         let content = self.content();
         if earlier.contains(&content) {
@@ -60,9 +70,34 @@ impl PreviewLine {
     }
 }
 
-/// Reads the start of an opened source.
+/// Reads the start of an opened source. Its steps must not have gone beyond that start.
 pub(crate) fn preview(table: &Table, pool: &WorkerPool) -> Result<Preview> {
-    let scan = table.scan_at(Stage::Previewing, SAMPLE_BYTES, None, pool)?;
+    let mut preview = preview_as_read(table.as_read(), pool)?;
+    if table.traces().is_none() {
+        return Ok(preview);
+    }
+    let mut prepared_cells = HashMap::new();
+    let scan = table.scan_quietly(pool)?;
+    scan.each_row(pool, |row| {
+        prepared_cells.insert(row.line, row.cells.texts());
+        Ok(())
+    })?;
+    for line in preview
+        .lines
+        .iter_mut()
+        .filter(|line| line.skipped.is_none())
+    {
+        match prepared_cells.remove(&line.line) {
+            Some(cells) => line.cells_as_read = Some(std::mem::replace(&mut line.cells, cells)),
+            None => line.skipped = Some(SkipReason::Dropped),
+        }
+    }
+    preview.inspection = Inspection::of(table, scan.summary());
+    Ok(preview)
+}
+
+fn preview_as_read(table: &Table, pool: &WorkerPool) -> Result<Preview> {
+    let scan = table.scan_start(pool)?;
     let mut block = Block::default();
     scan.next_batch(&mut block)?;
     let read = scan.summary();
@@ -82,7 +117,7 @@ pub(crate) fn preview(table: &Table, pool: &WorkerPool) -> Result<Preview> {
 /// Reads a whole source, and keeps only the lines that are skipped or that the user has made rows.
 /// Empty lines are left out.
 pub(crate) fn preview_skipped(table: &Table, pool: &WorkerPool) -> Result<Preview> {
-    let mut table = table.clone();
+    let mut table = table.as_read().clone();
     table.examine_all_rows(pool)?;
     pool.control
         .begin("Finding skipped lines", table.bytes(), 0.0..1.0);
@@ -145,6 +180,7 @@ fn lines_of(block: &Block, skipped: &[Skipped]) -> impl Iterator<Item = PreviewL
         PreviewLine {
             line: row.line,
             cells: row.cells.texts(),
+            cells_as_read: None,
             skipped: position.ok().map(|position| skipped[position].reason),
         }
     })

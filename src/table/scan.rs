@@ -7,7 +7,9 @@ use super::{Batch, Origin, SourceSummary, Table};
 use crate::control::Control;
 use crate::error::{Error, LineFault, Result};
 use crate::format::delimited::blocks::TextBlocks;
-use crate::format::{Block, BlockFault, BlockSizes, Records, Row, RowFormat, TypedBlocks};
+use crate::format::{
+    Block, BlockFault, BlockSizes, Records, Row, RowFormat, SAMPLE_BYTES, TypedBlocks,
+};
 use crate::reading::{Scrutiny, SkipReason, Skipped, SortedLines};
 use crate::workers::WorkerPool;
 
@@ -56,8 +58,13 @@ impl Table {
         )
     }
 
+    /// Starts a pass whose first batch is the start that the table was judged by.
+    pub fn scan_start(&self, pool: &WorkerPool) -> Result<Scan<'_>> {
+        self.scan_at(Stage::Previewing, SAMPLE_BYTES, None, pool)
+    }
+
     /// Starts a pass that makes no progress.
-    pub(super) fn scan_quietly(&self, pool: &WorkerPool) -> Result<Scan<'_>> {
+    pub fn scan_quietly(&self, pool: &WorkerPool) -> Result<Scan<'_>> {
         self.scan_at(Stage::Running, pool.block_bytes(), None, pool)
     }
 
@@ -76,9 +83,10 @@ impl Table {
         if let Origin::Folder { pending, .. } = &self.origin {
             summary.add_skipped(pending);
         }
-        let blocks = if let Some(parts) = self.parts() {
-            summary.skipped.clone_from(&parts.read.skipped);
-            summary.skipped_lines = parts.read.skipped_lines;
+        let of_steps = self.prepared.as_ref().map(|prepared| &prepared.read);
+        let blocks = if let Some(read) = of_steps.or(self.parts().map(|parts| &parts.read)) {
+            summary.skipped.clone_from(&read.skipped);
+            summary.skipped_lines = read.skipped_lines;
             self.blocks(0, 1, sizes, progress)?
         } else if self.layout.is_scanned_from_top {
             self.blocks(0, 1, sizes, progress)?
@@ -120,7 +128,7 @@ impl Table {
 
     /// Returns the name of its encoding. Typed rows and plain ASCII count as UTF-8.
     pub(super) fn encoding_name(&self) -> &'static str {
-        match &self.records {
+        match &self.as_read().records {
             Records::Text(text) => text.encoding_name(),
             Records::Typed(_) => self
                 .parts()

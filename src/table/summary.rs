@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Concern, Table};
+use super::{Concern, Preparation, Table};
 use crate::reading::{SkipReason, Skipped};
 use crate::value::words::counted;
 use crate::value::{Amount, Totals, totals_fields};
@@ -36,6 +36,9 @@ pub struct SourceSummary {
     pub opening_balance: Option<Amount>,
     /// Its balance after the last row, if the file gives it.
     pub closing_balance: Option<Amount>,
+    /// What its steps have done. The rows that they drop count in none of the figures above.
+    #[serde(flatten)]
+    pub prepared: Preparation,
     /// What may make a result from this source incomplete, whether accepted or not.
     #[serde(skip)]
     pub concerns: Vec<Concern>,
@@ -51,6 +54,10 @@ impl SourceSummary {
             concerns: table.concerns(),
             opening_balance: table.balances.opening,
             closing_balance: table.balances.closing,
+            prepared: table
+                .traces()
+                .map(|traces| traces.figures.clone())
+                .unwrap_or_default(),
             ..SourceSummary::default()
         }
     }
@@ -72,6 +79,9 @@ impl SourceSummary {
         let mut sentence = format!("{}: {}", self.name, counted(self.rows, "row"));
         if let Some(sum) = &self.sum {
             sentence += &format!(", total {sum}");
+        }
+        if let Some(dropped) = self.prepared.dropped_clause() {
+            sentence += &format!("; {dropped}");
         }
         if let Some(skipped) = self.skipped_sentence() {
             sentence += &format!("; skipped {skipped}");

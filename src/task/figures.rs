@@ -2,13 +2,34 @@
 
 use super::Summary;
 use crate::report::Section;
-use crate::table::{Concern, SourceSummary};
+use crate::table::{Concern, Preparation, SourceSummary};
+use crate::value::words::grouped;
 
 /// A label and its value, on a report's cover.
 pub(crate) type Fact = (String, String);
 
 pub(crate) fn fact(label: impl ToString, value: impl ToString) -> Fact {
     (label.to_string(), value.to_string())
+}
+
+/// Lists a source's steps with what each has done, and then the rows that they have dropped.
+pub(crate) fn step_facts(prepared: &Preparation) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    for (number, step) in (1..).zip(&prepared.steps) {
+        facts.push(fact(format!("Step {number}"), step.sentence()));
+    }
+    facts.extend(
+        prepared
+            .dropped_rows
+            .map(|rows| fact("Rows dropped", grouped(rows))),
+    );
+    facts.extend(
+        prepared
+            .dropped_sum
+            .iter()
+            .map(|sum| fact("Total of the dropped rows", sum)),
+    );
+    facts
 }
 
 /// What every task's summary can say.
@@ -102,6 +123,9 @@ impl Summary<'_> {
         let mut details = Vec::new();
         for source in self.sources() {
             details.push(source.sentence());
+        }
+        for source in self.sources() {
+            details.extend(source.prepared.remarks(&source.name));
         }
         details.extend(self.figures().remarks());
         details

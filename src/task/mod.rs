@@ -19,7 +19,7 @@ pub(crate) mod subtract;
 use serde::{Deserialize, Serialize, Serializer};
 
 pub(crate) use definition::{Audience, Context, Definition, OtherPaths, SourceForm};
-pub(crate) use figures::{Fact, Figures, fact};
+pub(crate) use figures::{Fact, Figures, fact, step_facts};
 pub(crate) use findings::{Deletions, Export, Extras, Findings};
 pub(crate) use shared_options::SharedOptions;
 

@@ -93,6 +93,24 @@ impl Amount {
         self.plus(-other)
     }
 
+    /// Returns the exact product, or [`Error::Overflow`] past 38 digits or 24 decimals. A factor
+    /// such as 100 moves the decimal point, so `10.50` becomes `1050`.
+    #[inline]
+    pub fn times(self, factor: Amount) -> Result<Amount> {
+        let mut multiplier = factor.units;
+        let mut scale = self.scale + factor.scale;
+        while scale > 0 && multiplier.abs() >= 10 && multiplier % 10 == 0 {
+            multiplier /= 10;
+            scale -= 1;
+        }
+        match self.units.checked_mul(multiplier) {
+            Some(units) if units != i128::MIN && scale <= Amount::MAX_DECIMALS => {
+                Ok(Amount { units, scale })
+            }
+            _ => Err(Error::Overflow),
+        }
+    }
+
     /// Returns the amount without its sign.
     pub fn abs(self) -> Amount {
         Amount::new(self.units.abs(), self.scale)

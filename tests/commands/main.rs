@@ -27,6 +27,7 @@ mod matching;
 #[cfg(target_os = "linux")]
 mod memory;
 mod parts;
+mod prepare;
 mod printed;
 mod reading;
 mod releases;

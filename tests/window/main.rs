@@ -14,5 +14,6 @@ mod reading;
 mod releases;
 mod sign_off;
 mod statements;
+mod steps;
 mod user;
 mod walk;

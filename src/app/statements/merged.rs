@@ -60,6 +60,10 @@ impl MergedView {
         &self.merged.summary
     }
 
+    pub fn columns_as_read(&self) -> Vec<String> {
+        self.merged.names_as_read.clone()
+    }
+
     pub fn is_busy(&self) -> bool {
         self.narrowed.is_busy() || self.export.is_busy() || self.archiving.is_running()
     }

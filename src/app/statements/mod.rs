@@ -8,7 +8,7 @@ use egui::{Context, Ui};
 
 use super::parts::path_field::{PathField, PathKind};
 use super::parts::widgets;
-use super::workspace::{InSight, Wording, Workspace, reading_ui};
+use super::workspace::{InSight, StepList, StepSurroundings, Wording, Workspace, reading_ui};
 use super::{AfterOpening, Request, Screen, Shared, Tab};
 use crate::job::{ShownWork, Task};
 use crate::reading::Source;
@@ -33,6 +33,9 @@ pub struct StatementsScreen {
     merged: Option<MergedView>,
     /// The sources of the run that was last started.
     started_sources: Vec<Source>,
+    steps: StepList,
+    /// The merged columns before any step, as the last result had them.
+    columns: Vec<String>,
 }
 
 impl Default for StatementsScreen {
@@ -42,6 +45,8 @@ impl Default for StatementsScreen {
             folder_field: PathField::default(),
             merged: None,
             started_sources: Vec::new(),
+            steps: StepList::default(),
+            columns: Vec::new(),
         }
     }
 }
@@ -50,12 +55,19 @@ impl StatementsScreen {
     /// Starts a run if one is due, and takes in the result of one that has ended.
     fn update(&mut self, context: &Context, shared: &Shared) {
         let workspace = &mut self.workspace;
-        if !workspace.is_empty() && self.started_sources != workspace.job.sources {
+        // Each run merges the folder anew, so none starts while a step is being typed.
+        if !workspace.is_empty()
+            && !self.steps.is_editing()
+            && self.started_sources != workspace.job.sources
+        {
             self.started_sources = workspace.job.sources.clone();
             workspace.run();
         }
         if let Some(outcome) = workspace.update(context, &shared.home) {
             self.merged = MergedView::new(outcome);
+            if let Some(merged) = &self.merged {
+                self.columns = merged.columns_as_read();
+            }
         }
         if workspace.outcome.is_none() || workspace.is_empty() {
             self.merged = None;
@@ -75,6 +87,12 @@ impl StatementsScreen {
         widgets::popup(ui, "Correct…", |ui| {
             corrections::ui(ui, &mut reading.folder, summary);
         });
+        let steps = &mut self.workspace.job.sources[0].prepare;
+        self.steps.add_button(
+            ui,
+            steps,
+            &surroundings(&self.columns, self.merged.as_ref()),
+        );
         if self.merged.is_some() {
             self.workspace.sign_button(ui);
         }
@@ -92,6 +110,15 @@ impl StatementsScreen {
     }
 }
 
+fn surroundings<'a>(columns: &[String], merged: Option<&'a MergedView>) -> StepSurroundings<'a> {
+    StepSurroundings {
+        role: "the folder",
+        columns: columns.to_vec(),
+        summaries: merged.map_or(&[], |merged| &merged.summary().prepared.steps),
+        opened: None,
+    }
+}
+
 impl Screen for StatementsScreen {
     fn ui(&mut self, ui: &mut Ui, shared: &mut Shared) -> Option<Request> {
         self.update(ui.ctx(), shared);
@@ -103,6 +130,12 @@ impl Screen for StatementsScreen {
             |ui, screen| request = screen.buttons_ui(ui, shared),
         );
         ui.horizontal(|ui| self.folder_ui(ui));
+        let steps = &mut self.workspace.job.sources[0].prepare;
+        self.steps.ui(
+            ui,
+            steps,
+            &surroundings(&self.columns, self.merged.as_ref()),
+        );
         self.workspace.job_notices(ui, shared);
         self.workspace.problem_ui(ui);
         self.workspace.progress_ui(ui);

@@ -47,6 +47,8 @@ pub mod control {
     pub const FIELD_WIDTH: f32 = 150.0;
     /// Room for a number of days, or a small amount.
     pub const SHORT_FIELD_WIDTH: f32 = 64.0;
+    /// Room for a date, or a short word.
+    pub const WORD_FIELD_WIDTH: f32 = 104.0;
     pub const SEARCH_FIELD_WIDTH: f32 = 170.0;
     pub const DROP_DOWN_LEAST_WIDTH: f32 = 60.0;
     pub const DROP_DOWN_LIST_HEIGHT: f32 = 320.0;
@@ -73,6 +75,8 @@ pub mod container {
     pub const TOAST_OFFSET: Vec2 = vec2(-16.0, 50.0);
     pub const DIALOG_OPTION_HEIGHT: f32 = 20.0;
     pub const TOOLBAR_HEIGHT: f32 = 28.0;
+    /// Room for four steps, beyond which their list scrolls.
+    pub const STEP_LIST_HEIGHT: f32 = 4.0 * TOOLBAR_HEIGHT;
     pub const FORM_SPACING: Vec2 = vec2(2.0 * GAP, 6.0);
     pub const HEADLINE_LINE_GAP: f32 = 3.0;
     /// A side card takes this share of the screen's width, within the two limits below.
@@ -92,6 +96,7 @@ pub mod progress {
 pub mod grid {
     use super::{Vec2, vec2};
 
+    pub const MENU_BUTTON_WIDTH: f32 = 22.0;
     pub const SORT_ARROW: Vec2 = vec2(8.0, 3.0);
     pub const LEAST_WIDTH: f32 = 60.0;
     pub const ROW_HEIGHT: f32 = 24.0;

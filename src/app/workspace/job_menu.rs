@@ -12,7 +12,7 @@ use crate::app::parts::export::{DialogWording, ExportDialog};
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
-use crate::job::Suggestions;
+use crate::job::{Job, Suggestions};
 use crate::value::words::listed;
 
 /// How often the sources of a result in sight are checked for changes.
@@ -27,6 +27,10 @@ pub struct JobMenu {
     checked_at: Instant,
     /// The names of the sources that have changed since the run.
     changed_sources: Vec<String>,
+    /// The job as its file holds it.
+    pub saved: Option<Job>,
+    /// The save dialog is open because the job's command has to name its file.
+    copies_once_saved: bool,
 }
 
 impl Default for JobMenu {
@@ -41,6 +45,8 @@ impl Default for JobMenu {
             checking: Pending::default(),
             checked_at: Instant::now(),
             changed_sources: Vec::new(),
+            saved: None,
+            copies_once_saved: false,
         }
     }
 }
@@ -82,9 +88,11 @@ impl Workspace {
                 wants_to_save = true;
             }
             if ui.button("Copy as command").clicked() {
-                match self.job_to_run().with_stored_spares(&shared.home) {
-                    Ok(job) => ui.ctx().copy_text(job.command_line()),
-                    Err(error) => self.warning = Some(widgets::sentence(&error)),
+                if self.job.needs_job_file() && self.menu.saved.as_ref() != Some(&self.job) {
+                    self.open_save_dialog();
+                    self.menu.copies_once_saved = true;
+                } else {
+                    self.copy_command(ui, shared);
                 }
             }
         });
@@ -93,7 +101,15 @@ impl Workspace {
         }
     }
 
+    fn copy_command(&mut self, ui: &Ui, shared: &Shared) {
+        match self.job_to_run().with_stored_spares(&shared.home) {
+            Ok(job) => ui.ctx().copy_text(job.command_line()),
+            Err(error) => self.warning = Some(widgets::sentence(&error)),
+        }
+    }
+
     pub fn open_save_dialog(&mut self) {
+        self.menu.copies_once_saved = false;
         self.menu.outputs.reset_to(&self.job);
         self.menu.dialog.open(self.job.likely_location());
     }
@@ -116,6 +132,9 @@ impl Workspace {
                 "The file holds the settings, and the paths relative to itself. \
                  Notes are kept beside it.",
             );
+            if self.menu.copies_once_saved {
+                widgets::strong(ui, "A job with these steps is run from its file. Save it, and that command is copied.");
+            }
             self.menu.outputs.ui(ui);
             let mut job = self.job.clone();
             self.menu.outputs.apply_to(&mut job);
@@ -133,6 +152,9 @@ impl Workspace {
         if let Some(path) = saved_as {
             self.menu.outputs.apply_to(&mut self.job);
             self.take_saved_job(path, shared);
+            if std::mem::take(&mut self.menu.copies_once_saved) {
+                self.copy_command(ui, shared);
+            }
         }
     }
 
@@ -141,6 +163,7 @@ impl Workspace {
         shared.settings.add_job(&path);
         self.job.location = Some(path);
         self.saved_task = Some(self.job.task.clone());
+        self.menu.saved = Some(self.job.clone());
         // What was suggested is now saved, and must not change by itself.
         self.suggests = Suggestions::NONE;
     }

@@ -64,11 +64,16 @@ impl Workspace {
     }
 
     fn run_buttons_ui(&mut self, ui: &mut Ui) {
-        let is_ready = self.survey.all_opened().len() == self.job.sources.len();
+        let has_files = self.survey.all_opened().len() == self.job.sources.len();
+        let is_ready = has_files && self.survey.is_ready();
         let button = widgets::primary(ui, self.wording.run, is_ready)
             .accessible_name(format!("Run: {}", self.wording.run))
             .on_hover_text("F5")
-            .on_disabled_hover_text("Choose the files first");
+            .on_disabled_hover_text(if has_files {
+                "Finish or remove the step first"
+            } else {
+                "Choose the files first"
+            });
         if button.clicked() {
             self.run();
         }

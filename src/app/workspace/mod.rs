@@ -15,6 +15,7 @@ mod screen;
 mod settings;
 mod sign_off;
 mod source_panel;
+mod steps;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,6 +27,7 @@ pub use reading::ui as reading_ui;
 pub use screen::{TaskScreen, TaskView};
 pub use settings::{budget_rows, rule_rows};
 pub use sign_off::InSight;
+pub use steps::{StepList, StepSurroundings};
 
 use super::Tab;
 use super::parts::pending::Pending;
@@ -133,6 +135,7 @@ impl Workspace {
     pub fn open_job(&mut self, job: Job) {
         self.clear();
         self.saved_task = job.location.is_some().then(|| job.task.clone());
+        self.menu.saved = job.location.is_some().then(|| job.clone());
         self.job = job;
         self.suggests = Suggestions::NONE;
         self.run();
@@ -241,7 +244,7 @@ impl Workspace {
 
     fn start_run(&mut self, context: &Context, home: &Home) {
         // A source that did not open says so in its own panel.
-        if self.survey.all_opened().len() < self.survey.sources.len() {
+        if !self.survey.is_ready() {
             self.editing = true;
             return;
         }

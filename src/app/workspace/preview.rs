@@ -25,6 +25,8 @@ const OWN_COLUMNS: usize = 2;
 #[derive(Default)]
 pub struct PreviewState {
     grid: Grid,
+    /// The column of the step that is being edited, once it has been scrolled into sight.
+    revealed: Option<usize>,
     /// It is set while the skipped lines are shown in place of the first ones.
     skipped: Option<SkippedLines>,
 }
@@ -120,12 +122,18 @@ impl Workspace {
         findings_ui(ui, preview);
 
         match &mut self.panels[source].preview.skipped {
-            None => self.lines_ui(ui, source, &format!("{role}, first rows"), preview),
+            None => self.lines_ui(
+                ui,
+                source,
+                &format!("{role}, first rows"),
+                preview,
+                Some(opened),
+            ),
             Some(skipped) => match &skipped.found {
                 None => skipped.searching.progress(ui),
                 Some(Err(error)) => widgets::error(ui, error),
                 Some(Ok(_)) => {
-                    self.lines_ui(ui, source, &format!("{role}, skipped lines"), preview)
+                    self.lines_ui(ui, source, &format!("{role}, skipped lines"), preview, None)
                 }
             },
         }
@@ -164,8 +172,28 @@ impl Workspace {
         }
     }
 
-    fn lines_ui(&mut self, ui: &mut Ui, source: usize, name: &str, preview: &Preview) {
-        let columns = self.headings(source, &preview.inspection.columns);
+    /// The columns offer steps if the preview is that of `opened`.
+    fn lines_ui(
+        &mut self,
+        ui: &mut Ui,
+        source: usize,
+        name: &str,
+        preview: &Preview,
+        opened: Option<&Arc<Opened>>,
+    ) {
+        let mut columns = self.headings(source, &preview.inspection.columns);
+        if opened.is_some() {
+            for column in &mut columns[OWN_COLUMNS..] {
+                column.menu = Some(format!("Steps for {} in {name}", column.title));
+            }
+        }
+        let panel = &mut self.panels[source];
+        let edited = panel.steps.edited_column(&self.job.sources[source].prepare);
+        let edited = edited.and_then(|name| opened?.table.find(name));
+        if let Some(column) = edited.filter(|_| edited != panel.preview.revealed) {
+            panel.preview.grid.reveal_column(OWN_COLUMNS + column);
+        }
+        panel.preview.revealed = edited;
         let state = &mut self.panels[source].preview;
         let content = GridContent {
             name,
@@ -182,6 +210,19 @@ impl Workspace {
             let lines = &preview.lines[rows.start as usize..rows.end as usize];
             Ok(lines.iter().map(|line| grid_row(line, preview)).collect())
         });
+        if let Some(opened) = opened {
+            let steps = &mut self.job.sources[source].prepare;
+            for menu in &events.header_menus {
+                menu.show(|ui| {
+                    self.panels[source].steps.column_menu(
+                        ui,
+                        steps,
+                        opened,
+                        menu.column - OWN_COLUMNS,
+                    )
+                });
+            }
+        }
         if let Some(row) = events.ticked
             && let Some(line) = preview.lines.get(row as usize)
             && has_tick_box(line, preview)
@@ -283,7 +324,7 @@ fn findings_ui(ui: &mut Ui, preview: &Preview) {
 }
 
 fn has_tick_box(line: &PreviewLine, preview: &Preview) -> bool {
-    preview.takes_choices && line.skipped != Some(SkipReason::Empty)
+    preview.takes_choices && !matches!(line.skipped, Some(SkipReason::Empty | SkipReason::Dropped))
 }
 
 fn grid_row(line: &PreviewLine, preview: &Preview) -> GridRow {
@@ -295,14 +336,17 @@ fn grid_row(line: &PreviewLine, preview: &Preview) -> GridRow {
     let mut cells = vec![tick_box, Cell::weak(grouped(line.line))];
     cells.extend(line.cells.iter().map(Cell::new));
     let banner = line.skipped.map(|reason| {
-        let reason: &str = reason.into();
+        let reason = match reason {
+            SkipReason::Dropped => "Dropped".to_owned(),
+            _ => format!("Skipped, {}", <&str>::from(reason)),
+        };
         let filled: Vec<_> = line
             .cells
             .iter()
             .map(|cell| cell.trim())
             .filter(|cell| !cell.is_empty())
             .collect();
-        Cell::weak(format!("Skipped, {reason}   {}", filled.join("   ")))
+        Cell::weak(format!("{reason}   {}", filled.join("   ")))
     });
     GridRow { cells, banner }
 }

@@ -41,9 +41,18 @@ impl Workspace {
     fn first_problem(&self) -> Option<&Error> {
         // A source's other errors are shown in its own panel.
         for source in &self.survey.sources {
-            if let Some(Err(question @ Error::Question(_))) = source {
+            let error = match source {
+                Some(Ok(opened)) => opened.refusal.as_ref().map(|(_, error)| error),
+                Some(Err(error)) => Some(error),
+                None => None,
+            };
+            if let Some(question @ Error::Question(_)) = error {
                 return Some(question);
             }
+        }
+        // A step that is being filled in may be about to settle it, and the room is needed.
+        if self.panels.iter().any(|panel| panel.steps.is_editing()) {
+            return None;
         }
         if let Some(Err(error)) = &self.survey.schema {
             return Some(error);

@@ -3,7 +3,7 @@
 use egui::{Rect, Ui};
 
 use super::preview::PreviewState;
-use super::{Workspace, problem, reading};
+use super::{StepList, StepSurroundings, Workspace, problem, reading};
 use crate::app::parts::path_field::PathField;
 use crate::app::parts::widgets;
 use crate::error::Error;
@@ -18,6 +18,7 @@ pub struct SourcePanel {
     pub area: Rect,
     field: PathField,
     pub preview: PreviewState,
+    pub steps: StepList,
 }
 
 impl Default for SourcePanel {
@@ -26,6 +27,7 @@ impl Default for SourcePanel {
             area: Rect::NOTHING,
             field: PathField::default(),
             preview: PreviewState::default(),
+            steps: StepList::default(),
         }
     }
 }
@@ -56,6 +58,14 @@ impl Workspace {
                 is_removed =
                     workspace.job.can_remove_source(source) && ui.button("Remove").clicked();
                 workspace.reading_button_ui(ui, source, &role);
+                if let Some(opened) = workspace.survey.opened(source) {
+                    let steps = &mut workspace.job.sources[source].prepare;
+                    workspace.panels[source].steps.add_button(
+                        ui,
+                        steps,
+                        &StepSurroundings::of(opened, &role),
+                    );
+                }
             });
             let chosen = &mut self.job.sources[source];
             if let Some(paths) = self.panels[source]
@@ -111,6 +121,10 @@ impl Workspace {
         match self.survey.sources.get(source).and_then(Option::as_ref) {
             Some(Ok(opened)) => {
                 let opened = opened.clone();
+                let steps = &mut self.job.sources[source].prepare;
+                self.panels[source]
+                    .steps
+                    .ui(ui, steps, &StepSurroundings::of(&opened, role));
                 self.preview_ui(ui, source, role, &opened);
             }
             Some(Err(Error::Question(_))) => {

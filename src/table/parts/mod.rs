@@ -92,15 +92,18 @@ impl Table {
         }
     }
 
-    /// Returns how its file is written, which for parts is not how its rows are held.
+    /// Returns how its file is written, which for parts or after steps is not how its rows are held.
     pub(super) fn written_format(&self) -> RowFormat {
         self.parts()
-            .map_or(self.row_format(), |parts| parts.row_format)
+            .map_or(self.as_read().row_format(), |parts| parts.row_format)
     }
 
     pub fn id_marks(&self) -> IdMarks {
         if let Some(parts) = self.parts() {
             return parts.id_marks;
+        }
+        if let Some(prepared) = &self.prepared {
+            return prepared.as_read.id_marks();
         }
         let apostrophes = self.row_format().escapes_formulas();
         IdMarks {

@@ -38,6 +38,14 @@ impl CompareSummary {
             facts.push(fact("Explained by the rows that differ", explained));
         }
         facts.push(fact("Unexplained", unexplained));
+        for source in &self.sources {
+            if let Some(dropped) = source.prepared.dropped_clause() {
+                facts.push(fact(
+                    format!("Not in the total of {}", source.name),
+                    dropped,
+                ));
+            }
+        }
         facts
     }
 }

@@ -51,6 +51,14 @@ pub(crate) fn compare(
     {
         return Err(Error::Unexplained(remainder.clone()));
     }
+    if let Some(sum) = comparison.schema.sum {
+        let fields = &comparison.schema.columns[sum].fields;
+        for (source, summary) in comparison.summary.sources.iter_mut().enumerate() {
+            if let Some(field) = &fields[source] {
+                summary.prepared.dropped_sum = tables[source].dropped_total(field, pool)?;
+            }
+        }
+    }
     comparison.summary.compare_balances(tables);
     Ok(comparison)
 }

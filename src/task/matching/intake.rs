@@ -12,7 +12,7 @@ use super::stages::Stages;
 use super::summary::MatchSide;
 
 use crate::engine::{RecordList, Sink, SpillFile, StoredRow};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::table::{Batch, Field, Money, Scan, SourceSummary, Table};
 use crate::value::{Currency, Totals, day_of};
 
@@ -69,11 +69,19 @@ impl<'a, 's> Intakes<'a, 's> {
             }
             intakes.push(intake);
         }
-        let read = PerSide::from_fn(|side| MatchSide {
-            read: scans[side].summary(),
-            columns: stages.plan.column_names(side, stages.table(side)),
-            ..MatchSide::default()
-        });
+        let read = PerSide::try_from_fn(|side| {
+            let table = stages.table(side);
+            let mut read = scans[side].summary();
+            if let Some(amounts) = stages.plan.amount_field(side) {
+                read.prepared.dropped_sum = table.dropped_total(amounts, pool)?;
+            }
+            let columns = stages.plan.column_names(side, table);
+            Ok::<_, Error>(MatchSide {
+                read,
+                columns,
+                ..MatchSide::default()
+            })
+        })?;
         Ok(Intakes { of_sides, read })
     }
 

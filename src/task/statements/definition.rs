@@ -43,6 +43,8 @@ impl Definition for Statements {
             ));
         }
         let mut merged = merge(folder, context.pool)?;
+        merged.names_as_read = merged.column_names();
+        merged.prepare(folder, context.pool)?;
         merged.options = self.clone();
         Ok(Arc::new(merged))
     }

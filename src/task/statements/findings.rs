@@ -9,7 +9,7 @@ use crate::reading::Source;
 use crate::reading::has_changed;
 use crate::report::{Format, Report};
 use crate::table::{Concern, SourceSummary};
-use crate::task::{Extras, Fact, Figures, Findings, Summary, fact};
+use crate::task::{Extras, Fact, Figures, Findings, Summary, fact, step_facts};
 use crate::value::words::listed;
 
 /// Years of daily downloads would make a cover that nobody can read.
@@ -85,6 +85,7 @@ impl Figures for StatementsSummary {
             }
         }
         facts.truncate(MOST_PIECES_ON_COVER);
+        facts.extend(step_facts(&self.prepared));
         for remark in Figures::remarks(self) {
             facts.push(fact("Note", remark));
         }

@@ -229,7 +229,7 @@ impl Folder {
 pub fn file_source(path: PathBuf, reading: &Reading) -> Source {
     let mut reading = reading.clone();
     reading.folder = FolderReading::default();
-    Source { path, reading }
+    Source::new(path).with_reading(reading)
 }
 
 /// Fails for a zip of several tables that are no statements, since one of them has to be picked.

@@ -84,6 +84,8 @@ pub(crate) struct Merged {
     /// One group for each row, in order of account and time. Each is a typed row under `columns`.
     pub(super) store: Arc<Store>,
     pub(super) columns: Vec<FolderColumn>,
+    /// The names of the columns before any step.
+    pub names_as_read: Vec<String>,
     pub(super) origin_columns: OriginColumns,
     pub(super) notation: MergedNotation,
     /// For each file, the columns in which a report must respell its cells.
@@ -135,8 +137,12 @@ impl Merged {
 
     /// Returns the kept rows as a table like any other, with the folder's concerns.
     pub fn table(&self, source: &Source, pool: &WorkerPool) -> Result<Table> {
+        self.table_of(Fate::Kept, source, pool)
+    }
+
+    pub(super) fn table_of(&self, fate: Fate, source: &Source, pool: &WorkerPool) -> Result<Table> {
         let mut rows = TypedRowsWriter::new(pool)?;
-        self.store.each(Fate::Kept.classes(), pool, |group| {
+        self.store.each(fate.classes(), pool, |group| {
             group.with_first_row(|_, row| rows.push(row.bytes))
         })?;
         let merged = MergedRows {

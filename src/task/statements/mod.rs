@@ -37,6 +37,7 @@ mod merged;
 mod options;
 mod pending;
 mod plan;
+mod prepared;
 mod preview;
 mod read;
 mod record;

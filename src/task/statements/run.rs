@@ -45,6 +45,7 @@ pub(crate) fn merge(source: &Source, pool: &WorkerPool) -> Result<Merged> {
     mark_accepted(&mut summary.concerns, &source.reading.accept);
 
     Ok(Merged {
+        names_as_read: Vec::new(),
         summary,
         store: Arc::new(store),
         columns: origin_columns.after(&folder.columns.all),

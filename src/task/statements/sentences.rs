@@ -35,7 +35,14 @@ impl StatementsSummary {
             list_sentence("Overshadowed", &self.overshadowed),
             not_read_sentence(&self.not_read),
         ];
-        remarks.into_iter().flatten().collect()
+        let mut remarks: Vec<_> = remarks.into_iter().flatten().collect();
+        remarks.extend(
+            self.prepared
+                .dropped_clause()
+                .map(|clause| format!("{clause}.")),
+        );
+        remarks.extend(self.prepared.remarks("The folder"));
+        remarks
     }
 
     /// Returns one concern of each kind that the folder gives cause for, worded as its remark is.

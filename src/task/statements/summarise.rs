@@ -40,6 +40,7 @@ pub fn summarise(
         incomplete: Vec::new(),
         not_read: folder.not_read.clone(),
         pending: Vec::new(),
+        prepared: Default::default(),
         accounts: Vec::new(),
         concerns: Vec::new(),
         balances: Balances::default(),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 use serde::Serialize;
 
-use crate::table::{Balances, Concern};
+use crate::table::{Balances, Concern, Preparation};
 use crate::value::{Amount, date_of_day};
 
 /// Some days, with both ends included.
@@ -107,6 +107,9 @@ pub struct StatementsSummary {
     /// The file and line of each entry that a bank's format gives as not booked yet. None is a row.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pending: Vec<(String, u64)>,
+    /// What the folder's steps have done to the merged rows.
+    #[serde(flatten)]
+    pub prepared: Preparation,
     /// The accounts, in order of name.
     pub accounts: Vec<AccountSummary>,
     /// What may make the merged rows incomplete. [`crate::Summary`] serialises them for any task.

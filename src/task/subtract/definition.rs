@@ -5,13 +5,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::options::NEEDED_SOURCES;
+use super::respelled::follow_steps;
 use super::run::{Settings, subtract};
 use super::{Depth, Subtract};
 use crate::error::Result;
 use crate::options::Declaration;
 use crate::report::Format;
+use crate::schema;
 #[cfg(feature = "gui")]
-use crate::schema::{self, Request, Schema};
+use crate::schema::{Request, Schema};
 use crate::table::with_rereading;
 #[cfg(feature = "gui")]
 use crate::table::{Preview, Table};
@@ -63,9 +65,13 @@ impl Definition for Subtract {
             Audience::Script { guarded: true, .. } => Depth::Quick,
             Audience::Window { .. } => Depth::Review,
         };
+        let mut request = context.request.clone();
+        let mut options = self.clone();
+        follow_steps(context.tables, &mut request, &mut options);
+        schema::prepare_ids(context.tables, &request, context.pool)?;
         let settings = Settings {
-            request: context.request,
-            options: self,
+            request: &request,
+            options: &options,
             spares: &(context.load_spares)()?,
             earlier_lists: context.earlier_lists,
             depth,

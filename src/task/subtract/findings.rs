@@ -54,9 +54,9 @@ impl Findings for Subtraction {
                 format: self.schema.sides[INDEX].row_format,
             }
         } else if self.options.each {
-            Entries::EveryKey(&self.schema)
+            Entries::EveryKey(&self.spelling)
         } else {
-            Entries::DistinctKeys(&self.schema)
+            Entries::DistinctKeys(&self.spelling)
         };
         let view = view.clone();
         Some(List { view, entries })

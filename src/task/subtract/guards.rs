@@ -194,7 +194,13 @@ impl Subtraction {
     /// Returns a clause such as `source.txt has 12 entries`, which gives away a short source.
     fn size_of_what_exists(&self) -> String {
         let source = &self.summary.sources[STILL_EXISTS];
-        format!("{} has {}", source.name, counted(source.rows, "entry"))
+        let size = format!("{} has {}", source.name, counted(source.rows, "entry"));
+        match source.prepared.dropped_rows {
+            Some(dropped @ 1..) => {
+                format!("{size} after a filter has dropped {}", grouped(dropped))
+            }
+            _ => size,
+        }
     }
 
     /// Returns a clause that says how much older than the index its export is, if over a day.

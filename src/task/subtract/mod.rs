@@ -20,6 +20,7 @@ mod near_misses;
 mod options;
 mod pass;
 mod report_rows;
+mod respelled;
 mod restore;
 mod reviewed;
 mod run;
@@ -100,6 +101,8 @@ pub(crate) enum Depth {
 /// A finished subtraction. Each group is a key, with one line for each entry to write.
 pub(crate) struct Subtraction {
     pub schema: Schema,
+    /// The same, with the key's cells as the index had them before its steps.
+    spelling: Schema,
     pub store: Arc<Store>,
     pub summary: SubtractSummary,
     pub options: Subtract,

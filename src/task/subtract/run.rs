@@ -70,6 +70,7 @@ pub(crate) fn subtract(
         let index = &tables[INDEX];
         let has_header = index.has_header() && !index.is_list();
         let mut subtraction = Subtraction {
+            spelling: schema.with_keys_as_read(INDEX, index),
             schema,
             store,
             summary,

@@ -2,12 +2,12 @@
 
 use egui::text::LayoutJob;
 use egui::{
-    Align, Color32, CornerRadius, CursorIcon, FontId, Painter, Rangef, Rect, Response, Role, Sense,
-    Ui, WidgetInfo, vec2,
+    Align, Color32, CornerRadius, CursorIcon, FontId, Painter, Popup, Pos2, Rangef, Rect, Response,
+    Role, Sense, SetOpenCommand, Ui, WidgetInfo, vec2,
 };
 
 use super::widths::ColumnWidths;
-use super::{Drawing, text};
+use super::{Drawing, GridEvents, text};
 use crate::app::theme::sizes::{BORDER_WIDTH, grid};
 use crate::app::theme::{self, BODY_SIZE, Palette, RADIUS, palette};
 
@@ -22,6 +22,8 @@ pub struct Column {
     pub marked: bool,
     /// The tooltip that says what a click on the header does. Without one it takes no clicks.
     pub action: Option<String>,
+    /// The name of the menu that a button at the header's end opens, if there is one.
+    pub menu: Option<String>,
     pub fit: Fit,
     /// If the rows are sorted by it, whether that is from last to first.
     pub is_descending: Option<bool>,
@@ -83,7 +85,15 @@ impl Column {
         f32::max(
             title.min(grid::MOST_WIDTH_FOR_TITLE),
             subtitle.min(grid::MOST_WIDTH_FOR_SUBTITLE),
-        )
+        ) + self.menu_width()
+    }
+
+    fn menu_width(&self) -> f32 {
+        if self.menu.is_some() {
+            grid::MENU_BUTTON_WIDTH
+        } else {
+            0.0
+        }
     }
 
     /// Paints an arrowhead above the title of the column that the rows are sorted by.
@@ -92,11 +102,7 @@ impl Column {
             return;
         };
         let centre = rect.center_top() + vec2(0.0, grid::SORT_ARROW.y + BORDER_WIDTH);
-        let rise = grid::SORT_ARROW.y / if is_descending { -2.0 } else { 2.0 };
-        let reach = grid::SORT_ARROW.x / 2.0;
-        let points = [vec2(-reach, rise), vec2(0.0, -rise), vec2(reach, rise)];
-        let points = points.map(|offset| centre + offset);
-        painter.line(points.into(), theme::border(palette.accent));
+        paint_arrowhead(painter, centre, is_descending, palette.accent);
     }
 
     fn paint_titles(&self, painter: &Painter, rect: Rect, palette: &Palette) {
@@ -121,6 +127,14 @@ impl Column {
     }
 }
 
+fn paint_arrowhead(painter: &Painter, centre: Pos2, points_down: bool, colour: Color32) {
+    let rise = grid::SORT_ARROW.y / if points_down { -2.0 } else { 2.0 };
+    let reach = grid::SORT_ARROW.x / 2.0;
+    let points = [vec2(-reach, rise), vec2(0.0, -rise), vec2(reach, rise)];
+    let points = points.map(|offset| centre + offset);
+    painter.line(points.into(), theme::border(colour));
+}
+
 /// Returns the height of the header above these columns.
 pub(super) fn height(columns: &[Column]) -> f32 {
     if columns.iter().all(|column| column.subtitle.is_empty()) {
@@ -130,8 +144,13 @@ pub(super) fn height(columns: &[Column]) -> f32 {
     }
 }
 
-/// Draws the header in `area`, and returns the index of the column that was clicked.
-pub(super) fn ui(drawing: &Drawing, area: Rect, widths: &mut ColumnWidths) -> Option<usize> {
+/// Draws the header in `area`.
+pub(super) fn ui(
+    drawing: &Drawing,
+    area: Rect,
+    widths: &mut ColumnWidths,
+    events: &mut GridEvents,
+) {
     let palette = palette(drawing.ui);
     let painter = drawing.ui.painter_at(area);
     let top_corners = CornerRadius {
@@ -141,10 +160,9 @@ pub(super) fn ui(drawing: &Drawing, area: Rect, widths: &mut ColumnWidths) -> Op
     };
     painter.rect_filled(area, top_corners, palette.page);
 
-    let mut clicked = None;
     for (index, span) in drawing.spans.iter().enumerate() {
-        if span.is_in_sight() && column_ui(drawing, &painter, area, index) {
-            clicked = Some(index);
+        if span.is_in_sight() {
+            column_ui(drawing, &painter, area, index, events);
         }
     }
     // The dividers come last, so that each is on top of both its neighbours.
@@ -155,11 +173,15 @@ pub(super) fn ui(drawing: &Drawing, area: Rect, widths: &mut ColumnWidths) -> Op
     }
     let bottom = area.bottom() - BORDER_WIDTH / 2.0;
     painter.hline(area.x_range(), bottom, theme::border(palette.line));
-    clicked
 }
 
-/// Draws one column's header, and returns whether it was clicked.
-fn column_ui(drawing: &Drawing, painter: &Painter, area: Rect, index: usize) -> bool {
+fn column_ui(
+    drawing: &Drawing,
+    painter: &Painter,
+    area: Rect,
+    index: usize,
+    events: &mut GridEvents,
+) {
     let palette = palette(drawing.ui);
     let column = &drawing.content.columns[index];
     let span = drawing.spans[index];
@@ -174,9 +196,46 @@ fn column_ui(drawing: &Drawing, painter: &Painter, area: Rect, index: usize) -> 
     } else if button.as_ref().is_some_and(is_pointed_at) {
         painter.rect_filled(whole, 0, palette.tint(palette.weak));
     }
-    column.paint_titles(&painter, whole, palette);
-    column.paint_order(&painter, whole, palette);
-    button.is_some_and(|button| button.clicked())
+    let (titles, end) = whole.split_left_right_at_x(whole.right() - column.menu_width());
+    column.paint_titles(&painter, titles, palette);
+    column.paint_order(&painter, titles, palette);
+    if button.is_some_and(|button| button.clicked()) {
+        events.header_clicked = Some(index);
+    }
+    if let Some(name) = &column.menu {
+        let id = drawing.id.with(("menu", index));
+        let menu = drawing
+            .ui
+            .interact(end.intersect(visible), id, Sense::click());
+        menu.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
+        if is_pointed_at(&menu) {
+            painter.rect_filled(end, 0, palette.tint(palette.accent));
+        }
+        paint_arrowhead(&painter, end.center(), true, palette.weak);
+        let is_right_clicked = drawing.ui.input(|input| input.pointer.secondary_clicked());
+        let is_toggled =
+            menu.clicked() || (is_right_clicked && drawing.ui.rect_contains_pointer(visible));
+        events.header_menus.push(HeaderMenu {
+            column: index,
+            button: menu.on_hover_text(name),
+            is_toggled,
+        });
+    }
+}
+
+/// The button at the end of a column's header, for the screen to hang its menu on.
+pub struct HeaderMenu {
+    pub column: usize,
+    button: Response,
+    is_toggled: bool,
+}
+
+impl HeaderMenu {
+    /// Draws `content` while the menu is open.
+    pub fn show(&self, content: impl FnOnce(&mut Ui)) {
+        let command = self.is_toggled.then_some(SetOpenCommand::Toggle);
+        Popup::menu(&self.button).open_memory(command).show(content);
+    }
 }
 
 /// Makes a column's header a button, if the column has an action.

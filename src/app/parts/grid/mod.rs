@@ -14,7 +14,7 @@ use egui::{Id, Key, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 
 pub use body::GridRow;
 pub use cell::Cell;
-pub use header::{Column, Fit};
+pub use header::{Column, Fit, HeaderMenu};
 
 use super::scroll_bar::{Axis, ScrollBar};
 use crate::app::theme::sizes::grid::{LEAST_WIDTH, ROW_HEIGHT};
@@ -45,6 +45,8 @@ pub struct GridContent<'a> {
 pub struct GridEvents {
     /// The column whose header was clicked.
     pub header_clicked: Option<usize>,
+    /// The menus of the columns in sight that have one.
+    pub header_menus: Vec<HeaderMenu>,
     /// The row that was clicked, or on which Space was pressed.
     pub activated: Option<u64>,
     /// The same, but a click counts only in the first column, where a row may have a tick box.
@@ -200,7 +202,7 @@ impl Grid {
         if std::mem::take(&mut self.has_new_range) {
             events.range = self.selection().map(|rows| *rows.start()..rows.end() + 1);
         }
-        events.header_clicked = header::ui(&drawing, header, &mut self.widths);
+        header::ui(&drawing, header, &mut self.widths, &mut events);
         self.scroll_bars_ui(&drawing, body, &layout);
         let border = if response.has_focus() {
             palette(ui).accent

@@ -1,0 +1,86 @@
+//! A row on its way through the steps: its cells as they were read, but for those that have changed.
+
+use std::borrow::Cow;
+
+use crate::format::{CellType, Cells, TypedLines};
+use crate::value::text::trim;
+
+/// The new cells of one row. The next row uses their buffers again.
+#[derive(Default)]
+pub struct Changes {
+    /// By column: the type of the new cell, if there is one, and its text.
+    cells: Vec<(Option<CellType>, Vec<u8>)>,
+}
+
+pub struct WorkRow<'r> {
+    pub read: Cells<'r>,
+    pub line: u64,
+    /// The number of the table's own columns. The steps' new ones are counted on from there.
+    width: usize,
+    changes: &'r mut Changes,
+}
+
+impl<'r> WorkRow<'r> {
+    #[inline]
+    pub fn new(read: Cells<'r>, line: u64, width: usize, changes: &'r mut Changes) -> WorkRow<'r> {
+        for (cell_type, _) in &mut changes.cells {
+            *cell_type = None;
+        }
+        WorkRow {
+            read,
+            line,
+            width,
+            changes,
+        }
+    }
+
+    #[inline]
+    fn changed(&self, column: usize) -> Option<(CellType, &[u8])> {
+        match self.changes.cells.get(column) {
+            Some((Some(cell_type), text)) => Some((*cell_type, text)),
+            _ => (column >= self.width).then_some((CellType::Undeclared, b"")),
+        }
+    }
+
+    /// Returns a cell without its outer spaces.
+    #[inline]
+    pub fn value(&self, column: usize) -> Cow<'_, [u8]> {
+        match self.changed(column) {
+            Some((_, text)) => Cow::Borrowed(trim(text)),
+            None => self.read.value(column),
+        }
+    }
+
+    #[inline]
+    pub fn cell_type(&self, column: usize) -> CellType {
+        self.changed(column)
+            .map_or_else(|| self.read.cell_type(column), |(cell_type, _)| cell_type)
+    }
+
+    /// Makes `text` a column's cell, and leaves an empty buffer in its place.
+    #[inline]
+    pub fn set(&mut self, column: usize, cell_type: CellType, text: &mut Vec<u8>) {
+        let cells = &mut self.changes.cells;
+        if cells.len() <= column {
+            cells.resize(column + 1, (None, Vec::new()));
+        }
+        cells[column].0 = Some(cell_type);
+        std::mem::swap(&mut cells[column].1, text);
+        text.clear();
+    }
+
+    /// Writes these columns. A cell that has not changed stays as it was written.
+    #[inline]
+    pub fn write(&self, columns: &[usize], is_plain_list: bool, out: &mut TypedLines) {
+        for &column in columns {
+            match self.changed(column) {
+                Some((cell_type, text)) => out.push_cell(cell_type, text),
+                None if is_plain_list => {
+                    out.push_cell(CellType::Undeclared, &self.read.value(column))
+                }
+                None => out.push_cell(self.read.cell_type(column), &self.read.get(column)),
+            }
+        }
+        out.end_row();
+    }
+}

@@ -1,0 +1,112 @@
+//! A table of codes, and what each becomes.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use crate::error::{Error, LineFault, Result};
+use crate::reading::{Expectation, Header, Reading, Source};
+use crate::table::{Table, with_rereading};
+use crate::value::TextRules;
+use crate::value::words::excerpt;
+use crate::workers::WorkerPool;
+
+/// What the two maps take for each code, beside its text.
+const BYTES_PER_CODE: usize = 160;
+
+const ANY_CASE: TextRules = TextRules {
+    ignore_case: true,
+    ignore_zeros: false,
+    uri: false,
+};
+
+pub struct Translation {
+    meanings: HashMap<Box<[u8]>, Box<[u8]>>,
+    /// By the code in lower case: the one code that is spelled so, or `None` if they disagree.
+    codes_in_any_case: HashMap<Box<[u8]>, Option<Box<[u8]>>>,
+    /// The memory that it takes, by estimate.
+    pub bytes: usize,
+}
+
+impl Translation {
+    pub fn read(path: &Path, most_bytes: usize, pool: &WorkerPool) -> Result<Translation> {
+        // Nothing tells a header from a pair of words, or a total from a code that is called so.
+        // Reading every line does no harm, since no row will have a header for its code.
+        let reading = Reading {
+            header: Some(Header::None),
+            keep_footer: true,
+            ..Reading::default()
+        };
+        let source = Source::new(path).with_reading(reading);
+        let mut table = Table::open(&source, &Expectation::default(), pool)?;
+        if table.columns.len() < 2 {
+            let reason = "needs two columns to translate by: the codes, and what they become";
+            return Err(Error::file(&table.name, reason));
+        }
+        let tables = std::slice::from_mut(&mut table);
+        with_rereading(tables, pool, |tables| {
+            Translation::of_table(&tables[0], most_bytes, pool)
+        })
+    }
+
+    fn of_table(table: &Table, most_bytes: usize, pool: &WorkerPool) -> Result<Translation> {
+        let mut translation = Translation {
+            meanings: HashMap::default(),
+            codes_in_any_case: HashMap::default(),
+            bytes: 0,
+        };
+        let mut scratch = Vec::new();
+        table.scan_quietly(pool)?.each_row(pool, |row| {
+            let (code, meaning) = (row.cells.value(0), row.cells.value(1));
+            // A code without a meaning is one that the table lacks.
+            if code.is_empty() || meaning.is_empty() {
+                return Ok(());
+            }
+            translation.bytes += BYTES_PER_CODE + 3 * code.len() + meaning.len();
+            if translation.bytes > most_bytes {
+                return Err(Error::OverBudget(format!("the table {}", table.name)));
+            }
+            if translation.add(&code, &meaning, &mut scratch) {
+                return Ok(());
+            }
+            let cell = excerpt(&code).into();
+            Err(table
+                .places()
+                .fault_in_row(&row.cells, row.line, LineFault::TwoMeanings { cell }))
+        })?;
+        Ok(translation)
+    }
+
+    /// Returns false if the code has another meaning already.
+    fn add(&mut self, code: &[u8], meaning: &[u8], scratch: &mut Vec<u8>) -> bool {
+        if let Some(known) = self.meanings.get(code) {
+            return known[..] == *meaning;
+        }
+        self.meanings.insert(code.into(), meaning.into());
+        let folded = ANY_CASE.normalise(code, scratch).into();
+        let alike = self
+            .codes_in_any_case
+            .entry(folded)
+            .or_insert(Some(code.into()));
+        alike.take_if(|other| self.meanings[other][..] != *meaning);
+        true
+    }
+
+    /// Returns what a trimmed code becomes. Its letter case counts only where the table has both.
+    #[inline]
+    pub fn of(&self, code: &[u8], scratch: &mut Vec<u8>) -> Option<&[u8]> {
+        if let Some(meaning) = self.meanings.get(code) {
+            return Some(meaning);
+        }
+        let alike = self
+            .codes_in_any_case
+            .get(ANY_CASE.normalise(code, scratch))?;
+        Some(&self.meanings[alike.as_ref()?])
+    }
+}
+
+/// Returns a text as all its spellings in any letter case have it.
+#[inline]
+pub fn in_any_case<'a>(text: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
+    ANY_CASE.normalise(text, scratch)
+}
