@@ -145,6 +145,22 @@ fn a_balance_that_breaks_is_a_concern_with_its_line() {
 }
 
 #[test]
+fn a_break_is_found_beside_rows_that_come_to_nothing() {
+    let loop_of_rows =
+        "2026-03-02,-50.00,950.00\n2026-03-03,-20.00,930.00\n2026-03-04,70.00,1000.00\n";
+    for rows in [
+        format!("{loop_of_rows}2026-03-05,-5.00,990.00\n"),
+        format!("2026-03-01,-5.00,990.00\n{loop_of_rows}"),
+    ] {
+        let folder = Folder::with(&[("a.csv", &format!("date,amount,balance\n{rows}"))]);
+        assert!(
+            folder.concerns("a.csv").starts_with("balance_break"),
+            "{rows}"
+        );
+    }
+}
+
+#[test]
 fn a_break_far_down_a_large_file_is_found_by_a_comparison() {
     let rows = lines((1..30_000).filter(|number| *number != 25_000), |number| {
         format!("K{number},2026-03-02,1.00,{number}.00")

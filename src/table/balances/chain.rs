@@ -43,6 +43,8 @@ pub(super) struct Chain {
     /// How many more steps follow on from a line above them than from one below.
     downward_links: i64,
     has_overflowed: bool,
+    /// The topmost step and the lowest.
+    outer_steps: Option<(Step, Step)>,
 }
 
 /// A place where a row starts from a balance that no other row ends at.
@@ -72,6 +74,7 @@ impl Chain {
             return;
         }
         self.steps += 1;
+        self.outer_steps.get_or_insert((step, step)).1 = step;
         self.add_end(step, step.before, -1);
         self.add_end(step, step.after, 1);
         if self.loose_ends.len() > MOST_LOOSE_ENDS {
@@ -119,6 +122,13 @@ impl Chain {
         let accounts = by_account.len();
         // One step starts the chain, and one link may go against the others, which counts twice.
         let is_in_order = self.downward_links.unsigned_abs() + 3 >= self.steps;
+        let outer = self.outer_steps.map(|(top, bottom)| {
+            if self.downward_links < 0 {
+                (bottom, top)
+            } else {
+                (top, bottom)
+            }
+        });
         let mut unlinked_steps = 0;
         for mut ends in by_account.into_values() {
             // Oldest first, so that each start comes after the end that it should have followed.
@@ -147,6 +157,11 @@ impl Chain {
                         found: start.balance,
                         expected: finish.balance,
                     });
+                } else if is_in_order
+                    && let Some(found) =
+                        outer.and_then(|outer| break_beside_loop(outer, start, finish))
+                {
+                    result.breaks.push(found);
                 } else {
                     result.ends = Some((start.balance, finish.balance));
                 }
@@ -156,4 +171,26 @@ impl Chain {
         result.breaks.sort_by_key(|found| found.line);
         result
     }
+}
+
+/// Rows that come back to their own first balance leave no loose end, even if they are cut off from
+/// all others. The one chain that is left then misses the oldest step or the newest.
+fn break_beside_loop(
+    (oldest, newest): (Step, Step),
+    start: &LooseEnd,
+    finish: &LooseEnd,
+) -> Option<Break> {
+    if start.balance != oldest.before && start.date? > oldest.date? {
+        return Some(Break {
+            line: start.line,
+            found: start.balance,
+            expected: oldest.before,
+        });
+    }
+    let misses_newest = finish.balance != newest.after && finish.date? < newest.date?;
+    misses_newest.then_some(Break {
+        line: newest.line,
+        found: newest.after,
+        expected: finish.balance,
+    })
 }
