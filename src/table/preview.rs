@@ -27,11 +27,18 @@ pub struct Preview {
 }
 
 impl Preview {
-    /// Returns a column's trimmed cells in all rows, the dropped ones too.
-    pub fn cells_of(&self, column: usize) -> impl Iterator<Item = &str> {
+    /// Returns a column's trimmed cells in all rows, the dropped ones too, before the steps or after.
+    pub fn cells_of(&self, column: usize, is_as_read: bool) -> impl Iterator<Item = &str> {
         let lines = self.lines.iter();
         let rows = lines.filter(|line| matches!(line.skipped, None | Some(SkipReason::Dropped)));
-        rows.map(move |line| line.cells.get(column).map_or("", |cell| cell.trim()))
+        rows.map(move |line| {
+            let cells = line
+                .cells_as_read
+                .as_ref()
+                .filter(|_| is_as_read)
+                .unwrap_or(&line.cells);
+            cells.get(column).map_or("", |cell| cell.trim())
+        })
     }
 }
 

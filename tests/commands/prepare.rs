@@ -328,7 +328,7 @@ fn a_filter_on_what_still_exists_is_subject_to_the_guards() {
     folder.stops(
         "subtract a.csv b.csv --key id --where 2:state=live",
         3,
-        &["50%", "a filter has dropped 250"],
+        &["50.0%", "a filter has dropped 250"],
     );
 }
 

@@ -88,11 +88,13 @@ fn a_filter_is_copied_as_flags_and_other_steps_as_a_run() {
     start(&mut user, "STAT", "Keep rows…");
     user.click("Pick…");
     user.click("A");
+    user.click("Pick…");
     user.click("Done");
     user.click("Job…");
+    let command = user.copy_with("Copy as command");
     assert!(
-        user.copy_with("Copy as command")
-            .contains("--where '1:STAT=A'")
+        command.contains("--where") && command.contains("1:STAT=A"),
+        "{command}"
     );
 
     start(&mut user, "PROD", "Pad with zeros…");

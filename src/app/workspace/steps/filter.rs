@@ -1,10 +1,9 @@
 //! The form of a step that keeps or drops rows.
 
-use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{PopupCloseBehavior, ScrollArea, Ui};
+use egui::{ScrollArea, Ui};
 
 use super::{StepSurroundings, fields};
-use crate::app::parts::widgets::drop_down;
+use crate::app::parts::widgets::{self, drop_down};
 use crate::app::theme::sizes::control::DROP_DOWN_LIST_HEIGHT;
 use crate::reading::Filter;
 use crate::report::safe::visible;
@@ -83,8 +82,8 @@ pub fn ui(
     }
     match test {
         TestKind::Is => {
-            values_ui(ui, &mut filter.is);
             pick_ui(ui, &mut filter.is, &column, around);
+            values_ui(ui, &mut filter.is);
         }
         TestKind::Contains => values_ui(ui, &mut filter.contains),
         TestKind::Range => range_ui(ui, filter, holds_dates),
@@ -128,8 +127,7 @@ fn pick_ui(ui: &mut Ui, values: &mut Vec<String>, column: &str, around: &StepSur
     if seen.is_empty() {
         return;
     }
-    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    MenuButton::new("Pick…").config(config).ui(ui, |ui| {
+    widgets::popup(ui, "Pick…", |ui| {
         ScrollArea::vertical()
             .max_height(DROP_DOWN_LIST_HEIGHT)
             .show(ui, |ui| {

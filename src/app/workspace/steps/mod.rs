@@ -60,7 +60,8 @@ impl<'a> StepSurroundings<'a> {
         columns
     }
 
-    /// Returns the values that a column has in the first rows, unless there are too many.
+    /// Returns the values that a column has in the first rows, unless there are too many. They are
+    /// those of the file unless a step has changed them before the first filter on that column.
     fn values_in(&self, name: &str) -> BTreeSet<&'a str> {
         let Some((opened, column)) = self
             .opened
@@ -69,9 +70,13 @@ impl<'a> StepSurroundings<'a> {
             return BTreeSet::new();
         };
         let mut values = BTreeSet::new();
+        let mut steps = opened.table.source.prepare.iter();
+        let first_use =
+            steps.find(|step| step.target().or(step.columns().first().copied()) == Some(name));
+        let is_as_read = first_use.is_none_or(Step::is_filter);
         for cell in opened
             .preview
-            .cells_of(column)
+            .cells_of(column, is_as_read)
             .filter(|cell| !cell.is_empty())
         {
             values.insert(cell);
@@ -156,7 +161,7 @@ impl StepList {
         position: usize,
     ) {
         let column = &opened.table.columns[position];
-        let cells: Vec<_> = opened.preview.cells_of(position).collect();
+        let cells: Vec<_> = opened.preview.cells_of(position, false).collect();
         let mut kinds = StepKind::ALL.to_vec();
         kinds.retain(|kind| kind.suits(column, &cells));
         self.kinds_ui(ui, steps, &kinds, &column.name);
@@ -256,11 +261,11 @@ impl StepList {
                 (Change::Remove, "×", "Remove", true),
                 (
                     Change::MoveDown,
-                    "↓",
+                    "Down",
                     "Move down",
                     position + 1 < steps.len(),
                 ),
-                (Change::MoveUp, "↑", "Move up", position > 0),
+                (Change::MoveUp, "Up", "Move up", position > 0),
             ] {
                 let button =
                     ui.add_enabled(is_possible, Button::new(mark).frame_when_inactive(false));
