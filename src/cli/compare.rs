@@ -18,7 +18,7 @@ Exit code: 0 for no differences, 1 for differences, 2 for an error.";
 #[command(mut_arg("by-total", |flag| flag.requires("sum").conflicts_with("group")))]
 pub struct Arguments {
     /// The first is the baseline; - is standard input
-    #[arg(required = true, num_args = 2.., value_name = "FILE")]
+    #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
     flags: JobFlags<Compare>,

@@ -382,3 +382,15 @@ fn a_folder_a_zip_and_part_of_a_file_are_sources() {
         assert_eq!(summary["closing"]["bank"], "110.00");
     }
 }
+
+#[test]
+fn interim_reports_whose_repeats_cannot_be_seen_are_a_concern() {
+    let folder = Folder::with(&[
+        ("in/a-1", &camt052(3, "3,B,7")),
+        ("in/a-2", &camt054(3, "3,Bee,7")),
+    ]);
+    assert!(folder.concerns("in").contains("may count twice"));
+    assert!(folder.concerns("in --parts 1").contains("may count twice"));
+    folder.write("in/a-2", camt054(4, "4,Bee,7"));
+    assert_eq!(folder.concerns("in") + &folder.concerns("in --parts 1"), "");
+}

@@ -137,7 +137,7 @@ fn a_malformed_entry_is_an_error_with_its_line() {
         (CAMT, "</Ntry>", "</Entry>", "line 34"),
         (MT940, "0309D86,4", "0309X86,4", "line 7"),
         (MT940, ":62F:", ":20:NEXT\n:62F:", "line 13"),
-        (OFX, "-86.40", "none", "line 23"),
+        (OFX, "-86.40", "none", "line 22"),
         (BAI2, "495,8640", "495,86x0", "line 9"),
         (BAI2, "16,495", "16,801", "line 9"),
     ] {

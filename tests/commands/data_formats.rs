@@ -113,6 +113,17 @@ fn a_damaged_document_is_an_error_with_its_line() {
 }
 
 #[test]
+fn a_line_above_the_documents_does_not_make_them_a_list() {
+    for name in ["a.json", "a.jsonl"] {
+        let folder = Folder::with(&[(name, "// exported today\n{\"id\":1}\n")]);
+        folder.fails(
+            &format!("inspect {name}"),
+            &["line 1", "JSON cannot be read"],
+        );
+    }
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     let nested = |start: &str, end: &str| start.repeat(5_000) + "1" + &end.repeat(5_000);
     for text in [

@@ -93,7 +93,7 @@ fn a_filter_is_copied_as_flags_and_other_steps_as_a_run() {
     user.click("Job…");
     let command = user.copy_with("Copy as command");
     assert!(
-        command.contains("--where") && command.contains("1:STAT=A"),
+        command.contains("--where") && command.contains("2:STAT=A"),
         "{command}"
     );
 

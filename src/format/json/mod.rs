@@ -29,11 +29,13 @@ pub(super) const FORMAT: TextFormat = TextFormat {
 /// A list's entries may start with a bracket too, as `{3F25-04E0}` and `[draft] plan` do.
 fn recognises(text: &TextToRecognise) -> bool {
     let start = text.start.trim_start();
-    if !start.starts_with(['{', '[']) {
-        return false;
-    }
+    let starts_value = |line: &str| line.trim_start().starts_with(['{', '[']);
     if text.ending == "json" || is_ending_of_lines(text.ending) {
-        return true;
+        // A comment or a log's line above the documents must be an error, and not make them a list.
+        return start.lines().any(starts_value);
+    }
+    if !starts_value(start) {
+        return false;
     }
     let mut values = serde_json::Deserializer::from_str(start).into_iter::<IgnoredAny>();
     let first = values.next();

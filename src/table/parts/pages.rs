@@ -54,7 +54,32 @@ impl Pages {
                 concerns.push((ConcernKind::Gap, format!("In {name}: {message}")));
             }
         }
+        concerns.extend(
+            self.doubled_days()
+                .map(|message| (ConcernKind::Incomplete, message)),
+        );
         concerns
+    }
+
+    /// Names the first interim report whose days another part has too. Parts are only joined, so an
+    /// entry that both have counts twice.
+    fn doubled_days(&self) -> Option<String> {
+        for (part, (name, statement)) in self.statements.iter().enumerate() {
+            for own in statement.accounts.iter().filter(|own| own.is_interim) {
+                let overlaps = |other: &AccountFacts| {
+                    own.period
+                        .zip(other.period)
+                        .is_some_and(|(ours, theirs)| ours.0 <= theirs.1 && theirs.0 <= ours.1)
+                };
+                if self.in_other_parts(own, part).any(overlaps) {
+                    return Some(format!(
+                        "{name} is an interim report of days that another part has too, so an entry may \
+                         count twice. Read them as a folder of statements."
+                    ));
+                }
+            }
+        }
+        None
     }
 
     /// Returns a part's concerns about pages that no other part has either.

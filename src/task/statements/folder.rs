@@ -24,6 +24,8 @@ pub struct File {
     pub stated: Vec<StatedAccount>,
     /// The concern that its last statement goes on in another file.
     pub open_end: Option<String>,
+    /// Files in a bank's format that have the same one here name an entry alike.
+    pub naming: Option<&'static str>,
     pub layout: FileLayout,
     /// What the files of its style show.
     shown: ShownNotation,
@@ -144,6 +146,7 @@ impl Folder {
             folder.files.push(File {
                 shown: of_style.map_or(folder.shown, |(_, shown)| *shown),
                 layout: preview.layout,
+                naming: preview.naming,
                 entry,
                 account,
                 stated,

@@ -42,6 +42,7 @@ pub struct FilePreview {
     pub balances: Balances,
     /// What it states, if it has a bank's format.
     pub statement: Option<StatementFacts>,
+    pub naming: Option<&'static str>,
     pub concerns: Vec<Concern>,
     pub evidence: WholeFileEvidence,
 }
@@ -75,6 +76,7 @@ impl FilePreview {
             currencies: Vec::new(),
             balances: table.balances,
             statement: table.facts.statement.clone(),
+            naming: naming_of(table),
             concerns: table.concerns(),
             evidence: table.whole_file_evidence(),
         };
@@ -146,4 +148,13 @@ fn account_columns(table: &Table) -> Vec<usize> {
     (0..table.columns.len())
         .filter(|position| holds_own(&table.columns[*position]))
         .collect()
+}
+
+/// Each format words an entry in its own way, but all kinds of camt give it the same reference.
+fn naming_of(table: &Table) -> Option<&'static str> {
+    let format = table.facts.format?;
+    let references = &table.columns[table.find("entry_id")?].evidence;
+    let has_camt_references =
+        format.starts_with("camt") && references.filled == table.rows_examined;
+    Some(if has_camt_references { "camt" } else { format })
 }

@@ -1,6 +1,6 @@
 //! Works out a merged folder's summary from its timelines and its rows.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -129,10 +129,41 @@ fn files_overlap(account: &Account, first: usize, second: usize) -> bool {
     first.start < second.end && second.start < first.end
 }
 
+/// Names two interim files that both give rows on the same days, and in which nothing would show a
+/// repeat, since they name their entries in different ways.
+fn doubled_days(account: &Account, folder: &Folder, tally: &Tally) -> Option<String> {
+    let mut by_naming: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for file in tally.files_with_kept_rows.iter().copied() {
+        if folder.files[file].is_interim() && account.has_file(file) {
+            by_naming
+                .entry(folder.files[file].naming)
+                .or_default()
+                .push(file);
+        }
+    }
+    while let Some((_, files)) = by_naming.pop_first() {
+        for file in files {
+            let mut others = by_naming.values().flatten();
+            if let Some(other) = others.find(|other| files_overlap(account, file, **other)) {
+                let (file, other) = (folder.file_name(file), folder.file_name(*other));
+                return Some(format!(
+                    "{file} and {other} are interim reports of the same days, and an entry may count \
+                     twice until the statement is there."
+                ));
+            }
+        }
+    }
+    None
+}
+
 /// Returns the files' own concerns. A wrong total or balance is none in a file that gives no row.
 fn concerns_of_files(folder: &Folder, accounts: &[&Account], tally: &Tally) -> Vec<Concern> {
     let mut concerns = Vec::new();
     let source = folder.source.name();
+    let doubled = accounts
+        .iter()
+        .find_map(|account| doubled_days(account, folder, tally));
+    concerns.extend(doubled.map(|message| Concern::new(ConcernKind::Incomplete, &source, message)));
     let has_amounts = folder.files.iter().any(|file| file.layout.amount.is_some());
     for (position, file) in folder.files.iter().enumerate() {
         if has_amounts
