@@ -94,6 +94,7 @@ impl Job {
             );
             prepared.push(table.map_err(|error| error.of_source(position))?);
         }
+        Table::doubt_emptied(&mut prepared);
         Ok(prepared)
     }
 

@@ -9,7 +9,8 @@ use std::sync::{Arc, OnceLock};
 use super::files::OtherFile;
 use super::proof::Signs;
 use super::{
-    AmountCell, Balances, Field, Preparation, RunningTotal, SourceSummary, Surprise, Table,
+    AmountCell, Balances, Concern, ConcernKind, Field, Preparation, RunningTotal, SourceSummary,
+    Surprise, Table,
 };
 use crate::error::Result;
 use crate::format::{Contents, DeclaredLayout, LEAST_SAMPLE_LINES, Records, TypedRows};
@@ -81,6 +82,29 @@ impl Table {
         {
             Some(origin) => self.find(origin.as_ref()?),
             None => Some(column),
+        }
+    }
+
+    /// Raises a concern if filters have left no row in any table, since nothing would then differ.
+    pub fn doubt_emptied(tables: &mut [Table]) {
+        if !tables
+            .iter()
+            .all(|table| table.is_fully_examined && table.rows_examined == 0)
+        {
+            return;
+        }
+        for table in tables {
+            if table
+                .traces()
+                .is_some_and(|traces| traces.figures.dropped_rows > Some(0))
+            {
+                let message = "Its filters drop every row.".to_owned();
+                table.source_concerns.push(Concern::new(
+                    ConcernKind::Incomplete,
+                    &table.name,
+                    message,
+                ));
+            }
         }
     }
 

@@ -214,6 +214,19 @@ fn a_cut_off_moves_the_balances_and_another_filter_forgets_them() {
 }
 
 #[test]
+fn a_filter_that_leaves_nothing_earns_no_all_clear() {
+    let folder = Folder::pair(STATEMENT, STATEMENT);
+    for task in ["compare", "match"] {
+        let run = folder.run(&format!("{task} a.csv b.csv --where payee=Fule"));
+        assert!(
+            run.code == 1 && run.err.contains("drop every row"),
+            "{}",
+            run.err
+        );
+    }
+}
+
+#[test]
 fn a_filter_hides_no_concern() {
     let folder = Folder::pair(&STATEMENT.replace("995.00", "990.00"), "");
     assert!(folder.json("inspect a.csv --to 2026-03-31")["concerns"][0]["kind"] == "balance_break");
