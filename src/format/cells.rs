@@ -1,6 +1,7 @@
 //! One row's cells, as offsets into its bytes. Nothing is copied or unquoted until it is asked for.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::delimited::dialect::Dialect;
 use super::delimited::marks::{Marks, Positions};
@@ -139,19 +140,51 @@ impl<'a> Cells<'a> {
     }
 
     /// Returns a cell as it was written, for reports.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, column: usize) -> Cow<'a, [u8]> {
         let raw = self.raw(column);
-        match (raw, self.format) {
-            ([b'"' | b'=' | b' ' | b'\'', ..], RowFormat::Delimited(dialect)) if dialect.quotes => {
+        match self.format {
+            RowFormat::Delimited(dialect) if may_be_marked(raw) && dialect.quotes => {
                 unquote(raw, dialect)
             }
             _ => Cow::Borrowed(raw),
         }
     }
 
-    /// Returns a cell without its outer spaces, for comparing.
+    /// Appends some cells as typed ones. Most rows are copied at once, and get tags in place of their
+    /// delimiters.
     #[inline]
+    pub(super) fn write_typed(&self, columns: Range<usize>, out: &mut Vec<u8>) {
+        let is_marked = |column| self.may_be_quoted() && may_be_marked(self.raw(column));
+        if self.format == RowFormat::LIST
+            || columns.end > self.count()
+            || columns.clone().any(is_marked)
+        {
+            for column in columns {
+                out.push(typed::tag_of_type(self.cell_type(column)));
+                let is_entry = self.format == RowFormat::LIST;
+                out.extend_from_slice(&if is_entry {
+                    self.value(column)
+                } else {
+                    self.get(column)
+                });
+            }
+            return;
+        }
+        let start = self.start_of(columns.start);
+        out.push(typed::tag_of_type(self.cell_type(columns.start)));
+        let written_start = out.len();
+        out.extend_from_slice(&self.text[start..self.ends[columns.end - 1] as usize]);
+        if self.format != RowFormat::Typed {
+            for end in &self.ends[columns.start..columns.end - 1] {
+                out[written_start + *end as usize - start] =
+                    typed::tag_of_type(CellType::Undeclared);
+            }
+        }
+    }
+
+    /// Returns a cell without its outer spaces, for comparing.
+    #[inline(always)]
     pub fn value(&self, column: usize) -> Cow<'a, [u8]> {
         match self.get(column) {
             Cow::Borrowed(cell) => match trim(cell) {
@@ -191,6 +224,12 @@ impl<'a> Cells<'a> {
             _ => self.ends[column - 1] as usize + 1,
         }
     }
+}
+
+/// Returns whether a delimited cell starts as one does that has quotes or an apostrophe around it.
+#[inline(always)]
+fn may_be_marked(raw: &[u8]) -> bool {
+    matches!(raw, [b'"' | b'=' | b' ' | b'\'', ..])
 }
 
 /// Finds the cells of rows that have left their block, in buffers that it uses again.

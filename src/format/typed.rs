@@ -7,11 +7,12 @@
 //! version.
 
 use std::io::Read;
+use std::ops::Range;
 
 use wide::u8x16;
 
 use super::block::{Block, BlockFault, BlockSizes, Row, TAIL_BYTES};
-use super::cells::{CellType, RowFormat};
+use super::cells::{CellType, Cells, RowFormat};
 use super::input::{Input, Stream, fill};
 use super::{LEAST_SAMPLE_LINES, SAMPLE_BYTES};
 use crate::budget::MIB;
@@ -114,6 +115,12 @@ impl TypedLines {
     pub fn push_cell(&mut self, cell_type: CellType, text: &[u8]) {
         self.bytes.push(tag_of_type(cell_type));
         self.bytes.extend_from_slice(text);
+    }
+
+    /// Adds some cells of another row, of which there must be at least one.
+    #[inline]
+    pub fn push_cells(&mut self, cells: &Cells, columns: Range<usize>) {
+        cells.write_typed(columns, &mut self.bytes);
     }
 
     #[inline]
@@ -351,7 +358,7 @@ mod tests {
     use std::path::Path;
 
     use super::*;
-    use crate::format::{Cells, Splitter, TypedRowsWriter};
+    use crate::format::{Splitter, TypedRowsWriter};
 
     type ModelRow = Vec<(CellType, String)>;
 

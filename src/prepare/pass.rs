@@ -1,5 +1,7 @@
 //! Takes a table's rows through the steps of one plan, on all workers.
 
+use std::ops::Range;
+
 use parking_lot::Mutex;
 
 use super::plan::Plan;
@@ -7,15 +9,14 @@ use super::row::{Changes, WorkRow};
 use super::runner::{Above, Fate, Runner};
 use super::traces::{CutOff, traces_after};
 use crate::error::{LineFault, Result};
-use crate::format::{Block, PieceWriter, RowFormat, TypedLines};
+use crate::format::{Block, PieceWriter, TypedLines};
 use crate::table::{Batch, Places, PreparedRows, Reach, Scan};
 use crate::workers::WorkerPool;
 
 struct Pass<'a> {
     plan: &'a Plan<'a>,
     places: Places,
-    /// The plan's columns, in the order in which they are written.
-    order: Vec<usize>,
+    runs: Vec<Range<usize>>,
     kept: PieceWriter<'a>,
     dropped: PieceWriter<'a>,
     /// What stands above the next block. Whoever holds it is the one to read that block.
@@ -37,7 +38,7 @@ pub fn run(plan: &Plan, pool: &WorkerPool) -> Result<PreparedRows> {
     let pass = Pass {
         plan,
         places: table.places(),
-        order: plan.written_order(),
+        runs: plan.written_runs(),
         kept: PieceWriter::new(pool)?,
         dropped: PieceWriter::new(pool)?,
         above: Mutex::new(vec![Above::default(); plan.steps.len()]),
@@ -67,8 +68,8 @@ pub fn run(plan: &Plan, pool: &WorkerPool) -> Result<PreparedRows> {
     }
     Ok(PreparedRows {
         rows: pass.kept.finish(&table.source.path)?,
-        column_names: pass
-            .order
+        column_names: plan
+            .written_order()
             .iter()
             .map(|column| plan.names[*column].clone())
             .collect(),
@@ -113,7 +114,7 @@ impl Pass<'_> {
     fn take_batch(&self, batch: &Batch, fate: Fate, worker: &mut Worker) -> Result<()> {
         let block = batch.block();
         let width = self.plan.input.table.columns.len();
-        let is_plain_list = block.format() == RowFormat::LIST;
+        let most_waiting_bytes = 4 * self.pool.block_bytes();
         let mut next_line = if block.sequence == 0 {
             1
         } else {
@@ -133,17 +134,15 @@ impl Pass<'_> {
                 Fate::Kept => {
                     (next_line..row.line).for_each(|_| worker.kept.push_gap());
                     next_line = row.line + 1;
-                    work.write(&self.order, is_plain_list, &mut worker.kept);
+                    work.write(&self.runs, &mut worker.kept);
                 }
                 fate => {
                     worker.cut_off.add(&row.cells, fate)?;
-                    work.write(&self.order, is_plain_list, &mut worker.dropped);
+                    work.write(&self.runs, &mut worker.dropped);
                 }
             }
             // Steps can make rows far longer, so a batch need not fit in memory.
-            if worker.kept.bytes().len() + worker.dropped.bytes().len()
-                > 4 * self.pool.block_bytes()
-            {
+            if worker.kept.bytes().len() + worker.dropped.bytes().len() > most_waiting_bytes {
                 self.kept.write((0, block.sequence), &mut worker.kept)?;
                 self.dropped
                     .write((0, block.sequence), &mut worker.dropped)?;

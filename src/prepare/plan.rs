@@ -4,6 +4,8 @@
 //! pass ends before such a step if an earlier one has changed that column, and the next pass starts
 //! from the table that it has left.
 
+use std::ops::Range;
+
 use super::filter::{Period, Test, reads_values};
 use super::text::TextEdit;
 use super::translation::Translation;
@@ -121,6 +123,13 @@ impl<'s> Plan<'s> {
             .chain(width..self.names.len())
             .chain(own..width)
             .collect()
+    }
+
+    /// Lists the same in runs: each column that is written, and the stretches between those.
+    pub fn written_runs(&self) -> Vec<Range<usize>> {
+        let order = self.written_order();
+        let runs = order.chunk_by(|a, b| a + 1 == *b && !self.writes(*a) && !self.writes(*b));
+        runs.map(|run| run[0]..run[0] + run.len()).collect()
     }
 
     pub fn written_position(&self, column: usize) -> usize {

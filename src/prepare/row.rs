@@ -1,6 +1,7 @@
 //! A row on its way through the steps: its cells as they were read, but for those that have changed.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use crate::format::{CellType, Cells, TypedLines};
 use crate::value::text::trim;
@@ -43,7 +44,7 @@ impl<'r> WorkRow<'r> {
     }
 
     /// Returns a cell without its outer spaces.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, column: usize) -> Cow<'_, [u8]> {
         match self.changed(column) {
             Some((_, text)) => Cow::Borrowed(trim(text)),
@@ -69,16 +70,13 @@ impl<'r> WorkRow<'r> {
         text.clear();
     }
 
-    /// Writes these columns. A cell that has not changed stays as it was written.
+    /// Writes these runs of columns, each of which is one new cell or else cells as they were read.
     #[inline]
-    pub fn write(&self, columns: &[usize], is_plain_list: bool, out: &mut TypedLines) {
-        for &column in columns {
-            match self.changed(column) {
+    pub fn write(&self, runs: &[Range<usize>], out: &mut TypedLines) {
+        for run in runs {
+            match self.changed(run.start) {
                 Some((cell_type, text)) => out.push_cell(cell_type, text),
-                None if is_plain_list => {
-                    out.push_cell(CellType::Undeclared, &self.read.value(column))
-                }
-                None => out.push_cell(self.read.cell_type(column), &self.read.get(column)),
+                None => out.push_cells(&self.read, run.clone()),
             }
         }
         out.end_row();

@@ -231,17 +231,19 @@ fn sum(terms: &[(Field, Amount)], row: &WorkRow) -> Result<Result<Option<Money>,
             AmountCell::Blank => continue,
             AmountCell::Unreadable { .. } => return Ok(Err((column, Wanted::Amount))),
         };
-        let so_far = sum.get_or_insert_default();
+        let Ok(amount) = money.amount.times(*factor) else {
+            return Ok(Err((column, Wanted::ShorterResult)));
+        };
+        let Some(so_far) = &mut sum else {
+            sum = Some(Money { amount, ..money });
+            continue;
+        };
         if so_far.currency == Currency::UNSTATED {
             so_far.currency = money.currency;
         } else if ![Currency::UNSTATED, so_far.currency].contains(&money.currency) {
             return Ok(Err((column, Wanted::SameCurrency)));
         }
-        match money
-            .amount
-            .times(*factor)
-            .and_then(|term| so_far.amount.plus(term))
-        {
+        match so_far.amount.plus(amount) {
             Ok(amount) => so_far.amount = amount,
             Err(_) => return Ok(Err((column, Wanted::ShorterResult))),
         }

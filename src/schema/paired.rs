@@ -183,7 +183,7 @@ impl PairedColumn {
     }
 
     /// Returns the same, for cells that also have the same declared type.
-    pub(super) fn has_same_reading(&self, source: usize) -> bool {
+    pub fn has_same_reading(&self, source: usize) -> bool {
         let (Some(first), Some(other)) = (&self.fields[0], &self.fields[source]) else {
             return false;
         };

@@ -10,12 +10,15 @@ use crate::error::Result;
 use crate::format::{Cells, Splitter};
 use crate::reading::{Kind, ValueCells};
 use crate::schema::{PairedColumn, Schema, Scratch, Side};
+use crate::value::{canonical_cents, is_iso_day};
 
 /// A column's cell in the first source and in another, where the same bytes mean the same value.
 #[derive(Clone, Copy)]
 struct CellsReadAlike {
     ours: usize,
     theirs: usize,
+    /// Some cells declare their own notations, so the bytes do not always say it all.
+    has_types: bool,
 }
 
 impl CellsReadAlike {
@@ -27,8 +30,23 @@ impl CellsReadAlike {
             return None;
         };
         // The currency may stand in another cell, and then the amount's bytes do not say it all.
-        let is_alike = column.reads_alike(source) && !column.compares_currency;
-        is_alike.then_some(CellsReadAlike { ours, theirs })
+        let is_alike = column.has_same_reading(source) && !column.compares_currency;
+        let has_types = !column.reads_alike(source);
+        is_alike.then_some(CellsReadAlike {
+            ours,
+            theirs,
+            has_types,
+        })
+    }
+
+    #[inline]
+    fn are_written_alike(self, ours: &Cells, theirs: &Cells) -> bool {
+        let cell = ours.get(self.ours);
+        cell == theirs.get(self.theirs)
+            && (!self.has_types
+                || ours.cell_type(self.ours) == theirs.cell_type(self.theirs)
+                || canonical_cents(&cell).is_some()
+                || is_iso_day(&cell))
     }
 }
 
@@ -115,9 +133,7 @@ impl<'a> RowEquality<'a> {
             return Ok(false);
         }
         for (at, alike) in schema.compared.iter().zip(&self.cells_read_alike[source]) {
-            if let Some(alike) = alike
-                && our_cells.get(alike.ours) == their_cells.get(alike.theirs)
-            {
+            if alike.is_some_and(|alike| alike.are_written_alike(&our_cells, &their_cells)) {
                 continue;
             }
             let column = &schema.columns[*at];
@@ -129,7 +145,8 @@ impl<'a> RowEquality<'a> {
             if self.our_form != self.their_form {
                 return Ok(false);
             }
-            self.equated_spellings |= alike.is_some() && column.kind == Kind::Amount;
+            self.equated_spellings |=
+                alike.is_some_and(|alike| !alike.has_types) && column.kind == Kind::Amount;
             if is_respelled(column, &our_cells, source, &their_cells) {
                 insert_in_order(&mut self.equal_by_value, *at);
             }
