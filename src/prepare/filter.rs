@@ -208,9 +208,9 @@ impl Test {
     fn value_of(&self, row: &WorkRow) -> Result<Option<Value>> {
         Ok(match &self.scale {
             Scale::Days(field) => field
-                .moment(&row.read)?
+                .moment(row.read)?
                 .map(|moment| Value::Day(moment.day())),
-            Scale::Numbers(field) => match field.read_amount(&row.read)? {
+            Scale::Numbers(field) => match field.read_amount(row.read)? {
                 AmountCell::Amount(money) => Some(Value::Number(money.amount)),
                 AmountCell::Blank | AmountCell::Unreadable { .. } => None,
             },
@@ -280,7 +280,7 @@ impl Period {
     #[inline]
     pub fn place_of(&self, row: &WorkRow, day_above: &mut Option<i32>) -> Result<Option<Ordering>> {
         let cell = row.read.value(self.date.value_cells.first());
-        let day = match self.date.moment(&row.read)?.map(Moment::day) {
+        let day = match self.date.moment(row.read)?.map(Moment::day) {
             Some(day) => *day_above.insert(day),
             None if is_nothing(&cell) => day_above.unwrap_or(self.first),
             None if PENDING.is(&String::from_utf8_lossy(&cell)) => i32::MAX,

@@ -11,6 +11,7 @@ mod pass;
 mod plan;
 mod row;
 mod runner;
+mod sum;
 mod text;
 mod traces;
 mod translation;

@@ -295,7 +295,7 @@ fn random_table(random: &mut Rng, path: &Path) -> Vec<ModelRow> {
             random.choice(TEXTS).unwrap()
         };
         let second = random.choice(TEXTS).unwrap();
-        let mut amount = || Amount::new(random.i128(-900..9000), 2).to_string();
+        let mut amount = || Amount::new(random.i128(-900..9000), random.u8(..3)).to_string();
         let (amount, fee) = (
             amount(),
             if number % 3 == 0 {

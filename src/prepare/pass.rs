@@ -129,7 +129,7 @@ impl Pass<'_> {
                     LineFault::TooManyCells,
                 ));
             }
-            let mut work = WorkRow::new(row.cells, row.line, width, &mut worker.changes);
+            let mut work = WorkRow::new(&row.cells, row.line, width, &mut worker.changes);
             match worker.runner.run(&mut work, fate)? {
                 Fate::Kept => {
                     (next_line..row.line).for_each(|_| worker.kept.push_gap());

@@ -7,13 +7,14 @@
 use std::ops::Range;
 
 use super::filter::{Period, Test, reads_values};
+use super::sum::Term;
 use super::text::TextEdit;
 use super::translation::Translation;
 use super::{Input, Manner, OwnCells, Refusal, prepared_name};
 use crate::error::{Error, Result, StepFault};
 use crate::format::MOST_COLUMNS;
 use crate::reading::{Kind, Step};
-use crate::table::{Field, Table};
+use crate::table::Table;
 use crate::value::text::fold_name;
 use crate::value::{Amount, Currency};
 use crate::workers::WorkerPool;
@@ -39,7 +40,7 @@ pub enum Action {
     },
     /// Adds up some amounts, each with its factor.
     Sum {
-        terms: Vec<(Field, Amount)>,
+        terms: Vec<Term>,
     },
 }
 
@@ -291,7 +292,7 @@ fn sum_of(
         {
             field.currency_in_name = Currency::UNSTATED;
         }
-        terms.push((field, factor_of(term)));
+        terms.push(Term::new(field, factor_of(term)));
     }
     Ok(Action::Sum { terms })
 }

@@ -14,7 +14,7 @@ pub struct Changes {
 }
 
 pub struct WorkRow<'r> {
-    pub read: Cells<'r>,
+    pub read: &'r Cells<'r>,
     pub line: u64,
     /// The number of the table's own columns. The steps' new ones are counted on from there.
     width: usize,
@@ -23,7 +23,12 @@ pub struct WorkRow<'r> {
 
 impl<'r> WorkRow<'r> {
     #[inline]
-    pub fn new(read: Cells<'r>, line: u64, width: usize, changes: &'r mut Changes) -> WorkRow<'r> {
+    pub fn new(
+        read: &'r Cells<'r>,
+        line: u64,
+        width: usize,
+        changes: &'r mut Changes,
+    ) -> WorkRow<'r> {
         for (cell_type, _) in &mut changes.cells {
             *cell_type = None;
         }
@@ -76,7 +81,7 @@ impl<'r> WorkRow<'r> {
         for run in runs {
             match self.changed(run.start) {
                 Some((cell_type, text)) => out.push_cell(cell_type, text),
-                None => out.push_cells(&self.read, run.clone()),
+                None => out.push_cells(self.read, run.clone()),
             }
         }
         out.end_row();

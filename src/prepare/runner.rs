@@ -2,15 +2,15 @@
 
 use std::cmp::Ordering;
 
-use super::Wanted;
 use super::plan::{Action, BoundStep, Plan};
 use super::row::WorkRow;
 use super::text::Edited;
+use super::{Wanted, sum};
 use crate::error::{Error, LineFault, Result};
 use crate::format::{CellType, Row};
-use crate::table::{AmountCell, Batch, Field, Money, Places, StepSummary};
+use crate::table::{Batch, Places, StepSummary};
+use crate::value::Decimal;
 use crate::value::words::excerpt;
-use crate::value::{Amount, Currency, Decimal};
 
 /// What a step needs to know of the rows above.
 #[derive(Clone, Default)]
@@ -192,10 +192,8 @@ impl<'a> Runner<'a> {
                 CellType::Undeclared
             }
             Action::Sum { terms } => {
-                match sum(terms, row)? {
-                    Ok(Some(money)) => write_money(money, text),
-                    Ok(None) => {}
-                    Err(refused) => return Ok(Err(refused)),
+                if let Err(refused) = sum::write(terms, row.read, text)? {
+                    return Ok(Err(refused));
                 }
                 CellType::Amount(Decimal::Point)
             }
@@ -216,45 +214,6 @@ impl<'a> Runner<'a> {
             cell: excerpt(&row.value(column)).into(),
             reason: wanted.reason().into(),
         };
-        self.places.fault_in_row(&row.read, row.line, fault)
-    }
-}
-
-/// Returns `None` if all cells are blank.
-#[inline]
-fn sum(terms: &[(Field, Amount)], row: &WorkRow) -> Result<Result<Option<Money>, (usize, Wanted)>> {
-    let mut sum: Option<Money> = None;
-    for (field, factor) in terms {
-        let column = field.value_cells.first();
-        let money = match field.read_amount(&row.read)? {
-            AmountCell::Amount(money) => money,
-            AmountCell::Blank => continue,
-            AmountCell::Unreadable { .. } => return Ok(Err((column, Wanted::Amount))),
-        };
-        let Ok(amount) = money.amount.times(*factor) else {
-            return Ok(Err((column, Wanted::ShorterResult)));
-        };
-        let Some(so_far) = &mut sum else {
-            sum = Some(Money { amount, ..money });
-            continue;
-        };
-        if so_far.currency == Currency::UNSTATED {
-            so_far.currency = money.currency;
-        } else if ![Currency::UNSTATED, so_far.currency].contains(&money.currency) {
-            return Ok(Err((column, Wanted::SameCurrency)));
-        }
-        match so_far.amount.plus(amount) {
-            Ok(amount) => so_far.amount = amount,
-            Err(_) => return Ok(Err((column, Wanted::ShorterResult))),
-        }
-    }
-    Ok(Ok(sum))
-}
-
-fn write_money(money: Money, out: &mut Vec<u8>) {
-    money.amount.write(out);
-    if money.currency != Currency::UNSTATED {
-        out.push(b' ');
-        out.extend_from_slice(money.currency.as_bytes());
+        self.places.fault_in_row(row.read, row.line, fault)
     }
 }

@@ -184,7 +184,7 @@ impl Workspace {
         let mut columns = self.headings(source, &preview.inspection.columns);
         if opened.is_some() {
             for column in &mut columns[OWN_COLUMNS..] {
-                column.menu = Some(format!("Steps for {} in {name}", column.title));
+                column.menu = Some(format!("Steps for {} of {name}", column.title));
             }
         }
         let panel = &mut self.panels[source];
