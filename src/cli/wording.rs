@@ -87,13 +87,11 @@ fn advice(need: &Need) -> String {
              (for this file alone, as in --date-order {}=dmy)",
             source + 1
         ),
-        Need::Pairs {
-            example: Some((left, right)),
-        } => {
-            format!(". Pair them with --map \"{left}={right}\", or leave them out with --ignore")
-        }
-        Need::Pairs { example: None } => {
-            ". Pair them with --map, or leave them out with --ignore".into()
+        Need::Pairs { suggested } => {
+            format!(
+                ". Pair them with {}, or leave them out with --ignore",
+                map_flags(suggested)
+            )
         }
         Need::TextColumn { column } => {
             format!(". To add it up as written, say --text \"{column}\"")
@@ -133,6 +131,16 @@ fn advice(need: &Need) -> String {
         }
         Need::Unknown => String::new(),
     }
+}
+
+fn map_flags(pairs: &[(String, String)]) -> String {
+    if pairs.is_empty() {
+        return "--map".to_owned();
+    }
+    let flags = pairs
+        .iter()
+        .map(|(left, right)| format!("--map \"{left}={right}\""));
+    flags.collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

@@ -58,9 +58,10 @@ pub(crate) enum Need {
     DateOrder {
         source: usize,
     },
-    /// Partners for lone columns. The example is the likeliest pair.
+    /// Partners for lone columns. The likeliest pairs come first.
     Pairs {
-        example: Option<(String, String)>,
+        #[serde(default)]
+        suggested: Vec<(String, String)>,
     },
     /// This column read as plain text.
     TextColumn {
@@ -185,7 +186,7 @@ fn need_of_question(question: &Question) -> Need {
             columns: columns.clone(),
         },
         Question::Unpaired { suggested, .. } => Need::Pairs {
-            example: suggested.first().cloned(),
+            suggested: suggested.clone(),
         },
         Question::Overlap {
             newer,

@@ -18,9 +18,12 @@ pub enum StepFault {
     /// A filter has no test.
     #[error("it needs a value to look for")]
     NeedsTest,
-    /// A translation has no table.
-    #[error("it needs a file with the codes")]
+    /// A translation has neither a table nor codes of its own.
+    #[error("it needs a file with the codes, or the codes themselves")]
     NeedsTable,
+    /// A translation has one of its own codes twice, with two meanings.
+    #[error("it has a code with two meanings")]
+    RepeatedCode,
     /// It has none of these settings, or several.
     #[error("it needs exactly one of {0}")]
     NeedsOneOf(&'static str),

@@ -51,7 +51,9 @@ impl Error {
         match self.need()? {
             // A held run has not failed, and a watch cannot be forced.
             Need::Force => None,
-            Need::Pairs { .. } => Some(Need::Pairs { example: None }),
+            Need::Pairs { .. } => Some(Need::Pairs {
+                suggested: Vec::new(),
+            }),
             Need::KeyOrWholeRows { .. } => Some(Need::Key),
             need => Some(need),
         }

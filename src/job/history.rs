@@ -11,7 +11,7 @@ use crate::error::{Error, Hold, Need, Result};
 use crate::home::Home;
 use crate::journal::{Item, Journal, Wait};
 use crate::paths::absolute;
-use crate::reading::{ConcernKind, Source};
+use crate::reading::{ConcernKind, Source, Step};
 
 /// How a run ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -200,7 +200,8 @@ impl Run {
     }
 
     /// Returns the job as it is saved now, or else as it was run, but for the settings that quote
-    /// cells: its spared entries, and the lines that were made rows or skipped by hand.
+    /// cells: its spared entries, the lines that were made rows or skipped by hand, and the codes
+    /// in its steps.
     pub fn reopen(&self) -> Result<Job> {
         if let Some(path) = &self.job_path {
             return Job::load(path);
@@ -227,6 +228,12 @@ fn settings_to_keep(job: &Job) -> Option<String> {
     for source in &mut job.sources {
         source.reading.rows.clear();
         source.reading.not_rows.clear();
+        // Codes are cells too. Their step stays, so that a rerun stops and asks for them.
+        for step in &mut source.prepare {
+            if let Step::Translate { codes, .. } = step {
+                codes.clear();
+            }
+        }
     }
     toml::to_string(&job).ok()
 }

@@ -61,10 +61,10 @@ use crate::budget::Budget;
 use crate::error::Result;
 use crate::publish::Publish;
 use crate::reading::{Expectation, Source, Step};
-use crate::schema::Request;
-use crate::task::SourceForm;
+use crate::schema::{Request, mapped_pairs};
 use crate::task::matching::Decisions;
 use crate::task::subtract::Spares;
+use crate::task::{ColumnMap, SourceForm};
 use crate::value::TextRules;
 use crate::value::text::fold_name;
 use crate::whole_file::Document;
@@ -101,6 +101,9 @@ pub struct Job {
     /// Pairs a column of the first source with one of another name in the others.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub map: BTreeMap<String, String>,
+    /// Further partners for those columns, where three sources or more have a name each.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub also_map: BTreeMap<String, Vec<String>>,
     /// Differences in text that do not count.
     #[serde(default)]
     pub rules: TextRules,
@@ -134,6 +137,7 @@ impl Job {
             sources: files.into_iter().map(Source::new).collect(),
             task,
             map: BTreeMap::new(),
+            also_map: BTreeMap::new(),
             rules: TextRules::default(),
             publish: Publish::default(),
             budget: Budget::default(),
@@ -169,10 +173,17 @@ impl Job {
         self.task.definition_mut().swap_sides();
     }
 
+    pub(crate) fn column_map(&mut self) -> ColumnMap<'_> {
+        ColumnMap {
+            map: &mut self.map,
+            also_map: &mut self.also_map,
+        }
+    }
+
     /// Drops every setting that names this column.
     pub(crate) fn forget_column(&mut self, name: &str) {
         self.key.retain(|key| key.trim() != name);
-        self.map
+        self.column_map()
             .retain(|first, other| first != name && other != name);
         self.task.definition_mut().forget_column(name);
     }
@@ -182,6 +193,7 @@ impl Job {
         self.task.definition().request(Request {
             key: self.key.clone(),
             map: self.map.clone(),
+            also_map: self.also_map.clone(),
             rules: self.rules,
             ..Request::default()
         })
@@ -202,15 +214,21 @@ impl Job {
         }
     }
 
-    /// Returns the name that a column of the first source has in this source.
+    /// Returns the name that a column of the first source has in this source. Before the sources
+    /// are open, several partners can only be taken to be in their order.
     pub(crate) fn name_in_source<'a>(&'a self, column: &'a str, source: usize) -> &'a str {
-        if source > 0 {
-            for (first, other) in &self.map {
-                if fold_name(first) == fold_name(column) {
-                    return other;
-                }
-            }
+        let partners = self.partners_of(column);
+        match source.checked_sub(1) {
+            Some(position) => partners.take(position + 1).last().unwrap_or(column),
+            None => column,
         }
-        column
+    }
+
+    /// Returns the other names of a column of the first source.
+    fn partners_of<'a>(&'a self, column: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let folded = fold_name(column);
+        mapped_pairs(&self.map, &self.also_map)
+            .filter(move |(first, _)| fold_name(first) == folded)
+            .map(|(_, other)| other.as_str())
     }
 }

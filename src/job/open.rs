@@ -107,6 +107,7 @@ impl Job {
         let mut names = expectation.names;
         match &self.task {
             _ if !self.sources[source].prepare.is_empty() => names.clear(),
+            _ if !self.also_map.is_empty() => names.clear(),
             _ if names.is_empty() || expectation.keep_list => {}
             Task::Subtract(options) if is_only_ids && options.reviewed.is_none() => {
                 names.extend(options.list.clone());

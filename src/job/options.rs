@@ -3,7 +3,7 @@
 use super::Job;
 use crate::options::{Declaration, RuleLine};
 use crate::reading::Source;
-use crate::task::{Fact, SharedOptions, fact};
+use crate::task::{ColumnMap, Fact, SharedOptions, fact};
 use crate::value::words::listed;
 
 impl Job {
@@ -14,6 +14,7 @@ impl Job {
             task,
             key,
             map,
+            also_map,
             rules,
             sources,
             publish,
@@ -27,7 +28,7 @@ impl Job {
         } = self;
         task.definition_mut().declare(SharedOptions {
             key,
-            map,
+            map: ColumnMap { map, also_map },
             rules,
             sources,
             publish,

@@ -145,7 +145,12 @@ impl Job {
         let key_was_suggested = std::mem::replace(&mut suggestions.key, false);
         let own_name = &opened.preview.inspection.columns[column].name;
         if let Some(position) = self.key_column_to_pair(survey, source, own_name) {
-            self.pair_key_column(position, source, own_name);
+            let key = self.key[position].clone();
+            if source > 1 && self.lacks_every_name(survey, source, &key) {
+                self.column_map().add(&key, own_name);
+            } else {
+                self.pair_key_column(position, source, own_name);
+            }
             return;
         }
         let name = survey.paired_name(source, column).unwrap_or(own_name);
@@ -171,9 +176,16 @@ impl Job {
         // A delete list's one pair may be a suggestion, which the user must be able to change.
         let may_pair_again = self.source_form() == SourceForm::Lists && self.key.len() == 1;
         self.key.iter().position(|key| match self.map.get(key) {
+            Some(_) if source > 1 && self.lacks_every_name(survey, source, key) => true,
             Some(partner) => may_pair_again && name != key && name != partner,
             None => survey.lacks_column(source, key),
         })
+    }
+
+    /// Returns whether a source has a column neither by its own name nor by any partner's.
+    fn lacks_every_name(&self, survey: &Survey, source: usize, column: &str) -> bool {
+        let mut names = self.partners_of(column).chain([column]);
+        names.all(|name| survey.lacks_column(source, name))
     }
 
     /// Records that the key column at `position` is called `name` in this source.

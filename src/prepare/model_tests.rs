@@ -268,6 +268,7 @@ fn random_step(random: &mut Rng, columns: &mut Columns, table: &Path) -> Step {
         _ => Step::Translate {
             column,
             table: table.to_owned(),
+            codes: Default::default(),
             into,
         },
     };

@@ -263,11 +263,16 @@ impl<'s> Plan<'s> {
                 ..
             } => TextEdit::replace(text.as_deref(), pattern.as_deref(), with).map_err(refuse)?,
             Step::DecodeUrl { .. } => TextEdit::DecodeUrl,
-            Step::Translate { table: path, .. } => {
-                if path.as_os_str().is_empty() {
-                    return Err(refuse(StepFault::NeedsTable));
-                }
-                let translation = Translation::read(path, self.room_for_codes, pool)?;
+            Step::Translate { table, codes, .. } => {
+                let room = self.room_for_codes;
+                let translation = match (step.input(), codes.is_empty()) {
+                    (Some(_), true) => Translation::read(table, room, pool)?,
+                    (None, false) => Translation::of_codes(codes, room, refuse)?,
+                    (None, true) => return Err(refuse(StepFault::NeedsTable)),
+                    (Some(_), false) => {
+                        return Err(refuse(StepFault::NeedsOneOf("table and codes")));
+                    }
+                };
                 self.room_for_codes -= translation.bytes;
                 TextEdit::Translate(translation)
             }

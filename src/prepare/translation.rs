@@ -1,10 +1,12 @@
 //! A table of codes, and what each becomes.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use foldhash::HashMap;
 
-use crate::error::{Error, LineFault, Result};
+use super::Refusal;
+use crate::error::{Error, LineFault, Result, StepFault};
 use crate::reading::{Expectation, Header, Reading, Source};
 use crate::table::{Table, with_rereading};
 use crate::value::TextRules;
@@ -20,6 +22,7 @@ const ANY_CASE: TextRules = TextRules {
     uri: false,
 };
 
+#[derive(Default)]
 pub struct Translation {
     meanings: HashMap<Box<[u8]>, Box<[u8]>>,
     /// By the code in lower case: the one code that is spelled so, or `None` if they disagree.
@@ -49,12 +52,32 @@ impl Translation {
         })
     }
 
+    /// Takes the codes that a step holds itself.
+    pub(super) fn of_codes(
+        codes: &BTreeMap<String, String>,
+        most_bytes: usize,
+        refuse: &Refusal,
+    ) -> Result<Translation> {
+        let mut translation = Translation::default();
+        let mut scratch = Vec::new();
+        for (written, meaning) in codes {
+            let (code, meaning) = (written.trim().as_bytes(), meaning.trim().as_bytes());
+            if code.is_empty() || meaning.is_empty() {
+                continue;
+            }
+            translation.bytes += bytes_for(code, meaning);
+            if translation.bytes > most_bytes {
+                return Err(Error::OverBudget("a step's list of codes".to_owned()));
+            }
+            if !translation.add(code, meaning, &mut scratch) {
+                return Err(refuse(StepFault::RepeatedCode));
+            }
+        }
+        Ok(translation)
+    }
+
     fn of_table(table: &Table, most_bytes: usize, pool: &WorkerPool) -> Result<Translation> {
-        let mut translation = Translation {
-            meanings: HashMap::default(),
-            codes_in_any_case: HashMap::default(),
-            bytes: 0,
-        };
+        let mut translation = Translation::default();
         let mut scratch = Vec::new();
         table.scan_quietly(pool)?.each_row(pool, |row| {
             let (code, meaning) = (row.cells.value(0), row.cells.value(1));
@@ -62,7 +85,7 @@ impl Translation {
             if code.is_empty() || meaning.is_empty() {
                 return Ok(());
             }
-            translation.bytes += BYTES_PER_CODE + 3 * code.len() + meaning.len();
+            translation.bytes += bytes_for(&code, &meaning);
             if translation.bytes > most_bytes {
                 return Err(Error::OverBudget(format!("the table {}", table.name)));
             }
@@ -103,6 +126,10 @@ impl Translation {
             .get(ANY_CASE.normalise(code, scratch))?;
         Some(&self.meanings[alike.as_ref()?])
     }
+}
+
+fn bytes_for(code: &[u8], meaning: &[u8]) -> usize {
+    BYTES_PER_CODE + 3 * code.len() + meaning.len()
 }
 
 /// Returns a text as all its spellings in any letter case have it.

@@ -3,6 +3,8 @@
 //! The core decides what can be done and what it does to the job. A front end only words it.
 
 mod offer;
+#[cfg(feature = "gui")]
+pub(crate) mod step_hints;
 #[cfg(test)]
 mod tests;
 
@@ -13,7 +15,7 @@ use jiff::civil::Date;
 use crate::budget::ByteSize;
 use crate::format::Delimiter;
 use crate::job::{Job, Task};
-use crate::reading::{Correction, Header, Reading};
+use crate::reading::{Correction, Header, Reading, Step};
 use crate::task::compare::{Compare, Fix};
 use crate::value::{Amount, DateOrder, Decimal};
 
@@ -101,6 +103,15 @@ pub enum Remedy {
     PairColumns {
         /// For each lone column of the first source, its partner, or `None` to leave it out.
         partners: BTreeMap<String, Option<String>>,
+    },
+    /// Adds steps after those that a source has.
+    AddSteps {
+        /// The source.
+        source: usize,
+        /// The steps, in order.
+        steps: Vec<Step>,
+        /// The column that they make, if it is to become the key.
+        key: Option<String>,
     },
     /// Makes one column the key.
     SetKey {
@@ -213,6 +224,7 @@ impl Job {
                 self.edit_correction(folder, &file, |file| file.from = Some(day));
             }
             Remedy::PairColumns { partners } => self.pair_columns(partners),
+            Remedy::AddSteps { source, steps, key } => self.add_steps(source, steps, key),
             Remedy::SetKey { column } => self.key = vec![column],
             Remedy::UseWholeRows { columns } => self.key = columns,
             Remedy::SetHeader { source, header } => {
@@ -242,7 +254,7 @@ impl Job {
     fn pair_columns(&mut self, partners: BTreeMap<String, Option<String>>) {
         for (column, partner) in partners {
             if let Some(partner) = partner {
-                self.map.insert(column, partner);
+                self.column_map().add(&column, &partner);
             } else {
                 self.edit_comparison(|options| add_once(&mut options.ignore, column));
             }
@@ -250,6 +262,16 @@ impl Job {
         // A delete list ignores nothing, so what is paired is its key.
         if matches!(self.task, Task::Subtract(_)) {
             self.key = self.map.keys().cloned().collect();
+        }
+    }
+
+    fn add_steps(&mut self, source: usize, steps: Vec<Step>, key: Option<String>) {
+        let Some(source) = self.sources.get_mut(source) else {
+            return;
+        };
+        source.prepare.extend(steps);
+        if let Some(column) = key {
+            self.key = vec![column];
         }
     }
 

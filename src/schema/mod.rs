@@ -11,6 +11,7 @@ mod feed;
 mod habits;
 mod ids;
 mod keys;
+mod likeness;
 mod notes;
 mod offers;
 mod paired;
@@ -24,9 +25,13 @@ mod unpaired;
 pub(crate) use canonical::{CELL_END, Scratch};
 pub(crate) use feed::{TableFeed, feeds};
 pub(crate) use ids::prepare_ids;
+#[cfg(feature = "gui")]
+pub(crate) use likeness::shape_of;
 pub(crate) use paired::PairedColumn;
 #[cfg(feature = "gui")]
 pub(crate) use suggest::{likely_key, likely_link, likely_sum};
+#[cfg(feature = "gui")]
+pub(crate) use unpaired::ColumnsOfTwo;
 
 use std::collections::BTreeMap;
 
@@ -56,10 +61,22 @@ pub struct Request {
     pub key: Vec<String>,
     pub rules: TextRules,
     pub map: BTreeMap<String, String>,
+    pub also_map: BTreeMap<String, Vec<String>>,
     pub ignore: Vec<String>,
     pub text: Vec<String>,
     pub tolerance: BTreeMap<String, Amount>,
     pub sum: Option<String>,
+}
+
+/// Lists every column that the user has paired, once with each of its partners.
+pub fn mapped_pairs<'a>(
+    map: &'a BTreeMap<String, String>,
+    also_map: &'a BTreeMap<String, Vec<String>>,
+) -> impl Iterator<Item = (&'a String, &'a String)> {
+    let further = also_map
+        .iter()
+        .flat_map(|(first, others)| others.iter().map(move |other| (first, other)));
+    map.iter().chain(further)
 }
 
 /// One source's part in a [`Schema`].
@@ -70,6 +87,8 @@ pub struct Side {
     /// The number of its columns. A row's cells beyond these are its *overflow*: they belong to no
     /// column, yet are compared and reported.
     pub width: usize,
+    /// What the source itself calls its columns.
+    pub column_names: Vec<String>,
 }
 
 impl Side {
@@ -78,6 +97,7 @@ impl Side {
             name: table.name.clone(),
             row_format: table.row_format(),
             width: table.columns.len(),
+            column_names: table.column_names(),
         }
     }
 }

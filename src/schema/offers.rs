@@ -1,7 +1,7 @@
 //! The values that one source offers for pairing: its columns, with those of a signed amount
 //! joined.
 
-use super::{Purpose, Request};
+use super::{Purpose, Request, mapped_pairs};
 use crate::error::{Error, FileFault, Result};
 use crate::reading::ValueCells;
 use crate::table::Table;
@@ -93,11 +93,11 @@ fn joins_net(tables: &[Table], table: &Table, net: ValueCells, request: &Request
 
 /// Returns whether some setting asks for this column by itself.
 fn is_named(table: &Table, column: usize, request: &Request) -> bool {
+    let mapped = mapped_pairs(&request.map, &request.also_map);
     request
         .key
         .iter()
-        .chain(request.map.keys())
-        .chain(request.map.values())
+        .chain(mapped.flat_map(|(first, other)| [first, other]))
         .chain(&request.text)
         .chain(&request.sum)
         .chain(request.tolerance.keys())

@@ -5,8 +5,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Request;
 use super::offers::{NET_NAME, Offer, offers};
+use super::{Request, mapped_pairs};
 use crate::error::{Error, FileFault, Result};
 use crate::reading::{Column, ValueCells};
 use crate::table::Table;
@@ -63,12 +63,13 @@ impl<'a> Pairing<'a> {
         // Lists go last, as they pair with whichever column turns out to be the key.
         let mut sources: Vec<_> = (0..tables.len()).collect();
         sources.sort_by_key(|source| pairing.is_list_among_tables(*source));
+        let mappings: Vec<_> = mapped_pairs(&request.map, &request.also_map).collect();
         let mut used_mappings = BTreeSet::new();
         for source in sources {
             let mut offers = offers(tables, source, request)?;
-            for (first, other) in &request.map {
+            for (first, other) in mappings.iter().copied() {
                 if pairing.join_mapped(source, &mut offers, first, other) {
-                    used_mappings.insert(first);
+                    used_mappings.insert((first, other));
                 }
             }
             // A list's made-up name must not tie it to a table's nameless first column.
@@ -81,10 +82,15 @@ impl<'a> Pairing<'a> {
             pairing.start_pairs(source, offers, request)?;
         }
 
-        if let Some((first, other)) = request
-            .map
+        // A partner that some source has may be unused only because another one came first.
+        let is_settled = |first: &String, other: &String| {
+            used_mappings.contains(&(first, other))
+                || (used_mappings.iter().any(|(used, _)| *used == first)
+                    && tables.iter().any(|table| table.find(other).is_some()))
+        };
+        if let Some((first, other)) = mappings
             .iter()
-            .find(|(first, _)| !used_mappings.contains(first))
+            .find(|(first, other)| !is_settled(first, other))
         {
             return Err(match pairing.position(first) {
                 None => tables[0].unknown_column(first),

@@ -27,6 +27,7 @@ mod prepared;
 mod preview;
 mod proof;
 mod rereading;
+mod sample;
 mod scan;
 mod summary;
 
@@ -51,6 +52,7 @@ pub use preview::{Preview, PreviewLine};
 #[cfg(feature = "gui")]
 pub(crate) use preview::{preview, preview_skipped};
 pub(crate) use rereading::with_rereading;
+pub(crate) use sample::{ColumnSample, RowSample};
 pub(crate) use scan::Scan;
 pub use summary::SourceSummary;
 pub(crate) use total::RunningTotal;

@@ -79,6 +79,15 @@ impl Table {
             block_bytes,
             most_record_bytes: pool.record_limit(),
         };
+        self.scan_in_sizes(stage, sizes, progress)
+    }
+
+    pub(super) fn scan_in_sizes(
+        &self,
+        stage: Stage,
+        sizes: BlockSizes,
+        progress: Option<Control>,
+    ) -> Result<Scan<'_>> {
         let mut summary = SourceSummary::of(self);
         if let Origin::Folder { pending, .. } = &self.origin {
             summary.add_skipped(pending);

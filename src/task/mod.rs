@@ -4,6 +4,7 @@
 //! [`Findings`] for its result and [`Figures`] for its summary. This file is the only one that
 //! lists the tasks.
 
+mod column_map;
 pub(crate) mod compare;
 mod definition;
 mod figures;
@@ -18,6 +19,7 @@ pub(crate) mod subtract;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+pub(crate) use column_map::ColumnMap;
 pub(crate) use definition::{Audience, Context, Definition, OtherPaths, SourceForm};
 pub(crate) use figures::{Fact, Figures, fact, step_facts};
 pub(crate) use findings::{Deletions, Export, Extras, Findings};

@@ -1,10 +1,10 @@
 //! The options that a job holds for its task, and the kinds of field that several tasks use.
 
-use std::collections::BTreeMap;
 use std::ffi::OsStr;
 
+use super::ColumnMap;
 use crate::format::{RowFormat, Splitter};
-use crate::options::{self, Declaration, Expected, Field, Form, Pairs, Rule, Value};
+use crate::options::{self, Declaration, Expected, Field, Form, Rule, Value};
 use crate::publish::Publish;
 use crate::reading::Source;
 use crate::value::{Amount, TextRules};
@@ -13,7 +13,7 @@ use crate::value::{Amount, TextRules};
 /// those that it follows, so a report lists no others.
 pub(crate) struct SharedOptions<'a> {
     pub key: &'a mut Vec<String>,
-    pub map: &'a mut BTreeMap<String, String>,
+    pub map: ColumnMap<'a>,
     pub rules: &'a mut TextRules,
     pub sources: &'a mut Vec<Source>,
     pub publish: &'a mut Publish,
@@ -22,7 +22,7 @@ pub(crate) struct SharedOptions<'a> {
 /// Declares what brings rows together in a task that has a key.
 pub(super) fn declare_key<'a>(
     key: &'a mut Vec<String>,
-    map: &'a mut BTreeMap<String, String>,
+    map: ColumnMap<'a>,
     rules: &'a mut TextRules,
 ) -> Vec<Declaration<'a>> {
     let mut declarations = vec![
@@ -40,12 +40,9 @@ pub(super) fn declare_key<'a>(
         Declaration {
             flag: "map",
             value_name: "A_COL=B_COL",
-            help: "Pair two columns of different names",
+            help: "Pair two columns of different names. Repeat it for a third file's name",
             rule: Rule::Values("Paired columns"),
-            field: Box::new(Pairs {
-                pairs: map,
-                in_words: |first, other| format!("{first} with {other}"),
-            }),
+            field: Box::new(map),
         },
     ];
     declarations.extend(rules.declare());

@@ -46,6 +46,29 @@ fn lone_columns_on_both_sides_are_asked_about() {
 }
 
 #[test]
+fn lone_columns_of_three_files_are_paired_by_their_values() {
+    let folder = Folder::with(&[
+        ("a.csv", "id,name,balance\nk1,Ann,1.50\nk2,Bob,2.50\n"),
+        ("b.csv", "id,Saldo,Kunde\nk1,1.5,Ann\nk2,2.5,Bob\n"),
+        ("c.csv", "id,client,solde\nk1,Ann,1.50\nk2,Bob,2.75\n"),
+    ]);
+    let mut command = "compare a.csv b.csv c.csv --key id".to_owned();
+    folder.fails(
+        &command,
+        &["--map \"name=Kunde\"", "--map \"balance=Saldo\""],
+    );
+    command += " --map name=Kunde --map balance=Saldo";
+    folder.fails(
+        &command,
+        &["--map \"name=client\"", "--map \"balance=solde\""],
+    );
+    command += " --map name=client --map balance=solde";
+    let keys = &folder.json(&command)["keys"];
+    assert_eq!([&keys["equal"], &keys["changed"]], [1, 1]);
+    folder.fails(&format!("{command} --map name=nom"), &["no column \"nom\""]);
+}
+
+#[test]
 fn currencies_are_never_equal_or_added_together() {
     let folder = Folder::pair(
         "id,amount\n1,$5.00\n2,€7.00\n",

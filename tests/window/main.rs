@@ -15,5 +15,6 @@ mod releases;
 mod sign_off;
 mod statements;
 mod steps;
+mod suggestions;
 mod user;
 mod walk;

@@ -13,7 +13,7 @@ fn two_systems() -> User {
 }
 
 fn start(user: &mut User, column: &str, kind: &str) {
-    user.click(&format!("Steps for {column} in"));
+    user.click(&format!("Steps for {column} of"));
     user.click(kind);
 }
 
@@ -54,7 +54,7 @@ fn two_systems_are_brought_into_one_shape() {
 #[test]
 fn a_menu_offers_the_steps_that_suit_its_column() {
     let mut user = two_systems();
-    user.click("Steps for balance in");
+    user.click("Steps for balance of");
     user.sees("Multiply…");
     user.sees_no("Pad with zeros…");
     user.sees_no("Fill down…");

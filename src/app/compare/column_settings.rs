@@ -1,12 +1,11 @@
 //! The "Columns…" popup: how each column is compared, and which columns are paired by hand.
 
-use std::collections::BTreeMap;
-
 use egui::{ScrollArea, Ui, Vec2, vec2};
 
 use crate::app::parts::widgets::{self, drop_down};
 use crate::app::theme::{GAP, palette};
 use crate::reading::Kind;
+use crate::task::ColumnMap;
 use crate::task::compare::Compare;
 use crate::task::compare::choices::{Treatment, ValueColumn};
 use crate::value::Amount;
@@ -17,14 +16,11 @@ const TABLE_SPACING: Vec2 = vec2(2.0 * GAP, 4.0);
 const TOLERANCE_FIELD_WIDTH: f32 = 70.0;
 
 /// Draws the popup's button, which counts the settings that it hides, and the popup if it is open.
-pub fn ui(
-    ui: &mut Ui,
-    columns: &[ValueColumn],
-    options: &mut Compare,
-    partners: &mut BTreeMap<String, String>,
-) {
-    let setting_count =
-        options.ignore.len() + options.text.len() + options.tolerance.len() + partners.len();
+pub fn ui(ui: &mut Ui, columns: &[ValueColumn], options: &mut Compare, partners: ColumnMap) {
+    let setting_count = options.ignore.len()
+        + options.text.len()
+        + options.tolerance.len()
+        + partners.pairs().count();
     let label = if setting_count > 0 {
         format!("Columns ({setting_count})…")
     } else {
@@ -117,17 +113,17 @@ fn tolerance_ui(ui: &mut Ui, column: &ValueColumn, options: &mut Compare) {
 }
 
 /// Lists the columns of different names that are paired, each with a button to part them.
-fn partners_ui(ui: &mut Ui, partners: &mut BTreeMap<String, String>) {
-    let mut column_to_unpair = None;
-    for (column, partner) in partners.iter() {
+fn partners_ui(ui: &mut Ui, mut partners: ColumnMap) {
+    let mut parted = None;
+    for (column, partner) in partners.pairs() {
         ui.horizontal(|ui| {
             ui.label(format!("{column} is paired with {partner}"));
             if ui.button("Unpair").clicked() {
-                column_to_unpair = Some(column.clone());
+                parted = Some((column.clone(), partner.clone()));
             }
         });
     }
-    if let Some(column) = column_to_unpair {
-        partners.remove(&column);
+    if let Some((column, partner)) = parted {
+        partners.retain(|first, other| first != column || other != partner);
     }
 }

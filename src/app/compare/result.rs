@@ -18,7 +18,7 @@ use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::settings::ViewPreferences;
 use crate::app::theme::palette;
-use crate::app::workspace::{TaskView, Wording, Workspace};
+use crate::app::workspace::{StepHints, TaskView, Wording, Workspace, offer_ui};
 use crate::error::Result;
 use crate::job::{Companion, Outcome, Task};
 use crate::task::compare::browse::{Insight, KeyList, Query};
@@ -40,6 +40,7 @@ pub struct ResultView {
     /// It is empty until `pending_insight` has finished.
     insight: Insight,
     pending_insight: Pending<Insight>,
+    step_hints: StepHints,
     notes: Autosave<Notes>,
     review: Review,
     /// The row to select in the next list, if that only leaves out what was just reviewed.
@@ -78,6 +79,7 @@ impl TaskView for ResultView {
             key_rows: KeyRows::default(),
             insight: Insight::default(),
             pending_insight: Pending::default(),
+            step_hints: StepHints::default(),
             notes: Autosave::load(notes_path),
             review: Review::default(),
             row_after_marking: None,
@@ -87,10 +89,12 @@ impl TaskView for ResultView {
             view.query = before.query.carried_over_to(&view.comparison);
             view.export = before.export.carried_over();
             view.review = before.review.carried_over();
+            view.step_hints = before.step_hints;
             view.key_grid = before.key_grid;
             view.key_grid.grid.restart();
         }
         view.start_insight(context);
+        view.find_step_hints(context);
         view.count_marks(context);
         Some(view)
     }
@@ -132,6 +136,7 @@ impl TaskView for ResultView {
         self.export.is_busy()
             || self.narrowed.is_busy()
             || self.pending_insight.is_running()
+            || self.step_hints.is_busy()
             || self.notes.is_busy()
             || self.review.is_busy()
     }
@@ -143,6 +148,15 @@ impl ResultView {
         let budget = self.outcome.job.budget.clone();
         self.pending_insight.start(context, move |control| {
             Insight::of(&comparison, &budget, control)
+        });
+    }
+
+    fn find_step_hints(&mut self, context: &egui::Context) {
+        let comparison = self.comparison.clone();
+        let job = self.outcome.job.clone();
+        self.step_hints.clear();
+        self.step_hints.find(context, move |control| {
+            job.step_hints_of_result(&comparison, control)
         });
     }
 
@@ -199,6 +213,7 @@ impl ResultView {
         if let Some(Ok(insight)) = self.pending_insight.take() {
             self.insight = insight;
         }
+        self.step_hints.update();
         let notes_path = workspace.job.saved_companion_path(Companion::Notes);
         let had_notes = !self.notes.get().is_empty();
         self.notes.move_to(context, notes_path);
@@ -223,21 +238,31 @@ impl ResultView {
 
     /// Draws the first hint that the user has not answered.
     fn hint_ui(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
-        let Some(hint) = self.insight.hints.first() else {
+        // Ignoring a column hides its true differences too, so a step for it is offered first.
+        let is_last_resort = |fix: &Fix| matches!(fix, Fix::Ignore(_));
+        let hints = &mut self.insight.hints;
+        let setting = hints.iter().position(|hint| !is_last_resort(&hint.fix));
+        if setting.is_none() && self.step_hints.may_have_hint() {
+            if !self.pending_insight.is_running()
+                && let Some(remedy) = self.step_hints.ui(ui)
+            {
+                workspace.apply(&remedy);
+                workspace.run();
+            }
+            return;
+        }
+        let position = setting.unwrap_or(0);
+        let Some(hint) = hints.get(position) else {
             return;
         };
-        let mut is_accepted = false;
-        let mut is_declined = false;
-        widgets::notice(ui, palette(ui).accent, &hint.text, |ui| {
-            is_accepted = ui.button(fix_label(&hint.fix, &self.comparison)).clicked();
-            is_declined = ui.button("No thanks").clicked();
-        });
-        if is_accepted {
-            workspace.job.apply(&hint.fix.clone().into());
-            workspace.run();
-        }
-        if is_accepted || is_declined {
-            self.insight.hints.remove(0);
+        let label = fix_label(&hint.fix, &self.comparison);
+        if let Some(is_accepted) = offer_ui(ui, &hint.text, &label) {
+            let hint = hints.remove(position);
+            if is_accepted {
+                self.step_hints.clear();
+                workspace.job.apply(&hint.fix.into());
+                workspace.run();
+            }
         }
     }
 

@@ -7,6 +7,7 @@ use crate::app::parts::widgets::{self, drop_down, form, form_row};
 use crate::app::theme::GAP;
 use crate::app::workspace::{Workspace, budget_rows, rule_rows};
 use crate::job::Task;
+use crate::task::ColumnMap;
 use crate::task::compare::Compare;
 use crate::task::compare::choices::{JudgedBy, ValueColumn};
 
@@ -34,7 +35,11 @@ pub fn ui(ui: &mut Ui, workspace: &mut Workspace) {
         workspace.suggests.sum = false;
     }
     ui.add_space(GAP);
-    column_settings::ui(ui, &columns, options, &mut job.map);
+    let partners = ColumnMap {
+        map: &mut job.map,
+        also_map: &mut job.also_map,
+    };
+    column_settings::ui(ui, &columns, options, partners);
     widgets::popup(ui, "More…", |ui| {
         form(ui, "more", |ui| {
             form_row(ui, "Judge a key", |ui| judged_by_ui(ui, options));

@@ -35,6 +35,7 @@ impl Workspace {
         });
         self.job_notices(ui, shared);
         widgets::bottom_panel("settings").show(ui, |ui| {
+            self.step_hint_ui(ui);
             self.problem_ui(ui);
             widgets::card(ui).show(ui, |ui| {
                 ui.take_available_width();

@@ -15,6 +15,7 @@ mod screen;
 mod settings;
 mod sign_off;
 mod source_panel;
+mod step_hints;
 mod steps;
 
 use std::path::PathBuf;
@@ -27,6 +28,7 @@ pub use reading::ui as reading_ui;
 pub use screen::{TaskScreen, TaskView};
 pub use settings::{budget_rows, rule_rows};
 pub use sign_off::InSight;
+pub use step_hints::{StepHints, offer_ui};
 pub use steps::{StepList, StepSurroundings};
 
 use super::Tab;
@@ -66,6 +68,7 @@ pub struct Workspace {
     surveyed: Option<Job>,
     /// The settings that are still for the survey to fill in.
     pub suggests: Suggestions,
+    step_hints: StepHints,
     run_once_surveyed: bool,
     running: Pending<Review>,
     /// Why the last run is not in the history.
@@ -97,6 +100,7 @@ impl Workspace {
             surveying: Pending::default(),
             surveyed: None,
             suggests: Suggestions::ALL,
+            step_hints: StepHints::default(),
             run_once_surveyed: false,
             running: Pending::default(),
             warning: None,
@@ -164,6 +168,7 @@ impl Workspace {
             || self.surveying.is_running()
             || self.needs_survey()
             || self.run_once_surveyed
+            || self.step_hints.is_busy()
             || self.menu.is_busy()
             || self.sign_off.is_busy()
             || self.panels.iter().any(|panel| panel.preview.is_busy())
@@ -188,7 +193,8 @@ impl Workspace {
 
     /// Takes in finished work and starts what is due. It returns a new outcome, once.
     pub fn update(&mut self, context: &Context, home: &Home) -> Option<Arc<Outcome>> {
-        self.finish_survey();
+        self.finish_survey(context);
+        self.step_hints.update();
         for panel in &mut self.panels {
             panel.preview.finish_search();
         }
@@ -210,6 +216,7 @@ impl Workspace {
         self.surveyed = Some(self.job.clone());
         self.problem = None;
         self.running.cancel();
+        self.step_hints.clear();
         let job = self.job.clone();
         let already_open = self.survey.all_opened();
         let suggests = self.suggests;
@@ -218,7 +225,7 @@ impl Workspace {
         });
     }
 
-    fn finish_survey(&mut self) {
+    fn finish_survey(&mut self, context: &Context) {
         let Some(result) = self.surveying.take() else {
             return;
         };
@@ -234,12 +241,25 @@ impl Workspace {
                 for panel in &mut self.panels {
                     panel.refresh();
                 }
+                self.find_step_hints(context);
             }
             Err(error) => {
                 self.problem = Some(error);
                 self.run_once_surveyed = false;
             }
         }
+    }
+
+    fn find_step_hints(&mut self, context: &Context) {
+        if !self.survey.is_ready() {
+            return;
+        }
+        let job = self.job.clone();
+        let opened = self.survey.all_opened();
+        let may_set_key = self.suggests.key;
+        self.step_hints.find(context, move |control| {
+            job.step_hints_of_setup(&opened, may_set_key, control)
+        });
     }
 
     fn start_run(&mut self, context: &Context, home: &Home) {

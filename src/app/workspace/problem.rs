@@ -9,7 +9,7 @@ use crate::app::parts::widgets::{self, drop_down, notice};
 use crate::app::theme::palette;
 use crate::error::{Doubt, Error, FileFault, LineFault, Question};
 use crate::job::Job;
-use crate::reading::Header;
+use crate::reading::{Header, Step};
 use crate::remedy::Remedy;
 
 /// More remedies than this, such as one for each sheet of a large workbook, go into a menu.
@@ -27,6 +27,19 @@ impl Workspace {
         if let Some(remedy) = self::ui(ui, problem, &self.job) {
             self.apply(&remedy);
         }
+    }
+
+    /// Draws a step that the starts of the sources suggest, unless one is being filled in.
+    pub(super) fn step_hint_ui(&mut self, ui: &mut Ui) {
+        if !self.is_editing_step()
+            && let Some(remedy) = self.step_hints.ui(ui)
+        {
+            self.apply(&remedy);
+        }
+    }
+
+    fn is_editing_step(&self) -> bool {
+        self.panels.iter().any(|panel| panel.steps.is_editing())
     }
 
     /// Changes the job as the user chose. A run that had stopped on an error goes on.
@@ -51,7 +64,7 @@ impl Workspace {
             }
         }
         // A step that is being filled in may be about to settle it, and the room is needed.
-        if self.panels.iter().any(|panel| panel.steps.is_editing()) {
+        if self.is_editing_step() {
             return None;
         }
         if let Some(Err(error)) = &self.survey.schema {
@@ -174,7 +187,7 @@ fn doubt_of(error: &Error) -> Option<&Doubt> {
 }
 
 /// Returns the words on a remedy's button.
-fn label(remedy: &Remedy) -> String {
+pub(super) fn label(remedy: &Remedy) -> String {
     match remedy {
         Remedy::SetDecimalMark { decimal, .. } => super::reading::decimal_label(*decimal).into(),
         Remedy::SetDateOrder { order, .. } => super::reading::date_order_label(*order).into(),
@@ -190,6 +203,14 @@ fn label(remedy: &Remedy) -> String {
         Remedy::SeparateAccount { .. } => "They are different accounts".into(),
         Remedy::SetStart { file, day, .. } => format!("{file} starts on {day}"),
         Remedy::PairColumns { .. } => "Use these pairs".into(),
+        Remedy::AddSteps { steps, .. } => match steps.last() {
+            Some(Step::Multiply { by, .. }) => format!("Multiply by {by}"),
+            Some(Step::Join { .. }) => "Join them".into(),
+            Some(Step::Replace { .. }) => "Take that off".into(),
+            Some(Step::Translate { .. }) => "Translate the codes".into(),
+            Some(Step::DropRows(_)) => "Drop those rows".into(),
+            _ => "Add the step".into(),
+        },
         Remedy::SetKey { column } => format!("Use {column} as the key"),
         Remedy::UseWholeRows { .. } => "Use whole rows".into(),
         Remedy::SetHeader { header, .. } => match header {

@@ -108,6 +108,7 @@ impl StepKind {
             StepKind::Translate => Step::Translate {
                 column,
                 table: Default::default(),
+                codes: Default::default(),
                 into: None,
             },
             StepKind::FillDown => Step::FillDown { column, into: None },

@@ -6,7 +6,8 @@ mod filter;
 mod kinds;
 mod words;
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -91,7 +92,11 @@ pub enum Step {
         /// The column.
         column: String,
         /// A file with the codes in its first column, and what they become in its second.
+        #[serde(default, skip_serializing_if = "is_unnamed")]
         table: PathBuf,
+        /// Or else the codes themselves, each with what it becomes.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        codes: BTreeMap<String, String>,
         /// Where the result goes.
         into: Option<String>,
     },
@@ -116,6 +121,10 @@ pub enum Step {
         /// Where the result goes.
         into: Option<String>,
     },
+}
+
+fn is_unnamed(path: &Path) -> bool {
+    path.as_os_str().is_empty()
 }
 
 fn zero() -> char {
@@ -203,14 +212,14 @@ impl Step {
     /// Returns the file that it reads, if there is one.
     pub(crate) fn input(&self) -> Option<&PathBuf> {
         match self {
-            Step::Translate { table, .. } => Some(table),
+            Step::Translate { table, .. } if !is_unnamed(table) => Some(table),
             _ => None,
         }
     }
 
     pub(crate) fn input_mut(&mut self) -> Option<&mut PathBuf> {
         match self {
-            Step::Translate { table, .. } => Some(table),
+            Step::Translate { table, .. } if !is_unnamed(table) => Some(table),
             _ => None,
         }
     }

@@ -1,5 +1,7 @@
 //! Steps in words, for the window's list and for reports.
 
+use std::collections::BTreeMap;
+
 use super::{Extract, Filter, Step};
 use crate::reading::Source;
 use crate::value::words::{counted, listed};
@@ -47,6 +49,9 @@ impl Step {
                 }
             }
             Step::DecodeUrl { column, .. } => format!("Decode {column} as a URL"),
+            Step::Translate { column, codes, .. } if !codes.is_empty() => {
+                format!("Translate {column}: {}", codes_in_words(codes))
+            }
             Step::Translate { column, table, .. } => {
                 format!("Translate {column} by {}", Source::new(table).name())
             }
@@ -69,6 +74,14 @@ impl Step {
             None => action,
         }
     }
+}
+
+/// Returns words such as `C1 to Current, S1 to Savings`.
+fn codes_in_words(codes: &BTreeMap<String, String>) -> String {
+    let pairs = codes
+        .iter()
+        .map(|(code, meaning)| format!("{code} to {meaning}"));
+    pairs.collect::<Vec<_>>().join(", ")
 }
 
 impl Extract {

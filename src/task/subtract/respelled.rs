@@ -33,6 +33,10 @@ pub fn follow_steps(tables: &[Table], request: &mut Request, options: &mut Subtr
             }
             false
         });
+        if let Some(further) = request.also_map.remove(name) {
+            let prepared_name = index.columns[column].name.clone();
+            request.also_map.insert(prepared_name, further);
+        }
         name.clone_from(&index.columns[column].name);
         // A plain list goes with the key by itself.
         if tables[STILL_EXISTS..]

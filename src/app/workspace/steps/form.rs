@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use egui::Ui;
 
 use super::{Editing, StepSurroundings, fields, filter};
-use crate::app::parts::path_field::PathKind;
-use crate::app::parts::widgets::{self, drop_down};
+use crate::app::parts::widgets::drop_down;
 use crate::reading::{Extract, Step};
 
 const NO_COUNT: &str = "The number of characters must be a whole number, such as 8.";
 
-/// Returns what is wrong with a number that is being typed, if anything is.
+/// Returns what is wrong with what is being typed, if anything is.
 pub fn ui(
     ui: &mut Ui,
     step: &mut Step,
@@ -27,16 +26,11 @@ pub fn ui(
         }
         fault
     });
-    if let Step::Translate { table, .. } = step {
-        editing
-            .table_field
-            .ui(ui, "Table of codes", table, PathKind::File);
-        widgets::weak_line(
-            ui,
-            "The file has the codes in its first column, and what they become in its second.",
-        );
+    let mut fault = sentence.inner;
+    if let Step::Translate { table, codes, .. } = step {
+        fault = editing.codes.ui(ui, table, codes);
     }
-    sentence.inner.map(str::to_owned)
+    fault.map(str::to_owned)
 }
 
 fn sentence_ui(

@@ -2,6 +2,7 @@
 //!
 //! A step is edited in the job itself, so the survey shows at once what it does to the first rows.
 
+mod codes;
 mod fields;
 mod filter;
 mod form;
@@ -10,7 +11,6 @@ use std::collections::BTreeSet;
 
 use egui::{Button, RichText, ScrollArea, Ui};
 
-use crate::app::parts::path_field::PathField;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::app::theme::sizes::container::STEP_LIST_HEIGHT;
@@ -106,7 +106,7 @@ struct Editing {
     /// What has been typed for a number, which may not be one yet.
     number: Option<String>,
     test: Option<filter::TestKind>,
-    table_field: PathField,
+    codes: codes::CodesForm,
 }
 
 /// What a button beside a step does.
@@ -135,7 +135,7 @@ impl StepList {
             before,
             number: None,
             test: None,
-            table_field: PathField::default(),
+            codes: Default::default(),
         });
     }
 

@@ -7,6 +7,7 @@ mod key_reader;
 mod marks;
 mod near_misses;
 mod query;
+mod samples;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ pub use band::Band;
 pub use insight::Insight;
 pub use marks::{Marking, Marks};
 pub use query::{Order, Query, days_in_words};
+pub use samples::ResultSample;
 
 use super::{Comparison, Details, Notes, SplitLine, Status};
 use crate::budget::Budget;
