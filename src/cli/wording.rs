@@ -3,6 +3,8 @@
 use crate::error::{Error, Guard, Hold, Need};
 use crate::job::Run;
 
+const MOST_PAIRS_NAMED: usize = 12;
+
 /// Returns an error's message, with the flag that settles it.
 pub fn error(error: &Error) -> String {
     match error {
@@ -139,6 +141,7 @@ fn map_flags(pairs: &[(String, String)]) -> String {
     }
     let flags = pairs
         .iter()
+        .take(MOST_PAIRS_NAMED)
         .map(|(left, right)| format!("--map \"{left}={right}\""));
     flags.collect::<Vec<_>>().join(" ")
 }

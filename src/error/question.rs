@@ -65,7 +65,7 @@ pub enum Question {
         left: Vec<String>,
         /// The second one's lone columns.
         right: Vec<String>,
-        /// Likely pairs, best first. There are none if no values have anything to do with each other.
+        /// Likely pairs, best first. There are none if the values are plainly unrelated.
         suggested: Vec<(String, String)>,
     },
 }

@@ -48,6 +48,19 @@ fn two_systems_are_reconciled_by_clicks_alone() {
 }
 
 #[test]
+fn a_result_offers_a_step_for_a_column_before_ignoring_it() {
+    let mut user = two_systems();
+    user.click("Join them");
+    user.click("Use these pairs");
+    user.click("Run: Compare");
+    user.sees_no("Ignore it");
+    user.click("Translate the codes");
+    user.click("Multiply by 0.01");
+    user.click("Drop those rows");
+    user.sees("3 of 4,878 accounts differ");
+}
+
+#[test]
 fn suggested_codes_can_be_edited_and_a_hint_declined() {
     let mut user = two_systems();
     user.click("Join them");

@@ -24,15 +24,20 @@ pub fn find(trial: &Trial) -> Option<StepHint> {
         return None;
     }
     let wanted = distinct(&trial.wanted.cells);
+    let may_be_digits = trial.are_rows_paired || !count_up(&wanted);
     let mut columns = trial
         .own_columns()
         .filter(|(_, column)| !holds_values(column));
     columns.find_map(|(position, column)| {
-        let affixes = candidates(column, &wanted).find(|affixes| {
-            let mended = trial
-                .mended_by(|rows, row| affixes.strip(&rows.columns[position].cells[row]).into());
-            mended.is_some()
-        })?;
+        let found = candidates(column, &wanted);
+        let affixes = found
+            .filter(|affixes| may_be_digits || !affixes.are_digits())
+            .find(|affixes| {
+                let mended = trial.mended_by(|rows, row| {
+                    affixes.strip(&rows.columns[position].cells[row]).into()
+                });
+                mended.is_some()
+            })?;
         let step = Step::Replace {
             column: column.name.clone(),
             text: None,
@@ -49,6 +54,18 @@ fn counts_rows(column: &ColumnSample) -> bool {
     (1..)
         .zip(&column.cells)
         .all(|(number, cell): (usize, _)| *cell == number.to_string())
+}
+
+/// Returns whether most values follow another. Any later numbers end as some of those do.
+fn count_up(values: &HashSet<&str>) -> bool {
+    let numbers: HashSet<u64> = values
+        .iter()
+        .filter_map(|value| value.parse().ok())
+        .collect();
+    let followed = numbers
+        .iter()
+        .filter(|number| numbers.contains(&number.wrapping_add(1)));
+    followed.count() * 2 > values.len()
 }
 
 fn candidates<'c>(
@@ -102,12 +119,16 @@ impl Affixes<'_> {
 
     /// Zeros alone are left to the setting that ignores them.
     fn stand_out(&self, rest: &str) -> bool {
-        let mut marks = self.prefix.chars().chain(self.suffix.chars());
-        if rest.len() >= SHORTEST_BESIDE_DIGITS {
-            marks.any(|mark| mark != '0')
-        } else {
-            marks.any(|mark| !mark.is_ascii_digit())
-        }
+        !self.are_digits()
+            || (rest.len() >= SHORTEST_BESIDE_DIGITS && self.marks().any(|mark| mark != '0'))
+    }
+
+    fn are_digits(&self) -> bool {
+        self.marks().all(|mark| mark.is_ascii_digit())
+    }
+
+    fn marks(&self) -> impl Iterator<Item = char> {
+        self.prefix.chars().chain(self.suffix.chars())
     }
 
     fn pattern(&self) -> String {

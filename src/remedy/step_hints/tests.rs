@@ -257,6 +257,13 @@ fn no_prefix_comes_of_other_numbers_or_parts_keys_that_match() {
         [format!("{row},x"), format!("{},x", row + 100)]
     });
     assert_eq!(next_hundred.of_result(), []);
+    let next_series = Case::of(["id,v"; 2], &["id"], |row| {
+        [
+            format!("{},x", row + 10_000),
+            format!("{},x", row + 510_000),
+        ]
+    });
+    assert_eq!(next_series.of_result(), []);
     let mostly_shared = Case::of(["id,v"; 2], &["id"], |row| {
         [
             format!("A{row},x"),
@@ -401,4 +408,23 @@ fn long_files_pair_by_shapes_and_codes() {
         Case::new([first, second], &["id"]).suggested_pairs(),
         ["a=z", "b=x"]
     );
+}
+
+#[test]
+fn no_step_comes_of_wide_tables_of_random_numbers() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let files = ["a", "b"].map(|file| {
+        let names: Vec<_> = (0..4_000).map(|column| format!("{file}{column}")).collect();
+        let mut text = format!("id,{}\n", names.join(","));
+        for row in 0..60 {
+            let cells = (0..4_000).map(|column| random.usize(..[5, 100, 10_000][column % 3]));
+            let cells: Vec<_> = cells.map(|cell| cell.to_string()).collect();
+            text += &format!("k{row},{}\n", cells.join(","));
+        }
+        text
+    });
+    let mut case = Case::new(files, &["id"]);
+    assert_eq!(case.at_setup(), []);
+    case.job.key.clear();
+    assert_eq!(case.at_setup(), []);
 }
