@@ -106,7 +106,8 @@ impl Archive {
         let mut zip = self.zip.clone();
         let file = zip.by_index(member.index);
         let file = file.map_err(|error| unreadable(&self.name, error))?;
-        // The byte beyond the stated size lets the reader reach its end, where it tests the checksum.
+        // The byte beyond the stated size lets the reader reach its end, where it tests the
+        // checksum.
         let mut content = BufReader::new(file.take(member.bytes.saturating_add(1)));
         let path = self.input.path.join(&member.name);
         match pipe::copy(&mut content, &path, name, is_encoding_named, pool) {

@@ -151,8 +151,8 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// Appends some cells as typed ones. Most rows are copied at once, and get tags in place of their
-    /// delimiters.
+    /// Appends some cells as typed ones. Most rows are copied at once, and get tags in place of
+    /// their delimiters.
     #[inline]
     pub(super) fn write_typed(&self, columns: Range<usize>, out: &mut Vec<u8>) {
         let is_marked = |column| self.may_be_quoted() && may_be_marked(self.raw(column));

@@ -66,7 +66,8 @@ pub const LEAST_SAMPLE_LINES: usize = 9;
 /// The formats that are recognised by their first bytes.
 const BINARY_FORMATS: [BinaryFormat; 3] = [workbook::FORMAT, parquet::FORMAT, id_set::FORMAT];
 
-/// The formats that are recognised by the start of their text, in the order in which they are tried.
+/// The formats that are recognised by the start of their text, in the order in which they are
+/// tried.
 const TEXT_FORMATS: [TextFormat; 8] = [
     json::FORMAT,
     bank::camt::FORMAT,

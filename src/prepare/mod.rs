@@ -1,8 +1,8 @@
 //! Carries out the [`Step`]s of a source, and gives the table that they make of it.
 //!
 //! The rows go through the steps once, on all workers, into typed rows in the work folder. A task
-//! then reads those as it reads any table. So no task knows of steps, and rows that were equal bytes
-//! before are only equal if they still are.
+//! then reads those as it reads any table. So no task knows of steps, and rows that were equal
+//! bytes before are only equal if they still are.
 
 mod filter;
 #[cfg(test)]

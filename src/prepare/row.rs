@@ -1,4 +1,5 @@
-//! A row on its way through the steps: its cells as they were read, but for those that have changed.
+//! A row on its way through the steps: its cells as they were read, but for those that have
+//! changed.
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -134,7 +134,8 @@ fn note_origin(step: &BoundStep, target: usize, plan: &Plan, traces: &mut Traces
     traces.used_up.remove(&plan.names[target]);
 }
 
-/// Returns where a row has its amount after a step, if that step has worked it out from the old one.
+/// Returns where a row has its amount after a step, if that step has worked it out from the old
+/// one.
 fn new_amount(step: &BoundStep, target: usize, old: Option<ValueCells>) -> Option<ValueCells> {
     let (Action::Sum { .. }, Some(old)) = (&step.action, old) else {
         return None;

@@ -35,7 +35,8 @@ impl Expectation {
         self.names.iter().any(|name| name.parse::<usize>().is_ok())
     }
 
-    /// Returns the first column that is named by its position, as `2` or `column 2`, counted from 0.
+    /// Returns the first column that is named by its position, as `2` or `column 2`, counted from
+    /// 0.
     pub(super) fn first_key_position(&self) -> Option<usize> {
         self.names.iter().find_map(|name| {
             let number = name.strip_prefix("column ").unwrap_or(name);
@@ -231,7 +232,8 @@ impl Layout {
                 && !is_header_named(&chosen, expectation)
                 && !awaits_key;
         } else if let Start::DoubtfulHeader(position) = chosen.start {
-            // Taking an entry for a header loses it, which in a list does more harm than the reverse.
+            // Taking an entry for a header loses it, which in a list does more harm than the
+            // reverse.
             chosen.start = if chosen.is_one_column() && !is_named_as_table {
                 Start::Data(chosen.declarations)
             } else {
@@ -258,7 +260,8 @@ impl Layout {
         layout.second_table = second_table;
         layout.is_header_guessed = is_header_guessed;
         layout.is_keep_list = expectation.keep_list;
-        // A keep list's totals are still tested if they have cents, since they may show it is short.
+        // A keep list's totals are still tested if they have cents, since they may show it is
+        // short.
         layout.keeps_footer =
             reading.keep_footer || (expectation.keep_list && !layout.body.has_fractions());
         if expectation.keep_list {

@@ -59,7 +59,8 @@ impl<'a> Exports<'a> {
         Some(parts.iter().map(|part| part.name.to_owned()).collect())
     }
 
-    /// Returns whether the files can hardly be anything but one export. `ledger1` and `ledger2` can.
+    /// Returns whether the files can hardly be anything but one export. `ledger1` and `ledger2`
+    /// can.
     #[cfg(any(feature = "gui", test))]
     pub fn are_plainly_one(&self) -> bool {
         let [parts] = &self.0[..] else {

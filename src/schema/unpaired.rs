@@ -7,24 +7,12 @@ use super::pairing::Pair;
 use crate::error::{Question, Result};
 use crate::reading::ValueCells;
 use crate::table::{RowSample, Table};
-use crate::value::vocabulary::{
-    ACCOUNT, AMOUNT, BALANCE, CURRENCY, DATE, DESCRIPTION, IDENTIFIER, REFERENCE, Words, words_of,
-};
+use crate::value::vocabulary::{MEANINGS, words_of};
 
 /// Every lone column is tried with every other, so pairs are suggested only for this many a side.
 const MOST_SUGGESTED: usize = 100;
 /// A shorter word starts too many others to be taken for short for one.
 const SHORTEST_ABBREVIATION: usize = 3;
-const MEANINGS: [Words; 8] = [
-    DATE,
-    AMOUNT,
-    BALANCE,
-    CURRENCY,
-    REFERENCE,
-    DESCRIPTION,
-    ACCOUNT,
-    IDENTIFIER,
-];
 
 /// A column that one source has and another lacks.
 struct LoneColumn<'a> {

@@ -212,8 +212,8 @@ impl Table {
         Ok(Some(all))
     }
 
-    /// Takes over the signs that the rows as read have shown. Those that are left may be all debits,
-    /// and no balance follows from them.
+    /// Takes over the signs that the rows as read have shown. Those that are left may be all
+    /// debits, and no balance follows from them.
     pub(super) fn inherit_signs(&mut self) {
         let Some(prepared) = self.prepared.clone() else {
             return;

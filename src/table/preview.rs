@@ -27,7 +27,8 @@ pub struct Preview {
 }
 
 impl Preview {
-    /// Returns a column's trimmed cells in all rows, the dropped ones too, before the steps or after.
+    /// Returns a column's trimmed cells in all rows, the dropped ones too, before the steps or
+    /// after.
     pub fn cells_of(&self, column: usize, is_as_read: bool) -> impl Iterator<Item = &str> {
         let lines = self.lines.iter();
         let rows = lines.filter(|line| matches!(line.skipped, None | Some(SkipReason::Dropped)));

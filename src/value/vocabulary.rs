@@ -196,27 +196,29 @@ impl Words {
     }
 }
 
+/// What the commonest columns hold.
+pub const MEANINGS: [Words; 8] = [
+    DATE,
+    AMOUNT,
+    BALANCE,
+    CURRENCY,
+    REFERENCE,
+    DESCRIPTION,
+    ACCOUNT,
+    IDENTIFIER,
+];
+
 /// Returns whether a cell reads like a usual column's name.
 pub fn is_column_name(cell: &str) -> bool {
     const MOST_BYTES: usize = 60;
-    const USUAL_NAMES: [Words; 9] = [
-        DATE,
-        AMOUNT,
-        BALANCE,
-        CURRENCY,
-        REFERENCE,
-        DESCRIPTION,
-        ACCOUNT,
-        IDENTIFIER,
-        OTHER_NAMES,
-    ];
+
     // These mark a code, an address or a label with its value.
     if cell.len() > MOST_BYTES || has_digit(cell) || cell.contains(['@', ':']) {
         return false;
     }
     words_of(cell)
         .iter()
-        .any(|word| USUAL_NAMES.iter().any(|words| words.has(word)))
+        .any(|word| OTHER_NAMES.has(word) || MEANINGS.iter().any(|words| words.has(word)))
 }
 
 /// Returns whether a column's numbers name things, and so are no quantities.

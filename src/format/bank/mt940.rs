@@ -1,6 +1,7 @@
 //! SWIFT MT940 statements and MT942 interim reports.
 //!
-//! Whatever stands around the fields, such as SWIFT's blocks or a bank's own header, is passed over.
+//! Whatever stands around the fields, such as SWIFT's blocks or a bank's own header, is passed
+//! over.
 
 use std::sync::LazyLock;
 

@@ -245,7 +245,8 @@ impl<'a> Page<'a> {
         Ok(())
     }
 
-    /// A merged cell has its text in its first column and row alone, so that no amount counts twice.
+    /// A merged cell has its text in its first column and row alone, so that no amount counts
+    /// twice.
     fn start_cell(&mut self, tag: &StartTag<()>) -> Result<()> {
         self.end_cell()?;
         self.cell_tag = CellTag::of(tag);

@@ -92,7 +92,8 @@ impl Table {
         }
     }
 
-    /// Returns how its file is written, which for parts or after steps is not how its rows are held.
+    /// Returns how its file is written, which for parts or after steps is not how its rows are
+    /// held.
     pub(super) fn written_format(&self) -> RowFormat {
         self.parts()
             .map_or(self.as_read().row_format(), |parts| parts.row_format)
