@@ -91,7 +91,7 @@ pub use report::{Format, Role, Signature};
 pub use table::{
     ColumnReport, Concern, ConcernKind, Inspection, Preparation, SourceSummary, StepSummary,
 };
-pub use task::compare::{Compare, CompareSummary, KeyCounts, Status};
+pub use task::compare::{Compare, CompareSummary, KeyCounts, RollForwardTotals, Status};
 pub use task::matching::{
     AgeBand, CategoryRule, Closing, ColumnPair, Direction, LostDecision, Match, MatchColumns,
     MatchRule, MatchSide, MatchStatus, MatchSummary, Pass, RuleGrouping, RuleSide, TypedBalance,

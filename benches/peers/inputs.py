@@ -163,3 +163,24 @@ def two_systems(rows: int, rng: random.Random, folder: Path) -> list[Path]:
     rng.shuffle(report)
     (folder / "job.toml").write_text(TWO_SYSTEMS_JOB)
     return [write(folder / "core.csv", core), write(folder / "report.csv", ["id,name,amount", *report])]
+
+
+def balances(rows: int, rng: random.Random, folder: Path) -> list[Path]:
+    """Opening balances, ten times as many movements as other inputs have rows, and closing balances with 0.1% wrong."""
+    ids = [account(number) for number in shuffled(max(rows // 5, 1), rng)]
+    cents = {name: rng.randrange(5_000_000) for name in ids}
+
+    def write_balances(file: str) -> Path:
+        return write(folder / file, ["id,amount", *(f"{name},{cents[name] / 100:.2f}" for name in ids)])
+
+    opening = write_balances("opening.csv")
+    with (folder / "movements.csv").open("w") as movements:
+        movements.write("reference,id,day,amount\n")
+        for number in range(10 * rows):
+            name, moved = rng.choice(ids), rng.randrange(-250_000, 250_000)
+            cents[name] += moved
+            movements.write(f"T{number},{name},2026-02-{number % 28 + 1:02d},{moved / 100:.2f}\n")
+    for name in ids[::1000]:
+        cents[name] += rng.randrange(1, 10_000)
+    rng.shuffle(ids)
+    return [opening, folder / "movements.csv", write_balances("closing.csv")]

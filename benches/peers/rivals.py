@@ -9,7 +9,19 @@ import time
 from collections.abc import Callable
 
 JOBS = {
-    "duckdb": {"differ", "tolerate", "totals", "all", "subtract", "unite", "look up", "statements", "match", "prepare"},
+    "duckdb": {
+        "differ",
+        "tolerate",
+        "totals",
+        "all",
+        "subtract",
+        "unite",
+        "look up",
+        "statements",
+        "match",
+        "prepare",
+        "roll forward",
+    },
     "polars": {
         "differ",
         "tolerate",
@@ -21,6 +33,7 @@ JOBS = {
         "statements",
         "match",
         "prepare",
+        "roll forward",
         "workbook",
     },
     "coreutils": {"differ", "subtract", "unite"},
@@ -57,6 +70,10 @@ def with_duckdb(job: str, paths: list[str], separator: str, out: str) -> Callabl
                 SELECT BR || '-' || ACCT AS id, name, BAL_CENTS::BIGINT * 0.01 AS amount FROM {a} WHERE STAT <> 'X') a
             FULL JOIN {b} b USING (id)
             WHERE a.name IS DISTINCT FROM b.name OR a.amount IS DISTINCT FROM b.amount::DECIMAL(18, 2) ORDER BY id""",
+        "roll forward": f"""SELECT id, o.total AS opening, m.total AS movements, c.total AS closing,
+                coalesce(o.total, 0) + coalesce(m.total, 0) - coalesce(c.total, 0) AS difference
+            FROM {totals.format(a)} o FULL JOIN {totals.format(tables[len(tables) // 2])} m USING (id)
+            FULL JOIN {totals.format(b)} c USING (id) WHERE difference <> 0 ORDER BY id""",
         "subtract": f"SELECT DISTINCT id FROM {a} a ANTI JOIN {b} b USING (id) ORDER BY id",
         "unite": f"SELECT DISTINCT id FROM ({united}) ORDER BY id",
         "look up": f"SELECT id, id IN (FROM {a}) AS answer FROM {b}",
@@ -105,6 +122,16 @@ def with_polars(job: str, paths: list[str], separator: str, out: str) -> Callabl
                 )
                 joined = a.join(b, on="id", how="full", coalesce=True)
                 return joined.filter(amount.ne_missing(other) | pl.col("name").ne_missing(pl.col("name_right"))).sort("id")
+            case "roll forward":
+                opening, movements, closing = (
+                    table.group_by("id").agg(amount.sum().alias(name))
+                    for table, name in zip(tables, ("opening", "movements", "closing"))
+                )
+                joined = opening.join(movements, on="id", how="full", coalesce=True)
+                joined = joined.join(closing, on="id", how="full", coalesce=True)
+                before, moved, after = (pl.col(name).fill_null(0) for name in ("opening", "movements", "closing"))
+                difference = before + moved - after
+                return joined.with_columns(difference=difference).filter(pl.col("difference") != 0).sort("id")
             case "subtract":
                 return a.join(b, on="id", how="anti").unique().sort("id")
             case "unite":

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from inputs import Lists, Maker, Tables, account, books, documents, parquet_tables, statements, two_systems, uuid
+from inputs import Lists, Maker, Tables, account, balances, books, documents, parquet_tables, statements, two_systems, uuid
 
 COMPARE = "compare {all} --key id"
 
@@ -54,6 +54,7 @@ WORKLOADS = [
     ),
     Workload("--all", command=COMPARE + " --all", job="all"),
     Workload("three steps", two_systems, "run job.toml", "prepare"),
+    Workload("roll-forward", balances, COMPARE + " --roll-forward amount,amount,amount", "roll forward"),
     Workload("export .xlsx", job="workbook", out="out.xlsx"),
     Workload("export .html", Tables(changed=0.004), out="out.html"),
     Workload("export .txt", Lists(0.01, 1.01), "subtract {all}", "subtract", "out.txt"),

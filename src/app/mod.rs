@@ -76,6 +76,10 @@ enum Request {
     Show(Tab),
     /// Open this tab's sample.
     Sample(Tab, AfterOpening),
+    /// Go to Compare, and make its job a roll-forward.
+    RollForward,
+    /// Open the sample of a roll-forward.
+    RollForwardSample(AfterOpening),
     /// Open a job, a set or a source on the screen where it belongs.
     Open(PathBuf),
     /// Open the job of a past run, and run it again.
@@ -211,7 +215,28 @@ impl App {
 
     fn carry_out(&mut self, request: Request) -> Result<()> {
         match request {
-            Request::Show(tab) => self.tab = tab,
+            Request::Show(tab) => {
+                self.tab = tab;
+                if let Some(workspace) = self.workspace()
+                    && workspace.is_empty()
+                {
+                    workspace.set_rolls_forward(false);
+                }
+            }
+            Request::RollForward => {
+                self.tab = Tab::Compare;
+                if let Some(workspace) = self.workspace() {
+                    workspace.set_rolls_forward(true);
+                }
+            }
+            Request::RollForwardSample(after_opening) => {
+                let files = samples::unpack(samples::ROLL_FORWARD, &self.shared.home)?;
+                self.tab = Tab::Compare;
+                if let Some(workspace) = self.workspace() {
+                    workspace.open_roll_forward(files);
+                }
+                self.follow_opening(after_opening);
+            }
             Request::Reopen(run) => self.open_job(run.reopen()?)?,
             Request::Open(path) => self.open_file(&path, None)?,
             Request::Compare(sources) => {
@@ -222,14 +247,18 @@ impl App {
             }
             Request::Sample(tab, after_opening) => {
                 self.open_sample(tab)?;
-                if after_opening == AfterOpening::Run
-                    && let Some(workspace) = self.workspace()
-                {
-                    workspace.run();
-                }
+                self.follow_opening(after_opening);
             }
         }
         Ok(())
+    }
+
+    fn follow_opening(&mut self, after_opening: AfterOpening) {
+        if after_opening == AfterOpening::Run
+            && let Some(workspace) = self.workspace()
+        {
+            workspace.run();
+        }
     }
 
     fn open_sample(&mut self, tab: Tab) -> Result<()> {

@@ -30,6 +30,11 @@ pub const ACCOUNTS: Sample = &[
     fixture!("accounts-march.csv"),
     fixture!("accounts-april.csv"),
 ];
+pub const ROLL_FORWARD: Sample = &[
+    fixture!("roll-forward/opening.csv"),
+    fixture!("roll-forward/movements.csv"),
+    fixture!("roll-forward/closing.csv"),
+];
 pub const MONTH_END: Sample = &[
     fixture!("month-end/bank-march.csv"),
     fixture!("month-end/ledger-march.csv"),

@@ -8,6 +8,7 @@ use super::parts::path_field::PathField;
 use super::parts::widgets;
 use super::theme::sizes::{CARD_TITLE_SIZE, start};
 use super::theme::{self, GAP, palette};
+use super::workspace::roll_forward;
 use super::{AfterOpening, Request, Screen, Shared, Tab};
 
 const CARDS_PER_ROW: usize = 3;
@@ -65,17 +66,63 @@ fn job_link_ui(ui: &mut Ui, path: &Path) -> bool {
     link.clicked()
 }
 
+/// What one card offers: a tab's task, or the mode of Compare that has no tab of its own.
+#[derive(Clone, Copy)]
+enum Card {
+    Task(Tab),
+    RollForward,
+}
+
+impl Card {
+    fn all() -> Vec<Card> {
+        let mut cards = Vec::new();
+        for tab in Tab::ALL {
+            match tab {
+                Tab::Start => {}
+                Tab::Compare => cards.extend([Card::Task(tab), Card::RollForward]),
+                _ => cards.push(Card::Task(tab)),
+            }
+        }
+        cards
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Card::Task(tab) => tab.name(),
+            Card::RollForward => roll_forward::NAME,
+        }
+    }
+
+    fn purpose(self) -> &'static str {
+        match self {
+            Card::Task(tab) => tab.purpose(),
+            Card::RollForward => roll_forward::PURPOSE,
+        }
+    }
+
+    fn start(self) -> Request {
+        match self {
+            Card::Task(tab) => Request::Show(tab),
+            Card::RollForward => Request::RollForward,
+        }
+    }
+
+    fn sample(self) -> Option<Request> {
+        match self {
+            Card::Task(tab) if tab.sample().is_empty() => None,
+            Card::Task(tab) => Some(Request::Sample(tab, AfterOpening::Run)),
+            Card::RollForward => Some(Request::RollForwardSample(AfterOpening::Run)),
+        }
+    }
+}
+
 fn task_cards_ui(ui: &mut Ui) -> Option<Request> {
-    let tasks: Vec<_> = Tab::ALL
-        .into_iter()
-        .filter(|tab| *tab != Tab::Start)
-        .collect();
     let mut request = None;
-    for row in tasks.chunks(CARDS_PER_ROW) {
+    for row in Card::all().chunks(CARDS_PER_ROW) {
         ui.columns(CARDS_PER_ROW, |columns| {
-            for (ui, tab) in columns.iter_mut().zip(row) {
-                let card = widgets::card(ui).inner_margin(start::CARD_MARGIN);
-                if let Some(asked) = card.show(ui, |ui| task_ui(ui, *tab)).inner {
+            for (ui, card) in columns.iter_mut().zip(row) {
+                let frame = widgets::card(ui).inner_margin(start::CARD_MARGIN);
+                if let Some(asked) = frame.show(ui, |ui| task_ui(ui, *card)).inner {
                     request = Some(asked);
                 }
             }
@@ -84,38 +131,38 @@ fn task_cards_ui(ui: &mut Ui) -> Option<Request> {
     request
 }
 
-fn task_ui(ui: &mut Ui, tab: Tab) -> Option<Request> {
+fn task_ui(ui: &mut Ui, card: Card) -> Option<Request> {
     // Columns justify their text, which the default layout does not.
     let shown = ui.with_layout(Layout::default(), |ui| {
         ui.take_available_width();
-        let title = RichText::new(tab.name()).font(theme::strong(CARD_TITLE_SIZE));
+        let title = RichText::new(card.name()).font(theme::strong(CARD_TITLE_SIZE));
         ui.label(title.color(palette(ui).accent));
         ui.allocate_ui(vec2(ui.available_width(), start::PURPOSE_HEIGHT), |ui| {
             ui.set_min_height(start::PURPOSE_HEIGHT);
-            widgets::weak(ui, tab.purpose());
+            widgets::weak(ui, card.purpose());
         });
-        ui.horizontal(|ui| task_buttons_ui(ui, tab)).inner
+        ui.horizontal(|ui| task_buttons_ui(ui, card)).inner
     });
     shown.inner
 }
 
-fn task_buttons_ui(ui: &mut Ui, tab: Tab) -> Option<Request> {
+fn task_buttons_ui(ui: &mut Ui, card: Card) -> Option<Request> {
     let mut request = None;
-    let name = tab.name();
+    let name = card.name();
     if ui
         .button("Start")
         .accessible_name(format!("Start {name}"))
         .clicked()
     {
-        request = Some(Request::Show(tab));
+        request = Some(card.start());
     }
-    if !tab.sample().is_empty() {
+    if let Some(sample) = card.sample() {
         let button = ui.button("Try a sample");
         if button
             .accessible_name(format!("Sample of {name}"))
             .clicked()
         {
-            request = Some(Request::Sample(tab, AfterOpening::Run));
+            request = Some(sample);
         }
     }
     request

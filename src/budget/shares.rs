@@ -115,6 +115,17 @@ impl Shares {
 
     // Tasks.
 
+    /// What every key of a roll-forward nets to. The keys that do not net to zero stay while the
+    /// engine runs. The cap keeps its offsets within 32 bits.
+    pub fn nets(self) -> usize {
+        self.percent(24).min(2047 * MIB)
+    }
+
+    /// The same for the rows that one worker has read since it last handed its nets in.
+    pub fn nets_per_worker(self) -> usize {
+        self.nets() / self.threads
+    }
+
     /// One worker's buffers for each of a match's sorters. Four fill at a time.
     pub fn match_buffers(self) -> usize {
         self.percent_per_worker(4)
@@ -203,6 +214,22 @@ mod tests {
             (
                 "judging large keys",
                 judging + merging_runs + on_all_workers(shares.key_in_memory()),
+            ),
+            (
+                "netting a roll-forward",
+                reading + shares.nets() + on_all_workers(shares.nets_per_worker()),
+            ),
+            (
+                "merging a roll-forward",
+                reading
+                    + shares.merge_window(sources)
+                    + on_all_workers(shares.key_in_memory())
+                    + shares.nets()
+                    + spill_files(2),
+            ),
+            (
+                "judging a roll-forward",
+                judging - delete_list + bucket + shares.nets(),
             ),
             (
                 "reading for a match",

@@ -7,8 +7,9 @@ use crate::error::Result;
 use crate::task::compare::Compare;
 
 const AFTER_HELP: &str = "\
-Example:
+Examples:
   tieout compare march.csv april.csv --key account --sum balance -o changes.csv
+  tieout compare opening.csv moves.csv closing.csv --key account --roll-forward balance,amount,balance
 
 Exit code: 0 for no differences, 1 for differences, 2 for an error.";
 
@@ -16,8 +17,9 @@ Exit code: 0 for no differences, 1 for differences, 2 for an error.";
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 #[command(mut_arg("by-total", |flag| flag.requires("sum").conflicts_with("group")))]
+#[command(mut_arg("roll-forward", |flag| flag.conflicts_with_all(["sum", "by-total", "group"])))]
 pub struct Arguments {
-    /// The first is the baseline; - is standard input
+    /// The first is the baseline; - is standard input. To roll forward: opening, movements, closing
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]

@@ -44,7 +44,9 @@ impl Flags<Filters> {
         for condition in given.conditions_of(0) {
             condition.add_to(&mut source.prepare);
         }
-        given.cut_off(0, source.is_statements(), source);
+        given
+            .period_of(0, true)
+            .cut_off(source.is_statements(), source);
         Ok(())
     }
 }
@@ -61,7 +63,9 @@ pub fn read(matches: &ArgMatches, job: &mut Job) -> Result<()> {
             }
             .add_to(&mut job.sources[position].prepare);
         }
-        given.cut_off(position, job.merges(position), &mut job.sources[position]);
+        // The period of a roll-forward is that of its movements. The balances stand outside it.
+        let period = given.period_of(position, !job.has_balances_in(position));
+        period.cut_off(job.merges(position), &mut job.sources[position]);
     }
     Ok(())
 }
@@ -106,20 +110,33 @@ impl<'a> Given<'a> {
             .map(|(_, condition)| *condition)
     }
 
-    /// A folder of statements takes the days itself, to look for gaps only within them.
-    fn cut_off(&self, position: usize, is_merged: bool, source: &mut Source) {
+    fn period_of(&self, position: usize, takes_unnumbered: bool) -> Period {
         let day_in = |days: &[ForSource<Date>]| {
             let last_for = |wanted| days.iter().rfind(|(source, _)| *source == wanted);
-            last_for(Some(position))
-                .or(last_for(None))
-                .map(|(_, day)| *day)
+            let unnumbered = last_for(None).filter(|_| takes_unnumbered);
+            last_for(Some(position)).or(unnumbered).map(|(_, day)| *day)
         };
-        let (from, to) = (day_in(&self.from), day_in(&self.to));
+        Period {
+            from: day_in(&self.from),
+            to: day_in(&self.to),
+        }
+    }
+}
+
+/// The first and the last day to take from one source.
+struct Period {
+    from: Option<Date>,
+    to: Option<Date>,
+}
+
+impl Period {
+    /// A folder of statements takes the days itself, to look for gaps only within them.
+    fn cut_off(self, is_merged: bool, source: &mut Source) {
         if is_merged {
-            source.reading.folder.from = from;
-            source.reading.folder.to = to;
+            source.reading.folder.from = self.from;
+            source.reading.folder.to = self.to;
         } else {
-            source.prepare.extend(Step::of_period(from, to));
+            source.prepare.extend(Step::of_period(self.from, self.to));
         }
     }
 }

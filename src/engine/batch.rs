@@ -137,9 +137,27 @@ impl Index {
 impl KeyedBatch {
     /// Replaces the batch with the feed's next one. Returns false if the source has ended.
     pub(super) fn refill(&mut self, feed: &impl Feed) -> Result<bool> {
+        self.clear();
+        feed.fill(self)
+    }
+
+    pub fn clear(&mut self) {
         self.index.entries.clear();
         self.index.built_keys.clear();
-        feed.fill(self)
+    }
+
+    /// Returns the key of each row, in order.
+    #[inline]
+    pub fn keys(&self) -> impl Iterator<Item = &[u8]> + Clone {
+        self.index.entries.iter().map(|entry| self.key(entry))
+    }
+
+    /// Leaves only the rows whose keys pass a test.
+    #[inline]
+    pub fn retain_keys(&mut self, test: impl Fn(&[u8]) -> bool) {
+        let mut entries = std::mem::take(&mut self.index.entries);
+        entries.retain(|entry| test(self.key(entry)));
+        self.index.entries = entries;
     }
 
     #[inline(always)]

@@ -49,6 +49,36 @@ pub enum SettingFault {
     /// Totals are to be compared, but no column is added up, or the rows are only to be grouped.
     #[error("comparing by total needs a column to add up, and cannot go with grouping")]
     ByTotalNeedsSum,
+    /// A roll-forward is also to add up one column, to judge by totals or only to group.
+    #[error("a roll-forward has its own amount columns, and cannot go with a sum or with grouping")]
+    RollForwardWithOtherMode,
+    /// A roll-forward names more amount columns than it has sources, or fewer.
+    #[error(
+        "a roll-forward needs one amount column for each of its {sources} files, not {columns}"
+    )]
+    RollForwardColumnCount {
+        /// How many it names.
+        columns: usize,
+        /// How many sources it has.
+        sources: usize,
+    },
+    /// A roll-forward has no key.
+    #[error("a roll-forward needs a key: the column that names the account")]
+    RollForwardNeedsKey,
+    /// A roll-forward's amount column for one source is blank.
+    #[error("a roll-forward needs an amount column in {file}")]
+    RollForwardNeedsAmount {
+        /// The source's name.
+        file: String,
+    },
+    /// A roll-forward's tolerance is negative, or is on none of its amount columns.
+    #[error(
+        "a roll-forward's tolerance needs one of its amount columns and a size of 0 or more: {column}"
+    )]
+    RollForwardTolerance {
+        /// The column, as the setting names it.
+        column: String,
+    },
     /// A match allows too many days between two rows, or has a negative tolerance.
     #[error("the days between matched rows can be 0 to {most_days}, and the tolerance 0 or more")]
     MatchLimits {

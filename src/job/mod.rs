@@ -23,6 +23,8 @@ mod release;
 mod result_cell;
 #[cfg(feature = "gui")]
 mod review;
+#[cfg(feature = "gui")]
+mod roll_forward;
 mod rows;
 mod run;
 #[cfg(feature = "gui")]
@@ -178,6 +180,16 @@ impl Job {
             map: &mut self.map,
             also_map: &mut self.also_map,
         }
+    }
+
+    /// Returns whether it is a comparison that rolls balances forward.
+    pub(crate) fn rolls_forward(&self) -> bool {
+        matches!(&self.task, Task::Compare(options) if options.rolls_forward())
+    }
+
+    /// Returns whether a source has the opening or the closing balances of a roll-forward.
+    pub(crate) fn has_balances_in(&self, source: usize) -> bool {
+        self.rolls_forward() && (source == 0 || source + 1 == self.sources.len())
     }
 
     /// Drops every setting that names this column.

@@ -99,6 +99,11 @@ impl Job {
         if paths.len() == 1 || (are_parts && self.source_form() != SourceForm::Folder) {
             self.add_source(paths, position);
         } else {
+            // They take their places in order, so that the last has the closing balances.
+            let wanted = paths.len().min(self.task.most_sources());
+            while is_empty && self.rolls_forward() && self.sources.len() < wanted {
+                self.add_blank_source();
+            }
             for path in paths {
                 self.add_source(vec![path], None);
             }
@@ -111,10 +116,7 @@ impl Job {
         let first_free = self.sources.iter().position(|source| !source.is_chosen());
         let position = match position.or(first_free) {
             Some(position) => position,
-            None if self.sources.len() < self.task.most_sources() => {
-                self.sources.push(Source::default());
-                self.sources.len() - 1
-            }
+            None if self.sources.len() < self.task.most_sources() => self.add_blank_source(),
             None => self.task.least_sources() - 1,
         };
         self.sources[position].choose(paths);
@@ -128,7 +130,9 @@ impl Job {
     pub(crate) fn adopt(&mut self, survey: &Survey) {
         self.key.clone_from(&survey.key);
         self.map.clone_from(&survey.map);
+        self.also_map.clone_from(&survey.also_map);
         self.task.definition_mut().set_sum(survey.sum.clone());
+        self.set_amount_columns(survey.amount_columns.clone());
     }
 
     /// Adds a source's column to the key, or takes it out, or makes it the partner of a key column.
@@ -145,12 +149,7 @@ impl Job {
         let key_was_suggested = std::mem::replace(&mut suggestions.key, false);
         let own_name = &opened.preview.inspection.columns[column].name;
         if let Some(position) = self.key_column_to_pair(survey, source, own_name) {
-            let key = self.key[position].clone();
-            if source > 1 && self.lacks_every_name(survey, source, &key) {
-                self.column_map().add(&key, own_name);
-            } else {
-                self.pair_key_column(position, source, own_name);
-            }
+            self.pair_key_column(position, source, own_name);
             return;
         }
         let name = survey.paired_name(source, column).unwrap_or(own_name);
@@ -176,9 +175,8 @@ impl Job {
         // A delete list's one pair may be a suggestion, which the user must be able to change.
         let may_pair_again = self.source_form() == SourceForm::Lists && self.key.len() == 1;
         self.key.iter().position(|key| match self.map.get(key) {
-            Some(_) if source > 1 && self.lacks_every_name(survey, source, key) => true,
-            Some(partner) => may_pair_again && name != key && name != partner,
-            None => survey.lacks_column(source, key),
+            Some(partner) if may_pair_again => name != key && name != partner,
+            _ => self.lacks_every_name(survey, source, key),
         })
     }
 
@@ -195,6 +193,11 @@ impl Job {
             let old_name = std::mem::replace(&mut self.key[position], name.to_owned());
             let partner = self.map.remove(&old_name).unwrap_or(old_name);
             self.map.insert(name.to_owned(), partner);
+        } else if self.sources.len() > 2
+            && (source > 1 || self.source_form() == SourceForm::KeyedTables)
+        {
+            let key = self.key[position].clone();
+            self.column_map().add(&key, name);
         } else {
             self.map.retain(|_, partner| partner != name);
             self.map.insert(self.key[position].clone(), name.to_owned());
@@ -233,11 +236,14 @@ impl Job {
     }
 
     /// Returns whether the job can do without a source. Tables are alike, so any of them can go.
-    /// The first lists of a delete list have roles that the one after them must not move into.
+    /// The first lists of a delete list have roles that the one after them must not move into,
+    /// and so have the balances of a roll-forward.
     pub(crate) fn can_remove_source(&self, position: usize) -> bool {
         let least = self.task.least_sources();
         let are_alike = self.source_form() == SourceForm::KeyedTables;
-        self.sources.len() > least && (are_alike || position >= least)
+        self.sources.len() > least
+            && (are_alike || position >= least)
+            && !self.has_balances_in(position)
     }
 
     fn source_form(&self) -> SourceForm {

@@ -66,7 +66,10 @@ pub(crate) struct Survey {
     /// The job's own key, pairs and sum, or suggestions if those were asked for.
     pub key: Vec<String>,
     pub map: BTreeMap<String, String>,
+    pub also_map: BTreeMap<String, Vec<String>>,
     pub sum: Option<String>,
+    /// The same for the amount columns of a roll-forward.
+    pub amount_columns: Vec<String>,
     /// How the columns pair, once every source has opened.
     pub schema: Option<Result<Schema>>,
 }
@@ -115,6 +118,7 @@ impl Job {
         }
 
         let mut job = self.clone();
+        job.suggest_amount_columns(&survey, suggestions);
         let opened = survey.all_opened();
         if opened.len() == self.sources.len() && form != SourceForm::UnkeyedTables {
             let mut tables = Vec::new();
@@ -131,8 +135,10 @@ impl Job {
             survey.schema = Some(Schema::new(&tables, &job.request()?));
         }
         survey.sum = job.task.definition().sum().map(str::to_owned);
+        survey.amount_columns = job.amount_columns();
         survey.key = job.key;
         survey.map = job.map;
+        survey.also_map = job.also_map;
         Ok(survey)
     }
 
@@ -187,6 +193,7 @@ impl Job {
             .suggest_key(tables, &previews, &mut request);
         self.key = request.key;
         self.map = request.map;
+        self.also_map = request.also_map;
         Ok(())
     }
 }

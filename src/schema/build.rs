@@ -3,7 +3,7 @@
 use super::paired::Role;
 use super::pairing::Pairing;
 use super::report_columns::report_columns;
-use super::{PairedColumn, Purpose, Request, Schema, Side, ids, notes, unpaired};
+use super::{PairedColumn, Purpose, Request, Schema, Side, ids, notes, roll_forward, unpaired};
 use crate::error::{Result, SettingFault};
 use crate::reading::Kind;
 use crate::table::Table;
@@ -28,11 +28,15 @@ impl Selection {
             .map(|name| pairing.find_shared(name))
             .collect::<Result<Vec<_>>>()?;
         let own_pairs = pairing.pairs.len();
-        let sum = request
-            .sum
-            .as_ref()
-            .map(|name| pairing.find_sum(name))
-            .transpose()?;
+        let mut sum = None;
+        if request.purpose == Purpose::RollForward {
+            pairing
+                .pairs
+                .push(roll_forward::amount_pair(tables, request)?);
+            sum = Some(own_pairs);
+        } else if let Some(name) = &request.sum {
+            sum = Some(pairing.find_sum(name)?);
+        }
         let mut ignored = pairing.find_all(&request.ignore)?;
         let text = pairing.find_all(&request.text)?;
         let tolerated = request
@@ -96,6 +100,9 @@ impl Schema {
             if purpose == Purpose::Ids {
                 column.ignored_marks = ids::IgnoredMarks::among(tables);
             }
+            if purpose == Purpose::RollForward && role.is_summed {
+                roll_forward::name_fields(&mut column, tables);
+            }
             columns.push(column);
         }
         for (name, tolerance) in &request.tolerance {
@@ -124,7 +131,7 @@ impl Schema {
             selection.key.clone()
         };
         let compared = match purpose {
-            Purpose::Totals => selection.sum.into_iter().collect(),
+            Purpose::Totals | Purpose::RollForward => selection.sum.into_iter().collect(),
             _ => used
                 .into_iter()
                 .filter(|position| !key.contains(position))
@@ -139,7 +146,7 @@ impl Schema {
             compared,
             sum: selection.sum,
             whole_row,
-            blank_keys_apart: purpose != Purpose::Groups,
+            blank_keys_apart: !matches!(purpose, Purpose::Groups | Purpose::RollForward),
             guards_keys: purpose == Purpose::Ids,
             loose_keys: false,
         })

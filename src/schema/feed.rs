@@ -7,7 +7,7 @@ use super::{Schema, Scratch};
 use crate::engine::{Feed, FeedSize, Index, KeyedBatch};
 use crate::error::{LineFault, Result};
 use crate::format::{Cells, Delimiter, Row};
-use crate::table::{Batch, Field, RunningTotal, Scan, SourceSummary, Table};
+use crate::table::{Batch, Currencies, Field, Money, RunningTotal, Scan, SourceSummary, Table};
 use crate::value::Totals;
 use crate::value::text::is_nothing;
 use crate::workers::WorkerPool;
@@ -46,18 +46,7 @@ pub fn feeds<'a>(
 
 impl Feed for TableFeed<'_> {
     fn fill(&self, keyed: &mut KeyedBatch) -> Result<bool> {
-        let Some(batch) = self.scan.next_batch(&mut keyed.block)? else {
-            return Ok(false);
-        };
-        let Some(field) = self.summed else {
-            self.index_keys(&batch, &mut keyed.index, None)?;
-            return Ok(true);
-        };
-        self.check_blank_columns(&batch)?;
-        let mut total = RunningTotal::new(field);
-        self.index_keys(&batch, &mut keyed.index, Some(&mut total))?;
-        self.total.lock().add_all(&total.finish()?)?;
-        Ok(true)
+        self.fill_with_amounts(keyed, |_| ())
     }
 
     fn size(&self) -> FeedSize {
@@ -70,6 +59,38 @@ impl Feed for TableFeed<'_> {
 }
 
 impl TableFeed<'_> {
+    /// Does what [`Feed::fill`] does, and shows `visit` each amount that it adds up. A blank is zero.
+    pub fn fill_with_amounts(
+        &self,
+        keyed: &mut KeyedBatch,
+        visit: impl FnMut(Money),
+    ) -> Result<bool> {
+        let Some(batch) = self.scan.next_batch(&mut keyed.block)? else {
+            return Ok(false);
+        };
+        let Some(field) = self.summed else {
+            self.index_keys(&batch, &mut keyed.index, None, visit)?;
+            return Ok(true);
+        };
+        self.check_blank_columns(&batch)?;
+        let mut total = RunningTotal::new(field);
+        self.index_keys(&batch, &mut keyed.index, Some(&mut total), visit)?;
+        self.total.lock().add_all(&total.finish()?)?;
+        Ok(true)
+    }
+
+    /// Reads no amounts, for a source whose control total an earlier pass has taken.
+    pub fn without_total(mut self) -> Self {
+        self.summed = None;
+        self
+    }
+
+    /// Returns the currencies that the amounts of all sources have shown.
+    pub fn currencies(&self) -> Currencies {
+        let currencies = self.summed.map(|field| field.currencies.clone());
+        currencies.unwrap_or_default()
+    }
+
     /// Returns what was read, once the pass is over.
     pub fn finish(self) -> SourceSummary {
         let mut summary = self.scan.summary();
@@ -104,6 +125,7 @@ impl TableFeed<'_> {
         batch: &Batch,
         index: &mut Index,
         mut total: Option<&mut RunningTotal>,
+        mut visit: impl FnMut(Money),
     ) -> Result<()> {
         let block = batch.block();
         let plain_key = PlainKey::new(self.schema, self.source, block.is_ascii());
@@ -118,10 +140,11 @@ impl TableFeed<'_> {
                         let Some(key) = plain_key.find(&row.cells) else {
                             return false;
                         };
-                        if let Some(total) = &mut total
-                            && !total.add_quickly(&row.cells)
-                        {
-                            return false;
+                        if let Some(total) = &mut total {
+                            let Some(money) = total.add_quickly(&row.cells) else {
+                                return false;
+                            };
+                            visit(money);
                         }
                         index.push_plain(block, &row, key);
                         true
@@ -139,7 +162,7 @@ impl TableFeed<'_> {
                 }
             }
             if let Some(total) = &mut total {
-                total.add(&row)?;
+                visit(total.add(&row)?.unwrap_or_default());
             }
         }
     }

@@ -18,6 +18,7 @@ mod paired;
 mod pairing;
 mod plain_key;
 mod report_columns;
+mod roll_forward;
 #[cfg(feature = "gui")]
 mod suggest;
 mod unpaired;
@@ -27,7 +28,11 @@ pub(crate) use feed::{TableFeed, feeds};
 pub(crate) use ids::prepare_ids;
 #[cfg(feature = "gui")]
 pub(crate) use likeness::shape_of;
+#[cfg(feature = "gui")]
+pub(crate) use offers::NET_NAME;
 pub(crate) use paired::PairedColumn;
+#[cfg(feature = "gui")]
+pub(crate) use roll_forward::amount_cells;
 #[cfg(feature = "gui")]
 pub(crate) use suggest::{likely_key, likely_link, likely_sum};
 #[cfg(feature = "gui")]
@@ -48,6 +53,8 @@ pub enum Purpose {
     Rows,
     /// Only the totals of each key are compared.
     Totals,
+    /// Each key's totals must add up to that of the last source.
+    RollForward,
     /// Rows are only gathered by key.
     Groups,
     /// Only keys matter, and they are text.
@@ -66,6 +73,8 @@ pub struct Request {
     pub text: Vec<String>,
     pub tolerance: BTreeMap<String, Amount>,
     pub sum: Option<String>,
+    /// For a roll-forward, the amount column of each source.
+    pub amounts: Vec<String>,
 }
 
 /// Lists every column that the user has paired, once with each of its partners.

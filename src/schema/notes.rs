@@ -32,7 +32,7 @@ pub(super) fn about(
             if column.kind == Kind::Amount && field.notation.credit_is_negative {
                 notes.push(format!(
                     "In {}, only some of {} is marked CR, and that counts as negative.",
-                    table.name, column.name
+                    table.name, field.name
                 ));
             }
             notes.extend(joined_columns(table, field));

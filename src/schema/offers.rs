@@ -7,7 +7,7 @@ use crate::reading::ValueCells;
 use crate::table::Table;
 
 /// The name of the one amount that a debit and a credit column give.
-pub(super) const NET_NAME: &str = "amount";
+pub const NET_NAME: &str = "amount";
 
 /// A value of one source that has no partner yet.
 #[derive(Debug, Clone)]
@@ -27,7 +27,7 @@ pub(super) fn offers(tables: &[Table], source: usize, request: &Request) -> Resu
             cells: ValueCells::Cell(position),
         })
         .collect();
-    if request.purpose == Purpose::Ids {
+    if matches!(request.purpose, Purpose::Ids | Purpose::RollForward) {
         return Ok(offers);
     }
     match table.signed_amount() {

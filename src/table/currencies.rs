@@ -51,6 +51,16 @@ impl Currencies {
         self.has_several = true;
     }
 
+    /// Returns a number that only this meaning has, or `None` if it has not been seen before.
+    #[inline]
+    pub fn number_of(&self, meaning: Currency) -> Option<usize> {
+        if meaning == Currency::UNSTATED {
+            return Some(self.spellings.len());
+        }
+        let mut spellings = self.spellings.iter();
+        spellings.position(|spelling| spelling.meaning == meaning)
+    }
+
     /// Returns what a written currency means, or `None` if it has not been seen before.
     #[inline]
     pub fn meaning(&self, written: Currency) -> Option<Currency> {

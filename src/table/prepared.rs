@@ -196,7 +196,7 @@ impl Table {
         let by_worker = pool.each(|_| {
             let mut total = RunningTotal::new(&field);
             scan.each_row(pool, |row| {
-                if !total.add_quickly(&row.cells)
+                if total.add_quickly(&row.cells).is_none()
                     && matches!(field.read_amount(&row.cells)?, AmountCell::Amount(_))
                 {
                     total.add(&row)?;

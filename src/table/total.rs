@@ -3,7 +3,7 @@
 //! This sees every row, even those that cancel unparsed, so the usual amount has a fast path: one
 //! cell such as `-1234.50`, added as a number of cents to a subtotal for its currency cell's bytes.
 
-use super::Field;
+use super::{Field, Money};
 use crate::error::Result;
 use crate::format::{Cells, Row};
 use crate::reading::ValueCells;
@@ -51,32 +51,30 @@ impl<'f> RunningTotal<'f> {
         }
     }
 
-    /// Adds a row if its amount is of the usual form, and returns whether it was.
+    /// Adds a row if its amount is of the usual form, and then returns that amount.
     #[inline(always)]
-    pub fn add_quickly(&mut self, cells: &Cells) -> bool {
-        let Some(plain) = self.plain else {
-            return false;
-        };
-        let Some((cents, key)) = plain.read(cells) else {
-            return false;
-        };
+    pub fn add_quickly(&mut self, cells: &Cells) -> Option<Money> {
+        let (cents, key) = self.plain?.read(cells)?;
         match &mut self.subtotals[slot_of(key)] {
             Some(subtotal) if subtotal.key == key => {
                 subtotal.cents += i128::from(cents);
-                true
+                Some(Money {
+                    amount: Amount::new(cents.into(), 2),
+                    currency: subtotal.currency,
+                })
             }
-            _ => false,
+            _ => None,
         }
     }
 
-    /// Adds any row. A cell that is neither blank nor an amount is an error.
-    pub fn add(&mut self, row: &Row) -> Result<()> {
-        if self.add_quickly(&row.cells) {
-            return Ok(());
+    /// Adds any row, and returns its amount. A cell that is neither blank nor an amount is an error.
+    pub fn add(&mut self, row: &Row) -> Result<Option<Money>> {
+        if let Some(money) = self.add_quickly(&row.cells) {
+            return Ok(Some(money));
         }
         // The first row of each currency goes the slow way, which finds out what its cell means.
         let Some(money) = self.field.amount(&row.cells, row.line)? else {
-            return Ok(());
+            return Ok(None);
         };
         if let Some((_, key)) = self.plain.and_then(|plain| plain.read(&row.cells)) {
             self.subtotals[slot_of(key)].get_or_insert(Subtotal {
@@ -85,7 +83,8 @@ impl<'f> RunningTotal<'f> {
                 cents: 0,
             });
         }
-        self.totals.add(money.currency, money.amount)
+        self.totals.add(money.currency, money.amount)?;
+        Ok(Some(money))
     }
 
     pub fn finish(mut self) -> Result<Totals> {

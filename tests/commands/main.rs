@@ -33,6 +33,7 @@ mod reading;
 mod releases;
 mod reports;
 mod review;
+mod roll_forward;
 mod sets;
 mod sign_off;
 mod signs;

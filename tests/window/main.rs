@@ -12,6 +12,7 @@ mod matching;
 mod parts;
 mod reading;
 mod releases;
+mod roll_forward;
 mod sign_off;
 mod statements;
 mod steps;

@@ -34,11 +34,14 @@ pub fn ui(ui: &mut Ui, comparison: &Comparison, insight: &Insight, query: &mut Q
     changed_columns_ui(ui, comparison, query);
     sizes_ui(ui, insight, &noun, query);
     largest_ui(ui, insight, query);
-    periods_ui(ui, insight, &noun, query);
+    // A key goes by the date of its first row, which for balances is the same in all.
+    if !comparison.options.rolls_forward() {
+        periods_ui(ui, insight, &noun, query);
+    }
 }
 
 fn statuses_ui(ui: &mut Ui, summary: &CompareSummary, query: &mut Query) {
-    let statuses = shown_statuses(summary.keys);
+    let statuses = shown_statuses(summary);
     let mut bars = Vec::new();
     for &status in &statuses {
         let keys = summary.keys.get(status);

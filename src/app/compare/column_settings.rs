@@ -78,7 +78,7 @@ fn treatment_ui(ui: &mut Ui, column: &ValueColumn, options: &mut Compare) {
     }
 }
 
-fn tolerance_ui(ui: &mut Ui, column: &ValueColumn, options: &mut Compare) {
+pub fn tolerance_ui(ui: &mut Ui, column: &ValueColumn, options: &mut Compare) {
     let name = &column.name;
     // While the field has the focus, egui's memory holds its text, which may be half a number.
     let id = ui.scope_id().with(name);
@@ -113,7 +113,7 @@ fn tolerance_ui(ui: &mut Ui, column: &ValueColumn, options: &mut Compare) {
 }
 
 /// Lists the columns of different names that are paired, each with a button to part them.
-fn partners_ui(ui: &mut Ui, mut partners: ColumnMap) {
+pub fn partners_ui(ui: &mut Ui, mut partners: ColumnMap) {
     let mut parted = None;
     for (column, partner) in partners.pairs() {
         ui.horizontal(|ui| {

@@ -10,7 +10,8 @@ use crate::app::settings::ViewPreferences;
 use crate::job::Summary;
 use crate::schema::ReportColumn;
 use crate::task::compare::browse::{KeyList, KeyRow, Note, Order, Query};
-use crate::task::compare::{Comparison, Notes};
+use crate::task::compare::{Comparison, Notes, RollForwardTotals};
+use crate::value::Totals;
 use crate::value::words::grouped;
 
 /// What the grid of keys remembers between frames.
@@ -98,6 +99,17 @@ fn fields_of_a_key<'a>(
     if !notes.is_empty() {
         fields.push(Field::Note);
     }
+    if comparison.options.rolls_forward() {
+        fields.extend([
+            Field::Figure("Opening", |totals| &totals.opening),
+            Field::Figure("Movements", |totals| &totals.movements),
+            Field::Figure("Expected", |totals| &totals.expected),
+            Field::Figure("Closing", |totals| &totals.closing),
+            Field::Difference,
+            Field::Hint,
+        ]);
+        return fields;
+    }
     if comparison.has_repeated_keys() {
         fields.push(Field::RowCounts);
     }
@@ -140,7 +152,11 @@ fn words_for_no_keys(comparison: &Comparison, query: &Query) -> &'static str {
     } else if query.is_unreviewed && query.without_filters() == without_review_filter {
         "Every difference has been reviewed."
     } else if !query.search.is_empty() && !comparison.has_equal_keys() {
-        "No difference holds this. To search the equal rows too, click Equal."
+        if comparison.options.rolls_forward() {
+            "No difference holds this. To search the other rows too, click In balance."
+        } else {
+            "No difference holds this. To search the equal rows too, click Equal."
+        }
     } else {
         "Nothing to show."
     }
@@ -162,6 +178,9 @@ enum Field<'a> {
     /// How many rows each source has for the key.
     RowCounts,
     Difference,
+    /// One figure of a roll-forward, with its title.
+    Figure(&'static str, fn(&RollForwardTotals) -> &Totals),
+    Hint,
     /// The cells of all sources in one.
     Combined(&'a ReportColumn),
     /// The cell of one source.
@@ -201,6 +220,9 @@ impl Field<'_> {
             Field::Status => Column::text("Status"),
             Field::Note => Column::text("Note"),
             Field::RowCounts => Column::number("Rows"),
+            Field::Figure(title, _) => Column::number(title),
+            Field::Hint => Column::text("Hint"),
+            Field::Difference if comparison.options.rolls_forward() => Column::number("Difference"),
             Field::Difference => Column::number("First less second"),
             Field::KeyPart(column) | Field::Combined(column) => grid_column(comparison, column),
             Field::OfSource { column, source } => Column {
@@ -225,6 +247,11 @@ impl Field<'_> {
                 let counts: Vec<String> = key.details.rows.iter().copied().map(grouped).collect();
                 Cell::weak(counts.join(" and "))
             }
+            Field::Figure(_, figure_of) => match &key.roll_forward {
+                Some(totals) => Cell::new(figure_of(totals).brief()),
+                None => Cell::default(),
+            },
+            Field::Hint => Cell::new(&key.hint),
             Field::Difference => match &key.difference {
                 Some(difference) if !difference.is_zero() => Cell::new(difference.brief()),
                 _ => Cell::default(),

@@ -56,19 +56,19 @@ impl KeyRows {
                     name: &format!("Rows in {}", pane.source_name()),
                     columns: &pane.grid_columns(),
                     pinned: PINNED_COLUMNS,
-                    rows: key.line_count,
-                    empty: "",
+                    rows: pane.row_count(key),
+                    empty: "No rows, so it counts as zero",
                 };
                 let grid = &mut self.grids[pane.source];
                 let before = GridPosition::of(grid);
                 grid.show(ui, content, |wanted| {
                     let lines = list.lines(key_position, wanted)?;
-                    Ok(lines.iter().map(|line| pane.grid_row(line)).collect())
+                    Ok(lines.iter().map(|line| pane.grid_row(line, key)).collect())
                 });
                 let after = GridPosition::of(grid);
                 // A grid also moves by itself, to reveal a column or to stay within its own width.
                 // The others must not follow that.
-                if after != before && has_user_input(ui) {
+                if after != before && has_user_input(ui) && !comparison.options.rolls_forward() {
                     self.move_all_to(after);
                     ui.ctx().request_repaint();
                 }
@@ -87,6 +87,9 @@ impl KeyRows {
             grid.restart();
             grid.reveal_column(PINNED_COLUMNS + first_changed.unwrap_or(0));
         }
+        if let Some(suspect) = &key.details.suspect {
+            self.grids[suspect.source].select(suspect.position);
+        }
     }
 
     fn move_all_to(&mut self, position: GridPosition) {
@@ -95,6 +98,18 @@ impl KeyRows {
             grid.scrolled_points = position.scrolled_points;
             grid.selected = position.selected;
         }
+    }
+}
+
+/// Returns whether a source's cell in this column is a part of the amount that is added up.
+fn is_added_up(comparison: &Comparison, column: &ReportColumn, source: usize) -> bool {
+    let schema = &comparison.schema;
+    let amount = schema
+        .sum
+        .and_then(|sum| schema.columns[sum].value_cells(source));
+    match (amount, column.cells[source]) {
+        (Some(amount), Some(cell)) => amount.contains(cell),
+        _ => false,
     }
 }
 
@@ -135,10 +150,23 @@ impl<'a> Pane<'a> {
         if columns.is_empty() {
             columns = shown.key.clone();
         }
+        // The panes of a roll-forward are narrow, and only their amounts count.
+        if comparison.options.rolls_forward() {
+            columns.sort_by_key(|column| !is_added_up(comparison, column, source));
+        }
         Pane {
             comparison,
             source,
             columns,
+        }
+    }
+
+    /// A roll-forward pairs no rows, so its panes have no gaps to keep them level.
+    fn row_count(&self, key: &KeyRow) -> u64 {
+        if self.comparison.options.rolls_forward() {
+            key.details.rows[self.source]
+        } else {
+            key.line_count
         }
     }
 
@@ -179,7 +207,7 @@ impl<'a> Pane<'a> {
         columns
     }
 
-    fn grid_row(&self, line: &SplitLine) -> GridRow {
+    fn grid_row(&self, line: &SplitLine, key: &KeyRow) -> GridRow {
         let Some(row) = &line.rows[self.source] else {
             return GridRow {
                 cells: vec![Cell::default()],
@@ -187,8 +215,13 @@ impl<'a> Pane<'a> {
             };
         };
         let mut cells = vec![Cell::weak(grouped(row.line_number))];
+        let is_suspect = key.details.suspect.as_ref().is_some_and(|suspect| {
+            suspect.source == self.source && suspect.line_number == row.line_number
+        });
         for column in &self.columns {
-            cells.push(source_cell(line, column, self.source));
+            let mut cell = source_cell(line, column, self.source);
+            cell.changed |= is_suspect && is_added_up(self.comparison, column, self.source);
+            cells.push(cell);
         }
         if let Some(position) = self.extra_cells_position() {
             let column_count = self.comparison.schema.sides[self.source].width;

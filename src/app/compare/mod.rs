@@ -17,7 +17,7 @@ use egui::Color32;
 use super::Tab;
 use super::theme::Palette;
 use super::workspace::Wording;
-use crate::task::compare::{KeyCounts, Status};
+use crate::task::compare::{CompareSummary, Status};
 pub use result::ResultView;
 
 const WORDING: Wording = Wording {
@@ -39,14 +39,13 @@ fn colour_of(status: Status) -> fn(&Palette) -> Color32 {
 }
 
 /// Returns the statuses that get a figure and a bar, in the order in which they are shown.
-fn shown_statuses(keys: KeyCounts) -> Vec<Status> {
+fn shown_statuses(summary: &CompareSummary) -> Vec<Status> {
     let mut statuses = vec![Status::Changed, Status::OnlyLeft, Status::OnlyRight];
-    if keys.tolerated > 0 {
+    if summary.keys.tolerated > 0 {
         statuses.push(Status::Tolerated);
     }
-    if !keys.are_only_grouped() {
-        statuses.push(Status::Equal);
-    }
+    statuses.push(Status::Equal);
+    statuses.retain(|status| summary.can_have(*status));
     statuses
 }
 

@@ -28,6 +28,9 @@ use crate::task::compare::{Comparison, Fix, Notes, Status};
 const KEY_PANEL_FIRST_HEIGHT: f32 = 152.0;
 const KEY_PANEL_HEIGHTS: RangeInclusive<f32> = 140.0..=700.0;
 
+/// In a roll-forward, it also has a line for the hint, and a key has several movements.
+const ACCOUNT_PANEL_FIRST_HEIGHT: f32 = 220.0;
+
 /// The screen's state while it shows a result.
 pub struct ResultView {
     outcome: Arc<Outcome>,
@@ -282,7 +285,7 @@ impl ResultView {
             self.query.has_equal_by_value = false;
         }
 
-        for status in shown_statuses(summary.keys) {
+        for status in shown_statuses(summary) {
             let keys = summary.keys.get(status);
             let label = summary.label(status);
             let colour = colour_of(status)(palette);
@@ -324,9 +327,14 @@ impl ResultView {
         if let Some(position) = self.key_grid.grid.selected
             && position < self.narrowed.view.count()
         {
-            widgets::bottom_panel("rows")
+            let (name, first_height) = if self.comparison.options.rolls_forward() {
+                ("account rows", ACCOUNT_PANEL_FIRST_HEIGHT)
+            } else {
+                ("rows", KEY_PANEL_FIRST_HEIGHT)
+            };
+            widgets::bottom_panel(name)
                 .resizable(true)
-                .default_size(KEY_PANEL_FIRST_HEIGHT)
+                .default_size(first_height)
                 .size_range(KEY_PANEL_HEIGHTS)
                 .show(ui, |ui| {
                     if let Err(error) = self.selected_key_ui(ui, position, preferences) {
@@ -369,6 +377,10 @@ impl ResultView {
                 self.review
                     .selection_ui(ui, list, &selection, self.notes.get());
             }
+        }
+        // The grid has little room for a hint. The line stays if there is none, so nothing moves.
+        if key.roll_forward.is_some() {
+            ui.horizontal(|ui| widgets::weak_line(ui, &key.hint));
         }
         self.key_rows.ui(ui, list, position, &key, preferences);
 

@@ -6,7 +6,8 @@ use super::column_settings;
 use crate::app::parts::widgets::{self, drop_down, form, form_row};
 use crate::app::theme::GAP;
 use crate::app::workspace::{Workspace, budget_rows, rule_rows};
-use crate::job::Task;
+use crate::job::{Job, Task};
+use crate::reading::Kind;
 use crate::task::ColumnMap;
 use crate::task::compare::Compare;
 use crate::task::compare::choices::{JudgedBy, ValueColumn};
@@ -14,13 +15,18 @@ use crate::task::compare::choices::{JudgedBy, ValueColumn};
 /// Draws the settings, or says what is missing until there are files to set them for.
 pub fn ui(ui: &mut Ui, workspace: &mut Workspace) {
     if workspace.survey.schema.is_none() {
-        widgets::weak_line(
-            ui,
-            "Choose two files. The key and the amount column are then filled in for you.",
-        );
+        let advice = if workspace.job.rolls_forward() {
+            "Choose the files. The key and the amount columns are then filled in for you."
+        } else {
+            "Choose two files. The key and the amount column are then filled in for you."
+        };
+        widgets::weak_line(ui, advice);
         return;
     }
     workspace.key_ui(ui);
+    if workspace.job.rolls_forward() {
+        return roll_forward_ui(ui, &mut workspace.job);
+    }
     let columns = workspace
         .schema()
         .map(ValueColumn::all_in)
@@ -51,6 +57,33 @@ pub fn ui(ui: &mut Ui, workspace: &mut Workspace) {
     if !options.can_judge_by(JudgedBy::Totals) {
         options.by_total = false;
     }
+}
+
+/// Draws the rest of a roll-forward's settings. Its amount columns are chosen beside their files.
+fn roll_forward_ui(ui: &mut Ui, job: &mut Job) {
+    let Task::Compare(options) = &mut job.task else {
+        return;
+    };
+    ui.add_space(GAP);
+    widgets::weak(ui, "Tolerance");
+    let name = options
+        .tolerance
+        .keys()
+        .next()
+        .or(options.roll_forward.last());
+    let column = ValueColumn {
+        name: name.cloned().unwrap_or_default(),
+        kind: Kind::Amount,
+    };
+    column_settings::tolerance_ui(ui, &column, options);
+    ui.add_space(GAP);
+    widgets::popup(ui, "More…", |ui| {
+        form(ui, "more", |ui| {
+            rule_rows(ui, &mut job.rules);
+            budget_rows(ui, &mut job.budget);
+        });
+        column_settings::partners_ui(ui, job.column_map());
+    });
 }
 
 /// Draws the choice of the column to add up, and returns whether the user has changed it.

@@ -45,7 +45,9 @@ impl Toolbar<'_> {
         let list = &self.narrowed.view;
         let comparison = list.comparison();
         widgets::search_field(ui, &mut self.query.search);
-        changed_column_ui(ui, &mut self.query.column, comparison);
+        if !comparison.options.rolls_forward() {
+            changed_column_ui(ui, &mut self.query.column, comparison);
+        }
         let orders = Order::ALL.map(|order| (order, order.label().to_owned()));
         drop_down(ui, "Order", &mut self.query.order, orders);
         ui.checkbox(&mut self.query.is_unreviewed, "Not reviewed");
@@ -70,11 +72,14 @@ impl Toolbar<'_> {
     }
 
     fn view_options_ui(&mut self, ui: &mut Ui) {
-        ui.checkbox(&mut self.query.each_line, "Every row, side by side");
-        ui.checkbox(
-            &mut self.preferences.hide_unchanged,
-            "Hide unchanged columns",
-        );
+        // A roll-forward pairs no rows and compares no columns.
+        if !self.narrowed.view.comparison().options.rolls_forward() {
+            ui.checkbox(&mut self.query.each_line, "Every row, side by side");
+            ui.checkbox(
+                &mut self.preferences.hide_unchanged,
+                "Hide unchanged columns",
+            );
+        }
         ui.horizontal(|ui| self.go_to_row_ui(ui));
         widgets::weak(
             ui,

@@ -2,12 +2,12 @@
 
 use egui::{CentralPanel, Layout, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
-use super::Workspace;
 use super::source_panel::SourcePanel;
+use super::{Workspace, roll_forward};
 use crate::app::Shared;
 use crate::app::parts::widgets;
 use crate::app::theme::GAP;
-use crate::job::Task;
+use crate::job::{Survey, Task};
 use crate::reading::Source;
 use crate::value::words::{excerpt, listed};
 
@@ -25,13 +25,14 @@ impl Workspace {
         settings: impl FnOnce(&mut Ui, &mut Workspace),
     ) -> bool {
         let mut wants_sample = false;
-        let title = |ui: &mut Ui, workspace: &mut Workspace| workspace.wording.tab.title_ui(ui);
+        let title = |ui: &mut Ui, workspace: &mut Workspace| workspace.title_ui(ui);
         widgets::split_row(ui, self, title, |ui, workspace| {
             if workspace.is_empty() {
                 wants_sample = ui.button("Try a sample").clicked();
             } else {
                 workspace.setup_buttons_ui(ui, shared);
             }
+            workspace.mode_button_ui(ui);
         });
         self.job_notices(ui, shared);
         widgets::bottom_panel("settings").show(ui, |ui| {
@@ -50,16 +51,36 @@ impl Workspace {
         wants_sample
     }
 
+    fn title_ui(&self, ui: &mut Ui) {
+        if self.job.rolls_forward() {
+            ui.heading(roll_forward::NAME);
+            widgets::weak_line(ui, roll_forward::PURPOSE);
+        } else {
+            self.wording.tab.title_ui(ui);
+        }
+    }
+
     fn setup_buttons_ui(&mut self, ui: &mut Ui, shared: &Shared) {
+        let rolls_forward = self.job.rolls_forward();
         self.job_button(ui, shared);
         if ui.button("Clear").clicked() {
             self.clear();
+            self.set_rolls_forward(rolls_forward);
         }
         let has_room = self.job.sources.len() < self.job.task.most_sources();
-        if has_room && ui.button(self.wording.add).clicked() {
-            self.job.sources.push(Source::default());
+        let add = if rolls_forward {
+            roll_forward::ADD
+        } else {
+            self.wording.add
+        };
+        if has_room && ui.button(add).clicked() {
+            let position = self.job.add_blank_source();
+            // What is known of the sources goes by their positions.
+            if position < self.survey.sources.len() {
+                self.survey = Survey::default();
+            }
         }
-        if ui.button("Swap sides").clicked() {
+        if !rolls_forward && ui.button("Swap sides").clicked() {
             self.job.swap_sides();
         }
     }
@@ -67,8 +88,13 @@ impl Workspace {
     fn run_buttons_ui(&mut self, ui: &mut Ui) {
         let has_files = self.survey.all_opened().len() == self.job.sources.len();
         let is_ready = has_files && self.survey.is_ready();
-        let button = widgets::primary(ui, self.wording.run, is_ready)
-            .accessible_name(format!("Run: {}", self.wording.run))
+        let run = if self.job.rolls_forward() {
+            roll_forward::RUN
+        } else {
+            self.wording.run
+        };
+        let button = widgets::primary(ui, run, is_ready)
+            .accessible_name(format!("Run: {run}"))
             .on_hover_text("F5")
             .on_disabled_hover_text(if has_files {
                 "Finish or remove the step first"
@@ -119,9 +145,10 @@ impl Workspace {
     pub fn key_ui(&self, ui: &mut Ui) {
         let sources = self.survey.all_opened();
         let has_table = sources.iter().any(|opened| opened.table.columns.len() > 1);
+        let needs_key = matches!(self.job.task, Task::Subtract(_)) || self.job.rolls_forward();
         let key = if !self.job.key.is_empty() {
             listed(&self.job.key)
-        } else if has_table && matches!(self.job.task, Task::Subtract(_)) {
+        } else if has_table && needs_key {
             "not chosen yet".into()
         } else if has_table {
             "the whole row".into()

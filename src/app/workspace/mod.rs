@@ -11,6 +11,7 @@ mod outputs;
 mod preview;
 mod problem;
 mod reading;
+pub mod roll_forward;
 mod screen;
 mod settings;
 mod sign_off;
@@ -154,7 +155,12 @@ impl Workspace {
                 .position(|panel| panel.area.contains(pointer)),
             _ => None,
         };
+        let source_count = self.job.sources.len();
         self.job.add_files(paths, source);
+        // A new file of movements has moved the closing balances on.
+        if self.job.rolls_forward() && self.job.sources.len() != source_count {
+            self.survey = Survey::default();
+        }
         self.editing = true;
     }
 

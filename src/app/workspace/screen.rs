@@ -98,6 +98,9 @@ impl<V: TaskView> Screen for TaskScreen<V> {
         let wants_sample = self.workspace.setup_ui(ui, shared, |ui, workspace| {
             V::settings_ui(&mut self.settings, ui, workspace)
         });
+        if wants_sample && self.workspace.job.rolls_forward() {
+            return Some(Request::RollForwardSample(AfterOpening::Wait));
+        }
         wants_sample.then_some(Request::Sample(V::WORDING.tab, AfterOpening::Wait))
     }
 

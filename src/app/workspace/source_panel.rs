@@ -44,6 +44,7 @@ impl Workspace {
     pub(super) fn source_ui(&mut self, ui: &mut Ui, source: usize) {
         self.panels[source].area = ui.max_rect();
         let role = match self.wording.roles.get(source) {
+            _ if self.job.rolls_forward() => self.roll_forward_role(source),
             Some(role) => (*role).to_owned(),
             None => format!("File {}", source + 1),
         };
@@ -74,10 +75,11 @@ impl Workspace {
             {
                 chosen.choose(paths);
             }
+            self.amount_column_ui(ui, source, &role);
             self.contents_ui(ui, source, &role);
         });
         if is_removed {
-            self.job.sources.remove(source);
+            self.job.remove_source(source);
             self.survey = Survey::default();
         }
     }

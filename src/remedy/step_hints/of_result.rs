@@ -18,7 +18,7 @@ impl Job {
         control: &Control,
     ) -> Result<Vec<StepHint>> {
         let mut hints = Vec::new();
-        if result.summary.keys.differing() == 0 {
+        if result.summary.keys.differing() == 0 || self.rolls_forward() {
             return Ok(hints);
         }
         for other in (1..self.sources.len()).take(MOST_OTHER_SOURCES) {

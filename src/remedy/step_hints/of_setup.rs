@@ -28,7 +28,8 @@ impl Job {
         control: &Control,
     ) -> Result<Vec<StepHint>> {
         let mut hints = Vec::new();
-        if !matches!(&self.task, Task::Compare(options) if !options.group) {
+        if !matches!(&self.task, Task::Compare(options) if !options.group && !options.rolls_forward())
+        {
             return Ok(hints);
         }
         let names = Source::names(&self.sources);

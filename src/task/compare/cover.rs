@@ -10,8 +10,7 @@ impl CompareSummary {
     pub(super) fn cover_facts(&self) -> Vec<Fact> {
         let mut facts = Vec::new();
         for status in Status::ALL {
-            let is_verdict = matches!(status, Status::Equal | Status::Tolerated);
-            if !(is_verdict && self.keys.are_only_grouped()) {
+            if self.can_have(status) {
                 facts.push(fact(self.label(status), grouped(self.keys.get(status))));
             }
         }
@@ -23,16 +22,24 @@ impl CompareSummary {
         facts
     }
 
-    /// Returns the figures that tie the reported rows to the control totals.
-    pub(super) fn proof_facts(&self) -> Vec<Fact> {
-        let (Some(difference), Some(unexplained)) = (&self.difference, &self.unexplained) else {
-            return Vec::new();
-        };
+    fn control_total_facts(&self) -> Vec<Fact> {
+        if let Some(totals) = &self.roll_forward {
+            return totals.facts(&self.sources);
+        }
         let mut facts = Vec::new();
         for (source, words) in self.sources.iter().zip(["Total in", "Less the total in"]) {
             let total = source.sum.clone().unwrap_or_default();
             facts.push(fact(format!("{words} {}", source.name), total));
         }
+        facts
+    }
+
+    /// Returns the figures that tie the reported rows to the control totals.
+    pub(super) fn proof_facts(&self) -> Vec<Fact> {
+        let (Some(difference), Some(unexplained)) = (&self.difference, &self.unexplained) else {
+            return Vec::new();
+        };
+        let mut facts = self.control_total_facts();
         facts.push(fact("Difference", difference));
         if let Ok(explained) = difference.minus(unexplained) {
             facts.push(fact("Explained by the rows that differ", explained));
@@ -53,6 +60,9 @@ impl CompareSummary {
 impl Comparison {
     /// Returns what a reader needs to know about the columns of the rows.
     pub(super) fn legend(&self) -> Vec<Fact> {
+        if self.options.rolls_forward() {
+            return self.roll_forward_legend();
+        }
         let layout = Layout::of(self, false);
         let noun = self.summary.noun();
         let mut facts = Vec::new();

@@ -10,7 +10,7 @@ use crate::options::Declaration;
 use crate::report::Format;
 use crate::schema::{Purpose, Request};
 #[cfg(feature = "gui")]
-use crate::table::Table;
+use crate::table::{Preview, Table};
 use crate::task::{Audience, Context, Definition, Findings, SharedOptions, SourceForm, Task};
 
 impl Definition for Compare {
@@ -27,7 +27,8 @@ impl Definition for Compare {
     }
 
     fn source_counts(&self) -> RangeInclusive<usize> {
-        2..=MOST_SOURCES
+        let least = if self.rolls_forward() { 3 } else { 2 };
+        least..=MOST_SOURCES
     }
 
     fn source_form(&self) -> SourceForm {
@@ -62,6 +63,9 @@ impl Definition for Compare {
     }
 
     fn request(&self, shared: Request) -> Result<Request> {
+        if self.rolls_forward() {
+            return self.roll_forward_request(shared);
+        }
         if self.by_total && (self.sum.is_none() || self.group) {
             return Err(SettingFault::ByTotalNeedsSum.into());
         }
@@ -87,6 +91,15 @@ impl Definition for Compare {
     }
 
     #[cfg(feature = "gui")]
+    fn suggest_key(&self, tables: &[Table], previews: &[&Preview], request: &mut Request) {
+        if self.rolls_forward() {
+            super::roll_forward::suggest_key(tables, previews, request);
+        } else {
+            request.key = crate::schema::likely_key(tables, previews, request);
+        }
+    }
+
+    #[cfg(feature = "gui")]
     fn sum(&self) -> Option<&str> {
         self.sum.as_deref()
     }
@@ -99,7 +112,7 @@ impl Definition for Compare {
     #[cfg(feature = "gui")]
     fn suggest_sum(&mut self, tables: &[Table], request: &Request) {
         // Judging by totals rests on the column that the user chose.
-        if !self.by_total {
+        if !self.by_total && !self.rolls_forward() {
             let likely = crate::schema::likely_sum(tables, request);
             self.sum = likely.filter(|name| !self.ignore.contains(name));
         }

@@ -1,9 +1,15 @@
 //! What a comparison stores about each key, beside its rows.
 
+use super::roll_forward::{Suspect, difference_of};
 use crate::engine::encoding::{self, Reader};
 use crate::error::Result;
 use crate::schema::Schema;
 use crate::value::Totals;
+
+// The bits of the one byte that holds the flags.
+const HAS_EQUAL_BY_VALUE: u8 = 1;
+const ROLLS_FORWARD: u8 = 2;
+const HAS_SUSPECT: u8 = 4;
 
 #[derive(Debug, Clone, Default)]
 pub struct Details {
@@ -15,6 +21,10 @@ pub struct Details {
     pub has_equal_by_value: bool,
     /// Each source's total. Empty unless a column is added up.
     pub totals: Vec<Totals>,
+    /// The totals are an opening balance, movements and a closing balance.
+    pub rolls_forward: bool,
+    /// In a roll-forward, a movement that would explain the difference.
+    pub suspect: Option<Suspect>,
 }
 
 impl Details {
@@ -24,9 +34,8 @@ impl Details {
         let summed_sources = if schema.sum.is_some() { sources } else { 0 };
         Details {
             rows: vec![0; sources],
-            changed: Vec::new(),
-            has_equal_by_value: false,
             totals: vec![Totals::default(); summed_sources],
+            ..Details::default()
         }
     }
 
@@ -35,12 +44,20 @@ impl Details {
         out.clear();
         out.push(self.rows.len() as u8);
         out.push(self.totals.len() as u8);
-        out.push(u8::from(self.has_equal_by_value));
+        let flag = |bit: u8, is_set: bool| if is_set { bit } else { 0 };
+        out.push(
+            flag(HAS_EQUAL_BY_VALUE, self.has_equal_by_value)
+                | flag(ROLLS_FORWARD, self.rolls_forward)
+                | flag(HAS_SUSPECT, self.suspect.is_some()),
+        );
         for rows in &self.rows {
             encoding::put_number(out, *rows);
         }
         for totals in &self.totals {
             encoding::put_totals(out, totals);
+        }
+        if let Some(suspect) = &self.suspect {
+            suspect.write(out);
         }
         write_columns(&self.changed, out);
     }
@@ -49,20 +66,25 @@ impl Details {
         let mut reader = Reader(bytes);
         let sources = reader.byte();
         let summed_sources = reader.byte();
-        let has_equal_by_value = reader.byte() != 0;
+        let flags = reader.byte();
         let rows = (0..sources).map(|_| reader.number()).collect();
         let totals = (0..summed_sources).map(|_| reader.totals()).collect();
+        let suspect = (flags & HAS_SUSPECT != 0).then(|| Suspect::read(&mut reader));
         Details {
             rows,
             totals,
-            has_equal_by_value,
+            has_equal_by_value: flags & HAS_EQUAL_BY_VALUE != 0,
+            rolls_forward: flags & ROLLS_FORWARD != 0,
+            suspect,
             changed: changed_columns(reader.0).collect(),
         }
     }
 
-    /// Returns the first source's total less the second's, if a column is added up.
+    /// Returns the first source's total less the second's, if a column is added up. In a
+    /// roll-forward, it is the expected balance less the closing balance.
     pub fn difference(&self) -> Result<Option<Totals>> {
         match &self.totals[..] {
+            totals if self.rolls_forward => Ok(Some(difference_of(totals)?)),
             [first, second, ..] => Ok(Some(first.minus(second)?)),
             _ => Ok(None),
         }

@@ -29,7 +29,8 @@ impl Comparison {
                     Use::Compared
                 },
                 may_explain_differences: self.counts.changed[position] > 0
-                    || (is_key && all_have_unmatched_rows),
+                    || (is_key && all_have_unmatched_rows)
+                    || (self.options.rolls_forward() && self.summary.keys.differing() > 0),
             });
         }
         Trials::plan(schema, &used)

@@ -2,6 +2,7 @@
 
 use super::readable_rows::ReadableRows;
 use super::report_rows::CompareRows;
+use super::roll_forward::AccountRows;
 use super::{CompareSummary, Comparison};
 use crate::engine::View;
 use crate::error::Result;
@@ -26,6 +27,14 @@ impl Findings for Comparison {
         format: Format,
         extras: &'a Extras,
     ) -> Option<Box<dyn Report + 'a>> {
+        if self.options.rolls_forward() {
+            return Some(Box::new(AccountRows::new(
+                self,
+                view,
+                format,
+                &extras.notes,
+            )));
+        }
         if format.is_for_review() {
             return Some(Box::new(ReadableRows::new(self, view, &extras.notes)));
         }

@@ -25,6 +25,7 @@ mod options;
 mod pairs;
 mod readable_rows;
 mod report_rows;
+pub(crate) mod roll_forward;
 mod run;
 mod spellings;
 #[cfg(any(test, feature = "gui"))]
@@ -40,6 +41,7 @@ pub(crate) use notes::Notes;
 #[cfg(feature = "gui")]
 pub(crate) use notes::ReviewProgress;
 pub use options::Compare;
+pub use roll_forward::RollForwardTotals;
 pub(crate) use run::compare;
 #[cfg(any(test, feature = "gui"))]
 pub(crate) use split_line::SplitLine;

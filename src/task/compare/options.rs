@@ -28,6 +28,10 @@ pub struct Compare {
     pub all: bool,
     /// Judges nothing, and keeps every row of every source, key by key.
     pub group: bool,
+    /// The amount column of each source, for a roll-forward: a key's amounts in all sources but the
+    /// last must add up to those in the last.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub roll_forward: Vec<String>,
 }
 
 impl Compare {
@@ -73,6 +77,7 @@ impl Compare {
             tolerance,
             all,
             group,
+            roll_forward,
         } = self;
         let mut declarations = vec![
             Declaration {
@@ -136,6 +141,14 @@ impl Compare {
                 },
                 field: Box::new(group),
             },
+            Declaration {
+                flag: "roll-forward",
+                value_name: "COLS",
+                help: "Check that opening balances plus movements give the closing balances. \
+                       Name one amount column for each file",
+                rule: Rule::Values("Rolled forward"),
+                field: Box::new(Columns(roll_forward)),
+            },
             declare_dataset_entity(shared.sources),
         ];
         declarations.extend(declare_key(shared.key, shared.map, shared.rules));
@@ -147,6 +160,12 @@ impl Compare {
         self.ignore.retain(|column| column.trim() != name);
         self.text.retain(|column| column.trim() != name);
         self.tolerance.remove(name);
+        // The other sources' columns must keep their places.
+        for column in &mut self.roll_forward {
+            if column.trim() == name {
+                column.clear();
+            }
+        }
         if self.sum.as_deref() == Some(name) {
             self.sum = None;
         }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::judge::{Comparer, Counts};
-use super::{Compare, CompareSummary, Comparison};
-use crate::engine;
+use super::{Compare, CompareSummary, Comparison, roll_forward};
+use crate::engine::{self, Store};
 use crate::error::{Error, Result};
 use crate::schema::{self, Request, Schema};
-use crate::table::{Table, with_rereading};
+use crate::table::{SourceSummary, Table, with_rereading};
 use crate::workers::WorkerPool;
 
 /// `context` keeps the rows that cancel within a key that differs, for the window to show.
@@ -59,7 +59,11 @@ pub(crate) fn compare(
             }
         }
     }
-    comparison.summary.compare_balances(tables);
+    if options.rolls_forward() {
+        comparison.summary.note_reversed_movements()?;
+    } else {
+        comparison.summary.compare_balances(tables);
+    }
     Ok(comparison)
 }
 
@@ -70,33 +74,51 @@ fn run(
     context: bool,
     pool: &WorkerPool,
 ) -> Result<Comparison> {
+    let pass = if options.rolls_forward() {
+        roll_forward::pass(tables, &schema, options, pool)?
+    } else {
+        compare_rows(tables, &schema, options, context, pool)?
+    };
+    Ok(Comparison {
+        store: Arc::new(pass.store),
+        summary: CompareSummary::new(&schema, options, pass.sources, &pass.counts)?,
+        options: options.clone(),
+        reports_equal_keys: options.all,
+        overflow: pass.counts.overflow,
+        counts: pass.counts,
+        fingerprints: Default::default(),
+        schema,
+    })
+}
+
+/// What comes of judging every key once.
+pub(super) struct Pass {
+    pub store: Store,
+    pub sources: Vec<SourceSummary>,
+    pub counts: Counts,
+}
+
+fn compare_rows(
+    tables: &[Table],
+    schema: &Schema,
+    options: &Compare,
+    context: bool,
+    pool: &WorkerPool,
+) -> Result<Pass> {
     let spare = engine::SpillFile::on_disk(pool);
     let done = engine::correlate(
-        || schema::feeds(tables, &schema, pool),
-        || Comparer::new(&schema, options, context, &spare, pool),
+        || schema::feeds(tables, schema, pool),
+        || Comparer::new(schema, options, context, &spare, pool),
         pool,
     )?;
     let counts = done
         .judges
         .into_iter()
-        .try_fold(Counts::new(&schema), |all, judge| all.merged(judge.counts))?;
-    let summary = CompareSummary::new(
-        &schema,
-        options,
-        done.feeds
-            .into_iter()
-            .map(schema::TableFeed::finish)
-            .collect(),
-        &counts,
-    )?;
-    Ok(Comparison {
-        store: Arc::new(done.store),
-        summary,
-        options: options.clone(),
-        reports_equal_keys: options.all,
-        overflow: counts.overflow,
+        .try_fold(Counts::new(schema), |all, judge| all.merged(judge.counts))?;
+    let feeds = done.feeds.into_iter();
+    Ok(Pass {
+        store: done.store,
+        sources: feeds.map(schema::TableFeed::finish).collect(),
         counts,
-        fingerprints: Default::default(),
-        schema,
     })
 }

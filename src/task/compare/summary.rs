@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::counts::Counts;
-use super::{Compare, KeyCounts, Status};
+use super::roll_forward::difference_of;
+use super::{Compare, KeyCounts, RollForwardTotals, Status};
 use crate::error::Result;
 use crate::schema::Schema;
 use crate::table::{SourceSummary, standing_clause};
@@ -40,7 +41,11 @@ pub struct CompareSummary {
     pub keys: KeyCounts,
     /// The figures of each source, in the job's order.
     pub sources: Vec<SourceSummary>,
-    /// The first source's control total less the second's.
+    /// The control totals of a roll-forward.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub roll_forward: Option<RollForwardTotals>,
+    /// The first source's control total less the second's. In a roll-forward, it is the opening
+    /// balances plus the movements less the closing balances.
     #[serde(flatten, serialize_with = "as_difference")]
     pub difference: Option<Totals>,
     /// What is left of that difference after the reported rows: zero, as a proof.
@@ -72,11 +77,17 @@ impl CompareSummary {
 
         let mut difference = None;
         let mut unexplained = None;
+        let mut roll_forward = None;
         if schema.sum.is_some() {
             // The two are added up apart, one while reading and one while judging. That is what
             // makes their agreement a proof.
-            let in_control_totals = first_less_second(&sources, |source| &source.sum)?;
-            let in_reported_rows = first_less_second(&sources, |source| &source.unmatched_sum)?;
+            let control_totals = totals_of(&sources, |source| &source.sum);
+            let reported_totals = totals_of(&sources, |source| &source.unmatched_sum);
+            let in_control_totals = difference_between(&control_totals, options)?;
+            let in_reported_rows = difference_between(&reported_totals, options)?;
+            if options.rolls_forward() {
+                roll_forward = Some(RollForwardTotals::of(&control_totals)?);
+            }
             unexplained = Some(in_control_totals.minus(&in_reported_rows)?);
             difference = Some(in_control_totals);
         }
@@ -90,6 +101,7 @@ impl CompareSummary {
             key,
             keys: key_counts(counts, options),
             sources,
+            roll_forward,
             difference,
             unexplained,
             changed_columns: by_column_name(&counts.changed, schema),
@@ -128,6 +140,10 @@ impl CompareSummary {
             };
             return format!("What was read agrees{how} ({all}){by_amount}, but {concerns}");
         }
+        let is_all_tolerated = self.keys.differing() == 0 && self.keys.tolerated > 0;
+        if self.roll_forward.is_some() && !is_all_tolerated {
+            return self.roll_forward_headline(&by_amount);
+        }
         match self.keys.differing() {
             0 if self.keys.tolerated == 0 => format!("No differences in {all}"),
             0 => format!(
@@ -143,6 +159,8 @@ impl CompareSummary {
     pub fn label(&self, status: Status) -> String {
         let has_two_sources = self.sources.len() == 2;
         match status {
+            Status::Equal if self.roll_forward.is_some() => "In balance".into(),
+            Status::Changed if self.roll_forward.is_some() => "Out of balance".into(),
             Status::Equal => "Equal".into(),
             Status::Tolerated => "Within tolerance".into(),
             Status::Changed if !self.keys.are_only_grouped() => "Changed".into(),
@@ -151,6 +169,15 @@ impl CompareSummary {
             Status::OnlyLeft => format!("Only in {}", self.sources[0].name),
             Status::OnlyRight if has_two_sources => format!("Only in {}", self.sources[1].name),
             Status::OnlyRight => format!("Not in {}", self.sources[0].name),
+        }
+    }
+
+    /// Returns whether a key can have this status. In a roll-forward, every source has every key.
+    pub(crate) fn can_have(&self, status: Status) -> bool {
+        match status {
+            Status::Equal | Status::Tolerated => !self.keys.are_only_grouped(),
+            Status::Changed => true,
+            Status::OnlyLeft | Status::OnlyRight => self.roll_forward.is_none(),
         }
     }
 
@@ -174,21 +201,33 @@ impl CompareSummary {
         let difference = self.difference.as_ref()?;
         let unexplained = self.unexplained.as_ref()?;
         let explained = difference.minus(unexplained).ok()?;
+        let cause = match &self.roll_forward {
+            Some(totals) => totals.sentences(difference),
+            None => format!("The first file less the second is {difference}."),
+        };
         Some(format!(
-            "The first file less the second is {difference}. \
-             The reported rows add up to {explained}. Unexplained: {unexplained}."
+            "{cause} The reported rows add up to {explained}. Unexplained: {unexplained}."
         ))
     }
 }
 
-/// Returns one total of the first source less the same total of the second.
-fn first_less_second(
+/// Returns one total of each source.
+fn totals_of(
     sources: &[SourceSummary],
     total_of: fn(&SourceSummary) -> &Option<Totals>,
-) -> Result<Totals> {
-    let first = total_of(&sources[0]).clone().unwrap_or_default();
-    let second = total_of(&sources[1]).clone().unwrap_or_default();
-    first.minus(&second)
+) -> Vec<Totals> {
+    let totals = sources.iter().map(total_of);
+    totals
+        .map(|total| total.clone().unwrap_or_default())
+        .collect()
+}
+
+fn difference_between(totals: &[Totals], options: &Compare) -> Result<Totals> {
+    if options.rolls_forward() {
+        difference_of(totals)
+    } else {
+        totals[0].minus(&totals[1])
+    }
 }
 
 fn key_counts(counts: &Counts, options: &Compare) -> KeyCounts {

@@ -104,6 +104,7 @@ impl Definition for Subtract {
     #[cfg(feature = "gui")]
     fn suggest_key(&self, tables: &[Table], previews: &[&Preview], request: &mut Request) {
         request.map.clear();
+        request.also_map.clear();
         request.key = schema::likely_key(tables, previews, request);
         // With no column in common, the IDs may stand under another name in each source.
         if request.key.is_empty() && Schema::new(tables, request).is_err() {

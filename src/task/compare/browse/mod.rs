@@ -23,7 +23,7 @@ pub use marks::{Marking, Marks};
 pub use query::{Order, Query, days_in_words};
 pub use samples::ResultSample;
 
-use super::{Comparison, Details, Notes, SplitLine, Status};
+use super::{Comparison, Details, Notes, RollForwardTotals, SplitLine, Status};
 use crate::budget::Budget;
 use crate::control::Control;
 use crate::engine::{Group, View};
@@ -50,6 +50,10 @@ pub struct KeyRow {
     pub details: Details,
     /// The first source's total less the second's, if a column is added up.
     pub difference: Option<Totals>,
+    /// Its figures, in a roll-forward.
+    pub roll_forward: Option<RollForwardTotals>,
+    /// What may explain why it does not roll forward.
+    pub hint: String,
     pub line_count: u64,
     /// A line that differs, if the key has any.
     pub first_line: SplitLine,
@@ -114,7 +118,17 @@ impl KeyList {
             Status::of_class(group.class)
         };
         let details = Details::read(group.details);
+        let mut roll_forward = None;
+        let mut hint = String::new();
+        if details.rolls_forward {
+            roll_forward = Some(RollForwardTotals::of(&details.totals)?);
+            if status != Status::Equal {
+                hint = self.comparison.roll_forward_hint(group.key, &details);
+            }
+        }
         Ok(KeyRow {
+            roll_forward,
+            hint,
             key: reader.written_key(group)?,
             status,
             difference: details.difference()?,

@@ -69,6 +69,7 @@ impl Query {
             status: self.status.filter(|status| keys.get(*status) > 0),
             has_equal_by_value: self.has_equal_by_value
                 && !comparison.summary.equal_by_value.is_empty(),
+            each_line: self.each_line && !comparison.options.rolls_forward(),
             column: None,
             band: None,
             days: None,

@@ -1,0 +1,238 @@
+//! Opening balances plus movements must give the closing balances.
+
+use serde_json::json;
+
+use crate::folder::{Folder, fixture, lines};
+
+const ROLL: &str = "compare o.csv m.csv c.csv --key account --roll-forward balance,amount,balance";
+const HEADER: &str = "status,account,opening,movements,expected,closing,difference,hint\n";
+
+fn files(opening: &str, movements: &str, closing: &str) -> Folder {
+    Folder::with(&[("o.csv", opening), ("m.csv", movements), ("c.csv", closing)])
+}
+
+/// Returns a folder with these rows under the usual headers.
+fn rows(opening: &str, movements: &str, closing: &str) -> Folder {
+    files(
+        &format!("account,balance\n{opening}"),
+        &format!("account,amount\n{movements}"),
+        &format!("account,balance\n{closing}"),
+    )
+}
+
+/// Returns the report's lines after its header.
+fn report(folder: &Folder, options: &str) -> Vec<String> {
+    let run = folder.run(&format!("{ROLL} {options}"));
+    assert!(run.code < 2, "{}", run.err);
+    run.out.lines().skip(1).map(str::to_owned).collect()
+}
+
+#[track_caller]
+fn assert_agrees(folder: &Folder, command: &str) {
+    let run = folder.run(command);
+    assert_eq!(run.code, 0, "{}{}", run.out, run.err);
+}
+
+#[test]
+fn three_of_the_samples_accounts_are_wrong_and_the_proof_ties() {
+    let folder = files(
+        &fixture("roll-forward/opening.csv"),
+        &fixture("roll-forward/movements.csv"),
+        &fixture("roll-forward/closing.csv"),
+    );
+    let run = folder.run(ROLL);
+    assert_eq!((run.code, run.out.lines().count()), (1, 4));
+    assert!(run.out.starts_with(HEADER));
+    let headline = "3 of 300 accounts do not roll forward, by 1,104.20 in all";
+    assert!(run.err.contains(headline), "{}", run.err);
+
+    let summary = folder.json(ROLL);
+    assert_eq!(summary["keys"]["equal"], 297);
+    assert_eq!(summary["difference"], "1104.20");
+    assert_eq!(summary["unexplained"], "0.00");
+    assert_eq!(summary["notes"], json!([]));
+}
+
+#[test]
+fn a_missing_account_counts_as_zero_and_several_rows_add_up() {
+    let folder = rows(
+        "A,1.00\nA,2.00\nGone,4.00\nLost,7.00\n",
+        "Gone,-4.00\nNew,9.00\n",
+        "A,2.50\nA,0.50\nNew,9.00\n",
+    );
+    assert_eq!(
+        report(&folder, "--all"),
+        [
+            "equal,A,3.00,0.00,3.00,3.00,0.00,",
+            "equal,Gone,4.00,-4.00,0.00,0.00,0.00,",
+            "changed,Lost,7.00,0.00,7.00,0.00,7.00,\"Not in c.csv, so taken as zero there.\"",
+            "equal,New,0.00,9.00,9.00,9.00,0.00,",
+        ]
+    );
+    assert_eq!(report(&folder, "").len(), 1);
+    assert_eq!(
+        folder.json(ROLL)["roll_forward"],
+        json!({"opening": "14.00", "movements": "5.00", "expected": "19.00", "closing": "12.00"})
+    );
+}
+
+#[test]
+fn a_movement_that_explains_the_difference_is_pointed_out() {
+    let hint_for = |closing: &str| {
+        let closing = format!("A,{closing}\n");
+        let folder = rows("A,100.00\n", "A,7.00\nA,-20.00\nA,7.00\n", &closing);
+        report(&folder, "").concat()
+    };
+    let left_out = "The movement of -20.00 on line 3 of m.csv equals the difference";
+    assert!(hint_for("114.00").contains(left_out));
+    assert!(hint_for("134.00").contains("line 3 of m.csv is half the difference"));
+    assert!(hint_for("74.00").contains("line 3 of m.csv is minus the difference"));
+    assert!(hint_for("87.00").contains("the same amount in 1 more movement."));
+    assert!(hint_for("93.00").ends_with(",93.00,1.00,"));
+}
+
+#[test]
+fn rows_without_an_account_are_reported_together() {
+    let folder = rows("A,1.00\n", "A,1.00\n,5.00\n,6.00\n", "A,2.00\n");
+    let expected = "changed,,0.00,11.00,11.00,0.00,11.00,These rows name no account.";
+    assert_eq!(report(&folder, ""), [expected]);
+}
+
+#[test]
+fn currencies_are_never_netted() {
+    let folder = files(
+        "account,balance,currency\nA,10.00,EUR\nA,1.00,CHF\nB,5.00,USD\n",
+        "account,amount,currency\nA,2.00,USD\nB,1.00,USD\n",
+        "account,balance,currency\nA,12.00,EUR\nA,1.00,CHF\nB,6.00,USD\n",
+    );
+    let report = report(&folder, "");
+    assert_eq!(report.len(), 2);
+    assert_eq!(report[0], "changed,A,EUR,10.00,0.00,10.00,12.00,-2.00,");
+    assert!(
+        report[1].starts_with("changed,A,USD,0.00,2.00,2.00,0.00,2.00,The movement of 2.00 USD")
+    );
+}
+
+#[test]
+fn movements_get_their_signs_as_in_any_sum() {
+    let folder = rows("A,10.00\nB,0.00\n", "", "A,7.00\nB,5.00\n");
+    folder.write("m.csv", "account,debit,credit\nA,3.00,\nB,,5.00\n");
+    assert_agrees(&folder, ROLL);
+    folder.write(
+        "m.csv",
+        "account,amount,type\nA,3.00,debit\nB,5.00,credit\n",
+    );
+    assert_agrees(&folder, ROLL);
+    folder.write("m.csv", "account,amount\nA,3.00\nB,-5.00\n");
+    let advice = "The totals would agree if the signs of m.csv were flipped.";
+    assert!(folder.run(ROLL).err.contains(advice));
+    assert_agrees(&folder, &format!("{ROLL} --flip-sign 2"));
+}
+
+#[test]
+fn each_file_may_have_its_own_columns_and_its_own_name_for_the_key() {
+    let folder = files(
+        "account,holder,start\nA,Alder,1.00\n",
+        "ref,acct,value\n1,A,2.00\n",
+        "number,branch,end\nA,North,7.00\n",
+    );
+    folder.write("fees.csv", "account,fee\nA,4.00\n");
+    let command = "compare o.csv m.csv fees.csv c.csv --key account \
+                   --map account=acct --map account=number --roll-forward start,value,fee,end";
+    assert_agrees(&folder, command);
+    assert_agrees(&folder, &format!("{command} --save job.toml"));
+    assert!(folder.read("job.toml").contains("roll_forward = ["));
+    let headline = "Opening plus movements gives closing in 1 account";
+    assert!(folder.run("run job.toml").err.contains(headline));
+}
+
+#[test]
+fn a_period_applies_to_the_movements_alone() {
+    let folder = files(
+        "account,date,balance\nA,2026-02-28,1.00\n",
+        "account,date,amount\nA,2026-03-15,2.00\nA,2026-04-15,40.00\n",
+        "account,balance\nA,3.00\n",
+    );
+    let summary = folder.json(&format!("{ROLL} --from 2026-03-01 --to 2026-03-31"));
+    assert_eq!(summary["keys"]["equal"], 1);
+    assert_eq!(summary["sources"][1]["dropped_sum"], "40.00");
+    let numbered = folder.json(&format!("{ROLL} --to 2026-03-31 --from 1:2026-03-01"));
+    assert_eq!(numbered["difference"], "-1.00");
+}
+
+#[test]
+fn a_tolerance_may_name_any_amount_column() {
+    let folder = rows("A,1.00\nB,1.00\n", "A,1.00\n", "A,2.01\nB,1.02\n");
+    let keys = |options: &str| folder.json(&format!("{ROLL} {options}"))["keys"].clone();
+    assert_eq!(keys("--tolerance amount=0.01")["tolerated"], 1);
+    assert_eq!(keys("--tolerance balance=0.02")["tolerated"], 2);
+    folder.fails(
+        &format!("{ROLL} --tolerance account=1"),
+        &["amount columns"],
+    );
+}
+
+#[test]
+fn a_doubtful_decimal_mark_is_a_question() {
+    let folder = files(
+        "account,balance\nA,1.00\n",
+        "account;amount\nA;1.250\n",
+        "account,balance\nA,1251.00\n",
+    );
+    folder.fails(ROLL, &["1.250", "--decimal"]);
+    assert_agrees(&folder, &format!("{ROLL} --decimal 2=comma"));
+}
+
+#[test]
+fn a_wrong_setting_or_cell_is_named() {
+    let folder = rows("A,1.00\n", "A,1.00\n", "A,2.00\nB,3.00\nC,lots\n");
+    let with = |options: &str| format!("compare o.csv m.csv c.csv {options}");
+    folder.fails(ROLL, &["c.csv", "balance", "lots"]);
+    folder.fails(
+        &with("--roll-forward balance,amount,balance"),
+        &["needs a key"],
+    );
+    folder.fails(
+        &with("--key account --roll-forward balance"),
+        &["each of its 3 files"],
+    );
+    folder.fails(
+        &with("--key account --roll-forward balance,sum,balance"),
+        &["m.csv", "sum"],
+    );
+    folder.fails(&format!("{ROLL} --sum balance"), &["--sum"]);
+    folder.fails(
+        "compare o.csv c.csv --key account --roll-forward balance,balance",
+        &["3 to"],
+    );
+}
+
+#[test]
+fn the_page_speaks_of_balances() {
+    let folder = rows("A,100.00\n", "A,7.00\n", "A,100.00\n");
+    assert_eq!(folder.run(&format!("{ROLL} -o r.html -o r.xlsx")).code, 1);
+    let page = folder.read("r.html");
+    for words in [
+        "Opening balances in o.csv",
+        "Plus the movements in m.csv",
+        "Expected closing balances",
+        "Out of balance",
+        "equals the difference",
+    ] {
+        assert!(page.contains(words), "{words}");
+    }
+    assert!(!page.contains("Only in"));
+    assert!(folder.rows("r.xlsx --sheet Rows")[0].starts_with("Out of balance|A|100"));
+}
+
+#[test]
+fn more_accounts_than_the_budget_can_net_give_the_same_result() {
+    let folder = rows(
+        &lines(0..12_000, |number| format!("A{number},1.00")),
+        &lines((0..12_000).rev(), |number| format!("A{number},{number}.50")),
+        &lines(1..12_000, |number| format!("A{number},{}.50", number + 1)),
+    );
+    let in_memory = report(&folder, "");
+    assert_eq!(in_memory.len(), 1);
+    assert_eq!(report(&folder, "--memory 4MiB"), in_memory);
+}
