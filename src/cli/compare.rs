@@ -9,7 +9,7 @@ use crate::task::compare::Compare;
 const AFTER_HELP: &str = "\
 Examples:
   tieout compare march.csv april.csv --key account --sum balance -o changes.csv
-  tieout compare opening.csv moves.csv closing.csv --key account --roll-forward balance,amount,balance
+  tieout compare open.csv moves.csv close.csv --key account --roll-forward balance,amount,balance
 
 Exit code: 0 for no differences, 1 for differences, 2 for an error.";
 

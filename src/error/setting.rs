@@ -73,7 +73,8 @@ pub enum SettingFault {
     },
     /// A roll-forward's tolerance is negative, or is on none of its amount columns.
     #[error(
-        "a roll-forward's tolerance needs one of its amount columns and a size of 0 or more: {column}"
+        "a roll-forward's tolerance needs one of its amount columns, \
+         and a size of 0 or more: {column}"
     )]
     RollForwardTolerance {
         /// The column, as the setting names it.

@@ -59,7 +59,7 @@ impl Feed for TableFeed<'_> {
 }
 
 impl TableFeed<'_> {
-    /// Does what [`Feed::fill`] does, and shows `visit` each amount that it adds up. A blank is zero.
+    /// Does what [`Feed::fill`] does, and shows `visit` each row's amount. A blank is zero.
     pub fn fill_with_amounts(
         &self,
         keyed: &mut KeyedBatch,

@@ -67,7 +67,7 @@ impl<'f> RunningTotal<'f> {
         }
     }
 
-    /// Adds any row, and returns its amount. A cell that is neither blank nor an amount is an error.
+    /// Adds any row, and returns its amount. Any other cell but a blank is an error.
     pub fn add(&mut self, row: &Row) -> Result<Option<Money>> {
         if let Some(money) = self.add_quickly(&row.cells) {
             return Ok(Some(money));

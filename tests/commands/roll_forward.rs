@@ -83,11 +83,11 @@ fn a_movement_that_explains_the_difference_is_pointed_out() {
         let folder = rows("A,100.00\n", "A,7.00\nA,-20.00\nA,7.00\n", &closing);
         report(&folder, "").concat()
     };
-    let left_out = "The movement of -20.00 on line 3 of m.csv equals the difference";
+    let left_out = "so the closing balance may lack it: -20.00 on line 3 of m.csv.";
     assert!(hint_for("114.00").contains(left_out));
-    assert!(hint_for("134.00").contains("line 3 of m.csv is half the difference"));
-    assert!(hint_for("74.00").contains("line 3 of m.csv is minus the difference"));
-    assert!(hint_for("87.00").contains("the same amount in 1 more movement."));
+    assert!(hint_for("134.00").contains("the wrong sign: -20.00 on line 3"));
+    assert!(hint_for("74.00").contains("booked twice: -20.00 on line 3"));
+    assert!(hint_for("87.00").contains("In all, 2 movements have this amount."));
     assert!(hint_for("93.00").ends_with(",93.00,1.00,"));
 }
 
@@ -108,9 +108,8 @@ fn currencies_are_never_netted() {
     let report = report(&folder, "");
     assert_eq!(report.len(), 2);
     assert_eq!(report[0], "changed,A,EUR,10.00,0.00,10.00,12.00,-2.00,");
-    assert!(
-        report[1].starts_with("changed,A,USD,0.00,2.00,2.00,0.00,2.00,The movement of 2.00 USD")
-    );
+    assert!(report[1].starts_with("changed,A,USD,0.00,2.00,2.00,0.00,2.00,"));
+    assert!(report[1].contains("2.00 USD on line 2"));
 }
 
 #[test]
@@ -144,6 +143,23 @@ fn each_file_may_have_its_own_columns_and_its_own_name_for_the_key() {
     assert!(folder.read("job.toml").contains("roll_forward = ["));
     let headline = "Opening plus movements gives closing in 1 account";
     assert!(folder.run("run job.toml").err.contains(headline));
+}
+
+#[test]
+fn a_signature_holds_until_an_amount_column_changes() {
+    let closing = "account,balance,available\nA,2.00,2.00\n";
+    let folder = files(
+        "account,balance\nA,1.00\n",
+        "account,amount\nA,1.00\n",
+        closing,
+    );
+    assert_agrees(&folder, &format!("{ROLL} --save job.toml"));
+    assert_agrees(&folder, "sign job.toml --as preparer");
+    let holds = || folder.json("run job.toml")["signatures"][0]["holds"].clone();
+    assert_eq!(holds(), true);
+    let other = "--key account --roll-forward balance,amount,available --save job.toml";
+    assert_agrees(&folder, &format!("compare o.csv m.csv c.csv {other}"));
+    assert_eq!(holds(), false);
 }
 
 #[test]

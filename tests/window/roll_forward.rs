@@ -12,7 +12,7 @@ const CLOSING: &str = "number,available,balance\nA1,7.00,7.00\nA2,26.50,25.00\n"
 fn set_up(closing: &str) -> User {
     let files = [("o.csv", OPENING), ("m.csv", MOVEMENTS), ("c.csv", closing)];
     let mut user = User::with_files(&files);
-    user.click("Roll-forward");
+    user.click("Switch to roll-forward");
     user
 }
 
@@ -34,7 +34,7 @@ fn the_sample_shows_its_three_wrong_accounts_with_their_rows() {
 fn the_key_and_the_amounts_arrive_filled_in_and_can_be_changed() {
     let mut user = set_up(CLOSING);
     user.click("Run: Roll forward");
-    user.sees("Out of balance, A2, 20.00, 6.50, 26.50, 25.00, 1.50, The movement of 1.50");
+    user.sees("Out of balance, A2, 20.00, 6.50, 26.50, 25.00, 1.50, A movement equals");
     user.click("Files and settings");
     user.click("Amount column of Closing");
     user.click("available");
@@ -64,11 +64,11 @@ fn headers_pair_a_key_that_nothing_suggests() {
         ("c.csv", "number,balance\nB2,4.00\n"),
     ];
     let mut user = User::with_files(&files);
-    user.click("Roll-forward");
+    user.click("Switch to roll-forward");
     user.sees("not chosen yet");
-    for header in ["account", "acct", "number"] {
-        user.click(&format!("{header}, text"));
-    }
+    user.click("account in Opening, first rows");
+    user.click("acct in Movements, first rows");
+    user.click("number in Closing, first rows");
     user.click("Run: Roll forward");
     user.sees("Opening plus movements gives closing in 2 accounts");
 }
@@ -77,9 +77,9 @@ fn headers_pair_a_key_that_nothing_suggests() {
 fn a_comparison_of_two_files_switches_and_switches_back() {
     let closing = OPENING.replace("20.00", "21.00");
     let mut user = User::with_files(&[("o.csv", OPENING), ("c.csv", &closing)]);
-    user.click("Roll-forward");
+    user.click("Switch to roll-forward");
     user.sees("Drop a file here");
-    user.click("Roll-forward");
+    user.click("Switch to compare");
     user.click("Run: Compare");
     user.sees("1 of 2 accounts differs, by -1.00 in all");
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use egui::Ui;
 
 use super::Workspace;
+use crate::app::Tab;
 use crate::app::parts::widgets::{self, drop_down};
 use crate::job::{Survey, Task};
 use crate::task::compare::roll_forward::amount_choices;
@@ -39,13 +40,12 @@ impl Workspace {
             return;
         }
         let rolls_forward = self.job.rolls_forward();
-        let button = ui.add(egui::Button::new(NAME).selected(rolls_forward));
-        let help = if rolls_forward {
-            "Click to compare the files row by row instead."
+        let (label, purpose) = if rolls_forward {
+            ("Switch to compare", Tab::Compare.purpose())
         } else {
-            PURPOSE
+            ("Switch to roll-forward", PURPOSE)
         };
-        if button.on_hover_text(help).clicked() {
+        if ui.button(label).on_hover_text(purpose).clicked() {
             self.set_rolls_forward(!rolls_forward);
         }
     }

@@ -7,7 +7,7 @@ use crate::format::Splitter;
 use crate::schema::Schema;
 use crate::table::Money;
 use crate::task::compare::{Comparison, Details};
-use crate::value::words::counted;
+use crate::value::words::grouped;
 use crate::value::{Amount, Totals};
 
 /// How a movement relates to a difference. The likeliest cause comes first.
@@ -41,9 +41,9 @@ impl Relation {
 
     fn in_words(self) -> &'static str {
         match self {
-            Relation::Equal => "equals the difference: the closing balance may leave it out",
-            Relation::Half => "is half the difference: it may be booked with the wrong sign",
-            Relation::Opposite => "is minus the difference: it may be booked twice",
+            Relation::Equal => "equals the difference, so the closing balance may lack it",
+            Relation::Half => "is half the difference, so it may have the wrong sign",
+            Relation::Opposite => "is minus the difference, so it may be booked twice",
         }
     }
 }
@@ -138,22 +138,22 @@ impl Suspect {
 
     fn sentence(&self, schema: &Schema) -> String {
         let mut sentence = format!(
-            "The movement of {} on line {} of {} {}.",
+            "A movement {}: {} on line {} of {}.",
+            self.relation.in_words(),
             self.as_totals(),
             self.line_number,
-            schema.sides[self.source].name,
-            self.relation.in_words()
+            schema.sides[self.source].name
         );
         if self.others > 0 {
-            let others = counted(self.others, "more movement");
-            sentence += &format!(" There is the same amount in {others}.");
+            let movements = grouped(self.others + 1);
+            sentence += &format!(" In all, {movements} movements have this amount.");
         }
         sentence
     }
 }
 
 impl Comparison {
-    /// Returns what may explain the difference of a key that does not roll forward. It may be empty.
+    /// Returns what may explain why a key does not roll forward. It may be empty.
     pub(crate) fn roll_forward_hint(&self, key: &[u8], details: &Details) -> String {
         let schema = &self.schema;
         let mut sentences = Vec::new();

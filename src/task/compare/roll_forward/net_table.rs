@@ -15,6 +15,9 @@ const MOST_BYTES_PER_KEY_BYTE: usize = 3;
 /// The first and the last eight bytes are all of a key of up to this length.
 const SHORT_KEY_BYTES: usize = 16;
 
+/// Nearly every search among the keys that are left fails, and does so sooner in a sparse table.
+const LEAST_ROOM_FOR_SEARCHES: usize = 4096;
+
 /// An amount in one currency, as a whole number of some small unit.
 #[derive(Clone, Copy)]
 pub struct Net {
@@ -57,7 +60,7 @@ impl Net {
 /// One key with its net. It is half a cache line, and a short key is compared within it.
 #[repr(align(32))]
 struct Entry {
-    key_ends: [u64; 2],
+    key_ends: (u64, u64),
     units: i64,
     /// Where the whole key is in [`NetTable::keys`].
     key_start: u32,
@@ -93,21 +96,21 @@ fn capped_length(key: &[u8]) -> u8 {
 
 /// Returns a key's first and last bytes, which may overlap.
 #[inline(always)]
-fn ends_of(key: &[u8]) -> [u64; 2] {
+fn ends_of(key: &[u8]) -> (u64, u64) {
     if let (Some(first), Some(last)) = (key.first_chunk(), key.last_chunk()) {
-        return [u64::from_le_bytes(*first), u64::from_le_bytes(*last)];
+        return (u64::from_le_bytes(*first), u64::from_le_bytes(*last));
     }
     if let (Some(first), Some(last)) = (key.first_chunk(), key.last_chunk()) {
-        return [
+        return (
             u32::from_le_bytes(*first).into(),
             u32::from_le_bytes(*last).into(),
-        ];
+        );
     }
     let mut all = 0;
     for byte in key {
         all = all << 8 | u64::from(*byte);
     }
-    [all, 0]
+    (all, 0)
 }
 
 /// The net of each key so far.
@@ -192,7 +195,10 @@ impl NetTable {
 
     /// Returns a table of only the keys that are not known to net to zero.
     pub fn without_zeros(self) -> NetTable {
-        let mut rest = NetTable::default();
+        let mut rest = NetTable {
+            entries: HashTable::with_capacity(LEAST_ROOM_FOR_SEARCHES),
+            ..NetTable::default()
+        };
         for entry in self.entries.iter().filter(|entry| !entry.net().is_zero()) {
             let key = entry.key(&self.keys);
             rest.insert(rest.hasher.hash(key), key, entry.net());
