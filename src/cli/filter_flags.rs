@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use super::flags::{self, FlagGroup, Flags};
 use super::reading_flags::check_source_number;
 use crate::error::Result;
-use crate::job::Job;
+use crate::job::{Job, Task};
 use crate::options::Expected;
 use crate::reading::{Condition, Source, Step};
 
@@ -41,7 +41,7 @@ impl Flags<Filters> {
     /// Gives a source that belongs to no job its filters.
     pub fn read(&self, source: &mut Source) -> Result<()> {
         let given = Given::read(&self.matches, 1)?;
-        for condition in given.conditions_of(0) {
+        for condition in given.conditions_of(0, true) {
             condition.add_to(&mut source.prepare);
         }
         given
@@ -55,7 +55,10 @@ impl Flags<Filters> {
 pub fn read(matches: &ArgMatches, job: &mut Job) -> Result<()> {
     let given = Given::read(matches, job.sources.len())?;
     for position in 0..job.sources.len() {
-        for condition in given.conditions_of(position) {
+        // On a never-delete list, a filter could only take protection away.
+        let is_never_delete =
+            matches!(job.task, Task::Subtract(_)) && position >= job.task.least_sources();
+        for condition in given.conditions_of(position, !is_never_delete) {
             let column = job.name_in_source(condition.column, position).to_owned();
             Condition {
                 column: &column,
@@ -64,7 +67,7 @@ pub fn read(matches: &ArgMatches, job: &mut Job) -> Result<()> {
             .add_to(&mut job.sources[position].prepare);
         }
         // The period of a roll-forward is that of its movements. The balances stand outside it.
-        let period = given.period_of(position, !job.has_balances_in(position));
+        let period = given.period_of(position, !is_never_delete && !job.has_balances_in(position));
         period.cut_off(job.merges(position), &mut job.sources[position]);
     }
     Ok(())
@@ -103,10 +106,14 @@ impl<'a> Given<'a> {
         })
     }
 
-    fn conditions_of(&self, position: usize) -> impl Iterator<Item = Condition<'a>> {
+    fn conditions_of(
+        &self,
+        position: usize,
+        takes_unnumbered: bool,
+    ) -> impl Iterator<Item = Condition<'a>> {
         let conditions = self.conditions.iter();
         conditions
-            .filter(move |(source, _)| source.is_none_or(|own| own == position))
+            .filter(move |(source, _)| source.map_or(takes_unnumbered, |own| own == position))
             .map(|(_, condition)| *condition)
     }
 

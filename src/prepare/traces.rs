@@ -1,12 +1,12 @@
 //! Works out what a pass leaves behind: its counts, the origins of its columns, and what has become
 //! of the table's amount and balances.
 
-use super::plan::{Action, BoundStep, Plan};
+use super::plan::{BoundStep, Plan};
 use super::runner::Fate;
 use crate::error::Result;
 use crate::format::Cells;
 use crate::reading::{Step, ValueCells};
-use crate::table::{AmountCell, Balances, Field, Reach, StepSummary, Traces};
+use crate::table::{AmountCell, Balances, Field, Product, Reach, StepSummary, Traces};
 use crate::value::Amount;
 
 /// What the rows that a pass drops do to the balances.
@@ -92,6 +92,11 @@ pub fn traces_after(plan: &Plan, workers: Vec<(Vec<StepSummary>, CutOff)>) -> Re
     for summary in summaries.iter().filter(|summary| summary.step.is_filter()) {
         *traces.figures.dropped_rows.get_or_insert(0) += summary.dropped_rows;
     }
+    if let Some((_, product)) = &mut traces.half_multiplied
+        && summaries.iter().any(|summary| summary.dropped_rows > 0)
+    {
+        product.balances = Balances::default();
+    }
     traces.figures.steps.extend(summaries);
 
     let mut amount = table.signed_amount();
@@ -100,12 +105,8 @@ pub fn traces_after(plan: &Plan, workers: Vec<(Vec<StepSummary>, CutOff)>) -> Re
             continue;
         };
         note_origin(step, target, plan, &mut traces);
-        if let Some(cells) = new_amount(step, plan.written_position(target), amount) {
-            traces.signed_amount = Some(cells);
-            amount = Some(cells);
-        }
-        if amount.is_some_and(|cells| cells.contains(plan.written_position(target))) {
-            traces.balances = Balances::default();
+        if let Some(cells) = &mut amount {
+            *cells = follow_amount(step, plan.written_position(target), *cells, &mut traces)?;
         }
     }
     // The rows further down may move them.
@@ -134,22 +135,85 @@ fn note_origin(step: &BoundStep, target: usize, plan: &Plan, traces: &mut Traces
     traces.used_up.remove(&plan.names[target]);
 }
 
-/// Returns where a row has its amount after a step, if that step has worked it out from the old
-/// one.
-fn new_amount(step: &BoundStep, target: usize, old: Option<ValueCells>) -> Option<ValueCells> {
-    let (Action::Sum { .. }, Some(old)) = (&step.action, old) else {
-        return None;
-    };
+/// Follows a table's amount through a step that writes to `target`, and returns where it is then.
+fn follow_amount(
+    step: &BoundStep,
+    target: usize,
+    amount: ValueCells,
+    traces: &mut Traces,
+) -> Result<ValueCells> {
     let reads = |column: usize| step.columns.contains(&column);
-    match old {
-        ValueCells::Directed { amount, direction }
-            if reads(amount) && matches!(step.step, Step::Multiply { .. }) =>
-        {
-            Some(ValueCells::Directed {
-                amount: target,
-                direction,
+    let new_amount = match step.step {
+        Step::Multiply { by, .. } => {
+            let product = Product {
+                column: step.columns[0],
+                target,
+                factor: *by,
+                balances: traces.balances,
+            };
+            follow_product(product, amount, traces)?
+        }
+        Step::Add { .. } if amount.amount_columns().all(reads) => {
+            traces.balances = Balances::default();
+            Some(match amount {
+                ValueCells::Directed { .. } => amount.with_amounts_in(|_| target),
+                _ => ValueCells::Cell(target),
             })
         }
-        _ => old.columns().all(reads).then_some(ValueCells::Cell(target)),
+        _ => None,
+    };
+    if new_amount.is_none() && amount.contains(target) {
+        traces.balances = Balances::default();
     }
+    traces.signed_amount = new_amount.or(traces.signed_amount);
+    Ok(new_amount.unwrap_or(amount))
+}
+
+/// Returns the new amount once each column of the old one has been multiplied. The balances are
+/// then multiplied too, since a file has one unit for both.
+fn follow_product(
+    product: Product,
+    amount: ValueCells,
+    traces: &mut Traces,
+) -> Result<Option<ValueCells>> {
+    let (amount, earlier) = match traces.half_multiplied {
+        Some((amount, earlier)) if earlier.column != product.column => (amount, earlier),
+        _ => (amount, product),
+    };
+    if amount
+        .amount_columns()
+        .all(|column| column != product.column)
+    {
+        return Ok(None);
+    }
+    if amount
+        .amount_columns()
+        .any(|column| column != product.column && column != earlier.column)
+    {
+        traces.half_multiplied = Some((amount, product));
+        return Ok(None);
+    }
+    traces.half_multiplied = None;
+    let times = |balance: Option<Amount>| {
+        balance
+            .map(|balance| balance.times(product.factor))
+            .transpose()
+    };
+    traces.balances = if earlier.factor == product.factor {
+        Balances {
+            opening: times(earlier.balances.opening)?,
+            closing: times(earlier.balances.closing)?,
+            ..earlier.balances
+        }
+    } else {
+        Balances::default()
+    };
+    let moved = |column| {
+        if column == product.column {
+            product.target
+        } else {
+            earlier.target
+        }
+    };
+    Ok(Some(amount.with_amounts_in(moved)))
 }

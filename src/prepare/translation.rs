@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::Refusal;
 use crate::error::{Error, LineFault, Result, StepFault};
-use crate::reading::{Expectation, Header, Reading, Source};
+use crate::reading::{Expectation, Reading, Source};
 use crate::table::{Table, with_rereading};
 use crate::value::TextRules;
 use crate::value::words::excerpt;
@@ -33,19 +33,13 @@ pub struct Translation {
 
 impl Translation {
     pub fn read(path: &Path, most_bytes: usize, pool: &WorkerPool) -> Result<Translation> {
-        // Nothing tells a header from a pair of words, or a total from a code that is called so.
-        // Reading every line does no harm, since no row will have a header for its code.
+        // Nothing tells a total from a code that is called so.
         let reading = Reading {
-            header: Some(Header::None),
             keep_footer: true,
             ..Reading::default()
         };
         let source = Source::new(path).with_reading(reading);
         let mut table = Table::open(&source, &Expectation::default(), pool)?;
-        if table.columns.len() < 2 {
-            let reason = "needs two columns to translate by: the codes, and what they become";
-            return Err(Error::file(&table.name, reason));
-        }
         let tables = std::slice::from_mut(&mut table);
         with_rereading(tables, pool, |tables| {
             Translation::of_table(&tables[0], most_bytes, pool)
@@ -62,10 +56,6 @@ impl Translation {
         let mut scratch = Vec::new();
         for (written, meaning) in codes {
             let (code, meaning) = (written.trim().as_bytes(), meaning.trim().as_bytes());
-            if code.is_empty() || meaning.is_empty() {
-                continue;
-            }
-            translation.bytes += bytes_for(code, meaning);
             if translation.bytes > most_bytes {
                 return Err(Error::OverBudget("a step's list of codes".to_owned()));
             }
@@ -77,19 +67,38 @@ impl Translation {
     }
 
     fn of_table(table: &Table, most_bytes: usize, pool: &WorkerPool) -> Result<Translation> {
+        let is_used = |column: &usize| {
+            table.columns[*column].evidence.filled > 0 || table.columns[*column].is_named
+        };
+        let mut columns = (0..table.columns.len()).filter(is_used);
+        let (Some(codes), Some(meanings)) = (columns.next(), columns.next()) else {
+            let reason = "needs two columns to translate by: the codes, and what they become";
+            return Err(Error::file(&table.name, reason));
+        };
+        // Such JSON is one object, with a field for each code.
+        let is_one_object = table
+            .facts
+            .format
+            .is_some_and(|name| name.starts_with("JSON"))
+            && table.rows_examined == 1;
         let mut translation = Translation::default();
         let mut scratch = Vec::new();
         table.scan_quietly(pool)?.each_row(pool, |row| {
-            let (code, meaning) = (row.cells.value(0), row.cells.value(1));
-            // A code without a meaning is one that the table lacks.
-            if code.is_empty() || meaning.is_empty() {
-                return Ok(());
+            if is_one_object {
+                for (position, column) in table.columns.iter().enumerate() {
+                    translation.add(
+                        column.name.as_bytes(),
+                        &row.cells.value(position),
+                        &mut scratch,
+                    );
+                }
             }
-            translation.bytes += bytes_for(&code, &meaning);
+            let code = row.cells.value(codes);
+            let is_added = translation.add(&code, &row.cells.value(meanings), &mut scratch);
             if translation.bytes > most_bytes {
                 return Err(Error::OverBudget(format!("the table {}", table.name)));
             }
-            if translation.add(&code, &meaning, &mut scratch) {
+            if is_added || is_one_object {
                 return Ok(());
             }
             let cell = excerpt(&code).into();
@@ -97,14 +106,29 @@ impl Translation {
                 .places()
                 .fault_in_row(&row.cells, row.line, LineFault::TwoMeanings { cell }))
         })?;
+        // Nor does anything tell a header from a pair of words. Taking it for one does no harm.
+        for cells in table.lines_at_top() {
+            if let (Some(code), Some(meaning)) = (cells.get(codes), cells.get(meanings)) {
+                translation.add(
+                    code.trim().as_bytes(),
+                    meaning.trim().as_bytes(),
+                    &mut scratch,
+                );
+            }
+        }
         Ok(translation)
     }
 
     /// Returns false if the code has another meaning already.
     fn add(&mut self, code: &[u8], meaning: &[u8], scratch: &mut Vec<u8>) -> bool {
+        // A code without a meaning is one that the table lacks.
+        if code.is_empty() || meaning.is_empty() {
+            return true;
+        }
         if let Some(known) = self.meanings.get(code) {
             return known[..] == *meaning;
         }
+        self.bytes += BYTES_PER_CODE + 3 * code.len() + meaning.len();
         self.meanings.insert(code.into(), meaning.into());
         let folded = ANY_CASE.normalise(code, scratch).into();
         let alike = self
@@ -126,10 +150,6 @@ impl Translation {
             .get(ANY_CASE.normalise(code, scratch))?;
         Some(&self.meanings[alike.as_ref()?])
     }
-}
-
-fn bytes_for(code: &[u8], meaning: &[u8]) -> usize {
-    BYTES_PER_CODE + 3 * code.len() + meaning.len()
 }
 
 /// Returns a text as all its spellings in any letter case have it.

@@ -94,6 +94,38 @@ impl ValueCells {
         std::iter::once(self.first()).chain(self.second())
     }
 
+    /// Lists the columns that hold amounts, which a direction does not.
+    pub fn amount_columns(self) -> impl Iterator<Item = usize> + Clone {
+        let count = if matches!(self, ValueCells::Directed { .. }) {
+            1
+        } else {
+            2
+        };
+        self.columns().take(count)
+    }
+
+    /// Returns the same value with its amounts in other columns.
+    pub fn with_amounts_in(mut self, moved: impl Fn(usize) -> usize) -> ValueCells {
+        match &mut self {
+            ValueCells::Cell(amount) | ValueCells::Directed { amount, .. } => {
+                *amount = moved(*amount)
+            }
+            ValueCells::Net {
+                debit: first,
+                credit: second,
+                ..
+            }
+            | ValueCells::LessFee {
+                amount: first,
+                fee: second,
+                ..
+            } => {
+                (*first, *second) = (moved(*first), moved(*second));
+            }
+        }
+        self
+    }
+
     pub fn contains(self, column: usize) -> bool {
         self.first() == column || self.second() == Some(column)
     }

@@ -37,6 +37,9 @@ pub struct Inspection {
     /// Its format says what the columns and the rows are, so that neither is a guess.
     #[serde(skip)]
     pub is_declared: bool,
+    /// It is a folder of statements.
+    #[serde(skip)]
+    is_merged: bool,
     /// The number of data rows.
     pub rows: u64,
     /// The columns, in the file's order.
@@ -185,6 +188,7 @@ impl Inspection {
                 .map_or(table.as_read().layout.is_declared, |parts| {
                     parts.is_declared
                 }),
+            is_merged: table.own_columns() < table.columns.len(),
             rows: read.rows,
             columns: (0..table.columns.len())
                 .map(|position| ColumnReport::of(table, position))
@@ -233,8 +237,7 @@ impl Inspection {
             Some(';') => "semicolons",
             Some('|') => "bars",
             Some(_) => "tabs",
-            // Only a folder has several columns and nothing between them.
-            None if self.columns.len() > 1 => return "merged statements".to_owned(),
+            None if self.is_merged => return "merged statements".to_owned(),
             None => "one entry a line",
         };
         format!("{}, {delimiters}, {header}", self.encoding)

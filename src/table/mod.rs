@@ -46,7 +46,7 @@ pub use inspect::{ColumnReport, Inspection};
 pub(crate) use open::MergedRows;
 pub(crate) use place::Places;
 pub use preparation::{Preparation, StepSummary};
-pub(crate) use prepared::{PreparedRows, Traces};
+pub(crate) use prepared::{PreparedRows, Product, Traces};
 #[cfg(feature = "gui")]
 pub use preview::{Preview, PreviewLine};
 #[cfg(feature = "gui")]

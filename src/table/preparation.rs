@@ -78,6 +78,12 @@ impl StepSummary {
         }
     }
 
+    /// Returns whether its examples are all the cells that it has missed, each in full.
+    pub(crate) fn are_examples_all(&self) -> bool {
+        self.examples.len() < MOST_EXAMPLES
+            && !self.examples.iter().any(|example| example.ends_with('…'))
+    }
+
     /// Adds what another worker has counted.
     pub(crate) fn merge(&mut self, other: StepSummary) {
         self.dropped_rows += other.dropped_rows;

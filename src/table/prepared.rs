@@ -15,7 +15,7 @@ use super::{
 use crate::error::Result;
 use crate::format::{Contents, DeclaredLayout, LEAST_SAMPLE_LINES, Records, TypedRows};
 use crate::reading::{Column, Kind, Layout, ValueCells};
-use crate::value::Totals;
+use crate::value::{Amount, Totals};
 use crate::workers::WorkerPool;
 
 /// What the steps so far have left behind, beside the rows that they keep.
@@ -30,6 +30,19 @@ pub struct Traces {
     pub used_up: BTreeSet<String>,
     /// Where each row has its amount, if the steps have worked out a new one.
     pub signed_amount: Option<ValueCells>,
+    /// While only one of the amount's two columns has been multiplied: the amount as it was, and
+    /// that column's product.
+    pub half_multiplied: Option<(ValueCells, Product)>,
+    pub balances: Balances,
+}
+
+/// A column that has been multiplied, and where the result is.
+#[derive(Debug, Clone, Copy)]
+pub struct Product {
+    pub column: usize,
+    pub target: usize,
+    pub factor: Amount,
+    /// The balances before the step.
     pub balances: Balances,
 }
 
@@ -61,6 +74,12 @@ impl Table {
     /// Returns the line on which its first row stood before any step.
     pub fn first_line(&self) -> u64 {
         self.as_read().layout.data_line
+    }
+
+    /// Returns the cells of the lines that stand above its rows, the header too.
+    pub fn lines_at_top(&self) -> impl Iterator<Item = &[String]> {
+        let header = Some(self.layout.header_cells()).filter(|_| !self.layout.is_declared);
+        self.lines_above().chain(header)
     }
 
     /// Returns what its steps have left behind, if it has been through any.

@@ -83,7 +83,6 @@ impl Task {
         self.definition().verb()
     }
 
-    #[cfg(feature = "gui")]
     pub(crate) fn least_sources(&self) -> usize {
         *self.definition().source_counts().start()
     }

@@ -367,3 +367,96 @@ fn a_folder_is_merged_before_its_steps() {
     );
     assert!(!rows.contains("Fuel"));
 }
+
+#[test]
+fn a_table_of_codes_may_be_saved_in_any_ordinary_way() {
+    let step = "{ translate = { column = 'p', table = 'codes' } }";
+    let folder = compared(
+        "id,p\nK1,S1\nK2,C1\n",
+        step,
+        "id,p\nK1,Savings\nK2,Current\n",
+    );
+    for codes in [
+        "S1,Savings\nC1,Current\n",
+        "Product codes\nCode,Name\nS1,Savings\nC1,Current\n",
+        ",,\n,Code,Name\n,S1,Savings\n,C1,Current\n",
+        "S1\tSavings\tsince 2020\nC1\tCurrent\t\n",
+        r#"{"S1":"Savings","L2":"Loan","C1":"Current"}"#,
+        r#"[{"code":"S1","name":"Savings"},{"code":"C1","name":"Current"}]"#,
+    ] {
+        folder.write("codes", codes);
+        let run = folder.run("run j.toml");
+        assert_eq!(run.code, 0, "{codes}: {}", run.err);
+    }
+}
+
+#[test]
+fn the_amount_and_the_balances_follow_the_steps() {
+    let cents = |column: &str, into: &str| {
+        format!("{{ multiply = {{ column = '{column}', by = 0.01, into = '{into}' }} }}")
+    };
+    let split = "date,payee,Debit,Credit,Balance\n2026-03-02,Fuel,2000,,98000\n2026-03-03,Sales,,7000,105000\n2026-03-04,Tax,100,,104900\n";
+    let directed = "date,payee,Betrag,Fee,S/H\n2026-03-02,Fuel,21.00,1.00,S\n2026-03-03,Sales,70.00,,H\n2026-03-04,Tax,1.00,,S\n";
+    for (bank, steps, closing) in [
+        (
+            split,
+            format!("{}, {}", cents("Debit", "out"), cents("Credit", "in")),
+            json!("1049.00"),
+        ),
+        (
+            split,
+            format!("{}, {}", cents("Debit", "Debit"), cents("Credit", "Credit")),
+            json!("1049.00"),
+        ),
+        (
+            directed,
+            "{ add = { plus = ['Betrag'], minus = ['Fee'], into = 'Netto' } }".into(),
+            json!(null),
+        ),
+    ] {
+        let folder = Folder::pair(
+            bank,
+            "date,payee,amount\n2026-03-02,Fuel,-20.00\n2026-03-03,Sales,70.00\n2026-03-04,Tax,-1.00\n",
+        );
+        job(&folder, "", &steps, "[task.match]");
+        let read = &folder.json("run j.toml")["sources"][0];
+        assert_eq!(
+            (&read["sum"], &read["closing_balance"]),
+            (&json!("49.00"), &closing),
+            "{steps}"
+        );
+    }
+}
+
+#[test]
+fn an_id_stays_if_a_dropped_row_or_a_never_delete_line_has_it() {
+    let folder = Folder::pair(
+        "url,doc,type\n/a,A,html\n/a.pdf,A,pdf\n/b,B,html\n/c,C,html\n/d,D,html\n",
+        "url,type\n/d,html\n",
+    );
+    folder.write("never.txt", "C # legal hold\n");
+    folder.run("subtract a.csv b.csv --key url --list doc --where type=html --never-delete never.txt -o d.txt");
+    assert_eq!(folder.read("d.txt"), "B\n");
+}
+
+#[test]
+fn a_cell_that_a_step_misses_in_what_still_exists_holds_the_list() {
+    let folder = Folder::pair(
+        "id\n109\n110\n111\n",
+        "file\nf/109.pdf\nf/110.PDF\nf/111.pdf\n",
+    );
+    let step = r"{ extract = { column = 'file', pattern = '(\d+)\.pdf', into = 'id' } }";
+    let sources =
+        format!("[[sources]]\npath = 'a.csv'\n[[sources]]\npath = 'b.csv'\nprepare = [{step}]");
+    folder.write(
+        "j.toml",
+        format!("version = 2\nkey = ['id']\n{sources}\n[task.subtract]\n"),
+    );
+    folder.stops(
+        "run j.toml",
+        3,
+        &["step 1 of b.csv finds no match for 1 cell"],
+    );
+    folder.write("b.csv", "file\nf/109.pdf\nf/logo.png\nf/111.pdf\n");
+    assert_eq!(folder.run("run j.toml").out, "id\n110\n");
+}

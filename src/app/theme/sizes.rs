@@ -75,8 +75,8 @@ pub mod container {
     pub const TOAST_OFFSET: Vec2 = vec2(-16.0, 50.0);
     pub const DIALOG_OPTION_HEIGHT: f32 = 20.0;
     pub const TOOLBAR_HEIGHT: f32 = 28.0;
-    /// Room for four steps, beyond which their list scrolls.
-    pub const STEP_LIST_HEIGHT: f32 = 4.0 * TOOLBAR_HEIGHT;
+    /// Room for four steps. Half of a fifth shows that their list scrolls.
+    pub const STEP_LIST_HEIGHT: f32 = 4.5 * TOOLBAR_HEIGHT;
     pub const FORM_SPACING: Vec2 = vec2(2.0 * GAP, 6.0);
     pub const HEADLINE_LINE_GAP: f32 = 3.0;
     /// A side card takes this share of the screen's width, within the two limits below.

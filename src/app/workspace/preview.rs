@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{Button, Context, Label, RichText, Ui};
 
-use super::Workspace;
+use super::{StepSurroundings, Workspace};
 use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
@@ -119,7 +119,12 @@ impl Workspace {
             },
             |ui, workspace| workspace.line_buttons_ui(ui, source, role, opened),
         );
-        findings_ui(ui, preview);
+        // Steps take the room of the hint.
+        let found = &preview.inspection;
+        let has_findings = !found.concerns.is_empty() || found.balances_sentence().is_some();
+        if has_findings || self.job.sources[source].prepare.is_empty() {
+            findings_ui(ui, preview);
+        }
 
         match &mut self.panels[source].preview.skipped {
             None => self.lines_ui(
@@ -140,6 +145,10 @@ impl Workspace {
     }
 
     fn line_buttons_ui(&mut self, ui: &mut Ui, source: usize, role: &str, opened: &Arc<Opened>) {
+        let steps = &mut self.job.sources[source].prepare;
+        self.panels[source]
+            .steps
+            .add_button(ui, steps, &StepSurroundings::of(opened, role));
         if !opened.preview.takes_choices {
             return;
         }

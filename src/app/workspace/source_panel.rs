@@ -59,14 +59,6 @@ impl Workspace {
                 is_removed =
                     workspace.job.can_remove_source(source) && ui.button("Remove").clicked();
                 workspace.reading_button_ui(ui, source, &role);
-                if let Some(opened) = workspace.survey.opened(source) {
-                    let steps = &mut workspace.job.sources[source].prepare;
-                    workspace.panels[source].steps.add_button(
-                        ui,
-                        steps,
-                        &StepSurroundings::of(opened, &role),
-                    );
-                }
             });
             let chosen = &mut self.job.sources[source];
             if let Some(paths) = self.panels[source]

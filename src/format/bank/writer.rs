@@ -176,7 +176,7 @@ impl<'p> StatementWriter<'p> {
         self.left_out.insert(row, LeftOut::Balance);
         let statement = &mut self.statement;
         statement.booked.entries -= 1;
-        Ok(statement.sum.add(statement.currency, -amount)?)
+        statement.sum.add(statement.currency, -amount)
     }
 
     pub fn raise(&mut self, kind: ConcernKind, message: String) {

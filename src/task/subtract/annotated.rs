@@ -84,7 +84,7 @@ impl AnnotatedLines {
 /// Returns what stands before a tab, a comma, a semicolon, ` #`, ` (`, ` - ` or `: `. In a
 /// never-delete list, where a mistake costs no entry, any space will do.
 #[inline]
-fn without_remark(key: &[u8], source: usize) -> Option<&[u8]> {
+pub fn without_remark(key: &[u8], source: usize) -> Option<&[u8]> {
     if key.len() > MOST_LINE_BYTES {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::annotated::AnnotatedLine;
+use super::annotated::{AnnotatedLine, without_remark};
 use super::reviewed::{BYTES_PER_ENTRY, Reviewed, ReviewedIndex};
 use super::{INDEX, NEVER_DELETE, STILL_EXISTS, Spares, Subtract};
 use crate::error::{Error, Result};
@@ -116,6 +116,7 @@ impl Decided {
 }
 
 /// Returns the loose forms of a list's entries, or of a table's cells in the column of this name.
+/// One that has a remark counts without it too.
 fn ids_in(list: &Table, column_name: &str, pool: &WorkerPool) -> Result<HashSet<Vec<u8>>> {
     let mut ids = HashSet::default();
     let column = match list.columns.len() {
@@ -127,14 +128,21 @@ fn ids_in(list: &Table, column_name: &str, pool: &WorkerPool) -> Result<HashSet<
     };
     let mut bytes = 0;
     list.scan(pool)?.each_row(pool, |row| {
-        let id = loose_form(&row.cells.value(column), &mut Vec::new()).to_vec();
-        bytes += id.len() + BYTES_PER_ENTRY;
+        let entry = row.cells.value(column);
+        for id in [&entry[..]]
+            .into_iter()
+            .chain(without_remark(&entry, NEVER_DELETE))
+        {
+            let id = loose_form(id, &mut Vec::new()).to_vec();
+            bytes += id.len() + BYTES_PER_ENTRY;
+            if !id.is_empty() {
+                ids.insert(id);
+            }
+        }
         if bytes > pool.shares().reviewed_entries() {
             return Err(Error::OverBudget(format!("the list in {}", list.name)));
         }
-        if !id.is_empty() {
-            ids.insert(id);
-        }
+
         Ok(())
     })?;
     Ok(ids)

@@ -1,5 +1,6 @@
 //! The delete guards, which hold a list that looks like the result of a broken source.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::areas::{Area, areas_of};
@@ -68,6 +69,7 @@ impl Subtraction {
         }
         let evidence = &measures.evidence;
         let mut holds = self.holds_on_concerns();
+        holds.extend(self.hold_on_missed_cells(pool)?);
         holds.extend(
             self.hold_on_everything(evidence)
                 .or_else(|| self.hold_on_share()),
@@ -139,6 +141,38 @@ impl Subtraction {
             }
         }
         holds
+    }
+
+    /// A cell that a step has missed in a source that says what to keep may be an entry on the list.
+    /// That is ruled out only if the missed cells are few, and none of them holds such an entry.
+    fn hold_on_missed_cells(&self, pool: &WorkerPool) -> Result<Option<Hold>> {
+        for source in &self.summary.sources[STILL_EXISTS..] {
+            for (number, step) in (1..).zip(&source.prepared.steps) {
+                if step.missed_cells == 0
+                    || step.are_examples_all() && !self.lists_part_of(&step.examples, pool)?
+                {
+                    continue;
+                }
+                let cause = format!(
+                    "it may delete entries that still exist, since step {number} of {} finds no match for {}",
+                    source.name,
+                    counted(step.missed_cells, "cell")
+                );
+                return Ok(Some(Hold::new(Guard::Concern, cause)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn lists_part_of(&self, cells: &BTreeSet<String>, pool: &WorkerPool) -> Result<bool> {
+        let text = Vec::from_iter(cells.iter().map(|cell| cell.to_lowercase())).join("\n");
+        let mut is_listed = false;
+        self.store
+            .each(self.options.deleted_classes(), pool, |group| {
+                is_listed |= text.contains(&String::from_utf8_lossy(group.key).to_lowercase());
+                Ok(())
+            })?;
+        Ok(is_listed)
     }
 
     /// Spared entries do not count as kept, since they say nothing about whether a source is sound.

@@ -6,10 +6,10 @@ use super::areas::{AreaCounter, Breakdown};
 use super::decided::Decided;
 use super::evidence::{Collector, Evidence, QUICK_STRIDE};
 use super::judge::{Remover, Rules};
-use super::listing::{IdCollector, IdReader, ListedIds};
+use super::listing::{IdCollector, IdFate, IdReader, ListedIds};
 use super::screen::Screen;
 use super::{Depth, INDEX, Subtract};
-use crate::engine::{self, ByteHasher, Sorter, SpillFile, Store};
+use crate::engine::{self, ByteHasher, Sorter, SpillFile, Store, StoredRow};
 use crate::error::Result;
 use crate::schema::{self, Schema};
 use crate::table::{SourceSummary, Table};
@@ -96,6 +96,22 @@ pub fn judge_keys(
         if let Some(ids) = judge.ids {
             rows_without_id += ids.finish()?;
         }
+    }
+    // A row that a filter has dropped from the index stays there, and so must its ID.
+    if let Some(column) = decided.listed_column
+        && let Some(dropped) = tables[INDEX].dropped_rows(pool)?
+    {
+        let mut ids = IdCollector::new(IdReader::new(schema, column), &id_sorter);
+        dropped.scan_quietly(pool)?.each_row(pool, |row| {
+            ids.add(
+                StoredRow {
+                    line: row.line,
+                    bytes: row.bytes,
+                },
+                IdFate::Undecided,
+            )
+        })?;
+        ids.finish()?;
     }
     let feeds = correlated.feeds.into_iter();
     Ok(Pass {

@@ -47,15 +47,12 @@ impl CodesForm {
     fn table_ui(&mut self, ui: &mut Ui, table: &mut PathBuf) {
         self.table_field
             .ui(ui, "Table of codes", table, PathKind::File);
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             if ui.button("Type the codes instead").clicked() {
                 table.clear();
                 self.typed = Some(Vec::new());
             }
-            widgets::weak_line(
-                ui,
-                "The file has the codes in its first column, and what they become in its second.",
-            );
+            widgets::weak(ui, "The file has two columns: codes, and what they become.");
         });
     }
 }

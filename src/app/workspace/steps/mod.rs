@@ -9,7 +9,7 @@ mod form;
 
 use std::collections::BTreeSet;
 
-use egui::{Button, RichText, ScrollArea, Ui};
+use egui::{Button, Label, RichText, ScrollArea, Ui};
 
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
@@ -231,6 +231,11 @@ impl StepList {
     ) -> Option<Change> {
         let step = &steps[position];
         let name = format!("step {} of {}", position + 1, around.role);
+        let summary = around
+            .summaries
+            .get(position)
+            .filter(|summary| summary.step == *step);
+        let effect = summary.and_then(StepSummary::effect);
         let mut chosen = None;
         let sentence = |ui: &mut Ui, chosen: &mut Option<Change>| {
             let mut text =
@@ -248,11 +253,7 @@ impl StepList {
             if button.on_hover_text("Click to edit it").clicked() && !is_in_hand {
                 *chosen = Some(Change::Edit);
             }
-            let summary = around
-                .summaries
-                .get(position)
-                .filter(|summary| summary.step == *step);
-            if let Some(effect) = summary.and_then(StepSummary::effect) {
+            if let Some(effect) = effect.as_ref().filter(|_| !step.is_filter()) {
                 widgets::weak_line(ui, effect);
             }
         };
@@ -277,6 +278,10 @@ impl StepList {
                     *chosen = Some(change);
                 }
             }
+            // A filter's count is short, and goes before its sentence where room is scarce.
+            if let Some(effect) = effect.as_ref().filter(|_| step.is_filter()) {
+                widgets::weak(ui, effect);
+            }
         });
         chosen
     }
@@ -297,7 +302,7 @@ impl StepList {
         let message = |ui: &mut Ui, _: &mut ()| {
             if let Some(obstacle) = &obstacle {
                 let text = RichText::new(visible(obstacle)).color(palette(ui).changed);
-                ui.add(egui::Label::new(text).truncate());
+                ui.add(Label::new(text).wrap());
             }
         };
         widgets::split_row(ui, &mut (), message, |ui, _| {
