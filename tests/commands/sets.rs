@@ -134,7 +134,7 @@ fn a_dataset_grows_with_its_changes_and_not_with_its_releases() {
         "the same IDs are no release"
     );
     for release in 0..8 {
-        folder.run_with_input("pack - --entity doc -o set/", &format!("new-{release}\n"));
+        folder.run_with_input("pack - --entity doc -o set/", format!("new-{release}\n"));
     }
     // The current set and the one before it stay, and each release adds a little.
     let last_bytes = dataset_bytes(&folder);
