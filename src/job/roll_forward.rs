@@ -2,7 +2,7 @@
 
 use super::{Job, Suggestions, Survey, Task};
 use crate::reading::Source;
-use crate::schema::amount_cells;
+use crate::schema::{Part, amount_cells};
 use crate::task::compare::roll_forward::likely_amount;
 
 impl Job {
@@ -72,8 +72,10 @@ impl Job {
                 continue;
             };
             let table = &opened.table;
-            if column.is_empty() || (suggestions.sum && amount_cells(table, column).is_err()) {
-                *column = likely_amount(table, source, self.sources.len()).unwrap_or_default();
+            let part = Part::of_source(source, self.sources.len());
+            if column.is_empty() || (suggestions.sum && amount_cells(table, column, part).is_err())
+            {
+                *column = likely_amount(table, part).unwrap_or_default();
             }
         }
         self.set_amount_columns(columns);

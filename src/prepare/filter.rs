@@ -14,7 +14,7 @@ use crate::error::{Result, StepFault};
 use crate::reading::{Filter, Kind, are_plainly_quantities};
 use crate::table::{AmountCell, Field};
 use crate::value::text::{is_nothing, trim};
-use crate::value::vocabulary::PENDING;
+use crate::value::vocabulary::{PENDING, POSTING};
 use crate::value::{Amount, DateOrder, Decimal, Moment, read_amount, read_date};
 
 /// Up to this many values, trying each is quicker than a hash.
@@ -269,7 +269,15 @@ impl Period {
             .date_column
             .as_ref()
             .and_then(|name| table.find(name));
-        let column = chosen.or(table.date_column()).or((!has_rows).then_some(0));
+        // A ledger's periods go by the posting date, also where a document's date stands first.
+        let posting = table
+            .columns
+            .iter()
+            .position(|column| column.kind() == Kind::Date && POSTING.in_name(&column.name));
+        let column = chosen
+            .or(posting)
+            .or(table.date_column())
+            .or((!has_rows).then_some(0));
         let column = column.ok_or_else(|| refuse(StepFault::NoDateColumn))?;
         let date = input.field(column, Kind::Date)?;
         Ok(Period { date, first, last })

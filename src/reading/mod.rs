@@ -3,6 +3,7 @@
 mod candidate;
 mod column;
 
+mod balance_columns;
 mod delimiter;
 mod evidence;
 mod folder;
@@ -23,6 +24,7 @@ mod skipping;
 mod steps;
 
 pub use crate::format::ConcernKind;
+pub(crate) use balance_columns::{NamedNet, find_nets, find_own_direction, has_split_marks};
 pub use column::Kind;
 pub(crate) use column::{Column, are_plainly_quantities};
 pub(crate) use evidence::{Evidence, Example};
@@ -38,7 +40,7 @@ pub(crate) use options::{DatasetEntity, declare_dataset_entity};
 pub use options::{Header, Reading, Source};
 pub(crate) use part_names::{Exports, natural_order};
 pub(crate) use sample::content_of;
-pub(crate) use signed::{ValueCells, find_currency, find_net, find_signed_amount};
+pub(crate) use signed::{ValueCells, counts_things, find_currency, find_net, find_signed_amount};
 pub(crate) use skipping::SortedLines;
 pub use skipping::{SkipReason, Skipped};
 pub(crate) use steps::Condition;

@@ -25,6 +25,8 @@ pub struct Notation {
     pub credit_is_negative: bool,
     /// What the cells of the direction column mean, where the file's balances have shown that.
     pub marks: Option<DirectionMarks>,
+    /// The direction column has only the debits' marks.
+    pub unmarked_is_credit: bool,
 }
 
 /// The cells of a direction column that stand for money going out, and for money coming in.
@@ -37,6 +39,9 @@ pub struct DirectionMarks {
 impl Notation {
     /// Reads a trimmed cell of the direction column that goes with these amounts.
     pub fn read_direction(&self, cell: &[u8]) -> Option<Direction> {
+        if self.unmarked_is_credit && cell.is_empty() {
+            return Some(Direction::Credit);
+        }
         let Some(marks) = &self.marks else {
             return Direction::of_cell(cell);
         };
@@ -111,6 +116,7 @@ pub fn settle_notations(columns: &mut [Column], reading: &Reading, usual_decimal
             credit_is_negative: seen.negative == 0
                 && (1..seen.positive).contains(&seen.marked_credits),
             marks: None,
+            unmarked_is_credit: false,
         };
     }
 }

@@ -195,7 +195,7 @@ fn find_movements(columns: &[Column], out: Words, into: Words) -> Option<(usize,
 }
 
 /// Returns the columns of money that are named with one of `words`, and with none of `opposite`.
-fn movement_columns(columns: &[Column], words: Words, opposite: Words) -> Vec<usize> {
+pub(super) fn movement_columns(columns: &[Column], words: Words, opposite: Words) -> Vec<usize> {
     let mut found = Vec::new();
     for (position, column) in columns.iter().enumerate() {
         let mut name = column.name.clone();
@@ -215,7 +215,7 @@ fn movement_columns(columns: &[Column], words: Words, opposite: Words) -> Vec<us
 }
 
 /// Returns what a name says beyond debit or credit, such as the `foreign` of `Foreign debit`.
-fn movement_qualifier(column: &Column) -> Vec<String> {
+pub(super) fn movement_qualifier(column: &Column) -> Vec<String> {
     CREDIT.others_in(&DEBIT.others_in(&column.name).join(" "))
 }
 
@@ -279,7 +279,7 @@ fn find_direction(columns: &[Column], amount: &Column) -> Option<usize> {
 }
 
 /// Cells such as `C` or `Credit` are also grades and kinds of card, so they need a fitting name.
-fn may_name_directions(column: &Column) -> bool {
+pub(super) fn may_name_directions(column: &Column) -> bool {
     let words = words_of(&column.name);
     let is_fitting =
         |word: &String| DIRECTION_WORDS.has(word) || DEBIT.has(word) || CREDIT.has(word);
@@ -299,7 +299,7 @@ struct CurrencyRank {
 /// Finds the column that gives the currency of the amounts in column `amount`.
 pub fn find_currency(columns: &[Column], amount: usize) -> Option<usize> {
     let amount_name = &columns[amount].name;
-    if Currency::in_name(amount_name).is_some() {
+    if Currency::in_name(amount_name).is_some() || counts_things(amount_name) {
         return None;
     }
     let holds_currencies = |column: &Column| {
@@ -319,4 +319,35 @@ pub fn find_currency(columns: &[Column], amount: usize) -> Option<usize> {
     (0..columns.len())
         .filter(|position| holds_currencies(&columns[*position]))
         .min_by_key(|position| rank(*position))
+        .filter(|position| !is_converted(columns, amount, &columns[*position]))
+}
+
+/// Returns whether a column's name says that it holds no money, whatever currency its row has.
+pub fn counts_things(name: &str) -> bool {
+    const COUNTS: Words =
+        Words::new("quantity quantities qty units shares stuck stueck stuckzahl menge anzahl");
+    COUNTS.is(name)
+}
+
+/// Returns whether an amount is in the books' own currency, as `Local balance` is beside `Balance`,
+/// so that `currency` is the other amount's.
+fn is_converted(columns: &[Column], amount: usize, currency: &Column) -> bool {
+    const OWN_CURRENCY: Words = Words::new("local lc home functional reporting hauswahrung");
+    let says_so = |name: &str| {
+        let mut words = words_of(name);
+        words.retain(|word| {
+            ![AMOUNT, BALANCE, CURRENCY, DEBIT, CREDIT]
+                .iter()
+                .any(|usual| usual.has(word))
+        });
+        // A `Base amount` is also what a tax is charged on.
+        let may_be_base = BALANCE.in_name(name) || CURRENCY.in_name(name);
+        matches!(&words[..], [word] if OWN_CURRENCY.has(word) || (word == "base" && may_be_base))
+    };
+    let is_original = |column: &Column| {
+        column.kind() == Kind::Amount
+            && column.evidence.has_more_than_whole_numbers()
+            && !says_so(&column.name)
+    };
+    says_so(&columns[amount].name) && !says_so(&currency.name) && columns.iter().any(is_original)
 }

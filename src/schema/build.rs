@@ -101,7 +101,7 @@ impl Schema {
                 column.ignored_marks = ids::IgnoredMarks::among(tables);
             }
             if purpose == Purpose::RollForward && role.is_summed {
-                roll_forward::name_fields(&mut column, tables);
+                roll_forward::fit_fields(&mut column, tables);
             }
             columns.push(column);
         }

@@ -32,7 +32,7 @@ pub(crate) use likeness::shape_of;
 pub(crate) use offers::NET_NAME;
 pub(crate) use paired::PairedColumn;
 #[cfg(feature = "gui")]
-pub(crate) use roll_forward::amount_cells;
+pub(crate) use roll_forward::{Part, amount_cells};
 #[cfg(feature = "gui")]
 pub(crate) use suggest::{likely_key, likely_link, likely_sum};
 #[cfg(feature = "gui")]

@@ -6,7 +6,7 @@ use super::ids::IgnoredMarks;
 use super::pairing::Pair;
 use crate::error::{Error, FileFault, Result};
 use crate::format::{Cells, RowFormat};
-use crate::reading::{Column, Kind, ValueCells, are_plainly_quantities};
+use crate::reading::{Column, Kind, ValueCells, are_plainly_quantities, counts_things};
 use crate::table::{Currencies, Field, Money, Table};
 use crate::value::vocabulary::is_identifier;
 use crate::value::{Amount, Currency, TextRules};
@@ -279,7 +279,12 @@ fn fields_of(pair: &Pair, tables: &[Table], kind: Kind, role: Role) -> Vec<Optio
     let some_source_names_currency = pair.main_columns(tables).iter().any(|column| {
         !column.evidence.currencies.is_empty() || Currency::in_name(&column.name).is_some()
     });
-    let needs_currency = role.is_summed || (kind == Kind::Amount && some_source_names_currency);
+    let is_count = pair
+        .main_columns(tables)
+        .iter()
+        .any(|column| counts_things(&column.name));
+    let needs_currency =
+        (role.is_summed && !is_count) || (kind == Kind::Amount && some_source_names_currency);
 
     let mut fields = Vec::new();
     for (source, (table, cells)) in tables.iter().zip(&pair.cells).enumerate() {

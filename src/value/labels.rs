@@ -72,6 +72,10 @@ impl Label {
         if has_digit(cell) && !cell.contains(' ') {
             return None;
         }
+        // As in `1001 Total`.
+        if cell.starts_with(|first: char| first.is_ascii_digit()) {
+            return Some(Label::PossibleTotal);
+        }
         match &cell.to_lowercase()[..] {
             "i alt" => return Some(Label::Total),
             // A page's sum is called that, and so is a transfer.
@@ -117,6 +121,18 @@ impl Label {
             Some(Label::PossibleTotal)
         } else {
             has(BALANCE).then_some(Label::PossibleBalance)
+        }
+    }
+
+    /// Returns which balance a column's name speaks of, if it says opening or closing.
+    pub fn of_balance_column(name: &str) -> Option<Label> {
+        // As in `EB-Wert`, for Eröffnungsbilanz.
+        const OPENING_SHEET: Words = Words::new("eb");
+        let has = |lists: &[Words]| lists.iter().any(|words| words.in_name(name));
+        if has(&[OPENING, OPENING_BALANCE, OPENING_SHEET]) {
+            Some(Label::OpeningBalance)
+        } else {
+            has(&[CLOSING, CLOSING_BALANCE]).then_some(Label::ClosingBalance)
         }
     }
 }
@@ -165,13 +181,16 @@ fn may_be_label(cell: &[u8]) -> bool {
         pairs
     });
 
-    if cell.len() > MOST_LABEL_BYTES || cell.first().is_none_or(|first| *first < b'A') {
+    if cell.len() > MOST_LABEL_BYTES || cell.is_empty() {
         return false;
     }
     let ends_in_total = SUBTOTAL_ENDINGS.iter().any(|ending| {
         let start = cell.len().saturating_sub(ending.len());
         cell[start..].eq_ignore_ascii_case(ending.as_bytes())
     });
+    if cell[0] < b'A' {
+        return ends_in_total && cell[0].is_ascii_digit();
+    }
     if ends_in_total {
         return true;
     }
@@ -227,6 +246,8 @@ mod tests {
             ("合计金额", Some(Label::Total)),
             ("Total Energies", Some(Label::PossibleTotal)),
             ("Marketing Total", Some(Label::PossibleTotal)),
+            ("1001 Total", Some(Label::PossibleTotal)),
+            ("1001 Cash", None),
             ("Turnover", Some(Label::Turnover)),
             ("Balance b/f", Some(Label::OpeningBalance)),
             ("BROUGHT FORWARD", Some(Label::OpeningBalance)),

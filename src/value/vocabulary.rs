@@ -68,6 +68,10 @@ pub const IDENTIFIER: Words = Words(
 /// What stands for the date of a row that is not booked yet.
 pub const PENDING: Words =
     Words("pending processing authorised authorized offen vorgemerkt pendiente");
+/// Words in the name of the day on which a row was booked.
+pub const POSTING: Words = Words(
+    "post posted posting booked booking buchungstag buchungsdatum buchung boekdatum contabile",
+);
 const VALUE_DATE: Words = Words("value valuta valeur valor wertstellung settlement due maturity");
 /// Further usual names, which only serve to recognise a header.
 const OTHER_NAMES: Words = Words(

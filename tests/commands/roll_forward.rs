@@ -252,3 +252,95 @@ fn more_accounts_than_the_budget_can_net_give_the_same_result() {
     assert_eq!(in_memory.len(), 1);
     assert_eq!(report(&folder, "--memory 4MiB"), in_memory);
 }
+
+/// Rolls one trial balance forward, and returns the accounts that are out of balance.
+fn wrong_accounts(trial_balance: &str, amounts: &str) -> Vec<String> {
+    let folder = Folder::with(&[("t.csv", trial_balance)]);
+    let run = folder.run(&format!(
+        "compare t.csv t.csv t.csv --key account --roll-forward {amounts}"
+    ));
+    assert!(run.code < 2, "{}", run.err);
+    let accounts = run.out.lines().skip(1);
+    accounts
+        .map(|line| line.split([',', ';']).nth(1).unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn each_balance_takes_its_sign_from_its_own_marks() {
+    // Account 1 has changed sides without a movement, and account 3 by one.
+    let layouts = [
+        "account,start,S/H,Soll,Haben,end,S/H\n\
+         1,10.00,S,,,10.00,H\n2,2.50,H,,0.50,3.00,H\n3,1.00,S,,3.00,2.00,H\n4,,,7.25,,7.25,S\n",
+        "account,S/H,start,Soll,Haben,S/H,end\n\
+         1,S,10.00,,,H,10.00\n2,H,2.50,,0.50,H,3.00\n3,S,1.00,,3.00,H,2.00\n4,,,7.25,,S,7.25\n",
+        "account,start,S,H,Soll,Haben,end,S,H\n\
+         1,10.00,S,,,,10.00,,H\n2,2.50,,H,,0.50,3.00,,H\n3,1.00,S,,,3.00,2.00,,H\n\
+         4,,,,7.25,,7.25,S,\n",
+        "account,start,end,Debit,Credit,End Dr/Cr,Start Dr/Cr\n\
+         1,10.00,10.00,,,Cr,Dr\n2,2.50,3.00,,0.50,Cr,Cr\n3,1.00,2.00,,3.00,Cr,Dr\n\
+         4,,7.25,7.25,,Dr,\n",
+    ];
+    for layout in layouts {
+        assert_eq!(
+            wrong_accounts(layout, "start,amount,end"),
+            ["1"],
+            "{layout}"
+        );
+    }
+}
+
+#[test]
+fn each_part_takes_its_own_pair_of_debits_and_credits() {
+    let trial_balance = "account,opening debit,opening credit,period debit,period credit,\
+                         closing debit,closing credit\n\
+                         1,10.00,,2.00,,19.99,\n2,,2.50,,0.50,,3.00\n3,3.00,,,3.00,,\n";
+    for amounts in ["amount,amount,amount", "opening,period,closing"] {
+        assert_eq!(wrong_accounts(trial_balance, amounts), ["1"]);
+    }
+
+    let months =
+        "account,may debit,may credit,june debit,june credit\n1,1.00,,2.00,\n2,,1.00,,2.00\n";
+    let run = Folder::with(&[("t.csv", months)])
+        .run("compare t.csv t.csv t.csv --key account --roll-forward amount,amount,amount");
+    assert_eq!(run.code, 2);
+    assert!(run.err.contains("several pairs"), "{}", run.err);
+}
+
+#[test]
+fn a_period_goes_by_the_posting_date() {
+    let folder = files(
+        "account,balance\nA,1.00\n",
+        "Document Date,Posting Date,account,amount\n\
+         2026-02-25,2026-03-02,A,2.00\n2026-03-30,2026-04-01,A,9.00\n",
+        "account,balance\nA,3.00\n",
+    );
+    assert_agrees(
+        &folder,
+        &format!("{ROLL} --from 2026-03-01 --to 2026-03-31"),
+    );
+}
+
+#[test]
+fn quantities_and_converted_balances_have_no_currency() {
+    let folder = files(
+        "account,Bestand,currency,balance,local\nA,100,USD,11.00,10.00\nB,50,GBP,8.50,10.00\n",
+        "account,quantity,amount\nA,10,1.00\n",
+        "account,Bestand,currency,balance,local\nA,110,USD,12.10,11.00\nB,50,GBP,8.50,10.00\n",
+    );
+    for amounts in ["Bestand,quantity,Bestand", "local,amount,local"] {
+        let command = format!("compare o.csv m.csv c.csv --key account --roll-forward {amounts}");
+        assert_agrees(&folder, &command);
+    }
+}
+
+#[test]
+fn subtotals_that_start_with_an_account_number_are_no_movements() {
+    let folder = files(
+        "account,balance\n1001,1.00\n",
+        "date,account,amount\n2026-03-02,1001,1.50\n2026-03-03,1001,0.50\n,1001 Total,2.00\n\
+         2026-03-15,1002,4.00\n2026-03-16,1002,1.00\n,1002 Total,5.00\n",
+        "account,balance\n1001,3.00\n1002,5.00\n",
+    );
+    assert_agrees(&folder, ROLL);
+}

@@ -61,9 +61,11 @@ impl KeyRows {
                 };
                 let grid = &mut self.grids[pane.source];
                 let before = GridPosition::of(grid);
-                grid.show(ui, content, |wanted| {
-                    let lines = list.lines(key_position, wanted)?;
-                    Ok(lines.iter().map(|line| pane.grid_row(line, key)).collect())
+                ui.push_id(pane.source, |ui| {
+                    grid.show(ui, content, |wanted| {
+                        let lines = list.lines(key_position, wanted)?;
+                        Ok(lines.iter().map(|line| pane.grid_row(line, key)).collect())
+                    })
                 });
                 let after = GridPosition::of(grid);
                 // A grid also moves by itself, to reveal a column or to stay within its own width.

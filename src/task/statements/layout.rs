@@ -3,13 +3,10 @@
 use crate::reading::{Column, DirectionMarks, FolderReading, Kind, ValueCells, find_signed_amount};
 use crate::table::Table;
 use crate::value::Currency;
-use crate::value::vocabulary::{DESCRIPTION, REFERENCE, Words, is_column_name};
+use crate::value::vocabulary::{DESCRIPTION, POSTING, REFERENCE, Words, is_column_name};
 
-/// Words in the name of the date by which a bank cuts its statements.
-const POSTING: Words = Words::new(
-    "post posted posting booked booking cleared clearing buchungstag buchungsdatum buchung \
-     boekdatum contabile",
-);
+/// A bank also cuts its statements by a date of this name.
+const CLEARING: Words = Words::new("cleared clearing");
 /// Names of the column that says whether a row is booked.
 const STATUS: Words = Words::new("status state statut stato estado info");
 
@@ -144,11 +141,12 @@ impl FileLayout {
     }
 
     fn find_posting_date(&self, table: &Table) -> Option<usize> {
-        if POSTING.in_name(&table.columns[self.date?].name) {
+        let is_posting = |name: &str| POSTING.in_name(name) || CLEARING.in_name(name);
+        if is_posting(&table.columns[self.date?].name) {
             return None;
         }
         self.find(table, |column| {
-            column.kind() == Kind::Date && POSTING.in_name(&column.name)
+            column.kind() == Kind::Date && is_posting(&column.name)
         })
     }
 

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::reading::{Kind, ValueCells};
-use crate::schema::{NET_NAME, Request, likely_key};
+use crate::reading::{Kind, ValueCells, find_nets};
+use crate::schema::{NET_NAME, Part, Request, amount_cells, likely_key};
 use crate::table::{Preview, Table};
 use crate::task::ColumnMap;
 use crate::task::compare::Compare;
 use crate::value::text::fold_name;
-use crate::value::vocabulary::{BALANCE, words_of};
+use crate::value::vocabulary::BALANCE;
 
 impl Compare {
     /// Makes it a roll-forward of this many sources, or with none a comparison of rows again.
@@ -38,11 +38,19 @@ impl Compare {
 /// Returns the name and a label for each amount of a table that can be rolled forward.
 pub fn amount_choices(table: &Table) -> Vec<(String, String)> {
     let mut choices = Vec::new();
-    if let Some(net) = table.net()
-        && table.find(NET_NAME).is_none()
-    {
-        let label = format!("Net of {}", table.name_of(net));
-        choices.push((NET_NAME.to_owned(), label));
+    let mut offer_net = |name: &str, cells: ValueCells| {
+        if table.find(name).is_none() {
+            choices.push((name.to_owned(), format!("Net of {}", table.name_of(cells))));
+        }
+    };
+    let nets = find_nets(&table.columns);
+    if nets.len() > 1 {
+        for net in &nets {
+            let is_plain = net.qualifier.is_empty();
+            offer_net(if is_plain { NET_NAME } else { &net.qualifier }, net.cells);
+        }
+    } else if let Some(net) = table.net() {
+        offer_net(NET_NAME, net);
     }
     for column in &table.columns {
         if column.kind() == Kind::Amount || column.evidence.filled == 0 {
@@ -52,30 +60,31 @@ pub fn amount_choices(table: &Table) -> Vec<(String, String)> {
     choices
 }
 
-/// Returns the name of the likely amount in the source at this position of `source_count`.
-pub fn likely_amount(table: &Table, source: usize, source_count: usize) -> Option<String> {
-    let balance = if source == 0 {
-        balance_column(table, "opening")
-    } else if source == source_count - 1 {
-        balance_column(table, "closing")
-    } else {
-        None
+/// Returns the name of the likely amount in a source that has this part.
+pub fn likely_amount(table: &Table, part: Part) -> Option<String> {
+    let choices = amount_choices(table);
+    let find = |fits: &dyn Fn(&str) -> bool| {
+        let mut names = choices.iter().map(|(name, _)| name);
+        names.find(|name| fits(name)).cloned()
     };
-    let cells = balance.map(ValueCells::Cell).or(table.signed_amount())?;
-    if cells.is_net() {
-        return Some(NET_NAME.to_owned());
+    if part != Part::Movements {
+        let is_half_of_net = |name: &str| {
+            let (net, column) = (table.net(), table.find(name));
+            net.zip(column)
+                .is_some_and(|(net, column)| net.contains(column))
+        };
+        let balance = find(&|name| Part::of_name(name) == part && !is_half_of_net(name))
+            .or_else(|| find(&|name| BALANCE.in_name(name) && !is_half_of_net(name)));
+        if balance.is_some() {
+            return balance;
+        }
     }
-    Some(table.columns[cells.first()].name.clone())
-}
-
-/// Finds the column of amounts with this word in its name, or else the first balance.
-fn balance_column(table: &Table, word: &str) -> Option<usize> {
-    let find = |is_named: &dyn Fn(&str) -> bool| {
-        let mut columns = table.columns.iter();
-        columns.position(|column| column.kind() == Kind::Amount && is_named(&column.name))
-    };
-    find(&|name| words_of(name).iter().any(|own| own == word))
-        .or_else(|| find(&|name| BALANCE.in_name(name)))
+    let cells = table.signed_amount()?;
+    if !cells.is_net() {
+        return Some(table.columns[cells.first()].name.clone());
+    }
+    let net = amount_cells(table, NET_NAME, part).ok()?;
+    find(&|name| amount_cells(table, name, part).is_ok_and(|cells| cells == net))
 }
 
 /// Suggests a key from the balances alone, since it repeats among the movements, and finds what
