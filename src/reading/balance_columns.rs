@@ -1,8 +1,11 @@
 //! Finds the signs of a table with several amounts in a row, as a trial balance has.
 
 use super::column::{Column, Kind};
-use super::signed::{ValueCells, may_name_directions, movement_columns, movement_qualifier};
-use crate::value::vocabulary::{BALANCE, CREDIT, DEBIT, Direction, words_of};
+use super::notation::DirectionMarks;
+use super::signed::{
+    ValueCells, counts_things, may_name_directions, movement_columns, movement_qualifier,
+};
+use crate::value::vocabulary::{BALANCE, CREDIT, DEBIT, Direction, Words, words_of};
 
 /// A debit column with its credit column.
 pub struct NamedNet {
@@ -40,6 +43,24 @@ pub fn find_own_direction(columns: &[Column], amount: usize) -> Option<usize> {
             .or_else(|| direction_by_name(columns, amount, |word| BALANCE.has(word)))
     };
     found.filter(|marks| !is_signed(*marks))
+}
+
+/// Finds the column that says whether the units in column `count` were bought or sold.
+pub fn find_trade_side(columns: &[Column], count: usize) -> Option<(usize, DirectionMarks)> {
+    const BOUGHT: Words = Words::new("buy bought purchase kauf achat compra koop");
+    const SOLD: Words = Words::new("sell sold sale verkauf vente venta verkoop");
+    if !counts_things(&columns[count].name) || columns[count].evidence.negative > 0 {
+        return None;
+    }
+    columns.iter().enumerate().find_map(|(position, column)| {
+        let marks_of = |words: Words| {
+            let mut marks = column.evidence.possible_marks().to_vec();
+            marks.retain(|mark| words.is(&String::from_utf8_lossy(mark)));
+            marks
+        };
+        let (out, into) = (marks_of(SOLD), marks_of(BOUGHT));
+        (!out.is_empty() || !into.is_empty()).then_some((position, DirectionMarks { out, into }))
+    })
 }
 
 /// Returns whether this column has only the debit marks, and the next one the credit marks.

@@ -24,7 +24,9 @@ mod skipping;
 mod steps;
 
 pub use crate::format::ConcernKind;
-pub(crate) use balance_columns::{NamedNet, find_nets, find_own_direction, has_split_marks};
+pub(crate) use balance_columns::{
+    NamedNet, find_nets, find_own_direction, find_trade_side, has_split_marks,
+};
 pub use column::Kind;
 pub(crate) use column::{Column, are_plainly_quantities};
 pub(crate) use evidence::{Evidence, Example};

@@ -4,7 +4,9 @@ use super::offers::NET_NAME;
 use super::pairing::Pair;
 use super::{PairedColumn, Request};
 use crate::error::{Error, Result, SettingFault};
-use crate::reading::{NamedNet, ValueCells, find_nets, find_own_direction, has_split_marks};
+use crate::reading::{
+    NamedNet, ValueCells, find_nets, find_own_direction, find_trade_side, has_split_marks,
+};
 use crate::table::Table;
 use crate::value::Label;
 use crate::value::text::fold_name;
@@ -82,6 +84,9 @@ pub fn amount_cells(table: &Table, name: &str, part: Part) -> Result<ValueCells>
 
 /// Returns a column with whatever gives it its sign. A debit that is named is meant by itself.
 fn with_sign(table: &Table, amount: usize) -> ValueCells {
+    if let Some((direction, _)) = find_trade_side(&table.columns, amount) {
+        return ValueCells::Directed { amount, direction };
+    }
     let signed = table.signed_amount().filter(|cells| !cells.is_net());
     // In `Balance, D/C, Amount` the marks are the amount's.
     let is_taken = |direction: &usize| {
@@ -125,7 +130,10 @@ pub(super) fn fit_fields(amount: &mut PairedColumn, tables: &[Table]) {
         };
         match field.value_cells {
             ValueCells::Cell(column) => field.name.clone_from(&table.columns[column].name),
-            ValueCells::Directed { direction, .. } => {
+            ValueCells::Directed { amount, direction } => {
+                if let Some((_, marks)) = find_trade_side(&table.columns, amount) {
+                    field.notation.marks = Some(marks);
+                }
                 field.notation.unmarked_is_credit = has_split_marks(&table.columns, direction);
             }
             _ => {}

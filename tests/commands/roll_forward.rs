@@ -344,3 +344,28 @@ fn subtotals_that_start_with_an_account_number_are_no_movements() {
     );
     assert_agrees(&folder, ROLL);
 }
+
+#[test]
+fn units_that_were_sold_are_taken_off() {
+    let folder = files(
+        "account,units\nA,100\nB,50\n",
+        "account,side,quantity,price\nA,BUY,10,1.50\nB,SELL,20,2.50\n",
+        "account,units\nA,110\nB,30\n",
+    );
+    let command = "compare o.csv m.csv c.csv --key account --roll-forward units,quantity,units";
+    assert_agrees(&folder, command);
+}
+
+#[test]
+fn one_accounts_closing_line_and_the_next_ones_opening_line_are_no_page_break() {
+    let folder = files(
+        "account,balance\n1001,-2.00\n1002,3.00\n",
+        "date,account,text,amount,balance\n\
+         2026-03-01,1001,Opening balance,,-2.00\n2026-03-15,1001,a,-1.00,-3.00\n\
+         2026-03-31,1001,Closing balance,,-3.00\n2026-03-01,1002,Opening balance,,3.00\n\
+         2026-03-20,1002,b,4.00,7.00\n2026-03-21,1002,c,1.00,8.00\n\
+         2026-03-31,1002,Closing balance,,8.00\n",
+        "account,balance\n1001,-3.00\n1002,8.00\n",
+    );
+    assert_agrees(&folder, ROLL);
+}

@@ -135,6 +135,8 @@ struct Walk<'t> {
     has_several_currencies: bool,
     lines_ahead: &'t [BalanceLine],
     stated: Vec<StatedBalance>,
+    /// The last account that a balance line has named.
+    stated_account: Option<String>,
     /// The first running balance is marked as a debit or a credit.
     is_balance_marked: bool,
 }
@@ -166,6 +168,7 @@ impl<'t> Walk<'t> {
             has_several_currencies: false,
             lines_ahead: &table.odd_lines.balances,
             stated: stated_above_header(table, amounts),
+            stated_account: None,
             is_balance_marked: false,
         }
     }

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::format::{Cells, Splitter};
 use crate::reading::ValueCells;
 use crate::table::{AmountCell, Field, Table};
-use crate::value::vocabulary::Direction;
+use crate::value::vocabulary::{Direction, has_digit};
 use crate::value::{Amount, Label, read_amount};
 
 /// A balance that a line of its own states.
@@ -17,6 +17,8 @@ pub(super) struct StatedBalance {
     amount: Amount,
     /// It has its sign from being a debit or a credit.
     is_marked: bool,
+    /// The line names an account by its number, and the balance line before it names another.
+    starts_account: bool,
     /// The number and the sum of the rows above it.
     rows_above: u64,
     sum_above: Amount,
@@ -30,20 +32,31 @@ impl Walk<'_> {
             self.lines_ahead = later;
             self.sections += u64::from(next.is_opening && next.follows_heading);
             let mut splitter = Splitter::default();
-            if let Some((amount, is_marked)) =
-                self.stated_amount(&splitter.split(&next.bytes, self.table.row_format()))?
-            {
+            let cells = splitter.split(&next.bytes, self.table.row_format());
+            let starts_account = self.starts_account(&cells);
+            if let Some((amount, is_marked)) = self.stated_amount(&cells)? {
                 self.stated.push(StatedBalance {
                     line: next.line,
                     is_opening: next.is_opening,
                     amount,
                     is_marked,
+                    starts_account,
                     rows_above: self.rows,
                     sum_above: self.sum,
                 });
             }
         }
         Ok(())
+    }
+
+    /// Takes note of the account that a balance line names, and returns whether it has changed.
+    fn starts_account(&mut self, cells: &Cells) -> bool {
+        let account = self.account_column.map(|column| cells.text(column));
+        let Some(account) = account.filter(|account| has_digit(account)) else {
+            return false;
+        };
+        let before = self.stated_account.replace(account);
+        before.is_some() && before != self.stated_account
     }
 
     /// Reads a balance line's amount: from the balance column, else as a row's, else its only one.
@@ -67,8 +80,10 @@ impl Walk<'_> {
                     && last.rows_above == stated.rows_above
                     && last.amount.abs() == stated.amount.abs()
             };
-            let is_page_break =
-                is_among_rows && stated.is_opening && kept.pop_if(is_its_closing).is_some();
+            let is_page_break = is_among_rows
+                && stated.is_opening
+                && !stated.starts_account
+                && kept.pop_if(is_its_closing).is_some();
             if !is_page_break {
                 kept.push(stated);
             }
@@ -191,6 +206,7 @@ pub(super) fn stated_above_header(table: &Table, amounts: &Field) -> Vec<StatedB
                 is_opening,
                 amount,
                 is_marked,
+                starts_account: false,
                 rows_above: 0,
                 sum_above: Amount::ZERO,
             });
