@@ -1,5 +1,6 @@
-//! Times one comparison of shuffled files over sizes, budgets and threads, through the library and
-//! the command, and then how long each kind of job takes to stop.
+//! Times a comparison and a match of shuffled files over sizes, budgets and threads, through the
+//! library and the command. Then it times a very wide table, and how long each kind of job takes to
+//! stop.
 //!
 //! `cargo bench --no-default-features --bench scale [-- MOST_ROWS]`
 
@@ -16,6 +17,8 @@ use tieout::{ByteSize, Control, Error, Job, Task};
 /// The size at which budgets and threads are varied too.
 const FULL_ROWS: u64 = 10_000_000;
 
+const WIDE_COLUMNS: u32 = 4000;
+
 /// How many moments of a run are tried for cancelling it.
 const CANCEL_POINTS: u32 = 20;
 
@@ -25,21 +28,70 @@ fn main() -> Fallible<()> {
         .unwrap_or(FULL_ROWS);
     let folder = tempfile::tempdir()?;
     time_sizes(folder.path(), most_rows)?;
+    time_matches(folder.path(), most_rows.min(FULL_ROWS))?;
+    time_wide_table(folder.path())?;
     time_stops(folder.path())
+}
+
+fn time_matches(folder: &Path, most_rows: u64) -> Fallible<()> {
+    let arguments = "match a.csv b.csv --memory 256MiB -o out.csv";
+    let mut last = None;
+    let mut rows = 100;
+    while rows <= most_rows {
+        let mut job = Job::new(
+            Task::Match(Default::default()),
+            &write_pair(folder, rows, 100)?,
+        );
+        job.budget.memory = Some(ByteSize(256 << 20));
+        let library = time_job(job)?;
+        let command = best_of(|| run_command(folder, arguments))?;
+        let growth = growth(last.replace(command), command);
+        println!("match {rows} rows: library {library:.1?}, command {command:.1?}{growth}");
+        rows *= 10;
+    }
+    Ok(())
+}
+
+fn growth(last: Option<Duration>, time: Duration) -> String {
+    match last {
+        Some(last) => format!(", {:.1}x the last", time.div_duration_f64(last)),
+        None => String::new(),
+    }
+}
+
+fn time_wide_table(folder: &Path) -> Fallible<()> {
+    let mut header = "date".to_owned();
+    let mut row = "2026-01-31".to_owned();
+    // Each name has words of its own, so that no debit has a credit of the same kind.
+    let letters = |number: u32| {
+        number
+            .to_string()
+            .bytes()
+            .map(|digit| char::from(digit + 49))
+            .collect::<String>()
+    };
+    for number in 0..WIDE_COLUMNS / 2 {
+        header += &format!(",Debit {0}x,Credit {0}y", letters(number));
+        row += &format!(",{number}.50,");
+    }
+    fs::write(
+        folder.join("wide.csv"),
+        format!("{header}\n{}", format!("{row}\n").repeat(20)),
+    )?;
+    let time = best_of(|| run_command(folder, "inspect wide.csv"))?;
+    println!("open {WIDE_COLUMNS} debit and credit columns: {time:.1?}");
+    Ok(())
 }
 
 fn time_sizes(folder: &Path, most_rows: u64) -> Fallible<()> {
     let arguments = "compare a.csv b.csv --key reference --memory 256MiB -o out.csv";
-    let mut last: Option<Duration> = None;
+    let mut last = None;
     let mut rows = 100;
     while rows <= most_rows {
         let files = write_pair(folder, rows, 100)?;
         let library = time_comparison(&files, 256, None)?;
         let command = best_of(|| run_command(folder, arguments))?;
-        let growth = match last {
-            Some(last) => format!(", {:.1}x the last", command.div_duration_f64(last)),
-            None => String::new(),
-        };
+        let growth = growth(last.replace(command), command);
         println!("{rows} rows: library {library:.1?}, command {command:.1?}{growth}");
         if rows == FULL_ROWS {
             for mebibytes in [16, 64, 1024, 4096] {
@@ -48,7 +100,7 @@ fn time_sizes(folder: &Path, most_rows: u64) -> Fallible<()> {
                 println!("  {mebibytes} MiB: one thread {one:.1?}, two {two:.1?}");
             }
         }
-        last = Some(command);
+
         rows *= 10;
     }
     Ok(())
@@ -61,9 +113,14 @@ fn time_comparison(
 ) -> Fallible<Duration> {
     let mut job = Job::new(Task::Compare(Default::default()), files);
     job.key = vec!["reference".into()];
-    job.outputs = vec![files[0].with_file_name("out.csv")];
+
     job.budget.memory = Some(ByteSize(mebibytes << 20));
     job.budget.threads = threads;
+    time_job(job)
+}
+
+fn time_job(mut job: Job) -> Fallible<Duration> {
+    job.outputs = vec![job.sources[0].path.with_file_name("out.csv")];
     best_of(|| {
         job.run(&Control::default())?;
         Ok(())

@@ -24,6 +24,7 @@ mod options;
 
 mod budget;
 mod control;
+mod turns;
 mod workers;
 
 mod value;

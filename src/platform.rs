@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 use std::process::Command;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 /// Reads at an offset, so that threads can share one handle.
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
@@ -54,6 +55,14 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 /// several times as fast as a page fault for each.
 pub fn touched_memory(bytes: usize) -> io::Result<memmap2::MmapMut> {
     memmap2::MmapOptions::new().len(bytes).populate().map_anon()
+}
+
+/// Asks for huge pages, which are several times as fast to get as ordinary ones, where the system
+/// has them.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub fn prefer_huge_pages(memory: &memmap2::MmapMut) {
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
 }
 
 /// Sets disk space aside for writes to come, which makes them faster. A failure is ignored: the
@@ -116,10 +125,8 @@ pub fn is_same_content(first: Stamp, second: Stamp) -> bool {
 /// Returns a file's stamp. Where there is a time of last status change, it catches a copy that
 /// has kept the size and the time of what it replaced.
 pub fn stamp(metadata: &fs::Metadata) -> Stamp {
-    let modified = metadata
-        .modified()
-        .ok()
-        .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    let [size, written, _] =
+        stamp_of_copy(metadata.len(), metadata.modified().unwrap_or(UNIX_EPOCH));
     #[cfg(unix)]
     let changed = {
         use std::os::unix::fs::MetadataExt;
@@ -130,11 +137,13 @@ pub fn stamp(metadata: &fs::Metadata) -> Stamp {
     };
     #[cfg(not(unix))]
     let changed = 0;
-    [
-        metadata.len() as i64,
-        modified.unwrap_or_default().as_nanos() as i64,
-        changed,
-    ]
+    [size, written, changed]
+}
+
+/// Returns a stamp for bytes that are no file of the user's, and so have no status.
+pub fn stamp_of_copy(size: u64, written: SystemTime) -> Stamp {
+    let written = written.duration_since(UNIX_EPOCH).unwrap_or_default();
+    [size as i64, written.as_nanos() as i64, 0]
 }
 
 /// Starts to fetch the item at `at` into the cache. Past the end it does no harm.

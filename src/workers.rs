@@ -1,11 +1,13 @@
 //! The threads that do one job's work.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
+use rayon::prelude::*;
 
-use crate::budget::{Budget, Shares, WorkFolder};
+use crate::budget::{Budget, LargeShare, Shares, SlabSupply, WorkFile, WorkFolder};
 use crate::control::Control;
 use crate::error::{Error, Result, SettingFault};
 
@@ -18,6 +20,8 @@ pub(crate) struct WorkerPool {
     pub work: WorkFolder,
     /// Whether the engine may skip keys whose rows are identical. Only tests switch this off.
     pub allows_shortcut: bool,
+    slabs: Arc<SlabSupply>,
+    rows_may_fit: AtomicBool,
     thread_pool: rayon::ThreadPool,
     /// Some worker has failed in the current call of [`WorkerPool::each`].
     has_failed: AtomicBool,
@@ -30,7 +34,18 @@ impl WorkerPool {
             let least_bytes = Budget::LEAST_MEMORY;
             return Err(SettingFault::BudgetTooSmall { least_bytes }.into());
         }
+        WorkerPool::with_memory(memory, budget, control)
+    }
+
+    fn with_memory(memory: usize, budget: &Budget, control: &Control) -> Result<WorkerPool> {
         let threads = budget.thread_count();
+        let shares = Shares::new(memory, threads, true);
+        let slabs = SlabSupply::new(
+            &budget.row_memory,
+            shares.slab(),
+            shares.rows_in_memory(),
+            control,
+        );
         let thread_pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .build()
@@ -41,6 +56,8 @@ impl WorkerPool {
             threads,
             work: budget.work_folder(),
             allows_shortcut: true,
+            slabs: Arc::new(slabs),
+            rows_may_fit: AtomicBool::new(true),
             thread_pool,
             has_failed: AtomicBool::new(false),
         })
@@ -131,7 +148,32 @@ impl WorkerPool {
     /// Returns how the memory budget is divided.
     #[inline]
     pub fn shares(&self) -> Shares {
-        Shares::new(self.memory, self.threads)
+        Shares::new(self.memory, self.threads, self.rows_may_fit.load(Relaxed))
+    }
+
+    /// Says how many bytes of rows the job is about to hold. If they cannot fit, the budget goes
+    /// to larger buffers instead, which make the way through the disk faster.
+    pub fn expect_rows(&self, bytes: u64) -> Result<()> {
+        if bytes <= self.memory as u64 {
+            return Ok(());
+        }
+        self.rows_may_fit.store(false, Relaxed);
+        self.slabs.set_limits(self.shares().rows_in_memory())
+    }
+
+    /// Makes room for one of the shares that may take half of the budget, until it is dropped.
+    pub fn large_share(&self) -> Result<LargeShare> {
+        self.slabs.large_share()
+    }
+
+    /// Does the same if `is_needed`.
+    pub fn large_share_if(&self, is_needed: bool) -> Result<Option<LargeShare>> {
+        is_needed.then(|| self.large_share()).transpose()
+    }
+
+    /// Returns an empty file, which stays in memory while the budget has room.
+    pub fn work_file(&self) -> Arc<WorkFile> {
+        WorkFile::new(&self.slabs, &self.work)
     }
 
     /// Short for [`Shares::block`].
@@ -147,6 +189,15 @@ impl WorkerPool {
     /// Short for [`Shares::longest_record`].
     pub fn record_limit(&self) -> usize {
         self.shares().longest_record()
+    }
+}
+
+impl Drop for WorkerPool {
+    fn drop(&mut self) {
+        // Giving memory back takes the system a while, so the workers share that too.
+        let spare = self.slabs.close();
+        self.thread_pool
+            .install(|| spare.into_par_iter().for_each(drop));
     }
 }
 
@@ -183,12 +234,9 @@ impl WorkerPool {
         let budget = Budget {
             threads: Some(threads),
             temp_dir: Some(std::env::temp_dir()),
-            memory: None,
+            ..Budget::default()
         };
-        WorkerPool {
-            memory,
-            ..WorkerPool::new(&budget, &Control::default()).unwrap()
-        }
+        WorkerPool::with_memory(memory, &budget, &Control::default()).unwrap()
     }
 }
 

@@ -1,7 +1,9 @@
 //! How much memory, how many threads and which disk a job may use.
 
 mod options;
+mod row_memory;
 mod shares;
+mod work_file;
 
 use std::fmt;
 use std::fs::File;
@@ -11,7 +13,9 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use row_memory::{LargeShare, RowMemory, SlabSupply};
 pub(crate) use shares::Shares;
+pub(crate) use work_file::WorkFile;
 
 use crate::error::{Error, Result};
 use crate::platform;
@@ -34,8 +38,11 @@ pub struct Budget {
     pub memory: Option<ByteSize>,
     /// Default: one for each core. Fewer are used if the memory cannot feed them all.
     pub threads: Option<usize>,
-    /// Where rows spill. Default: the user's cache folder, since `/tmp` is often memory.
+    /// Where rows go that do not fit. Default: the user's cache folder, since `/tmp` is often
+    /// memory.
     pub temp_dir: Option<PathBuf>,
+    #[serde(skip)]
+    pub(crate) row_memory: RowMemory,
 }
 
 impl Budget {

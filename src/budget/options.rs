@@ -35,6 +35,7 @@ impl Budget {
             memory,
             threads,
             temp_dir,
+            row_memory: _,
         } = self;
         vec![
             Declaration {
@@ -55,7 +56,7 @@ impl Budget {
             Declaration {
                 flag: "temp-dir",
                 value_name: "DIR",
-                help: "Where rows spill [default: the user's cache folder]",
+                help: "Where rows go that do not fit in memory [default: the user's cache folder]",
                 rule: Rule::Unlisted,
                 field: Box::new(FilePath(temp_dir)),
             },

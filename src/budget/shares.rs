@@ -1,11 +1,15 @@
 //! Divides the memory budget. Whatever holds memory in proportion to the budget gets its size here.
 //!
+//! If a job's rows may fit in memory, most of the budget is left to them, and the buffers share the
+//! rest: the *working memory*. Otherwise nearly all of the budget is working memory.
+//!
 //! A job goes through phases, and each phase uses a few shares at once. The test at the end lists
 //! the phases and adds their shares up, so a new share belongs in that list too.
 //!
 //! Some shares have a floor or a fixed extra, so that ordinary files work under the smallest
 //! budget. Those come out of the 32 MiB that the process may take beyond its budget.
 
+use super::row_memory::RowLimits;
 use super::{KIB, MIB};
 
 /// The sizes, in bytes, of everything that one job may hold in memory.
@@ -13,18 +17,25 @@ use super::{KIB, MIB};
 pub(crate) struct Shares {
     memory_bytes: usize,
     threads: usize,
+    working_bytes: usize,
 }
 
 impl Shares {
-    pub fn new(memory_bytes: usize, threads: usize) -> Shares {
+    pub fn new(memory_bytes: usize, threads: usize, rows_may_fit: bool) -> Shares {
+        let mut working_bytes = memory_bytes / 16 * 15;
+        if rows_may_fit {
+            working_bytes = working_bytes.min(memory_bytes / 5 + 4 * MIB + threads * 6 * MIB);
+        }
         Shares {
             memory_bytes,
             threads,
+            working_bytes,
         }
     }
 
+    /// Returns a part of the working memory.
     fn percent(self, percent: usize) -> usize {
-        self.memory_bytes / 100 * percent
+        self.working_bytes / 100 * percent
     }
 
     fn percent_per_worker(self, percent: usize) -> usize {
@@ -40,7 +51,7 @@ impl Shares {
 
     /// The unit in which results and sorted runs are stored.
     pub fn page(self) -> usize {
-        (self.memory_bytes / self.threads / 256).clamp(16 * KIB, 128 * KIB)
+        (self.working_bytes / self.threads / 256).clamp(16 * KIB, 128 * KIB)
     }
 
     /// The longest record. Every worker may hold several copies of one.
@@ -48,16 +59,32 @@ impl Shares {
         (self.memory_bytes / 64).clamp(MIB, 256 * MIB)
     }
 
-    /// What one spill file keeps in memory, so that a small job never touches the disk.
-    ///
-    /// Beyond 2 MiB, the system's file cache takes pages faster than fresh memory does.
-    pub fn spill_in_memory(self) -> usize {
-        (self.memory_bytes / 64).min(2 * MIB)
+    /// The unit in which rows take memory: a huge page, if the budget has room for many.
+    pub fn slab(self) -> usize {
+        if self.memory_bytes >= 128 * MIB {
+            2 * MIB
+        } else {
+            64 * KIB
+        }
     }
 
-    /// The same for a spill file of which every worker has one.
-    pub fn spill_in_memory_per_worker(self) -> usize {
-        (self.memory_bytes / 64 / self.threads).min(2 * MIB)
+    /// What all work files keep in memory. The floor keeps a small job off the disk.
+    pub fn rows_in_memory(self) -> RowLimits {
+        let floor = (self.memory_bytes / 4).min(MIB);
+        let rest = self.memory_bytes - self.working_bytes;
+        RowLimits {
+            alone: rest + floor,
+            beside_large_share: rest
+                .saturating_sub(self.large())
+                .max(self.memory_bytes / 16)
+                + floor,
+        }
+    }
+
+    /// What may be taken while a [`super::LargeShare`] is held. The shares below that are a part
+    /// of the whole budget, and not of the working memory, need one.
+    fn large(self) -> usize {
+        self.memory_bytes / 2 + 16 * MIB
     }
 
     // Formats.
@@ -70,7 +97,7 @@ impl Shares {
     /// The tables that one pass over a source translates by, together. They are gone before the
     /// task starts.
     pub fn translations(self) -> usize {
-        self.percent(30) + 4 * MIB
+        self.memory_bytes / 100 * 30 + 4 * MIB
     }
 
     /// The window of one zstd stream. Every standard compression level fits in 8 MiB.
@@ -133,7 +160,7 @@ impl Shares {
 
     /// The table of which rows are linked by a reference.
     pub fn match_links(self) -> usize {
-        self.memory_bytes / 2 + 16 * MIB
+        self.large()
     }
 
     /// What a match learns from and has learned. Its size is fixed, so that every budget gives the
@@ -150,7 +177,7 @@ impl Shares {
 
     /// The rows of one amount or reference. Workers take turns with groups beyond the usual size.
     pub fn match_largest_group(self) -> usize {
-        self.memory_bytes / 2 + 16 * MIB
+        self.large()
     }
 
     /// One worker's sort buffer for a delete list's counts by host, folder or prefix.
@@ -166,12 +193,17 @@ impl Shares {
 
     /// The entries of a reviewed workbook, or the IDs that deleted and kept rows have in common.
     pub fn reviewed_entries(self) -> usize {
-        self.percent(10) + MIB
+        self.memory_bytes / 10 + MIB
     }
 
     /// The part of a packed set's filter that is built in one pass.
     pub fn set_filter(self) -> usize {
-        self.memory_bytes / 3
+        self.percent(50)
+    }
+
+    /// The cells of a workbook that is being written. A larger one goes through temporary files.
+    pub fn workbook_to_write(self) -> usize {
+        self.percent(80)
     }
 }
 
@@ -182,84 +214,72 @@ mod tests {
     /// Returns each phase's name, and the bytes of all shares that it can use at the same time.
     fn phases(shares: Shares, sources: usize) -> Vec<(&'static str, usize)> {
         let on_all_workers = |bytes: usize| bytes * shares.threads;
-        let spill_files =
-            |count: usize| count * on_all_workers(shares.spill_in_memory_per_worker());
+        let rows = shares.rows_in_memory();
         // Two long zstd windows are provided for. Further ones are rare, and come on top.
-        let reading = 2 * shares.zstd_window() + on_all_workers(2 * shares.block());
-        let delete_list = on_all_workers(shares.area_counts() + shares.delete_list_notes())
-            + 2 * shares.reviewed_entries();
-        let judging = on_all_workers(shares.sort_buffer()) + delete_list + spill_files(5);
-        let bucket = on_all_workers(shares.bucket() + shares.key_in_memory());
+        let windows = 2 * shares.zstd_window();
+        let blocks = on_all_workers(2 * shares.block());
+        let delete_list = on_all_workers(shares.area_counts() + shares.delete_list_notes());
+        let reviewed = 2 * shares.reviewed_entries();
+        let key = on_all_workers(shares.key_in_memory());
+        let sorting = on_all_workers(shares.sort_buffer());
+        let bucket = on_all_workers(shares.bucket());
+        let buffers = on_all_workers(shares.grouping_buffers());
         let merging_runs = on_all_workers(shares.sort_merge_pages());
-        let matching = on_all_workers(4 * shares.match_buffers() + shares.match_usual_group());
-        vec![
-            ("opening a workbook", shares.workbook() + reading),
-            (
-                "merging sorted sources",
-                reading
-                    + shares.merge_window(sources)
-                    + on_all_workers(shares.key_in_memory())
-                    + delete_list
-                    + spill_files(2),
-            ),
-            (
-                "filling a grouping",
-                reading + on_all_workers(shares.grouping_buffers()) + spill_files(1),
-            ),
-            ("judging buckets", judging + bucket),
-            (
-                "dividing a large bucket",
-                judging + on_all_workers(shares.grouping_buffers() + shares.key_in_memory()),
-            ),
-            (
-                "judging large keys",
-                judging + merging_runs + on_all_workers(shares.key_in_memory()),
-            ),
-            (
-                "netting a roll-forward",
-                reading + shares.nets() + on_all_workers(shares.nets_per_worker()),
-            ),
-            (
-                "merging a roll-forward",
-                reading
-                    + shares.merge_window(sources)
-                    + on_all_workers(shares.key_in_memory())
-                    + shares.nets()
-                    + spill_files(2),
-            ),
+        let merging = blocks + shares.merge_window(sources) + key;
+        let netting = blocks + shares.nets() + on_all_workers(shares.nets_per_worker());
+        let matching =
+            on_all_workers(4 * shares.match_buffers() + shares.match_usual_group()) + merging_runs;
+        let judging = sorting + key + bucket.max(buffers).max(merging_runs);
+        let beside_rows = [
+            ("merging sorted sources", merging + delete_list),
+            ("filling a grouping", blocks + buffers),
+            ("judging a delete list", judging + delete_list),
+            ("cancelling the rows of large keys", judging + sorting),
+            ("netting a roll-forward", netting),
             (
                 "judging a roll-forward",
-                judging - delete_list + bucket + shares.nets(),
+                merging.max(judging) + shares.nets(),
             ),
+            ("matching", matching + shares.match_evidence()),
+            ("packing a set", shares.set_filter() + merging_runs),
+            ("writing a workbook", shares.workbook_to_write()),
+        ];
+        let with_large_share = [
+            ("opening a workbook", shares.workbook() + windows + blocks),
+            ("translating", shares.translations() + windows + blocks),
             (
-                "reading for a match",
-                reading + on_all_workers(MIB) + spill_files(2),
+                "merging for a review",
+                merging + delete_list + reviewed + windows,
             ),
+            ("judging for a review", judging + delete_list + reviewed),
             (
-                "linking references",
-                matching + merging_runs + shares.match_links() + spill_files(4),
+                "netting from zstd",
+                netting.max(merging + shares.nets()) + windows,
             ),
+            ("linking references", matching + shares.match_links()),
             (
                 "matching the largest group",
-                matching
-                    + merging_runs
-                    + shares.match_largest_group()
-                    + shares.match_evidence()
-                    + spill_files(6),
+                matching + shares.match_largest_group() + shares.match_evidence(),
             ),
-            (
-                "packing a set",
-                shares.set_filter() + merging_runs + spill_files(3),
-            ),
-        ]
+        ];
+        let mut phases = Vec::new();
+        for (phase, bytes) in beside_rows {
+            phases.push((phase, bytes + rows.alone));
+        }
+        for (phase, bytes) in with_large_share {
+            phases.push((phase, bytes + rows.beside_large_share));
+        }
+        phases
     }
 
     fn assert_phases_fit(memory_bytes: usize, allowance_bytes: usize) {
         for threads in [1, 2, 8, 64, 256] {
             // As in `Budget::thread_count`.
             let threads = threads.min(memory_bytes / (2 * MIB));
-            for sources in [2, crate::MOST_SOURCES] {
-                for (phase, bytes) in phases(Shares::new(memory_bytes, threads), sources) {
+            let most = crate::MOST_SOURCES;
+            for (sources, rows_may_fit) in [(2, true), (2, false), (most, true), (most, false)] {
+                let shares = Shares::new(memory_bytes, threads, rows_may_fit);
+                for (phase, bytes) in phases(shares, sources) {
                     assert!(
                         bytes <= memory_bytes + allowance_bytes,
                         "{phase} takes {bytes} of {memory_bytes} bytes on {threads} threads"
@@ -272,7 +292,7 @@ mod tests {
     #[test]
     fn the_shares_of_each_phase_add_up_to_no_more_than_the_budget() {
         for memory_mib in [1024, 1500, 3000] {
-            assert_phases_fit(memory_mib * MIB, 0);
+            assert_phases_fit(memory_mib * MIB, MIB);
         }
     }
 

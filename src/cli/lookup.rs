@@ -1,7 +1,7 @@
 //! `tieout lookup`
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::format::delimited::decode;
 use crate::lookup::{self, Catalog, Gist, Inquiry, Picked, Reason, Reply, SetAside};
 use crate::reading::{Expectation, Reading, Source};
-use crate::report::{self, AnswerCounts, AnswerForm, Destination, Format};
+use crate::report::{self, AnswerCounts, AnswerForm, AnswerWriter, Destination, Format};
 use crate::table::Table;
 use crate::value::words::{counted, first_few, grouped};
 use crate::workers::WorkerPool;
@@ -134,29 +134,35 @@ impl Arguments {
             None => None,
         };
 
-        let answer = |form: AnswerForm, destination: &mut Destination| {
-            let mut writer = form.writer(catalog, destination)?;
+        let answer = |printed: &mut (dyn Write + Send), file: Option<&mut Destination>| {
+            let mut outputs = Vec::new();
+            let printed = Destination {
+                out: printed,
+                path: Path::new("standard output"),
+            };
+            if self.json {
+                outputs.push((AnswerForm::Json, printed));
+            } else if file.is_none() {
+                outputs.push((AnswerForm::Sentences, printed));
+            }
+            if let Some(file) = file {
+                let file = Destination {
+                    out: &mut *file.out,
+                    path: file.path,
+                };
+                outputs.push((AnswerForm::Csv, file));
+            }
+            let mut writer = AnswerWriter::new(catalog, outputs)?;
             writer.answer(&self.ids)?;
             if let Some(table) = &table {
                 writer.answer_table(table, table.id_column(self.key.as_slice())?, &pool)?;
             }
             writer.finish()
         };
-        let print = |form: AnswerForm| {
-            let path = Path::new("standard output");
-            console::print(|out| answer(form, &mut Destination { out, path }))
-        };
-        match &self.output {
-            Some(path) => {
-                let counts = report::write_whole(path, |file| answer(AnswerForm::Csv, file))?;
-                if self.json {
-                    print(AnswerForm::Json)?;
-                }
-                Ok(counts)
-            }
-            None if self.json => print(AnswerForm::Json),
-            None => print(AnswerForm::Sentences),
-        }
+        console::print(|out| match &self.output {
+            Some(path) => report::write_whole(path, |file| answer(out, Some(file))),
+            None => answer(out, None),
+        })
     }
 
     fn check_output(&self, path: &Path, id_file: Option<&Source>) -> Result<()> {

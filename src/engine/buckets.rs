@@ -1,7 +1,9 @@
 //! Judges the buckets of a grouping, each in the cheapest way that the budget allows.
 //!
 //! A bucket that fits in memory is grouped there. A larger one is divided with another hash. One
-//! that a few keys have swollen cannot be divided that way, and is sorted on disk.
+//! that a few keys have swollen cannot be divided that way, and goes to [`large_keys`].
+
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 
@@ -30,19 +32,28 @@ pub struct Worker<'s, J> {
 
 /// All writers' parts of the same buckets.
 pub struct Buckets {
-    count: usize,
-    parts: Vec<Scattered>,
+    pub count: usize,
+    pub parts: Vec<Scattered>,
+    buckets_per_section: usize,
+    /// For each section, how many of its buckets are still needed.
+    needed: Vec<AtomicUsize>,
 }
 
 impl Buckets {
     pub fn new(routing: &Routing, parts: Vec<Scattered>) -> Buckets {
+        let per_section = routing.buckets_per_section;
+        let starts = (0..routing.buckets).step_by(per_section);
         Buckets {
             count: routing.buckets,
             parts,
+            buckets_per_section: per_section,
+            needed: starts
+                .map(|start| per_section.min(routing.buckets - start).into())
+                .collect(),
         }
     }
 
-    fn size(&self, bucket: usize) -> BucketSize {
+    pub fn size(&self, bucket: usize) -> BucketSize {
         let mut total = BucketSize::default();
         for part in &self.parts {
             total.bytes += part.size(bucket).bytes;
@@ -51,20 +62,33 @@ impl Buckets {
         total
     }
 
+    /// Says that a bucket will not be read again.
+    pub fn release(&self, bucket: usize) {
+        let section = bucket / self.buckets_per_section;
+        if self.needed[section].fetch_sub(1, Ordering::AcqRel) == 1 {
+            for part in &self.parts {
+                part.discard_section(section);
+            }
+        }
+    }
+
     fn mean_bytes(&self) -> u64 {
         self.parts.iter().map(Scattered::bytes).sum::<u64>() / self.count as u64
     }
 
-    /// Deals one bucket's records out to the workers, each of which keeps a state from `start`.
+    /// Deals some buckets' records out to the workers, each of which keeps a state from `start`.
     pub fn deal_records<S: Send>(
         &self,
-        bucket: usize,
+        buckets: &[usize],
         pool: &WorkerPool,
         start: impl Fn(usize) -> Result<S> + Sync,
         take: impl Fn(&mut S, Record) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
-        let parts = self.parts.iter();
-        let readers: Vec<_> = parts.map(|part| Mutex::new(part.chunks(bucket))).collect();
+        let mut readers = Vec::new();
+        for bucket in buckets {
+            let parts = self.parts.iter();
+            readers.extend(parts.map(|part| Mutex::new(part.chunks(*bucket))));
+        }
         pool.each(|worker| {
             let mut state = start(worker)?;
             let mut buffer = Vec::new();
@@ -84,18 +108,26 @@ impl Buckets {
         })
     }
 
-    /// Spreads one bucket's rows over new buckets, by another hash.
-    fn divide(&self, bucket: usize, pool: &WorkerPool) -> Result<Buckets> {
-        let size = self.size(bucket);
-        let expected_bytes = size.bytes.max(size.rows * LEAST_ROW_BYTES);
-        let routing = Routing::new(expected_bytes, pool.shares().grouping_buffers(), pool);
+    /// Spreads some buckets' rows over new ones, as `push` does with a state from `start`.
+    pub fn divide<S: Send>(
+        &self,
+        buckets: &[usize],
+        pool: &WorkerPool,
+        start: impl Fn(usize) -> S + Sync,
+        push: impl Fn(&mut S, &mut Scatter, Record) -> Result<()> + Sync,
+    ) -> Result<Buckets> {
+        let sizes = buckets.iter().map(|bucket| self.size(*bucket));
+        let expected_bytes = sizes
+            .map(|size| size.bytes.max(size.rows * LEAST_ROW_BYTES))
+            .sum();
+        let routing = Routing::new(expected_bytes, pool);
         let scatters = self.deal_records(
-            bucket,
+            buckets,
             pool,
-            |_| Scatter::new(&routing, pool),
-            |scatter, record| scatter.push(record.key, record.row),
+            |worker| Ok((start(worker), Scatter::new(&routing, pool)?)),
+            |(state, scatter), record| push(state, scatter, record),
         )?;
-        let parts = pool.map(scatters.into_iter(), Scatter::finish)?;
+        let parts = pool.map(scatters.into_iter(), |(_, scatter)| scatter.finish())?;
         Ok(Buckets::new(&routing, parts))
     }
 }
@@ -111,22 +143,23 @@ pub fn judge_all(
         size.bytes + size.rows * Grouper::BYTES_PER_ROW <= pool.shares().bucket() as u64
     };
     let (small, large): (Vec<_>, Vec<_>) = (0..buckets.count).partition(fits);
-    for bucket in judge_in_memory(&buckets, small, workers, pool)? {
-        large_keys::sort_and_judge(&buckets, bucket, workers, pool)?;
-    }
+    let mut swollen = judge_in_memory(&buckets, small, workers, pool)?;
     let mean_bytes = buckets.mean_bytes();
     for bucket in large {
         if buckets.size(bucket).bytes > SWOLLEN_FACTOR * mean_bytes {
-            large_keys::sort_and_judge(&buckets, bucket, workers, pool)?;
+            swollen.push(bucket);
         } else {
-            judge_all(buckets.divide(bucket, pool)?, workers, pool)?;
+            let divided = buckets.divide(&[bucket], pool, drop, |(), scatter, record| {
+                scatter.push(record.key, record.row)
+            })?;
+            buckets.release(bucket);
+            judge_all(divided, workers, pool)?;
         }
     }
-    // Letting go of a large file takes the system a while, so the workers share that too.
-    pool.map(buckets.parts.into_iter(), |part| {
-        drop(part);
-        Ok(())
-    })?;
+    if !swollen.is_empty() {
+        return large_keys::sort_and_judge(buckets, &swollen, workers, pool);
+    }
+
     Ok(())
 }
 
@@ -148,8 +181,9 @@ fn judge_in_memory(
                 unjudged.lock().push(bucket);
                 return Ok(());
             }
+            buckets.release(bucket);
             pool.control.advance(buckets.size(bucket).bytes);
-            grouper.judge_keys(runner, kept)
+            grouper.each_key(|key, rows| runner.judge_in_memory(key, rows, kept))
         },
     )?;
     Ok(unjudged.into_inner())

@@ -135,11 +135,12 @@ pub struct RecordLengths {
     pub value: usize,
 }
 
-/// Appends a record.
+/// Appends a record whose value is `start` and then `rest`.
 #[inline]
-pub fn put_record(out: &mut Vec<u8>, key: &[u8], value: &[u8]) {
-    start_record(out, key, value.len());
-    out.extend_from_slice(value);
+pub fn put_record(out: &mut Vec<u8>, key: &[u8], start: &[u8], rest: &[u8]) {
+    start_record(out, key, start.len() + rest.len());
+    out.extend_from_slice(start);
+    out.extend_from_slice(rest);
 }
 
 /// Appends all of a record but its value.

@@ -19,6 +19,9 @@ use crate::error::Result;
 
 /// Stands in place of a source's number after a line's last row.
 const END_OF_ROWS: u8 = 0xFF;
+/// Stands in place of a class, before the records of a series.
+pub(super) const SERIES: u8 = 0xFF;
+
 /// A page is at least this many times as large as the page list so far, which keeps the list short.
 const PAGE_TO_LIST_RATIO: usize = 8;
 
@@ -32,6 +35,8 @@ pub struct GroupWriter<'s> {
     line_count: u64,
     stored_line_count: u64,
     value: Vec<u8>,
+    /// The records of a series that have not been passed on.
+    series: Vec<u8>,
 }
 
 impl<'s> GroupWriter<'s> {
@@ -45,6 +50,7 @@ impl<'s> GroupWriter<'s> {
             line_count: 0,
             stored_line_count: 0,
             value: Vec::new(),
+            series: Vec::new(),
         }
     }
 
@@ -91,9 +97,43 @@ impl<'s> GroupWriter<'s> {
             self.line_count,
             &self.page_list,
         );
-        self.value.extend_from_slice(&self.lines);
+        let pushed = sink.push_joined(key, &self.value, &self.lines);
         self.discard();
-        sink.push(key, &self.value)
+        pushed
+    }
+
+    /// Ends the group as one of a *series*: groups in order of their keys, between which no other
+    /// group's key lies. They pass a sorter as few records.
+    #[inline]
+    pub fn finish_in_series(
+        &mut self,
+        key: &[u8],
+        class: u8,
+        details: &[u8],
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
+        start_group(
+            &mut self.value,
+            class,
+            details,
+            self.line_count,
+            &self.page_list,
+        );
+        encoding::put_record(&mut self.series, key, &self.value, &self.lines);
+        self.discard();
+        if self.series.len() > self.page_bytes / 2 {
+            self.end_series(sink)?;
+        }
+        Ok(())
+    }
+
+    pub fn end_series(&mut self, sink: &mut dyn Sink) -> Result<()> {
+        if !self.series.is_empty() {
+            let (first_key, _) = encoding::record(&self.series);
+            sink.push_joined(first_key, &[SERIES], &self.series)?;
+            self.series.clear();
+        }
+        Ok(())
     }
 
     /// Forgets the lines since the last group ended.

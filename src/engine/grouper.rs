@@ -8,10 +8,10 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::encoding::prefetch_row;
-use super::judge::{Judge, JudgeRunner};
+
 use super::key_rows::{SourceRow, bytes_to_judge};
 use super::record::Record;
-use super::record_list::Sink;
+
 use super::scatter::Scattered;
 use crate::error::Result;
 
@@ -131,11 +131,11 @@ impl Grouper {
         }
     }
 
-    /// Shows each key of the loaded bucket to the judge.
-    pub fn judge_keys(
+    /// Visits each key of the loaded bucket with its rows, which come source by source.
+    #[inline]
+    pub fn each_key(
         &mut self,
-        runner: &mut JudgeRunner<impl Judge>,
-        kept: &mut impl Sink,
+        mut visit: impl FnMut(&[u8], &[SourceRow]) -> Result<()>,
     ) -> Result<()> {
         self.order_records();
         let mut rows = Vec::new();
@@ -152,10 +152,10 @@ impl Grouper {
                 rows.push(record.row);
             }
             if is_one_key {
-                runner.judge_in_memory(first.key, &rows, kept)?;
+                visit(first.key, &rows)?;
             } else {
                 let records = (start..end).map(|position| self.record_at(position));
-                judge_colliding_keys(records.collect(), runner, kept)?;
+                each_colliding_key(records.collect(), &mut visit)?;
             }
             start = end;
         }
@@ -178,23 +178,23 @@ fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-/// Judges several keys that happen to have one hash.
+/// Visits several keys that happen to have one hash.
 #[cold]
-fn judge_colliding_keys(
+fn each_colliding_key(
     mut records: Vec<Record>,
-    runner: &mut JudgeRunner<impl Judge>,
-    kept: &mut impl Sink,
+    visit: &mut impl FnMut(&[u8], &[SourceRow]) -> Result<()>,
 ) -> Result<()> {
     records.sort_unstable_by_key(|record| (record.key, record.row.source));
     for of_one_key in records.chunk_by(|a, b| a.key == b.key) {
         let rows: Vec<SourceRow> = of_one_key.iter().map(|record| record.row).collect();
-        runner.judge_in_memory(of_one_key[0].key, &rows, kept)?;
+        visit(of_one_key[0].key, &rows)?;
     }
     Ok(())
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::judge::{Judge, JudgeRunner};
     use super::super::{KeyRows, Output, RecordList, SpillFile};
     use super::*;
     use crate::workers::WorkerPool;
@@ -240,7 +240,9 @@ mod tests {
         let spill = SpillFile::new(&pool);
         let mut runner = JudgeRunner::new(KeyLog(Vec::new()), 2, &spill, &pool);
         let mut kept = RecordList::new(&spill, pool.page_bytes());
-        grouper.judge_keys(&mut runner, &mut kept).unwrap();
+        grouper
+            .each_key(|key, rows| runner.judge_in_memory(key, rows, &mut kept))
+            .unwrap();
         String::from_utf8(runner.judge.0).unwrap()
     }
 

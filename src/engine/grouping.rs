@@ -1,7 +1,7 @@
 //! The general way into the engine: workers push rows in any order, and then a judge sees each key.
 //!
 //! ```text
-//! let grouping = Grouping::new(sources, expected_bytes, pool.shares().grouping_buffers(), pool);
+//! let grouping = Grouping::new(sources, expected_bytes, pool)?;
 //! pool.each(|_| {
 //!     let mut writer = grouping.writer()?;
 //!     writer.push(key, SourceRow { source, line, bytes })?;
@@ -42,27 +42,21 @@ pub struct Grouping<'p> {
 impl<'p> Grouping<'p> {
     /// Makes a grouping for rows from `sources` sources, of which there may be up to 64.
     ///
-    /// `expected_bytes` is a rough size of all rows: a wrong one costs only time. `buffer_bytes`
-    /// is what each writer may hold, and comes from [`crate::budget::Shares`].
-    pub fn new(
-        sources: usize,
-        expected_bytes: u64,
-        buffer_bytes: usize,
-        pool: &'p WorkerPool,
-    ) -> Grouping<'p> {
-        Grouping {
+    /// `expected_bytes` is a rough size of all rows: a wrong one costs only time.
+    pub fn new(sources: usize, expected_bytes: u64, pool: &'p WorkerPool) -> Result<Grouping<'p>> {
+        pool.expect_rows(expected_bytes)?;
+        Ok(Grouping {
             pool,
             sources,
-            routing: Routing::new(expected_bytes, buffer_bytes, pool),
+            routing: Routing::new(expected_bytes, pool),
             parts: Mutex::default(),
-        }
+        })
     }
 
     /// Reads the feeds to their ends, on all workers.
     pub(super) fn of_feeds(feeds: &[impl Feed], pool: &'p WorkerPool) -> Result<Grouping<'p>> {
         let expected_bytes = feeds.iter().map(|feed| feed.size().row_bytes).sum();
-        let buffer_bytes = pool.shares().grouping_buffers();
-        let grouping = Grouping::new(feeds.len(), expected_bytes, buffer_bytes, pool);
+        let grouping = Grouping::new(feeds.len(), expected_bytes, pool)?;
         pool.each(|worker| {
             let mut writer = grouping.writer()?;
             let mut batch = KeyedBatch::default();
@@ -204,7 +198,7 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed);
             let pool = WorkerPool::for_test(random.usize(100_000..4_000_000), random.usize(1..4));
             // The guess at the size is far too low, and one key is too large for memory.
-            let grouping = Grouping::new(3, 0, pool.shares().match_buffers(), &pool);
+            let grouping = Grouping::new(3, 0, &pool).unwrap();
             let mut expected: BTreeMap<Vec<u8>, Sides> = BTreeMap::new();
             for _ in 0..seed % 4 {
                 let mut writer = grouping.writer().unwrap();

@@ -1,5 +1,6 @@
 //! What a task gives the engine: a judge that decides what becomes of each key.
 
+use super::cancelling::{Cancelled, Cancelling, Divider, Encoded, write_set};
 use super::group::GroupWriter;
 use super::identical::IdenticalRows;
 use super::key_rows::{KeyBuffers, KeyRows, SourceRow, StoredRow};
@@ -7,6 +8,9 @@ use super::record_list::{RecordList, Sink};
 use super::spill::SpillFile;
 use crate::error::Result;
 use crate::workers::WorkerPool;
+
+/// Beyond this many rows, a key that is nearly identical would be hashed twice for little gain.
+const MOST_ROWS_TESTED_WHOLE: usize = 64;
 
 /// Decides what becomes of each key. Every worker has its own, and keys come in no fixed order.
 pub trait Judge: Send {
@@ -29,6 +33,20 @@ pub trait Judge: Send {
     fn skips_identical(&self) -> bool {
         false
     }
+
+    /// Whether and how the engine may take the rows that cancel out of a key, and hand them over
+    /// as [`KeyRows::cancelled`]. It need not take out all of them, or any.
+    fn cancelling(&self) -> Option<Cancelling> {
+        None
+    }
+
+    /// Adds a set of rows that cancel to its tally. They come source by source.
+    fn count_set(&mut self, _set: &[SourceRow]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Appends its tally of the sets since the last call, unless there has been none.
+    fn take_tally(&mut self, _out: &mut Vec<u8>) {}
 
     /// Counts a key that the shortcut has dealt with, just as the verdict would have. `line` is
     /// that of any of its rows in the first source.
@@ -63,6 +81,16 @@ impl Output<'_, '_> {
     pub fn finish(&mut self, key: &[u8], class: u8, details: &[u8]) -> Result<()> {
         self.writer.finish(key, class, details, self.sink)
     }
+
+    /// See [`GroupWriter::finish_in_series`]. The verdict must end the series.
+    #[inline]
+    pub fn finish_in_series(&mut self, key: &[u8], class: u8, details: &[u8]) -> Result<()> {
+        self.writer.finish_in_series(key, class, details, self.sink)
+    }
+
+    pub fn end_series(&mut self) -> Result<()> {
+        self.writer.end_series(self.sink)
+    }
 }
 
 /// One worker's judge, with the buffers in which keys are shown to it.
@@ -71,7 +99,12 @@ pub struct JudgeRunner<'s, J> {
     pub sources: usize,
     /// Whether the shortcut for identical rows is in use.
     pub skips_identical: bool,
+    pub cancelling: Option<Cancelling>,
     identical: IdenticalRows,
+    pub(super) divider: Divider,
+    /// The current key's sets that cancel.
+    sets: Vec<u8>,
+    tally: Vec<u8>,
     buffers: KeyBuffers,
     writer: GroupWriter<'s>,
 }
@@ -81,9 +114,13 @@ impl<'s, J: Judge> JudgeRunner<'s, J> {
     pub fn new(judge: J, sources: usize, lines: &'s SpillFile, pool: &WorkerPool) -> Self {
         JudgeRunner {
             skips_identical: pool.allows_shortcut && judge.skips_identical(),
+            cancelling: judge.cancelling().filter(|_| pool.allows_shortcut),
             judge,
             sources,
             identical: IdenticalRows::default(),
+            divider: Divider::default(),
+            sets: Vec::new(),
+            tally: Vec::new(),
             buffers: KeyBuffers::default(),
             writer: GroupWriter::new(lines, pool.page_bytes()),
         }
@@ -97,8 +134,17 @@ impl<'s, J: Judge> JudgeRunner<'s, J> {
         rows: &[SourceRow],
         sink: &mut dyn Sink,
     ) -> Result<()> {
-        if self.skips_identical && self.identical.in_every_source(rows, self.sources) {
+        let is_tested_whole = rows.len() <= MOST_ROWS_TESTED_WHOLE || self.cancelling.is_none();
+        if self.skips_identical
+            && is_tested_whole
+            && self.identical.in_every_source(rows, self.sources)
+        {
             return self.judge.count_identical(key, rows[0].line);
+        }
+        if let Some(cancelling) = self.cancelling
+            && cancelling.is_worthwhile(rows.len(), self.sources)
+        {
+            return self.divide_and_judge(key, rows, cancelling, sink);
         }
         let mut rows = KeyRows::of_slice(rows, self.sources, &mut self.buffers);
         let writer = &mut self.writer;
@@ -106,14 +152,64 @@ impl<'s, J: Judge> JudgeRunner<'s, J> {
             .judge(key, &mut rows, &mut Output { writer, sink })
     }
 
-    /// Judges a key whose rows are ranked already, in one list for each source.
+    fn divide_and_judge(
+        &mut self,
+        key: &[u8],
+        rows: &[SourceRow],
+        cancelling: Cancelling,
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
+        self.sets.clear();
+        let rest = self
+            .divider
+            .divide(rows, self.sources, cancelling, &mut self.judge, |set| {
+                write_set(set, &mut self.sets);
+                Ok(())
+            })?;
+        let mut rows = KeyRows::of_slice(&rest, self.sources, &mut self.buffers);
+        self.tally.clear();
+        self.judge.take_tally(&mut self.tally);
+        rows.cancelled = Cancelled {
+            tallies: Encoded::InMemory(&self.tally),
+            sets: Encoded::InMemory(&self.sets),
+        };
+        let writer = &mut self.writer;
+        self.judge
+            .judge(key, &mut rows, &mut Output { writer, sink })
+    }
+
+    /// Judges a key whose rows are ranked already, in one list for each source. The two lists
+    /// after those have the tallies and the rows of the sets that cancel.
     pub fn judge_listed(
         &mut self,
         key: &[u8],
         lists: &[RecordList],
         sink: &mut dyn Sink,
     ) -> Result<()> {
-        let mut rows = KeyRows::of_lists(lists);
+        // A judge may have a way of its own for the usual key, and no result depends on the budget.
+        if lists[self.sources].count() == 0 && lists.iter().all(|list| list.count() <= 1) {
+            let cursors = lists
+                .iter()
+                .map(RecordList::cursor)
+                .collect::<Result<Vec<_>>>()?;
+            let mut rows = Vec::new();
+            for (source, cursor) in cursors.iter().enumerate() {
+                if let Some((_, row)) = cursor.current() {
+                    let StoredRow { line, bytes } = StoredRow::read(row);
+                    rows.push(SourceRow {
+                        source,
+                        line,
+                        bytes,
+                    });
+                }
+            }
+            return self.judge_in_memory(key, &rows, sink);
+        }
+        let mut rows = KeyRows::of_lists(&lists[..self.sources]);
+        rows.cancelled = Cancelled {
+            tallies: Encoded::Listed(&lists[self.sources]),
+            sets: Encoded::Listed(&lists[self.sources + 1]),
+        };
         let writer = &mut self.writer;
         self.judge
             .judge(key, &mut rows, &mut Output { writer, sink })

@@ -6,13 +6,14 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use super::cancelling::Cancelled;
 use super::encoding::RECORD_HEADER_BYTES;
 use super::judge::Judge;
 use super::record_list::{Cursor, RecordList};
 use crate::error::Result;
 
 /// A row's bytes, with the source and the line that they come from.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct SourceRow<'a> {
     pub source: usize,
     pub line: u64,
@@ -119,6 +120,8 @@ pub fn bytes_to_judge(rows: usize, row_bytes: usize) -> usize {
 
 /// All rows of one key, from every source.
 pub struct KeyRows<'a> {
+    /// What has been taken out for a judge that asks for it. No method looks at these rows.
+    pub cancelled: Cancelled<'a>,
     sources: usize,
     sources_with_rows: usize,
     storage: Storage<'a>,
@@ -155,6 +158,7 @@ impl<'a> KeyRows<'a> {
             sources_with_rows += usize::from(end > start);
         }
         KeyRows {
+            cancelled: Cancelled::default(),
             sources,
             sources_with_rows,
             storage: Storage::Slice { rows, buffers },
@@ -164,6 +168,7 @@ impl<'a> KeyRows<'a> {
     /// Takes one list for each source, filled by [`RecordList::push_row`] in ranked order.
     pub fn of_lists(lists: &'a [RecordList<'a>]) -> KeyRows<'a> {
         KeyRows {
+            cancelled: Cancelled::default(),
             sources: lists.len(),
             sources_with_rows: lists.iter().filter(|list| list.count() > 0).count(),
             storage: Storage::Lists(lists),

@@ -1,4 +1,8 @@
-//! Judges a bucket by sorting it on disk, because a few of its keys are too large for memory.
+//! Judges buckets by sorting them, because a few of their keys are too large to group.
+//!
+//! If the judge allows it, the rows are first spread out by their whole content, and the sets that
+//! cancel are taken out. The judge's tallies of them go to the sorter as if from one more source,
+//! and any rows that it keeps of them as if from another.
 //!
 //! The rows are sorted by key, source and rank, and workers take ranges of them. A key at either
 //! end of a range may go on in the next range, so its rows are set aside, and joined with their
@@ -7,9 +11,12 @@
 use parking_lot::Mutex;
 
 use super::buckets::{Buckets, Worker};
+use super::cancelling::{Cancelling, write_set};
 use super::encoding::{self, Reader};
-use super::judge::Judge;
-use super::record::Record;
+use super::grouper::Grouper;
+use super::judge::{Judge, JudgeRunner};
+use super::key_rows::{SourceRow, bytes_to_judge};
+
 use super::record_list::{DetachedRecords, RecordList, Sink};
 use super::sorted::{KeyRange, Sorted};
 use super::sorter::{SortWriter, Sorter};
@@ -18,13 +25,22 @@ use crate::error::Result;
 use crate::workers::WorkerPool;
 
 pub fn sort_and_judge(
-    buckets: &Buckets,
-    bucket: usize,
+    buckets: Buckets,
+    swollen: &[usize],
     workers: &[Mutex<Worker<impl Judge>>],
     pool: &WorkerPool,
 ) -> Result<()> {
-    let sorted = sort(buckets, bucket, workers, pool)?;
-    let spill = SpillFile::on_disk(pool);
+    let sorter = Sorter::new(pool);
+    let cancelling = workers[0].lock().runner.cancelling;
+    if let Some(cancelling) = cancelling {
+        let by_form = spread_by_form(buckets, swollen, cancelling, workers, pool)?;
+        let too_large = sort_without_sets(&by_form, cancelling, &sorter, workers, pool)?;
+        sort_all(by_form, &too_large, &sorter, workers, pool)?;
+    } else {
+        sort_all(buckets, swollen, &sorter, workers, pool)?;
+    }
+    let sorted = sorter.finish()?;
+    let spill = SpillFile::new(pool);
     let start = |worker: usize| RangeReader::new(&workers[worker], &spill, pool);
 
     let ranges = sorted.ranges()?.into_iter().enumerate();
@@ -42,27 +58,61 @@ pub fn sort_and_judge(
     Ok(())
 }
 
-fn sort<'p>(
-    buckets: &Buckets,
-    bucket: usize,
+/// Spreads the rows so that those that are the same meet, however many their key has.
+fn spread_by_form(
+    buckets: Buckets,
+    chosen: &[usize],
+    cancelling: Cancelling,
     workers: &[Mutex<Worker<impl Judge>>],
-    pool: &'p WorkerPool,
-) -> Result<Sorted<'p>> {
-    let sorter = Sorter::new(pool);
-    let start = |worker: usize| {
-        Ok(RankWriter {
-            worker,
-            writer: sorter.writer(),
-            sort_key: Vec::new(),
-            row: Vec::new(),
-        })
-    };
-    let writers = buckets.deal_records(bucket, pool, start, |writer, record| {
+    pool: &WorkerPool,
+) -> Result<Buckets> {
+    let start = |worker: usize| (&workers[worker], Vec::new());
+    buckets.divide(chosen, pool, start, |(worker, buffer), scatter, record| {
+        let form = cancelling.form_of(record.row, &mut worker.lock().runner.judge, buffer)?;
+        scatter.push_by_form(record.key, form, record.row)
+    })
+}
+
+/// Gives the sorter each bucket's sets and its other rows. Returns the buckets that it has left
+/// out, because one row has too many copies in them.
+fn sort_without_sets(
+    buckets: &Buckets,
+    cancelling: Cancelling,
+    sorter: &Sorter,
+    workers: &[Mutex<Worker<impl Judge>>],
+    pool: &WorkerPool,
+) -> Result<Vec<usize>> {
+    let (small, large) = (0..buckets.count).partition::<Vec<_>, _>(|bucket| {
+        let size = buckets.size(*bucket);
+        let room = pool.shares().bucket() + pool.shares().key_in_memory();
+        bytes_to_judge(size.rows as usize, size.bytes as usize) <= room
+    });
+    let start = |worker| (RankWriter::new(worker, sorter), Grouper::default());
+    let writers = pool.deal(small.into_iter(), start, |(writer, grouper), bucket| {
+        let runner = &mut workers[writer.worker].lock().runner;
+        grouper.load(&buckets.parts, bucket, runner.sources)?;
+        buckets.release(bucket);
+        grouper.each_key(|key, rows| writer.push_divided(key, rows, cancelling, runner))
+    })?;
+    pool.map(writers.into_iter(), |(mut ranked, _)| ranked.writer.flush())?;
+    Ok(large)
+}
+
+/// Gives the sorter every row of the chosen buckets.
+fn sort_all(
+    buckets: Buckets,
+    chosen: &[usize],
+    sorter: &Sorter,
+    workers: &[Mutex<Worker<impl Judge>>],
+    pool: &WorkerPool,
+) -> Result<()> {
+    let start = |worker| Ok(RankWriter::new(worker, sorter));
+    let writers = buckets.deal_records(chosen, pool, start, |writer, record| {
         let mut worker = workers[writer.worker].lock();
-        writer.push(record, &mut worker.runner.judge)
+        writer.push(record.key, record.row, &mut worker.runner.judge)
     })?;
     pool.map(writers.into_iter(), |mut ranked| ranked.writer.flush())?;
-    sorter.finish()
+    Ok(())
 }
 
 /// Gives rows to the sorter under their key, their source and their rank.
@@ -70,18 +120,69 @@ struct RankWriter<'s> {
     worker: usize,
     writer: SortWriter<'s>,
     sort_key: Vec<u8>,
-    row: Vec<u8>,
+    value: Vec<u8>,
 }
 
-impl RankWriter<'_> {
-    fn push(&mut self, record: Record, judge: &mut impl Judge) -> Result<()> {
+impl<'s> RankWriter<'s> {
+    fn new(worker: usize, sorter: &'s Sorter) -> RankWriter<'s> {
+        RankWriter {
+            worker,
+            writer: sorter.writer(),
+            sort_key: Vec::new(),
+            value: Vec::new(),
+        }
+    }
+
+    fn start_sort_key(&mut self, key: &[u8], source: usize) {
         self.sort_key.clear();
-        encoding::put_bytes(&mut self.sort_key, record.key);
-        self.sort_key.push(record.row.source as u8);
-        judge.rank(record.row, &mut self.sort_key)?;
-        self.row.clear();
-        record.row.stored().write(&mut self.row);
-        self.writer.push(&self.sort_key, &self.row)
+        encoding::put_bytes(&mut self.sort_key, key);
+        self.sort_key.push(source as u8);
+    }
+
+    fn push(&mut self, key: &[u8], row: SourceRow, judge: &mut impl Judge) -> Result<()> {
+        self.start_sort_key(key, row.source);
+        judge.rank(row, &mut self.sort_key)?;
+        row.stored().write(&mut self.value);
+        self.push_value()
+    }
+
+    fn push_value(&mut self) -> Result<()> {
+        if !self.value.is_empty() {
+            self.writer.push(&self.sort_key, &self.value)?;
+            self.value.clear();
+        }
+        Ok(())
+    }
+
+    /// Takes some rows of a key, among which are all copies of each.
+    fn push_divided(
+        &mut self,
+        key: &[u8],
+        rows: &[SourceRow],
+        cancelling: Cancelling,
+        runner: &mut JudgeRunner<impl Judge>,
+    ) -> Result<()> {
+        let JudgeRunner {
+            divider,
+            judge,
+            sources,
+            ..
+        } = runner;
+        self.start_sort_key(key, *sources + 1);
+        let key_bytes = self.sort_key.len();
+        let rest = divider.divide(rows, *sources, cancelling, judge, |set| {
+            self.sort_key.truncate(key_bytes);
+            self.sort_key.extend(set[0].line.to_be_bytes());
+            write_set(set, &mut self.value);
+            self.push_value()
+        })?;
+        self.start_sort_key(key, *sources);
+        judge.take_tally(&mut self.value);
+        self.push_value()?;
+        for row in rest {
+            self.push(key, row, judge)?;
+        }
+        Ok(())
     }
 }
 
@@ -89,14 +190,14 @@ impl RankWriter<'_> {
 struct Piece {
     range_number: usize,
     key: Vec<u8>,
-    /// One for each source.
+    /// As in [`RangeReader::lists`].
     rows: Vec<DetachedRecords>,
 }
 
 /// Gathers sorted rows key by key, for one worker's judge.
 struct RangeReader<'a, 's, J> {
     worker: &'a Mutex<Worker<'s, J>>,
-    /// The current key's rows, in one list for each source.
+    /// The current key's rows, in one list for each source, then its tallies, and then its sets.
     lists: Vec<RecordList<'a>>,
     pieces: Vec<Piece>,
 }
@@ -106,7 +207,7 @@ impl<'a, 's, J: Judge> RangeReader<'a, 's, J> {
         let sources = worker.lock().runner.sources;
         RangeReader {
             worker,
-            lists: RecordList::several(sources, spill, pool),
+            lists: RecordList::several(sources + 2, spill, pool),
             pieces: Vec::new(),
         }
     }

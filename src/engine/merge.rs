@@ -18,6 +18,7 @@ use super::merge_window::{BatchRows, MergeWindow, OutOfOrder, Part, mark_repeate
 use super::pages::PageWriter;
 use super::store::Store;
 use crate::error::{Error, Result};
+use crate::value::bytes::compare;
 use crate::workers::WorkerPool;
 
 /// How long a worker waits for room in the window before it checks for a cancelled job.
@@ -232,7 +233,7 @@ fn take_least_key<'a>(
     // One bit for each cursor that stands on the least key, so that no key is compared twice.
     let mut holders = 1u64;
     for (position, cursor) in cursors.iter().enumerate().skip(1) {
-        match cursor.key.cmp(least) {
+        match compare(cursor.key, least) {
             Ordering::Less => {
                 least = cursor.key;
                 holders = 1 << position;

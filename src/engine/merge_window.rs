@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::batch::{Entry, KeyedBatch};
+use crate::value::bytes::compare;
 
 /// A batch that is still being read is expected to weigh this many blocks, with its index.
 const BLOCKS_PER_BATCH: usize = 3;
@@ -207,7 +208,7 @@ pub fn mark_repeated_keys(batch: &mut KeyedBatch) -> Result<(), OutOfOrder> {
 
 #[inline]
 fn repeats(key_above: &[u8], key: &[u8]) -> Result<bool, OutOfOrder> {
-    match key_above.cmp(key) {
+    match compare(key_above, key) {
         Ordering::Less => Ok(false),
         Ordering::Equal => Ok(true),
         Ordering::Greater => Err(OutOfOrder),

@@ -10,6 +10,7 @@
 
 mod batch;
 mod buckets;
+mod cancelling;
 mod correlator;
 pub(crate) mod encoding;
 mod group;
@@ -37,6 +38,7 @@ mod tournament;
 mod view;
 
 pub(crate) use batch::{Feed, FeedSize, Index, KeyedBatch, has_key};
+pub(crate) use cancelling::{Cancelling, Sameness};
 pub use correlator::{CorrelateError, Correlator, PairCorrelator};
 pub(crate) use encoding as wire;
 pub(crate) use group::{Group, GroupWriter, Line};

@@ -1,7 +1,7 @@
 //! The pages of a store. Each knows how many groups of each class it holds.
 
 use super::encoding;
-use super::group::Group;
+use super::group::{Group, SERIES};
 use super::record_list::Sink;
 use super::spill::{PageAddress, SpillFile};
 use crate::error::Result;
@@ -107,9 +107,22 @@ impl<'s> PageWriter<'s> {
 
 impl Sink for PageWriter<'_> {
     #[inline]
-    fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        encoding::put_record(&mut self.records, key, value);
-        self.groups_by_class[usize::from(Group::class_of(value))] += 1;
+    fn push_joined(&mut self, key: &[u8], start: &[u8], rest: &[u8]) -> Result<()> {
+        if let [SERIES, records @ ..] = start {
+            for (key, value) in encoding::records(records).chain(encoding::records(rest)) {
+                self.push_group(key, value, &[])?;
+            }
+            return Ok(());
+        }
+        self.push_group(key, start, rest)
+    }
+}
+
+impl PageWriter<'_> {
+    #[inline]
+    fn push_group(&mut self, key: &[u8], start: &[u8], rest: &[u8]) -> Result<()> {
+        encoding::put_record(&mut self.records, key, start, rest);
+        self.groups_by_class[usize::from(Group::class_of(start))] += 1;
         if self.records.len() >= self.page_bytes {
             self.end_page()?;
         }

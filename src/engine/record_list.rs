@@ -8,7 +8,13 @@ use crate::workers::WorkerPool;
 
 /// Takes records, each of which is a key and a value.
 pub trait Sink {
-    fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()>;
+    /// Takes a record whose value is `start` and then `rest`.
+    fn push_joined(&mut self, key: &[u8], start: &[u8], rest: &[u8]) -> Result<()>;
+
+    #[inline(always)]
+    fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+        self.push_joined(key, value, &[])
+    }
 }
 
 /// Holds its last page in memory, so a short list never touches its spill file.
@@ -141,10 +147,11 @@ impl<'s> RecordList<'s> {
 }
 
 impl Sink for RecordList<'_> {
-    #[inline]
-    fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
-        self.start_record(key, value.len())?;
-        self.last_page.extend_from_slice(value);
+    #[inline(always)]
+    fn push_joined(&mut self, key: &[u8], start: &[u8], rest: &[u8]) -> Result<()> {
+        self.start_record(key, start.len() + rest.len())?;
+        self.last_page.extend_from_slice(start);
+        self.last_page.extend_from_slice(rest);
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Routes rows into buckets by the hash of their key.
 //!
 //! Each writer fills one small buffer for each bucket. A full buffer becomes a chunk in that
-//! writer's spill file. Every chunk ends in a link to the bucket's previous one, so the memory that
+//! writer's spill files. Every chunk ends in a link to the bucket's previous one, so the memory that
 //! lists them does not grow with the input.
 
 use memmap2::MmapMut;
@@ -33,17 +33,26 @@ const BUCKET_HEADROOM: usize = 5;
 const LEAST_BUCKETS: usize = 4;
 const MOST_BUCKETS: usize = 8192;
 
+/// A writer divides its buckets among several files, so that the room of those that have been
+/// judged serves the result. Each file is about this large, if that does not make too many.
+const SECTION_BYTES: u64 = 16 * MIB as u64;
+const MOST_SECTIONS: usize = 16;
+const MOST_FILES: usize = 64;
+
 /// What the writers of one grouping agree on.
 pub struct Routing {
     hasher: ByteHasher,
     pub buckets: usize,
+    /// How many consecutive buckets share a file.
+    pub buckets_per_section: usize,
     /// A power of two, since the system caches a file fastest in round pieces.
     chunk_bytes: usize,
 }
 
 impl Routing {
-    /// Plans for about `expected_bytes` of rows, and for writers that each hold `buffer_bytes`.
-    pub fn new(expected_bytes: u64, buffer_bytes: usize, pool: &WorkerPool) -> Routing {
+    /// Plans for about `expected_bytes` of rows.
+    pub fn new(expected_bytes: u64, pool: &WorkerPool) -> Routing {
+        let buffer_bytes = pool.shares().grouping_buffers();
         let buckets_of = |bytes: usize| (expected_bytes / bytes.max(1) as u64) as usize;
         let for_speed = buckets_of(CACHED_BUCKET_BYTES)
             .min(buffer_bytes / MOST_CHUNK_BYTES)
@@ -54,9 +63,15 @@ impl Routing {
             .min(buffer_bytes / LEAST_CHUNK_BYTES)
             .clamp(LEAST_BUCKETS, MOST_BUCKETS);
         let chunk_bytes = (buffer_bytes / buckets).clamp(LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);
+        let sections = (expected_bytes / pool.threads as u64 / SECTION_BYTES) as usize;
+        let sections = sections
+            .min(MOST_SECTIONS)
+            .min(MOST_FILES / pool.threads)
+            .max(1);
         Routing {
             hasher: ByteHasher::default(),
             buckets,
+            buckets_per_section: buckets.div_ceil(sections),
             chunk_bytes: 1 << chunk_bytes.ilog2(),
         }
     }
@@ -121,7 +136,10 @@ impl Scatter {
             buffers,
             stored: Scattered {
                 buckets: vec![Bucket::default(); routing.buckets],
-                spill: SpillFile::for_one_worker(pool),
+                sections: (0..routing.buckets.div_ceil(routing.buckets_per_section))
+                    .map(|_| SpillFile::new(pool))
+                    .collect(),
+                buckets_per_section: routing.buckets_per_section,
                 prefixes: None,
             },
         })
@@ -142,8 +160,22 @@ impl Scatter {
 
     #[inline(always)]
     pub fn push(&mut self, key: &[u8], row: SourceRow) -> Result<()> {
+        self.push_hashed(self.hasher.hash(key), key, row)
+    }
+
+    /// Adds a row to the bucket of its key and `form`, so that one key's rows spread over many.
+    #[inline]
+    pub fn push_by_form(&mut self, key: &[u8], form: &[u8], row: SourceRow) -> Result<()> {
+        self.push_hashed(
+            self.hasher.hash(key) ^ self.hasher.hash(form) << 32,
+            key,
+            row,
+        )
+    }
+
+    #[inline(always)]
+    fn push_hashed(&mut self, hash: u64, key: &[u8], row: SourceRow) -> Result<()> {
         // The hash's upper half chooses the bucket, and its lower half stays with the row.
-        let hash = self.hasher.hash(key);
         let bucket = (((hash >> 32) * self.stored.buckets.len() as u64) >> 32) as usize;
         let record = Record::new(key, hash as u32, row);
         if !self.fits_in_chunk(self.stored.buckets[bucket].buffered_bytes + record.length()) {
@@ -209,7 +241,8 @@ impl Scatter {
 /// One writer's buckets, stored.
 pub struct Scattered {
     buckets: Vec<Bucket>,
-    spill: SpillFile,
+    sections: Vec<SpillFile>,
+    buckets_per_section: usize,
     prefixes: Option<Prefixes>,
 }
 
@@ -243,22 +276,28 @@ impl Scattered {
 
     /// `chunk` holds the bucket's buffered records, and has room for a link after them.
     fn store_chunk(&mut self, bucket: usize, chunk: &mut [u8]) -> Result<()> {
+        let spill = &self.sections[bucket / self.buckets_per_section];
         let bucket = &mut self.buckets[bucket];
         if bucket.buffered_bytes == 0 {
             return Ok(());
         }
         bucket.last_chunk.write(&mut chunk[bucket.buffered_bytes..]);
         bucket.last_chunk = Link {
-            address: self.spill.put(chunk)?,
+            address: spill.put(chunk)?,
             record_bytes: bucket.buffered_bytes as u32,
         };
         bucket.buffered_bytes = 0;
         Ok(())
     }
 
+    pub fn discard_section(&self, section: usize) {
+        self.sections[section].discard();
+    }
+
     pub fn chunks(&self, bucket: usize) -> ChunkReader<'_> {
         ChunkReader {
             scattered: self,
+            spill: &self.sections[bucket / self.buckets_per_section],
             next: self.buckets[bucket].last_chunk,
             without_prefixes: Vec::new(),
         }
@@ -268,6 +307,7 @@ impl Scattered {
 /// Reads a bucket's chunks, last first.
 pub struct ChunkReader<'s> {
     scattered: &'s Scattered,
+    spill: &'s SpillFile,
     next: Link,
     /// Holds a chunk until its rows have their prefixes back.
     without_prefixes: Vec<u8>,
@@ -281,7 +321,7 @@ impl ChunkReader<'_> {
         if length == 0 {
             return Ok(None);
         }
-        let spill = &self.scattered.spill;
+        let spill = self.spill;
         let Some(prefixes) = &self.scattered.prefixes else {
             self.next = read_chunk(spill, link, buffer, start)?;
             return Ok(Some(start + length));

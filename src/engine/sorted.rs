@@ -51,7 +51,7 @@ impl<'p> Sorted<'p> {
             if sorted.runs.len() <= most_runs {
                 return Ok(sorted);
             }
-            let spill = SpillFile::on_disk(pool);
+            let spill = SpillFile::new(pool);
             let runs = pool.map(sorted.runs.chunks(most_runs), |runs| {
                 let mut list = RecordList::new(&spill, pool.page_bytes());
                 sorted.merge(runs, ALL_KEYS, |key, value| list.push(key, value))?;

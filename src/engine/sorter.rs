@@ -105,9 +105,10 @@ pub struct SortWriter<'s> {
 
 impl Sink for SortWriter<'_> {
     #[inline]
-    fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+    fn push_joined(&mut self, key: &[u8], start: &[u8], rest: &[u8]) -> Result<()> {
         let held = self.records.len() + size_of_val(&self.entries[..]);
-        let added = RECORD_HEADER_BYTES + key.len() + value.len() + size_of::<SortEntry>();
+        let added =
+            RECORD_HEADER_BYTES + key.len() + start.len() + rest.len() + size_of::<SortEntry>();
         if held + added > self.limit_bytes {
             self.flush()?;
         }
@@ -115,11 +116,11 @@ impl Sink for SortWriter<'_> {
             self.reserve();
         }
         self.entries.push(SortEntry {
-            key_word: 0,
+            key_word: digits(key, 0),
             offset: self.records.len() as u32,
             key_length: key.len() as u32,
         });
-        encoding::put_record(&mut self.records, key, value);
+        encoding::put_record(&mut self.records, key, start, rest);
         Ok(())
     }
 }
@@ -139,7 +140,7 @@ impl SortWriter<'_> {
             return Ok(());
         }
         let sorter = self.sorter;
-        sort(&mut self.entries, &self.records, 0);
+        sort_by_words(&mut self.entries, &self.records, 0);
         let mut list = RecordList::new(&sorter.spill, sorter.pool.page_bytes());
         for (position, entry) in self.entries.iter().enumerate() {
             if let Some(later) = self.entries.get(position + PREFETCH_DISTANCE) {
@@ -172,11 +173,30 @@ fn sort(entries: &mut [SortEntry], records: &[u8], depth: usize) {
     for entry in entries.iter_mut() {
         entry.key_word = digits(entry.key(records), depth);
     }
+    sort_by_words(entries, records, depth);
+}
+
+/// Sorts entries that hold the eight bytes of their keys from `depth` on.
+fn sort_by_words(entries: &mut [SortEntry], records: &[u8], depth: usize) {
     entries.sort_unstable_by_key(|entry| entry.key_word);
-    for alike in entries.chunk_by_mut(|a, b| a.key_word == b.key_word) {
-        if alike.len() > 1 {
-            sort(alike, records, depth + size_of::<u64>());
+    let mut start = 0;
+    let mut fetched = 0;
+    while let Some(first) = entries.get(start) {
+        let alike = entries[start..]
+            .iter()
+            .take_while(|entry| entry.key_word == first.key_word)
+            .count();
+        let end = start + alike;
+        if alike > 1 {
+            // Where some keys are alike, the next ones tend to be too.
+            let ahead = entries.len().min(end + PREFETCH_DISTANCE);
+            for entry in &entries[fetched.max(end)..ahead] {
+                encoding::prefetch_row(records, entry.offset as usize);
+            }
+            fetched = ahead;
+            sort(&mut entries[start..end], records, depth + size_of::<u64>());
         }
+        start = end;
     }
 }
 

@@ -39,11 +39,11 @@ impl<'s> RankedSink<'s> {
 }
 
 impl Sink for RankedSink<'_> {
-    fn push(&mut self, key: &[u8], value: &[u8]) -> Result<()> {
+    fn push_joined(&mut self, key: &[u8], start: &[u8], rest: &[u8]) -> Result<()> {
         self.ranked_key.clear();
         self.ranked_key.extend(self.rank.to_be_bytes());
         self.ranked_key.extend_from_slice(key);
-        self.writer.push(&self.ranked_key, value)
+        self.writer.push_joined(&self.ranked_key, start, rest)
     }
 }
 

@@ -4,7 +4,7 @@ use std::io;
 
 use super::cells::{CellType, Cells, RowFormat};
 use super::delimited::dialect::Dialect;
-use super::delimited::marks::{self, Marks, Positions};
+use super::delimited::marks::{self, Marks, Pieces, Positions};
 use super::typed;
 use crate::budget::{KIB, MIB};
 use crate::error::LineFault;
@@ -36,6 +36,8 @@ pub struct Block {
     /// For text: where its delimiters and line breaks are, as bits and then as offsets.
     pub(super) marks: Marks,
     positions: Positions,
+    /// The same for its lines, if some record has several.
+    line_positions: Positions,
     typed_ends: typed::Ends,
     is_utf8: bool,
     utf8_scratch: Vec<u8>,
@@ -64,6 +66,7 @@ impl Default for Block {
             format: RowFormat::LIST,
             marks: Marks::default(),
             positions: Positions::default(),
+            line_positions: Positions::default(),
             typed_ends: typed::Ends::default(),
             is_utf8: true,
             utf8_scratch: Vec::new(),
@@ -113,7 +116,12 @@ impl Block {
         let bytes = &self.buffer[..self.length];
         match self.format {
             RowFormat::Delimited(_) => {
-                self.marks.list(self.length, &mut self.positions);
+                self.marks
+                    .list(Pieces::Cells, self.length, &mut self.positions);
+                if self.marks.inner_breaks {
+                    self.marks
+                        .list(Pieces::Lines, self.length, &mut self.line_positions);
+                }
                 self.is_utf8 = self.marks.ascii || marks::is_utf8(bytes, &mut self.utf8_scratch);
             }
             RowFormat::Typed => {
@@ -135,7 +143,12 @@ impl Block {
             format: self.format,
             cell_ends,
             record_ends: record_ends.iter(),
-            line_breaks: self.has_multiline_rows().then_some(&self.marks),
+            lines_so_far: if self.has_multiline_rows() {
+                self.line_positions.ends().1
+            } else {
+                &[]
+            },
+            first_line: self.first_line,
             has_gaps: self.format == RowFormat::Typed && self.typed_ends.gaps > 0,
             next_cell: 0,
             next_start: 0,
@@ -170,7 +183,8 @@ impl Block {
     pub fn weight(&self) -> usize {
         // The marks take three bits for each byte.
         let marks = self.buffer.len() / 2;
-        let offsets = self.positions.bytes() + self.typed_ends.bytes();
+        let offsets =
+            self.positions.bytes() + self.line_positions.bytes() + self.typed_ends.bytes();
         self.buffer.len() + marks + offsets + self.utf8_scratch.capacity()
     }
 
@@ -183,8 +197,13 @@ impl Block {
     }
 
     /// Returns whether some quoted cell holds a line break. Typed rows are one line each.
-    pub fn has_multiline_rows(&self) -> bool {
+    fn has_multiline_rows(&self) -> bool {
         self.format != RowFormat::Typed && self.marks.inner_breaks
+    }
+
+    /// Returns false only if no quote that was left open can have swallowed other rows.
+    pub fn may_have_open_quote(&self) -> bool {
+        self.has_multiline_rows() && (self.marks.has_loose_quotes || self.is_last)
     }
 
     /// Returns the line of the first bytes that are not UTF-8, if there are any.
@@ -236,8 +255,9 @@ pub struct Rows<'a> {
     cell_ends: &'a [u32],
     /// For each record, the number of cells up to its end.
     record_ends: std::slice::Iter<'a, u32>,
-    /// Present only if some record has several lines, since counting them is slow.
-    line_breaks: Option<&'a Marks>,
+    /// For each record, the number of lines up to its end. It is empty if each has one line.
+    lines_so_far: &'a [u32],
+    first_line: u64,
     /// Some lines between typed rows hold no record.
     has_gaps: bool,
     next_cell: usize,
@@ -255,27 +275,38 @@ impl<'a> Rows<'a> {
     }
 
     /// Hands records to `take` until it refuses one, which then is still the next. Returns how
-    /// many it took. It takes none where some record has several lines.
+    /// many it took.
     ///
     /// Every row of a file passes through such loops. If `take` makes no call, this one stays in
     /// registers, which saves a run on sorted files a sixth of its time.
     #[inline(never)]
-    pub fn take_quickly(&mut self, mut take: impl FnMut(Row<'a>) -> bool) -> u64 {
-        if self.line_breaks.is_some() {
-            return 0;
+    pub fn take_quickly(&mut self, take: impl FnMut(Row<'a>) -> bool) -> u64 {
+        if self.lines_so_far.is_empty() {
+            // Given a constant, the compiler drops the counting of lines from this copy.
+            self.take_from(
+                Rows {
+                    lines_so_far: &[],
+                    ..self.clone()
+                },
+                take,
+            )
+        } else {
+            self.take_from(self.clone(), take)
         }
-        let mut rows = Rows {
-            line_breaks: None,
-            ..self.clone()
-        };
+    }
+
+    #[inline(always)]
+    fn take_from(&mut self, mut rows: Rows<'a>, mut take: impl FnMut(Row<'a>) -> bool) -> u64 {
         let mut taken = 0;
         loop {
             let before = rows.clone();
-            if !rows.next().is_some_and(&mut take) {
-                *self = before;
-                return taken;
+            match rows.next() {
+                Some(row) if take(row) => taken += 1,
+                _ => {
+                    *self = before;
+                    return taken;
+                }
             }
-            taken += 1;
         }
     }
 }
@@ -300,10 +331,10 @@ impl<'a> Iterator for Rows<'a> {
         };
         self.next_cell = record_end;
         self.next_start = after_line_break(self.text, end);
-        self.next_line += 1;
-        if let Some(marks) = self.line_breaks {
-            self.next_line += marks.lines(start, end);
-        }
+        self.next_line = match self.lines_so_far.split_off_first() {
+            Some(lines) => self.first_line + u64::from(*lines),
+            None => self.next_line + 1,
+        };
         self.pass_gaps();
         Some(row)
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::delimited::dialect::Dialect;
-use super::delimited::marks::{Marks, Positions};
+use super::delimited::marks::{Marks, Pieces, Positions};
 use super::delimited::quoting::{unquote, write_cells};
 use super::{Delimiter, typed};
 use crate::value::text::trim;
@@ -151,6 +151,14 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// Returns whether a cell has the same text as one of another row.
+    #[inline(always)]
+    pub fn is_same(&self, column: usize, other: &Cells, other_column: usize) -> bool {
+        // Equal bytes need no unquoting.
+        (self.raw(column) == other.raw(other_column) && self.format == other.format)
+            || self.get(column) == other.get(other_column)
+    }
+
     /// Appends some cells as typed ones. Most rows are copied at once, and get tags in place of
     /// their delimiters.
     #[inline]
@@ -194,6 +202,7 @@ impl<'a> Cells<'a> {
                 }
                 trimmed => Cow::Borrowed(trimmed),
             },
+            Cow::Owned(cell) if trim(&cell).len() == cell.len() => Cow::Owned(cell),
             Cow::Owned(cell) => Cow::Owned(trim(&cell).to_vec()),
         }
     }
@@ -238,15 +247,21 @@ pub struct Splitter {
     marks: Marks,
     positions: Positions,
     typed_ends: typed::Ends,
+    entry_end: [u32; 1],
 }
 
 impl Splitter {
     #[inline]
     pub fn split<'a>(&'a mut self, row: &'a [u8], format: RowFormat) -> Cells<'a> {
         let ends = match format {
+            RowFormat::LIST => {
+                self.entry_end = [row.len() as u32];
+                &self.entry_end
+            }
             RowFormat::Delimited(dialect) => {
                 self.marks.scan(row, dialect);
-                self.marks.list(row.len(), &mut self.positions);
+                self.marks
+                    .list(Pieces::Cells, row.len(), &mut self.positions);
                 let (cell_ends, record_ends) = self.positions.ends();
                 &cell_ends[..record_ends[0] as usize]
             }

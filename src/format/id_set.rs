@@ -16,7 +16,7 @@ pub(super) const FORMAT: BinaryFormat = BinaryFormat {
 
 fn open(input: &Input, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
     if !input.is_dataset {
-        let set = PackedDeletionSet::of(&input.file, &input.path, None)?;
+        let set = PackedDeletionSet::of(&*input.file_to_map(pool)?, &input.path, None)?;
         return list_of_ids(set.iter(), &input.path, pool);
     }
     let folder = input.path.parent().unwrap_or(&input.path);
@@ -42,7 +42,7 @@ pub fn list_of_ids<'a>(
     path: &Path,
     pool: &WorkerPool,
 ) -> Result<Contents> {
-    let mut out = InputWriter::new(pool)?;
+    let mut out = InputWriter::new(pool);
     for (line, id) in (1..).zip(ids) {
         if memchr::memchr2(b'\n', b'\r', id).is_some() {
             return Err(Error::line(

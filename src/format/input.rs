@@ -4,16 +4,17 @@
 //! throughout, so a file that is replaced by name goes on being read as it was.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
 use super::archive::check_expansion;
 use super::compression::Compression;
-use crate::budget::{KIB, MIB};
+use crate::budget::{KIB, MIB, WorkFile};
 use crate::control::Control;
 use crate::error::{Error, FileFault, Result};
 use crate::packed::MANIFEST;
@@ -23,17 +24,42 @@ use crate::workers::WorkerPool;
 
 pub type Stream = Box<dyn Read + Send>;
 
+const BUFFER_BYTES: usize = 128 * KIB;
 /// About how much larger text gets when it is unpacked. It only sizes buffers.
 const USUAL_COMPRESSION_RATIO: u64 = 6;
 
 /// The window that every standard level of zstd fits in, as a base 2 logarithm.
 const USUAL_ZSTD_WINDOW_LOG: u32 = (8 * MIB).ilog2();
 
-/// An open file, or a pipe's contents in the work folder.
+/// What holds an input's bytes.
+#[derive(Debug, Clone)]
+enum Storage {
+    File(Arc<File>),
+    /// A pipe's contents, or what tieout has made of a file, with the time at which it did so.
+    Work(Arc<WorkFile>, SystemTime),
+}
+
+impl Storage {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        match self {
+            Storage::File(file) => platform::read_at(file, buffer, offset),
+            Storage::Work(file, _) => file.read_at(buffer, offset),
+        }
+    }
+
+    fn stamp(&self) -> io::Result<Stamp> {
+        match self {
+            Storage::File(file) => Ok(stamp(&file.metadata()?)),
+            Storage::Work(file, made_at) => Ok(platform::stamp_of_copy(file.length(), *made_at)),
+        }
+    }
+}
+
+/// An open file, or a work file that stands for one.
 #[derive(Debug, Clone)]
 pub struct Input {
     pub path: PathBuf,
-    pub file: Arc<File>,
+    storage: Storage,
     /// Its size as stored.
     pub bytes: u64,
     /// Its first four bytes, padded with zeros.
@@ -61,36 +87,43 @@ impl Input {
             return Err(Error::file(path.display(), "is a folder, not a file"));
         }
         let file = File::open(path).map_err(Error::io("open", path))?;
-        Input::of_file(file, path, zstd_window_log(pool))
+        Input::new(Storage::File(file.into()), path, zstd_window_log(pool))
     }
 
     /// Opens a file to look at its start. It is `None` for anything else, and for any failure.
     pub fn peek(path: &Path) -> Option<Input> {
         // Opening a named pipe would block until its other end is opened.
         let file = path.is_file().then(|| File::open(path))?.ok()?;
-        Input::of_file(file, path, USUAL_ZSTD_WINDOW_LOG).ok()
+        Input::new(Storage::File(file.into()), path, USUAL_ZSTD_WINDOW_LOG).ok()
     }
 
     /// Takes a file of tieout's own making, whose bytes are to be read in the order of `pieces`.
-    pub(super) fn of_pieces(file: File, pieces: Arc<[Range<u64>]>, path: &Path) -> Result<Input> {
+    pub(super) fn of_pieces(
+        file: Arc<WorkFile>,
+        pieces: Arc<[Range<u64>]>,
+        path: &Path,
+    ) -> Result<Input> {
+        let storage = Storage::Work(file, SystemTime::now());
         Ok(Input {
             compression: Compression::None,
             pieces: Some(pieces),
-            ..Input::of_file(file, path, USUAL_ZSTD_WINDOW_LOG)?
+            ..Input::new(storage, path, USUAL_ZSTD_WINDOW_LOG)?
         })
     }
 
-    fn of_file(file: File, path: &Path, zstd_window_log: u32) -> Result<Input> {
+    fn new(storage: Storage, path: &Path, zstd_window_log: u32) -> Result<Input> {
         let mut magic = [0; 4];
-        platform::read_at(&file, &mut magic, 0).map_err(Error::io("read", path))?;
-        let metadata = file.metadata().map_err(Error::io("read", path))?;
+        storage
+            .read_at(&mut magic, 0)
+            .map_err(Error::io("read", path))?;
+        let stamp @ [bytes, ..] = storage.stamp().map_err(Error::io("read", path))?;
         Ok(Input {
             path: path.to_owned(),
-            file: Arc::new(file),
-            bytes: metadata.len(),
+            storage,
+            bytes: bytes as u64,
             magic,
             is_dataset: false,
-            stamp: stamp(&metadata),
+            stamp,
             compression: Compression::of(magic),
             zstd_window_log,
             pieces: None,
@@ -99,6 +132,29 @@ impl Input {
 
     pub fn is_compressed(&self) -> bool {
         self.compression != Compression::None
+    }
+
+    /// Returns whether unpacking it may take a [`crate::budget::Shares::zstd_window`].
+    pub fn is_zstd(&self) -> bool {
+        self.compression == Compression::Zstd
+    }
+
+    /// Returns when it was last written. A pipe counts as written when it was read.
+    pub fn time_written(&self) -> Option<SystemTime> {
+        match &self.storage {
+            Storage::File(file) => file.metadata().ok()?.modified().ok(),
+            Storage::Work(_, made_at) => Some(*made_at),
+        }
+    }
+
+    /// Returns a file with its bytes, for a format that is mapped.
+    pub(super) fn file_to_map(&self, pool: &WorkerPool) -> Result<Arc<File>> {
+        if let Storage::File(file) = &self.storage {
+            return Ok(Arc::clone(file));
+        }
+        let mut copy = pool.work.file()?;
+        io::copy(&mut self.stored(None), &mut copy).map_err(pool.work.failure())?;
+        Ok(Arc::new(copy))
     }
 
     /// Returns its first four bytes with any compression undone.
@@ -111,9 +167,9 @@ impl Input {
         Ok(magic)
     }
 
-    /// Unpacks it into the work folder, for a format that is not read from start to end.
+    /// Unpacks it into a work file, for a format that is not read from start to end.
     pub(super) fn unpacked(&self, name: &str, pool: &WorkerPool) -> Result<Input> {
-        let mut out = InputWriter::new(pool)?;
+        let mut out = InputWriter::new(pool);
         let mut unpacked_bytes = 0;
         let mut stream = self.stream(Some(pool.control.clone()))?;
         each_piece(
@@ -177,21 +233,29 @@ impl Input {
     }
 }
 
-/// Writes an input of tieout's own making into the work folder.
+/// Writes an input of tieout's own making into a work file.
 pub struct InputWriter<'p> {
-    out: BufWriter<File>,
+    file: Arc<WorkFile>,
+    buffer: Vec<u8>,
     pool: &'p WorkerPool,
 }
 
 impl<'p> InputWriter<'p> {
-    pub fn new(pool: &'p WorkerPool) -> Result<InputWriter<'p>> {
-        let out = BufWriter::with_capacity(pool.block_bytes(), pool.work.file()?);
-        Ok(InputWriter { out, pool })
+    pub fn new(pool: &'p WorkerPool) -> InputWriter<'p> {
+        InputWriter {
+            file: pool.work_file(),
+            buffer: Vec::new(),
+            pool,
+        }
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.pool.check()?;
-        self.out.write_all(bytes).map_err(self.pool.work.failure())
+        self.buffer.extend_from_slice(bytes);
+        if self.buffer.len() >= BUFFER_BYTES {
+            self.file.append(&self.buffer)?;
+            self.buffer.clear();
+        }
+        self.pool.check()
     }
 
     /// Returns what was written, under the path of the source that it was made from.
@@ -204,10 +268,9 @@ impl<'p> InputWriter<'p> {
 
     /// Does the same for a copy of the user's bytes, which may be compressed.
     pub fn finish_as_given(self, path: &Path) -> Result<Input> {
-        let failure = self.pool.work.failure();
-        let file = self.out.into_inner();
-        let file = file.map_err(|error| failure(error.into_error()))?;
-        Input::of_file(file, path, zstd_window_log(self.pool))
+        self.file.append(&self.buffer)?;
+        let storage = Storage::Work(self.file, SystemTime::now());
+        Input::new(storage, path, zstd_window_log(self.pool))
     }
 }
 
@@ -266,14 +329,14 @@ impl Read for StoredBytes {
         let range = self.next_range();
         let length = (range.end - range.start).min(buffer.len() as u64) as usize;
         let input = &self.input;
-        let read = platform::read_at(&input.file, &mut buffer[..length], range.start)?;
+        let read = input.storage.read_at(&mut buffer[..length], range.start)?;
         self.offset += read as u64;
         if let Some(progress) = &self.progress {
             progress.advance(read as u64);
         }
         let has_ended = read == 0 && !buffer.is_empty();
         // A file that only lost its name has a new status, and still the same bytes.
-        if has_ended && !platform::is_same_content(stamp(&input.file.metadata()?), input.stamp) {
+        if has_ended && !platform::is_same_content(input.storage.stamp()?, input.stamp) {
             let changed = Error::file_fault(input.path.display(), FileFault::Changed);
             return Err(io::Error::other(changed));
         }
@@ -300,7 +363,7 @@ fn each_piece(
     failure: impl Fn(io::Error) -> Error,
     mut visit: impl FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
-    let mut buffer = vec![0; 128 * KIB];
+    let mut buffer = vec![0; BUFFER_BYTES];
     loop {
         let read = fill(stream, &mut buffer).map_err(&failure)?;
         if read == 0 {

@@ -1,4 +1,4 @@
-//! Copies a stream that can be read only once into the work folder, and checks it on the way, so
+//! Copies a stream that can be read only once into a work file, and checks it on the way, so
 //! that an endless line or endless noise is refused before it has filled the disk.
 
 use std::io::{self, Read};
@@ -26,7 +26,7 @@ pub fn copy(
     pool: &WorkerPool,
 ) -> Result<Input> {
     let failure = Error::io("read", path);
-    let mut out = InputWriter::new(pool)?;
+    let mut out = InputWriter::new(pool);
     let mut first = [0; 4];
     let first_length = fill(stream, &mut first).map_err(&failure)?;
     let mut copying = Copying {

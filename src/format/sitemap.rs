@@ -33,7 +33,7 @@ fn recognises(text: &TextToRecognise) -> bool {
 }
 
 fn open(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Contents> {
-    let mut out = InputWriter::new(pool)?;
+    let mut out = InputWriter::new(pool);
     let mut add = |address: &str| {
         out.write(address.as_bytes())?;
         out.write(b"\n")

@@ -217,7 +217,7 @@ fn each_structure_byte(bytes: &[u8], mut visit: impl FnMut(usize)) {
     }
 }
 
-/// Typed rows in the work folder.
+/// Typed rows in a work file.
 #[derive(Debug, Clone)]
 pub struct TypedRows {
     input: Input,
@@ -376,7 +376,7 @@ mod tests {
         let pool = WorkerPool::for_test(MIB, 1);
         for seed in 0..40 {
             let mut random = fastrand::Rng::with_seed(seed);
-            let mut writer = TypedRowsWriter::new(&pool).unwrap();
+            let mut writer = TypedRowsWriter::new(&pool);
             let mut expected = Vec::new();
             let mut line = 0;
             for _ in 1..random.u64(1..3000) {

@@ -1,15 +1,15 @@
-//! Collects typed rows in the work folder.
+//! Collects typed rows in a work file.
 
-use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 
 use super::input::{Input, InputWriter};
 use super::typed::{ROW_END, TypedLines, TypedRows};
+use crate::budget::WorkFile;
 use crate::error::Result;
-use crate::platform;
 use crate::workers::WorkerPool;
 
 /// Takes rows one at a time.
@@ -19,11 +19,11 @@ pub struct TypedRowsWriter<'p> {
 }
 
 impl<'p> TypedRowsWriter<'p> {
-    pub fn new(pool: &'p WorkerPool) -> Result<TypedRowsWriter<'p>> {
-        Ok(TypedRowsWriter {
-            out: InputWriter::new(pool)?,
+    pub fn new(pool: &'p WorkerPool) -> TypedRowsWriter<'p> {
+        TypedRowsWriter {
+            out: InputWriter::new(pool),
             lines: 0,
-        })
+        }
     }
 
     /// Adds the bytes of a [`super::TypedRow`] as the next line.
@@ -52,7 +52,7 @@ impl<'p> TypedRowsWriter<'p> {
 
 /// Takes runs of lines from any number of workers, in any order.
 pub struct PieceWriter<'p> {
-    file: File,
+    file: Arc<WorkFile>,
     /// Each piece's place in the order, and in the file.
     pieces: Mutex<Vec<(PieceOrder, Range<u64>)>>,
     pool: &'p WorkerPool,
@@ -62,23 +62,22 @@ pub struct PieceWriter<'p> {
 type PieceOrder = (usize, u64);
 
 impl<'p> PieceWriter<'p> {
-    pub fn new(pool: &'p WorkerPool) -> Result<PieceWriter<'p>> {
-        Ok(PieceWriter {
-            file: pool.work.file()?,
+    pub fn new(pool: &'p WorkerPool) -> PieceWriter<'p> {
+        PieceWriter {
+            file: pool.work_file(),
             pieces: Mutex::default(),
             pool,
-        })
+        }
     }
 
     /// Writes the lines and clears them. Pieces with one place in the order stay as they came.
     pub fn write(&self, order: PieceOrder, lines: &mut TypedLines) -> Result<()> {
         self.pool.check()?;
         let bytes = lines.bytes();
-        let mut pieces = self.pieces.lock();
-        let start = pieces.last().map_or(0, |(_, place)| place.end);
-        pieces.push((order, start..start + bytes.len() as u64));
-        drop(pieces);
-        platform::write_all_at(&self.file, bytes, start).map_err(self.pool.work.failure())?;
+        let start = self.file.append(bytes)?;
+        self.pieces
+            .lock()
+            .push((order, start..start + bytes.len() as u64));
         lines.clear();
         Ok(())
     }

@@ -8,6 +8,7 @@ use super::{Audience, Companion, Job, Outcome};
 use crate::control::Control;
 use crate::error::{Error, Result, SettingFault};
 use crate::report::{self, Format};
+use crate::table::Table;
 use crate::task::matching::Decisions;
 use crate::task::{Context, SourceForm};
 use crate::workers::{WorkerPool, without_panic};
@@ -174,6 +175,7 @@ impl Job {
             SourceForm::Folder => Vec::new(),
             _ => self.open(audience, &pool)?,
         };
+        let _room = pool.large_share_if(tables.iter().any(Table::is_zstd))?;
         let record = self.load_record()?;
         let followed_work = OnceLock::new();
         let findings = definition.run(Context {

@@ -38,6 +38,30 @@ pub enum Gist {
 }
 
 impl Answer {
+    pub(super) fn blank() -> Answer {
+        Answer {
+            id: String::new(),
+            deleted: false,
+            entities: Vec::new(),
+            since: None,
+            similar: Vec::new(),
+        }
+    }
+
+    /// Returns whether it differs from another in nothing but its ID.
+    pub(crate) fn says_the_same_as(&self, other: &Answer) -> bool {
+        let Answer {
+            id: _,
+            deleted,
+            entities,
+            since,
+            similar,
+        } = self;
+        (*deleted, *since) == (other.deleted, other.since)
+            && *entities == other.entities
+            && *similar == other.similar
+    }
+
     pub(crate) fn gist(&self) -> Gist {
         if self.deleted {
             Gist::Deleted

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::outline::Outline;
 use crate::budget::MIB;
 use crate::packed::PackedDeletionSet;
 
@@ -15,7 +16,7 @@ use crate::packed::PackedDeletionSet;
 const MAX_BRANCHES: usize = 64;
 
 /// One walk takes about as long as reading this many IDs to make the shortcut.
-const IDS_READ_PER_WALK: usize = 1000;
+const IDS_READ_PER_WALK: usize = 4000;
 
 /// With three bits set for each ID, this lets under 1% of needless walks through.
 const FILTER_IDS_PER_WORD: usize = 4;
@@ -28,6 +29,7 @@ const MAX_FILTER_WORDS: usize = 8 * MIB / size_of::<u64>();
 pub struct AnyCaseSearch {
     walk_count: AtomicUsize,
     shortcut: OnceLock<Shortcut>,
+    outline: OnceLock<Outline>,
 }
 
 enum Shortcut {
@@ -38,6 +40,12 @@ enum Shortcut {
 }
 
 impl AnyCaseSearch {
+    /// Returns the set's outline, once there have been enough searches to repay making it.
+    pub fn outline(&self, set: &PackedDeletionSet) -> Option<&Outline> {
+        self.shortcut.get()?;
+        Some(self.outline.get_or_init(|| Outline::of(set)))
+    }
+
     /// Adds the set's IDs that are `spelling` in some mix of case. The set must not hold `missing`.
     pub fn find(
         &self,

@@ -1,5 +1,7 @@
 //! Takes off what gets copied along with an ID.
 
+use std::borrow::Cow;
+
 use crate::value::text::is_invisible;
 
 /// The marks that start an item of a list.
@@ -9,9 +11,9 @@ pub(super) const BULLETS: [&str; 3] = ["-", "*", "•"];
 const WRAPPING_MARKS: &str = "\"'`“”‘’„«»<>,;";
 
 /// Returns the ID without its invisible characters and the spaces, quotes and commas around it.
-pub fn cleaned(id: &str) -> String {
+pub fn cleaned(id: &str) -> Cow<'_, str> {
     if is_plainly_clean(id) {
-        return id.to_owned();
+        return Cow::Borrowed(id);
     }
     let is_wrapping = |character| is_invisible(character) || WRAPPING_MARKS.contains(character);
     let id = without_bullet(id.trim_matches(is_wrapping)).trim_matches(is_wrapping);

@@ -7,6 +7,7 @@ mod cleaning;
 mod customer;
 mod history;
 mod likeness;
+mod outline;
 mod picked;
 mod reply;
 mod similar;
@@ -195,82 +196,85 @@ impl Catalog {
     /// An ID is tried as given, and then without the spaces, quotes and invisible characters that
     /// get copied along with it from a ticket.
     pub fn look_up(&self, ids: &[impl AsRef<str>]) -> Vec<Answer> {
-        self.look_up_each(ids).collect()
+        let mut answers = Vec::with_capacity(ids.len());
+        self.each_answer(ids, |answer| answers.push(answer.clone()));
+        answers
     }
 
-    /// Answers as [`Catalog::look_up`] does, one ID at a time.
-    pub(crate) fn look_up_each(&self, ids: &[impl AsRef<str>]) -> impl Iterator<Item = Answer> {
+    /// Visits the answers that [`Catalog::look_up`] returns.
+    pub(crate) fn each_answer(&self, ids: &[impl AsRef<str>], mut visit: impl FnMut(&Answer)) {
         let ids: Vec<&str> = ids.iter().map(AsRef::as_ref).collect();
         let found_by_set: Vec<_> = self
             .sets
             .iter()
             .map(|set| set.contains_each(&ids))
             .collect();
-        ids.into_iter().enumerate().map(move |(index, id)| {
-            let all_sets = 0..self.sets.len();
-            let holders: Vec<_> = all_sets.filter(|&set| found_by_set[set][index]).collect();
+        // Each of the two keeps its buffers for the next ID of its kind.
+        let mut hit = Answer::blank();
+        let mut miss = Answer::blank();
+        let mut holders = Vec::new();
+        for (index, id) in ids.into_iter().enumerate() {
+            holders.clear();
+            holders.extend((0..self.sets.len()).filter(|&set| found_by_set[set][index]));
             if holders.is_empty() {
-                self.answer_miss(id, None)
+                self.answer_miss(id, None, &mut miss);
+                visit(&miss);
             } else {
-                self.answer_deleted(id.to_owned(), &holders)
+                self.answer_deleted(id, &holders, &mut hit);
+                visit(&hit);
             }
-        })
+        }
     }
 
     /// Answers for one ID, from the set of one entity type or with `None` from all.
     fn look_up_one(&self, id: &str, entity: Option<&str>) -> Answer {
+        let mut answer = Answer::blank();
         let holders = self.holders_of(id, entity);
         if holders.is_empty() {
-            self.answer_miss(id, entity)
+            self.answer_miss(id, entity, &mut answer);
         } else {
-            self.answer_deleted(id.to_owned(), &holders)
+            self.answer_deleted(id, &holders, &mut answer);
         }
+        answer
     }
 
-    /// Answers for an ID that none of the asked sets holds as it was given.
-    fn answer_miss(&self, given: &str, entity: Option<&str>) -> Answer {
+    /// Fills in the answer for an ID that none of the asked sets holds as it was given.
+    fn answer_miss(&self, given: &str, entity: Option<&str>, answer: &mut Answer) {
         let id = cleaning::cleaned(given);
         if id != given {
             let holders = self.holders_of(&id, entity);
             if !holders.is_empty() {
-                return self.answer_deleted(id, &holders);
+                return self.answer_deleted(&id, &holders, answer);
             }
         }
-        let mut similar = Vec::new();
+        id[..].clone_into(&mut answer.id);
+        answer.deleted = false;
+        answer.entities.clear();
+        answer.since = None;
+        answer.similar.clear();
         for set in self.sets_of(entity) {
-            similar.extend(similar_ids(
+            answer.similar.extend(similar_ids(
                 &self.sets[set],
                 &self.details[set].any_case,
                 &id,
             ));
         }
-        Answer {
-            id,
-            deleted: false,
-            entities: Vec::new(),
-            since: None,
-            similar,
-        }
     }
 
-    /// Answers for an ID that is in the sets whose indices are `holders`.
-    fn answer_deleted(&self, id: String, holders: &[usize]) -> Answer {
-        let entities = holders
-            .iter()
-            .map(|&set| self.sets[set].entity_type().to_owned())
-            .collect();
+    /// Fills in the answer for an ID that is in the sets whose indices are `holders`.
+    fn answer_deleted(&self, id: &str, holders: &[usize], answer: &mut Answer) {
+        id.clone_into(&mut answer.id);
+        answer.deleted = true;
+        answer.entities.resize(holders.len(), String::new());
+        for (entity, set) in answer.entities.iter_mut().zip(holders) {
+            self.sets[*set].entity_type().clone_into(entity);
+        }
         // `None` is the least, so the earliest date is given only if every set has one on record.
         let dates = holders
             .iter()
-            .map(|&set| self.details[set].history.added_at(&id));
-        let since = dates.min().flatten();
-        Answer {
-            id,
-            deleted: true,
-            entities,
-            since,
-            similar: Vec::new(),
-        }
+            .map(|&set| self.details[set].history.added_at(id));
+        answer.since = dates.min().flatten();
+        answer.similar.clear();
     }
 
     /// Returns the index of one entity type's set, or with `None` those of all sets.

@@ -156,7 +156,7 @@ impl<'a> Inquiry<'a> {
 
     fn cannot_tell(&self, id: &str, entity: Option<&str>) -> Reply {
         Reply {
-            id: cleaned(id),
+            id: cleaned(id).into_owned(),
             entity: entity.map(str::to_owned),
             answer: None,
             sets: listed(&self.unreadable),

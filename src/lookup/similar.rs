@@ -15,15 +15,10 @@ const ZEROS: &str = "00000000000000000000";
 /// Returns the first few IDs of the set that are other spellings of `id`, which it must not hold.
 pub fn similar_ids(set: &PackedDeletionSet, search: &AnyCaseSearch, id: &str) -> Vec<String> {
     let mut found = Vec::new();
-    let Some(lowest_id) = set.iter().next() else {
-        return found;
-    };
+    let outline = search.outline(set).filter(|_| id.is_ascii());
     let mut joined = String::new();
     each_spelling(id, |parts| {
-        // Most sets hold nothing that starts with a space or a quote, as their lowest ID shows.
-        if let [" " | "\"", ..] = parts
-            && parts[0].as_bytes().first() < lowest_id.first()
-        {
+        if outline.is_some_and(|outline| !outline.may_hold(parts)) {
             return;
         }
         if let [whole] = parts {

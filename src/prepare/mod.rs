@@ -53,6 +53,7 @@ pub fn prepared_name(name: &str) -> String {
 /// Returns the table that these steps make of one as it was read.
 pub fn apply(mut table: Table, steps: &[Step], manner: Manner, pool: &WorkerPool) -> Result<Table> {
     table.note_inputs_of_steps(&Vec::from_iter(steps.iter().filter_map(Step::input)));
+    let _room = pool.large_share_if(steps.iter().any(|step| step.input().is_some()))?;
     let mut done = 0;
     while done < steps.len() {
         let take_steps = |tables: &[Table]| {

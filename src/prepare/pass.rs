@@ -39,8 +39,8 @@ pub fn run(plan: &Plan, pool: &WorkerPool) -> Result<PreparedRows> {
         plan,
         places: table.places(),
         runs: plan.written_runs(),
-        kept: PieceWriter::new(pool)?,
-        dropped: PieceWriter::new(pool)?,
+        kept: PieceWriter::new(pool),
+        dropped: PieceWriter::new(pool),
         above: Mutex::new(vec![Above::default(); plan.steps.len()]),
         pool,
     };

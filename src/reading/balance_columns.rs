@@ -1,5 +1,9 @@
 //! Finds the signs of a table with several amounts in a row, as a trial balance has.
 
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
 use super::column::{Column, Kind};
 use super::notation::DirectionMarks;
 use super::signed::{
@@ -16,15 +20,20 @@ pub struct NamedNet {
 
 /// Finds every debit column that has a credit column of the same name.
 pub fn find_nets(columns: &[Column]) -> Vec<NamedNet> {
-    let mut credits = movement_columns(columns, CREDIT, DEBIT);
+    let mut credits = HashMap::<_, VecDeque<usize>>::default();
+    for credit in movement_columns(columns, CREDIT, DEBIT) {
+        credits
+            .entry(movement_qualifier(&columns[credit]))
+            .or_default()
+            .push_back(credit);
+    }
     let mut nets = Vec::new();
     for debit in movement_columns(columns, DEBIT, CREDIT) {
         let qualifier = movement_qualifier(&columns[debit]);
-        let is_alike = |credit: &usize| movement_qualifier(&columns[*credit]) == qualifier;
-        if let Some(found) = credits.iter().position(is_alike) {
+        if let Some(credit) = credits.get_mut(&qualifier).and_then(VecDeque::pop_front) {
             nets.push(NamedNet {
                 qualifier: qualifier.join(" "),
-                cells: ValueCells::net(columns, debit, credits.remove(found)),
+                cells: ValueCells::net(columns, debit, credit),
             });
         }
     }

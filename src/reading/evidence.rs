@@ -2,6 +2,7 @@
 
 use super::notation::read_declared_amount;
 use crate::format::CellType;
+use crate::value::bytes::has_any_of;
 use crate::value::text::is_nothing;
 use crate::value::vocabulary::{Direction, is_ambiguous_direction};
 use crate::value::words::excerpt;
@@ -83,7 +84,9 @@ impl Evidence {
     /// Takes in a trimmed cell. `names_currency` says that the column's name is a word for
     /// currency.
     pub fn observe(&mut self, cell: &[u8], cell_type: CellType, line: u64, names_currency: bool) {
-        self.add_mark(cell);
+        if !self.has_too_many_marks {
+            self.add_mark(cell);
+        }
         if is_nothing(cell) || is_placeholder(cell) {
             // A lone dash is nothing in most columns, and a minus in one of directions.
             if cell == b"-" {
@@ -226,6 +229,7 @@ impl Evidence {
         }
     }
 
+    #[inline]
     fn observe_amount(&mut self, written: &WrittenAmount, cell: &[u8], line: u64) {
         let amount = written.amount;
         self.amounts += 1;
@@ -267,6 +271,9 @@ impl Evidence {
             return;
         }
         keep_earliest(&mut self.first_date, line, || excerpt(cell));
+        if written.spells_its_order() {
+            return;
+        }
         for order in DateOrder::ALL {
             if written.in_order(order).is_none() {
                 self.rule_out(order);
@@ -277,6 +284,7 @@ impl Evidence {
         }
     }
 
+    #[inline]
     fn observe_word(&mut self, cell: &[u8], names_currency: bool) {
         if self.is_worth_looking_up(self.debit_marks + self.credit_marks)
             && let Some(direction) = Direction::of_cell(cell)
@@ -324,6 +332,7 @@ impl Evidence {
         }
     }
 
+    #[inline]
     fn add_currency(&mut self, currency: Currency) {
         if currency != Currency::UNSTATED
             && self.currencies.len() < MOST_CURRENCIES
@@ -335,17 +344,18 @@ impl Evidence {
 }
 
 /// Returns whether an amount is spelled as a version, an account or a phone number never is.
+#[inline]
 fn is_plain_quantity(written: &WrittenAmount, cell: &[u8]) -> bool {
     // `PEN100` is a product as likely as it is a hundred soles.
-    let is_glued_code = cell.iter().all(u8::is_ascii_alphanumeric);
-    let has_currency = written.currency != Currency::UNSTATED && !is_glued_code;
+    let is_glued_code = || cell.iter().all(u8::is_ascii_alphanumeric);
+    let has_currency = written.currency != Currency::UNSTATED && !is_glued_code();
     let has_decimal_comma = written.mark == Mark::Only(Decimal::Comma);
-    let has_thousands = cell.contains(&b',') && cell.contains(&b'.');
+    let has_thousands = has_any_of(cell, b",") && cell.contains(&b'.');
     written.amount.is_negative()
-        || has_currency
-        || has_decimal_comma
-        || has_thousands
-        || cell.ends_with(b".00")
+        | has_currency
+        | has_decimal_comma
+        | has_thousands
+        | cell.ends_with(b".00")
 }
 
 /// Keeps the example from the earliest line, so that messages do not depend on the threads.

@@ -6,6 +6,8 @@
 use super::sample::{Class, Shape};
 use crate::format::Cells;
 use crate::value::Label;
+use crate::value::bytes::{has_any_of, has_digit, is_ascii};
+use crate::value::text::{starts_visible, trim};
 use crate::value::vocabulary::Words;
 
 /// How closely the lines of a block are looked at.
@@ -46,7 +48,8 @@ impl RowMarks {
             // Whole numbers in the first column are taken for IDs, and further on for quantities.
             let is_code = shape.always_digits
                 && !shape.has_spaces
-                && (shape.class == Class::Text || (position == 0 && !shape.has_fractions));
+                && (shape.class == Class::Text
+                    || ((position == 0 || shape.has_leading_zeros) && !shape.has_fractions));
             if is_code && shape.class != Class::Date && shape.fill == 1.0 {
                 marks.code_column.get_or_insert(position);
             }
@@ -79,14 +82,14 @@ impl RowMarks {
         }
         let has_code = self
             .code_column
-            .is_some_and(|column| is_date_or_code(&cells.value(column)));
+            .is_some_and(|column| has_digit(&cells.value(column)));
         let is_undated = self
             .date_column
-            .is_some_and(|column| !is_date_or_code(&cells.value(column)));
+            .is_some_and(|column| !has_digit(&cells.value(column)));
         let has_name = self.naming_columns.iter().any(|column| {
             let cell = cells.value(column.position);
             if column.has_digits {
-                is_date_or_code(&cell)
+                has_digit(&cell)
             } else {
                 !cell.is_empty()
             }
@@ -97,16 +100,12 @@ impl RowMarks {
     }
 }
 
-fn is_date_or_code(cell: &[u8]) -> bool {
-    cell.iter().any(u8::is_ascii_digit)
-}
-
-/// Returns whether a cell ends in a digit, before any closing quote.
-#[inline]
-pub(super) fn ends_in_digit(raw: &[u8]) -> bool {
+/// Returns whether a cell ends in a digit, before any closing quote, or is one word with a digit.
+#[inline(always)]
+pub(super) fn is_code(raw: &[u8]) -> bool {
     match raw {
-        [.., last, b'"'] | [.., last] => last.is_ascii_digit(),
-        [] => false,
+        [.., b'0'..=b'9'] | [.., b'0'..=b'9', b'"'] => true,
+        _ => has_digit(raw) && !has_any_of(raw, b" ") && is_ascii(raw),
     }
 }
 
@@ -123,5 +122,19 @@ pub fn is_statistic(cells: &Cells) -> bool {
 
 /// Returns a line's first label, and its column.
 pub fn label_of(cells: &Cells) -> Option<(Label, usize)> {
-    (0..cells.count()).find_map(|column| Some((Label::of(&cells.value(column))?, column)))
+    let may_be_label = |column: &usize| {
+        // Unquoting a cell may take a copy, and cannot change a letter at either end.
+        match cells.raw(*column) {
+            [b'"', inner @ .., b'"']
+                if inner.first().is_some_and(|first| starts_visible(*first))
+                    && trim(inner) == inner =>
+            {
+                Label::may_be(inner)
+            }
+            _ => true,
+        }
+    };
+    (0..cells.count())
+        .filter(may_be_label)
+        .find_map(|column| Some((Label::of(&cells.value(column))?, column)))
 }

@@ -140,6 +140,8 @@ pub struct Shape {
     /// Every cell holds a digit, as codes do.
     pub always_digits: bool,
     pub has_fractions: bool,
+    /// Its numbers are padded with zeros, as no quantity without a fraction is.
+    pub has_leading_zeros: bool,
 }
 
 impl Shape {
@@ -174,6 +176,9 @@ impl Shape {
             has_spaces: cells.clone().any(|cell| cell.contains(' ')),
             has_fractions: class == Class::Number
                 && cells.clone().any(|cell| cell.contains(['.', ','])),
+            has_leading_zeros: cells
+                .clone()
+                .any(|cell| cell.len() > 1 && cell.starts_with('0')),
             always_digits: class != Class::Blank && cells.all(has_digit),
         }
     }

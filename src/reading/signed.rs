@@ -1,5 +1,7 @@
 //! Finds the one signed amount of a table, and the currency that goes with an amount.
 
+use foldhash::HashMap;
+
 use super::column::{Column, Kind};
 use crate::value::Currency;
 use crate::value::vocabulary::{
@@ -180,18 +182,19 @@ pub fn find_net(columns: &[Column]) -> Option<ValueCells> {
 fn find_movements(columns: &[Column], out: Words, into: Words) -> Option<(usize, usize)> {
     let debits = movement_columns(columns, out, into);
     let credits = movement_columns(columns, into, out);
-    let mut pair = (*debits.first()?, *credits.first()?);
+    let first_pair = (*debits.first()?, *credits.first()?);
+    let mut first_credits = HashMap::default();
+    for credit in credits {
+        first_credits
+            .entry(movement_qualifier(&columns[credit]))
+            .or_insert(credit);
+    }
     for debit in debits {
-        let qualifier = movement_qualifier(&columns[debit]);
-        let alike = credits
-            .iter()
-            .find(|credit| movement_qualifier(&columns[**credit]) == qualifier);
-        if let Some(credit) = alike {
-            pair = (debit, *credit);
-            break;
+        if let Some(credit) = first_credits.get(&movement_qualifier(&columns[debit])) {
+            return Some((debit, *credit));
         }
     }
-    Some(pair)
+    Some(first_pair)
 }
 
 /// Returns the columns of money that are named with one of `words`, and with none of `opposite`.

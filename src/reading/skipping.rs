@@ -3,12 +3,14 @@
 use serde::Serialize;
 
 use super::layout::Layout;
-use super::odd_lines::{Scrutiny, ends_in_digit};
+use super::odd_lines::{Scrutiny, is_code};
 use super::sample::{self, Record};
 use crate::error::LineFault;
 use crate::format::bank::LeftOut;
+use crate::format::delimited::quoting::with_single_quotes;
 use crate::format::printed::stated_rows;
 use crate::format::{Block, Row};
+use crate::value::text::starts_visible;
 
 /// Why a line is not a row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -92,24 +94,10 @@ pub struct SortedLines {
     pub odd: Vec<u64>,
 }
 
-/// For each byte, whether it starts a letter or a digit. No row that holds such a byte is empty.
-const STARTS_CONTENT: [bool; 256] = {
-    let mut starts = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        // Of the bytes that start a longer character, those of invisible ones are left out: 0xC2,
-        // 0xE1 to 0xE3, and 0xEF.
-        starts[byte] =
-            (byte as u8).is_ascii_alphanumeric() || matches!(byte, 0xC3..=0xE0 | 0xE4..=0xEE);
-        byte += 1;
-    }
-    starts
-};
-
 impl Layout {
     /// Tells a block's rows from its other records.
     pub fn sort_out(&self, block: &Block, scrutiny: Scrutiny) -> Result<SortedLines, BadLine> {
-        if block.has_multiline_rows() {
+        if block.may_have_open_quote() {
             for row in block.rows() {
                 self.check_quotes(&row)?;
             }
@@ -123,24 +111,20 @@ impl Layout {
             || self.has_user_choices()
             || (seeks_odd_lines && (scrutiny == Scrutiny::Close || code_column.is_none()));
 
-        // This test sees every row of every file, so it goes by a few bytes alone.
-        let is_plainly_row = move |row: Row| {
-            starts_with_content(row.bytes)
-                && row.bytes.len() != header_bytes
-                && code_column.is_none_or(|column| ends_in_digit(row.cells.raw(column)))
-        };
-
         let mut lines = SortedLines::default();
         let mut rows = block.rows();
         loop {
             if !looks_at_all {
-                lines.records += rows.take_quickly(is_plainly_row);
+                lines.records += rows.take_quickly(
+                    #[inline(always)]
+                    move |row| is_plainly_row(row, header_bytes, code_column),
+                );
             }
             let Some(row) = rows.next() else {
                 return Ok(lines);
             };
             lines.records += 1;
-            if looks_at_all || !is_plainly_row(row) {
+            if looks_at_all || !is_plainly_row(row, header_bytes, code_column) {
                 self.look_closely(row, seeks_odd_lines, &mut footer, &mut lines)?;
             }
         }
@@ -193,10 +177,7 @@ impl Layout {
         row: Row,
         footer: &mut Vec<Skipped>,
     ) -> Result<Option<SkipReason>, BadLine> {
-        let has_content = row
-            .bytes
-            .iter()
-            .any(|byte| STARTS_CONTENT[usize::from(*byte)]);
+        let has_content = row.bytes.iter().any(|byte| starts_visible(*byte));
         if !has_content && row.cells.used() == 0 {
             return Ok(Some(SkipReason::Empty));
         }
@@ -297,7 +278,7 @@ impl Layout {
             };
             let holds_row = self.columns.len() == 1
                 || delimiter.is_some_and(|delimiter| cell[line_break..].contains(&delimiter));
-            if holds_row && !is_soundly_quoted(cell) {
+            if holds_row && with_single_quotes(cell.trim_ascii()).is_none() {
                 return Err(BadLine {
                     line: row.line,
                     fault: LineFault::UnclosedQuote,
@@ -308,24 +289,23 @@ impl Layout {
     }
 }
 
+/// This test sees every row of every file, so it goes by a few bytes alone.
+#[inline(always)]
+fn is_plainly_row(row: Row, header_bytes: usize, code_column: Option<usize>) -> bool {
+    let has_code = match code_column {
+        Some(column) => is_code(row.cells.raw(column)),
+        None => true,
+    };
+    has_code && starts_with_content(row.bytes) && row.bytes.len() != header_bytes
+}
+
 /// Looks at two bytes, since an export that quotes its cells starts each row with a quote.
 #[inline]
 fn starts_with_content(row: &[u8]) -> bool {
-    let is_content =
-        |byte: Option<&u8>| byte.is_some_and(|byte| STARTS_CONTENT[usize::from(*byte)]);
+    let is_content = |byte: Option<&u8>| byte.is_some_and(|byte| starts_visible(*byte));
     is_content(row.first()) || is_content(row.get(1))
 }
 
 fn count_digits(bytes: &[u8]) -> usize {
     bytes.iter().filter(|byte| byte.is_ascii_digit()).count()
-}
-
-/// Returns whether a cell is in quotes, and every quote inside it is doubled.
-fn is_soundly_quoted(cell: &[u8]) -> bool {
-    let [b'"', inner @ .., b'"'] = cell.trim_ascii() else {
-        return false;
-    };
-    inner
-        .chunk_by(u8::eq)
-        .all(|run| run[0] != b'"' || run.len() % 2 == 0)
 }

@@ -2,16 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::csv::{BYTE_ORDER_MARK, write_row};
+use super::csv::{BYTE_ORDER_MARK, write_cell, write_row};
 use super::{Destination, safe};
 use crate::error::Result;
 use crate::format::Block;
-use crate::lookup::{Catalog, CsvRow, SetAge, SetColumns};
-use crate::table::{Scan, Table};
+use crate::lookup::{Answer, Catalog, CsvRow, SetAge, SetColumns};
+use crate::table::Table;
+use crate::turns::Turns;
 use crate::workers::WorkerPool;
-
-/// A round reads this many blocks for each worker, so that one slow block leaves no worker idle.
-const BLOCKS_PER_WORKER: usize = 2;
 
 /// How answers are written.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,138 +20,170 @@ pub enum AnswerForm {
 }
 
 /// How many IDs were asked about, and how many of them are deleted.
+#[derive(Default)]
 pub struct AnswerCounts {
     pub asked_ids: u64,
     pub deleted_ids: u64,
 }
 
-/// The answers for some IDs, ready to be written.
-struct FormattedAnswers {
-    bytes: Vec<u8>,
-    asked_ids: u64,
-    deleted_ids: u64,
+/// The answers for some IDs in each wanted form, ready to be written.
+struct Formatter<'c> {
+    catalog: &'c Catalog,
+    title: String,
+    set_columns: SetColumns,
+    texts: Vec<(AnswerForm, Vec<u8>)>,
+    counts: AnswerCounts,
+    /// The ends of the last CSV rows for an ID that is not deleted, and for one that is.
+    row_ends: [RowEnd; 2],
 }
 
-impl AnswerForm {
-    /// Writes what comes before the first answer, and returns a writer for the answers.
-    pub fn writer<'a, 'd>(
-        self,
+/// The cells of a CSV row after its ID. Most rows have the same as an earlier one.
+#[derive(Default)]
+struct RowEnd {
+    written_for: Option<Answer>,
+    bytes: Vec<u8>,
+}
+
+impl<'c> Formatter<'c> {
+    fn new(catalog: &'c Catalog, forms: &[AnswerForm]) -> Formatter<'c> {
+        Formatter {
+            catalog,
+            title: catalog.title(),
+            set_columns: SetColumns::of(catalog),
+            texts: forms.iter().map(|form| (*form, Vec::new())).collect(),
+            counts: AnswerCounts::default(),
+            row_ends: Default::default(),
+        }
+    }
+
+    /// Looks up and formats these IDs, in place of those before.
+    fn format(&mut self, ids: &[impl AsRef<str>]) {
+        self.counts = AnswerCounts::default();
+        for (_, text) in &mut self.texts {
+            text.clear();
+        }
+        self.catalog.each_answer(ids, |answer| self.add(answer));
+    }
+
+    fn add(&mut self, answer: &Answer) {
+        self.counts.asked_ids += 1;
+        self.counts.deleted_ids += u64::from(answer.deleted);
+        for (form, text) in &mut self.texts {
+            match form {
+                AnswerForm::Sentences => {
+                    text.extend_from_slice(safe::visible(&answer.sentence(&self.title)).as_bytes());
+                    text.push(b'\n');
+                }
+                AnswerForm::Json => {
+                    text.extend_from_slice(b",\n  ");
+                    serde_json::to_writer(text, answer).expect("an answer serialises");
+                }
+                AnswerForm::Csv => {
+                    let end = &mut self.row_ends[usize::from(answer.deleted)];
+                    write_cell(answer.id.as_bytes(), b',', text);
+                    text.extend_from_slice(end.of(answer, &self.set_columns));
+                }
+            }
+        }
+    }
+}
+
+impl RowEnd {
+    fn of(&mut self, answer: &Answer, set_columns: &SetColumns) -> &[u8] {
+        if !self
+            .written_for
+            .as_ref()
+            .is_some_and(|earlier| earlier.says_the_same_as(answer))
+        {
+            self.bytes.clear();
+            write_row(&answer.csv_row(set_columns).cells()[1..], &mut self.bytes);
+            self.written_for = Some(answer.clone());
+        }
+        &self.bytes
+    }
+}
+
+/// Looks up IDs in one catalog, and writes the answers as they come, to any number of places.
+pub struct AnswerWriter<'a> {
+    catalog: &'a Catalog,
+    outputs: Vec<(AnswerForm, Destination<'a>)>,
+    counts: AnswerCounts,
+}
+
+impl<'a> AnswerWriter<'a> {
+    /// Writes what comes before the first answer.
+    pub fn new(
         catalog: &'a Catalog,
-        destination: &'a mut Destination<'d>,
-    ) -> Result<AnswerWriter<'a, 'd>> {
-        match self {
-            AnswerForm::Sentences => {}
-            AnswerForm::Json => destination.write(json_opening(catalog).as_bytes())?,
-            AnswerForm::Csv => destination.write(&csv_header())?,
+        mut outputs: Vec<(AnswerForm, Destination<'a>)>,
+    ) -> Result<AnswerWriter<'a>> {
+        for (form, destination) in &mut outputs {
+            match form {
+                AnswerForm::Sentences => {}
+                AnswerForm::Json => destination.write(json_opening(catalog).as_bytes())?,
+                AnswerForm::Csv => destination.write(&csv_header())?,
+            }
         }
         Ok(AnswerWriter {
-            form: self,
             catalog,
-            destination,
-            asked_ids: 0,
-            deleted_ids: 0,
+            outputs,
+            counts: AnswerCounts::default(),
         })
     }
 
-    /// Looks up and formats a part of a batch.
-    fn format(self, catalog: &Catalog, ids: &[impl AsRef<str>]) -> FormattedAnswers {
-        let title = catalog.title();
-        let set_columns = SetColumns::of(catalog);
-        let mut bytes = Vec::new();
-        let mut deleted_ids = 0;
-        for answer in catalog.look_up_each(ids) {
-            match self {
-                AnswerForm::Sentences => {
-                    bytes.extend_from_slice(safe::visible(&answer.sentence(&title)).as_bytes());
-                    bytes.push(b'\n');
-                }
-                AnswerForm::Json => {
-                    bytes.extend_from_slice(b",\n  ");
-                    serde_json::to_writer(&mut bytes, &answer).expect("an answer serialises");
-                }
-                AnswerForm::Csv => write_row(&answer.csv_row(&set_columns).cells(), &mut bytes),
-            }
-            deleted_ids += u64::from(answer.deleted);
-        }
-        FormattedAnswers {
-            bytes,
-            asked_ids: ids.len() as u64,
-            deleted_ids,
-        }
-    }
-}
-
-/// Looks up IDs in one catalog, and writes the answers as they come.
-pub struct AnswerWriter<'a, 'd> {
-    form: AnswerForm,
-    catalog: &'a Catalog,
-    destination: &'a mut Destination<'d>,
-    asked_ids: u64,
-    deleted_ids: u64,
-}
-
-impl AnswerWriter<'_, '_> {
     /// Writes the answers for a list of IDs.
     pub fn answer(&mut self, ids: &[impl AsRef<str>]) -> Result<()> {
-        self.write(self.form.format(self.catalog, ids))
+        let mut formatter = Formatter::new(self.catalog, &self.forms());
+        formatter.format(ids);
+        self.write(&formatter)
     }
 
     /// Writes the answers for the IDs in one column of a table.
     pub fn answer_table(&mut self, table: &Table, column: usize, pool: &WorkerPool) -> Result<()> {
         let scan = table.scan(pool)?;
-        let mut blocks = Vec::new();
-        blocks.resize_with(BLOCKS_PER_WORKER * pool.threads, Block::default);
-        loop {
-            let mut filled = 0;
-            while filled < blocks.len() && scan.read(&mut blocks[filled])? {
-                filled += 1;
+        let catalog = self.catalog;
+        let forms = self.forms();
+        let turns = Turns::new(self, pool);
+        pool.each(|_| {
+            let mut formatter = Formatter::new(catalog, &forms);
+            let mut block = Block::default();
+            while let Some(batch) = scan.next_batch(&mut block)? {
+                let ids: Vec<_> = batch.texts(column).collect();
+                formatter.format(&ids);
+                turns.wait_for(batch.block().sequence)?.write(&formatter)?;
+                turns.pass_on();
             }
-            let read_ids = |block| ids_in_block(&scan, block, column);
-            let id_lists = pool.map(blocks[..filled].iter(), read_ids)?;
-            self.answer_in_parallel(id_lists, pool)?;
-            if filled < blocks.len() {
-                return Ok(());
-            }
-        }
-    }
-
-    /// Looks up each list on a worker, and writes the answers in the order of the lists.
-    fn answer_in_parallel(&mut self, id_lists: Vec<Vec<String>>, pool: &WorkerPool) -> Result<()> {
-        let formatted = pool.map(id_lists.into_iter(), |ids| {
-            Ok(self.form.format(self.catalog, &ids))
+            Ok(())
         })?;
-        for answers in formatted {
-            self.write(answers)?;
-        }
         Ok(())
     }
 
-    fn write(&mut self, answers: FormattedAnswers) -> Result<()> {
-        let mut bytes = answers.bytes.as_slice();
-        // Each answer in JSON starts with a comma, which the very first must not have.
-        if self.form == AnswerForm::Json && self.asked_ids == 0 {
-            bytes = bytes.strip_prefix(b",").unwrap_or(bytes);
-        }
-        self.asked_ids += answers.asked_ids;
-        self.deleted_ids += answers.deleted_ids;
-        self.destination.write(bytes)
+    fn forms(&self) -> Vec<AnswerForm> {
+        self.outputs.iter().map(|(form, _)| *form).collect()
     }
 
-    /// Ends the output, and returns the counts of all the answers.
-    pub fn finish(self) -> Result<AnswerCounts> {
-        if self.form == AnswerForm::Json {
-            self.destination.write(b"\n]}\n")?;
+    fn write(&mut self, answers: &Formatter) -> Result<()> {
+        for ((form, destination), (_, text)) in self.outputs.iter_mut().zip(&answers.texts) {
+            let mut text = text.as_slice();
+            // Each answer in JSON starts with a comma, which the very first must not have.
+            if *form == AnswerForm::Json && self.counts.asked_ids == 0 {
+                text = text.strip_prefix(b",").unwrap_or(text);
+            }
+            destination.write(text)?;
         }
-        Ok(AnswerCounts {
-            asked_ids: self.asked_ids,
-            deleted_ids: self.deleted_ids,
-        })
+        self.counts.asked_ids += answers.counts.asked_ids;
+        self.counts.deleted_ids += answers.counts.deleted_ids;
+        Ok(())
     }
-}
 
-fn ids_in_block(scan: &Scan, block: &Block, column: usize) -> Result<Vec<String>> {
-    let batch = scan.batch(block)?;
-    Ok(batch.rows().map(|row| row.cells.text(column)).collect())
+    /// Ends the outputs, and returns the counts of all the answers.
+    pub fn finish(mut self) -> Result<AnswerCounts> {
+        for (form, destination) in &mut self.outputs {
+            if *form == AnswerForm::Json {
+                destination.write(b"\n]}\n")?;
+            }
+        }
+        Ok(self.counts)
+    }
 }
 
 /// Returns the start of a CSV file of answers.

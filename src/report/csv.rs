@@ -1,12 +1,16 @@
 //! Writes a report as CSV that is safe to open in a spreadsheet or to print.
 
+use wide::u8x16;
+
 use super::ordered::{Destination, PartWriter, write_in_order};
 use super::rows::{Holds, Report, RowWriter};
 use super::safe;
 use crate::engine::View;
 use crate::error::Result;
 use crate::format::{Cells, write_quoted_if};
-use crate::value::needs_apostrophe;
+use crate::value::bytes::{Lanes, has_any_of, has_byte};
+use crate::value::text::starts_visible;
+use crate::value::{canonical_cents, needs_apostrophe};
 use crate::workers::WorkerPool;
 
 /// Without this at the start of a file, Excel garbles accents.
@@ -55,23 +59,54 @@ impl RowWriter for PartWriter<'_, '_, '_> {
         self.bytes.push(b',');
     }
 
-    fn whole_row(&mut self, cells: &Cells) -> bool {
-        // A row without quotes has no comma within a cell, so its commas need no care.
-        if classes_in(cells.row()) & !COMMA != 0 {
-            return false;
-        }
-        if (0..cells.count()).any(|column| is_formula(cells.raw(column))) {
-            return false;
-        }
-        self.bytes.extend_from_slice(cells.row());
-        self.bytes.push(b',');
-        true
+    fn csv_cells(&mut self, cells: &Cells, positions: Option<&[Option<usize>]>) -> bool {
+        copy_cells(cells, positions, &mut self.bytes)
     }
 
     fn end_row(&mut self) -> Result<()> {
         end_row(&mut self.bytes);
         self.flush_if_full()
     }
+}
+
+/// Does the work of [`RowWriter::csv_cells`].
+#[inline]
+fn copy_cells(cells: &Cells, positions: Option<&[Option<usize>]>, out: &mut Vec<u8>) -> bool {
+    // In any other row, a cell without quotes has nothing that needs them.
+    if has_byte(cells.row(), |lanes| {
+        may_be_control(lanes) | lanes.among(b"\t;")
+    }) {
+        return false;
+    }
+    let has_quotes = has_any_of(cells.row(), b"\"");
+    let stands_as_written =
+        |cell: &[u8]| !(is_formula(cell) || (has_quotes && has_any_of(cell, b"\"")));
+    let write = |column: usize, out: &mut Vec<u8>| {
+        let cell = cells.raw(column);
+        if stands_as_written(cell) {
+            out.extend_from_slice(cell);
+            out.push(b',');
+        } else {
+            write_cell(&cells.get(column), b',', out);
+        }
+    };
+    let columns = 0..cells.count();
+    match positions {
+        None if !has_quotes && !columns.clone().any(|column| is_formula(cells.raw(column))) => {
+            out.extend_from_slice(cells.row());
+            out.push(b',');
+        }
+        None => columns.for_each(|column| write(column, out)),
+        Some(positions) => {
+            for position in positions {
+                match position {
+                    Some(column) => write(*column, out),
+                    None => out.push(b','),
+                }
+            }
+        }
+    }
+    true
 }
 
 /// Appends a whole row, with commas and a line end.
@@ -91,69 +126,102 @@ pub fn end_row(out: &mut Vec<u8>) {
 /// Appends a cell, quoted and made safe as need be, and a delimiter.
 #[inline]
 pub fn write_cell(cell: &[u8], delimiter: u8, out: &mut Vec<u8>) {
-    let classes = classes_in(cell);
     let is_formula = is_formula(cell);
-    if classes == 0 && !is_formula {
-        out.extend_from_slice(cell);
+    if is_formula || has_byte(cell, |lanes| needs_quotes(lanes) | may_be_control(lanes)) {
+        write_with_care(cell, is_formula, out);
     } else {
-        let needs_quotes = classes & (NEEDS_QUOTES | COMMA) != 0;
-        // A spreadsheet takes a cell that starts with an apostrophe for text.
-        let prefix: &[u8] = if is_formula { b"'" } else { b"" };
-        if classes & MAY_BE_CONTROL != 0 {
-            let text = String::from_utf8_lossy(cell);
-            write_quoted_if(needs_quotes, prefix, safe::visible(&text).as_bytes(), out);
-        } else {
-            write_quoted_if(needs_quotes, prefix, cell, out);
-        }
+        out.extend_from_slice(cell);
     }
     out.push(delimiter);
 }
 
-/// Answers as [`needs_apostrophe`] does, but at once if the cell starts with a letter or digit.
-#[inline]
+fn write_with_care(cell: &[u8], is_formula: bool, out: &mut Vec<u8>) {
+    let is_quoted = has_byte(cell, needs_quotes);
+    // A spreadsheet takes a cell that starts with an apostrophe for text.
+    let prefix: &[u8] = if is_formula { b"'" } else { b"" };
+    if has_byte(cell, may_be_control) {
+        let text = String::from_utf8_lossy(cell);
+        write_quoted_if(is_quoted, prefix, safe::visible(&text).as_bytes(), out);
+    } else {
+        write_quoted_if(is_quoted, prefix, cell, out);
+    }
+}
+
+/// Answers as [`needs_apostrophe`] does, but at once for a word or the usual amount.
+#[inline(always)]
 fn is_formula(cell: &[u8]) -> bool {
     match cell.first() {
-        Some(first) if !first.is_ascii_alphanumeric() => needs_apostrophe(cell),
+        Some(first) if !starts_visible(*first) => {
+            canonical_cents(cell).is_none() && needs_apostrophe(cell)
+        }
         _ => false,
     }
 }
 
-// The classes of bytes that keep a cell from being copied as it is. Each class is one bit.
-const NEEDS_QUOTES: u8 = 1 << 0;
-const MAY_BE_CONTROL: u8 = 1 << 1;
-const COMMA: u8 = 1 << 2;
-
-const fn classes_of_byte(byte: u8) -> u8 {
-    match byte {
-        b',' => COMMA,
-        b'"' | b'\n' => NEEDS_QUOTES,
-        // Where a spreadsheet splits at semicolons or tabs, what follows one could be a formula.
-        b'\t' | b';' => NEEDS_QUOTES,
-        b'\r' => NEEDS_QUOTES | MAY_BE_CONTROL,
-        0..0x20 | 0x7F => MAY_BE_CONTROL,
-        // In UTF-8 these start the C1 control codes and the overrides of a text's direction.
-        0xC2 | 0xE2 => MAY_BE_CONTROL,
-        _ => 0,
-    }
+/// Where a spreadsheet splits at semicolons or tabs, what follows one could be a formula.
+#[inline(always)]
+fn needs_quotes(lanes: Lanes) -> u8x16 {
+    lanes.among(b",\"\n\r\t;")
 }
 
-/// [`classes_of_byte`] as a table, so that a cell is checked without a branch for each byte.
-const CLASSES_BY_BYTE: [u8; 256] = {
-    let mut table = [0; 256];
-    let mut byte = 0;
-    while byte < table.len() {
-        table[byte] = classes_of_byte(byte as u8);
-        byte += 1;
-    }
-    table
-};
+/// In UTF-8, 0xC2 and 0xE2 start the C1 control codes and the overrides of a text's direction.
+#[inline(always)]
+fn may_be_control(lanes: Lanes) -> u8x16 {
+    lanes.within(0, b'\t' - 1) | lanes.within(b'\n' + 1, 0x1F) | lanes.among(b"\x7F\xC2\xE2")
+}
 
-/// Returns the classes of all the bytes in a text.
-#[inline]
-fn classes_in(text: &[u8]) -> u8 {
-    let mut classes = 0;
-    for byte in text {
-        classes |= CLASSES_BY_BYTE[usize::from(*byte)];
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::{RowFormat, Splitter};
+
+    #[test]
+    fn copying_a_row_gives_what_writing_each_cell_does() {
+        const PIECES: [&str; 16] = [
+            ",",
+            ",",
+            ",",
+            "abc",
+            "é",
+            "12.50",
+            "-",
+            "\"",
+            "\"a,\n\"\"\"",
+            "=",
+            "@",
+            " ",
+            "'",
+            ";",
+            "\u{1b}",
+            "\u{202e}",
+        ];
+        let mut random = fastrand::Rng::with_seed(8);
+        let mut splitter = Splitter::default();
+        let mut copied_rows = 0;
+        for _ in 0..20_000 {
+            let row: String = (0..random.usize(..9))
+                .map(|_| PIECES[random.usize(..PIECES.len())])
+                .collect();
+            let cells = splitter.split(row.as_bytes(), RowFormat::COMMAS);
+            let mut positions: Vec<_> = (0..cells.count()).map(Some).collect();
+            let is_reordered = random.bool();
+            if is_reordered {
+                positions.extend([None, Some(cells.count())]);
+                random.shuffle(&mut positions);
+            }
+            let mut expected = Vec::new();
+            for position in &positions {
+                let cell = position.map(|column| cells.get(column)).unwrap_or_default();
+                write_cell(&cell, b',', &mut expected);
+            }
+            let mut copied = Vec::new();
+            if copy_cells(&cells, is_reordered.then_some(&positions), &mut copied) {
+                assert_eq!(copied, expected, "{row:?}");
+                copied_rows += 1;
+            } else {
+                assert!(copied.is_empty());
+            }
+        }
+        assert!(copied_rows > 5000);
     }
-    classes
 }

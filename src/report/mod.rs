@@ -16,7 +16,7 @@ mod source_columns;
 mod wide_print;
 mod xlsx;
 
-pub(crate) use answers::{AnswerCounts, AnswerForm};
+pub(crate) use answers::{AnswerCounts, AnswerForm, AnswerWriter};
 pub(crate) use cover::{Cover, EXAMPLE_LABEL, Section};
 pub(crate) use csv::{CsvTarget, write_csv};
 pub(crate) use html::{write_html, write_papers_html};

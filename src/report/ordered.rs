@@ -5,14 +5,12 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::time::Duration;
-
-use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::budget::KIB;
 use crate::engine::{Group, View};
 use crate::error::{Error, Result};
 use crate::format::Splitter;
+use crate::turns::Turns;
 use crate::workers::WorkerPool;
 
 /// A part has several pages, so that the workers have to take turns less often.
@@ -23,9 +21,6 @@ const MAX_BUFFERED_PAGES: usize = 32;
 
 /// The limit on a worker's buffer, however large the budget makes the pages.
 const MAX_BUFFERED_BYTES: usize = 2048 * KIB;
-
-/// A worker that fails or is cancelled wakes nobody, so a waiting worker checks at this interval.
-const CANCEL_POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Where bytes go, and what to call that place in an error.
 pub struct Destination<'a> {
@@ -50,15 +45,15 @@ pub fn write_in_order(
 ) -> Result<()> {
     let page_count = view.store.page_count();
     pool.control.begin("Writing", page_count as u64, 0.0..1.0);
-    let output = SharedOutput::new(destination, pool);
+    let output = Turns::new(destination, pool);
     let parts = 0..page_count.div_ceil(PAGES_PER_PART);
     let new_worker = |_| Worker {
-        out: PartWriter::new(&output),
+        out: PartWriter::new(&output, pool),
         splitter: Splitter::default(),
         page_buffer: Vec::new(),
     };
     pool.deal(parts, new_worker, |worker, part| {
-        worker.out.part = part;
+        worker.out.part = part as u64;
         let first_page = part * PAGES_PER_PART;
         for page in first_page..page_count.min(first_page + PAGES_PER_PART) {
             view.store
@@ -84,15 +79,15 @@ pub struct PartWriter<'o, 'a, 'd> {
     /// The output that has not been written yet.
     pub bytes: Vec<u8>,
     max_bytes: usize,
-    part: usize,
-    output: &'o SharedOutput<'a, 'd>,
+    part: u64,
+    output: &'o Turns<'a, &'a mut Destination<'d>>,
 }
 
 impl<'o, 'a, 'd> PartWriter<'o, 'a, 'd> {
-    fn new(output: &'o SharedOutput<'a, 'd>) -> Self {
+    fn new(output: &'o Turns<'a, &'a mut Destination<'d>>, pool: &WorkerPool) -> Self {
         PartWriter {
             bytes: Vec::new(),
-            max_bytes: MAX_BUFFERED_BYTES.min(MAX_BUFFERED_PAGES * output.pool.page_bytes()),
+            max_bytes: MAX_BUFFERED_BYTES.min(MAX_BUFFERED_PAGES * pool.page_bytes()),
             part: 0,
             output,
         }
@@ -110,8 +105,7 @@ impl<'o, 'a, 'd> PartWriter<'o, 'a, 'd> {
 
     /// Waits for this part's turn, and writes the buffer.
     fn flush(&mut self) -> Result<()> {
-        let mut turn = self.output.wait_for_turn(self.part)?;
-        turn.destination.write(&self.bytes)?;
+        self.output.wait_for(self.part)?.write(&self.bytes)?;
         self.bytes.clear();
         Ok(())
     }
@@ -119,45 +113,7 @@ impl<'o, 'a, 'd> PartWriter<'o, 'a, 'd> {
     /// Writes the rest of this part, and passes the turn on to the next.
     fn finish_part(&mut self) -> Result<()> {
         self.flush()?;
-        self.output.turn.lock().part += 1;
-        self.output.turn_passed.notify_all();
+        self.output.pass_on();
         Ok(())
-    }
-}
-
-/// The destination that all workers write to, one part after another.
-struct SharedOutput<'a, 'd> {
-    turn: Mutex<Turn<'a, 'd>>,
-    turn_passed: Condvar,
-    pool: &'a WorkerPool,
-}
-
-struct Turn<'a, 'd> {
-    /// The only part that may write now.
-    part: usize,
-    destination: &'a mut Destination<'d>,
-}
-
-impl<'a, 'd> SharedOutput<'a, 'd> {
-    fn new(destination: &'a mut Destination<'d>, pool: &'a WorkerPool) -> Self {
-        SharedOutput {
-            turn: Mutex::new(Turn {
-                part: 0,
-                destination,
-            }),
-            turn_passed: Condvar::new(),
-            pool,
-        }
-    }
-
-    fn wait_for_turn(&self, part: usize) -> Result<MutexGuard<'_, Turn<'a, 'd>>> {
-        let mut turn = self.turn.lock();
-        loop {
-            self.pool.check()?;
-            if turn.part == part {
-                return Ok(turn);
-            }
-            self.turn_passed.wait_for(&mut turn, CANCEL_POLL_INTERVAL);
-        }
     }
 }

@@ -47,9 +47,10 @@ pub trait RowWriter {
 
     fn end_row(&mut self) -> Result<()>;
 
-    /// Adds all the cells of a comma-separated row in one copy, and returns true. A format that
-    /// cannot do so for this row adds nothing and returns false, and is then given each cell.
-    fn whole_row(&mut self, _cells: &Cells) -> bool {
+    /// Adds the cells of a comma-separated row at these positions, or all in their order, and
+    /// returns true. A format that has no quick way to do so for this row adds nothing and returns
+    /// false, and is then given each cell.
+    fn csv_cells(&mut self, _cells: &Cells, _positions: Option<&[Option<usize>]>) -> bool {
         false
     }
 

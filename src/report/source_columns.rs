@@ -18,9 +18,12 @@ pub struct SourceColumns<'a> {
 struct SourceLayout {
     /// There is one for each of the report's columns.
     columns: Vec<ColumnInSource>,
-    /// The report has just this source's columns, in its order and with its delimiter, so that a
-    /// row may be copied whole.
-    equals_report: bool,
+    /// The position of each of them.
+    positions: Vec<Option<usize>>,
+    /// The report has just this source's columns, in its order.
+    is_in_order: bool,
+    /// Its rows are plain CSV, and none of the report's has extra cells.
+    is_csv: bool,
 }
 
 struct ColumnInSource {
@@ -69,10 +72,11 @@ impl<'a> SourceColumns<'a> {
     pub fn write(&self, source: usize, cells: &Cells, changed: &[usize], out: &mut dyn RowWriter) {
         let layout = &self.sources[source];
         // A typed row, such as one that is carried from a report, is never CSV.
-        let may_copy =
-            layout.equals_report && cells.count() == layout.columns.len() && cells.may_be_quoted();
-        if may_copy && out.whole_row(cells) {
-            return;
+        if layout.is_csv && cells.may_be_quoted() {
+            let is_whole = layout.is_in_order && cells.count() == layout.columns.len();
+            if out.csv_cells(cells, (!is_whole).then_some(&layout.positions)) {
+                return;
+            }
         }
         for column in &layout.columns {
             column.write(cells, changed, out);
@@ -130,13 +134,12 @@ impl SourceLayout {
             });
         }
         let side = &schema.sides[source];
-        let positions = columns.iter().map(|column| column.position);
-        let is_in_order = positions.eq((0..side.width).map(Some));
+        let positions: Vec<_> = columns.iter().map(|column| column.position).collect();
         SourceLayout {
             columns,
-            equals_report: is_in_order
-                && extra_columns == 0
-                && side.row_format == RowFormat::COMMAS,
+            is_in_order: positions.iter().copied().eq((0..side.width).map(Some)),
+            positions,
+            is_csv: extra_columns == 0 && side.row_format == RowFormat::COMMAS,
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::format::Cells;
 use crate::reading::{Kind, ValueCells};
 use crate::table::{AmountCell, Field};
-use crate::value::bytes::{is_ascii, is_digits};
+use crate::value::bytes::{byte_table, has_any_of, is_ascii, is_digits};
 use crate::value::text::{is_nothing, is_plain_script};
 use crate::value::{
     Amount, Currency, DateOrder, Decimal, TextRules, canonical_cents, is_iso_day, read_amount,
@@ -33,7 +33,7 @@ impl Schema {
         out: &mut Vec<u8>,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let has_zero = memchr::memchr(CELL_END, cells.row()).is_some();
+        let has_zero = has_any_of(cells.row(), &[CELL_END]);
         for position in &self.compared {
             let start = out.len();
             self.columns[*position].write(source, cells, out, scratch)?;
@@ -42,10 +42,16 @@ impl Schema {
             }
             out.push(CELL_END);
         }
+        self.write_extra_cells(source, cells, out);
+        Ok(())
+    }
+
+    /// Appends a row's overflow, as the last cell of its canonical form.
+    #[inline]
+    pub fn write_extra_cells(&self, source: usize, cells: &Cells, out: &mut Vec<u8>) {
         let start = out.len();
         self.write_overflow(source, cells, OVERFLOW_SEPARATOR, out);
         escape_zeros(&mut out[start..]);
-        Ok(())
     }
 
     #[inline]
@@ -92,6 +98,11 @@ impl PairedColumn {
             None => self.build_form(field, cells, out, scratch)?,
         }
         Ok(())
+    }
+
+    /// Returns whether one of its cells could show that the start of a file has misled.
+    pub fn may_surprise(&self) -> bool {
+        self.kind != Kind::Text || self.text_for_now
     }
 
     /// Returns whether two canonical cells that differ are within the tolerance.
@@ -245,13 +256,14 @@ pub(super) fn bare_text<'c>(
     content: Content,
 ) -> Option<&'c [u8]> {
     let cell = match cells.raw(column) {
-        [b'"', inner @ .., b'"'] if cells.may_be_quoted() && !has_quote_or_return(inner) => inner,
+        [b'"', inner @ .., b'"'] if cells.may_be_quoted() && !has_any_of(inner, b"\"\r") => inner,
         // A typed cell holds its line breaks without any quotes.
-        cell if !cells.may_be_quoted() && cell.contains(&b'\r') => return None,
+        cell if !cells.may_be_quoted() && has_any_of(cell, b"\r") => return None,
         cell => cell,
     };
     // This leaves out control codes, the space, quotes, and the `=` of `="001"`.
-    let is_bare = |byte: &u8| matches!(byte, b'#'..=b'<' | b'>'..=b'~' | 0x80..);
+    static BARE: [bool; 256] = byte_table!(b'#'..=b'<' | b'>'..=b'~' | 0x80..);
+    let is_bare = |byte: &u8| BARE[usize::from(*byte)];
     if !is_bare(cell.first()?) || !is_bare(cell.last()?) {
         return None;
     }
@@ -265,16 +277,6 @@ pub(super) fn bare_text<'c>(
         Content::Any => true,
     };
     is_canonical.then_some(cell)
-}
-
-/// With no early exit this compiles to vector instructions, which is faster for short cells.
-#[inline]
-fn has_quote_or_return(text: &[u8]) -> bool {
-    let mut found = false;
-    for byte in text {
-        found |= matches!(byte, b'"' | b'\r');
-    }
-    found
 }
 
 fn canonical_day(cell: &[u8]) -> Option<i32> {

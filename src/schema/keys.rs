@@ -123,6 +123,11 @@ impl Schema {
         splitter: &'a mut Splitter,
     ) -> Cow<'a, [u8]> {
         let cells = splitter.split(row, self.sides[source].row_format);
+        if let [only] = self.key[..]
+            && let Some(ValueCells::Cell(column)) = self.columns[only].value_cells(source)
+        {
+            return cells.get(column);
+        }
         let mut parts = self.key_cells(source).map(|column| cells.get(column));
         let mut key = parts.next().unwrap_or_default();
         for part in parts {

@@ -183,6 +183,17 @@ impl Schema {
         true
     }
 
+    /// Returns whether some column that a report shows is neither in the key nor compared.
+    pub fn ignores_columns(&self) -> bool {
+        let is_used = |paired: usize| {
+            self.key.contains(&paired) || self.compared.binary_search(&paired).is_ok()
+        };
+        !self
+            .shown
+            .iter()
+            .all(|column| column.paired.is_some_and(is_used))
+    }
+
     /// Returns whether every cell means the same under both.
     pub fn means_the_same(&self, other: &Schema) -> bool {
         self.without_doubts() == other.without_doubts()

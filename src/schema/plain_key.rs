@@ -4,7 +4,7 @@ use super::Schema;
 use super::canonical::{Content, bare_text};
 use crate::format::Cells;
 use crate::reading::{Kind, ValueCells};
-use crate::value::near_spelling::Spelling;
+use crate::value::near_spelling::{Spelling, is_lower_case_ascii};
 
 /// Finds a key of one text cell where it stands.
 #[derive(Clone, Copy)]
@@ -62,15 +62,10 @@ impl PlainKey {
 
     /// Where case does not count, a key is plain only if it is in lower case already.
     #[inline(never)]
-    fn if_folded(self, mut key: &[u8]) -> Option<&[u8]> {
+    fn if_folded(self, key: &[u8]) -> Option<&[u8]> {
         if self.is_loose {
-            key = Spelling::of(key).unescaped_core()?;
+            return Spelling::of(key).loose_form_in_place();
         }
-        // With no early exit this loop compiles to vector instructions.
-        let mut is_lower_case = !key.is_empty();
-        for byte in key {
-            is_lower_case &= byte.is_ascii() & !byte.is_ascii_uppercase();
-        }
-        is_lower_case.then_some(key)
+        is_lower_case_ascii(key).then_some(key)
     }
 }

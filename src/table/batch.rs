@@ -1,5 +1,8 @@
 //! Some rows of a table, with their cells found and their typed columns to be had.
 
+use std::borrow::Cow;
+
+use super::AmountReader;
 use super::field::{AmountCell, Field, Money};
 
 use crate::error::Result;
@@ -47,21 +50,40 @@ impl<'b> Batch<'b> {
         }
     }
 
+    /// Returns each row's cell as it was written.
+    pub fn texts(&self, column: usize) -> impl Iterator<Item = Cow<'b, str>> {
+        // Checking the block once is far quicker than checking each cell.
+        let text = simdutf8::basic::from_utf8(self.block.bytes()).ok();
+        self.rows()
+            .map(move |row| match (row.cells.get(column), text) {
+                (Cow::Borrowed(cell), Some(text)) if !cell.is_empty() => {
+                    let start = cell.as_ptr().addr() - text.as_ptr().addr();
+                    Cow::Borrowed(&text[start..start + cell.len()])
+                }
+                (Cow::Borrowed(cell), _) => String::from_utf8_lossy(cell),
+                (Cow::Owned(cell), _) => String::from_utf8_lossy(&cell).into_owned().into(),
+            })
+    }
+
     /// Returns each row's amount, with `None` for a blank. Any other cell is an error.
     pub fn amounts(&self, field: &Field) -> Result<Vec<Option<Money>>> {
+        let mut reader = AmountReader::new(field);
         self.rows()
-            .map(|row| field.amount(&row.cells, row.line))
+            .map(|row| reader.read(&row.cells, row.line))
             .collect()
     }
 
     /// Returns each row's amount, with `None` for any cell that is not one.
     pub fn readable_amounts(&self, field: &Field) -> Result<Vec<Option<Money>>> {
+        let mut reader = AmountReader::new(field);
         let mut amounts = Vec::new();
         for row in self.rows() {
-            amounts.push(match field.read_amount(&row.cells)? {
-                AmountCell::Amount(money) => Some(money),
-                AmountCell::Blank | AmountCell::Unreadable { .. } => None,
-            });
+            amounts.push(
+                reader.read_or(&row.cells, || match field.read_amount(&row.cells)? {
+                    AmountCell::Amount(money) => Ok(Some(money)),
+                    AmountCell::Blank | AmountCell::Unreadable { .. } => Ok(None),
+                })?,
+            );
         }
         Ok(amounts)
     }
@@ -75,9 +97,19 @@ impl<'b> Batch<'b> {
         field: &Field,
         day_above: &mut Option<i32>,
     ) -> Result<Vec<Option<i32>>> {
-        self.rows()
-            .map(|row| field.booking_day(&row.cells, row.line, day_above))
-            .collect()
+        let column = field.value_cells.first();
+        let mut days: Vec<Option<i32>> = Vec::new();
+        let mut cell_above = None;
+        for row in self.rows() {
+            // Most rows have the date of the row above.
+            let cell = Some((row.cells.raw(column), row.cells.cell_type(column)));
+            days.push(match days.last() {
+                Some(day) if cell == cell_above => *day,
+                _ => field.booking_day(&row.cells, row.line, day_above)?,
+            });
+            cell_above = cell;
+        }
+        Ok(days)
     }
 }
 

@@ -58,10 +58,14 @@ impl Table {
         self.stored().bytes + other_bytes
     }
 
+    /// Returns whether unpacking it may take much memory.
+    pub fn is_zstd(&self) -> bool {
+        self.records.input().is_zstd()
+    }
+
     /// Returns when each of its files was last written. A pipe counts as written just now.
     pub fn times_written(&self) -> impl Iterator<Item = SystemTime> {
-        let metadata = self.stored().file.metadata();
-        let first = metadata.and_then(|metadata| metadata.modified()).ok();
+        let first = self.stored().time_written();
         let others = self.other_files.iter().filter_map(|file| file.modified);
         first.into_iter().chain(others)
     }

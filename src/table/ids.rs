@@ -74,7 +74,7 @@ impl Table {
     /// Reads each `49.0` in a column as `49` from now on.
     pub fn read_floats_as_whole(&mut self, column: usize, pool: &WorkerPool) -> Result<()> {
         self.examine_all_rows(pool)?;
-        let mut out = TypedRowsWriter::new(pool)?;
+        let mut out = TypedRowsWriter::new(pool);
         let mut typed = TypedRow::default();
 
         let scan = self.scan_at(Stage::Previewing, pool.block_bytes(), None, pool)?;

@@ -262,10 +262,10 @@ impl Table {
         }
     }
 
-    /// Returns whether a column is a balance that follows from the rows, whose sum means nothing.
-    fn is_running_balance(&self, position: usize) -> bool {
-        self.running_balance_column() == Some(ValueCells::Cell(position))
-            && (self.has_proven_signs() || self.balances.closing.is_some())
+    /// Returns the column of a balance that follows from the rows, whose sum means nothing.
+    fn proven_balance_column(&self) -> Option<ValueCells> {
+        self.running_balance_column()
+            .filter(|_| self.has_proven_signs() || self.balances.closing.is_some())
     }
 
     /// Returns its layout in words, with the notations that are not the usual ones.
@@ -287,9 +287,10 @@ impl Table {
 /// Reads the whole table, and says how.
 pub(crate) fn inspect(mut table: Table, pool: &WorkerPool) -> Result<Inspection> {
     table.examine_all_rows(pool)?;
+    let balance = table.proven_balance_column();
     let mut sums: Vec<_> = (0..table.columns.len())
         .filter(|position| table.treated_kind(*position) == Kind::Amount)
-        .filter(|position| !table.is_running_balance(*position))
+        .filter(|position| balance != Some(ValueCells::Cell(*position)))
         .map(|position| ColumnSum::new(&table, position))
         .collect();
     pool.control.begin("Adding up", table.bytes(), 0.0..1.0);

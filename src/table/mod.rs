@@ -55,7 +55,7 @@ pub(crate) use rereading::with_rereading;
 pub(crate) use sample::{ColumnSample, RowSample};
 pub(crate) use scan::Scan;
 pub use summary::SourceSummary;
-pub(crate) use total::RunningTotal;
+pub(crate) use total::{AmountReader, RunningTotal};
 
 use std::sync::{Arc, OnceLock};
 

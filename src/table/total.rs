@@ -32,6 +32,53 @@ struct PlainAmount {
     currency_column: Option<usize>,
 }
 
+/// Reads one field of any rows, and the usual amount quickly.
+pub struct AmountReader<'f> {
+    field: &'f Field,
+    plain: Option<PlainAmount>,
+    /// What each currency cell has turned out to mean.
+    currencies: [Option<(CurrencyKey, Currency)>; SUBTOTAL_SLOTS],
+}
+
+impl<'f> AmountReader<'f> {
+    pub fn new(field: &'f Field) -> AmountReader<'f> {
+        AmountReader {
+            field,
+            plain: PlainAmount::of(field),
+            currencies: [None; SUBTOTAL_SLOTS],
+        }
+    }
+
+    /// Returns what [`Field::amount`] does.
+    #[inline]
+    pub fn read(&mut self, cells: &Cells, line: u64) -> Result<Option<Money>> {
+        let field = self.field;
+        self.read_or(cells, || field.amount(cells, line))
+    }
+
+    /// Leaves any cell but the usual to `read_fully`.
+    #[inline]
+    pub fn read_or(
+        &mut self,
+        cells: &Cells,
+        read_fully: impl FnOnce() -> Result<Option<Money>>,
+    ) -> Result<Option<Money>> {
+        let Some((cents, key)) = self.plain.and_then(|plain| plain.read(cells)) else {
+            return read_fully();
+        };
+        let slot = &mut self.currencies[slot_of(key)];
+        if let Some((known, currency)) = *slot
+            && known == key
+        {
+            let amount = Amount::new(cents.into(), 2);
+            return Ok(Some(Money { amount, currency }));
+        }
+        let money = read_fully()?;
+        *slot = money.map(|money| (key, money.currency));
+        Ok(money)
+    }
+}
+
 /// The sum of one field over the rows so far.
 pub struct RunningTotal<'f> {
     field: &'f Field,

@@ -128,7 +128,11 @@ impl Amount {
 
     /// Returns an approximation, for drawing charts.
     pub fn to_f64(self) -> f64 {
-        self.units as f64 / 10f64.powi(self.scale.into())
+        match (i64::try_from(self.units), self.scale) {
+            // The usual amount needs neither of two slow calls.
+            (Ok(cents), 2) => cents as f64 / 100.0,
+            _ => self.units as f64 / 10f64.powi(self.scale.into()),
+        }
     }
 
     /// Returns the amount with commas between thousands, for people to read.
@@ -189,7 +193,11 @@ impl std::ops::Neg for Amount {
 }
 
 impl Ord for Amount {
+    #[inline]
     fn cmp(&self, other: &Amount) -> Ordering {
+        if self.scale == other.scale {
+            return self.units.cmp(&other.units);
+        }
         let scale = self.scale.max(other.scale);
         match (self.units_at(scale), other.units_at(scale)) {
             (Some(left), Some(right)) => left.cmp(&right),

@@ -1,7 +1,11 @@
-//! Tests on short texts that look at eight bytes at a time, in one `u64`.
+//! Tests on short texts that look at eight or sixteen bytes at a time.
 //!
 //! Keys and amounts are mostly 8 to 16 bytes long. A loop over their bytes ends at a point that the
 //! processor cannot predict, whereas two overlapping loads cover them with no loop at all.
+
+use std::cmp::Ordering;
+
+use wide::u8x16;
 
 /// The highest bit of each of eight bytes.
 pub const HIGH_BITS: u64 = u64::from_ne_bytes([0x80; 8]);
@@ -58,6 +62,98 @@ fn any_byte_flagged(text: &[u8], flag: impl Fn(u64) -> u64) -> bool {
     flags & HIGH_BITS != 0
 }
 
+/// Makes a table that says for each byte whether it fits a pattern.
+///
+/// A test of several ranges takes a branch for each, which the processor cannot predict where
+/// digits and letters mix.
+macro_rules! byte_table {
+    ($pattern:pat) => {{
+        let mut table = [false; 256];
+        let mut byte = 0;
+        while byte < table.len() {
+            table[byte] = matches!(byte as u8, $pattern);
+            byte += 1;
+        }
+        table
+    }};
+}
+pub(crate) use byte_table;
+
+/// Sixteen bytes of a text. Each test gives a mask, and masks are joined with `|`.
+#[derive(Clone, Copy)]
+pub struct Lanes(u8x16);
+
+impl Lanes {
+    #[inline(always)]
+    pub fn among<const N: usize>(self, wanted: &[u8; N]) -> u8x16 {
+        let mut found = u8x16::splat(0);
+        for byte in wanted {
+            found |= self.0.simd_eq(u8x16::splat(*byte));
+        }
+        found
+    }
+
+    #[inline(always)]
+    pub fn within(self, lowest: u8, highest: u8) -> u8x16 {
+        let clamped = self.0.max(u8x16::splat(lowest)).min(u8x16::splat(highest));
+        clamped.simd_eq(self.0)
+    }
+}
+
+/// Returns whether some byte of the text passes a test. It sees some bytes more than once.
+#[inline(always)]
+pub fn has_byte(text: &[u8], test: impl Fn(Lanes) -> u8x16) -> bool {
+    let test = |chunk: [u8; 16]| test(Lanes(u8x16::from_array(chunk)));
+    let join = |first: u64, last: u64| (u128::from(first) << 64 | u128::from(last)).to_ne_bytes();
+    let found = if let Some(last) = text.last_chunk() {
+        let mut found = test(*last);
+        for chunk in text[..text.len() - 1].as_chunks().0 {
+            found |= test(*chunk);
+        }
+        found
+    } else if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
+        test(join(u64::from_ne_bytes(*first), u64::from_ne_bytes(*last)))
+    } else {
+        let (first, last) = match (text.first_chunk(), text.last_chunk(), text) {
+            (Some(first), Some(last), _) => (*first, *last),
+            (_, _, []) => return false,
+            _ => (
+                [text[0]; 4],
+                [text[text.len() / 2], text[text.len() - 1], text[0], text[0]],
+            ),
+        };
+        let word = u64::from(u32::from_ne_bytes(first)) << 32 | u64::from(u32::from_ne_bytes(last));
+        test(join(word, word))
+    };
+    found.to_bitmask() != 0
+}
+
+/// Returns whether the text has one of these bytes.
+#[inline(always)]
+pub fn has_any_of<const N: usize>(text: &[u8], wanted: &[u8; N]) -> bool {
+    has_byte(
+        text,
+        #[inline(always)]
+        |lanes| lanes.among(wanted),
+    )
+}
+
+#[inline]
+pub fn has_digit(text: &[u8]) -> bool {
+    has_byte(text, |lanes| lanes.within(b'0', b'9'))
+}
+
+/// Orders two keys by their bytes, with no call if the first sixteen decide.
+#[inline(always)]
+pub fn compare(first: &[u8], second: &[u8]) -> Ordering {
+    if let (Some(first), Some(second)) = (first.first_chunk(), second.first_chunk())
+        && first != second
+    {
+        return u128::from_be_bytes(*first).cmp(&u128::from_be_bytes(*second));
+    }
+    first.cmp(second)
+}
+
 /// Returns the eight bytes of `key` from `offset` on, padded with zeros, as a big-endian number.
 ///
 /// Such numbers sort as the bytes do, so comparing them settles most comparisons of keys.
@@ -100,6 +196,22 @@ mod tests {
             let mut padded = text.clone();
             padded.resize(offset + 8, 0);
             assert_eq!(sort_prefix(&text, offset).to_be_bytes(), padded[offset..]);
+        }
+    }
+
+    #[test]
+    fn a_byte_is_found_at_every_position_of_every_length() {
+        for length in 0..50 {
+            let mut text = vec![b'x'; length];
+            assert!(!has_digit(&text) && !has_any_of(&text, b"\0,"));
+            for position in 0..length {
+                for byte in [0, b',', b'/', b'0', b'9', b':', 0xB5] {
+                    text[position] = byte;
+                    assert_eq!(has_digit(&text), byte.is_ascii_digit());
+                    assert_eq!(has_any_of(&text, b"\0,"), matches!(byte, 0 | b','));
+                }
+                text[position] = b'x';
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use super::Amount;
+use super::word_starts::WordStarts;
 
 /// The codes of ISO 4217, with a few retired and informal codes that exports still carry.
 const CODES: &str = "\
@@ -68,10 +69,17 @@ const SHARED_SIGNS: &[(&str, &str)] = &[
 
 /// The [`letters_key`] of every known code and sign.
 static KNOWN_LETTERS: LazyLock<foldhash::HashSet<u64>> = LazyLock::new(|| {
-    let signs = SIGNS.iter().chain(SHARED_SIGNS).map(|(sign, _)| *sign);
-    let names = CODES.split(' ').chain(signs);
-    names.map(|name| letters_key(name.as_bytes())).collect()
+    known_names()
+        .map(|name| letters_key(name.as_bytes()))
+        .collect()
 });
+
+static KNOWN_STARTS: LazyLock<WordStarts> = LazyLock::new(|| WordStarts::of(known_names()));
+
+fn known_names() -> impl Iterator<Item = &'static str> {
+    let signs = SIGNS.iter().chain(SHARED_SIGNS).map(|(sign, _)| *sign);
+    CODES.split(' ').chain(signs)
+}
 
 /// A currency: its code, or a sign such as `$` that could be several. The default is "not stated".
 // The name is kept in place, padded with zeros, so that a currency can be copied with each amount.
@@ -118,7 +126,7 @@ impl Currency {
     /// some other text passes it too.
     #[inline]
     pub(crate) fn may_start(text: &[u8]) -> bool {
-        KNOWN_LETTERS.contains(&letters_key(text))
+        KNOWN_STARTS.may_start(text) && KNOWN_LETTERS.contains(&letters_key(text))
     }
 
     /// Returns the currency that a cell of a currency column names, known or not.

@@ -6,8 +6,10 @@ use foldhash::HashSet;
 
 use super::Currency;
 use super::vocabulary::{
-    AMOUNT, BALANCE, CREDIT, DEBIT, Words, fold_character, has_digit, words_of,
+    AMOUNT, BALANCE, CREDIT, DEBIT, Words, fold_character, has_digit, is_letter, is_unspaced,
+    spaced_words,
 };
+use super::word_starts::WordStarts;
 
 /// A longer cell is a description, whatever words it has.
 const MOST_LABEL_BYTES: usize = 80;
@@ -63,10 +65,37 @@ pub enum Label {
 
 impl Label {
     /// Reads a trimmed cell.
+    #[inline]
     pub fn of(cell: &[u8]) -> Option<Label> {
-        if !may_be_label(cell) {
+        if cell.len() > MOST_LABEL_BYTES || !Label::may_be(cell) {
             return None;
         }
+        Label::of_words(cell)
+    }
+
+    /// Rules out nearly every cell by its first word and its end, since whole files come through
+    /// here.
+    #[inline]
+    pub fn may_be(cell: &[u8]) -> bool {
+        static ASCII_STARTS: LazyLock<WordStarts> = LazyLock::new(|| WordStarts::of(first_words()));
+        let Some(first) = cell.first() else {
+            return false;
+        };
+        let ends_in_total = SUBTOTAL_ENDINGS.iter().any(|ending| {
+            let start = cell.len().saturating_sub(ending.len());
+            cell[start..].eq_ignore_ascii_case(ending.as_bytes())
+        });
+        if *first < b'A' {
+            return ends_in_total && first.is_ascii_digit();
+        }
+        if ends_in_total || is_abbreviation(cell) {
+            return true;
+        }
+        let is_ascii = cell[..cell.len().min(3)].is_ascii();
+        (!is_ascii || ASCII_STARTS.may_start(cell)) && starts_as_label(cell)
+    }
+
+    fn of_words(cell: &[u8]) -> Option<Label> {
         let cell = str::from_utf8(cell).ok()?;
         // As in `SUM-17`.
         if has_digit(cell) && !cell.contains(' ') {
@@ -76,30 +105,35 @@ impl Label {
         if cell.starts_with(|first: char| first.is_ascii_digit()) {
             return Some(Label::PossibleTotal);
         }
+        let spaced = spaced_words(cell);
+        let words = || spaced.split_ascii_whitespace();
+        if !words().all(is_label_word) {
+            let is_total = |word: Option<&str>| word.is_some_and(is_total_word);
+            let last = words().next_back();
+            if is_total(words().next())
+                || is_total(last)
+                || last.is_some_and(|last| SUBTOTAL_ENDINGS.contains(&last))
+            {
+                return Some(Label::PossibleTotal);
+            }
+            return match &spaced[..] {
+                "i alt" => Some(Label::Total),
+                // A page's sum is called that, and so is a transfer.
+                "ubertrag" if !cell.is_ascii() => Some(Label::PossibleBalance),
+                _ => None,
+            };
+        }
         match &cell.to_lowercase()[..] {
-            "i alt" => return Some(Label::Total),
-            // A page's sum is called that, and so is a transfer.
-            "übertrag" => return Some(Label::PossibleBalance),
             "b/f" | "b/d" | "b/fwd" => return Some(Label::OpeningBalance),
             "c/f" | "c/d" | "c/fwd" => return Some(Label::ClosingBalance),
             // An invoice's last instalment is called that too.
             "final balance" => return Some(Label::PossibleBalance),
             _ => {}
         }
-        let words = words_of(cell);
-        if !words.iter().all(|word| is_label_word(word)) {
-            let is_total = |word: Option<&String>| word.is_some_and(|word| TOTAL.has(word));
-            let has_total = is_total(words.first())
-                || is_total(words.last())
-                || words
-                    .last()
-                    .is_some_and(|last| SUBTOTAL_ENDINGS.contains(&&last[..]));
-            return has_total.then_some(Label::PossibleTotal);
-        }
 
-        let has = |known: Words| words.iter().any(|word| known.has(word));
+        let has = |known: Words| words().any(|word| known.has(word));
         // `Balance b/f` is brought forward, and `Balance c/d` carried down.
-        let has_word = |wanted: &str| words.iter().any(|word| word == wanted);
+        let has_word = |wanted: &str| words().any(|word| word == wanted);
         let is_forward = has_word("forward");
         let is_balance = has(BALANCE) || has_word("bal") || is_forward;
         if has(CLOSING_BALANCE) || (is_balance && (has(CLOSING) || has_word("c"))) {
@@ -148,69 +182,54 @@ const TELLING_WORDS: [Words; 8] = [
     CLOSING,
 ];
 
-fn is_label_word(word: &str) -> bool {
-    let mut known = TELLING_WORDS
-        .iter()
-        .chain(&[BESIDE_LABEL, AMOUNT, DEBIT, CREDIT]);
-    known.any(|words| words.has(word)) || Currency::known(&word.to_uppercase()).is_some()
+const FILLING_WORDS: [Words; 4] = [BESIDE_LABEL, AMOUNT, DEBIT, CREDIT];
+
+fn is_total_word(word: &str) -> bool {
+    static STARTS: LazyLock<WordStarts> = LazyLock::new(|| WordStarts::of(TOTAL.each()));
+    (!word.is_ascii() || STARTS.may_start(word.as_bytes())) && TOTAL.has(word)
 }
 
-/// Rules out nearly every cell by its first word and its end, since whole files come through here.
-fn may_be_label(cell: &[u8]) -> bool {
-    /// A label may also start with one of these.
-    const LEADING: Words = Words::new(
-        "grand sub sous new current available ledger account statement debit credit amount b c i \
- ubertrag",
-    );
-    static STARTS: LazyLock<HashSet<WordStart>> = LazyLock::new(|| {
-        let words = TELLING_WORDS
-            .into_iter()
-            .chain([LEADING])
-            .flat_map(Words::each);
-        words.map(word_start).collect()
+fn is_label_word(word: &str) -> bool {
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let lists = TELLING_WORDS.into_iter().chain(FILLING_WORDS);
+        lists.flat_map(Words::each).collect()
     });
-
-    /// For two ASCII letters, whether some word starts with them. No letter counts as 0.
-    static PAIRS: LazyLock<[[bool; 32]; 32]> = LazyLock::new(|| {
-        let mut pairs = [[false; 32]; 32];
-        for [first, second, ..] in STARTS.iter() {
-            if first.is_ascii() && second.is_ascii() {
-                pairs[letter_number(*first as u8)][letter_number(*second as u8)] = true;
-            }
-        }
-        pairs
-    });
-
-    if cell.len() > MOST_LABEL_BYTES || cell.is_empty() {
-        return false;
-    }
-    let ends_in_total = SUBTOTAL_ENDINGS.iter().any(|ending| {
-        let start = cell.len().saturating_sub(ending.len());
-        cell[start..].eq_ignore_ascii_case(ending.as_bytes())
-    });
-    if cell[0] < b'A' {
-        return ends_in_total && cell[0].is_ascii_digit();
-    }
-    if ends_in_total {
+    if KNOWN.contains(word) {
         return true;
     }
-    if let [first, second, ..] = cell
-        && first.is_ascii()
-        && second.is_ascii()
-        && !PAIRS[letter_number(*first)][letter_number(*second)]
-    {
-        return false;
-    }
-    str::from_utf8(cell).is_ok_and(|cell| STARTS.contains(&word_start(cell)))
+    let may_be_currency = !word.is_ascii() || Currency::may_start(word.as_bytes());
+    let mut lists = TELLING_WORDS.iter().chain(&FILLING_WORDS);
+    (may_be_currency && Currency::known(&word.to_uppercase()).is_some())
+        || (word.contains(is_unspaced) && lists.any(|words| words.has(word)))
 }
 
-/// Returns 1 for `a` or `A`, and so on, and 0 for any other byte.
-fn letter_number(byte: u8) -> usize {
-    if byte.is_ascii_alphabetic() {
-        usize::from(byte & 31)
-    } else {
-        0
-    }
+/// Returns the words with which a label may start, but for single letters.
+fn first_words() -> impl Iterator<Item = &'static str> {
+    const LEADING: Words = Words::new(
+        "grand sub sous new current available ledger account statement debit credit amount ubertrag",
+    );
+    TELLING_WORDS
+        .into_iter()
+        .chain([LEADING])
+        .flat_map(Words::each)
+}
+
+/// Returns whether a cell starts as `B/F`, `c/d` and the Danish `i alt` do.
+#[inline]
+fn is_abbreviation(cell: &[u8]) -> bool {
+    let Some(start) = cell.first_chunk() else {
+        return false;
+    };
+    matches!(
+        start.map(|byte| byte.to_ascii_lowercase()),
+        [b'b' | b'c', b' '..=b'/', b'f' | b'd' | b' '] | [b'i', b' ', b'a']
+    )
+}
+
+fn starts_as_label(cell: &[u8]) -> bool {
+    static STARTS: LazyLock<HashSet<WordStart>> =
+        LazyLock::new(|| first_words().map(word_start).collect());
+    simdutf8::basic::from_utf8(cell).is_ok_and(|cell| STARTS.contains(&word_start(cell)))
 }
 
 /// The first letters of a word, folded, and padded with zeros.
@@ -218,12 +237,10 @@ type WordStart = [char; 5];
 
 fn word_start(text: &str) -> WordStart {
     let mut start = ['\0'; 5];
-    let letters = text
-        .chars()
-        .take_while(|character| character.is_alphabetic());
+    let letters = text.chars().take_while(|character| is_letter(*character));
     for (position, letter) in letters.take(start.len()).enumerate() {
         // Chinese, Japanese and Korean words have two characters, and no space after them.
-        if position == 2 && start[0] >= '\u{3000}' {
+        if position == 2 && is_unspaced(start[0]) {
             break;
         }
         start[position] = fold_character(letter);

@@ -13,6 +13,7 @@ mod totals;
 pub(crate) mod uri;
 pub(crate) mod vocabulary;
 mod web_address;
+mod word_starts;
 pub(crate) mod words;
 
 pub use amount::Amount;

@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 
 use super::TextRules;
+use super::bytes::{byte_table, has_any_of, has_byte};
 use super::text::{trim, without_leading_zeros};
 use super::web_address::without_web_trimmings;
 
@@ -36,10 +37,17 @@ impl<'a> Spelling<'a> {
     /// look into.
     #[inline]
     pub fn unescaped_core(&self) -> Option<&'a [u8]> {
-        if memchr::memchr3(b'%', b'+', b'&', self.core).is_some() {
+        if has_any_of(self.core, b"%+&") {
             return None;
         }
         Some(self.core_without_zeros())
+    }
+
+    /// Returns the loose form if that is a part of the entry, as it usually is.
+    #[inline]
+    pub fn loose_form_in_place(&self) -> Option<&'a [u8]> {
+        self.unescaped_core()
+            .filter(|core| is_lower_case_ascii(core))
     }
 
     /// A host's name may well start with a zero, and no spreadsheet drops that one.
@@ -77,34 +85,19 @@ pub fn is_plain_between(entry: &[u8], start: &[u8], end: &[u8]) -> bool {
         [*first, *second].map(|byte| byte.to_ascii_lowercase()),
         [b'h', b't'] | [b'w', b'w'] | [b'"' | b'\'' | b'{', _]
     );
-    let may_have_longer_end = matches!(last.to_ascii_lowercase(), b'/' | b'l' | b'm' | b'x')
-        || (*last == b'0' && [*third_last, *before_last].contains(&b'.'));
-    is_plain && !may_have_longer_start && !may_have_longer_end && !has_mark(core)
+    static ENDS_PAGE: [bool; 256] = byte_table!(b'/' | b'l' | b'L' | b'm' | b'M' | b'x' | b'X');
+    let may_have_longer_end = ENDS_PAGE[usize::from(*last)]
+        || ([*third_last, *before_last].contains(&b'.') && *last == b'0');
+    // These start an escape, a section or a query.
+    let has_mark = has_any_of(core, b"%+#?&");
+    is_plain && !may_have_longer_start && !may_have_longer_end && !has_mark
 }
 
-/// Returns whether a text has a byte that starts an escape, a section or a query.
 #[inline]
-fn has_mark(text: &[u8]) -> bool {
-    // With a fixed length and no early exit, the loop compiles to a few vector instructions.
-    let in_part = |part: &[u8]| {
-        let mut has_mark = false;
-        for byte in part {
-            has_mark |= (*byte == b'%')
-                | (*byte == b'+')
-                | (*byte == b'#')
-                | (*byte == b'?')
-                | (*byte == b'&');
-        }
-        has_mark
-    };
-    let Some(last_chunk) = text.last_chunk::<16>() else {
-        return in_part(text);
-    };
-    let mut has_mark = in_part(last_chunk);
-    for chunk in text.as_chunks::<16>().0 {
-        has_mark |= in_part(chunk);
-    }
-    has_mark
+pub fn is_lower_case_ascii(text: &[u8]) -> bool {
+    !has_byte(text, |lanes| {
+        lanes.within(b'A', b'Z') | lanes.within(0x80, 0xFF)
+    })
 }
 
 /// Returns what an entry shares with all its near misses. It may be built in `scratch`.

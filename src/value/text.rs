@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+use super::bytes::{byte_table, has_byte};
 pub use super::bytes::{is_ascii, sort_prefix as digits};
 use super::uri;
 pub use super::web_address::without_web_trimmings;
@@ -151,6 +152,15 @@ pub fn is_invisible(character: char) -> bool {
     }
 }
 
+/// Returns whether a byte starts a letter or a digit, or some other character that is not
+/// invisible. Left out are 0xC2, 0xE1 to 0xE3, and 0xEF, which start the invisible ones.
+#[inline]
+pub fn starts_visible(byte: u8) -> bool {
+    static STARTS: [bool; 256] =
+        byte_table!(b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | 0xC3..=0xE0 | 0xE4..=0xEE);
+    STARTS[usize::from(byte)]
+}
+
 /// Returns the text without the spaces and other invisible characters at its ends.
 #[inline]
 pub fn trim(text: &[u8]) -> &[u8] {
@@ -163,6 +173,11 @@ pub fn trim(text: &[u8]) -> &[u8] {
 
 fn trim_fully(text: &[u8]) -> &[u8] {
     let text = text.trim_ascii();
+    let is_visible = |byte: &u8| byte.is_ascii_graphic() || starts_visible(*byte);
+    let last_start = text.iter().rfind(|byte| !matches!(byte, 0x80..=0xBF));
+    if text.first().is_some_and(is_visible) && last_start.is_some_and(is_visible) {
+        return text;
+    }
     match simdutf8::basic::from_utf8(text) {
         Ok(text) => text.trim_matches(is_invisible).as_bytes(),
         Err(_) => text,
@@ -181,20 +196,15 @@ pub fn is_nothing(cell: &[u8]) -> bool {
 /// character is invisible, combines with another or has a second form.
 #[inline]
 pub fn is_plain_script(text: &[u8]) -> bool {
-    // With no early exit, the compiler can turn this loop into vector instructions.
-    let mut is_plain = true;
-    for byte in text {
-        // The first byte of a character tells which part of Unicode it is from.
-        is_plain &= matches!(
-            byte,
-            0x00..=0xBF // ASCII, and the later bytes of any character
-            | 0xC3..=0xCB // Latin letters with accents
-            | 0xD0..=0xD1 // Cyrillic
-            | 0xE4..=0xE9 // Chinese
-            | 0xEB..=0xEC // Korean
-        );
-    }
-    is_plain
+    // The first byte of a character tells which part of Unicode it is from.
+    !has_byte(text, |lanes| {
+        let plain = lanes.within(0x00, 0xBF) // ASCII, and the later bytes of any character
+            | lanes.within(0xC3, 0xCB) // Latin letters with accents
+            | lanes.within(0xD0, 0xD1) // Cyrillic
+            | lanes.within(0xE4, 0xE9) // Chinese
+            | lanes.within(0xEB, 0xEC); // Korean
+        !plain
+    })
 }
 
 /// Returns a column's name without its case, spaces, underscores and Unicode form.

@@ -1,5 +1,7 @@
 //! The words that exports use for things, in the common languages of banking.
 
+use std::sync::LazyLock;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -117,37 +119,73 @@ fn fold(text: &str) -> String {
         .collect()
 }
 
+/// Answers as [`char::is_alphabetic`] does, but at once for the commonest letters of other scripts.
+#[inline]
+pub fn is_letter(character: char) -> bool {
+    matches!(character, 'à'..='ö' | 'ø'..='ž' | 'А'..='я' | 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '一'..='龥' | '가'..='힣')
+        || character.is_alphabetic()
+}
+
 /// Folds one character as [`fold`] does.
+#[inline]
 pub fn fold_character(character: char) -> char {
+    /// The Latin, Greek and Cyrillic letters come before Armenian, which starts here.
+    const TABLE_END: char = '\u{530}';
+    static TABLE: LazyLock<Vec<char>> = LazyLock::new(|| ('\0'..TABLE_END).map(look_up).collect());
+    fn look_up(character: char) -> char {
+        let lower = character.to_lowercase().next().unwrap_or(character);
+        lower.nfd().next().unwrap_or(lower)
+    }
+
     if character.is_ascii() {
-        return character.to_ascii_lowercase();
+        character.to_ascii_lowercase()
+    } else if character < TABLE_END {
+        TABLE[character as usize]
+    } else if is_unspaced(character) {
+        character
+    } else {
+        look_up(character)
     }
-    if character >= '\u{3000}' {
-        return character;
-    }
-    let lower = character.to_lowercase().next().unwrap_or(character);
-    lower.nfd().next().unwrap_or(lower)
 }
 
 /// Returns the folded words of a name, split at anything but letters and within `camelCase`.
 pub fn words_of(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for character in name.chars().take(MOST_NAME_CHARACTERS) {
-        if character.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(character);
-    }
-    fold(&spaced)
-        .split(|character: char| !character.is_alphabetic())
+    spaced_words(name)
+        .split(' ')
         .filter(|word| !word.is_empty())
         .map(str::to_owned)
         .collect()
 }
 
-/// Returns whether a word is Chinese, Japanese or Korean. Those are written without spaces.
+/// Returns the same words in one text, with at least one space between them.
+pub fn spaced_words(name: &str) -> String {
+    let mut spaced = String::with_capacity(name.len().min(MOST_NAME_CHARACTERS) + 8);
+    let mut is_after_lower_case = false;
+    for character in name.chars().take(MOST_NAME_CHARACTERS) {
+        if is_after_lower_case && character.is_uppercase() {
+            spaced.push(' ');
+        }
+        is_after_lower_case = character.is_lowercase();
+        let is_gap = character.is_ascii() && !character.is_ascii_alphabetic();
+        spaced.push(if is_gap {
+            ' '
+        } else {
+            character.to_ascii_lowercase()
+        });
+    }
+    if name.is_ascii() {
+        return spaced;
+    }
+    fold(&spaced).replace(|character| !is_letter(character), " ")
+}
+
+/// Returns whether a character is Chinese, Japanese or Korean. Those are written without spaces.
+pub fn is_unspaced(character: char) -> bool {
+    character >= '\u{3000}'
+}
+
 fn is_unspaced_script(word: &str) -> bool {
-    word.starts_with(|first: char| first >= '\u{3000}')
+    word.starts_with(is_unspaced)
 }
 
 fn is_or_holds(word: &str, known: &str) -> bool {
@@ -165,12 +203,22 @@ impl Words {
 
     /// Returns whether a folded word is one of these.
     pub fn has(self, word: &str) -> bool {
-        self.each().any(|known| is_or_holds(word, known))
+        if word.is_empty() || word.contains(is_unspaced) || word.contains(' ') {
+            return self.each().any(|known| is_or_holds(word, known));
+        }
+        // One search of the whole list is far quicker than a look at each of its words.
+        memchr::memmem::find_iter(self.0.as_bytes(), word).any(|start| {
+            let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| *byte == b' ');
+            let (before, rest) = self.0.as_bytes().split_at(start);
+            is_edge(before.last()) && is_edge(rest.get(word.len()))
+        })
     }
 
     /// Returns whether some word of `name` is one of these.
     pub fn in_name(self, name: &str) -> bool {
-        words_of(name).iter().any(|word| self.has(word))
+        spaced_words(name)
+            .split_ascii_whitespace()
+            .any(|word| self.has(word))
     }
 
     /// Returns the position in this list of the first word that `name` has.
@@ -189,8 +237,10 @@ impl Words {
     pub fn others_in(self, name: &str) -> Vec<String> {
         let mut others = Vec::new();
         for mut word in words_of(name) {
-            for known in self.each().filter(|known| is_unspaced_script(known)) {
-                word = word.replace(known, "");
+            if word.contains(is_unspaced) {
+                for known in self.each().filter(|known| is_unspaced_script(known)) {
+                    word = word.replace(known, "");
+                }
             }
             if !word.is_empty() && !self.has(&word) {
                 others.push(word);
@@ -359,5 +409,5 @@ impl Direction {
 }
 
 pub fn has_digit(cell: &str) -> bool {
-    cell.contains(|character: char| character.is_ascii_digit())
+    super::bytes::has_digit(cell.as_bytes())
 }

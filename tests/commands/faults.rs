@@ -116,6 +116,21 @@ fn a_full_disk_is_a_clear_error() {
 }
 
 #[test]
+fn only_a_job_that_does_not_fit_its_budget_needs_the_temporary_folder() {
+    let folder = with_earlier_outputs();
+    // No folder can be made where this file is.
+    folder.write("blocked", "");
+    for command in WRITING_COMMANDS {
+        let run = folder.run(&format!("{command} --memory 1GiB --temp-dir blocked"));
+        assert!(run.code < 2, "{command}: {}", run.err);
+    }
+    folder.fails(
+        "compare a.csv b.csv --key reference --memory 4MiB --temp-dir blocked",
+        &["blocked"],
+    );
+}
+
+#[test]
 fn an_output_that_cannot_be_replaced_is_refused_and_a_locked_one_is_never_left_in_part() {
     let folder = with_earlier_outputs();
     for command in WRITING_COMMANDS {

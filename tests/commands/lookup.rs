@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use tieout::Catalog;
 
-use crate::folder::{Folder, fixture_path};
+use crate::folder::{Folder, fixture_path, lines};
 
 /// Returns a folder with the dataset `ds`, in which 45 is both a user and, with 3 and 10, an order.
 fn shop() -> Folder {
@@ -230,5 +230,29 @@ fn an_answer_is_the_same_alone_and_anywhere_in_any_batch() {
                 assert_eq!(printed["results"][position], *alone, "{budget}");
             }
         }
+    }
+}
+
+#[test]
+fn a_batch_gives_the_same_answers_to_a_file_and_as_json_in_one_run() {
+    let ids = |step: usize| lines((0..40_000).step_by(step), |number| format!("user-{number}"));
+    let folder = Folder::with(&[("deleted.txt", &ids(3)), ("asked.txt", &ids(2))]);
+    folder.run("pack deleted.txt --entity user -o set.dat");
+    let printed = folder.json("lookup set.dat --from asked.txt -o answers.csv");
+    let results = printed["results"].as_array().unwrap();
+    let written = folder.read("answers.csv");
+    assert_eq!((results.len(), written.lines().count()), (20_000, 20_001));
+    for (position, (result, row)) in results.iter().zip(written.lines().skip(1)).enumerate() {
+        let id = format!("user-{}", 2 * position);
+        let is_deleted = position % 3 == 0;
+        assert_eq!(
+            (&result["id"], &result["deleted"]),
+            (&json!(id), &json!(is_deleted))
+        );
+        assert_eq!(
+            row.starts_with(&format!("{id},deleted,")),
+            is_deleted,
+            "{row}"
+        );
     }
 }

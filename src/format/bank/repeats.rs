@@ -44,6 +44,7 @@ struct Alike {
 
 /// `reports` has the numbers of the rows of each interim report, in order.
 pub fn find(rows: &TypedRows, reports: &[Range<u64>], pool: &WorkerPool) -> Result<Repeats> {
+    let _room = pool.large_share()?;
     let mut repeats = Repeats::default();
     let mut copies: HashMap<String, Copies> = HashMap::default();
     let mut is_day_in_statement: HashMap<String, bool> = HashMap::default();

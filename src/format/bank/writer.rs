@@ -133,7 +133,7 @@ impl<'p> StatementWriter<'p> {
         Ok(StatementWriter {
             statement: Statement::default(),
             file_name,
-            rows: TypedRowsWriter::new(pool)?,
+            rows: TypedRowsWriter::new(pool),
             row: TypedRow::default(),
             accounts: BTreeMap::new(),
             last_goes_on: false,
@@ -313,7 +313,7 @@ impl<'p> StatementWriter<'p> {
                 format!("is {format}, but holds no statement"),
             ));
         }
-        let written = std::mem::replace(&mut self.rows, TypedRowsWriter::new(self.pool)?);
+        let written = std::mem::replace(&mut self.rows, TypedRowsWriter::new(self.pool));
         let mut rows = written.finish(path)?;
         self.find_repeats(&rows)?;
         if !self.left_out.is_empty() {

@@ -1,7 +1,7 @@
 //! Stands in for `vector.rs` on processors for which the splitter has no vector code.
 
 use super::dialect::Dialect;
-use super::marks::{Marks, Positions};
+use super::marks::{Marks, Pieces, Positions};
 
 /// This type has no values, so the methods that take one can never be called.
 #[derive(Debug, Clone, Copy)]
@@ -20,7 +20,7 @@ impl Vectors {
         match self {}
     }
 
-    pub fn list(self, _marks: &Marks, _length: usize, _out: &mut Positions) {
+    pub fn list(self, _marks: &Marks, _pieces: Pieces, _length: usize, _out: &mut Positions) {
         match self {}
     }
 

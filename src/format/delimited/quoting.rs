@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::dialect::Dialect;
 use super::marks::with_csv;
+use crate::value::bytes::has_any_of;
 use crate::value::without_apostrophe;
 
 /// Returns a cell without its quotes, and without the marks that keep it text in a spreadsheet.
@@ -23,15 +24,35 @@ fn without_quotes(raw: &[u8], dialect: Dialect) -> Cow<'_, [u8]> {
         raw
     };
     match cell {
-        [b'"', inner @ .., b'"'] if !inner.contains(&b'"') => Cow::Borrowed(inner),
+        [b'"', inner @ .., b'"'] if !has_any_of(inner, b"\"") => Cow::Borrowed(inner),
         [b'"', ..] => {
-            let mut unquoted = vec![0; cell.len()];
-            let (_, _, length) = with_csv(dialect, |reader| reader.read_field(cell, &mut unquoted));
-            let unquoted = &unquoted[..length];
-            Cow::Owned(text_of_formula(unquoted).unwrap_or(unquoted).to_vec())
+            let unquoted = with_single_quotes(cell).unwrap_or_else(|| read_with_csv(cell, dialect));
+            Cow::Owned(match text_of_formula(&unquoted) {
+                Some(text) => text.to_vec(),
+                None => unquoted,
+            })
         }
         _ => Cow::Borrowed(text_of_formula(cell).unwrap_or(raw)),
     }
+}
+
+/// Returns the text of a cell in quotes, if every quote inside it is doubled.
+pub fn with_single_quotes(cell: &[u8]) -> Option<Vec<u8>> {
+    let mut rest = cell.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    let mut text = Vec::with_capacity(rest.len());
+    while let Some(position) = memchr::memchr(b'"', rest) {
+        text.extend_from_slice(&rest[..=position]);
+        rest = rest[position + 1..].strip_prefix(b"\"")?;
+    }
+    text.extend_from_slice(rest);
+    Some(text)
+}
+
+fn read_with_csv(cell: &[u8], dialect: Dialect) -> Vec<u8> {
+    let mut unquoted = vec![0; cell.len()];
+    let (_, _, length) = with_csv(dialect, |reader| reader.read_field(cell, &mut unquoted));
+    unquoted.truncate(length);
+    unquoted
 }
 
 /// Returns the `001` of `="001"`.
@@ -52,11 +73,13 @@ pub fn write_quoted_if(needs_quotes: bool, prefix: &[u8], cell: &[u8], out: &mut
     }
     out.push(b'"');
     out.extend_from_slice(prefix);
-    let start = out.len();
-    // At worst every byte is a quote, and is doubled.
-    out.resize(start + 2 * cell.len(), 0);
-    let (_, _, written) = csv_core::quote(cell, &mut out[start..], b'"', b'"', true);
-    out.truncate(start + written);
+    let mut rest = cell;
+    while let Some(position) = memchr::memchr(b'"', rest) {
+        out.extend_from_slice(&rest[..=position]);
+        out.push(b'"');
+        rest = &rest[position + 1..];
+    }
+    out.extend_from_slice(rest);
     out.push(b'"');
 }
 
@@ -67,9 +90,7 @@ pub fn write_cells(cells: impl Iterator<Item = impl AsRef<[u8]>>, out: &mut Vec<
             out.push(b',');
         }
         let cell = cell.as_ref();
-        let needs_quotes = cell
-            .iter()
-            .any(|byte| matches!(byte, b',' | b'"' | b'\r' | b'\n'));
+        let needs_quotes = has_any_of(cell, b",\"\r\n");
         write_quoted_if(needs_quotes, b"", cell, out);
     }
 }

@@ -7,7 +7,7 @@ use std::arch::x86_64::*;
 use std::sync::LazyLock;
 
 use super::dialect::Dialect;
-use super::marks::{ByteMasks, CHUNK_BYTES, Marks, Positions, Slots, padded_chunk};
+use super::marks::{ByteMasks, CHUNK_BYTES, Marks, Pieces, Positions, Slots, padded_chunk};
 
 /// Proof that this processor has a set of instructions. Only [`Vectors::available`] makes one.
 #[derive(Debug, Clone, Copy)]
@@ -60,12 +60,12 @@ impl Vectors {
 
     /// Does the work of [`Marks::list`].
     #[inline]
-    pub fn list(self, marks: &Marks, length: usize, out: &mut Positions) {
+    pub fn list(self, marks: &Marks, pieces: Pieces, length: usize, out: &mut Positions) {
         // SAFETY: `self` exists only if the processor has the instructions that it names.
         unsafe {
             match self.0 {
-                InstructionSet::Avx2 => list_avx2(marks, length, out),
-                InstructionSet::Avx512 => list_avx512(marks, length, out),
+                InstructionSet::Avx2 => list_avx2(marks, pieces, length, out),
+                InstructionSet::Avx512 => list_avx512(marks, pieces, length, out),
             }
         }
     }
@@ -125,8 +125,8 @@ fn high_bits_avx2(first: __m256i, second: __m256i) -> u64 {
 
 /// AVX2 has nothing that lists bits, but the portable loop is faster with BMI1 and POPCNT.
 #[target_feature(enable = "avx2,bmi1,popcnt")]
-fn list_avx2(marks: &Marks, length: usize, out: &mut Positions) {
-    marks.list_portably(length, out);
+fn list_avx2(marks: &Marks, pieces: Pieces, length: usize, out: &mut Positions) {
+    marks.list_portably(pieces, length, out);
 }
 
 #[target_feature(enable = "avx512vbmi2,bmi1,bmi2,popcnt,pclmulqdq")]
@@ -158,8 +158,9 @@ fn classify_avx512(bytes: &[u8], delimiter: u8) -> ByteMasks {
 }
 
 #[target_feature(enable = "avx512vbmi2,bmi1,bmi2,popcnt")]
-fn list_avx512(marks: &Marks, length: usize, out: &mut Positions) {
+fn list_avx512(marks: &Marks, pieces: Pieces, length: usize, out: &mut Positions) {
     marks.list_with(
+        pieces,
         length,
         out,
         |cell_ends, record_ends, cell_slots, record_slots| {

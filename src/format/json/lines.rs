@@ -36,7 +36,7 @@ pub fn read(text: &Text, choices: &Choices, pool: &WorkerPool) -> Result<Content
     let converter = Converter {
         text,
         name: choices.name,
-        out: PieceWriter::new(pool)?,
+        out: PieceWriter::new(pool),
         piece_bytes: 2 * pool.block_bytes(),
     };
 

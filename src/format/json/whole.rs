@@ -93,7 +93,7 @@ impl<'p> Rows<'p> {
     fn new(pool: &'p WorkerPool) -> Result<Rows<'p>> {
         Ok(Rows {
             fields: Fields::default(),
-            out: TypedRowsWriter::new(pool)?,
+            out: TypedRowsWriter::new(pool),
             row: TypedRow::default(),
             count: 0,
             is_list: false,

@@ -59,6 +59,7 @@ fn unreadable(name: &str, error: ParquetError) -> Error {
 }
 
 fn read(input: &Input, name: &str, pool: &WorkerPool) -> Result<Contents> {
+    let _room = pool.large_share()?;
     let budget_bytes = pool.shares().workbook();
     let chunks = Chunks {
         input: input.clone(),
@@ -87,7 +88,7 @@ fn read(input: &Input, name: &str, pool: &WorkerPool) -> Result<Contents> {
         file: &file,
         zones: zones_of(&file, name)?,
         name,
-        out: PieceWriter::new(pool)?,
+        out: PieceWriter::new(pool),
         budget: PageBudget {
             held_bytes: Arc::new(AtomicUsize::new(0)),
             most_bytes: budget_bytes,

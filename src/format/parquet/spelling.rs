@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use std::ops::RangeInclusive;
+
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, Time, date};
 use jiff::tz::{Offset, TimeZone};
@@ -13,7 +15,7 @@ use parquet::schema::types::ColumnDescriptor;
 use crate::format::workbook::without_noise;
 use crate::format::{CellType, TypedRow};
 use crate::value::words::hex;
-use crate::value::{Amount, DateOrder, Decimal, write_iso_day};
+use crate::value::{Amount, DateOrder, Decimal, date_of_day, write_iso_day};
 
 /// The digits that 128 bits hold.
 const MOST_DIGITS: i32 = 38;
@@ -267,10 +269,9 @@ fn write_infinity(stored: i64, out: &mut TypedRow) -> Option<()> {
 
 #[inline]
 fn write_day(days: i64, out: &mut TypedRow) -> Option<()> {
-    let day = EPOCH
-        .date()
-        .checked_add(SignedDuration::from_secs(days.checked_mul(86_400)?));
-    let day = day.ok().filter(|day| day.year() >= 0)?;
+    /// The days from 1 January 0000 to 31 December 9999.
+    const DAYS: RangeInclusive<i32> = -719_528..=2_932_896;
+    let day = date_of_day(i32::try_from(days).ok().filter(|day| DAYS.contains(day))?);
     write_iso_day(day, out.start_cell(CellType::Date(DateOrder::Ymd)));
     Some(())
 }

@@ -50,7 +50,7 @@ pub fn read(
     let first_line = if frame.names.len() > 1 { 2 } else { 1 };
 
     let mut reader = Reader::new(frame);
-    let mut out = TypedRowsWriter::new(pool)?;
+    let mut out = TypedRowsWriter::new(pool);
     let mut row = TypedRow::default();
     each_line(text, name, pool, |number, line| {
         row.clear();

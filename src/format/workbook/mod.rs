@@ -16,13 +16,13 @@ mod xls;
 mod xlsx;
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{BufReader, Seek};
+
+use std::io::BufReader;
 use std::path::Path;
-use std::sync::Arc;
 
 use calamine::{SheetType, SheetVisible};
 
+use super::input::StoredBytes;
 use super::{BinaryFormat, Choices, Contents, Input, archive};
 use crate::error::{Error, FileFault, Result};
 use crate::value::text::fold_name;
@@ -50,7 +50,7 @@ const MEMORY_PER_XLS_BYTE: u64 = 8;
 const MEMORY_PER_BINARY_PART_BYTE: u64 = 6;
 const MEMORY_PER_XML_PART_BYTE: u64 = 2;
 
-type FileReader = BufReader<Arc<File>>;
+type FileReader = BufReader<StoredBytes>;
 
 /// An opened workbook of any format.
 trait Book {
@@ -93,6 +93,7 @@ fn open(input: &Input, choices: &Choices, pool: &WorkerPool) -> Result<Contents>
     if memory_needed(input) > budget_bytes as u64 {
         return Err(over_budget(name));
     }
+    let _room = pool.large_share()?;
     let mut book = open_book(input, name, budget_bytes)?;
     read_book(book.as_mut(), &input.path, choices, pool)
 }
@@ -124,23 +125,19 @@ fn read_book(
 
 /// Tells the format by the file's content, since exports often have the wrong ending.
 fn open_book(input: &Input, name: &str, budget_bytes: usize) -> Result<Box<dyn Book>> {
-    let from_start = || -> Result<FileReader> {
-        let mut reader = BufReader::new(Arc::clone(&input.file));
-        reader.rewind().map_err(|error| input.read_error(error))?;
-        Ok(reader)
-    };
+    let from_start = || BufReader::new(input.stored(None));
     if input.magic == XLS_MAGIC {
-        let formats = xls::Formats::read(from_start()?, name)?;
-        let book = xls::XlsBook::open(from_start()?, formats, name, budget_bytes)?;
+        let formats = xls::Formats::read(from_start(), name)?;
+        let book = xls::XlsBook::open(from_start(), formats, name, budget_bytes)?;
         return Ok(Box::new(book));
     }
-    let archive = zip::ZipArchive::new(from_start()?).map_err(|error| unreadable(name, error))?;
+    let archive = zip::ZipArchive::new(from_start()).map_err(|error| unreadable(name, error))?;
     if archive.index_for_name(ods::MANIFEST).is_some() {
         Ok(Box::new(ods::OdsBook::open(archive, name, budget_bytes)?))
     } else if archive.index_for_name(xlsx::BINARY_WORKBOOK).is_some() {
-        Ok(Box::new(xlsx::XlsbBook::open(from_start()?, name)?))
+        Ok(Box::new(xlsx::XlsbBook::open(from_start(), name)?))
     } else {
-        Ok(Box::new(xlsx::XlsxBook::open(from_start()?, name)?))
+        Ok(Box::new(xlsx::XlsxBook::open(from_start(), name)?))
     }
 }
 
@@ -177,7 +174,7 @@ fn find_sheet(all: &[SheetEntry], visible: &[String], wanted: &str, name: &str) 
 /// Estimates the memory that opening takes. Of an `.xlsx` only the shared strings and the styles
 /// are held; the other formats may be held whole.
 fn memory_needed(input: &Input) -> u64 {
-    let Ok(mut archive) = zip::ZipArchive::new(BufReader::new(Arc::clone(&input.file))) else {
+    let Ok(mut archive) = zip::ZipArchive::new(BufReader::new(input.stored(None))) else {
         return input.bytes * MEMORY_PER_XLS_BYTE;
     };
     let held_xml_parts = ["sharedstrings.xml", "styles.xml", "content.xml"];

@@ -107,7 +107,7 @@ struct Joiner<'p> {
 impl<'p> Joiner<'p> {
     fn new(pool: &'p WorkerPool) -> Result<Joiner<'p>> {
         Ok(Joiner {
-            out: TypedRowsWriter::new(pool)?,
+            out: TypedRowsWriter::new(pool),
             row: TypedRow::default(),
             first_cells: None,
             own_columns: None,

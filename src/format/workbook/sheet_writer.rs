@@ -24,7 +24,7 @@ impl<'a> SheetWriter<'a> {
     pub fn new(file_name: &'a str, pool: &'a WorkerPool) -> Result<SheetWriter<'a>> {
         Ok(SheetWriter {
             file_name,
-            out: TypedRowsWriter::new(pool)?,
+            out: TypedRowsWriter::new(pool),
             row_index: 0,
             cells: Vec::new(),
             row: TypedRow::default(),

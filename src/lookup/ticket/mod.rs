@@ -173,7 +173,7 @@ struct Reader<'r, 'a> {
 
 impl<'a> Reader<'_, 'a> {
     fn read_line(&mut self, text: &str) {
-        let whole = cleaned(text);
+        let whole = cleaned(text).into_owned();
         if whole.is_empty() {
             return;
         }
@@ -212,7 +212,7 @@ impl<'a> Reader<'_, 'a> {
         let has_figure = line.tokens.iter().any(|token| token.figure.is_some());
 
         // In a list, whatever has a line to itself may be a mistyped ID, unless it is a word.
-        let whole = cleaned(text);
+        let whole = cleaned(text).into_owned();
         if self.style == Style::List
             && !has_id
             && !has_figure

@@ -5,6 +5,7 @@ mod measure;
 mod page;
 mod papers;
 mod rows;
+mod storage;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -20,6 +21,7 @@ use crate::workers::WorkerPool;
 use cell::{NumberCell, fit_text};
 use measure::{fit_row, line_count};
 use rows::RowSheets;
+use storage::CellStorage;
 
 /// The share of the progress bar that writing the rows takes. Compressing them takes the rest.
 const ROWS_SHARE: f32 = 0.7;
@@ -49,12 +51,16 @@ pub fn write_xlsx(
     let path = destination.path;
     let to_error = |error| workbook_error(path, error);
     let mut book = Workbook::new();
-    // The library assumes that it can create files in this folder, so that is tried first.
-    pool.work.file()?;
-    book.set_tempdir(pool.work.path()).map_err(to_error)?;
+
     let page_count = view.store.page_count() as u64;
     let lists = papers.map_or(&[][..], |papers| &papers.lists);
     let passes = 1 + lists.len() as u64;
+    let storage = CellStorage::choose(report, view, 1 + lists.len(), pool)?;
+    if storage == CellStorage::Disk {
+        // The library assumes that it can create files in this folder, so that is tried first.
+        pool.work.file()?;
+        book.set_tempdir(pool.work.path()).map_err(to_error)?;
+    }
     pool.control
         .begin("Writing", passes * page_count, 0.0..ROWS_SHARE);
     let mut cover_name = SUMMARY_SHEET;
@@ -63,11 +69,12 @@ pub fn write_xlsx(
         cover_name = EVIDENCE_SHEET;
     }
     for list in lists {
-        papers::write_list(&mut book, &**list, path, pool)?;
+        papers::write_list(&mut book, &**list, storage, path, pool)?;
     }
     write_cover(book.add_worksheet(), cover_name, cover).map_err(to_error)?;
 
-    let mut sheets = RowSheets::new(&mut book, report.header(), path, pool).map_err(to_error)?;
+    let mut sheets =
+        RowSheets::new(&mut book, report.header(), storage, path, pool).map_err(to_error)?;
     sheets.pin_columns(report.naming_columns());
     let mut splitter = Splitter::default();
     view.store.each(view.classes, pool, |group| {

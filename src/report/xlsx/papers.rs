@@ -8,6 +8,7 @@ use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Formula, Workbook, Work
 use super::cell::{NumberCell, fit_text};
 use super::measure::line_count;
 use super::rows::{HEADER_COLOUR, MAX_SHEET_ROWS};
+use super::storage::CellStorage;
 use super::{last_sheet, page, workbook_error};
 use crate::error::Result;
 use crate::report::Holds;
@@ -58,12 +59,14 @@ pub fn write_statement(sheet: &mut Worksheet, papers: &Papers) -> Result<(), Xls
 pub fn write_list(
     book: &mut Workbook,
     list: &dyn Listing,
+    storage: CellStorage,
     path: &Path,
     pool: &WorkerPool,
 ) -> Result<()> {
     let columns = list.columns();
     let mut sheets = ListSheets {
         book,
+        storage,
         name: list.name(),
         cells: CellWriter::new(columns.iter().map(|column| column.width).collect()),
         columns,
@@ -80,6 +83,7 @@ pub fn write_list(
 struct ListSheets<'a> {
     /// Its last sheet is the one that is being written.
     book: &'a mut Workbook,
+    storage: CellStorage,
     name: &'static str,
     columns: Vec<ListColumn>,
     cells: CellWriter,
@@ -91,7 +95,7 @@ struct ListSheets<'a> {
 impl ListSheets<'_> {
     fn start_sheet(&mut self) -> Result<(), XlsxError> {
         self.sheet_count += 1;
-        let sheet = self.book.add_worksheet_with_constant_memory()?;
+        let sheet = self.storage.add_sheet(self.book)?;
         match self.sheet_count {
             1 => sheet.set_name(self.name)?,
             number => sheet.set_name(format!("{} {number}", self.name))?,
@@ -313,6 +317,7 @@ mod tests {
         let mut book = Workbook::new();
         let mut sheets = ListSheets {
             book: &mut book,
+            storage: CellStorage::Disk,
             name: "Matches",
             columns: vec![ListColumn::number("Match", 7)],
             cells: CellWriter::new(vec![7]),

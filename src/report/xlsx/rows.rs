@@ -7,6 +7,7 @@ use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, XlsxError};
 
 use super::cell::{CellStyle, NumberCell, NumberFormat, fit_text};
 use super::measure::{fit_row, line_count, text_width, words};
+use super::storage::CellStorage;
 use super::{last_sheet, page, workbook_error};
 use crate::error::Result;
 use crate::format::rows_sheet;
@@ -43,6 +44,7 @@ const PADDED_DECIMALS: u8 = 2;
 
 /// The sheets that hold the rows. They are the last of their workbook.
 pub struct RowSheets<'a> {
+    storage: CellStorage,
     book: &'a mut Workbook,
     header: Vec<String>,
     /// How many of the first columns should stay in sight.
@@ -71,12 +73,14 @@ impl<'a> RowSheets<'a> {
     pub fn new(
         book: &'a mut Workbook,
         header: Vec<String>,
+        storage: CellStorage,
         path: &'a Path,
         pool: &'a WorkerPool,
     ) -> Result<RowSheets<'a>, XlsxError> {
         let mut sheets = RowSheets {
             book,
             header,
+            storage,
             pinned_columns: 0,
             sheet: 0,
             next_row: 0,
@@ -117,8 +121,7 @@ impl<'a> RowSheets<'a> {
             .set_border_bottom(FormatBorder::Thin);
         let names = self.header.iter().map(|name| fit_text(name));
 
-        // Such a sheet moves each finished row to a temporary file.
-        let sheet = self.book.add_worksheet_with_constant_memory()?;
+        let sheet = self.storage.add_sheet(self.book)?;
         sheet.set_name(rows_sheet(self.sheet))?;
         sheet.write_row_with_format(0, 0, names, &header_format)?;
         if header_rows > 0 {

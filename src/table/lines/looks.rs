@@ -3,6 +3,7 @@
 use crate::format::Cells;
 use crate::reading::Kind;
 use crate::table::Table;
+use crate::value::bytes::has_digit;
 use crate::value::vocabulary::{Direction, NumberMeaning};
 use crate::value::{Currency, read_date};
 
@@ -42,10 +43,6 @@ impl Looks {
     pub fn has_identity(&self) -> bool {
         !self.naming_columns.is_empty()
     }
-}
-
-fn has_digit(cell: &[u8]) -> bool {
-    cell.iter().any(u8::is_ascii_digit)
 }
 
 /// A word where the rows have numbers names nothing, and nor does a currency or a direction.

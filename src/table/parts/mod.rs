@@ -72,7 +72,7 @@ impl Table {
         let mut table = if parts.len() == 1 {
             Table::of_input(first_file, name, source, expectation, pool)?
         } else {
-            let out = PieceWriter::new(pool)?;
+            let out = PieceWriter::new(pool);
             let union = unite(&parts, expectation, &out, pool)?;
             let rows = out.finish(&source.path)?;
             union.into_table(name, source, first_file, rows, pool)?

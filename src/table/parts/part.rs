@@ -26,7 +26,7 @@ enum Place {
     Opened(Input),
     File,
     /// Only the first zip is kept open, since there may be thousands.
-    Zipped(Option<Archive>, Member),
+    Zipped(Option<Box<Archive>>, Member),
 }
 
 impl Part {
@@ -75,7 +75,7 @@ impl Part {
                 continue;
             }
             members.sort_by(|a, b| natural_order(&a.name, &b.name));
-            let kept_open = archive.filter(|_| position == 0);
+            let kept_open = archive.filter(|_| position == 0).map(Box::new);
             for member in members {
                 parts.push(Part {
                     name: format!("{name}/{}", member.name),
@@ -95,7 +95,7 @@ impl Part {
             Place::File => Input::open(path, pool),
             Place::Zipped(archive, member) => {
                 let archive = match archive {
-                    Some(archive) => archive.clone(),
+                    Some(archive) => Archive::clone(archive),
                     None => Archive::at(path, &self.source.name())?
                         .ok_or_else(|| Error::file_fault(&self.name, FileFault::Changed))?,
                 };

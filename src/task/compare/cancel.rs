@@ -7,6 +7,9 @@ use crate::engine::{KeyRows, Output, RankedRow, RecordList, RowCursor, SpillFile
 use crate::error::Result;
 use crate::workers::WorkerPool;
 
+/// Returns a row's rank, and whatever else it must share with another to cancel it.
+type Compared = fn(RankedRow<'_>) -> (&[u8], &[u8]);
+
 /// Divides a key's rows into those that cancel and those that are left over.
 pub struct Cancellation<'a> {
     pool: &'a WorkerPool,
@@ -14,6 +17,11 @@ pub struct Cancellation<'a> {
     left_over: Vec<RecordList<'a>>,
     /// One list for each source, all of one length. `None` if cancelled rows are not shown.
     cancelled: Option<Vec<RecordList<'a>>>,
+    /// Rows with the same bytes cancel before other equal ones do. What is left over is then the
+    /// same, whether or not the engine has taken such rows out.
+    pub prefers_identical: bool,
+    /// What is left between those two rounds.
+    not_identical: Vec<RecordList<'a>>,
     /// Some rows of the last key have cancelled although their bytes differ.
     pub equated_spellings: bool,
 }
@@ -24,6 +32,8 @@ impl<'a> Cancellation<'a> {
             pool,
             left_over: RecordList::several(sources, spill, pool),
             cancelled: None,
+            prefers_identical: false,
+            not_identical: RecordList::several(sources, spill, pool),
             equated_spellings: false,
         }
     }
@@ -34,17 +44,33 @@ impl<'a> Cancellation<'a> {
         self.cancelled = Some(RecordList::several(sources, spill, self.pool));
     }
 
-    /// Divides ranked rows. Ranks are canonical rows, so this is a merge.
+    /// Divides ranked rows.
     pub fn cancel(&mut self, rows: &KeyRows) -> Result<()> {
-        for list in &mut self.left_over {
-            list.clear();
-        }
         for list in self.cancelled.iter_mut().flatten() {
             list.clear();
         }
         self.equated_spellings = false;
+        if !self.prefers_identical || rows.as_one_line().is_some() {
+            return self.merge(rows, |row| (row.rank, &[]));
+        }
+        self.merge(rows, |row| (row.rank, row.row.bytes))?;
+        if self.left_over.iter().any(|list| list.count() == 0) {
+            return Ok(());
+        }
+        let mut rest = std::mem::take(&mut self.not_identical);
+        std::mem::swap(&mut rest, &mut self.left_over);
+        self.merge(&KeyRows::of_lists(&rest), |row| (row.rank, &[]))?;
+        self.not_identical = rest;
+        Ok(())
+    }
+
+    /// Cancels the rows that are equal in what `compared` returns. They are in its order.
+    fn merge(&mut self, rows: &KeyRows, compared: Compared) -> Result<()> {
+        for list in &mut self.left_over {
+            list.clear();
+        }
         let mut cursors = rows.cursors()?;
-        while let Some(holders) = Holders::of_least_rank(&cursors) {
+        while let Some(holders) = Holders::of_least(&cursors, compared) {
             self.pool.check()?;
             let cancels = holders.count() == cursors.len();
             if cancels && !self.equated_spellings {
@@ -72,7 +98,23 @@ impl<'a> Cancellation<'a> {
         KeyRows::of_lists(&self.left_over)
     }
 
-    /// Writes a line for each set of the last key's rows that cancelled, if they were kept.
+    /// Writes the lines of the sets that the engine has taken out, if cancelled rows are kept.
+    pub fn write_sets(&self, rows: &KeyRows, out: &mut Output) -> Result<()> {
+        rows.cancelled.each_set(|set| {
+            let copies = set.len() / rows.sources();
+            for copy in 0..copies {
+                let line = set[copy..].iter().step_by(copies);
+                out.line(
+                    Status::Equal as u8,
+                    &[],
+                    line.map(|row| (row.source, row.stored())),
+                )?;
+            }
+            self.pool.check()
+        })
+    }
+
+    /// Writes the lines of the last key's other rows that cancelled, if they were kept.
     pub fn write_cancelled(&self, out: &mut Output) -> Result<()> {
         let Some(cancelled) = &self.cancelled else {
             return Ok(());
@@ -116,16 +158,16 @@ struct Holders(u64);
 
 impl Holders {
     /// Returns `None` once all cursors have ended.
-    fn of_least_rank(cursors: &[RowCursor]) -> Option<Holders> {
-        let mut least: Option<&[u8]> = None;
+    fn of_least(cursors: &[RowCursor], compared: Compared) -> Option<Holders> {
+        let mut least = None;
         let mut sources = 0;
         for (source, cursor) in cursors.iter().enumerate() {
             let Some(row) = cursor.current() else {
                 continue;
             };
-            match least.map(|least| row.rank.cmp(least)) {
+            match least.map(|least| compared(row).cmp(&least)) {
                 None | Some(Ordering::Less) => {
-                    least = Some(row.rank);
+                    least = Some(compared(row));
                     sources = 1 << source;
                 }
                 Some(Ordering::Equal) => sources |= 1 << source,

@@ -4,9 +4,10 @@ use super::cancel::{Cancellation, any_may_cancel};
 pub use super::counts::Counts;
 use super::equality::{RowEquality, extra_cells};
 use super::key_writer::KeyWriter;
+use super::set_tally::SetTally;
 use super::spellings::SpellingCounter;
 use super::{Compare, Status};
-use crate::engine::{Judge, KeyRows, Output, SourceRow, SpillFile};
+use crate::engine::{Cancelling, Judge, KeyRows, Output, Sameness, SourceRow, SpillFile};
 use crate::error::Result;
 use crate::format::Splitter;
 use crate::schema::{Schema, Scratch};
@@ -18,9 +19,11 @@ pub struct Comparer<'a> {
     schema: &'a Schema,
     options: &'a Compare,
     reads_alike: bool,
+    cancelling: Option<Cancelling>,
     equality: RowEquality<'a>,
     cancellation: Cancellation<'a>,
     spellings: SpellingCounter<'a>,
+    sets: SetTally<'a>,
     writer: KeyWriter<'a>,
     splitter: Splitter,
     scratch: Scratch,
@@ -35,7 +38,12 @@ impl<'a> Comparer<'a> {
         spill: &'a SpillFile,
         pool: &'a WorkerPool,
     ) -> Comparer<'a> {
+        let cancelling = sameness(schema, options).map(|by| Cancelling {
+            by,
+            keeps_rows: context,
+        });
         let mut cancellation = Cancellation::new(schema.sides.len(), spill, pool);
+        cancellation.prefers_identical = cancelling.is_some_and(|how| how.by == Sameness::Bytes);
         if context || options.all {
             cancellation.keep_cancelled(spill);
         }
@@ -44,9 +52,11 @@ impl<'a> Comparer<'a> {
             schema,
             options,
             reads_alike: schema.reads_alike(),
+            cancelling,
             equality: RowEquality::new(schema),
             cancellation,
             spellings: SpellingCounter::new(schema, pool),
+            sets: SetTally::new(schema),
             writer: KeyWriter::new(schema, options, pool),
             splitter: Splitter::default(),
             scratch: Scratch::default(),
@@ -63,19 +73,58 @@ impl<'a> Comparer<'a> {
         Ok(())
     }
 
+    #[inline]
+    fn take_findings(&mut self) {
+        let cells = &self.equality.cells;
+        self.counts.leaned_on_sample |= cells.equated_spellings || cells.verdict.leaned_on_sample;
+        self.counts.overflow = self.counts.overflow.max(cells.overflow);
+    }
+
+    /// Judges a key of which no source has several rows, and so none need to be ranked.
+    #[inline]
+    fn judge_only_line(
+        &mut self,
+        key: &[u8],
+        rows: &KeyRows,
+        line: &[SourceRow],
+        out: &mut Output,
+    ) -> Result<()> {
+        let status = self.equality.judge_line(line, self.options.all)?;
+        self.take_findings();
+        let cells = &self.equality.cells;
+        for column in &cells.equal_by_value {
+            self.counts.equal_by_value[*column] += 1;
+        }
+        if status == Status::Equal && self.drops_equal_keys() {
+            return self.count_equal();
+        }
+        self.writer.start(rows)?;
+        self.writer
+            .note_equal_by_value(!cells.equal_by_value.is_empty());
+        self.writer.write_only_line(
+            rows,
+            line,
+            status,
+            &cells.verdict.changed,
+            &mut self.counts,
+            out,
+        )?;
+        self.writer.finish(key, status, &mut self.counts, out)
+    }
+
     /// Counts the key as equal if its rows agree cell by cell, and returns whether it did.
     fn count_if_agreeing(&mut self, rows: &KeyRows) -> Result<bool> {
         let is_equal = self.equality.agree_in_order(rows)?;
-        self.counts.leaned_on_sample |= self.equality.equated_spellings;
+        self.take_findings();
         if !is_equal {
             return Ok(false);
         }
         if !self.options.by_total {
             // Among several rows, a cell may have a partner elsewhere that is written as it is.
-            if rows.count(0) > 1 && !self.equality.equal_by_value.is_empty() {
+            if rows.count(0) > 1 && !self.equality.cells.equal_by_value.is_empty() {
                 return Ok(false);
             }
-            for column in &self.equality.equal_by_value {
+            for column in &self.equality.cells.equal_by_value {
                 self.counts.equal_by_value[*column] += 1;
             }
         }
@@ -86,18 +135,15 @@ impl<'a> Comparer<'a> {
     /// Counts the cells of ranked rows that are equal only by value, and returns whether any are.
     fn count_equal_by_value(&mut self, rows: &KeyRows, has_cancelled: bool) -> Result<bool> {
         let compares_cells = !self.options.group && !self.options.by_total;
-        if !compares_cells || rows.sources_with_rows() < rows.sources() {
+        if !compares_cells {
             return Ok(false);
         }
-        if has_cancelled && self.reads_alike && !self.cancellation.equated_spellings {
+        let are_identical = self.reads_alike && !self.cancellation.equated_spellings;
+        if !has_cancelled || are_identical {
             return Ok(false);
         }
-        let by_column = &mut self.counts.equal_by_value;
-        if rows.as_one_line().is_some() {
-            Ok(self.spellings.count_in_one_line(rows, by_column))
-        } else {
-            self.spellings.count_in_cancelled(rows, by_column)
-        }
+        self.spellings
+            .count_in_cancelled(rows, &mut self.counts.equal_by_value)
     }
 
     /// Returns the status that follows from which sources have the key, and what is left of it.
@@ -108,6 +154,9 @@ impl<'a> Comparer<'a> {
         // Rows with a blank key have nothing to do with each other, so those that cancelled do not
         // make the key present.
         let stand_alone = self.schema.is_blank_key(key) && !self.options.group;
+        if !stand_alone && !rows.cancelled.is_empty() {
+            return Status::Changed;
+        }
         let present = if stand_alone { left_over } else { rows };
         Status::by_presence(present.count(0) > 0, present.sources_with_rows())
     }
@@ -142,10 +191,11 @@ impl<'a> Comparer<'a> {
             Some(by_total) => status = status.min(by_total),
             None => self.writer.start(rows)?,
         }
-        self.writer.set_has_equal_by_value(has_equal_by_value);
+        self.writer.note_equal_by_value(has_equal_by_value);
         let status = self
             .writer
             .write_left_over(left_over, status, &mut self.counts, out)?;
+        self.cancellation.write_sets(rows, out)?;
         if may_cancel {
             self.cancellation.write_cancelled(out)?;
         }
@@ -153,14 +203,40 @@ impl<'a> Comparer<'a> {
     }
 }
 
+/// Returns what best shows, before any sorting, that rows cancel.
+fn sameness(schema: &Schema, options: &Compare) -> Option<Sameness> {
+    // These report every row in ranked order, so there is no sorting to save.
+    if options.all || options.group {
+        return None;
+    }
+    if options.by_total {
+        // Totals need no ranks, so building them would not pay.
+        return schema.reads_alike().then_some(Sameness::Bytes);
+    }
+    if schema.reads_alike() && !schema.ignores_columns() {
+        Some(Sameness::Bytes)
+    } else {
+        Some(Sameness::Rank)
+    }
+}
+
 impl Judge for Comparer<'_> {
     /// Canonical rows are built last, since equal cells or equal totals may show the key equal.
     fn judge(&mut self, key: &[u8], rows: &mut KeyRows, out: &mut Output) -> Result<()> {
-        if self.drops_equal_keys() && self.count_if_agreeing(rows)? {
+        let has_sets = !rows.cancelled.is_empty();
+        if !has_sets
+            && !self.options.group
+            && !self.options.by_total
+            && let Some(line) = rows.as_slice()
+            && line.len() == rows.sources_with_rows()
+        {
+            return self.judge_only_line(key, rows, line, out);
+        }
+        if self.drops_equal_keys() && !has_sets && self.count_if_agreeing(rows)? {
             return Ok(());
         }
         let mut status_by_total = None;
-        if self.options.by_total && rows.sources_with_rows() == rows.sources() {
+        if self.options.by_total && (has_sets || rows.sources_with_rows() == rows.sources()) {
             self.writer.start(rows)?;
             status_by_total = Some(self.writer.status_by_total()?);
             if status_by_total == Some(Status::Equal) && self.drops_equal_keys() {
@@ -180,6 +256,27 @@ impl Judge for Comparer<'_> {
 
     fn skips_identical(&self) -> bool {
         self.reads_alike && self.drops_equal_keys()
+    }
+
+    fn cancelling(&self) -> Option<Cancelling> {
+        self.cancelling
+    }
+
+    #[inline]
+    fn count_set(&mut self, set: &[SourceRow]) -> Result<()> {
+        if self.cancelling.is_some_and(|how| how.by == Sameness::Rank)
+            && self
+                .spellings
+                .count_in_set(set, &mut self.counts.equal_by_value)
+        {
+            self.sets.has_equal_by_value = true;
+            self.counts.leaned_on_sample |= self.reads_alike;
+        }
+        self.sets.add(set)
+    }
+
+    fn take_tally(&mut self, out: &mut Vec<u8>) {
+        self.sets.take(out);
     }
 
     #[inline]

@@ -1,11 +1,12 @@
 //! Writes a key that a comparison keeps, and counts what is reported about it.
 
 use super::counts::Counts;
-use super::details::Details;
+use super::details::{Details, write_columns};
 use super::key_totals::{KeyAdder, judge_totals};
 use super::lines::LineWriter;
+use super::set_tally::add_tally;
 use super::{Compare, Status};
-use crate::engine::{KeyRows, Output};
+use crate::engine::{KeyRows, Output, SourceRow};
 use crate::error::Result;
 use crate::schema::Schema;
 use crate::workers::WorkerPool;
@@ -18,6 +19,7 @@ pub struct KeyWriter<'a> {
     adder: KeyAdder<'a>,
     details: Details,
     encoded_details: Vec<u8>,
+    note: Vec<u8>,
 }
 
 impl<'a> KeyWriter<'a> {
@@ -29,6 +31,7 @@ impl<'a> KeyWriter<'a> {
             adder: KeyAdder::new(schema),
             details: Details::new(schema),
             encoded_details: Vec::new(),
+            note: Vec::new(),
         }
     }
 
@@ -42,11 +45,16 @@ impl<'a> KeyWriter<'a> {
             totals.clear();
             self.adder.add(rows, source, totals)?;
         }
-        Ok(())
+        self.details.has_equal_by_value = false;
+        if rows.cancelled.is_empty() {
+            return Ok(());
+        }
+        rows.cancelled
+            .each_tally(|tally| add_tally(tally, &mut self.details))
     }
 
-    pub fn set_has_equal_by_value(&mut self, has_any: bool) {
-        self.details.has_equal_by_value = has_any;
+    pub fn note_equal_by_value(&mut self, has_any: bool) {
+        self.details.has_equal_by_value |= has_any;
     }
 
     /// Returns whether the key's totals are equal, tolerated or changed.
@@ -70,12 +78,36 @@ impl<'a> KeyWriter<'a> {
         }
         self.lines.write(left_over, out)?;
         self.details.changed.extend(&self.lines.changed_in_key);
-        counts.leaned_on_sample |= self.lines.leaned_on_sample;
+        counts.leaned_on_sample |= self.lines.verdict.leaned_on_sample;
         self.count_unmatched(left_over, counts)?;
         if self.lines.is_all_tolerated && !self.options.by_total {
             return Ok(Status::Tolerated);
         }
         Ok(status)
+    }
+
+    /// Writes a key's only line, whose rows differ in these columns.
+    #[inline]
+    pub fn write_only_line(
+        &mut self,
+        rows: &KeyRows,
+        line: &[SourceRow],
+        status: Status,
+        changed: &[usize],
+        counts: &mut Counts,
+        out: &mut Output,
+    ) -> Result<()> {
+        self.details.changed.extend(changed);
+        if status != Status::Equal {
+            self.count_unmatched(rows, counts)?;
+        }
+        self.note.clear();
+        write_columns(changed, &mut self.note);
+        out.line(
+            status as u8,
+            &self.note,
+            line.iter().map(|row| (row.source, row.stored())),
+        )
     }
 
     fn count_unmatched(&mut self, left_over: &KeyRows, counts: &mut Counts) -> Result<()> {

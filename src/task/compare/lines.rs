@@ -2,11 +2,12 @@
 
 use super::details::write_columns;
 use super::pairs::{self, MOST_BYTES_PAIRED_BY_LIKENESS, MOST_ROWS_PAIRED_BY_LIKENESS};
+use super::verdict::LineVerdict;
 use super::{Compare, Status};
 use crate::engine::{KeyRows, Output, RankedRow, StoredRow};
 use crate::error::Result;
 use crate::schema::Schema;
-use crate::value::{read_amount, read_date};
+
 use crate::workers::WorkerPool;
 
 pub struct LineWriter<'a> {
@@ -17,9 +18,7 @@ pub struct LineWriter<'a> {
     pub changed_in_key: Vec<usize>,
     /// Whether every line of the last key is within tolerance.
     pub is_all_tolerated: bool,
-    /// Some cells have differed only because a sample showed their column to be text.
-    pub leaned_on_sample: bool,
-    changed_in_line: Vec<usize>,
+    pub verdict: LineVerdict,
     note: Vec<u8>,
 }
 
@@ -59,8 +58,7 @@ impl<'a> LineWriter<'a> {
             pool,
             changed_in_key: Vec::new(),
             is_all_tolerated: true,
-            leaned_on_sample: false,
-            changed_in_line: Vec::new(),
+            verdict: LineVerdict::default(),
             note: Vec::new(),
         }
     }
@@ -130,55 +128,28 @@ impl<'a> LineWriter<'a> {
         rows: impl Iterator<Item = (usize, RankedRow<'r>)> + Clone,
         out: &mut Output,
     ) -> Result<()> {
-        let ranks = rows.clone().map(|(source, ranked)| (source, ranked.rank));
-        let status = if self.options.group {
-            Status::Changed
-        } else {
-            pairs::judge_line(self.schema, ranks.clone(), &mut self.changed_in_line)
-        };
-        self.is_all_tolerated &= status == Status::Tolerated;
-        let mut is_text_by_sample = false;
-        for at in &self.changed_in_line {
-            pairs::insert_in_order(&mut self.changed_in_key, *at);
-            if let Some(column) = self.schema.columns.get(*at) {
-                is_text_by_sample |= column.text_by_sample;
+        self.verdict.start_line();
+        let mut status = Status::Changed;
+        let mut others = rows.clone();
+        if !self.options.group
+            && let Some((first_source, first)) = others.next()
+        {
+            let mut sources = 1;
+            for (_, other) in others {
+                sources += 1;
+                for difference in pairs::differences(self.schema, first.rank, other.rank) {
+                    self.verdict.add(difference, self.schema);
+                }
             }
+            status = self.verdict.status(first_source, sources, self.schema);
         }
-        if is_text_by_sample && !self.leaned_on_sample {
-            self.leaned_on_sample = differ_in_spelling(self.schema, ranks.map(|(_, rank)| rank));
+        self.is_all_tolerated &= status == Status::Tolerated;
+        for column in &self.verdict.changed {
+            pairs::insert_in_order(&mut self.changed_in_key, *column);
         }
         self.note.clear();
-        write_columns(&self.changed_in_line, &mut self.note);
+        write_columns(&self.verdict.changed, &mut self.note);
         let rows = rows.map(|(source, ranked)| (source, ranked.row));
         out.line(status as u8, &self.note, rows)
     }
-}
-
-/// Whether some cells that differ between these canonical rows would be equal as amounts or dates.
-fn differ_in_spelling<'r>(schema: &Schema, mut rows: impl Iterator<Item = &'r [u8]>) -> bool {
-    let first = rows.next().unwrap_or_default();
-    for row in rows {
-        for difference in pairs::differences(schema, first, row) {
-            if are_one_amount(difference.ours, difference.theirs)
-                || may_be_one_date(difference.ours, difference.theirs)
-            {
-                return true;
-            }
-        }
-    }
-    false
-}
-
-fn are_one_amount(ours: &[u8], theirs: &[u8]) -> bool {
-    let amount = |cell| read_amount(cell, Default::default()).map(|written| written.amount);
-    amount(ours).is_some_and(|ours| amount(theirs) == Some(ours))
-}
-
-/// Whether two cells are one date, with their days, months and years in any order.
-fn may_be_one_date(ours: &[u8], theirs: &[u8]) -> bool {
-    let (Some(ours), Some(theirs)) = (read_date(ours), read_date(theirs)) else {
-        return false;
-    };
-    let mut our_readings = ours.orders.iter();
-    our_readings.any(|reading| reading.is_some() && theirs.orders.contains(reading))
 }

@@ -27,11 +27,13 @@ mod readable_rows;
 mod report_rows;
 pub(crate) mod roll_forward;
 mod run;
+mod set_tally;
 mod spellings;
 #[cfg(any(test, feature = "gui"))]
 mod split_line;
 mod status;
 mod summary;
+mod verdict;
 
 use std::sync::Arc;
 

@@ -1,6 +1,5 @@
 //! Compares canonical rows, and pairs those of one key that did not cancel, most alike first.
 
-use super::Status;
 use crate::schema::{CELL_END, Schema};
 use crate::value::Amount;
 
@@ -18,7 +17,7 @@ pub struct Difference<'a> {
 }
 
 impl Difference<'_> {
-    fn is_tolerated(&self, schema: &Schema) -> bool {
+    pub fn is_tolerated(&self, schema: &Schema) -> bool {
         let column = schema.columns.get(self.column);
         column.is_some_and(|column| column.tolerates(self.ours, self.theirs))
     }
@@ -55,34 +54,6 @@ pub fn differences<'a>(
 pub fn insert_in_order(columns: &mut Vec<usize>, column: usize) {
     if let Err(position) = columns.binary_search(&column) {
         columns.insert(position, column);
-    }
-}
-
-/// Returns the status of a line, given each canonical row on it with its source.
-///
-/// The columns in which any row differs from the first are put in `changed`, in order.
-pub fn judge_line<'a>(
-    schema: &Schema,
-    mut rows: impl Iterator<Item = (usize, &'a [u8])>,
-    changed: &mut Vec<usize>,
-) -> Status {
-    changed.clear();
-    let Some((first_source, first)) = rows.next() else {
-        return Status::Equal;
-    };
-    let mut sources = 1;
-    let mut is_tolerated = true;
-    for (_, row) in rows {
-        sources += 1;
-        for difference in differences(schema, first, row) {
-            is_tolerated &= difference.is_tolerated(schema);
-            insert_in_order(changed, difference.column);
-        }
-    }
-    if is_tolerated && sources == schema.sides.len() {
-        Status::Tolerated
-    } else {
-        Status::by_presence(first_source == 0, sources)
     }
 }
 

@@ -1,11 +1,14 @@
 //! The rows of a comparison's CSV: one for each source row that it reports.
 
+use std::borrow::Cow;
+
 use super::notes::Note;
 use super::{Comparison, Details, Notes, Status, changed_columns};
 use crate::engine::{Group, Line, View};
 use crate::error::Result;
 use crate::format::Splitter;
 use crate::report::{Holds, Report, RowWriter, SourceColumns};
+use crate::schema::Schema;
 use crate::value::{Decimal, Totals};
 
 /// Turns a comparison's keys into the rows of a report.
@@ -15,16 +18,50 @@ pub struct CompareRows<'a> {
     /// Whether the rows that cancel are written too.
     has_equal_rows: bool,
     notes: &'a Notes,
+    /// What the usual lines have: no column that differs, and then each single one.
+    usual_changes: Vec<Changes>,
+}
+
+/// The columns that differ on a line.
+#[derive(Clone)]
+struct Changes {
+    columns: Vec<usize>,
+    names: String,
+}
+
+impl Changes {
+    fn new(columns: Vec<usize>, schema: &Schema) -> Changes {
+        let names = schema.names(columns.iter().copied()).join(", ");
+        Changes { columns, names }
+    }
 }
 
 impl<'a> CompareRows<'a> {
     /// Returns the report for the keys of `view`.
     pub fn new(comparison: &'a Comparison, view: &View, notes: &'a Notes) -> CompareRows<'a> {
+        let schema = &comparison.schema;
+        let mut usual_changes = vec![Changes::new(Vec::new(), schema)];
+        usual_changes
+            .extend((0..=schema.columns.len()).map(|column| Changes::new(vec![column], schema)));
         CompareRows {
+            usual_changes,
             comparison,
             columns: SourceColumns::new(&comparison.schema, comparison.overflow),
             has_equal_rows: view.classes.has(Status::Equal.class()),
             notes,
+        }
+    }
+
+    #[inline]
+    fn changed_columns(&self, note: &[u8]) -> Cow<'_, Changes> {
+        let mut columns = changed_columns(note);
+        match (columns.next(), columns.next()) {
+            (None, _) => Cow::Borrowed(&self.usual_changes[0]),
+            (Some(column), None) => Cow::Borrowed(&self.usual_changes[column + 1]),
+            _ => Cow::Owned(Changes::new(
+                changed_columns(note).collect(),
+                &self.comparison.schema,
+            )),
         }
     }
 
@@ -73,8 +110,6 @@ impl Report for CompareRows<'_> {
             out,
             totals: self.total_cells(group)?,
             note: self.note(group)?,
-            changed: Vec::new(),
-            changed_names: String::new(),
         };
         if !self.comparison.options.group {
             return group.each_line(|line| writer.write_line(line, None));
@@ -95,9 +130,6 @@ struct KeyWriter<'a> {
     /// The cells for the totals of the next row.
     totals: Vec<String>,
     note: Option<Note>,
-    /// The columns that differ on the current line.
-    changed: Vec<usize>,
-    changed_names: String,
 }
 
 impl KeyWriter<'_> {
@@ -113,7 +145,7 @@ impl KeyWriter<'_> {
         } else {
             status.as_str()
         };
-        self.read_changed_columns(line);
+        let changed = self.report.changed_columns(line.note);
         for (source, row) in line.rows() {
             if only_source.is_some_and(|wanted| wanted != source) {
                 continue;
@@ -125,25 +157,12 @@ impl KeyWriter<'_> {
             let cells = self.splitter.split(row.bytes, row_format);
             self.report
                 .columns
-                .write(source, &cells, &self.changed, self.out);
-            self.out.text(&self.changed_names);
+                .write(source, &cells, &changed.columns, self.out);
+            self.out.text(&changed.names);
             self.write_totals_and_note();
             self.out.end_row()?;
         }
         Ok(())
-    }
-
-    fn read_changed_columns(&mut self, line: Line) {
-        let schema = &self.report.comparison.schema;
-        self.changed.clear();
-        self.changed_names.clear();
-        for column in changed_columns(line.note) {
-            self.changed.push(column);
-            if !self.changed_names.is_empty() {
-                self.changed_names.push_str(", ");
-            }
-            self.changed_names.push_str(schema.column_name(column));
-        }
     }
 
     fn write_totals_and_note(&mut self) {

@@ -105,7 +105,7 @@ fn compare_rows(
     context: bool,
     pool: &WorkerPool,
 ) -> Result<Pass> {
-    let spare = engine::SpillFile::on_disk(pool);
+    let spare = engine::SpillFile::new(pool);
     let done = engine::correlate(
         || schema::feeds(tables, schema, pool),
         || Comparer::new(schema, options, context, &spare, pool),

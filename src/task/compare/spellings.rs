@@ -6,8 +6,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use super::pairs::differences;
-use crate::engine::{KeyRows, RowCursor};
+use crate::engine::{KeyRows, RowCursor, SourceRow};
 use crate::error::Result;
 use crate::format::{Cells, Splitter};
 use crate::reading::Kind;
@@ -89,7 +88,6 @@ pub struct SpellingCounter<'a> {
     columns: Vec<ColumnSpellings>,
     splitter: Splitter,
     rank: Vec<u8>,
-    changed_columns: Vec<usize>,
 }
 
 impl<'a> SpellingCounter<'a> {
@@ -107,34 +105,11 @@ impl<'a> SpellingCounter<'a> {
             columns,
             splitter: Splitter::default(),
             rank: Vec::new(),
-            changed_columns: Vec::new(),
         }
     }
 
-    /// Counts in a key that has one ranked row in each source, even if some other cell differs.
-    /// It adds to `by_column`, and returns whether it found any.
-    pub fn count_in_one_line(&mut self, rows: &KeyRows, by_column: &mut [u64]) -> bool {
-        if self.columns.is_empty() {
-            return false;
-        }
-        let Some(line) = rows.as_one_line() else {
-            return false;
-        };
-        self.clear();
-        let mut first_rank = None;
-        for (source, ranked) in line {
-            let first_rank = *first_rank.get_or_insert(ranked.rank);
-            if first_rank != ranked.rank {
-                for difference in differences(self.schema, first_rank, ranked.rank) {
-                    self.changed_columns.push(difference.column);
-                }
-            }
-            self.add_row(source, ranked.row.bytes);
-        }
-        self.add_counts(1, by_column)
-    }
-
-    /// Does the same among the ranked rows that cancel in a key with any number of rows.
+    /// Counts among a key's ranked rows that cancel. It adds to `by_column`, and returns whether it
+    /// found any.
     pub fn count_in_cancelled(&mut self, rows: &KeyRows, by_column: &mut [u64]) -> Result<bool> {
         if self.columns.is_empty() {
             return Ok(false);
@@ -154,6 +129,18 @@ impl<'a> SpellingCounter<'a> {
         Ok(has_found)
     }
 
+    /// Does the same in a set that the engine has taken out of a key.
+    pub fn count_in_set(&mut self, set: &[SourceRow], by_column: &mut [u64]) -> bool {
+        if self.columns.is_empty() {
+            return false;
+        }
+        self.clear();
+        for row in set {
+            self.add_row(row.source, row.bytes);
+        }
+        self.add_counts((set.len() / self.schema.sides.len()) as u64, by_column)
+    }
+
     /// Takes the rows that have the current rank from a cursor, and returns their number.
     fn add_equal_rows(&mut self, source: usize, cursor: &mut RowCursor) -> Result<u64> {
         let mut rows = 0;
@@ -169,7 +156,6 @@ impl<'a> SpellingCounter<'a> {
     }
 
     fn clear(&mut self) {
-        self.changed_columns.clear();
         for column in &mut self.columns {
             column.counts.clear();
         }
@@ -188,11 +174,9 @@ impl<'a> SpellingCounter<'a> {
     fn add_counts(&self, paired_rows: u64, by_column: &mut [u64]) -> bool {
         let mut has_found = false;
         for column in &self.columns {
-            if !self.changed_columns.contains(&column.position) {
-                let cells = paired_rows - column.written_alike(self.schema.sides.len());
-                by_column[column.position] += cells;
-                has_found |= cells > 0;
-            }
+            let cells = paired_rows - column.written_alike(self.schema.sides.len());
+            by_column[column.position] += cells;
+            has_found |= cells > 0;
         }
         has_found
     }

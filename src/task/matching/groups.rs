@@ -5,6 +5,7 @@ use parking_lot::{Mutex, MutexGuard};
 use super::hashes::long_hash;
 use super::item::Item;
 use super::trail::Trail;
+use crate::budget::LargeShare;
 use crate::engine::{Sink, SortWriter, Sorted, Sorter, encoding};
 use crate::error::{Error, Result};
 use crate::workers::WorkerPool;
@@ -16,7 +17,7 @@ const WORKING_BYTES_PER_ITEM: usize = size_of::<Item>() + 128;
 pub struct ItemWriter<'s> {
     writer: SortWriter<'s>,
     key: Vec<u8>,
-    value: Vec<u8>,
+    trail: Vec<u8>,
 }
 
 impl<'s> ItemWriter<'s> {
@@ -24,7 +25,7 @@ impl<'s> ItemWriter<'s> {
         ItemWriter {
             writer: sorter.writer(),
             key: Vec::new(),
-            value: Vec::new(),
+            trail: Vec::new(),
         }
     }
 
@@ -58,10 +59,9 @@ impl<'s> ItemWriter<'s> {
     pub fn push_under(&mut self, item: Item, write_key: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
         self.key.clear();
         write_key(&mut self.key);
-        self.value.clear();
-        self.value.extend_from_slice(item.bytes);
-        item.trail.write(&mut self.value);
-        self.writer.push(&self.key, &self.value)
+        self.trail.clear();
+        item.trail.write(&mut self.trail);
+        self.writer.push_joined(&self.key, item.bytes, &self.trail)
     }
 
     pub fn finish(mut self) -> Result<()> {
@@ -95,7 +95,7 @@ impl ItemBuffer {
     }
 
     fn push_stored(&mut self, value: &[u8]) {
-        encoding::put_record(&mut self.records, &[], value);
+        encoding::put_record(&mut self.records, &[], value, &[]);
         self.count += 1;
     }
 
@@ -176,11 +176,12 @@ struct LoadedGroup<'t> {
     most_bytes: usize,
     /// Workers take turns with groups of more than the usual size.
     turn: &'t Mutex<()>,
-    held_turn: Option<MutexGuard<'t, ()>>,
+    held_turn: Option<(MutexGuard<'t, ()>, LargeShare)>,
+    pool: &'t WorkerPool,
 }
 
 impl<'t> LoadedGroup<'t> {
-    fn new(turn: &'t Mutex<()>, pool: &WorkerPool) -> LoadedGroup<'t> {
+    fn new(turn: &'t Mutex<()>, pool: &'t WorkerPool) -> LoadedGroup<'t> {
         LoadedGroup {
             key: Vec::new(),
             buffer: ItemBuffer::default(),
@@ -188,6 +189,7 @@ impl<'t> LoadedGroup<'t> {
             most_bytes: pool.shares().match_largest_group(),
             turn,
             held_turn: None,
+            pool,
         }
     }
 
@@ -198,7 +200,7 @@ impl<'t> LoadedGroup<'t> {
             return Err(Error::OverBudget(what.into()));
         }
         if needed_bytes > self.usual_bytes && self.held_turn.is_none() {
-            self.held_turn = Some(self.turn.lock());
+            self.held_turn = Some((self.turn.lock(), self.pool.large_share()?));
         }
         self.buffer.push_stored(value);
         Ok(())

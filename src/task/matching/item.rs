@@ -169,6 +169,7 @@ impl<'a> Item<'a> {
     }
 
     /// Returns what might be a reference in any of its texts.
+    #[inline]
     pub fn reference_keys(&self) -> impl Iterator<Item = ReferenceKey> + use<'a> {
         let mut reader = reader_at(self.bytes, Part::Amount);
         reader.amount();
@@ -184,6 +185,7 @@ impl<'a> Item<'a> {
     }
 
     /// Returns its currency and account, as bytes that are equal for the items of one book.
+    #[inline]
     pub fn book(&self) -> &'a [u8] {
         &self.bytes[self.offset_of(Part::Currency)..self.offset_of(Part::Amount)]
     }
@@ -214,6 +216,7 @@ impl<'a> Item<'a> {
     }
 
     /// Returns bytes that order items by day, side and texts, wherever their rows stand in a file.
+    #[inline]
     pub fn sort_key(&self) -> &'a [u8] {
         &self.bytes[..self.offset_of(Part::Amount)]
     }
@@ -275,7 +278,7 @@ fn all_texts<'t>(
 }
 
 /// Returns a reader that stands at the start of a part.
-#[inline]
+#[inline(always)]
 fn reader_at(bytes: &[u8], part: Part) -> Reader<'_> {
     let mut reader = Reader(&bytes[PARTS_OFFSET..]);
     for _earlier_text in 0..part as usize {

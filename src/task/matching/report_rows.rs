@@ -3,8 +3,6 @@
 //! Beside its own cells, each row has its date and its signed amount in one fixed notation. That
 //! is what lets a report be carried into the next month.
 
-use jiff::fmt::temporal::DateTimePrinter;
-
 use super::item::Item;
 use super::results::ResultGroup;
 use super::{Decisions, MatchStatus, Matching};
@@ -12,7 +10,7 @@ use crate::engine::Group;
 use crate::error::Result;
 use crate::format::Splitter;
 use crate::report::{Holds, Report, RowWriter, SourceColumns};
-use crate::value::{Currency, DateOrder, Decimal};
+use crate::value::{Currency, DateOrder, Decimal, write_iso_day};
 
 /// The names of the report's own columns. Carrying finds them by these, so they must never change.
 pub mod column_names {
@@ -118,6 +116,7 @@ impl Report for MatchRows<'_> {
     fn rows(&self, group: &Group, splitter: &mut Splitter, out: &mut dyn RowWriter) -> Result<()> {
         let group = ResultGroup::new(group);
         let mut buffer = Vec::with_capacity(VALUE_BYTES);
+        let why_and_rivals = group.why_and_rivals();
         group.each_item(|item| {
             let source = item.side.source();
             out.text(group.status().as_str());
@@ -131,7 +130,7 @@ impl Report for MatchRows<'_> {
             self.source_columns.write(source, &cells, &[], out);
             out.text(group.matched_by().words());
             self.write_optional_columns(&item, group.status(), &mut buffer, out);
-            for text in group.why_and_rivals() {
+            for text in why_and_rivals {
                 out.text(text);
             }
             out.end_row()
@@ -142,8 +141,7 @@ impl Report for MatchRows<'_> {
 fn write_date(item: &Item, buffer: &mut Vec<u8>, out: &mut dyn RowWriter) {
     buffer.clear();
     if let Some(date) = item.date() {
-        let printed = DateTimePrinter::new().print_date(&date, &mut *buffer);
-        printed.expect("writing to memory cannot fail");
+        write_iso_day(date, buffer);
     }
     out.cell(buffer, Holds::Date(DateOrder::Ymd), false);
 }

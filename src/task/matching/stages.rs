@@ -33,6 +33,9 @@ const REFERENCE_AGAIN_PROGRESS: Range<f32> = 0.72..0.75;
 const LEFTOVER_PROGRESS: Range<f32> = 0.75..0.88;
 const NUMBERING_PROGRESS: Range<f32> = 0.88..1.0;
 
+/// An item has its row, its texts once more, and the keys of its references.
+const ITEM_BYTES_PER_SOURCE_BYTE: u64 = 3;
+
 /// One run through all stages.
 pub struct Stages<'a> {
     pub tables: &'a [Table],
@@ -62,6 +65,9 @@ impl<'a> Stages<'a> {
     pub fn run(&self) -> Result<Matching> {
         let rules = RuleRun::of_all_rules(self)?;
         let source_bytes: u64 = self.tables.iter().map(Table::text_bytes).sum();
+        self.pool
+            .expect_rows(source_bytes * ITEM_BYTES_PER_SOURCE_BYTE)?;
+        let _room = self.pool.large_share_if(self.options.carry.is_some())?;
         let spill = SpillFile::new(self.pool);
         self.pool
             .control

@@ -25,6 +25,7 @@ pub(super) fn prepare(table: &mut Table, key: &[String]) -> Result<usize> {
 
 /// Gathers the cells of a column that are not blank.
 pub(super) fn pack(table: &Table, column: usize, pool: &WorkerPool) -> Result<Packing> {
+    pool.expect_rows(table.text_bytes())?;
     let scan = table.scan(pool)?;
     pool.control.begin("Reading", table.bytes(), 0.0..0.9);
     let ids = Ids::gather(pool, |new_writer| {

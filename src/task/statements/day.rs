@@ -147,7 +147,7 @@ impl<'a> Day<'a> {
         Ok(new)
     }
 
-    fn owned_by(owner: Option<usize>, account: &'a Account, day: i32) -> Day<'a> {
+    pub fn owned_by(owner: Option<usize>, account: &'a Account, day: i32) -> Day<'a> {
         let mut others: Vec<_> = (0..account.downloads.len()).collect();
         others.retain(|other| Some(*other) != owner && account.downloads[*other].covers(day));
         Day {
@@ -164,6 +164,19 @@ impl<'a> Day<'a> {
     /// Returns the downloads that cover the day, but for its owner.
     pub fn others(&self) -> &[usize] {
         &self.others
+    }
+
+    /// Counts this many booked rows that the owner and each of the others have.
+    pub fn add_agreed(&mut self, rows: u64) {
+        for download in self.owner.iter().chain(&self.others) {
+            self.counts.insert(
+                *download,
+                RowCounts {
+                    all: rows,
+                    shared: rows,
+                },
+            );
+        }
     }
 
     /// Counts the rows of one identity. Pending rows have no say in who owns a day.

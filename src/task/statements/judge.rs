@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Fate;
 use super::account::{Account, Part};
+use super::agreed::agreed_rows;
 use super::conflict::{Conflict, Overlapping};
 use super::day::{Day, EqualRows, EqualRowsCounter};
 use super::folder::Folder;
@@ -13,6 +14,7 @@ use super::record::{DayKey, Record};
 use crate::engine::{Judge, KeyRows, Output, RowCursor, SourceRow, StoredRow};
 use crate::error::Result;
 use crate::format::TypedRow;
+use crate::workers::WorkerPool;
 
 /// A day that goes to an older download, because the newest was cut on it.
 pub struct GivenBackDay {
@@ -54,6 +56,7 @@ pub struct DayJudge<'a> {
     /// In order of name.
     accounts: &'a [Account],
     origin_columns: OriginColumns,
+    allows_shortcut: bool,
     pub tally: Tally,
     key: Vec<u8>,
     cells: TypedRow,
@@ -64,8 +67,13 @@ impl Judge for DayJudge<'_> {
         let key = DayKey::read(key);
         let accounts = self.accounts;
         let account = accounts.partition_point(|account| account.name.as_str() < key.account);
-        rows.rank(self)?;
-        let mut day = Day::new(&accounts[account], key.day, rows)?;
+        // What is done with one day may rest on others, so all of them are counted.
+        let is_wanted =
+            self.folder.wants_account(key.account) && self.folder.wanted_days().contains(&key.day);
+        let day = match self.take_agreed_day(&accounts[account], key.day, rows, is_wanted, out)? {
+            Some(day) => day,
+            None => self.take_any_day(&accounts[account], key.day, rows, is_wanted, out)?,
+        };
         // Even a day that was not asked for can keep a file from being overshadowed.
         if let Some(owner) = day.owner
             && day.is_given_back
@@ -75,22 +83,6 @@ impl Judge for DayJudge<'_> {
                 day: key.day,
                 owner,
             });
-        }
-        // What is done with one day may rest on others, so all of them are counted.
-        let is_wanted =
-            self.folder.wants_account(key.account) && self.folder.wanted_days().contains(&key.day);
-        let mut counter = EqualRowsCounter::new(day.account, rows)?;
-        let mut cursor = rows.cursor(ONLY_SOURCE)?;
-        while let Some(equal_rows) = counter.count_next()? {
-            day.add(equal_rows);
-            let sources = Sources::of(equal_rows, &day);
-            if let Some(download) = sources.adding {
-                let files = &day.account.downloads[download].files;
-                self.tally.files_with_extra_rows.extend(files);
-            }
-            if is_wanted {
-                self.take_equal_rows(&day, equal_rows, sources, &mut cursor, out)?;
-            }
         }
         for (downloads, mut conflict) in conflicts_on(account, &day) {
             conflict.is_wanted = is_wanted;
@@ -110,8 +102,14 @@ impl Judge for DayJudge<'_> {
 }
 
 impl<'a> DayJudge<'a> {
-    pub fn new(folder: &'a Folder, accounts: &'a [Account], origin_columns: OriginColumns) -> Self {
+    pub fn new(
+        folder: &'a Folder,
+        accounts: &'a [Account],
+        origin_columns: OriginColumns,
+        pool: &WorkerPool,
+    ) -> Self {
         DayJudge {
+            allows_shortcut: pool.allows_shortcut,
             folder,
             accounts,
             origin_columns,
@@ -119,6 +117,67 @@ impl<'a> DayJudge<'a> {
             key: Vec::new(),
             cells: TypedRow::default(),
         }
+    }
+
+    /// Takes the shortcut of [`agreed_rows`], or returns `None` and does nothing.
+    fn take_agreed_day(
+        &mut self,
+        account: &'a Account,
+        day: i32,
+        rows: &KeyRows,
+        is_wanted: bool,
+        out: &mut Output,
+    ) -> Result<Option<Day<'a>>> {
+        let mut day = Day::owned_by(account.owner(day), account, day);
+        let (Some(owner), Some(rows), true) = (day.owner, rows.as_slice(), self.allows_shortcut)
+        else {
+            return Ok(None);
+        };
+        let Some(kept) = agreed_rows(rows, account, owner, day.others()) else {
+            return Ok(None);
+        };
+        day.add_agreed(kept.len() as u64);
+        if !is_wanted {
+            return Ok(Some(day));
+        }
+        self.tally.kept_rows += kept.len() as u64;
+        for of_file in kept.chunk_by(|a, b| a.part.position == b.part.position) {
+            self.tally
+                .files_with_kept_rows
+                .insert(of_file[0].record.place().file);
+        }
+        for row in kept {
+            let details = self.start_row(&day, row.part, row.record, Fate::Kept, out)?;
+            out.finish_in_series(&self.key, Fate::Kept.class(), details)?;
+        }
+        out.end_series()?;
+        Ok(Some(day))
+    }
+
+    fn take_any_day(
+        &mut self,
+        account: &'a Account,
+        day: i32,
+        rows: &mut KeyRows,
+        is_wanted: bool,
+        out: &mut Output,
+    ) -> Result<Day<'a>> {
+        rows.rank(self)?;
+        let mut day = Day::new(account, day, rows)?;
+        let mut counter = EqualRowsCounter::new(account, rows)?;
+        let mut cursor = rows.cursor(ONLY_SOURCE)?;
+        while let Some(equal_rows) = counter.count_next()? {
+            day.add(equal_rows);
+            let sources = Sources::of(equal_rows, &day);
+            if let Some(download) = sources.adding {
+                let files = &account.downloads[download].files;
+                self.tally.files_with_extra_rows.extend(files);
+            }
+            if is_wanted {
+                self.take_equal_rows(&day, equal_rows, sources, &mut cursor, out)?;
+            }
+        }
+        Ok(day)
     }
 
     /// Moves the cursor past the rows of one identity, and writes those that are kept or restated.
@@ -170,6 +229,20 @@ impl<'a> DayJudge<'a> {
         fate: Fate,
         out: &mut Output,
     ) -> Result<()> {
+        let details = self.start_row(day, part, record, fate, out)?;
+        out.finish(&self.key, fate.class(), details)
+    }
+
+    /// Writes a row's line, puts its group's key in `self.key`, and returns that group's details.
+    #[inline]
+    fn start_row<'r>(
+        &mut self,
+        day: &Day,
+        part: Part,
+        record: Record<'r>,
+        fate: Fate,
+        out: &mut Output,
+    ) -> Result<&'r [u8]> {
         let place = record.place();
         let body = record.body();
         self.cells.clear();
@@ -185,7 +258,7 @@ impl<'a> DayJudge<'a> {
 
         self.key.clear();
         write_order_key(day, part, place.line, &mut self.key);
-        out.finish(&self.key, fate.class(), body.details)
+        Ok(body.details)
     }
 }
 

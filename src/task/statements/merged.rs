@@ -141,7 +141,7 @@ impl Merged {
     }
 
     pub(super) fn table_of(&self, fate: Fate, source: &Source, pool: &WorkerPool) -> Result<Table> {
-        let mut rows = TypedRowsWriter::new(pool)?;
+        let mut rows = TypedRowsWriter::new(pool);
         self.store.each(fate.classes(), pool, |group| {
             group.with_first_row(|_, row| rows.push(row.bytes))
         })?;

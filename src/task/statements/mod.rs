@@ -16,6 +16,7 @@
 
 mod account;
 mod account_names;
+mod agreed;
 mod archive;
 mod balance;
 #[cfg(feature = "gui")]

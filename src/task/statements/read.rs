@@ -82,7 +82,7 @@ pub fn read_rows<'p>(
     pool.control
         .begin("Reading the statements", file_bytes, 0.3..0.7);
     let expected_bytes = file_bytes * RECORD_BYTES_PER_FILE_BYTE;
-    let grouping = Grouping::new(1, expected_bytes, pool.shares().grouping_buffers(), pool);
+    let grouping = Grouping::new(1, expected_bytes, pool)?;
 
     let unread = Mutex::new(0..folder.files.len());
     let next_file = || unread.lock().next();

@@ -113,7 +113,7 @@ fn judge_days(
     pool: &WorkerPool,
 ) -> Result<(Store, Tally)> {
     pool.control.begin("Merging", grouping.bytes(), 0.7..0.9);
-    let judged = grouping.judge(|| DayJudge::new(folder, accounts, origin_columns))?;
+    let judged = grouping.judge(|| DayJudge::new(folder, accounts, origin_columns, pool))?;
     let mut tally = Tally::default();
     for judge in judged.judges {
         tally.add(judge.tally);

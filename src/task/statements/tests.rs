@@ -107,6 +107,48 @@ fn overlapping_downloads_give_back_the_history() {
 }
 
 #[test]
+fn the_shortcut_for_agreed_days_changes_nothing() {
+    for seed in 0..150 {
+        let mut random = Rng::with_seed(seed);
+        let mut days: Vec<_> = (0..random.usize(1..80))
+            .map(|_| 20_000 + random.i32(0..20))
+            .collect();
+        days.sort();
+        let history: Vec<_> = days
+            .iter()
+            .map(|day| format!("{},Shop {},-1.50", date_of_day(*day), random.u8(..9)))
+            .collect();
+        let folder = tempfile::tempdir().unwrap();
+        for (number, positions) in (0..).zip(random_downloads(&days, &mut random)) {
+            let mut rows = history[positions].to_vec();
+            let odd_row = random.usize(..rows.len());
+            match random.u8(..6) {
+                0 => rows[odd_row].push('1'),
+                1 => rows.swap(odd_row, odd_row.saturating_sub(1)),
+                2 => rows.reverse(),
+                _ => {}
+            }
+            let text = format!("{HEADER}\n{}", rows.join("\n"));
+            write_file(
+                folder.path(),
+                &format!("{number}.csv"),
+                &text,
+                number * HOUR,
+            );
+        }
+        let outcome = |allows_shortcut| {
+            let mut pool = WorkerPool::for_test(64 * MIB, 2);
+            pool.allows_shortcut = allows_shortcut;
+            let merged =
+                merge(&Source::new(folder.path()), &pool).map_err(|error| error.to_string())?;
+            let rows = [Fate::Kept, Fate::Restated].map(|fate| rows_of(&merged, fate));
+            Ok::<_, String>((rows, format!("{:?}", merged.summary)))
+        };
+        assert_eq!(outcome(true), outcome(false), "seed {seed}");
+    }
+}
+
+#[test]
 fn a_day_that_is_too_large_for_memory_is_merged_like_any_other() {
     // Half of the rows are one payment, so that its copies alone are too many as well.
     let mut day = String::new();

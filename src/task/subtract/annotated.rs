@@ -9,6 +9,7 @@ use super::NEVER_DELETE;
 use super::near_misses::NearEntry;
 use crate::engine::View;
 use crate::error::Result;
+use crate::value::bytes::has_any_of;
 use crate::value::text::trim;
 use crate::workers::WorkerPool;
 
@@ -88,11 +89,11 @@ pub fn without_remark(key: &[u8], source: usize) -> Option<&[u8]> {
     if key.len() > MOST_LINE_BYTES {
         return None;
     }
-    let first_space = memchr::memchr(b' ', key);
-    let has_space = first_space.is_some();
-    if !has_space && memchr::memchr3(b'\t', b',', b';', key).is_none() {
+    if !has_any_of(key, b" \t,;") {
         return None;
     }
+    let first_space = memchr::memchr(b' ', key);
+    let has_space = first_space.is_some();
     // An address may well hold a comma, but then it has no space.
     let commas_divide = has_space || !key.contains(&b'/');
     let start = (1..key.len()).find(|position| match key[*position..] {

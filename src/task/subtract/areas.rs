@@ -8,6 +8,7 @@ use super::guards::MOST_UNGUARDED;
 use crate::engine::encoding::{self, Reader};
 use crate::engine::{Sink, SortWriter, Sorter};
 use crate::error::Result;
+use crate::value::bytes::has_any_of;
 
 /// A host or folder counts as emptied once it loses this many tenths of its entries.
 const EMPTIED_TENTHS: u64 = 9;
@@ -53,6 +54,9 @@ pub fn areas_of(key: &[u8]) -> KeyAreas<'_> {
 /// Returns what follows `https://` or the like, if the key starts that way.
 #[inline]
 fn without_scheme(key: &[u8]) -> Option<&[u8]> {
+    if !has_any_of(key, b":") {
+        return None;
+    }
     let is_in_scheme = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
     let scheme_length = key.iter().take_while(is_in_scheme).count();
     key[scheme_length..].strip_prefix(b"://")
@@ -81,6 +85,9 @@ fn areas_of_address(address: &[u8]) -> KeyAreas<'_> {
 
 /// Returns a path up to and with the slash after its first folder. `/`, `./` and `C:\` are none.
 fn top_folder(key: &[u8]) -> Option<&[u8]> {
+    if !has_any_of(key, b"/\\") {
+        return None;
+    }
     let name_start = match key {
         [b'.', b'/' | b'\\', ..] => 2,
         [_, b':', b'/' | b'\\', ..] => 3,
@@ -104,7 +111,12 @@ fn id_prefix(key: &[u8]) -> &[u8] {
 }
 
 fn first_character(key: &[u8]) -> Option<char> {
-    key.utf8_chunks().next()?.valid().chars().next()
+    key[..key.len().min(4)]
+        .utf8_chunks()
+        .next()?
+        .valid()
+        .chars()
+        .next()
 }
 
 /// What becomes of a key of the index.

@@ -4,7 +4,7 @@ use super::near_misses::NearEntry;
 use super::{INDEX, STILL_EXISTS, Subtraction, Verdict};
 use crate::engine::{Group, StoredRow, View};
 use crate::error::{Example, Result};
-use crate::format::{Row, Splitter};
+use crate::format::{Block, Row, Splitter};
 use crate::value::words::grouped;
 use crate::workers::WorkerPool;
 
@@ -119,24 +119,31 @@ impl Subtraction {
         Ok(samples)
     }
 
-    /// Reads all that still exists, which only a held list is worth.
-    pub(super) fn existing_ends(&self, pool: &WorkerPool) -> Result<ExistingEnds> {
+    /// The last row is found only if it is wanted, since that takes reading all of them.
+    pub(super) fn existing_ends(
+        &self,
+        wants_last: bool,
+        pool: &WorkerPool,
+    ) -> Result<ExistingEnds> {
+        let place_of = |row: Row| Place {
+            source: STILL_EXISTS,
+            line: row.line,
+            bytes: row.bytes.to_vec(),
+        };
         let mut ends = ExistingEnds::default();
         let scan = self.tables[STILL_EXISTS].scan(pool)?;
-        scan.each_batch(pool, |batch| {
-            let place_of = |row: Row| Place {
-                source: STILL_EXISTS,
-                line: row.line,
-                bytes: row.bytes.to_vec(),
-            };
+        let mut block = Block::default();
+        while (wants_last || ends.first.is_none())
+            && let Some(batch) = scan.next_batch(&mut block)?
+        {
+            pool.check()?;
             if ends.first.is_none() {
                 ends.first = batch.rows().next().map(place_of);
             }
-            if let Some(row) = batch.rows().last() {
+            if wants_last && let Some(row) = batch.rows().last() {
                 ends.last = Some(place_of(row));
             }
-            Ok(())
-        })?;
+        }
         Ok(ends)
     }
 }
@@ -144,20 +151,24 @@ impl Subtraction {
 /// Returns the earliest row of the index among the groups that are wanted.
 pub(super) fn earliest_row(
     view: &View,
-    is_wanted: impl Fn(&Group) -> bool,
+    is_wanted: impl Fn(&Group) -> bool + Sync,
     pool: &WorkerPool,
 ) -> Result<Option<Place>> {
-    let mut earliest = None;
-    view.store.each(view.classes, pool, |group| {
-        if !is_wanted(group) {
-            return Ok(());
-        }
-        group.with_first_row(|_, row| {
-            Place::keep_earliest(&mut earliest, INDEX, row);
-            Ok(())
-        })
-    })?;
-    Ok(earliest)
+    let found = view.store.visit(
+        view.classes,
+        pool,
+        || None,
+        |earliest, group| {
+            if !is_wanted(group) {
+                return Ok(());
+            }
+            group.with_first_row(|_, row| {
+                Place::keep_earliest(earliest, INDEX, row);
+                Ok(())
+            })
+        },
+    )?;
+    Ok(found.into_iter().fold(None, Place::earlier))
 }
 
 pub(super) fn shortened(entry: &[u8]) -> String {

@@ -91,7 +91,7 @@ impl Subtraction {
         };
 
         if !holds.is_empty() || !emptied.is_empty() || measures.tail.is_some() {
-            let ends = self.existing_ends(pool)?;
+            let ends = self.existing_ends(measures.tail.is_some(), pool)?;
             // An entry that the index lacks says most about why the two do not agree.
             let existing = evidence.first_unindexed.clone().or(ends.first);
             let deleted = earliest_row(&self.deleted(), |_| true, pool)?;

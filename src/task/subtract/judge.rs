@@ -166,8 +166,13 @@ impl<'a> Remover<'a> {
         self.collector.evidence.counts.existing += u64::from(existing > 0);
 
         let ruling = self.rule_on_missing(key, rows, near)?;
-        rows.rank(self)?;
-        let lines = self.write_surplus_rows(rows, out)?;
+        let lines = if let Some([only]) = rows.as_slice() {
+            out.line(0, &[], [(INDEX, only.stored())])?;
+            1
+        } else {
+            rows.rank(self)?;
+            self.write_surplus_rows(rows, out)?
+        };
         self.count_verdict(key, rows, ruling.verdict, lines)?;
         out.finish(key, ruling.verdict as u8, &ruling.details)
     }

@@ -52,7 +52,7 @@ pub fn judge_keys(
     let area_sorter = Sorter::with_buffer(pool.shares().area_counts(), pool);
     let id_sorter = Sorter::with_buffer(pool.shares().delete_list_notes(), pool);
     let hasher = ByteHasher::default();
-    let spill = SpillFile::on_disk(pool);
+    let spill = SpillFile::new(pool);
     let open_feeds = || {
         // The engine starts over if the sources turn out to be unsorted, and so must the counts.
         area_sorter.clear();

@@ -39,6 +39,7 @@ pub(crate) fn subtract(
     let options = settings.options;
     options.check()?;
     let schema = Schema::new(tables, settings.request)?;
+    let _room = pool.large_share_if(options.reviewed.is_some() || options.list.is_some())?;
     let mut decided = Decided::gather(tables, &schema, options, settings.spares, pool)?;
     let mut depth = first_depth(settings, tables, &decided);
     loop {

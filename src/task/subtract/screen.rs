@@ -115,6 +115,12 @@ impl<'a> Screen<'a> {
 
     #[inline]
     fn loose_hash(&mut self, key: &[u8]) -> u64 {
+        if self.schema.key.len() == 1
+            && let Some(loose) = Spelling::of(key).loose_form_in_place()
+            && !self.schema.is_blank_key(key)
+        {
+            return self.hasher.hash(loose);
+        }
         key.clone_into(&mut self.loose_key);
         self.schema.loosen(&mut self.loose_key, &mut self.scratch);
         self.hasher.hash(&self.loose_key)
@@ -138,11 +144,10 @@ impl<'a> Screen<'a> {
         if self.is_missing_full {
             return Ok(true);
         }
-        let missing: HashSet<u64> = self.missing.into_iter().collect();
-        if missing.is_empty() {
+        if self.missing.is_empty() {
             return Ok(false);
         }
-        if self.unindexed.iter().any(|hash| missing.contains(hash)) {
+        if share_any(&self.missing, &self.unindexed) {
             return Ok(true);
         }
         if self.trimmings != Trimmings::Various && !self.is_unindexed_full {
@@ -156,6 +161,7 @@ impl<'a> Screen<'a> {
             loose_keys: true,
             ..self.schema.clone()
         };
+        let missing: HashSet<u64> = self.missing.into_iter().collect();
         let is_near = |key: &[u8]| missing.contains(&self.hasher.hash(key));
         for feed in &schema::feeds(tables, &loose_schema, pool)?[STILL_EXISTS..] {
             if engine::has_key(feed, is_near, pool)? {
@@ -163,5 +169,40 @@ impl<'a> Screen<'a> {
             }
         }
         Ok(false)
+    }
+}
+
+/// Returns whether two lists share a hash.
+///
+/// A bit for each of the first list's stays in the processor's cache, as a set of them would not,
+/// and leaves few of the second's to look for.
+fn share_any(first: &[u64], second: &[u64]) -> bool {
+    const HASHES_PER_WORD: usize = 4;
+    let mut words = vec![0u64; (first.len() / HASHES_PER_WORD).next_power_of_two()];
+    let word_mask = words.len() - 1;
+    let word_of = |hash: u64| (hash >> 32) as usize & word_mask;
+    let bits_of = |hash: u64| 1 << (hash & 63) | 1 << (hash >> 6 & 63) | 1 << (hash >> 12 & 63);
+    for hash in first {
+        words[word_of(*hash)] |= bits_of(*hash);
+    }
+    let may_be_shared = |hash: &&u64| words[word_of(**hash)] & bits_of(**hash) == bits_of(**hash);
+    let candidates: HashSet<u64> = second.iter().filter(may_be_shared).copied().collect();
+    first.iter().any(|hash| candidates.contains(hash))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_shared_hash_is_found_among_any_number_of_others() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for count in [1, 2, 7, 100, 20_000] {
+            let first: Vec<_> = (0..count).map(|_| random.u64(..)).collect();
+            let mut second: Vec<_> = (0..count).map(|_| random.u64(..)).collect();
+            assert!(!share_any(&first, &second));
+            second[random.usize(..count)] = first[random.usize(..count)];
+            assert!(share_any(&first, &second));
+        }
     }
 }

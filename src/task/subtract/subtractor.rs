@@ -33,13 +33,13 @@ pub struct Subtractor {
 impl Subtractor {
     /// Makes a subtractor that keeps within `memory_bytes`.
     ///
-    /// Beyond a few megabytes, the items go to unnamed files in `work_folder`.
+    /// Items that do not fit go to unnamed files in `work_folder`.
     pub fn new(work_folder: impl Into<PathBuf>, memory_bytes: u64) -> Subtractor {
         Subtractor {
             budget: Budget {
                 memory: Some(ByteSize(memory_bytes)),
-                threads: None,
                 temp_dir: Some(work_folder.into()),
+                ..Budget::default()
             },
         }
     }
@@ -59,7 +59,7 @@ impl Subtractor {
         F: Into<Box<dyn std::error::Error + Send + Sync>>,
     {
         let pool = &WorkerPool::new(&self.budget, &Control::default())?;
-        let grouping = Grouping::new(2, EXPECTED_BYTES, pool.shares().grouping_buffers(), pool);
+        let grouping = Grouping::new(2, EXPECTED_BYTES.min(pool.memory as u64), pool)?;
         let mut writer = grouping.writer()?;
         push_items(have, 0, &mut writer, pool)?;
         push_items(take, 1, &mut writer, pool)?;

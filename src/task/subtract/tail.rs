@@ -1,7 +1,7 @@
 //! Finds the end of the index that an export lacks, because it was cut short or is out of date.
 
 use super::examples::Place;
-use crate::engine::View;
+use crate::engine::{StoredRow, View};
 use crate::error::Result;
 use crate::workers::WorkerPool;
 
@@ -50,6 +50,13 @@ pub struct Tail {
     pub first: Option<Place>,
 }
 
+impl Tail {
+    fn add(&mut self, source: usize, row: StoredRow) {
+        self.entries += 1;
+        Place::keep_earliest(&mut self.first, source, row);
+    }
+}
+
 impl LastExisting {
     #[inline]
     pub fn see(&mut self, key: &[u8], line: u64) {
@@ -70,26 +77,33 @@ impl LastExisting {
 
     /// Returns the longest tail that `list` has in any of the orders.
     pub fn longest_tail(&self, list: &View, pool: &WorkerPool) -> Result<Tail> {
-        let mut in_file = Tail::default();
-        let mut sorted = Order::ALL.map(|_| Tail::default());
-        list.store.each(list.classes, pool, |group| {
-            group.with_first_row(|source, row| {
-                let add_to = |tail: &mut Tail| {
-                    tail.entries += 1;
-                    Place::keep_earliest(&mut tail.first, source, row);
-                };
-                if row.line > self.line {
-                    add_to(&mut in_file);
-                }
-                for (position, order) in Order::ALL.into_iter().enumerate() {
-                    if order.is_after(group.key, &self.keys[position]) {
-                        add_to(&mut sorted[position]);
+        let in_file = Order::ALL.len();
+        let start = <[Tail; Order::ALL.len() + 1]>::default;
+        let found = list
+            .store
+            .visit(list.classes, pool, start, |tails, group| {
+                group.with_first_row(|source, row| {
+                    if row.line > self.line {
+                        tails[in_file].add(source, row);
                     }
-                }
-                Ok(())
-            })
-        })?;
-        let tails = sorted.into_iter().chain([in_file]);
-        Ok(tails.max_by_key(|tail| tail.entries).unwrap_or_default())
+                    for (position, order) in Order::ALL.into_iter().enumerate() {
+                        if order.is_after(group.key, &self.keys[position]) {
+                            tails[position].add(source, row);
+                        }
+                    }
+                    Ok(())
+                })
+            })?;
+        let mut tails = start();
+        for own_tails in found {
+            for (tail, own) in tails.iter_mut().zip(own_tails) {
+                tail.entries += own.entries;
+                tail.first = Place::earlier(tail.first.take(), own.first);
+            }
+        }
+        Ok(tails
+            .into_iter()
+            .max_by_key(|tail| tail.entries)
+            .unwrap_or_default())
     }
 }

@@ -23,7 +23,7 @@ const ORDINAL_ENDINGS: [&str; 5] = ["st", "nd", "rd", "th", "er"];
 
 /// Reads a trimmed cell.
 pub(super) fn read(cell: &[u8]) -> Option<WrittenDate> {
-    if !CELL_BYTES.contains(&cell.len()) || names::starts_with_other_word(cell) {
+    if !CELL_BYTES.contains(&cell.len()) {
         return None;
     }
     // Every spelling has a digit, which spares most text the work below.

@@ -100,6 +100,9 @@ impl WrittenDate {
 /// Reads a trimmed cell as a date, with or without a time.
 #[inline]
 pub fn read_date(cell: &[u8]) -> Option<WrittenDate> {
+    if names::starts_with_other_word(cell) {
+        return None;
+    }
     quick::read(cell).or_else(|| full::read(cell))
 }
 

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use jiff::SignedDuration;
 use jiff::civil::{Date, Time};
+use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
 
 use super::TimeOfDay;
 
@@ -62,13 +63,18 @@ impl Moment {
 }
 
 /// Returns the number of days from 1 January 1970 to `date`.
+#[inline]
 pub fn day_of(date: Date) -> i32 {
     (date.duration_since(UNIX_EPOCH).as_secs() / SECONDS_PER_DAY) as i32
 }
 
 /// Returns the date that is `day` days after 1 January 1970.
 pub fn date_of_day(day: i32) -> Date {
-    add_days(UNIX_EPOCH, day)
+    match Timestamp::from_second(i64::from(day) * SECONDS_PER_DAY) {
+        // This way is several times as fast, but does not reach the calendar's very ends.
+        Ok(midnight) => Offset::UTC.to_datetime(midnight).date(),
+        Err(_) => add_days(UNIX_EPOCH, day),
+    }
 }
 
 fn add_days(date: Date, days: i32) -> Date {
@@ -77,12 +83,13 @@ fn add_days(date: Date, days: i32) -> Date {
 
 /// Appends `2026-03-31`. This runs for each row, where `write!` would be slow.
 pub fn write_iso_day(date: Date, out: &mut Vec<u8>) {
-    let mut text = *b"0000-00-00";
-    text[0..2].copy_from_slice(&two_digits(date.year() / 100));
-    text[2..4].copy_from_slice(&two_digits(date.year() % 100));
-    text[5..7].copy_from_slice(&two_digits(date.month().into()));
-    text[8..10].copy_from_slice(&two_digits(date.day().into()));
-    out.extend_from_slice(&text);
+    let [year_1, year_2] = two_digits(date.year() / 100);
+    let [year_3, year_4] = two_digits(date.year() % 100);
+    let [month_1, month_2] = two_digits(date.month().into());
+    // As one number, the first eight bytes are stored at once.
+    let start = u64::from_le_bytes([year_1, year_2, year_3, year_4, b'-', month_1, month_2, b'-']);
+    out.extend_from_slice(&start.to_le_bytes());
+    out.extend_from_slice(&two_digits(date.day().into()));
 }
 
 /// Appends `T13:05:00`, and the fraction of a second if there is one.

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
+use crate::value::word_starts::WordStarts;
+
 /// A name may be cut short, but not to fewer bytes than this.
 const SHORTEST_NAME_BYTES: usize = 3;
 
@@ -86,11 +88,7 @@ pub(super) fn starts_with_other_word(cell: &[u8]) -> bool {
     if !start[0].is_ascii_alphabetic() || !start.is_ascii() {
         return false;
     }
-    let start = start.map(|byte| byte.to_ascii_lowercase());
-    let starts_weekday = WEEKDAYS
-        .iter()
-        .any(|weekday| weekday.as_bytes().starts_with(&start));
-    let starts_month =
-        str::from_utf8(&start).is_ok_and(|start| MONTH_BY_PREFIX.contains_key(start));
-    !starts_weekday && !starts_month
+    static STARTS: LazyLock<WordStarts> =
+        LazyLock::new(|| WordStarts::of(MONTH_BY_PREFIX.keys().copied().chain(WEEKDAYS)));
+    !STARTS.may_start(start)
 }

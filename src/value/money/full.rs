@@ -52,10 +52,7 @@ fn could_be_amount(cell: &[u8]) -> bool {
     if cell.len() > MAX_CELL_BYTES {
         return false;
     }
-    let starts_with_letter = cell.first().is_some_and(u8::is_ascii_alphabetic);
-    if starts_with_letter && !Currency::may_start(cell) {
-        return false;
-    }
+
     // Text beyond ASCII may hold full-width digits, so it has to be decoded.
     !cell.is_ascii() || cell.iter().any(|byte| matches!(byte, b'0'..=b'9' | b'-'))
 }

@@ -78,8 +78,12 @@ pub struct WrittenAmount {
 }
 
 /// Reads a trimmed cell as an amount. `decimal` matters only if the cell can be read either way.
-#[inline]
+#[inline(always)]
 pub fn read_amount(cell: &[u8], decimal: Decimal) -> Option<WrittenAmount> {
+    // Most words are ruled out by their first letters.
+    if cell.first().is_some_and(u8::is_ascii_alphabetic) && !Currency::may_start(cell) {
+        return None;
+    }
     if let Some(written) = quick::read(cell) {
         return Some(written);
     }

@@ -35,6 +35,8 @@ struct Carry {
     after_return: u64,
     /// The lowest bit is set if a quote may open after that byte.
     may_open_quote: u64,
+    /// The lowest bit is set if that byte was a closing quote.
+    after_closing: u64,
 }
 
 impl Marks {
@@ -63,9 +65,11 @@ impl Marks {
             inside_quotes: 0,
             after_return: 0,
             may_open_quote: 1,
+            after_closing: 0,
         };
         // These gather the bits of all chunks. Only whether they end up as zero matters.
         let mut stray_quotes = 0;
+        let mut glued_to_quotes = 0;
         let mut quoted_breaks = 0;
         let mut non_ascii = 0;
         let mut break_count = 0;
@@ -92,6 +96,8 @@ impl Marks {
             let boundaries = quotes | delimiters | masks.carriage_returns | masks.line_feeds;
             let may_open_quote = (boundaries << 1) | carry.may_open_quote;
             stray_quotes |= quotes & inside & !may_open_quote;
+            let closing_quotes = quotes & !inside;
+            glued_to_quotes |= ((closing_quotes << 1) | carry.after_closing) & !boundaries;
             quoted_breaks |= line_breaks & inside;
             non_ascii |= masks.non_ascii;
             break_count += u64::from(line_breaks.count_ones());
@@ -101,11 +107,13 @@ impl Marks {
                 inside_quotes: (inside.cast_signed() >> 63).cast_unsigned(),
                 after_return: masks.carriage_returns >> 63,
                 may_open_quote: boundaries >> 63,
+                after_closing: closing_quotes >> 63,
             };
         }
         self.breaks = break_count;
         self.open_quote = carry.inside_quotes != 0;
         self.inner_breaks = quoted_breaks != 0;
+        self.has_loose_quotes = (stray_quotes | glued_to_quotes) != 0;
         self.ascii = non_ascii == 0;
         stray_quotes == 0
     }

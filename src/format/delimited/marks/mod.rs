@@ -36,6 +36,13 @@ struct ChunkMarks {
     line_breaks: u64,
 }
 
+/// What a record is divided into.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Pieces {
+    Cells,
+    Lines,
+}
+
 /// Where the records, cells and lines of some bytes end.
 #[derive(Debug, Default)]
 pub struct Marks {
@@ -45,6 +52,8 @@ pub struct Marks {
     pub open_quote: bool,
     /// Whether some line break is inside quotes.
     pub inner_breaks: bool,
+    /// Whether some quote neither starts a cell, nor ends one, nor is doubled within one.
+    pub has_loose_quotes: bool,
     /// Whether all the bytes are ASCII.
     pub ascii: bool,
     /// The number of line breaks.
@@ -63,13 +72,13 @@ impl Marks {
         }
     }
 
-    /// Lists the ends of the cells and records in the first `length` bytes. The last record is
-    /// taken to end at `length`.
+    /// Lists the ends of the records in the first `length` bytes, and of their pieces. The last
+    /// record is taken to end at `length`.
     #[inline]
-    pub fn list(&self, length: usize, out: &mut Positions) {
+    pub fn list(&self, pieces: Pieces, length: usize, out: &mut Positions) {
         match Vectors::fastest() {
-            Some(vectors) => vectors.list(self, length, out),
-            None => self.list_portably(length, out),
+            Some(vectors) => vectors.list(self, pieces, length, out),
+            None => self.list_portably(pieces, length, out),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Turns the masks of a block into lists of where its cells and records end.
 
-use super::{CHUNK_BYTES, ChunkMarks, Marks, bit_of, bits_before};
+use super::{CHUNK_BYTES, ChunkMarks, Marks, Pieces, bit_of, bits_before};
 
 /// A chunk seldom holds the ends of more records than this.
 const USUAL_RECORDS_PER_CHUNK: usize = 2;
@@ -9,6 +9,8 @@ const USUAL_RECORDS_PER_CHUNK: usize = 2;
 const USUAL_CELLS_PER_CHUNK: usize = 8;
 
 /// Where cells and records end. The lists are reused, and hold leftovers past their valid entries.
+///
+/// In a listing of [`Pieces::Lines`], each line counts as a cell.
 #[derive(Debug, Default)]
 pub struct Positions {
     /// For each cell, the position of the delimiter or line break after it.
@@ -88,8 +90,9 @@ impl Marks {
     // Always inlined, as is the closure, so that a `#[target_feature]` function that calls this
     // gets a copy that counts bits with single instructions.
     #[inline(always)]
-    pub fn list_portably(&self, length: usize, out: &mut Positions) {
+    pub fn list_portably(&self, pieces: Pieces, length: usize, out: &mut Positions) {
         self.list_with(
+            pieces,
             length,
             out,
             #[inline(always)]
@@ -118,6 +121,7 @@ impl Marks {
     #[inline(always)]
     pub fn list_with(
         &self,
+        pieces: Pieces,
         length: usize,
         out: &mut Positions,
         list_chunk: impl Fn(u64, u64, Slots, Slots),
@@ -129,7 +133,11 @@ impl Marks {
         // One loop takes the last chunk too, so that `list_chunk` is inlined only once.
         for index in 0..full_chunks.len() + 1 {
             let chunk = full_chunks.get(index).unwrap_or(&last_chunk);
-            let cell_ends = chunk.record_ends | chunk.delimiters;
+            let cell_ends = chunk.record_ends
+                | match pieces {
+                    Pieces::Cells => chunk.delimiters,
+                    Pieces::Lines => chunk.line_breaks,
+                };
             let cell_slots = Slots::new(&mut out.cell_ends, cell_count, index * CHUNK_BYTES);
             let record_slots = Slots::new(&mut out.record_ends, record_count, cell_count + 1);
             list_chunk(cell_ends, chunk.record_ends, cell_slots, record_slots);

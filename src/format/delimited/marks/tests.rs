@@ -36,7 +36,7 @@ fn split_portably(text: &[u8]) -> String {
     let mut marks = Marks::default();
     let mut positions = Positions::default();
     assert!(marks.scan_portably(text, Dialect::table(crate::format::Delimiter::Comma)));
-    marks.list_portably(text.len(), &mut positions);
+    marks.list_portably(Pieces::Cells, text.len(), &mut positions);
     describe(&marks, &positions)
 }
 
@@ -45,7 +45,7 @@ fn split_with_csv(text: &[u8]) -> String {
     let mut positions = Positions::default();
     assert!(marks.scan_portably(text, Dialect::table(crate::format::Delimiter::Comma)));
     marks.rescan_with_csv(text, Dialect::table(crate::format::Delimiter::Comma));
-    marks.list_portably(text.len(), &mut positions);
+    marks.list_portably(Pieces::Cells, text.len(), &mut positions);
     describe(&marks, &positions)
 }
 
@@ -57,7 +57,7 @@ fn split_with_vectors(text: &[u8], vectors: Vectors) -> String {
         text,
         Dialect::table(crate::format::Delimiter::Comma)
     ));
-    vectors.list(&marks, text.len(), &mut positions);
+    vectors.list(&marks, Pieces::Cells, text.len(), &mut positions);
     describe(&marks, &positions)
 }
 
@@ -73,5 +73,44 @@ fn the_portable_scan_agrees_with_each_vector_scan_and_with_csv() {
             let actual = split_with_vectors(&text, vectors);
             assert_eq!(actual, expected, "{vectors:?}: {shown}");
         }
+    }
+}
+
+#[test]
+fn a_listing_of_lines_counts_the_breaks_up_to_each_record_end() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut marks = Marks::default();
+    let (mut cells, mut lines) = (Positions::default(), Positions::default());
+    for _ in 0..2000 {
+        let text = random_text(&mut random);
+        marks.scan(&text, Dialect::table(crate::format::Delimiter::Comma));
+        marks.list(Pieces::Cells, text.len(), &mut cells);
+        marks.list(Pieces::Lines, text.len(), &mut lines);
+        let (cell_ends, record_ends) = cells.ends();
+        let ends = record_ends
+            .iter()
+            .map(|cells| cell_ends[*cells as usize - 1]);
+        let expected: Vec<_> = ends
+            .map(|end| marks.lines(0, end as usize) as u32 + 1)
+            .collect();
+        assert_eq!(lines.ends().1, expected, "{}", text.escape_ascii());
+    }
+}
+
+#[test]
+fn a_quote_is_loose_unless_it_starts_or_ends_a_cell_or_is_doubled() {
+    for padding in 0..2 * CHUNK_BYTES {
+        let has_loose_quotes = |text: &str| {
+            let mut marks = Marks::default();
+            let text = format!("{},{text}\n", "x".repeat(padding));
+            marks.scan(
+                text.as_bytes(),
+                Dialect::table(crate::format::Delimiter::Comma),
+            );
+            marks.has_loose_quotes
+        };
+        assert!(!has_loose_quotes("\"a\"\"\nb\",\"\"\r\n\"c\""));
+        assert!(has_loose_quotes("\"open,1\n5\" pipe,2"));
+        assert!(has_loose_quotes("\"open,1\n\"name\",2"));
     }
 }

@@ -8,6 +8,7 @@ use super::key::{
 };
 use crate::task::matching::hashes::{long_hash, short_hash};
 use crate::task::matching::item::{NO_DAY, REFERENCE_TEXT};
+use crate::value::bytes::{byte_table, has_digit, is_digits, sort_prefix};
 use crate::value::{date_of_day, month_number};
 
 /// Shorter numbers are days, counts and house numbers.
@@ -19,7 +20,8 @@ const MOST_WORD_BYTES: usize = 64;
 /// A number is a date if it reads as one within about this many days of its row's.
 const MOST_DAYS_TO_DATE: i32 = 62;
 /// What ends a word of a text. Hyphens, slashes and dots are common within references.
-const WORD_ENDS: &[u8] = b" \t\r\n;:()#\"";
+static ENDS_WORD: [bool; 256] =
+    byte_table!(b' ' | b'\t' | b'\r' | b'\n' | b';' | b':' | b'(' | b')' | b'#' | b'"');
 /// What the number of a cheque, of an invoice and of any other document may stand after.
 const CHEQUE_LABELS: [&[u8]; 6] = [b"cheque", b"check", b"chq", b"chk", b"ck", b"scheck"];
 const INVOICE_LABELS: [&[u8]; 5] = [b"invoice", b"inv", b"rechnung", b"facture", b"factura"];
@@ -72,10 +74,10 @@ impl<'t> KeyFinder<'_, 't> {
             self.add(text, WHOLE_FLAG, 0);
         }
         self.label = &[];
-        if !text.iter().any(u8::is_ascii_digit) {
+        if !has_digit(text) {
             return;
         }
-        for word in text.split(|byte| WORD_ENDS.contains(byte)) {
+        for word in text.split(|byte| ENDS_WORD[usize::from(*byte)]) {
             self.read_word(word);
         }
         if self.cores > 1 {
@@ -137,7 +139,11 @@ impl<'t> KeyFinder<'_, 't> {
             number
         };
         let zeros = written.iter().take_while(|byte| **byte == b'0').count();
-        let digit_count = written.iter().filter(|byte| byte.is_ascii_digit()).count();
+        let digit_count = digits.len()
+            + written[digits.len()..]
+                .iter()
+                .filter(|byte| byte.is_ascii_digit())
+                .count();
         if digit_count >= LEAST_DIGITS && zeros < written.len() {
             self.cores += 1;
             self.add(&written[zeros..], 0, written.len());
@@ -193,7 +199,7 @@ impl<'t> KeyFinder<'_, 't> {
         } else if self.follows(&INVOICE_LABELS) {
             flags |= INVOICE_FLAG;
         }
-        let is_number = written.iter().all(u8::is_ascii_digit);
+        let is_number = is_digits(written);
         let key = ReferenceKey {
             digits: if is_number { written.len() as u8 } else { 0 },
             text: self.text as u8,
@@ -223,6 +229,16 @@ impl<'t> KeyFinder<'_, 't> {
 }
 
 fn hash_of_letters(written: &[u8]) -> u64 {
+    // The usual key is a number, of which no byte is left out or changed.
+    if is_digits(written) {
+        let (words, rest) = written[..written.len().saturating_sub(1)].as_chunks();
+        let hash = words.iter().fold(0u64, |hash, word| {
+            long_hash((hash, u64::from_be_bytes(*word)))
+        });
+        let last_bytes = written.len().min(rest.len() + 1);
+        let last = sort_prefix(written, 8 * words.len()).unbounded_shr(64 - 8 * last_bytes as u32);
+        return long_hash((hash, last));
+    }
     let mut hash = 0;
     let mut pending = 0u64;
     for byte in written {
@@ -240,7 +256,7 @@ fn hash_of_letters(written: &[u8]) -> u64 {
 fn prefix_of_id(text: &[u8]) -> u8 {
     let (letters, rest) = text.split_at(letters_at_start(text));
     let digits = rest.strip_prefix(b"-").unwrap_or(rest);
-    if letters.is_empty() || digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
+    if letters.is_empty() || digits.is_empty() || !is_digits(digits) {
         return 0;
     }
     (hash_of_letters(letters) as u8).max(1)
@@ -267,4 +283,21 @@ fn is_amount(word: &[u8]) -> bool {
     let mut digits = whole.iter().skip_while(|byte| !byte.is_ascii_digit());
     whole.last().is_some_and(u8::is_ascii_digit)
         && digits.all(|byte| byte.is_ascii_digit() || b".,'".contains(byte))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_has_the_same_hash_with_and_without_punctuation() {
+        let digits = "1234567890123456789012345";
+        for length in 0..=digits.len() {
+            let number = &digits[..length];
+            assert_eq!(
+                hash_of_letters(number.as_bytes()),
+                hash_of_letters(format!("-{number}").as_bytes())
+            );
+        }
+    }
 }

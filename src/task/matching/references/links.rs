@@ -2,6 +2,7 @@
 
 use super::forms::KeyOutcome;
 use super::{Forms, ReferenceKey, linked};
+use crate::budget::LargeShare;
 use crate::engine::encoding::Reader;
 use crate::engine::{KeyRange, RecordList, Sink, Sorted, Sorter, SpillFile};
 use crate::error::{Error, Result};
@@ -22,9 +23,11 @@ const MOST_ROWS_OF_ONE_SIDE: usize = 64;
 const MOST_ROWS_OF_REFERENCE: usize = 10_000;
 
 /// Which rows are linked. Rows are numbered through all lists, in their order.
+#[derive(Default)]
 pub struct Links {
     /// `None` if no two rows share a key.
     sets: Option<DisjointSets>,
+    _room: Option<LargeShare>,
 }
 
 impl Links {
@@ -41,7 +44,7 @@ impl Links {
         }
         let is_empty = |shared: &SharedKeys| shared.agreeing.count() + shared.others.count() == 0;
         if found.iter().all(is_empty) {
-            return Ok((Links { sets: None }, forms));
+            return Ok((Links::default(), forms));
         }
 
         let rows = lists.iter().map(RecordList::count).sum::<u64>() as usize;
@@ -50,6 +53,7 @@ impl Links {
                 "the table of rows that share a reference".into(),
             ));
         }
+        let _room = pool.large_share_if(rows * BYTES_PER_ROW > pool.shares().sort_buffer())?;
         let mut joiner = Joiner {
             sets: DisjointSets::new(rows),
             is_settled: vec![false; rows],
@@ -62,7 +66,7 @@ impl Links {
             joiner.join_all(&shared.others, false)?;
         }
         let sets = Some(joiner.sets);
-        Ok((Links { sets }, forms))
+        Ok((Links { sets, _room }, forms))
     }
 
     /// Returns what [`crate::task::matching::trail::Trail::link`] holds for a row.
