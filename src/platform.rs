@@ -6,6 +6,9 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+/// Whether a file that is open for reading can keep another program from saving over it.
+pub const OPEN_FILES_BLOCK_WRITERS: bool = cfg!(windows);
+
 /// Reads at an offset, so that threads can share one handle.
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
     #[cfg(unix)]
@@ -72,6 +75,14 @@ pub fn reserve(file: &File, offset: u64, bytes: u64) {
     #[cfg(target_os = "linux")]
     let _ = rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), offset, bytes);
 }
+
+/// What the button says that copies a command, which on Windows suits only one of two shells.
+#[cfg(feature = "gui")]
+pub const COPY_COMMAND_LABEL: &str = if cfg!(windows) {
+    "Copy as PowerShell command"
+} else {
+    "Copy as command"
+};
 
 /// Quotes one argument of a command for the platform's shell, which on Windows is PowerShell.
 #[cfg(feature = "gui")]

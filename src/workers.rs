@@ -1,8 +1,9 @@
 //! The threads that do one job's work.
 
+use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -10,6 +11,10 @@ use rayon::prelude::*;
 use crate::budget::{Budget, LargeShare, Shares, SlabSupply, WorkFile, WorkFolder};
 use crate::control::Control;
 use crate::error::{Error, Result, SettingFault};
+use crate::platform;
+
+/// The handle of a source, until it is let go.
+pub(crate) type HeldFile = Mutex<Option<Arc<File>>>;
 
 /// One job's workers, and the limits they keep to.
 pub(crate) struct WorkerPool {
@@ -21,6 +26,7 @@ pub(crate) struct WorkerPool {
     /// Whether the engine may skip keys whose rows are identical. Only tests switch this off.
     pub allows_shortcut: bool,
     slabs: Arc<SlabSupply>,
+    held_files: Mutex<Vec<Weak<HeldFile>>>,
     rows_may_fit: AtomicBool,
     thread_pool: rayon::ThreadPool,
     /// Some worker has failed in the current call of [`WorkerPool::each`].
@@ -57,6 +63,7 @@ impl WorkerPool {
             work: budget.work_folder(),
             allows_shortcut: true,
             slabs: Arc::new(slabs),
+            held_files: Mutex::default(),
             rows_may_fit: AtomicBool::new(true),
             thread_pool,
             has_failed: AtomicBool::new(false),
@@ -171,6 +178,13 @@ impl WorkerPool {
         is_needed.then(|| self.large_share()).transpose()
     }
 
+    /// Has a source let go when this work ends, where it would keep others from replacing it.
+    pub fn hold(&self, file: &Arc<HeldFile>) {
+        if platform::OPEN_FILES_BLOCK_WRITERS {
+            self.held_files.lock().push(Arc::downgrade(file));
+        }
+    }
+
     /// Returns an empty file, which stays in memory while the budget has room.
     pub fn work_file(&self) -> Arc<WorkFile> {
         WorkFile::new(&self.slabs, &self.work)
@@ -194,6 +208,9 @@ impl WorkerPool {
 
 impl Drop for WorkerPool {
     fn drop(&mut self) {
+        for file in self.held_files.get_mut().iter().filter_map(Weak::upgrade) {
+            *file.lock() = None;
+        }
         // Giving memory back takes the system a while, so the workers share that too.
         let spare = self.slabs.close();
         self.thread_pool

@@ -18,7 +18,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - os: ubuntu-22.04
+          - os: ubuntu-24.04
             install: sudo apt-get update && sudo apt-get install -y ./target/package/*.deb
             program: /usr/bin/tieout
           - os: macos-latest

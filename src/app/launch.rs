@@ -41,6 +41,15 @@ pub fn open(files: Vec<PathBuf>) -> Result<()> {
     )))
 }
 
+/// Says in the system's own message box why there is no window.
+pub fn show_failure(reason: &str) {
+    rfd::MessageDialog::new()
+        .set_level(rfd::MessageLevel::Error)
+        .set_title("tieout")
+        .set_description(reason)
+        .show();
+}
+
 fn run_window(renderer: Renderer, files: &[PathBuf]) -> Result<Attempt> {
     let options = NativeOptions {
         viewport: viewport(),

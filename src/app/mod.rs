@@ -24,6 +24,7 @@ use std::time::Duration;
 use egui::{CentralPanel, Context, Frame, Key, Pos2, Ui};
 
 pub use launch::open;
+pub(crate) use launch::show_failure;
 pub use parts::file_dialog::turn_off_file_dialogs;
 
 use crate::error::{Error, Result};

@@ -2,6 +2,6 @@
 
 #![windows_subsystem = "windows"]
 
-fn main() -> std::io::Result<()> {
+fn main() -> std::process::ExitCode {
     tieout::cli::launch()
 }

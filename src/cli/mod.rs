@@ -116,6 +116,7 @@ pub fn main() -> ExitCode {
         Some(command) => command.run(),
         None => open_window(arguments.files),
     };
+    say_damage();
     let exit = match result {
         Ok(exit) => exit,
         Err(error) => {
@@ -130,12 +131,32 @@ pub fn main() -> ExitCode {
 }
 
 /// Starts the `tieout` program beside this one, for a launcher that has no console to give it.
-pub fn launch() -> std::io::Result<()> {
-    let mut command = std::process::Command::new(std::env::current_exe()?.with_file_name("tieout"));
-    crate::platform::without_console(&mut command)
-        .args(std::env::args_os().skip(1))
-        .status()?;
-    Ok(())
+///
+/// If the program fails, a message box says why.
+#[cfg(feature = "gui")]
+pub fn launch() -> ExitCode {
+    let ended = std::env::current_exe().and_then(|launcher| {
+        let mut command = std::process::Command::new(launcher.with_file_name("tieout"));
+        crate::platform::without_console(&mut command)
+            .args(std::env::args_os().skip(1))
+            .output()
+    });
+    let reason = match ended {
+        Ok(output) if output.status.success() => return ExitCode::SUCCESS,
+        Ok(output) if output.stderr.is_empty() => {
+            format!("tieout has stopped ({}).", output.status)
+        }
+        Ok(output) => String::from_utf8_lossy(&output.stderr).into_owned(),
+        Err(error) => format!("The program tieout.exe cannot be started: {error}"),
+    };
+    crate::app::show_failure(reason.trim());
+    ExitCode::from(Exit::Failed as u8)
+}
+
+fn say_damage() {
+    for notice in crate::watch::take_damage_notices(&crate::home::Home::of_user()) {
+        console::say(&format!("Warning: {notice}"));
+    }
 }
 
 fn open_window(files: Vec<PathBuf>) -> Result<Exit> {

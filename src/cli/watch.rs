@@ -70,6 +70,7 @@ impl Arguments {
             "Watching {}. Ctrl+C stops it.",
             self.job.display()
         ));
+        super::say_damage();
         if let Some(run) = watch.stopped_at()? {
             say_run(&run);
         }
@@ -104,6 +105,7 @@ fn look_once(watch: Watch) -> Result<Exit> {
 }
 
 fn say_run(run: &Run) {
+    super::say_damage();
     console::say(&history::line(run));
     for hold in &run.holds {
         for example in &hold.examples {

@@ -1,7 +1,6 @@
 //! A source's bytes, readable as often as a run needs them.
 //!
-//! The user's files are never mapped, since another program may truncate them. One handle is held
-//! throughout, so a file that is replaced by name goes on being read as it was.
+//! The user's files are never mapped, since another program may truncate them.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -14,6 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::archive::check_expansion;
 use super::compression::Compression;
+use super::user_file::UserFile;
 use crate::budget::{KIB, MIB, WorkFile};
 use crate::control::Control;
 use crate::error::{Error, FileFault, Result};
@@ -34,7 +34,7 @@ const USUAL_ZSTD_WINDOW_LOG: u32 = (8 * MIB).ilog2();
 /// What holds an input's bytes.
 #[derive(Debug, Clone)]
 enum Storage {
-    File(Arc<File>),
+    File(Arc<UserFile>),
     /// A pipe's contents, or what tieout has made of a file, with the time at which it did so.
     Work(Arc<WorkFile>, SystemTime),
 }
@@ -42,14 +42,14 @@ enum Storage {
 impl Storage {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         match self {
-            Storage::File(file) => platform::read_at(file, buffer, offset),
+            Storage::File(file) => platform::read_at(&*file.handle()?, buffer, offset),
             Storage::Work(file, _) => file.read_at(buffer, offset),
         }
     }
 
     fn stamp(&self) -> io::Result<Stamp> {
         match self {
-            Storage::File(file) => Ok(stamp(&file.metadata()?)),
+            Storage::File(file) => Ok(stamp(&file.handle()?.metadata()?)),
             Storage::Work(file, made_at) => Ok(platform::stamp_of_copy(file.length(), *made_at)),
         }
     }
@@ -86,14 +86,15 @@ impl Input {
         if path.is_dir() {
             return Err(Error::file(path.display(), "is a folder, not a file"));
         }
-        let file = File::open(path).map_err(Error::io("open", path))?;
+        let file = UserFile::open(path).map_err(Error::io("open", path))?;
+        pool.hold(&file.held);
         Input::new(Storage::File(file.into()), path, zstd_window_log(pool))
     }
 
     /// Opens a file to look at its start. It is `None` for anything else, and for any failure.
     pub fn peek(path: &Path) -> Option<Input> {
         // Opening a named pipe would block until its other end is opened.
-        let file = path.is_file().then(|| File::open(path))?.ok()?;
+        let file = path.is_file().then(|| UserFile::open(path))?.ok()?;
         Input::new(Storage::File(file.into()), path, USUAL_ZSTD_WINDOW_LOG).ok()
     }
 
@@ -142,7 +143,7 @@ impl Input {
     /// Returns when it was last written. A pipe counts as written when it was read.
     pub fn time_written(&self) -> Option<SystemTime> {
         match &self.storage {
-            Storage::File(file) => file.metadata().ok()?.modified().ok(),
+            Storage::File(file) => file.time_written,
             Storage::Work(_, made_at) => Some(*made_at),
         }
     }
@@ -150,7 +151,7 @@ impl Input {
     /// Returns a file with its bytes, for a format that is mapped.
     pub(super) fn file_to_map(&self, pool: &WorkerPool) -> Result<Arc<File>> {
         if let Storage::File(file) = &self.storage {
-            return Ok(Arc::clone(file));
+            return file.handle().map_err(Error::io("read", &self.path));
         }
         let mut copy = pool.work.file()?;
         io::copy(&mut self.stored(None), &mut copy).map_err(pool.work.failure())?;

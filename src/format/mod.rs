@@ -23,6 +23,7 @@ mod sitemap;
 mod text_reader;
 mod typed;
 mod typed_writer;
+mod user_file;
 mod workbook;
 mod xml;
 

@@ -9,9 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::{Job, Outcome, Summary};
 use crate::error::{Error, Hold, Need, Result};
 use crate::home::Home;
-use crate::journal::{Item, Journal, Wait};
+use crate::journal::{self, Item, Journal, Wait};
 use crate::paths::absolute;
 use crate::reading::{ConcernKind, Source, Step};
+
+const HISTORY_FILE: &str = "history.db";
 
 /// How a run ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -249,9 +251,14 @@ fn runs_in(items: &[Item]) -> Vec<Run> {
 pub struct History(Journal);
 
 impl History {
-    /// Opens the history, or starts it if there is none.
+    /// Opens the history, or starts it if there is none. A damaged one is set aside.
     pub fn open(home: &Home) -> Result<History> {
-        Journal::open(home.file("history.db")?).map(History)
+        Journal::open_own(&home.file(HISTORY_FILE)?).map(History)
+    }
+
+    /// Returns a notice if the history has been set aside as damaged, and nobody has been told.
+    pub(crate) fn take_damage_notice(home: &Home) -> Option<String> {
+        journal::take_damage_notice(&home.path_of(HISTORY_FILE), "history")
     }
 
     pub(crate) fn record(&self, run: &Run) -> Result<()> {

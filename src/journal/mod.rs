@@ -1,8 +1,9 @@
-//! A durable log that is only ever appended to, after Drip, the stream store of *The dRuby Book*.
+//! A durable log that is appended to, after Drip, the stream store of *The dRuby Book*.
 //!
 //! Reading consumes nothing and each reader keeps its own position, so writers and readers know
 //! nothing of each other.
 
+mod damage;
 mod sql;
 #[cfg(test)]
 mod tests;
@@ -16,10 +17,14 @@ use rusqlite::Connection;
 use crate::control::Control;
 use crate::error::{Error, FileFault, Result};
 use crate::platform;
+pub(crate) use damage::take_damage_notice;
 use sql::Start;
 
 /// A reader is woken at once by its own process, and looks this often for what others wrote.
 const POLL: Duration = Duration::from_millis(100);
+
+/// A larger write-ahead log is folded into the file.
+const MOST_LOG_BYTES: u64 = 256 << 10;
 
 /// Something that was written.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -60,14 +65,27 @@ pub struct Journal {
     connection: Mutex<Connection>,
     written: Condvar,
     path: PathBuf,
+    /// If it turns out to be damaged, it is set aside and starts again empty.
+    restarts_if_damaged: bool,
 }
 
 impl Journal {
     /// Opens the file, or creates it so that only its owner can read it.
     pub fn open(path: impl AsRef<Path>) -> Result<Journal> {
-        let path = path.as_ref();
+        Journal::open_with(path.as_ref(), false)
+    }
+
+    /// Opens one of tieout's own journals, whose damage must not stop a run.
+    pub(crate) fn open_own(path: &Path) -> Result<Journal> {
+        Journal::open_with(path, true)
+    }
+
+    fn open_with(path: &Path, restarts_if_damaged: bool) -> Result<Journal> {
         platform::create_private_file(path).map_err(Error::io("open", path))?;
-        let connection = sql::connect(path).map_err(failure(path))?;
+        let connection = match sql::connect(path) {
+            Err(error) if restarts_if_damaged && sql::is_damage(&error) => restart(path)?,
+            connected => connected.map_err(failure(path))?,
+        };
         let version = sql::version(&connection).map_err(failure(path))?;
         if version > sql::VERSION {
             return Err(Error::file_fault(
@@ -79,15 +97,40 @@ impl Journal {
             connection: Mutex::new(connection),
             written: Condvar::new(),
             path: path.to_owned(),
+            restarts_if_damaged,
         })
     }
 
     /// Appends an item and returns its key. The item is on disk when this returns.
     pub fn write(&self, value: &[u8], tags: &[&str]) -> Result<u64> {
-        let key =
-            sql::append(&mut self.connection.lock(), value, tags).map_err(failure(&self.path))?;
+        self.append(value, tags, None)
+    }
+
+    /// Appends an item in place of all that have the first of its tags.
+    pub(crate) fn replace(&self, value: &[u8], tags: &[&str]) -> Result<u64> {
+        self.append(value, tags, tags.first().copied())
+    }
+
+    fn append(&self, value: &[u8], tags: &[&str], replaced_tag: Option<&str>) -> Result<u64> {
+        let connection = &mut self.connection.lock();
+        let key = self.run(connection, |connection| {
+            sql::append(connection, value, tags, replaced_tag)
+        })?;
         self.written.notify_all();
+        // SQLite starts its log afresh only in a write that follows a folding, which a command
+        // that writes once never makes. The item is safe, so a failure can wait for the next write.
+        let log = std::fs::metadata(damage::with_ending(&self.path, damage::LOG_ENDING));
+        if log.is_ok_and(|log| log.len() > MOST_LOG_BYTES) {
+            let _ = sql::fold_log(connection);
+        }
         Ok(key)
+    }
+
+    /// Forgets the items that have this tag and a key below `key`.
+    pub(crate) fn forget_before(&self, key: u64, tag: &str) -> Result<()> {
+        self.run(&mut self.connection.lock(), |connection| {
+            sql::forget_before(connection, key, tag)
+        })
     }
 
     /// Returns up to `n` items with keys above `after`, oldest first.
@@ -119,11 +162,34 @@ impl Journal {
 
     /// Forgets every item and overwrites it on disk. No reader may have a position in the journal.
     pub(crate) fn erase(&self) -> Result<()> {
-        sql::erase(&self.connection.lock()).map_err(failure(&self.path))
+        self.run(&mut self.connection.lock(), |connection| {
+            sql::erase(connection)
+        })?;
+        damage::remove_kept(&self.path).map_err(Error::io("remove", &self.path))
+    }
+
+    /// Runs statements, and again on a new journal if they show this one to be damaged.
+    fn run<T>(
+        &self,
+        connection: &mut Connection,
+        statements: impl Fn(&mut Connection) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        match statements(connection) {
+            Err(error) if self.restarts_if_damaged && sql::is_damage(&error) => {
+                // Windows cannot move a file that is open.
+                *connection = Connection::open_in_memory().map_err(failure(&self.path))?;
+                *connection = restart(&self.path)?;
+                statements(connection)
+            }
+            result => result,
+        }
+        .map_err(failure(&self.path))
     }
 
     fn select(&self, start: Start, tag: Option<&str>, n: usize) -> Result<Vec<Item>> {
-        sql::select(&self.connection.lock(), start, tag, n).map_err(failure(&self.path))
+        self.run(&mut self.connection.lock(), |connection| {
+            sql::select(connection, start, tag, n)
+        })
     }
 
     fn wait_for(&self, after: u64, tag: Option<&str>, n: usize, wait: &Wait) -> Result<Vec<Item>> {
@@ -133,8 +199,10 @@ impl Journal {
         let mut items: Vec<Item> = Vec::new();
         loop {
             let start = Start::After(items.last().map_or(after, |item| item.key));
-            let more = sql::select(&connection, start, tag, n - items.len());
-            items.extend(more.map_err(failure(&self.path))?);
+            let wanted = n - items.len();
+            items.extend(self.run(&mut connection, |connection| {
+                sql::select(connection, start, tag, wanted)
+            })?);
 
             let time_left = match wait.timeout {
                 Some(timeout) => timeout.saturating_sub(started.elapsed()),
@@ -147,6 +215,12 @@ impl Journal {
             self.written.wait_for(&mut connection, time_left.min(POLL));
         }
     }
+}
+
+fn restart(path: &Path) -> Result<Connection> {
+    damage::set_aside(path).map_err(Error::io("move", path))?;
+    platform::create_private_file(path).map_err(Error::io("open", path))?;
+    sql::connect(path).map_err(failure(path))
 }
 
 fn failure(path: &Path) -> impl Fn(rusqlite::Error) -> Error {

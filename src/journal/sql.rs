@@ -39,12 +39,19 @@ fn is_busy(error: &rusqlite::Error) -> bool {
     error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
 }
 
+pub fn is_damage(error: &rusqlite::Error) -> bool {
+    matches!(
+        error.sqlite_error_code(),
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+    )
+}
+
 fn try_to_connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
     // Folding the log into the file at every close would double what a short command spends here.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 64;")?;
+    connection.execute_batch("PRAGMA synchronous = FULL")?;
     if version(&connection)? == 0 {
         connection.execute_batch(&format!(
             "PRAGMA journal_mode = WAL;
@@ -65,8 +72,14 @@ pub fn version(connection: &Connection) -> Result<i64> {
     connection.query_row("PRAGMA user_version", [], |row| row.get(0))
 }
 
-/// Adds an item with its tags in one transaction, and returns its key.
-pub fn append(connection: &mut Connection, value: &[u8], tags: &[&str]) -> Result<u64> {
+/// Adds an item with its tags in one transaction, and returns its key. Earlier items with
+/// `replaced_tag` are deleted.
+pub fn append(
+    connection: &mut Connection,
+    value: &[u8],
+    tags: &[&str],
+    replaced_tag: Option<&str>,
+) -> Result<u64> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // The key is the time, unless the clock has not passed the newest key.
     let key: i64 = transaction.query_row(
@@ -77,8 +90,33 @@ pub fn append(connection: &mut Connection, value: &[u8], tags: &[&str]) -> Resul
     for tag in tags {
         transaction.execute("INSERT OR IGNORE INTO tags VALUES (?1, ?2)", (tag, key))?;
     }
+    if let Some(tag) = replaced_tag {
+        delete_before(&transaction, key, tag)?;
+    }
     transaction.commit()?;
     Ok(key as u64)
+}
+
+pub fn forget_before(connection: &mut Connection, key: u64, tag: &str) -> Result<()> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    delete_before(&transaction, as_integer(key), tag)?;
+    transaction.commit()
+}
+
+fn delete_before(connection: &Connection, key: i64, tag: &str) -> Result<()> {
+    for table in ["items", "tags"] {
+        let keys = "SELECT key FROM tags WHERE tag = ?1 AND key < ?2";
+        connection.execute(
+            &format!("DELETE FROM {table} WHERE key IN ({keys})"),
+            (tag, key),
+        )?;
+    }
+    Ok(())
+}
+
+/// Writes what the log holds into the file, and empties the log.
+pub fn fold_log(connection: &Connection) -> Result<()> {
+    connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")
 }
 
 /// Returns up to `n` items, the nearest to the start first.
@@ -129,7 +167,7 @@ pub fn erase(connection: &Connection) -> Result<()> {
          BEGIN IMMEDIATE;
          DELETE FROM tags;
          DELETE FROM items;
-         COMMIT;
-         PRAGMA wal_checkpoint(TRUNCATE);",
-    )
+         COMMIT;",
+    )?;
+    fold_log(connection)
 }

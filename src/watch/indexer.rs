@@ -55,7 +55,12 @@ impl<'a> Indexer<'a> {
     pub fn catch_up(&mut self, control: &Control) -> Result<Option<Run>> {
         let (key, state) = self.channel.newest()?;
         self.looked_at = key;
-        if !self.is_due(key)? || self.check_current(&state).is_err() {
+        if !self.is_due(key)? {
+            // Files that are touched and never change would otherwise fill the journal.
+            self.channel.forget_before(key)?;
+            return Ok(None);
+        }
+        if self.check_current(&state).is_err() {
             return Ok(None);
         }
         let Some(run) = self.run_job(&state, control) else {

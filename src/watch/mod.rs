@@ -19,17 +19,17 @@ use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::home::Home;
 use crate::job::{History, Job, Run, Starter};
-use crate::journal::Journal;
+
 use crate::reading::Source;
 use crate::sharing;
 use crate::workers::without_panic;
 use crawler::Crawler;
 use indexer::Indexer;
 use state::Channel;
-pub(crate) use stop::clear_history;
 #[cfg(feature = "gui")]
 pub(crate) use stop::stopped_watches;
-use stop::{JOURNAL_FILE, Stops};
+use stop::{Stops, open_journal};
+pub(crate) use stop::{clear_history, take_damage_notices};
 
 /// How long [`Watch::once`] waits for files that go on growing.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
@@ -103,7 +103,7 @@ impl Watch {
             return Ok(None);
         };
         Ok(Some(Watch {
-            channel: Channel::new(Journal::open(home.file(JOURNAL_FILE)?)?, path),
+            channel: Channel::new(open_journal(home)?, path),
             history: History::open(home)?,
             pace,
             paused: AtomicBool::new(false),
@@ -187,7 +187,7 @@ impl Watch {
 /// Records that a watch which has run before can no longer read its job. Under a scheduler, nobody
 /// would see the error otherwise.
 fn record_unreadable_job(job: &Path, home: &Home, error: &Error) -> Result<()> {
-    let channel = Channel::new(Journal::open(home.file(JOURNAL_FILE)?)?, job.to_owned());
+    let channel = Channel::new(open_journal(home)?, job.to_owned());
     if channel.position()? == 0 {
         return Ok(());
     }

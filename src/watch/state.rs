@@ -109,8 +109,13 @@ impl Channel {
     /// Records that the indexer has taken in every change up to this key.
     pub fn move_to(&self, key: u64) -> Result<()> {
         self.journal
-            .write(key.to_string().as_bytes(), &[&self.position_tag])?;
-        Ok(())
+            .replace(key.to_string().as_bytes(), &[&self.position_tag])?;
+        self.forget_before(key)
+    }
+
+    /// Forgets the states before this one. No change among them may be waiting.
+    pub fn forget_before(&self, key: u64) -> Result<()> {
+        self.journal.forget_before(key, &self.state_tag)
     }
 
     /// Returns the names of the files in the changes that the indexer has not moved past.

@@ -8,14 +8,14 @@ use super::state::Channel;
 use crate::error::Result;
 use crate::home::Home;
 use crate::job::{Ending, History, Job, Run, Starter};
-use crate::journal::Journal;
+use crate::journal::{self, Journal};
 use crate::paths::{absolute, folder_of};
 use crate::report::Format;
 
-pub(super) const JOURNAL_FILE: &str = "journal.db";
+const JOURNAL_FILE: &str = "journal.db";
 
-/// The tag of each job's first stop, by which all jobs that may be stopped are found.
-const FIRST_STOP_TAG: &str = "first_stop";
+/// The further tag of a stop, by which all jobs that may be stopped are found.
+const ANY_STOP_TAG: &str = "first_stop";
 
 /// One job's record of stops. Its newest item is the run that stopped, or `null` once that is over.
 pub struct Stops<'a> {
@@ -47,12 +47,9 @@ impl<'a> Stops<'a> {
             }
             return Ok(());
         }
-        let mut tags = vec![self.tag.as_str()];
-        if self.journal.head(1, Some(&self.tag))?.is_empty() {
-            tags.push(FIRST_STOP_TAG);
-        }
+
         let value = serde_json::to_vec(run).unwrap_or_default();
-        self.journal.write(&value, &tags)?;
+        self.journal.replace(&value, &[&self.tag, ANY_STOP_TAG])?;
         Ok(())
     }
 
@@ -76,7 +73,7 @@ impl<'a> Stops<'a> {
     }
 
     fn end(&self) -> Result<()> {
-        self.journal.write(b"null", &[&self.tag])?;
+        self.journal.replace(b"null", &[&self.tag])?;
         Ok(())
     }
 
@@ -101,14 +98,13 @@ impl<'a> Stops<'a> {
 
 /// Returns the runs at which this user's watches stand held or failed, wherever they were started.
 pub(crate) fn stopped_watches(home: &Home) -> Result<Vec<Run>> {
-    let journal_path = home.file(JOURNAL_FILE)?;
-    if !journal_path.exists() {
+    if !home.path_of(JOURNAL_FILE).exists() {
         return Ok(Vec::new());
     }
-    let journal = Journal::open(journal_path)?;
+    let journal = open_journal(home)?;
     let history = History::open(home)?;
     let mut stopped = Vec::new();
-    for item in journal.head(usize::MAX, Some(FIRST_STOP_TAG))? {
+    for item in journal.head(usize::MAX, Some(ANY_STOP_TAG))? {
         // A job that has been deleted needs no more attention.
         if let Ok(first) = serde_json::from_slice::<Run>(&item.value)
             && let Some(job) = first.job_path
@@ -120,9 +116,24 @@ pub(crate) fn stopped_watches(home: &Home) -> Result<Vec<Run>> {
     Ok(stopped)
 }
 
+pub(super) fn open_journal(home: &Home) -> Result<Journal> {
+    Journal::open_own(&home.file(JOURNAL_FILE)?)
+}
+
+/// Returns a notice for the history and for the journal, if it has been set aside as damaged and
+/// nobody has been told.
+pub(crate) fn take_damage_notices(home: &Home) -> Vec<String> {
+    let of_journal =
+        journal::take_damage_notice(&home.path_of(JOURNAL_FILE), "record of watched files");
+    History::take_damage_notice(home)
+        .into_iter()
+        .chain(of_journal)
+        .collect()
+}
+
 /// Forgets every run. A stop that one of them has ended is first noted as over.
 pub(crate) fn clear_history(home: &Home) -> Result<()> {
-    // A damaged journal must not keep a user from erasing the history.
+    // A journal that cannot be read must not keep a user from erasing the history.
     let _ = stopped_watches(home);
     History::open(home)?.clear()
 }

@@ -13,6 +13,7 @@ use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::job::{Job, Suggestions};
+use crate::platform;
 use crate::value::words::listed;
 
 /// How often the sources of a result in sight are checked for changes.
@@ -87,7 +88,7 @@ impl Workspace {
             {
                 wants_to_save = true;
             }
-            if ui.button("Copy as command").clicked() {
+            if ui.button(platform::COPY_COMMAND_LABEL).clicked() {
                 if self.job.needs_job_file() && self.menu.saved.as_ref() != Some(&self.job) {
                     self.open_save_dialog();
                     self.menu.copies_once_saved = true;
