@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use eframe::{AppCreator, NativeOptions, Renderer};
-use egui::ViewportBuilder;
+use eframe::{AppCreator, EventLoopBuilder, NativeOptions, Renderer, UserEvent};
+use egui::{Context, Id, ViewportBuilder, ViewportCommand};
 
 use super::App;
 use super::settings::Settings;
@@ -54,6 +54,7 @@ fn run_window(renderer: Renderer, files: &[PathBuf]) -> Result<Attempt> {
     let options = NativeOptions {
         viewport: viewport(),
         renderer,
+        event_loop_builder: Some(Box::new(prefer_x11)),
         ..NativeOptions::default()
     };
     let mut has_opened = false;
@@ -72,6 +73,43 @@ fn run_window(renderer: Renderer, files: &[PathBuf]) -> Result<Attempt> {
         }),
         Err(Error::Panic(reason)) if !has_opened => Ok(Attempt::NeverOpened { reason }),
         Err(error) => Err(error),
+    }
+}
+
+/// Under Wayland a window is told of no dropped files, so it goes through XWayland if it can.
+#[cfg(target_os = "linux")]
+fn prefer_x11(builder: &mut EventLoopBuilder<UserEvent>) {
+    if takes_dropped_files() {
+        winit::platform::x11::EventLoopBuilderExtX11::with_x11(builder);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn prefer_x11(_: &mut EventLoopBuilder<UserEvent>) {}
+
+/// Returns false on a Wayland desktop without XWayland.
+pub(super) fn takes_dropped_files() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    !cfg!(target_os = "linux") || is_set("DISPLAY") || !is_set("WAYLAND_DISPLAY")
+}
+
+/// Shrinks the window to its screen, once that is known. The size that it asks for may be too large.
+pub(super) fn fit_screen(context: &Context) {
+    let Some(screen) = context.input(|input| input.viewport().monitor_size) else {
+        return;
+    };
+    let id = Id::unique("has fitted the screen");
+    if context.data(|data| data.get_temp::<()>(id)).is_some() {
+        return;
+    }
+    context.data_mut(|data| data.insert_temp(id, ()));
+    let size = context.content_rect().size();
+    let fitting = size.min(screen - window::SCREEN_MARGIN / context.zoom_factor());
+    if fitting != size {
+        context.send_viewport_cmd(ViewportCommand::InnerSize(fitting));
+        context.send_viewport_cmd(ViewportCommand::OuterPosition(
+            ((screen - fitting) / 4.0).to_pos2(),
+        ));
     }
 }
 

@@ -3,11 +3,13 @@
 mod compare;
 mod delete;
 mod history;
+mod icons;
 mod launch;
 mod look_up;
 mod matching;
 mod parts;
 mod rail;
+mod recent_jobs;
 mod releases;
 mod samples;
 mod settings;
@@ -149,6 +151,7 @@ impl App {
 
     /// Draws one frame.
     pub fn show(&mut self, ui: &mut Ui) {
+        launch::fit_screen(ui.ctx());
         self.follow_input(ui);
         let shared = &mut self.shared;
         shared
@@ -161,7 +164,7 @@ impl App {
             .fill(theme::palette(ui).page)
             .inner_margin(theme::MARGIN);
         CentralPanel::default_margins().frame(page).show(ui, |ui| {
-            self.error_ui(ui);
+            self.notices_ui(ui);
             self.screen_ui(ui);
         });
         self.save_settings(ui.ctx());
@@ -170,16 +173,15 @@ impl App {
         }
     }
 
-    fn error_ui(&mut self, ui: &mut Ui) {
-        let Some(error) = &self.error else {
-            return;
-        };
-        let colour = theme::palette(ui).loss;
-        if widgets::notice(ui, colour, &error.sentence(), |ui| {
-            ui.button("Dismiss").clicked()
-        }) {
+    fn notices_ui(&mut self, ui: &mut Ui) {
+        let palette = theme::palette(ui);
+        if let Some(error) = &self.error
+            && widgets::dismissable_notice(ui, palette.loss, &error.sentence())
+        {
             self.error = None;
         }
+        let damage = &mut self.shared.stopped_watches.damage_notices;
+        damage.retain(|notice| !widgets::dismissable_notice(ui, palette.changed, notice));
     }
 
     fn screen_ui(&mut self, ui: &mut Ui) {

@@ -1,14 +1,15 @@
 //! The rail on the left, which picks the screen and sets the window's appearance.
 
 use egui::{
-    Align, Atom, Button, Frame, Key, KeyboardShortcut, Layout, Modifiers, Panel, RichText, Ui, vec2,
+    Align, Align2, Atom, AtomExt, Button, Frame, Key, KeyboardShortcut, Layout, Modifiers, Panel,
+    RichText, Ui, Vec2, vec2,
 };
 
 use super::parts::widgets::{self, drop_down, form, form_row};
 use super::settings::{Settings, ThemeChoice};
 use super::theme::sizes::{control, rail};
 use super::theme::{self, GAP, TITLE_SIZE, palette};
-use super::{Request, Shared, Tab};
+use super::{Request, Shared, Tab, icons};
 
 /// With Ctrl, these go to the screens in the rail's order. The start screen has O, for "open".
 const SHORTCUT_KEYS: [Key; Tab::ALL.len()] = [
@@ -64,13 +65,27 @@ fn program_name_ui(ui: &mut Ui) {
 
 fn entry_ui(ui: &mut Ui, tab: Tab, key: Key, current: &mut Tab) {
     let shortcut = KeyboardShortcut::new(Modifiers::COMMAND, key);
-    let left_aligned_name = (tab.name(), Atom::grow());
+    let icon_size = Vec2::splat(rail::ICON_SIZE);
+    let icon_room = Atom::default().atom_size(icon_size);
+    let left_aligned_name = (icon_room, tab.name(), Atom::grow());
     let button = Button::selectable(*current == tab, left_aligned_name)
         .min_size(vec2(ui.available_width(), rail::ENTRY_HEIGHT));
     let response = ui
         .add(button)
         .accessible_name(format!("Go to {}", tab.name()))
         .on_hover_text(ui.ctx().format_shortcut(&shortcut));
+    let icon_start = response.rect.left_center() + vec2(control::BUTTON_PADDING.x, 0.0);
+    let colour = if *current == tab {
+        palette(ui).accent
+    } else {
+        palette(ui).weak
+    };
+    icons::paint(
+        ui.painter(),
+        tab,
+        Align2::LEFT_CENTER.anchor_size(icon_start, icon_size),
+        colour,
+    );
     if response.clicked() || ui.input_mut(|input| input.consume_shortcut(&shortcut)) {
         *current = tab;
     }

@@ -1,11 +1,9 @@
 //! The start screen: the tasks, their samples, and recent jobs.
 
-use std::path::{Path, PathBuf};
-
 use egui::{Layout, RichText, ScrollArea, Ui, vec2};
 
-use super::parts::path_field::PathField;
 use super::parts::widgets;
+use super::recent_jobs::RecentJobs;
 use super::theme::sizes::{CARD_TITLE_SIZE, start};
 use super::theme::{self, GAP, palette};
 use super::workspace::roll_forward;
@@ -15,7 +13,7 @@ const CARDS_PER_ROW: usize = 3;
 
 #[derive(Default)]
 pub struct StartScreen {
-    job_field: PathField,
+    recent_jobs: RecentJobs,
 }
 
 impl Screen for StartScreen {
@@ -24,46 +22,22 @@ impl Screen for StartScreen {
             ui.set_max_width(ui.available_width().min(start::MOST_WIDTH));
             ui.horizontal(|ui| Tab::Start.title_ui(ui));
             let from_watches = shared.stopped_watches.notices_ui(ui);
+            // Whoever has saved jobs mostly comes back for one of them.
+            let are_jobs_first = !shared.settings.recent_jobs.is_empty();
+            let mut job = None;
+            if are_jobs_first {
+                job = self.recent_jobs.ui(ui, shared);
+                ui.add_space(GAP);
+            }
             let from_tasks = task_cards_ui(ui);
-            ui.add_space(GAP);
-            widgets::strong(ui, "Saved jobs");
-            let recent_jobs = &shared.settings.recent_jobs;
-            let job = widgets::card(ui).show(ui, |ui| self.saved_jobs_ui(ui, recent_jobs));
-            from_watches.or(from_tasks).or(job.inner.map(Request::Open))
+            if !are_jobs_first {
+                ui.add_space(GAP);
+                job = self.recent_jobs.ui(ui, shared);
+            }
+            from_watches.or(from_tasks).or(job.map(Request::Open))
         });
         shown.inner
     }
-}
-
-impl StartScreen {
-    /// Lists the recent jobs above a field for any other, and returns the one that was chosen.
-    fn saved_jobs_ui(&mut self, ui: &mut Ui, recent_jobs: &[PathBuf]) -> Option<PathBuf> {
-        ui.take_available_width();
-        let mut chosen = None;
-        for path in recent_jobs {
-            if ui.horizontal(|ui| job_link_ui(ui, path)).inner {
-                chosen = Some(path.clone());
-            }
-        }
-        if recent_jobs.is_empty() {
-            let text = "None yet. Save one from a task's Job menu, \
-                        and it runs again next month with one click.";
-            widgets::weak(ui, text);
-        }
-        let typed = ui.horizontal(|ui| {
-            widgets::weak(ui, "Open");
-            self.job_field.ask_for_file(ui, "Job to open")
-        });
-        chosen.or(typed.inner)
-    }
-}
-
-/// Draws a job's name and folder, and returns whether the name was clicked.
-fn job_link_ui(ui: &mut Ui, path: &Path) -> bool {
-    let link = ui.link(path.file_stem().unwrap_or_default().to_string_lossy());
-    let folder = path.parent().unwrap_or(path);
-    widgets::weak_line(ui, folder.display().to_string());
-    link.clicked()
 }
 
 /// What one card offers: a tab's task, or the mode of Compare that has no tab of its own.

@@ -21,7 +21,9 @@ const POLL_INTERVAL: Duration = Duration::from_secs(2);
 pub struct StoppedWatches {
     /// The run at which each of the watches stopped.
     runs: Vec<Run>,
-    polling: Pending<Vec<Run>>,
+    /// What the user is still to read about a damaged history or journal.
+    pub damage_notices: Vec<String>,
+    polling: Pending<(Vec<Run>, Vec<String>)>,
     last_polled: Option<Instant>,
 }
 
@@ -33,13 +35,18 @@ impl StoppedWatches {
         if is_due && !self.polling.is_running() {
             self.last_polled = Some(Instant::now());
             let home = home.clone();
-            self.polling
-                .start(context, move |_| watch::stopped_watches(&home));
+            self.polling.start(context, move |_| {
+                Ok((
+                    watch::stopped_watches(&home)?,
+                    watch::take_damage_notices(&home),
+                ))
+            });
         }
         context.request_repaint_after(POLL_INTERVAL);
         // If the journal cannot be read just now, what it last said still holds.
-        if let Some(Ok(runs)) = self.polling.take() {
+        if let Some(Ok((runs, notices))) = self.polling.take() {
             self.runs = runs;
+            self.damage_notices.extend(notices);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use egui::Ui;
 
+use super::launch::takes_dropped_files;
 use super::parts::widgets;
 use super::workspace::TaskScreen;
 use super::{Screen, compare, delete, history, look_up, matching, samples, start, statements};
@@ -47,6 +48,7 @@ impl Tab {
     /// Returns what it is for, in a sentence.
     pub fn purpose(self) -> &'static str {
         match self {
+            Tab::Start if !takes_dropped_files() => "Pick a task. Nothing leaves this computer.",
             Tab::Start => {
                 "Pick a task, or drop files on this window. Nothing leaves this computer."
             }

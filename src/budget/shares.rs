@@ -76,7 +76,7 @@ impl Shares {
             alone: rest + floor,
             beside_large_share: rest
                 .saturating_sub(self.large())
-                .max(self.memory_bytes / 16)
+                .clamp(self.memory_bytes / 16, self.memory_bytes / 5)
                 + floor,
         }
     }
@@ -201,9 +201,14 @@ impl Shares {
         self.percent(50)
     }
 
-    /// The cells of a workbook that is being written. A larger one goes through temporary files.
+    /// The cells of a workbook that is being written.
     pub fn workbook_to_write(self) -> usize {
         self.percent(80)
+    }
+
+    /// The same beside a large share. A larger one yet goes through temporary files.
+    pub fn large_workbook_to_write(self) -> usize {
+        self.large().max(self.workbook_to_write())
     }
 }
 
@@ -256,6 +261,7 @@ mod tests {
                 "netting from zstd",
                 netting.max(merging + shares.nets()) + windows,
             ),
+            ("writing a large workbook", shares.large_workbook_to_write()),
             ("linking references", matching + shares.match_links()),
             (
                 "matching the largest group",

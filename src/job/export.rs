@@ -66,7 +66,7 @@ impl Outcome {
             let result = written.as_ref().map(|_| self);
             let outputs = [path.to_owned()];
             let run = Run::of(&self.job, Starter::Window, started_at, result, &outputs);
-            History::try_to_record(home, &run);
+            *self.history_warning.lock() = History::try_to_record(home, &run);
             if written.is_ok() && !format.is_for_review() && self.job.outputs.contains(&outputs[0])
             {
                 self.job

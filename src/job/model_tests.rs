@@ -462,16 +462,23 @@ fn comparing_by_total_in_groups_with_a_tolerance_or_ignoring_a_column_equals_the
     }
 }
 
-/// Returns everything that a store holds about each group, as text.
+/// Returns everything that a store holds about each group, as text. The rows that cancelled
+/// stand in a fixed order, as theirs depends on which of them the engine took out.
 fn contents(store: &std::sync::Arc<Store>) -> Vec<String> {
     let describe = |group: &Group| {
         let mut text = format!("{:?} {} {:?}", group.key, group.class, group.details);
+        let mut cancelled = Vec::new();
         group.each_line(|line| {
-            let rows: Vec<_> = line.rows().collect();
-            text += &format!(" {} {:?} {rows:?}", line.class, line.note);
+            if line.class == Status::Equal as u8 {
+                cancelled.extend(line.rows().map(|row| format!("{row:?}")));
+            } else {
+                let rows: Vec<_> = line.rows().collect();
+                text += &format!(" {} {:?} {rows:?}", line.class, line.note);
+            }
             Ok(())
         })?;
-        Ok(text)
+        cancelled.sort();
+        Ok(text + &cancelled.concat())
     };
     let view = View::new(store.clone(), Classes::ALL);
     view.map(0..u64::MAX, describe).unwrap()
@@ -491,12 +498,17 @@ fn the_shortcut_for_identical_rows_changes_no_result() {
             let compared = trial.compare(&compare, context);
             let subtracted = trial.subtract(&subtract, Depth::Quick);
             let holds = subtracted.holds().to_vec();
-            let stores = [contents(&compared.store), contents(&subtracted.store)];
-            (compared.summary, subtracted.summary, holds, stores)
+            let groups = [contents(&compared.store), contents(&subtracted.store)].concat();
+            ((compared.summary, subtracted.summary, holds), groups)
         };
-        let with_shortcut = results(&trial);
+        let (summaries, groups) = results(&trial);
         trial.pool.allows_shortcut = false;
-        assert!(results(&trial) == with_shortcut, "seed {seed}");
+        let (plain_summaries, plain_groups) = results(&trial);
+        assert_eq!(summaries, plain_summaries, "seed {seed}");
+        assert_eq!(groups.len(), plain_groups.len(), "seed {seed}");
+        for (group, plain) in groups.iter().zip(&plain_groups) {
+            assert_eq!(group, plain, "seed {seed}");
+        }
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Outcome {
     pub(super) publishing_remarks: Mutex<Vec<String>>,
     /// Whose history its exports go into, for a result that stays open in the window.
     pub(crate) home: Option<Home>,
+    /// Why the last export is not in that history, until the window has said so.
+    pub(crate) history_warning: Mutex<Option<String>>,
     pub(super) inputs_read: Arc<InputsRead>,
     /// The digest of the decisions or spares that the task followed, if it takes any.
     pub(super) followed_work: Option<String>,

@@ -204,6 +204,7 @@ impl Job {
             releases: Vec::new(),
             publishing_remarks: Default::default(),
             home: None,
+            history_warning: Default::default(),
             inputs_read,
             followed_work: followed_work.into_inner(),
             saved_as: Default::default(),

@@ -121,7 +121,7 @@ fn only_a_job_that_does_not_fit_its_budget_needs_the_temporary_folder() {
     // No folder can be made where this file is.
     folder.write("blocked", "");
     for command in WRITING_COMMANDS {
-        let run = folder.run(&format!("{command} --memory 1GiB --temp-dir blocked"));
+        let run = folder.run(&format!("{command} --memory 2GiB --temp-dir blocked"));
         assert!(run.code < 2, "{command}: {}", run.err);
     }
     folder.fails(

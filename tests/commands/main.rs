@@ -40,6 +40,7 @@ mod signs;
 mod statement_days;
 mod statement_layouts;
 mod statements;
+mod stored_state;
 mod subtract;
 mod subtract_workbooks;
 mod values;

@@ -194,3 +194,15 @@ fn columns_of_different_names_are_paired_by_their_values_or_by_two_clicks() {
     user.sees("by no");
     user.sees("Delete 2 of 2");
 }
+
+#[test]
+fn a_limit_that_is_no_number_says_so_until_it_is_mended() {
+    let mut user = User::new();
+    user.click("Go to Delete list");
+    user.fill("Most to delete", "plenty");
+    user.press(Key::Enter);
+    user.sees("such as");
+    user.fill("Most to delete", "25%");
+    user.press(Key::Enter);
+    user.sees_no("such as");
+}

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use egui_kittest::kittest::Queryable;
 use tieout::{Control, Home, Job, Pace, Task, Watch};
 
 use crate::user::User;
@@ -21,7 +22,7 @@ fn a_watch_changes_the_answer_in_look_up_and_a_held_run_leads_to_its_review() {
 
     user.click("Go to History");
     user.enter_path("Job to watch", "prune.toml");
-    user.waits_for("Done, Delete 1 of 3");
+    user.waits_for("Published, Delete 1 of 3");
     user.click("Go to Look up");
     user.enter_path("Set or dataset", "set");
     user.fill("IDs", "b");
@@ -76,4 +77,51 @@ fn a_watch_that_was_held_while_the_window_was_closed_shows_until_the_list_is_pub
     user.click("Write");
     user.sees("Published doc: 3 added");
     assert!(watch.stopped_at().unwrap().is_none());
+}
+
+const PAIR: [(&str, &str); 2] = [("a.csv", "id,n\na,1\nb,2\n"), ("b.csv", "id,n\na,1\nb,3\n")];
+
+#[test]
+fn start_shows_how_a_saved_job_last_ended() {
+    let mut user = User::with_files(&PAIR);
+    user.click("Run: Compare");
+    user.click("Job…");
+    user.click("Save the job…");
+    user.enter_path("Save to", "monthly.toml");
+    user.press(egui::Key::F5);
+    user.click("Go to Start");
+    user.waits_for("1 of 2 ids differs");
+    user.sees("Preview");
+    std::fs::remove_file(user.path("monthly.toml")).unwrap();
+    user.waits_for("The file is missing");
+}
+
+#[test]
+fn a_damaged_history_is_set_aside_with_a_notice() {
+    let folder = User::with_files(&PAIR).close();
+    std::fs::create_dir_all(folder.path().join("home")).unwrap();
+    std::fs::write(folder.path().join("home/history.db"), [b'x'; 8192]).unwrap();
+    let mut user = User::in_folder(folder, &["a.csv", "b.csv"]);
+    user.click("Run: Compare");
+    user.waits_for("The history was damaged");
+    user.click("Dismiss");
+    user.sees_no("damaged");
+    user.click("Go to History");
+    user.waits_for("1 of 2 ids differs");
+}
+
+#[test]
+fn a_run_or_an_export_that_cannot_be_recorded_says_so_and_moves_nothing() {
+    let mut user = User::with_files(&PAIR);
+    std::fs::create_dir_all(user.path("home/history.db")).unwrap();
+    user.click("Run: Compare");
+    user.sees("not in the history");
+    let place_of_export = |user: &User| user.window.get_by_label("Export…").rect();
+    let with_notice = place_of_export(&user);
+    user.click("Dismiss");
+    user.sees_no("not in the history");
+    assert_eq!(place_of_export(&user), with_notice);
+
+    assert!(user.export("out.csv").contains("changed"));
+    user.sees("not in the history");
 }

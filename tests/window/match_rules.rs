@@ -3,7 +3,7 @@
 use egui::Key;
 
 use crate::matching::tick_first_row;
-use crate::user::User;
+use crate::user::{COPY_COMMAND, User};
 
 const HEADER: &str = "date,lot,description,amount\n";
 
@@ -73,7 +73,7 @@ fn a_rule_is_written_changed_and_saved() {
     user.sees("3 Suggested");
 
     user.click("Job…");
-    let command = user.copy_with("Copy as command");
+    let command = user.copy_with(COPY_COMMAND);
     assert!(
         command.contains("--rule") && command.contains("Payouts"),
         "{command}"

@@ -2,7 +2,7 @@
 
 use egui::Key;
 
-use crate::user::User;
+use crate::user::{COPY_COMMAND, User};
 
 const OPENING: &str = "account,holder,balance\nA1,Alder,10.00\nA2,Birch,20.00\n";
 const MOVEMENTS: &str = "ref,acct,debit,credit\nT1,A1,3.00,\nT2,A2,,5.00\nT3,A2,,1.50\n";
@@ -94,6 +94,6 @@ fn a_note_and_a_mark_are_exported_and_the_command_is_copied() {
     assert!(report.contains("changed,A2,20.00,6.50,26.50,25.00,1.50,"));
     assert!(report.trim_end().ends_with("yes,Posted late"), "{report}");
     user.click("Job");
-    let command = user.copy_with("Copy as command");
+    let command = user.copy_with(COPY_COMMAND);
     assert!(command.contains("balance,amount,balance"), "{command}");
 }

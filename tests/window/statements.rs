@@ -10,7 +10,7 @@ fn a_range_is_dragged_and_exported_and_a_restated_row_leads_to_its_files() {
     let mut user = User::new();
     user.click("Sample of Statements");
     user.sees("from 3 files; 1 restated");
-    user.sees("No file covers: 2026-03-");
+    user.sees("No file covers 2026-03-");
     let timeline = user.window.get_by_label("Timeline of the files").rect();
     let last_third = timeline.right_center() - vec2(timeline.width() / 3.0, 0.0);
     let end = timeline.right_center() - vec2(4.0, 0.0);
@@ -28,6 +28,7 @@ fn a_range_is_dragged_and_exported_and_a_restated_row_leads_to_its_files() {
 
     user.click("Timeline of the files");
     user.click("1 Restated");
+    user.sees("january-corrected.csv, line");
     user.click("Compare the two files");
     user.sees("january.csv and january-corrected.csv");
     user.click("Go to Statements");
@@ -84,4 +85,57 @@ fn a_comparison_keeps_the_one_account_that_the_job_takes() {
     user.enter_path("Second file", "ledger.csv");
     user.click("Run: Compare");
     user.sees("No differences");
+}
+
+fn user_with_statements(files: &[(&str, &str)]) -> User {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("s")).unwrap();
+    let now = std::time::SystemTime::now();
+    for (days, (name, text)) in (0..).zip(files.iter().rev()) {
+        let path = folder.path().join("s").join(name);
+        std::fs::write(&path, text).unwrap();
+        let file = std::fs::File::options().write(true).open(path).unwrap();
+        file.set_modified(now - std::time::Duration::from_secs(days * 86_400))
+            .unwrap();
+    }
+    User::in_folder(folder, &["s"])
+}
+
+#[test]
+fn a_balance_break_is_an_item_that_leads_to_its_row() {
+    let mut user = user_with_statements(&[
+        (
+            "jan.csv",
+            "date,payee,amount,balance\n2026-01-02,Early,10.00,110.00\n2026-01-15,Rent,-5.00,105.00\n2026-01-30,Late,20.00,125.00\n",
+        ),
+        (
+            "feb.csv",
+            "date,payee,amount,balance\n2026-02-02,Broken,1.00,146.00\n2026-02-15,Rent,-5.00,141.00\n2026-02-27,Last,2.00,143.00\n",
+        ),
+    ]);
+    user.sees("feb.csv, line 2, has 146.00 where 126.00 was due");
+    user.sees("Early");
+    user.click("Show the rows");
+    user.sees("Late");
+    user.sees_no("Early");
+    assert!(user.copy_from("Merged rows").contains("Broken"));
+}
+
+#[test]
+fn a_restated_row_shows_its_old_and_its_new_value() {
+    let statement = |fee| {
+        format!(
+            "date,payee,amount\n2026-01-02,Rent,-500.00\n2026-01-05,Pay,900.00\n2026-01-09,Shop,-7.00\n\
+            2026-01-15,Fee,{fee}\n2026-01-15,Bus,-2.00\n2026-01-20,Cafe,-3.00\n2026-01-30,Gym,-30.00\n"
+        )
+    };
+    let mut user = user_with_statements(&[
+        ("old.csv", &statement("-12.50")),
+        ("new.csv", &statement("-13.75")),
+    ]);
+    user.sees("changed or withdrawn 1 row");
+    user.click("Show the rows");
+    user.sees("-12.50");
+    user.sees("-13.75");
+    user.sees("new.csv, line 5");
 }

@@ -1,6 +1,6 @@
 //! Preparing a source: the menus, the forms, the list and the live preview.
 
-use crate::user::User;
+use crate::user::{COPY_COMMAND, User};
 
 const CORE: &str =
     "BR,ACCT,PROD,STAT,BAL_CENTS\n12,0001,S1,A,1050\n12,0002,C1,A,-200\n14,0001,S1,X,999\n";
@@ -91,7 +91,7 @@ fn a_filter_is_copied_as_flags_and_other_steps_as_a_run() {
     user.click("Pick…");
     user.click("Done");
     user.click("Job…");
-    let command = user.copy_with("Copy as command");
+    let command = user.copy_with(COPY_COMMAND);
     assert!(
         command.contains("--where") && command.contains("2:STAT=A"),
         "{command}"
@@ -100,12 +100,12 @@ fn a_filter_is_copied_as_flags_and_other_steps_as_a_run() {
     start(&mut user, "PROD", "Pad with zeros…");
     user.click("Done");
     user.click("Job…");
-    user.click("Copy as command");
+    user.click(COPY_COMMAND);
     user.sees("is run from its file");
     user.enter_path("Save to", "job.toml");
     assert!(user.read("job.toml").contains("width = 8"));
     user.click("Job…");
-    let command = user.copy_with("Copy as command");
+    let command = user.copy_with(COPY_COMMAND);
     assert!(
         command.starts_with("tieout run ") && command.contains("job.toml"),
         "{command}"

@@ -15,6 +15,12 @@ use tieout::app::{App, turn_off_file_dialogs};
 /// How long to wait for the window. It is generous, since tests share the machine.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+pub const COPY_COMMAND: &str = if cfg!(windows) {
+    "Copy as PowerShell command"
+} else {
+    "Copy as command"
+};
+
 /// A user at a window whose files and settings are all in `folder`.
 pub struct User {
     /// The app is made in the first frame, since it needs egui's context.

@@ -3,7 +3,7 @@
 use egui::{ScrollArea, Ui, Vec2, vec2};
 
 use crate::app::parts::widgets::{self, drop_down};
-use crate::app::theme::{GAP, palette};
+use crate::app::theme::GAP;
 use crate::reading::Kind;
 use crate::task::ColumnMap;
 use crate::task::compare::Compare;
@@ -104,7 +104,7 @@ pub fn tolerance_ui(ui: &mut Ui, column: &ValueColumn, options: &mut Compare) {
         };
     }
     if size.is_none() && !text.trim().is_empty() {
-        ui.colored_label(palette(ui).loss, "Not a number");
+        widgets::refusal(ui, &field, "Type a number of zero or more.");
     }
     // Asking for the focus locks the context, so it must not happen inside `data_mut`.
     if field.has_focus() {

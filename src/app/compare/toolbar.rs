@@ -94,11 +94,14 @@ impl Toolbar<'_> {
         let typed = &mut self.key_grid.typed_row_number;
         let field = widgets::text_field(ui, typed, "Row number", "1", ROW_NUMBER_FIELD_WIDTH);
         // The number may have its thousands marked in any country's way, and counts from 1.
-        if field.changed()
-            && let Ok(number) = typed.replace([',', '.', ' '], "").parse::<u64>()
-        {
-            self.key_grid
-                .select_nearest(number.saturating_sub(1), &self.narrowed.view);
+        match typed.replace([',', '.', ' '], "").parse::<u64>() {
+            Ok(number) if field.changed() => self
+                .key_grid
+                .select_nearest(number.saturating_sub(1), &self.narrowed.view),
+            Err(_) if !typed.trim().is_empty() => {
+                widgets::refusal(ui, &field, "Type a row's number.")
+            }
+            _ => {}
         }
     }
 }

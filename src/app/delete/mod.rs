@@ -11,7 +11,7 @@ use egui::Ui;
 
 use super::Tab;
 use super::parts::widgets::{self, form, form_row};
-use super::theme::palette;
+use super::theme::sizes::control::FIELD_WIDTH;
 use super::workspace::{Wording, Workspace, budget_rows, rule_rows};
 use crate::job::Task;
 use crate::task::subtract::Subtract;
@@ -87,23 +87,18 @@ fn limit_ui(ui: &mut Ui, options: &mut Subtract) {
         .max_delete
         .map(|limit| limit.to_string())
         .unwrap_or_default();
-    // A refusal stays in sight until the next limit is typed.
-    let refusal_id = ui.scope_id().with("refused limit");
-    ui.vertical(|ui| {
-        if let Some(text) = widgets::committed_field(ui, "Most to delete", &shown, "10%") {
-            ui.data_mut(|data| data.remove_temp::<String>(refusal_id));
-            match text.parse() {
-                Ok(limit) => options.max_delete = Some(limit),
-                Err(_) if text.is_empty() => options.max_delete = None,
-                Err(refusal) => {
-                    ui.data_mut(|data| data.insert_temp::<String>(refusal_id, refusal));
-                }
-            }
-        }
-        if let Some(refusal) = ui.data(|data| data.get_temp::<String>(refusal_id)) {
-            ui.colored_label(palette(ui).loss, format!("{refusal}."));
-        }
-    });
+    let parse = |text: &str| match text {
+        "" => Ok(None),
+        _ => text
+            .parse()
+            .map(Some)
+            .map_err(|refusal| format!("{refusal}.")),
+    };
+    if let Some(limit) =
+        widgets::parsed_field(ui, "Most to delete", &shown, "10%", FIELD_WIDTH, parse)
+    {
+        options.max_delete = limit;
+    }
 }
 
 /// What a job does about near misses.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::Ui;
 
-use crate::app::parts::path_field::{PathField, PathKind};
+use crate::app::parts::path_field::{Holding, PathField, PathKind};
 use crate::app::parts::widgets;
 use crate::app::theme::sizes::container;
 use crate::app::workspace::Workspace;
@@ -53,9 +53,12 @@ impl MarksDialog {
             "Choose the workbook that came back. Entries with a mark under Keep are spared. \
              The list then has only the workbook's other entries that are still missing.",
         );
-        let was_entered = self
-            .field
-            .ui(ui, "Reviewed workbook", &mut self.path, PathKind::File);
+        let was_entered = self.field.ui(
+            ui,
+            "Reviewed workbook",
+            &mut self.path,
+            PathKind::File(Holding::Report),
+        );
         ui.horizontal(|ui| {
             let was_clicked = widgets::primary(ui, "Take the marks", true).clicked();
             if (was_clicked || was_entered) && !self.path.as_os_str().is_empty() {

@@ -7,16 +7,17 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use egui::{Button, CentralPanel, Color32, Context, Ui};
+use egui::{Button, CentralPanel, Context, Ui};
 
+use super::parts::ending::RunState;
 use super::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use super::parts::pending::Pending;
 use super::parts::widgets;
-use super::theme::{Palette, palette};
+use super::theme::palette;
 use super::{Request, Screen, Shared, Tab};
 use crate::error::{Error, Result};
 use crate::home::Home;
-use crate::job::{Ending, History, Run, Starter};
+use crate::job::{History, Run, Starter};
 use crate::value::words::local_time;
 use crate::watch::clear_history;
 use run_card::RunAction;
@@ -96,7 +97,7 @@ impl HistoryScreen {
 
     fn clear_question_ui(&mut self, ui: &mut Ui, home: &Home) {
         let question = "Forget all runs? Jobs and outputs stay as they are.";
-        widgets::notice(ui, palette(ui).changed, question, |ui| {
+        widgets::floating_notice(ui, palette(ui).changed, question, |ui| {
             if ui.button("Forget them").clicked() {
                 self.is_asking_to_clear = false;
                 self.mark = None;
@@ -214,33 +215,16 @@ impl Poll {
 }
 
 fn grid_row(run: &Run) -> GridRow {
+    let state = RunState::of(run);
     let seconds = run.milliseconds as f64 / 1000.0;
     GridRow::from_iter([
         Cell::new(local_time(run.at)),
-        Cell::coloured(ending_word(run), ending_colour(run)),
+        Cell::coloured(state.word(), state.colour()),
         Cell::new(&run.message),
         Cell::new(&run.job),
         Cell::weak(format!("{seconds:.2}")),
         Cell::weak(starter_word(run.by)),
     ])
-}
-
-fn ending_word(run: &Run) -> &'static str {
-    match run.outcome {
-        Ending::Done if !run.concerns.is_empty() => "Concern",
-        Ending::Done => "Done",
-        Ending::Held => "Held",
-        Ending::Failed => "Failed",
-    }
-}
-
-fn ending_colour(run: &Run) -> fn(&Palette) -> Color32 {
-    match run.outcome {
-        Ending::Done if !run.concerns.is_empty() => |palette| palette.changed,
-        Ending::Done => |palette| palette.text,
-        Ending::Held => |palette| palette.changed,
-        Ending::Failed => |palette| palette.loss,
-    }
 }
 
 fn starter_word(starter: Starter) -> &'static str {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use egui::Ui;
 
-use super::{ending_colour, ending_word};
 use crate::app::parts::chart::{self, AxisEnds, Bar};
+use crate::app::parts::ending::{RunState, is_preview};
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
 use crate::job::{Ending, Run};
@@ -30,7 +30,7 @@ pub enum RunAction {
 pub fn ui(ui: &mut Ui, runs: &[Run], selected: usize, watched: &[PathBuf]) -> Option<RunAction> {
     let run = &runs[selected];
     widgets::strong(ui, &run.job);
-    let pick_colour = ending_colour(run);
+    let pick_colour = RunState::of(run).colour();
     ui.colored_label(pick_colour(palette(ui)), visible(&run.message));
     if let Some(concerns) = run.concerns_clause() {
         ui.colored_label(palette(ui).changed, visible(&format!("{concerns}.")));
@@ -99,18 +99,29 @@ fn chart_ui(ui: &mut Ui, runs: &[Run], selected: usize) -> Option<usize> {
         let run = &runs[index];
         let differences = run.counts.get("differences").copied();
         bars.push(Bar {
-            label: local_time(run.at),
+            label: format!(
+                "{}, {}",
+                local_time(run.at),
+                RunState::of(run).word().to_lowercase()
+            ),
             size: differences.unwrap_or(0) as f64,
             figure: match differences {
                 Some(count) => grouped(count),
-                None => ending_word(run).to_owned(),
+                None => RunState::of(run).word().to_owned(),
             },
-            colour: palette(ui).accent,
+            colour: if is_preview(run) {
+                palette(ui).weak
+            } else {
+                palette(ui).accent
+            },
             selected: index == selected,
         });
     }
-    let clicked = chart::vertical_bars(ui, "Differences over time", &bars, ends)?;
-    Some(charted[clicked])
+    let clicked = chart::vertical_bars(ui, "Differences over time", &bars, ends);
+    if charted.iter().any(|index| is_preview(&runs[*index])) {
+        widgets::weak(ui, "Grey bars are previews, which wrote nothing.");
+    }
+    Some(charted[clicked?])
 }
 
 fn is_same_job(run: &Run, other: &Run) -> bool {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use egui::{Context, Ui};
 
-use super::{ending_colour, ending_word};
 use crate::app::Shared;
-use crate::app::parts::path_field::PathField;
+use crate::app::parts::ending::RunState;
+use crate::app::parts::path_field::{Holding, PathField};
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::theme::palette;
@@ -94,7 +94,10 @@ impl Watches {
             widgets::weak(ui, "Watch a saved job").on_hover_text(
                 "It runs whenever its files change, for as long as this window is open.",
             );
-            if let Some(job) = self.job_field.ask_for_file(ui, "Job to watch") {
+            if let Some(job) = self
+                .job_field
+                .ask_for_file(ui, "Job to watch", Holding::Job)
+            {
                 self.start(&job, ui.ctx(), shared);
             }
         });
@@ -124,7 +127,8 @@ impl Watches {
             Some(_) => ui.colored_label(palette.good, "Watching"),
         };
         if let Some(run) = stopped_at {
-            ui.colored_label(ending_colour(run)(palette), ending_word(run));
+            let state = RunState::of(run);
+            ui.colored_label(state.colour()(palette), state.word());
         }
         if self.running.contains_key(job)
             && let Some(names) = self.waiting_files.get(job)

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Context, Label, RichText, ScrollArea, Ui};
 
-use crate::app::parts::path_field::PathField;
+use crate::app::parts::path_field::{Holding, PathField};
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::releases::ReleasesDialog;
@@ -145,7 +145,10 @@ impl Sets {
         }
         ui.horizontal(|ui| {
             widgets::weak(ui, "Add a set");
-            if let Some(path) = self.path_field.ask_for_file(ui, "Set or dataset") {
+            if let Some(path) = self
+                .path_field
+                .ask_for_file(ui, "Set or dataset", Holding::Set)
+            {
                 settings.add_set(&path);
             }
         });

@@ -4,7 +4,7 @@ use egui::{Key, Modifiers, Ui};
 use jiff::civil::Date;
 
 use crate::app::parts::widgets;
-use crate::app::theme::palette;
+
 use crate::app::theme::sizes::control::SEARCH_FIELD_WIDTH;
 use crate::task::matching::browse::Filter;
 
@@ -73,14 +73,11 @@ fn range_row(
     ui.horizontal(|ui| {
         for (word, text) in ["from", "to"].into_iter().zip(ends) {
             widgets::weak(ui, word);
-            ui.scope(|ui| {
-                ui.set_width(RANGE_FIELD_WIDTH);
-                if !text.trim().is_empty() && !is_valid(text) {
-                    ui.visuals_mut().override_text_color = Some(palette(ui).loss);
-                }
-                let name = format!("{label} {word}");
-                widgets::text_field(ui, text, &name, hint, RANGE_FIELD_WIDTH);
-            });
+            let name = format!("{label} {word}");
+            let field = widgets::text_field(ui, text, &name, hint, RANGE_FIELD_WIDTH);
+            if !text.trim().is_empty() && !is_valid(text) {
+                widgets::refusal(ui, &field, &format!("Type it like this: {hint}"));
+            }
         }
     });
     ui.end_row();

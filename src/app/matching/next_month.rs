@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::Ui;
 
 use super::desk::Desk;
-use crate::app::parts::path_field::{PathField, PathKind};
+use crate::app::parts::path_field::{Holding, PathField, PathKind};
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
 use crate::app::samples;
@@ -69,7 +69,12 @@ impl NextMonth {
             }
             let name = format!("Next month's {} file", side.name());
             widgets::strong(ui, &name);
-            was_entered |= self.fields[side].ui(ui, &name, &mut self.paths[side], PathKind::File);
+            was_entered |= self.fields[side].ui(
+                ui,
+                &name,
+                &mut self.paths[side],
+                PathKind::File(Holding::Rows),
+            );
         }
         let kept = "What is outstanding is carried. Rules, categories and learned names are kept.";
         widgets::weak(ui, kept);

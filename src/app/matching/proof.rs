@@ -5,6 +5,7 @@ use jiff::civil::Date;
 
 use crate::app::parts::chart::{self, Bar};
 use crate::app::parts::widgets;
+use crate::app::theme::sizes::control::FIELD_WIDTH;
 use crate::app::theme::{GAP, palette};
 use crate::app::workspace::Workspace;
 use crate::job::Task;
@@ -108,35 +109,22 @@ fn heading_ui(ui: &mut Ui, options: &mut Match, summary: &MatchSummary) {
     });
 }
 
-/// An empty field takes the default. Text that cannot be read leaves the value as it was.
+/// An empty field takes the default.
 fn optional_row<T: Value>(ui: &mut Ui, label: &str, value: &mut Option<T>, hint: &str) {
     let shown = value.as_ref().map(T::to_string).unwrap_or_default();
+    let parse = |text: &str| match text {
+        "" => Ok(None),
+        _ => text
+            .parse()
+            .map(Some)
+            .map_err(|_| format!("Type {}.", T::EXPECTED)),
+    };
     let typed = widgets::form_row(ui, label, |ui| {
-        widgets::committed_field(ui, label, &shown, hint)
+        widgets::parsed_field(ui, label, &shown, hint, FIELD_WIDTH, parse)
     });
-    let mut is_fault = None;
-    if let Some(text) = typed {
-        let parsed = text.parse().ok().filter(|_| !text.is_empty());
-        is_fault = Some(parsed.is_none() && !text.is_empty());
-        if is_fault == Some(false) {
-            *value = parsed;
-        }
+    if let Some(typed) = typed {
+        *value = typed;
     }
-    if remember_fault(ui, label, is_fault) {
-        widgets::form_row(ui, "", |ui| {
-            ui.colored_label(palette(ui).loss, format!("Type {}.", T::EXPECTED))
-        });
-    }
-}
-
-/// Returns whether the text that was last left in a field could not be read. `is_fault` is known
-/// only in the frame in which the field is left.
-fn remember_fault(ui: &Ui, field_name: &str, is_fault: Option<bool>) -> bool {
-    let id = ui.scope_id().with((field_name, "cannot be read"));
-    if let Some(is_fault) = is_fault {
-        ui.data_mut(|data| data.insert_temp(id, is_fault));
-    }
-    ui.data(|data| data.get_temp(id)) == Some(true)
 }
 
 /// Draws the field for a closing balance. While it is empty, it shows the file's own.
@@ -170,37 +158,37 @@ fn balance_ui(ui: &mut Ui, options: &mut Match, side: ItemSide, proof: &Proof, h
     });
     let hint = proof.closing[side].map_or("type it".to_owned(), |known| known.grouped());
 
-    let mut text = None;
-    widgets::split_row(
-        ui,
-        &mut text,
-        |ui, _| {
-            widgets::weak_line(ui, side.title());
-        },
-        |ui, text| {
-            let shown = shown.as_deref().unwrap_or_default();
-            *text = widgets::committed_field_of_width(ui, &name, shown, &hint, BALANCE_FIELD_WIDTH);
-        },
-    );
-    let mut is_fault = None;
-    if let Some(text) = text {
+    let parse = |text: &str| {
         let mut closing = options.closing.clone();
         closing.of_mut(side).retain(|typed| !is_this_one(typed));
-        let parsed = TypedBalance::read(&text, side).ok();
+        let parsed = TypedBalance::read(text, side).ok();
         let mut parsed = parsed.filter(|typed| typed.may_be_in(proof.currency));
         if let Some(typed) = parsed.as_mut().filter(|_| has_several) {
             typed.currency = currency;
         }
         closing.of_mut(side).extend(parsed);
         let is_at_odds = !has_several && closing.are_in_two_currencies(proof.currency);
-        is_fault = Some(!text.is_empty() && (parsed.is_none() || is_at_odds));
-        if is_fault == Some(false) {
-            options.closing = closing;
+        if !text.is_empty() && (parsed.is_none() || is_at_odds) {
+            return Err(
+                "Type an amount, such as -1,204.10. Both sides need the same currency.".to_owned(),
+            );
         }
-    }
-    if remember_fault(ui, &name, is_fault) {
-        let advice = "Type an amount, such as -1,204.10. Both sides need the same currency.";
-        ui.colored_label(palette(ui).loss, advice);
+        Ok(closing)
+    };
+    let mut typed = None;
+    widgets::split_row(
+        ui,
+        &mut typed,
+        |ui, _| {
+            widgets::weak_line(ui, side.title());
+        },
+        |ui, typed| {
+            let shown = shown.as_deref().unwrap_or_default();
+            *typed = widgets::parsed_field(ui, &name, shown, &hint, BALANCE_FIELD_WIDTH, parse);
+        },
+    );
+    if let Some(closing) = typed {
+        options.closing = closing;
     }
 }
 

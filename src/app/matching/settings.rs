@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use egui::Ui;
 
 use super::rules::{JobRules, RulesDialog};
-use crate::app::parts::path_field::{PathField, PathKind};
-use crate::app::parts::widgets::{self, drop_down, form, form_row};
+use crate::app::parts::path_field::{Holding, PathField, PathKind};
+use crate::app::parts::widgets::{self, drop_down, form, form_row, parsed_field};
 use crate::app::theme::sizes::control::SHORT_FIELD_WIDTH;
 use crate::app::workspace::{Workspace, budget_rows};
 use crate::job::{Survey, Task};
@@ -64,43 +64,59 @@ impl Settings {
             "Last month's report, as CSV or a workbook. What is outstanding joins this match.";
         widgets::weak(ui, hint);
         let mut path = report.take().unwrap_or_default();
-        self.carry
-            .ui(ui, "Report to carry", &mut path, PathKind::File);
+        self.carry.ui(
+            ui,
+            "Report to carry",
+            &mut path,
+            PathKind::File(Holding::Report),
+        );
         if !path.as_os_str().is_empty() {
             *report = Some(path);
         }
     }
 }
 
-/// An empty field leaves the delays to be learned. Text that is no number leaves it as it was.
+/// An empty field leaves the delays to be learned.
 fn days_ui(ui: &mut Ui, days: &mut Option<u16>) {
     widgets::weak(ui, "Days apart");
     let shown = days.map(|days| days.to_string()).unwrap_or_default();
-    let Some(text) = number_field(ui, "Days apart", &shown, "learned") else {
-        return;
+    let parse = |text: &str| match text.parse() {
+        Ok(number @ ..=MOST_DAYS) => Ok(Some(number)),
+        _ if text.is_empty() => Ok(None),
+        _ => Err(format!(
+            "Type a whole number of days, from 0 to {MOST_DAYS}."
+        )),
     };
-    if text.is_empty() {
-        *days = None;
-    } else if let Ok(number) = text.parse::<u16>() {
-        *days = Some(number.min(MOST_DAYS));
+    if let Some(typed) = parsed_field(
+        ui,
+        "Days apart",
+        &shown,
+        "learned",
+        SHORT_FIELD_WIDTH,
+        parse,
+    ) {
+        *days = typed;
     }
 }
 
-/// An empty field means no tolerance. Text that is not an amount leaves it as it was.
+/// An empty field means no tolerance.
 fn tolerance_ui(ui: &mut Ui, tolerance: &mut Amount) {
     widgets::weak(ui, "Tolerance");
-    let Some(text) = number_field(ui, "Tolerance", &tolerance.to_string(), "0") else {
-        return;
+    let parse = |text: &str| match text.parse::<Amount>() {
+        Ok(amount) if !amount.is_negative() => Ok(amount),
+        _ if text.is_empty() => Ok(Amount::ZERO),
+        _ => Err("Type an amount of zero or more, such as 0.05.".to_owned()),
     };
-    if text.is_empty() {
-        *tolerance = Amount::ZERO;
-    } else if let Ok(amount) = text.parse() {
-        *tolerance = amount;
+    if let Some(typed) = parsed_field(
+        ui,
+        "Tolerance",
+        &tolerance.to_string(),
+        "0",
+        SHORT_FIELD_WIDTH,
+        parse,
+    ) {
+        *tolerance = typed;
     }
-}
-
-fn number_field(ui: &mut Ui, name: &str, value: &str, hint: &str) -> Option<String> {
-    widgets::committed_field_of_width(ui, name, value, hint, SHORT_FIELD_WIDTH)
 }
 
 fn pass_rows(ui: &mut Ui, skipped: &mut BTreeSet<Pass>) {

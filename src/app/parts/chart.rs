@@ -3,17 +3,17 @@
 //! In a plot's own coordinates each bar has a slot 1 wide, and the longest bar is 1 long.
 
 use egui::{
-    Align2, Color32, CursorIcon, Rangef, Rect, RichText, Role, Sense, Stroke, Ui, Vec2, WidgetInfo,
+    Align2, Color32, CursorIcon, Pos2, Rangef, Rect, Role, Sense, Stroke, Ui, Vec2, WidgetInfo,
     vec2,
 };
-use egui_plot::{BarChart, GridInput, GridMark, Plot, PlotBounds, PlotPoint, PlotUi, Text};
+use egui_plot::{BarChart, GridInput, GridMark, Plot, PlotBounds, PlotPoint};
 
+use super::direction::in_drawing_order;
 use super::widgets;
 use crate::app::theme::sizes::{SMALL_RADIUS, chart};
-use crate::app::theme::{self, SMALL_SIZE, palette};
+use crate::app::theme::{self, palette};
 
-/// A horizontal bar's slot holds its label above the bar. These are measured from the slot's top.
-const LABEL_TOP: f64 = 0.04;
+/// A horizontal bar's slot holds its label above the bar. This is measured from the slot's top.
 const HORIZONTAL_BAR_MIDDLE: f64 = 0.7;
 const HORIZONTAL_BAR_THICKNESS: f64 = 0.24;
 const VERTICAL_BAR_THICKNESS: f64 = 0.8;
@@ -22,8 +22,8 @@ const LEAST_HORIZONTAL_LENGTH: f64 = 0.008;
 const LEAST_VERTICAL_LENGTH: f64 = 0.025;
 /// The plot reaches this far below the baseline, which would otherwise be cut in half.
 const BASELINE_MARGIN: f64 = 0.01;
-/// A label keeps this many characters, however long the figure beside it is.
-const FEWEST_LABEL_CHARACTERS: usize = 8;
+/// The room above the highest upright bar, for its figure.
+const FIGURE_HEADROOM: f64 = 0.25;
 
 pub struct Bar {
     pub label: String,
@@ -70,8 +70,6 @@ pub fn horizontal_bars(
     }
     widgets::strong(ui, title);
     let full_size = largest_size(bars).max(scale.unwrap_or(0.0));
-    let line_characters = (ui.available_width() / chart::AVERAGE_CHARACTER_WIDTH) as usize;
-    let palette = palette(ui);
 
     let plot = fixed_plot(title, chart::LABELLED_BAR_HEIGHT * bars.len() as f32)
         .min_size(Vec2::ZERO)
@@ -86,21 +84,21 @@ pub fn horizontal_bars(
             let length = bar.length(full_size, LEAST_HORIZONTAL_LENGTH);
             let shape = egui_plot::Bar::new(top - HORIZONTAL_BAR_MIDDLE, length);
             shapes.push(coloured(shape.width(HORIZONTAL_BAR_THICKNESS), bar, bars));
-
-            let left = PlotPoint::new(0.0, top - LABEL_TOP);
-            let right = PlotPoint::new(1.0, top - LABEL_TOP);
-            let label = bar.shortened_label(line_characters);
-            add_text(plot, &label, left, Align2::LEFT_TOP, palette.text);
-            add_text(plot, &bar.figure, right, Align2::RIGHT_TOP, palette.weak);
         }
         plot.bar_chart(BarChart::new(title, shapes).horizontal().allow_hover(false));
     });
 
     let area = shown.response.rect;
-    clicked_bar(ui, title, bars, |index| {
-        let slot = slot_range(area.top(), chart::LABELLED_BAR_HEIGHT, index);
-        Rect::from_x_y_ranges(area.x_range(), slot)
-    })
+    let slot_of = |index| {
+        Rect::from_x_y_ranges(
+            area.x_range(),
+            slot_range(area.top(), chart::LABELLED_BAR_HEIGHT, index),
+        )
+    };
+    for (index, bar) in bars.iter().enumerate() {
+        bar.paint_label(ui, slot_of(index));
+    }
+    clicked_bar(ui, title, bars, slot_of)
 }
 
 /// Draws upright bars along an axis, and returns the index of the one that was clicked.
@@ -119,7 +117,7 @@ pub fn vertical_bars(ui: &mut Ui, title: &str, bars: &[Bar], ends: AxisEnds) -> 
         let right = bars.len() as f64;
         plot.set_plot_bounds(PlotBounds::from_min_max(
             [0.0, -BASELINE_MARGIN],
-            [right, 1.0],
+            [right, 1.0 + FIGURE_HEADROOM],
         ));
         let mut shapes = Vec::new();
         for (index, bar) in bars.iter().enumerate() {
@@ -133,6 +131,12 @@ pub fn vertical_bars(ui: &mut Ui, title: &str, bars: &[Bar], ends: AxisEnds) -> 
     let area = shown.response.rect;
     axis_ends_ui(ui, area.width(), ends);
     let slot_width = area.width() / bars.len() as f32;
+    paint_figures(ui, bars, area, |index| {
+        let top = bars[index].length(full_size, LEAST_VERTICAL_LENGTH);
+        shown
+            .transform
+            .position_from_point(&PlotPoint::new(index as f64 + 0.5, top))
+    });
     clicked_bar(ui, title, bars, |index| {
         Rect::from_x_y_ranges(slot_range(area.left(), slot_width, index), area.y_range())
     })
@@ -146,19 +150,65 @@ impl Bar {
         (self.size.abs() / full_size).max(least_length)
     }
 
-    /// Returns the label, cut to fit on a line with the figure. It keeps its end, since that is
-    /// where paths and web addresses differ.
-    fn shortened_label(&self, line_characters: usize) -> String {
-        let room = line_characters
-            .saturating_sub(self.figure.len() + " ".len())
-            .max(FEWEST_LABEL_CHARACTERS);
-        let characters = self.label.chars().count();
-        if characters <= room {
-            return self.label.clone();
+    /// Paints the label and the figure along the top of a slot. A label that is too long keeps its
+    /// end, since that is where paths and web addresses differ.
+    fn paint_label(&self, ui: &Ui, slot: Rect) {
+        let painter = ui.painter();
+        let palette = palette(ui);
+        let figure = painter.text(
+            slot.right_top(),
+            Align2::RIGHT_TOP,
+            &self.figure,
+            theme::small(),
+            palette.weak,
+        );
+        let room = figure.left() - slot.left() - chart::LABEL_GAP;
+        let lay_out = |start: usize| {
+            let mark = if start > 0 { "…" } else { "" };
+            let text = format!("{mark}{}", in_drawing_order(&self.label[start..]));
+            painter.layout_no_wrap(text, theme::small(), palette.text)
+        };
+        let starts: Vec<_> = self.label.char_indices().map(|(start, _)| start).collect();
+        let first_fitting = starts.partition_point(|start| lay_out(*start).size().x > room);
+        let start = starts
+            .get(first_fitting)
+            .copied()
+            .unwrap_or(self.label.len());
+        painter.galley(slot.left_top(), lay_out(start), palette.text);
+    }
+}
+
+/// Paints figures above upright bars, as many as have room: the selected bar's first, then the
+/// largest.
+fn paint_figures(ui: &Ui, bars: &[Bar], area: Rect, top_of: impl Fn(usize) -> Pos2) {
+    let mut order: Vec<usize> = (0..bars.len()).collect();
+    order.sort_by(|a, b| {
+        let (a, b) = (&bars[*a], &bars[*b]);
+        b.selected
+            .cmp(&a.selected)
+            .then(b.size.abs().total_cmp(&a.size.abs()))
+    });
+    let colour = palette(ui).text;
+    let mut taken: Vec<Rect> = Vec::new();
+    for index in order {
+        let galley =
+            ui.painter()
+                .layout_no_wrap(bars[index].figure.clone(), theme::small(), colour);
+        let mut rect = Align2::CENTER_BOTTOM.anchor_size(top_of(index), galley.size());
+        rect = rect.translate(vec2(
+            (area.left() - rect.left()).max(0.0) + (area.right() - rect.right()).min(0.0),
+            0.0,
+        ));
+        let is_in_the_way = |other: usize| {
+            let top = top_of(other);
+            other != index && rect.x_range().contains(top.x) && top.y < rect.bottom()
+        };
+        let has_room = !taken.iter().any(|other| other.intersects(rect))
+            && !(0..bars.len()).any(is_in_the_way);
+        if has_room {
+            ui.painter().galley(rect.min, galley, colour);
+            taken.push(rect.expand(chart::LABEL_GAP / 2.0));
         }
-        let kept = room - 1;
-        let end: String = self.label.chars().skip(characters - kept).collect();
-        format!("…{end}")
     }
 }
 
@@ -175,11 +225,6 @@ fn coloured(shape: egui_plot::Bar, bar: &Bar, bars: &[Bar]) -> egui_plot::Bar {
         theme::bar_fill(bar.colour)
     };
     shape.fill(fill).stroke(Stroke::NONE)
-}
-
-fn add_text(plot: &mut PlotUi, text: &str, point: PlotPoint, anchor: Align2, colour: Color32) {
-    let text = RichText::new(text).size(SMALL_SIZE).color(colour);
-    plot.text(Text::new("", point, text).anchor(anchor));
 }
 
 /// Returns a single grid line, at zero. A plot draws a line the stronger, the larger its step.

@@ -2,6 +2,8 @@
 
 pub mod autosave;
 pub mod chart;
+pub mod direction;
+pub mod ending;
 pub mod export;
 pub mod file_dialog;
 pub mod grid;

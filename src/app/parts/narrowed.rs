@@ -6,6 +6,7 @@ use egui::{Context, Ui};
 
 use super::pending::Pending;
 use super::widgets;
+use crate::app::theme::palette;
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::workers::WorkerPool;
@@ -93,7 +94,7 @@ where
     /// Draws the progress of a search that takes a while, or why it gave no rows.
     pub fn ui(&mut self, ui: &mut Ui) {
         if self.search.elapsed() > PROGRESS_DELAY {
-            self.search.progress(ui);
+            widgets::floating_notice(ui, palette(ui).accent, "", |ui| self.search.progress(ui));
         }
         if let Some(error) = &self.error {
             widgets::error(ui, error);

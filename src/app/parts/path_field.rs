@@ -9,7 +9,7 @@ use super::pending::Pending;
 use super::{file_dialog, widgets};
 use crate::app::theme::sizes::control::BROWSE_BUTTON_WIDTH;
 
-pub use super::file_dialog::PathKind;
+pub use super::file_dialog::{Holding, PathKind};
 
 /// A dialog that closes sooner than this never opened. A desktop without one reports no error,
 /// but answers at once as if the user had cancelled.
@@ -31,9 +31,9 @@ pub struct PathField {
 
 impl PathField {
     /// Draws an empty field, and returns a file's path in the frame in which the user gives one.
-    pub fn ask_for_file(&mut self, ui: &mut Ui, name: &str) -> Option<PathBuf> {
+    pub fn ask_for_file(&mut self, ui: &mut Ui, name: &str, holding: Holding) -> Option<PathBuf> {
         let mut path = PathBuf::new();
-        self.ui(ui, name, &mut path, PathKind::File);
+        self.ui(ui, name, &mut path, PathKind::File(holding));
         if path.as_os_str().is_empty() {
             return None;
         }
@@ -114,10 +114,11 @@ impl PathField {
             self.desktop_lacks_dialog = true;
             return;
         }
-        let title = name.to_owned();
+        let name = name.to_owned();
+        let context = ui.ctx().clone();
         let current = self.shown_path.clone();
         self.dialog.start(ui.ctx(), move |_| {
-            Ok(file_dialog::ask(&title, &current, kind))
+            Ok(file_dialog::ask(&context, &name, &current, kind))
         });
     }
 }

@@ -6,6 +6,7 @@ use egui::Ui;
 use jiff::civil::Date;
 
 use crate::app::parts::widgets::{self, committed_field, drop_down, form, form_row};
+use crate::app::theme::sizes::control::FIELD_WIDTH;
 use crate::reading::{Correction, FolderReading};
 use crate::task::statements::{Period, StatementsSummary};
 
@@ -81,11 +82,25 @@ fn found_about<'a>(file_name: &String, summary: Option<&'a StatementsSummary>) -
 
 fn day_row(ui: &mut Ui, label: &str, day: &mut Option<Date>, found: Option<Date>) {
     let text_of = |day: Option<Date>| day.map(|day| day.to_string()).unwrap_or_default();
+    let parse = |text: &str| match text {
+        "" => Ok(None),
+        _ => text
+            .parse()
+            .map(Some)
+            .or(Err("Type a date, such as 2026-01-31.".to_owned())),
+    };
     let typed = form_row(ui, label, |ui| {
-        committed_field(ui, label, &text_of(*day), &text_of(found))
+        widgets::parsed_field(
+            ui,
+            label,
+            &text_of(*day),
+            &text_of(found),
+            FIELD_WIDTH,
+            parse,
+        )
     });
     if let Some(typed) = typed {
-        *day = typed.parse().ok();
+        *day = typed;
     }
 }
 

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use egui::{Button, Context, Ui};
 
-use super::timeline;
+use super::{findings, timeline};
 use crate::app::Request;
 use crate::app::parts::export::{self, ExportDialog};
-use crate::app::parts::grid::{Cell, Column, Grid, GridContent};
+use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
 use crate::app::parts::narrowed::Narrowed;
 use crate::app::parts::pending::Pending;
 use crate::app::parts::widgets;
@@ -16,7 +16,8 @@ use crate::app::workspace::Workspace;
 use crate::error::Error;
 use crate::job::{Extras, Outcome};
 use crate::reading::Source;
-use crate::task::statements::browse::{Query, RowList};
+use crate::task::statements::browse::{MergedRow, Query, RowList};
+use crate::task::statements::points::Point;
 use crate::task::statements::{self, AccountSummary, Fate, Merged, StatementsSummary};
 use crate::value::words::counted;
 
@@ -24,6 +25,9 @@ use crate::value::words::counted;
 pub struct MergedView {
     outcome: Arc<Outcome>,
     merged: Arc<Merged>,
+    points: Vec<Point>,
+    /// The file and line of a row that is to be selected once the rows have been found.
+    place_to_select: Option<(String, u64)>,
     query: Query,
     narrowed: Narrowed<Query, RowList>,
     grid: Grid,
@@ -40,6 +44,8 @@ impl MergedView {
         let query = Query::default();
         let rows = RowList::all(merged.clone(), query.fate);
         Some(MergedView {
+            points: merged.summary.points(),
+            place_to_select: None,
             outcome,
             merged,
             narrowed: Narrowed::new(rows, query.clone()),
@@ -84,7 +90,13 @@ impl MergedView {
         }
 
         widgets::headline(ui, &self.outcome.summary());
-        workspace.concerns_ui(ui, &self.outcome);
+        if let Some(point) = findings::ui(ui, &self.points, workspace)
+            && let Some(rows) = &point.rows
+        {
+            self.query = rows.clone();
+            self.place_to_select = point.place.clone();
+            self.narrowed.ask_again();
+        }
         widgets::card(ui).show(ui, |ui| {
             let account = &self.merged.summary.accounts[self.query.account];
             timeline::ui(ui, account, &mut self.query.period);
@@ -113,6 +125,11 @@ impl MergedView {
             });
         if has_changed {
             self.grid.restart();
+            if let Some((file, line)) = self.place_to_select.take()
+                && let Ok(Some(position)) = self.narrowed.view.position_of(&file, line)
+            {
+                self.grid.select(position);
+            }
         }
     }
 
@@ -188,7 +205,7 @@ impl MergedView {
         }
         let label = format!("Archive {}", counted(overshadowed.len() as u64, "file"));
         let button = ui.button(label).on_hover_text(
-            "Moves the overshadowed files to the subfolder \"archive\". Nothing is deleted.",
+            "Moves the files that are not needed to the subfolder \"archive\". Nothing is deleted.",
         );
         if button.clicked() {
             let path = self.folder().path.clone();
@@ -228,6 +245,8 @@ impl MergedView {
 
     fn rows_ui(&mut self, ui: &mut Ui) {
         let list = &self.narrowed.view;
+        let is_restated = self.narrowed.shown.fate == Fate::Restated;
+        let own_columns = self.merged.own_column_count();
         let mut columns = Vec::new();
         for column in list.columns() {
             columns.push(Column {
@@ -235,8 +254,11 @@ impl MergedView {
                 ..Column::text(column.name)
             });
         }
+        if is_restated {
+            columns.push(Column::text("In the newer file"));
+        }
         let empty = if self.query.fate == Fate::Restated && self.summary().restated_rows == 0 {
-            "Every superseded row has its equal in the newer file."
+            "The newer files have every row of the older ones, unchanged."
         } else {
             "Nothing to show."
         };
@@ -250,11 +272,32 @@ impl MergedView {
         self.grid.show(ui, content, |positions| {
             let mut rows = Vec::new();
             for row in list.rows(positions)? {
-                rows.push(row.cells.into_iter().map(Cell::new).collect());
+                rows.push(if is_restated {
+                    restated_row(&row, own_columns)
+                } else {
+                    row.cells.into_iter().map(Cell::new).collect()
+                });
             }
             Ok(rows)
         });
     }
+}
+
+/// Shows the old and the new value in each of the first `own_columns` that has changed.
+fn restated_row(row: &MergedRow, own_columns: usize) -> GridRow {
+    let mut cells: Vec<_> = row.cells.iter().map(Cell::new).collect();
+    let Some(successor @ [.., file, line]) = row.successor.as_deref() else {
+        cells.push(Cell::weak("No row like it"));
+        return cells.into_iter().collect();
+    };
+    for (cell, new) in cells.iter_mut().zip(successor).take(own_columns) {
+        if cell.text != *new {
+            *cell = Cell::changed_from(&cell.text, new)
+                .followed_by(Cell::changed_from(new, &cell.text));
+        }
+    }
+    cells.push(Cell::new(format!("{file}, line {line}")));
+    cells.into_iter().collect()
 }
 
 fn account_label(account: &AccountSummary) -> String {

@@ -1,6 +1,7 @@
 //! The Statements screen.
 
 mod corrections;
+mod findings;
 mod merged;
 mod timeline;
 
@@ -151,7 +152,12 @@ impl Screen for StatementsScreen {
         }
         self.workspace.sign_off.leave();
         if self.workspace.is_empty() {
-            widgets::empty_state(ui, "Drop a folder of statements here", INTRODUCTION, |_| ());
+            widgets::empty_state(
+                ui,
+                &widgets::invitation("a folder of statements"),
+                INTRODUCTION,
+                |_| (),
+            );
         }
         request
     }

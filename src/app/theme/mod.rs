@@ -85,7 +85,8 @@ fn set_spacing(spacing: &mut Spacing) {
     spacing.combo_height = control::DROP_DOWN_LIST_HEIGHT;
     spacing.window_margin = container::DIALOG_MARGIN.into();
     spacing.menu_margin = container::MENU_MARGIN.into();
-    spacing.scroll = ScrollStyle::thin();
+    // A solid bar has room of its own, where a floating one would cover what it scrolls.
+    spacing.scroll = ScrollStyle::solid();
 }
 
 fn set_colours(visuals: &mut Visuals, palette: &Palette) {

@@ -23,7 +23,10 @@ pub mod window {
     use super::{Vec2, vec2};
 
     pub const FIRST_SIZE: Vec2 = vec2(1200.0, 760.0);
-    pub const LEAST_SIZE: Vec2 = vec2(860.0, 540.0);
+    /// This fits a screen of 1366 by 768 pixels at 150%.
+    pub const LEAST_SIZE: Vec2 = vec2(860.0, 420.0);
+    /// What a title bar and a task bar take of a screen.
+    pub const SCREEN_MARGIN: Vec2 = vec2(32.0, 88.0);
 }
 
 /// Buttons, fields and drop-downs.
@@ -69,6 +72,8 @@ pub mod container {
     pub const DIALOG_WIDTH: f32 = 540.0;
     pub const WIDE_DIALOG_WIDTH: f32 = 760.0;
     pub const TOAST_WIDTH: f32 = 520.0;
+    /// Where the lowest floating notice stands, from the middle of the bottom edge.
+    pub const FLOATING_NOTICE_OFFSET: Vec2 = vec2(0.0, -72.0);
     /// Puts the first line level with the text of the buttons.
     pub const TOAST_TEXT_INSET: f32 = 5.0;
     /// From the window's top right corner to just below the buttons there.
@@ -139,13 +144,16 @@ pub mod scroll_bar {
 pub mod chart {
     /// The height of a horizontal bar together with its label.
     pub const LABELLED_BAR_HEIGHT: f32 = 30.0;
-    pub const VERTICAL_BARS_HEIGHT: f32 = 76.0;
+    pub const VERTICAL_BARS_HEIGHT: f32 = 90.0;
     pub const AXIS_LABEL_HEIGHT: f32 = 8.0;
-    pub const AVERAGE_CHARACTER_WIDTH: f32 = 5.6;
+    /// The least room between two labels.
+    pub const LABEL_GAP: f32 = 8.0;
 }
 
 pub mod rail {
-    pub const WIDTH: f32 = 124.0;
+    pub const WIDTH: f32 = 138.0;
+    pub const ICON_SIZE: f32 = 15.0;
+    pub const ICON_STROKE_WIDTH: f32 = 1.4;
     pub const MARGIN: i8 = 10;
     pub const SPACE_ABOVE_NAME: f32 = 6.0;
     pub const ENTRY_HEIGHT: f32 = 32.0;

@@ -24,7 +24,7 @@ impl Workspace {
         }
     }
 
-    fn toggle_acceptance(&mut self, source: usize, concern: &Concern) {
+    pub fn toggle_acceptance(&mut self, source: usize, concern: &Concern) {
         // The user may have removed the source since the run, and come back to the result.
         let Some(source) = self.job.sources.get_mut(source) else {
             return;
@@ -48,20 +48,20 @@ fn notice_ui(ui: &mut Ui, concerns: &[Concern]) -> bool {
     if concerns.len() > MOST_MESSAGES_SHOWN {
         text += " A report lists the others.";
     }
-    if first.is_accepted {
-        let text = format!("Accepted in {text}");
-        return widgets::notice(ui, palette(ui).weak, &text, |ui| {
-            ui.button("Take back").clicked()
-        });
+    let (colour, text) = if first.is_accepted {
+        (palette(ui).weak, format!("Accepted in {text}"))
+    } else {
+        (palette(ui).changed, format!("Concern in {text}"))
+    };
+    widgets::notice(ui, colour, &text, |ui| acceptance_button(ui, first))
+}
+
+/// Draws the button that accepts a concern or takes that back, and returns whether it was clicked.
+pub fn acceptance_button(ui: &mut Ui, concern: &Concern) -> bool {
+    if concern.is_accepted {
+        return ui.button("Take back").clicked();
     }
-    widgets::notice(
-        ui,
-        palette(ui).changed,
-        &format!("Concern in {text}"),
-        |ui| {
-            ui.button("Accept")
-                .on_hover_text("The job will take concerns of this kind in this source as notes")
-                .clicked()
-        },
-    )
+    ui.button("Accept")
+        .on_hover_text("The job will take concerns of this kind in this source as notes")
+        .clicked()
 }

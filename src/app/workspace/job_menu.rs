@@ -28,6 +28,8 @@ pub struct JobMenu {
     checked_at: Instant,
     /// The names of the sources that have changed since the run.
     changed_sources: Vec<String>,
+    /// Those of which the user has dismissed the notice.
+    dismissed_sources: Vec<String>,
     /// The job as its file holds it.
     pub saved: Option<Job>,
     /// The save dialog is open because the job's command has to name its file.
@@ -46,6 +48,7 @@ impl Default for JobMenu {
             checking: Pending::default(),
             checked_at: Instant::now(),
             changed_sources: Vec::new(),
+            dismissed_sources: Vec::new(),
             saved: None,
             copies_once_saved: false,
         }
@@ -61,6 +64,7 @@ impl JobMenu {
     pub fn forget_changes(&mut self) {
         self.checking.cancel();
         self.changed_sources.clear();
+        self.dismissed_sources.clear();
     }
 }
 
@@ -117,8 +121,13 @@ impl Workspace {
 
     /// Draws the save dialog, and the warnings of a lost record and of a changed source.
     pub fn job_notices(&mut self, ui: &mut Ui, shared: &mut Shared) {
+        if let Some(outcome) = &self.outcome
+            && let Some(warning) = outcome.history_warning.lock().take()
+        {
+            self.warning = Some(warning);
+        }
         if let Some(warning) = &self.warning
-            && warning_ui(ui, warning, "Dismiss")
+            && widgets::dismissable_notice(ui, palette(ui).changed, warning)
         {
             self.warning = None;
         }
@@ -184,19 +193,19 @@ impl Workspace {
                 .start(ui.ctx(), move |_| Ok(outcome.changed_sources()));
         }
         ui.ctx().request_repaint_after(CHECK_INTERVAL);
-        if menu.changed_sources.is_empty() {
+        if menu.changed_sources.is_empty() || menu.changed_sources == menu.dismissed_sources {
             return;
         }
         let text = format!("Changed since this run: {}.", listed(&menu.changed_sources));
-        if warning_ui(ui, &text, "Run again") {
+        let runs_again = widgets::floating_notice(ui, palette(ui).changed, &text, |ui| {
+            let runs_again = ui.button("Run again").clicked();
+            if ui.button("Dismiss").clicked() {
+                menu.dismissed_sources.clone_from(&menu.changed_sources);
+            }
+            runs_again
+        });
+        if runs_again {
             self.run();
         }
     }
-}
-
-/// Draws a warning with one button, and returns whether that was clicked.
-fn warning_ui(ui: &mut Ui, text: &str, button: &str) -> bool {
-    widgets::notice(ui, palette(ui).changed, text, |ui| {
-        ui.button(button).clicked()
-    })
 }

@@ -25,6 +25,7 @@ use std::time::Duration;
 
 use egui::{Context, Pos2};
 
+pub use concerns::acceptance_button;
 pub use reading::ui as reading_ui;
 pub use screen::{TaskScreen, TaskView};
 pub use settings::{budget_rows, rule_rows};
@@ -72,7 +73,7 @@ pub struct Workspace {
     step_hints: StepHints,
     run_once_surveyed: bool,
     running: Pending<Review>,
-    /// Why the last run is not in the history.
+    /// Why the last run or export is not in the history.
     warning: Option<String>,
     /// Why the last survey or run failed.
     problem: Option<Error>,

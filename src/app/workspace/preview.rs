@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use egui::{Button, Context, Label, RichText, Ui};
+use egui::{Button, Context, Id, Label, RichText, Ui};
 
 use super::{StepSurroundings, Workspace};
 use crate::app::parts::grid::{Cell, Column, Grid, GridContent, GridRow};
@@ -215,6 +215,9 @@ impl Workspace {
                 "No rows"
             },
         };
+        state
+            .grid
+            .belongs_to(Id::unique(&self.job.sources[source].path));
         let events = state.grid.show(ui, content, |rows| {
             let lines = &preview.lines[rows.start as usize..rows.end as usize];
             Ok(lines.iter().map(|line| grid_row(line, preview)).collect())

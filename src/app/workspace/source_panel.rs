@@ -133,7 +133,7 @@ impl Workspace {
             None => {
                 let formats =
                     "CSV, Excel, JSON, Parquet, a bank's format or a list, whole or in parts.";
-                widgets::empty_state(ui, "Drop a file here", formats, |_| ());
+                widgets::empty_state(ui, &widgets::invitation("a file"), formats, |_| ());
             }
         }
     }

@@ -55,7 +55,7 @@ pub fn write_xlsx(
     let page_count = view.store.page_count() as u64;
     let lists = papers.map_or(&[][..], |papers| &papers.lists);
     let passes = 1 + lists.len() as u64;
-    let storage = CellStorage::choose(report, view, 1 + lists.len(), pool)?;
+    let (storage, _room) = CellStorage::choose(report, view, 1 + lists.len(), pool)?;
     if storage == CellStorage::Disk {
         // The library assumes that it can create files in this folder, so that is tried first.
         pool.work.file()?;

@@ -2,6 +2,7 @@
 
 use rust_xlsxwriter::{Workbook, Worksheet, XlsxError};
 
+use crate::budget::LargeShare;
 use crate::engine::View;
 use crate::error::Result;
 use crate::format::Splitter;
@@ -23,14 +24,15 @@ pub enum CellStorage {
 }
 
 impl CellStorage {
-    /// Chooses for a workbook that holds a report's rows up to `copies` times.
+    /// Chooses for a workbook that holds a report's rows up to `copies` times. The share is to be
+    /// held until the workbook has been written.
     pub fn choose(
         report: &dyn Report,
         view: &View,
         copies: usize,
         pool: &WorkerPool,
-    ) -> Result<CellStorage> {
-        let most_bytes = pool.shares().workbook_to_write() / copies;
+    ) -> Result<(CellStorage, Option<LargeShare>)> {
+        let most_bytes = pool.shares().large_workbook_to_write() / copies;
         let mut size = SizeInMemory(0);
         let mut splitter = Splitter::default();
         let mut buffer = Vec::new();
@@ -41,10 +43,11 @@ impl CellStorage {
                     report.rows(group, &mut splitter, &mut size)
                 })?;
             if size.0 > most_bytes {
-                return Ok(CellStorage::Disk);
+                return Ok((CellStorage::Disk, None));
             }
         }
-        Ok(CellStorage::Memory)
+        let is_large = size.0 > pool.shares().workbook_to_write() / copies;
+        Ok((CellStorage::Memory, pool.large_share_if(is_large)?))
     }
 
     pub fn add_sheet(self, book: &mut Workbook) -> Result<&mut Worksheet, XlsxError> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::folder::file_source;
 use super::record::DayKey;
+use super::restated::NewRows;
 use super::{AccountSummary, Fate, Merged, Period, StatementPiece};
 use crate::engine::{Group, View};
 use crate::error::Result;
@@ -87,6 +88,8 @@ pub struct MergedColumn<'a> {
 /// One row, with a cell for each column, spelled as in a report.
 pub struct MergedRow {
     pub cells: Vec<String>,
+    /// For a restated row, the cells of the row that has taken its place, if one plainly has.
+    pub successor: Option<Vec<String>>,
 }
 
 /// The two files that disagree about a restated row.
@@ -148,9 +151,25 @@ impl RowList {
     /// Returns the rows at these positions.
     pub fn rows(&self, positions: Range<u64>) -> Result<Vec<MergedRow>> {
         let mut splitter = Splitter::default();
+        let mut new_rows = NewRows::default();
         self.view.map(positions, |group| {
-            merged_row(group, &self.merged, &mut splitter)
+            let mut row = merged_row(group, &self.merged, &mut splitter)?;
+            if group.class == Fate::Restated.class() {
+                row.successor = new_rows.successor_of(group, &row, &self.merged)?;
+            }
+            Ok(row)
         })
+    }
+
+    /// Returns the position of the row that is from this line of a file, if it is among the first.
+    pub fn position_of(&self, file: &str, line: u64) -> Result<Option<u64>> {
+        const MOST_ROWS_SEARCHED: u64 = 20_000;
+        let place = [file.to_owned(), line.to_string()];
+        let rows = self.rows(0..MOST_ROWS_SEARCHED)?;
+        Ok(rows
+            .iter()
+            .position(|row| row.cells.ends_with(&place))
+            .map(|position| position as u64))
     }
 
     /// Returns the files behind a restated row, if there is such a row and its day has an owner.
@@ -209,12 +228,19 @@ impl Period {
     }
 }
 
-fn merged_row(group: &Group, merged: &Merged, splitter: &mut Splitter) -> Result<MergedRow> {
+pub(super) fn merged_row(
+    group: &Group,
+    merged: &Merged,
+    splitter: &mut Splitter,
+) -> Result<MergedRow> {
     let mut cells = Vec::new();
     merged.each_reported_cell(group, splitter, |_, text, _| {
         cells.push(String::from_utf8_lossy(text).into_owned());
     })?;
-    Ok(MergedRow { cells })
+    Ok(MergedRow {
+        cells,
+        successor: None,
+    })
 }
 
 /// One worker's search of the rows, both as they were written and as they are shown.

@@ -16,6 +16,9 @@ use crate::error::Result;
 use crate::format::TypedRow;
 use crate::workers::WorkerPool;
 
+/// The note on the line of a kept row that some other download of its day lacks.
+pub const NEW_ROW: &[u8] = &[1];
+
 /// A day that goes to an older download, because the newest was cut on it.
 pub struct GivenBackDay {
     /// The account's position among the folder's.
@@ -147,7 +150,7 @@ impl<'a> DayJudge<'a> {
                 .insert(of_file[0].record.place().file);
         }
         for row in kept {
-            let details = self.start_row(&day, row.part, row.record, Fate::Kept, out)?;
+            let details = self.start_row(&day, row.part, row.record, Fate::Kept, &[], out)?;
             out.finish_in_series(&self.key, Fate::Kept.class(), details)?;
         }
         out.end_series()?;
@@ -203,17 +206,26 @@ impl<'a> DayJudge<'a> {
                 && day.account.superseded_rows.contains(&record.place())
             {
                 self.tally.restated_rows += 1;
-                self.write_row(day, part, record, Fate::Restated, out)?;
+                self.write_restated(day, part, record, out)?;
             } else if download == sources.owner || download == sources.adding {
                 self.tally.kept_rows += 1;
                 self.tally.files_with_kept_rows.insert(record.place().file);
-                self.write_row(day, part, record, Fate::Kept, out)?;
+                let lacks_it = |other: &usize| {
+                    equal_rows.copies_in(Some(*other)) < equal_rows.copies_in(download)
+                };
+                let note = if day.others().iter().any(lacks_it) {
+                    NEW_ROW
+                } else {
+                    &[]
+                };
+                let details = self.start_row(day, part, record, Fate::Kept, note, out)?;
+                out.finish(&self.key, Fate::Kept.class(), details)?;
             } else if download == sources.restating {
                 if copies_before_restated > 0 {
                     copies_before_restated -= 1;
                 } else {
                     self.tally.restated_rows += 1;
-                    self.write_row(day, part, record, Fate::Restated, out)?;
+                    self.write_restated(day, part, record, out)?;
                 }
             }
             cursor.advance()?;
@@ -221,16 +233,15 @@ impl<'a> DayJudge<'a> {
         Ok(())
     }
 
-    fn write_row(
+    fn write_restated(
         &mut self,
         day: &Day,
         part: Part,
         record: Record,
-        fate: Fate,
         out: &mut Output,
     ) -> Result<()> {
-        let details = self.start_row(day, part, record, fate, out)?;
-        out.finish(&self.key, fate.class(), details)
+        let details = self.start_row(day, part, record, Fate::Restated, &[], out)?;
+        out.finish(&self.key, Fate::Restated.class(), details)
     }
 
     /// Writes a row's line, puts its group's key in `self.key`, and returns that group's details.
@@ -241,6 +252,7 @@ impl<'a> DayJudge<'a> {
         part: Part,
         record: Record<'r>,
         fate: Fate,
+        note: &[u8],
         out: &mut Output,
     ) -> Result<&'r [u8]> {
         let place = record.place();
@@ -254,7 +266,7 @@ impl<'a> DayJudge<'a> {
             line: place.line,
             bytes: self.cells.bytes(),
         };
-        out.line(fate.class(), &[], [(ONLY_SOURCE, row)])?;
+        out.line(fate.class(), note, [(ONLY_SOURCE, row)])?;
 
         self.key.clear();
         write_order_key(day, part, place.line, &mut self.key);

@@ -101,6 +101,12 @@ impl Merged {
         View::new(self.store.clone(), fate.classes())
     }
 
+    /// Returns how many columns stand before those that say where a row is from.
+    #[cfg(feature = "gui")]
+    pub(crate) fn own_column_count(&self) -> usize {
+        self.columns.len() - self.origin_columns.names().len()
+    }
+
     pub(super) fn column_names(&self) -> Vec<String> {
         let names = self.columns.iter().map(|column| column.name.clone());
         names.collect()

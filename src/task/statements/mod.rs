@@ -38,12 +38,16 @@ mod merged;
 mod options;
 mod pending;
 mod plan;
+#[cfg(feature = "gui")]
+pub(crate) mod points;
 mod prepared;
 mod preview;
 mod read;
 mod record;
 mod report_rows;
 mod respell;
+#[cfg(feature = "gui")]
+mod restated;
 mod run;
 mod sentences;
 mod stated;

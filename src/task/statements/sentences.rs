@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::StatementsSummary;
+use super::{AccountSummary, Period, StatementsSummary};
 use crate::table::{Concern, ConcernKind};
 use crate::value::words::{counted, first_few, grouped};
 
@@ -31,8 +31,18 @@ impl StatementsSummary {
             self.incomplete_sentence(),
             self.gaps_sentence(),
             self.restated_sentence(),
+        ];
+        remarks.into_iter().flatten().chain(self.notes()).collect()
+    }
+
+    /// Returns the remarks about what has been left out.
+    pub(super) fn notes(&self) -> Vec<String> {
+        let remarks = [
             self.pending_sentence(),
-            list_sentence("Overshadowed", &self.overshadowed),
+            list_sentence(
+                "Not needed, as newer files cover the same days",
+                &self.overshadowed,
+            ),
             not_read_sentence(&self.not_read),
         ];
         let mut remarks: Vec<_> = remarks.into_iter().flatten().collect();
@@ -66,7 +76,7 @@ impl StatementsSummary {
         concerns
     }
 
-    fn balance_breaks_sentence(&self) -> Option<String> {
+    pub(super) fn balance_breaks_sentence(&self) -> Option<String> {
         let mut breaks = Vec::new();
         for account in &self.accounts {
             for balance in &account.balance_breaks {
@@ -87,18 +97,22 @@ impl StatementsSummary {
         list_sentence("Not used, as other parts are missing", &self.incomplete)
     }
 
-    fn gaps_sentence(&self) -> Option<String> {
+    pub(super) fn gaps_sentence(&self) -> Option<String> {
         let mut gaps = Vec::new();
         for account in &self.accounts {
             for gap in &account.gaps {
-                if self.accounts.len() > 1 {
-                    gaps.push(format!("{gap} ({})", account.name));
-                } else {
-                    gaps.push(gap.to_string());
-                }
+                gaps.push(self.gap_in_words(account, gap));
             }
         }
         list_sentence("No file covers", &gaps)
+    }
+
+    pub(super) fn gap_in_words(&self, account: &AccountSummary, gap: &Period) -> String {
+        if self.accounts.len() > 1 {
+            format!("{gap} ({})", account.name)
+        } else {
+            gap.to_string()
+        }
     }
 
     fn pending_sentence(&self) -> Option<String> {

@@ -6,6 +6,7 @@ use egui::text::LayoutJob;
 use egui::{Align, Color32, Painter, Rect, Stroke, StrokeKind, TextFormat, Ui, Vec2, vec2};
 
 use super::text::{self, MOST_BYTES_DRAWN};
+use crate::app::parts::direction::{ARROW, has_right_to_left};
 use crate::app::theme::sizes::{BORDER_WIDTH, SMALL_RADIUS, grid};
 use crate::app::theme::{self, Palette};
 
@@ -74,7 +75,7 @@ impl Cell {
         if self.text.is_empty() {
             self.text += "(blank)";
         }
-        self.text += " › ";
+        self.text += ARROW;
         let offset = self.text.len();
         for bytes in next.differences {
             self.differences
@@ -131,9 +132,18 @@ impl Cell {
         ui.label(self.layout(0, MOST_BYTES_IN_TOOLTIP, theme::palette(ui)));
     }
 
+    /// Text that runs from right to left has none, since its pieces are not drawn in their order.
+    fn highlights(&self) -> &[Range<usize>] {
+        if has_right_to_left(&self.text) {
+            &[]
+        } else {
+            &self.differences
+        }
+    }
+
     /// Returns where to start the text so that its first difference is in sight.
     fn first_byte_to_paint(&self, painter: &Painter, rect: Rect, palette: &Palette) -> usize {
-        let Some(difference) = self.differences.first() else {
+        let Some(difference) = self.highlights().first() else {
             return 0;
         };
         let characters_in_sight = (rect.width() / grid::AVERAGE_CHARACTER_WIDTH) as usize;
@@ -165,11 +175,11 @@ impl Cell {
         let mut next_byte = first_byte;
         let mut append_up_to = |byte: usize, format: &TextFormat| {
             let byte = byte.clamp(next_byte, end);
-            let piece = text::on_one_line(&self.text[next_byte..byte]);
+            let piece = text::as_drawn(&self.text[next_byte..byte]);
             job.append(&piece, 0.0, format.clone());
             next_byte = byte;
         };
-        for difference in &self.differences {
+        for difference in self.highlights() {
             append_up_to(difference.start, &plain);
             append_up_to(difference.end, &highlighted);
         }

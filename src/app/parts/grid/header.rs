@@ -108,7 +108,7 @@ impl Column {
     fn paint_titles(&self, painter: &Painter, rect: Rect, palette: &Palette) {
         let paint_line = |words: &str, font: FontId, colour: Color32, below_top: f32| {
             let colour = if self.marked { palette.accent } else { colour };
-            let job = LayoutJob::simple_singleline(text::on_one_line(words), font, colour);
+            let job = LayoutJob::simple_singleline(text::as_drawn(words), font, colour);
             let line = Rect::from_x_y_ranges(rect.x_range(), Rangef::point(rect.top() + below_top));
             text::paint(painter, job, line, self.alignment());
         };

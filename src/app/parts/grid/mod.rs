@@ -70,6 +70,7 @@ pub struct Grid {
     earlier_ranges: Vec<Range<u64>>,
     scatters_selection: bool,
     widths: ColumnWidths,
+    owner: Option<Id>,
     fetched: Option<Fetched>,
     /// Movement of the wheel that has not yet added up to a whole row.
     wheel_rows: f32,
@@ -115,6 +116,16 @@ impl Grid {
         self.anchor = None;
         self.earlier_ranges.clear();
         self.fetched = None;
+    }
+
+    /// Says whose rows it shows. Another owner's columns start with widths of their own.
+    pub fn belongs_to(&mut self, owner: Id) {
+        if self.owner != Some(owner) {
+            self.owner = Some(owner);
+            self.widths = ColumnWidths::default();
+            self.scrolled_points = 0;
+            self.restart();
+        }
     }
 
     /// Selects one row, and scrolls it into sight.
@@ -167,6 +178,7 @@ impl Grid {
         let (header, body) = frame
             .shrink(BORDER_WIDTH)
             .split_top_bottom_at_y(frame.top() + header::height(content.columns));
+        let body = self.beside_scroll_bars(body, content);
         let page_rows = whole_rows_in(body);
 
         let mut events = GridEvents::default();
@@ -217,6 +229,21 @@ impl Grid {
             ui.ctx().request_repaint();
         }
         events
+    }
+
+    /// Returns the part of an area that the scroll bars leave to the cells.
+    fn beside_scroll_bars(&self, mut area: Rect, content: GridContent) -> Rect {
+        // The room on the right is always kept, so that no column moves when a search ends.
+        area.max.x -= scroll_bar::THICKNESS;
+        if self
+            .widths
+            .lay_out(content, area.x_range())
+            .most_scrolled_points()
+            > 0
+        {
+            area.max.y -= scroll_bar::THICKNESS;
+        }
+        area
     }
 
     fn follow_wheel(&mut self, ui: &Ui) {
@@ -290,12 +317,13 @@ impl Grid {
 
     fn scroll_bars_ui(&mut self, drawing: &Drawing, body: Rect, layout: &ColumnLayout) {
         let page_rows = whole_rows_in(body);
-        let inner_right = body.right() - scroll_bar::THICKNESS;
-        let inner_bottom = body.bottom() - scroll_bar::THICKNESS;
+
         let vertical = ScrollBar {
             id: drawing.id.with("down"),
             axis: Axis::Vertical,
-            track: body.with_min_x(inner_right),
+            track: body
+                .with_min_x(body.right())
+                .with_max_x(body.right() + scroll_bar::THICKNESS),
             last_position: drawing.content.rows.saturating_sub(page_rows),
             in_sight: page_rows,
         };
@@ -303,7 +331,9 @@ impl Grid {
         let horizontal = ScrollBar {
             id: drawing.id.with("across"),
             axis: Axis::Horizontal,
-            track: body.with_min_y(inner_bottom).with_max_x(inner_right),
+            track: body
+                .with_min_y(body.bottom())
+                .with_max_y(body.bottom() + scroll_bar::THICKNESS),
             last_position: layout.most_scrolled_points(),
             in_sight: body.width() as u64,
         };
@@ -311,8 +341,7 @@ impl Grid {
     }
 }
 
-/// Returns how many rows fit in the body. The scroll bar may overlap the last one's padding.
+/// Returns how many rows fit in the body.
 fn whole_rows_in(body: Rect) -> u64 {
-    let height = body.height() - scroll_bar::THICKNESS / 2.0;
-    ((height / ROW_HEIGHT) as u64).max(1)
+    ((body.height() / ROW_HEIGHT) as u64).max(1)
 }

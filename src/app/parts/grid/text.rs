@@ -3,6 +3,7 @@
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align, Color32, FontId, Painter, Rect, Ui, pos2};
 
+use crate::app::parts::direction::in_drawing_order;
 use crate::app::theme::sizes::grid::CELL_PADDING;
 
 /// No column is wide enough for more, and laying out a megabyte would hold up the frame.
@@ -37,6 +38,11 @@ pub fn paint(painter: &Painter, mut job: LayoutJob, cell: Rect, alignment: Align
     let is_cut = galley.elided;
     painter.galley(pos2(left, top), galley, Color32::PLACEHOLDER);
     is_cut
+}
+
+/// Returns [`on_one_line`] in the order in which it is drawn.
+pub fn as_drawn(text: &str) -> String {
+    in_drawing_order(&on_one_line(text)).into_owned()
 }
 
 /// Replaces the characters that would break a line, be invisible or reverse the text after them.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use egui::{Rangef, Ui};
 
 use super::{Cell, Column, Fit, GridContent, GridRow};
-use crate::app::theme::sizes::{grid, scroll_bar};
+use crate::app::theme::sizes::grid;
 
 /// Measuring text is slow, so these limit what is measured each time that rows are fetched.
 const MOST_COLUMNS_MEASURED: usize = 400;
@@ -97,7 +97,7 @@ impl ColumnWidths {
 
     /// Narrows the columns that would show whole, the widest first, until they fit the grid.
     fn share_room(&self, columns: &[Column], widths: &mut [f32], grid_width: f32) {
-        let mut room = grid_width - scroll_bar::THICKNESS;
+        let mut room = grid_width;
         let mut sharing = Vec::new();
         for (index, column) in columns.iter().enumerate() {
             let is_set_by_hand = || {
@@ -189,9 +189,9 @@ impl ColumnLayout {
         spans
     }
 
-    /// Returns the position at which the first `count` columns end beside the scroll bar.
+    /// Returns the position at which the first `count` columns end at the right edge.
     fn scroll_to_end_of(&self, count: usize) -> f32 {
-        self.width_of_first(count) + scroll_bar::THICKNESS - self.within.span()
+        self.width_of_first(count) - self.within.span()
     }
 
     fn pinned_width(&self) -> f32 {

@@ -6,6 +6,7 @@ use egui::{
     StrokeKind, TextEdit, TextFormat, Ui, vec2,
 };
 
+use super::messages::refusal;
 use crate::app::theme::sizes::{LARGE_SIZE, control};
 use crate::app::theme::{self, BODY_SIZE, RADIUS, palette};
 use crate::value::words::grouped;
@@ -154,6 +155,46 @@ pub fn committed_field_of_width(
     hint: &str,
     width: f32,
 ) -> Option<String> {
+    field_until_left(ui, name, value, hint, width).1
+}
+
+/// Draws a field for `value`, and returns what `parse` makes of a text that the user has left in it.
+///
+/// The error of `parse` says what to type instead. It stays in sight until the field is used again.
+pub fn parsed_field<T>(
+    ui: &mut Ui,
+    name: &str,
+    value: &str,
+    hint: &str,
+    width: f32,
+    parse: impl FnOnce(&str) -> Result<T, String>,
+) -> Option<T> {
+    let (field, typed) = field_until_left(ui, name, value, hint, width);
+    let refusal_id = ui.scope_id().with((name, "refused"));
+    if field.changed() || field.lost_focus() {
+        ui.data_mut(|data| data.remove_temp::<String>(refusal_id));
+    }
+    let mut parsed = None;
+    match typed.as_deref().map(parse) {
+        Some(Ok(value)) => parsed = Some(value),
+        Some(Err(advice)) => {
+            ui.data_mut(|data| data.insert_temp(refusal_id, advice));
+        }
+        None => {}
+    }
+    if let Some(advice) = ui.data(|data| data.get_temp::<String>(refusal_id)) {
+        refusal(ui, &field, &advice);
+    }
+    parsed
+}
+
+fn field_until_left(
+    ui: &mut Ui,
+    name: &str,
+    value: &str,
+    hint: &str,
+    width: f32,
+) -> (Response, Option<String>) {
     // Until then, egui's memory holds what has been typed.
     let id = ui.scope_id().with(name);
     let typed = ui.data_mut(|data| data.remove_temp(id));
@@ -162,10 +203,8 @@ pub fn committed_field_of_width(
     if field.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, text.clone()));
     }
-    if field.lost_focus() && text.trim() != value {
-        return Some(text.trim().to_owned());
-    }
-    None
+    let is_new = field.lost_focus() && text.trim() != value;
+    (field, is_new.then(|| text.trim().to_owned()))
 }
 
 /// Returns whether the user has just left a field by pressing Enter.

@@ -1,10 +1,13 @@
 //! Labels, notices and headlines: the widgets that tell the user something.
 
-use egui::{Color32, Frame, Label, Response, RichText, Ui};
+use egui::{
+    Align2, Area, Color32, Frame, Id, Label, Order, Response, RichText, StrokeKind, Ui, vec2,
+};
 
 use super::containers::card;
+use crate::app::launch::takes_dropped_files;
 use crate::app::theme::sizes::{LARGE_SIZE, container};
-use crate::app::theme::{self, BODY_SIZE, GAP, palette};
+use crate::app::theme::{self, BODY_SIZE, GAP, RADIUS, palette};
 use crate::error::{Error, Hold};
 use crate::job::Summary;
 use crate::report::safe::visible;
@@ -38,6 +41,67 @@ pub fn notice<T>(
         row.inner
     });
     shown.inner
+}
+
+/// Draws a notice that comes and goes, over the screen so that nothing moves. Several stack up.
+pub fn floating_notice<T>(
+    ui: &Ui,
+    colour: Color32,
+    text: &str,
+    actions: impl FnOnce(&mut Ui) -> T,
+) -> T {
+    /// What the notices so far take in one pass of drawing.
+    #[derive(Clone, Copy, Default)]
+    struct Stack {
+        pass: u64,
+        height: f32,
+    }
+
+    let id = Id::unique("floating notices");
+    let pass = ui.ctx().cumulative_pass_nr();
+    let stack = ui
+        .data(|data| data.get_temp::<Stack>(id))
+        .filter(|stack| stack.pass == pass);
+    let below = stack.unwrap_or_default().height;
+    let area = Area::new(id.with(text)).order(Order::Middle).anchor(
+        Align2::CENTER_BOTTOM,
+        container::FLOATING_NOTICE_OFFSET - vec2(0.0, below),
+    );
+    let shown = area.show(ui.ctx(), |ui| {
+        ui.set_width(container::TOAST_WIDTH);
+        let shadow = Frame::new().shadow(ui.visuals().popup_shadow);
+        shadow
+            .show(ui, |ui| notice(ui, colour, text, actions))
+            .inner
+    });
+    let height = below + shown.response.rect.height() + GAP;
+    ui.data_mut(|data| data.insert_temp(id, Stack { pass, height }));
+    shown.inner
+}
+
+/// Draws a floating notice, and returns whether the user has dismissed it.
+pub fn dismissable_notice(ui: &Ui, colour: Color32, text: &str) -> bool {
+    floating_notice(ui, colour, text, |ui| ui.button("Dismiss").clicked())
+}
+
+/// Marks a field whose text cannot be taken, and says above it what is wanted.
+pub fn refusal(ui: &Ui, field: &Response, advice: &str) {
+    let colour = palette(ui).loss;
+    ui.painter().rect_stroke(
+        field.rect,
+        RADIUS,
+        theme::border(colour),
+        StrokeKind::Outside,
+    );
+    let area = Area::new(field.id.with("refusal"))
+        .order(Order::Tooltip)
+        .interactable(false)
+        .pivot(Align2::LEFT_BOTTOM)
+        .fixed_pos(field.rect.left_top() - vec2(0.0, GAP / 2.0));
+    area.show(ui.ctx(), |ui| {
+        ui.set_max_width(container::TOAST_WIDTH);
+        notice_frame(ui, colour).show(ui, |ui| ui.label(visible(advice)));
+    });
 }
 
 fn notice_frame(ui: &Ui, colour: Color32) -> Frame {
@@ -75,9 +139,18 @@ pub fn sentence(error: &Error) -> String {
 
 /// Says that work was cancelled, and returns whether the user wants it done after all.
 pub fn stopped_notice(ui: &mut Ui, text: &str) -> bool {
-    notice(ui, palette(ui).changed, text, |ui| {
+    floating_notice(ui, palette(ui).changed, text, |ui| {
         ui.button("Try again").clicked()
     })
+}
+
+/// Invites the user to drop something such as `a file`, or to choose it where dropping does nothing.
+pub fn invitation(what: &str) -> String {
+    if takes_dropped_files() {
+        format!("Drop {what} here")
+    } else {
+        format!("Choose {what}")
+    }
 }
 
 /// Says what a screen is for, in the middle of its empty area.
@@ -104,8 +177,8 @@ pub fn headline(ui: &mut Ui, summary: &Summary) {
         if !sources.is_empty() {
             source_sentences(ui, sources);
         }
-        // The Match screen has a panel and notices for its remarks.
-        if !remarks.is_empty() && !matches!(summary, Summary::Match(_)) {
+        // Match and Statements have panels of their own for their remarks.
+        if !remarks.is_empty() && !matches!(summary, Summary::Match(_) | Summary::Statements(_)) {
             let colour = if summary.has_warnings() {
                 palette(ui).changed
             } else {

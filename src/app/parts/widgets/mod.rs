@@ -7,9 +7,9 @@ mod messages;
 pub use containers::{bottom_panel, card, form, form_row, modal, popup, side_card, split_row};
 pub use controls::{
     committed_field, committed_field_of_width, drop_down, entity_field, filter_figure,
-    prefix_field, primary, search_field, text_field, toggle, was_entered,
+    parsed_field, prefix_field, primary, search_field, text_field, toggle, was_entered,
 };
 pub use messages::{
-    empty_state, error, headline, hold_notice, notice, sentence, stopped_notice, strong, weak,
-    weak_line,
+    dismissable_notice, empty_state, error, floating_notice, headline, hold_notice, invitation,
+    notice, refusal, sentence, stopped_notice, strong, weak, weak_line,
 };

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use egui::{ScrollArea, Ui};
 
 use super::fields;
-use crate::app::parts::path_field::{PathField, PathKind};
+use crate::app::parts::path_field::{Holding, PathField, PathKind};
 use crate::app::parts::widgets;
 
 const LIST_HEIGHT: f32 = 140.0;
@@ -46,7 +46,7 @@ impl CodesForm {
 
     fn table_ui(&mut self, ui: &mut Ui, table: &mut PathBuf) {
         self.table_field
-            .ui(ui, "Table of codes", table, PathKind::File);
+            .ui(ui, "Table of codes", table, PathKind::File(Holding::Rows));
         ui.horizontal_wrapped(|ui| {
             if ui.button("Type the codes instead").clicked() {
                 table.clear();
