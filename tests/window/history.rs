@@ -90,7 +90,7 @@ fn start_shows_how_a_saved_job_last_ended() {
     user.enter_path("Save to", "monthly.toml");
     user.press(egui::Key::F5);
     user.click("Go to Start");
-    user.waits_for("1 of 2 ids differs");
+    user.waits_for("1 of 2 keys differs");
     user.sees("Preview");
     std::fs::remove_file(user.path("monthly.toml")).unwrap();
     user.waits_for("The file is missing");
@@ -107,7 +107,7 @@ fn a_damaged_history_is_set_aside_with_a_notice() {
     user.click("Dismiss");
     user.sees_no("damaged");
     user.click("Go to History");
-    user.waits_for("1 of 2 ids differs");
+    user.waits_for("1 of 2 keys differs");
 }
 
 #[test]

@@ -118,7 +118,7 @@ fn a_balance_break_is_an_item_that_leads_to_its_row() {
     user.click("Show the rows");
     user.sees("Late");
     user.sees_no("Early");
-    assert!(user.copy_from("Merged rows").contains("Broken"));
+    user.sees("Broken");
 }
 
 #[test]

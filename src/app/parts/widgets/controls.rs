@@ -171,7 +171,7 @@ pub fn parsed_field<T>(
 ) -> Option<T> {
     let (field, typed) = field_until_left(ui, name, value, hint, width);
     let refusal_id = ui.scope_id().with((name, "refused"));
-    if field.changed() || field.lost_focus() {
+    if field.changed() || field.gained_focus() {
         ui.data_mut(|data| data.remove_temp::<String>(refusal_id));
     }
     let mut parsed = None;
