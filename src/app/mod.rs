@@ -186,7 +186,11 @@ impl App {
 
     fn screen_ui(&mut self, ui: &mut Ui) {
         let screen = &mut self.screens[self.tab as usize];
-        let drawn = ui.push_id(self.tab.name(), |ui| screen.ui(ui, &mut self.shared));
+        let drawn = ui.push_id(self.tab.name(), |ui| {
+            widgets::with_least_room(ui, self.tab.least_room(), |ui| {
+                screen.ui(ui, &mut self.shared)
+            })
+        });
         if let Some(request) = drawn.inner {
             self.error = self.carry_out(request).err();
             ui.ctx().request_repaint();

@@ -26,26 +26,33 @@ const ZOOM_PERCENTS: [u32; 7] = [80, 90, 100, 110, 125, 150, 200];
 
 /// Draws the rail, and returns a request if the user wants to see a watch that has stopped.
 pub(super) fn ui(ui: &mut Ui, current: &mut Tab, shared: &mut Shared) -> Option<Request> {
+    let has_names = ui.available_width() >= rail::LEAST_WINDOW_FOR_NAMES;
     let panel = Panel::left("rail")
         .resizable(false)
-        .exact_size(rail::WIDTH)
+        .exact_size(if has_names {
+            rail::WIDTH
+        } else {
+            rail::NARROW_WIDTH
+        })
         .frame(
             Frame::new()
                 .fill(palette(ui).rail)
                 .inner_margin(rail::MARGIN),
         );
     let shown = panel.show(ui, |ui| {
-        program_name_ui(ui);
+        if has_names {
+            program_name_ui(ui);
+        }
         ui.spacing_mut().item_spacing.y = rail::ENTRY_GAP;
         for (tab, key) in Tab::ALL.into_iter().zip(SHORTCUT_KEYS) {
-            entry_ui(ui, tab, key, current);
+            entry_ui(ui, tab, key, current, has_names);
         }
         ui.add_space(GAP);
-        let request = shared.stopped_watches.rail_ui(ui);
+        let request = shared.stopped_watches.rail_ui(ui, has_names);
         ui.with_layout(Layout::bottom_up(Align::Center), |ui| {
-            widgets::popup(ui, "Appearance…", |ui| {
-                appearance_ui(ui, &mut shared.settings)
-            });
+            let label = if has_names { "Appearance…" } else { "Aa" };
+            widgets::popup(ui, label, |ui| appearance_ui(ui, &mut shared.settings))
+                .accessible_name("Appearance…");
         });
         request
     });
@@ -63,17 +70,21 @@ fn program_name_ui(ui: &mut Ui) {
     ui.add_space(GAP / 2.0);
 }
 
-fn entry_ui(ui: &mut Ui, tab: Tab, key: Key, current: &mut Tab) {
+fn entry_ui(ui: &mut Ui, tab: Tab, key: Key, current: &mut Tab, has_name: bool) {
     let shortcut = KeyboardShortcut::new(Modifiers::COMMAND, key);
     let icon_size = Vec2::splat(rail::ICON_SIZE);
-    let icon_room = Atom::default().atom_size(icon_size);
-    let left_aligned_name = (icon_room, tab.name(), Atom::grow());
-    let button = Button::selectable(*current == tab, left_aligned_name)
-        .min_size(vec2(ui.available_width(), rail::ENTRY_HEIGHT));
+    let button = if has_name {
+        let icon_room = Atom::default().atom_size(icon_size + vec2(GAP / 2.0, 0.0));
+        Button::selectable(*current == tab, (icon_room, tab.name(), Atom::grow()))
+    } else {
+        Button::selectable(*current == tab, "")
+    };
+    let hint = format!("{} ({})", tab.name(), ui.ctx().format_shortcut(&shortcut));
+    let button = button.min_size(vec2(ui.available_width(), rail::ENTRY_HEIGHT));
     let response = ui
         .add(button)
         .accessible_name(format!("Go to {}", tab.name()))
-        .on_hover_text(ui.ctx().format_shortcut(&shortcut));
+        .on_hover_text(hint);
     let icon_start = response.rect.left_center() + vec2(control::BUTTON_PADDING.x, 0.0);
     let colour = if *current == tab {
         palette(ui).accent

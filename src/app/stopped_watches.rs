@@ -55,12 +55,12 @@ impl StoppedWatches {
     }
 
     /// Draws a button for the held watches and one for the failed, if there are any.
-    pub fn rail_ui(&self, ui: &mut Ui) -> Option<Request> {
+    pub fn rail_ui(&self, ui: &mut Ui, has_names: bool) -> Option<Request> {
         let mut request = None;
         for ending in [Ending::Held, Ending::Failed] {
             let runs = self.runs.iter().filter(|run| run.outcome == ending);
             let runs: Vec<&Run> = runs.collect();
-            if runs.is_empty() || !rail_button(ui, &runs) {
+            if runs.is_empty() || !rail_button(ui, &runs, has_names) {
                 continue;
             }
             request = Some(match runs.as_slice() {
@@ -92,12 +92,13 @@ impl StoppedWatches {
 }
 
 /// Draws the rail's button for watches that ended alike, and returns whether it was clicked.
-fn rail_button(ui: &mut Ui, runs: &[&Run]) -> bool {
+fn rail_button(ui: &mut Ui, runs: &[&Run], has_name: bool) -> bool {
     let word = match runs[0].outcome {
         Ending::Held => "held",
         _ => "failed",
     };
     let label = match runs.len() {
+        _ if !has_name => "!".to_owned(),
         1 => format!("Watch {word}"),
         count => format!("{count} {word}"),
     };

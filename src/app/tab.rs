@@ -1,9 +1,10 @@
 //! The entries of the rail, each of which shows one screen.
 
-use egui::Ui;
+use egui::{Ui, Vec2};
 
 use super::launch::takes_dropped_files;
 use super::parts::widgets;
+use super::theme::sizes::window;
 use super::workspace::TaskScreen;
 use super::{Screen, compare, delete, history, look_up, matching, samples, start, statements};
 use crate::job::Task;
@@ -95,6 +96,14 @@ impl Tab {
             Tab::LookUp => samples::SET,
             Tab::Statements => samples::STATEMENTS,
             Tab::Start | Tab::History => &[],
+        }
+    }
+
+    /// Returns the room below which the screen scrolls as a whole.
+    pub fn least_room(self) -> Vec2 {
+        match self {
+            Tab::Compare | Tab::Match | Tab::Delete | Tab::Statements => window::LEAST_RESULT_SIZE,
+            Tab::Start | Tab::LookUp | Tab::History => Vec2::ZERO,
         }
     }
 

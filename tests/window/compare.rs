@@ -1,6 +1,7 @@
 //! The Compare screen, and what all task screens share: sources, saved jobs and settings.
 
 use egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
 
 use crate::user::User;
 
@@ -225,4 +226,17 @@ fn a_path_that_was_typed_and_left_is_the_one_that_runs() {
     user.press_with(Modifiers::COMMAND, Key::Num1);
     user.click("Run: Compare");
     user.sees("1 of 3 accounts differ");
+}
+
+#[test]
+fn a_small_window_still_has_rows_and_no_control_on_top_of_another() {
+    let mut user = User::new();
+    user.resize(880.0, 424.0);
+    user.click("Sample of Compare");
+    // The fifth row, which needs the page to be higher than the window.
+    user.sees("0040015321");
+    let place = |name| user.window.get_by_label(name).rect();
+    assert!(place("Not reviewed").right() < place("View…").left());
+    assert!(place("Export…").right() < 880.0);
+    user.sees_no("0 of 24 reviewed");
 }

@@ -198,13 +198,13 @@ fn columns_of_different_names_are_paired_by_their_values_or_by_two_clicks() {
 #[test]
 fn a_limit_that_is_no_number_says_so_until_it_is_mended() {
     let mut user = User::new();
-user.write("index.txt", "a\nb\n");
-user.write("live.txt", "a\n");
-user.click("Start Delete list");
-user.enter_path("In the index", "index.txt");
-user.enter_path("Still exists", "live.txt");
-user.click("More…");
-user.fill("Most to delete", "plenty");
+    user.write("index.txt", "a\nb\n");
+    user.write("live.txt", "a\n");
+    user.click("Start Delete list");
+    user.enter_path("In the index", "index.txt");
+    user.enter_path("Still exists", "live.txt");
+    user.click("More…");
+    user.fill("Most to delete", "plenty");
     user.press(Key::Enter);
     user.sees("such as");
     user.fill("Most to delete", "25%");

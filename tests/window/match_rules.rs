@@ -70,7 +70,7 @@ fn a_rule_is_written_changed_and_saved() {
     user.click("Suggest them to me");
     user.click("Keep this rule");
     user.click("Done");
-    user.sees("3 Suggested");
+    user.sees("1 Suggested");
 
     user.click("Job…");
     let command = user.copy_with(COPY_COMMAND);
@@ -203,7 +203,7 @@ fn rejecting_a_partys_other_amount_casts_no_doubt_on_its_delay() {
 fn an_accepted_suggestion_is_a_firm_match_next_month() {
     let ledger = format!("{PETROL}2026-02-27,,Stationery,-64.00\n");
     let mut user = user_at_result(FUEL, &ledger);
-    user.click("2 Suggested");
+    user.click("1 Suggested");
     user.sees("It could also be ledger line 3");
     user.click("Accept");
     user.click("Job…");

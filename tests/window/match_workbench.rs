@@ -93,7 +93,7 @@ fn enter_takes_the_best_candidate_but_never_a_difference() {
     user.press(Key::Enter);
     user.sees("2 rows ticked");
     user.click("Match with this difference");
-    user.click("2 Amount break");
+    user.click("1 Amount break");
     user.sees("TRANSFER OKAFOR, Okafor");
     annotate(&mut user, "Category", "Bank fee");
     assert_eq!(user.export("report.csv").matches(",Bank fee,").count(), 2);
@@ -115,7 +115,7 @@ fn decisions_follow_the_books_to_other_names_and_no_further() {
     let mut user = user.restart();
     user.click("Go to Match");
     match_files(&mut user, "bank (1).csv", "ledger (1).csv");
-    user.sees("2 Amount break");
+    user.sees("1 Amount break");
 
     user.click("Files and settings");
     match_files(&mut user, "bank.csv", "other.csv");
@@ -168,16 +168,16 @@ fn what_a_decision_teaches_moves_no_row_until_it_is_asked_for() {
                   2026-03-17,,Petrol,-51.00\n2026-03-16,,Stationery,-51.00\n";
     let mut user = user_with(bank, ledger);
     tick_all(&mut user, LEDGER_LIST);
-    user.click("4 Suggested");
+    user.click("2 Suggested");
     user.click("Accept");
-    user.sees("2 Suggested");
+    user.sees("1 Suggested");
     user.click("Show what was learned");
     user.sees("4 Matched");
     user.click("2 Open");
     user.sees("ticked, 2026-03-01");
 
     user.click("Undo");
-    user.click("4 Suggested");
+    user.click("2 Suggested");
     user.click("Accept");
     let report = user.export("report.csv");
     assert!(!report.contains("suggested"), "{report}");

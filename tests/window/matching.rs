@@ -41,7 +41,7 @@ fn a_month_end_is_finished_by_hand_and_outlasts_a_new_export() {
     user.press(Key::Enter);
     user.fill("Search the bank", " ");
 
-    user.click("2 Suggested");
+    user.click("1 Suggested");
     user.sees("two digits swapped");
     user.sees("No other row comes close.");
     user.click("Reject");

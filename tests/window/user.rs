@@ -75,6 +75,11 @@ impl User {
         user
     }
 
+    pub fn resize(&mut self, width: f32, height: f32) {
+        self.window.set_size(egui::vec2(width, height));
+        self.wait();
+    }
+
     /// Closes the window and opens it again, with no files but the same settings.
     pub fn restart(self) -> User {
         User::in_folder(self.close(), &[])

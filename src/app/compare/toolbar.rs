@@ -12,6 +12,9 @@ use crate::task::compare::Comparison;
 use crate::task::compare::browse::{KeyList, Order, Query};
 use crate::value::words::{counted, grouped};
 
+/// In less width than this, the review's progress would cover the filters.
+const LEAST_WIDTH_FOR_PROGRESS: f32 = 920.0;
+
 const ROW_NUMBER_FIELD_WIDTH: f32 = 110.0;
 
 /// What the toolbar shows and changes in one frame.
@@ -25,6 +28,7 @@ pub struct Toolbar<'a> {
 
 impl Toolbar<'_> {
     pub fn ui(mut self, ui: &mut Ui) {
+        let has_room_for_progress = ui.available_width() >= LEAST_WIDTH_FOR_PROGRESS;
         let shows_charts = charts::are_shown(ui, self.preferences);
         widgets::split_row(
             ui,
@@ -36,7 +40,9 @@ impl Toolbar<'_> {
                     toolbar.preferences.charts = Some(!shows_charts);
                 }
                 widgets::popup(ui, "View…", |ui| toolbar.view_options_ui(ui));
-                toolbar.review.progress_ui(ui);
+                if has_room_for_progress {
+                    toolbar.review.progress_ui(ui);
+                }
             },
         );
     }

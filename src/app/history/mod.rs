@@ -221,7 +221,7 @@ fn grid_row(run: &Run) -> GridRow {
         Cell::new(local_time(run.at)),
         Cell::coloured(state.word(), state.colour()),
         Cell::new(&run.message),
-        Cell::new(&run.job),
+        Cell::new(run_card::job_label(run)),
         Cell::weak(format!("{seconds:.2}")),
         Cell::weak(starter_word(run.by)),
     ])

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use egui::Ui;
 
+use crate::app::Tab;
 use crate::app::parts::chart::{self, AxisEnds, Bar};
 use crate::app::parts::ending::{RunState, is_preview};
 use crate::app::parts::widgets;
@@ -29,16 +30,39 @@ pub enum RunAction {
 /// Draws the card for one of `runs`, which are newest first.
 pub fn ui(ui: &mut Ui, runs: &[Run], selected: usize, watched: &[PathBuf]) -> Option<RunAction> {
     let run = &runs[selected];
-    widgets::strong(ui, &run.job);
+    widgets::strong(ui, &job_label(run));
     let pick_colour = RunState::of(run).colour();
-    ui.colored_label(pick_colour(palette(ui)), visible(&run.message));
+    let message = match run.outcome {
+        Ending::Held => format!("It was held because {}.", run.message),
+        _ => run.message.clone(),
+    };
+    ui.colored_label(pick_colour(palette(ui)), visible(&message));
     if let Some(concerns) = run.concerns_clause() {
-        ui.colored_label(palette(ui).changed, visible(&format!("{concerns}.")));
+        ui.colored_label(
+            palette(ui).changed,
+            visible(&format!("Concern: {concerns}.")),
+        );
     }
     widgets::weak(ui, files_sentence(run));
     let from_buttons = ui.horizontal(|ui| buttons_ui(ui, run, watched)).inner;
     let from_chart = chart_ui(ui, runs, selected).map(RunAction::Select);
     from_buttons.or(from_chart)
+}
+
+/// Names a run's job: by its file, or else by its task, as the window calls it, and its sources.
+pub fn job_label(run: &Run) -> String {
+    let unsaved = run.job.split_once(' ').filter(|_| run.job_path.is_none());
+    let Some((verb, sources)) = unsaved else {
+        return run.job.clone();
+    };
+    let tab = match verb {
+        "compare" => Tab::Compare,
+        "match" => Tab::Match,
+        "subtract" => Tab::Delete,
+        "statements" => Tab::Statements,
+        _ => return run.job.clone(),
+    };
+    format!("{}: {sources}", tab.name())
 }
 
 /// Says which files the run read and wrote.

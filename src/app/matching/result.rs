@@ -315,16 +315,21 @@ impl MatchView {
     }
 
     fn statuses_ui(&mut self, ui: &mut Ui) {
-        widgets::weak(ui, "Rows");
         for status in statuses_by_rank() {
-            let rows = self.desk.board.summary.rows[&status];
+            let summary = &self.desk.board.summary;
+            // Each tab counts what the headline does, which is also what its list has.
+            let count = match status {
+                MatchStatus::Suggested => summary.suggestions,
+                MatchStatus::AmountBreak => summary.amount_breaks,
+                _ => summary.rows[&status],
+            };
             let is_selected = self.lists.query.status == status;
             // That no rows are open is worth saying.
-            if rows == 0 && !is_selected && status != MatchStatus::Open {
+            if count == 0 && !is_selected && status != MatchStatus::Open {
                 continue;
             }
             let colour = colour_of(status)(palette(ui));
-            if widgets::filter_figure(ui, rows, status.label(), colour, is_selected).clicked() {
+            if widgets::filter_figure(ui, count, status.label(), colour, is_selected).clicked() {
                 self.lists.query.status = status;
                 self.lists.query.age_band = None;
                 self.desk.show_rerun_if_finished();

@@ -96,7 +96,9 @@ pub fn horizontal_bars(
         )
     };
     for (index, bar) in bars.iter().enumerate() {
-        bar.paint_label(ui, slot_of(index));
+        if is_whole_in_sight(ui, slot_of(index)) {
+            bar.paint_label(ui, slot_of(index));
+        }
     }
     clicked_bar(ui, title, bars, slot_of)
 }
@@ -191,6 +193,9 @@ fn paint_figures(ui: &Ui, bars: &[Bar], area: Rect, top_of: impl Fn(usize) -> Po
     let colour = palette(ui).text;
     let mut taken: Vec<Rect> = Vec::new();
     for index in order {
+        if bars[index].size == 0.0 && !bars[index].selected {
+            continue;
+        }
         let galley =
             ui.painter()
                 .layout_no_wrap(bars[index].figure.clone(), theme::small(), colour);
@@ -203,13 +208,20 @@ fn paint_figures(ui: &Ui, bars: &[Bar], area: Rect, top_of: impl Fn(usize) -> Po
             let top = top_of(other);
             other != index && rect.x_range().contains(top.x) && top.y < rect.bottom()
         };
-        let has_room = !taken.iter().any(|other| other.intersects(rect))
+        let has_room = is_whole_in_sight(ui, rect)
+            && !taken.iter().any(|other| other.intersects(rect))
             && !(0..bars.len()).any(is_in_the_way);
         if has_room {
             ui.painter().galley(rect.min, galley, colour);
             taken.push(rect.expand(chart::LABEL_GAP / 2.0));
         }
     }
+}
+
+/// Returns whether a text in this place would not be cut by the edge of what scrolls.
+fn is_whole_in_sight(ui: &Ui, place: Rect) -> bool {
+    let in_sight = ui.clip_rect().y_range();
+    in_sight.contains(place.top()) && in_sight.contains(place.bottom())
 }
 
 fn largest_size(bars: &[Bar]) -> f64 {
@@ -237,6 +249,9 @@ fn baseline_only(_: GridInput) -> Vec<GridMark> {
 
 fn axis_ends_ui(ui: &mut Ui, width: f32, ends: AxisEnds) {
     let (rect, _) = ui.allocate_exact_size(vec2(width, chart::AXIS_LABEL_HEIGHT), Sense::hover());
+    if !is_whole_in_sight(ui, rect) {
+        return;
+    }
     let colour = palette(ui).weak;
     for (label, corner) in [
         (ends.first, Align2::LEFT_BOTTOM),

@@ -30,7 +30,7 @@ const CHARACTER_WIDTH: f32 = 6.0;
 const MOST_LABELLED_LANES: usize = 9;
 const BAR_SHARE_OF_LANE: f64 = 0.82;
 /// The room on either side of the bars, as a share of all days.
-const MARGIN_SHARE: f64 = 0.04;
+const MARGIN_SHARE: f64 = 0.055;
 
 // How strongly each thing is coloured, from 0 to 1.
 const COVERED_STRENGTH: f32 = 0.2;

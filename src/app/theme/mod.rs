@@ -86,7 +86,12 @@ fn set_spacing(spacing: &mut Spacing) {
     spacing.window_margin = container::DIALOG_MARGIN.into();
     spacing.menu_margin = container::MENU_MARGIN.into();
     // A solid bar has room of its own, where a floating one would cover what it scrolls.
-    spacing.scroll = ScrollStyle::solid();
+    spacing.scroll = ScrollStyle {
+        bar_width: 4.0,
+        // Its handle would otherwise have a field's fill, which is that of the card behind it.
+        foreground_color: true,
+        ..ScrollStyle::solid()
+    };
 }
 
 fn set_colours(visuals: &mut Visuals, palette: &Palette) {

@@ -25,6 +25,8 @@ pub mod window {
     pub const FIRST_SIZE: Vec2 = vec2(1200.0, 760.0);
     /// This fits a screen of 1366 by 768 pixels at 150%.
     pub const LEAST_SIZE: Vec2 = vec2(860.0, 420.0);
+    /// A screen with a result scrolls as a whole in less room than this, which would hide its rows.
+    pub const LEAST_RESULT_SIZE: Vec2 = vec2(770.0, 600.0);
     /// What a title bar and a task bar take of a screen.
     pub const SCREEN_MARGIN: Vec2 = vec2(32.0, 88.0);
 }
@@ -151,7 +153,10 @@ pub mod chart {
 }
 
 pub mod rail {
-    pub const WIDTH: f32 = 138.0;
+    pub const WIDTH: f32 = 144.0;
+    /// Its width with icons alone, in a window that is narrower than `LEAST_WINDOW_FOR_NAMES`.
+    pub const NARROW_WIDTH: f32 = 56.0;
+    pub const LEAST_WINDOW_FOR_NAMES: f32 = 1000.0;
     pub const ICON_SIZE: f32 = 15.0;
     pub const ICON_STROKE_WIDTH: f32 = 1.4;
     pub const MARGIN: i8 = 10;

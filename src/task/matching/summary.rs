@@ -105,10 +105,10 @@ pub struct MatchSummary {
     pub lost_decisions: Vec<LostDecision>,
     /// The number of suggested matches, each of which has several rows.
     #[serde(skip)]
-    pub(super) suggestions: u64,
+    pub(crate) suggestions: u64,
     /// The number of matches that differ beyond the tolerance.
     #[serde(skip)]
-    pub(super) amount_breaks: u64,
+    pub(crate) amount_breaks: u64,
     /// The last date of either source.
     #[serde(skip)]
     pub(super) last_date: Option<jiff::civil::Date>,

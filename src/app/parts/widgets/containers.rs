@@ -1,8 +1,8 @@
 //! Cards, panels, popups and forms: the widgets that hold others.
 
 use egui::{
-    Align, Frame, Id, Layout, Margin, Modal, Panel, Popup, PopupCloseBehavior, Response,
-    ScrollArea, Ui, vec2,
+    Align, Frame, Id, Layout, Margin, Modal, Panel, Popup, PopupCloseBehavior, Rect, Response,
+    ScrollArea, Ui, UiBuilder, Vec2, vec2,
 };
 
 use crate::app::theme::sizes::container;
@@ -108,6 +108,20 @@ pub fn side_card<T>(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui) -> T)
         .show_separator_line(false)
         .frame(Frame::new().inner_margin(gap));
     panel.show(ui, |ui| scrolling_card(ui, content)).inner
+}
+
+/// Gives `content` at least this room, and scrolls it if the window has less.
+pub fn with_least_room<T>(ui: &mut Ui, least: Vec2, content: impl FnOnce(&mut Ui) -> T) -> T {
+    let room = ui.available_size();
+    let area = ScrollArea::new([room.x < least.x, room.y < least.y]).auto_shrink(false);
+    let shown = area.show(ui, |ui| {
+        let page = Rect::from_min_size(ui.cursor().min, ui.available_size().max(least));
+        ui.scope_builder(UiBuilder::new().max_rect(page), |ui| {
+            ui.set_min_size(page.size());
+            content(ui)
+        })
+    });
+    shown.inner.inner
 }
 
 fn scrolling_card<T>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> T) -> T {

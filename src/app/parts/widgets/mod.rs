@@ -4,7 +4,9 @@ mod containers;
 mod controls;
 mod messages;
 
-pub use containers::{bottom_panel, card, form, form_row, modal, popup, side_card, split_row};
+pub use containers::{
+    bottom_panel, card, form, form_row, modal, popup, side_card, split_row, with_least_room,
+};
 pub use controls::{
     committed_field, committed_field_of_width, drop_down, entity_field, filter_figure,
     parsed_field, prefix_field, primary, search_field, text_field, toggle, was_entered,
