@@ -30,7 +30,7 @@ pub enum RunAction {
 /// Draws the card for one of `runs`, which are newest first.
 pub fn ui(ui: &mut Ui, runs: &[Run], selected: usize, watched: &[PathBuf]) -> Option<RunAction> {
     let run = &runs[selected];
-    widgets::strong(ui, &job_label(run));
+    widgets::strong(ui, job_label(run));
     let pick_colour = RunState::of(run).colour();
     let message = match run.outcome {
         Ending::Held => format!("It was held because {}.", run.message),
