@@ -2,7 +2,7 @@
 
 use egui::{
     Align, Align2, Atom, AtomExt, Button, Frame, Key, KeyboardShortcut, Layout, Modifiers, Panel,
-    RichText, Ui, Vec2, vec2,
+    RichText, TextWrapMode, Ui, Vec2, vec2,
 };
 
 use super::parts::widgets::{self, drop_down, form, form_row};
@@ -50,6 +50,7 @@ pub(super) fn ui(ui: &mut Ui, current: &mut Tab, shared: &mut Shared) -> Option<
         ui.add_space(GAP);
         let request = shared.stopped_watches.rail_ui(ui, has_names);
         ui.with_layout(Layout::bottom_up(Align::Center), |ui| {
+            ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
             let label = if has_names { "Appearance…" } else { "Aa" };
             widgets::popup(ui, label, |ui| appearance_ui(ui, &mut shared.settings))
                 .accessible_name("Appearance…");

@@ -24,7 +24,7 @@ const LEAST_ROWS_BY_RANK: usize = 64;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Sameness {
     Bytes,
-    /// What [`Judge::rank`] makes of them.
+    /// The [`Judge::deciding_part`] of their ranks.
     Rank,
 }
 
@@ -55,7 +55,7 @@ impl Cancelling {
         }
         buffer.clear();
         judge.rank(row, buffer)?;
-        Ok(buffer)
+        Ok(judge.deciding_part(buffer))
     }
 }
 

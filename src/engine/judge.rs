@@ -25,6 +25,11 @@ pub trait Judge: Send {
         Ok(())
     }
 
+    /// Returns the start of a rank that decides whether rows cancel.
+    fn deciding_part<'r>(&self, rank: &'r [u8]) -> &'r [u8] {
+        rank
+    }
+
     /// Whether the engine may take its shortcut, and pass a key whose rows are the same bytes in
     /// every source to [`Judge::count_identical`] instead of [`Judge::judge`].
     ///

@@ -28,6 +28,8 @@ impl Job {
         let result = work();
         let run = match &result {
             Err(Error::Cancelled) => None,
+            // In the window, these are part of setting a job up.
+            Err(Error::Question(_) | Error::SettingFault(_)) if by == Starter::Window => None,
             Err(error) => Some(Run::of(self, by, at, Err(error), &[])),
             // The window writes nothing yet. It shows a held list, which is recorded as held.
             Ok(outcome) if by == Starter::Window => Some(match outcome.holds() {

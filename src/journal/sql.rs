@@ -40,10 +40,13 @@ fn is_busy(error: &rusqlite::Error) -> bool {
 }
 
 pub fn is_damage(error: &rusqlite::Error) -> bool {
-    matches!(
-        error.sqlite_error_code(),
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
-    )
+    // SQLite has no code of its own for this.
+    let lacks_table = error.to_string().starts_with("no such table");
+    lacks_table
+        || matches!(
+            error.sqlite_error_code(),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+        )
 }
 
 fn try_to_connect(path: &Path) -> Result<Connection> {

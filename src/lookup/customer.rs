@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::similar::is_same_page;
 use super::{Answer, Reply};
 use crate::value::words::listed;
 
@@ -27,8 +28,18 @@ fn sentences(reply: &Reply, zone: &TimeZone) -> String {
     if answer.deleted {
         return deletion_sentence(answer, &as_of, zone);
     }
+    if let Some(page) = answer
+        .similar
+        .iter()
+        .find(|similar| is_same_page(similar, &reply.id))
+    {
+        return format!(
+            "As of {as_of}, our records show that {page} has been deleted, which appears to be the same page as {}.",
+            reply.id
+        );
+    }
     let mut text = format!("As of {as_of}, we have no record that {subject} has been deleted.");
-    // The similar ID is not given, since it may be another customer's.
+    // Any other similar ID is not given, since it may be another customer's.
     if !answer.similar.is_empty() {
         text += " Please check that it is written exactly as it was given to you.";
     }

@@ -1,5 +1,8 @@
 //! Finds the IDs of a set that differ from a given one only in spelling, without scanning the set.
 
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use unicode_normalization::UnicodeNormalization;
 
 use super::any_case::AnyCaseSearch;
@@ -11,6 +14,9 @@ const MAX_SIMILAR_IDS: usize = 5;
 
 /// A number is tried with leading zeros up to this width, which is that of the largest `u64`.
 const ZEROS: &str = "00000000000000000000";
+
+/// What a browser encodes in an address that is copied from it, besides all that is not ASCII.
+const ENCODED_BY_BROWSERS: &AsciiSet = &CONTROLS.add(b' ');
 
 /// Returns the first few IDs of the set that are other spellings of `id`, which it must not hold.
 pub fn similar_ids(set: &PackedDeletionSet, search: &AnyCaseSearch, id: &str) -> Vec<String> {
@@ -66,9 +72,24 @@ fn each_spelling(id: &str, mut visit: impl FnMut(&[&str])) {
 
     if id.contains('/') {
         let address = String::from_utf8_lossy(without_web_trimmings(id.as_bytes()));
-        for prefix in ["https://", "http://", "https://www.", "http://www.", ""] {
-            visit(&[prefix, &address]);
-            visit(&[prefix, &address, "/"]);
+        let decoded = percent_decode_str(&address).decode_utf8_lossy();
+        let encoded = Cow::from(utf8_percent_encode(&address, ENCODED_BY_BROWSERS));
+        let respelled = [&decoded, &encoded]
+            .into_iter()
+            .filter(|other| **other != address);
+        for address in [&address].into_iter().chain(respelled) {
+            for prefix in ["https://", "http://", "https://www.", "http://www.", ""] {
+                visit(&[prefix, address]);
+                visit(&[prefix, address, "/"]);
+            }
         }
     }
+}
+
+/// Returns whether a web address and an ID lead to the same page, on nearly any site.
+pub fn is_same_page(address: &str, id: &str) -> bool {
+    let page = |text: &str| -> Vec<u8> {
+        percent_encoding::percent_decode(without_web_trimmings(text.as_bytes())).collect()
+    };
+    address.starts_with("http") && address.contains("://") && page(address) == page(id)
 }

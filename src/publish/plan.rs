@@ -52,7 +52,7 @@ impl ReleasePlan {
         if self.long_ids > 0 {
             remarks.push(format!(
                 "The set has {} of over {MOST_JAVA_ID_BYTES} bytes, \
-                 which the Java DeletionChecker refuses to be asked about.",
+                 too long for services that use the Java DeletionChecker.",
                 counted(self.long_ids, "ID")
             ));
         }

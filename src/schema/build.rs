@@ -130,13 +130,15 @@ impl Schema {
         } else {
             selection.key.clone()
         };
-        let compared = match purpose {
+        let mut compared: Vec<usize> = match purpose {
             Purpose::Totals | Purpose::RollForward => selection.sum.into_iter().collect(),
             _ => used
                 .into_iter()
                 .filter(|position| !key.contains(position))
                 .collect(),
         };
+        // Rows that differ only within a tolerance then stand side by side in canonical order.
+        compared.sort_by_key(|position| columns[*position].tolerance.is_some());
         Ok(Schema {
             sides: sides_of(tables, &columns),
             shown: report_columns(tables, &pairing.pairs[..selection.own_pairs]),

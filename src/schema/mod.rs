@@ -183,15 +183,18 @@ impl Schema {
         true
     }
 
-    /// Returns whether some column that a report shows is neither in the key nor compared.
-    pub fn ignores_columns(&self) -> bool {
-        let is_used = |paired: usize| {
-            self.key.contains(&paired) || self.compared.binary_search(&paired).is_ok()
-        };
-        !self
-            .shown
+    /// Returns the columns that a report shows, and that are neither in the key nor compared.
+    pub fn ignored_columns(&self) -> impl Iterator<Item = &ReportColumn> {
+        let is_used = |paired: usize| self.key.contains(&paired) || self.compared.contains(&paired);
+        self.shown
             .iter()
-            .all(|column| column.paired.is_some_and(is_used))
+            .filter(move |column| !column.paired.is_some_and(is_used))
+    }
+
+    /// Returns how many of the compared columns have no tolerance. They stand before the others.
+    pub fn exact_column_count(&self) -> usize {
+        self.compared
+            .partition_point(|position| self.columns[*position].tolerance.is_none())
     }
 
     /// Returns whether every cell means the same under both.

@@ -210,3 +210,50 @@ fn rows_that_differ_only_in_an_ignored_column_cancel() {
         "2 equal, 1 changed"
     );
 }
+
+#[test]
+fn of_rows_that_are_equal_as_compared_the_one_without_a_true_partner_is_reported() {
+    let first = "acct,memo,amount\nCLR,Acme,100.00\nCLR,Zenith,100.00\n";
+    for (kept, reported) in [("Zenith", "Acme"), ("Acme", "Zenith")] {
+        for second in [
+            format!("acct,memo,amount\nCLR,{kept},100.00\n"),
+            format!("amount,memo,acct\n100.0,{kept},CLR\n"),
+            format!("acct,memo,amount\n\"CLR\",\"{kept}\",\"100.00\"\n"),
+        ] {
+            for option in ["--sum amount --by-total", "--ignore memo"] {
+                let command = format!("compare a.csv b.csv --key acct {option} -o out.csv");
+                let folder = Folder::pair(first, &second);
+                folder.run(&command);
+                let out = folder.read("out.csv");
+                assert!(
+                    out.contains(reported) && !out.contains(kept),
+                    "{option}: {out}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_large_key_whose_rows_are_all_within_tolerance_is_tolerated() {
+    let table = |rows: String| format!("k,amount,ref\n{rows}");
+    let first = table(lines(0..300, |row| format!("CLR,{}.00,r{row}", row + 1)));
+    let second = |start| table(lines(start..300, |row| format!("CLR,{row}.99,r{row}")));
+    let command = "compare a.csv b.csv --key k --tolerance amount=0.02";
+    let summary = Folder::pair(&first, &second(0)).json(command);
+    assert_eq!(summary["keys"]["tolerated"], 1, "{summary}");
+
+    // A missing row is the only one that is not tolerated.
+    let folder = Folder::pair(&first, &second(1));
+    folder.run(&format!("{command} -o out.csv"));
+    let out = folder.read("out.csv");
+    let others: Vec<_> = out
+        .lines()
+        .skip(1)
+        .filter(|line| !line.starts_with("tolerated"))
+        .collect();
+    assert!(
+        matches!(others[..], [only] if only.ends_with(",r0")),
+        "{others:?}"
+    );
+}

@@ -256,3 +256,35 @@ fn a_batch_gives_the_same_answers_to_a_file_and_as_json_in_one_run() {
         );
     }
 }
+
+#[test]
+fn a_page_is_found_as_a_browser_copies_it_and_the_reply_does_not_deny_its_deletion() {
+    let pages = "https://s.example/café\nhttps://s.example/m%C3%BCde\nhttps://s.example/Ab\n";
+    let folder = Folder::with(&[("pages.txt", pages)]);
+    folder.run("pack pages.txt --entity page -o ds/");
+    for (asked, held) in [
+        ("https://s.example/caf%C3%A9", "https://s.example/café"),
+        ("https://s.example/müde", "https://s.example/m%C3%BCde"),
+        (
+            "https://s.example/Ab?utm_source=mail",
+            "https://s.example/Ab",
+        ),
+    ] {
+        let answer = &folder.json(&format!("lookup ds {asked}"))["results"][0];
+        assert_eq!(
+            (&answer["deleted"], &answer["similar"][0]),
+            (&json!(false), &json!(held))
+        );
+        let reply = folder.run(&format!("lookup ds {asked} --reply")).out;
+        assert!(
+            reply.contains(&format!("{held} has been deleted, which")),
+            "{reply}"
+        );
+    }
+    // In another letter case it may be someone else's page.
+    let reply = folder.run("lookup ds https://s.example/ab --reply").out;
+    assert!(
+        reply.contains("no record") && !reply.contains("/Ab"),
+        "{reply}"
+    );
+}

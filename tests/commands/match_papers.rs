@@ -203,3 +203,39 @@ fn the_note_of_any_row_of_a_break_is_carried_with_its_difference() {
     let debit = "Exchange loss,50.00,,,,Difference: Supplier,Ask Kim";
     assert!(folder.read("post.csv").contains(debit));
 }
+
+#[test]
+fn a_posting_that_names_last_month_clears_that_month_s_fee_and_not_the_new_one() {
+    for posted_on in ["15", "28", "30"] {
+        let folder = Folder::with(&[
+            (
+                "march.csv",
+                "status,source,Party,Description,match_date,match_amount\n\
+                 open,1,Northbank,Kontofuehrung,2026-03-31,-18.50\n",
+            ),
+            (
+                "bank.csv",
+                "Date,Party,Description,Amount\n2026-04-02,Koch,Rent,-900.00\n\
+                 2026-04-30,Northbank,Kontofuehrung,-18.50\n",
+            ),
+            (
+                "ledger.csv",
+                &format!(
+                    "Date,Party,Description,Amount\n2026-04-02,Koch,Rent,-900.00\n\
+                     2026-04-{posted_on},Northbank,Bank charges March,-18.50\n"
+                ),
+            ),
+        ]);
+        folder.run("match bank.csv ledger.csv --carry march.csv -o out.csv");
+        let out = folder.read("out.csv");
+        let left: Vec<_> = out
+            .lines()
+            .skip(1)
+            .filter(|line| !line.starts_with("matched"))
+            .collect();
+        assert!(
+            matches!(left[..], [fee] if fee.contains("2026-04-30")),
+            "{out}"
+        );
+    }
+}

@@ -91,8 +91,15 @@ fn only_what_was_listed_not_kept_and_is_still_missing_goes() {
     folder.write("live.txt", "live\nback\n");
     let run = folder.run("subtract index.txt live.txt --reviewed review.xlsx");
     assert_eq!(run.out, "-1\n0012\ntotal\n", "{}", run.err);
-    assert!(run.err.contains("2 missing entries that it does not list"));
-    assert!(run.err.contains("came back without 1 entry"));
+    assert!(
+        run.err
+            .contains("2 entries that the workbook does not list")
+    );
+    assert!(run.err.contains("removed 1 row from review.xlsx"));
+    assert!(
+        run.err
+            .contains("no mark under Keep: total (\"A note without a mark")
+    );
     folder.fails(
         "subtract index.txt live.txt --spare kept -o review.xlsx",
         &["marks or notes"],
@@ -198,4 +205,17 @@ fn a_listed_id_goes_only_if_all_of_its_rows_do() {
         "subtract index.csv live.txt --key url --list dok",
         &["no column \"dok\""],
     );
+}
+
+#[test]
+fn a_note_that_says_to_keep_an_entry_keeps_it_without_a_mark() {
+    let folder = Folder::with(&[("index.txt", "a\nb\nc\nlive\n"), ("live.txt", "live\n")]);
+    folder.run("subtract index.txt live.txt -o review.xlsx");
+    review(&folder, |rows| {
+        rows[1][1] = "KEEP - legal matter".into();
+        rows[2][1] = "Please don't delete".into();
+        rows[3][1] = "ok to delete".into();
+    });
+    let run = folder.run("subtract index.txt live.txt --reviewed review.xlsx");
+    assert_eq!(run.out, "c\n", "{}", run.err);
 }

@@ -112,3 +112,13 @@ fn the_journal_keeps_only_what_a_watch_still_needs() {
     }
     assert!(items() <= at_first + 1, "{} after {at_first}", items());
 }
+
+#[test]
+fn a_history_that_has_lost_a_table_is_set_aside() {
+    let folder = watched_folder();
+    let history = rusqlite::Connection::open(folder.path("home/history.db")).unwrap();
+    history.execute_batch("DROP TABLE items").unwrap();
+    drop(history);
+    let run = folder.run("history");
+    assert!(run.code == 0 && run.err.contains("damaged"), "{}", run.err);
+}

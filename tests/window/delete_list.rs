@@ -47,7 +47,7 @@ fn a_reviewer_checks_spares_publishes_and_support_looks_up() {
     user.click("Export…");
     user.click("Dataset");
     user.fill("Entity type", "doc");
-    user.click("Write");
+    user.click("Save");
     user.sees("Published doc: 2 added");
     user.click("Go to Look up");
     user.type_text(" \"https://b.example/4\"");
@@ -86,7 +86,7 @@ fn a_large_share_needs_a_confirmation() {
     user.enter_path("Export to", "delete.txt");
     assert!(!user.path("delete.txt").exists());
     user.click("I have checked");
-    user.click("Write");
+    user.click("Save");
     assert_eq!(user.read("delete.txt").lines().count(), 500);
 }
 

@@ -74,7 +74,7 @@ fn a_watch_that_was_held_while_the_window_was_closed_shows_until_the_list_is_pub
 
     user.click("Export…");
     user.click("I have checked");
-    user.click("Write");
+    user.click("Save");
     user.sees("Published doc: 3 added");
     assert!(watch.stopped_at().unwrap().is_none());
 }

@@ -39,7 +39,7 @@ fn a_release_is_previewed_published_undone_and_then_held() {
     user.click("Use user");
     user.sees("Adds 2, takes back 0, and leaves 3 in all");
     user.sees_no("I have checked");
-    user.click("Write");
+    user.click("Save");
 
     user.click("Releases…");
     user.sees("subtract of index.txt and live.txt");
@@ -53,7 +53,7 @@ fn a_release_is_previewed_published_undone_and_then_held() {
     start_publishing(&mut user, "user");
     user.sees("This was undone before");
     user.click("I have checked");
-    user.click("Write");
+    user.click("Save");
     assert_eq!(
         Dataset::releases(user.path("ds")).unwrap()[3]
             .overridden
@@ -70,7 +70,7 @@ fn a_release_is_previewed_published_undone_and_then_held() {
 fn an_export_is_offered_as_an_output_and_never_becomes_one_by_itself() {
     let mut user = reviewing();
     start_publishing(&mut user, "user");
-    user.click("Write");
+    user.click("Save");
     user.press_with(Modifiers::COMMAND, Key::S);
     user.click("Add the last export");
     user.enter_path("Save to", "nightly.toml");

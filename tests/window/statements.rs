@@ -113,7 +113,7 @@ fn a_balance_break_is_an_item_that_leads_to_its_row() {
             "date,payee,amount,balance\n2026-02-02,Broken,1.00,146.00\n2026-02-15,Rent,-5.00,141.00\n2026-02-27,Last,2.00,143.00\n",
         ),
     ]);
-    user.sees("feb.csv, line 2, has 146.00 where 126.00 was due");
+    user.sees("feb.csv, line 2, shows 146.00, but 126.00 was expected");
     user.sees("Early");
     user.click("Show the rows");
     user.sees("Late");
@@ -138,4 +138,25 @@ fn a_restated_row_shows_its_old_and_its_new_value() {
     user.sees("-12.50");
     user.sees("-13.75");
     user.sees("new.csv, line 5");
+}
+
+#[test]
+fn the_two_files_of_a_restated_row_are_compared_on_the_days_that_both_cover() {
+    let statement = |days: std::ops::Range<usize>, fee: &str| {
+        let mut text = "date,payee,amount\n".to_owned();
+        for day in days {
+            let amount = if day == 15 { fee } else { "-1.00" };
+            text += &format!("2026-01-{day:02},Shop {day},{amount}\n");
+        }
+        text
+    };
+    let mut user = user_with_statements(&[
+        ("old.csv", &statement(1..21, "-12.50")),
+        ("new.csv", &statement(11..31, "-13.75")),
+    ]);
+    user.click("1 Restated");
+    user.click("Compare the two files");
+    user.click("Run: Compare");
+    user.sees("old.csv: 10 rows");
+    user.sees("new.csv: 10 rows");
 }

@@ -193,7 +193,7 @@ fn grid_row(reply: &Reply) -> GridRow {
 fn label_of(gist: Gist) -> &'static str {
     match gist {
         Gist::Deleted => "Deleted",
-        Gist::Similar => "Only a similar ID is",
+        Gist::Similar => "Similar ID deleted",
         Gist::Absent => "Not in this set",
         Gist::Unknown => "Cannot tell",
     }

@@ -276,7 +276,7 @@ impl ExportDialog {
             return;
         }
         ui.horizontal(|ui| {
-            let label = if file_exists { "Replace" } else { "Write" };
+            let label = if file_exists { "Replace" } else { "Save" };
             let was_clicked = widgets::primary(ui, label, writer.is_some()).clicked();
             // Enter never replaces a file, since the user may not have seen the warning yet.
             let is_confirmed = was_clicked || (was_entered && !file_exists);

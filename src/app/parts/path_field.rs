@@ -100,7 +100,12 @@ impl PathField {
             *path = parse_typed_path(&self.text);
             self.shown_path = path.clone();
         }
-        widgets::was_entered(ui, &field)
+        let was_entered = widgets::was_entered(ui, &field);
+        if was_entered {
+            // Otherwise the next Tab would start again at the top of the window.
+            field.request_focus();
+        }
+        was_entered
     }
 
     fn browse_button(&mut self, ui: &mut Ui, name: &str, kind: PathKind) {

@@ -85,12 +85,15 @@ fn set_spacing(spacing: &mut Spacing) {
     spacing.combo_height = control::DROP_DOWN_LIST_HEIGHT;
     spacing.window_margin = container::DIALOG_MARGIN.into();
     spacing.menu_margin = container::MENU_MARGIN.into();
-    // A solid bar has room of its own, where a floating one would cover what it scrolls.
+    // Only a floating bar can be faint. It gets room of its own, so that it covers nothing.
     spacing.scroll = ScrollStyle {
-        bar_width: 4.0,
-        // Its handle would otherwise have a field's fill, which is that of the card behind it.
-        foreground_color: true,
-        ..ScrollStyle::solid()
+        bar_width: 6.0,
+        floating_width: 6.0,
+        floating_allocated_width: 10.0,
+        dormant_handle_opacity: 0.3,
+        active_handle_opacity: 0.3,
+        interact_handle_opacity: 0.6,
+        ..ScrollStyle::floating()
     };
 }
 

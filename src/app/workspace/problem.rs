@@ -115,7 +115,7 @@ fn question_text(question: &Question) -> String {
             files: [first, second],
             ..
         } => format!(
-            "Some columns have no namesake in the other file. \
+            "Some columns have no match by name in the other file. \
              Which column of {second} goes with each of {first}?"
         ),
     }

@@ -11,7 +11,7 @@ use crate::job::{Survey, Task};
 use crate::task::compare::roll_forward::amount_choices;
 
 pub const NAME: &str = "Roll-forward";
-pub const PURPOSE: &str = "Check that opening balances plus movements give the closing balances.";
+pub const PURPOSE: &str = "Check that opening plus movements gives the closing balances.";
 pub const ADD: &str = "Add movements";
 pub const RUN: &str = "Roll forward";
 

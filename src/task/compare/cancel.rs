@@ -3,11 +3,12 @@
 use std::cmp::Ordering;
 
 use super::Status;
+use super::rank::canonical_part;
 use crate::engine::{KeyRows, Output, RankedRow, RecordList, RowCursor, SpillFile, StoredRow};
 use crate::error::Result;
 use crate::workers::WorkerPool;
 
-/// Returns a row's rank, and whatever else it must share with another to cancel it.
+/// Returns what a row must share with another to cancel it. Ranked rows are in its order.
 type Compared = fn(RankedRow<'_>) -> (&[u8], &[u8]);
 
 /// Divides a key's rows into those that cancel and those that are left over.
@@ -17,11 +18,10 @@ pub struct Cancellation<'a> {
     left_over: Vec<RecordList<'a>>,
     /// One list for each source, all of one length. `None` if cancelled rows are not shown.
     cancelled: Option<Vec<RecordList<'a>>>,
-    /// Rows with the same bytes cancel before other equal ones do. What is left over is then the
-    /// same, whether or not the engine has taken such rows out.
-    pub prefers_identical: bool,
-    /// What is left between those two rounds.
-    not_identical: Vec<RecordList<'a>>,
+    /// The rounds before the last, in which rows that share more than they must cancel first.
+    preferences: Vec<Compared>,
+    /// What is left between two rounds.
+    undecided: Vec<RecordList<'a>>,
     /// Some rows of the last key have cancelled although their bytes differ.
     pub equated_spellings: bool,
 }
@@ -32,10 +32,20 @@ impl<'a> Cancellation<'a> {
             pool,
             left_over: RecordList::several(sources, spill, pool),
             cancelled: None,
-            prefers_identical: false,
-            not_identical: RecordList::several(sources, spill, pool),
+            preferences: Vec::new(),
+            undecided: RecordList::several(sources, spill, pool),
             equated_spellings: false,
         }
+    }
+
+    /// Lets rows with the same bytes cancel first. What is left over is then the same, whether or
+    /// not the engine has taken such rows out.
+    pub fn prefer_identical(&mut self) {
+        self.preferences.insert(0, |row| (row.rank, row.row.bytes));
+    }
+
+    pub fn prefer_equal_tie_breaks(&mut self) {
+        self.preferences.push(|row| (row.rank, &[]));
     }
 
     /// Keeps the cancelled rows from now on, for [`Cancellation::write_cancelled`].
@@ -50,17 +60,21 @@ impl<'a> Cancellation<'a> {
             list.clear();
         }
         self.equated_spellings = false;
-        if !self.prefers_identical || rows.as_one_line().is_some() {
-            return self.merge(rows, |row| (row.rank, &[]));
+        let last: Compared = |row| (canonical_part(row.rank), &[]);
+        if self.preferences.is_empty() || rows.as_one_line().is_some() {
+            return self.merge(rows, last);
         }
-        self.merge(rows, |row| (row.rank, row.row.bytes))?;
-        if self.left_over.iter().any(|list| list.count() == 0) {
-            return Ok(());
+        self.merge(rows, self.preferences[0])?;
+        for round in 1..=self.preferences.len() {
+            if self.left_over.iter().any(|list| list.count() == 0) {
+                break;
+            }
+            let compared = self.preferences.get(round).copied().unwrap_or(last);
+            let mut rest = std::mem::take(&mut self.undecided);
+            std::mem::swap(&mut rest, &mut self.left_over);
+            self.merge(&KeyRows::of_lists(&rest), compared)?;
+            self.undecided = rest;
         }
-        let mut rest = std::mem::take(&mut self.not_identical);
-        std::mem::swap(&mut rest, &mut self.left_over);
-        self.merge(&KeyRows::of_lists(&rest), |row| (row.rank, &[]))?;
-        self.not_identical = rest;
         Ok(())
     }
 
@@ -138,7 +152,7 @@ pub fn any_may_cancel(rows: &KeyRows) -> bool {
         return false;
     }
     match rows.as_one_line() {
-        Some(line) => are_all_equal(line.map(|(_, row)| row.rank)),
+        Some(line) => are_all_equal(line.map(|(_, row)| canonical_part(row.rank))),
         None => true,
     }
 }

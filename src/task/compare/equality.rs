@@ -99,7 +99,8 @@ impl<'a> RowEquality<'a> {
         let compared = schema.compared.iter().map(|at| &schema.columns[*at]);
         let key = schema.key.iter().copied();
         RowEquality {
-            is_worth_trying: !schema.reads_alike() || (schema.ignores_columns() && has_text_key),
+            is_worth_trying: !schema.reads_alike()
+                || (schema.ignored_columns().next().is_some() && has_text_key),
             our_splitter: Splitter::default(),
             their_splitter: Splitter::default(),
             cells: CellComparer {

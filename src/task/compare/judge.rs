@@ -4,6 +4,7 @@ use super::cancel::{Cancellation, any_may_cancel};
 pub use super::counts::Counts;
 use super::equality::{RowEquality, extra_cells};
 use super::key_writer::KeyWriter;
+use super::rank::{TieBreak, canonical_part};
 use super::set_tally::SetTally;
 use super::spellings::SpellingCounter;
 use super::{Compare, Status};
@@ -13,7 +14,7 @@ use crate::format::Splitter;
 use crate::schema::{Schema, Scratch};
 use crate::workers::WorkerPool;
 
-/// One worker's judge for a comparison. A row's rank is its canonical form.
+/// One worker's judge for a comparison.
 pub struct Comparer<'a> {
     pub counts: Counts,
     schema: &'a Schema,
@@ -21,6 +22,7 @@ pub struct Comparer<'a> {
     reads_alike: bool,
     cancelling: Option<Cancelling>,
     equality: RowEquality<'a>,
+    tie_break: TieBreak,
     cancellation: Cancellation<'a>,
     spellings: SpellingCounter<'a>,
     sets: SetTally<'a>,
@@ -43,7 +45,13 @@ impl<'a> Comparer<'a> {
             keeps_rows: context,
         });
         let mut cancellation = Cancellation::new(schema.sides.len(), spill, pool);
-        cancellation.prefers_identical = cancelling.is_some_and(|how| how.by == Sameness::Bytes);
+        let tie_break = TieBreak::new(schema, !options.group);
+        if cancelling.is_some_and(|how| how.by == Sameness::Bytes) {
+            cancellation.prefer_identical();
+        }
+        if !tie_break.is_empty() {
+            cancellation.prefer_equal_tie_breaks();
+        }
         if context || options.all {
             cancellation.keep_cancelled(spill);
         }
@@ -54,6 +62,7 @@ impl<'a> Comparer<'a> {
             reads_alike: schema.reads_alike(),
             cancelling,
             equality: RowEquality::new(schema),
+            tie_break,
             cancellation,
             spellings: SpellingCounter::new(schema, pool),
             sets: SetTally::new(schema),
@@ -213,7 +222,7 @@ fn sameness(schema: &Schema, options: &Compare) -> Option<Sameness> {
         // Totals need no ranks, so building them would not pay.
         return schema.reads_alike().then_some(Sameness::Bytes);
     }
-    if schema.reads_alike() && !schema.ignores_columns() {
+    if schema.reads_alike() && schema.ignored_columns().next().is_none() {
         Some(Sameness::Bytes)
     } else {
         Some(Sameness::Rank)
@@ -251,7 +260,13 @@ impl Judge for Comparer<'_> {
         let cells = self.splitter.split(row.bytes, side.row_format);
         self.counts.overflow = self.counts.overflow.max(extra_cells(&cells, side));
         self.schema
-            .write_row(row.source, &cells, out, &mut self.scratch)
+            .write_row(row.source, &cells, out, &mut self.scratch)?;
+        self.tie_break.write(row.source, &cells, out);
+        Ok(())
+    }
+
+    fn deciding_part<'r>(&self, rank: &'r [u8]) -> &'r [u8] {
+        canonical_part(rank)
     }
 
     fn skips_identical(&self) -> bool {

@@ -4,7 +4,7 @@ use super::details::write_columns;
 use super::pairs::{self, MOST_BYTES_PAIRED_BY_LIKENESS, MOST_ROWS_PAIRED_BY_LIKENESS};
 use super::verdict::LineVerdict;
 use super::{Compare, Status};
-use crate::engine::{KeyRows, Output, RankedRow, StoredRow};
+use crate::engine::{KeyRows, Output, RankedRow, RowCursor, StoredRow};
 use crate::error::Result;
 use crate::schema::Schema;
 
@@ -80,13 +80,19 @@ impl<'a> LineWriter<'a> {
         let is_small = most_rows <= MOST_ROWS_PAIRED_BY_LIKENESS
             && most_bytes <= MOST_BYTES_PAIRED_BY_LIKENESS;
         if has_choice && is_small {
-            self.write_by_likeness(rows, out)
+            self.write_small_key(rows, out)
+        } else if has_choice && self.has_tolerance() {
+            self.write_by_exact_cells(rows, out)
         } else {
             self.write_in_order(rows, most_rows, out)
         }
     }
 
-    fn write_by_likeness(&mut self, rows: &KeyRows, out: &mut Output) -> Result<()> {
+    fn has_tolerance(&self) -> bool {
+        self.schema.exact_column_count() < self.schema.compared.len() && !self.options.by_total
+    }
+
+    fn write_small_key(&mut self, rows: &KeyRows, out: &mut Output) -> Result<()> {
         let mut sides = Vec::new();
         for cursor in rows.cursors()? {
             let mut side = Vec::new();
@@ -94,8 +100,39 @@ impl<'a> LineWriter<'a> {
                 side.push(CopiedRow::new(row));
                 Ok(())
             })?;
+            // Stored Reviewed marks rest on this order of the lines.
+            if self.has_tolerance() {
+                side.sort_by(|a, b| {
+                    let cells = |row| pairs::cells_by_column(self.schema, row);
+                    cells(&a.rank).cmp(&cells(&b.rank))
+                });
+            }
             sides.push(side);
         }
+        self.write_by_likeness(&sides, out)
+    }
+
+    /// Pairs a large key's rows among those that agree in every column without a tolerance. In
+    /// plain order, one missing row or one amount that crosses another would mispair the rest.
+    fn write_by_exact_cells(&mut self, rows: &KeyRows, out: &mut Output) -> Result<()> {
+        let count = self.schema.exact_column_count();
+        let mut cursors = rows.cursors()?;
+        loop {
+            self.pool.check()?;
+            let current = cursors.iter().filter_map(RowCursor::current);
+            let least = current.map(|row| pairs::first_cells(row.rank, count)).min();
+            let Some(exact_cells) = least.map(<[u8]>::to_vec) else {
+                return Ok(());
+            };
+            let mut sides = Vec::new();
+            for cursor in &mut cursors {
+                sides.push(take_rows_starting_with(cursor, &exact_cells)?);
+            }
+            self.write_by_likeness(&sides, out)?;
+        }
+    }
+
+    fn write_by_likeness(&mut self, sides: &[Vec<CopiedRow>], out: &mut Output) -> Result<()> {
         let ranks: Vec<Vec<&[u8]>> = sides
             .iter()
             .map(|side| side.iter().map(|row| &row.rank[..]).collect())
@@ -152,4 +189,20 @@ impl<'a> LineWriter<'a> {
         let rows = rows.map(|(source, ranked)| (source, ranked.row));
         out.line(status as u8, &self.note, rows)
     }
+}
+
+/// Takes the next rows whose ranks start so, as many as are paired by likeness at once.
+fn take_rows_starting_with(cursor: &mut RowCursor, start: &[u8]) -> Result<Vec<CopiedRow>> {
+    let mut rows = Vec::new();
+    let mut bytes = 0;
+    while let Some(row) = cursor.current()
+        && row.rank.starts_with(start)
+        && (rows.len() as u64) < MOST_ROWS_PAIRED_BY_LIKENESS
+        && bytes < MOST_BYTES_PAIRED_BY_LIKENESS
+    {
+        bytes += row.row.bytes.len() as u64;
+        rows.push(CopiedRow::new(row));
+        cursor.advance()?;
+    }
+    Ok(rows)
 }

@@ -23,6 +23,7 @@ mod lines;
 mod notes;
 mod options;
 mod pairs;
+mod rank;
 mod readable_rows;
 mod report_rows;
 pub(crate) mod roll_forward;

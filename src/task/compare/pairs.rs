@@ -49,6 +49,20 @@ pub fn differences<'a>(
         .filter(|difference| difference.ours != difference.theirs)
 }
 
+/// Returns the first cells of a canonical row, each with its end.
+pub fn first_cells(row: &[u8], count: usize) -> &[u8] {
+    let cells = row.split_inclusive(|byte| *byte == CELL_END);
+    &row[..cells.take(count).map(<[u8]>::len).sum()]
+}
+
+/// Returns the compared cells of a canonical row, in the order of their columns in the first source.
+pub fn cells_by_column<'a>(schema: &Schema, row: &'a [u8]) -> Vec<(usize, &'a [u8])> {
+    let cells = row.split(|byte| *byte == CELL_END);
+    let mut cells: Vec<_> = schema.compared.iter().copied().zip(cells).collect();
+    cells.sort_unstable();
+    cells
+}
+
 /// Adds a column to a sorted list, unless it is there already.
 #[inline]
 pub fn insert_in_order(columns: &mut Vec<usize>, column: usize) {

@@ -6,6 +6,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
+use super::rank::canonical_part;
 use crate::engine::{KeyRows, RowCursor, SourceRow};
 use crate::error::Result;
 use crate::format::{Cells, Splitter};
@@ -145,7 +146,7 @@ impl<'a> SpellingCounter<'a> {
     fn add_equal_rows(&mut self, source: usize, cursor: &mut RowCursor) -> Result<u64> {
         let mut rows = 0;
         while let Some(ranked) = cursor.current()
-            && ranked.rank == self.rank
+            && canonical_part(ranked.rank) == self.rank
         {
             self.pool.check()?;
             self.add_row(source, ranked.row.bytes);
@@ -184,5 +185,5 @@ impl<'a> SpellingCounter<'a> {
 
 fn least_rank<'c>(cursors: &'c [RowCursor]) -> Option<&'c [u8]> {
     let rows = cursors.iter().filter_map(|cursor| cursor.current());
-    rows.map(|ranked| ranked.rank).min()
+    rows.map(|ranked| canonical_part(ranked.rank)).min()
 }

@@ -10,7 +10,7 @@ use super::{AccountSummary, Fate, Merged, Period, StatementPiece};
 use crate::engine::{Group, View};
 use crate::error::Result;
 use crate::format::Splitter;
-use crate::reading::{Kind, Source, zip_around};
+use crate::reading::{Kind, Source, Step, zip_around};
 use crate::task::Extras;
 use crate::task::search::TextSearch;
 use crate::value::day_of;
@@ -190,18 +190,41 @@ impl RowList {
             let [.., older, _line] = row.cells.as_slice() else {
                 unreachable!("a merged row ends with its file and its line");
             };
-            Ok(Some(Restatement {
-                older: source(older),
-                newer: source(newer),
-            }))
+            let older = older.as_str();
+            let cut_off = self.step_to_shared_days(DayKey::read(group.key), [older, newer]);
+            let [older, newer] = [older, newer].map(|name| {
+                let mut file = source(name);
+                file.prepare.extend(cut_off.clone());
+                file
+            });
+            Ok(Some(Restatement { older, newer }))
         })?;
         Ok(found.into_iter().flatten().next())
     }
 
-    fn file_that_owns(&self, key: DayKey) -> Option<&str> {
+    /// Returns the step that leaves two files only the days that both cover, unless those are all.
+    fn step_to_shared_days(&self, key: DayKey, files: [&str; 2]) -> Option<Step> {
+        let downloads = &self.account_of(key)?.exports;
+        let period_of = |file: &str| {
+            let mut covers = downloads.iter().map(|download| &download.covers);
+            covers
+                .find(|covers| covers.files.iter().any(|own| own == file))
+                .map(|covers| covers.period)
+        };
+        let (one, other) = (period_of(files[0])?, period_of(files[1])?);
+        if one == other {
+            return None;
+        }
+        Step::of_period(Some(one.from.max(other.from)), Some(one.to.min(other.to)))
+    }
+
+    fn account_of(&self, key: DayKey) -> Option<&AccountSummary> {
         let mut accounts = self.merged.summary.accounts.iter();
-        let account = accounts.find(|account| account.name == key.account)?;
-        let piece = account.piece_on(key.day)?;
+        accounts.find(|account| account.name == key.account)
+    }
+
+    fn file_that_owns(&self, key: DayKey) -> Option<&str> {
+        let piece = self.account_of(key)?.piece_on(key.day)?;
         piece.files.first().map(String::as_str)
     }
 

@@ -77,15 +77,19 @@ impl StatementsSummary {
         for (position, account) in self.accounts.iter().enumerate() {
             for found in &account.balance_breaks {
                 let text = format!(
-                    "The balance breaks on {}: {}, line {}, has {} where {} was due.",
+                    "The balance breaks on {}: {}, line {}, shows {}, but {} was expected.",
                     found.date,
                     found.file,
                     found.line,
                     found.found.grouped(),
                     found.expected.grouped(),
                 );
+                // The last row before the break is on the far side of any gap.
+                let near_date = found.date.saturating_sub(DAYS_AROUND.days())..found.date;
+                let gap = account.gaps.iter().find(|gap| near_date.contains(&gap.to));
+                let from = gap.map_or(found.date, |gap| gap.from);
                 points.push(Point {
-                    rows: Some(rows_around(position, found.date, found.date)),
+                    rows: Some(rows_around(position, from, found.date)),
                     place: Some((found.file.clone(), found.line)),
                     ..Point::note(text)
                 });

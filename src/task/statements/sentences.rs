@@ -81,7 +81,7 @@ impl StatementsSummary {
         for account in &self.accounts {
             for balance in &account.balance_breaks {
                 breaks.push(format!(
-                    "{} in {}, line {} ({} where {} was due)",
+                    "{} in {}, line {} ({}, but {} was expected)",
                     balance.date,
                     balance.file,
                     balance.line,

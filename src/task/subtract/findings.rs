@@ -93,7 +93,7 @@ impl Findings for Subtraction {
                 .note_of(&self.schema.key_of_entry(entry))
                 .is_some()
         };
-        if reviewed.kept.keys().all(is_taken) && !reviewed.has_loose_notes {
+        if reviewed.kept.keys().all(is_taken) && reviewed.loose_notes == 0 {
             return Ok(());
         }
         Err(Error::file_fault(path.display(), FileFault::UntakenMarks))

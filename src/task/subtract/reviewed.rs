@@ -15,10 +15,27 @@ use crate::reading::{Expectation, Header, Source};
 use crate::schema::Schema;
 use crate::table::Table;
 use crate::value::text::{fold_name, trim};
+use crate::value::words::excerpt;
 use crate::workers::WorkerPool;
 
 /// What an entry takes in a hash table, beyond its own bytes.
 pub const BYTES_PER_ENTRY: usize = 64;
+
+/// A note with one of these keeps its entry as a mark does. One that says the opposite, as in
+/// `no need to keep`, errs on the safe side.
+const KEEPING_WORDS: [&str; 8] = [
+    "keep",
+    "hold",
+    "retain",
+    "spare",
+    "not delete",
+    "n't delete",
+    "n’t delete",
+    "never delete",
+];
+
+/// How many of the entries with a loose note are remembered.
+const MOST_NOTED_EXAMPLES: usize = 5;
 
 /// What a workbook said about an entry that it listed.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -40,8 +57,10 @@ pub struct Reviewed {
     listed_ids: HashSet<Vec<u8>>,
     /// The labels on its summary, among which are the titles of its holds.
     labels: HashSet<String>,
-    /// Some row has a note but no mark, and so its note is nowhere else.
-    pub has_loose_notes: bool,
+    /// How many entries have a note but are not kept, so that their note is nowhere else.
+    pub loose_notes: u64,
+    /// The first of them, each with its note.
+    pub loose_note_examples: Vec<String>,
     /// How many entries its summary says that it was sent with.
     sent_entries: Option<u64>,
     memory_bytes: usize,
@@ -143,16 +162,25 @@ impl Reviewed {
             .collect();
         let entry = parts.join("\t");
         let is_filled = |column: usize| !text_in(cells, column).is_empty();
-        if columns.keep.iter().any(|column| is_filled(*column)) {
-            let note = match columns.note.filter(|column| is_filled(*column)) {
-                Some(column) => text_in(cells, column),
-                None => format!("Kept in {}", self.name),
-            };
+        let note = columns
+            .note
+            .map(|column| text_in(cells, column))
+            .filter(|note| !note.is_empty());
+        if columns.keep.iter().any(|column| is_filled(*column))
+            || note.as_deref().is_some_and(says_to_keep)
+        {
+            let note = note.unwrap_or_else(|| format!("Kept in {}", self.name));
             let bytes = entry.len() + note.len();
             self.kept.insert(entry, note);
             return bytes;
         }
-        self.has_loose_notes |= columns.note.is_some_and(is_filled);
+        if let Some(note) = note {
+            self.loose_notes += 1;
+            if self.loose_note_examples.len() < MOST_NOTED_EXAMPLES {
+                self.loose_note_examples
+                    .push(format!("{entry} (\"{}\")", excerpt(note.as_bytes())));
+            }
+        }
         let is_near_miss = columns.remark.is_some_and(is_filled);
         let listed = if is_near_miss {
             Listed::AsNearMiss
@@ -179,6 +207,11 @@ impl Reviewed {
             Ok(())
         })
     }
+}
+
+fn says_to_keep(note: &str) -> bool {
+    let note = note.to_lowercase();
+    KEEPING_WORDS.iter().any(|word| note.contains(word))
 }
 
 fn open(source: &Source, expectation: &Expectation, pool: &WorkerPool) -> Result<Table> {

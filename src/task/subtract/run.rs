@@ -168,6 +168,8 @@ fn summarise(
         kept: reviewed.kept.len() as u64,
         unreviewed: counts.unreviewed,
         removed: reviewed.removed_count(),
+        noted: reviewed.loose_notes,
+        noted_examples: reviewed.loose_note_examples.clone(),
     });
     Ok(SubtractSummary {
         result: listed.as_ref().map_or(counts.result, |listed| listed.ids),

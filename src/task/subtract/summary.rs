@@ -76,6 +76,10 @@ pub struct ReviewedSummary {
     pub unreviewed: u64,
     /// The entries whose rows the reviewer has removed, where its summary shows that.
     pub removed: u64,
+    /// The entries that have a note, and are not kept.
+    pub noted: u64,
+    #[serde(skip)]
+    pub(super) noted_examples: Vec<String>,
 }
 
 impl SubtractSummary {
@@ -121,9 +125,16 @@ impl SubtractSummary {
             && reviewed.removed > 0
         {
             warnings.push(format!(
-                "{} came back without {}. A later run will list them again: to keep an entry, mark it.",
+                "The reviewer removed {} from {}. That holds for this run only: to keep an entry for good, mark it.", counted(reviewed.removed, "row"), reviewed.name
+            ));
+        }
+        if let Some(reviewed) = &self.reviewed
+            && reviewed.noted > 0
+        {
+            warnings.push(format!(
+                "Not kept, as they have a note in {} but no mark under Keep: {}.",
                 reviewed.name,
-                counted(reviewed.removed, "entry")
+                first_few(&reviewed.noted_examples, reviewed.noted)
             ));
         }
         if let Some(listed) = &self.listed
@@ -165,14 +176,15 @@ impl ListedSummary {
 impl ReviewedSummary {
     fn sentence(&self) -> String {
         let mut sentence = format!(
-            "{} lets {} go and keeps {}",
+            "In {}, the reviewer approved {} and kept {}",
             self.name,
             counted(self.approved, "entry"),
             grouped(self.kept)
         );
         if self.unreviewed > 0 {
-            let entries = counted(self.unreviewed, "missing entry");
-            sentence += &format!(". Not deleted this time: {entries} that it does not list");
+            let entries = counted(self.unreviewed, "entry");
+            sentence +=
+                &format!(". Not deleted this time: {entries} that the workbook does not list");
         }
         sentence + "."
     }

@@ -97,7 +97,7 @@ impl Route {
             // A screen with no sample of its own shows what was done on others: jobs and runs.
             run_any_sample(user);
             user.press_with(Modifiers::COMMAND, Key::S);
-            click_named(user, "Write");
+            click_named(user, "Save");
             user.press(Key::F5);
             self.go_to_screen(user);
         }

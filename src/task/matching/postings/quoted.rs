@@ -6,7 +6,10 @@ use std::collections::HashSet;
 
 use parking_lot::Mutex;
 
-use super::wording::{has_name, has_same_words, is_document, quotes, share_name, share_reference};
+use super::wording::{
+    has_name, has_same_words, is_adjustment, is_document, names_month_of, quotes, share_any_name,
+    share_name, share_reference,
+};
 use super::{MOST_ITEMS_TRIED, add_cleared, is_new_in_ledger, is_unposted};
 use crate::engine::{RecordList, Sink, Sorter, SpillFile};
 use crate::error::Result;
@@ -122,6 +125,14 @@ impl<'i, 'a> Equals<'i, 'a> {
         let mut pairs = self.pair_up(&mut postings, &mut waiting, |posting, row| {
             posting.day == row.day && posts(posting, row)
         });
+        pairs.extend(self.pair_up(&mut postings, &mut waiting, |posting, row| {
+            let is_alike = || {
+                posts(posting, row)
+                    || share_any_name(posting, row)
+                    || (is_adjustment(posting) && is_adjustment(row))
+            };
+            names_month_of(posting, row) && !is_document(posting) && is_alike()
+        }));
         for days in 0..=MOST_DAYS_TO_OWN_ROW {
             postings.retain(|&at| !self.take_own_row(&items[at], days, &mut new_in_bank));
         }

@@ -7,6 +7,7 @@ use crate::task::matching::item::Item;
 use crate::task::matching::names::{Name, WordClass};
 use crate::task::matching::references::ReferenceKey;
 use crate::task::matching::rules::{Categories, FoldedTexts, Phrase};
+use crate::value::{date_of_day, month_number};
 
 /// Words for a fee, a write-off, an exchange difference, a discount or a correction.
 const ADJUSTMENT_WORDS: &str = "fee fees charge charges commission write writeoff writeoffs \
@@ -48,8 +49,7 @@ impl<'a> Wording<'a> {
 
     /// Returns whether anything but its amount says that a row posts a difference.
     pub fn explains(&self, posting: &Item, difference: &Item) -> bool {
-        let words = Name::of(posting.texts()).words;
-        words.iter().any(|word| ADJUSTMENTS.contains(&word.hash))
+        is_adjustment(posting)
             || share_reference(posting, difference)
             || share_name(posting, difference)
             || self.names_category(posting, difference)
@@ -64,6 +64,28 @@ pub fn quotes(posting: &Item, carried: &Item) -> bool {
         || (carried.is_difference() && share_document(posting, carried))
 }
 
+/// Returns whether a posting says that it is for the earlier month of a carried item, as
+/// `Bank charges March` does in April. An item that names another month itself is for that one.
+pub fn names_month_of(posting: &Item, carried: &Item) -> bool {
+    let month_of = |item: &Item| date_of_day(item.day).month() as u32;
+    let month = month_of(carried);
+    month != month_of(posting)
+        && named_months(posting) == [month]
+        && named_months(carried).iter().all(|named| *named == month)
+}
+
+fn named_months(item: &Item) -> Vec<u32> {
+    let mut months = Vec::new();
+    for text in item.texts().map(String::from_utf8_lossy) {
+        months.extend(
+            text.split(|letter: char| !letter.is_alphabetic())
+                .filter_map(month_number),
+        );
+    }
+    months.dedup();
+    months
+}
+
 /// The posting may leave out the bank's numbers, but may not have others.
 pub fn has_same_words(posting: &Item, carried: &Item) -> bool {
     let posted = name_of(posting.description());
@@ -72,6 +94,12 @@ pub fn has_same_words(posting: &Item, carried: &Item) -> bool {
     !posted.words.is_empty()
         && posted.words.iter().all(|word| banked.has(word.hash))
         && needed.all(|word| word.class == WordClass::Number || posted.has(word.hash))
+}
+
+/// Returns whether it has a word for a fee, a write-off or the like.
+pub fn is_adjustment(item: &Item) -> bool {
+    let words = Name::of(item.texts()).words;
+    words.iter().any(|word| ADJUSTMENTS.contains(&word.hash))
 }
 
 /// Returns whether its description says more than what kind of payment it is.
@@ -86,6 +114,15 @@ pub fn share_name(posting: &Item, other: &Item) -> bool {
     let words = name_of(other.description()).words;
     let mut names = words.iter().filter(|word| word.class == WordClass::Name);
     names.any(|word| posted.has(word.hash))
+}
+
+/// Returns whether any of their texts have a name in common.
+pub fn share_any_name(posting: &Item, other: &Item) -> bool {
+    let posted = Name::of(posting.texts());
+    let words = Name::of(other.texts()).words;
+    words
+        .iter()
+        .any(|word| word.class == WordClass::Name && posted.has(word.hash))
 }
 
 pub fn share_reference(posting: &Item, other: &Item) -> bool {

@@ -118,7 +118,7 @@ impl CurrencyPart<'_> {
         let cell = form.figure(style, remainder.name, None, remainder.amount);
         form.set_formula(cell, &format!("{}-{}", adjusted.bank, adjusted.ledger));
         let mut remarks = proof.remarks.clone();
-        remarks.push("Money in is above zero, and money out below.".to_owned());
+        remarks.push("Receipts are positive, and payments negative.".to_owned());
         if self.gathered.has_suggestions {
             remarks.push(format!(
                 "{} rows count as open until they are accepted.",
