@@ -253,7 +253,7 @@ fn a_large_key_whose_rows_are_all_within_tolerance_is_tolerated() {
         .filter(|line| !line.starts_with("tolerated"))
         .collect();
     assert!(
-        matches!(others[..], [only] if only.ends_with(",r0")),
+        matches!(others[..], [only] if only.starts_with("only_left,1,2,")),
         "{others:?}"
     );
 }

@@ -156,7 +156,6 @@ fn the_two_files_of_a_restated_row_are_compared_on_the_days_that_both_cover() {
     ]);
     user.click("1 Restated");
     user.click("Compare the two files");
-    user.click("Run: Compare");
-    user.sees("old.csv: 10 rows");
+    user.waits_for("old.csv: 10 rows");
     user.sees("new.csv: 10 rows");
 }
