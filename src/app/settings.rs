@@ -129,3 +129,34 @@ impl Settings {
         self.recent_jobs.truncate(MOST_RECENT_JOBS);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_settings_file_opens_whole() {
+        let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/frozen/settings-v1.toml");
+        let expected = Settings {
+            theme: ThemeChoice::Dark,
+            zoom: 1.25,
+            window: [1400.0, 900.0].into(),
+            starts_in_look_up: true,
+            recent_jobs: vec!["/jobs/month-end.toml".into()],
+            sets: vec!["/sets/deleted".into()],
+            watches: vec!["/jobs/prune.toml".into()],
+            view: ViewPreferences {
+                hide_unchanged: true,
+                charts: Some(false),
+            },
+            budget: Budget {
+                memory: Some("256MiB".parse().unwrap()),
+                threads: Some(3),
+                temp_dir: Some("/scratch".into()),
+                ..Budget::default()
+            },
+        };
+        let settings: Settings = crate::whole_file::load(&frozen).unwrap();
+        assert_eq!(settings, expected);
+    }
+}
