@@ -26,11 +26,15 @@ const SCROLLED_FRAMES: usize = 600;
 const MATCH_ROWS: u64 = 100_000;
 const DECISIONS: usize = 9;
 
+fn is_busy(window: &Window) -> bool {
+    window.state().as_ref().is_some_and(App::is_busy)
+}
+
 /// Runs frames until the window has no work left, and returns how long that took.
 fn settle(window: &mut Window) -> Duration {
     let started = Instant::now();
     window.run_steps(3);
-    while window.state().as_ref().is_some_and(App::is_busy) {
+    while is_busy(window) {
         std::thread::sleep(FRAME);
         window.step();
     }
@@ -56,6 +60,8 @@ fn main() -> Fallible<()> {
             )
         })?;
         let mut window = open(&files);
+        window.key_press(Key::F5);
+        settle(&mut window);
         let run = (0..3).map(|_| run(&mut window)).min().unwrap_or_default();
         println!(
             "{keys} keys, {name} changed: window {run:.2?}, {:.2} times the command",
@@ -73,7 +79,12 @@ fn run(window: &mut Window) -> Duration {
     window.key_press(Key::F5);
     let started = Instant::now();
     window.run_steps(2);
-    while window.query_by_label("Cancel").is_some() {
+    // The files are surveyed again first, which shows no progress above a result.
+    let shows_progress = |window: &Window| window.query_by_label("Cancel").is_some();
+    while is_busy(window) && !shows_progress(window) {
+        window.step();
+    }
+    while shows_progress(window) {
         std::thread::sleep(FRAME);
         window.step();
     }

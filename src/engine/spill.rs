@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::encoding::Reader;
 use crate::budget::WorkFile;
+use crate::control::Control;
 use crate::error::Result;
 use crate::workers::WorkerPool;
 
@@ -33,34 +34,73 @@ impl PageAddress {
 }
 
 /// Temporary storage for pages, which several workers may use at once.
-pub struct SpillFile(Arc<WorkFile>);
+pub struct SpillFile {
+    file: Arc<WorkFile>,
+    /// The run whose cancelling ends all reading. A loop over pages thus needs no check of its own.
+    run: Option<Control>,
+}
 
 impl SpillFile {
     pub fn new(pool: &WorkerPool) -> SpillFile {
-        SpillFile(pool.work_file())
+        SpillFile {
+            file: pool.work_file(),
+            run: Some(pool.control.clone()),
+        }
+    }
+
+    /// Returns a file for a result, which is read long after its run has ended.
+    pub(super) fn lasting(pool: &WorkerPool) -> SpillFile {
+        SpillFile {
+            file: pool.work_file(),
+            run: None,
+        }
     }
 
     /// Frees all pages, none of which may be read again.
     pub fn discard(&self) {
-        self.0.discard();
+        self.file.discard();
     }
 
     /// Stores a page.
     pub fn put(&self, page: &[u8]) -> Result<PageAddress> {
         Ok(PageAddress {
-            offset: self.0.append(page)?,
+            offset: self.file.append(page)?,
             length: page.len() as u32,
         })
     }
 
     /// Replaces the contents of `page` with a stored page.
     pub fn get(&self, address: PageAddress, page: &mut Vec<u8>) -> Result<()> {
+        if let Some(run) = &self.run {
+            run.check()?;
+        }
         page.resize(address.length as usize, 0);
         self.read_start(address, page)
     }
 
     /// Fills `start` with the first bytes of a stored page.
     pub fn read_start(&self, address: PageAddress, start: &mut [u8]) -> Result<()> {
-        self.0.read_exact_at(start, address.offset)
+        self.file.read_exact_at(start, address.offset)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::MIB;
+    use crate::error::Error;
+
+    #[test]
+    fn cancelling_stops_the_reading_of_all_but_a_result() {
+        let pool = WorkerPool::for_test(8 * MIB, 1);
+        let files = [SpillFile::new(&pool), SpillFile::lasting(&pool)];
+        let addresses = files.each_ref().map(|file| file.put(b"page").unwrap());
+        pool.control.cancel();
+
+        let mut page = Vec::new();
+        let stopped = files[0].get(addresses[0], &mut page);
+        assert!(matches!(stopped, Err(Error::Cancelled)));
+        files[1].get(addresses[1], &mut page).unwrap();
+        assert_eq!(page, b"page");
     }
 }

@@ -50,7 +50,7 @@ impl Sink for RankedSink<'_> {
 impl Store {
     /// Returns a spill file for a store to come, which takes the lines of its large groups.
     pub fn new_spill_file(pool: &WorkerPool) -> Arc<SpillFile> {
-        Arc::new(SpillFile::new(pool))
+        Arc::new(SpillFile::lasting(pool))
     }
 
     /// Makes a store of the pages that several writers have put on `spill`.
