@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +27,7 @@ pub fn check_replaceable(path: &Path) -> Result<()> {
 pub fn write<T>(path: &Path, write: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
     let target = follow_links(path).map_err(Error::io("write", path))?;
     check_replaceable(path)?;
-    let mut file = AtomicWriteFile::open(&target).map_err(Error::io("write", path))?;
+    let mut file = platform::Replacement::open(&target).map_err(Error::io("write", path))?;
     // The library keeps the group only where it can keep the owner too.
     sharing::copy_access(file.as_file(), &target);
     let written = write(file.as_file_mut())?;

@@ -109,7 +109,7 @@ fn every_format_has_a_preview() {
         ("web-page.xls", "Catering, -86,40", false),
         ("spreadsheet-ml.xls", "Catering, -86.40", false),
     ] {
-        let path = fixtures.join(name);
+        let path = std::path::absolute(fixtures.join(name)).unwrap();
         let user = User::in_folder(tempfile::tempdir().unwrap(), &[path.to_str().unwrap()]);
         user.sees(cells);
         if has_pending {

@@ -1,10 +1,21 @@
 //! Everything that differs between operating systems, and a hint that only some processors take.
 
+#[cfg(windows)]
+mod windows_replacement;
+
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 use std::process::Command;
 use std::time::{SystemTime, UNIX_EPOCH};
+
+#[cfg(unix)]
+pub use atomic_write_file::AtomicWriteFile as Replacement;
+#[cfg(windows)]
+pub use windows_replacement::Replacement;
+
+/// The error of Windows for a file that another program has open.
+const SHARING_VIOLATION: i32 = 32;
 
 /// Whether a file that is open for reading can keep another program from saving over it.
 pub const OPEN_FILES_BLOCK_WRITERS: bool = cfg!(windows);
@@ -172,7 +183,6 @@ pub fn prefetch<T>(items: &[T], at: usize) {
 /// Returns whether another program holds the file open, as a spreadsheet on Windows does.
 /// Elsewhere that does not stop a file from being replaced.
 pub fn is_in_use(path: &Path) -> bool {
-    const SHARING_VIOLATION: i32 = 32;
     cfg!(windows)
         && File::options()
             .write(true)
