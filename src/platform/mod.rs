@@ -200,6 +200,7 @@ pub fn make_private(file: &File) -> io::Result<()> {
 }
 
 /// Keeps Windows from opening a console for the command.
+#[cfg_attr(not(feature = "gui"), expect(dead_code))]
 pub fn without_console(command: &mut Command) -> &mut Command {
     #[cfg(windows)]
     {
